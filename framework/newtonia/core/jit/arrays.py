@@ -1,0 +1,24 @@
+"""Annotations for the arrays that kernels work on."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Shape(NamedTuple):
+    """An array's item type and sizes. A size of None may vary; a fixed one is compiled in."""
+
+    dtype: str
+    sizes: tuple[int | None, ...]
+    readonly: bool = False
+
+
+Floats = Annotated[NDArray[np.float64], Shape("float64", (None,))]
+Table = Annotated[NDArray[np.float64], Shape("float64", (None, None))]
+Vectors = Annotated[NDArray[np.float64], Shape("float64", (None, 3))]
+Quaternions = Annotated[NDArray[np.float64], Shape("float64", (None, 4))]
+Matrices = Annotated[NDArray[np.float64], Shape("float64", (None, 3, 3))]
+Ints = Annotated[NDArray[np.int64], Shape("int64", (None,))]
+IntTable = Annotated[NDArray[np.int64], Shape("int64", (None, None))]
+Flags = Annotated[NDArray[np.bool_], Shape("bool", (None,))]

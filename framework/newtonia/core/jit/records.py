@@ -1,0 +1,256 @@
+"""`Record`: named numbers and arrays that Python and kernels share.
+
+A record mirrors its fields into a row of 64-bit words, and a kernel receives just that row's
+address. So a call costs the same however many arrays go with it, and nothing is compiled to
+build one. Word 0 is the Python object; an array takes a word for its address and one per size.
+"""
+
+import hashlib
+import typing
+from typing import Any, ClassVar, dataclass_transform
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    overload,
+    register_model,
+    unbox,
+)
+from numba.np.arrayobj import populate_array
+
+from newtonia.core.jit.arrays import Shape
+from newtonia.core.jit.python import call_python
+
+WORD = ir.IntType(64)
+SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
+
+
+class RecordType(types.Type):
+    """A record as Numba sees it. Its name covers its layout, so the disk cache tells them apart."""
+
+    def __init__(self, name: str, fields: dict[str, tuple[int, Any]]) -> None:
+        self.fields = fields
+        super().__init__(f"{name}_{hashlib.sha256(repr(fields).encode()).hexdigest()[:12]}")
+
+
+class ScalarField:
+    def __init__(self, word: int, kind: type) -> None:
+        self.word, self.kind = word, kind
+
+    def __get__(self, record: "Record | None", owner: type) -> Any:
+        if record is None:
+            return self
+        return self.kind((record._floats if self.kind is float else record._words)[self.word])
+
+    def __set__(self, record: "Record", value: Any) -> None:
+        (record._floats if self.kind is float else record._words)[self.word] = self.kind(value)
+
+
+class ArrayField:
+    """Has no `__get__`, so Python reads the array straight from the record's `__dict__`."""
+
+    def __init__(self, name: str, word: int, shape: Shape) -> None:
+        self.name, self.word, self.shape = name, word, shape
+        self.empty = np.zeros([size or 0 for size in shape.sizes], shape.dtype)
+
+    def __set__(self, record: "Record", value: Any) -> None:
+        array = np.ascontiguousarray(value, self.shape.dtype)
+        if array.ndim != len(self.shape.sizes):
+            raise TypeError(f"{self.name} must have sizes {self.shape.sizes}, not {array.shape}")
+        for axis, size in enumerate(array.shape):
+            if self.shape.sizes[axis] not in (None, size):
+                raise TypeError(f"{self.name} has sizes {self.shape.sizes}, not {array.shape}")
+            record._words[self.word + 1 + axis] = size
+        record._words[self.word] = array.ctypes.data
+        record.__dict__[self.name] = array
+
+
+class RecordField:
+    def __init__(self, name: str, word: int, kind: type["Record"]) -> None:
+        self.name, self.word, self.kind = name, word, kind
+
+    def __set__(self, record: "Record", value: "Record") -> None:
+        if not isinstance(value, self.kind):
+            raise TypeError(f"{self.name} must be a {self.kind.__name__}, not {value!r}")
+        record._words[self.word] = value._address
+        record.__dict__[self.name] = value
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class Record:
+    """Subclass with annotated fields: float, int, bool, an array type, or another record.
+
+    Kernels read any field, assign numbers, and write into arrays. An array of the right type is
+    shared, never copied. A field that is left out is zero, empty, or a blank record; give it
+    `= Record.blank()` to tell a type checker so.
+    """
+
+    _numba_type_: ClassVar[RecordType]
+    _size: ClassVar[int]
+    _empty_arrays: ClassVar[dict[str, Any]]
+    _nested: ClassVar[dict[str, type["Record"]]]
+
+    @staticmethod
+    def blank() -> Any:
+        return None
+
+    def __init_subclass__(cls) -> None:
+        layout: dict[str, tuple[int, Any]] = {}
+        cls._size, cls._empty_arrays, cls._nested = 1, {}, {}
+        for name, hint in typing.get_type_hints(cls, include_extras=True).items():
+            if typing.get_origin(hint) is not ClassVar:
+                layout[name] = cls._size, cls._add_field(name, hint)
+        cls._numba_type_ = RecordType(cls.__name__, layout)
+
+    @classmethod
+    def _add_field(cls, name: str, hint: Any) -> Any:
+        word = cls._size
+        cls._size += 1
+        if hint in SCALARS:
+            if getattr(cls, name, None) and not isinstance(getattr(cls, name), ScalarField):
+                raise TypeError(f"{name} starts as zero: pass any other value to {cls.__name__}()")
+            setattr(cls, name, ScalarField(word, hint))
+            return SCALARS[hint]
+        if isinstance(hint, type) and issubclass(hint, Record):
+            setattr(cls, name, RecordField(name, word, hint))
+            cls._nested[name] = hint
+            return hint._numba_type_
+        shape = hint.__metadata__[0]
+        field = ArrayField(name, word, shape)
+        setattr(cls, name, field)
+        cls._empty_arrays[name] = field.empty
+        cls._size += len(shape.sizes)
+        return shape
+
+    def __init__(self, **fields: Any) -> None:
+        words = np.zeros(self._size, np.int64)
+        self._words = words.data.cast("B").cast("q")
+        self._floats = words.data.cast("B").cast("d")
+        self._address = words.ctypes.data
+        self._words[0] = id(self)
+        self._outgrown: list[Any] = []
+        self.__dict__.update(self._empty_arrays)
+        for name, kind in self._nested.items():
+            if name not in fields:
+                setattr(self, name, kind())
+        for name, value in fields.items():
+            if name not in self._numba_type_.fields:
+                raise TypeError(f"{type(self).__name__} has no field {name}")
+            setattr(self, name, value)
+
+    def __reduce__(self) -> Any:
+        raise TypeError(f"{type(self).__name__} holds addresses, so build a new one instead")
+
+    def _grow(self, name: str, length: int) -> None:
+        old = getattr(self, name)
+        new = np.zeros((max(length, 2 * len(old)), *old.shape[1:]), old.dtype)
+        new[: len(old)] = old
+        self._outgrown.append(old)  # a running kernel may still hold it
+        setattr(self, name, new)
+
+
+def reserve(record: Record, name: str, length: int) -> None:
+    """Make an array field at least this long, keeping its items. Read the field again after."""
+    if len(getattr(record, name)) < length:
+        record._grow(name, length)
+
+
+@overload(reserve, prefer_literal=True)
+def reserve_in_kernel(record: Any, name: Any, length: Any) -> Any:
+    if not isinstance(name, types.StringLiteral):
+        return None
+    field = name.literal_value
+
+    def implementation(record: Any, name: Any, length: Any) -> None:
+        if len(getattr(record, field)) < length:
+            grow(record, field, length)
+
+    return implementation
+
+
+@intrinsic(prefer_literal=True)
+def grow(_: Any, record: Any, name: Any, length: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        api = context.get_python_api(builder)
+        owner = builder.inttoptr(builder.load(arguments[0]), api.pyobj)
+        text = context.insert_const_string(builder.module, name.literal_value)
+        values = [api.string_from_string(text), api.long_from_longlong(arguments[2])]
+        api.decref(call_python(context, builder, owner, "_grow", values))
+        return context.get_dummy_value()
+
+    return types.none(record, name, types.int64), generate
+
+
+@register_model(RecordType)
+class RecordModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: RecordType) -> None:
+        super().__init__(manager, kind, WORD.as_pointer())
+
+
+@unbox(RecordType)
+def unbox_record(kind: RecordType, record: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(record, "_address")
+    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), WORD.as_pointer())
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+def array_type(shape: Shape) -> Any:
+    item = from_dtype(np.dtype(shape.dtype))
+    return types.Array(item, len(shape.sizes), "C", readonly=shape.readonly)
+
+
+@infer_getattr
+class RecordAttributes(AttributeTemplate):
+    key = RecordType
+
+    def generic_resolve(self, record: RecordType, name: str) -> Any:
+        _, kind = record.fields.get(name, (0, None))
+        return array_type(kind) if isinstance(kind, Shape) else kind
+
+
+def word_at(builder: Any, record: Any, word: int, kind: Any = WORD) -> Any:
+    return builder.bitcast(builder.gep(record, [WORD(word)]), kind.as_pointer())
+
+
+@lower_getattr_generic(RecordType)
+def read_field(context: Any, builder: Any, record_type: RecordType, record: Any, name: str) -> Any:
+    word, kind = record_type.fields[name]
+    if isinstance(kind, Shape):
+        return read_array(context, builder, record, word, kind)
+    if kind == types.boolean:
+        return builder.icmp_signed("!=", builder.load(word_at(builder, record, word)), WORD(0))
+    return builder.load(word_at(builder, record, word, context.get_value_type(kind)))
+
+
+def read_array(context: Any, builder: Any, record: Any, word: int, shape: Shape) -> Any:
+    array = context.make_array(array_type(shape))(context, builder)
+    sizes = [
+        WORD(size) if size else builder.load(word_at(builder, record, word + 1 + axis))
+        for axis, size in enumerate(shape.sizes)
+    ]
+    strides = [WORD(np.dtype(shape.dtype).itemsize)]
+    for size in sizes[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], size))
+    data = builder.load(word_at(builder, record, word, array.data.type))
+    populate_array(array, data, sizes, strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()
+
+
+@lower_setattr_generic(RecordType)
+def write_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    word, kind = signature.args[0].fields[name]
+    if kind not in SCALARS.values():
+        raise TypeError(f"A kernel may write into {name}, but only Python may replace it")
+    value = context.cast(builder, arguments[1], signature.args[1], kind)
+    if kind == types.boolean:
+        value = builder.zext(value, WORD)
+    builder.store(value, word_at(builder, arguments[0], word, value.type))

@@ -1,0 +1,126 @@
+"""`Vec`: a 3-vector with + − × ÷ that lives in registers, so kernels read like the textbook."""
+
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.extending import (
+    NativeValue,
+    box,
+    lower_builtin,
+    make_attribute_wrapper,
+    models,
+    register_model,
+    type_callable,
+    unbox,
+)
+
+
+class VecType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Vec")
+
+
+VEC, FLOAT = VecType(), types.float64
+
+
+class Vec:
+    __slots__ = ("x", "y", "z")
+    __array_ufunc__ = None  # so that a NumPy number times a Vec is a Vec
+    _numba_type_ = VEC
+
+    def __init__(self, x: float, y: float, z: float) -> None:
+        self.x, self.y, self.z = x, y, z
+
+    def __add__(self, other: "Vec") -> "Vec":
+        return Vec(self.x + other.x, self.y + other.y, self.z + other.z)
+
+    def __sub__(self, other: "Vec") -> "Vec":
+        return Vec(self.x - other.x, self.y - other.y, self.z - other.z)
+
+    def __mul__(self, factor: float) -> "Vec":
+        return Vec(self.x * factor, self.y * factor, self.z * factor)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: float) -> "Vec":
+        return Vec(self.x / divisor, self.y / divisor, self.z / divisor)
+
+    def __neg__(self) -> "Vec":
+        return Vec(-self.x, -self.y, -self.z)
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.x, self.y, self.z))
+
+    def __repr__(self) -> str:
+        return f"Vec({self.x}, {self.y}, {self.z})"
+
+
+@register_model(VecType)
+class VecModel(models.StructModel):
+    def __init__(self, manager: Any, kind: VecType) -> None:
+        super().__init__(manager, kind, [(axis, FLOAT) for axis in "xyz"])
+
+
+for axis in "xyz":
+    make_attribute_wrapper(VecType, axis, axis)
+
+
+@type_callable(Vec)
+def type_vec(context: Any) -> Any:
+    return lambda x, y, z: VEC(FLOAT, FLOAT, FLOAT)
+
+
+@lower_builtin(Vec, FLOAT, FLOAT, FLOAT)
+def make_vec(context: Any, builder: Any, signature: Any, parts: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, parts)
+
+
+@unbox(VecType)
+def unbox_vec(kind: VecType, vec: Any, c: Any) -> Any:
+    parts = []
+    for axis in "xyz":
+        part = c.pyapi.object_getattr_string(vec, axis)
+        parts.append(c.pyapi.float_as_double(part))
+        c.pyapi.decref(part)
+    return NativeValue(cgutils.make_anonymous_struct(c.builder, parts))
+
+
+@box(VecType)
+def box_vec(kind: VecType, vec: Any, c: Any) -> Any:
+    maker = c.pyapi.unserialize(c.pyapi.serialize_object(Vec))
+    parts = [c.pyapi.float_from_double(c.builder.extract_value(vec, k)) for k in range(3)]
+    result = c.pyapi.call_function_objargs(maker, parts)
+    for reference in (maker, *parts):
+        c.pyapi.decref(reference)
+    return result
+
+
+def define_operator(function: Any, instruction: str, *operands: Any) -> None:
+    """Teach Numba an operator that applies one machine instruction along each axis."""
+    template = type("VecOperator", (ConcreteTemplate,), {"cases": [VEC(*operands)]})
+    infer_global(function)(template)
+
+    @lower_builtin(function, *operands)
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def along(k: int) -> Any:
+            pairs = zip(values, operands, strict=True)
+            parts = [builder.extract_value(v, k) if kind == VEC else v for v, kind in pairs]
+            return getattr(builder, instruction)(*parts)
+
+        return cgutils.make_anonymous_struct(builder, [along(k) for k in range(3)])
+
+
+for function in (operator.add, operator.iadd):
+    define_operator(function, "fadd", VEC, VEC)
+for function in (operator.sub, operator.isub):
+    define_operator(function, "fsub", VEC, VEC)
+for function in (operator.mul, operator.imul):
+    define_operator(function, "fmul", VEC, FLOAT)
+for function in (operator.truediv, operator.itruediv):
+    define_operator(function, "fdiv", VEC, FLOAT)
+define_operator(operator.mul, "fmul", FLOAT, VEC)
+define_operator(operator.neg, "fneg", VEC)
