@@ -1,0 +1,1 @@
+"""The demos. Each module has `build(**settings) -> World`."""

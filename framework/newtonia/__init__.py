@@ -1,0 +1,148 @@
+"""Newtonia: an entity-component physics framework. Whatever is not in `__all__` is private."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from newtonia.components.links import Pivot, Rod, Rope, Spring
+    from newtonia.components.looks import Color, Trail
+    from newtonia.components.matter import Inertia, Mass, Material, Radius
+    from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
+    from newtonia.components.names import Name
+    from newtonia.components.shapes import Box, Polygon, Segment
+    from newtonia.core.component import component
+    from newtonia.core.entity import Entity
+    from newtonia.core.errors import SceneError, SceneWarning, SimulationError
+    from newtonia.core.events import Impact
+    from newtonia.core.forces.compiled import compiled
+    from newtonia.core.forces.force import Force
+    from newtonia.core.forces.pair_force import PairForce
+    from newtonia.core.system import System
+    from newtonia.core.units import ASTRONOMICAL, SI, Units
+    from newtonia.core.world import World
+    from newtonia.measure.ensemble import ensemble
+    from newtonia.measure.orbits import in_orbit, orbit
+    from newtonia.measure.recording import record
+    from newtonia.measure.totals import angular_momentum, energy, momentum
+    from newtonia.storage.snapshot import load, save
+    from newtonia.systems.contacts.systems import Collision, Friction, WallBounce
+    from newtonia.systems.drag import Drag
+    from newtonia.systems.explode import explode
+    from newtonia.systems.gravity.system import Gravity
+    from newtonia.systems.integrator.system import Integrator
+    from newtonia.systems.joints.system import Joints
+    from newtonia.systems.merge import Merge
+    from newtonia.systems.rotation.system import RigidRotation
+    from newtonia.systems.springs import Springs
+    from newtonia.view.files import save_image, save_video
+    from newtonia.view.render import Render
+    from newtonia.view.show import show
+
+__all__ = [
+    "ASTRONOMICAL",
+    "SI",
+    "AngularVelocity",
+    "Box",
+    "Collision",
+    "Color",
+    "Drag",
+    "Entity",
+    "Fixed",
+    "Force",
+    "Friction",
+    "Gravity",
+    "Impact",
+    "Inertia",
+    "Integrator",
+    "Joints",
+    "Mass",
+    "Material",
+    "Merge",
+    "Name",
+    "Orientation",
+    "PairForce",
+    "Pivot",
+    "Polygon",
+    "Position",
+    "Radius",
+    "Render",
+    "RigidRotation",
+    "Rod",
+    "Rope",
+    "SceneError",
+    "SceneWarning",
+    "Segment",
+    "SimulationError",
+    "Spring",
+    "Springs",
+    "System",
+    "Trail",
+    "Units",
+    "Velocity",
+    "WallBounce",
+    "World",
+    "angular_momentum",
+    "compiled",
+    "component",
+    "energy",
+    "ensemble",
+    "explode",
+    "in_orbit",
+    "load",
+    "momentum",
+    "orbit",
+    "record",
+    "save",
+    "save_image",
+    "save_video",
+    "show",
+]
+
+# Names are imported on first use, so that the command line starts without loading Numba.
+_HOMES = {
+    "components.links": "Pivot Rod Rope Spring",
+    "components.looks": "Color Trail",
+    "components.matter": "Inertia Mass Material Radius",
+    "components.motion": "AngularVelocity Fixed Orientation Position Velocity",
+    "components.names": "Name",
+    "components.shapes": "Box Polygon Segment",
+    "core.component": "component",
+    "core.entity": "Entity",
+    "core.errors": "SceneError SceneWarning SimulationError",
+    "core.events": "Impact",
+    "core.forces.compiled": "compiled",
+    "core.forces.force": "Force",
+    "core.forces.pair_force": "PairForce",
+    "core.system": "System",
+    "core.units": "ASTRONOMICAL SI Units",
+    "core.world": "World",
+    "measure.ensemble": "ensemble",
+    "measure.orbits": "in_orbit orbit",
+    "measure.recording": "record",
+    "measure.totals": "angular_momentum energy momentum",
+    "storage.snapshot": "load save",
+    "systems.contacts.systems": "Collision Friction WallBounce",
+    "systems.drag": "Drag",
+    "systems.explode": "explode",
+    "systems.gravity.system": "Gravity",
+    "systems.integrator.system": "Integrator",
+    "systems.joints.system": "Joints",
+    "systems.merge": "Merge",
+    "systems.rotation.system": "RigidRotation",
+    "systems.springs": "Springs",
+    "view.files": "save_image save_video",
+    "view.render": "Render",
+    "view.show": "show",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names.split():
+                globals()[name] = getattr(import_module(f"newtonia.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'newtonia' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(__all__)

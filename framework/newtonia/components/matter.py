@@ -1,0 +1,122 @@
+"""What a body is made of."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from newtonia.components.motion import AngularVelocity, Orientation, snapshot
+from newtonia.core.checks import checked, fraction, not_negative, optional, positive
+from newtonia.core.component import Component, component
+from newtonia.core.errors import SceneError
+from newtonia.core.jit import Table
+from newtonia.core.layout import TENSOR_ENTRIES
+from newtonia.core.tolerances import INERTIA_SLACK
+
+
+@component
+class Mass(Component):
+    """A body with none is a test particle: it falls and bounces off walls, and pulls nothing."""
+
+    value: float = checked(positive)
+
+    _role: ClassVar[str] = "mass"
+
+
+@component
+class Radius(Component):
+    """Makes a body a ball, or a disc in the plane."""
+
+    value: float = checked(positive)
+
+
+@component
+class Material(Component):
+    """Overrides the systems' values in this body's contacts.
+
+    Where both bodies state one, the lower restitution and the geometric mean of friction apply.
+    """
+
+    restitution: float | None = checked(optional(fraction), None)
+    friction: float | None = checked(optional(not_negative), None)
+    static_friction: float | None = checked(optional(not_negative), None)
+
+    _needs: ClassVar[str] = "Collision"
+
+    def _check(self) -> None:
+        if self.static_friction is not None and self.static_friction < (self.friction or 0):
+            raise SceneError("Material.static_friction must be at least as large as its friction.")
+
+
+@component
+class Inertia(Component):
+    """The entries of the inertia tensor in the body frame. `Inertia(2)` is alike about all axes."""
+
+    xx: float
+    yy: float
+    zz: float
+    xy: float
+    xz: float
+    yz: float
+
+    _role: ClassVar[str] = "inertia"
+    _needs: ClassVar[str] = "RigidRotation"
+    _brings: ClassVar[tuple[type, ...]] = (Orientation, AngularVelocity)
+
+    def __init__(
+        self,
+        xx: float,
+        yy: float | None = None,
+        zz: float | None = None,
+        xy: float = 0.0,
+        xz: float = 0.0,
+        yz: float = 0.0,
+    ) -> None:
+        if (yy is None) != (zz is None):
+            raise SceneError("Inertia takes one moment for every axis, or all of xx, yy and zz.")
+        moments = (xx, xx, xx) if yy is None else (xx, yy, zz)
+        self.__attrs_init__(*moments, xy, xz, yz)  # type: ignore[attr-defined]
+
+    def _check(self) -> None:
+        diagonal = not (self.xy or self.xz or self.yz)
+        moments = (self.xx, self.yy, self.zz) if diagonal else np.linalg.eigvalsh(self.matrix)
+        least, middle, most = sorted(moments)
+        if most <= 0 or least + middle < most * (1 - INERTIA_SLACK) or (diagonal and least < 0):
+            raise SceneError(
+                f"No body has the principal moments {least:g}, {middle:g} and {most:g}: none is "
+                "negative, and the two smaller add up to at least the largest, which is positive. "
+                "For a body in the plane, give its one moment: Inertia(moment)."
+            )
+
+    @property
+    def matrix(self) -> Table:
+        entries = np.array([self.xx, self.yy, self.zz, self.xy, self.xz, self.yz])
+        return snapshot(entries[TENSOR_ENTRIES])
+
+    @classmethod
+    def disc(cls, mass: float, radius: float) -> "Inertia":
+        """A uniform disc in the x-y plane: ½ m r² about z."""
+        moment = mass_radius_squared(mass, radius) / 2
+        return cls(moment / 2, moment / 2, moment)
+
+    @classmethod
+    def ring(cls, mass: float, radius: float) -> "Inertia":
+        """A thin ring in the x-y plane: m r² about z."""
+        moment = mass_radius_squared(mass, radius)
+        return cls(moment / 2, moment / 2, moment)
+
+    @classmethod
+    def sphere(cls, mass: float, radius: float) -> "Inertia":
+        """A uniform solid sphere: ⅖ m r²."""
+        return cls(0.4 * mass_radius_squared(mass, radius))
+
+    @classmethod
+    def box(cls, mass: float, width: float, height: float, depth: float | None = None) -> "Inertia":
+        """A uniform block with these sides along x, y and z. With no depth, a flat plate."""
+        share = positive(mass, "The mass") / 12
+        sides = {"width": width, "height": height, "depth": 0.0 if depth is None else depth}
+        x, y, z = (not_negative(side, f"The {name}") ** 2 for name, side in sides.items())
+        return cls(share * (y + z), share * (x + z), share * (x + y))
+
+
+def mass_radius_squared(mass: float, radius: float) -> float:
+    return positive(mass, "The mass") * positive(radius, "The radius") ** 2

@@ -1,0 +1,195 @@
+"""Where a body is and how it moves."""
+
+import math
+from typing import Any, ClassVar, SupportsIndex
+
+import numpy as np
+
+from newtonia.core import checks
+from newtonia.core.component import Component, component, overwrite
+from newtonia.core.errors import SceneError
+from newtonia.core.jit import Floats, Table
+
+
+class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
+    """A copy of a component's numbers. Setting an item would change nothing, so it raises."""
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        raise SceneError(
+            "This array is a snapshot, so setting an item would not change the body. "
+            "Assign a field such as `.x`, or the whole array."
+        )
+
+    def __iadd__(self, other: Any) -> Any:  # type: ignore[misc]
+        return self + self._with_z(other)
+
+    def __isub__(self, other: Any) -> Any:  # type: ignore[misc]
+        return self - self._with_z(other)
+
+    def _with_z(self, other: Any) -> Any:
+        return checks.vector(other, "A vector") if self.shape == (3,) and np.ndim(other) else other
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else array.view(np.ndarray)
+
+    def __getitem__(self, key: Any) -> Any:
+        item = self.view(np.ndarray)[key]
+        if isinstance(item, np.ndarray) and item.base is not None:
+            item = item.view(Snapshot)
+        return item
+
+    def copy(self, order: Any = "C") -> Any:
+        return np.array(self, order=order)
+
+    def __copy__(self) -> Any:
+        return self.copy()
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return self.copy()
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return np.array(self).__reduce_ex__(protocol)
+
+    def __repr__(self) -> str:
+        return repr(np.array(self))
+
+
+def snapshot(values: Any) -> Floats:
+    return np.array(values, float).view(Snapshot)
+
+
+class HasVector(Component):
+    """`.vector` for a component whose fields are x, y and z."""
+
+    @property
+    def vector(self) -> Floats:
+        """A NumPy snapshot. Assign it whole, or with `+=`."""
+        parts: Any = self
+        return snapshot((parts.x, parts.y, parts.z))
+
+    @vector.setter
+    def vector(self, value: Any) -> None:
+        parts: Any = self
+        parts.x, parts.y, parts.z = checks.vector(value, f"{type(self).__name__}.vector")
+
+
+@component
+class Position(HasVector):
+    """The place of a body's centre of mass."""
+
+    x: float
+    y: float
+    z: float = 0.0
+
+    _role: ClassVar[str] = "position"
+
+
+@component
+class Velocity(HasVector):
+    """Only a body with a velocity moves."""
+
+    x: float
+    y: float
+    z: float = 0.0
+
+    _role: ClassVar[str] = "velocity"
+    _needs: ClassVar[str] = "Integrator"
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.x, self.y, self.z)
+
+
+@component
+class Fixed(Component):
+    """Pulls, anchors and blocks, but never moves. Any velocity that it has is set to zero."""
+
+    _role: ClassVar[str] = "fixed"
+
+
+@component
+class AngularVelocity(HasVector):
+    """Radians per unit of time, in the world frame. `AngularVelocity(5)` is about z."""
+
+    x: float
+    y: float
+    z: float
+
+    _role: ClassVar[str] = "angular_velocity"
+
+    def __init__(self, x: float | None = None, y: float | None = None, z: float | None = None):
+        if y is None and z is None:
+            x, z = None, x
+        elif z is None and x is not None:
+            raise SceneError("AngularVelocity takes one number, about z, or all of x, y and z.")
+        self.x, self.y, self.z = (0.0 if part is None else part for part in (x, y, z))
+
+
+@component
+class Orientation(Component):
+    """A turn by `angle` radians about `axis`, held as the unit quaternion (w, x, y, z)."""
+
+    w: float
+    x: float
+    y: float
+    z: float
+
+    _role: ClassVar[str] = "orientation"
+
+    def __init__(self, angle: float = 0.0, axis: Any = (0, 0, 1)) -> None:
+        half = checks.number(angle, "Orientation.angle") / 2
+        direction = unit(checks.vector(axis, "Orientation.axis"), "Orientation.axis")
+        self._fill((math.cos(half), *(math.sin(half) * part + 0.0 for part in direction)))
+
+    def _fill(self, quaternion: Any) -> None:
+        vars(self).update(zip("wxyz", quaternion, strict=True))
+
+    def _check(self) -> None:
+        if not math.isclose(math.hypot(self.w, self.x, self.y, self.z), 1, rel_tol=1e-9):
+            raise SceneError("Assign an Orientation's whole `.quaternion` or its `.angle`.")
+
+    @property
+    def angle(self) -> float:
+        """The turn about z, from -π to π."""
+        w, x, y, z = self.w, self.x, self.y, self.z
+        return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+
+    @angle.setter
+    def angle(self, value: float) -> None:
+        overwrite(self, Orientation(value))
+
+    @property
+    def quaternion(self) -> Floats:
+        """(w, x, y, z), from the body frame to the world's."""
+        return snapshot((self.w, self.x, self.y, self.z))
+
+    @quaternion.setter
+    def quaternion(self, value: Any) -> None:
+        label = "Orientation.quaternion"
+        if not np.iterable(value) or len(value) != 4:
+            raise SceneError(f"{label} must be (w, x, y, z), not {value!r}.")
+        turned = Orientation()
+        turned._fill(unit([checks.number(part, label) for part in value], label))
+        overwrite(self, turned)
+
+    @property
+    def matrix(self) -> Table:
+        """The rotation matrix, whose columns are the body's axes in the world frame."""
+        return snapshot(rotation_matrices(np.array([self.quaternion]))[0])
+
+
+def unit(parts: Any, label: str) -> list[float]:
+    if (size := math.hypot(*parts)) == 0:
+        raise SceneError(f"{label} has no direction, since all its parts are zero.")
+    return [part / size for part in parts]
+
+
+def rotation_matrices(quaternions: Table) -> Table:
+    """(N, 3, 3) from (N, 4)."""
+    w, x, y, z = quaternions.T
+    rows = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)],
+        [2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)],
+        [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)],
+    ]
+    return np.array(rows).transpose(2, 0, 1)

@@ -1,0 +1,1 @@
+"""Worlds, entities and the stepping loop. The core knows no particular system."""

@@ -1,0 +1,79 @@
+"""Catching a thing given in the wrong place, and saying what belongs there."""
+
+import difflib
+from typing import TYPE_CHECKING, Any
+
+import esper
+import numpy as np
+
+from newtonia.core.component import spec_of
+from newtonia.core.errors import SceneError
+from newtonia.core.system import Stage, System
+
+if TYPE_CHECKING:
+    from newtonia.core.world import World
+
+BARE_VALUES = (tuple, list, dict, set, str, int, float, type(None), np.ndarray, np.generic)
+
+
+def require_kind(kind: Any) -> type:
+    if not isinstance(kind, type):
+        raise SceneError(f"Name a component by its class, such as Position, not by {kind!r}.")
+    return kind
+
+
+def require_component(given: Any) -> Any:
+    kind = type(given)
+    if spec_of(kind):
+        return given
+    if isinstance(given, type):
+        name = given.__name__
+        raise SceneError(f"{name} is a class. Make a component from it: {name}(...).")
+    if isinstance(given, esper.Processor):
+        raise SceneError(f"{kind.__name__} is a system. Give it to World(...) or world.add(...).")
+    if hasattr(kind, "_spec"):
+        raise SceneError(f"{kind.__name__} extends a component, so put @component above it too.")
+    if kind in (tuple, list) and any(spec_of(type(item)) for item in given):
+        raise SceneError("Give components one by one, or unpack them: spawn(*components).")
+    if kind in BARE_VALUES or isinstance(given, np.generic):
+        raise SceneError(
+            f"{given!r} is a bare value, and does not say what it is. "
+            "Wrap it in a component, such as Position(1, 2) or Mass(3)."
+        )
+    return given
+
+
+def require_system(given: Any) -> esper.Processor:
+    kind = type(given)
+    if isinstance(given, type) and issubclass(given, esper.Processor):
+        name = given.__name__
+        raise SceneError(f"{name} is a class. Make a system from it: {name}(...).")
+    if isinstance(given, list | tuple):
+        raise SceneError("Give systems one by one, or unpack them: World(*systems).")
+    if spec_of(given if isinstance(given, type) else kind):
+        raise SceneError(f"{given!r} is a component. Give it to world.spawn(...).")
+    if not isinstance(given, esper.Processor):
+        raise SceneError(f"{given!r} is not a system. Derive its class from System or Force.")
+    draws = isinstance(given, System) and (given._stage is Stage.DRAWING or hasattr(given, "draw"))
+    if not (is_rule(given) or is_compiled(given) or draws):
+        own = [name for name, value in vars(kind).items() if callable(value) and name[0] != "_"]
+        nearest = difflib.get_close_matches("process", own, n=1, cutoff=0)
+        hint = f" Is {nearest[0]!r} meant to be it?" if nearest else ""
+        raise SceneError(f"{kind.__name__} needs a method `process(self, dt)`.{hint}")
+    return given
+
+
+def is_rule(system: esper.Processor) -> bool:
+    return type(system).process not in (System.process, esper.Processor.process)
+
+
+def is_compiled(system: esper.Processor) -> bool:
+    """Whether a system takes part in the compiled step."""
+    return isinstance(system, System) and type(system)._prepare is not System._prepare
+
+
+def require_world(given: Any, function: str) -> "World":
+    if not hasattr(given, "_stepper"):
+        raise SceneError(f"{function}(...) takes a World, not {given!r}.")
+    world: World = given
+    return world

@@ -1,0 +1,102 @@
+"""The kinematics of a rigid body, shared by every stage that pushes or turns one.
+
+An orientation is a unit quaternion q = (w, u). It turns a vector v into v + 2u × (u × v + w v).
+"""
+
+import math
+
+from newtonia.core.jit import Quaternions, Vec, kernel
+from newtonia.core.state import State
+from newtonia.core.vectors import add_to, cross, dot, norm, put, row, transform
+
+
+@kernel(inline=True)
+def rotate(w: float, u: Vec, v: Vec) -> Vec:
+    return v + 2.0 * cross(u, cross(u, v) + w * v)
+
+
+@kernel(inline=True)
+def to_world(q: Quaternions, i: int, v: Vec) -> Vec:
+    return rotate(q[i, 0], Vec(q[i, 1], q[i, 2], q[i, 3]), v)
+
+
+@kernel(inline=True)
+def to_body(q: Quaternions, i: int, v: Vec) -> Vec:
+    return rotate(-q[i, 0], Vec(q[i, 1], q[i, 2], q[i, 3]), v)
+
+
+@kernel(inline=True)
+def set_orientation(q: Quaternions, i: int, w: float, u: Vec) -> None:
+    size = math.sqrt(w * w + dot(u, u))
+    q[i, 0], q[i, 1], q[i, 2], q[i, 3] = w / size, u.x / size, u.y / size, u.z / size
+
+
+@kernel
+def turn(q: Quaternions, i: int, rotation: Vec) -> None:
+    """Turn body i about a world axis, by the angle that is the length of `rotation`."""
+    angle = norm(rotation)
+    if angle > 0.0:
+        c, s = math.cos(angle / 2), rotation * (math.sin(angle / 2) / angle)
+        w, u = q[i, 0], Vec(q[i, 1], q[i, 2], q[i, 3])
+        set_orientation(q, i, c * w - dot(s, u), c * u + w * s + cross(s, u))
+
+
+@kernel
+def over_inertia(state: State, i: int, momentum: Vec) -> Vec:
+    """ω = R I⁻¹ Rᵀ L: the angular velocity that an angular momentum gives body i."""
+    q = state.orientation
+    return to_world(q, i, transform(state.inverse_inertia, i, to_body(q, i, momentum)))
+
+
+@kernel
+def times_inertia(state: State, i: int, omega: Vec) -> Vec:
+    """L = R I Rᵀ ω."""
+    q = state.orientation
+    return to_world(q, i, transform(state.inertia, i, to_body(q, i, omega)))
+
+
+@kernel(inline=True)
+def update_angular_velocity(state: State, i: int) -> None:
+    """Call this after changing a spinning body's angular momentum or orientation."""
+    put(state.angular_velocity, i, over_inertia(state, i, row(state.angular_momentum, i)))
+
+
+@kernel(inline=True)
+def is_spinning(state: State, i: int) -> bool:
+    return len(state.spins) > 0 and bool(state.spins[i])
+
+
+@kernel(inline=True)
+def point_velocity(state: State, i: int, arm: Vec) -> Vec:
+    """The velocity of the point of body i that lies `arm` from its centre."""
+    if is_spinning(state, i):
+        return row(state.velocity, i) + cross(row(state.angular_velocity, i), arm)
+    return row(state.velocity, i)
+
+
+@kernel
+def apply_force(state: State, i: int, force: Vec, arm: Vec) -> None:
+    add_to(state.acceleration, i, force * state.inverse_mass[i])
+    if is_spinning(state, i):
+        add_to(state.torque, i, cross(arm, force))
+
+
+@kernel
+def apply_impulse(state: State, i: int, impulse: Vec, arm: Vec) -> None:
+    add_to(state.velocity, i, impulse * state.inverse_mass[i])
+    if is_spinning(state, i):
+        add_to(state.angular_momentum, i, cross(arm, impulse))
+        update_angular_velocity(state, i)
+    state.fresh = False
+
+
+@kernel
+def kinetic_energy(state: State) -> float:
+    """Σ ½ m v² + ½ L·ω."""
+    total = 0.0
+    for i in range(len(state.mass)):
+        v = row(state.velocity, i)
+        total += 0.5 * state.mass[i] * dot(v, v)
+    for i in range(len(state.angular_momentum)):
+        total += 0.5 * dot(row(state.angular_momentum, i), row(state.angular_velocity, i))
+    return total

@@ -1,0 +1,47 @@
+"""Every tolerance and limit of the engine, with its reason.
+
+Each is a pure number, applied to the bodies' own sizes and speeds, so that atoms and planets
+behave alike. The one exception is the fallback step.
+"""
+
+EPSILON = 2.0**-52  # the spacing of float64 numbers near 1
+
+# --- The step
+
+# One frame of a screen, in the world's unit of time: the step when nothing suggests another.
+FALLBACK_STEP = 1 / 60
+# About 200 steps per oscillation: smooth on screen, and within 1e-3 for a second-order method.
+STEPS_PER_TIME_SCALE = 32
+# In SI, a scene that would step by no more than this many seconds is watched in real time, so it
+# gets the fallback step or less.
+EVERYDAY_STEP = 2.0
+# Beyond this share of a time scale, even a stable fixed-step method is visibly wrong.
+LONGEST_SAFE_STEP = 0.5
+# Times that differ by no more than this share are the same instant, reached by different sums.
+CLOCK_SLACK = 8 * EPSILON
+
+# --- Error control
+
+# The error allowed in one inner step, as a share of the body's speed. It leaves six digits after
+# a million inner steps, and stands well above rounding.
+DEFAULT_TOLERANCE = 1e-12
+# Below this, the error estimate is rounding noise.
+SMALLEST_TOLERANCE = 1e-15
+# A body at rest is held to this share of the fastest body's speed, not to its own.
+SLOWEST_SHARE = 1e-3
+# An error that cannot move a position by this share of itself in a whole step is rounding.
+ROUNDING_FLOOR = 16 * EPSILON
+# More inner steps than this in one step mean a singular or chattering force, not a hard one.
+MOST_INNER_STEPS = 100_000
+# Above this many moving bodies "auto" gives up error control, which costs 12 force evaluations.
+LARGEST_CONTROLLED_CROWD = 20_000
+# An implicit kick or turn has settled when a pass changes it by less than this share.
+IMPLICIT_TOLERANCE = 4 * EPSILON
+MOST_IMPLICIT_PASSES = 60
+
+# --- Sizes
+
+# Around 7 GB of movers. A larger request is nearly always a slip, and would exhaust the memory.
+MOST_ENTITIES = 10_000_000
+# Rounding may carry a flat body's moments just past the triangle inequality, in float32 too.
+INERTIA_SLACK = 1e-6

@@ -1,0 +1,80 @@
+"""Vector algebra for kernels."""
+
+import math
+
+from newtonia.core.jit import Floats, Matrices, Vec, Vectors, kernel
+
+
+@kernel(inline=True)
+def row(vectors: Vectors, i: int) -> Vec:
+    return Vec(vectors[i, 0], vectors[i, 1], vectors[i, 2])
+
+
+@kernel(inline=True)
+def put(vectors: Vectors, i: int, v: Vec) -> None:
+    vectors[i, 0], vectors[i, 1], vectors[i, 2] = v.x, v.y, v.z
+
+
+@kernel(inline=True)
+def add_to(vectors: Vectors, i: int, v: Vec) -> None:
+    vectors[i, 0] += v.x
+    vectors[i, 1] += v.y
+    vectors[i, 2] += v.z
+
+
+@kernel(inline=True)
+def dot(a: Vec, b: Vec) -> float:
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@kernel(inline=True)
+def cross(a: Vec, b: Vec) -> Vec:
+    return Vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+@kernel(inline=True)
+def norm(v: Vec) -> float:
+    return math.sqrt(v.x * v.x + v.y * v.y + v.z * v.z)
+
+
+@kernel(inline=True)
+def transform(matrices: Matrices, i: int, v: Vec) -> Vec:
+    """The i-th matrix times v."""
+    m = matrices
+    return Vec(
+        m[i, 0, 0] * v.x + m[i, 0, 1] * v.y + m[i, 0, 2] * v.z,
+        m[i, 1, 0] * v.x + m[i, 1, 1] * v.y + m[i, 1, 2] * v.z,
+        m[i, 2, 0] * v.x + m[i, 2, 1] * v.y + m[i, 2, 2] * v.z,
+    )
+
+
+@kernel(inline=True)
+def copy_into(target: Floats, source: Floats) -> None:
+    """`target[:] = source` for two arrays of one shape, but far quicker to compile."""
+    to, values = target.flat, source.flat
+    for k in range(source.size):
+        to[k] = values[k]
+
+
+@kernel(inline=True)
+def clear(array: Floats) -> None:
+    values = array.flat
+    for k in range(array.size):
+        values[k] = 0.0
+
+
+@kernel(inline=True)
+def add_scaled(target: Floats, factor: float, source: Floats) -> None:
+    """`target += factor * source` for two arrays of one shape, with no temporary array."""
+    to, values = target.flat, source.flat
+    for k in range(source.size):
+        to[k] += factor * values[k]
+
+
+@kernel(inline=True)
+def all_finite(array: Floats) -> bool:
+    values = array.flat
+    finite = True
+    for k in range(array.size):
+        finite &= abs(values[k]) < math.inf
+    return finite

@@ -1,0 +1,1 @@
+"""Numbers taken from a world: energy, momentum, orbits, recordings and ensembles."""

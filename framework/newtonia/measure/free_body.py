@@ -1,0 +1,22 @@
+"""The separate forces on one body."""
+
+from newtonia.core.entity import Entity
+from newtonia.core.jit import Floats, call
+
+
+def forces_on(body: Entity) -> list[tuple[str, Floats]]:
+    """(name, force) for each force, joint and contact. A test particle counts as unit mass."""
+    engine = body._world._engine
+    plan = engine.evaluate_forces()
+    state, row = plan.state, plan.row(body)
+    if not state.moves[row]:
+        return []
+    with engine.evaluation(plan):
+        reactions = [found for reaction in plan.reactions for found in reaction(row)]
+        state.fresh, forces = False, []
+        for name, push, _ in plan.forces:
+            state.acceleration[row] = 0.0
+            call(push, state)
+            forces.append((name, state.acceleration[row] * (state.mass[row] or 1.0)))
+    state.failed_force = -1
+    return [(name, force) for name, force in forces + reactions if force.any()]

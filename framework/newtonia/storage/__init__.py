@@ -1,0 +1,1 @@
+"""Snapshots: worlds kept in files."""

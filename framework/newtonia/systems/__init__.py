@@ -1,0 +1,1 @@
+"""The systems: each acts on the components that it knows."""

@@ -1,0 +1,62 @@
+"""Air resistance: F = −(linear + quadratic |u|) u, with u the velocity through the air."""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from newtonia.core.checks import Triple, checked, not_negative, vector
+from newtonia.core.jit import Ints, Record, Vectors, kernel
+from newtonia.core.plan import Plan
+from newtonia.core.state import State
+from newtonia.core.system import Stage, System, settings
+from newtonia.core.vectors import add_to, dot, norm, row
+
+
+class Air(Record):
+    rows: Ints
+    linear: float
+    quadratic: float
+    wind: Vectors
+
+
+@kernel
+def resist(air: Air, state: State) -> None:
+    wind = row(air.wind, 0)
+    for i in air.rows:
+        u = row(state.velocity, i) - wind
+        force = -(air.linear + air.quadratic * norm(u)) * u
+        add_to(state.acceleration, i, force * state.inverse_mass[i])
+        # F·v = F·u + F·wind: what the air turns into heat, and what the wind pays.
+        state.dissipation -= dot(force, u)
+        state.supply += dot(force, wind)
+
+
+@settings
+class Drag(System):
+    """Air resistance on every moving body: F = -(linear + quadratic·|u|)·u, u = v - wind."""
+
+    linear: float = checked(not_negative, 0.0)
+    quadratic: float = checked(not_negative, 0.0)
+    wind: Triple | tuple[float, float] = checked(vector, (0.0, 0.0))
+
+    _stage: ClassVar[Stage] = Stage.FORCES
+
+    def _prepare(self, plan: Plan) -> None:
+        state = plan.state
+        rows = np.flatnonzero(state.moves)
+        plan.acts_on(self, rows)
+        if not (self.linear or self.quadratic):
+            return
+        plan.require_mass(self, rows)
+        air = Air(
+            rows=rows, linear=self.linear, quadratic=self.quadratic, wind=np.array([self.wind])
+        )
+        plan.add_force("Drag", plan.bind(resist, air), uses_velocity=True)
+
+        def stopping_time() -> float:
+            speed = np.linalg.norm(state.velocity[rows] - air.wind, axis=1)
+            rates = (air.linear + 2 * air.quadratic * speed) * state.inverse_mass[rows]
+            return 1 / rate if (rate := float(rates.max(initial=0))) else math.inf
+
+        plan.add_time_scale("Drag", stopping_time)

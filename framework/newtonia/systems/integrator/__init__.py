@@ -1,0 +1,1 @@
+"""The `Integrator` system, and one short file for each of its methods."""

@@ -1,0 +1,53 @@
+"""How large an error is, measured against each body's own motion and never against a unit."""
+
+from newtonia.core.jit import Floats, kernel
+from newtonia.core.state import State
+from newtonia.core.tolerances import ROUNDING_FLOOR, SLOWEST_SHARE
+from newtonia.systems.integrator.equations import SPIN_SIZE
+
+
+@kernel(inline=True)
+def size_at(y: Floats, k: int) -> float:
+    """The size of a vector, by its largest part: quick, and safe from overflow."""
+    return max(abs(y[k]), abs(y[k + 1]), abs(y[k + 2]))
+
+
+@kernel
+def error_size(
+    state: State, start: Floats, end: Floats, error: Floats, h: float, tolerance: float
+) -> float:
+    """The worst body's error over what it is allowed. That body becomes `state.culprit`."""
+    n, fastest, worst = state.position.size, 0.0, 0.0
+    for k in range(n, 2 * n, 3):
+        fastest = max(fastest, size_at(start, k), size_at(end, k))
+    for i in range(len(state.position)):
+        x, v = 3 * i, n + 3 * i
+        speed = max(size_at(start, v), size_at(end, v)) + SLOWEST_SHARE * fastest
+        allowed = tolerance * speed + ROUNDING_FLOOR * (size_at(end, x) + state.length) / state.dt
+        found = max(size_at(error, v), size_at(error, x) / h)
+        if found > worst * allowed and not starts_suddenly(state, start, v, h, tolerance):
+            worst, state.culprit = found / allowed, i
+    k = 2 * n
+    for i in state.turning:
+        found = spin_error_size(state, i, start, end, error, k, tolerance)
+        if found > worst and not starts_suddenly(state, start, k + 4, h, tolerance):
+            worst, state.culprit = found, i
+        k += SPIN_SIZE
+    return worst
+
+
+@kernel(inline=True)
+def starts_suddenly(state: State, start: Floats, k: int, h: float, tolerance: float) -> bool:
+    """A body at rest has no speed to be measured against, so it is enough to time its start."""
+    return h <= tolerance * state.dt and size_at(start, k) == 0.0
+
+
+@kernel(inline=True)
+def spin_error_size(
+    state: State, i: int, start: Floats, end: Floats, error: Floats, k: int, tolerance: float
+) -> float:
+    moment = state.inertia[i, 0, 0] + state.inertia[i, 1, 1] + state.inertia[i, 2, 2]
+    momentum = max(size_at(start, k + 4), size_at(end, k + 4))
+    allowed = tolerance * momentum + ROUNDING_FLOOR * moment / state.dt
+    angle_error = max(abs(error[k]), size_at(error, k + 1))
+    return max(angle_error / tolerance, size_at(error, k + 4) / allowed)

@@ -1,0 +1,123 @@
+"""The two moves from which symplectic methods are made.
+
+A kick changes the momenta and leaves the places; a drift does the opposite.
+"""
+
+import numpy as np
+
+from newtonia.core.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.errors import Fault
+from newtonia.core.jit import Hook, Quaternions, Record, Vectors, call, kernel
+from newtonia.core.plan import Plan
+from newtonia.core.rigid import over_inertia, turn, update_angular_velocity
+from newtonia.core.state import State, accelerate, tick
+from newtonia.core.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
+from newtonia.core.vectors import add_scaled, add_to, copy_into, norm, row
+
+
+class Moves(Record):
+    """The parts that only some scenes need, and so only they compile."""
+
+    twist: Hook
+    swing: Hook
+    implicit_kick: Hook = Record.blank()
+    before_kick: Checkpoint = Record.blank()
+    guess: Vectors = Record.blank()
+    spin_guess: Vectors = Record.blank()
+
+
+class Swing(Record):
+    start: Quaternions
+
+
+def build_moves(plan: Plan, implicit: bool) -> Moves:
+    state, moves = plan.state, Moves(twist=Hook(), swing=Hook())
+    if len(state.turning):
+        moves.twist = plan.bind(twist, state)
+        moves.swing = plan.bind(swing, Swing(start=np.empty((1, 4))))
+    # A Python force only shows that it reads the velocity once it has run.
+    if implicit and (state.uses_velocity or any(force.push.calls_python for force in plan.forces)):
+        moves.implicit_kick = plan.bind(implicit_kick, moves)
+        moves.before_kick = Checkpoint.sized_for(state)
+        moves.guess = np.empty_like(state.velocity)
+        moves.spin_guess = np.empty_like(state.angular_momentum)
+    return moves
+
+
+@kernel(inline=True)
+def kick(moves: Moves, state: State, h: float) -> None:
+    """v += a h"""
+    add_scaled(state.velocity, h, state.acceleration)
+    call(moves.twist, state, h)
+    state.dissipated += h * state.dissipation
+    state.supplied += h * state.supply
+
+
+@kernel(inline=True)
+def drift(moves: Moves, state: State, h: float) -> None:
+    """x += v h"""
+    add_scaled(state.position, h, state.velocity)
+    call(moves.swing, state, h)
+    tick(state, h)
+    state.fresh = False
+
+
+@kernel
+def twist(_: Record, state: State, h: float) -> None:
+    """L += τ h"""
+    for i in state.turning:
+        add_to(state.angular_momentum, i, h * row(state.torque, i))
+        update_angular_velocity(state, i)
+
+
+@kernel
+def swing(data: Swing, state: State, h: float) -> None:
+    """Turn by h times the angular velocity half way through the turn, which is reversible."""
+    q = state.orientation
+    for i in state.turning:
+        copy_into(data.start[0], q[i])
+        omega = row(state.angular_velocity, i)
+        for _ in range(MOST_IMPLICIT_PASSES):
+            turn(q, i, omega * (h / 2))
+            guess, omega = omega, over_inertia(state, i, row(state.angular_momentum, i))
+            copy_into(q[i], data.start[0])
+            if norm(omega - guess) <= IMPLICIT_TOLERANCE * norm(omega):
+                break
+        turn(q, i, omega * h)
+        update_angular_velocity(state, i)
+
+
+@kernel
+def implicit_kick(moves: Moves, state: State, h: float) -> None:
+    """Solve v' = v + a(v') h by repetition. An explicit kick would lose an order under drag."""
+    remember(moves.before_kick, state)
+    first_change = 0.0
+    for attempt in range(MOST_IMPLICIT_PASSES):
+        copy_into(moves.guess, state.velocity)
+        copy_into(moves.spin_guess, state.angular_momentum)
+        rewind(moves.before_kick, state)
+        kick(moves, state, h)
+        change, size, state.culprit = largest_change(moves.guess, state.velocity)
+        spin_change, spin_size, _ = largest_change(moves.spin_guess, state.angular_momentum)
+        if not (change > IMPLICIT_TOLERANCE * size or spin_change > IMPLICIT_TOLERANCE * spin_size):
+            return
+        if attempt < 2:
+            first_change = max(first_change, change, IMPLICIT_TOLERANCE * size)
+        elif change > 1000 * first_change:
+            raise Fault(
+                "Integrator: the force on {a} changes too fast with its velocity for this step. "
+                "Use a shorter dt, or a method with error control."
+            )
+        accelerate(state)
+    state.fresh = False
+
+
+@kernel
+def largest_change(old: Vectors, new: Vectors) -> tuple[float, float, int]:
+    """The largest change of any row, the largest row, and which row changed most."""
+    change, size, where = 0.0, 0.0, 0
+    for i in range(len(new)):
+        size = max(size, norm(row(new, i)))
+        if norm(row(new, i) - row(old, i)) > change:
+            change, where = norm(row(new, i) - row(old, i)), i
+    return change, size, where

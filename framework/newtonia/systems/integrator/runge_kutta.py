@@ -1,0 +1,81 @@
+"""Any explicit Runge–Kutta method, given its Butcher tableau (a, b).
+
+kᵢ = f(t + cᵢ h, y + h Σⱼ aᵢⱼ kⱼ),  with cᵢ = Σⱼ aᵢⱼ
+y' = y + h Σᵢ bᵢ kᵢ
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from newtonia.core.jit import Floats, Hook, Record, Table, kernel
+from newtonia.core.plan import Plan
+from newtonia.core.state import State, tick
+from newtonia.core.vectors import all_finite
+from newtonia.systems.integrator.equations import length_of_y, pack, rate, unpack
+
+Weights = Sequence[float]
+
+
+class Stages(Record):
+    weights: Table  # the rows of a, then b, then any rows that estimate the error
+    c: Floats
+    k: Table
+    y: Floats
+    trial: Floats
+
+
+def build_stages(state: State, a: Sequence[Weights], *more: Weights) -> Stages:
+    """`a` leaves out the first stage's empty row."""
+    rows, size = [(), *a, *more], length_of_y(state)
+    return Stages(
+        weights=np.array([[*row, *[0.0] * (len(a) + 1 - len(row))] for row in rows]),
+        c=np.array([0.0, *map(math.fsum, a)]),
+        k=np.zeros((len(a) + 1, size)),
+        y=np.zeros(size),
+        trial=np.zeros(size),
+    )
+
+
+@kernel
+def weigh(stages: Stages, i: int, h: float, total: Floats) -> None:
+    """total = h Σⱼ weights[i, j] kⱼ"""
+    k, weights = stages.k, stages.weights
+    for n in range(len(total)):
+        total[n] = 0.0
+    for j in range(min(i, len(k))):
+        if weights[i, j] != 0.0:
+            weight = h * weights[i, j]
+            for n in range(len(total)):
+                total[n] += weight * k[j, n]
+
+
+@kernel
+def try_step(stages: Stages, state: State, time: float, h: float) -> bool:
+    """From y and k₀, find the other k and put y' in `trial`. False if a number overflowed."""
+    y, trial, count = stages.y, stages.trial, len(stages.k)
+    for i in range(1, count + 1):
+        weigh(stages, i, h, trial)
+        for n in range(len(y)):
+            trial[n] += y[n]
+        if not all_finite(trial):
+            return False
+        if i < count:
+            rate(state, time + stages.c[i] * h, trial, stages.k[i])
+    return True
+
+
+@kernel
+def fixed_step(stages: Stages, state: State, h: float) -> None:
+    time = state.time
+    pack(state, stages.y)
+    rate(state, time, stages.y, stages.k[0])
+    try_step(stages, state, time, h)
+    unpack(state, stages.trial)
+    state.time = time
+    tick(state, h)
+
+
+def build_fixed(plan: Plan, a: Sequence[Weights], b: Weights) -> Hook:
+    return plan.bind(fixed_step, build_stages(plan.state, a, b))

@@ -1,0 +1,94 @@
+"""The system that moves bodies, and its choice of method."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from newtonia.components.motion import Velocity
+from newtonia.core.checks import checked, one_of, optional, positive
+from newtonia.core.errors import SceneError
+from newtonia.core.jit import Hook
+from newtonia.core.plan import Plan
+from newtonia.core.system import Stage, System, settings
+from newtonia.core.tolerances import LARGEST_CONTROLLED_CROWD, SMALLEST_TOLERANCE
+from newtonia.systems.integrator import (
+    custom,
+    dormand_prince,
+    euler,
+    fehlberg,
+    parabola,
+    rk4,
+    symplectic_euler,
+    verlet,
+    yoshida,
+)
+
+FIXED_STEP: dict[str, Callable[[Plan], Hook]] = {
+    "euler": euler.build,
+    "symplectic-euler": symplectic_euler.build,
+    "verlet": verlet.build,
+    "rk4": rk4.build,
+    "yoshida": yoshida.build,
+}
+ERROR_CONTROLLED: dict[str, Callable[[Plan, float | None], Hook]] = {
+    "fehlberg": fehlberg.build,
+}
+
+
+def name_or_function(value: Any, label: str) -> Any:
+    if callable(value):
+        return custom.require_method(value)
+    return one_of("auto", *FIXED_STEP, *ERROR_CONTROLLED)(value, label)
+
+
+def reachable(value: Any, label: str) -> float:
+    if not SMALLEST_TOLERANCE <= (tolerance := positive(value, label)) < 1:
+        raise SceneError(f"{label} must be at least {SMALLEST_TOLERANCE} and below 1, not {value}.")
+    return tolerance
+
+
+@settings
+class Integrator(System):
+    """Moves bodies under the forces.
+
+    `method` is a name, or your own function `(rate, time, state, dt)` that gives the next state.
+    `tolerance` is the relative error allowed in an inner step of an error-controlled method.
+    """
+
+    method: str | custom.Method = checked(name_or_function, "auto")
+    tolerance: float | None = checked(optional(reachable), None)
+
+    _stage: ClassVar[Stage] = Stage.INTEGRATION
+    _single: ClassVar[bool] = True
+
+    def _prepare(self, plan: Plan) -> None:
+        plan.acts_on(self, np.flatnonzero(plan.state.moves), Velocity)
+        plan.later(Stage.INTEGRATION, lambda: self._install(plan))
+
+    def _install(self, plan: Plan) -> None:
+        method = self.method
+        plan.fixed_step = not isinstance(method, str) or method in FIXED_STEP
+        if plan.fixed_step and self.tolerance is not None:
+            plan.doubts.append(
+                "Integrator's tolerance does nothing for a fixed-step method. "
+                "Set the world's dt instead, or choose a method with error control."
+            )
+        if not isinstance(method, str):
+            plan.advance, note = custom.build(plan, method), "one step per dt"
+        elif method in FIXED_STEP:
+            plan.advance, note = FIXED_STEP[method](plan), "one step per dt"
+        elif method in ERROR_CONTROLLED:
+            plan.advance, note = ERROR_CONTROLLED[method](plan, self.tolerance), "error control"
+        else:
+            plan.advance, note = self._automatic(plan)
+        plan.notes[id(self)] = note
+
+    def _automatic(self, plan: Plan) -> tuple[Hook, str]:
+        if plan.uniform:
+            return parabola.build(plan), "the exact parabola, since all forces are constant"
+        crowded = plan.crowded or plan.state.moves.sum() > LARGEST_CONTROLLED_CROWD
+        if crowded and self.tolerance is None:
+            plan.fixed_step = True
+            return verlet.build(plan), "Verlet, one step per dt, since this is a large crowd"
+        return dormand_prince.build(plan, self.tolerance), "Dormand-Prince 8, with error control"

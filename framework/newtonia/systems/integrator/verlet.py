@@ -1,0 +1,28 @@
+"""Velocity Verlet: half a kick, a drift, half a kick. Second order, reversible and symplectic.
+
+v½ = v + a(x, v) h/2
+x' = x + v½ h
+v' = v½ + a(x', v') h/2
+"""
+
+from newtonia.core.jit import Hook, call, kernel
+from newtonia.core.plan import Plan
+from newtonia.core.state import State, accelerate
+from newtonia.systems.integrator.kick_drift import Moves, build_moves, drift, kick
+
+
+@kernel
+def step(moves: Moves, state: State, h: float) -> None:
+    if not state.fresh:  # otherwise the last step ended with these very forces
+        accelerate(state)
+    kick(moves, state, h / 2)
+    drift(moves, state, h)
+    accelerate(state)
+    if state.uses_velocity:
+        call(moves.implicit_kick, state, h / 2)
+    else:
+        kick(moves, state, h / 2)
+
+
+def build(plan: Plan) -> Hook:
+    return plan.bind(step, build_moves(plan, implicit=True))

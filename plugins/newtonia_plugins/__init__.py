@@ -1,0 +1,1 @@
+"""Example plugins, written with public names alone."""
