@@ -1,0 +1,1 @@
+"""Walls, collisions and friction: three systems that feed one solver."""

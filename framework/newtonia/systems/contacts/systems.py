@@ -1,0 +1,69 @@
+"""The three contact systems. They hold settings; `setup` turns those into one solver."""
+
+from typing import Any, ClassVar
+
+from newtonia.core.checks import checked, fraction, not_negative, number, optional
+from newtonia.core.errors import SceneError
+from newtonia.core.system import Stage, System, settings
+
+OPPOSITE_WALLS = (("left", "right"), ("bottom", "top"), ("back", "front"))
+
+
+def walls_in_order(walls: Any, field: Any, value: float | None) -> None:
+    places = {**vars(walls), field.name: value}
+    for low, high in OPPOSITE_WALLS:
+        if None not in (places.get(low), places.get(high)) and places[low] >= places[high]:
+            raise SceneError(
+                f"WallBounce.{low} is {places[low]:g} and {high} is {places[high]:g}, which leaves "
+                f"no room between them. Make {low} the smaller; y points up."
+            )
+
+
+def static_at_least_kinetic(friction: Any, field: Any, value: float | None) -> None:
+    values = {**vars(friction), field.name: value}
+    if values["static"] is not None and values["static"] < values["kinetic"]:
+        raise SceneError(
+            f"Friction.static is {values['static']:g}, but must be at least as large as kinetic, "
+            f"which is {values['kinetic']:g}. Leave it out to make the two equal."
+        )
+
+
+@settings
+class WallBounce(System):
+    """Walls at these x, y and z. `friction` is their own `Material` value."""
+
+    left: float | None = checked(optional(number), None, validator=walls_in_order)
+    right: float | None = checked(optional(number), None, validator=walls_in_order)
+    bottom: float | None = checked(optional(number), None, validator=walls_in_order)
+    top: float | None = checked(optional(number), None, validator=walls_in_order)
+    back: float | None = checked(optional(number), None, validator=walls_in_order)
+    front: float | None = checked(optional(number), None, validator=walls_in_order)
+    restitution: float = checked(fraction, 1.0)
+    friction: float | None = checked(optional(not_negative), None)
+
+    _stage: ClassVar[Stage] = Stage.CONTACTS
+
+
+@settings
+class Collision(System):
+    """Bodies with a `Radius`, `Box`, `Polygon` or `Segment` bounce off and rest on each other."""
+
+    restitution: float = checked(fraction, 1.0)
+
+    _stage: ClassVar[Stage] = Stage.CONTACTS
+    _single: ClassVar[bool] = True
+
+
+@settings
+class Friction(System):
+    """Coulomb friction in every contact. `static` defaults to `kinetic`.
+
+    `rolling` resists a ball's rolling with a torque of rolling × radius × normal force.
+    """
+
+    kinetic: float = checked(not_negative, 0.0, validator=static_at_least_kinetic)
+    static: float | None = checked(optional(not_negative), None, validator=static_at_least_kinetic)
+    rolling: float = checked(not_negative, 0.0)
+
+    _stage: ClassVar[Stage] = Stage.CONTACTS
+    _single: ClassVar[bool] = True
