@@ -1,0 +1,82 @@
+"""How a body is drawn. None of this changes its motion."""
+
+from typing import Any
+
+import numpy as np
+
+from newtonia.core.checks import checked, fraction, not_negative, optional, positive
+from newtonia.core.component import Component, component
+from newtonia.core.errors import SceneError, suggestion
+
+Rgba = tuple[float, float, float, float]
+
+# After Okabe and Ito's set, which stays distinct under the common kinds of colour blindness.
+PALETTE = {
+    "sky": "#56b4e9",
+    "orange": "#e69f00",
+    "green": "#009e73",
+    "pink": "#cc79a7",
+    "yellow": "#f0e442",
+    "blue": "#1f7fd0",
+    "red": "#d55e00",
+    "purple": "#9467e0",
+    "gray": "#999fa8",
+    "grey": "#999fa8",
+}
+
+
+def color(value: Any, label: str) -> Rgba:
+    """A name, "#rrggbb", a Color, or three or four numbers, as four numbers from 0 to 1."""
+    if isinstance(value, Color):
+        return value.red, value.green, value.blue, value.opacity
+    if isinstance(value, str):
+        return named_color(value, label)
+    if not np.iterable(value) or len(parts := list(value)) not in (3, 4):
+        raise SceneError(f'{label} must be a name such as "red" or (r, g, b), not {value!r}.')
+    red, green, blue, *rest = (not_negative(part, f"Each part of {label}") for part in parts)
+    if max(red, green, blue, *rest) > 255:
+        raise SceneError(f"The parts of {label} run from 0 to 1 or from 0 to 255, not {value!r}.")
+    full = 255 if max(red, green, blue) > 1 else 1
+    opacity = rest[0] if rest else 1.0
+    return red / full, green / full, blue / full, opacity / 255 if opacity > 1 else opacity
+
+
+def named_color(name: str, label: str) -> Rgba:
+    key = name.lower().replace(" ", "").replace("_", "")
+    if key in PALETTE:
+        red, green, blue = bytes.fromhex(PALETTE[key][1:])
+        return red / 255, green / 255, blue / 255, 1.0
+    from PIL import ImageColor
+
+    try:
+        red, green, blue, opacity = (*ImageColor.getrgb(key), 255)[:4]
+    except ValueError:
+        names = [*PALETTE, *ImageColor.colormap]
+        raise SceneError(f"{label} cannot be {name!r}. {suggestion(name, names)}") from None
+    return color((red / 255, green / 255, blue / 255, opacity / 255), label)
+
+
+@component
+class Color(Component):
+    """`Color("orange")`, `Color("#ff8800")`, `Color((255, 136, 0))` or `Color((1, 0.5, 0))`.
+
+    The names sky, orange, green, pink, yellow, blue, red, purple and gray are shades that
+    colour-blind viewers can tell apart; every other CSS name works too. Numbers run to 255 if any
+    is above 1. A fourth is the opacity.
+    """
+
+    red: float = checked(fraction)
+    green: float = checked(fraction)
+    blue: float = checked(fraction)
+    opacity: float = checked(fraction)
+
+    def __init__(self, name_or_rgb: Any, *more: float) -> None:
+        parts = color((name_or_rgb, *more) if more else name_or_rgb, "Color")
+        self.__attrs_init__(*parts)  # type: ignore[attr-defined]
+
+
+@component
+class Trail(Component):
+    """Draws the path of the last `duration` of simulated time, or with None the whole path."""
+
+    duration: float | None = checked(optional(positive), None)

@@ -1,0 +1,1 @@
+"""Render, the window, pictures and video. All of them draw the same list of shapes."""
