@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from newtonia.core import checks
+from newtonia.core.checks import checked
 from newtonia.core.errors import SceneError, suggestion
 
 Quantity = Callable[[], Any]
@@ -72,12 +73,12 @@ def key_name(value: Any, label: str) -> str:
 @attrs.frozen(eq=False)
 class Plot:
     title: str = attrs.field(converter=str)
-    curves: dict[str, Quantity] = checks.checked(curves)
-    theory: Theory | None = checks.checked(checks.optional(theory))
-    against: Quantity | None = checks.checked(checks.optional(quantity))
-    duration: float | None = checks.checked(checks.optional(checks.positive))
-    limits: tuple[float, float] | None = checks.checked(checks.optional(interval))
-    log: bool = checks.checked(checks.flag)
+    curves: dict[str, Quantity] = checked(curves)
+    theory: Theory | None = checked(checks.optional(theory))
+    against: Quantity | None = checked(checks.optional(quantity))
+    duration: float | None = checked(checks.optional(checks.positive))
+    limits: tuple[float, float] | None = checked(checks.optional(interval))
+    log: bool = checked(checks.flag)
 
     def __attrs_post_init__(self) -> None:
         if self.log and self.limits and self.limits[0] <= 0:
@@ -87,24 +88,24 @@ class Plot:
 @attrs.frozen(eq=False)
 class Histogram:
     title: str = attrs.field(converter=str)
-    values: Quantity = checks.checked(quantity)
-    theory: Theory | None = checks.checked(checks.optional(theory))
-    bins: int = checks.checked(bin_count)
-    limits: tuple[float, float] | None = checks.checked(checks.optional(interval))
+    values: Quantity = checked(quantity)
+    theory: Theory | None = checked(checks.optional(theory))
+    bins: int = checked(bin_count)
+    limits: tuple[float, float] | None = checked(checks.optional(interval))
 
 
 @attrs.frozen(eq=False)
 class Readout:
     label: str = attrs.field(converter=str)
-    value: Quantity = checks.checked(quantity)
+    value: Quantity = checked(quantity)
 
 
 @attrs.frozen(eq=False)
 class Key:
-    name: str = checks.checked(key_name)
+    name: str = checked(key_name)
     action: Callable[..., object]
     label: str = attrs.field(converter=str)
-    held: bool = checks.checked(checks.flag)
+    held: bool = checked(checks.flag)
     release: Callable[[], object] | None
 
     def __attrs_post_init__(self) -> None:
@@ -122,7 +123,7 @@ class Slider:
 
     target: Any
     field: str
-    limits: tuple[float, float] = checks.checked(interval)
+    limits: tuple[float, float] = checked(interval)
     label: str = attrs.field(converter=str)
 
     def __attrs_post_init__(self) -> None:
