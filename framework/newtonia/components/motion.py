@@ -166,7 +166,7 @@ class Orientation(Component):
     @quaternion.setter
     def quaternion(self, value: Any) -> None:
         label = "Orientation.quaternion"
-        if not np.iterable(value) or len(value) != 4:
+        if not np.iterable(value) or len([*value]) != 4:
             raise SceneError(f"{label} must be (w, x, y, z), not {value!r}.")
         turned = Orientation()
         turned._fill(unit([checks.number(part, label) for part in value], label))

@@ -95,7 +95,7 @@ def make(kind: type, item: Any, index: int | None) -> Any:
     spec = spec_of(kind)
     if spec is None:
         raise SceneError(f"{where} must be a {kind.__name__}, not {item!r}.")
-    unpack = np.iterable(item) and not isinstance(item, str) and accepts(kind, len(item))
+    unpack = np.iterable(item) and not isinstance(item, str) and accepts(kind, len([*item]))
     try:
         return kind(*item) if unpack else kind(item)
     except (SceneError, TypeError) as error:

@@ -20,7 +20,7 @@ Check = Callable[[Any, str], Any]
 def number(value: Any, label: str) -> float:
     if type(value) is not float:
         try:
-            if isinstance(value, str | bytes | complex) or getattr(value, "ndim", 0):
+            if isinstance(value, str | bytes | complex) or getattr(value, "shape", None):
                 raise TypeError
             value = float(value)
         except (TypeError, ValueError, OverflowError):

@@ -3,12 +3,14 @@
 import copy
 import math
 import re
+import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, dataclass_transform
 
 import attrs
 
 from newtonia.core import checks
+from newtonia.core.errors import SceneError
 
 if TYPE_CHECKING:
     from newtonia.core.entity import Entity
@@ -34,6 +36,10 @@ NUMBER_KINDS = {
 
 ROLES: dict[str, type] = {}
 """The built-in components that the core itself reads, such as "position", by their `_role`."""
+
+
+DECLARED: weakref.WeakValueDictionary[int, type] = weakref.WeakValueDictionary()
+"""Every component class, for snapshots to find."""
 
 
 class Spec(NamedTuple):
@@ -88,7 +94,7 @@ def component(cls: C) -> C:
     """Make a class a component. Fields annotated float, int or bool are checked and kept in
     columns, where forces read them as arrays; other fields are kept as they are."""
     if "__attrs_attrs__" in vars(cls):
-        raise checks.SceneError(
+        raise SceneError(
             f"@component makes {cls.__name__} an attrs class by itself. Remove the other decorator."
         )
     made: Any = attrs.define(cls, slots=False, field_transformer=check_numbers)
@@ -104,6 +110,7 @@ def component(cls: C) -> C:
     made.__setattr__ = guarded(made)
     made.__copy__ = detached
     made.__getstate__ = lambda self: vars(detached(self))
+    DECLARED[id(cls)] = cls
     if role := vars(cls).get("_role"):
         ROLES[role] = cls
     return cls

@@ -82,11 +82,13 @@ def put_together(world: "World", contents: Contents) -> None:
     fill_store(world._store, contents)
     for system in contents.systems:
         world.add(system)
-    engine = world._engine = Engine(world, contents.status, contents.history)
+    status, started = contents.status, contents.status.starting_energy is not None
+    engine = world._engine = Engine(world, status, contents.history)
     clock = engine.clock
     clock.epoch, clock.steps, clock.dt, clock.rate = contents.clock
-    if not contents.status.stale:
-        engine.plan = engine.build(exact=True)
+    # Without a plan, the energy before the next edit could not be found.
+    if not status.stale or (started and status.energy_before_edits is None):
+        engine.plan = engine.build(exact=not status.stale)
 
 
 def fill_store(store: Store, contents: Contents) -> None:

@@ -35,7 +35,7 @@ def count(number: int) -> str:
 
 
 def line(system: Any, plan: Plan) -> str:
-    plain = type(system).__repr__ is object.__repr__ or Stage.DRAWING in stages_of(system)
+    plain = repr(system).startswith("<") or Stage.DRAWING in stages_of(system)
     text = type(system).__name__ if plain else repr(system)
     if (rows := plan.subjects.get(id(system))) is not None:
         names = [str(plan.entity(row)).removeprefix("entity ") for row in rows[:NAMES_SHOWN]]

@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from newtonia.core.system import System
+
 LONGEST_WATCHED_LIST = 256  # a longer list is a log, not a setting
 
 
 def fields_of(system: Any) -> dict[str, Any]:
-    fields = {name: value for name, value in vars(system).items() if name != "world"}
+    """Everything that an object holds, in its slots too, apart from a System's world."""
+    fields = dict(getattr(system, "__dict__", ()))
     for field in getattr(system, "__attrs_attrs__", ()):
-        if field.name not in fields and field.name != "world":
-            fields[field.name] = getattr(system, field.name, None)
+        fields[field.name] = getattr(system, field.name, None)
+    if isinstance(system, System):
+        fields.pop("world", None)
     return fields
 
 
@@ -39,7 +43,7 @@ def same(old: Any, new: Any) -> bool:
         return old.shape == new.shape and old.tobytes() == new.tobytes()
     if isinstance(old, list | tuple):
         return len(old) == len(new) and all(map(same, old, new))
-    return isinstance(old, int | float | str) and old == new
+    return isinstance(old, int | float | str) and bool(old == new)
 
 
 class SettingsWatch:

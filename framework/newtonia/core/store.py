@@ -74,7 +74,7 @@ class Store:
     def get(self, entity: Entity, kind: type) -> Any:
         self.row_of(entity)
         with self.esper:
-            found = esper.try_component(entity._id, kind)
+            found: Any = esper.try_component(entity._id, kind)
         if found is None:
             raise missing(entity, kind)
         return found
@@ -176,7 +176,8 @@ class Store:
             link.destroy()
         self.columns.destroyed.append(self.row_of(entity))
         with self.esper:
-            for stored in esper.components_for_entity(entity._id):
+            components: tuple[Any, ...] = esper.components_for_entity(entity._id)
+            for stored in components:
                 self.unlink(entity, stored)
             esper.delete_entity(entity._id, immediate=True)
         del self.entities[entity._id]

@@ -45,3 +45,9 @@ MOST_IMPLICIT_PASSES = 60
 MOST_ENTITIES = 10_000_000
 # Rounding may carry a flat body's moments just past the triangle inequality, in float32 too.
 INERTIA_SLACK = 1e-6
+# 800 MB of samples.
+MOST_RECORDED_NUMBERS = 100_000_000
+# Each run of an ensemble holds a future of about 2 kB while it waits.
+MOST_RUNS = 1_000_000
+# Room for the most entities, each with a position, a velocity and a mass.
+LARGEST_SNAPSHOT_BYTES = 2**30

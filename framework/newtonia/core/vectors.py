@@ -76,5 +76,5 @@ def all_finite(array: Floats) -> bool:
     values = array.flat
     finite = True
     for k in range(array.size):
-        finite &= abs(values[k]) < math.inf
+        finite &= bool(abs(values[k]) < math.inf)
     return finite

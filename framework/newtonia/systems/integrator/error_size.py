@@ -9,7 +9,7 @@ from newtonia.systems.integrator.equations import SPIN_SIZE
 @kernel(inline=True)
 def size_at(y: Floats, k: int) -> float:
     """The size of a vector, by its largest part: quick, and safe from overflow."""
-    return max(abs(y[k]), abs(y[k + 1]), abs(y[k + 2]))
+    return float(max(abs(y[k]), abs(y[k + 1]), abs(y[k + 2])))
 
 
 @kernel
