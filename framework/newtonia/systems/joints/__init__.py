@@ -1,0 +1,1 @@
+"""The `Joints` system: rods, ropes and pivots."""

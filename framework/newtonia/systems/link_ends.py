@@ -1,0 +1,64 @@
+"""Where links are attached, as kernels see it. Link k has the ends 2k and 2k + 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from newtonia.components.links import Link
+from newtonia.components.motion import Position
+from newtonia.core.entity import Entity
+from newtonia.core.errors import SceneError
+from newtonia.core.jit import Flags, Ints, Record, Vec, Vectors, kernel
+from newtonia.core.plan import Plan
+from newtonia.core.rigid import to_world
+from newtonia.core.state import State
+from newtonia.core.vectors import cross, row
+
+FIXED_POINT = -1
+
+
+class Ends(Record):
+    body: Ints  # a row of the state, or FIXED_POINT
+    offset: Vectors  # in the body's frame; for a fixed point, its place
+    turns: Flags  # off-centre on a body that has an orientation
+
+
+def links_of(plan: Plan, kind: type) -> list[Link]:
+    """In the order of their rows."""
+    return [link for _, link in plan.store.query((kind,))] if plan.has(kind).any() else []
+
+
+def find_ends(plan: Plan, system: object, links: Sequence[Link]) -> Ends:
+    """Also checks the bodies, and marks those that the links can twist."""
+    attached = [end for link in links for end in link._ends()]
+    body = np.array([plan.row(e) if isinstance(e, Entity) else FIXED_POINT for e, _ in attached])
+    offset = np.array([at if isinstance(e, Entity) else e for e, at in attached], float)
+    bodies = body[body != FIXED_POINT]
+    for lost in bodies[~plan.has(Position)[bodies]]:
+        raise SceneError(f"{plan.entity(lost)} is on a link, so it needs a Position. Give it one.")
+    plan.require_mass(system, bodies)
+    turns = (body != FIXED_POINT) & offset.any(axis=1)
+    if turns.any():
+        plan.orient()
+    plan.torqued[body[turns]] = True
+    return Ends(body=body, offset=offset, turns=turns)
+
+
+@kernel(inline=True)
+def locate(ends: Ends, state: State, e: int) -> tuple[Vec, Vec]:
+    """An end's place in the world, and its arm from the centre of its body."""
+    i, offset = ends.body[e], row(ends.offset, e)
+    if i == FIXED_POINT:
+        return offset, Vec(0.0, 0.0, 0.0)
+    arm = to_world(state.orientation, i, offset) if ends.turns[e] else offset
+    return row(state.position, i) + arm, arm
+
+
+@kernel(inline=True)
+def end_velocity(ends: Ends, state: State, e: int, arm: Vec) -> Vec:
+    i = ends.body[e]
+    if i == FIXED_POINT:
+        return Vec(0.0, 0.0, 0.0)
+    if ends.turns[e] and state.spins[i]:
+        return row(state.velocity, i) + cross(row(state.angular_velocity, i), arm)
+    return row(state.velocity, i)

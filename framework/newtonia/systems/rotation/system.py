@@ -1,0 +1,124 @@
+"""The system that lets bodies spin, and its choice of method."""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from newtonia.components.matter import Inertia
+from newtonia.components.motion import AngularVelocity, Fixed, Orientation
+from newtonia.core.checks import checked, flag, one_of
+from newtonia.core.errors import SceneError
+from newtonia.core.jit import Hook, Ints, Matrices, Record, kernel
+from newtonia.core.plan import Plan
+from newtonia.core.state import State, tick
+from newtonia.core.system import Stage, System, settings
+from newtonia.systems.rotation import free, teaching
+from newtonia.systems.rotation.tolerances import PARALLEL, ZERO_MOMENT
+
+
+@settings
+class RigidRotation(System):
+    """Turns every body that has an `Inertia`.
+
+    "auto" is right to within rounding. "euler" and "momentum" are teaching schemes that drift,
+    and `correct_energy` makes them restore the energy after each step.
+    """
+
+    method: str = checked(one_of("auto", "euler", "momentum"), "auto")
+    correct_energy: bool = checked(flag, False)
+
+    _stage: ClassVar[Stage] = Stage.ROTATION
+    _single: ClassVar[bool] = True
+
+    def _prepare(self, plan: Plan) -> None:
+        state, spins = plan.state, plan.has(Inertia) & ~plan.has(Fixed)
+        rows = np.flatnonzero(spins)
+        plan.acts_on(self, rows, Inertia)
+        if not len(rows):
+            return
+        for lost in rows[~plan.has(Orientation, AngularVelocity)[rows]]:
+            raise SceneError(
+                f"{plan.entity(lost)} has an Inertia, so it needs both an Orientation and an "
+                "AngularVelocity. To stop it spinning, delete its Inertia."
+            )
+        state.spins = spins
+        state.inverse_inertia[rows] = invert(state.inertia[rows])
+        if self.method == "auto":
+            plan.later(Stage.ROTATION, lambda: self._install_exact(plan))
+        else:
+            plan.later(Stage.FORCES, lambda: setattr(state, "turning", rows[:0]))
+            # Straight after the integrator, so that joints see the bodies already turned.
+            plan.later(Stage.INTEGRATION, lambda: self._install_teaching(plan, rows))
+
+    def _install_exact(self, plan: Plan) -> None:
+        state = plan.state
+        driven = plan.torqued if plan.advance else np.zeros_like(plan.torqued)
+        rows = np.flatnonzero(state.spins & ~driven)
+        if not plan.advance and len(state.turning):
+            plan.doubts.append(
+                f"{plan.entity(state.turning[0])} is under a torque, which needs an Integrator. "
+                "Add one: World(..., Integrator())."
+            )
+        if len(rows):
+            plan.advance = free.build(plan, motion(plan), rows)
+        plan.add_time_scale("RigidRotation", lambda: radian_time(state, state.turning))
+        plan.add_time_scale(
+            "RigidRotation",
+            lambda: radian_time(state, tumbling(state, rows)),
+            stiff=False,
+            sets_pace=True,
+        )
+        plan.notes[id(self)] = "exact where there is no torque, and by the Integrator elsewhere"
+
+    def _install_teaching(self, plan: Plan, rows: Ints) -> None:
+        scheme = teaching.Scheme(
+            move=motion(plan),
+            rows=rows,
+            torqued=bool(plan.torqued[rows].any()),
+            torque=np.zeros_like(plan.state.torque),
+            keeps_momentum=self.method == "momentum",
+            correct_energy=self.correct_energy,
+        )
+        plan.advance = plan.bind(teaching.advance, scheme)
+        plan.add_time_scale("RigidRotation", lambda: radian_time(plan.state, rows), sets_pace=True)
+        plan.notes[id(self)] = "a first-order teaching scheme, one step per dt"
+
+
+def motion(plan: Plan) -> Hook:
+    """What moves the bodies. With no integrator, only the time moves."""
+    return plan.advance or plan.bind(pass_time, plan.state)
+
+
+@kernel
+def pass_time(_: Record, state: State, h: float) -> None:
+    tick(state, h)
+
+
+def invert(inertia: Matrices) -> Matrices:
+    """I⁻¹ for each body. A thin rod has no moment about its length, and never turns about it."""
+    off_diagonal = inertia * (1 - np.eye(3))
+    diagonal = inertia - off_diagonal
+    inverse = np.divide(1.0, diagonal, out=np.zeros_like(inertia), where=diagonal > 0)
+    if (tilted := off_diagonal.any(axis=(1, 2))).any():
+        moments, axes = np.linalg.eigh(inertia[tilted])
+        real = moments > ZERO_MOMENT * moments[:, -1:]
+        inverse_moments = np.divide(1.0, moments, out=np.zeros_like(moments), where=real)
+        found = np.einsum("nik,nk,njk->nij", axes, inverse_moments, axes)
+        # An axis that is principal already stays exactly so, which keeps a flat scene flat.
+        mixed = off_diagonal[tilted].any(axis=2)
+        inverse[tilted] = np.where(mixed[:, :, None] & mixed[:, None, :], found, inverse[tilted])
+    return inverse
+
+
+def tumbling(state: State, rows: Ints) -> Ints:
+    omega, momentum = state.angular_velocity[rows], state.angular_momentum[rows]
+    apart = np.linalg.norm(np.cross(omega, momentum), axis=1)
+    found: Ints = rows[apart > PARALLEL * (omega * momentum).sum(axis=1)]
+    return found
+
+
+def radian_time(state: State, rows: Ints) -> float:
+    """The time in which the fastest of these bodies turns by a radian."""
+    rate = float(np.linalg.norm(state.angular_velocity[rows], axis=1).max(initial=0))
+    return 1 / rate if rate else math.inf
