@@ -1,6 +1,7 @@
 """Catching a thing given in the wrong place, and saying what belongs there."""
 
 import difflib
+import inspect
 from typing import TYPE_CHECKING, Any
 
 import esper
@@ -13,6 +14,7 @@ from newtonia.core.system import Stage, System
 if TYPE_CHECKING:
     from newtonia.core.world import World
 
+FRAMEWORK = ("newtonia", "esper", "builtins")
 BARE_VALUES = (tuple, list, dict, set, str, int, float, type(None), np.ndarray, np.generic)
 
 
@@ -54,13 +56,41 @@ def require_system(given: Any) -> esper.Processor:
         raise SceneError(f"{given!r} is a component. Give it to world.spawn(...).")
     if not isinstance(given, esper.Processor):
         raise SceneError(f"{given!r} is not a system. Derive its class from System or Force.")
+    if hasattr(given, "_check_definition"):
+        given._check_definition()
     draws = isinstance(given, System) and (given._stage is Stage.DRAWING or hasattr(given, "draw"))
-    if not (is_rule(given) or is_compiled(given) or draws):
-        own = [name for name, value in vars(kind).items() if callable(value) and name[0] != "_"]
-        nearest = difflib.get_close_matches("process", own, n=1, cutoff=0)
-        hint = f" Is {nearest[0]!r} meant to be it?" if nearest else ""
-        raise SceneError(f"{kind.__name__} needs a method `process(self, dt)`.{hint}")
+    if not (is_rule(given) or is_compiled(given)) and callable(getattr(given, "force", None)):
+        raise SceneError(f"{kind.__name__} has a method `force`, so derive it from Force.")
+    if "process" in own_names(kind) or not (is_rule(given) or is_compiled(given) or draws):
+        require_method(given, "process", "dt")
     return given
+
+
+def own_names(kind: type) -> list[str]:
+    """The public names that a class, or a base of it from outside the framework, defines."""
+    own = [base for base in kind.__mro__ if base.__module__.split(".")[0] not in FRAMEWORK]
+    return [name for base in own for name in vars(base) if not name.startswith("_")]
+
+
+def require_method(owner: object, name: str, parameters: str) -> None:
+    """Refuse a method that is missing or misspelt, or that takes other parameters than these."""
+    kind, wanted = type(owner), f"`{name}(self, {parameters})`"
+    written = own_names(kind)
+    if name not in written and name not in vars(owner):
+        known = getattr(owner, "_methods", ())
+        others = [n for n in written if inspect.isfunction(getattr(kind, n)) and n not in known]
+        nearest = difflib.get_close_matches(name, others, n=1, cutoff=0)
+        hint = f" Is {nearest[0]!r} meant to be it?" if nearest else ""
+        raise SceneError(f"{kind.__name__} needs a method {wanted}.{hint}")
+    if not callable(method := getattr(owner, name)):
+        raise SceneError(
+            f"{kind.__name__}.{name} must be the method {wanted}, not {method!r}. "
+            "Give a setting another name."
+        )
+    try:
+        inspect.signature(method).bind(*parameters.split(", "))
+    except TypeError:
+        raise SceneError(f"{kind.__name__}.{name} must be written {wanted}.") from None
 
 
 def is_rule(system: esper.Processor) -> bool:

@@ -1,0 +1,126 @@
+"""`Force`: the base of a user's force on single bodies."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from newtonia.core.errors import SceneError
+from newtonia.core.forces import results
+from newtonia.core.forces.bodies import Selection
+from newtonia.core.forces.changing import book_changes
+from newtonia.core.forces.definition import doubts_about, require_well_formed, required_kinds
+from newtonia.core.forces.pace import report_time_scale
+from newtonia.core.forces.plain import Store, plain_call, refuse_lucky_broadcast
+from newtonia.core.forces.pushes import (
+    Account,
+    Energies,
+    Pushes,
+    add_energies,
+    add_forces,
+    add_torques,
+    require_finite_energies,
+)
+from newtonia.core.forces.reading import names_used, uses_time
+from newtonia.core.jit import Flags, Floats, Hook
+from newtonia.core.plan import Plan
+from newtonia.core.system import Stage, System
+
+
+class Force(System):
+    """A force of your own, evaluated inside every stage of the integrator.
+
+    It acts on the moving bodies that have every component in `requires`. Write any of:
+
+        force(self, bodies, time)      one row per body: (N, 3), or (N, 2) in the plane
+        torque(self, bodies, time)     (N, 3), in the world frame
+        potential(self, bodies, time)  (N,); joins `energy(world).potential`
+        time_scale(self, bodies)       the shortest time in which it changes the motion
+
+    `bodies` has a read-only array for each component: `.position`, `.velocity`, `.mass`, `.charge`
+    for your own Charge, and `.fuel.mass` where a component has several fields. The work of a force
+    with no potential is booked as supplied, or as dissipated if `dissipative` is true.
+    """
+
+    requires: ClassVar[Sequence[type]] = ()
+    dissipative: ClassVar[bool] = False
+
+    _stage: ClassVar[Stage] = Stage.FORCES
+    _options: ClassVar[tuple[str, ...]] = ("requires", "dissipative")
+    _methods: ClassVar[dict[str, str]] = {
+        "force": "bodies, time",
+        "torque": "bodies, time",
+        "potential": "bodies, time",
+        "time_scale": "bodies",
+    }
+
+    def __init__(self, *values: Any, **named: Any) -> None:
+        if values or named:
+            raise SceneError(
+                f"{type(self).__name__} takes no settings yet. Put @attrs.define above the class, "
+                "and list its fields with their types, as in `strength: float`."
+            )
+
+    def _check_definition(self) -> None:
+        require_well_formed(self)
+
+    def _prepare(self, plan: Plan) -> None:
+        kinds = required_kinds(self)
+        rows = np.flatnonzero(plan.has(*kinds) & self._candidates(plan))
+        # Requiring a built-in such as Velocity does not stand in for the system that it needs.
+        plan.acts_on(self, rows, *(kind for kind in kinds if not getattr(kind, "_needs", None)))
+        plan.doubts += doubts_about(self)
+        if not len(rows):
+            return
+        if hasattr(self, "force"):
+            plan.require_mass(self, rows)
+        selection = Selection(plan, rows)
+        # Read now what the text mentions, so that the plan does not depend on which branch runs.
+        for name in names_used(self, *self._methods).intersection(selection.offered()):
+            getattr(selection.bodies, name)
+        stores = hasattr(self, "potential")
+        account = Account(
+            number=len(plan.forces),
+            supplies=not (stores or self.dissipative),
+            dissipates=self.dissipative,
+        )
+        self._install(selection, account)
+
+    def _candidates(self, plan: Plan) -> Flags:
+        has = plan.store.role_mask
+        rotors = has("inertia") & ~has("fixed") & hasattr(self, "torque")
+        return plan.state.moves | rotors
+
+    def _install(self, selection: Selection, account: Account) -> None:
+        plan, rows = selection.plan, selection.rows
+        push, potential = [selection.refresh], None
+        if hasattr(self, "force"):
+            forces = Pushes(account=account, rows=rows, values=np.zeros((len(rows), 3)))
+            push += [self._call("force", selection, forces.values, results.store_forces)]
+            push += [plan.bind(add_forces, forces)]
+        if hasattr(self, "torque"):
+            torques = Pushes(account=account, rows=rows, values=np.zeros((len(rows), 3)))
+            push += [self._call("torque", selection, torques.values, results.store_torques)]
+            push += [plan.bind(add_torques, torques)]
+            plan.torqued[rows] = True
+            if not plan.store.role_mask("inertia")[rows].any():
+                plan.doubts.append(
+                    f"{type(self).__name__} has a torque, but none of its bodies can spin. "
+                    "Give them an Inertia."
+                )
+        report_time_scale(self, selection, Hook.chain(push))
+        if hasattr(self, "potential"):
+            energies = Energies(account=account, rows=rows, values=np.zeros(len(rows)))
+            find = self._call("potential", selection, energies.values, results.store_energies)
+            total = Hook.chain([selection.refresh, find, plan.bind(add_energies, energies)])
+            potential = Hook.chain([total, plan.bind(require_finite_energies, energies)])
+            if uses_time(self.potential):
+                push.append(book_changes(plan, total))
+        plan.add_force(type(self).__name__, Hook.chain(push), potential)
+
+    def _call(self, method: str, selection: Selection, out: Floats, store: Store) -> Hook:
+        """A hook that fills `out` with what the method returns."""
+        state = selection.plan.state
+        if len(out) in (2, 3):
+            refuse_lucky_broadcast(self, method, selection.bodies, state.time)
+        return Hook.python(plain_call(self, method, selection.bodies, state, out, store), state)
