@@ -1,0 +1,25 @@
+"""A uniform field: a = g, and U = −Σ m g·x over the moving bodies."""
+
+from newtonia.core.jit import Record, Vectors, kernel
+from newtonia.core.state import State
+from newtonia.core.vectors import add_to, dot, row
+
+
+class Field(Record):
+    g: Vectors
+
+
+@kernel
+def weigh_down(field: Field, state: State) -> None:
+    g, acceleration = row(field.g, 0), state.acceleration
+    for i in range(len(acceleration)):  # `accelerate` then clears the rows that do not move
+        add_to(acceleration, i, g)
+
+
+@kernel
+def height_energy(field: Field, state: State) -> float:
+    g, total = row(field.g, 0), 0.0
+    for i in range(len(state.mass)):
+        if state.moves[i]:
+            total -= state.mass[i] * dot(g, row(state.position, i))
+    return total

@@ -1,0 +1,65 @@
+"""Newton's law for a few masses, one pair at a time. With softening ε and s² = r² + ε²:
+
+aᵢ = Σⱼ G mⱼ (xⱼ − xᵢ) / s³
+U = −Σ G mᵢ mⱼ / s, once for each pair
+"""
+
+import math
+
+from newtonia.core.errors import Fault
+from newtonia.core.jit import Ints, Record, Vec, kernel
+from newtonia.core.state import State
+from newtonia.core.vectors import add_to, dot, row
+
+SAME_PLACE = (
+    "Gravity: {a} and {b} are at the same point, where their attraction is infinite. "
+    "Move one of them, or give Gravity a softening."
+)
+
+
+class Bodies(Record):
+    """Who takes part: first the moving masses, then the still ones, then the test particles."""
+
+    rows: Ints
+    moving_masses: int
+    masses: int
+    G: float
+    softening_squared: float
+
+
+@kernel(inline=True)
+def softened_square(bodies: Bodies, state: State, i: int, j: int, apart: Vec) -> float:
+    square = dot(apart, apart) + bodies.softening_squared
+    if square == 0.0:
+        state.culprit, state.other = min(i, j), max(i, j)
+        raise Fault(SAME_PLACE)
+    return square
+
+
+@kernel
+def attract(bodies: Bodies, state: State) -> None:
+    rows, x, mass, acceleration = bodies.rows, state.position, state.mass, state.acceleration
+    G, moving, masses = bodies.G, bodies.moving_masses, bodies.masses
+    for a in range(1, len(rows)):
+        i, total = rows[a], Vec(0.0, 0.0, 0.0)
+        here, own_mass = row(x, i), mass[i]
+        for b in range(masses if a >= masses else min(a, moving)):
+            j = rows[b]
+            apart = row(x, j) - here
+            square = softened_square(bodies, state, i, j, apart)
+            pull = apart * (G / (square * math.sqrt(square)))
+            total += mass[j] * pull
+            add_to(acceleration, j, -own_mass * pull)
+        add_to(acceleration, i, total)
+
+
+@kernel
+def pair_energy(bodies: Bodies, state: State) -> float:
+    """Two still bodies are left out, since their energy never changes."""
+    rows, x, mass, total = bodies.rows, state.position, state.mass, 0.0
+    for a in range(bodies.masses):
+        for b in range(min(a, bodies.moving_masses)):
+            i, j = rows[a], rows[b]
+            square = softened_square(bodies, state, i, j, row(x, j) - row(x, i))
+            total -= bodies.G * mass[i] * mass[j] / math.sqrt(square)
+    return total

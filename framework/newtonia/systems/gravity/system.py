@@ -1,0 +1,82 @@
+"""The system, and its choice of kernels for a scene."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from newtonia.components.motion import Position
+from newtonia.core.checks import Triple, checked, fraction, not_negative, one_of, optional, vector
+from newtonia.core.errors import SceneError
+from newtonia.core.plan import Plan
+from newtonia.core.system import Stage, System, settings
+from newtonia.core.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
+from newtonia.systems.gravity import pairs
+from newtonia.systems.gravity.field import Field, height_energy, weigh_down
+from newtonia.systems.gravity.time_scale import time_scale
+
+
+def one_kind(gravity: Any, changed: Any, value: Any) -> None:
+    fields = vars(gravity) | {changed.name: value}
+    if (fields["field"] is None) == (fields["G"] is None):
+        raise SceneError(
+            "Gravity takes exactly one of a uniform field, as in Gravity(field=(0, -9.81)), and "
+            "a constant of mutual attraction, as in Gravity(G=1). For both, use two systems."
+        )
+    if fields["G"] is None and (fields["softening"] or fields["method"] != "direct"):
+        raise SceneError(
+            "A uniform field has no softening or method. Those go with Gravity(G=...)."
+        )
+
+
+@settings
+class Gravity(System):
+    """Either a uniform `field`, or mutual attraction with the constant `G`.
+
+    `softening` is a length within which the attraction fades away. `method="tree"` suits many
+    thousands of masses: it treats a group that looks smaller than the angle `theta` as one.
+    """
+
+    field: Triple | tuple[float, float] | None = checked(optional(vector), None, validator=one_kind)
+    G: float | None = checked(optional(not_negative), None, validator=one_kind)
+    softening: float = checked(not_negative, 0.0, validator=one_kind)
+    method: str = checked(one_of("direct", "tree"), "direct", validator=one_kind)
+    theta: float = checked(fraction, 0.5)
+
+    _stage: ClassVar[Stage] = Stage.FORCES
+
+    def __repr__(self) -> str:
+        if self.G is None:
+            return f"Gravity(field={self.field})"
+        softening = f", softening={self.softening:g}" if self.softening else ""
+        tree = f", method='tree', theta={self.theta:g}" if self.method == "tree" else ""
+        return f"Gravity(G={self.G:g}{softening}{tree})"
+
+    def _prepare(self, plan: Plan) -> None:
+        plan.acts_on(self, np.flatnonzero(plan.state.moves))
+        if self.field is not None:
+            self._add_field(plan)
+        elif self.G:
+            self._add_attraction(plan, self.G)
+
+    def _add_field(self, plan: Plan) -> None:
+        field = Field(g=np.array([self.field]))
+        push, potential = plan.bind(weigh_down, field), plan.bind(height_energy, field)
+        plan.add_force("Gravity", push, potential, uniform=True)
+        # A fall has no time scale of its own, but a slow orbit must not stretch the step over it.
+        plan.add_time_scale("Gravity", lambda: FALLBACK_STEP * STEPS_PER_TIME_SCALE, stiff=False)
+
+    def _add_attraction(self, plan: Plan, G: float) -> None:
+        moves, massive = plan.state.moves, plan.has(Position) & (plan.state.mass > 0)
+        if not (massive.any() and moves.any()):
+            return
+        groups = [np.flatnonzero(m) for m in (massive & moves, massive & ~moves, moves & ~massive)]
+        bodies = pairs.Bodies(
+            rows=np.concatenate(groups),
+            moving_masses=len(groups[0]),
+            masses=int(massive.sum()),
+            G=G,
+            softening_squared=self.softening * self.softening,
+        )
+        push, potential = plan.bind(pairs.attract, bodies), plan.bind(pairs.pair_energy, bodies)
+        plan.add_force("Gravity", push, potential)
+        plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), sets_pace=True)

@@ -1,0 +1,87 @@
+"""How quickly mutual gravity changes the motion, which sets the default step.
+
+The step outlasts the moment at which it is chosen. So it follows each body's orbit, and not its
+present distance from a neighbour that it merely passes.
+"""
+
+import math
+
+import numpy as np
+
+from newtonia.core.jit import Floats, Ints, Table
+from newtonia.core.plan import Plan
+from newtonia.core.state import State
+from newtonia.systems.gravity import tolerances as limits
+from newtonia.systems.gravity.pairs import Bodies
+
+
+def time_scale(bodies: Bodies, plan: Plan) -> float:
+    state, sources = plan.state, bodies.rows[: bodies.masses]
+    mass = state.mass
+    principals = sources[np.argsort(-mass[sources], kind="stable")[: limits.PRINCIPAL_BODIES]]
+    with np.errstate(all="ignore"):  # a body's distance from itself is zero
+        if mass[principals].sum() < mass[sources].sum() / 2:
+            return cloud_time(bodies, state, sources)
+        rows = np.union1d(principals, spread(bodies.rows, limits.MOST_ORBITS_EXAMINED))
+        times = orbit_times(bodies, state, rows[state.moves[rows]], principals, plan.fixed_step)
+    times = np.sort(times[(times > 0) & (times < math.inf)])
+    if len(times) == 0:
+        return math.inf
+    shortest, typical = float(times[0]), float(times[len(times) // 2])
+    if plan.fixed_step and not plan.crowded:
+        return shortest
+    floor = min(typical * limits.SHORTEST_SHARE_OF_TYPICAL, shortest * limits.MOST_PAIR_STEPS)
+    return max(shortest, floor)
+
+
+def spread(rows: Ints, most: int) -> Ints:
+    return rows[:: -(-len(rows) // most)]
+
+
+def differences(vectors: Table, rows: Ints, others: Ints) -> Table:
+    result: Table = vectors[rows, None] - vectors[others]
+    return result
+
+
+def squares(vectors: Table) -> Table:
+    result: Table = np.einsum("...k,...k", vectors, vectors)
+    return result
+
+
+def cloud_time(bodies: Bodies, state: State, sources: Ints) -> float:
+    """1 / √(Σ G m / s³), which is about 1 / √(G ρ), in the denser part of a cloud."""
+    sample = spread(sources, limits.CLOUD_SAMPLE)
+    gm = bodies.G * state.mass[sample] * (state.mass[sources].sum() / state.mass[sample].sum())
+    square = squares(differences(state.position, sample, sample)) + bodies.softening_squared
+    tides = np.where(square > 0, gm / (square * np.sqrt(square)), 0.0)
+    np.fill_diagonal(tides, 0.0)
+    times = np.sort(tides.sum(axis=1) ** -0.5)
+    return float(times[int(limits.CLOUD_QUANTILE * len(times))])
+
+
+def orbit_times(
+    bodies: Bodies, state: State, rows: Ints, principals: Ints, fixed_step: bool
+) -> Floats:
+    """Each row's time scale about its partner: the principal with the strongest tide on it,
+    among those to which it is bound if there are any."""
+    x, v = (differences(vectors, rows, principals) for vectors in (state.position, state.velocity))
+    mu = bodies.G * (state.mass[principals] + state.mass[rows, None] * state.moves[principals])
+    r = np.sqrt(squares(x) + bodies.softening_squared)
+    energy = squares(v) / 2 - mu / r
+    tide = np.where((r > 0) & (rows[:, None] != principals), mu / r**3, 0.0)
+    held = np.where(energy < 0, tide, 0.0)
+    partner = np.where(held.any(axis=1), held.argmax(axis=1), tide.argmax(axis=1))
+    pick = np.arange(len(rows)), partner
+    x, v, mu, r, energy = x[pick], v[pick], mu[pick], r[pick], energy[pick]
+
+    now = np.minimum(np.sqrt(r**3 / mu), r / np.sqrt(squares(v)))
+    p = squares(np.cross(x, v)) / mu
+    eccentricity = np.sqrt(np.maximum(1 + 2 * energy * p / mu, 0.0))
+    closest = np.hypot(p / (1 + eccentricity), math.sqrt(bodies.softening_squared))
+    passage = np.fmin(closest / np.sqrt(2 * (energy + mu / closest)), now)
+    if fixed_step:
+        times = np.maximum(passage, now / limits.DEEPEST_PLUNGE)
+    else:
+        radian = np.minimum(mu / (-2 * energy) ** 1.5, now * limits.LONGEST_COAST)  # period / 2π
+        times = np.where(energy < 0, radian, np.maximum(passage, now / limits.DEEPEST_SHOWN_PLUNGE))
+    return np.where(tide[pick] > 0, times, math.inf)
