@@ -80,7 +80,8 @@ class Engine:
             status.stale = status.must_choose = True
 
     def notice_settings(self) -> None:
-        if self.settings.changed():
+        watches = () if self.plan is None or self.status.stale else self.plan.watches
+        if self.settings.changed() or any(changed() for changed in watches):
             self.before_edit(None)
 
     def ready(self) -> Plan:

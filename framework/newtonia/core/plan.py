@@ -75,6 +75,8 @@ class Plan:
         """Each gives the named contact or joint forces on a row, for a free-body diagram."""
         self.readouts: dict[type, Callable[[int], float]] = {}
         """By kind of link, its tension given its row. Called just after `accelerate`."""
+        self.watches: list[Callable[[], bool]] = []
+        """Each says whether something outside the systems' fields has outdated this plan."""
         self.doubts: list[str] = []
         """Each becomes one `SceneWarning` when the world next runs."""
         self.notes: dict[int, str] = {}

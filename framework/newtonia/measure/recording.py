@@ -1,0 +1,164 @@
+"""Sampling a run at set times, without changing it."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from newtonia.components.motion import Orientation, Position, Velocity
+from newtonia.components.names import Name
+from newtonia.core import checks
+from newtonia.core.component import spec_of
+from newtonia.core.entity import Entity
+from newtonia.core.errors import SceneError, SimulationError
+from newtonia.core.faults import blame
+from newtonia.core.jit import Floats
+from newtonia.core.mistakes import require_world
+from newtonia.core.progress import progress
+from newtonia.core.tolerances import CLOCK_SLACK, MOST_RECORDED_NUMBERS
+from newtonia.core.units import SI, Units
+from newtonia.core.world import World
+from newtonia.measure.table import Recording
+from newtonia.measure.totals import energy
+
+Quantity = Callable[[], Any] | tuple[Callable[[], Any], str]
+
+# A spreadsheet has 16,384 columns, and a body takes up to ten.
+MOST_TABULATED_BODIES = 1_600
+
+
+def record(world: World, duration: float, every: float, **quantities: Quantity) -> Recording:
+    """Run as `world.run(duration)` does, sampling each function from the start to the end.
+
+    A function gives a number, an array or a component. `y=(function, "m")` states a unit.
+    """
+    return sample_run(require_world(world, "record"), duration, every, quantities)
+
+
+def sample_run(
+    world: World, duration: float, every: float, quantities: dict[str, Quantity]
+) -> Recording:
+    start, stepper = world.time, world._stepper
+    times = sample_times(start, duration, every)
+    series = [Series(world, name, given, len(times)) for name, given in quantities.items()]
+    require_room(len(times) * sum(one.values[0].size for one in series))
+    end = float(times[-1])
+    with progress("Recording") as report:
+        for index, time in enumerate(times.tolist()[1:], start=1):
+            for _ in stepper.bursts_towards(time):
+                report((world.time - start) / (end - start))
+            if time == end:
+                stepper.finish_at(end)
+            with stepper.peek(time):
+                for one in series:
+                    one.sample(index)
+    return Recording(
+        {"time": times} | {one.name: one.values for one in series},
+        {"time": unit_labels(world.units)["time"]} | {one.name: one.unit for one in series},
+    )
+
+
+def sample_times(start: float, duration: float, every: float) -> Floats:
+    duration = checks.not_negative(duration, "The duration")
+    every = checks.positive(every, "`every`")
+    require_room(duration / every)
+    counts = np.arange(math.ceil(duration / every * (1 - CLOCK_SLACK)))
+    offsets = counts / (1 / every) if (1 / every).is_integer() else counts * every
+    return np.append(start + offsets, start + duration)
+
+
+def require_room(numbers: float) -> None:
+    if numbers > MOST_RECORDED_NUMBERS:
+        raise SceneError(
+            f"This would record {numbers:.3g} numbers, and the limit is "
+            f"{MOST_RECORDED_NUMBERS:,}. Sample less often, with a longer `every`."
+        )
+
+
+class Series:
+    """One quantity's samples. The first is taken at once, so that a slip shows before the run."""
+
+    def __init__(self, world: World, name: str, given: Any, count: int) -> None:
+        stated = isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], str)
+        self.world, self.name, self.function = world, name, given[0] if stated else given
+        if name == "time":
+            raise SceneError("The time is always recorded. Give this quantity another name.")
+        if not callable(self.function):
+            raise SceneError(f"record takes functions. Write `{name}=lambda: ...`, not {given!r}.")
+        first = self.function()
+        role = getattr(first, "_role", "")
+        self.unit: str = given[1] if stated else unit_labels(world.units).get(role, "")
+        numbers = self.as_numbers(first)
+        require_room(count * numbers.size)
+        self.values = np.empty((count, *numbers.shape))
+        self.values[0] = numbers
+
+    def as_numbers(self, value: Any) -> Floats:
+        if spec := spec_of(type(value)):
+            parts = [getattr(value, field) for field in spec.numbers]
+            value = parts[0] if len(parts) == 1 else parts or None
+        numbers = np.asarray(value)
+        if numbers.dtype.kind not in "biuf":
+            raise SceneError(f"{self.name} must give a number or an array, not {value!r}.")
+        return numbers
+
+    def sample(self, index: int) -> None:
+        try:
+            numbers = self.as_numbers(self.function())
+            if numbers.shape != self.values.shape[1:]:
+                raise SceneError(
+                    f"Its shape went from {self.values.shape[1:]} to {numbers.shape}. "
+                    "Record something of one size, such as a sum or a count."
+                )
+        except SimulationError:
+            raise
+        except Exception as error:
+            raise blame(f"the quantity {self.name}", error, self.world.time) from error
+        self.values[index] = numbers
+
+
+def unit_labels(units: Units) -> dict[str, str]:
+    """By a component's role, and for time and energy."""
+    length, mass, time = (f"({x})" if " " in x else x for x in units._labels)
+    return {
+        "time": units._labels[2],
+        "position": units._labels[0],
+        "mass": units._labels[1],
+        "velocity": f"{length}/{time}",
+        "angular_velocity": f"rad/{time}",
+        "energy": "J" if units == SI else f"{mass} {length}²/{time}²",
+    }
+
+
+def record_bodies(world: World, duration: float, every: float) -> Recording:
+    """Record the energy account and each moving body's motion. One that has gone gives NaN."""
+    unit = unit_labels(world.units)
+    quantities: dict[str, Quantity] = {
+        f"{entry} energy" if entry != "error" else "energy error": (
+            lambda entry=entry: getattr(energy(world), entry),  # type: ignore[misc]
+            unit["energy"],
+        )
+        for entry in ("kinetic", "potential", "dissipated", "supplied", "error")
+    }
+    bodies = [body for (body,) in world.query() if Velocity in body or Orientation in body]
+    for body, label in labelled(bodies if len(bodies) <= MOST_TABULATED_BODIES else []):
+        for kind in (Position, Velocity, Orientation):
+            if kind in body:
+                role = kind._role
+                quantities[f"{label} {role}"] = (reader(body, kind), unit.get(role, ""))
+    return sample_run(world, duration, every, quantities)
+
+
+def labelled(bodies: list[Entity]) -> list[tuple[Entity, str]]:
+    names = [body[Name].text if Name in body else "" for body in bodies]
+    uses = Counter(names)
+    return [
+        (body, name if name and uses[name] == 1 else f"{name or 'body'} #{body._id}")
+        for body, name in zip(bodies, names, strict=True)
+    ]
+
+
+def reader(body: Entity, kind: Any) -> Callable[[], Any]:
+    return lambda: body[kind] if kind in body else [math.nan] * len(kind._spec.numbers)

@@ -1,0 +1,137 @@
+"""`save` and `load`. docs/snapshot-format.md describes the file."""
+
+import copy
+import os
+from typing import Any
+
+import attrs
+import numpy as np
+
+from newtonia.core.component import spec_of
+from newtonia.core.contents import Contents, Holders, put_together, take_apart
+from newtonia.core.engine import Status, warn
+from newtonia.core.errors import SceneError
+from newtonia.core.files import as_path
+from newtonia.core.mistakes import require_world
+from newtonia.core.settings_watch import fields_of
+from newtonia.core.system import Stage
+from newtonia.core.tolerances import MOST_ENTITIES
+from newtonia.core.world import World
+from newtonia.storage import container
+from newtonia.storage.classes import is_storable, name_of
+from newtonia.storage.decoding import Decoder, default_of
+from newtonia.storage.encoding import CannotKeep, Encoder
+
+CLOCK = ("epoch", "steps", "dt", "rate")
+
+
+def save(world: World, path: str | os.PathLike[str]) -> None:
+    """Write a snapshot from which the world continues bit for bit."""
+    contents, encoder = take_apart(require_world(world, "save")), Encoder(world)
+    left_out = ["event handlers"] * bool(world._events.handlers)
+    systems = [without_functions(world, system, left_out) for system in contents.systems]
+    # The decoder reads these in the same order, since later values may refer to earlier ones.
+    document = {
+        "rng": encoder.value(contents.rng, "world.rng"),
+        "units": encoder.value(contents.units, "world.units"),
+        "systems": encoder.items(systems, "the systems"),
+        "components": [encode_holders(encoder, holders) for holders in contents.components],
+        "events": encoder.items(contents.events, "the waiting events"),
+        "status": encoder.fields(attrs.asdict(contents.status), "status"),
+        "history": encoder.fields(contents.history, "history"),
+        "clock": dict(zip(CLOCK, contents.clock, strict=True)),
+        "ids": encoder.array(contents.ids),
+        "next_id": contents.next_id,
+        "lineage": contents.lineage,
+    }
+    container.write(as_path(path), document, encoder.arrays)
+    if left_out:
+        warn(f"A snapshot holds no functions, so it leaves out: {', '.join(left_out)}.")
+
+
+def without_functions(world: World, system: Any, left_out: list[str]) -> Any:
+    """A drawing system, less the fields that cannot be kept. The physics does not need them."""
+    if getattr(system, "_stage", None) is not Stage.DRAWING or not attrs.has(type(system)):
+        return system
+    twin, lost = copy.copy(system), len(left_out)
+    for field in attrs.fields(type(system)):
+        try:
+            Encoder(world).value(fields_of(system)[field.name], field.name)
+        except CannotKeep:
+            object.__setattr__(twin, field.name, default_of(type(system), field))
+            left_out.append(f"{type(system).__name__}.{field.name.lstrip('_')}")
+    return twin if len(left_out) > lost else system
+
+
+def encode_holders(encoder: Encoder, holders: Holders) -> dict[str, Any]:
+    kind, rows, numbers, objects = holders
+    spec, name = spec_of(kind), kind.__name__
+    if not is_storable(kind):
+        owner = encoder.world._store.entity_at(rows[0])
+        raise CannotKeep(f"the {name} of {owner}", "not declared with @component or attrs")
+    columns = zip(spec.numbers if spec else (), numbers.T, strict=True)
+    return {
+        "class": name_of(kind),
+        "rows": encoder.array(rows),
+        "numbers": {field: encoder.array(column) for field, column in columns},
+        "objects": [encoder.fields(o, name) if spec else encoder.value(o, name) for o in objects],
+    }
+
+
+def load(path: str | os.PathLike[str]) -> World:
+    """Open a snapshot. Its plugins must be installed, or their classes defined or imported."""
+    world, path = World.__new__(World), as_path(path)
+    try:
+        document, arrays = container.read(path)
+        put_together(world, decode_contents(Decoder(world, arrays), document))
+    except SceneError:
+        raise
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        RuntimeError,
+        OverflowError,
+    ) as error:
+        raise SceneError(f"{path} is not a sound snapshot ({error!r}). Save it again.") from error
+    return world
+
+
+def decode_contents(decoder: Decoder, document: dict[str, Any]) -> Contents:
+    ids, next_id = decoder.array(document["ids"]), document["next_id"]
+    if len(ids) > MOST_ENTITIES or (np.diff([0, *ids.tolist(), next_id]) <= 0).any():
+        raise ValueError("the entity ids do not rise")
+    return Contents(
+        rng=decoder.value(document["rng"]),
+        units=decoder.value(document["units"]),
+        systems=[decoder.value(entry) for entry in document["systems"]],
+        components=[decode_holders(decoder, entry) for entry in document["components"]],
+        events=[decoder.value(entry) for entry in document["events"]],
+        status=Status(**decoder.fields(Status, document["status"])),
+        history=decoder.fields(dict, document["history"]),
+        clock=tuple(document["clock"][name] for name in CLOCK),
+        entities=[decoder.entity(key) for key in ids.tolist()],
+        ids=ids,
+        next_id=next_id,
+        lineage=document["lineage"],
+    )
+
+
+def decode_holders(decoder: Decoder, entry: dict[str, Any]) -> Holders:
+    kind, rows = decoder.kind(entry["class"]), decoder.array(entry["rows"])
+    if not (spec := spec_of(kind)):
+        objects = [decoder.value(item) for item in entry["objects"]]
+        return Holders(kind, rows, np.zeros((len(rows), 0)), objects)
+    stored = entry["objects"] or [{}] * (len(rows) if spec.objects else 0)
+    if lost := {*entry["numbers"]} - {*spec.numbers} | {*next(iter(stored), ())} - {*spec.objects}:
+        raise SceneError(
+            f"This snapshot's {kind.__name__} has the field {min(lost)}, which the class now lacks."
+            " Load with the class as it was."
+        )
+    numbers = np.empty((len(rows), len(spec.numbers)))
+    for index, name in enumerate(spec.numbers):
+        column, field = entry["numbers"].get(name), attrs.fields_dict(kind)[name]
+        numbers[:, index] = decoder.array(column) if column else default_of(kind, field)
+    objects = [decoder.fields(kind, item, skip=spec.numbers) for item in stored]
+    return Holders(kind, rows, numbers, objects)
