@@ -102,5 +102,6 @@ def converter(check: Check) -> Any:
 
 def unknown_field(owner: object, name: str) -> UnknownField:
     kind = type(owner)
-    names = [known for known in dir(kind) if not known.startswith("_")]
+    properties = [known for known in dir(kind) if isinstance(getattr(kind, known), property)]
+    names = [known for known in (*attrs.fields_dict(kind), *properties) if known[0] != "_"]
     return UnknownField(f"{kind.__name__} has no field {name!r}. {suggestion(name, names)}")

@@ -121,11 +121,12 @@ class Series:
 
 def unit_labels(units: Units) -> dict[str, str]:
     """By a component's role, and for time and energy."""
-    length, mass, time = (f"({x})" if " " in x else x for x in units._labels)
+    labels = units.length_label, units.mass_label, units.time_label
+    length, mass, time = (f"({label})" if " " in label else label for label in labels)
     return {
-        "time": units._labels[2],
-        "position": units._labels[0],
-        "mass": units._labels[1],
+        "time": units.time_label,
+        "position": units.length_label,
+        "mass": units.mass_label,
         "velocity": f"{length}/{time}",
         "angular_velocity": f"rad/{time}",
         "energy": "J" if units == SI else f"{mass} {length}²/{time}²",
