@@ -1,6 +1,7 @@
 import math
 import warnings
 
+import numpy as np
 import pytest
 
 from newtonia import (
@@ -132,3 +133,11 @@ def test_a_blow_up_leaves_the_last_good_step():
     # Each Euler step multiplies the velocity by 1 − 1000.
     assert body[Velocity].x == pytest.approx((-999.0) ** world.time)
     assert world.time > 40
+
+
+def test_a_mover_that_would_overflow_stays_where_it_was():
+    world = World(Integrator(), dt=1)
+    world.spawn_many({Position: np.zeros((2, 2)), Velocity: [(1, 0), (1e308, 0)]})
+    with pytest.raises(SimulationError, match=r"time 1.*largest number"):
+        world.run(5)
+    assert (world.time, world.array(Position)[:, 0].tolist()) == (1, [1, 1e308])

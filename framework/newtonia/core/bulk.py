@@ -1,5 +1,6 @@
 """Spawning many entities at once, from arrays, lists or table columns."""
 
+import functools
 import inspect
 from collections.abc import Mapping
 from itertools import repeat
@@ -58,6 +59,7 @@ def is_table_column(value: Any) -> bool:
     return getattr(value, "ndim", 0) == 1 and (hasattr(value, "name") or len(value) > 3)
 
 
+@functools.lru_cache(maxsize=64)
 def accepts(kind: type, argument_count: int) -> bool:
     try:
         inspect.signature(kind).bind(*range(argument_count))

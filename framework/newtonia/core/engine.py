@@ -121,8 +121,13 @@ class Engine:
             if status.must_choose:
                 self.choose_scales(plan)
         state.dt, state.length = status.dt, status.length
-        last_good = Checkpoint.sized_for(state)
-        self.loop = Loop(state=state, clock=self.clock, advance=plan.advance, last_good=last_good)
+        self.loop = Loop(
+            state=state,
+            clock=self.clock,
+            advance=plan.advance,
+            last_good=Checkpoint.sized_for(state),
+            guarded=plan.advance is not plan.self_guarding,
+        )
         self.settings, self.history, status.stale = SettingsWatch(systems), {}, False
         return plan
 
@@ -191,7 +196,8 @@ class Engine:
                 self.evaluating = True
                 take_steps(loop, count, clock.dt if part is None else part)
             except Fault as fault:
-                raise explain_fault(fault, plan, loop.last_good.time) from None
+                time = loop.last_good.time if loop.guarded else plan.state.time
+                raise explain_fault(fault, plan, time) from None
             finally:
                 self.evaluating = False
                 if clock.steps < 0:

@@ -13,6 +13,7 @@ class Loop(Record):
     clock: Clock
     advance: Hook
     last_good: Checkpoint
+    guarded: bool  # keep each step's start, and check its result
     in_step: bool = False  # if still set after an error, the state is part way through a step
 
 
@@ -21,11 +22,13 @@ def take_steps(loop: Loop, count: int, h: float) -> None:
     """Take `count` steps of length h, or fewer if one of them has news for Python."""
     state, clock = loop.state, loop.clock
     for _ in range(count):
-        remember(loop.last_good, state)
-        loop.in_step = True
+        if loop.guarded:
+            remember(loop.last_good, state)
+            loop.in_step = True
         state.step_end = time_after(clock, clock.steps + 1)
         call(loop.advance, state, h)
-        require_finite(state)
+        if loop.guarded:
+            require_finite(state)
         if state.time != state.step_end:
             state.time = state.step_end
             state.fresh = False

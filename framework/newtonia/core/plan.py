@@ -54,6 +54,8 @@ class Plan:
 
         It is empty, and so false, if the world has no integrator.
         """
+        self.self_guarding = Hook()
+        """If `advance` is this very hook, it checks before it moves, so no step needs a backup."""
         self.hold = Hook()
         """`call(hold, state)` makes the velocities obey the joints again, by the least impulses.
 

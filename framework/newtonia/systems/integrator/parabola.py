@@ -4,6 +4,9 @@ x(t + h) = x + v h + ½ a h²
 v(t + h) = v + a h
 """
 
+import math
+
+from newtonia.core.errors import Fault
 from newtonia.core.jit import Hook, Record, kernel
 from newtonia.core.plan import Plan
 from newtonia.core.state import State, accelerate, tick
@@ -12,6 +15,11 @@ from newtonia.core.vectors import add_scaled
 
 @kernel
 def coast(_: Record, state: State, h: float) -> None:
+    x, v, finite = state.position.flat, state.velocity.flat, True
+    for k in range(state.position.size):
+        finite &= bool(abs(x[k] + v[k] * h) < math.inf)
+    if not finite:
+        raise Fault("Integrator: a body would go beyond the largest number. Use larger units.")
     add_scaled(state.position, h, state.velocity)
     tick(state, h)
 
@@ -28,4 +36,7 @@ def fall(_: Record, state: State, h: float) -> None:
 
 
 def build(plan: Plan) -> Hook:
-    return plan.bind(fall if plan.forces else coast, plan.state)
+    if plan.forces:
+        return plan.bind(fall, plan.state)
+    plan.self_guarding = plan.bind(coast, plan.state)
+    return plan.self_guarding
