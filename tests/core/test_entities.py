@@ -209,3 +209,42 @@ def test_a_dropped_world_is_freed():
     del world
     gc.collect()
     assert reference() is None
+
+
+def test_fields_that_are_not_numbers_stay_the_same_objects():
+    @component
+    class Log:
+        lines: list
+        title: str = ""
+
+    given = Log([])
+    body = World().spawn(given)
+    lines = body[Log].lines
+    body[Log].title = "flight"
+    lines.append("up")
+    assert (body[Log], given) == (Log(["up"], "flight"), Log([]))
+
+
+def test_a_component_that_another_needs_cannot_be_removed():
+    body = World().spawn(Inertia(1))
+    with pytest.raises(SceneError, match="Inertia"):
+        del body[Orientation]
+    del body[Inertia], body[Orientation]
+    assert Orientation not in body
+
+
+@pytest.mark.parametrize("immediate", [False, True])
+def test_going_round_the_world_to_esper_corrupts_nothing(immediate):
+    class Meddler(esper.Processor):
+        def process(self, dt):
+            esper.delete_entity(min(key for key, _ in esper.get_component(Position)), immediate)
+            esper.create_entity(Position(9, 9))
+
+    world = World(Meddler())
+    first, second = world.spawn_many({Position: [(1, 0), (2, 0)]})
+    with pytest.raises(SceneError, match=r"world\.spawn"):
+        world.step()
+    third = world.spawn(Position(3, 0))
+    assert not first.alive
+    assert [entity for entity, _ in world.query(Position)] == [second, third]
+    assert world.array(Position)[:, 0].tolist() == [2, 3]

@@ -27,6 +27,7 @@ class NumberKind(NamedTuple):
 
 NUMBER_KINDS = {
     "float": NumberKind(checks.number, float),
+    "float64": NumberKind(checks.number, float),
     "int": NumberKind(checks.whole_number, int),
     "bool": NumberKind(checks.flag, bool),
     "float | None": NumberKind(
@@ -137,7 +138,7 @@ def number_property(kind: type, field: Any, index: int) -> property:
 def guarded(kind: Any) -> Callable[[Any, str, Any], None]:
     """A `__setattr__` that refuses misspelt names, and changes nothing if a check fails."""
     assign, spec = kind.__setattr__, kind._spec
-    plain = getattr(kind, "_check", None) in (None, Component._check) and not spec.objects
+    as_a_whole = issubclass(kind, Component) and (spec.objects or kind._check != Component._check)
     fields = {*spec.numbers, *spec.objects}
 
     def assign_checked(self: Any, name: str, value: Any) -> None:
@@ -145,12 +146,14 @@ def guarded(kind: Any) -> Callable[[Any, str, Any], None]:
             if not name.startswith("_") and not isinstance(getattr(kind, name, None), property):
                 raise checks.unknown_field(self, name)
             object.__setattr__(self, name, value)
-        elif plain:
-            assign(self, name, value)
-        else:
+        elif as_a_whole:
             trial = detached(self)
             assign(trial, name, value)
             overwrite(self, trial)
+        else:
+            if name in spec.objects and (entity := self._entity) is not None:
+                entity._world._store.cells_to_edit(entity, kind)
+            assign(self, name, value)
 
     return assign_checked
 

@@ -108,8 +108,8 @@ def fill_store(store: Store, contents: Contents) -> None:
                 vars(stored).update(objects[index])
                 store.link(entities[row], stored)
             parts[row].append(stored)
-    store.esper.issue_ids(ids, then_from=contents.next_id)
     with store.esper:
+        store.esper.issue_ids(ids)
         for components in parts:
             esper.create_entity(*components)
 

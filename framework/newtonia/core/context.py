@@ -2,10 +2,12 @@
 
 import itertools
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import esper
+
+from newtonia.core.errors import SceneError
 
 LOCK = threading.RLock()
 """Held while a world is esper's current one, and while a kernel runs."""
@@ -38,7 +40,20 @@ class EsperContext:
             self.data = esper._context_map.pop(self.name)
         LOCK.release()
 
-    def issue_ids(self, ids: Iterable[int], then_from: int) -> None:
-        """Have esper number its next entities so, as when a stored world is rebuilt."""
-        with self:
-            esper._entity_count = itertools.chain(ids, itertools.count(then_from))  # type: ignore[assignment]
+    def issue_ids(self, ids: Iterable[int]) -> None:
+        """Let esper, while this is its current world, create just these entities and no more."""
+        esper._entity_count = itertools.chain(ids, iter(refuse_entity, None))  # type: ignore[assignment]
+
+    def deleted_directly(self, ids: Collection[int]) -> list[int]:
+        """Those of the ids that a processor has passed to `esper.delete_entity`."""
+        if not esper._dead_entities and len(esper._entities) == len(ids):
+            return []
+        gone = [key for key in ids if not esper.entity_exists(key)]
+        esper._dead_entities.clear()
+        for key in gone:
+            esper._entities.setdefault(key, {})
+        return gone
+
+
+def refuse_entity() -> int:
+    raise SceneError("esper.create_entity gives a body no place in the physics. Use world.spawn.")

@@ -3,7 +3,7 @@
 from newtonia.core.checkpoint import Checkpoint, remember
 from newtonia.core.clock import Clock, time_after
 from newtonia.core.errors import Fault
-from newtonia.core.jit import Hook, Record, call, kernel
+from newtonia.core.jit import Hook, Record, call, check_interrupt, kernel
 from newtonia.core.state import State
 from newtonia.core.vectors import all_finite
 
@@ -22,6 +22,7 @@ def take_steps(loop: Loop, count: int, h: float) -> None:
     """Take `count` steps of length h, or fewer if one of them has news for Python."""
     state, clock = loop.state, loop.clock
     for _ in range(count):
+        check_interrupt()
         if loop.guarded:
             remember(loop.last_good, state)
             loop.in_step = True

@@ -27,6 +27,10 @@ class Turn(esper.Processor):
             self.rule.process(dt)
         except Exception as error:
             raise blame(type(self.rule).__name__, error, self.world.time) from error
+        finally:
+            store = self.world._store
+            for entity in [store.entities[k] for k in store.esper.deleted_directly(store.entities)]:
+                entity.destroy()
 
 
 class Rules:
@@ -45,6 +49,7 @@ class Rules:
 
     def run(self, dt: float) -> None:
         with self.world._store.esper:
+            self.world._store.esper.issue_ids(())
             if self.outdated:
                 self.register()
             esper.process(dt)

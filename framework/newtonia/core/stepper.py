@@ -22,12 +22,15 @@ class Stepper:
     def __init__(self, world: "World") -> None:
         self.world = world
         self.burst = 1  # how many steps fit in a burst, as last measured
+        self.measured: Plan | None = None
         self.in_rules = False
 
     def begin(self) -> Plan:
         if self.in_rules:
             raise SceneError("A rule cannot run its own world. Run `world.copy()` instead.")
         plan = self.world._engine.begin_step()
+        if plan is not self.measured:
+            self.burst, self.measured = 1, plan
         plan.state.reports_impacts = self.world._events.wants(Impact)
         return plan
 

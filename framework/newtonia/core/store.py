@@ -126,12 +126,24 @@ class Store:
 
     def take(self, entity: Entity, kind: type) -> None:
         stored = self.get(entity, kind)
+        self.require_unneeded(entity, kind)
         self.world._engine.before_edit(kind, reshaping=True)
         self.unlink(entity, stored)
         with self.esper:
             esper.remove_component(entity._id, kind)
         row, column = self.row_of(entity), self.columns[kind]
         column.present[row], column.values[row] = False, 0.0
+
+    def require_unneeded(self, entity: Entity, kind: type) -> None:
+        needing = [
+            k.__name__ for k in self.columns if kind in getattr(k, "_brings", ()) and k in entity
+        ]
+        if kind is ROLES.get("position") and self.dependents.get(entity._id):
+            needing.append("link")
+        if needing:
+            raise SceneError(
+                f"The {needing[0]} of {entity} needs its {kind.__name__}. Remove that first."
+            )
 
     def link(self, entity: Entity, stored: Any) -> None:
         for anchor in stored._anchors() if isinstance(stored, Component) else ():
@@ -154,6 +166,7 @@ class Store:
         rows, ids = self.columns.add_rows(count), range(self.next_id, self.next_id + count)
         self.columns.ids[rows] = np.arange(ids.start, ids.stop)
         self.next_id = ids.stop
+        self.esper.issue_ids(ids)
         world, layout = self.world, self.columns.layout
         places = zip(ids, range(rows.start, rows.stop), strict=True)
         entities = [Entity(world, key, row, layout) for key, row in places]

@@ -97,6 +97,8 @@ class World:
             return bool(self[key])
         except NotFound:
             return False
+        except SceneError:  # the name is shared, or the key is neither name nor entity
+            return isinstance(key, str)
 
     __iter__ = None  # or Python would iterate by trying world[0]
 
