@@ -55,10 +55,9 @@ def attract(bodies: Bodies, state: State) -> None:
 
 @kernel
 def pair_energy(bodies: Bodies, state: State) -> float:
-    """Two still bodies are left out, since their energy never changes."""
     rows, x, mass, total = bodies.rows, state.position, state.mass, 0.0
     for a in range(bodies.masses):
-        for b in range(min(a, bodies.moving_masses)):
+        for b in range(a):
             i, j = rows[a], rows[b]
             square = softened_square(bodies, state, i, j, row(x, j) - row(x, i))
             total -= bodies.G * mass[i] * mass[j] / math.sqrt(square)

@@ -10,9 +10,11 @@ from newtonia.core.errors import SceneError
 from newtonia.core.plan import Plan
 from newtonia.core.system import Stage, System, settings
 from newtonia.core.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
-from newtonia.systems.gravity import pairs
+from newtonia.systems.gravity import direct, pairs, tree
 from newtonia.systems.gravity.field import Field, height_energy, weigh_down
 from newtonia.systems.gravity.time_scale import time_scale
+from newtonia.systems.gravity.tolerances import CROWD_PAIRS, FEW_MASSES, FEWEST_TREE_MASSES
+from newtonia.systems.integrator.smooth import smooth_forces
 
 
 def one_kind(gravity: Any, changed: Any, value: Any) -> None:
@@ -67,7 +69,7 @@ class Gravity(System):
 
     def _add_attraction(self, plan: Plan, G: float) -> None:
         moves, massive = plan.state.moves, plan.has(Position) & (plan.state.mass > 0)
-        if not (massive.any() and moves.any()):
+        if not massive.any():
             return
         groups = [np.flatnonzero(m) for m in (massive & moves, massive & ~moves, moves & ~massive)]
         bodies = pairs.Bodies(
@@ -77,6 +79,15 @@ class Gravity(System):
             G=G,
             softening_squared=self.softening * self.softening,
         )
-        push, potential = plan.bind(pairs.attract, bodies), plan.bind(pairs.pair_energy, bodies)
-        plan.add_force("Gravity", push, potential)
+        approximate = self.method == "tree" and bodies.masses > FEWEST_TREE_MASSES
+        if approximate:
+            hooks, plan.crowded = tree.build(plan, bodies, self.theta), True
+        elif bodies.masses > FEW_MASSES:
+            hooks = direct.build(plan, bodies)
+        else:
+            hooks = plan.bind(pairs.attract, bodies), plan.bind(pairs.pair_energy, bodies)
+        plan.crowded |= bodies.masses * int(moves.sum()) > CROWD_PAIRS
+        number = plan.add_force("Gravity", *hooks)
+        if not approximate:
+            plan.shared(smooth_forces).add(number)
         plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), sets_pace=True)

@@ -19,3 +19,29 @@ LONGEST_COAST = 16
 SHORTEST_SHARE_OF_TYPICAL = 1 / 64
 # but the step never holds more than this many of the pair's own, or inner steps would run out.
 MOST_PAIR_STEPS = 1024
+
+# --- The sums
+
+# Up to this many masses, visiting each pair once beats vector instructions that visit it twice.
+FEW_MASSES = 16
+# Beyond this many pairs, error control would slow a live view to a crawl: "auto" then uses Verlet.
+CROWD_PAIRS = 500**2
+# A thread takes about 0.1 ms to start and stop, and this many pairs take about 0.3 ms.
+PAIRS_PER_THREAD = 600_000
+# Threads take pieces as they come free, which evens out unequal groups and busy cores.
+PIECES_PER_THREAD = 8
+# A piece of this many pairs takes some 20 ms, after which Ctrl-C is seen.
+PIECE_PAIRS = 40_000_000
+
+# --- The tree
+
+# Up to this many masses, the direct sum is as quick as the tree, and exact.
+FEWEST_TREE_MASSES = 128
+# Measured best on a Plummer sphere. Larger leaves and groups mean shorter walks but longer lists.
+LEAF_SIZE = 8
+GROUP_SIZE = 96
+# A cell is far enough away if its width is under theta times its distance. Its width is taken as
+# this many radii, which makes the error a little less than a classic octree's at the same theta.
+WIDTH_PER_RADIUS = 1.5
+# About how many cells and bodies pull on a group at theta = 1. It only sizes the threads' pieces.
+TYPICAL_LIST = 400

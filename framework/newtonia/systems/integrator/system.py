@@ -18,6 +18,7 @@ from newtonia.systems.integrator import (
     euler,
     fehlberg,
     parabola,
+    radau,
     rk4,
     symplectic_euler,
     verlet,
@@ -33,6 +34,7 @@ FIXED_STEP: dict[str, Callable[[Plan], Hook]] = {
 }
 ERROR_CONTROLLED: dict[str, Callable[[Plan, float | None], Hook]] = {
     "fehlberg": fehlberg.build,
+    "radau": radau.build,
 }
 
 

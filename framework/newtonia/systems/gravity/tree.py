@@ -1,0 +1,188 @@
+"""Barnes and Hut's idea, at O(N log N): a distant cell of bodies pulls like one mass at its centre.
+
+A cell is the smallest box around its bodies, and is halved across its longest side. So a far-flung
+body costs one level, and bodies at one point cannot be halved for ever. Nearby bodies form a group
+that walks the tree once, and shares the list of cells and bodies that pull on it.
+"""
+
+import math
+
+import numpy as np
+
+from newtonia.core.jit import Hook, Ints, IntTable, Record, Table, Vec, Vectors, kernel
+from newtonia.core.plan import Plan
+from newtonia.core.vectors import dot, norm, put, row
+from newtonia.systems.gravity.crowd import Crowd, bind_crowd, share_out, sum_pulls
+from newtonia.systems.gravity.pairs import Bodies
+from newtonia.systems.gravity.tolerances import (
+    GROUP_SIZE,
+    LEAF_SIZE,
+    TYPICAL_LIST,
+    WIDTH_PER_RADIUS,
+)
+
+START, STOP, AFTER = range(3)
+MASS, RADIUS = 3, 4
+
+
+class Tree(Record):
+    """Each cell is followed by the cells inside it, so a walk either steps in or skips `AFTER`."""
+
+    crowd: Crowd
+    theta: float
+    spans: IntTable  # a cell holds the points from START to STOP
+    low: Vectors
+    high: Vectors
+    weights: Table  # the centre of mass, the MASS, and the RADIUS about that centre
+    waiting: IntTable
+    groups: Ints
+    group_count: int = 0
+
+
+@kernel
+def grow(tree: Tree) -> None:
+    spans, waiting = tree.spans, tree.waiting
+    waiting[0, START], waiting[0, STOP] = 0, len(tree.crowd.order)
+    pending, cells, grouped, tree.group_count = 1, 0, 0, 0
+    while pending:
+        pending -= 1
+        start, stop = waiting[pending, START], waiting[pending, STOP]
+        spans[cells, START], spans[cells, STOP] = start, stop
+        axis = enclose(tree, cells)
+        if stop - start <= GROUP_SIZE and start >= grouped:
+            tree.groups[tree.group_count], grouped = cells, stop
+            tree.group_count += 1
+        if stop - start > LEAF_SIZE:
+            middle = halve(tree, cells, axis)
+            waiting[pending, START], waiting[pending, STOP] = middle, stop
+            waiting[pending + 1, START], waiting[pending + 1, STOP] = start, middle
+            pending += 2
+        cells += 1
+    for cell in range(cells - 1, -1, -1):
+        weigh(tree, cell)
+
+
+@kernel(inline=True)
+def point(points: Table, k: int) -> Vec:
+    return Vec(points[0, k], points[1, k], points[2, k])
+
+
+@kernel
+def enclose(tree: Tree, cell: int) -> int:
+    """Find a cell's box, and give the axis of its longest side."""
+    points, start, stop = tree.crowd.points, tree.spans[cell, START], tree.spans[cell, STOP]
+    low = high = point(points, start)
+    for k in range(start + 1, stop):
+        here = point(points, k)
+        low = Vec(min(low.x, here.x), min(low.y, here.y), min(low.z, here.z))
+        high = Vec(max(high.x, here.x), max(high.y, here.y), max(high.z, here.z))
+    put(tree.low, cell, low)
+    put(tree.high, cell, high)
+    side = high - low
+    return 0 if side.x >= max(side.y, side.z) else 1 if side.y >= side.z else 2
+
+
+@kernel
+def halve(tree: Tree, cell: int, axis: int) -> int:
+    """Move the points of the lower half to the front, and give where the others start."""
+    points, order = tree.crowd.points, tree.crowd.order
+    start, stop = tree.spans[cell, START], tree.spans[cell, STOP]
+    plane, middle = tree.low[cell, axis] / 2 + tree.high[cell, axis] / 2, start
+    for k in range(start, stop):
+        below = points[axis, k] < plane  # to swap regardless is quicker than to branch
+        for part in range(4):
+            points[part, k], points[part, middle] = points[part, middle], points[part, k]
+        order[k], order[middle] = order[middle], order[k]
+        middle += below
+    return middle if start < middle < stop else (start + stop) // 2
+
+
+@kernel
+def weigh(tree: Tree, cell: int) -> None:
+    """Find a cell's mass, centre and radius from its points, or from its two halves."""
+    spans, weights, points = tree.spans, tree.weights, tree.crowd.points
+    start, stop, low, high = spans[cell, START], spans[cell, STOP], tree.low, tree.high
+    corner, moment, mass = row(low, cell), Vec(0.0, 0.0, 0.0), 0.0
+    if stop - start <= LEAF_SIZE:
+        spans[cell, AFTER] = cell + 1
+        for k in range(start, stop):
+            moment += points[3, k] * (point(points, k) - corner)
+            mass += points[3, k]
+    else:
+        second = spans[cell + 1, AFTER]
+        spans[cell, AFTER] = spans[second, AFTER]
+        for half in (cell + 1, second):
+            moment += weights[half, MASS] * (row(weights, half) - corner)
+            mass += weights[half, MASS]
+    centre = corner + moment / mass if mass > 0.0 else corner
+    near, far = centre - corner, row(high, cell) - centre
+    radius = norm(Vec(max(near.x, far.x), max(near.y, far.y), max(near.z, far.z)))
+    put(weights, cell, centre)
+    weights[cell, MASS], weights[cell, RADIUS] = mass, radius
+
+
+@kernel(inline=True)
+def list_source(sources: Table, count: int, place: Vec, mass: float) -> int:
+    sources[0, count], sources[1, count], sources[2, count] = place.x, place.y, place.z
+    sources[3, count] = mass
+    return count + (mass > 0.0)
+
+
+@kernel
+def list_sources(tree: Tree, group: int, sources: Table) -> int:
+    """List the group's own masses, and then whatever else pulls on it. Give their number."""
+    spans, weights, points = tree.spans, tree.weights, tree.crowd.points
+    low, high, count = row(tree.low, group), row(tree.high, group), 0
+    for k in range(spans[group, START], spans[group, STOP]):
+        count = list_source(sources, count, point(points, k), points[3, k])
+    cell, opening = 0, (tree.theta / WIDTH_PER_RADIUS) ** 2
+    while cell < spans[0, AFTER]:
+        centre, after = row(weights, cell), spans[cell, AFTER]
+        under, over = low - centre, centre - high
+        gap = Vec(max(under.x, over.x, 0.0), max(under.y, over.y, 0.0), max(under.z, over.z, 0.0))
+        if cell <= group < after:
+            cell = after if cell == group else cell + 1
+        elif weights[cell, RADIUS] ** 2 <= opening * dot(gap, gap):
+            count, cell = list_source(sources, count, centre, weights[cell, MASS]), after
+        else:
+            if after == cell + 1:
+                for k in range(spans[cell, START], spans[cell, STOP]):
+                    count = list_source(sources, count, point(points, k), points[3, k])
+            cell += 1
+    return count
+
+
+@kernel(nogil=True)
+def sum_groups(tree: Tree, start: int, stop: int, sources: Table) -> None:
+    crowd = tree.crowd
+    for group in tree.groups[start:stop]:
+        count, listed = list_sources(tree, group, sources), 0
+        for i in range(tree.spans[group, START], tree.spans[group, STOP]):
+            massive = crowd.points[3, i] > 0.0
+            sum_pulls(crowd, i, sources, count, listed if massive else -1)
+            listed += massive
+
+
+def build(plan: Plan, bodies: Bodies, theta: float) -> tuple[Hook, Hook]:
+    crowd, count = Crowd.sized_for(bodies), len(bodies.rows)
+    tree = Tree(
+        crowd=crowd,
+        theta=theta,
+        spans=np.empty((2 * count, 3), np.int64),
+        low=np.empty((2 * count, 3)),
+        high=np.empty((2 * count, 3)),
+        weights=np.empty((2 * count, 5)),
+        waiting=np.empty((count + 1, 2), np.int64),
+        groups=np.empty(count, np.int64),
+    )
+    listed = min(bodies.masses, math.ceil(TYPICAL_LIST / max(theta, 1e-3) ** 3))
+
+    def sum_piece(start: int, stop: int) -> None:
+        sum_groups(tree, start, stop, np.empty((4, bodies.masses + 1)))
+
+    def work() -> None:
+        grow(tree)
+        share_out(sum_piece, tree.group_count, count * listed)
+
+    crowd.work = Hook.python(work, plan.state)
+    return bind_crowd(plan, crowd)
