@@ -9,6 +9,8 @@ from newtonia.core.errors import SceneError
 from newtonia.core.forces import results
 from newtonia.core.forces.bodies import Selection
 from newtonia.core.forces.changing import book_changes
+from newtonia.core.forces.compiled import runs_compiled
+from newtonia.core.forces.compiling.binding import bind_compiled
 from newtonia.core.forces.definition import doubts_about, require_well_formed, required_kinds
 from newtonia.core.forces.pace import report_time_scale
 from newtonia.core.forces.plain import Store, plain_call, refuse_lucky_broadcast
@@ -76,8 +78,12 @@ class Force(System):
             plan.require_mass(self, rows)
         selection = Selection(plan, rows)
         # Read now what the text mentions, so that the plan does not depend on which branch runs.
-        for name in names_used(self, *self._methods).intersection(selection.offered()):
+        names = names_used(self, *self._methods) | {getattr(k, "_role", "") for k in kinds}
+        for name in names.intersection(selection.offered()):
             getattr(selection.bodies, name)
+        # Only the integrator knows how a body is turned part way through a step.
+        if {"orientation", "angular_velocity"} & vars(selection.bodies).keys():
+            plan.torqued[rows] = True
         stores = hasattr(self, "potential")
         account = Account(
             number=len(plan.forces),
@@ -123,4 +129,7 @@ class Force(System):
         state = selection.plan.state
         if len(out) in (2, 3):
             refuse_lucky_broadcast(self, method, selection.bodies, state.time)
-        return Hook.python(plain_call(self, method, selection.bodies, state, out, store), state)
+        plain = plain_call(self, method, selection.bodies, state, out, store)
+        if runs_compiled(self, method):
+            return bind_compiled(self, method, selection, out, plain)
+        return Hook.python(plain, state)

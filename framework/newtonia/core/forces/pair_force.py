@@ -1,10 +1,125 @@
 """`PairForce`: the base of a user's force between bodies."""
 
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+
+import numpy as np
+
+from newtonia.core.checks import optional, positive
+from newtonia.core.errors import Fault
+from newtonia.core.forces import results
+from newtonia.core.forces.bodies import Selection
+from newtonia.core.forces.compiled import runs_compiled
+from newtonia.core.forces.compiling.binding import bind_compiled
+from newtonia.core.forces.encounters import report_encounters
 from newtonia.core.forces.force import Force
+from newtonia.core.forces.pace import report_time_scale
+from newtonia.core.forces.pairs import (
+    Batch,
+    Partners,
+    Sweep,
+    add_pair_energies,
+    add_pair_forces,
+    sweep_pairs,
+)
+from newtonia.core.forces.partners import keep_partners
+from newtonia.core.forces.plain import Store, plain_pair_call
+from newtonia.core.forces.pushes import Account
+from newtonia.core.forces.tolerances import (
+    BATCH_SIZE,
+    CROWD,
+    CROWD_WITH_CUTOFF,
+    FEWEST_TO_SEARCH,
+)
+from newtonia.core.jit import Flags, Hook
+from newtonia.core.plan import Plan
 
 
 class PairForce(Force):
-    """A force of your own between every two bodies that have all it `requires`."""
+    """A force of your own between every two bodies that have all it `requires`, fixed ones too.
 
-    def _prepare(self, plan: object) -> None:
-        raise NotImplementedError
+        force(self, a, b, r)       along the line between them; positive repels
+        potential(self, a, b, r)   counted once per pair
+        time_scale(self, bodies)   the shortest time in which it changes the motion
+
+    `a` and `b` are like a Force's `bodies`, with one row per pair, and `r` holds the distances.
+    Many pairs come in several batches. Only pairs closer than `cutoff` count, if it is not None.
+    """
+
+    if TYPE_CHECKING:  # it may be a class attribute or a field
+        cutoff: Any
+    cutoff = None
+
+    _options: ClassVar[tuple[str, ...]] = (*Force._options, "cutoff")
+    _methods: ClassVar[dict[str, str]] = {
+        "force": "a, b, r",
+        "potential": "a, b, r",
+        "time_scale": "bodies",
+    }
+
+    def _check_definition(self) -> None:
+        super()._check_definition()
+        self._reach()
+
+    def _reach(self) -> float:
+        cutoff = None if isinstance(self.cutoff, float) and self.cutoff == math.inf else self.cutoff
+        return optional(positive)(cutoff, f"{type(self).__name__}.cutoff") or math.inf
+
+    def _candidates(self, plan: Plan) -> Flags:
+        return plan.store.role_mask("position")
+
+    def _install(self, selection: Selection, account: Account) -> None:
+        plan, count, reach = selection.plan, len(selection.rows), self._reach()
+        if count < 2:
+            return
+        # A class attribute or a property is not among the fields that the engine watches.
+        plan.watches.append(lambda: self._reach() != reach)
+        plan.crowded |= count > (CROWD if reach == math.inf else CROWD_WITH_CUTOFF)
+        batch, partners, update = self._batch(selection, account), Partners(), Hook()
+        if reach < math.inf and count >= FEWEST_TO_SEARCH:
+            update = keep_partners(plan, partners, batch.position, reach)
+
+        def sweep(method: str, store: Store, add_up: Callable[..., float | None]) -> Hook:
+            plain = plain_pair_call(self, method, selection.bodies, plan.state, batch, store)
+            if runs_compiled(self, method):
+                find, notice = bind_compiled(self, method, selection, batch.values, plain, batch), Hook()
+            else:  # the engine must see that Python is called, which it cannot inside the sweep
+                find, notice = Hook.python(plain, plan.state), Hook.python(float, plan.state)
+            work = Hook.chain([find, plan.bind(add_up, batch)])
+            data = Sweep(batch=batch, partners=partners, update=update, work=work, cutoff=reach)
+            return Hook.chain([selection.refresh, notice, plan.bind(sweep_pairs, data)])
+
+        push, potential = sweep("force", results.store_pair_forces, add_pair_forces), None
+        if hasattr(self, "potential"):
+            potential = sweep("potential", results.store_pair_energies, add_pair_energies)
+        plan.add_force(type(self).__name__, push, potential)
+        report_time_scale(self, selection, push)
+        if not hasattr(self, "time_scale"):
+            report_encounters(self, selection, reach)
+
+    def _batch(self, selection: Selection, account: Account) -> Batch:
+        state, count = selection.plan.state, len(selection.rows)
+
+        def refuse() -> NoReturn:
+            together = np.array_equal(state.position[state.culprit], state.position[state.other])
+            state.failed_force = -1
+            raise Fault(
+                f"{type(self).__name__} gave NaN or infinity for {{a}} and {{b}}"
+                + (", which are at one place. Start them apart." if together else ".")
+                + " Look for a division by zero, or a root or logarithm of a negative number."
+            )
+
+        size = min(BATCH_SIZE, count * (count - 1) // 2)
+        distance = np.zeros(size)
+        return Batch(
+            account=account,
+            rows=selection.rows,
+            position=selection.bodies.position,
+            first=np.zeros(size, np.int64),
+            second=np.zeros(size, np.int64),
+            distance=distance,
+            r=distance,
+            values=np.zeros(size),
+            refuse=Hook.python(refuse, state),
+        )

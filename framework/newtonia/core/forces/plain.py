@@ -8,7 +8,8 @@ import numpy as np
 
 from newtonia.core.errors import SimulationError
 from newtonia.core.faults import blame
-from newtonia.core.forces.bodies import ROW_BY_ROW, Bodies, some_of
+from newtonia.core.forces.bodies import ROW_BY_ROW, Bodies, read_only, some_of
+from newtonia.core.forces.pairs import Batch
 from newtonia.core.forces.results import WrongResult
 from newtonia.core.jit import Floats
 from newtonia.core.state import State
@@ -57,6 +58,23 @@ def plain_call(
                 out[...] = result
             else:
                 store(result, out)
+        except Exception as error:
+            raise explain(label(system, method), error, state.time) from error
+
+    return evaluate
+
+
+def plain_pair_call(
+    system: object, method: str, bodies: Bodies, state: State, batch: Batch, store: Store
+) -> Callable[[], None]:
+    """A function that fills the batch's values with `system.method(a, b, r)`."""
+    function, r = getattr(system, method), read_only(batch.r)
+
+    def evaluate() -> None:
+        count = batch.count
+        a, b = some_of(bodies, batch.first[:count]), some_of(bodies, batch.second[:count])
+        try:
+            store(function(a, b, r[:count]), batch.values[:count])
         except Exception as error:
             raise explain(label(system, method), error, state.time) from error
 

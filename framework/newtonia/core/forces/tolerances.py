@@ -2,7 +2,43 @@
 
 # --- A potential that changes with time
 
-# Its slope is taken over this share of a step: truncation and rounding both stay near 1e-9.
+# Its slope is taken over this share of a step: rounding then stays near 1e-12 of it a step.
 TIME_NUDGE = 2.0**-13
 # An interval is searched for a jump while one half changes this many times as much as the other.
 JUMP_CONTRAST = 1.25
+# A change smaller than this share of the potential may be rounding.
+SMALLEST_JUMP = 1e-12
+# These place a jump to within the rounding of a step's length.
+MOST_HALVINGS = 53
+
+# --- Measured time scales
+
+# The first nudge, as a share of the largest coordinate. Each next one is 16 times smaller.
+FIRST_NUDGE = 1e-6
+# Enough to come down from 1 to the size of an atom, for a body that starts at the origin.
+MOST_NUDGES = 8
+NUDGE_AGREEMENT = 0.05
+# Error control resolves the motion by itself, so it needs only about 30 steps per oscillation.
+CONTROLLED_SLACK = 8.0
+# A collision is brief and rare, and Verlet follows it well in about 25 steps.
+COLLISION_SLACK = 4.0
+# The fastest body then moves a quarter of the cut-off in a step, at most.
+CROSSING_SLACK = 8.0
+
+# --- Pairs
+
+# This many pairs go to the user's method at once: its arrays then stay in the processor's cache.
+BATCH_SIZE = 8192
+# Among fewer bodies, testing every pair is as quick as searching.
+FEWEST_TO_SEARCH = 64
+# The search looks this share beyond the cut-off, so that its list lasts for many steps.
+SKIN = 0.2
+# Above this many bodies "auto" gives up error control, which costs 12 force evaluations a step...
+CROWD = 300
+# ... and many more whenever a pair crosses a cut-off, where the force is not smooth.
+CROWD_WITH_CUTOFF = 32
+
+# --- Compiling
+
+# A notebook may change a global a few times. More often suggests a loop, at a second each time.
+MOST_QUIET_RECOMPILES = 8

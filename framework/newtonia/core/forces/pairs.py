@@ -1,0 +1,125 @@
+"""Going through the pairs of a `PairForce`, a batch at a time, always in the order (i, j)."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newtonia.core.forces.pushes import Account, book, note_failure
+from newtonia.core.jit import (
+    Floats,
+    Hook,
+    Ints,
+    Record,
+    Shape,
+    Vectors,
+    call,
+    check_interrupt,
+    kernel,
+)
+from newtonia.core.state import State
+from newtonia.core.vectors import add_to, dot, row
+
+Distances = Annotated[NDArray[np.float64], Shape("float64", (None,), readonly=True)]
+
+
+class Batch(Record):
+    """Some pairs, as indices into `rows`, and what the user's method has found for them."""
+
+    account: Account
+    rows: Ints
+    position: Vectors
+    first: Ints
+    second: Ints
+    distance: Floats
+    r: Distances  # the same array, as the user sees it
+    values: Floats
+    refuse: Hook  # raises, naming the state's culprit and other
+    count: int = 0
+
+
+class Partners(Record):
+    """For each i, the j > i that may be in range: `partner[start[i]:start[i + 1]]`, rising."""
+
+    start: Ints = Record.blank()  # empty for all of them
+    partner: Ints = Record.blank()
+
+
+class Sweep(Record):
+    batch: Batch
+    partners: Partners
+    update: Hook  # brings the partners up to date
+    work: Hook  # takes a batch
+    cutoff: float
+
+
+@kernel
+def sweep_pairs(sweep: Sweep, state: State) -> float:
+    """Give `work` every pair that is closer than the cut-off, and add up what it returns."""
+    call(sweep.update, state)
+    batch, start, partner = sweep.batch, sweep.partners.start, sweep.partners.partner
+    position, first, second, distance = batch.position, batch.first, batch.second, batch.distance
+    listed, limit, count, total = len(start) > 0, sweep.cutoff * sweep.cutoff, 0, 0.0
+    for i in range(len(position)):
+        here = row(position, i)
+        for m in range(start[i] if listed else i + 1, start[i + 1] if listed else len(position)):
+            j = partner[m] if listed else m
+            apart = here - row(position, j)
+            first[count], second[count], distance[count] = i, j, dot(apart, apart)
+            count += not distance[count] >= limit  # a NaN is passed on
+            if count == len(first):
+                total, count = total + hand_over(sweep, state, count), 0
+                check_interrupt()
+    return total + hand_over(sweep, state, count) if count else total
+
+
+@kernel
+def hand_over(sweep: Sweep, state: State, count: int) -> float:
+    distance = sweep.batch.distance
+    for k in range(count):
+        distance[k] = math.sqrt(distance[k])
+    sweep.batch.count = count
+    return call(sweep.work, state)
+
+
+@kernel
+def add_pair_forces(batch: Batch, state: State) -> None:
+    rows, first, second, r, values = batch.rows, batch.first, batch.second, batch.r, batch.values
+    position, velocity, acceleration = state.position, state.velocity, state.acceleration
+    inverse_mass, power = state.inverse_mass, 0.0
+    booked = batch.account.supplies or batch.account.dissipates
+    for k in range(batch.count):
+        i, j, size = rows[first[k]], rows[second[k]], values[k] / r[k]
+        if not abs(size) < math.inf:
+            size = size_after_failure(batch, state, k)
+        force = size * (row(position, i) - row(position, j))
+        add_to(acceleration, i, force * inverse_mass[i])
+        add_to(acceleration, j, force * -inverse_mass[j])
+        if booked:
+            power += dot(force, row(velocity, i) - row(velocity, j))
+    book(batch.account, state, power)
+
+
+@kernel
+def size_after_failure(batch: Batch, state: State, k: int) -> float:
+    i, j = batch.rows[batch.first[k]], batch.rows[batch.second[k]]
+    # A finite force between two bodies at one place has no direction, and so does nothing.
+    if abs(batch.values[k]) < math.inf or not (state.moves[i] or state.moves[j]):
+        return 0.0
+    if batch.r[k] == 0.0:
+        state.culprit, state.other = i, j
+        call(batch.refuse, state)
+    note_failure(batch.account, state, i if state.moves[i] else j)
+    return math.nan
+
+
+@kernel
+def add_pair_energies(batch: Batch, state: State) -> float:
+    total, values = 0.0, batch.values
+    for k in range(batch.count):
+        if not abs(values[k]) < math.inf:
+            state.culprit, state.other = batch.rows[batch.first[k]], batch.rows[batch.second[k]]
+            call(batch.refuse, state)
+        total += values[k]
+    return total
