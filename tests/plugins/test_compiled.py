@@ -29,6 +29,7 @@ from newtonia import (
 )
 from newtonia.core.jit.hooks import ENTRY_POINTS
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has Cargo, but:newtonia.SceneWarning")
 needs_jit = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 PUSH, WEIGHTS = 1.0, [1.0, 2.0]
 

@@ -220,7 +220,9 @@ def test_a_torque_on_bodies_that_cannot_spin_is_doubted():
 @pytest.mark.parametrize("start", [(1e-10, 0), (0, 500)])
 def test_an_atom_in_si_gets_a_step_of_its_own(method, start):
     omega, mass = 1e13, 6.6e-26
-    world, _ = one_body(Well(mass * omega**2), Integrator(method), x=start[0], v=start[1], mass=mass)
+    world, _ = one_body(
+        Well(mass * omega**2), Integrator(method), x=start[0], v=start[1], mass=mass
+    )
     assert 0.01 < world.dt * omega <= 0.25
     world.run(1e-12)
     x = start[0] * math.cos(10) + start[1] / omega * math.sin(10)

@@ -87,7 +87,9 @@ def test_a_wrong_force_stops_the_run_with_advice(law, count, advice):
 
 def test_three_bodies_may_each_have_a_setting_of_their_own():
     each = np.array([[1.0], [2], [3]])
-    world = scene(made(force=lambda self, bodies, time: each * [2, 0, 0] + 0 * bodies.position)(), 3)
+    world = scene(
+        made(force=lambda self, bodies, time: each * [2, 0, 0] + 0 * bodies.position)(), 3
+    )
     world.run(1)
     assert world.array(Velocity)[:, 0] == pytest.approx([2, 3, 4])
 

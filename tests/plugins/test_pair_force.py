@@ -44,6 +44,7 @@ class Inverse(PairForce):
 class Soft(PairForce):
     cutoff: float = 1.0
     k: float = 100.0
+    requires: tuple = ()
 
     def force(self, a, b, r):
         return self.k * (self.cutoff - r)
@@ -55,6 +56,7 @@ class Soft(PairForce):
 def scatter(world, count, dimensions, size):
     points = world.rng.uniform(0, size, (count, dimensions))
     speeds = world.rng.normal(size=(count, dimensions))
+    world.system(PairForce).requires = (Load,)
     loads = world.rng.uniform(-1, 1, count)
     world.spawn_many({Position: points, Velocity: speeds, Mass: 2.0, Load: loads})
 

@@ -14,7 +14,7 @@ from newtonia.core.system import Stage, System
 if TYPE_CHECKING:
     from newtonia.core.world import World
 
-FRAMEWORK = ("newtonia", "esper", "builtins")
+FRAMEWORK = ("newtonia", "esper")
 BARE_VALUES = (tuple, list, dict, set, str, int, float, type(None), np.ndarray, np.generic)
 
 

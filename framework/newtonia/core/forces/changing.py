@@ -83,7 +83,7 @@ def find_jump(changing: Changing, state: State, low: float, high: float) -> tupl
     least = SMALLEST_JUMP * (abs(at_low) + abs(at_high))
     for _ in range(MOST_HALVINGS):
         middle = (low + high) / 2
-        if middle == low or middle == high:
+        if not low < middle < high:
             break
         at_middle = potential_at(changing, state, middle)
         early, late = abs(at_middle - at_low), abs(at_high - at_middle)

@@ -41,16 +41,18 @@ def collision_time(force: Any, selection: Selection, reach: float, closing: floa
     by_mass = np.argsort(-state.inverse_mass[rows], kind="stable")
     picks = np.unique(np.linspace(0, len(rows) - 2, SAMPLED_PAIRS).astype(int))
     first, second = by_mass[picks], by_mass[picks + 1]
-    r = min(reach, np.linalg.norm(np.ptp(bodies.position, axis=0))) * SHARES_OF_REACH
+    r = min(reach, math.hypot(*np.ptp(bodies.position, axis=0))) * SHARES_OF_REACH
     try:
         push = forces_at(force, selection, first, second, r)
     except Exception:  # the run will report it, unless it belongs to these made-up distances
         return math.inf
-    pull_apart = push * (state.inverse_mass[rows[first]] + state.inverse_mass[rows[second]])[:, None]
+    pull_apart = (
+        push * (state.inverse_mass[rows[first]] + state.inverse_mass[rows[second]])[:, None]
+    )
     steps = -np.diff(r)
     work = np.cumsum((pull_apart[:, 1:] + pull_apart[:, :-1]) / 2 * steps, axis=1)
     turned = work > closing**2 / 2
-    reached = (np.cumsum(turned, axis=1) - turned == 0) & turned.any(axis=1)[:, None]
+    reached = (np.cumsum(turned, axis=1) - turned == 0) & turned.any(axis=1, keepdims=True)
     stiffness = np.abs(np.diff(pull_apart, axis=1)) / steps
     most = np.max(stiffness, where=reached & np.isfinite(stiffness), initial=0.0)
     return float(1 / np.sqrt(most))

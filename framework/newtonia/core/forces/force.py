@@ -24,7 +24,7 @@ from newtonia.core.forces.pushes import (
     require_finite_energies,
 )
 from newtonia.core.forces.reading import names_used, uses_time
-from newtonia.core.jit import Flags, Floats, Hook
+from newtonia.core.jit import Flags, Floats, Hook, Ints
 from newtonia.core.plan import Plan
 from newtonia.core.system import Stage, System
 
@@ -69,8 +69,7 @@ class Force(System):
     def _prepare(self, plan: Plan) -> None:
         kinds = required_kinds(self)
         rows = np.flatnonzero(plan.has(*kinds) & self._candidates(plan))
-        # Requiring a built-in such as Velocity does not stand in for the system that it needs.
-        plan.acts_on(self, rows, *(kind for kind in kinds if not getattr(kind, "_needs", None)))
+        self._attend(plan, rows, kinds)
         plan.doubts += doubts_about(self)
         if not len(rows):
             return
@@ -81,6 +80,7 @@ class Force(System):
         names = names_used(self, *self._methods) | {getattr(k, "_role", "") for k in kinds}
         for name in names.intersection(selection.offered()):
             getattr(selection.bodies, name)
+        self._attend(plan, rows, [k for n, k in selection.kinds.items() if n in names])
         # Only the integrator knows how a body is turned part way through a step.
         if {"orientation", "angular_velocity"} & vars(selection.bodies).keys():
             plan.torqued[rows] = True
@@ -91,6 +91,10 @@ class Force(System):
             dissipates=self.dissipative,
         )
         self._install(selection, account)
+
+    def _attend(self, plan: Plan, rows: Ints, kinds: Sequence[type]) -> None:
+        # Reading a built-in such as Velocity does not stand in for the system that it needs.
+        plan.acts_on(self, rows, *(kind for kind in kinds if not getattr(kind, "_needs", None)))
 
     def _candidates(self, plan: Plan) -> Flags:
         has = plan.store.role_mask

@@ -83,7 +83,10 @@ class PairForce(Force):
         def sweep(method: str, store: Store, add_up: Callable[..., float | None]) -> Hook:
             plain = plain_pair_call(self, method, selection.bodies, plan.state, batch, store)
             if runs_compiled(self, method):
-                find, notice = bind_compiled(self, method, selection, batch.values, plain, batch), Hook()
+                find, notice = (
+                    bind_compiled(self, method, selection, batch.values, plain, batch),
+                    Hook(),
+                )
             else:  # the engine must see that Python is called, which it cannot inside the sweep
                 find, notice = Hook.python(plain, plan.state), Hook.python(float, plan.state)
             work = Hook.chain([find, plan.bind(add_up, batch)])

@@ -64,7 +64,7 @@ def bind_compiled(
     for keep_whole in (False, True):
         numbers = {key: as_field(value, keep_whole) for key, value in capture.numbers.items()}
         parts = {"system": mirror("self", numbers, capture.members), **arguments}
-        data = call_class(out.ndim, *((key, type(part)) for key, part in parts.items()))
+        data = call_class(out.ndim, tuple((key, type(part)) for key, part in parts.items()))
         entry = compile_entry(data, method)
         if not isinstance(entry, Failure):
             fast = Hook.chain([*fetch, plan.bind(entry, data(out=out, **parts))])
@@ -136,7 +136,7 @@ def take_class(dtype: str, narrow: bool) -> Any:
 
 
 @functools.cache
-def call_class(axes: int, *parts: tuple[str, type]) -> Any:
+def call_class(axes: int, parts: tuple[tuple[str, type], ...]) -> Any:
     out = Annotated[np.ndarray, Shape("float64", (None, 3)[:axes])]
     return type("Call", (Record,), {"__annotations__": {"out": out, **dict(parts)}})
 

@@ -76,11 +76,11 @@ class Capture:
     def members_of_system(self, system: object) -> Members:
         members = []
         for name in sorted(self.names):
-            if isinstance(inspect.getattr_static(system, name, None), FunctionType):
-                if name not in vars(system):
-                    method = self.function(self.read(getattr, type(system), name), ())
-                    members.append((name, attrs.evolve(method, takes_self=True)))
-                    continue
+            written = inspect.getattr_static(system, name, None)
+            if isinstance(written, FunctionType) and name not in vars(system):
+                method = self.function(self.read(getattr, type(system), name), ())
+                members.append((name, attrs.evolve(method, takes_self=True)))
+                continue
             value = self.read(getattr, system, name, MISSING)
             if is_numeric(value):
                 self.numbers[name] = value
@@ -125,7 +125,7 @@ class Capture:
 
 
 def snapshot(value: Any) -> Any:
-    """A copy that later edits cannot reach. Numba takes no global list, so that becomes an array."""
+    """A copy that later edits cannot reach. Numba takes no global list, so it gets an array."""
     if type(value) is tuple:
         return tuple(map(snapshot, value))
     return np.array(value) if isinstance(value, list | np.ndarray) and is_numeric(value) else value

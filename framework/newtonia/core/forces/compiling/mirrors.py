@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import overload, overload_attribute, overload_method, register_model
 
 from newtonia.core.forces.compiling.capture import Function, Members
-from newtonia.core.forces.compiling.rebuild import rebuild
+from newtonia.core.forces.compiling.rebuild import OPTIONS, rebuild
 from newtonia.core.jit import Ints, Record, Shape
 from newtonia.core.jit.records import RecordModel, RecordType
 
@@ -51,7 +51,8 @@ def mirror_class(label: str, hints: tuple[tuple[str, Any], ...], members: Member
 
 def add_method(kind: type, name: str, method: Any) -> None:
     kind.methods = getattr(kind, "methods", {}) | {name: method}  # type: ignore[attr-defined]
-    overload_method(kind, name)(lambda self, *values: lambda self, *values: method(self, *values))
+    typer = functools.wraps(method.py_func)(lambda *_, **__: method.py_func)
+    overload_method(kind, name, jit_options=OPTIONS, strict=False)(typer)
 
 
 def add_constant(kind: type, name: str, value: Any) -> None:

@@ -9,15 +9,12 @@ from newtonia.core.forces.compiling.capture import Constant, Function, Namespace
 from newtonia.core.forces.compiling.stand_ins import STAND_INS
 
 
+# With bounds checks, a slip in a student's loop is an IndexError and not a wrong number.
+OPTIONS = {"error_model": "numpy", "boundscheck": True}
+
+
 def jit(function: Any) -> Any:
-    # With bounds checks, a slip in a student's loop is an IndexError and not a wrong number.
-    return numba.njit(
-        function,
-        error_model="numpy",
-        boundscheck=True,
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-    )
+    return numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)
 
 
 def rebuild(node: Node, callers: dict[CodeType, Any]) -> Any:
