@@ -1,6 +1,7 @@
 """What a script can ask of a Render in one line: plots, readouts, sliders and keys."""
 
 import inspect
+import math
 import string
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -151,7 +152,12 @@ class Slider:
         present = getattr(self.target, name)
         return present["xyz".index(axis)] if axis else present
 
-    def move_to(self, value: float) -> None:
+    def slide(self, share: float) -> None:
+        """Move to the round number nearest this share of the way along."""
+        low, high = self.limits
+        decimals = 2 - math.floor(math.log10(high - low))
+        inside = min(high, max(low, round(low + share * (high - low), decimals)))
+        value = inside if 0 < share < 1 else self.limits[share > 0]
         name, _, axis = self.field.partition(".")
         new: Any = round(value) if self.is_whole(name) else value
         if axis:

@@ -1,0 +1,129 @@
+"""Which part of the world is worth seeing."""
+
+import math
+
+import numpy as np
+
+from newtonia.components.links import Spring
+from newtonia.components.motion import Position
+from newtonia.components.shapes import Box
+from newtonia.core.jit import Floats, Ints, Table
+from newtonia.view.scene.bodies import SQUARE
+from newtonia.view.scene.conics import conic_points
+from newtonia.view.scene.frame import FEW
+from newtonia.view.scene.survey import Survey
+
+STRAY_SHARE = 0.03  # of a crowd in space, on each side, that may be out of view
+LARGEST_SAMPLE = 2000  # bodies looked at, in each frame, to see whether the scene has spread
+MOST_ECCENTRIC = 0.9  # a longer orbit would shrink all else to a dot, so it is followed as it goes
+
+
+def bounds(*groups: Table) -> Table:
+    """The lower and the upper corner of a box around all these points."""
+    points = np.concatenate([np.reshape(group, (-1, 3)) for group in groups])
+    return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((0, 3))
+
+
+def opening_box(survey: Survey) -> Table:
+    """Around the scene as it stands, and where it can be seen to be heading."""
+    if not len(survey.rows):
+        box = np.array([[-1.0, -1, 0], [1, 1, 0]])
+        return np.where(np.isfinite(survey.walls), survey.walls, box)
+    box = bounds(body_box(survey, survey.rows), link_reach(survey))
+    if survey.G:
+        box = bounds(box, orbit_reach(survey, box))
+    elif survey.field.any() and len(survey.rows) <= FEW:
+        box = bounds(box, np.clip(flight_reach(survey), *survey.walls))
+    box = np.sort(np.where(np.isfinite(survey.walls), survey.walls, box), axis=0)
+    # A lone body needs room around it, unless it only spins.
+    moving = survey.velocity.any() or survey.field.any() or survey.joins
+    least = (6 if moving else 1.4) * float(survey.reach[survey.moves].max(initial=0.0))
+    if not (least or np.ptp(box, axis=0).any()):
+        least = max(float(np.abs(survey.velocity).max()), 1e-3 * float(np.abs(box).max())) or 1.0
+    missing = np.maximum(least - np.ptp(box, axis=0) / 2, 0) * (1, 1, survey.leaves_plane())
+    wider: Table = np.where(np.isfinite(survey.walls), box, box + [-missing, missing])
+    return wider
+
+
+def present_box(survey: Survey) -> Table:
+    """Around the moving bodies, less those that are leaving for good."""
+    rows = np.flatnonzero(survey.moves)
+    rows = rows[:: 1 + len(rows) // LARGEST_SAMPLE]
+    if survey.G and (total := survey.mass.sum()):
+        centre, drift = survey.mass @ survey.position / total, survey.mass @ survey.velocity / total
+        distances = np.linalg.norm(survey.position[rows] - centre, axis=1)
+        speeds = np.square(survey.velocity[rows] - drift).sum(axis=1)
+        rows = rows[speeds * distances < 1.9 * survey.G * total]
+    return body_box(survey, rows)
+
+
+def body_box(survey: Survey, rows: Ints) -> Table:
+    if survey.G and len(rows) > FEW:
+        return np.quantile(survey.position[rows], [STRAY_SHARE, 1 - STRAY_SHARE], axis=0)
+    still = rows[survey.shaped[rows] & ~survey.moves[rows]]
+    boxes = still[survey.has(Box)[still]]
+    outlined = [row for row in still.tolist() if row in survey.outlines]
+    rest = np.setdiff1d(rows, [*boxes, *outlined]) if len(still) else rows
+    reach = survey.reach[rest, None]
+    return bounds(
+        survey.position[rest] - reach,
+        survey.position[rest] + reach,
+        survey.placed_points(boxes, SQUARE * np.nan_to_num(survey.values(Box)[boxes, None])),
+        *(survey.placed_points(np.array([row]), survey.outlines[row][None]) for row in outlined),
+    )
+
+
+def link_reach(survey: Survey) -> Table:
+    """Fixed ends and pulleys, and for whatever hangs from them, the far side of its swing."""
+    points: list[Floats] = []
+    hung: dict[int, tuple[Floats, float]] = {}  # by row: the support, and the length from it
+    pairs = [(kind, *link) for kind, joins in survey.joins.items() for link in zip(
+        joins.links, joins.holders.tolist(), joins.ends, strict=True)]  # fmt: skip
+    for kind, link, holders, ends in pairs * 2:
+        points += [*ends, *(over := getattr(link, "over", ()))]
+        for near, far in ((0, 1), (1, 0)):
+            held = holders[near] < 0 or not survey.moves[holders[near]]
+            above = (ends[near], 0.0) if held else hung.get(holders[near])
+            if above and not over and holders[far] >= 0 and holders[far] not in hung:
+                start = ends[near] if held else survey.position[holders[near]]
+                length = math.dist(start, survey.position[holders[far]])
+                if kind is Spring and link.stiffness:
+                    length += survey.mass[holders[far]] * math.hypot(*survey.field) / link.stiffness
+                hung[holders[far]] = above[0], above[1] + length
+    if survey.field.any():
+        down = survey.field / math.hypot(*survey.field)
+        for row, (support, length) in hung.items():
+            arm, size = survey.position[row] - support, survey.reach[row]
+            aside = arm - (arm @ down) * down
+            width = math.hypot(*aside) if arm @ down > 0 else length
+            aside *= (width + size) / (math.hypot(*aside) or 1.0)
+            points += [support + (length + size) * down, support - aside, support + aside]
+    return np.reshape(points, (-1, 3))
+
+
+def orbit_reach(survey: Survey, box: Table) -> Table:
+    """Closed orbits about a far heavier body; failing those, room to go round the middle."""
+    paths = []
+    for row in survey.rows if len(survey.rows) <= FEW else ():
+        orbit = survey.orbit(row)
+        if orbit and orbit.eccentricity < MOST_ECCENTRIC:
+            focus = np.array(orbit.primary[Position].vector)
+            if survey.mass[row] < 0.1 * survey.mass[survey.store.row_of(orbit.primary)]:
+                paths.append(focus + conic_points(orbit, survey.position[row] - focus))
+    if paths or not survey.mass.any():
+        return bounds(box, *paths)
+    centre = survey.mass @ survey.position / survey.mass.sum()
+    return np.vstack([2 * centre - box, centre + 0.6 * np.abs(box - centre).max() * SQUARE * 2])
+
+
+def flight_reach(survey: Survey) -> Table:
+    """The top of each free flight, and where it comes down to the floor or its own height."""
+    rows, g = np.flatnonzero(survey.moves), math.hypot(*survey.field)
+    if survey.joins or not len(rows):
+        return np.zeros((0, 3))
+    place, velocity, up = survey.position[rows], survey.velocity[rows], -survey.field / g
+    rising, floor = velocity @ up, survey.walls[0, 1]
+    drop = np.maximum(place[:, 1] - floor, 0) if up[1] == 1 and np.isfinite(floor) else 0
+    times = np.array([np.maximum(rising, 0), rising + np.sqrt(rising**2 + 2 * g * drop)]) / g
+    points: Table = place + times[..., None] * velocity + times[..., None] ** 2 * survey.field / 2
+    return np.vstack([*points, *(points + survey.reach[rows, None] * up)])

@@ -1,0 +1,161 @@
+"""Paints a sheet with OpenGL, in a few draw calls straight from NumPy arrays."""
+
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from arcade.gl import BufferDescription, Context
+from PIL import Image
+from pyglet import gl
+from pyglet.extlibs.earcut import earcut
+
+from newtonia.view.paint.lettering import place
+from newtonia.view.paint.shapes import Balls, Lines, Polygons, Shape, Sheet, Text
+
+# Nearly everything is a quad: four points, a color, a radius and a style. A ball's style is its
+# Finish, and a line is a flat ball drawn out between two points.
+QUAD_NUMBERS = 14
+POINTS, COLOR, RADIUS, STYLE = slice(0, 8), slice(8, 12), 12, 13
+FILL, LETTERS = 3, 4
+
+# A crowd of small balls goes faster as GL points, but drivers limit a point's size.
+SMALLEST_CROWD = 200
+LARGEST_POINT_RADIUS = 24
+
+ATLAS_SIZE = (4096, 2048)
+
+
+def source(*names: str) -> str:
+    folder = files("newtonia.view.paint") / "shaders"
+    return "\n".join(["#version 330", *((folder / name).read_text("utf-8") for name in names)])
+
+
+class Atlas:
+    """One texture that holds the recent lines of text, in rows."""
+
+    def __init__(self, context: Context) -> None:
+        self.texture = context.texture(ATLAS_SIZE, components=1)
+        self.empty()
+
+    def empty(self) -> None:
+        self.places: dict[int, tuple[Image.Image, int, int]] = {}
+        self.x = self.y = self.next_row = 0
+
+    def is_half_full(self) -> bool:
+        return self.next_row > ATLAS_SIZE[1] // 2
+
+    def find(self, mask: Image.Image) -> tuple[int, int] | None:
+        """Where the mask is, or None if there is no room for it."""
+        if id(mask) not in self.places:
+            if self.x + mask.width > ATLAS_SIZE[0]:
+                self.x, self.y = 0, self.next_row
+            if mask.width > ATLAS_SIZE[0] or self.y + mask.height > ATLAS_SIZE[1]:
+                return None
+            self.texture.write(mask.tobytes(), viewport=(self.x, self.y, *mask.size))
+            self.places[id(mask)] = mask, self.x, self.y  # holding the mask keeps its id its own
+            self.x, self.next_row = self.x + mask.width, max(self.next_row, self.y + mask.height)
+        return self.places[id(mask)][1:]
+
+
+class Pipeline:
+    def __init__(self, context: Context, name: str, layout: str, inputs: list[str]) -> None:
+        self.quads = name == "quad"
+        self.program = context.program(
+            vertex_shader=source(f"{name}.vert"),
+            fragment_shader=source("ball.glsl", f"{name}.frag"),
+        )
+        self.buffer = context.buffer(reserve=1024, usage="stream")
+        self.geometry = context.geometry(
+            [BufferDescription(self.buffer, layout, inputs, instanced=self.quads)],
+            mode=context.TRIANGLE_STRIP if self.quads else context.POINTS,
+        )
+
+    def draw(self, rows: Any) -> None:
+        self.buffer.orphan(size=rows.nbytes)
+        self.buffer.write(rows)
+        vertices, instances = (4, len(rows)) if self.quads else (len(rows), 1)
+        self.geometry.render(self.program, vertices=vertices, instances=instances)
+
+
+class Painter:
+    def __init__(self, context: Context) -> None:
+        self.context, self.atlas, self.scale = context, Atlas(context), 1.0
+        self.quads = Pipeline(context, "quad", "4f 4f 4f 2f", ["ab", "cd", "in_color", "in_look"])
+        self.points = Pipeline(context, "point", "3f 4f", ["in_disc", "in_color"])
+        gl.glEnable(gl.GL_PROGRAM_POINT_SIZE)
+
+    def paint(self, sheet: Sheet, size: tuple[int, int]) -> None:
+        """`size` is that of the framebuffer, which has more pixels on a dense screen."""
+        context, self.scale = self.context, size[0] / sheet.area.width
+        context.active.clear(color_normalized=sheet.background)
+        context.enable_only(context.BLEND, gl.GL_PROGRAM_POINT_SIZE)
+        context.blend_func = (*context.BLEND_DEFAULT, context.ZERO, context.ONE)
+        self.quads.program["size"] = self.points.program["size"] = size
+        if self.atlas.is_half_full():
+            self.atlas.empty()
+        waiting: list[Any] = []
+        for shape in sheet.shapes:
+            if isinstance(shape, Balls) and self.is_crowd(shape):
+                self.draw_quads(waiting)
+                self.draw_crowd(shape)
+            else:
+                waiting.append(self.quads_of(shape))
+        self.draw_quads(waiting)
+
+    def is_crowd(self, balls: Balls) -> bool:
+        many = len(balls.radii) >= SMALLEST_CROWD
+        return many and bool(balls.radii.max() * self.scale <= LARGEST_POINT_RADIUS)
+
+    def draw_crowd(self, balls: Balls) -> None:
+        rows = np.empty((len(balls.radii), 7), np.float32)
+        for column, values in enumerate((*balls.centers.T, balls.radii)):
+            rows[:, column] = values * self.scale
+        rows[:, 3:] = balls.colors
+        self.points.program["finish"] = int(balls.finish)
+        self.points.draw(rows)
+
+    def draw_quads(self, waiting: list[Any]) -> None:
+        if waiting:
+            self.atlas.texture.use(0)
+            self.quads.draw(np.concatenate(waiting))
+            waiting.clear()
+
+    def quads_of(self, shape: Shape) -> Any:
+        match shape:
+            case Balls(centers, radii, colors, finish):
+                return self.rounded(centers, centers, radii, colors, finish)
+            case Lines(starts, ends, widths, colors):
+                return self.rounded(starts, ends, widths / 2, colors)
+            case Polygons():
+                return self.polygons(shape)
+            case Text():
+                return self.text(shape)
+
+    def rounded(self, starts: Any, ends: Any, radii: Any, colors: Any, style: int = 0) -> Any:
+        rows = np.zeros((*starts.shape[:-1], QUAD_NUMBERS), np.float32)
+        rows[..., 0:2], rows[..., 2:4] = starts * self.scale, ends * self.scale
+        rows[..., COLOR], rows[..., RADIUS], rows[..., STYLE] = colors, radii * self.scale, style
+        return rows
+
+    def polygons(self, polygons: Polygons) -> Any:
+        """Each polygon's inside and then its edges, so that a nearer one hides both."""
+        corners, count = polygons.corners, polygons.corners.shape[1]
+        if polygons.convex:
+            fan = [(0, k, min(k + 2, count - 1), k + 1) for k in range(1, count - 1, 2)]
+        else:
+            ears = np.reshape(earcut(corners[0].ravel().tolist()), (-1, 3)).tolist()  # type: ignore[no-untyped-call]
+            fan = [(a, b, c, c) for a, b, c in ears]
+        rows = np.empty((len(corners), len(fan), QUAD_NUMBERS), np.float32)
+        rows[..., POINTS] = corners[:, fan].reshape(len(corners), len(fan), 8) * self.scale
+        rows[..., COLOR], rows[..., RADIUS], rows[..., STYLE] = polygons.colors[:, None], 0, FILL
+        if polygons.edge_width:
+            following, colors = corners[:, [*range(1, count), 0]], polygons.edge_colors[:, None]
+            edges = self.rounded(corners, following, polygons.edge_width / 2, colors)
+            rows = np.concatenate([rows, edges], axis=1)
+        return rows.reshape(-1, QUAD_NUMBERS)
+
+    def text(self, text: Text) -> Any:
+        mask, x, y = place(text, self.scale)
+        found = self.atlas.find(mask)
+        rows = [(x, y, *mask.size, *found, 0, 0, *text.color, 0, LETTERS)] if found else []
+        return np.array(rows, np.float32).reshape(-1, QUAD_NUMBERS)

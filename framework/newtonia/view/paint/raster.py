@@ -1,0 +1,129 @@
+"""Paints a sheet with Pillow, with no display. Drawing large and shrinking smooths the edges."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from newtonia.view.paint.lettering import place
+from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Sheet, Text
+
+LARGEST_SHADING = 256  # pixels across; a larger ball's shading is this one, stretched
+
+
+def paint(sheet: Sheet, size: tuple[int, int], oversampling: int = 2) -> Image.Image:
+    large = (size[0] * oversampling, size[1] * oversampling)
+    painter = Painter(Image.new("RGB", large, inks([sheet.background])[0][:3]), sheet)
+    for shape in sheet.shapes:
+        match shape:
+            case Balls():
+                painter.balls(shape)
+            case Lines():
+                painter.lines(shape)
+            case Polygons():
+                painter.polygons(shape)
+            case Text():
+                painter.text(shape)
+    return painter.image.reduce(oversampling)
+
+
+def inks(colors: Any) -> list[tuple[int, ...]]:
+    return list(map(tuple, np.rint(np.multiply(colors, 255)).astype(int).tolist()))
+
+
+class Painter:
+    def __init__(self, image: Image.Image, sheet: Sheet) -> None:
+        self.image, self.scale = image, image.width / sheet.area.width
+        self.draw = ImageDraw.Draw(image, "RGBA")
+
+    def balls(self, balls: Balls) -> None:
+        sizes = np.maximum(2, np.rint(2 * self.scale * balls.radii)).astype(int)
+        corners = np.rint(self.scale * balls.centers - sizes[:, None] / 2).astype(int)
+        for (x, y), size, ink in zip(
+            corners.tolist(), sizes.tolist(), inks(balls.colors), strict=True
+        ):
+            if balls.finish == Finish.GLOW:
+                self.draw.bitmap((x, y), glow(size), ink)
+                continue
+            self.draw.ellipse((x, y, x + size - 1, y + size - 1), ink)
+            if balls.finish == Finish.LIT:
+                self.light(x, y, size, ink[3])
+
+    def light(self, x: int, y: int, size: int, opacity: int) -> None:
+        layer = shading(min(size, LARGEST_SHADING), opacity)
+        if size > LARGEST_SHADING:
+            left, top = max(x, 0), max(y, 0)
+            right, bottom = min(x + size, self.image.width), min(y + size, self.image.height)
+            if left >= right or top >= bottom:
+                return
+            share = LARGEST_SHADING / size
+            a, b, c, d = (share * edge for edge in (left - x, top - y, right - x, bottom - y))
+            box = (a, b, min(c, LARGEST_SHADING), min(d, LARGEST_SHADING))
+            shape = (right - left, bottom - top)
+            layer = shading(LARGEST_SHADING, opacity, False).resize(
+                shape, Image.Resampling.BILINEAR, box
+            )
+            disc = Image.new("L", shape)
+            outline = (x - left, y - top, x - left + size - 1, y - top + size - 1)
+            ImageDraw.Draw(disc).ellipse(outline, 255)
+            layer = Image.composite(layer, Image.new("RGBA", shape), disc)
+            x, y = left, top
+        self.image.paste(layer, (x, y), layer)
+
+    def lines(self, lines: Lines) -> None:
+        pieces = (np.hstack([lines.starts, lines.ends]) * self.scale).tolist()
+        widths = np.maximum(1, np.rint(lines.widths * self.scale)).astype(int).tolist()
+        for piece, width, ink in zip(pieces, widths, inks(lines.colors), strict=True):
+            self.stroke(piece, width, ink)
+
+    def stroke(self, piece: list[float], width: int, ink: tuple[int, ...]) -> None:
+        self.draw.line(piece, ink, width)
+        if width > 3 and ink[3] == 255:
+            reach = (width - 1) / 2
+            for x, y in (piece[:2], piece[2:]):
+                left, top = int(x) - int(reach), int(y) - int(reach)
+                self.draw.ellipse((left, top, left + width - 1, top + width - 1), ink)
+
+    def polygons(self, polygons: Polygons) -> None:
+        outlines = (polygons.corners * self.scale).reshape(len(polygons.corners), -1).tolist()
+        width = max(1, round(polygons.edge_width * self.scale))
+        colors = zip(inks(polygons.colors), inks(polygons.edge_colors), strict=True)
+        for outline, (fill, edge) in zip(outlines, colors, strict=True):
+            self.draw.polygon(outline, fill)
+            if polygons.edge_width:
+                self.draw.line(outline + outline[:2], edge, width)
+
+    def text(self, text: Text) -> None:
+        mask, x, y = place(text, self.scale)
+        self.draw.bitmap((x, y), faded(mask, text.color[3]), inks([text.color])[0])
+
+
+def faded(mask: Image.Image, opacity: float) -> Image.Image:
+    return mask if opacity == 1 else mask.point(lambda level: level * opacity)
+
+
+def across_disc(size: int) -> tuple[Any, Any]:
+    """x and y of each pixel, in radii from the centre."""
+    steps = (np.arange(size) + 0.5) * 2 / size - 1
+    return steps[None, :], steps[:, None]
+
+
+@functools.lru_cache(maxsize=256)
+def shading(size: int, opacity: int, cut: bool = True) -> Image.Image:
+    """Black and white, partly clear, that make a disc of any color a lit sphere. As in ball.glsl."""
+    x, y = across_disc(size)
+    z = np.sqrt(np.maximum(0, 1 - x * x - y * y))
+    shadow = 0.5 * (1 - np.clip(0.25 - 0.36 * x - 0.46 * y + 0.72 * z, 0, 1))
+    shine = 0.55 * np.clip(1 - ((x + 0.33) ** 2 + (y + 0.4) ** 2) / 0.42, 0, 1) ** 3
+    cover = 1 - (1 - shadow) * (1 - shine)
+    white = 255 * shine / np.maximum(cover, 1e-6)
+    inside = (x * x + y * y <= 1) | (not cut)
+    layers = np.dstack([white, white, white, cover * opacity * inside])
+    return Image.fromarray(np.rint(layers).astype(np.uint8))
+
+
+@functools.lru_cache(maxsize=16)
+def glow(size: int) -> Image.Image:
+    x, y = across_disc(size)
+    return Image.fromarray((255 * np.clip(1 - np.hypot(x, y), 0, 1) ** 2).astype(np.uint8))

@@ -1,0 +1,109 @@
+"""Cards, which stack in columns down the right of the sheet, and the small parts that fill them."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from newtonia.view.figures import figure, vector_figure
+from newtonia.view.paint.lettering import shortened, text_width
+from newtonia.view.paint.shapes import Finish, Rect, Sheet
+from newtonia.view.theme import Theme
+
+WIDTH, GAP, PADDING, TITLE = 310, 10, 12, 26
+ROW, SLIDER = 22, 42
+KEY_SYMBOLS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
+
+
+class Card(NamedTuple):
+    title: str
+    least: float  # the height of what it holds
+    most: float
+    fill: Callable[[Rect], None]
+
+    @property
+    def trim(self) -> float:
+        return 2 * PADDING - 4 + (TITLE if self.title else 0)
+
+
+class Zone(NamedTuple):
+    """A place that answers the mouse. A slider gets the share of its width, and so does a drag."""
+
+    rect: Rect
+    act: Callable[[float], None]
+    slides: bool = False
+
+
+def arrange(cards: list[Card], room: Rect) -> list[tuple[Card, Rect]]:
+    """Fill a column, then the next to its left. Plots share out the height that is over."""
+    columns: list[list[Card]] = []
+    free = 0.0
+    for card in cards:
+        if not columns or card.least + card.trim > free:
+            columns, free = [*columns, []], room.height - 2 * GAP
+        columns[-1].append(card)
+        free -= card.least + card.trim + GAP
+    placed = []
+    for index, column in enumerate(columns[: max(1, int(room.width // (WIDTH + GAP)) - 1)]):
+        spare = room.height - GAP - sum(card.least + card.trim + GAP for card in column)
+        share = min(1.0, max(0.0, spare) / (sum(card.most - card.least for card in column) or 1))
+        right, top = room.right - GAP - index * (WIDTH + GAP), room.top + GAP
+        for card in column:
+            height = round(card.trim + card.least + share * (card.most - card.least))
+            placed.append((card, Rect(right - WIDTH, top, right, top + height)))
+            top += height + GAP
+    return placed
+
+
+def draw_card(sheet: Sheet, theme: Theme, card: Card, rect: Rect) -> None:
+    sheet.panel(rect, theme.panel, theme.border)
+    inner = Rect(rect.left + PADDING, rect.top + PADDING - 2, rect.right - PADDING, rect.bottom - 8)
+    if card.title:
+        size = 15 if text_width(card.title, 15, True) <= inner.width else 13
+        title = shortened(card.title, inner.width, size, True)
+        sheet.text(inner.left, inner.top + 10, title, theme.ink, size, bold=True)
+    card.fill(inner._replace(top=inner.top + (TITLE if card.title else 0)))
+
+
+def in_figures(value: Any) -> str:
+    """Whatever a readout gives, as text."""
+    parts = np.asarray(
+        getattr(value, "vector", value), dtype=None if np.isscalar(value) else object
+    )
+    if parts.ndim > 1 or not all(isinstance(p, int | float | np.number) for p in parts.ravel()):
+        return str(value)
+    if parts.ndim:
+        return vector_figure(parts[:6].astype(float).tolist())
+    return str(value) if isinstance(value, int) else figure(float(parts))
+
+
+def draw_rows(sheet: Sheet, theme: Theme, rect: Rect, rows: list[tuple[str, str]]) -> None:
+    for index, (name, value) in enumerate(rows):
+        y = rect.top + (index + 0.5) * ROW
+        value = shortened(value, rect.width - min(text_width(name, 14), 0.4 * rect.width) - 10, 14)
+        name = shortened(name, rect.width - text_width(value, 14) - 8, 14)
+        sheet.text(rect.left, y, name, theme.muted, 14)
+        sheet.text(rect.right, y, value, theme.ink, 14, "right")
+
+
+def draw_slider(
+    sheet: Sheet, theme: Theme, rect: Rect, name: str, value: str, share: float
+) -> Rect:
+    """Gives the track, with room around it for the pointer."""
+    draw_rows(sheet, theme, rect, [(name, value)])
+    left, right, y = rect.left + 8, rect.right - 8, rect.top + 30
+    knob = left + (right - left) * min(1.0, max(0.0, share))
+    sheet.lines([(left, y), (left, y)], [(right, y), (knob, y)], [theme.border, theme.accent], 4)
+    sheet.balls([(knob, y)], 8, theme.accent, Finish.LIT)
+    return Rect(left, y - 4, right, y + 4)
+
+
+def draw_key(sheet: Sheet, theme: Theme, x: float, y: float, name: str, lit: bool = False) -> float:
+    """A key cap that starts at x. Gives its width."""
+    name = KEY_SYMBOLS.get(name) or (name.upper() if len(name) == 1 else name)
+    width = max(22, round(text_width(name, 13, True)) + 12)
+    sheet.panel(
+        Rect(x, y - 10, x + width, y + 10), theme.accent if lit else theme.grid, theme.border, 4
+    )
+    sheet.text(x + width / 2, y, name, theme.background if lit else theme.ink, 13, "center", True)
+    return width

@@ -1,0 +1,126 @@
+"""The heading, and the cards that a Render asks for."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from newtonia.core.world import World
+from newtonia.view.figures import figure
+from newtonia.view.paint.lettering import shortened, text_width, wrapped
+from newtonia.view.paint.shapes import Rect
+from newtonia.view.panels import cards
+from newtonia.view.panels.cards import Card, Zone
+from newtonia.view.panels.charts import HistogramChart, PlotChart
+from newtonia.view.panels.energy import EnergyBars
+from newtonia.view.panels.inspector import body_name, facts
+from newtonia.view.render import Render
+from newtonia.view.requests import Histogram, Key, Plot, Readout, Slider
+from newtonia.view.scene.frame import Frame
+
+Guard = Callable[[object, Callable[[], Any]], Any]
+KEY_ROW, CAPTION_ROW, CLOCK_WIDTH = 26, 21, 190
+
+
+class Dashboard:
+    """`guard(owner, work)` runs whatever calls a script's own functions."""
+
+    def __init__(self, world: World, guard: Guard) -> None:
+        self.guard = guard
+        self.charts: dict[object, PlotChart | HistogramChart] = {}
+        self.energy = EnergyBars(world)
+        self.zones: list[Zone] = []
+        self.keys_down: set[str] = set()
+
+    def chart(self, extra: Plot | Histogram) -> Any:
+        if extra not in self.charts:
+            self.charts[extra] = (
+                PlotChart(extra) if isinstance(extra, Plot) else HistogramChart(extra)
+            )
+        return self.charts[extra]
+
+    def sample(self, render: Render, time: float) -> None:
+        for extra in render._extras:
+            if isinstance(extra, Plot):
+                self.guard(extra, partial(self.chart(extra).sample, time))
+
+    def cards(
+        self, render: Render, energy: bool, drawing: Callable[[], Frame], pace: float
+    ) -> list[Card]:
+        """The cards are sized before there is a frame, and filled from `drawing()` later."""
+        found: list[Card] = []
+        for extra in render._extras:
+            if isinstance(extra, Plot | Histogram):
+                fill = partial(self.draw_chart, drawing, extra, pace)
+                found.append(Card(extra.title, 112, 200, fill))
+        if energy and (height := self.guard(self.energy, self.energy.read)):
+            title = "Energy" + (f" ({self.energy.unit})" if self.energy.unit else "")
+            found.append(
+                Card(title, height, height, lambda rect: self.energy.draw(drawing(), rect))
+            )
+        for kind, row, draw in (
+            (Readout, cards.ROW, self.draw_readout),
+            (Slider, cards.SLIDER, self.draw_slider),
+            (Key, KEY_ROW, self.draw_key),
+        ):
+            if extras := [extra for extra in render._extras if isinstance(extra, kind)]:
+                fill = partial(self.draw_list, drawing, extras, row, draw)
+                found.append(Card("", row * len(extras), row * len(extras), fill))
+        return found
+
+    def draw_chart(self, drawing: Callable[[], Frame], extra: Any, pace: float, rect: Rect) -> None:
+        self.guard(extra, partial(self.chart(extra).draw, drawing(), rect, pace))
+
+    def draw_list(
+        self, drawing: Callable[[], Frame], extras: list[Any], row: float, draw: Any, rect: Rect
+    ) -> None:
+        for index, extra in enumerate(extras):
+            place = rect._replace(top=rect.top + index * row)
+            self.guard(extra, partial(draw, drawing(), place, extra))
+
+    def draw_readout(self, frame: Frame, rect: Rect, readout: Readout) -> None:
+        row = readout.label, cards.in_figures(readout.value())
+        cards.draw_rows(frame.sheet, frame.theme, rect, [row])
+
+    def draw_slider(self, frame: Frame, rect: Rect, slider: Slider) -> None:
+        (low, high), value = slider.limits, float(slider.value)
+        share = (value - low) / (high - low)
+        track = cards.draw_slider(
+            frame.sheet, frame.theme, rect, slider.label, figure(value, 3), share
+        )
+        self.zones.append(Zone(track, slider.slide, slides=True))
+
+    def draw_key(self, frame: Frame, rect: Rect, key: Key) -> None:
+        y, lit = rect.top + KEY_ROW / 2, key.name in self.keys_down
+        width = cards.draw_key(frame.sheet, frame.theme, rect.left, y, key.name, lit) + 10
+        label = shortened(key.label, rect.width - width, 14)
+        frame.sheet.text(rect.left + width, y, label, frame.theme.muted, 14)
+
+
+def caption_lines(render: Render, width: float) -> tuple[str, ...]:
+    return wrapped(render.caption, width - 40 - (0 if render.title else CLOCK_WIDTH), 15, 3)
+
+
+def heading_height(render: Render, width: float) -> float:
+    lines = len(caption_lines(render, width))
+    return (44 if render.title else 14 if lines else 0) + CAPTION_ROW * lines + 4 * bool(lines)
+
+
+def draw_heading(frame: Frame, render: Render, clock: str) -> None:
+    sheet, theme, stage = frame.sheet, frame.theme, frame.camera.stage
+    if stage.top:
+        sheet.bars((0, 0, sheet.area.right, stage.top), (*theme.background[:3], 0.82))
+    title = shortened(render.title, stage.width - 20 - CLOCK_WIDTH, 22, True)
+    sheet.text(20, 25, title, theme.ink, 22, bold=True)
+    for index, line in enumerate(caption_lines(render, stage.width)):
+        sheet.text(20, (52 if title else 24) + index * CAPTION_ROW, line, theme.muted, 15)
+    # Every digit is as wide as a zero, so the label holds still.
+    left = stage.right - 20 - text_width(f"t = {clock}", 18)
+    sheet.text(left, 25, f"t = {clock}", theme.ink, 18)
+
+
+def inspector(frame: Frame, row: int) -> tuple[Card, Rect]:
+    rows, stage = facts(frame, row), frame.camera.stage
+    height = cards.ROW * len(rows)
+    fill = partial(cards.draw_rows, frame.sheet, frame.theme, rows=rows)
+    card, top = Card(body_name(frame, row), height, height, fill), stage.top + cards.GAP
+    return card, Rect(cards.GAP, top, cards.GAP + cards.WIDTH, top + height + card.trim)

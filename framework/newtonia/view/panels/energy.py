@@ -1,0 +1,51 @@
+"""The energy account as bars."""
+
+import numpy as np
+
+from newtonia.core.world import World
+from newtonia.measure.totals import energy
+from newtonia.view.figures import Measures, figure
+from newtonia.view.paint.shapes import Rect
+from newtonia.view.scene.frame import Frame
+
+ROW = 22
+COLORS = {"kinetic": "green", "potential": "sky", "total": "yellow", "dissipated": "red"}
+COLORS["supplied"] = "pink"
+
+
+class EnergyBars:
+    """The scale only ever widens, so that a bar's length means the same from moment to moment."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.unit = world, Measures(world.units).energy.label
+        self.low = self.high = 0.0
+        self.values: dict[str, float] = {}
+
+    def read(self) -> float:
+        """Gives the height that the bars need. The last two appear once they matter."""
+        account = energy(self.world)
+        values = {name: getattr(account, name) for name in COLORS}
+        self.low, self.high = min(self.low, *values.values()), max(self.high, *values.values())
+        noise = 1e-9 * (self.high - self.low)
+        self.values = {
+            name: value if abs(value) > noise else 0.0
+            for k, (name, value) in enumerate(values.items())
+            if k < 3 or abs(value) > noise or name in self.values
+        }
+        return ROW * len(self.values)
+
+    def draw(self, frame: Frame, rect: Rect) -> None:
+        sheet, theme = frame.sheet, frame.theme
+        left, right = rect.left + 80, rect.right - 76
+        scale = (right - left) / (self.high - self.low or 1.0)
+        zero = left - self.low * scale
+        tops = rect.top + ROW * np.arange(len(self.values))
+        sheet.bars([(left, top + 3, right, top + ROW - 3) for top in tops], theme.grid)
+        for top, (name, value) in zip(tops, self.values.items(), strict=True):
+            start, end = sorted((zero, zero + value * scale))
+            if end - start > 0.3:
+                sheet.bars((start, top + 3, end, top + ROW - 3), theme.stroke(COLORS[name]))
+            sheet.text(rect.left, top + ROW / 2, name, theme.muted, 14)
+            size = 14 if len(text := figure(value)) < 9 else 12
+            sheet.text(rect.right, top + ROW / 2, text, theme.ink, size, "right")
+        sheet.bars((zero - 0.5, rect.top, zero + 0.5, tops[-1] + ROW), theme.muted)

@@ -1,0 +1,68 @@
+"""The numbers of the chosen body."""
+
+import math
+
+import numpy as np
+
+from newtonia.components.matter import Inertia
+from newtonia.components.motion import AngularVelocity
+from newtonia.components.names import Name
+from newtonia.core.component import spec_of
+from newtonia.view.figures import Unit, figure, vector_figure
+from newtonia.view.scene.arrows import in_words
+from newtonia.view.scene.frame import Frame
+
+MOST_ROWS = 14
+
+
+def body_name(frame: Frame, row: int) -> str:
+    body = frame.survey.entity(row)
+    return body[Name].text if Name in body else str(body)
+
+
+def facts(frame: Frame, row: int) -> list[tuple[str, str]]:
+    survey, measures = frame.survey, frame.measures
+    axes = 3 if frame.camera.three_d else 2
+
+    def vector(values: np.ndarray, unit: Unit) -> str:
+        return unit.after(vector_figure(values[:axes] / unit.size, 6 - axes))
+
+    place, speed = survey.position[row], math.hypot(*survey.velocity[row])
+    found = [("position", vector(place, measures.length(math.hypot(*place))))]
+    if survey.moves[row]:
+        found += [("velocity", vector(survey.velocity[row], measures.speed(speed)))]
+        found += [("speed", measures.speed(speed)(speed))]
+    if survey.mass[row]:
+        found += [("mass", measures.mass(survey.mass[row]))]
+    if survey.has(Inertia)[row]:
+        spin, time = survey.values(AngularVelocity)[row], measures.time(0)
+        rate = math.hypot(*spin) if axes == 3 else spin[2]
+        found += [("spin", f"{figure(rate * time.size)} rad/{time.label}")]
+    return (found + orbit_facts(frame, row) + plugin_facts(frame, row))[:MOST_ROWS]
+
+
+def orbit_facts(frame: Frame, row: int) -> list[tuple[str, str]]:
+    if (orbit := frame.survey.orbit(row)) is None:
+        return []
+    length, time = frame.measures.length, frame.measures.time
+    found = [
+        ("orbits", body_name(frame, frame.survey.store.row_of(orbit.primary))),
+        ("eccentricity", figure(round(orbit.eccentricity, 9))),
+        ("periapsis", length(orbit.periapsis)(orbit.periapsis)),
+    ]
+    if math.isinf(orbit.period):
+        return [*found, ("period", "none: it escapes")]
+    far, period = orbit.apoapsis, orbit.period
+    return [*found, ("apoapsis", length(far)(far)), ("period", time(period)(period))]
+
+
+def plugin_facts(frame: Frame, row: int) -> list[tuple[str, str]]:
+    """The number fields of components that are not Newtonia's own."""
+    found = []
+    for kind, column in list(frame.survey.store.columns.items()):
+        spec = spec_of(kind)
+        if spec and column.present[row] and not kind.__module__.startswith("newtonia."):
+            for name, value in zip(spec.numbers, column.values[row].tolist(), strict=True):
+                field = "" if len(spec.numbers) == 1 else f" {name.replace('_', ' ')}"
+                found.append((in_words(kind.__name__) + field, figure(value)))
+    return found

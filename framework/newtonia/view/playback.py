@@ -1,0 +1,50 @@
+"""Runs a world for the viewer. Only whole steps are kept, so the bits are those of `world.run`."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from time import perf_counter
+
+from newtonia.core.world import World
+
+LONGEST_STRIDE = 8  # steps between looks, which gives an orbit's trail some 25 samples
+MOST_LOOKS = 40  # in one frame; past that, speed counts for more than smooth trails
+FEWEST_LOOKS = 4
+
+
+def advance(
+    world: World,
+    time: float,
+    look: Callable[[], None],
+    deadline: float = math.inf,
+    before_step: Sequence[Callable[[float], object]] = (),
+) -> bool:
+    """Take the whole steps that end by `time`, and say whether that was done by the deadline."""
+    stepper, stride = world._stepper, 0
+    while not stepper.has_reached(time):
+        stepper.begin()
+        if (count := stepper.whole_steps_before(time)) < 1:
+            break
+        if stride and perf_counter() > deadline:
+            return False
+        stride = stride or max(1, min(count // FEWEST_LOOKS, LONGEST_STRIDE), count // MOST_LOOKS)
+        if before_step:
+            for action in before_step:
+                action(world.dt)
+            stepper.begin()
+        wanted = 1 if before_step else min(count, stride)
+        # With rules, a burst is a single step.
+        while (wanted := wanted - stepper.take(wanted)) and perf_counter() < deadline:
+            stepper.begin()
+            if (wanted := min(wanted, stepper.whole_steps_before(time))) < 1:
+                break
+        look()
+    return True
+
+
+@contextmanager
+def at_time(world: World, time: float, look: Callable[[], None]) -> Iterator[None]:
+    """Show the world at exactly this time. Afterwards it stands at the last whole step."""
+    advance(world, time, look)
+    with world._stepper.peek(time):
+        yield

@@ -1,0 +1,129 @@
+"""Balls, flat shapes, and the marks that show a ball's spin."""
+
+import numpy as np
+
+from newtonia.components.matter import Inertia
+from newtonia.components.motion import Orientation
+from newtonia.components.shapes import Box
+from newtonia.core.jit import Ints, Table
+from newtonia.view.paint.shapes import Finish, Text
+from newtonia.view.scene.frame import FEW, Frame
+from newtonia.view.scene.solids import draw_boxes, draw_ellipsoids
+from newtonia.view.theme import BLACK, WHITE, as_rgba, mixed
+
+SQUARE = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) / 2
+ANGLES = np.linspace(0, 2 * np.pi, 49)
+CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES), 0 * ANGLES])
+SMALLEST_SHAPE = 2.0  # pixels of reach; anything smaller is a dot
+SMALLEST_MARKED = 7.0  # pixels of radius
+LARGEST_GLOW = 300.0
+RING_SHARE = 0.9  # of m r², from which a disc is drawn hollow
+MOST_LABELS = 40
+
+
+def draw_bodies(frame: Frame) -> None:
+    survey = frame.survey
+    shaped = survey.shaped
+    if shaped.any():
+        shaped = shaped & (survey.reach * frame.scales > SMALLEST_SHAPE)
+        draw_outlines(frame, [row for row in survey.outlines if shaped[row]])
+        if len(boxes := np.flatnonzero(shaped & survey.has(Box))):
+            (draw_boxes if frame.camera.three_d else draw_rectangles)(frame, boxes)
+        if len(rows := np.flatnonzero(shaped & survey.ellipsoidal)):
+            draw_ellipsoids(frame, rows)
+    draw_balls(frame, np.flatnonzero(survey.placed & ~shaped))
+    marked = survey.has(Orientation) & survey.placed & ~survey.shaped
+    if len(rows := np.flatnonzero(marked & (survey.radius * frame.scales > SMALLEST_MARKED))):
+        (draw_bands if frame.camera.three_d else draw_spokes)(frame, rows)
+
+
+def draw_glow(frame: Frame) -> None:
+    rows = np.flatnonzero(frame.survey.stars & (frame.sizes < LARGEST_GLOW))
+    radii = 1.7 * frame.sizes[rows] + 22
+    frame.layer.balls(frame.flat[rows], radii, frame.colors[rows], Finish.GLOW)
+
+
+def draw_balls(frame: Frame, rows: Ints) -> None:
+    flat, sizes, colors = frame.flat, frame.sizes, frame.colors
+    if len(rows) <= FEW:  # the small ones on top
+        rows = rows[np.argsort(-sizes[rows], kind="stable")]
+    if not FEW < len(rows) == len(flat):
+        flat, sizes, colors = flat[rows], sizes[rows], colors[rows]
+    specks, stars = sizes < 2.5, frame.survey.stars[rows]
+    if not len(rows) or specks.all() or not (specks | stars).any():
+        frame.layer.balls(flat, sizes, colors, Finish.FLAT if specks.all() else Finish.LIT)
+        return
+    for which, finish in ((specks | stars, Finish.FLAT), (~(specks | stars), Finish.LIT)):
+        frame.layer.balls(flat[which], sizes[which], colors[which], finish)
+
+
+def draw_flat(frame: Frame, rows: Ints, corners: Table) -> None:
+    colors, still = frame.colors[rows], ~frame.survey.moves[rows, None]
+    fills = np.where(still, mixed(colors, frame.theme.background, 0.45), colors)
+    edges = np.where(still, colors, mixed(colors, BLACK, 0.45))
+    frame.layer.polygons(frame.survey.placed_points(rows, corners), fills, edges, 1.5)
+
+
+def draw_rectangles(frame: Frame, rows: Ints) -> None:
+    draw_flat(frame, rows, SQUARE * np.nan_to_num(frame.survey.values(Box)[rows, None]))
+
+
+def draw_outlines(frame: Frame, rows: list[int]) -> None:
+    outlines = frame.survey.outlines
+    for count in sorted({len(outlines[row]) for row in rows}):
+        alike = np.array([row for row in rows if len(outlines[row]) == count])
+        corners = np.array([outlines[row] for row in alike])
+        if count > 2:
+            draw_flat(frame, alike, corners)
+        else:
+            ends = frame.survey.placed_points(alike, corners)
+            frame.layer.lines(ends[:, 0], ends[:, 1], frame.theme.legible(frame.colors[alike]), 4)
+
+
+def draw_spokes(frame: Frame, rows: Ints) -> None:
+    survey = frame.survey
+    radii, mass = survey.radius[rows], survey.mass[rows]
+    hollow = (mass > 0) & (survey.values(Inertia)[rows, 2] >= RING_SHARE * mass * radii**2)
+    rings = rows[hollow]
+    frame.layer.balls(
+        frame.flat[rings], 0.74 * frame.sizes[rings], frame.theme.background, Finish.FLAT
+    )
+    spans = np.where(hollow[:, None], (0.76, 0.95), (0.0, 0.9)) * radii[:, None]
+    ends = survey.placed_points(rows, spans[..., None] * (1, 0, 0))
+    widths = np.clip(frame.sizes[rows] / 8, 1.2, 4)
+    frame.layer.lines(ends[:, 0], ends[:, 1], mixed(frame.colors[rows], BLACK, 0.6), widths)
+
+
+def draw_bands(frame: Frame, rows: Ints) -> None:
+    """The near halves of three great circles."""
+    survey, rows = frame.survey, rows[:FEW]
+    for shift, tint in enumerate((WHITE, BLACK, BLACK)):
+        circle = np.roll(CIRCLE, shift, axis=1) * survey.radius[rows, None, None]
+        points = survey.placed_points(rows, circle)
+        lift = frame.camera.look(points)[..., 2] - frame.flat[rows, 2, None]
+        near = np.minimum(lift[:, :-1], lift[:, 1:]) > 0.15 * frame.sizes[rows, None]
+        colors = mixed(frame.colors[rows], tint, 0.55)[np.nonzero(near)[0]]
+        frame.layer.lines(points[:, :-1][near], points[:, 1:][near], colors, 2)
+
+
+def draw_names(frame: Frame, chosen: int | None) -> None:
+    survey = frame.survey
+    rows = [row for row in survey.names if frame.in_view(row)]
+    for row in sorted(rows, key=lambda row: (row != chosen, -survey.mass[row]))[:MOST_LABELS]:
+        (x, y, _), size, name = frame.flat[row], frame.sizes[row], survey.names[row]
+        if survey.moves[row] or not survey.shaped[row]:
+            color = as_rgba(mixed(frame.theme.legible(frame.colors[row]), frame.theme.ink, 0.35))
+            frame.labels.beside(int(survey.ids[row]), name, (x, y), size + 4, color)
+        elif row in survey.outlines and len(survey.outlines[row]) == 2:
+            middle = survey.placed_points(np.array([row]), survey.outlines[row][None])[0].mean(0)
+            point = frame.camera.project(middle)
+            frame.labels.beside(int(survey.ids[row]), name, point, 16, frame.theme.muted, np.pi / 2)
+        else:
+            frame.labels.add(Text(x, y, name, frame.theme.muted, 15, "center", False))
+
+
+def draw_ring(frame: Frame, row: int) -> None:
+    """Around the chosen body."""
+    if frame.in_view(row) and frame.sizes[row] < 100:
+        ring = frame.flat[row, :2] + (frame.sizes[row] + 5) * CIRCLE[:, :2]
+        frame.sheet.path(ring, frame.theme.muted, 1.2)

@@ -1,0 +1,172 @@
+"""What lies behind the bodies: the grid, the walls, and in 3D the floor with its shadows."""
+
+import itertools
+
+import numpy as np
+
+from newtonia.core.jit import Table
+from newtonia.view.figures import round_step, tick_figure, ticks
+from newtonia.view.paint.lettering import text_width
+from newtonia.view.paint.shapes import Rect, Text
+from newtonia.view.scene.bodies import CIRCLE
+from newtonia.view.scene.frame import Frame
+from newtonia.view.theme import BLACK, as_rgba, mixed
+
+GRID_PIXELS = 64  # the least distance between lines
+LONGEST_TICK = 11  # characters; deep in a zoom, the scale bar must do alone
+MOST_SHADOWS = 300
+
+
+def grid_step(frame: Frame) -> tuple[float, float]:
+    """The distance between lines, and the unit in which that is round."""
+    least = GRID_PIXELS / frame.camera.scale
+    unit = frame.measures.length(least).size
+    return round_step(least / unit) * unit, unit
+
+
+def visible_region(frame: Frame) -> tuple[float, float, float, float]:
+    """Left, right, bottom and top in the world's x and y; in 3D, of a square around the centre."""
+    camera, area = frame.camera, frame.sheet.area
+    if camera.three_d:
+        reach = np.array([1, 1, 0]) * camera.stage.height / camera.scale / 2
+        low, high = camera.center - reach, camera.center + reach
+    else:
+        low, high = camera.point_at(area.left, area.bottom), camera.point_at(area.right, area.top)
+    return float(low[0]), float(high[0]), float(low[1]), float(high[1])
+
+
+def draw_ground(frame: Frame, grid: bool, lowest: Table) -> None:
+    """`lowest` is the lower corner of the box that the camera has framed."""
+    if frame.camera.three_d:
+        draw_floor(frame, grid, lowest)
+        return
+    if grid:
+        draw_grid(frame)
+    draw_walls(frame)
+
+
+def grid_lines(frame: Frame) -> list[tuple[Table, Table]]:
+    """For x and then y: the values, and where they fall on the sheet."""
+    (step, _), (left, right, bottom, top) = grid_step(frame), visible_region(frame)
+    values = ticks(left, right, step), ticks(bottom, top, step)
+    return [(v, frame.camera.project(v[:, None] * (1, 1, 0))[:, k]) for k, v in enumerate(values)]
+
+
+def draw_grid(frame: Frame) -> None:
+    theme, area = frame.theme, frame.sheet.area
+    for axis, (values, places) in enumerate(grid_lines(frame)):
+        rects = np.tile(np.array(area, float), (len(places), 1))
+        rects[:, axis], rects[:, axis + 2] = np.floor(places), np.floor(places) + 0.99
+        frame.sheet.bars(rects, mixed(theme.grid, theme.border, 0.5 * (values == 0)))
+
+
+def draw_grid_figures(frame: Frame) -> None:
+    """Along the bottom and the left of the stage."""
+    stage, (step, unit) = frame.camera.stage, grid_step(frame)
+    color = as_rgba(mixed(frame.theme.muted, frame.theme.background, 0.2))
+    for axis, (values, places) in enumerate(grid_lines(frame)):
+        texts = [tick_figure(value / unit, step / unit) for value in values]
+        if not texts or len(longest := max(texts, key=len)) > LONGEST_TICK:
+            continue
+        crowded = axis == 0 and text_width(longest, 13) > step * frame.camera.scale - 12
+        for value, place, text in zip(values, places, texts, strict=True):
+            half = text_width(text, 13) / 2
+            x, y = (place, stage.bottom - 11) if axis == 0 else (stage.left + 8 + half, place)
+            inside = half + 30 < x < stage.right - half or axis == 1
+            inside &= axis == 0 or stage.top + 12 < y < stage.bottom - 28
+            box = Rect(x - half, y - 8, x + half, y + 8)
+            free = not any(box.meets(other) for other in frame.labels.taken)
+            if inside and free and not (crowded and round(value / step) % 2):
+                frame.labels.add(Text(x, y, text, color, 13, "center", False))
+
+
+def draw_scale_bar(frame: Frame) -> None:
+    (step, _), stage, sheet = grid_step(frame), frame.camera.stage, frame.sheet
+    text = frame.measures.length(GRID_PIXELS / frame.camera.scale)(step)
+    right, y = stage.right - 24, stage.bottom - 36
+    left = right - step * frame.camera.scale
+    sheet.path([(left, y - 6), (left, y), (right, y), (right, y - 6)], frame.theme.ink, 2)
+    middle = min((left + right) / 2, right + 16 - text_width(text, 14) / 2)
+    frame.labels.add(Text(middle, y - 15, text, frame.theme.ink, 14, "center", False))
+
+
+def draw_walls(frame: Frame) -> None:
+    """Whatever is outside the room is solid."""
+    if not np.isfinite(walls := frame.survey.walls)[:, :2].any():
+        return
+    area, sheet = frame.sheet.area.grown(4), frame.sheet
+    corners = frame.camera.project(walls)[:, :2]
+    (left, bottom), (right, top) = np.clip(corners, area[:2], area[2:]).tolist()
+    solid = [
+        (area.left, area.top, left, area.bottom),
+        (right, area.top, area.right, area.bottom),
+        (left, area.top, right, top),
+        (left, bottom, right, area.bottom),
+    ]
+    sheet.bars(solid, frame.theme.wall)
+    if left < right and top < bottom:
+        left, top, right, bottom = Rect(left, top, right, bottom).grown(1.5)
+        outline = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+        sheet.path(outline, frame.theme.wall_edge, 3)
+
+
+def floor_corners(frame: Frame) -> Table:
+    """The room, closed where it is open a little beyond the view."""
+    camera, walls = frame.camera, frame.survey.walls
+    reach = 0.62 * camera.stage.width / camera.scale
+    low, high = np.where(np.isfinite(walls), walls, camera.center + [[-reach], [reach]])
+    return np.array([np.minimum(low, high), np.maximum(low, high)])
+
+
+def draw_floor(frame: Frame, grid: bool, lowest: Table) -> None:
+    survey, layer, theme, up = frame.survey, frame.layer, frame.theme, frame.camera.upward
+    room, solid = floor_corners(frame), bool(np.isfinite(survey.walls[0, up]))
+    # With no floor, the grid lies in the plane of the orbits, or else below everything.
+    level = room[0, up] if solid else 0.0 if survey.G else lowest[up]
+    box = np.array(list(itertools.product(*room.T)))
+    floor = box[box[:, up] == room[0, up]][[0, 1, 3, 2]]
+    floor[:, up] = level
+    if solid:
+        layer.polygons(floor[None], theme.wall, theme.wall)
+        layer.finish()
+    if grid:
+        draw_floor_grid(frame, floor.min(axis=0), floor.max(axis=0), solid)
+    if solid:
+        draw_shadows(frame, level)
+    walled = np.isfinite(survey.walls)
+    for first, second in itertools.combinations(range(8), 2):
+        sides = [(first >> 2 - k & 1, k) for k in range(3) if not (first ^ second) >> 2 - k & 1]
+        if len(sides) == 2 and walled[sides[0]] and walled[sides[1]]:
+            layer.path(np.linspace(box[first], box[second], 9), theme.wall_edge, 1.5)
+
+
+def draw_floor_grid(frame: Frame, low: Table, high: Table, solid: bool) -> None:
+    """Lines in short pieces, which fade away from the middle of the view."""
+    camera, theme, (step, _) = frame.camera, frame.theme, grid_step(frame)
+    reach = (0.9 if solid else 0.55) * camera.stage.width / camera.scale
+    first, second = (axis for axis in range(3) if axis != camera.upward)
+    start, stop = np.maximum(low, camera.center - reach), np.minimum(high, camera.center + reach)
+    for across, along in ((first, second), (second, first)):
+        if start[across] < stop[across] and start[along] < stop[along]:
+            places = ticks(start[across], stop[across], step)
+            points = np.tile(low, (len(places), 21, 1))
+            points[..., across] = places[:, None]
+            points[..., along] = np.linspace(start[along], stop[along], 21)
+            starts, ends = points[:, :-1].reshape(-1, 3), points[:, 1:].reshape(-1, 3)
+            away = np.linalg.norm(((starts + ends) / 2 - camera.center)[:, [first, second]], axis=1)
+            near, behind = away < reach, theme.wall if solid else theme.background
+            colors = mixed(theme.border, behind, 0.3 + 0.7 * (away[near] / reach) ** 2)
+            frame.layer.lines(starts[near], ends[near], colors)
+    frame.layer.finish()
+
+
+def draw_shadows(frame: Frame, level: float) -> None:
+    survey, up = frame.survey, frame.camera.upward
+    rows = np.flatnonzero(survey.moves)[:MOST_SHADOWS]
+    centres = survey.position[rows]
+    centres[:, up] = level
+    circle = CIRCLE[:-1:2, [0, 2, 1] if up == 1 else [0, 1, 2]]
+    radii = (frame.sizes / frame.scales * np.where(survey.shaped, 0.7, 1.0))[rows, None, None]
+    color = mixed(frame.theme.wall, BLACK, 0.3)
+    frame.layer.polygons(centres[:, None] + radii * circle, color, color)
+    frame.layer.finish()

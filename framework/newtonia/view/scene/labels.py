@@ -1,0 +1,62 @@
+"""Text in the scene, placed so that it covers neither other text nor a body."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from newtonia.components.looks import Rgba
+from newtonia.view.paint.lettering import shortened, text_width
+from newtonia.view.paint.shapes import Rect, Sheet, Text
+
+TURNS = np.radians([0, 45, -45, 90, -90, 135, -135, 180]).tolist()
+WIDEST = 260
+
+
+class Labels:
+    """`sides` remembers from frame to frame where each label went, so that it does not flit."""
+
+    def __init__(self, room: Rect, sides: dict[Hashable, int]) -> None:
+        self.room, self.earlier, self.sides = room, dict(sides), sides
+        sides.clear()
+        self.taken: list[Rect] = []
+        self.bodies: list[Rect] = []
+        self.texts: list[Text] = []
+
+    def beside(
+        self,
+        key: Hashable,
+        text: str,
+        point: Any,
+        gap: float,
+        color: Rgba,
+        angle: float = -math.pi / 2,
+        size: float = 15,
+    ) -> None:
+        """Put the text `gap` from the point, at `angle` if there is room, or leave it out."""
+        text = shortened(text, WIDEST, size)
+        half_width, half_height = text_width(text, size) / 2 + 3, size / 2 + 2
+        sides = dict.fromkeys([0, self.earlier.get(key, 0), *range(len(TURNS))])
+        for obstacles in (self.taken + self.bodies, self.taken):
+            for side in sides:
+                across, down = math.cos(angle + TURNS[side]), math.sin(angle + TURNS[side])
+                x = point[0] + gap * across + half_width * max(-1, min(1, 1.5 * across))
+                y = point[1] + gap * down + half_height * max(-1, min(1, 1.5 * down))
+                box = Rect(x - half_width, y - half_height, x + half_width, y + half_height)
+                fits = self.room.holds(box.left, box.top) and self.room.holds(box.right, box.bottom)
+                if fits and not any(box.meets(other) for other in obstacles):
+                    self.sides[key] = side
+                    self.add(Text(x, y, text, color, size, "center", False))
+                    return
+
+    def add(self, text: Text) -> None:
+        """Text that is centred exactly here."""
+        x, y, half_width = text.x, text.y, text_width(text.text, text.size) / 2 + 3
+        box = Rect(x - half_width, y - text.size / 2 - 2, x + half_width, y + text.size / 2 + 2)
+        if text.text and box.meets(self.room.grown(200)):
+            self.taken.append(box)
+            self.texts.append(text)
+
+    def draw(self, sheet: Sheet) -> None:
+        sheet.shapes += self.texts

@@ -1,0 +1,185 @@
+"""Trails: a short history of positions and velocities, drawn as smooth curves."""
+
+import numpy as np
+
+from newtonia.components.looks import Trail
+from newtonia.components.motion import Position, Velocity
+from newtonia.core.jit import Floats, Ints, Table
+from newtonia.core.world import World
+from newtonia.view.scene.frame import FEW, Frame
+from newtonia.view.theme import mixed
+
+MOST_TRAILS = 500
+MOST_SAMPLES, LEAST_SAMPLES, ALL_SAMPLES = 3000, 80, 40_000  # for one body, and for all together
+MOST_PIECES = 12_000  # drawn in one frame
+NEW_SAMPLE_CHANGE = 0.2  # of a velocity; a cubic follows a circle through this turn to 1e-5
+LONGEST_GAP = 0.25  # seconds of watching between samples
+FLATNESS = 0.2  # pixels by which a piece may miss the curve
+KINK = 0.7  # the cosine of a turn between samples that counts as a bounce
+
+
+class Trails:
+    """Samples share their times, so any trail can be seen from any other body that is tracked."""
+
+    def __init__(self) -> None:
+        self.ids: Ints = np.zeros(0, np.int64)
+        self.times: Floats = np.zeros(0)
+        self.states: Table = np.zeros((0, 0, 6))  # (sample, body, position and velocity)
+        self.count = 0
+
+    def track(self, world: World, everyone: bool, chosen_id: int | None) -> Ints:
+        """Choose the bodies to keep a history of, and give their rows."""
+        store = world._store
+        placed = store.mask(Position)
+        ids = store.columns.ids[: len(placed)]
+        wanted = store.mask(Position, Trail)
+        if everyone or np.count_nonzero(placed) <= FEW:
+            wanted |= placed & (np.cumsum(placed) <= MOST_TRAILS - np.count_nonzero(wanted))
+        wanted &= np.cumsum(wanted) <= MOST_TRAILS
+        rows = np.flatnonzero(wanted | (placed & (ids == (chosen_id or 0))))
+        if len(rows) != len(self.ids) or (ids[rows] != self.ids).any():
+            self.rearrange(ids[rows])
+        return rows
+
+    def rearrange(self, ids: Ints) -> None:
+        room = min(MOST_SAMPLES, max(LEAST_SAMPLES, ALL_SAMPLES // max(1, len(ids))))
+        recent = slice(max(0, self.count - room + 1), self.count)
+        self.count = recent.stop - recent.start
+        times, states = np.zeros(room), np.full((room, len(ids), 6), np.nan)
+        _, new, old = np.intersect1d(ids, self.ids, return_indices=True)
+        times[: self.count], states[: self.count, new] = (
+            self.times[recent],
+            self.states[recent, old],
+        )
+        self.ids, self.times, self.states = ids, times, states
+
+    def sample(self, world: World, rows: Ints, pace: float) -> None:
+        """Add the present. It replaces the last sample while that adds little to the one before."""
+        if not len(rows):
+            return
+        state = read(world, rows)
+        if self.count and world.time <= self.times[self.count - 1]:
+            self.count -= 1
+        elif self.count > 1 and self.adds_little(world.time, state, pace):
+            self.count -= 1
+        elif self.count == len(self.times):
+            dropped = self.count // 16
+            self.count -= dropped
+            self.times[: self.count] = self.times[dropped:]
+            self.states[: self.count] = self.states[dropped:]
+        self.times[self.count], self.states[self.count] = world.time, state
+        self.count += 1
+
+    def adds_little(self, time: float, state: Table, pace: float) -> bool:
+        earlier, gap = self.states[self.count - 2], time - self.times[self.count - 2]
+        change = np.square(state[:, 3:] - earlier[:, 3:]).sum(axis=1)
+        steady = change <= NEW_SAMPLE_CHANGE**2 * np.square(earlier[:, 3:]).sum(axis=1)
+        return bool(gap < LONGEST_GAP * pace and steady.all())
+
+    def draw(self, frame: Frame, rows: Ints, shown: Ints, origin: int | None) -> None:
+        """`rows` are those tracked. `shown` and `origin` are places among them."""
+        if not (self.count and len(shown)):
+            return
+        world = frame.survey.world
+        times = np.append(self.times[: self.count], world.time)
+        states = np.concatenate([self.states[: self.count], read(world, rows)[None]])
+        if origin is not None:
+            states -= states[:, origin, None].copy()
+            states[..., :3] += frame.survey.position[rows[origin]]
+        durations = frame.survey.values(Trail)[rows[shown], 0]
+        durations = np.where(durations > 0, durations, np.inf)
+        body, index = np.nonzero(
+            (times[1:] > (world.time - durations)[:, None]) & (np.diff(times) > 0)
+        )
+        first, last = states[index, shown[body]], states[index + 1, shown[body]]
+        steps = (times[index + 1] - times[index])[:, None]
+        curves = Curves(first[:, :3], last[:, :3], first[:, 3:] * steps, last[:, 3:] * steps)
+        begins = np.clip((world.time - durations[body] - times[index]) / steps[:, 0], 0, 1)
+        starts, ends, piece, share = curves.pieces(body, begins, frame.camera.scale)
+        ages = world.time - times[index[piece]] - share * steps[piece, 0]
+        draw_pieces(frame, rows[shown], body[piece], starts, ends, ages, durations)
+
+
+def read(world: World, rows: Ints) -> Table:
+    return np.hstack([world._store.values(kind)[rows] for kind in (Position, Velocity)])
+
+
+def dot(a: Table, b: Table) -> Floats:
+    products: Floats = np.einsum("ij,ij->i", a, b)
+    return products
+
+
+class Curves:
+    """Between two samples: a cubic that matches both velocities, or at a bounce, two straight
+    legs that meet where the two tangents do. `leaving` and `arriving` are velocity × interval."""
+
+    def __init__(self, starts: Table, ends: Table, leaving: Table, arriving: Table) -> None:
+        self.starts, self.chords, self.leaving, self.arriving = (
+            starts,
+            ends - starts,
+            leaving,
+            arriving,
+        )
+        out, back, chord = (
+            dot(leaving, leaving),
+            dot(arriving, arriving),
+            dot(self.chords, self.chords),
+        )
+        # A body that was put somewhere else has left no path, unless it only ever moves that way.
+        self.real = (chord <= 9 * np.maximum(out, back)) | (out + back == 0)
+        self.real &= np.isfinite(chord) & (chord + out + back > 0)
+        self.kinked = dot(leaving, arriving) < KINK * np.sqrt(out * back)
+        change = leaving - arriving
+        self.bend = np.sqrt(dot(change, change)) / 8
+        self.corner = dot(self.chords - arriving, change) / np.maximum(64 * self.bend**2, 1e-300)
+
+    def at(self, which: Ints, shares: Floats) -> Table:
+        chord, out, back = self.chords[which], self.leaving[which], self.arriving[which]
+        u = shares[:, None]
+        offsets = u * chord + u * (1 - u) * ((1 - u) * (out - chord) - u * (back - chord))
+        if len(k := np.flatnonzero(self.kinked[which])):
+            corner = np.clip(self.corner[which[k], None], 0, 1) * out[k]
+            second_leg = corner + (2 * u[k] - 1) * (chord[k] - corner)
+            offsets[k] = np.where(u[k] < 0.5, 2 * u[k] * corner, second_leg)
+        points: Table = self.starts[which] + offsets
+        return points
+
+    def pieces(self, body: Ints, begins: Floats, scale: float) -> tuple[Table, Table, Ints, Floats]:
+        """Straight pieces, as many as each curve needs on screen: none, if the next can take it
+        over. Gives their starts, their ends, their curves, and how far along those they end."""
+        real = np.flatnonzero(self.real)
+        opens = (np.diff(real, prepend=-2) > 1) | (np.diff(body[real], prepend=-1) != 0)
+        lengths = np.sqrt(dot(self.chords[real], self.chords[real]))
+        needs = np.minimum(np.sqrt(self.bend[real] * scale / FLATNESS) + lengths * scale / 40, 24)
+        needs *= min(1.0, MOST_PIECES / (needs.sum() + 1))
+        counts = np.diff(np.cumsum(needs).astype(int), prepend=0)
+        sharp = self.kinked[real] & (self.bend[real] * scale > FLATNESS)
+        counts = np.maximum(counts, opens | np.roll(opens | sharp, -1))
+        counts[sharp] = 2
+        which, first = np.repeat(real, counts), np.cumsum(counts) - counts
+        shares = (np.arange(len(which)) + 1 - np.repeat(first, counts)) / np.repeat(counts, counts)
+        shares = np.maximum(shares, begins[which])
+        ends = self.at(which, shares)
+        starts = np.roll(ends, 1, axis=0)
+        starts[first[opens]] = self.at(real[opens], begins[real[opens]])
+        return starts, ends, which, shares
+
+
+def draw_pieces(
+    frame: Frame, rows: Ints, body: Ints, starts: Table, ends: Table, ages: Floats, lasting: Floats
+) -> None:
+    """Older pieces are thinner and paler. A trail of limited duration fades right out."""
+    oldest = np.zeros(len(rows))
+    np.maximum.at(oldest, body, ages)
+    limited = np.isfinite(lasting)
+    worn = np.clip(ages / np.maximum(np.where(limited, lasting, oldest), 1e-300)[body], 0, 1)
+    fading = 0.1 + np.where(limited, 0.8, 0.35)[body] * worn
+    colors = mixed(frame.theme.legible(frame.colors[rows])[body], frame.theme.background, fading)
+    widths = (2.6 if len(rows) <= FEW else 1.5) * (1 - 0.45 * worn)
+    if frame.camera.three_d:  # or the end inside a body would be drawn over its near side
+        offsets = ends - frame.survey.position[rows[body]]
+        outside = (dot(offsets, offsets) > (0.8 * frame.survey.reach[rows[body]]) ** 2) | (
+            worn > 0.5
+        )
+        starts, ends, colors, widths = (part[outside] for part in (starts, ends, colors, widths))
+    frame.layer.lines(starts, ends, colors, widths)

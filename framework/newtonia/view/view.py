@@ -1,0 +1,191 @@
+"""A view of a world: all that the viewer remembers, and the making of each frame's sheet."""
+
+import math
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any
+
+import attrs
+import numpy as np
+
+from newtonia.components.looks import Trail
+from newtonia.core.entity import Entity
+from newtonia.core.errors import SceneError
+from newtonia.core.jit import Ints
+from newtonia.core.world import World
+from newtonia.view.camera import Camera
+from newtonia.view.director import Director
+from newtonia.view.pace import natural_speed, render_of
+from newtonia.view.paint.shapes import Rect, Sheet
+from newtonia.view.panels import cards, dashboard
+from newtonia.view.render import Render
+from newtonia.view.scene import bodies, ground, links
+from newtonia.view.scene.arrows import MOST_DIAGRAMS, Arrows
+from newtonia.view.scene.canvas import Canvas
+from newtonia.view.scene.conics import draw_conics
+from newtonia.view.scene.frame import FEW, Frame
+from newtonia.view.scene.labels import Labels
+from newtonia.view.scene.survey import Survey
+from newtonia.view.scene.trails import Trails
+from newtonia.view.theme import THEMES
+
+DESIGN_SIZE = (1280, 720)  # a larger or smaller picture is this layout, scaled
+
+
+def sheet_size(width: float, height: float) -> tuple[float, float]:
+    """Text grows with a window that fills a projector, and shrinks only so far in a small one."""
+    scale = min(width / DESIGN_SIZE[0], height / DESIGN_SIZE[1])
+    scale = max(scale, min(1.25 * scale, 1.0)) if scale < 1 else scale
+    return width / scale, height / scale
+
+
+class View:
+    """`options` starts as a copy of the world's Render, and is what keys and buttons change."""
+
+    def __init__(self, world: World, on_error: Callable[[Exception], None] | None = None) -> None:
+        self.world, self.on_error = world, on_error
+        self.render, self.options = render_of(world), Render()
+        self.seen: dict[str, Any] = {}
+        self.camera = Camera()
+        self.director = Director(self.camera)
+        self.frame: Frame | None = None
+        self.covered: list[Rect] = []
+        self.label_sides: dict[Hashable, int] = {}
+        self.restart()
+        self.pace = self.guard(natural_speed, partial(natural_speed, world)) or 1.0
+        self.take_settings()
+        self.look()
+
+    def restart(self) -> None:
+        """Forget the past, as when the world has been reset."""
+        self.broken: set[int] = set()
+        self.trails, self.arrows = Trails(), Arrows()
+        self.dashboard = dashboard.Dashboard(self.world, self.guard)
+
+    def guard(self, owner: object, work: Callable[[], Any]) -> Any:
+        """Run a script's own code. In a window, what raises is reported once and then left out."""
+        if id(owner) not in self.broken:
+            try:
+                return work()
+            except Exception as error:
+                if self.on_error is None:
+                    raise
+                self.broken.add(id(owner))
+                self.on_error(error)
+        return None
+
+    def take_settings(self) -> None:
+        """Act on each field of the Render that a script has changed, at the start or since."""
+        for name, value in attrs.asdict(self.render, recurse=False).items():
+            if name in self.seen and self.seen[name] == value:
+                continue
+            self.seen[name] = value
+            setattr(self.options, name, value)
+            if name == "region":
+                self.director.region = value
+                self.director.go_home()
+            elif name == "follow":
+                self.guard(value, self.follow_as_asked)
+            elif name == "speed" and value is not None:
+                self.pace = value
+
+    def follow_as_asked(self) -> None:
+        body = self.render.follow
+        gone = isinstance(body, Entity) and not body.alive
+        try:
+            self.director.follow(None if body is None or gone else self.world[body])
+        except SceneError as error:
+            raise SceneError(f"Render.follow: {error}") from None
+
+    def tracked_rows(self) -> Ints:
+        followed = self.director.followed
+        return self.trails.track(self.world, bool(self.options.trails), followed and followed._id)
+
+    def look(self) -> None:
+        """Note the world as it stands between two steps, for trails and plots."""
+        self.trails.sample(self.world, self.tracked_rows(), self.pace)
+        self.dashboard.sample(self.render, self.world.time)
+
+    def sheet(
+        self, size: tuple[float, float], seconds: float = math.inf, footer: float = 0
+    ) -> Sheet:
+        """The frame, `seconds` after the last. The bottom `footer` pixels are left for a toolbar."""
+        self.take_settings()
+        options, theme = self.options, THEMES[self.options.theme]
+        sheet = Sheet(*size, theme.background)
+        self.dashboard.zones.clear()
+        wanted = self.dashboard.cards(self.render, options.energy, lambda: frame, self.pace)
+        room = sheet.area._replace(bottom=size[1] - footer)
+        placed = cards.arrange(wanted, room)
+        right = min((rect.left for _, rect in placed), default=room.right)
+        self.camera.stage = Rect(0, dashboard.heading_height(options, right), right, room.bottom)
+        survey = self.aim(math.inf if self.frame is None else seconds)
+        labels = Labels(self.camera.stage, self.label_sides)
+        frame = self.frame = Frame(survey, self.camera, theme, sheet, labels)
+        chosen = survey.row_of(self.director.followed)
+        if options.inspector and chosen is not None:
+            placed.append(dashboard.inspector(frame, chosen))
+        self.covered = [rect for _, rect in placed]
+        labels.taken += self.covered
+        self.draw_scene(frame, chosen)
+        self.draw_overlays(frame, chosen, 0 if math.isinf(seconds) else seconds)
+        dashboard.draw_heading(frame, options, frame.measures.clock(self.world.time, self.pace))
+        for card, rect in placed:
+            cards.draw_card(sheet, theme, card, rect)
+        return sheet
+
+    def aim(self, seconds: float) -> Survey:
+        survey, camera, wish = Survey(self.world), self.camera, self.options.camera
+        three_d = wish == "3d" or (wish == "auto" and (camera.three_d or survey.leaves_plane()))
+        if three_d != camera.three_d:
+            self.director.face(survey, three_d)
+        self.director.update(survey, seconds)
+        return survey
+
+    def draw_scene(self, frame: Frame, chosen: int | None) -> None:
+        assert self.director.box is not None
+        ground.draw_ground(frame, self.options.grid, self.director.box[0])
+        for system in list(self.world._systems):
+            if callable(draw := getattr(system, "draw", None)):
+                self.guard(system, partial(draw, Canvas(frame)))
+        if frame.survey.G:
+            bodies.draw_glow(frame)
+        if self.options.orbits:
+            draw_conics(frame, chosen)
+        if self.options.trails is not False:
+            self.draw_trails(frame, chosen)
+        links.draw_links(frame)
+        bodies.draw_bodies(frame)
+        links.draw_fittings(frame)
+        frame.layer.finish()
+
+    def draw_trails(self, frame: Frame, chosen: int | None) -> None:
+        rows = self.tracked_rows()
+        relative = self.options.relative_trails and chosen is not None
+        origin = int(np.searchsorted(rows, chosen)) if relative and chosen is not None else None
+        shown = frame.survey.has(Trail)[rows] | bool(self.options.trails)
+        self.trails.draw(frame, rows, np.flatnonzero(shown), origin)
+
+    def draw_overlays(self, frame: Frame, chosen: int | None, seconds: float) -> None:
+        options, survey = self.options, frame.survey
+        if len(survey.rows) <= FEW:
+            for row in survey.rows[survey.moves[survey.rows] | ~survey.shaped[survey.rows]]:
+                x, y, _ = frame.flat[row]
+                frame.labels.bodies.append(Rect(x, y, x, y).grown(0.7 * frame.sizes[row]))
+        if chosen is not None:
+            bodies.draw_ring(frame, chosen)
+        if options.grid:
+            ground.draw_scale_bar(frame)
+        if options.forces:
+            self.guard(self.arrows, partial(self.arrows.draw_forces, frame, chosen, seconds))
+        if options.velocities:
+            self.arrows.draw_velocities(frame, chosen, seconds)
+        if options.names:
+            bodies.draw_names(frame, chosen)
+        if options.grid and not self.camera.three_d:
+            ground.draw_grid_figures(frame)
+        if options.forces and chosen is None and survey.moves.sum() > MOST_DIAGRAMS:
+            place = self.camera.stage.middle[0], self.camera.stage.top + 8
+            hint = "Click a body to see its forces."
+            frame.labels.beside(hint, hint, place, 0, frame.theme.muted, math.pi / 2)
+        frame.labels.draw(frame.sheet)
