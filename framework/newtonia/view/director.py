@@ -25,6 +25,7 @@ class Director:
         self.anchor: Floats | None = None  # where the followed body was in the last frame
         self.centring = self.fitting = True  # the viewer has not panned; has not zoomed
         self.home_scale = 1.0
+        self.still = False  # while a body is dragged, the scene must not slide under the pointer
 
     def go_home(self) -> None:
         self.box, self.centring, self.fitting = None, True, True
@@ -62,7 +63,7 @@ class Director:
             self.follow(None)
         if self.box is None:
             self.box = opening_box(survey) if self.region is None else self.region_box(survey)
-        elif self.region is None and self.fitting and row is None:
+        elif self.region is None and self.fitting and row is None and not self.still:
             self.make_room(survey, self.box)
         target, self.home_scale = self.box.mean(axis=0), self.fitting_scale(survey, self.box)
         if row is not None:

@@ -41,7 +41,7 @@ def opening_box(survey: Survey) -> Table:
     if not (least or np.ptp(box, axis=0).any()):
         least = max(float(np.abs(survey.velocity).max()), 1e-3 * float(np.abs(box).max())) or 1.0
     missing = np.maximum(least - np.ptp(box, axis=0) / 2, 0) * (1, 1, survey.leaves_plane())
-    wider: Table = np.where(np.isfinite(survey.walls), box, box + [-missing, missing])
+    wider: Table = np.where(np.isfinite(survey.walls), box, box + np.outer((-1, 1), missing))
     return wider
 
 

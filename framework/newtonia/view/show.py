@@ -1,7 +1,61 @@
 """show: a window, or in a notebook an inline animation."""
 
+import os
+import sys
+
+from newtonia.core import checks
+from newtonia.core.errors import SceneError
+from newtonia.core.mistakes import require_world
 from newtonia.core.world import World
 
 
-def show(world: World) -> None:
-    raise NotImplementedError("The window has not landed yet.")
+class NoWindow(RuntimeError):
+    """No window can open here. The text says why, in one line."""
+
+
+def show(world: World, duration: float | None = None) -> None:
+    """Run the world in a window until that is closed, and leave it where it then stands.
+
+    The window pauses after `duration` of simulated time. In a notebook, that much is run and
+    played inline; with None, ten seconds' worth. Where no window can open, one line says why.
+    """
+    require_world(world, "show")
+    duration = checks.optional(checks.positive)(duration, "The duration")
+    if world._stepper.in_rules:
+        raise SceneError("A rule cannot show its own world. Call `show` from the script itself.")
+    if in_notebook():
+        from newtonia.view.notebook import play_inline
+
+        play_inline(world, duration)
+        return
+    try:
+        open_window(world, duration)
+    except NoWindow as reason:
+        print(f"{reason} save_image and save_video need none.", file=sys.stderr)
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def open_window(world: World, duration: float | None = None) -> None:
+    """Returns once the window has been closed."""
+    if os.environ.get("NEWTONIA_NO_WINDOW"):
+        raise NoWindow("No window opens, since NEWTONIA_NO_WINDOW is set.")
+    from newtonia.view.pace import render_of
+    from newtonia.view.window.session import Session
+
+    try:
+        from newtonia.view.window.window import Window
+
+        window = Window(render_of(world).title or "Newtonia")
+    except Exception as error:  # each system and driver has its own way to fail
+        cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+        raise NoWindow(
+            f"No window can open, which takes a display and OpenGL 3.3 ({cause})."
+        ) from error
+    try:
+        window.watch(Session(world, duration))
+    finally:
+        window.close()

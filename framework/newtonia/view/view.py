@@ -51,13 +51,17 @@ class View:
         self.frame: Frame | None = None
         self.covered: list[Rect] = []
         self.label_sides: dict[Hashable, int] = {}
-        self.restart()
+        self.forget()
         self.pace = self.guard(natural_speed, partial(natural_speed, world)) or 1.0
         self.take_settings()
         self.look()
 
     def restart(self) -> None:
-        """Forget the past, as when the world has been reset."""
+        """After the world has been reset."""
+        self.forget()
+        self.look()
+
+    def forget(self) -> None:
         self.broken: set[int] = set()
         self.trails, self.arrows = Trails(), Arrows()
         self.dashboard = dashboard.Dashboard(self.world, self.guard)
@@ -109,7 +113,7 @@ class View:
     def sheet(
         self, size: tuple[float, float], seconds: float = math.inf, footer: float = 0
     ) -> Sheet:
-        """The frame, `seconds` after the last. The bottom `footer` pixels are left for a toolbar."""
+        """The frame, `seconds` after the last. It leaves `footer` pixels for a toolbar."""
         self.take_settings()
         options, theme = self.options, THEMES[self.options.theme]
         sheet = Sheet(*size, theme.background)

@@ -111,7 +111,7 @@ def across_disc(size: int) -> tuple[Any, Any]:
 
 @functools.lru_cache(maxsize=256)
 def shading(size: int, opacity: int, cut: bool = True) -> Image.Image:
-    """Black and white, partly clear, that make a disc of any color a lit sphere. As in ball.glsl."""
+    """Black and white, partly clear, that make any disc a lit sphere. As in ball.glsl."""
     x, y = across_disc(size)
     z = np.sqrt(np.maximum(0, 1 - x * x - y * y))
     shadow = 0.5 * (1 - np.clip(0.25 - 0.36 * x - 0.46 * y + 0.72 * z, 0, 1))

@@ -114,7 +114,7 @@ def floor_corners(frame: Frame) -> Table:
     """The room, closed where it is open a little beyond the view."""
     camera, walls = frame.camera, frame.survey.walls
     reach = 0.62 * camera.stage.width / camera.scale
-    low, high = np.where(np.isfinite(walls), walls, camera.center + [[-reach], [reach]])
+    low, high = np.where(np.isfinite(walls), walls, camera.center + np.array([[-reach], [reach]]))
     return np.array([np.minimum(low, high), np.maximum(low, high)])
 
 

@@ -100,7 +100,7 @@ class Layer:
         add(flat[whole & ~beyond, :, :2], whole & ~beyond)
 
     def finish(self) -> None:
-        """Cut the depth into slices at the solid shapes, and add each slice's part of each batch."""
+        """Cut the depth into slices at the solid shapes, and add each batch slice by slice."""
         batches = sorted(self.waiting, key=lambda batch: not isinstance(batch[1], Lines))
         solid = [depths for depths, shape in batches if not isinstance(shape, Lines)]
         cuts = np.unique(np.concatenate([*solid, [np.inf]]))

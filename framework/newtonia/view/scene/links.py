@@ -1,6 +1,7 @@
 """Springs as coils, rods, ropes that sag when slack, pulleys and pivots."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -116,7 +117,7 @@ def draw_ropes(frame: Frame, joins: Joins) -> None:
         points = np.array([start, *rope.over, end])
         spans = np.linalg.norm(np.diff(points, axis=0), axis=1)
         slack = max(0.0, rope.length - spans.sum()) / len(spans)
-        legs = [sagging(frame, a, b, slack) for a, b in zip(points, points[1:], strict=False)]
+        legs = [sagging(frame, a, b, slack) for a, b in pairwise(points)]
         frame.layer.path(np.vstack(legs), color, 2.5)
 
 

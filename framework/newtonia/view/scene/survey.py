@@ -48,7 +48,7 @@ class Survey:
         self.has, self.values = self.store.mask, self.store.values
         self.placed = self.has(Position)
         self.rows = np.flatnonzero(self.placed)
-        self.ids = self.store.columns.ids[: len(self.placed)]
+        self.ids = self.store.columns.ids[: len(self.placed)].copy()
         self.position, self.velocity = self.values(Position), self.values(Velocity)
         self.mass, self.radius = self.values(Mass)[:, 0], self.values(Radius)[:, 0]
         self.moves = self.has(Position, Velocity) & ~self.has(Fixed)

@@ -58,9 +58,8 @@ class Trails:
         if not len(rows):
             return
         state = read(world, rows)
-        if self.count and world.time <= self.times[self.count - 1]:
-            self.count -= 1
-        elif self.count > 1 and self.adds_little(world.time, state, pace):
+        repeated = self.count and world.time <= self.times[self.count - 1]
+        if repeated or (self.count > 1 and self.adds_little(world.time, state, pace)):
             self.count -= 1
         elif self.count == len(self.times):
             dropped = self.count // 16

@@ -1,0 +1,1 @@
+"""The window, and all that answers the keyboard and the mouse."""

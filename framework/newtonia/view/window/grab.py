@@ -1,0 +1,61 @@
+"""A body in the viewer's hand."""
+
+from collections import deque
+from time import perf_counter
+
+import numpy as np
+
+from newtonia.components.links import Pivot, Rod, Rope
+from newtonia.components.motion import Position, Velocity
+from newtonia.core.entity import Entity
+from newtonia.core.jit import Floats
+from newtonia.view.scene.survey import Survey
+from newtonia.view.window.player import Player
+
+CATCH_UP_SECONDS = 0.05
+THROW_SECONDS = 0.1  # a throw has the pointer's mean velocity over this last stretch
+
+
+class Grab:
+    """While time runs, the body is steered by its velocity, so that walls and joints still hold."""
+
+    def __init__(self, player: Player, body: Entity, x: float, y: float) -> None:
+        self.player, self.body, self.camera = player, body, player.view.camera
+        self.target = self.place()
+        self.offset = self.target - self.camera.point_at(x, y, self.target)
+        self.path: deque[tuple[float, Floats]] = deque([(perf_counter(), self.target)], 200)
+
+    def place(self) -> Floats:
+        return np.array(self.body[Position].vector)
+
+    def holds(self) -> bool:
+        return Position in self.body and Velocity in self.body
+
+    def is_jointed(self) -> bool:
+        links = self.body._world._store.dependents.get(self.body._id, ())
+        return any(kind in link for link in links for kind in (Rod, Rope, Pivot))
+
+    def move(self, x: float, y: float) -> None:
+        if not self.holds():
+            return
+        survey = Survey(self.player.world)
+        target = self.camera.point_at(x, y, self.target) + self.offset
+        if not survey.leaves_plane():
+            target[2] = self.target[2]
+        reach = survey.reach[survey.store.row_of(self.body)]
+        self.target = np.clip(target, survey.walls[0] + reach, survey.walls[1] - reach)
+        self.path.append((perf_counter(), self.target))
+        if not self.player.playing and not self.is_jointed():
+            self.body[Position].vector, self.player.time = self.target, self.player.world.time
+
+    def pull(self, dt: float) -> None:
+        if self.holds():
+            lag = max(2 * dt, CATCH_UP_SECONDS * self.player.speed)
+            self.body[Velocity].vector = (self.target - self.place()) / lag
+
+    def throw(self) -> None:
+        """While paused, the body keeps the velocity that it had."""
+        if self.holds() and self.player.playing:
+            since = perf_counter() - THROW_SECONDS
+            earlier = next((p for time, p in reversed(self.path) if time <= since), self.path[0][1])
+            self.body[Velocity].vector = (self.target - earlier) / THROW_SECONDS / self.player.speed
