@@ -16,7 +16,7 @@ class NoWindow(RuntimeError):
 def show(world: World, duration: float | None = None) -> None:
     """Run the world in a window until that is closed, and leave it where it then stands.
 
-    The window pauses after `duration` of simulated time. In a notebook, that much is run and
+    It closes by itself after `duration` of simulated time. In a notebook, that much is run and
     played inline; with None, ten seconds' worth. Where no window can open, one line says why.
     """
     require_world(world, "show")

@@ -186,10 +186,11 @@ class View:
             self.arrows.draw_velocities(frame, chosen, seconds)
         if options.names:
             bodies.draw_names(frame, chosen)
-        if options.grid and not self.camera.three_d:
-            ground.draw_grid_figures(frame)
         if options.forces and chosen is None and survey.moves.sum() > MOST_DIAGRAMS:
             place = self.camera.stage.middle[0], self.camera.stage.top + 8
             hint = "Click a body to see its forces."
             frame.labels.beside(hint, hint, place, 0, frame.theme.muted, math.pi / 2)
+        frame.labels.settle()
+        if options.grid and not self.camera.three_d:
+            ground.draw_grid_figures(frame)
         frame.labels.draw(frame.sheet)

@@ -32,17 +32,18 @@ def one_line(text: str) -> str:
 
 
 @functools.lru_cache(maxsize=1024)
-def lettering(text: str, size: float, bold: bool) -> Lettering:
+def lettering(text: str, size: float, bold: bool, spread: int) -> Lettering:
     face, text = font(size, bold), one_line(text)
-    left, top, right, bottom = map(int, face.getbbox(text, anchor="ls"))
+    left, top, right, bottom = map(int, face.getbbox(text, anchor="ls", stroke_width=spread))
     mask = Image.new("L", (max(1, right - left), max(1, bottom - top)))
-    ImageDraw.Draw(mask).text((-left, -top), text, 255, face, anchor="ls")
+    ImageDraw.Draw(mask).text((-left, -top), text, 255, face, anchor="ls", stroke_width=spread)
     return Lettering(mask, left, top, face.getlength(text))
 
 
 def place(text: Text, scale: float) -> tuple[Image.Image, int, int]:
     """The text's mask, and the whole pixel where its top left corner goes."""
-    mask, left, top, advance = lettering(text.text, round(text.size * scale * 2) / 2, text.bold)
+    size, spread = max(1, round(text.size * scale * 2) / 2), round(text.spread * scale)
+    mask, left, top, advance = lettering(text.text, size, text.bold, spread)
     before = {"left": 0, "center": advance / 2, "right": advance}[text.align]
     baseline = (text.y + text.size * CAPITAL_HEIGHT / 2) * scale
     return mask, round(text.x * scale - before) + left, round(baseline) + top

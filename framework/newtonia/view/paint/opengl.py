@@ -64,7 +64,7 @@ class Pipeline:
             vertex_shader=source(f"{name}.vert"),
             fragment_shader=source("ball.glsl", f"{name}.frag"),
         )
-        self.buffer = context.buffer(reserve=1024, usage="stream")
+        self.buffer = context.buffer(reserve=4 * QUAD_NUMBERS, usage="stream")
         self.geometry = context.geometry(
             [BufferDescription(self.buffer, layout, inputs, instanced=self.quads)],
             mode=context.TRIANGLE_STRIP if self.quads else context.POINTS,
@@ -87,7 +87,7 @@ class Painter:
     def paint(self, sheet: Sheet, size: tuple[int, int]) -> None:
         """`size` is that of the framebuffer, which has more pixels on a dense screen."""
         context, self.scale = self.context, size[0] / sheet.area.width
-        context.active.clear(color_normalized=sheet.background)
+        context.screen.clear(color_normalized=sheet.background)
         context.enable_only(context.BLEND, gl.GL_PROGRAM_POINT_SIZE)
         context.blend_func = (*context.BLEND_DEFAULT, context.ZERO, context.ONE)
         self.quads.program["size"] = self.points.program["size"] = size

@@ -58,6 +58,7 @@ class Text(NamedTuple):
     size: float
     align: Align
     bold: bool
+    spread: float = 0.0  # thickens the letters, to make a halo behind the same text
 
 
 Shape = Balls | Lines | Polygons | Text

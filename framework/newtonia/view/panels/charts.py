@@ -1,5 +1,6 @@
 """Live plots and histograms."""
 
+import itertools
 import math
 from typing import Any
 
@@ -185,10 +186,10 @@ class PlotChart:
 
     def colors(self, frame: Frame) -> Table:
         rows = {name: row for row, name in frame.survey.names.items()}
-        colors = [
-            frame.colors[rows[name]] if name in rows else SERIES[k % len(SERIES)]
-            for k, name in enumerate(self.plot.curves)
-        ]
+        own = {name: frame.colors[rows[name]] for name in self.plot.curves if name in rows}
+        free = [c for c in SERIES if all(np.abs(c - used).max() > 0.1 for used in own.values())]
+        spare = itertools.cycle(free or SERIES)
+        colors = [own[name] if name in own else next(spare) for name in self.plot.curves]
         return frame.theme.legible(colors)
 
 

@@ -51,7 +51,7 @@ class Dashboard:
         for extra in render._extras:
             if isinstance(extra, Plot | Histogram):
                 fill = partial(self.draw_chart, drawing, extra, pace)
-                found.append(Card(extra.title, 112, 200, fill))
+                found.append(Card(extra.title, 112, 240, fill))
         if energy and (height := self.guard(self.energy, self.energy.read)):
             title = "Energy" + (f" ({self.energy.unit})" if self.energy.unit else "")
             found.append(

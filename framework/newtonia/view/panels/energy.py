@@ -9,8 +9,13 @@ from newtonia.view.paint.shapes import Rect
 from newtonia.view.scene.frame import Frame
 
 ROW = 22
-COLORS = {"kinetic": "green", "potential": "sky", "total": "yellow", "dissipated": "red"}
-COLORS["supplied"] = "pink"
+COLORS = {
+    "kinetic": "green",
+    "potential": "sky",
+    "total": "gray",
+    "dissipated": "red",
+    "supplied": "pink",
+}
 
 
 class EnergyBars:

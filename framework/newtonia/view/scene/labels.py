@@ -1,7 +1,8 @@
 """Text in the scene, placed so that it covers neither other text nor a body."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ class Labels:
         self.taken: list[Rect] = []
         self.bodies: list[Rect] = []
         self.texts: list[Text] = []
+        self.waiting: list[Callable[[], None]] = []
 
     def beside(
         self,
@@ -34,7 +36,24 @@ class Labels:
         angle: float = -math.pi / 2,
         size: float = 15,
     ) -> None:
-        """Put the text `gap` from the point, at `angle` if there is room, or leave it out."""
+        """Ask for the text to go `gap` from the point, at `angle` if there is room there."""
+        self.waiting.append(partial(self.place, key, text, point, gap, color, angle, size))
+
+    def settle(self) -> None:
+        """Place what was asked for and has room, now that all obstacles are known."""
+        while self.waiting:
+            self.waiting.pop(0)()
+
+    def place(
+        self,
+        key: Hashable,
+        text: str,
+        point: Any,
+        gap: float,
+        color: Rgba,
+        angle: float,
+        size: float,
+    ) -> None:
         text = shortened(text, WIDEST, size)
         half_width, half_height = text_width(text, size) / 2 + 3, size / 2 + 2
         sides = dict.fromkeys([0, self.earlier.get(key, 0), *range(len(TURNS))])
@@ -59,4 +78,8 @@ class Labels:
             self.texts.append(text)
 
     def draw(self, sheet: Sheet) -> None:
+        halo = (*sheet.background[:3], 0.75)
+        sheet.shapes += [
+            text._replace(color=halo, spread=2) for text in self.texts if text.size > 13
+        ]
         sheet.shapes += self.texts

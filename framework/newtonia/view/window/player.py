@@ -37,6 +37,10 @@ class Player:
     def speed(self) -> float:
         return self.view.pace * self.rate
 
+    @property
+    def finished(self) -> bool:
+        return self.time >= self.end
+
     def set_rate(self, rate: float) -> None:
         self.rate, self.kept_up = min(max(rate, RATES[0]), RATES[1]), 1.0
 
@@ -73,17 +77,15 @@ class Player:
         if not self.playing or seconds <= 0:
             return
         world, before = self.world, max(self.time, self.world.time)
-        self.time = before + self.speed * min(seconds, LONGEST_FRAME)
-        if before < self.end <= self.time:
-            self.time = self.end
+        self.time = min(self.end, before + self.speed * min(seconds, LONGEST_FRAME))
         try:
             deadline = perf_counter() + PHYSICS_SECONDS
             if not advance(world, self.time, self.view.look, deadline, before_step):
                 self.time = world.time
+            elif self.finished:
+                world._stepper.finish_at(self.end)
         except Exception as error:
             self.fail(error)
-        if self.time == self.end:
-            self.playing = False
         share = (self.time - before) / (self.speed * seconds)
         self.kept_up += (share - self.kept_up) * min(0.25, seconds)
 

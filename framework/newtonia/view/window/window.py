@@ -34,9 +34,9 @@ class Window(arcade.Window):
         self.painter, self.wanted = Painter(self.ctx), True
 
     def watch(self, session: Session) -> None:
-        """Until the window is closed."""
+        """Until the window is closed, or the time is up."""
         self.session, seconds = session, 0.0
-        while self.wanted:
+        while self.wanted and not session.player.finished:
             started = time.perf_counter()
             self.show_frame(seconds)
             time.sleep(max(0.0, started + FRAME_SECONDS - time.perf_counter()))
