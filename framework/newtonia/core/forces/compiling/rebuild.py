@@ -8,7 +8,6 @@ import numba
 from newtonia.core.forces.compiling.capture import Constant, Function, Namespace, Node
 from newtonia.core.forces.compiling.stand_ins import STAND_INS
 
-
 # With bounds checks, a slip in a student's loop is an IndexError and not a wrong number.
 OPTIONS = {"error_model": "numpy", "boundscheck": True}
 

@@ -1,0 +1,39 @@
+"""General relativity turns Mercury's orbit, here a million times as fast as it really does."""
+
+import math
+
+from newtonia import (
+    ASTRONOMICAL,
+    Color,
+    Fixed,
+    Gravity,
+    Integrator,
+    Mass,
+    Name,
+    Position,
+    Radius,
+    Render,
+    Trail,
+    World,
+    in_orbit,
+)
+from newtonia_plugins.relativity import Relativity
+
+LIGHT = 299_792_458 * ASTRONOMICAL.time / ASTRONOMICAL.length  # in au a day
+
+
+def build(exaggeration: float = 1e6) -> World:
+    render = Render(
+        title="Mercury's precession",
+        caption=f"The orbit turns by 43″ a century. Here it is {exaggeration:,.0f} times that.",
+        region=(-0.55, 0.55, -0.55, 0.55),
+        speed=60,
+        orbits=True,
+    )
+    G = ASTRONOMICAL.G
+    relativity = Relativity(G, c=LIGHT / math.sqrt(exaggeration))
+    world = World(Gravity(G=G), relativity, Integrator(), render, units=ASTRONOMICAL)
+    sun = world.spawn(Position(0, 0), Fixed(), Mass(1), Radius(0.02), Name("Sun"), Color("yellow"))
+    looks = Name("Mercury"), Color("orange"), Trail(1200)
+    world.spawn(*in_orbit(sun, 0.387099, 0.205630), Mass(1.66e-7), *looks)
+    return world

@@ -1,0 +1,35 @@
+"""A beam of charges scatters off a nucleus: the closer the aim, the sharper the turn."""
+
+import numpy as np
+
+from newtonia import (
+    Color,
+    Fixed,
+    Integrator,
+    Mass,
+    Name,
+    Position,
+    Radius,
+    Render,
+    Trail,
+    Velocity,
+    World,
+)
+from newtonia_plugins.electromagnetism import Charge, Coulomb
+
+
+def build(particles: int = 24, speed: float = 3.0) -> World:
+    render = Render(
+        title="Rutherford scattering",
+        caption="Most pass by. The few that are aimed at the nucleus come back.",
+        region=(-12, 12, -7, 7),
+    )
+    world = World(Coulomb(k=1), Integrator(), render)
+    # The beam's charges are small, so that they hardly push each other.
+    world.spawn(
+        Position(0, 0), Fixed(), Charge(4000), Radius(0.2), Name("Nucleus"), Color("yellow")
+    )
+    for aim in np.linspace(-4, 4, particles):
+        looks = Color("sky"), Trail(20)
+        world.spawn(Position(-11, aim), Velocity(speed, 0), Mass(1), Charge(0.001), *looks)
+    return world
