@@ -107,3 +107,8 @@ def require_world(given: Any, function: str) -> "World":
         raise SceneError(f"{function}(...) takes a World, not {given!r}.")
     world: World = given
     return world
+
+
+def looks_like_degrees(angle: Any) -> bool:
+    """More than a whole turn in radians, and a whole number: nobody means that."""
+    return isinstance(angle, int | float) and abs(angle) > 2 * np.pi and float(angle).is_integer()
