@@ -5,11 +5,17 @@ U = −Σ G mᵢ mⱼ / s, once for each pair
 """
 
 import math
+from typing import Any
+
+import numpy as np
 
 from newtonia.core.errors import Fault
-from newtonia.core.jit import Ints, Record, Vec, kernel
+from newtonia.core.jit import Ints, Record, Vec, Vectors, kernel
 from newtonia.core.state import State
 from newtonia.core.vectors import add_to, dot, row
+
+# An index that cannot be negative spares each use the test for counting from the end.
+unsigned: Any = np.uint64
 
 SAME_PLACE = (
     "Gravity: {a} and {b} are at the same point, where their attraction is infinite. "
@@ -25,6 +31,7 @@ class Bodies(Record):
     masses: int
     G: float
     softening_squared: float
+    residuals: Vectors
 
 
 @kernel(inline=True)
@@ -39,13 +46,13 @@ def softened_square(bodies: Bodies, state: State, i: int, j: int, apart: Vec) ->
 @kernel
 def attract(bodies: Bodies, state: State) -> None:
     rows, x, mass, acceleration = bodies.rows, state.position, state.mass, state.acceleration
-    G, moving, masses = bodies.G, bodies.moving_masses, bodies.masses
+    G, moving, masses, residuals = bodies.G, bodies.moving_masses, bodies.masses, bodies.residuals
     for a in range(1, len(rows)):
-        i, total = rows[a], Vec(0.0, 0.0, 0.0)
-        here, own_mass = row(x, i), mass[i]
+        i, total = unsigned(rows[a]), Vec(0.0, 0.0, 0.0)
+        here, residual, own_mass = row(x, i), row(residuals, i), mass[i]
         for b in range(masses if a >= masses else min(a, moving)):
-            j = rows[b]
-            apart = row(x, j) - here
+            j = unsigned(rows[unsigned(b)])
+            apart = (row(x, j) - here) + (row(residuals, j) - residual)
             square = softened_square(bodies, state, i, j, apart)
             pull = apart * (G / (square * math.sqrt(square)))
             total += mass[j] * pull

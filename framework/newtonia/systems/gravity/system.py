@@ -11,10 +11,12 @@ from newtonia.core.plan import Plan
 from newtonia.core.system import Stage, System, settings
 from newtonia.core.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
 from newtonia.systems.gravity import direct, pairs, tree
+from newtonia.systems.gravity.encounters import watch_encounters
 from newtonia.systems.gravity.field import Field, height_energy, weigh_down
 from newtonia.systems.gravity.time_scale import time_scale
 from newtonia.systems.gravity.tolerances import CROWD_PAIRS, FEW_MASSES, FEWEST_TREE_MASSES
-from newtonia.systems.integrator.smooth import smooth_forces
+from newtonia.systems.integrator.smooth import Smooth
+from newtonia.systems.integrator.system import Integrator
 
 
 def one_kind(gravity: Any, changed: Any, value: Any) -> None:
@@ -77,6 +79,7 @@ class Gravity(System):
             moving_masses=len(groups[0]),
             masses=int(massive.sum()),
             G=G,
+            residuals=plan.shared(Smooth).residuals,
             softening_squared=self.softening * self.softening,
         )
         approximate = self.method == "tree" and bodies.masses > FEWEST_TREE_MASSES
@@ -89,5 +92,17 @@ class Gravity(System):
         plan.crowded |= bodies.masses * int(moves.sum()) > CROWD_PAIRS
         number = plan.add_force("Gravity", *hooks)
         if not approximate:
-            plan.shared(smooth_forces).add(number)
+            plan.shared(Smooth).forces.add(number)
         plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), sets_pace=True)
+        plan.later(Stage.JOINTS, lambda: self._check_method(plan, approximate))
+
+    def _check_method(self, plan: Plan, approximate: bool) -> None:
+        """Runs once the integrator has made its choice."""
+        methods = [s.method for s in self.world._systems if isinstance(s, Integrator)]
+        if plan.fixed_step and methods == ["auto"]:
+            watch_encounters(plan)
+        elif approximate and methods and not plan.fixed_step and self.theta > 0:
+            plan.doubts.append(
+                "The tree's force jumps as bodies change cells, so error control will crawl and "
+                'gain nothing. Use Gravity(method="direct"), or Integrator() with no tolerance.'
+            )

@@ -30,8 +30,9 @@ from newtonia.systems.integrator.radau_tolerances import (
     FASTEST_SHRINKING,
     FURTHEST_AHEAD,
     RADAU_TOLERANCE,
+    SINGULAR_SHARE,
 )
-from newtonia.systems.integrator.smooth import all_smooth
+from newtonia.systems.integrator.smooth import Smooth
 
 
 class Radau(Record):
@@ -44,17 +45,18 @@ class Radau(Record):
 
 
 def build(plan: Plan, tolerance: float | None) -> Hook:
-    size = length_of_y(plan.state)
+    size, smooth = length_of_y(plan.state), plan.shared(Smooth)
     rates = size - plan.state.position.size
     step = Step(
         curve=build_curve(rates),
         tolerance=tolerance or RADAU_TOLERANCE,
+        residuals=smooth.residuals.ravel() if smooth.alone() else np.zeros(0),
         result=np.zeros(rates),
         spare=np.zeros((TERMS, rates)),
         **{name: np.zeros(size) for name in ("y", "carry", "change", "trial", "slope", "error")},
     )
     method = Radau(
-        step=step, may_run_ahead=all_smooth(plan), rates=np.zeros(rates), left=np.zeros(size)
+        step=step, may_run_ahead=smooth.alone(), rates=np.zeros(rates), left=np.zeros(size)
     )
     plan.keep("radau", method, "ahead", "rates", "left", "left_at")
     plan.keep("radau", step, "h", "y", "carry")
@@ -73,6 +75,7 @@ def advance(method: Radau, state: State, duration: float) -> None:
         attempts = take_step(method, state, start + (duration - left), left, attempts)
         left -= step.h
     method.ahead = -left
+    clear(step.residuals)
     if left == 0.0:
         move_to(step, n, END, 1.0)
     else:
@@ -128,6 +131,8 @@ def take_step(method: Radau, state: State, time: float, left: float, attempts: i
         origin = 0.0
         if factor == FASTEST_SHRINKING:  # a curve that is so far wrong is no guide
             step.h = 0.0
+    if method.may_run_ahead and step.h < SINGULAR_SHARE * state.dt:
+        raise Fault(SINGULAR)
     raise Fault(TOO_MANY_STEPS)
 
 

@@ -31,6 +31,7 @@ class Step(Record):
     carry: Floats  # what rounding has dropped from y
     change: Floats  # from y to the trial point
     trial: Floats
+    residuals: Floats  # what rounding has dropped from its positions, if the forces use that
     slope: Floats  # dy/dt at the trial point
     result: Floats  # the change of all but the positions, as the last pass left it
     error: Floats
@@ -64,6 +65,9 @@ def visit(step: Step, state: State, time: float, k: int) -> bool:
     move_to(step, n, k, s)
     if not all_finite(step.trial):
         return False
+    residuals, y, trial, change = step.residuals, step.y, step.trial, step.change
+    for i in range(len(residuals)):
+        residuals[i] = change[i] - (trial[i] - y[i])
     rate(state, time + s * step.h, step.trial, step.slope)
     values, slope = step.spare[0], step.slope
     for i in range(len(values)):

@@ -15,3 +15,5 @@ FASTEST_GROWTH = 3.0
 FASTEST_SHRINKING = 0.1
 # A step that runs ahead covers at most this many of the world's, so that it stays finite.
 FURTHEST_AHEAD = 2.0**20
+# If gravity uses up the inner steps while they are below this share of dt, two points are meeting.
+SINGULAR_SHARE = 1e-8

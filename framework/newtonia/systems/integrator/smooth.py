@@ -1,13 +1,20 @@
-"""Which forces an integrator may trust between the instants at which it looks at them."""
+"""Forces that are smooth functions of position alone, for which a method can do better."""
+
+import numpy as np
 
 from newtonia.core.plan import Plan
 
 
-def smooth_forces(_: Plan) -> set[int]:
-    """For `plan.shared`: the numbers of the forces that are smooth functions of position alone."""
-    return set()
+class Smooth:
+    """For `plan.shared`."""
 
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.forces: set[int] = set()
+        self.residuals = np.zeros(plan.state.position.shape)
+        """What rounding has dropped from each position, or zeros. Two close bodies far from the
+        origin have few digits in their distance, so a force may add these to it."""
 
-def all_smooth(plan: Plan) -> bool:
-    """No force can switch on unseen, however long a step is."""
-    return not plan.constraints and 0 < len(plan.shared(smooth_forces)) == len(plan.forces)
+    def alone(self) -> bool:
+        """Whether there is no other force, which might switch on unseen in a long step."""
+        return not self.plan.constraints and 0 < len(self.forces) == len(self.plan.forces)

@@ -24,6 +24,7 @@ from newtonia.systems.integrator import (
     verlet,
     yoshida,
 )
+from newtonia.systems.integrator.smooth import Smooth
 
 FIXED_STEP: dict[str, Callable[[Plan], Hook]] = {
     "euler": euler.build,
@@ -93,4 +94,8 @@ class Integrator(System):
         if crowded and self.tolerance is None:
             plan.fixed_step = True
             return verlet.build(plan), "Verlet, one step per dt, since this is a large crowd"
+        # Radau's long steps are lost whenever a contact changes the motion under it.
+        contacts = any(getattr(s, "_stage", None) is Stage.CONTACTS for s in self.world._systems)
+        if plan.shared(Smooth).alone() and not contacts:
+            return radau.build(plan, self.tolerance), "Gauss-Radau 15, with error control"
         return dormand_prince.build(plan, self.tolerance), "Dormand-Prince 8, with error control"

@@ -1,31 +1,103 @@
-"""The system."""
+"""The system, which pauses a step at a touch, merges the entities and finishes the step."""
 
-import itertools
-import math
+from typing import ClassVar
 
-from newtonia.components.matter import Mass, Radius
-from newtonia.components.motion import Position, Velocity
-from newtonia.core.system import System, settings
+from newtonia.components.matter import Radius
+from newtonia.components.motion import Position
+from newtonia.components.shapes import Box, Polygon, Segment
+from newtonia.core.checkpoint import rewind
+from newtonia.core.errors import SceneError
+from newtonia.core.jit import call
+from newtonia.core.plan import Plan
+from newtonia.core.rigid import kinetic_energy
+from newtonia.core.system import Stage, System, settings
+from newtonia.core.tolerances import CLOCK_SLACK
+from newtonia.systems.contacts.systems import Collision
+from newtonia.systems.merge import foreseen, timed
+from newtonia.systems.merge.balls import Balls
+from newtonia.systems.merge.combine import combine, find_clumps
+from newtonia.systems.merge.tolerances import MOST_BALLS_TIMED
 
 
 @settings
 class Merge(System):
-    """Balls that touch become one, with their total mass, momentum and volume."""
+    """Balls that touch become one, with their total mass, momentum and volume.
 
-    def process(self, dt: float) -> None:
-        balls = [row[0] for row in self.world.query(Position, Velocity, Mass, Radius)]
-        balls.sort(key=lambda ball: -ball[Mass].value)
-        for a, b in itertools.combinations(balls, 2):
-            if not (a.alive and b.alive):
-                continue
-            if (
-                math.dist(a[Position].vector, b[Position].vector)
-                <= a[Radius].value + b[Radius].value
-            ):
-                a[Mass].value += b[Mass].value
-                for kind in (Position, Velocity):
-                    a[kind].vector += (
-                        (b[kind].vector - a[kind].vector) * b[Mass].value / a[Mass].value
-                    )
-                a[Radius].value = math.cbrt(a[Radius].value ** 3 + b[Radius].value ** 3)
-                b.destroy()
+    The fixed one, else the heavier, survives and inherits the links. It is the `a` of the Impact.
+    """
+
+    _stage: ClassVar[Stage] = Stage.CONTACTS
+    _single: ClassVar[bool] = True
+
+    def _prepare(self, plan: Plan) -> None:
+        if any(isinstance(system, Collision) for system in self.world._systems):
+            raise SceneError(
+                "Bodies that touch either bounce or combine. Remove Collision or Merge."
+            )
+        rows = plan.rows(Position, Radius)
+        plan.acts_on(self, rows)
+        plan.require_mass(self, rows)
+        plan.doubts += [
+            f"Merge joins only balls, so a {shape.__name__} touches nothing. Give it a Radius."
+            for shape in (Box, Polygon, Segment)
+            if (plan.has(shape) & ~plan.has(Radius)).any()
+        ]
+        if len(rows) > 1:  # around the walls as well, which must not see a paused step
+            plan.later(Stage.RULES, lambda: plan.shared(Merging).install(self))
+
+
+class Merging:
+    """Merge's part in one plan."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.engine = plan, plan.store.world._engine
+        self.balls: Balls | None = None
+
+    def install(self, system: Merge) -> None:
+        plan, rows = self.plan, self.plan.rows(Position, Radius)
+        self.balls = Balls.sized_for(plan.state, plan.advance, rows, plan.values(Radius)[:, 0])
+        few = len(rows) <= MOST_BALLS_TIMED
+        plan.advance = plan.bind(timed.advance if few else foreseen.advance, self.balls)
+        plan.after_step.append(self.finish_step)
+        plan.notes[id(system)] = "at the instant of touch" if few else "to within a step"
+
+    def finish_step(self) -> None:
+        """Each merge makes a new plan, which may pause again before the step is over."""
+        merging, end = self, self.engine.clock.time
+        while merging.balls is not None and merging.balls.count:
+            merging = merging.merge(merging.balls).shared(Merging)
+            merging.go_on(end)
+
+    def merge(self, balls: Balls) -> Plan:
+        """Go back to the pause and merge there. The kinetic energy that this takes is dissipated.
+        The pair's potential energy leaves the account as a removed body's does."""
+        engine, old = self.engine, self.plan.state
+        rewind(balls.paused, old)
+        engine.clock.restart(old.time, engine.clock.dt)
+        kinetic, reports = kinetic_energy(old), old.reports_impacts
+        for clump in find_clumps(self.plan, balls):
+            combine(clump)
+        plan = engine.ready()
+        with engine.evaluation(plan):
+            call(plan.hold, plan.state)
+        heat = kinetic - kinetic_energy(plan.state)
+        plan.state.dissipated += heat
+        plan.state.supplied += heat  # `begin_step` books the whole change of energy there
+        plan.state.reports_impacts = reports
+        return engine.begin_step()
+
+    def go_on(self, end: float) -> None:
+        """Move on to the step's end, or to the next pause."""
+        engine, plan, clock = self.engine, self.plan, self.engine.clock
+        while end - clock.time > CLOCK_SLACK * end:
+            stop = min(end, clock.time + clock.dt)  # the merge may have shortened dt
+            engine.move(part=stop - clock.time, end=stop)
+            engine.world._events.collect_impacts(plan)
+            if plan.state.wants_python:
+                plan.state.wants_python = False
+                for work in plan.after_step:
+                    if work != self.finish_step:
+                        work()
+                if self.balls is not None and self.balls.count:
+                    return
+        clock.restart(end, clock.dt)

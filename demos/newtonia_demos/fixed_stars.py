@@ -1,0 +1,44 @@
+"""A planet wanders among two or three fixed stars."""
+
+import math
+
+from newtonia import (
+    Color,
+    Fixed,
+    Gravity,
+    Integrator,
+    Mass,
+    Name,
+    Position,
+    Radius,
+    Render,
+    Trail,
+    Velocity,
+    World,
+)
+
+
+def build(stars: int = 3, speed: float = 0.9) -> World:
+    world = World(Gravity(G=1), Integrator())
+    for k in range(stars):
+        angle = math.tau * k / stars
+        place = Position(math.cos(angle), math.sin(angle))
+        world.spawn(place, Mass(1), Fixed(), Radius(0.07), Color("yellow"))
+    world.spawn(
+        Name("Planet"),
+        Position(1.8, 0),
+        Velocity(0, speed),
+        Mass(1e-6),
+        Radius(0.035),
+        Color("sky"),
+        Trail(40),
+    )
+    world.add(
+        Render(
+            title="A planet among fixed stars",
+            caption="Its path is no conic, yet its energy never changes. The stars are points.",
+            region=(-2.4, 2.4, -2.4, 2.4),
+            energy=True,
+        )
+    )
+    return world

@@ -1,0 +1,124 @@
+"""Making one entity out of several balls that touch."""
+
+import math
+
+import attrs
+import numpy as np
+
+from newtonia.components.links import LINKS, Pivot, body_point, hand_over_links
+from newtonia.components.matter import Inertia, Mass, Radius
+from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
+from newtonia.core.checks import Triple
+from newtonia.core.entity import Entity
+from newtonia.core.jit import Floats, Ints, Table
+from newtonia.core.plan import Plan
+from newtonia.systems.merge.balls import Balls, rank
+
+
+@attrs.frozen
+class Clump:
+    """Balls that become one, as they are just before. The first survives."""
+
+    members: list[Entity]
+    mass: Floats
+    radius: Floats
+    position: Table
+    velocity: Table
+    jointed: Ints
+    moves: bool
+    spins: bool
+
+
+def find_clumps(plan: Plan, balls: Balls) -> list[Clump]:
+    """Follow chains of touches, but never join two balls that are both fixed."""
+    state, standing = plan.state, getattr(rank, "py_func", rank)
+    group_of: dict[int, list[int]] = {}
+    touches = balls.touches[: balls.count].tolist()
+    for a, b in sorted(touches, key=lambda touch: standing(state, touch[0]), reverse=True):
+        groups = [group_of.setdefault(i, [i]) for i in (a, b)]
+        lost, kept = sorted(groups, key=lambda group: standing(state, group[0]))
+        if lost is not kept and state.moves[lost[0]]:
+            kept += lost
+            group_of.update(dict.fromkeys(lost, kept))
+    return [
+        Clump(
+            members=[plan.entity(i) for i in rows],
+            mass=state.mass[rows],
+            radius=balls.radius[rows],
+            position=state.position[rows],
+            velocity=state.velocity[rows],
+            jointed=np.flatnonzero(plan.jointed[rows]),
+            moves=bool(state.moves[first]),
+            spins=len(state.spins) > 0 and bool(state.spins[first]),
+        )
+        for first, rows in sorted(group_of.items())
+        if first == rows[0] and len(rows) > 1
+    ]
+
+
+def combine(clump: Clump) -> None:
+    survivor, *lost = clump.members
+    pins = pins_on(clump.members) if clump.spins else []
+    if clump.moves:
+        centre, velocity = mean(clump, clump.position), mean(clump, clump.velocity)
+        if clump.spins:
+            gather_spin(clump, clump.position - centre, clump.velocity - velocity)
+        elif len(clump.jointed):  # moving it would stretch its rod
+            centre = clump.position[clump.jointed[0]]
+        survivor[Position].vector, survivor[Velocity].vector = centre, velocity
+    if Mass in survivor or Fixed in survivor:
+        survivor[Mass] = Mass(math.fsum(clump.mass))
+    survivor[Radius].value = math.cbrt(math.fsum(clump.radius**3))
+    for ball in lost:
+        hand_over_links(ball, survivor)
+        ball.destroy()
+    for pin in pins:
+        pin_again(survivor, *pin)
+
+
+def mean(clump: Clump, vectors: Table) -> Floats:
+    """Weighted by mass, and exact along any axis on which they all agree."""
+    result: Floats = vectors[0] + clump.mass @ (vectors - vectors[0]) / clump.mass.sum()
+    return result
+
+
+def gather_spin(clump: Clump, arms: Table, slips: Table) -> None:
+    """Give the survivor the inertia and the angular momentum of the balls stuck together:
+
+    I = Σ Iᵢ + m (r² − r rᵀ)        L = Σ Iᵢ ωᵢ + m r × v
+    """
+    levers = clump.mass[:, None] * arms
+    inertia = (levers * arms).sum() * np.eye(3) - levers.T @ arms
+    momentum = np.cross(levers, slips).sum(axis=0)
+    for ball in clump.members:
+        if Inertia in ball:
+            turn = ball[Orientation].matrix
+            own = turn @ ball[Inertia].matrix @ turn.T
+            inertia, momentum = inertia + own, momentum + own @ ball[AngularVelocity].vector
+    survivor = clump.members[0]
+    turn = survivor[Orientation].matrix
+    tensor = turn.T @ inertia @ turn
+    survivor[Inertia] = Inertia(*tensor.diagonal(), tensor[0, 1], tensor[0, 2], tensor[1, 2])
+    survivor[AngularVelocity].vector = np.linalg.pinv(inertia, hermitian=True) @ momentum
+
+
+def pins_on(balls: list[Entity]) -> list[tuple[Entity, type, str, Triple]]:
+    """Each link's end on one of these balls, with the world point at which it is attached."""
+    dependents = balls[0]._world._store.dependents
+    links = {link._id: link for ball in balls for link in dependents.get(ball._id, ())}
+    return [
+        (link, kind, side, link[kind]._path()[end])
+        for _, link in sorted(links.items())
+        for kind in LINKS
+        if kind in link
+        for side, end in (("a", 0), ("b", -1))
+        if getattr(link[kind], side) in balls
+    ]
+
+
+def pin_again(survivor: Entity, link: Entity, kind: type, side: str, point: Triple) -> None:
+    """Keep a link's end where it was, though the body's centre has moved."""
+    if link.alive and kind is Pivot:
+        link[Pivot].at = point
+    elif link.alive:
+        setattr(link[kind], f"at_{side}", body_point(survivor, point))
