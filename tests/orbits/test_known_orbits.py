@@ -84,7 +84,7 @@ def test_the_pythagorean_problem(order):
         (0.1885828038870903, -0.6794851360451523),
     ]
     order = list(order)
-    for method, time, expected, within in (("auto", 10, at_10, 1e-10), ("radau", 30, at_30, 1e-8)):
+    for method, time, expected, within in (("auto", 10, at_10, 1e-11), ("radau", 30, at_30, 1e-10)):
         world = World(Gravity(G=1), Integrator(method))
         places, masses = np.array([(1, 3), (-2, -1), (1, -1)]), np.array([3, 4, 5])
         world.spawn_many({Position: places[order], Velocity: (0, 0), Mass: masses[order]})

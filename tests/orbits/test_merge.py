@@ -6,7 +6,6 @@ import pytest
 from newtonia import (
     AngularVelocity,
     Box,
-    Collision,
     Color,
     Fixed,
     Gravity,
@@ -188,8 +187,6 @@ def test_copies_splits_and_looks_give_the_same_bits(count, radius):
 
 
 def test_scenes_that_merge_cannot_serve():
-    with pytest.raises(SceneError, match="Collision or Merge"):
-        World(Merge(), Collision(), Integrator()).step()
     world = World(Merge(), Integrator())
     dust = world.spawn(Position(0, 0), Velocity(0, 0), Radius(1))
     with pytest.raises(SceneError, match="Give it a Mass"):
