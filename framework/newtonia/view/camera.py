@@ -36,7 +36,7 @@ class Camera:
         right, up, out = np.eye(3) if self.upward == 1 else ((1, 0, 0), (0, 0, 1), (0, -1, 0))
         cy, sy, cp, sp = (f(a) for a in (self.yaw, self.pitch) for f in (math.cos, math.sin))
         turn = np.array([[cy, 0, -sy], [-sp * sy, cp, -sp * cy], [cp * sy, sp, cp * cy]])
-        return turn @ np.array([right, up, out])
+        return np.array(turn @ np.array([right, up, out]), float)
 
     def look(self, points: Table) -> Table:
         """Points in pixels right of, above and in front of the centre, before perspective."""

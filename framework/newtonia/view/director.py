@@ -65,7 +65,8 @@ class Director:
             self.box = opening_box(survey) if self.region is None else self.region_box(survey)
         elif self.region is None and self.fitting and row is None and not self.still:
             self.make_room(survey, self.box)
-        target, self.home_scale = self.box.mean(axis=0), self.fitting_scale(survey, self.box)
+        self.home_scale = self.fitting_scale(survey, self.box)
+        target = self.home_center(survey, self.box)
         if row is not None:
             target = survey.position[row].copy()
             if self.anchor is not None:
@@ -93,12 +94,21 @@ class Director:
         if not self.camera.three_d:
             stage = self.camera.stage.grown(-MARGIN / 2)
             half = np.array([stage.width, stage.height, np.inf]) / 2 / self.home_scale
-            shown = box.mean(axis=0) + np.array([-half, half])
+            shown = self.home_center(survey, box) + np.array([-half, half])
         outgrown = np.array([needed[0] < shown[0], needed[1] > shown[1]])
         if outgrown.any():
             extra = HEADROOM * np.ptp(bounds(box, needed), axis=0)
             wider = np.clip(needed + np.array([-extra, extra]), *survey.walls)
             self.box = bounds(box, np.where(outgrown, wider, box))
+
+    def home_center(self, survey: Survey, box: Table) -> Floats:
+        """Height that is to spare goes to the sky, not to the ground."""
+        center: Floats = box.mean(axis=0)
+        floor, ceiling = survey.walls[:, 1]
+        if box[0, 1] <= floor and math.isinf(ceiling) and not self.camera.three_d:
+            half = (self.camera.stage.height / 2 - 2.5 * MARGIN) / self.home_scale
+            center[1] = max(center[1], box[0, 1] + half)
+        return center
 
     def fitting_scale(self, survey: Survey, box: Table) -> float:
         stage, size = self.camera.stage, box[1] - box[0]

@@ -104,7 +104,7 @@ def link_reach(survey: Survey) -> Table:
 def orbit_reach(survey: Survey, box: Table) -> Table:
     """Closed orbits about a far heavier body; failing those, room to go round the middle."""
     paths = []
-    for row in survey.rows if len(survey.rows) <= FEW else ():
+    for row in survey.rows.tolist() if len(survey.rows) <= FEW else ():
         orbit = survey.orbit(row)
         if orbit and orbit.eccentricity < MOST_ECCENTRIC:
             focus = np.array(orbit.primary[Position].vector)

@@ -111,7 +111,8 @@ class Render(System):
         and `log` plots magnitudes on a logarithmic axis. A curve that is named after a body takes
         its color, and one that gives None or NaN leaves a gap.
         """
-        self._extras += (Plot(title, curves, theory, against, duration, limits, log),)
+        named = curves if isinstance(curves, Mapping) else {"": curves}
+        self._extras += (Plot(title, named, theory, against, duration, limits, log),)
 
     def histogram(
         self,
@@ -145,7 +146,7 @@ class Render(System):
             system = self.world.system(system)
         field = some_text(field, "A slider's field")
         label = field.replace("_", " ").replace(".", " ") if label is None else label
-        self._extras += (Slider(system, field, (low, high), label),)
+        self._extras += (Slider(system, field, label, (low, high)),)
 
     def key(
         self,
@@ -162,7 +163,7 @@ class Render(System):
         letter, a digit, "up", "down", "left", "right", "space", "enter", "tab" or "backspace".
         It takes the place of the viewer's own use of that key. The label is shown on screen.
         """
-        self._extras += (Key(name, action, label, held, release),)
+        self._extras += (Key(action, release, label, name, held),)
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_extras": ()}

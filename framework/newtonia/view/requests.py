@@ -41,8 +41,7 @@ def quantity(value: Any, label: str) -> Quantity:
     return function(value, label, "lambda: ball[Position].y")
 
 
-def curves(value: Any, label: str) -> dict[str, Quantity]:
-    given = value if isinstance(value, Mapping) else {"": value}
+def curves(given: Mapping[Any, Any], label: str) -> dict[str, Quantity]:
     if not given:
         raise SceneError(f"{label} is empty. Give a function for each curve.")
     return {str(name): quantity(curve, label) for name, curve in given.items()}
@@ -68,13 +67,14 @@ def bin_count(value: Any, label: str) -> int:
 
 
 def key_name(value: Any, label: str) -> str:
-    return checks.one_of(*KEY_NAMES)("space" if value == " " else str(value).lower(), label)
+    name: str = checks.one_of(*KEY_NAMES)("space" if value == " " else str(value).lower(), label)
+    return name
 
 
 @attrs.frozen(eq=False)
 class Plot:
     title: str = attrs.field(converter=str)
-    curves: dict[str, Quantity] = checked(curves)
+    curves: Mapping[str, Quantity] = checked(curves)
     theory: Theory | None = checked(checks.optional(theory))
     against: Quantity | None = checked(checks.optional(quantity))
     duration: float | None = checked(checks.optional(checks.positive))
@@ -103,11 +103,11 @@ class Readout:
 
 @attrs.frozen(eq=False)
 class Key:
-    name: str = checked(key_name)
     action: Callable[..., object]
-    label: str = attrs.field(converter=str)
-    held: bool = checked(checks.flag)
     release: Callable[[], object] | None
+    label: str = attrs.field(converter=str)
+    name: str = checked(key_name)
+    held: bool = checked(checks.flag)
 
     def __attrs_post_init__(self) -> None:
         if self.held:
@@ -124,8 +124,8 @@ class Slider:
 
     target: Any
     field: str
-    limits: tuple[float, float] = checked(interval)
     label: str = attrs.field(converter=str)
+    limits: tuple[float, float] = checked(interval)
 
     def __attrs_post_init__(self) -> None:
         name, _, axis = self.field.partition(".")

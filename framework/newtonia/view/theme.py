@@ -55,8 +55,8 @@ class Theme(NamedTuple):
         return as_rgba(self.legible(shade(color) if isinstance(color, str) else color))
 
 
-def within(colors: Any, least: float, most: float) -> Table:
-    colors = np.asarray(colors, float)
+def within(given: Any, least: float, most: float) -> Table:
+    colors = np.asarray(given, float)
     luma = colors @ LUMA
     if luma.size and luma.min() < least:
         colors = mixed(colors, WHITE, np.maximum(least - luma, 0) / (1 - np.minimum(luma, least)))

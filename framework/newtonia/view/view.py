@@ -5,13 +5,13 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
-import attrs
 import numpy as np
 
 from newtonia.components.looks import Trail
 from newtonia.core.entity import Entity
 from newtonia.core.errors import SceneError
 from newtonia.core.jit import Ints
+from newtonia.core.settings_watch import fields_of
 from newtonia.core.world import World
 from newtonia.view.camera import Camera
 from newtonia.view.director import Director
@@ -80,7 +80,7 @@ class View:
 
     def take_settings(self) -> None:
         """Act on each field of the Render that a script has changed, at the start or since."""
-        for name, value in attrs.asdict(self.render, recurse=False).items():
+        for name, value in fields_of(self.render).items():
             if name in self.seen and self.seen[name] == value:
                 continue
             self.seen[name] = value
@@ -103,7 +103,9 @@ class View:
 
     def tracked_rows(self) -> Ints:
         followed = self.director.followed
-        return self.trails.track(self.world, bool(self.options.trails), followed and followed._id)
+        return self.trails.track(
+            self.world, bool(self.options.trails), followed._id if followed else 0
+        )
 
     def look(self) -> None:
         """Note the world as it stands between two steps, for trails and plots."""

@@ -1,6 +1,8 @@
 """Text as pixels, the same for both painters."""
 
 import functools
+import itertools
+import unicodedata
 from importlib.metadata import distribution
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from newtonia.view.paint.shapes import Text
 
 CAPITAL_HEIGHT = 0.73  # of the font's size
+FINE_SIZE = 42
 LONGEST_LINE = 300  # characters; more would not fit on any sheet
 
 
@@ -28,16 +31,34 @@ def font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text[:LONGEST_LINE].splitlines()).replace("\t", " ")
+    line = " ".join(text[:LONGEST_LINE].splitlines()).replace("\t", " ")
+    return unicodedata.normalize("NFC", line)
 
 
-@functools.lru_cache(maxsize=1024)
+@functools.lru_cache(maxsize=4096)
+def letter(sign: str, size: float, bold: bool, spread: int) -> Lettering:
+    face = font(size, bold)
+    left, top, right, bottom = map(int, face.getbbox(sign, anchor="ls", stroke_width=spread))
+    mask = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(mask).text((-left, -top), sign, 255, face, anchor="ls", stroke_width=spread)
+    return Lettering(mask, left, top, face.getlength(sign))
+
+
+@functools.lru_cache(maxsize=512)
 def lettering(text: str, size: float, bold: bool, spread: int) -> Lettering:
-    face, text = font(size, bold), one_line(text)
-    left, top, right, bottom = map(int, face.getbbox(text, anchor="ls", stroke_width=spread))
-    mask = Image.new("L", (max(1, right - left), max(1, bottom - top)))
-    ImageDraw.Draw(mask).text((-left, -top), text, 255, face, anchor="ls", stroke_width=spread)
-    return Lettering(mask, left, top, face.getlength(text))
+    """Put together from kept letters, since figures change in every frame. Small text is set
+    large and shrunk, or it would be spaced unevenly."""
+    fine = max(1, round(FINE_SIZE / size))
+    letters = [letter(sign, size * fine, bold, spread * fine) for sign in one_line(text) or " "]
+    starts = [0.0, *itertools.accumulate(one.advance for one in letters)]
+    lefts = [round(start) + one.left for start, one in zip(starts, letters, strict=False)]
+    left, top = min(lefts) // fine, min(one.top for one in letters) // fine
+    right = max(x + one.mask.width for x, one in zip(lefts, letters, strict=True)) // fine + 1
+    bottom = max(one.top + one.mask.height for one in letters) // fine + 1
+    mask = Image.new("L", ((right - left) * fine, (bottom - top) * fine))
+    for x, one in zip(lefts, letters, strict=True):
+        mask.paste(255, (x - left * fine, one.top - top * fine), one.mask)
+    return Lettering(mask.reduce(fine), left, top, starts[-1] / fine)
 
 
 def place(text: Text, scale: float) -> tuple[Image.Image, int, int]:
@@ -51,7 +72,9 @@ def place(text: Text, scale: float) -> tuple[Image.Image, int, int]:
 
 @functools.lru_cache(maxsize=2048)
 def text_width(text: str, size: float, bold: bool = False) -> float:
-    return font(size, bold).getlength(one_line(text))
+    return (
+        sum(letter(sign, FINE_SIZE, bold, 0).advance for sign in one_line(text)) * size / FINE_SIZE
+    )
 
 
 @functools.lru_cache(maxsize=512)

@@ -10,7 +10,7 @@ from pyglet import gl
 from pyglet.extlibs.earcut import earcut
 
 from newtonia.view.paint.lettering import place
-from newtonia.view.paint.shapes import Balls, Lines, Polygons, Shape, Sheet, Text
+from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Shape, Sheet, Text
 
 # Nearly everything is a quad: four points, a color, a radius and a style. A ball's style is its
 # Finish, and a line is a flat ball drawn out between two points.
@@ -58,11 +58,14 @@ class Atlas:
 
 
 class Pipeline:
-    def __init__(self, context: Context, name: str, layout: str, inputs: list[str]) -> None:
+    def __init__(
+        self, context: Context, name: str, layout: str, inputs: list[str], finish: int = 0
+    ) -> None:
         self.quads = name == "quad"
         self.program = context.program(
             vertex_shader=source(f"{name}.vert"),
             fragment_shader=source("ball.glsl", f"{name}.frag"),
+            defines={"FINISH": str(finish)},
         )
         self.buffer = context.buffer(reserve=4 * QUAD_NUMBERS, usage="stream")
         self.geometry = context.geometry(
@@ -81,8 +84,8 @@ class Painter:
     def __init__(self, context: Context) -> None:
         self.context, self.atlas, self.scale = context, Atlas(context), 1.0
         self.quads = Pipeline(context, "quad", "4f 4f 4f 2f", ["ab", "cd", "in_color", "in_look"])
-        self.points = Pipeline(context, "point", "3f 4f", ["in_disc", "in_color"])
-        gl.glEnable(gl.GL_PROGRAM_POINT_SIZE)
+        inputs = ["in_disc", "in_color"]
+        self.points = [Pipeline(context, "point", "3f 4f", inputs, int(f)) for f in Finish]
 
     def paint(self, sheet: Sheet, size: tuple[int, int]) -> None:
         """`size` is that of the framebuffer, which has more pixels on a dense screen."""
@@ -90,7 +93,8 @@ class Painter:
         context.screen.clear(color_normalized=sheet.background)
         context.enable_only(context.BLEND, gl.GL_PROGRAM_POINT_SIZE)
         context.blend_func = (*context.BLEND_DEFAULT, context.ZERO, context.ONE)
-        self.quads.program["size"] = self.points.program["size"] = size
+        for pipeline in (self.quads, *self.points):
+            pipeline.program["size"] = size
         if self.atlas.is_half_full():
             self.atlas.empty()
         waiting: list[Any] = []
@@ -111,8 +115,7 @@ class Painter:
         for column, values in enumerate((*balls.centers.T, balls.radii)):
             rows[:, column] = values * self.scale
         rows[:, 3:] = balls.colors
-        self.points.program["finish"] = int(balls.finish)
-        self.points.draw(rows)
+        self.points[balls.finish].draw(rows)
 
     def draw_quads(self, waiting: list[Any]) -> None:
         if waiting:

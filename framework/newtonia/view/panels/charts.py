@@ -194,7 +194,8 @@ class PlotChart:
 
 
 def logarithms(values: Table) -> Table:
-    return np.log10(np.where(values == 0, np.nan, np.abs(values)))
+    powers: Table = np.log10(np.where(values == 0, np.nan, np.abs(values)))
+    return powers
 
 
 class HistogramChart:
@@ -240,5 +241,5 @@ class HistogramChart:
         if self.span and self.span[0] <= low and high <= self.span[1]:
             return self.span
         low, high = min(low, (self.span or (low,))[0]), max(high, (self.span or (high,))[-1])
-        step = round_step((high - low) / 5)
+        step = round_step((high - low) / 12)
         return math.floor(low / step) * step, math.ceil(high / step) * step

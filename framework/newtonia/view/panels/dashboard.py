@@ -19,6 +19,7 @@ from newtonia.view.scene.frame import Frame
 
 Guard = Callable[[object, Callable[[], Any]], Any]
 KEY_ROW, CAPTION_ROW, CLOCK_WIDTH = 26, 21, 190
+ROWS = {Readout: cards.ROW, Slider: cards.SLIDER, Key: KEY_ROW}
 
 
 class Dashboard:
@@ -51,31 +52,25 @@ class Dashboard:
         for extra in render._extras:
             if isinstance(extra, Plot | Histogram):
                 fill = partial(self.draw_chart, drawing, extra, pace)
-                found.append(Card(extra.title, 112, 240, fill))
+                found.append(Card(extra.title, 96, 240, fill))
         if energy and (height := self.guard(self.energy, self.energy.read)):
             title = "Energy" + (f" ({self.energy.unit})" if self.energy.unit else "")
             found.append(
                 Card(title, height, height, lambda rect: self.energy.draw(drawing(), rect))
             )
-        for kind, row, draw in (
-            (Readout, cards.ROW, self.draw_readout),
-            (Slider, cards.SLIDER, self.draw_slider),
-            (Key, KEY_ROW, self.draw_key),
-        ):
-            if extras := [extra for extra in render._extras if isinstance(extra, kind)]:
-                fill = partial(self.draw_list, drawing, extras, row, draw)
-                found.append(Card("", row * len(extras), row * len(extras), fill))
+        if extras := [extra for kind in ROWS for extra in render._extras if type(extra) is kind]:
+            height = sum(ROWS[type(extra)] for extra in extras)
+            found.append(Card("", height, height, partial(self.draw_list, drawing, extras)))
         return found
 
     def draw_chart(self, drawing: Callable[[], Frame], extra: Any, pace: float, rect: Rect) -> None:
         self.guard(extra, partial(self.chart(extra).draw, drawing(), rect, pace))
 
-    def draw_list(
-        self, drawing: Callable[[], Frame], extras: list[Any], row: float, draw: Any, rect: Rect
-    ) -> None:
-        for index, extra in enumerate(extras):
-            place = rect._replace(top=rect.top + index * row)
-            self.guard(extra, partial(draw, drawing(), place, extra))
+    def draw_list(self, drawing: Callable[[], Frame], extras: list[Any], rect: Rect) -> None:
+        painters: Any = {Readout: self.draw_readout, Slider: self.draw_slider, Key: self.draw_key}
+        for extra in extras:
+            self.guard(extra, partial(painters[type(extra)], drawing(), rect, extra))
+            rect = rect._replace(top=rect.top + ROWS[type(extra)])
 
     def draw_readout(self, frame: Frame, rect: Rect, readout: Readout) -> None:
         row = readout.label, cards.in_figures(readout.value())

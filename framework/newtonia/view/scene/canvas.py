@@ -125,6 +125,6 @@ def places(points: Any, shape: str) -> Table:
         raise SceneError(f"{shape} takes a list of points, not {points!r}.")
     table = points if isinstance(points, np.ndarray) else np.zeros(0)
     if table.shape[1:] in ((2,), (3,)) and table.dtype.kind in "fi" and np.isfinite(table).all():
-        return np.pad(table.astype(float), ((0, 0), (0, 3 - table.shape[1])))
+        return np.pad(table.astype(float), ((0, 0), (0, 3 - np.size(table, 1))))
     label = f"{shape.lower()}'s point"
     return np.reshape([checks.vector(point, label) for point in points], (-1, 3))

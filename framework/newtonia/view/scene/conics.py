@@ -38,7 +38,8 @@ def points_at(orbit: Orbit, anomalies: Table) -> Table:
     angles = anomalies + orbit.periapsis_argument
     towards_node = np.array([math.cos(node), math.sin(node), 0])
     ahead = np.array([-math.sin(node), math.cos(node), 0]) * math.cos(tilt) + (0, 0, math.sin(tilt))
-    return np.outer(radii * np.cos(angles), towards_node) + np.outer(radii * np.sin(angles), ahead)
+    in_plane = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+    return in_plane @ np.array([towards_node, ahead], float)
 
 
 def draw_conics(frame: Frame, chosen: int | None) -> None:

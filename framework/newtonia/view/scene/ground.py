@@ -83,11 +83,12 @@ def draw_grid_figures(frame: Frame) -> None:
 def draw_scale_bar(frame: Frame) -> None:
     (step, _), stage, sheet = grid_step(frame), frame.camera.stage, frame.sheet
     text = frame.measures.length(GRID_PIXELS / frame.camera.scale)(step)
-    right, y = stage.right - 24, stage.bottom - 36
+    right, y = stage.right - 24, stage.bottom - 7
     left = right - step * frame.camera.scale
     sheet.path([(left, y - 6), (left, y), (right, y), (right, y - 6)], frame.theme.ink, 2)
     middle = min((left + right) / 2, right + 16 - text_width(text, 14) / 2)
-    frame.labels.add(Text(middle, y - 15, text, frame.theme.ink, 14, "center", False))
+    frame.labels.taken.append(Rect(left - 6, y - 8, right + 6, y + 2))
+    frame.labels.add(Text(middle, y - 13, text, frame.theme.ink, 14, "center", False))
 
 
 def draw_walls(frame: Frame) -> None:

@@ -31,8 +31,9 @@ def draw_fittings(frame: Frame) -> None:
         pins = joins.ends[:, 0] if kind is Pivot else joins.ends[joins.holders < 0]
         draw_pins(frame, pins, 6)
         if kind is Rope:
-            links: list[Any] = joins.links
-            draw_pins(frame, np.reshape([p for rope in links for p in rope.over], (-1, 3)), 10)
+            draw_pins(
+                frame, np.reshape([p for rope in joins.links for p in rope.over], (-1, 3)), 10
+            )
 
 
 def draw_pins(frame: Frame, points: Table, radius: float) -> None:
@@ -87,7 +88,7 @@ def draw_arms(frame: Frame, joins: Joins) -> None:
 
 def draw_springs(frame: Frame, joins: Joins) -> None:
     (starts, ends), colors = exposed_ends(frame, joins), colors_of(frame, joins, frame.theme.muted)
-    rest = np.array([getattr(link, "rest_length", 0.0) for link in joins.links])
+    rest = np.array([link.rest_length for link in joins.links])
     span = ends - starts
     size = frame.camera.scale * np.where(rest > 0, rest, np.linalg.norm(span, axis=1))
     if len(starts) > 4 * FEW or size.max() < 20:
@@ -109,7 +110,7 @@ def unit(vectors: Table) -> Table:
 
 
 def draw_ropes(frame: Frame, joins: Joins) -> None:
-    colors, ropes = colors_of(frame, joins, HEMP), list[Any](joins.links)
+    colors, ropes = colors_of(frame, joins, HEMP), joins.links
     if len(ropes) > FEW and not any(rope.over for rope in ropes):
         draw_bars(frame, joins.ends[:, 0], joins.ends[:, 1], colors)
         return

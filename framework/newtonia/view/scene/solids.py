@@ -24,7 +24,7 @@ def globe(gores: int) -> tuple[Table, Table]:
     around, down = np.meshgrid(around, down)
     grid = np.dstack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)])
     faces = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
-    return faces.reshape(-1, 4, 3), np.tile(np.arange(gores) * 8 // gores % 2, gores // 2) * 0.5
+    return faces.reshape(-1, 4, 3), np.tile(np.repeat([0.0, 0.5] * 4, gores // 8), gores // 2)
 
 
 CUBE, CUBE_PALING = cube(), np.repeat([0.0, 0.25, 0.5], 2)

@@ -2,11 +2,11 @@
 
 import contextlib
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from newtonia.components.links import LINKS, Link
+from newtonia.components.links import LINKS
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import (
     AngularVelocity,
@@ -34,7 +34,7 @@ MOST_NAMES = 200
 class Joins(NamedTuple):
     """All links of one kind."""
 
-    links: list[Link]
+    links: list[Any]
     rows: Ints  # of the links' own entities
     holders: Ints  # (N, 2): the rows of the bodies at the ends, or −1 for a fixed point
     ends: Table  # (N, 2, 3)
@@ -131,7 +131,7 @@ class Survey:
             reach[row] = np.linalg.norm(points, axis=1).max()
         if len(rows := np.flatnonzero(self.ellipsoidal)):
             reach[rows] = np.linalg.norm(self.ellipsoids(rows), axis=2).max(axis=1)
-        return reach
+        return np.asarray(reach, float)
 
     @functools.cached_property
     def stars(self) -> Flags:

@@ -27,7 +27,7 @@ class Trails:
         self.states: Table = np.zeros((0, 0, 6))  # (sample, body, position and velocity)
         self.count = 0
 
-    def track(self, world: World, everyone: bool, chosen_id: int | None) -> Ints:
+    def track(self, world: World, everyone: bool, chosen_id: int) -> Ints:
         """Choose the bodies to keep a history of, and give their rows."""
         store = world._store
         placed = store.mask(Position)
@@ -36,7 +36,7 @@ class Trails:
         if everyone or np.count_nonzero(placed) <= FEW:
             wanted |= placed & (np.cumsum(placed) <= MOST_TRAILS - np.count_nonzero(wanted))
         wanted &= np.cumsum(wanted) <= MOST_TRAILS
-        rows = np.flatnonzero(wanted | (placed & (ids == (chosen_id or 0))))
+        rows = np.flatnonzero(wanted | (placed & (ids == chosen_id)))
         if len(rows) != len(self.ids) or (ids[rows] != self.ids).any():
             self.rearrange(ids[rows])
         return rows

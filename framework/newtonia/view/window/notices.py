@@ -68,7 +68,7 @@ def draw_error(sheet: Sheet, theme: Theme, error: Exception) -> None:
 
 def own_line(error: BaseException) -> traceback.FrameSummary | None:
     """The innermost line that belongs neither to Newtonia nor to an installed library."""
-    others = [Path(newtonia.__file__).parent, *map(sysconfig.get_path, ("stdlib", "purelib"))]
+    others = [str(Path(newtonia.__file__).parent), *map(sysconfig.get_path, ("stdlib", "purelib"))]
     frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
     own = [f for f in frames if not any(Path(f.filename).is_relative_to(path) for path in others)]
     return own[-1] if own else None
