@@ -2,13 +2,14 @@
 
 import difflib
 import inspect
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import esper
 import numpy as np
 
 from newtonia.core.component import spec_of
-from newtonia.core.errors import SceneError
+from newtonia.core.errors import SceneError, SceneWarning
 from newtonia.core.system import Stage, System
 
 if TYPE_CHECKING:
@@ -110,5 +111,15 @@ def require_world(given: Any, function: str) -> "World":
 
 
 def looks_like_degrees(angle: Any) -> bool:
-    """More than a whole turn in radians, and a whole number: nobody means that."""
-    return isinstance(angle, int | float) and abs(angle) > 2 * np.pi and float(angle).is_integer()
+    """A round number that would be several whole turns in radians."""
+    return isinstance(angle, int | float) and 15 <= abs(angle) <= 360 and angle % 5 == 0
+
+
+def doubt_degrees(angle: float, label: str) -> None:
+    if looks_like_degrees(angle):
+        warnings.warn(
+            f"{label} is {angle:g} radians, which looks like degrees. "
+            f"Write math.radians({angle:g}).",
+            SceneWarning,
+            stacklevel=3,
+        )
