@@ -8,7 +8,7 @@ from newtonia.components.links import Link
 from newtonia.components.motion import Position
 from newtonia.core.entity import Entity
 from newtonia.core.errors import SceneError
-from newtonia.core.jit import Flags, Ints, Record, Vec, Vectors, kernel
+from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.plan import Plan
 from newtonia.core.rigid import to_world
 from newtonia.core.state import State
@@ -42,6 +42,15 @@ def find_ends(plan: Plan, system: object, links: Sequence[Link]) -> Ends:
         plan.orient()
     plan.torqued[body[turns]] = True
     return Ends(body=body, offset=offset, turns=turns)
+
+
+def turning_give(ends: Ends, state: State) -> Floats:
+    """For each end, the most acceleration that a unit force on it gives by turning its body."""
+    give = np.zeros(len(ends.body))
+    if ends.turns.any():
+        easiest = np.linalg.eigvalsh(state.inverse_inertia[ends.body[ends.turns]])[:, -1]
+        give[ends.turns] = easiest * (ends.offset[ends.turns] ** 2).sum(axis=1)
+    return give
 
 
 @kernel(inline=True)

@@ -11,7 +11,15 @@ from newtonia.core.plan import Plan
 from newtonia.core.state import State
 from newtonia.core.system import Stage, System, settings
 from newtonia.core.vectors import add_to, cross, dot, norm
-from newtonia.systems.link_ends import FIXED_POINT, Ends, end_velocity, find_ends, links_of, locate
+from newtonia.systems.link_ends import (
+    FIXED_POINT,
+    Ends,
+    end_velocity,
+    find_ends,
+    links_of,
+    locate,
+    turning_give,
+)
 
 
 class Coils(Record):
@@ -64,10 +72,7 @@ def shortest_time(coils: Coils, state: State) -> float:
     """1/ω of the quickest vibration, or the quickest damping time: a bound, exact for one mass."""
     ends = coils.ends
     on_body = ends.body != FIXED_POINT
-    give = np.where(on_body, state.inverse_mass[ends.body], 0.0)  # acceleration per unit of force
-    if ends.turns.any():
-        easiest = np.linalg.eigvalsh(state.inverse_inertia[ends.body[ends.turns]])[:, -1]
-        give[ends.turns] += easiest * (ends.offset[ends.turns] ** 2).sum(axis=1)
+    give = on_body * state.inverse_mass[ends.body] + turning_give(ends, state)
 
     def quickest(strength: Floats) -> float:
         load = np.bincount(ends.body[on_body], strength.repeat(2)[on_body], len(state.ids))

@@ -1,0 +1,195 @@
+"""The constraints as kernels see them: their errors c, the gradient J, and ċ and c̈.
+
+A rod or rope is one constraint, c = |a − b| − length, or over pulleys the sum of its two
+outer legs less what they should come to. A pivot is three, c = (a − b)·axis.
+"""
+
+import math
+
+from newtonia.core.jit import (
+    Flags,
+    Floats,
+    Ints,
+    IntTable,
+    Quaternions,
+    Record,
+    Vec,
+    Vectors,
+    kernel,
+)
+from newtonia.core.rigid import over_inertia
+from newtonia.core.state import State
+from newtonia.core.vectors import clear, cross, dot, norm, put, row
+from newtonia.systems.joints.sparse import Matrix
+from newtonia.systems.joints.tolerances import BLUR
+from newtonia.systems.link_ends import Ends, end_velocity, locate
+
+STRAIGHT, OVER_PULLEYS, ALONG_AXIS = 0, 1, 2
+
+
+class Constraints(Record):
+    """Constraint k has the ends 2k and 2k + 1."""
+
+    # For each constraint.
+    form: Ints
+    length: Floats
+    size: Floats  # how far an end can move before J changes much
+    is_rope: Flags
+    error: Floats
+    blur: Floats  # the rounding in the error
+
+    # For each end.
+    ends: Ends
+    pulley: Vectors
+    moves: Flags
+    twists: Flags  # off-centre on a body that spins
+    inverse_mass: Floats
+    direction: Vectors  # J for the end's own motion: the way in which it makes c grow
+    leg: Floats  # the distance to the other end, or to the pulley
+    arm: Vectors
+    lever: Vectors  # J for the body's turning: arm × direction
+    response: Vectors  # I⁻¹ lever
+
+    # For each body, where it stood when the above were found.
+    bodies: Ints
+    position: Vectors
+    twisted: Ints
+    orientation: Quaternions
+
+    place: Ints  # for each end, its body's index here; one past the last for a fixed point
+    sway: Vectors  # a shift and a turn that are being considered
+    twist: Vectors
+
+    pairs: IntTable
+    acceleration_scale: float = 0.0  # the largest term in any c̈
+
+
+@kernel(inline=True)
+def have_moved(c: Constraints, state: State) -> bool:
+    moved = False
+    for n in range(len(c.bodies)):
+        for axis in range(3):
+            moved |= c.position[n, axis] != state.position[c.bodies[n], axis]
+            c.position[n, axis] = state.position[c.bodies[n], axis]
+    for n in range(len(c.twisted)):
+        for part in range(4):
+            moved |= c.orientation[n, part] != state.orientation[c.twisted[n], part]
+            c.orientation[n, part] = state.orientation[c.twisted[n], part]
+    return moved
+
+
+@kernel(inline=True)
+def extent(v: Vec) -> float:
+    return abs(v.x) + abs(v.y) + abs(v.z)
+
+
+@kernel(inline=True)
+def aim(c: Constraints, e: int, leg: Vec) -> float:
+    length = norm(leg)
+    c.leg[e] = length
+    put(c.direction, e, leg / length if length > 0.0 else leg)
+    return length
+
+
+@kernel
+def measure(c: Constraints, state: State) -> None:
+    """Find c and J at the present positions."""
+    ends = c.ends
+    for k in range(len(c.form)):
+        e = 2 * k
+        (a, arm_a), (b, arm_b) = locate(ends, state, e), locate(ends, state, e + 1)
+        if c.form[k] == STRAIGHT:
+            c.error[k] = aim(c, e, a - b) - c.length[k]
+            put(c.direction, e + 1, -row(c.direction, e))
+        elif c.form[k] == OVER_PULLEYS:
+            legs = aim(c, e, a - row(c.pulley, e)) + aim(c, e + 1, b - row(c.pulley, e + 1))
+            c.error[k] = legs - c.length[k]
+        else:
+            c.error[k] = dot(a - b, row(c.direction, e))
+        c.blur[k] = BLUR * (extent(a) + extent(b) + extent(arm_a) + extent(arm_b) + c.length[k])
+        put(c.arm, e, arm_a)
+        put(c.arm, e + 1, arm_b)
+    if len(c.twisted):
+        for e in range(len(c.twists)):
+            if c.twists[e]:
+                put(c.lever, e, cross(row(c.arm, e), row(c.direction, e)))
+                put(c.response, e, over_inertia(state, ends.body[e], row(c.lever, e)))
+
+
+@kernel(inline=True)
+def assemble(c: Constraints, matrix: Matrix, linear: Floats, angular: Floats) -> None:
+    """A = J M⁻¹ Jᵀ, given each end's inverse mass and a factor for its inverse inertia."""
+    pairs, entry = c.pairs, matrix.entry
+    clear(entry)
+    for n in range(len(pairs)):
+        p, q = pairs[n, 0], pairs[n, 1]
+        term = linear[p] * dot(row(c.direction, p), row(c.direction, q))
+        if c.twists[p]:
+            term += angular[p] * dot(row(c.lever, p), row(c.response, q))
+        entry[pairs[n, 2]] += term
+
+
+@kernel(inline=True)
+def velocities(c: Constraints, state: State, k: int) -> tuple[Vec, Vec]:
+    a = end_velocity(c.ends, state, 2 * k, row(c.arm, 2 * k))
+    return a, end_velocity(c.ends, state, 2 * k + 1, row(c.arm, 2 * k + 1))
+
+
+@kernel
+def find_rates(c: Constraints, state: State, rates: Floats) -> None:
+    """ċ = J v"""
+    for k in range(len(rates)):
+        a, b = velocities(c, state, k)
+        rates[k] = dot(a, row(c.direction, 2 * k)) + dot(b, row(c.direction, 2 * k + 1))
+
+
+@kernel
+def find_accelerations(c: Constraints, state: State, accelerations: Floats) -> None:
+    """c̈ = J a + J̇ v, from the forces found so far."""
+    largest = 0.0
+    for k in range(len(accelerations)):
+        total = 0.0
+        if c.form[k] != ALONG_AXIS:
+            a, b = velocities(c, state, k)
+            if c.form[k] == STRAIGHT:
+                total = swing(c, 2 * k, a - b)
+            else:
+                total = swing(c, 2 * k, a) + swing(c, 2 * k + 1, b)
+        largest = max(largest, total)
+        for e in range(2 * k, 2 * k + 2):
+            i = c.ends.body[e]
+            found = row(state.acceleration, i) if c.moves[e] else Vec(0.0, 0.0, 0.0)
+            if c.twists[e]:
+                found += acceleration_about_centre(state, i, row(c.arm, e))
+            total += dot(found, row(c.direction, e))
+            largest = max(largest, extent(found))
+        accelerations[k] = total
+    c.acceleration_scale = largest
+
+
+@kernel(inline=True)
+def swing(c: Constraints, e: int, velocity: Vec) -> float:
+    """v⊥²/r: how a leg would lengthen if its end went straight on."""
+    across = cross(velocity, row(c.direction, e))
+    return dot(across, across) / float(c.leg[e]) if c.leg[e] > 0.0 else 0.0
+
+
+@kernel
+def acceleration_about_centre(state: State, i: int, arm: Vec) -> Vec:
+    """α × r + ω × (ω × r), with α from Euler's equation."""
+    omega, momentum = row(state.angular_velocity, i), row(state.angular_momentum, i)
+    alpha = over_inertia(state, i, row(state.torque, i) - cross(omega, momentum))
+    return cross(alpha, arm) + cross(omega, cross(omega, arm))
+
+
+@kernel
+def swing_rate(c: Constraints, state: State) -> float:
+    """About how many radians the quickest link turns through in unit time."""
+    rate = 0.0
+    for k in range(len(c.form)):
+        a, b = velocities(c, state, k)
+        speed = norm(a) + norm(b) if c.form[k] == OVER_PULLEYS else norm(a - b)
+        rate = max(rate, speed / c.size[k], math.sqrt(c.acceleration_scale / c.size[k]))
+    for i in c.twisted:
+        rate = max(rate, norm(row(state.angular_velocity, i)))
+    return rate

@@ -1,0 +1,185 @@
+"""Putting positions and velocities back on the constraints, by the least change in each.
+
+After a step this removes only the integrator's small drift, which is not booked, so that it shows
+in `energy().error`. Before a step it repairs whatever an edit has broken, and books that.
+"""
+
+from newtonia.core.errors import Fault
+from newtonia.core.jit import Floats, Hook, Record, call, kernel
+from newtonia.core.rigid import kinetic_energy, turn, update_angular_velocity
+from newtonia.core.state import State
+from newtonia.core.vectors import add_to, clear, cross, norm, row
+from newtonia.systems.joints.constraints import ALONG_AXIS, Constraints, find_rates
+from newtonia.systems.joints.solver import Solver, is_used, refinements, resolve, update
+from newtonia.systems.joints.sparse import solve
+from newtonia.systems.joints.tolerances import (
+    CONTRADICTION,
+    EDIT,
+    LONGEST_SHIFT,
+    MOST_PASSES,
+    REACH,
+)
+
+CANNOT_HOLD = (
+    "Joints cannot give every link on {a} its length at once. Check the lengths, and that no "
+    "body was put out of its links' reach. With a fixed-step method, try a shorter dt."
+)
+
+
+class Stepping(Record):
+    solver: Solver
+    move: Hook  # the integrator
+    potential: Hook
+
+
+@kernel
+def hold(solver: Solver, state: State) -> float:
+    """Make ċ = 0 by impulses, and give the kinetic energy that they remove: ½ λ·ċ."""
+    c, b = solver.constraints, solver.b
+    update(solver, state)
+    find_rates(c, state, b)
+    if solver.has_ropes:
+        for k in range(len(b)):
+            solver.may_pull[k] = c.error[k] >= -REACH * c.blur[k]
+            solver.margin[k] = c.blur[k] / state.dt
+    resolve(solver, state)
+    loss = 0.0
+    for k in range(len(b)):
+        loss += 0.5 * solver.multiplier[k] * b[k]
+    jerk(c, state, solver.multiplier)
+    for _ in range(refinements(solver)):
+        find_rates(c, state, b)
+        solve(solver.matrix, b, solver.correction)
+        jerk(c, state, solver.correction)
+    return loss
+
+
+@kernel
+def jerk(c: Constraints, state: State, impulse: Floats) -> None:
+    for e in range(len(c.moves)):
+        i, size = c.ends.body[e], -impulse[e // 2]
+        if c.moves[e]:
+            add_to(state.velocity, i, row(c.direction, e) * (size * c.inverse_mass[e]))
+        if c.twists[e]:
+            add_to(state.angular_momentum, i, row(c.lever, e) * size)
+    for i in c.twisted:
+        update_angular_velocity(state, i)
+    state.fresh = False
+
+
+@kernel
+def shift(c: Constraints, state: State, multiplier: Floats) -> None:
+    for e in range(len(c.moves)):
+        i, size = c.ends.body[e], -multiplier[e // 2]
+        if c.moves[e]:
+            add_to(state.position, i, row(c.direction, e) * (size * c.inverse_mass[e]))
+        if c.twists[e]:
+            turn(state.orientation, i, row(c.response, e) * size)
+    for i in c.twisted:
+        update_angular_velocity(state, i)
+    state.fresh = False
+
+
+@kernel
+def worst_error(solver: Solver) -> tuple[float, int]:
+    """The largest error in blurs, and whose it is. Within a step, only of the rows in use."""
+    c, worst, where = solver.constraints, 0.0, 0
+    for k in range(len(c.error)):
+        if solver.frozen:
+            error = abs(c.error[k]) if is_used(solver, k) else 0.0
+        else:
+            error = c.error[k] if c.is_rope[k] else abs(c.error[k])
+        if error > worst * c.blur[k]:
+            worst, where = error / c.blur[k], k
+    return worst, where
+
+
+@kernel
+def restore_lengths(solver: Solver, state: State) -> None:
+    """Make c = 0 by Newton's method."""
+    c, before = solver.constraints, 0.0
+    for attempt in range(MOST_PASSES):
+        update(solver, state)
+        worst, k = worst_error(solver)
+        small = abs(c.error[k]) <= CONTRADICTION * c.size[k]
+        if worst <= 1.0 or (small and attempt > 0 and worst > 0.9 * before):
+            return
+        if attempt == MOST_PASSES - 1:
+            state.culprit = max(c.ends.body[2 * k], c.ends.body[2 * k + 1])
+            raise Fault(CANNOT_HOLD)
+        before = worst
+        for k in range(len(c.error)):
+            solver.b[k], solver.may_pull[k], solver.margin[k] = c.error[k], True, c.blur[k] / 2
+        resolve(solver, state)
+        if not small:
+            shorten(c, solver.multiplier)
+        shift(c, state, solver.multiplier)
+
+
+@kernel
+def shorten(c: Constraints, multiplier: Floats) -> None:
+    """Scale a shift down until it swings no link too far for J to hold."""
+    sway, twist = c.sway, c.twist
+    clear(sway)
+    clear(twist)
+    for e in range(len(c.moves)):
+        add_to(sway, c.place[e], row(c.direction, e) * (multiplier[e // 2] * c.inverse_mass[e]))
+        add_to(twist, c.place[e], row(c.response, e) * multiplier[e // 2])
+    largest = LONGEST_SHIFT
+    for e in range(len(c.moves)):
+        k = e // 2
+        apart = row(sway, c.place[e]) - row(sway, c.place[e ^ 1])
+        if c.form[k] != ALONG_AXIS:
+            across = norm(cross(apart, row(c.direction, e)))
+            largest = max(largest, across / (c.size[k] + max(c.error[k], 0.0)))
+        largest = max(largest, norm(row(twist, c.place[e])))
+    for k in range(len(multiplier)):
+        multiplier[k] *= LONGEST_SHIFT / largest
+
+
+@kernel
+def repair(stepping: Stepping, state: State) -> float:
+    """Restore the lengths. If more than rounding was wrong, give the energy that this adds."""
+    solver = stepping.solver
+    update(solver, state)
+    worst = worst_error(solver)[0]
+    if worst <= EDIT * REACH:
+        if worst > REACH / 2:
+            restore_lengths(solver, state)
+        return 0.0
+    before = kinetic_energy(state) + call(stepping.potential, state)
+    restore_lengths(solver, state)
+    return kinetic_energy(state) + call(stepping.potential, state) - before
+
+
+@kernel
+def absorb_edits(stepping: Stepping, state: State) -> None:
+    """A repair of the lengths is part of the edit. A jerk is a loss."""
+    solver = stepping.solver
+    added = repair(stepping, state)
+    state.supplied += added
+    c = solver.constraints
+    find_rates(c, state, solver.b)
+    for k in range(len(solver.b)):
+        rate = solver.b[k]
+        if c.is_rope[k] and (rate < 0.0 or c.error[k] < -REACH * c.blur[k]):
+            continue
+        if abs(rate) * state.dt > REACH * c.blur[k]:
+            loss = hold(solver, state)
+            state.dissipated += loss
+            return
+
+
+@kernel
+def remove_drift(solver: Solver, state: State) -> None:
+    restore_lengths(solver, state)
+    hold(solver, state)
+
+
+@kernel
+def advance(stepping: Stepping, state: State, h: float) -> None:
+    """A step for rods and pivots with no loop, all of which are always in use."""
+    absorb_edits(stepping, state)
+    if h > 0.0:
+        call(stepping.move, state, h)
+        remove_drift(stepping.solver, state)
