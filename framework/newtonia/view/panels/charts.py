@@ -161,8 +161,8 @@ class PlotChart:
             unit = frame.measures.time(max(now, 10 * pace)).size
         else:
             span = span_of(x)
-        ideal_x = np.linspace(*span, 160)
-        ideal = evaluated(plot.theory, ideal_x, plot.title) if plot.theory else np.zeros(0)
+        ideal_x = np.linspace(*span, 160 if plot.theory else 0)
+        ideal = evaluated(plot.theory, ideal_x, plot.title) if plot.theory else ideal_x
         limits = plot.limits
         if plot.log:
             curves, ideal = logarithms(curves), logarithms(ideal)

@@ -15,7 +15,7 @@ SQUARE = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) / 2
 ANGLES = np.linspace(0, 2 * np.pi, 49)
 CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES), 0 * ANGLES])
 SMALLEST_SHAPE = 2.0  # pixels of reach; anything smaller is a dot
-SMALLEST_MARKED = 7.0  # pixels of radius
+SMALLEST_LIT, SMALLEST_MARKED = 2.5, 7.0  # pixels of radius
 LARGEST_GLOW = 300.0
 RING_SHARE = 0.9  # of m r², from which a disc is drawn hollow
 MOST_LABELS = 40
@@ -39,22 +39,24 @@ def draw_bodies(frame: Frame) -> None:
 
 def draw_glow(frame: Frame) -> None:
     rows = np.flatnonzero(frame.survey.stars & (frame.sizes < LARGEST_GLOW))
-    radii = 1.7 * frame.sizes[rows] + 22
+    radii = 1.7 * frame.sizes[rows] + 26
     frame.layer.balls(frame.flat[rows], radii, frame.colors[rows], Finish.GLOW)
 
 
 def draw_balls(frame: Frame, rows: Ints) -> None:
-    flat, sizes, colors = frame.flat, frame.sizes, frame.colors
-    if len(rows) <= FEW:  # the small ones on top
-        rows = rows[np.argsort(-sizes[rows], kind="stable")]
+    flat, sizes, colors, survey = frame.flat, frame.sizes, frame.colors, frame.survey
+    if len(rows) <= FEW:
+        # A small body lies over a large one; but a moon's mark must not hide its planet's.
+        enlarged = sizes[rows] > (survey.reach * frame.scales)[rows]
+        rows = rows[np.argsort(np.where(enlarged, sizes[rows], -sizes[rows]), kind="stable")]
     if not FEW < len(rows) == len(flat):
         flat, sizes, colors = flat[rows], sizes[rows], colors[rows]
-    specks, stars = sizes < 2.5, frame.survey.stars[rows]
-    if not len(rows) or specks.all() or not (specks | stars).any():
-        frame.layer.balls(flat, sizes, colors, Finish.FLAT if specks.all() else Finish.LIT)
-        return
-    for which, finish in ((specks | stars, Finish.FLAT), (~(specks | stars), Finish.LIT)):
-        frame.layer.balls(flat[which], sizes[which], colors[which], finish)
+    plain = sizes < SMALLEST_LIT
+    if plain.all() or not plain.any():
+        frame.layer.balls(flat, sizes, colors, Finish.FLAT if plain.all() else Finish.LIT)
+    else:
+        for which, finish in ((plain, Finish.FLAT), (~plain, Finish.LIT)):
+            frame.layer.balls(flat[which], sizes[which], colors[which], finish)
 
 
 def draw_flat(frame: Frame, rows: Ints, corners: Table) -> None:

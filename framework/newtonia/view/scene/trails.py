@@ -80,6 +80,7 @@ class Trails:
         if not (self.count and len(shown)):
             return
         world = frame.survey.world
+        shown = shown[np.argsort(frame.survey.mass[rows[shown]], kind="stable")]  # moons beneath
         times = np.append(self.times[: self.count], world.time)
         states = np.concatenate([self.states[: self.count], read(world, rows)[None]])
         if origin is not None:
