@@ -81,6 +81,7 @@ class Force(System):
         for name in names.intersection(selection.offered()):
             getattr(selection.bodies, name)
         self._attend(plan, rows, [k for n, k in selection.kinds.items() if n in names])
+        plan.state.uses_velocity |= "Velocity" in names  # of an entity that it holds
         # Only the integrator knows how a body is turned part way through a step.
         if {"orientation", "angular_velocity"} & vars(selection.bodies).keys():
             plan.torqued[rows] = True

@@ -63,7 +63,7 @@ def bind_compiled(
     # `k=2` and `k=2.5` share a kernel, unless the text needs its whole numbers whole.
     for keep_whole in (False, True):
         numbers = {key: as_field(value, keep_whole) for key, value in capture.numbers.items()}
-        parts = {"system": mirror("self", numbers, capture.members), **arguments}
+        parts: dict[str, Any] = {"system": mirror("self", numbers, capture.members), **arguments}
         data = call_class(out.ndim, tuple((key, type(part)) for key, part in parts.items()))
         entry = compile_entry(data, method)
         if not isinstance(entry, Failure):

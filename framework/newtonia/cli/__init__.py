@@ -1,0 +1,94 @@
+"""The `newtonia` command. Each command imports what it needs, so help and lists appear at once."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from newtonia.cli.complaints import brief_complaints
+
+app = typer.Typer(
+    help="An entity-component physics framework for teachers and students.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.command()
+def demos() -> None:
+    """List the demos."""
+    from newtonia.cli.lists import list_demos
+
+    list_demos()
+
+
+@app.command()
+def run(
+    scene: Annotated[
+        str, typer.Argument(help="A demo's name, a .py file that has build(), or a snapshot.")
+    ],
+    duration: Annotated[
+        float | None,
+        typer.Option(
+            "--for",
+            metavar="TIME",
+            help="Simulated time, in the world's unit. Without a window the default is "
+            "what a window would show in ten seconds.",
+        ),
+    ] = None,
+    headless: Annotated[bool, typer.Option("--headless", help="Open no window.")] = False,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print the final state and energy account as JSON.")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Write a .png, .gif, .mp4, .csv or .newtonia file."),
+    ] = None,
+    every: Annotated[
+        float | None,
+        typer.Option(metavar="TIME", help="The time between rows of a .csv file."),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A keyword of build(). May be repeated."),
+    ] = None,
+) -> None:
+    """Run a demo, a scene file or a snapshot.
+
+    It opens a window, unless --headless, --json or --output is given.
+    """
+    from newtonia.cli.running import Request, run_scene
+
+    run_scene(Request(scene, settings or [], duration, headless, json, output, every))
+
+
+@app.command()
+def plugins() -> None:
+    """List the installed plugins, and how to import them."""
+    from newtonia.cli.lists import list_plugins
+
+    list_plugins()
+
+
+@app.command()
+def new(name: Annotated[str, typer.Argument(help="Such as my-plugin.")]) -> None:
+    """Write a plugin package with a force, a demo and a test."""
+    from newtonia.cli.scaffold import write_package
+
+    write_package(name)
+
+
+@app.command()
+def check(file: Annotated[Path, typer.Argument(help="A .py file that defines forces.")]) -> None:
+    """Examine the forces in a file, as a tutor would."""
+    from newtonia.cli.check.report import check_file
+
+    raise typer.Exit(0 if check_file(file) else 1)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with brief_complaints():
+        app(arguments, prog_name="newtonia")

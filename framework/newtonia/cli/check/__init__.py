@@ -1,0 +1,1 @@
+"""`newtonia check`: examining a student's force as a tutor would."""

@@ -1,0 +1,151 @@
+"""A world that holds one force and a few bodies, which can be put in any pose and measured."""
+
+import copy
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from newtonia.cli.check.specimens import Specimen
+from newtonia.components.matter import Mass
+from newtonia.components.motion import Velocity
+from newtonia.core.errors import SimulationError
+from newtonia.core.forces.pair_force import PairForce
+from newtonia.core.jit import Quaternions, Vec, Vectors, call
+from newtonia.core.rigid import turn
+from newtonia.core.tolerances import FALLBACK_STEP
+from newtonia.core.world import World
+from newtonia.systems.integrator.system import Integrator
+from newtonia.systems.rotation.system import RigidRotation
+
+POSES = 6
+ASLANT = (0.1, 0.2, 1.0)
+WIDENINGS = (1, 10, 100, 0.1, 1)  # a wall or a surface may act only far from the start
+
+
+class Pose(NamedTuple):
+    position: Vectors
+    velocity: Vectors
+    orientation: Quaternions  # these two have no rows unless the bodies can turn
+    angular_velocity: Vectors
+    time: float
+
+    def moved(self, body: int, axis: int, by: float) -> "Pose":
+        position = self.position.copy()
+        position[body, axis] += by
+        return self._replace(position=position)
+
+    def turned(self, body: int, axis: int, by: float) -> "Pose":
+        orientation = self.orientation.copy()
+        turn(orientation, body, Vec(*(by * np.eye(3)[axis])))
+        return self._replace(orientation=orientation)
+
+    def at_rest(self) -> "Pose":
+        return self._replace(velocity=0 * self.velocity, angular_velocity=0 * self.angular_velocity)
+
+
+class Unsound(SimulationError):
+    """A fault after which nothing more can be learnt."""
+
+
+class Bench:
+    def __init__(self, specimen: Specimen) -> None:
+        self.specimen, self.force = specimen, copy.copy(specimen.force)
+        self.paired = isinstance(self.force, PairForce)
+        self.world = World(self.force, Integrator(), RigidRotation(), dt=1)
+        for body in specimen.bodies:
+            self.world.spawn(*({Velocity: Velocity(0, 0), Mass: Mass(1)} | body).values())
+        self.plan = self.world._engine.ready()
+        self.state = state = self.plan.state
+        if specimen.scene:  # so that it still finds whatever it looks up there
+            object.__setattr__(self.force, "world", specimen.scene)
+        self.start = Pose._make([*(array.copy() for array in self.arrays()), 0.0])
+        self.speed = float(np.abs(state.velocity).max()) or 1.0
+        for widening in WIDENINGS:
+            self.length = widening * self.typical_length()
+            self.poses = self.choose_poses()
+            self.acts = any(np.any(load) for pose in self.poses for load in self.measure(pose))
+            if self.acts:
+                break
+
+    def arrays(self) -> tuple[Any, ...]:
+        state = self.state
+        return state.position, state.velocity, state.orientation, state.angular_velocity
+
+    def typical_length(self) -> float:
+        """The distance to a neighbour, or else to the origin."""
+        x = self.start.position
+        gaps = np.linalg.norm(x[:, None] - x, axis=2)
+        gap = float(gaps[gaps > 0].min()) if gaps.any() else 0.0
+        if self.paired:
+            return float(min(gap or np.inf, self.force._reach() / 2) if gap else 1.0)
+        return float(np.abs(x).max()) or 1.0
+
+    def choose_poses(self) -> list[Pose]:
+        """Near the start at first, then farther off. They leave the plane if the force does."""
+        rng, start = np.random.default_rng(1), self.start
+        position, poses, step = self.within_reach(), [], self.step()
+        for k in range(POSES):
+            spatial = start.position[:, 2].any() or (k >= POSES / 2 and self.is_spatial())
+            axes = np.array([1.0, 1.0, spatial])
+            spread = (0.15 if k % 3 == 0 else 0.7) * self.length
+            pose = Pose(
+                position + spread * rng.normal(size=position.shape) * axes,
+                self.speed * rng.normal(size=position.shape) * axes,
+                start.orientation,
+                rng.normal(size=start.angular_velocity.shape) * (axes[2], axes[2], 1),
+                k * 17.3 * step,
+            )
+            for body in range(len(pose.orientation)):
+                for axis in (0, 1, 2) if axes[2] else (2,):
+                    pose = pose.turned(body, axis, rng.uniform(-1, 1))
+            poses.append(pose)
+        return poses
+
+    def within_reach(self) -> Vectors:
+        position = self.start.position
+        if not self.paired or (reach := self.force._reach()) == np.inf:
+            return position
+        centred: Vectors = position - position.mean(axis=0)
+        return centred * min(1.0, reach / (float(np.abs(centred).max()) or reach))
+
+    def step(self) -> float:
+        return self.specimen.scene.dt if self.specimen.scene else FALLBACK_STEP
+
+    def is_spatial(self) -> bool:
+        lift = self.length * np.outer(np.linspace(0.3, 0.7, len(self.start.position)), ASLANT)
+        self.measure(self.start._replace(position=self.start.position + lift))
+        return bool(np.nan_to_num(self.state.acceleration[:, 2]).any())
+
+    def place(self, pose: Pose) -> None:
+        for array, values in zip(self.arrays(), pose, strict=False):
+            array[:] = values
+        self.state.time, self.state.failed_force = pose.time, -1
+
+    def measure(self, pose: Pose) -> tuple[Vectors, Vectors]:
+        """The forces and the torques, finite or not."""
+        self.place(pose)
+        self.world._engine.evaluate_forces()
+        return self.state.acceleration * self.state.mass[:, None], self.state.torque.copy()
+
+    def loads(self, pose: Pose) -> tuple[Vectors, Vectors]:
+        forces, torques = self.measure(pose)
+        for name, values in (("force", forces), ("torque", torques)):
+            for body in np.flatnonzero(~np.isfinite(values).all(axis=1)):
+                raise Unsound(
+                    f"The {name} is NaN or infinite for a body at {in_words(pose.position[body])} "
+                    f"with velocity {in_words(pose.velocity[body])}."
+                )
+        return forces, torques
+
+    def forces(self, pose: Pose) -> Vectors:
+        return self.loads(pose)[0]
+
+    def potential(self, pose: Pose) -> float:
+        self.place(pose)
+        with self.world._engine.evaluation(self.plan):
+            return call(self.plan.forces[0].potential, self.state)
+
+
+def in_words(vector: Any) -> str:
+    parts = vector if vector[2] else vector[:2]
+    return f"({', '.join(f'{part + 0.0:.4g}' for part in parts)})"

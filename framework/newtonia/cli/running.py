@@ -1,0 +1,88 @@
+"""`newtonia run`."""
+
+import itertools
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+
+from newtonia.cli.scenes import find_world
+from newtonia.cli.summary import final_state, summary
+from newtonia.core import checks
+from newtonia.core.errors import SceneError
+from newtonia.core.world import World
+from newtonia.measure.recording import record_bodies
+from newtonia.storage.snapshot import save
+from newtonia.view.files import save_image, save_video
+from newtonia.view.pace import natural_speed
+from newtonia.view.show import NoWindow, open_window
+
+SUFFIXES = (".png", ".gif", ".mp4", ".csv", ".newtonia")
+SECONDS_WATCHED = 10  # the default duration is what a window would show in this time
+CSV_INTERVALS = 200
+
+
+class Request(NamedTuple):
+    scene: str
+    settings: list[str]
+    duration: float | None
+    headless: bool
+    json: bool
+    output: Path | None
+    every: float | None
+
+
+def run_scene(request: Request) -> None:
+    refuse_bad_options(request)
+    # With --json, whatever the scene prints stays out of the way.
+    with redirect_stdout(sys.stderr if request.json else sys.stdout):
+        world, output = find_world(request.scene, request.settings), request.output
+        if not (request.headless or request.json or output):
+            try:
+                open_window(world, request.duration)
+                return
+            except NoWindow as reason:
+                print(f"{reason} Running the scene without one.", file=sys.stderr)
+                output = unused_path(Path(request.scene).stem)
+        duration = request.duration
+        if duration is None:
+            duration = SECONDS_WATCHED * natural_speed(world)
+        run_into(world, duration, output, request.every)
+        if output:
+            print(f"Wrote {output}")
+        result = json.dumps(final_state(world)) if request.json else summary(world)
+    print(result)
+
+
+def refuse_bad_options(request: Request) -> None:
+    """Before the scene is built and run, which may take long."""
+    checks.optional(checks.not_negative)(request.duration, "--for")
+    checks.optional(checks.positive)(request.every, "--every")
+    suffix = request.output.suffix.lower() if request.output else None
+    if suffix not in (None, *SUFFIXES):
+        raise SceneError(f"--output must end in one of {', '.join(SUFFIXES)}: {request.output}")
+    if request.every is not None and suffix != ".csv":
+        raise SceneError("--every spaces the rows of a table. Add --output NAME.csv.")
+    if request.output and not request.output.expanduser().parent.is_dir():
+        raise SceneError(f"There is no folder {request.output.parent}. Make it first.")
+
+
+def run_into(world: World, duration: float, output: Path | None, every: float | None) -> None:
+    if output is None:
+        world.run(duration)
+    elif (suffix := output.suffix.lower()) == ".png":
+        save_image(world, output, duration)
+    elif suffix == ".csv":
+        record_bodies(world, duration, every or duration / CSV_INTERVALS or 1).to_csv(output)
+    elif suffix == ".newtonia":
+        world.run(duration)
+        save(world, output)
+    else:
+        save_video(world, output, duration, speed=natural_speed(world))
+
+
+def unused_path(stem: str) -> Path:
+    """Nobody asked for this picture, so it replaces nothing."""
+    paths = (Path(f"{stem}-{n}.png" if n > 1 else f"{stem}.png") for n in itertools.count(1))
+    return next(path for path in paths if not path.exists())

@@ -1,0 +1,68 @@
+"""Finding the world that a name on the command line stands for."""
+
+import sys
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from newtonia.cli.keywords import keywords_for
+from newtonia.core.discovery import DEMOS, announced
+from newtonia.core.errors import SceneError, suggestion
+
+if TYPE_CHECKING:
+    from newtonia.core.world import World
+
+
+def find_world(name: str, settings: list[str]) -> "World":
+    demos, path = {entry.name: entry for entry in announced(DEMOS)}, Path(name).expanduser()
+    if demo := demos.get(name) or demos.get(name.lower().replace("_", "-")):
+        found = demo.load()
+        return build_world(getattr(found, "build", found), name, settings)
+    if path.suffix.lower() == ".py":
+        module = blank_module(path)
+        execute(module)
+        return build_world(getattr(module, "build", None), name, settings)
+    if not path.is_file():
+        hint = suggestion(name, [*demos, *map(str, Path().glob("*.py"))])
+        raise SceneError(f"There is no demo or file {name!r}. {hint} `newtonia demos` lists them.")
+    if settings:
+        raise SceneError("A snapshot is already built, so --set cannot change it.")
+    from newtonia.storage.snapshot import load
+
+    return load(path)
+
+
+def build_world(build: Callable[..., Any] | None, name: str, settings: list[str]) -> "World":
+    if not callable(build):
+        raise SceneError(
+            f"{name} has no function build(). Write `def build():` around the lines that make "
+            "the world, and end it with `return world`."
+        )
+    world = build(**keywords_for(build, settings))
+    from newtonia.core.world import World
+
+    if not isinstance(world, World):
+        raise SceneError(f"build() in {name} returned {world!r}. End it with `return world`.")
+    return world
+
+
+def blank_module(path: Path) -> ModuleType:
+    """A module for a user's file, which can import the files beside it."""
+    if not path.is_file():
+        raise SceneError(f"There is no file {path}. Check its name and its folder.")
+    # Its classes are saved under its module's name, but it must not stand in for a library.
+    name = path.stem.replace(".", "_")
+    spec = None if name in sys.modules else find_spec(name)
+    if name in sys.modules or (spec and Path(spec.origin or "") != path.resolve()):
+        name = f"scene_{name}"
+    sys.path.append(str(path.resolve().parent))
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    return module
+
+
+def execute(module: ModuleType) -> None:
+    file = str(module.__file__)
+    exec(compile(Path(file).read_bytes(), file, "exec"), vars(module))

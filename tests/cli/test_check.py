@@ -1,0 +1,145 @@
+"""`newtonia check` names each kind of fault, and finds none in a sound force."""
+
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import newtonia_demos
+import newtonia_plugins
+
+HEADER = "import numpy as np\nfrom newtonia import *\n"
+WELL = "(b.position**2).sum(axis=1) / 2"
+
+
+@pytest.fixture
+def check(newtonia, write):
+    def run(text):
+        result = newtonia("check", write("mine.py", HEADER + textwrap.dedent(text)))
+        return result.code, " ".join((result.out + result.err).split())
+
+    return run
+
+
+def one_body(**methods):
+    lines = [f"  def {name}(self, b, t): return {text}" for name, text in methods.items()]
+    return "\n".join(["class Mine(Force):", *lines, ""])
+
+
+def pair(**methods):
+    return one_body(**methods).replace("b, t", "a, b, r").replace("Force", "PairForce")
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (one_body(force="b.position", potential=WELL), "wrong sign"),
+        (one_body(force="-2 * b.position", potential=WELL), "2 times"),
+        (one_body(force="-b.position", potential=f"b.mass * {WELL}"), "not an acceleration"),
+        (one_body(force="-b.position * (1, 1.001, 1)", potential=WELL), "Only its y part"),
+        (one_body(force="-b.position**3", potential=WELL), "Differentiate"),
+        (one_body(force="-b.position - b.velocity", potential=WELL), "depends on velocity does"),
+        (one_body(force="b.velocity", potential="b.velocity[:, 0]"), "position alone"),
+        (
+            one_body(
+                force="np.outer(b.position[:, 1] < -20, (0, -1))",
+                potential="np.maximum(-20 - b.position[:, 1], 0)",
+            ),
+            "wrong sign",
+        ),
+        (
+            one_body(
+                torque="np.outer(np.sin(b.orientation.angle), (0, 0, 1))",
+                potential="-np.cos(b.orientation.angle)",
+            ),
+            "The torque is not minus the gradient",
+        ),
+        (one_body(force="b.velocity") + "  dissipative = True", "adds energy"),
+        (one_body(force="np.sqrt(b.position)"), "NaN or infinite"),
+        (one_body(force="b.velocity / np.linalg.norm(b.velocity)"), "at rest has no direction"),
+        (one_body(force="np.random.rand(len(b), 3)"), "two answers"),
+        (one_body(force="b.mass * b.position"), "line 4, in force"),
+        (one_body(force="b.position[0] - b.position"), "momentum is not conserved"),
+        (
+            one_body(force="np.cross(b.position - b.position.mean(axis=0), (0, 0, 1))"),
+            "angular momentum is not conserved",
+        ),
+        (one_body(force="b.position", potentail=WELL), "Did you mean 'potential'"),
+        (one_body(froce="b.position"), "Is 'froce' meant"),
+        (one_body(force="b.position * np.sin(self.angle)") + "  angle = 30", "np.radians(30)"),
+        (pair(force="a.mass / r"), "third law"),
+        (pair(force="-1 / r**2", potential="1 / r"), "Positive repels"),
+        (
+            one_body(force="b.position * 10 ** -len(b)").replace("  def", "  @compiled\n  def"),
+            "compiled and plain forms disagree",
+        ),
+        ("x = 1", "no class that is derived from Force"),
+        ("x = (", "Python cannot read this"),
+    ],
+)
+def test_each_fault_is_named(check, text, advice):
+    code, said = check(text)
+    assert code == 1
+    assert advice in said
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        (one_body(force="-b.position"), "It is conservative"),
+        (one_body(force="-b.velocity"), "dissipative = True"),
+        (one_body(force="0 * b.velocity"), "zero wherever it was tried"),
+        (
+            one_body(force="-b.position * np.cos(t)", potential=f"np.cos(t) * {WELL}"),
+            "equals minus",
+        ),
+        (one_body(force="-b.position[:, :2]", potential=WELL), "about the origin"),
+        (one_body(force="b.position.mean(axis=0) - b.position"), "Angular momentum is conserved"),
+        (pair(force="1 / r**2", potential="1 / r") + "  cutoff = 2", "0.5 at the cut-off"),
+    ],
+)
+def test_a_sound_force_passes(check, text, remark):
+    code, said = check(text)
+    assert code == 0
+    assert remark in said
+
+
+@pytest.mark.parametrize(("power", "code"), [(12, 0), (11, 1)])
+def test_a_script_lends_its_own_scales_and_opens_no_window(check, power, code):
+    result = check(
+        f"""
+        class Argon(PairForce):
+            def force(self, a, b, r):
+                s = 3.4e-10 / r
+                return 1e-21 * ({power} * s**12 - 6 * s**6) / r * self.world["first"][Radius].value
+
+            def potential(self, a, b, r):
+                return 1e-21 * ((3.4e-10 / r) ** 12 - (3.4e-10 / r) ** 6)
+
+        world = World(Argon(), Integrator())
+        world.spawn(Position(0, 0), Velocity(0, 0), Mass(7e-26), Name("first"), Radius(1))
+        world.spawn(Position(4e-10, 0), Velocity(0, 0), Mass(7e-26))
+        show(world)
+        """
+    )
+    assert result[0] == code
+    assert "its scene's bodies" in result[1]
+    assert "window" not in result[1]
+
+
+def test_what_a_failing_script_has_defined_is_still_examined(check):
+    code, said = check(one_body(force="b.position", potential=WELL) + "1 / 0")
+    assert code == 1
+    assert "ZeroDivisionError" in said
+    assert "wrong sign" in said
+
+
+EXAMPLES = sorted(Path(newtonia_plugins.__file__).parent.glob("[a-z]*.py"))
+DEMOS = [Path(newtonia_demos.__file__).with_name(f"{name}.py") for name in ("cyclotron", "mercury")]
+
+
+@pytest.mark.parametrize("path", EXAMPLES + DEMOS, ids=lambda path: path.name)
+def test_the_examples_have_no_faults(newtonia, path):
+    result = newtonia("check", str(path))
+    assert result.code == 0, result.out
+    assert "  ok  " in result.out
