@@ -12,7 +12,12 @@ from newtonia.core.jit import Floats, Record, Vectors, call, check_interrupt, ke
 from newtonia.core.state import State, accelerate
 from newtonia.core.tolerances import EPSILON
 from newtonia.core.vectors import copy_into, dot, row
-from newtonia.systems.joints.constraints import OVER_PULLEYS, swing_rate, velocities
+from newtonia.systems.joints.constraints import (
+    OVER_PULLEYS,
+    find_accelerations,
+    swing_rate,
+    velocities,
+)
 from newtonia.systems.joints.projection import (
     Stepping,
     absorb_edits,
@@ -23,8 +28,19 @@ from newtonia.systems.joints.projection import (
 from newtonia.systems.joints.ropes import Ropes
 from newtonia.systems.joints.solver import is_used, update
 from newtonia.systems.joints.sparse import diagonal
-from newtonia.systems.joints.tolerances import LONGEST_SWING, MOST_EVENTS, MOST_TRIALS, PUSH, REACH
+from newtonia.systems.joints.tolerances import (
+    LONGEST_SWING,
+    MOST_EVENTS,
+    MOST_TRIALS,
+    PUSH,
+    REACH,
+    UNHELD,
+)
 
+DEAD_STRAIGHT = (
+    "Joints: the links at {a} are pulled dead straight, and it would take an infinite tension to "
+    "hold them so against a sideways push. Let them sag a little, or use a Spring for one."
+)
 AT_THE_PULLEY = (
     "Joints: {a} has reached the point that its rope runs over. Stop the run before then, "
     "lengthen the rope, or put a floor under the other end."
@@ -37,6 +53,7 @@ class Pieces(Record):
     stepping: Stepping
     ropes: Ropes
     fixed_step: bool
+    has_loop: bool
     start: Checkpoint
     start_direction: Vectors
     overshoot: Floats
@@ -71,6 +88,8 @@ def begin(pieces: Pieces, state: State, left: float) -> float:
     solver, ropes, c = pieces.stepping.solver, pieces.ropes, pieces.stepping.solver.constraints
     accelerate(state)
     solver.frozen, pieces.scale, piece = True, c.acceleration_scale, left
+    if pieces.has_loop:
+        require_finite_tension(pieces, state)
     if not pieces.fixed_step:
         piece /= max(1.0, math.ceil(left * swing_rate(c, state) / LONGEST_SWING))
     caught = False
@@ -147,6 +166,20 @@ def find_event(pieces: Pieces, state: State, h: float) -> float:
             break
     attempt(pieces, state, high)
     return high
+
+
+@kernel
+def require_finite_tension(pieces: Pieces, state: State) -> None:
+    """A row that only repeats others must hold by itself. If not, no finite force can hold it."""
+    solver, c = pieces.stepping.solver, pieces.stepping.solver.constraints
+    find_accelerations(c, state, solver.b)
+    c.acceleration_scale = pieces.scale
+    for k in range(len(solver.b)):
+        left = solver.b[k] if c.is_rope[k] else abs(solver.b[k])
+        allowed = UNHELD * pieces.scale + REACH * c.blur[k] / state.dt**2
+        if solver.taut[k] and not is_used(solver, k) and left > allowed:
+            state.culprit = max(c.ends.body[2 * k], c.ends.body[2 * k + 1])
+            raise Fault(DEAD_STRAIGHT)
 
 
 @kernel

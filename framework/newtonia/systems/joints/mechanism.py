@@ -67,6 +67,7 @@ class Mechanism:
         give = state.inverse_mass.copy()
         np.maximum.at(give, c.ends.body[c.twists], turning_give(c.ends, state)[c.twists])
         weight = np.divide(1.0, give, out=np.zeros_like(give), where=give > 0)[c.ends.body]
+        weights = weight[c.moves | c.twists]
         loops = Loops(
             solver=self.solver,
             shape=Matrix.with_pattern(matrix.start, matrix.column),
@@ -75,6 +76,7 @@ class Mechanism:
             probe=np.random.default_rng(0).uniform(0.5, 1.5, len(c.form)),
             trial=self.per_row(),
             unexplained=self.per_row(),
+            mass_ratio=weights.min() / weights.max() if weights.any() else 1.0,
         )
         self.solver.drop_redundant = self.plan.bind(drop_redundant, loops)
         return loops
@@ -101,6 +103,7 @@ class Mechanism:
             stepping=stepping,
             ropes=self.ropes,
             fixed_step=plan.fixed_step,
+            has_loop=self.layout.has_loop,
             start=Checkpoint.sized_for(plan.state),
             start_direction=np.zeros_like(self.constraints.direction),
             overshoot=self.per_row(),

@@ -15,6 +15,8 @@ from newtonia.systems.joints.solver import LEFT_OUT, Solver
 from newtonia.systems.joints.sparse import Matrix, diagonal, factorise, multiply, solve
 from newtonia.systems.joints.tolerances import (
     CLEAR_PIVOT,
+    COLLAPSE,
+    DEAD_PIVOT,
     MOST_TRIALS,
     REDUNDANT_PIVOT,
     SHARING,
@@ -30,6 +32,7 @@ class Loops(Record):
     probe: Floats  # fixed numbers with no pattern among them
     trial: Floats
     unexplained: Floats
+    mass_ratio: float  # the least over the greatest: masses can shrink a pivot by no more
 
 
 @kernel
@@ -50,7 +53,15 @@ def drop_redundant(loops: Loops, state: State) -> None:
             if loops.unexplained[k] >= largest / 4:
                 least[k] = REDUNDANT_PIVOT / 16
     for k in range(len(least)):
-        least[k] = SMALLEST_PIVOT if shape.inverse_pivot[k] > 0.0 else LEFT_OUT
+        least[k] = dead_pivot(loops, k) if shape.inverse_pivot[k] > 0.0 else LEFT_OUT
+
+
+@kernel(inline=True)
+def dead_pivot(loops: Loops, k: int) -> float:
+    """A pivot that collapses within a step marks a dead point, such as a parallelogram has when it
+    is flat. The row is let go while the linkage coasts through, or rounding would steer it."""
+    now = 1.0 / (float(loops.shape.inverse_pivot[k]) * diagonal(loops.shape, k))
+    return max(SMALLEST_PIVOT, loops.mass_ratio * min(DEAD_PIVOT, COLLAPSE * now))
 
 
 @kernel

@@ -27,6 +27,11 @@ REFINE_BELOW = 1e-4
 CLEAR_PIVOT = 1e-2
 # Below this a row only repeats others: links within 3e-6 radians of parallel are parallel.
 REDUNDANT_PIVOT = 1e-11
+# A dead point: the pivot is this small, and within one step has fallen to this share of itself.
+DEAD_PIVOT = 1e-6
+COLLAPSE = 1e-2
+# A row left out as redundant may accelerate by this share of what is around it, and no more.
+UNHELD = 1e-4
 # The shares of a load that redundant links carry are found to this accuracy.
 SHARING = 1e-13
 
