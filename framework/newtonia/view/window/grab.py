@@ -56,6 +56,7 @@ class Grab:
     def throw(self) -> None:
         """While paused, the body keeps the velocity that it had."""
         if self.holds() and self.player.playing:
+            times, places = zip(*self.path, strict=True)
             since = perf_counter() - THROW_SECONDS
-            earlier = next((p for time, p in reversed(self.path) if time <= since), self.path[0][1])
+            earlier = np.array([np.interp(since, times, axis) for axis in np.transpose(places)])
             self.body[Velocity].vector = (self.target - earlier) / THROW_SECONDS / self.player.speed

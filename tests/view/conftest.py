@@ -1,0 +1,159 @@
+"""Scenes for the viewer's tests, and a real window on a screen of its own."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+from newtonia import (
+    Color,
+    Gravity,
+    Integrator,
+    Mass,
+    Name,
+    Position,
+    Radius,
+    Render,
+    Trail,
+    Velocity,
+    World,
+)
+
+
+@pytest.fixture
+def two_balls():
+    """Makes a world where a red ball at (2, 3) and a blue one at (7, 2) drift or rest."""
+
+    def build(*systems, drift=0.0, **looks):
+        world = World(Integrator(), Render(**{"region": (0, 10, 0, 5), **looks}), *systems)
+        for name, place, color in (("red", (2, 3), "#ff0000"), ("blue", (7, 2), "#3060ff")):
+            parts = Position(*place), Velocity(drift, 0), Mass(1), Radius(0.3), Color(color)
+            world.spawn(Name(name), *parts)
+        return world
+
+    return build
+
+
+@pytest.fixture
+def planet():
+    """Makes a world where a planet starts at (1, 0) around a star with GM = 1."""
+
+    def build(speed=1.0, **looks):
+        world = World(Gravity(G=1), Integrator(), Render(**looks))
+        world.spawn(Name("star"), Position(0, 0), Velocity(0, 0), Mass(1))
+        world.spawn(Name("planet"), Position(1, 0), Velocity(0, speed), Trail(), Color("#00ff00"))
+        return world
+
+    return build
+
+
+@pytest.fixture(scope="module")
+def screen():
+    """Xvfb, even where there is a display, so that the tests do not take over the real mouse."""
+    if missing := [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
+        report = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        report(f"The window tests need {' and '.join(missing)}.")
+    reader, writer = os.pipe()
+    # With -terminate it ends when this process lets go of it. Ending it sooner would make Xlib exit.
+    options = ["-displayfd", str(writer), "-screen", "0", "1600x900x24", "-nolisten", "tcp"]
+    server = subprocess.Popen(
+        ["Xvfb", *options, "-terminate"],
+        pass_fds=[writer],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    os.close(writer)
+    with os.fdopen(reader) as answer, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DISPLAY", f":{int(answer.readline())}")
+        patch.delenv("NEWTONIA_NO_WINDOW", raising=False)
+        import arcade
+
+        KEPT.append((server, arcade.get_screens()[0].display))
+        yield
+        import pyglet
+
+        pyglet.display._displays.clear()
+
+
+KEPT = []
+
+
+@pytest.fixture(scope="module")
+def window(screen):
+    from newtonia.view.window.window import Window
+
+    opened = Window("Test")
+    yield opened
+    opened.close()
+
+
+class Desk:
+    """Sits at the window, with a real mouse and keyboard."""
+
+    def __init__(self, window):
+        self.window = window
+
+    def open(self, world, playing=False):
+        from newtonia.view.window.session import Session
+
+        session = self.window.session = Session(world)
+        self.window.wanted, session.player.playing = True, playing
+        self.session, self.player, self.view = session, session.player, session.view
+        self.camera = session.view.camera
+        self.wait(0)
+        self.move(640, 5)
+        return world
+
+    def do(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], check=True, timeout=20)
+        self.window.switch_to()
+        from pyglet.libs.x11 import xlib
+
+        xlib.XSync(self.window._x_display, False)
+        self.window.show_frame(0)
+
+    def wait(self, seconds, frame=1 / 20):
+        """Let this much time pass for the window, at once."""
+        for _ in range(round(seconds / frame)):
+            self.session.frame(self.window.get_size(), frame)
+        self.window.show_frame(0)
+
+    def move(self, x, y):
+        left, top = self.window.get_location()
+        self.do("mousemove", left + round(x), top + round(y))
+
+    def click(self, x, y, button=1):
+        self.move(x, y)
+        self.do("mousedown", button, "mouseup", button)
+
+    def drag(self, start, end, button=1, pause=0.0):
+        self.move(*start)
+        self.do("mousedown", button)
+        for point in np.linspace(start, end, 4)[1:]:
+            self.move(*point)
+        time.sleep(pause)
+        self.do("mouseup", button)
+
+    def key(self, *names):
+        self.do("key", *names)
+
+    def where(self, body):
+        return self.camera.project(np.array(body[Position].vector))[:2]
+
+    def zone(self, name):
+        return self.session.pointer.zones[name].rect
+
+    def pixels(self):
+        import arcade
+
+        size = self.window.get_size()
+        self.window.painter.paint(self.session.frame(size, 0), size)
+        return np.asarray(arcade.get_image().convert("RGB")).astype(int)
+
+
+@pytest.fixture
+def desk(window):
+    return Desk(window)

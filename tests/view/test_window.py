@@ -1,0 +1,237 @@
+"""The real window, driven by real clicks, drags and keys."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from newtonia import (
+    AngularVelocity,
+    Box,
+    Color,
+    Drag,
+    Gravity,
+    Inertia,
+    Integrator,
+    Mass,
+    Position,
+    Radius,
+    Render,
+    RigidRotation,
+    System,
+    Velocity,
+    World,
+    energy,
+)
+from newtonia.view.paint.raster import paint
+from newtonia.view.paint.shapes import Text
+
+pytestmark = pytest.mark.window
+
+
+def red_middle(pixels):
+    y, x = np.nonzero((pixels[..., 0] > 110) & (pixels[..., 1:].max(axis=2) < 40))
+    return np.array([x.min() + x.max() + 1, y.min() + y.max() + 1]) / 2
+
+
+def words(desk):
+    shapes = desk.session.frame(desk.window.get_size(), 0).shapes
+    return " ".join(shape.text for shape in shapes if isinstance(shape, Text))
+
+
+def test_the_window_paints_what_a_picture_shows(desk, two_balls):
+    world = two_balls(Gravity(field=(0, -1)), title="θ and ω", energy=True, forces=True)
+    world.spawn(Position(4, 1), Box(1, 0.5), Color("green"))
+    crowd = world.rng.uniform((5, 3), (9, 4.5), (300, 2))
+    world.spawn_many({Position: crowd, Radius: 0.08})
+    desk.open(world)
+    picture = np.asarray(paint(desk.session.frame((1280, 720), 0), (1280, 720), 3)).astype(int)
+    pixels = desk.pixels()
+    assert red_middle(pixels) == pytest.approx(desk.where(world["red"]), abs=1.5)
+    assert (np.abs(pixels - picture).max(axis=2) > 80).mean() < 0.004
+
+
+def test_the_wheel_zooms_about_the_pointer(desk, two_balls):
+    world = desk.open(two_balls())
+    scale, pinned = desk.camera.scale, desk.camera.point_at(300, 250)
+    for _ in range(3):
+        desk.click(300, 250, button=4)
+    assert desk.camera.scale == pytest.approx(scale * 1.2**3)
+    assert desk.camera.project(pinned)[:2] == pytest.approx((300, 250), abs=1)
+    desk.wait(1)
+    assert red_middle(desk.pixels()) == pytest.approx(desk.where(world["red"]), abs=1.5)
+    desk.key("c")
+    desk.wait(2)
+    assert desk.camera.scale == scale
+
+
+def test_a_drag_pans_and_leaves_the_world_alone(desk, two_balls):
+    world = desk.open(two_balls())
+    before, places = red_middle(desk.pixels()), world.array(Position)
+    desk.drag((600, 150), (690, 210))
+    desk.wait(1)
+    assert red_middle(desk.pixels()) - before == pytest.approx((90, 60), abs=1)
+    assert (world.array(Position) == places).all()
+
+
+def test_a_click_within_20_pixels_follows_and_one_elsewhere_lets_go(desk, planet):
+    world = desk.open(planet())
+    x, y = desk.where(world["planet"])
+    desk.click(x, y + 23)
+    assert desk.view.director.followed is None
+    desk.click(x, y + 18)
+    assert desk.view.director.followed is world["planet"]
+    assert "eccentricity" in words(desk)
+    desk.key("space")
+    desk.wait(2)
+    desk.key("Right")
+    assert desk.camera.center == pytest.approx(world["planet"][Position].vector, abs=1e-12)
+    desk.click(1000, 600)
+    left_at = desk.camera.center.copy()
+    desk.key("space")
+    desk.wait(1)
+    assert desk.view.director.followed is None
+    assert (desk.camera.center == left_at).all()
+
+
+def test_pause_step_and_exact_reset(desk, planet):
+    world = desk.open(planet(0.8), playing=True)
+    body, start = world["planet"], world.array(Position)
+    desk.wait(1)
+    assert world.time == pytest.approx(1, abs=2 * world.dt)
+    desk.key("space")
+    paused_at, places = world.time, world.array(Position)
+    desk.wait(1)
+    assert world.time == paused_at
+    desk.click(*desk.zone("step").middle)
+    assert world.time == pytest.approx(paused_at + world.dt)
+    desk.key("r")
+    assert world.time == 0
+    assert (world.array(Position) == start).all()
+    world.run(paused_at)
+    assert (body[Position].vector == places[1]).all()
+
+
+def test_the_speed_and_zoom_sliders_never_touch_dt(desk, planet):
+    world = desk.open(planet(), playing=True)
+    dt, scale, speed, zoom = world.dt, desk.camera.scale, desk.zone("speed"), desk.zone("zoom")
+    desk.drag(speed.middle, (speed.left + 0.6 * speed.width, speed.top))
+    desk.click(zoom.left + 0.4 * zoom.width, zoom.top)
+    desk.wait(0.5, frame=0.01)
+    assert desk.player.speed == pytest.approx(10, rel=0.1)
+    assert world.time == pytest.approx(5, rel=0.15)
+    assert desk.camera.scale == pytest.approx(10 * scale, rel=0.1)
+    assert world.dt == dt
+
+
+@pytest.mark.parametrize("key", ["t", "v", "f", "o", "e", "n", "g", "h", "d", "3", "question"])
+def test_each_overlay_key_changes_the_picture_and_changes_it_back(desk, planet, key):
+    world = desk.open(planet(0.8), playing=True)
+    desk.wait(0.5)
+    desk.key("space")
+    before, places = desk.pixels()[:660], world.array(Position)
+    desk.key(key)
+    assert (np.abs(desk.pixels()[:660] - before).max(axis=2) > 30).sum() > 100
+    desk.key(key)
+    assert (desk.pixels()[:660] == before).all()
+    assert (world.array(Position) == places).all()
+
+
+def test_a_scripts_slider_and_keys(desk, two_balls):
+    world = two_balls(Drag())
+    red, render, log = world["red"], world.system(Render), []
+    render.slider(Drag, "wind.x", -10, 10)
+    render.key("r", lambda: log.append("down"), release=lambda: log.append("up"))
+    render.key("up", lambda dt: red.apply_impulse((0, 2 * dt)), "thrust", held=True)
+    desk.open(world, playing=True)
+    track = desk.view.dashboard.zones[0].rect
+    desk.drag(track.middle, (track.right + 30, track.top))
+    assert world.system(Drag).wind == (10, 0, 0)
+    desk.do("keydown", "Up")
+    desk.wait(0.5)
+    desk.do("keyup", "Up")
+    held_for = world.time
+    desk.wait(0.5)
+    assert red[Velocity].y == pytest.approx(2 * held_for)
+    assert desk.player.rate == 1
+    desk.key("r")
+    assert log == ["down", "up"]
+    assert world.time > held_for > 0.4
+
+
+def test_a_body_can_be_moved_while_paused(desk, two_balls):
+    world = desk.open(two_balls(drift=0.5))
+    start = desk.where(world["red"]).round()
+    desk.drag(start, start + np.array([120, 60]))
+    expected = np.array([2, 3, 0]) + np.array([120, -60, 0]) / desk.camera.scale
+    assert world["red"][Position].vector == pytest.approx(expected)
+    assert world["red"][Velocity].x == 0.5
+
+
+def test_a_body_can_be_carried_and_thrown(desk, two_balls, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("newtonia.view.window.grab.perf_counter", lambda: now[0])
+    world = desk.open(two_balls(Gravity(field=(0, -1))), playing=True)
+    red = world["red"]
+    x, y = desk.where(red).round()
+    desk.move(x, y)
+    desk.do("mousedown", 1)
+    desk.move(x + 100, y)
+    desk.wait(1)
+    assert desk.where(red) == pytest.approx((x + 100, y), abs=1)
+    for step in (1, 2, 3, 4):
+        now[0] += 1 / 16
+        desk.move(x + 100 + 25 * step, y)
+    desk.do("mouseup", 1)
+    assert red[Velocity].vector == pytest.approx((400 / desk.camera.scale, 0, 0), abs=1e-9)
+    assert energy(world).error == pytest.approx(0, abs=1e-9)
+
+
+def test_a_drag_turns_the_view_of_a_tumbling_block(desk):
+    world = World(Integrator(), RigidRotation())
+    parts = Box(3, 2, 1), Inertia.box(1, 3, 2, 1), AngularVelocity(0.1, 2, 0)
+    world.spawn(Position(0, 0), Velocity(0, 0), Mass(1), *parts)
+    desk.open(world)
+    assert desk.camera.three_d
+    before, yaw = desk.pixels(), desk.camera.yaw
+    desk.drag((100, 300), (200, 300))
+    assert desk.camera.yaw == pytest.approx(yaw - 0.5)
+    assert (np.abs(desk.pixels() - before).max(axis=2) > 30).mean() > 0.02
+    middle = desk.where(world.query(Box)[0][0])
+    desk.drag((100, 300), (200, 300), button=3)
+    assert desk.where(world.query(Box)[0][0]) - middle == pytest.approx((100, 0))
+
+
+def test_an_error_in_a_system_pauses_the_window_and_shows(desk, two_balls, capsys):
+    class Faulty(System):
+        def process(self, dt):
+            return 1 / (self.world.time < 0.25)
+
+    world = desk.open(two_balls(Faulty(), drift=1), playing=True)
+    calm = desk.pixels()
+    desk.wait(1)
+    assert not desk.player.playing
+    assert world.time == pytest.approx(0.25)
+    assert "Faulty raised ZeroDivisionError" in words(desk)
+    assert "test_window.py, line" in words(desk)
+    assert (desk.pixels() != calm).any(axis=2).mean() > 0.1
+    assert capsys.readouterr().err.count("ZeroDivisionError: division by zero\n\nThe above") == 1
+    desk.key("Escape")
+    assert desk.window.wanted
+    assert "Faulty" not in words(desk)
+    desk.key("Escape")
+    assert not desk.window.wanted
+
+
+def test_show_can_be_called_twice_in_one_script(screen):
+    script = """
+from newtonia import Integrator, Position, Velocity, World, show
+world = World(Integrator())
+mover = world.spawn(Position(0, 0), Velocity(2, 0))
+for _ in range(2):
+    show(world, 0.25)
+    print(mover[Position].x)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+    assert list(map(float, done.stdout.split())) == pytest.approx([0.5, 1]), done.stderr
