@@ -15,7 +15,9 @@ from newtonia.core.jit import Vec
 from newtonia.core.tolerances import EPSILON
 
 # As plain Python, so that measuring an orbit compiles nothing.
-cross, dot, norm = (getattr(f, "py_func", f) for f in (vectors.cross, vectors.dot, vectors.norm))
+cross = getattr(vectors.cross, "py_func", vectors.cross)
+dot = getattr(vectors.dot, "py_func", vectors.dot)
+norm = getattr(vectors.norm, "py_func", vectors.norm)
 
 # A difference smaller than this share of its terms is rounding: the orbit is then a circle, a
 # parabola, radial or equatorial.

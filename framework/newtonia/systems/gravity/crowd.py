@@ -1,117 +1,135 @@
-"""What the direct sum and the tree share: one vectorised sum, and its spread over threads.
+"""The sum at the heart of the direct method and the tree, laid out for vector instructions.
 
-The bodies are copied into separate runs of x, y, z and m, which vector instructions can read.
-Each body's sum is then taken whole, by one thread and in one order. So the number of threads
-cannot change a bit.
+A block of bodies stands side by side in lanes, and each source pulls on all the lanes at once. So
+every body's sum is taken in one order, and neither blocks nor threads can change a bit of it.
 """
 
 import math
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated
 
-import numba
 import numpy as np
+from numpy.typing import NDArray
 
-from newtonia.core.jit import Hook, Ints, Record, Table, Vec, call, kernel
-from newtonia.core.plan import Plan
+from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, Vec, Vectors, call, kernel
 from newtonia.core.state import State
-from newtonia.core.vectors import add_to, row
-from newtonia.systems.gravity.pairs import Bodies, softened_square
-from newtonia.systems.gravity.tolerances import PAIRS_PER_THREAD, PIECE_PAIRS, PIECES_PER_THREAD
+from newtonia.core.vectors import add_to, dot, row
+from newtonia.systems.gravity.pairs import Bodies, softened_square, unsigned
+from newtonia.systems.gravity.tolerances import LANES, LANES_AT_ONCE
+
+# The first rows in a block of a position, its residual, Σ m (xⱼ − x) / s³ and Σ m / s.
+PLACE, RESIDUAL, PULL, DEPTH = 0, 3, 6, 9
+Block = Annotated[NDArray[np.float64], Shape("float64", (DEPTH + 1, LANES))]
 
 
 class Crowd(Record):
     bodies: Bodies
-    order: Ints  # the row of each point
-    points: Table  # x, y, z and m, each along a row
-    sums: Table  # for each point, Σ m (xⱼ − x) / s³ and Σ m / s
-    work: Hook  # fills the sums
+    order: Ints  # the rows, in the order in which they fill the lanes
+    depths: Floats  # Σ m / s, in that order
+    pushing: bool = False  # the pulls are to be added to the accelerations
+    work: Hook = Record.blank()  # sums every block
 
     @staticmethod
-    def sized_for(bodies: Bodies) -> "Crowd":
-        count = len(bodies.rows)
-        points, sums = np.empty((4, count)), np.empty((count, 4))
-        return Crowd(bodies=bodies, order=bodies.rows.copy(), points=points, sums=sums, work=Hook())
+    def of(bodies: Bodies) -> "Crowd":
+        return Crowd(bodies=bodies, order=bodies.rows.copy(), depths=np.empty(len(bodies.rows)))
 
 
-# The flags let the compiler keep several partial sums at once. They keep NaN and infinity.
-@kernel(fastmath={"reassoc", "contract"})
-def sum_pulls(crowd: Crowd, i: int, sources: Table, count: int, itself: int) -> None:
-    """Sum the pulls on point i of the first `count` sources, apart from number `itself`."""
-    x, y, z = crowd.points[0, i], crowd.points[1, i], crowd.points[2, i]
+class Sources(Record):
+    """What pulls on a block: these rows of these arrays. Each thread has its own."""
+
+    crowd: Crowd
+    rows: Ints
+    position: Vectors
+    residuals: Vectors
+    mass: Floats
+    block: Block
+
+    @staticmethod
+    def of(crowd: Crowd, rows: Ints, x: Vectors, residuals: Vectors, mass: Floats) -> "Sources":
+        # Vectors that straddle two cache lines would take half as long again.
+        space = np.zeros((DEPTH + 1) * LANES + LANES_AT_ONCE)
+        skip = -space.ctypes.data // space.itemsize % LANES_AT_ONCE
+        block = space[skip : skip - LANES_AT_ONCE].reshape(-1, LANES)
+        return Sources(
+            crowd=crowd, rows=rows, position=x, residuals=residuals, mass=mass, block=block
+        )
+
+
+@kernel(inline=True)
+def lane(block: Block, first_row: int, k: int) -> Vec:
+    return Vec(block[first_row, k], block[first_row + 1, k], block[first_row + 2, k])
+
+
+@kernel(inline=True)
+def set_lane(block: Block, first_row: int, k: int, v: Vec) -> None:
+    block[first_row, k], block[first_row + 1, k], block[first_row + 2, k] = v.x, v.y, v.z
+
+
+@kernel(fastmath={"contract"})
+def sum_block(sources: Sources, state: State, start: int, size: int, count: int, own: int) -> None:
+    """Sum the pulls of `count` sources on `size` bodies, which are the sources from `own` on."""
+    crowd, block = sources.crowd, sources.block
+    width = (size + LANES_AT_ONCE - 1) // LANES_AT_ONCE * LANES_AT_ONCE
+    for k in range(width):
+        block[PLACE, k] = math.nan  # in a spare lane, this passes quietly through the arithmetic
+        set_lane(block, PULL, k, Vec(0.0, 0.0, 0.0))
+        block[DEPTH, k] = 0.0
+    order, x, residuals = crowd.order, state.position, crowd.bodies.residuals
+    for k in range(size):
+        i = unsigned(order[unsigned(start + k)])
+        set_lane(block, PLACE, k, row(x, i))
+        set_lane(block, RESIDUAL, k, row(residuals, i))
+
+    rows, x, residuals, masses = sources.rows, sources.position, sources.residuals, sources.mass
     softening_squared = crowd.bodies.softening_squared
-    ax = ay = az = depth = 0.0
-    for j in range(count):
-        dx, dy, dz = sources[0, j] - x, sources[1, j] - y, sources[2, j] - z
-        square = dx * dx + dy * dy + dz * dz + softening_squared
-        nearness = 1.0 / math.sqrt(math.inf if j == itself else square)
-        potential = sources[3, j] * nearness
-        pull = potential * nearness * nearness
-        ax, ay, az, depth = ax + pull * dx, ay + pull * dy, az + pull * dz, depth + potential
-    sums = crowd.sums
-    sums[i, 0], sums[i, 1], sums[i, 2], sums[i, 3] = ax, ay, az, depth
+    for n in range(count):
+        j = unsigned(rows[n])
+        there, residual, mass = row(x, j), row(residuals, j), masses[j]
+        for k in range(width if mass > 0.0 else 0):
+            apart = (there - lane(block, PLACE, k)) + (residual - lane(block, RESIDUAL, k))
+            square = math.inf if k == n - own else dot(apart, apart) + softening_squared
+            nearness = 1.0 / math.sqrt(square)
+            pull = apart * (mass * nearness * (nearness * nearness))
+            set_lane(block, PULL, k, lane(block, PULL, k) + pull)
+            block[DEPTH, k] += mass * nearness
+
+    G, depths, acceleration, pushing = (
+        crowd.bodies.G,
+        crowd.depths,
+        state.acceleration,
+        crowd.pushing,
+    )
+    for k in range(size):
+        depths[unsigned(start + k)] = block[DEPTH, k]
+        if pushing:
+            add_to(acceleration, unsigned(order[unsigned(start + k)]), G * lane(block, PULL, k))
+
+
+@kernel(inline=True)
+def take_sums(crowd: Crowd, state: State, pushing: bool) -> None:
+    crowd.pushing = pushing
+    call(crowd.work, state)
+    for k, depth in enumerate(crowd.depths):
+        if depth == math.inf:  # this betrays two bodies at one point, at no cost to the inner loop
+            name_the_pair(crowd.bodies, state, crowd.order[k])
 
 
 @kernel
-def take_sums(crowd: Crowd, state: State) -> None:
-    rows, order, points, x = crowd.bodies.rows, crowd.order, crowd.points, state.position
-    for k in range(len(rows)):
-        i = order[k] = rows[k]
-        points[0, k], points[1, k], points[2, k] = x[i, 0], x[i, 1], x[i, 2]
-        points[3, k] = state.mass[i]
-    call(crowd.work, state)
-    for k in range(len(rows)):
-        i = order[k]
-        # An infinite sum betrays two bodies at one point, at no cost to the inner loop.
-        if crowd.sums[k, 3] == math.inf:
-            for j in rows[: crowd.bodies.masses]:
-                if j != i:
-                    softened_square(crowd.bodies, state, i, j, row(x, j) - row(x, i))
+def name_the_pair(bodies: Bodies, state: State, i: int) -> None:
+    for j in bodies.rows[: bodies.masses]:
+        if j != i:
+            softened_square(bodies, state, i, j, row(state.position, j) - row(state.position, i))
 
 
 @kernel
 def attract(crowd: Crowd, state: State) -> None:
-    take_sums(crowd, state)
-    sums = crowd.sums
-    for k in range(len(sums)):
-        pull = Vec(sums[k, 0], sums[k, 1], sums[k, 2])
-        add_to(state.acceleration, crowd.order[k], crowd.bodies.G * pull)
+    take_sums(crowd, state, True)
 
 
 @kernel
 def crowd_energy(crowd: Crowd, state: State) -> float:
     """U = −½ Σ G mᵢ Σ mⱼ / s, since the sums meet each pair from both ends."""
-    take_sums(crowd, state)
+    take_sums(crowd, state, False)
     total = 0.0
-    for k in range(len(crowd.sums)):
-        if crowd.points[3, k] > 0.0:
-            total -= 0.5 * crowd.points[3, k] * crowd.sums[k, 3]
+    for k, i in enumerate(crowd.order):
+        total -= 0.5 * state.mass[i] * crowd.depths[k]
     return crowd.bodies.G * total
-
-
-def share_out(work: Callable[[int, int], None], count: int, pairs: int) -> None:
-    """Call `work(start, stop)` on pieces of range(count), which hold about `pairs` in all.
-
-    The threads last for this call only. Numba's own would break a later fork, or else abort
-    when two of the user's threads used them at once. Ctrl-C is seen between pieces.
-    """
-    threads = max(1, min(numba.get_num_threads(), pairs // PAIRS_PER_THREAD))
-    pieces = max(threads * PIECES_PER_THREAD if threads > 1 else 1, pairs // PIECE_PAIRS)
-    waiting = iter(range(pieces))
-
-    def take_pieces() -> None:
-        for piece in waiting:
-            work(count * piece // pieces, count * (piece + 1) // pieces)
-
-    with ThreadPoolExecutor(threads) as pool:
-        helpers = [pool.submit(take_pieces) for _ in range(threads - 1)]
-        try:
-            take_pieces()
-        finally:
-            list(waiting)  # leaves the helpers nothing more to take
-    for helper in helpers:
-        helper.result()
-
-
-def bind_crowd(plan: Plan, crowd: Crowd) -> tuple[Hook, Hook]:
-    return plan.bind(attract, crowd), plan.bind(crowd_energy, crowd)

@@ -1,31 +1,33 @@
-"""The direct sum for many masses: every body is pulled by every mass, at O(masses × bodies)."""
+"""The direct sum for many bodies: each is pulled by every mass, at O(masses × bodies)."""
 
 from newtonia.core.jit import Hook, kernel
 from newtonia.core.plan import Plan
 from newtonia.core.state import State
-from newtonia.systems.gravity.crowd import Crowd, bind_crowd, share_out, sum_pulls
-from newtonia.systems.gravity.pairs import Bodies
-from newtonia.systems.gravity.tolerances import PAIRS_PER_THREAD
+from newtonia.systems.gravity.crowd import Crowd, Sources, sum_block
+from newtonia.systems.gravity.threads import share_out
+from newtonia.systems.gravity.tolerances import LANES, PAIRS_PER_THREAD
 
 
-@kernel(nogil=True)
-def sum_some(crowd: Crowd, start: int, stop: int) -> None:
-    for i in range(start, stop):
-        sum_pulls(crowd, i, crowd.points, crowd.bodies.masses, i)
+@kernel(nogil=True, inline=True)
+def sum_some(sources: Sources, state: State, first_block: int, last_block: int) -> None:
+    for block in range(first_block, last_block):
+        start = block * LANES
+        size = min(LANES, len(sources.crowd.order) - start)
+        sum_block(sources, state, start, size, len(sources.rows), start)
 
 
 @kernel
-def sum_all(crowd: Crowd, state: State) -> None:
-    sum_some(crowd, 0, len(crowd.order))
+def sum_all(sources: Sources, state: State) -> None:
+    sum_some(sources, state, 0, (len(sources.crowd.order) + LANES - 1) // LANES)
 
 
-def build(plan: Plan, bodies: Bodies) -> tuple[Hook, Hook]:
-    crowd, count = Crowd.sized_for(bodies), len(bodies.rows)
-    pairs = count * bodies.masses
+def build(plan: Plan, crowd: Crowd) -> Hook:
+    state, bodies, count = plan.state, crowd.bodies, len(crowd.order)
+    arrays = bodies.rows[: bodies.masses], state.position, bodies.residuals, state.mass
+    if (pairs := count * bodies.masses) < 2 * PAIRS_PER_THREAD:
+        return plan.bind(sum_all, Sources.of(crowd, *arrays))
 
-    def in_threads() -> None:
-        share_out(lambda start, stop: sum_some(crowd, start, stop), count, pairs)
+    def sum_piece(start: int, stop: int) -> None:
+        sum_some(Sources.of(crowd, *arrays), state, start, stop)
 
-    small = pairs < 2 * PAIRS_PER_THREAD
-    crowd.work = plan.bind(sum_all, crowd) if small else Hook.python(in_threads, plan.state)
-    return bind_crowd(plan, crowd)
+    return Hook.python(lambda: share_out(sum_piece, -(-count // LANES), pairs), state)

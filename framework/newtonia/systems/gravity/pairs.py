@@ -1,4 +1,4 @@
-"""Newton's law for a few masses, one pair at a time. With softening ε and s² = r² + ε²:
+"""Newton's law for a few bodies, one pair at a time. With softening ε and s² = r² + ε²:
 
 aᵢ = Σⱼ G mⱼ (xⱼ − xᵢ) / s³
 U = −Σ G mᵢ mⱼ / s, once for each pair

@@ -7,14 +7,20 @@ import numpy as np
 from newtonia.components.motion import Position
 from newtonia.core.checks import Triple, checked, fraction, not_negative, one_of, optional, vector
 from newtonia.core.errors import SceneError
+from newtonia.core.jit import Hook
 from newtonia.core.plan import Plan
 from newtonia.core.system import Stage, System, settings
 from newtonia.core.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
-from newtonia.systems.gravity import direct, pairs, tree
+from newtonia.systems.gravity import crowd, direct, pairs, tree
 from newtonia.systems.gravity.encounters import watch_encounters
 from newtonia.systems.gravity.field import Field, height_energy, weigh_down
 from newtonia.systems.gravity.time_scale import time_scale
-from newtonia.systems.gravity.tolerances import CROWD_PAIRS, FEW_MASSES, FEWEST_TREE_MASSES
+from newtonia.systems.gravity.tolerances import (
+    CROWD_PAIRS,
+    FEW_BODIES,
+    FEW_MASSES,
+    FEWEST_TREE_MASSES,
+)
 from newtonia.systems.integrator.smooth import Smooth
 from newtonia.systems.integrator.system import Integrator
 
@@ -83,18 +89,20 @@ class Gravity(System):
             softening_squared=self.softening * self.softening,
         )
         approximate = self.method == "tree" and bodies.masses > FEWEST_TREE_MASSES
-        if approximate:
-            hooks, plan.crowded = tree.build(plan, bodies, self.theta), True
-        elif bodies.masses > FEW_MASSES:
-            hooks = direct.build(plan, bodies)
-        else:
-            hooks = plan.bind(pairs.attract, bodies), plan.bind(pairs.pair_energy, bodies)
-        plan.crowded |= bodies.masses * int(moves.sum()) > CROWD_PAIRS
-        number = plan.add_force("Gravity", *hooks)
+        plan.crowded |= approximate or bodies.masses * int(moves.sum()) > CROWD_PAIRS
+        number = plan.add_force("Gravity", *self._sums(plan, bodies, approximate))
         if not approximate:
             plan.shared(Smooth).forces.add(number)
         plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), sets_pace=True)
         plan.later(Stage.JOINTS, lambda: self._check_method(plan, approximate))
+
+    def _sums(self, plan: Plan, bodies: pairs.Bodies, approximate: bool) -> tuple[Hook, Hook]:
+        """The hooks for the force and for the potential."""
+        if bodies.masses <= FEW_MASSES or len(bodies.rows) <= FEW_BODIES:
+            return plan.bind(pairs.attract, bodies), plan.bind(pairs.pair_energy, bodies)
+        data = crowd.Crowd.of(bodies)
+        data.work = tree.build(plan, data, self.theta) if approximate else direct.build(plan, data)
+        return plan.bind(crowd.attract, data), plan.bind(crowd.crowd_energy, data)
 
     def _check_method(self, plan: Plan, approximate: bool) -> None:
         """Runs once the integrator has made its choice."""

@@ -22,8 +22,13 @@ MOST_PAIR_STEPS = 1024
 
 # --- The sums
 
-# Up to this many masses, visiting each pair once beats vector instructions that visit it twice.
-FEW_MASSES = 16
+# Up to this many bodies, or masses, visiting each pair once is quicker than filling vector lanes.
+FEW_BODIES = 7
+FEW_MASSES = 2
+# A block of this many bodies fits in 4 kB, beyond which a processor confuses its addresses.
+LANES = 48
+# The widest vector instructions take this many numbers. A block is padded to a multiple of it.
+LANES_AT_ONCE = 8
 # Beyond this many pairs, error control would slow a live view to a crawl: "auto" then uses Verlet.
 CROWD_PAIRS = 500**2
 # A crowd's step has missed an encounter if its doubtful changes of velocity, squared and summed,

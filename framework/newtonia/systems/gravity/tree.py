@@ -6,16 +6,20 @@ that walks the tree once, and shares the list of cells and bodies that pull on i
 """
 
 import math
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
-from newtonia.core.jit import Hook, Ints, IntTable, Record, Table, Vec, Vectors, kernel
+from newtonia.core.jit import Hook, Ints, IntTable, Record, Shape, Table, Vec, Vectors, kernel
 from newtonia.core.plan import Plan
+from newtonia.core.state import State
 from newtonia.core.vectors import dot, norm, put, row
-from newtonia.systems.gravity.crowd import Crowd, bind_crowd, share_out, sum_pulls
-from newtonia.systems.gravity.pairs import Bodies
+from newtonia.systems.gravity.crowd import Crowd, Sources, sum_block
+from newtonia.systems.gravity.threads import share_out
 from newtonia.systems.gravity.tolerances import (
     GROUP_SIZE,
+    LANES,
     LEAF_SIZE,
     TYPICAL_LIST,
     WIDTH_PER_RADIUS,
@@ -23,6 +27,7 @@ from newtonia.systems.gravity.tolerances import (
 
 START, STOP, AFTER = range(3)
 MASS, RADIUS = 3, 4
+Points = Annotated[NDArray[np.float64], Shape("float64", (None, 4))]  # x, y, z and MASS
 
 
 class Tree(Record):
@@ -30,6 +35,7 @@ class Tree(Record):
 
     crowd: Crowd
     theta: float
+    points: Points  # in the crowd's order
     spans: IntTable  # a cell holds the points from START to STOP
     low: Vectors
     high: Vectors
@@ -40,7 +46,10 @@ class Tree(Record):
 
 
 @kernel
-def grow(tree: Tree) -> None:
+def grow(tree: Tree, state: State) -> None:
+    for k, i in enumerate(tree.crowd.bodies.rows):
+        put(tree.points, k, row(state.position, i))
+        tree.points[k, MASS], tree.crowd.order[k] = state.mass[i], i
     spans, waiting = tree.spans, tree.waiting
     waiting[0, START], waiting[0, STOP] = 0, len(tree.crowd.order)
     pending, cells, grouped, tree.group_count = 1, 0, 0, 0
@@ -62,18 +71,13 @@ def grow(tree: Tree) -> None:
         weigh(tree, cell)
 
 
-@kernel(inline=True)
-def point(points: Table, k: int) -> Vec:
-    return Vec(points[0, k], points[1, k], points[2, k])
-
-
 @kernel
 def enclose(tree: Tree, cell: int) -> int:
     """Find a cell's box, and give the axis of its longest side."""
-    points, start, stop = tree.crowd.points, tree.spans[cell, START], tree.spans[cell, STOP]
-    low = high = point(points, start)
+    points, start, stop = tree.points, tree.spans[cell, START], tree.spans[cell, STOP]
+    low = high = row(points, start)
     for k in range(start + 1, stop):
-        here = point(points, k)
+        here = row(points, k)
         low = Vec(min(low.x, here.x), min(low.y, here.y), min(low.z, here.z))
         high = Vec(max(high.x, here.x), max(high.y, here.y), max(high.z, here.z))
     put(tree.low, cell, low)
@@ -85,13 +89,13 @@ def enclose(tree: Tree, cell: int) -> int:
 @kernel
 def halve(tree: Tree, cell: int, axis: int) -> int:
     """Move the points of the lower half to the front, and give where the others start."""
-    points, order = tree.crowd.points, tree.crowd.order
+    points, order = tree.points, tree.crowd.order
     start, stop = tree.spans[cell, START], tree.spans[cell, STOP]
     plane, middle = tree.low[cell, axis] / 2 + tree.high[cell, axis] / 2, start
     for k in range(start, stop):
-        below = points[axis, k] < plane  # to swap regardless is quicker than to branch
-        for part in range(4):
-            points[part, k], points[part, middle] = points[part, middle], points[part, k]
+        below = bool(points[k, axis] < plane)  # to swap regardless is quicker than to branch
+        for part in range(MASS + 1):
+            points[k, part], points[middle, part] = points[middle, part], points[k, part]
         order[k], order[middle] = order[middle], order[k]
         middle += below
     return middle if start < middle < stop else (start + stop) // 2
@@ -100,14 +104,14 @@ def halve(tree: Tree, cell: int, axis: int) -> int:
 @kernel
 def weigh(tree: Tree, cell: int) -> None:
     """Find a cell's mass, centre and radius from its points, or from its two halves."""
-    spans, weights, points = tree.spans, tree.weights, tree.crowd.points
+    spans, weights, points = tree.spans, tree.weights, tree.points
     start, stop, low, high = spans[cell, START], spans[cell, STOP], tree.low, tree.high
     corner, moment, mass = row(low, cell), Vec(0.0, 0.0, 0.0), 0.0
     if stop - start <= LEAF_SIZE:
         spans[cell, AFTER] = cell + 1
         for k in range(start, stop):
-            moment += points[3, k] * (point(points, k) - corner)
-            mass += points[3, k]
+            moment += points[k, MASS] * (row(points, k) - corner)
+            mass += points[k, MASS]
     else:
         second = spans[cell + 1, AFTER]
         spans[cell, AFTER] = spans[second, AFTER]
@@ -122,19 +126,19 @@ def weigh(tree: Tree, cell: int) -> None:
 
 
 @kernel(inline=True)
-def list_source(sources: Table, count: int, place: Vec, mass: float) -> int:
-    sources[0, count], sources[1, count], sources[2, count] = place.x, place.y, place.z
-    sources[3, count] = mass
-    return count + (mass > 0.0)
+def list_source(sources: Sources, count: int, place: Vec, mass: float) -> int:
+    put(sources.position, count, place)
+    sources.mass[count] = mass
+    return count + 1
 
 
 @kernel
-def list_sources(tree: Tree, group: int, sources: Table) -> int:
-    """List the group's own masses, and then whatever else pulls on it. Give their number."""
-    spans, weights, points = tree.spans, tree.weights, tree.crowd.points
+def list_sources(tree: Tree, group: int, sources: Sources) -> int:
+    """List the group's own points, and then whatever else pulls on it. Give their number."""
+    spans, weights, points = tree.spans, tree.weights, tree.points
     low, high, count = row(tree.low, group), row(tree.high, group), 0
     for k in range(spans[group, START], spans[group, STOP]):
-        count = list_source(sources, count, point(points, k), points[3, k])
+        count = list_source(sources, count, row(points, k), points[k, MASS])
     cell, opening = 0, (tree.theta / WIDTH_PER_RADIUS) ** 2
     while cell < spans[0, AFTER]:
         centre, after = row(weights, cell), spans[cell, AFTER]
@@ -147,27 +151,26 @@ def list_sources(tree: Tree, group: int, sources: Table) -> int:
         else:
             if after == cell + 1:
                 for k in range(spans[cell, START], spans[cell, STOP]):
-                    count = list_source(sources, count, point(points, k), points[3, k])
+                    count = list_source(sources, count, row(points, k), points[k, MASS])
             cell += 1
     return count
 
 
 @kernel(nogil=True)
-def sum_groups(tree: Tree, start: int, stop: int, sources: Table) -> None:
-    crowd = tree.crowd
+def sum_groups(tree: Tree, sources: Sources, state: State, start: int, stop: int) -> None:
     for group in tree.groups[start:stop]:
-        count, listed = list_sources(tree, group, sources), 0
-        for i in range(tree.spans[group, START], tree.spans[group, STOP]):
-            massive = crowd.points[3, i] > 0.0
-            sum_pulls(crowd, i, sources, count, listed if massive else -1)
-            listed += massive
+        count = list_sources(tree, group, sources)
+        first, last = tree.spans[group, START], tree.spans[group, STOP]
+        for k in range(first, last, LANES):
+            sum_block(sources, state, k, min(LANES, last - k), count, k - first)
 
 
-def build(plan: Plan, bodies: Bodies, theta: float) -> tuple[Hook, Hook]:
-    crowd, count = Crowd.sized_for(bodies), len(bodies.rows)
+def build(plan: Plan, crowd: Crowd, theta: float) -> Hook:
+    state, count = plan.state, len(crowd.order)
     tree = Tree(
         crowd=crowd,
         theta=theta,
+        points=np.empty((count, 4)),
         spans=np.empty((2 * count, 3), np.int64),
         low=np.empty((2 * count, 3)),
         high=np.empty((2 * count, 3)),
@@ -175,14 +178,15 @@ def build(plan: Plan, bodies: Bodies, theta: float) -> tuple[Hook, Hook]:
         waiting=np.empty((count + 1, 2), np.int64),
         groups=np.empty(count, np.int64),
     )
-    listed = min(bodies.masses, math.ceil(TYPICAL_LIST / max(theta, 1e-3) ** 3))
+    listed = min(crowd.bodies.masses, math.ceil(TYPICAL_LIST / max(theta, 1e-3) ** 3))
+    rows, no_residuals = np.arange(count), np.zeros((count, 3))
 
     def sum_piece(start: int, stop: int) -> None:
-        sum_groups(tree, start, stop, np.empty((4, bodies.masses + 1)))
+        sources = Sources.of(crowd, rows, np.empty((count, 3)), no_residuals, np.empty(count))
+        sum_groups(tree, sources, state, start, stop)
 
     def work() -> None:
-        grow(tree)
+        grow(tree, state)
         share_out(sum_piece, tree.group_count, count * listed)
 
-    crowd.work = Hook.python(work, plan.state)
-    return bind_crowd(plan, crowd)
+    return Hook.python(work, state)

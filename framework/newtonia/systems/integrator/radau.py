@@ -47,13 +47,19 @@ class Radau(Record):
 def build(plan: Plan, tolerance: float | None) -> Hook:
     size, smooth = length_of_y(plan.state), plan.shared(Smooth)
     rates = size - plan.state.position.size
+    y, carry, change, trial, slope, error = np.zeros((6, size))
     step = Step(
         curve=build_curve(rates),
         tolerance=tolerance or RADAU_TOLERANCE,
         residuals=smooth.residuals.ravel() if smooth.alone() else np.zeros(0),
         result=np.zeros(rates),
         spare=np.zeros((TERMS, rates)),
-        **{name: np.zeros(size) for name in ("y", "carry", "change", "trial", "slope", "error")},
+        y=y,
+        carry=carry,
+        change=change,
+        trial=trial,
+        slope=slope,
+        error=error,
     )
     method = Radau(
         step=step, may_run_ahead=smooth.alone(), rates=np.zeros(rates), left=np.zeros(size)

@@ -38,7 +38,10 @@ def tables() -> dict[str, Table]:
     terms = [[Fraction(1)] + [Fraction(0)] * END]
     for node in nodes[:END]:
         terms.append(
-            [low - node * own for low, own in zip([0, *terms[-1]], terms[-1], strict=False)]
+            [
+                low - node * own
+                for low, own in zip([Fraction(0), *terms[-1]], terms[-1], strict=False)
+            ]
         )
     once = [[p / (n + 1) for n, p in enumerate(term)] for term in terms]
     twice = [[p / (n + 2) for n, p in enumerate(term)] for term in once]

@@ -98,7 +98,8 @@ def gather_spin(clump: Clump, arms: Table, slips: Table) -> None:
     survivor = clump.members[0]
     turn = survivor[Orientation].matrix
     tensor = turn.T @ inertia @ turn
-    survivor[Inertia] = Inertia(*tensor.diagonal(), tensor[0, 1], tensor[0, 2], tensor[1, 2])
+    (xx, xy, xz), (_, yy, yz), (_, _, zz) = tensor
+    survivor[Inertia] = Inertia(xx, yy, zz, xy, xz, yz)
     survivor[AngularVelocity].vector = np.linalg.pinv(inertia, hermitian=True) @ momentum
 
 
