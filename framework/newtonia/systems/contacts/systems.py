@@ -4,7 +4,9 @@ from typing import Any, ClassVar
 
 from newtonia.core.checks import checked, fraction, not_negative, number, optional
 from newtonia.core.errors import SceneError
+from newtonia.core.plan import Plan
 from newtonia.core.system import Stage, System, settings
+from newtonia.systems.contacts.setup import Setup
 
 OPPOSITE_WALLS = (("left", "right"), ("bottom", "top"), ("back", "front"))
 
@@ -43,6 +45,11 @@ class WallBounce(System):
 
     _stage: ClassVar[Stage] = Stage.CONTACTS
 
+    def _prepare(self, plan: Plan) -> None:
+        setup = plan.shared(Setup)
+        setup.walls.append(self)
+        setup.join(self, plan.state.moves)
+
 
 @settings
 class Collision(System):
@@ -52,6 +59,11 @@ class Collision(System):
 
     _stage: ClassVar[Stage] = Stage.CONTACTS
     _single: ClassVar[bool] = True
+
+    def _prepare(self, plan: Plan) -> None:
+        setup = plan.shared(Setup)
+        setup.collision = self
+        setup.join(self, setup.shaped)
 
 
 @settings
@@ -67,3 +79,9 @@ class Friction(System):
 
     _stage: ClassVar[Stage] = Stage.CONTACTS
     _single: ClassVar[bool] = True
+
+    def _prepare(self, plan: Plan) -> None:
+        setup = plan.shared(Setup)
+        setup.friction = self
+        setup.join(self, plan.state.moves)
+        setup.twists(setup.shaped)

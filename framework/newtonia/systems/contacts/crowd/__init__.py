@@ -1,0 +1,1 @@
+"""Piles and stacks too large to solve exactly."""

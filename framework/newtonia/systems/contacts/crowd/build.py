@@ -1,0 +1,57 @@
+"""Putting the crowd's solver together. This happens only once a scene needs it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from newtonia.core.checkpoint import Checkpoint
+from newtonia.core.jit import Floats, Hook
+from newtonia.systems.contacts.crowd.contacts import COLOURS, Listing
+from newtonia.systems.contacts.crowd.memory import FIRST, NORMAL, PRESS, RUB, SECOND
+from newtonia.systems.contacts.crowd.pile import Pile, settle
+from newtonia.systems.contacts.crowd.sweeps import Motion
+
+if TYPE_CHECKING:
+    from newtonia.systems.contacts.parts import Parts
+
+
+def build_pile(parts: "Parts") -> Hook:
+    plan, state = parts.plan, parts.plan.state
+    count = len(state.ids)
+
+    def vectors(*names: str) -> dict[str, Floats]:
+        return {name: np.zeros((count + 1, 3)) for name in names}
+
+    turning = state.inverse_inertia[:, 2, 2] if len(state.spins) else np.zeros(count)
+    motion = Motion(
+        inverse_mass=np.append(parts.bodies.inverse_mass[:count], 0.0),
+        inverse_inertia=np.append(turning * parts.bodies.mobile[:count], 0.0),
+        **vectors("velocity", "spin", "moved", "turned"),
+    )
+    listing = Listing(
+        queue=parts.queue,
+        survey=parts.survey(),
+        memory=parts.memory,
+        motion=motion,
+        colours=np.zeros(count, np.int64),
+        starts=np.zeros(COLOURS + 2, np.int64),
+    )
+    pile = Pile(
+        listing=listing,
+        proposed=Checkpoint.sized_for(state),
+        size=parts.typical_size,
+        hold=plan.hold,
+        rows=np.zeros(count, np.int64),
+        pressed=np.zeros(count + 1, np.bool_),
+        **vectors("twist", "kick", "spin_kick"),
+    )
+    return plan.bind(settle, pile)
+
+
+def crowd_reactions(parts: "Parts", row: int) -> Iterator[tuple[Floats, Floats]]:
+    """The normal force and the friction that each of a row's contacts last bore."""
+    forces, own = parts.memory.forces[: parts.memory.count], parts.plan.state.ids[row]
+    for sign, mine in ((1, forces[:, FIRST] == own), (-1, forces[:, SECOND] // 2 == own)):
+        for found in forces[mine]:
+            yield sign * found[PRESS] * found[NORMAL : NORMAL + 3], sign * found[RUB : RUB + 3]

@@ -1,0 +1,44 @@
+"""Keeping a crowd inside its walls."""
+
+from newtonia.core.jit import Hook, Record, Vec, call, kernel
+from newtonia.core.rigid import to_body
+from newtonia.core.state import State
+from newtonia.core.vectors import add_to, dot, row
+from newtonia.systems.contacts.bodies import Bodies, gap_tolerance, is_outline
+
+
+class Room(Record):
+    bodies: Bodies
+    potential: Hook
+
+
+@kernel(inline=True)
+def way_back_in(bodies: Bodies, state: State, i: int) -> Vec:
+    """The shortest move that puts a body inside all the walls."""
+    move, here = Vec(0.0, 0.0, 0.0), row(state.position, i)
+    for wall in range(-len(bodies.wall_offset), 0):
+        normal = row(bodies.wall_normal, wall)
+        height = dot(normal, here) - bodies.wall_offset[wall]
+        if height < bodies.bound[i] and state.moves[i]:
+            reach = bodies.radius[i]
+            if is_outline(bodies, i):
+                local, reach = to_body(state.orientation, i, normal), -bodies.bound[i]
+                for k in range(bodies.first[i], bodies.first[i + 1]):
+                    reach = max(reach, -dot(local, row(bodies.corner, k)))
+            if reach - height > gap_tolerance(bodies, state, i, wall, here):
+                move += (reach - height) * normal
+    return move
+
+
+@kernel
+def confine(room: Room, state: State, _: float) -> None:
+    """Move in whatever was put outside. The energy that this takes counts as supplied."""
+    before, moved = 0.0, False
+    for i in room.bodies.movers:
+        move = way_back_in(room.bodies, state, i)
+        if dot(move, move) > 0.0:
+            if not moved:
+                before, moved, state.fresh = call(room.potential, state), True, False
+            add_to(state.position, i, move)
+    if moved:
+        state.supplied += call(room.potential, state) - before

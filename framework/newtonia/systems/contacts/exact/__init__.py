@@ -1,0 +1,1 @@
+"""Small scenes, exactly: integrate to each event, resolve it, and go on."""

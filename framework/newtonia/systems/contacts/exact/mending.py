@@ -1,0 +1,117 @@
+"""Putting bodies back where their contacts want them: after drift, or from a start in overlap."""
+
+from newtonia.core.checkpoint import Checkpoint, remember
+from newtonia.core.jit import Hook, Record, call, kernel
+from newtonia.core.rigid import is_spinning, kinetic_energy, turn, update_angular_velocity
+from newtonia.core.state import State
+from newtonia.core.vectors import add_to, clear, copy_into, row
+from newtonia.systems.contacts.bodies import gap_tolerance
+from newtonia.systems.contacts.exact.coulomb import solve
+from newtonia.systems.contacts.exact.impacts import CHANGED, FAILED, UNCHANGED
+from newtonia.systems.contacts.exact.lasting import Lasting
+from newtonia.systems.contacts.exact.linear import solve_as_held
+from newtonia.systems.contacts.exact.problem import DRIVEN, Problem, assemble, include, kick
+from newtonia.systems.contacts.geometry.features import Features
+from newtonia.systems.contacts.tolerances import LOWEST_BOUNCE
+
+
+class Mending(Record):
+    rough: Problem  # for velocities
+    smooth: Problem  # for positions, which friction does not resist
+    before: Checkpoint
+    potential: Hook
+    rejoin: Hook = Record.blank()  # a flight of no time puts joints back on their lengths
+    after_crowd: bool = False  # any overlap is the sag that the crowd's solver allows
+
+
+@kernel
+def displace(mending: Mending, state: State) -> None:
+    """Apply λ as a displacement: kick the bodies from rest, and let them move for unit time."""
+    before = mending.before
+    remember(before, state)
+    clear(state.velocity)
+    clear(state.angular_velocity)
+    clear(state.angular_momentum)
+    kick(mending.smooth, state)
+    for i in mending.smooth.bodies.movers:
+        add_to(state.position, i, row(state.velocity, i))
+        if is_spinning(state, i):
+            turn(state.orientation, i, row(state.angular_velocity, i))
+    copy_into(state.velocity, before.velocity)
+    copy_into(state.angular_momentum, before.angular_momentum)
+    for i in range(len(state.spins)):
+        if state.spins[i]:
+            update_angular_velocity(state, i)
+
+
+@kernel
+def tighten(mending: Mending, state: State, lasting: Lasting) -> None:
+    """Take the drift out of the held contacts: their gaps, rates, and any slip while stuck."""
+    held, features, rough, smooth = lasting.problem, lasting.features, mending.rough, mending.smooth
+    bodies, stride = held.bodies, held.stride
+    rough.count = smooth.count = 0
+    for c in range(held.count):
+        include(rough, features, held.feature[c])
+        include(smooth, features, held.feature[c])
+    assemble(rough, state, features, 0.0)
+    drifts = gapes = False
+    for c in range(held.count):
+        k = held.feature[c]
+        tolerance = gap_tolerance(
+            bodies, state, held.who[c, 0], held.who[c, 1], row(features.point, k)
+        )
+        gapes |= abs(rough.gap[c]) > tolerance / 2
+    if gapes:
+        assemble(smooth, state, features, 0.0)
+        for c in range(held.count):
+            smooth.target[c] = smooth.gap[c]
+        solve_as_held(smooth)
+        displace(mending, state)
+        assemble(rough, state, features, 0.0)
+
+    for r in range(held.count * stride):
+        offset = r % stride
+        block = r - (offset + 1) % 2 if offset else r
+        rough.target[r] = rough.speed[r]
+        rough.limit[r] = 0.0 if lasting.mode[block] == DRIVEN else held.limit[r]
+        drifts |= (offset == 0 or rough.limit[block] > 0.0) and abs(
+            rough.speed[r]
+        ) > bodies.noise / 4
+    if drifts:
+        before = kinetic_energy(state)
+        solve_as_held(rough)
+        kick(rough, state)
+        state.dissipated += max(0.0, before - kinetic_energy(state))
+
+
+@kernel
+def separate(mending: Mending, state: State, features: Features) -> int:
+    """Move overlapping bodies apart, as little as will do, and leave their velocities alone."""
+    smooth, bodies, deepest, fits = mending.smooth, mending.smooth.bodies, 0.0, True
+    smooth.count = 0
+    for k in range(features.count):
+        if features.touching[k]:
+            fits &= include(smooth, features, k)
+            a, b, point = features.who[k, 0], features.who[k, 1], row(features.point, k)
+            tolerance = gap_tolerance(bodies, state, a, b, point)
+            if -features.gap[k] > tolerance:
+                deepest = max(deepest, -features.gap[k] / tolerance)
+    if deepest == 0.0:
+        return UNCHANGED
+    assemble(smooth, state, features, 0.0)
+    for c in range(smooth.count):
+        smooth.target[c] = smooth.gap[c]
+    if not (fits and solve(smooth)):
+        return FAILED
+    if deepest <= LOWEST_BOUNCE:  # mere drift, whose energy is rounding
+        displace(mending, state)
+        return CHANGED
+    before = call(mending.potential, state) + kinetic_energy(state)
+    displace(mending, state)
+    call(mending.rejoin, state, 0.0)
+    gained = call(mending.potential, state) + kinetic_energy(state) - before
+    if mending.after_crowd:
+        state.dissipated -= gained
+    else:
+        state.supplied += gained
+    return CHANGED

@@ -1,0 +1,1 @@
+"""Balls on parabolas, each with its own clock, from impact to impact."""

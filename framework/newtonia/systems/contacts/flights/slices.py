@@ -1,0 +1,70 @@
+"""A step as a few slices. In each the integrator proposes, and contacts correct.
+
+A body that touches nothing keeps the integrator's result. The others follow parabolas of their
+mean acceleration, which in a uniform field is exact.
+"""
+
+from newtonia.core.checkpoint import remember, rewind
+from newtonia.core.jit import Hook, Record, call, check_interrupt, kernel
+from newtonia.core.state import State, accelerate
+from newtonia.core.vectors import put, row
+from newtonia.systems.contacts.flights.queue import DONE, JAMMED, STRAYED, Queue, play
+from newtonia.systems.contacts.geometry.candidates import any_strayed, begin, gather
+
+
+class Slices(Record):
+    queue: Queue
+    flight: Hook
+    uniform: bool
+    # The crowd's solver, which takes the islands that the queue cannot:
+    confine: Hook = Record.blank()
+    find_islands: Hook = Record.blank()
+    settle: Hook = Record.blank()
+
+
+@kernel
+def advance(slices: Slices, state: State, h: float) -> float:
+    """Gives 1, or 0 if the queue is strict and cannot go on."""
+    queue, left, taken = slices.queue, h, 0
+    begin(queue.near)
+    while left > 0.0:
+        if not queue.strict:
+            call(slices.confine, state, 0.0)
+        if not state.fresh:
+            accelerate(state)
+        span = gather(queue.near, state, left)
+        outcome = take_slice(slices, state, span)
+        if outcome == JAMMED:
+            return 0.0
+        if outcome == STRAYED:
+            rewind(queue.start, state)
+        else:
+            left -= span
+        taken += 1
+        if taken > 4:
+            check_interrupt()
+    return 1.0
+
+
+@kernel(inline=True)
+def take_slice(slices: Slices, state: State, span: float) -> int:
+    queue, start, acceleration = slices.queue, slices.queue.start, slices.queue.paths.acceleration
+    remember(start, state)
+    for i in queue.near.bodies.movers:
+        put(acceleration, i, row(state.acceleration, i))
+    call(slices.flight, state, span)
+    if any_strayed(queue.near, state, start.position, span):
+        return STRAYED
+    # Over a mere instant, the change of velocity is mostly rounding.
+    if not slices.uniform and span > 1e-6 * state.dt:
+        for i in queue.near.bodies.movers:
+            put(acceleration, i, (row(state.velocity, i) - row(start.velocity, i)) / span)
+
+    if not queue.strict:
+        call(slices.find_islands, state, span)
+    outcome = play(queue, state, span)
+    if queue.strict:
+        return outcome
+    while outcome == JAMMED:  # some more islands are now marked as packed
+        outcome = play(queue, state, span)
+    return DONE if outcome == DONE and call(slices.settle, state, span) else STRAYED

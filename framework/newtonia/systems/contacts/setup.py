@@ -1,0 +1,111 @@
+"""What the three contact systems share while a plan is made: their settings, and the checks."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from newtonia.components.matter import Material, Radius
+from newtonia.components.motion import Fixed, Velocity
+from newtonia.components.shapes import Segment
+from newtonia.core.errors import SceneError
+from newtonia.core.jit import Flags
+from newtonia.core.plan import Plan
+from newtonia.core.system import Stage
+from newtonia.systems.contacts.bodies import KINETIC, STATIC, Bodies
+from newtonia.systems.contacts.layout import Wall, lay_out, list_walls, outlined
+from newtonia.systems.contacts.parts import Parts
+from newtonia.systems.contacts.tolerances import MOST_EXACT_BODIES, MOST_EXACT_SHAPES, TOUCH
+
+if TYPE_CHECKING:
+    from newtonia.systems.contacts.systems import Collision, Friction, WallBounce
+
+
+class Setup:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, state = plan, plan.state
+        self.walls: list[WallBounce] = []
+        self.collision: Collision | None = None
+        self.friction: Friction | None = None
+
+        self.outline = outlined(plan)
+        self.shaped = self.outline | plan.has(Radius)
+        self.small = (
+            (self.shaped & state.moves).sum() <= MOST_EXACT_SHAPES
+            and state.moves.sum() <= MOST_EXACT_BODIES
+            and not plan.crowded
+        )
+        spins = state.spins if len(state.spins) else np.zeros_like(state.moves)
+        self.spinners = spins & self.shaped
+        self.uniform = plan.uniform and not (plan.torqued & spins).any()
+        self.parts: Parts | None = None
+        plan.later(Stage.FORCES, self.build)
+        plan.later(Stage.CONTACTS, self.install)
+
+    def twists(self, rows: Flags) -> None:
+        """Lasting contacts may twist these rows, so in a small scene the integrator turns them."""
+        if self.small:
+            self.plan.torqued |= rows & self.spinners
+
+    def join(self, system: object, rows: Flags) -> None:
+        self.plan.acts_on(system, np.flatnonzero(rows), Material)
+        self.twists(self.outline)
+
+    def build(self) -> None:
+        plan, walls = self.plan, list_walls(self.walls)
+        bodies = lay_out(plan, walls, self.collision, self.friction)
+        plan.doubts += self.doubts(bodies)
+        if not (len(bodies.movers) and (walls or self.collision) and Velocity in plan.attended):
+            return
+        self.require_masses()
+        require_room(plan, bodies, walls)
+        # Only the joints have added a constraint by now.
+        uniform = self.uniform and not plan.constraints
+        if self.small and plan.state.spins.any():  # held flights need the rotation's wrapper
+            plan.uniform = False
+        self.parts = Parts(plan, bodies, self.collision is not None, self.small, uniform)
+
+    def install(self) -> None:
+        if self.parts:
+            self.parts.install()
+
+    def require_masses(self) -> None:
+        plan = self.plan
+        colliding = np.flatnonzero(self.shaped & (plan.state.moves | self.spinners))
+        if self.collision and len(colliding) > 1:
+            plan.require_mass(self.collision, colliding)
+        twisted = self.spinners & (self.outline | (self.friction is not None))
+        plan.require_mass(self.friction or self.collision or self.walls[0], np.flatnonzero(twisted))
+
+    def doubts(self, bodies: Bodies) -> list[str]:
+        plan, found = self.plan, []
+        if not (self.walls or self.collision):
+            found.append(
+                "Friction acts only in contacts, and this world has none. Add WallBounce(...) for "
+                "a floor, or Collision(). For air resistance, use Drag."
+            )
+        if not self.friction and (bodies.material[:, (KINETIC, STATIC)] > 0).any():
+            found.append(
+                "A Material or WallBounce states a friction, but without a Friction system all "
+                "contacts are smooth. Add one: World(..., Friction())."
+            )
+        ramps = plan.has(Segment) & ~plan.state.moves | self.outline & plan.has(Fixed)
+        if self.walls and not self.collision and ramps.any():
+            found.append(
+                f"Bodies will pass through {plan.entity(int(ramps.argmax()))}, since WallBounce "
+                "makes only its own walls solid. Add Collision() to the world."
+            )
+        if any(not list_walls([system]) for system in self.walls):
+            found.append("WallBounce has no walls. Give it some, as in WallBounce(bottom=0).")
+        return found
+
+
+def require_room(plan: Plan, bodies: Bodies, walls: list[Wall]) -> None:
+    for low, high in pairwise(walls):
+        if low.axis == high.axis:
+            width, radius = high.place - low.place, bodies.radius[bodies.movers]
+            for row in bodies.movers[2 * radius * (1 - TOUCH) > width]:
+                raise SceneError(
+                    f"{plan.entity(row)} does not fit between the walls at {low.place:g} and "
+                    f"{high.place:g}. Move them apart, or make its Radius smaller."
+                )
