@@ -10,6 +10,7 @@ from newtonia import (
     Integrator,
     Mass,
     Name,
+    Orientation,
     Position,
     Radius,
     SceneError,
@@ -141,3 +142,8 @@ def test_a_mover_that_would_overflow_stays_where_it_was():
     with pytest.raises(SimulationError, match=r"time 1.*largest number"):
         world.run(5)
     assert (world.time, world.array(Position)[:, 0].tolist()) == (1, [1, 1e308])
+
+
+def test_an_angle_in_degrees_is_doubted():
+    with pytest.warns(SceneWarning, match="radians"):
+        Orientation(90)

@@ -9,6 +9,7 @@ from newtonia.core import checks
 from newtonia.core.component import Component, component, overwrite
 from newtonia.core.errors import SceneError
 from newtonia.core.jit import Floats, Table
+from newtonia.core.mistakes import doubt_degrees
 
 
 class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
@@ -137,12 +138,16 @@ class Orientation(Component):
     _role: ClassVar[str] = "orientation"
 
     def __init__(self, angle: float = 0.0, axis: Any = (0, 0, 1)) -> None:
-        half = checks.number(angle, "Orientation.angle") / 2
-        direction = unit(checks.vector(axis, "Orientation.axis"), "Orientation.axis")
-        self._fill((math.cos(half), *(math.sin(half) * part + 0.0 for part in direction)))
+        doubt_degrees(checks.number(angle, "Orientation.angle"), "Orientation.angle")
+        self._fill(quaternion_of(angle, axis))
 
     def _fill(self, quaternion: Any) -> None:
         vars(self).update(zip("wxyz", quaternion, strict=True))
+
+    def _become(self, quaternion: Any) -> None:
+        turned = Orientation()
+        turned._fill(quaternion)
+        overwrite(self, turned)
 
     def _check(self) -> None:
         if not math.isclose(math.hypot(self.w, self.x, self.y, self.z), 1, rel_tol=1e-9):
@@ -156,7 +161,7 @@ class Orientation(Component):
 
     @angle.setter
     def angle(self, value: float) -> None:
-        overwrite(self, Orientation(value))
+        self._become(quaternion_of(value, (0, 0, 1)))
 
     @property
     def quaternion(self) -> Floats:
@@ -168,14 +173,18 @@ class Orientation(Component):
         label = "Orientation.quaternion"
         if not np.iterable(value) or len([*value]) != 4:
             raise SceneError(f"{label} must be (w, x, y, z), not {value!r}.")
-        turned = Orientation()
-        turned._fill(unit([checks.number(part, label) for part in value], label))
-        overwrite(self, turned)
+        self._become(unit([checks.number(part, label) for part in value], label))
 
     @property
     def matrix(self) -> Table:
         """The rotation matrix, whose columns are the body's axes in the world frame."""
         return snapshot(rotation_matrices(np.array([self.quaternion]))[0])
+
+
+def quaternion_of(angle: Any, axis: Any) -> list[float]:
+    half = checks.number(angle, "Orientation.angle") / 2
+    direction = unit(checks.vector(axis, "Orientation.axis"), "Orientation.axis")
+    return [math.cos(half), *(math.sin(half) * part + 0.0 for part in direction)]  # never -0.0
 
 
 def unit(parts: Any, label: str) -> list[float]:

@@ -172,7 +172,8 @@ class World:
 
     @property
     def time(self) -> float:
-        return self._engine.clock.time
+        engine = self._engine
+        return engine.plan.state.time if engine.evaluating and engine.plan else engine.clock.time
 
     @property
     def dt(self) -> float:
