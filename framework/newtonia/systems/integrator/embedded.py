@@ -71,7 +71,7 @@ def advance(method: Embedded, state: State, duration: float) -> None:
         h = left if wanted >= left else min(wanted, left / 2)
         finite = try_step(stages, state, start + done, h)
         error = estimate(method, state, h) if finite else math.inf
-        factor = min(5.0, max(0.1, 0.9 * error ** (-1.0 / method.order)))
+        factor = min(5.0, max(0.1, 0.9 * max(error, 1e-300) ** (-1.0 / method.order)))
         # A step that was cut short to fit says nothing against the longer one.
         state.inner_step = max(h * factor, wanted) if h < wanted and factor > 1.0 else h * factor
         if error <= 1.0:
