@@ -151,7 +151,6 @@ def test_a_wrong_class_is_refused_where_it_is_given(make, advice):
         ({"potental": still}, "Did you mean 'potential'"),
         ({"potential_energy": still}, "Did you mean 'potential'"),
         ({"require": (Spark,)}, "Did you mean 'requires'"),
-        ({"force": lambda self, b, t: b.position * self.world.time}, "stands still"),
     ],
 )
 def test_a_likely_slip_is_doubted(members, advice):

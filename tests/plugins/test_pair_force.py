@@ -159,3 +159,18 @@ def test_two_at_one_place_are_both_named_unless_the_force_is_finite():
 def test_a_bad_cutoff_is_refused(cutoff):
     with pytest.raises(SceneError, match=r"Soft\.cutoff"):
         World(Soft(cutoff))
+
+
+def test_a_potential_that_reads_the_worlds_time_supplies_its_change():
+    class Swelling(PairForce):
+        def force(self, a, b, r):
+            return self.world.time
+
+        def potential(self, a, b, r):
+            return -self.world.time * r
+
+    world = World(Swelling(), Integrator())
+    world.spawn_many({Position: [(0, 0), (1, 0)], Velocity: (0, 0), Mass: 1})
+    world.run(1)
+    # r = 1 + t³ / 3, and the supply is −∫ r dt.
+    assert energy(world).supplied == approx(-13 / 12, rel=1e-9)

@@ -8,7 +8,7 @@ from typing import Any
 from newtonia.core.checks import flag
 from newtonia.core.errors import SceneError
 from newtonia.core.forces.reading import names_used
-from newtonia.core.mistakes import is_rule, own_names, require_method
+from newtonia.core.mistakes import own_names, require_method
 
 
 def required_kinds(force: Any) -> tuple[type, ...]:
@@ -49,8 +49,3 @@ def doubts_about(force: Any) -> Iterator[str]:
         for meant in difflib.get_close_matches(text, wanted, n=1, cutoff=0.8):
             if (meant in force._methods) == inspect.isfunction(getattr(type(force), unused)):
                 yield f"{name} has {unused!r}, which nothing uses. Did you mean {meant!r}?"
-    if {"world", "time"} <= used and not is_rule(force):
-        yield (
-            f"{name} reads world.time, which stands still during a step. "
-            "Use the `time` that its methods are given."
-        )

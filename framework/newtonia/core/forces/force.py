@@ -125,7 +125,7 @@ class Force(System):
             find = self._call("potential", selection, energies.values, results.store_energies)
             total = Hook.chain([selection.refresh, find, plan.bind(add_energies, energies)])
             potential = Hook.chain([total, plan.bind(require_finite_energies, energies)])
-            if uses_time(self.potential):
+            if uses_time(self, "potential"):
                 push.append(book_changes(plan, total))
         plan.add_force(type(self).__name__, Hook.chain(push), potential)
 

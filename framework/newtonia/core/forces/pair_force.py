@@ -10,6 +10,7 @@ from newtonia.core.checks import optional, positive
 from newtonia.core.errors import Fault
 from newtonia.core.forces import results
 from newtonia.core.forces.bodies import Selection
+from newtonia.core.forces.changing import book_changes
 from newtonia.core.forces.compiled import runs_compiled
 from newtonia.core.forces.compiling.binding import bind_compiled
 from newtonia.core.forces.encounters import report_encounters
@@ -26,6 +27,7 @@ from newtonia.core.forces.pairs import (
 from newtonia.core.forces.partners import keep_partners
 from newtonia.core.forces.plain import Store, plain_pair_call
 from newtonia.core.forces.pushes import Account
+from newtonia.core.forces.reading import names_used
 from newtonia.core.forces.tolerances import (
     BATCH_SIZE,
     CROWD,
@@ -96,8 +98,10 @@ class PairForce(Force):
         push, potential = sweep("force", results.store_pair_forces, add_pair_forces), None
         if hasattr(self, "potential"):
             potential = sweep("potential", results.store_pair_energies, add_pair_energies)
-        plan.add_force(type(self).__name__, push, potential)
         report_time_scale(self, selection, push)
+        if potential and "time" in names_used(self, "potential"):  # as in self.world.time
+            push = Hook.chain([push, book_changes(plan, potential)])
+        plan.add_force(type(self).__name__, push, potential)
         if not hasattr(self, "time_scale"):
             report_encounters(self, selection, reach)
 

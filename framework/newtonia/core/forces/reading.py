@@ -3,9 +3,7 @@
 import dis
 import functools
 import inspect
-from collections.abc import Callable
 from types import CodeType, FunctionType
-from typing import Any
 
 
 @functools.lru_cache(maxsize=1024)
@@ -28,9 +26,12 @@ def names_used(system: object, *methods: str) -> set[str]:
     return names
 
 
-def uses_time(method: Callable[..., Any]) -> bool:
-    """Whether a method `(self, bodies, time)` may look at its time."""
-    return not inspect.ismethod(method) or reads_third_argument(method.__func__.__code__)
+def uses_time(system: object, name: str) -> bool:
+    """Whether a method `(self, bodies, time)` may look at its time, or at the world's."""
+    method = getattr(system, name)
+    if not inspect.ismethod(method) or "time" in names_used(system, name):
+        return True
+    return reads_third_argument(method.__func__.__code__)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -64,7 +64,8 @@ def bind_compiled(
     for keep_whole in (False, True):
         numbers = {key: as_field(value, keep_whole) for key, value in capture.numbers.items()}
         parts: dict[str, Any] = {"system": mirror("self", numbers, capture.members), **arguments}
-        data = call_class(out.ndim, tuple((key, type(part)) for key, part in parts.items()))
+        kinds: Any = tuple((key, type(part)) for key, part in parts.items())
+        data = call_class(out.ndim, kinds)
         entry = compile_entry(data, method)
         if not isinstance(entry, Failure):
             fast = Hook.chain([*fetch, plan.bind(entry, data(out=out, **parts))])
