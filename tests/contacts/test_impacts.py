@@ -15,6 +15,7 @@ from newtonia import (
     Friction,
     Gravity,
     Impact,
+    Inertia,
     Integrator,
     Mass,
     Material,
