@@ -16,11 +16,10 @@ from newtonia_plugins.electromagnetism import Charge, Lorentz
 IONS = [("light +", 1, 1, "orange"), ("heavy +", 2, 1, "red"), ("light −", 1, -1, "sky")]
 
 
-def build(magnetic: float = 2.0, electric: float = 0.3) -> World:
+def build(magnetic: float = 2.0, electric: float = 0.6) -> World:
     render = Render(
         title="Charges in crossed fields",
         caption="Each circles with radius mv / qB. All drift at E / B, whatever their charge.",
-        velocities=True,
     )
     world = World(Lorentz((0, electric, 0), (0, 0, magnetic)), Integrator(), render)
     for name, mass, charge, color in IONS:

@@ -1,4 +1,4 @@
-"""General relativity turns Mercury's orbit, here a million times as fast as it really does."""
+"""General relativity turns Mercury's orbit, here 200,000 times as fast as it really does."""
 
 import math
 
@@ -22,7 +22,7 @@ from newtonia_plugins.relativity import Relativity
 LIGHT = 299_792_458 * ASTRONOMICAL.time / ASTRONOMICAL.length  # in au a day
 
 
-def build(exaggeration: float = 1e6) -> World:
+def build(exaggeration: float = 2e5) -> World:
     render = Render(
         title="Mercury's precession",
         caption=f"The orbit turns by 43″ a century. Here it is {exaggeration:,.0f} times that.",

@@ -27,7 +27,7 @@ def build(particles: int = 24, speed: float = 3.0) -> World:
     world = World(Coulomb(k=1), Integrator(), render)
     # The beam's charges are small, so that they hardly push each other.
     world.spawn(
-        Position(0, 0), Fixed(), Charge(4000), Radius(0.2), Name("Nucleus"), Color("yellow")
+        Position(0, 0), Fixed(), Charge(2500), Radius(0.2), Name("Nucleus"), Color("yellow")
     )
     for aim in np.linspace(-4, 4, particles):
         looks = Color("sky"), Trail(20)

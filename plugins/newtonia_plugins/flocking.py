@@ -21,9 +21,9 @@ class Flocking(Force):
     A neighbour at a distance r counts with the weight exp(−r² / sight²).
     """
 
-    alignment: float = 1.0
+    alignment: float = 0.7
     cohesion: float = 0.3
-    spacing: float = 1.0
+    spacing: float = 2.0
     sight: float = 2.0
     requires = (Bird,)
 

@@ -1,6 +1,9 @@
 """Adding the forces and torques that a user's method has found to the state, with their power."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 from newtonia.core.errors import Fault
 from newtonia.core.jit import Floats, Ints, Record, Vectors, kernel
@@ -41,15 +44,23 @@ class Pushes(Record):
 
 @kernel
 def add_forces(pushes: Pushes, state: State) -> None:
-    values, acceleration, velocity = pushes.values, state.acceleration, state.velocity
-    power = 0.0
-    for k, i in enumerate(pushes.rows):
+    rows, values, acceleration = pushes.rows, pushes.values, state.acceleration
+    velocity, inverse_mass, power = state.velocity, state.inverse_mass, 0.0
+    for k in range(len(rows)):
+        i: Any = np.uint64(rows[k])  # unsigned, which spares a test at each use
         force = row(values, k)
-        if not math.isfinite(force.x + force.y + force.z):
-            note_failure(pushes.account, state, i)
-        add_to(acceleration, i, force * state.inverse_mass[i])
-        power += dot(force, row(velocity, i)) if state.moves[i] else 0.0
+        add_to(acceleration, i, force * inverse_mass[i])
+        power += dot(force, row(velocity, i))
+    if not math.isfinite(power):  # as it is if any force is not, even on a body at rest
+        find_failure(pushes, state)
     book(pushes.account, state, power)
+
+
+@kernel
+def find_failure(pushes: Pushes, state: State) -> None:
+    for k, i in enumerate(pushes.rows):
+        if not all_finite(pushes.values[k]):
+            note_failure(pushes.account, state, i)
 
 
 @kernel

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
+import numba
 import numpy as np
 from numba import types
 
@@ -14,16 +15,15 @@ from newtonia.core.forces.compiling import handover
 from newtonia.core.forces.compiling.capture import Capture, Members
 from newtonia.core.forces.compiling.failures import describe_assignment, describe_failure
 from newtonia.core.forces.compiling.mirrors import arrays_in, mirror
-from newtonia.core.forces.compiling.rebuild import jit
 from newtonia.core.forces.pairs import Batch
 from newtonia.core.forces.plain import label
 from newtonia.core.forces.tolerances import MOST_QUIET_RECOMPILES
-from newtonia.core.jit import Floats, Hook, Ints, Record, Shape
+from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, call
 from newtonia.core.jit.records import array_type
 from newtonia.core.plan import Plan
 
 # By whether it is a pair's, the method's name, and the number of axes that it returns.
-STORES: dict[tuple[bool, str, int], Callable[..., float]] = {
+STORES: dict[tuple[bool, str, int], Callable[..., bool]] = {
     (False, "force", 2): handover.store_forces,
     (False, "torque", 2): handover.store_torques,
     (False, "potential", 1): handover.store_each,
@@ -68,9 +68,8 @@ def bind_compiled(
         data = call_class(out.ndim, kinds)
         entry = compile_entry(data, method)
         if not isinstance(entry, Failure):
-            fast = Hook.chain([*fetch, plan.bind(entry, data(out=out, **parts))])
-            forms = handover.Attempt(fast=fast, plain=Hook.python(plain, plan.state))
-            return plan.bind(handover.attempt, forms)
+            record = data(out=out, plain=Hook.python(plain, plan.state), **parts)
+            return Hook.chain([*fetch, plan.bind(entry, record)])
     return refusal(plan, plain, describe_failure(name, entry.error, capture.codes))
 
 
@@ -139,7 +138,7 @@ def take_class(dtype: str, narrow: bool) -> Any:
 @functools.cache
 def call_class(axes: int, parts: tuple[tuple[str, type], ...]) -> Any:
     out = Annotated[np.ndarray, Shape("float64", (None, 3)[:axes])]
-    return type("Call", (Record,), {"__annotations__": {"out": out, **dict(parts)}})
+    return type("Call", (Record,), {"__annotations__": {"out": out, "plain": Hook, **dict(parts)}})
 
 
 @functools.cache
@@ -159,16 +158,30 @@ def compile_entry(data: type[Record], name: str) -> Any:
     axes = getattr(result, "ndim", 0 if isinstance(result, types.Number) else -1)
     if not real or (store := STORES.get((paired, name, axes))) is None:
         return Failure(TypeError("it must return a NumPy array of real numbers, on every path"))
+    return numba.njit(entry_for(method, store, paired), no_cfunc_wrapper=True)
 
-    def for_bodies(data: Any, state: Any) -> float:
-        return store(method(data.system, data.bodies, state.time), data.out)
 
-    def for_pairs(data: Any, state: Any) -> float:
-        count = data.batch.count
-        result = method(data.system, data.a, data.b, data.batch.r[:count])
-        return store(result, data.out[:count])
+def entry_for(method: Any, store: Callable[..., bool], paired: bool) -> Callable[..., None]:
+    """If the compiled form fails, the plain one runs, and fails with the user's own traceback."""
 
-    return jit(for_pairs if paired else for_bodies)
+    def for_bodies(data: Any, state: Any) -> None:
+        try:
+            stored = store(method(data.system, data.bodies, state.time), data.out)
+        except Exception:
+            stored = False
+        if not stored:
+            call(data.plain, state)
+
+    def for_pairs(data: Any, state: Any) -> None:
+        r, out = data.batch.r[: data.batch.count], data.out[: data.batch.count]
+        try:
+            stored = store(method(data.system, data.a, data.b, r), out)
+        except Exception:
+            stored = False
+        if not stored:
+            call(data.plain, state)
+
+    return for_pairs if paired else for_bodies
 
 
 def omitted(method: Any, given: int) -> tuple[Any, ...]:

@@ -12,10 +12,6 @@ from newtonia.core.forces.compiling.stand_ins import STAND_INS
 OPTIONS = {"error_model": "numpy", "boundscheck": True}
 
 
-def jit(function: Any) -> Any:
-    return numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)
-
-
 def rebuild(node: Node, callers: dict[CodeType, Any]) -> Any:
     if isinstance(node, Constant):
         return STAND_INS.get(id(node.value), node.value)
@@ -30,7 +26,8 @@ def rebuild_function(node: Function, callers: dict[CodeType, Any]) -> Any:
     scope: dict[str, Any] = {"__name__": __name__, "__builtins__": __builtins__}
     defaults = tuple(rebuild(value, callers) for value in node.defaults)
     cells = tuple(CellType() for _ in node.cells)
-    dispatcher = jit(FunctionType(node.code, scope, None, defaults, cells))
+    function = FunctionType(node.code, scope, None, defaults, cells)
+    dispatcher = numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)
     callers = callers | {node.code: dispatcher}
     scope.update({name: rebuild(value, callers) for name, value in node.globals})
     for cell, value in zip(cells, node.cells, strict=True):
