@@ -77,6 +77,6 @@ class Color(Component):
 
 @component
 class Trail(Component):
-    """Draws the path of the last `duration` of simulated time, or with None the whole path."""
+    """Draws the path of the last `duration` of simulated time; with None, all that is kept."""
 
     duration: float | None = checked(optional(positive), None)

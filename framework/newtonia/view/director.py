@@ -32,7 +32,10 @@ class Director:
 
     def follow(self, body: Entity | None) -> None:
         """Letting go leaves the camera where it is."""
-        self.centring = body is not None or (self.centring and self.followed is None)
+        if body is not None:
+            self.centring = True
+        elif self.followed is not None:
+            self.centring = self.fitting = False
         self.followed, self.anchor = body, None
 
     def zoom(self, factor: float, about: tuple[float, float] | None = None) -> None:
