@@ -305,4 +305,4 @@ def test_any_scene_at_any_scale_and_zoom_can_be_drawn(seed, size, solid):
         view.director.zoom(zoom, (500, 300))
         for shape in view.sheet(SIZE).shapes:
             numbers = shape[:2] if isinstance(shape, Text | Lines | Balls) else shape[:1]
-            assert all(np.abs(part).max() < 1e4 for part in numbers)
+            assert all(np.abs(part).max() < 1e4 for part in numbers), shape

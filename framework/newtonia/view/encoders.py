@@ -3,9 +3,13 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
+
+UNCHANGED = 255  # the palette's transparent entry
+EXACT_COLORS = 10
 
 
 def write_gif(path: Path, frames: Iterable[Image.Image], fps: float) -> None:
@@ -14,20 +18,43 @@ def write_gif(path: Path, frames: Iterable[Image.Image], fps: float) -> None:
 
 
 def stream_gif(file: BinaryIO, frames: Iterable[Image.Image], fps: float) -> None:
-    """Each frame holds only the box that changed, in its own 256 colors."""
+    """Each frame holds only the pixels that changed, in colors of its own."""
     last = None
     for index, frame in enumerate(frames):
-        changed = ImageChops.difference(frame, last).getbbox() if last else (0, 0, *frame.size)
-        box = changed or (0, 0, 1, 1)
-        part = frame.crop(box).quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
         if last is None:
+            box, part = (0, 0, *frame.size), indexed(frame)
             file.writelines(GifImagePlugin.getheader(part, info={"loop": 0})[0])
+        else:
+            box = ImageChops.difference(frame, last).getbbox() or (0, 0, 1, 1)
+            part = indexed(frame.crop(box), last.crop(box))
         # A GIF counts in hundredths of a second, so round the running time, not each frame's.
         hundredths = round(100 * (index + 1) / fps) - round(100 * index / fps)
-        options = {"duration": 10 * hundredths, "include_color_table": True, "disposal": 1}
-        file.writelines(GifImagePlugin.getdata(part, box[:2], **options))
+        options = {"include_color_table": True, "disposal": 1, "transparency": UNCHANGED}
+        file.writelines(GifImagePlugin.getdata(part, box[:2], duration=10 * hundredths, **options))
         last = frame
     file.write(b";")
+
+
+def indexed(image: Image.Image, before: Image.Image | None = None) -> Image.Image:
+    """The commonest colors are kept exactly, or a moving body would leave a smear on them."""
+    rough = image.quantize(UNCHANGED - EXACT_COLORS, Image.Quantize.FASTOCTREE)
+    palette, indices, pixels = np.zeros((256, 3), np.uint8), np.array(rough), packed(image)
+    found = np.reshape(rough.getpalette() or [], (-1, 3))
+    palette[: len(found)] = found
+    colors, counts = np.unique(pixels[::3, ::3], return_counts=True)
+    for slot, color in enumerate(colors[np.argsort(-counts)[:EXACT_COLORS]], 1):
+        indices[pixels == color] = UNCHANGED - slot
+        palette[UNCHANGED - slot] = np.array([color]).view(np.uint8)[:3]
+    if before is not None:
+        indices[pixels == packed(before)] = UNCHANGED
+    result = Image.fromarray(indices)
+    result.putpalette(palette.tobytes())
+    return result
+
+
+def packed(image: Image.Image) -> Any:
+    """One number for each pixel."""
+    return np.asarray(image.convert("RGBA")).view(np.uint32)[..., 0]
 
 
 def write_mp4(path: Path, frames: Iterable[Image.Image], fps: float) -> None:

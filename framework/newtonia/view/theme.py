@@ -10,8 +10,8 @@ from newtonia.core.jit import Table
 LUMA = np.array([0.299, 0.587, 0.114, 0.0])
 
 
-def shade(name: str, opacity: float = 1.0) -> Rgba:
-    return (*color(name, "A theme's color")[:3], opacity)
+def shade(name: str) -> Rgba:
+    return color(name, "A theme's color")
 
 
 # For bodies and curves that have no color of their own.
@@ -71,7 +71,7 @@ THEMES = {
         grid=shade("#1b2740"),
         wall=shade("#222e46"),
         wall_edge=shade("#8194b6"),
-        panel=shade("#16213a", 0.95),
+        panel=shade("#16213a"),
         border=shade("#3a4a69"),
         ink=shade("#f1f4fa"),
         muted=shade("#a3b1c9"),
@@ -85,7 +85,7 @@ THEMES = {
         grid=shade("#dfe7f1"),
         wall=shade("#d9e1ec"),
         wall_edge=shade("#55657f"),
-        panel=shade("#ffffff", 0.95),
+        panel=shade("#ffffff"),
         border=shade("#b2bfd1"),
         ink=shade("#141d2b"),
         muted=shade("#4b5970"),

@@ -35,7 +35,7 @@ DESIGN_SIZE = (1280, 720)  # a larger or smaller picture is this layout, scaled
 def sheet_size(width: float, height: float) -> tuple[float, float]:
     """Text grows with a window that fills a projector, and shrinks only so far in a small one."""
     scale = min(width / DESIGN_SIZE[0], height / DESIGN_SIZE[1])
-    scale = max(scale, min(1.25 * scale, 1.0)) if scale < 1 else scale
+    scale = max(scale, min(1.14 * scale, 1.0)) if scale < 1 else scale
     return width / scale, height / scale
 
 
@@ -123,7 +123,7 @@ class View:
         wanted = self.dashboard.cards(self.render, options.energy, lambda: frame, self.pace)
         room = sheet.area._replace(bottom=size[1] - footer)
         placed = cards.arrange(wanted, room)
-        right = min((rect.left for _, rect in placed), default=room.right)
+        right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
         self.camera.stage = Rect(0, dashboard.heading_height(options, right), right, room.bottom)
         survey = self.aim(math.inf if self.frame is None else seconds)
         labels = Labels(self.camera.stage, self.label_sides)

@@ -11,7 +11,7 @@ from newtonia.view.paint.shapes import Finish, Rect, Sheet
 from newtonia.view.theme import Theme
 
 WIDTH, GAP, PADDING, TITLE = 310, 10, 12, 26
-ROW, SLIDER = 22, 42
+ROW, SLIDER, HEADING = 22, 42, 70
 KEY_SYMBOLS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
@@ -48,6 +48,8 @@ def arrange(cards: list[Card], room: Rect) -> list[tuple[Card, Rect]]:
         spare = room.height - GAP - sum(card.least + card.trim + GAP for card in column)
         share = min(1.0, max(0.0, spare) / (sum(card.most - card.least for card in column) or 1))
         right, top = room.right - GAP - index * (WIDTH + GAP), room.top + GAP
+        if index and spare > room.height / 2:
+            top += HEADING  # too little to give up a column of the stage for, so it floats
         for card in column:
             height = round(card.trim + card.least + share * (card.most - card.least))
             placed.append((card, Rect(right - WIDTH, top, right, top + height)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from newtonia.core.errors import SceneError
 from newtonia.core.jit import Floats, Table
-from newtonia.view.figures import RAISED, round_step, tick_figure, ticks
+from newtonia.view.figures import RAISED, Unit, round_step, tick_figure, ticks
 from newtonia.view.paint.clipping import clip_lines, limits_of
 from newtonia.view.paint.lettering import shortened, text_width
 from newtonia.view.paint.shapes import Rect, dashes
@@ -19,6 +19,7 @@ from newtonia.view.theme import SERIES, mixed
 MOST_SAMPLES = 2048
 SMALL = 12.5  # the size of figures on the axes
 FLAT_SHARE = 1e-6  # a curve that varies by less than this share of itself is drawn level
+BARE = Unit("", 1.0)
 Span = tuple[float, float]
 
 
@@ -46,7 +47,9 @@ def span_of(values: Floats, padding: float = 0.06) -> Span:
 class Axes:
     """A framed plot area, with round figures along two sides."""
 
-    def __init__(self, frame: Frame, rect: Rect, x: Span, y: Span, scale: str = "linear") -> None:
+    def __init__(
+        self, frame: Frame, rect: Rect, x: Span, y: Span, scale: str, unit: Unit = BARE
+    ) -> None:
         """`scale` is "linear", "log" where y holds logarithms, or "bare" for no figures on y."""
         self.sheet, self.theme, self.x, self.y = frame.sheet, frame.theme, x, y
         y_step = round_step((y[1] - y[0]) / max(2.5, (rect.height - 18) / 26))
@@ -69,10 +72,17 @@ class Axes:
         self.sheet.bars(rules, mixed(self.theme.grid, self.theme.border, 0.3))
         for place, name in zip(down, names, strict=True):
             self.sheet.text(area.left - 6, place, name, self.theme.muted, SMALL, "right")
-        for place, value in zip(across, marks, strict=True):
-            name = tick_figure(value, x_step)
-            if place + text_width(name, SMALL) / 2 < rect.right + 10:
-                self.sheet.text(place, area.bottom + 11, name, self.theme.muted, SMALL, "center")
+        self.draw_x_figures(across, [tick_figure(value, x_step) for value in marks], unit, rect)
+
+    def draw_x_figures(self, places: Floats, names: list[str], unit: Unit, rect: Rect) -> None:
+        """From the right, where the last one carries the unit."""
+        free, names = rect.right + 8, [*names[:-1], *map(unit.after, names[-1:])]
+        for place, name in reversed(list(zip(places, names, strict=True))):
+            half = text_width(name, SMALL) / 2
+            x = min(place, free - half) if name is names[-1] else place
+            if x + half <= free:
+                self.sheet.text(x, self.area.bottom + 11, name, self.theme.muted, SMALL, "center")
+                free = x - half - 6
 
     def pixels(self, x: Floats, y: Floats) -> Table:
         area, (left, right), (low, high) = self.area, self.x, self.y
@@ -155,10 +165,10 @@ class PlotChart:
         if plot.duration:
             start = max(start, now - plot.duration)
             samples = samples[max(0, int(np.searchsorted(samples[:, 0], start)) - 1) :]
-        x, curves, unit = samples[:, 1], samples[:, 2:].T, 1.0
+        x, curves, unit = samples[:, 1], samples[:, 2:].T, BARE
         if plot.against is None:
             span = (start, start + (plot.duration or round_step(max(now - start, 2 * pace))))
-            unit = frame.measures.time(max(now, 10 * pace)).size
+            unit = frame.measures.time(max(now, 10 * pace))
         else:
             span = span_of(x)
         ideal_x = np.linspace(*span, 160 if plot.theory else 0)
@@ -174,15 +184,11 @@ class PlotChart:
         entries = [(name, color) for name, color in zip(plot.curves, colors, strict=True) if name]
         rect = draw_legend(frame, rect, entries + [("theory", None)] * bool(plot.theory))
         scale = "log" if plot.log else "linear"
-        axes = Axes(frame, rect, (span[0] / unit, span[1] / unit), limits, scale)
+        axes = Axes(frame, rect, (span[0] / unit.size, span[1] / unit.size), limits, scale, unit)
         for curve, color in zip(curves, colors, strict=True):
-            axes.curve(x / unit, curve, color)
+            axes.curve(x / unit.size, curve, color)
         if plot.theory:
-            axes.curve(ideal_x / unit, ideal, frame.theme.ink, dashed=True)
-        if plot.against is None:
-            label = frame.measures.time(max(now, 10 * pace)).after("").strip()
-            corner = axes.area.right - 4, axes.area.bottom - 9
-            frame.sheet.text(*corner, f"t ({label})", frame.theme.muted, SMALL, "right")
+            axes.curve(ideal_x / unit.size, ideal, frame.theme.ink, dashed=True)
 
     def colors(self, frame: Frame) -> Table:
         rows = {name: row for row, name in frame.survey.names.items()}

@@ -66,4 +66,4 @@ class Frame:
     def in_view(self, row: int) -> bool:
         x, y, nearness = self.flat[row]
         behind = self.camera.three_d and nearness >= NEAREST
-        return not behind and self.sheet.area.grown(self.sizes[row]).holds(x, y)
+        return not behind and self.sheet.area.grown(min(self.sizes[row], 200)).holds(x, y)

@@ -24,6 +24,7 @@ class Labels:
         self.taken: list[Rect] = []
         self.bodies: list[Rect] = []
         self.texts: list[Text] = []
+        self.floating: list[Text] = []  # those that may come to lie over lines, and get a halo
         self.waiting: list[Callable[[], None]] = []
 
     def beside(
@@ -66,7 +67,8 @@ class Labels:
                 fits = self.room.holds(box.left, box.top) and self.room.holds(box.right, box.bottom)
                 if fits and not any(box.meets(other) for other in obstacles):
                     self.sides[key] = side
-                    self.add(Text(x, y, text, color, size, "center", False))
+                    self.floating.append(Text(x, y, text, color, size, "center", False))
+                    self.add(self.floating[-1])
                     return
 
     def add(self, text: Text) -> None:
@@ -78,8 +80,6 @@ class Labels:
             self.texts.append(text)
 
     def draw(self, sheet: Sheet) -> None:
-        halo = (*sheet.background[:3], 0.75)
-        sheet.shapes += [
-            text._replace(color=halo, spread=2) for text in self.texts if text.size > 13
-        ]
+        halo = (*sheet.background[:3], 0.7)
+        sheet.shapes += [text._replace(color=halo, spread=2) for text in self.floating]
         sheet.shapes += self.texts

@@ -73,6 +73,9 @@ class Trails:
         earlier, gap = self.states[self.count - 2], time - self.times[self.count - 2]
         change = np.square(state[:, 3:] - earlier[:, 3:]).sum(axis=1)
         steady = change <= NEW_SAMPLE_CHANGE**2 * np.square(earlier[:, 3:]).sum(axis=1)
+        moved = state[:, :3] - earlier[:, :3]  # a rule may move a body without any velocity
+        unexplained = moved - gap * (state[:, 3:] + earlier[:, 3:]) / 2
+        steady &= dot(unexplained, unexplained) <= NEW_SAMPLE_CHANGE**2 * dot(moved, moved)
         return bool(gap < LONGEST_GAP * pace and steady.all())
 
     def draw(self, frame: Frame, rows: Ints, shown: Ints, origin: int | None) -> None:
@@ -131,6 +134,7 @@ class Curves:
         self.kinked = dot(leaving, arriving) < KINK * np.sqrt(out * back)
         change = leaving - arriving
         self.bend = np.sqrt(dot(change, change)) / 8
+        self.placed = out + back == 0  # nothing tells how these bend, so each gets a piece
         self.corner = dot(self.chords - arriving, change) / np.maximum(64 * self.bend**2, 1e-300)
 
     def at(self, which: Ints, shares: Floats) -> Table:
@@ -154,7 +158,7 @@ class Curves:
         needs *= min(1.0, MOST_PIECES / (needs.sum() + 1))
         counts = np.diff(np.cumsum(needs).astype(int), prepend=0)
         sharp = self.kinked[real] & (self.bend[real] * scale > FLATNESS)
-        counts = np.maximum(counts, opens | np.roll(opens | sharp, -1))
+        counts = np.maximum(counts, opens | np.roll(opens | sharp, -1) | self.placed[real])
         counts[sharp] = 2
         which, first = np.repeat(real, counts), np.cumsum(counts) - counts
         shares = (np.arange(len(which)) + 1 - np.repeat(first, counts)) / np.repeat(counts, counts)

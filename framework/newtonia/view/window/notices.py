@@ -23,7 +23,7 @@ def notice(sheet: Sheet, theme: Theme, title: str, height: float, alarming: bool
     (x, y), half = map(round, sheet.area.middle), min(380, sheet.area.width / 2 - 10)
     top = max(8, y - 28 - (height + 70) // 2)
     rect = Rect(x - half, top, x + half, top + height + 70)
-    sheet.panel(rect, (*theme.panel[:3], 1), theme.alarm if alarming else theme.border, 12)
+    sheet.panel(rect, theme.panel, theme.alarm if alarming else theme.border, 12)
     sheet.text(
         rect.left + 24, top + 30, title, theme.alarm if alarming else theme.ink, 19, bold=True
     )

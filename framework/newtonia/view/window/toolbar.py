@@ -29,7 +29,7 @@ class Toolbar:
         self.zones: dict[str, Zone] = {}
 
     def draw(self) -> dict[str, Zone]:
-        self.sheet.bars(self.area, (*self.theme.panel[:3], 1))
+        self.sheet.bars(self.area, self.theme.panel)
         self.sheet.bars(self.area._replace(bottom=self.area.top + 1), self.theme.border)
         self.draw_transport()
         self.draw_speed(Rect(152, self.area.top + 7, 362, self.area.bottom))
@@ -86,7 +86,7 @@ class Toolbar:
                 rect.left + text_width(reached, 14) + 20,
                 self.area.top - 6,
             )
-            self.sheet.panel(note, (*self.theme.panel[:3], 1), self.theme.alarm)
+            self.sheet.panel(note, self.theme.panel, self.theme.alarm)
             self.sheet.text(*note.middle, reached, self.theme.alarm, 14, "center")
         self.slider(name, rect, text, player.rate, SPEED_DECADES, player.set_rate)
 
