@@ -57,7 +57,7 @@ def screen():
         report = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         report(f"The window tests need {' and '.join(missing)}.")
     reader, writer = os.pipe()
-    # With -terminate it ends when this process lets go of it. Ending it sooner would make Xlib exit.
+    # With -terminate it ends when this process does. Ending it sooner would make Xlib exit.
     options = ["-displayfd", str(writer), "-screen", "0", "1600x900x24", "-nolisten", "tcp"]
     server = subprocess.Popen(
         ["Xvfb", *options, "-terminate"],

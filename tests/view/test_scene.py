@@ -279,7 +279,7 @@ def test_text_and_curves_stand_out_from_the_background(name):
 @given(st.integers(0, 10**6), st.sampled_from([1e-10, 1, 1e12]), st.booleans())
 def test_any_scene_at_any_scale_and_zoom_can_be_drawn(seed, size, solid):
     rng = np.random.default_rng(seed)
-    overlays = {name: rng.random() < 0.6 for name in ("velocities", "forces", "orbits", "energy")}
+    overlays = {name: rng.random() < 0.6 for name in ("velocities", "orbits", "names", "grid")}
     gravity = Gravity(G=size**3) if rng.random() < 0.5 else Gravity(field=(0, -size))
     systems = gravity, Springs(), Joints(), RigidRotation(), Integrator()
     world = World(*systems, Render(trails=True, **overlays), dt=0.01)
@@ -298,7 +298,7 @@ def test_any_scene_at_any_scale_and_zoom_can_be_drawn(seed, size, solid):
         world.spawn([*links, Pivot(body, at=hook)][rng.integers(3 + (Inertia in body))])
     if rng.random() < 0.5:
         world.spawn(Name("ramp"), Position(0, 0), Segment((0, 0), (size, size)), Fixed())
-    view = View(world)
+    view = View(world, pace=1)
     view.sheet(SIZE)
     for zoom in (1, 1e-6, 1e9, 1e30):
         view.director.follow(bodies[0] if bodies and rng.random() < 0.5 else None)

@@ -17,7 +17,9 @@ LARGEST_FINE_PICTURE = 4_000_000  # pixels; a larger one is smoothed less, to sp
 
 def picture(world: World, duration: float, size: tuple[int, int]) -> Image.Image:
     """The world after running for `duration`, with the trails and plots of that run."""
-    view, start = View(world), world.time
+    start = world.time
+    # A pace from the time itself gives the clock four digits, and needs no forces to be compiled.
+    view = View(world, pace=(start + duration) / 10 or 1.0)
     if duration:
         view.sheet(sheet_size(*size))
         with progress("Running") as report:

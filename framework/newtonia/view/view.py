@@ -42,7 +42,12 @@ def sheet_size(width: float, height: float) -> tuple[float, float]:
 class View:
     """`options` starts as a copy of the world's Render, and is what keys and buttons change."""
 
-    def __init__(self, world: World, on_error: Callable[[Exception], None] | None = None) -> None:
+    def __init__(
+        self,
+        world: World,
+        on_error: Callable[[Exception], None] | None = None,
+        pace: float | None = None,
+    ) -> None:
         self.world, self.on_error = world, on_error
         self.render, self.options = render_of(world), Render()
         self.seen: dict[str, Any] = {}
@@ -52,7 +57,7 @@ class View:
         self.covered: list[Rect] = []
         self.label_sides: dict[Hashable, int] = {}
         self.forget()
-        self.pace = self.guard(natural_speed, partial(natural_speed, world)) or 1.0
+        self.pace = pace or self.guard(natural_speed, partial(natural_speed, world)) or 1.0
         self.take_settings()
         self.look()
 

@@ -240,7 +240,8 @@ class HistogramChart:
                 f"The histogram {self.histogram.title!r} needs a flat list of numbers. For "
                 "speeds, use `np.linalg.norm(world.array(Velocity), axis=1)`."
             )
-        return values[np.isfinite(values)]
+        finite: Floats = values[np.isfinite(values)]
+        return finite
 
     def widened(self, values: Floats) -> Span:
         low, high = span_of(values, 0.0)

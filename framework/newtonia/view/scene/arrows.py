@@ -106,7 +106,7 @@ def sidestep(span: Floats, earlier: list[Floats]) -> Floats:
     """Moves an arrow aside from longer ones that would hide it."""
     length = math.hypot(*span) or 1.0
     alike = sum(span @ other > 0.99 * length * math.hypot(*other) for other in earlier)
-    return np.array([span[1], -span[0]], float) * float(11 * alike / length)
+    return np.array([span[1] / length * 11 * alike, -span[0] / length * 11 * alike])
 
 
 def label(

@@ -39,7 +39,8 @@ def points_at(orbit: Orbit, anomalies: Table) -> Table:
     towards_node = np.array([math.cos(node), math.sin(node), 0])
     ahead = np.array([-math.sin(node), math.cos(node), 0]) * math.cos(tilt) + (0, 0, math.sin(tilt))
     in_plane = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
-    return in_plane @ np.array([towards_node, ahead], float)
+    points: Table = in_plane @ np.array([towards_node, ahead])
+    return points
 
 
 def draw_conics(frame: Frame, chosen: int | None) -> None:

@@ -71,7 +71,7 @@ def draw_grid_figures(frame: Frame) -> None:
         crowded = axis == 0 and text_width(longest, 13) > step * frame.camera.scale - 12
         for value, place, text in zip(values, places, texts, strict=True):
             half = text_width(text, 13) / 2
-            x, y = (place, stage.bottom - 11) if axis == 0 else (stage.left + 8 + half, place)
+            x, y = (place, stage.bottom - 11) if axis == 0 else (stage.left + 6 + half, place - 10)
             inside = half + 30 < x < stage.right - half or axis == 1
             inside &= axis == 0 or stage.top + 12 < y < stage.bottom - 28
             box = Rect(x - half, y - 8, x + half, y + 8)
