@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from newtonia.components.links import Link
-from newtonia.components.motion import Position
 from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.plan import Plan
 from newtonia.core.rigid import to_world
@@ -33,10 +31,7 @@ def find_ends(plan: Plan, system: object, links: Sequence[Link]) -> Ends:
     attached = [end for link in links for end in link._ends()]
     body = np.array([plan.row(e) if isinstance(e, Entity) else FIXED_POINT for e, _ in attached])
     offset = np.array([at if isinstance(e, Entity) else e for e, at in attached], float)
-    bodies = body[body != FIXED_POINT]
-    for lost in bodies[~plan.has(Position)[bodies]]:
-        raise SceneError(f"{plan.entity(lost)} is on a link, so it needs a Position. Give it one.")
-    plan.require_mass(system, bodies)
+    plan.require_mass(system, body[body != FIXED_POINT])
     turns = (body != FIXED_POINT) & offset.any(axis=1)
     if turns.any():
         plan.orient()

@@ -101,7 +101,8 @@ def restore_lengths(solver: Solver, state: State) -> None:
     for attempt in range(MOST_PASSES):
         update(solver, state)
         worst, k = worst_error(solver)
-        small = abs(c.error[k]) <= CONTRADICTION * c.size[k]
+        error = abs(c.error[k])
+        small = error <= CONTRADICTION * c.size[k]
         if worst <= 1.0 or (small and attempt > 0 and worst > 0.9 * before):
             return
         if attempt == MOST_PASSES - 1:
@@ -112,13 +113,13 @@ def restore_lengths(solver: Solver, state: State) -> None:
             solver.b[k], solver.may_pull[k], solver.margin[k] = c.error[k], True, c.blur[k] / 2
         resolve(solver, state)
         if not small:
-            shorten(c, solver.multiplier)
+            shorten(c, solver.multiplier, error)
         shift(c, state, solver.multiplier)
 
 
 @kernel
-def shorten(c: Constraints, multiplier: Floats) -> None:
-    """Scale a shift down until it swings no link too far for J to hold."""
+def shorten(c: Constraints, multiplier: Floats, error: float) -> None:
+    """Scale down a shift that swings a link by far more than the error that it is to mend."""
     sway, twist = c.sway, c.twist
     clear(sway)
     clear(twist)
@@ -131,7 +132,7 @@ def shorten(c: Constraints, multiplier: Floats) -> None:
         apart = row(sway, c.place[e]) - row(sway, c.place[e ^ 1])
         if c.form[k] != ALONG_AXIS:
             across = norm(cross(apart, row(c.direction, e)))
-            largest = max(largest, across / (c.size[k] + max(c.error[k], 0.0)))
+            largest = max(largest, across / (c.size[k] + error))
         largest = max(largest, norm(row(twist, c.place[e])))
     for k in range(len(multiplier)):
         multiplier[k] *= LONGEST_SHIFT / largest

@@ -6,9 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from newtonia.components.matter import Inertia
-from newtonia.components.motion import AngularVelocity, Fixed, Orientation
+from newtonia.components.motion import Fixed
 from newtonia.core.checks import checked, flag, one_of
-from newtonia.core.errors import SceneError
 from newtonia.core.jit import Hook, Ints, Matrices, Record, kernel
 from newtonia.core.plan import Plan
 from newtonia.core.state import State, tick
@@ -37,11 +36,6 @@ class RigidRotation(System):
         plan.acts_on(self, rows, Inertia)
         if not len(rows):
             return
-        for lost in rows[~plan.has(Orientation, AngularVelocity)[rows]]:
-            raise SceneError(
-                f"{plan.entity(lost)} has an Inertia, so it needs both an Orientation and an "
-                "AngularVelocity. To stop it spinning, delete its Inertia."
-            )
         state.spins = spins
         state.inverse_inertia[rows] = invert(state.inertia[rows])
         if self.method == "auto":
@@ -65,7 +59,7 @@ class RigidRotation(System):
         plan.add_time_scale("RigidRotation", lambda: radian_time(state, state.turning))
         plan.add_time_scale(
             "RigidRotation",
-            lambda: radian_time(state, tumbling(state, rows)),
+            lambda: math.tau * radian_time(state, tumbling(state, rows)),  # only to be watched
             stiff=False,
             sets_pace=True,
         )
