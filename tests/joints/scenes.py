@@ -44,4 +44,4 @@ def place(body):
 def length_error(world):
     errors = [abs(rod._span() - rod.length) for _, rod in world.query(Rod)]
     errors += [rope._span() - rope.length for _, rope in world.query(Rope)]
-    return max(errors + [math.dist(*pivot._path()) for _, pivot in world.query(Pivot)])
+    return max(errors + [math.dist(*pivot._path()) for _, pivot in world.query(Pivot)], default=0)

@@ -8,7 +8,7 @@ import math
 
 from newtonia.core.checkpoint import Checkpoint, remember, rewind
 from newtonia.core.errors import Fault
-from newtonia.core.jit import Floats, Record, Vectors, call, check_interrupt, kernel
+from newtonia.core.jit import Floats, Hook, Record, Vectors, call, check_interrupt, kernel
 from newtonia.core.state import State, accelerate
 from newtonia.core.tolerances import EPSILON
 from newtonia.core.vectors import copy_into, dot, row
@@ -21,7 +21,6 @@ from newtonia.systems.joints.constraints import (
 from newtonia.systems.joints.projection import (
     Stepping,
     absorb_edits,
-    hold,
     remove_drift,
     repair,
 )
@@ -53,13 +52,15 @@ class Pieces(Record):
     stepping: Stepping
     ropes: Ropes
     fixed_step: bool
-    has_loop: bool
     start: Checkpoint
     start_direction: Vectors
     overshoot: Floats
     early: Floats  # the overshoots at the two ends of the time that holds the event
     late: Floats
     scale: float = 0.0  # of the accelerations at the start
+    begin: Hook = Record.blank()
+    attempt: Hook = Record.blank()
+    require_finite_tension: Hook = Record.blank()
 
 
 @kernel
@@ -68,15 +69,15 @@ def advance(pieces: Pieces, state: State, h: float) -> None:
     left, events = h, 0
     absorb_edits(stepping, state)
     while left > 0.0:
-        piece = begin(pieces, state, left)
-        worst = attempt(pieces, state, piece)
+        piece = call(pieces.begin, state, left)
+        worst = call(pieces.attempt, state, piece)
         if worst > 0.5 and events < MOST_EVENTS:
             piece, events = find_event(pieces, state, piece), events + 1
         solver.frozen = False
         left -= piece
         if worst > -0.5:
             added = repair(stepping, state)
-            loss = hold(solver, state)
+            loss = call(stepping.hold, state)
             state.dissipated += loss - added
         if left > 0.0:
             check_interrupt()
@@ -88,8 +89,7 @@ def begin(pieces: Pieces, state: State, left: float) -> float:
     solver, ropes, c = pieces.stepping.solver, pieces.ropes, pieces.stepping.solver.constraints
     accelerate(state)
     solver.frozen, pieces.scale, piece = True, c.acceleration_scale, left
-    if pieces.has_loop:
-        require_finite_tension(pieces, state)
+    call(pieces.require_finite_tension, state)
     if not pieces.fixed_step:
         piece /= max(1.0, math.ceil(left * swing_rate(c, state) / LONGEST_SWING))
     caught = False
@@ -102,7 +102,7 @@ def begin(pieces: Pieces, state: State, left: float) -> float:
     find_overshoots(pieces)
     copy_into(pieces.early, pieces.overshoot)
     if caught:
-        loss = hold(solver, state)
+        loss = call(pieces.stepping.hold, state)
         state.dissipated += loss
     remember(pieces.start, state)
     copy_into(pieces.start_direction, c.direction)
@@ -119,7 +119,7 @@ def attempt(pieces: Pieces, state: State, h: float) -> float:
     for k in pieces.ropes.rows:
         if solver.constraints.form[k] == OVER_PULLEYS and is_used(solver, k):
             require_clear_of_pulleys(pieces, state, k)
-    remove_drift(solver, state)
+    remove_drift(pieces.stepping, state)
     if solver.has_ropes:
         accelerate(state)
         state.fresh = False
@@ -152,7 +152,7 @@ def find_event(pieces: Pieces, state: State, h: float) -> float:
             if late[k] > 0.0 > early[k]:
                 share = min(share, early[k] / (early[k] - late[k]))
         time = low + (high - low) * (share if abs(streak) < 3 and share < 1.0 else 0.5)
-        worst = attempt(pieces, state, time)
+        worst = call(pieces.attempt, state, time)
         if abs(worst) <= 0.5:
             return time
         if worst > 0.0:
@@ -164,7 +164,7 @@ def find_event(pieces: Pieces, state: State, h: float) -> float:
             stayed[k] *= 0.5 if abs(streak) > 1 else 1.0  # or one end would never move
         if high - low <= 4 * EPSILON * h:  # a force jumps here
             break
-    attempt(pieces, state, high)
+    call(pieces.attempt, state, high)
     return high
 
 

@@ -94,8 +94,13 @@ class Mechanism:
         plan = self.plan
         if not plan.advance:
             return
-        potential = Hook.chain(force.potential for force in plan.forces)
-        stepping = projection.Stepping(solver=self.solver, move=plan.advance, potential=potential)
+        stepping = projection.Stepping(
+            solver=self.solver,
+            move=plan.advance,
+            potential=Hook.chain(force.potential for force in plan.forces),
+            hold=plan.hold,
+            restore_lengths=plan.bind(projection.restore_lengths, self.solver),
+        )
         if not (self.solver.has_ropes or self.loops):
             plan.advance = plan.bind(projection.advance, stepping)
             return
@@ -103,13 +108,16 @@ class Mechanism:
             stepping=stepping,
             ropes=self.ropes,
             fixed_step=plan.fixed_step,
-            has_loop=self.layout.has_loop,
             start=Checkpoint.sized_for(plan.state),
             start_direction=np.zeros_like(self.constraints.direction),
             overshoot=self.per_row(),
             early=self.per_row(),
             late=self.per_row(),
         )
+        pieces.begin = plan.bind(events.begin, pieces)
+        pieces.attempt = plan.bind(events.attempt, pieces)
+        if self.loops:
+            pieces.require_finite_tension = plan.bind(events.require_finite_tension, pieces)
         plan.advance = plan.bind(events.advance, pieces)
 
     # Readings, just after `accelerate`.

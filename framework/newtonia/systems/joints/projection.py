@@ -30,6 +30,9 @@ class Stepping(Record):
     solver: Solver
     move: Hook  # the integrator
     potential: Hook
+    # As hooks these compile once, and not again inside each kernel that uses them.
+    hold: Hook
+    restore_lengths: Hook
 
 
 @kernel
@@ -146,10 +149,10 @@ def repair(stepping: Stepping, state: State) -> float:
     worst = worst_error(solver)[0]
     if worst <= EDIT * REACH:
         if worst > REACH / 2:
-            restore_lengths(solver, state)
+            call(stepping.restore_lengths, state)
         return 0.0
     before = kinetic_energy(state) + call(stepping.potential, state)
-    restore_lengths(solver, state)
+    call(stepping.restore_lengths, state)
     return kinetic_energy(state) + call(stepping.potential, state) - before
 
 
@@ -166,15 +169,15 @@ def absorb_edits(stepping: Stepping, state: State) -> None:
         if c.is_rope[k] and (rate < 0.0 or c.error[k] < -REACH * c.blur[k]):
             continue
         if abs(rate) * state.dt > REACH * c.blur[k]:
-            loss = hold(solver, state)
+            loss = call(stepping.hold, state)
             state.dissipated += loss
             return
 
 
-@kernel
-def remove_drift(solver: Solver, state: State) -> None:
-    restore_lengths(solver, state)
-    hold(solver, state)
+@kernel(inline=True)
+def remove_drift(stepping: Stepping, state: State) -> None:
+    call(stepping.restore_lengths, state)
+    call(stepping.hold, state)
 
 
 @kernel
@@ -183,4 +186,4 @@ def advance(stepping: Stepping, state: State, h: float) -> None:
     absorb_edits(stepping, state)
     if h > 0.0:
         call(stepping.move, state, h)
-        remove_drift(stepping.solver, state)
+        remove_drift(stepping, state)
