@@ -24,7 +24,7 @@ def build(height: float = 20.0, speed: float = 14.0, drag: float = 0.0, wind: fl
     render = Render(
         "A dropped and a thrown ball",
         "In a vacuum both fall alike, whatever their sideways speed. "
-        "Add drag, and the faster ball lands later.",
+        "Add drag and press R, and the faster ball lands later.",
         speed=0.5,
         velocities=True,
     )

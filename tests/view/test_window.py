@@ -160,6 +160,21 @@ def test_a_scripts_slider_and_keys(desk, two_balls):
     assert world.time > held_for > 0.4
 
 
+def test_reset_keeps_the_sliders_unless_asked(desk, two_balls):
+    world, twin = two_balls(Drag(), drift=1), two_balls(Drag(2), drift=1)
+    world.system(Render).slider(Drag, "linear", 0, 2)
+    desk.open(world, playing=True)
+    desk.wait(0.2)
+    track = desk.view.dashboard.zones[0].rect
+    desk.click(track.right + 2, track.top)
+    desk.key("r")
+    desk.wait(0.3)
+    twin.run(world.time)
+    assert energy(world) == energy(twin)
+    desk.key("0")
+    assert (world.time, world.system(Drag).linear) == (0, 0)
+
+
 def test_a_body_can_be_moved_while_paused(desk, two_balls):
     world = desk.open(two_balls(drift=0.5))
     start = desk.where(world["red"]).round()

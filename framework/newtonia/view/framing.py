@@ -40,7 +40,8 @@ def opening_box(survey: Survey) -> Table:
     least = (6 if moving else 1.4) * float(survey.reach[survey.moves].max(initial=0.0))
     if not (least or np.ptp(box, axis=0).any()):
         least = max(float(np.abs(survey.velocity).max()), 1e-3 * float(np.abs(box).max())) or 1.0
-    missing = np.maximum(least - np.ptp(box, axis=0) / 2, 0) * (1, 1, survey.leaves_plane())
+    sizes = np.ptp(box, axis=0)
+    missing = np.maximum(least - sizes / 2, 0.04 * sizes) * (1, 1, survey.leaves_plane())
     wider: Table = np.where(np.isfinite(survey.walls), box, box + np.outer((-1, 1), missing))
     return wider
 

@@ -61,12 +61,8 @@ class View:
         self.take_settings()
         self.look()
 
-    def restart(self) -> None:
-        """After the world has been reset."""
-        self.forget()
-        self.look()
-
     def forget(self) -> None:
+        """Drop all history, as when the world has been reset."""
         self.broken: set[int] = set()
         self.trails, self.arrows = Trails(), Arrows()
         self.dashboard = dashboard.Dashboard(self.world, self.guard)

@@ -30,6 +30,7 @@ class Dashboard:
         self.charts: dict[object, PlotChart | HistogramChart] = {}
         self.energy = EnergyBars(world)
         self.zones: list[Zone] = []
+        self.moved: dict[Slider, float] = {}  # where the viewer has put each slider
         self.keys_down: set[str] = set()
 
     def chart(self, extra: Plot | Histogram) -> Any:
@@ -82,7 +83,11 @@ class Dashboard:
         track = cards.draw_slider(
             frame.sheet, frame.theme, rect, slider.label, figure(value, 3), share
         )
-        self.zones.append(Zone(track, slider.slide, slides=True))
+        self.zones.append(Zone(track, partial(self.slide, slider), slides=True))
+
+    def slide(self, slider: Slider, share: float) -> None:
+        slider.slide(share)
+        self.moved[slider] = share
 
     def draw_key(self, frame: Frame, rect: Rect, key: Key) -> None:
         y, lit = rect.top + KEY_ROW / 2, key.name in self.keys_down

@@ -80,6 +80,6 @@ class Labels:
             self.texts.append(text)
 
     def draw(self, sheet: Sheet) -> None:
-        halo = (*sheet.background[:3], 0.7)
+        halo = (*sheet.background[:3], 0.9)
         sheet.shapes += [text._replace(color=halo, spread=2) for text in self.floating]
         sheet.shapes += self.texts

@@ -39,6 +39,7 @@ class Keyboard:
             Command(("space", "p"), "play or pause", player.toggle),
             Command(("right", "."), "one step", player.step),
             Command(("r",), "reset", player.reset),
+            Command(("0",), "reset, the sliders too", partial(player.reset, keep_sliders=False)),
             Command(("up", "]"), "faster", lambda: player.set_rate(player.rate * 2)),
             Command(("down", "["), "slower", lambda: player.set_rate(player.rate / 2)),
             Command(("+", "="), "zoom in", partial(view.director.zoom, ZOOM_PER_PRESS)),

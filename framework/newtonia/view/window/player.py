@@ -3,6 +3,7 @@
 import math
 import traceback
 from collections.abc import Callable, Sequence
+from functools import partial
 from time import perf_counter
 
 from newtonia.core.contents import Bookmark
@@ -63,14 +64,19 @@ class Player:
         self.view.look()
         self.time = self.world.time
 
-    def reset(self) -> None:
+    def reset(self, keep_sliders: bool = True) -> None:
+        """Back to the start. The sliders stay as set, so that an experiment can be run again."""
         if isinstance(self.start, Exception):
             self.fail(RuntimeError(f"This world cannot be copied, and so not reset: {self.start}"))
             return
         self.error = None
         self.attempt(self.start.reset)
         self.time = self.world.time
-        self.view.restart()
+        moved = self.view.dashboard.moved if keep_sliders else {}
+        self.view.forget()
+        for slider, share in moved.items():
+            self.attempt(partial(self.view.dashboard.slide, slider, share))
+        self.view.look()
 
     def play(self, seconds: float, before_step: Sequence[Callable[[float], object]] = ()) -> None:
         """Move on by `seconds` of watching, or by as much of that as the machine can manage."""
