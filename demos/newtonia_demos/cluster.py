@@ -17,8 +17,8 @@ from newtonia import (
 
 
 def build(bodies: int = 2000, spin: float = 1.0, method: str = "direct", seed: int = 0) -> World:
-    gravity = Gravity(G=1, softening=0.03, method=method)
-    world = World(gravity, Merge(), Integrator(), dt=0.005, seed=seed)
+    gravity = Gravity(G=1, softening=0.05, method=method)
+    world = World(gravity, Merge(), Integrator("verlet"), dt=0.003, seed=seed)
     distance = np.sqrt(world.rng.uniform(0, 1, (bodies, 1)))
     angle = world.rng.uniform(0, 2 * np.pi, bodies)
     places = distance * np.column_stack([np.cos(angle), np.sin(angle)])
@@ -37,7 +37,7 @@ def build(bodies: int = 2000, spin: float = 1.0, method: str = "direct", seed: i
             title="A cloud gathers into stars",
             caption="Each merge keeps mass and momentum, and turns some motion into heat.",
             region=(-1.4, 1.4, -1.4, 1.4),
-            speed=0.15,
+            speed=0.1,
         )
     )
     render.plot("Bodies", lambda: len(world.array(Mass)))

@@ -28,7 +28,7 @@ def build(stars: int = 3, speed: float = 0.9) -> World:
         Name("Planet"),
         Position(1.8, 0),
         Velocity(0, speed),
-        Mass(1e-6),
+        Mass(1),
         Radius(0.035),
         Color("sky"),
         Trail(40),

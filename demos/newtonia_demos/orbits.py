@@ -19,12 +19,12 @@ from newtonia import (
 )
 
 
-def build(planets: int = 8, seed: int = 1) -> World:
+def build(planets: int = 8, seed: int = 4) -> World:
     world = World(Gravity(G=1), Integrator(), seed=seed)
     world.spawn(Name("Star"), Position(0, 0), Mass(1), Fixed(), Radius(0.08), Color("yellow"))
     for _ in range(planets):
         distance, angle = world.rng.uniform(0.6, 2), world.rng.uniform(0, math.tau)
-        speed = world.rng.uniform(0.45, 1.15) * math.sqrt(2 / distance)  # times the escape speed
+        speed = world.rng.uniform(0.5, 1.2) * math.sqrt(2 / distance)  # times the escape speed
         heading = angle + math.pi / 2 + world.rng.uniform(-0.3, 0.8)
         planet = world.spawn(
             Position(distance * math.cos(angle), distance * math.sin(angle)),

@@ -15,6 +15,7 @@ from newtonia import (
     Mass,
     Position,
     SceneError,
+    SceneWarning,
     Units,
     Velocity,
     World,
@@ -133,6 +134,11 @@ def test_between_equal_stars_the_nearer_is_the_primary():
 def test_impossible_elements_are_refused(elements):
     with pytest.raises(SceneError):
         in_orbit(star()[1], *elements)
+
+
+def test_degrees_are_doubted():
+    with pytest.warns(SceneWarning, match="inclination.*degrees"):
+        in_orbit(star()[1], 1, inclination=30)
 
 
 def test_an_orbit_needs_gravity_and_another_body_elsewhere():

@@ -11,6 +11,7 @@ from newtonia.core.checks import not_negative, number, positive
 from newtonia.core.entity import Entity
 from newtonia.core.errors import SceneError
 from newtonia.core.jit import Vec
+from newtonia.core.mistakes import doubt_degrees
 from newtonia.measure.conics import Conic, conic_through, motion_on
 from newtonia.systems.gravity.system import Gravity
 
@@ -58,21 +59,23 @@ def in_orbit(
     """
     G = constant_of_gravity(primary, "in_orbit")
     mu = G * attracting_mass(primary, not_negative(mass, "mass"))
-    e, anomaly = not_negative(eccentricity, "eccentricity"), number(true_anomaly, "true_anomaly")
+    angles = {
+        "inclination": inclination,
+        "ascending_node": ascending_node,
+        "periapsis_argument": periapsis_argument,
+        "true_anomaly": true_anomaly,
+    }
+    for name, angle in angles.items():
+        angles[name] = number(angle, name)
+        doubt_degrees(angles[name], f"in_orbit's {name}")
+    e, anomaly = not_negative(eccentricity, "eccentricity"), angles["true_anomaly"]
     if 1 + e * math.cos(anomaly) <= 0:
         raise SceneError(
             f"With eccentricity {e:g}, true_anomaly must be within ±{math.acos(-1 / e):.4g} "
             f"radians, not {anomaly:g}."
         )
-    r, v = motion_on(
-        mu,
-        closest_distance(semi_major_axis, periapsis, e) * (1 + e),
-        e,
-        number(inclination, "inclination"),
-        number(ascending_node, "ascending_node"),
-        number(periapsis_argument, "periapsis_argument"),
-        anomaly,
-    )
+    p = closest_distance(semi_major_axis, periapsis, e) * (1 + e)
+    r, v = motion_on(mu, p, e, *angles.values())
     return Position(*(place(primary) + r)), Velocity(*(motion(primary) + v))
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, Vec, Vectors, call, kernel
 from newtonia.core.state import State
-from newtonia.core.vectors import add_to, dot, row
+from newtonia.core.vectors import add_to, row
 from newtonia.systems.gravity.pairs import Bodies, softened_square, unsigned
 from newtonia.systems.gravity.tolerances import LANES, LANES_AT_ONCE
 
@@ -86,8 +86,8 @@ def sum_block(sources: Sources, state: State, start: int, size: int, count: int,
         there, residual, mass = row(x, j), row(residuals, j), masses[j]
         for k in range(width if mass > 0.0 else 0):
             apart = (there - lane(block, PLACE, k)) + (residual - lane(block, RESIDUAL, k))
-            square = math.inf if k == n - own else dot(apart, apart) + softening_squared
-            nearness = 1.0 / math.sqrt(square)
+            square = softening_squared + apart.x * apart.x + apart.y * apart.y + apart.z * apart.z
+            nearness = 1.0 / math.sqrt(math.inf if k == n - own else square)
             pull = apart * (mass * nearness * (nearness * nearness))
             set_lane(block, PULL, k, lane(block, PULL, k) + pull)
             block[DEPTH, k] += mass * nearness
@@ -128,7 +128,8 @@ def attract(crowd: Crowd, state: State) -> None:
 @kernel
 def crowd_energy(crowd: Crowd, state: State) -> float:
     """U = −½ Σ G mᵢ Σ mⱼ / s, since the sums meet each pair from both ends."""
-    take_sums(crowd, state, False)
+    if not state.fresh:  # otherwise the forces have just been found, and the depths with them
+        take_sums(crowd, state, False)
     total = 0.0
     for k, i in enumerate(crowd.order):
         total -= 0.5 * state.mass[i] * crowd.depths[k]

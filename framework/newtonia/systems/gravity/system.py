@@ -73,7 +73,10 @@ class Gravity(System):
         push, potential = plan.bind(weigh_down, field), plan.bind(height_energy, field)
         plan.add_force("Gravity", push, potential, uniform=True)
         # A fall has no time scale of its own, but a slow orbit must not stretch the step over it.
-        plan.add_time_scale("Gravity", lambda: FALLBACK_STEP * STEPS_PER_TIME_SCALE, stiff=False)
+        if any(isinstance(system, Gravity) and system.G for system in self.world._systems):
+            plan.add_time_scale(
+                "Gravity", lambda: FALLBACK_STEP * STEPS_PER_TIME_SCALE, stiff=False
+            )
 
     def _add_attraction(self, plan: Plan, G: float) -> None:
         moves, massive = plan.state.moves, plan.has(Position) & (plan.state.mass > 0)
