@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from newtonia import Mass, Position, Radius, energy, load, orbit, save
-from newtonia_demos import asteroid_belt, cluster, fixed_stars, integrators, orbits
+from newtonia import Mass, Position, Radius, Render, Velocity, energy, load, orbit, save
+from newtonia_demos import asteroid_belt, cluster, fixed_stars, integrators, lander, orbits
 
 
 def test_each_method_treats_the_energy_in_its_own_way():
@@ -37,6 +37,7 @@ def test_a_planet_among_fixed_stars_keeps_its_energy(stars):
 
 def test_the_cluster_gathers_and_goes_on_bit_for_bit_from_a_snapshot(tmp_path):
     world = cluster.build(bodies=150)
+    world.remove(Render)
     world.run(0.3)
     save(world, tmp_path / "cluster")
     twin = load(tmp_path / "cluster")
@@ -44,3 +45,16 @@ def test_the_cluster_gathers_and_goes_on_bit_for_bit_from_a_snapshot(tmp_path):
         each.run(0.6)
     assert np.array_equal(world.array(Position), twin.array(Position))
     assert len(world.array(Radius)) < 100 and world.array(Mass).sum() == pytest.approx(1)
+
+
+def test_the_lander_can_rest_on_the_moon():
+    world = lander.build()
+    ship, moon = world["Ship"], world["Moon"]
+    assert orbit(ship).primary is world["Planet"]
+    ship[Position].vector = moon[Position].vector + np.array([0.25, 0, 0])
+    ship[Velocity] = moon[Velocity]
+    world.run(3)
+    assert orbit(ship).primary is moon
+    assert np.linalg.norm(ship[Position].vector - moon[Position].vector) == pytest.approx(
+        0.23, rel=1e-3
+    )
