@@ -25,6 +25,7 @@ class Director:
         self.anchor: Floats | None = None  # where the followed body was in the last frame
         self.centring = self.fitting = True  # the viewer has not panned; has not zoomed
         self.home_scale = 1.0
+        self.footroom = 0.0  # pixels kept free under the scene, for the arrows of weight
         self.still = False  # while a body is dragged, the scene must not slide under the pointer
 
     def go_home(self) -> None:
@@ -108,10 +109,15 @@ class Director:
         """Height that is to spare goes to the sky, not to the ground."""
         center: Floats = box.mean(axis=0)
         floor, ceiling = survey.walls[:, 1]
+        center[1] -= self.room_below(survey) / 2 / self.home_scale
         if box[0, 1] <= floor and math.isinf(ceiling) and not self.camera.three_d:
-            half = (self.camera.stage.height / 2 - 2.5 * MARGIN) / self.home_scale
+            depth = max(2.5 * MARGIN, MARGIN + self.footroom)
+            half = (self.camera.stage.height / 2 - depth) / self.home_scale
             center[1] = max(center[1], box[0, 1] + half)
         return center
+
+    def room_below(self, survey: Survey) -> float:
+        return self.footroom if survey.field[1] < 0 and not self.camera.three_d else 0.0
 
     def fitting_scale(self, survey: Survey, box: Table) -> float:
         stage, size = self.camera.stage, box[1] - box[0]
@@ -123,5 +129,7 @@ class Director:
             corners = np.array(list(itertools.product(*box.T)))
             size = np.ptp(corners @ home.axes.T, axis=0)
             size *= 1.12 if np.isfinite(survey.walls).sum() > 1 else 0.85
-        room = np.maximum(np.array([stage.width, stage.height]) - 2 * MARGIN, 20)
+        room = np.maximum(
+            np.array([stage.width, stage.height - self.room_below(survey)]) - 2 * MARGIN, 20
+        )
         return 1 / (float((size[:2] / room).max()) or 0.01)

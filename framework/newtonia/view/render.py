@@ -57,7 +57,7 @@ class Render(System):
     Any system may draw shapes of its own, behind the bodies, in the world's coordinates:
 
         def draw(self, canvas):
-            left, right, bottom, top = canvas.region      # what is in view
+            left, right, bottom, top = canvas.region      # in view, within the walls
             canvas.polygon([(left, 0), (right, 0), (right, bottom), (left, bottom)], "sky", 0.3)
             canvas.circle((0, 1), 0.5, "red", filled=False)
             canvas.line([(0, 0), (1, 1), (2, 0)], "gray", width=2, dashed=True)

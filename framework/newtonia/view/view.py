@@ -20,7 +20,7 @@ from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels import cards, dashboard
 from newtonia.view.render import Render
 from newtonia.view.scene import bodies, ground, links
-from newtonia.view.scene.arrows import MOST_DIAGRAMS, Arrows
+from newtonia.view.scene.arrows import LONGEST, MOST_DIAGRAMS, Arrows
 from newtonia.view.scene.canvas import Canvas
 from newtonia.view.scene.conics import draw_conics
 from newtonia.view.scene.frame import FEW, Frame
@@ -146,6 +146,7 @@ class View:
         three_d = wish == "3d" or (wish == "auto" and (camera.three_d or survey.leaves_plane()))
         if three_d != camera.three_d:
             self.director.face(survey, three_d)
+        self.director.footroom = 0.8 * LONGEST if self.options.forces else 0.0
         self.director.update(survey, seconds)
         return survey
 

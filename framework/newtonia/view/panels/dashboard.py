@@ -108,7 +108,7 @@ def heading_height(render: Render, width: float) -> float:
 def draw_heading(frame: Frame, render: Render, clock: str) -> None:
     sheet, theme, stage = frame.sheet, frame.theme, frame.camera.stage
     if stage.top:
-        sheet.bars((0, 0, sheet.area.right, stage.top), (*theme.background[:3], 0.82))
+        sheet.bars((0, 0, sheet.area.right, stage.top), theme.background)
     title = shortened(render.title, stage.width - 20 - CLOCK_WIDTH, 22, True)
     sheet.text(20, 25, title, theme.ink, 22, bold=True)
     for index, line in enumerate(caption_lines(render, stage.width)):

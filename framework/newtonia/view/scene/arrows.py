@@ -13,9 +13,9 @@ from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import as_rgba, shade
 
-LONGEST = 125.0  # pixels
-MOST_VELOCITIES, MOST_DIAGRAMS, MOST_WITH_FIGURES = 1000, 8, 3
-FORCE_COLORS = [shade(name) for name in ("orange", "pink", "sky", "yellow", "purple", "red")]
+LONGEST, SHORTEST_LABELLED = 115.0, 6.0  # pixels
+MOST_VELOCITIES, MOST_DIAGRAMS, MOST_WITH_FIGURES = 1000, 8, 2
+FORCE_COLORS = [shade(name) for name in ("orange", "pink", "sky", "purple", "red", "yellow")]
 VELOCITY_COLOR = shade("#19c48f")
 
 
@@ -27,12 +27,15 @@ def draw_arrows(sheet: Sheet, tails: Table, spans: Table, color: Any, width: flo
     head = np.minimum(3 * width + 3, 0.7 * lengths)
     aside, tips = along[:, ::-1] * (1, -1) * head, tails + spans
     necks, shaft = tips - head * along, aside * width / (2 * (3 * width + 3))
+    wing = 0.42 * aside
+    if len(tails) == 1:  # a rim sets it off from a body of the same color
+        outline = tails + shaft, necks + shaft, necks + wing, tips, necks - wing, necks - shaft
+        rim = np.vstack([*outline, tails - shaft, tails + shaft])
+        sheet.path(rim, sheet.background, 3)
     sheet.polygons(
         np.stack([tails + shaft, necks + shaft, necks - shaft, tails - shaft], axis=1), color, color
     )
-    sheet.polygons(
-        np.stack([tips, necks + 0.42 * aside, necks - 0.42 * aside], axis=1), color, color
-    )
+    sheet.polygons(np.stack([tips, necks + wing, necks - wing], axis=1), color, color)
 
 
 class Gauge:
@@ -62,7 +65,7 @@ def subjects(frame: Frame, chosen: int | None, most: int) -> Ints:
 class Arrows:
     def __init__(self) -> None:
         self.speed, self.force = Gauge(), Gauge()
-        self.force_names: list[str] = []  # in the order of their colors
+        self.force_names = ["Gravity"]  # in the order of their colors
 
     def draw_velocities(self, frame: Frame, chosen: int | None, seconds: float) -> None:
         rows = subjects(frame, chosen, MOST_VELOCITIES)
@@ -70,10 +73,11 @@ class Arrows:
         spans = self.speed.pixels(frame, rows, velocities, seconds) * (1 if few else 0.4)
         shown = np.array([frame.in_view(row) for row in rows], bool)
         color, tails = frame.theme.stroke(VELOCITY_COLOR), frame.flat[rows, :2]
-        draw_arrows(frame.sheet, tails[shown], spans[shown], color, 4 if few else 1.2)
+        for k in np.flatnonzero(shown)[:, None] if few else [shown]:
+            draw_arrows(frame.sheet, tails[k], spans[k], color, 4 if few else 1.2)
         for k in np.flatnonzero(shown) if len(rows) <= MOST_WITH_FIGURES else ():
             speed = math.hypot(*velocities[k])
-            if math.hypot(*spans[k]) > 6:
+            if math.hypot(*spans[k]) > SHORTEST_LABELLED:
                 text = frame.measures.speed(speed)(speed, 3)
                 label(frame, (rows[k], "velocity"), text, tails[k], spans[k], color)
 
@@ -93,7 +97,8 @@ class Arrows:
             draw_arrows(frame.sheet, tail[None], span[None], color)
             if len(rows) <= MOST_WITH_FIGURES and survey.mass[row]:
                 text += f" {frame.measures.force(math.hypot(*force), 3)}"
-            label(frame, (row, name), text, tail, span, color, frame.sizes[row])
+            if len(rows) == 1 or math.hypot(*span) > SHORTEST_LABELLED:
+                label(frame, (row, name), text, tail, span, color, frame.sizes[row])
             drawn.append((row, span))
 
     def color_of(self, frame: Frame, name: str) -> Rgba:
@@ -121,7 +126,7 @@ def label(
 
 
 def in_words(name: str) -> str:
-    """ "ElectricField" as "electric field". Anything but a class's name stays as it is."""
-    if not re.fullmatch(r"([A-Z][a-z]+)+", name):
+    """ "ElectricField" as "electric field". What holds a name of the user's stays as it is."""
+    if not re.fullmatch(r"([A-Z][a-z]+)+( [a-z]+)*", name):
         return name
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()

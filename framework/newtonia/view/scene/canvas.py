@@ -33,8 +33,10 @@ class Canvas:
 
     @property
     def region(self) -> tuple[float, float, float, float]:
-        """What is in view: (left, right, bottom, top)."""
-        return visible_region(self._frame)
+        """What is in view and between the walls: (left, right, bottom, top)."""
+        room = np.repeat(self._frame.survey.walls[:, :2], 2, axis=1)
+        left, right, bottom, top = np.clip(visible_region(self._frame), *room).tolist()
+        return left, right, bottom, top
 
     def circle(
         self,
