@@ -126,6 +126,6 @@ def draw_names(frame: Frame, chosen: int | None) -> None:
 
 def draw_ring(frame: Frame, row: int) -> None:
     """Around the chosen body."""
-    if frame.in_view(row) and frame.sizes[row] < 100:
+    if frame.in_view(row) and frame.sizes[row] < 60:
         ring = frame.flat[row, :2] + (frame.sizes[row] + 5) * CIRCLE[:, :2]
         frame.sheet.path(ring, frame.theme.muted, 1.2)

@@ -14,7 +14,8 @@ from newtonia.view.scene.frame import FEW, Frame
 from newtonia.view.scene.survey import Joins
 from newtonia.view.theme import mixed, shade
 
-COILS, POINTS_PER_COIL = 11, 14
+COIL_PIXELS, POINTS_PER_COIL = 18, 14
+TINY = 1e-150
 HEMP = shade("#c9a36b")
 
 
@@ -51,13 +52,13 @@ def colors_of(frame: Frame, joins: Joins, default: Any) -> Table:
     return frame.theme.legible(np.where(own, frame.colors[joins.rows], default))
 
 
-def exposed_ends(frame: Frame, joins: Joins, inset: float = 1.0) -> tuple[Table, Table]:
+def exposed_ends(frame: Frame, joins: Joins) -> tuple[Table, Table]:
     """The ends, moved out from a ball's centre to its surface."""
     survey, holders = frame.survey, joins.holders
     span = joins.ends[:, 1] - joins.ends[:, 0]
-    length = np.maximum(np.linalg.norm(span, axis=1, keepdims=True), np.finfo(float).tiny)
+    length = np.maximum(np.linalg.norm(span, axis=1, keepdims=True), TINY)
     central = (holders >= 0) & (joins.ends == survey.position[holders]).all(axis=2)
-    shares = np.minimum(inset * central * survey.radius[holders], 0.5 * length) / length
+    shares = np.minimum(central * survey.radius[holders], 0.5 * length) / length
     return joins.ends[:, 0] + shares[:, :1] * span, joins.ends[:, 1] - shares[:, 1:] * span
 
 
@@ -79,11 +80,17 @@ def draw_rods(frame: Frame, joins: Joins) -> None:
 
 
 def draw_arms(frame: Frame, joins: Joins) -> None:
-    """From each pivot to the centres of its bodies, which may lie well away from it."""
+    """From each pivot to its bodies, which may lie well away from it."""
     link, side = np.nonzero(joins.holders >= 0)
-    centres = frame.survey.position[joins.holders[link, side]]
+    survey, rows, pins = frame.survey, joins.holders[link, side], joins.ends[link, side]
+    arms = pins - survey.position[rows]
+    inside = np.minimum(survey.radius[rows] / np.maximum(np.linalg.norm(arms, axis=1), TINY), 1)
+    if len(k := np.flatnonzero(survey.ellipsoidal[rows])):
+        semi_axes = survey.turns(rows[k]) @ survey.ellipsoids(rows[k]).transpose(0, 2, 1)
+        in_semi_axes = np.linalg.solve(semi_axes, arms[k, :, None])[..., 0]
+        inside[k] = 1 / np.maximum(np.linalg.norm(in_semi_axes, axis=1), 1)
     colors = colors_of(frame, joins, frame.theme.muted)[link]
-    draw_bars(frame, joins.ends[link, side], centres, colors)
+    draw_bars(frame, pins, survey.position[rows] + inside[:, None] * arms, colors)
 
 
 def draw_springs(frame: Frame, joins: Joins) -> None:
@@ -94,10 +101,10 @@ def draw_springs(frame: Frame, joins: Joins) -> None:
     if len(starts) > 4 * FEW or size.max() < 20:
         draw_bars(frame, starts, ends, colors)
         return
-    coils = COILS if size.max() > 90 else COILS // 2
+    coils = min(24, max(5, round(size.max() / COIL_PIXELS))) if len(starts) <= FEW else 5
     turn = np.linspace(0, 2 * np.pi * coils, coils * POINTS_PER_COIL + 1)[:, None]
     across = unit(np.cross(span, frame.camera.axes[2]))
-    radii = (np.clip(size / 14, 2, 14) / frame.camera.scale)[:, None, None]
+    radii = (np.clip(size / 12, 2, 20) / frame.camera.scale)[:, None, None]
     loop = np.sin(turn) * across[:, None] + 0.3 * (1 - np.cos(turn)) * unit(span)[:, None]
     coil = starts[:, None] + (0.1 + 0.8 * turn / turn[-1]) * span[:, None] + radii * loop
     draw_paths(frame, np.hstack([starts[:, None], coil, ends[:, None]]), colors, 2)

@@ -54,7 +54,7 @@ def draw_faces(frame: Frame, rows: Ints, faces: Table, paling: Table, outlined: 
     lit = normals[near] @ LIGHT / np.linalg.norm(normals[near], axis=1)
     body, face = np.divmod(near, len(paling))
     own = frame.colors[rows[body]]
-    fills = mixed(mixed(own, WHITE, paling[face]), BLACK, 0.55 * (1 - np.clip(0.15 + lit, 0, 1)))
+    fills = mixed(mixed(own, WHITE, paling[face]), BLACK, 0.45 * (1 - np.clip(0.15 + lit, 0, 1)))
     edges = mixed(own, BLACK, 0.6) if outlined else fills
     # A face is sorted by its body's centre, which keeps one body's faces together.
     frame.layer.polygons(
