@@ -29,7 +29,6 @@ def build(spin: float = 150.0) -> World:
         caption="The force is along ω × v: up for backspin, down for topspin.",
         region=(0, 36, 0, 9),
         speed=0.5,
-        forces=True,
     )
     world = World(
         Gravity(field=(0, -9.81)),
@@ -39,6 +38,7 @@ def build(spin: float = 150.0) -> World:
         Integrator(),
         RigidRotation(),
         render,
+        dt=1 / 120,
     )
     ball = Mass(0.058), Radius(0.033), Inertia.sphere(0.058, 0.033)
     for name, (sense, color) in SHOTS.items():

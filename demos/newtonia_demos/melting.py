@@ -27,12 +27,13 @@ def build(side: int = 20, heat: float = 0.6) -> World:
         grid=False,
     )
     walls = WallBounce(left=-edge, right=edge, bottom=-edge, top=edge)
-    world = World(LennardJones(), Thermostat(heat, lag=10), walls, Integrator(), render, dt=0.005)
+    world = World(LennardJones(), Thermostat(heat, lag=6), walls, Integrator(), render, dt=0.005)
     column, row = np.indices((side, side)).reshape(2, -1) - (side - 1) / 2
     places = SPACING * np.column_stack([column + np.floor(row) % 2 / 2, row * np.sqrt(3) / 2])
     for k, color in enumerate(("sky", "orange")):
         stripe = places[row // 4 % 2 == k]
         jiggle = world.rng.normal(0, 0.3, stripe.shape)
+        jiggle -= jiggle.mean(axis=0)  # or the thermostat would speed up the drift
         atoms = {Position: stripe, Velocity: jiggle, Mass: 1, Radius: 0.5, Color: Color(color)}
         world.spawn_many({**atoms, Atom: Atom()})
     render.plot("kT / ε", lambda: temperature(*world.arrays(Mass, Velocity)), limits=(0, 1))
