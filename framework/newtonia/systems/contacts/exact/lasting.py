@@ -60,13 +60,15 @@ def push(lasting: Lasting, state: State) -> None:
         solve_as_held(problem)
         if lasting.task == CHECKING:
             lasting.success = still_holds(problem)
+    force, speed = problem.force, problem.speed
     for r in range(problem.count * problem.stride):
-        exert(problem, state, r, problem.force[r], state.acceleration, state.torque)
-        a = problem.who[r // problem.stride, 0]
-        is_test_particle = state.moves[a] and state.mass[a] == 0.0
-        if problem.mode[r] == DRIVEN and not is_test_particle:
-            force, speed = problem.force, problem.speed
-            state.dissipation -= force[r] * speed[r] + force[r + 1] * speed[r + 1]
+        if problem.mode[r] == DRIVEN:
+            if force[r - r % problem.stride] < 0.0:  # past lift-off, friction would run away
+                force[r] = force[r + 1] = 0.0
+            a = problem.who[r // problem.stride, 0]
+            if state.mass[a] or not state.moves[a]:  # a test particle has no energy to lose
+                state.dissipation -= force[r] * speed[r] + force[r + 1] * speed[r + 1]
+        exert(problem, state, r, force[r], state.acceleration, state.torque)
 
 
 @kernel
