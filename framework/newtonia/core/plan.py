@@ -61,6 +61,8 @@ class Plan:
 
         It returns the kinetic energy that this removed, and books none of it.
         """
+        self.aim_drift: Callable[[Hook], Hook] = lambda swing: Hook()
+        """Given the hook that turns bodies in a drift, one that aims the drift at the joints."""
         self.uniform = True
         """Every body has a constant acceleration and no torque, so that it flies a parabola."""
         self.crowded = False
@@ -86,6 +88,8 @@ class Plan:
 
         self.forces: list[ForceEntry] = []
         self.constraints: list[Hook] = []
+        self.powers: list[Hook] = []
+        """For a force that does work without reading the velocity: books F·v from its last F."""
         self.time_scales: list[TimeScale] = []
         self.kept: dict[str, Kept] = {}
         self.subjects: dict[int, Ints] = {}
@@ -210,3 +214,4 @@ class Plan:
         for _, build in sorted(self._later, key=lambda entry: entry[0]):
             build()
         state.forces = Hook.chain([force.push for force in self.forces] + self.constraints)
+        state.powers = Hook.chain(self.powers)

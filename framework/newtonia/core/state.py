@@ -56,7 +56,10 @@ class State(Record):
     torque: Vectors = Record.blank()
     dissipation: float = 0.0  # power lost to drag and damping
     supply: float = 0.0  # power from forces with no potential, and from changing potentials
-    fresh: bool = False  # these four still fit the bodies: whoever moves one must clear it
+    powers: Hook = Record.blank()  # adds F·v to those two, for forces that have kept their F
+    other_dissipation: float = 0.0  # those two before `powers` has run
+    other_supply: float = 0.0
+    fresh: bool = False  # all these still fit the bodies: whoever moves one must clear it
     uses_velocity: bool = False  # some force depends on velocity
 
     # The energy account, and the integrator's guess at its next inner step (zero for none).
@@ -84,7 +87,16 @@ def accelerate(state: State) -> None:
     call(state.forces, state)
     for i in state.still:
         put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
+    state.other_dissipation, state.other_supply = state.dissipation, state.supply
+    call(state.powers, state)
     state.fresh = True
+
+
+@kernel(inline=True)
+def update_power(state: State) -> None:
+    """Find the power of the same forces at new velocities."""
+    state.dissipation, state.supply = state.other_dissipation, state.other_supply
+    call(state.powers, state)
 
 
 @kernel(inline=True)

@@ -11,6 +11,8 @@ from typing import Any, TypeVar, overload
 import numba
 from numba.core.caching import FunctionCache, NullCache
 
+from newtonia.core.jit.parts import Kernel
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parents[2]
@@ -22,14 +24,13 @@ def kernel(function: F, /) -> F: ...
 @overload
 def kernel(*, inline: bool = False, **options: Any) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, *, inline: bool = False, **options: Any) -> Any:
-    """Compile with Numba. `inline` suits tiny helpers; other options go to `numba.njit`."""
+    """Compile with Numba. `inline` suits tiny helpers; other options are those of `numba.njit`."""
     if function is None:
         return functools.partial(kernel, inline=inline, **options)
     if numba.config.DISABLE_JIT:
         return function
-    dispatcher = numba.njit(
-        function, error_model="numpy", forceinline=inline, no_cfunc_wrapper=True, **options
-    )
+    options |= {"error_model": "numpy", "forceinline": inline, "no_cfunc_wrapper": True}
+    dispatcher = Kernel(function, targetoptions={"nopython": True, **options})
     dispatcher._cache = DiskCache(function)
     return dispatcher
 

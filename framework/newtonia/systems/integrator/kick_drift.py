@@ -10,7 +10,7 @@ from newtonia.core.errors import Fault
 from newtonia.core.jit import Hook, Quaternions, Record, Vectors, call, kernel
 from newtonia.core.plan import Plan
 from newtonia.core.rigid import over_inertia, turn, update_angular_velocity
-from newtonia.core.state import State, accelerate, tick
+from newtonia.core.state import State, accelerate, tick, update_power
 from newtonia.core.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
 from newtonia.core.vectors import add_scaled, add_to, copy_into, norm, row
 
@@ -20,6 +20,7 @@ class Moves(Record):
 
     twist: Hook
     swing: Hook
+    aim: Hook = Record.blank()
     implicit_kick: Hook = Record.blank()
     before_kick: Checkpoint = Record.blank()
     guess: Vectors = Record.blank()
@@ -35,6 +36,7 @@ def build_moves(plan: Plan, implicit: bool) -> Moves:
     if len(state.turning):
         moves.twist = plan.bind(twist, state)
         moves.swing = plan.bind(swing, Swing(start=np.empty((1, 4))))
+    moves.aim = plan.aim_drift(moves.swing)
     # A Python force only shows that it reads the velocity once it has run.
     if implicit and (state.uses_velocity or any(force.push.calls_python for force in plan.forces)):
         moves.implicit_kick = plan.bind(implicit_kick, moves)
@@ -45,10 +47,12 @@ def build_moves(plan: Plan, implicit: bool) -> Moves:
 
 
 @kernel(inline=True)
-def kick(moves: Moves, state: State, h: float) -> None:
-    """v += a h"""
+def kick(moves: Moves, state: State, h: float, closing: bool = False) -> None:
+    """v += a h. A closing kick mirrors an opening one, so it takes the power at its end."""
     add_scaled(state.velocity, h, state.acceleration)
     call(moves.twist, state, h)
+    if closing:
+        update_power(state)
     state.dissipated += h * state.dissipation
     state.supplied += h * state.supply
 
@@ -56,6 +60,7 @@ def kick(moves: Moves, state: State, h: float) -> None:
 @kernel(inline=True)
 def drift(moves: Moves, state: State, h: float) -> None:
     """x += v h"""
+    call(moves.aim, state, h)
     add_scaled(state.position, h, state.velocity)
     call(moves.swing, state, h)
     tick(state, h)

@@ -21,7 +21,7 @@ def step(moves: Moves, state: State, h: float) -> None:
     if state.uses_velocity:
         call(moves.implicit_kick, state, h / 2)
     else:
-        kick(moves, state, h / 2)
+        kick(moves, state, h / 2, closing=True)
 
 
 def build(plan: Plan) -> Hook:
