@@ -11,6 +11,7 @@ from newtonia.core.jit import Floats, Hook
 from newtonia.core.plan import Plan
 from newtonia.core.state import accelerate
 from newtonia.systems.joints import events, projection
+from newtonia.systems.joints.aiming import Aim, aim
 from newtonia.systems.joints.constraints import ALONG_AXIS, swing_rate
 from newtonia.systems.joints.redundancy import Loops, drop_redundant, shared_tensions
 from newtonia.systems.joints.ropes import Ropes, choose_ropes, find_resting_ropes
@@ -86,9 +87,16 @@ class Mechanism:
         plan.add_constraint(plan.bind(push, self.solver))
         plan.hold = plan.bind(projection.hold, self.solver)
         plan.add_time_scale("Joints", self.shortest_time, sets_pace=True)
+        plan.aim_drift = self.aim_drift
         plan.reactions.append(self.reactions)
         for kind in {type(link) for link in self.links}:
             plan.readouts[kind] = lambda row, kind=kind: self.tension(plan.entity(row)[kind])  # type: ignore[misc]
+
+    def aim_drift(self, swing: Hook) -> Hook:
+        if not np.isin(self.constraints.twisted, self.plan.state.turning).all():
+            return Hook()  # a teaching scheme turns them, outside the drift
+        start, best = (Checkpoint.sized_for(self.plan.state) for _ in range(2))
+        return self.plan.bind(aim, Aim(solver=self.solver, swing=swing, start=start, best=best))
 
     def wrap_advance(self) -> None:
         plan = self.plan

@@ -5,7 +5,7 @@ in `energy().error`. Before a step it repairs whatever an edit has broken, and b
 """
 
 from newtonia.core.errors import Fault
-from newtonia.core.jit import Floats, Hook, Record, call, kernel
+from newtonia.core.jit import Floats, Hook, Record, call, check_interrupt, kernel
 from newtonia.core.rigid import kinetic_energy, turn, update_angular_velocity
 from newtonia.core.state import State
 from newtonia.core.vectors import add_to, clear, cross, norm, row
@@ -117,6 +117,7 @@ def restore_lengths(solver: Solver, state: State) -> None:
         resolve(solver, state)
         if not small:
             shorten(c, solver.multiplier, error)
+            check_interrupt()
         shift(c, state, solver.multiplier)
 
 

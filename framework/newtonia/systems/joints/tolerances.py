@@ -14,8 +14,8 @@ EDIT = 4
 CONTRADICTION = 1e-5
 # A repair moves an end by at most this share of its link's size at a time, where J still holds.
 LONGEST_SHIFT = 0.5
-# Drift needs one or two passes. A body dragged far from its chain needs dozens.
-MOST_PASSES = 400
+# Drift needs one or two passes. A body dragged far from its chain can need hundreds.
+MOST_PASSES = 5000
 
 # --- The equations. A pivot is the share of a diagonal entry that the rows before it leave.
 
