@@ -10,7 +10,6 @@ from newtonia.core.jit import (
     Flags,
     Floats,
     Ints,
-    IntTable,
     Quaternions,
     Record,
     Vec,
@@ -20,7 +19,7 @@ from newtonia.core.jit import (
 from newtonia.core.rigid import over_inertia
 from newtonia.core.state import State
 from newtonia.core.vectors import clear, cross, dot, norm, put, row
-from newtonia.systems.joints.sparse import Matrix
+from newtonia.systems.joints.sparse import Indices, Matrix
 from newtonia.systems.joints.tolerances import BLUR
 from newtonia.systems.link_ends import Ends, end_velocity, locate
 
@@ -60,21 +59,22 @@ class Constraints(Record):
     sway: Vectors  # a shift and a turn that are being considered
     twist: Vectors
 
-    pairs: IntTable
+    pairs: Indices
     acceleration_scale: float = 0.0  # the largest term in any c̈
 
 
 @kernel(inline=True)
 def have_moved(c: Constraints, state: State) -> bool:
-    moved = False
-    for n in range(len(c.bodies)):
+    moved, seen, x = False, c.position, state.position
+    for n, i in enumerate(c.bodies):
         for axis in range(3):
-            moved |= c.position[n, axis] != state.position[c.bodies[n], axis]
-            c.position[n, axis] = state.position[c.bodies[n], axis]
-    for n in range(len(c.twisted)):
+            moved |= seen[n, axis] != x[i, axis]
+            seen[n, axis] = x[i, axis]
+    seen, q = c.orientation, state.orientation
+    for n, i in enumerate(c.twisted):
         for part in range(4):
-            moved |= c.orientation[n, part] != state.orientation[c.twisted[n], part]
-            c.orientation[n, part] = state.orientation[c.twisted[n], part]
+            moved |= seen[n, part] != q[i, part]
+            seen[n, part] = q[i, part]
     return moved
 
 
@@ -119,14 +119,14 @@ def measure(c: Constraints, state: State) -> None:
 @kernel(inline=True)
 def assemble(c: Constraints, matrix: Matrix, linear: Floats, angular: Floats) -> None:
     """A = J M⁻¹ Jᵀ, given each end's inverse mass and a factor for its inverse inertia."""
-    pairs, entry = c.pairs, matrix.entry
+    pairs, entry, direction, twists = c.pairs, matrix.entry, c.direction, c.twists
     clear(entry)
-    for n in range(len(pairs)):
-        p, q = pairs[n, 0], pairs[n, 1]
-        term = linear[p] * dot(row(c.direction, p), row(c.direction, q))
-        if c.twists[p]:
+    for n in range(len(pairs) // 3):
+        p, q = pairs[3 * n], pairs[3 * n + 1]
+        term = linear[p] * dot(row(direction, p), row(direction, q))
+        if twists[p]:
             term += angular[p] * dot(row(c.lever, p), row(c.response, q))
-        entry[pairs[n, 2]] += term
+        entry[pairs[3 * n + 2]] += term
 
 
 @kernel(inline=True)

@@ -18,6 +18,7 @@ from newtonia.systems.joints.ropes import Ropes, choose_ropes, find_resting_rope
 from newtonia.systems.joints.solver import Solver, push
 from newtonia.systems.joints.sparse import Matrix
 from newtonia.systems.joints.table import SEAM, lay_out
+from newtonia.systems.joints.tolerances import CONTROLLED_LEEWAY
 from newtonia.systems.link_ends import Ends, turning_give
 
 
@@ -159,4 +160,5 @@ class Mechanism:
         )
         squared = np.abs(self.solver.tension) * give.reshape(-1, 2).sum(axis=1)
         rate = max(swing_rate(c, state), math.sqrt(squared.max()))
-        return 1 / rate if rate else math.inf
+        time = 1 / rate if rate else math.inf
+        return time if self.plan.fixed_step else CONTROLLED_LEEWAY * time

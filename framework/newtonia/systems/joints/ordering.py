@@ -12,16 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newtonia.core.jit import Ints, IntTable
+from newtonia.core.jit import Ints
+from newtonia.systems.joints.sparse import Indices
 
 NOTHING = -1  # in place of a body that nothing can move
 
 
 class Pattern(NamedTuple):
     order: Ints
-    start: Ints
-    column: Ints
-    pairs: IntTable  # (end, end on the same body, the entry of A that they add to), once in order
+    start: Indices
+    column: Indices
+    pairs: Indices  # in threes: two ends on one body, and the entry of A that they add to
 
 
 @functools.lru_cache(maxsize=8)  # most spawns leave the joints as they were
@@ -43,9 +44,9 @@ def find_pattern(bodies: tuple[int, ...]) -> Pattern:
     ]
     return Pattern(
         order=np.array(order),
-        start=np.cumsum([0, *map(len, rows)]),
-        column=np.array([j for _, j in slots]),
-        pairs=np.array(pairs, np.int64).reshape(-1, 3),
+        start=np.cumsum([0, *map(len, rows)], dtype=np.uint32),
+        column=np.array([j for _, j in slots], np.uint32),
+        pairs=np.array(pairs, np.uint32).ravel(),
     )
 
 

@@ -1,15 +1,21 @@
 """A sparse symmetric matrix, and the solution of A x = b through A = L D Lᵀ."""
 
-import numpy as np
+from typing import Annotated
 
-from newtonia.core.jit import Floats, Ints, Record, kernel
+import numpy as np
+from numpy.typing import NDArray
+
+from newtonia.core.jit import Floats, Record, Shape, kernel
+
+# Unsigned, so that the compiler need not allow for indices that count from the end.
+Indices = Annotated[NDArray[np.uint32], Shape("uint32", (None,))]
 
 
 class Matrix(Record):
     """The lower triangle, row by row. Each row ends on its diagonal, and has room for L."""
 
-    start: Ints
-    column: Ints
+    start: Indices
+    column: Indices
     entry: Floats
     factor: Floats  # L
     inverse_pivot: Floats  # 1/D, and zero for a row that is left out
@@ -17,7 +23,7 @@ class Matrix(Record):
     weakest: float = 0.0  # the least pivot, as a share of its diagonal entry
 
     @staticmethod
-    def with_pattern(start: Ints, column: Ints) -> "Matrix":
+    def with_pattern(start: Indices, column: Indices) -> "Matrix":
         entry, factor = np.zeros((2, len(column)))
         inverse_pivot, work = np.zeros((2, len(start) - 1))
         return Matrix(
@@ -61,13 +67,14 @@ def factorise(matrix: Matrix, least: Floats) -> None:
 def solve(matrix: Matrix, b: Floats, x: Floats) -> None:
     """Solve the rows that were kept, with x = 0 for the others. x may be b itself."""
     start, column, factor = matrix.start, matrix.column, matrix.factor
+    inverse_pivot = matrix.inverse_pivot
     for i in range(len(x)):
         value = b[i]
         for s in range(start[i], start[i + 1] - 1):
             value -= factor[s] * x[column[s]]
         x[i] = value
     for i in range(len(x)):
-        x[i] *= matrix.inverse_pivot[i]
+        x[i] *= inverse_pivot[i]
     for i in range(len(x) - 1, 0, -1):
         for s in range(start[i], start[i + 1] - 1):
             x[column[s]] -= factor[s] * x[i]

@@ -51,6 +51,8 @@ MOST_TRIALS = 100
 
 # --- Sizes
 
+# Under error control dt need only be short enough to watch, which 100 steps a swing are.
+CONTROLLED_LEEWAY = 2.0
 # A body with more constraints than this is split into parts, which keeps A sparse.
 ENDS_PER_PART = 8
 # A body that they twist cannot be split, and costs the cube of their number.
