@@ -14,7 +14,7 @@ G = 9.81
 STEPS, CHAIN_STEP = 200, 1e-4
 DURATION, ROUNDS = 10.0, 15
 LEVEL = np.array([[1.0, 0], [2, 0]])
-TOLERANCES = [10 ** (-k / 2) for k in range(8, 28)] + [2.3e-14]
+TOLERANCES = [10 ** (-k / 6) for k in range(36, 82)] + [2.3e-14]
 
 Work = Callable[[], np.ndarray]
 
