@@ -49,7 +49,7 @@ def spread(tips: list[Entity]) -> float:
     return float(np.linalg.norm(places[1:] - places[0], axis=1).mean())
 
 
-def build(count: int = 24, angle: float = 2.2, nudge: float = 1e-6, runs: int = 16) -> World:
+def build(count: int = 24, angle: float = 2.2, nudge: float = 1e-6, runs: int = 8) -> World:
     """The dashed curve is the median of `runs` separate pairs, worked out on every core."""
     if count < 2:
         raise SceneError(f"It takes at least two pendulums to part, not {count}.")
@@ -64,11 +64,7 @@ def build(count: int = 24, angle: float = 2.2, nudge: float = 1e-6, runs: int = 
         return list(np.median(ensemble(one_pair, runs), axis=0))
 
     def theory(time: float) -> float:
-        return float(
-            np.interp(
-                time, EVERY * np.arange(len(typical(), right=np.nan)), typical(), right=np.nan
-            )
-        )
+        return float(np.interp(time, EVERY * np.arange(len(typical())), typical(), right=np.nan))
 
     render = Render(
         "Chaos",

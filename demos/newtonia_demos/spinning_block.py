@@ -30,7 +30,7 @@ def build(method: str = "auto", correct_energy: bool = False, spin: float = 4.0)
         "A tumbling block",
         "Spun about its middle axis, it flips over and over. Keys 1 to 4 change the scheme: "
         "watch which keep the energy, and which the angular momentum.",
-        region=(-2, 2, -2, 2, -2, 2),
+        region=(-1.3, 1.3, -1.3, 1.3, -1.3, 1.3),
         camera="3d",
         energy=True,
     )
@@ -50,7 +50,7 @@ def build(method: str = "auto", correct_energy: bool = False, spin: float = 4.0)
     for number, name in enumerate(SCHEMES, start=1):
         render.key(str(number), partial(choose, name), name)
     render.readout("Scheme", lambda: rotation.method + ", corrected" * rotation.correct_energy)
-    render.plot("Energy (J)", lambda: energy(world).total, limits=(0, 2 * energy(world).total))
+    render.plot("½ L·ω (J)", lambda: energy(world).total, limits=(0, 2 * energy(world).total))
     start = math.hypot(*angular_momentum(world))
     render.plot(
         "Angular momentum (J s)",
