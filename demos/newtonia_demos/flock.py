@@ -10,7 +10,7 @@ def build(birds: int = 150, seed: int = 0) -> World:
     render = Render(
         title="Flocking",
         caption="No bird leads. Each matches its neighbours' velocity and keeps its distance.",
-        region=(-16, 16, -16, 16),
+        region=(-14, 14, -14, 14),
         grid=False,
     )
     world = World(Flocking(), Cruising(), Integrator("rk4"), render, dt=1 / 60, seed=seed)

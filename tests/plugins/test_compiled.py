@@ -21,6 +21,7 @@ from newtonia import (
     RigidRotation,
     SceneError,
     SimulationError,
+    System,
     Velocity,
     World,
     compiled,
@@ -221,3 +222,5 @@ def test_a_wrong_shape_is_named_as_in_plain_python():
 def test_it_belongs_on_a_method():
     with pytest.raises(SceneError, match="directly above a method"):
         compiled(Shove)
+    with pytest.raises(SceneError, match="A rule edits the world"):
+        compiled(System.process)

@@ -170,3 +170,22 @@ def test_a_test_particle_has_no_mass_to_push():
     world.spawn(Position(0, 0), Velocity(0, 0))
     with pytest.raises(SceneError, match="Mine needs the mass of entity 5"):
         world.step()
+
+
+def test_a_force_that_fails_beyond_some_place_is_named():
+    world = scene(made(force=lambda self, b, t: np.where(b.position > 8.23, np.nan, 0))())
+    with pytest.raises(SimulationError, match="Mine gave NaN or infinity for entity 4"):
+        world.run(2)
+    assert world.time == pytest.approx(1.23, abs=world.dt)
+
+
+@pytest.mark.parametrize(
+    ("declare", "advice"),
+    [(lambda kind: kind, "Put @component above class FuelTank"), (component, "value: float")],
+)
+def test_a_component_that_forces_cannot_read_says_why(declare, advice):
+    kind = declare(type("FuelTank", (), {"value": 1.0}))
+    world = scene(made(force=lambda self, b, t: b.fuel_tank, requires=(kind,))(), 1)
+    world.query(Position)[0][0][kind] = kind()
+    with pytest.raises(SimulationError, match=advice):
+        world.step()

@@ -14,6 +14,7 @@ from newtonia import (
     PairForce,
     Position,
     SceneError,
+    SceneWarning,
     SimulationError,
     Velocity,
     World,
@@ -174,3 +175,10 @@ def test_a_potential_that_reads_the_worlds_time_supplies_its_change():
     world.run(1)
     # r = 1 + t³ / 3, and the supply is −∫ r dt.
     assert energy(world).supplied == approx(-13 / 12, rel=1e-9)
+
+
+def test_a_crowd_whose_step_misses_an_encounter_is_warned_of():
+    world = World(Inverse(), Integrator())
+    scatter(world, 501, 2, size=20)
+    with pytest.warns(SceneWarning, match="Soften Inverse at short range"):
+        world.run(0.5)

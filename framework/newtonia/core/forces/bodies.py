@@ -181,8 +181,7 @@ class Selection:
             return self.moving[name]
         kind = self.kinds.get(name) or ROLES.get(name)
         if kind is None:
-            hint = ROW_BY_ROW if name in "xyz" else suggestion(name, self.offered())
-            raise UnknownField(f"The bodies have no {name!r}. {hint}")
+            raise UnknownField(f"The bodies have no {name!r}. {self.hint_for(name)}")
         if not (has := self.plan.has(kind)[self.rows]).all():
             raise UnknownField(
                 f"{self.plan.entity(self.rows[has.argmin()])} has no {kind.__name__}. Give it one, "
@@ -192,10 +191,14 @@ class Selection:
             return self.moving[name]
         fields = self.fields_of(kind)
         if not fields:
-            raise UnknownField(
-                f"{kind.__name__} has no fields. Listing it in `requires` is enough."
-            )
+            raise UnknownField(f"{kind.__name__} has no fields. Each needs a type: `value: float`.")
         return read_only(*fields.values()) if len(fields) == 1 else group(kind.__name__, fields)
+
+    def hint_for(self, name: str) -> str:
+        for kind in self.plan.store.columns:
+            if kind.__name__.lower() == name.replace("_", "") and not spec_of(kind):
+                return f"Put @component above class {kind.__name__}, so that forces can read it."
+        return ROW_BY_ROW if name in ("x", "y", "z") else suggestion(name, self.offered())
 
     def fields_of(self, kind: Any) -> dict[str, Any]:
         plan, fields = self.plan, {}

@@ -21,6 +21,8 @@ def compiled(method: F) -> F:
         raise SceneError(
             f"@compiled goes directly above a method such as `def force`, not above {method!r}."
         )
+    if method.__name__ == "process":
+        raise SceneError("A rule edits the world, so it runs as Python. Remove @compiled from it.")
     vars(method)["_compiled"] = True
     return method
 

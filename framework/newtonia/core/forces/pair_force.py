@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 import numpy as np
 
 from newtonia.core.checks import optional, positive
+from newtonia.core.close_encounters import watch_encounters
 from newtonia.core.errors import Fault
 from newtonia.core.forces import results
 from newtonia.core.forces.bodies import Selection
@@ -33,9 +34,11 @@ from newtonia.core.forces.tolerances import (
     CROWD,
     CROWD_WITH_CUTOFF,
     FEWEST_TO_SEARCH,
+    LARGEST_JOLT,
 )
 from newtonia.core.jit import Flags, Hook
 from newtonia.core.plan import Plan
+from newtonia.core.system import Stage
 
 
 class PairForce(Force):
@@ -77,7 +80,9 @@ class PairForce(Force):
             return
         # A class attribute or a property is not among the fields that the engine watches.
         plan.watches.append(lambda: self._reach() != reach)
-        plan.crowded |= count > (CROWD if reach == math.inf else CROWD_WITH_CUTOFF)
+        if count > (CROWD if reach == math.inf else CROWD_WITH_CUTOFF):
+            plan.crowded = True
+            plan.later(Stage.JOINTS, lambda: self._watch_crowd(plan))
         batch, partners, update = self._batch(selection, account), Partners(), Hook()
         if reach < math.inf and count >= FEWEST_TO_SEARCH:
             update = keep_partners(plan, partners, batch.position, reach)
@@ -104,6 +109,14 @@ class PairForce(Force):
         plan.add_force(type(self).__name__, push, potential)
         if not hasattr(self, "time_scale"):
             report_encounters(self, selection, reach)
+
+    def _watch_crowd(self, plan: Plan) -> None:
+        if plan.fixed_step:
+            remedy = (
+                f"Soften {type(self).__name__} at short range, give the world a shorter dt, "
+                "or use Integrator(tolerance=1e-9), which is slow but right."
+            )
+            watch_encounters(plan, LARGEST_JOLT, remedy)
 
     def _batch(self, selection: Selection, account: Account) -> Batch:
         state, count = selection.plan.state, len(selection.rows)

@@ -34,9 +34,11 @@ FEWEST_TO_SEARCH = 64
 # The search looks this share beyond the cut-off, so that its list lasts for many steps.
 SKIN = 0.2
 # Above this many bodies "auto" gives up error control, which costs 12 force evaluations a step...
-CROWD = 300
+CROWD = 500
 # ... and many more whenever a pair crosses a cut-off, where the force is not smooth.
 CROWD_WITH_CUTOFF = 32
+# A crowd is warned of its step once that is about a quarter of its usual 1 / ω. This is (ω dt)⁴.
+LARGEST_JOLT = 4e-3
 
 # --- Compiling
 
