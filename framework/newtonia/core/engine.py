@@ -225,15 +225,6 @@ class Engine:
         self.status.energy_before_edits = None
         return added
 
-    @contextmanager
-    def dissipating(self) -> Iterator[None]:
-        """Book the energy that the edits inside this block remove as dissipated, not supplied."""
-        supplied = self.take_edit_energy()
-        self.ready().state.supplied += supplied
-        yield
-        added = self.take_edit_energy()
-        self.ready().state.dissipated -= added
-
 
 def warn(text: str) -> None:
     """Warn at the user's own line."""

@@ -1,7 +1,7 @@
 """Steps with their rules, and looks inside a step."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -24,6 +24,8 @@ class Stepper:
         self.burst = 1  # how many steps fit in a burst, as last measured
         self.measured: Plan | None = None
         self.in_rules = False
+        self.may_stop: Callable[[], bool] = bool
+        """The test of `until`, for `Plan.after_step` work that goes through the step again."""
 
     def begin(self) -> Plan:
         if self.in_rules:

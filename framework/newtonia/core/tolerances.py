@@ -33,6 +33,10 @@ SLOWEST_SHARE = 1e-3
 ROUNDING_FLOOR = 16 * EPSILON
 # More inner steps than this in one step mean a singular or chattering force, not a hard one.
 MOST_INNER_STEPS = 100_000
+# So do this many trials that overflow, or are shorter than this share of the step. Finding the
+# instant of a jump in a force takes a few dozen.
+MOST_SETBACKS = 1_000
+SHORTEST_USEFUL_STEP = 1e-13
 # Above this many moving bodies "auto" gives up error control, which costs 12 force evaluations.
 LARGEST_CONTROLLED_CROWD = 20_000
 # An implicit kick or turn has settled when a pass changes it by less than this share.

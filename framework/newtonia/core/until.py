@@ -53,18 +53,22 @@ class Search:
                     self.replay(self.bracket(self.impact_count, 0.0, self.step)[1])
                 elif not for_event:
                     held = self.examine(held)
+                stepper.may_stop = bool if for_event or held else self.holds
                 stepper.finish_step(self.shown)
                 if not for_event and not self.found and self.rules_may_have_acted():
                     held, before = self.holds(), held
                     self.found = held and not before
                 yield
         finally:
+            stepper.may_stop = bool
             if for_event:
                 handlers.remove(listener)
 
     def rules_may_have_acted(self) -> bool:
         world = self.world
-        return bool(world._rules.any() or world._events.handlers or world._engine.status.stale)
+        assert self.start is not None
+        replanned = world._engine.status.stale or world._engine.plan is not self.start.plan
+        return bool(world._rules.any() or world._events.handlers or replanned)
 
     def take_trial_step(self, end: float) -> None:
         world = self.world

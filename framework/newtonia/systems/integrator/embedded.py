@@ -14,7 +14,12 @@ from newtonia.core.errors import Fault
 from newtonia.core.jit import Floats, Hook, Record, check_interrupt, kernel
 from newtonia.core.plan import Plan
 from newtonia.core.state import State, tick
-from newtonia.core.tolerances import DEFAULT_TOLERANCE, MOST_INNER_STEPS
+from newtonia.core.tolerances import (
+    DEFAULT_TOLERANCE,
+    MOST_INNER_STEPS,
+    MOST_SETBACKS,
+    SHORTEST_USEFUL_STEP,
+)
 from newtonia.core.vectors import copy_into
 from newtonia.systems.integrator.equations import pack, rate, unpack
 from newtonia.systems.integrator.error_size import error_size
@@ -63,7 +68,7 @@ def estimate(method: Embedded, state: State, h: float) -> float:
 
 @kernel
 def advance(method: Embedded, state: State, duration: float) -> None:
-    stages, start, done = method.stages, state.time, 0.0
+    stages, start, done, setbacks = method.stages, state.time, 0.0, 0
     pack(state, stages.y)
     rate(state, start, stages.y, stages.k[0])
     for attempt in range(MOST_INNER_STEPS):
@@ -75,8 +80,8 @@ def advance(method: Embedded, state: State, duration: float) -> None:
         # A step that was cut short to fit says nothing against the longer one.
         state.inner_step = max(h * factor, wanted) if h < wanted and factor > 1.0 else h * factor
         if error <= 1.0:
-            state.failed_force = -1
             if h == left:
+                state.failed_force = -1
                 unpack(state, stages.trial)
                 state.time = start
                 tick(state, duration)
@@ -84,7 +89,8 @@ def advance(method: Embedded, state: State, duration: float) -> None:
             done += h
             copy_into(stages.y, stages.trial)
             rate(state, start + done, stages.y, stages.k[0])
-        if done + state.inner_step == done or state.inner_step < 1e-30 * duration:
+        setbacks += not finite or h < SHORTEST_USEFUL_STEP * duration
+        if setbacks > MOST_SETBACKS or done + state.inner_step == done:
             raise Fault(SINGULAR)
         if attempt > 8:
             check_interrupt()
