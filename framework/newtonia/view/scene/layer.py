@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.jit import Floats, Table
+from newtonia.core.jit import Flags, Floats, Table
 from newtonia.view.camera import NEAREST, Camera
 from newtonia.view.paint.clipping import clip_lines, clip_polygon, limits_of, visible_disc
 from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Sheet, dashes, each
@@ -13,6 +13,7 @@ NEAR_LIMIT = [(2, NEAREST, -1.0)]
 MARGIN = 40.0  # pixels around the sheet, so that no cut edge shows
 LARGEST_BALL = 2500.0  # pixels; a larger radius is drawn as the part of the outline in view
 MOST_SLICES = 48
+LARGEST_WHOLE_CROWD = 30_000
 
 
 class Layer:
@@ -42,10 +43,23 @@ class Layer:
             if len(outline := visible_disc(flat[k, :2], radii[k], view)) > 2:
                 self.sheet.polygons([outline], colors[k], colors[k])
                 self.keep_depths(nearness[k : k + 1])
-        if not (shown := shown & ~huge).all():
+        shown &= ~huge
+        if len(flat) > LARGEST_WHOLE_CROWD:
+            shown &= self.uncovered(flat, shown & (radii < 2))
+        if not shown.all():
             flat, radii, colors = flat[shown], radii[shown], colors[shown]
         self.sheet.balls(flat[:, :2], radii, colors, finish)
         self.keep_depths(flat[:, 2])
+
+    def uncovered(self, flat: Table, specks: Flags) -> Flags:
+        """All but those specks that share a pixel with another which is drawn."""
+        rows, width = np.flatnonzero(specks), int(self.view.width) + 8
+        x, y = (flat[rows, :2] - self.view[:2] + 3).astype(int).T
+        owners = np.full(width * (int(self.view.height) + 8), -1)
+        owners[y * width + x] = rows
+        kept = ~specks
+        kept[owners[owners >= 0]] = True
+        return kept
 
     def lines(
         self, starts: Table, ends: Table, colors: Any, widths: Any = 1.0, dashed: bool = False
