@@ -11,10 +11,12 @@ from newtonia import (
     Drag,
     Gravity,
     Integrator,
+    Joints,
     Mass,
     Position,
     Radius,
     Render,
+    Rod,
     Spring,
     Springs,
     System,
@@ -118,6 +120,21 @@ def test_a_world_that_cannot_be_copied_still_plays(two_balls, capsys):
     session.keyboard.press("r")
     assert "not reset" in words(session.frame(SIZE, 0))
     assert session.view.world.time == pytest.approx(0.1)
+
+
+def test_a_dragged_pendulum_stays_on_its_rod():
+    world = World(Gravity(field=(0, -9.81)), Joints(), Integrator(), Render(region=(-3, 3, -3, 3)))
+    bob = world.spawn(Position(0, -1), Velocity(0, 0), Mass(1), Radius(0.1))
+    world.spawn(Rod(bob, (0, 0)))
+    session = Session(world)
+    session.frame(SIZE, 0)
+    start, end = session.view.camera.project(np.array([(0, -1, 0), (2, 0, 0)]))[:, :2]
+    session.pointer.press(*start)
+    session.pointer.drag(*end)
+    for _ in range(10):
+        session.frame(SIZE, 0.1)
+    assert bob[Position].vector == pytest.approx((1, 0, 0), abs=0.01)
+    assert np.linalg.norm(bob[Position].vector) == pytest.approx(1, abs=1e-12)
 
 
 def test_everyday_scenes_run_in_real_time(two_balls, planet):

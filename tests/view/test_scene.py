@@ -144,11 +144,26 @@ def test_a_free_body_diagram_has_a_labelled_arrow_for_each_force():
     world = World(Gravity(field=(0, -10)), Drag(2), SideWind(), Integrator(), looks)
     world.spawn(Position(0, 0), Velocity(0, -4), Mass(2))
     sheet = View(world).sheet(SIZE)
+    ball = shapes(sheet, Balls)[0].centers[0]
     assert {"gravity 20 N", "drag 8 N", "side wind 5 N"} <= texts(sheet)
-    tips = [
-        s.corners[0, 0] - (640, 360) for s in shapes(sheet, Polygons) if s.corners.shape[1] == 3
-    ]
+    tips = [s.corners[0, 0] - ball for s in shapes(sheet, Polygons) if s.corners.shape[1] == 3]
     assert np.array(tips) / tips[0][1] == pytest.approx(np.array([(0, 1), (0, -0.4), (0.25, 0)]))
+
+
+def test_a_free_body_diagram_includes_contacts():
+    world = World(Gravity(field=(0, -10)), WallBounce(bottom=0), Integrator(), Render(forces=True))
+    world.spawn(Position(0, 1), Velocity(0, 0), Mass(2), Radius(1))
+    assert {"gravity 20 N", "normal force 20 N"} <= texts(watched(world, 0.5)[1])
+
+
+def test_a_huge_crowd_is_thinned_but_leaves_no_holes():
+    world = World(Render(region=(-30, 30, -30, 30)))
+    world.spawn_many({Position: world.rng.normal(size=(40_000, 2))})
+    view = View(world, pace=1)
+    (drawn,) = shapes(view.sheet(SIZE), Balls)
+    pixels = np.unique(np.floor(view.camera.project(world.array(Position))[:, :2]), axis=0)
+    assert np.array_equal(np.unique(np.floor(drawn.centers), axis=0), pixels)
+    assert len(drawn.centers) == len(pixels) < 10_000
 
 
 @pytest.mark.parametrize("swap", [1, -1])

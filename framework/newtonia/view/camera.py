@@ -6,12 +6,10 @@ import numpy as np
 
 from newtonia.core.jit import Floats, Table
 from newtonia.view.paint.shapes import Rect
+from newtonia.view.tolerances import FARTHEST_PIXEL, SCALES
 
 EYE_DISTANCE = 1700.0  # pixels from the eye to the point looked at, in 3D
 NEAREST = 0.9 * EYE_DISTANCE  # what comes further towards the eye than this is cut off
-# Past this many pixels between the origin and the view, float64 cannot tell the pixels apart.
-FARTHEST_PIXEL = 1e14
-SCALES = (1e-100, 1e100)
 
 
 class Camera:

@@ -11,11 +11,9 @@ from newtonia.core.errors import SceneError
 from newtonia.core.files import as_path, atomic_write
 from newtonia.core.mistakes import require_world
 from newtonia.core.world import World
+from newtonia.view.tolerances import FRAME_RATES, MOST_FRAMES, SIDES
 
 PICTURE_SIZE, GIF_SIZE = (1280, 720), (960, 540)
-SIDES = (64, 4096)  # pixels; the largest takes 200 MB while it is drawn
-MOST_FRAMES = 108_000  # an hour at 30 frames a second; more is nearly always a slip of units
-FRAME_RATES = {".gif": (0.01, 100), ".mp4": (0.01, 240)}  # a GIF counts in hundredths of a second
 
 
 def save_image(

@@ -10,8 +10,8 @@ from newtonia.components.shapes import Box
 from newtonia.core.jit import Floats, Ints, Table
 from newtonia.view.scene.bodies import SQUARE
 from newtonia.view.scene.conics import conic_points
-from newtonia.view.scene.frame import FEW
 from newtonia.view.scene.survey import Survey
+from newtonia.view.tolerances import FEW
 
 STRAY_SHARE = 0.03  # of a crowd in space, on each side, that may be out of view
 LARGEST_SAMPLE = 2000  # bodies looked at, in each frame, to see whether the scene has spread
@@ -77,29 +77,36 @@ def body_box(survey: Survey, rows: Ints) -> Table:
 def link_reach(survey: Survey) -> Table:
     """Fixed ends and pulleys, and for whatever hangs from them, the far side of its swing."""
     points: list[Floats] = []
-    hung: dict[int, tuple[Floats, float]] = {}  # by row: the support, and the length from it
-    pairs = [(kind, *link) for kind, joins in survey.joins.items() for link in zip(
-        joins.links, joins.holders.tolist(), joins.ends, strict=True)]  # fmt: skip
-    for kind, link, holders, ends in pairs * 2:
-        points += [*ends, *(over := getattr(link, "over", ()))]
-        for near, far in ((0, 1), (1, 0)):
-            held = holders[near] < 0 or not survey.moves[holders[near]]
-            above = (ends[near], 0.0) if held else hung.get(holders[near])
-            if above and not over and holders[far] >= 0 and holders[far] not in hung:
-                start = ends[near] if held else survey.position[holders[near]]
-                length = math.dist(start, survey.position[holders[far]])
-                if kind is Spring and link.stiffness:
-                    length += survey.mass[holders[far]] * math.hypot(*survey.field) / link.stiffness
-                hung[holders[far]] = above[0], above[1] + length
+    for joins in survey.joins.values():
+        points += list(joins.ends.reshape(-1, 3))
+        points += [pulley for link in joins.links for pulley in getattr(link, "over", ())]
     if survey.field.any():
         down = survey.field / math.hypot(*survey.field)
-        for row, (support, length) in hung.items():
+        for row, (support, length) in hanging(survey).items():
             arm, size = survey.position[row] - support, survey.reach[row]
             aside = arm - (arm @ down) * down
             width = math.hypot(*aside) if arm @ down > 0 else length
             aside *= (width + size) / (math.hypot(*aside) or 1.0)
             points += [support + (length + size) * down, support - aside, support + aside]
     return np.reshape(points, (-1, 3))
+
+
+def hanging(survey: Survey) -> dict[int, tuple[Floats, float]]:
+    """By row: the fixed point from which a body hangs, and the length of the links between."""
+    hung: dict[int, tuple[Floats, float]] = {}
+    for joins in survey.joins.values():
+        for link, rows, ends in zip(joins.links, joins.holders.tolist(), joins.ends, strict=True):
+            for upper, lower, end in zip(rows, rows[::-1], ends, strict=True):
+                held = upper < 0 or not survey.moves[upper]
+                above = (end, 0.0) if held else hung.get(upper)
+                if above and lower >= 0 and lower not in hung and not getattr(link, "over", ()):
+                    length = math.dist(
+                        end if held else survey.position[upper], survey.position[lower]
+                    )
+                    if isinstance(link, Spring) and link.stiffness:
+                        length += survey.mass[lower] * math.hypot(*survey.field) / link.stiffness
+                    hung[lower] = above[0], above[1] + length
+    return hung
 
 
 def orbit_reach(survey: Survey, box: Table) -> Table:

@@ -20,14 +20,15 @@ from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels import cards, dashboard
 from newtonia.view.render import Render
 from newtonia.view.scene import bodies, ground, links
-from newtonia.view.scene.arrows import LONGEST, MOST_DIAGRAMS, Arrows
+from newtonia.view.scene.arrows import LONGEST, Arrows
 from newtonia.view.scene.canvas import Canvas
 from newtonia.view.scene.conics import draw_conics
-from newtonia.view.scene.frame import FEW, Frame
+from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.survey import Survey
 from newtonia.view.scene.trails import Trails
 from newtonia.view.theme import THEMES
+from newtonia.view.tolerances import FEW, MOST_DIAGRAMS
 
 DESIGN_SIZE = (1280, 720)  # a larger or smaller picture is this layout, scaled
 
@@ -121,7 +122,7 @@ class View:
         options, theme = self.options, THEMES[self.options.theme]
         sheet = Sheet(*size, theme.background)
         self.dashboard.zones.clear()
-        wanted = self.dashboard.cards(self.render, options.energy, lambda: frame, self.pace)
+        wanted = self.dashboard.cards(self.render, options.energy, self.pace)
         room = sheet.area._replace(bottom=size[1] - footer)
         placed = cards.arrange(wanted, room)
         right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
@@ -138,7 +139,7 @@ class View:
         self.draw_overlays(frame, chosen, 0 if math.isinf(seconds) else seconds)
         dashboard.draw_heading(frame, options, frame.measures.clock(self.world.time, self.pace))
         for card, rect in placed:
-            cards.draw_card(sheet, theme, card, rect)
+            cards.draw_card(frame, card, rect)
         return sheet
 
     def aim(self, seconds: float) -> Survey:

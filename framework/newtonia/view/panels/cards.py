@@ -8,6 +8,7 @@ import numpy as np
 from newtonia.view.figures import figure, vector_figure
 from newtonia.view.paint.lettering import shortened, text_width
 from newtonia.view.paint.shapes import Finish, Rect, Sheet
+from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import Theme
 
 WIDTH, GAP, PADDING, TITLE = 310, 10, 12, 26
@@ -19,7 +20,7 @@ class Card(NamedTuple):
     title: str
     least: float  # the height of what it holds
     most: float
-    fill: Callable[[Rect], None]
+    fill: Callable[[Frame, Rect], None]
 
     @property
     def trim(self) -> float:
@@ -57,14 +58,15 @@ def arrange(cards: list[Card], room: Rect) -> list[tuple[Card, Rect]]:
     return placed
 
 
-def draw_card(sheet: Sheet, theme: Theme, card: Card, rect: Rect) -> None:
+def draw_card(frame: Frame, card: Card, rect: Rect) -> None:
+    sheet, theme = frame.sheet, frame.theme
     sheet.panel(rect, theme.panel, theme.border)
     inner = Rect(rect.left + PADDING, rect.top + PADDING - 2, rect.right - PADDING, rect.bottom - 8)
     if card.title:
         size = 15 if text_width(card.title, 15, True) <= inner.width else 13
         title = shortened(card.title, inner.width, size, True)
         sheet.text(inner.left, inner.top + 10, title, theme.ink, size, bold=True)
-    card.fill(inner._replace(top=inner.top + (TITLE if card.title else 0)))
+    card.fill(frame, inner._replace(top=inner.top + (TITLE if card.title else 0)))
 
 
 def in_figures(value: Any) -> str:

@@ -19,6 +19,7 @@ from newtonia.view.scene.frame import Frame
 
 Guard = Callable[[object, Callable[[], Any]], Any]
 KEY_ROW, CAPTION_ROW, CLOCK_WIDTH = 26, 21, 190
+CHART_HEIGHTS = (96, 240)
 ROWS = {Readout: cards.ROW, Slider: cards.SLIDER, Key: KEY_ROW}
 
 
@@ -45,32 +46,27 @@ class Dashboard:
             if isinstance(extra, Plot):
                 self.guard(extra, partial(self.chart(extra).sample, time))
 
-    def cards(
-        self, render: Render, energy: bool, drawing: Callable[[], Frame], pace: float
-    ) -> list[Card]:
-        """The cards are sized before there is a frame, and filled from `drawing()` later."""
-        found: list[Card] = []
-        for extra in render._extras:
-            if isinstance(extra, Plot | Histogram):
-                fill = partial(self.draw_chart, drawing, extra, pace)
-                found.append(Card(extra.title, 96, 240, fill))
+    def cards(self, render: Render, energy: bool, pace: float) -> list[Card]:
+        found = [
+            Card(extra.title, *CHART_HEIGHTS, partial(self.draw_chart, extra, pace))
+            for extra in render._extras
+            if isinstance(extra, Plot | Histogram)
+        ]
         if energy and (height := self.guard(self.energy, self.energy.read)):
-            title = "Energy" + (f" ({self.energy.unit})" if self.energy.unit else "")
-            found.append(
-                Card(title, height, height, lambda rect: self.energy.draw(drawing(), rect))
-            )
+            title = f"Energy ({self.energy.unit})" if self.energy.unit else "Energy"
+            found.append(Card(title, height, height, self.energy.draw))
         if extras := [extra for kind in ROWS for extra in render._extras if type(extra) is kind]:
             height = sum(ROWS[type(extra)] for extra in extras)
-            found.append(Card("", height, height, partial(self.draw_list, drawing, extras)))
+            found.append(Card("", height, height, partial(self.draw_list, extras)))
         return found
 
-    def draw_chart(self, drawing: Callable[[], Frame], extra: Any, pace: float, rect: Rect) -> None:
-        self.guard(extra, partial(self.chart(extra).draw, drawing(), rect, pace))
+    def draw_chart(self, extra: Plot | Histogram, pace: float, frame: Frame, rect: Rect) -> None:
+        self.guard(extra, partial(self.chart(extra).draw, frame, rect, pace))
 
-    def draw_list(self, drawing: Callable[[], Frame], extras: list[Any], rect: Rect) -> None:
+    def draw_list(self, extras: list[Any], frame: Frame, rect: Rect) -> None:
         painters: Any = {Readout: self.draw_readout, Slider: self.draw_slider, Key: self.draw_key}
         for extra in extras:
-            self.guard(extra, partial(painters[type(extra)], drawing(), rect, extra))
+            self.guard(extra, partial(painters[type(extra)], frame, rect, extra))
             rect = rect._replace(top=rect.top + ROWS[type(extra)])
 
     def draw_readout(self, frame: Frame, rect: Rect, readout: Readout) -> None:
@@ -121,6 +117,9 @@ def draw_heading(frame: Frame, render: Render, clock: str) -> None:
 def inspector(frame: Frame, row: int) -> tuple[Card, Rect]:
     rows, stage = facts(frame, row), frame.camera.stage
     height = cards.ROW * len(rows)
-    fill = partial(cards.draw_rows, frame.sheet, frame.theme, rows=rows)
+
+    def fill(frame: Frame, rect: Rect) -> None:
+        cards.draw_rows(frame.sheet, frame.theme, rect, rows)
+
     card, top = Card(body_name(frame, row), height, height, fill), stage.top + cards.GAP
     return card, Rect(cards.GAP, top, cards.GAP + cards.WIDTH, top + height + card.trim)

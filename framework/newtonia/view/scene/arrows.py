@@ -12,9 +12,10 @@ from newtonia.measure.free_body import forces_on
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import as_rgba, shade
+from newtonia.view.tolerances import MOST_DIAGRAMS, MOST_VELOCITIES
 
 LONGEST, SHORTEST_LABELLED = 115.0, 6.0  # pixels
-MOST_VELOCITIES, MOST_DIAGRAMS, MOST_WITH_FIGURES = 1000, 8, 2
+MOST_WITH_FIGURES = 2  # bodies whose arrows say how large they are
 FORCE_COLORS = [shade(name) for name in ("orange", "pink", "sky", "purple", "red", "yellow")]
 VELOCITY_COLOR = shade("#19c48f")
 

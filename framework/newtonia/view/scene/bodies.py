@@ -7,9 +7,10 @@ from newtonia.components.motion import Orientation
 from newtonia.components.shapes import Box
 from newtonia.core.jit import Ints, Table
 from newtonia.view.paint.shapes import Finish, Text
-from newtonia.view.scene.frame import FEW, Frame
+from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.solids import draw_boxes, draw_ellipsoids
 from newtonia.view.theme import BLACK, WHITE, as_rgba, mixed
+from newtonia.view.tolerances import FEW, MOST_LABELS
 
 SQUARE = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) / 2
 ANGLES = np.linspace(0, 2 * np.pi, 49)
@@ -18,7 +19,6 @@ SMALLEST_SHAPE = 2.0  # pixels of reach; anything smaller is a dot
 SMALLEST_LIT, SMALLEST_MARKED = 2.5, 7.0  # pixels of radius
 LARGEST_GLOW = 300.0
 RING_SHARE = 0.9  # of m r², from which a disc is drawn hollow
-MOST_LABELS = 40
 
 
 def draw_bodies(frame: Frame) -> None:

@@ -11,8 +11,8 @@ from newtonia.view.paint.shapes import Finish
 from newtonia.view.scene.arrows import subjects
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import mixed
+from newtonia.view.tolerances import MOST_CONICS
 
-MOST_CONICS = 20
 FARTHEST = 200  # times the body's present distance
 SPREAD = np.linspace(0, 1, 90)
 # Dense at the body, so that the curve passes through it at any zoom, and at the far end.

@@ -13,8 +13,8 @@ from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.layer import Layer
 from newtonia.view.scene.survey import Survey
 from newtonia.view.theme import SERIES, Theme, shade, within
+from newtonia.view.tolerances import FEW
 
-FEW = 30  # bodies that can each be told apart
 STAR, STILL = shade("#ffc93c"), shade("gray")
 
 

@@ -8,12 +8,12 @@ from newtonia.core.jit import Flags, Floats, Table
 from newtonia.view.camera import NEAREST, Camera
 from newtonia.view.paint.clipping import clip_lines, clip_polygon, limits_of, visible_disc
 from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Sheet, dashes, each
+from newtonia.view.tolerances import LARGEST_WHOLE_CROWD
 
 NEAR_LIMIT = [(2, NEAREST, -1.0)]
 MARGIN = 40.0  # pixels around the sheet, so that no cut edge shows
 LARGEST_BALL = 2500.0  # pixels; a larger radius is drawn as the part of the outline in view
 MOST_SLICES = 48
-LARGEST_WHOLE_CROWD = 30_000
 
 
 class Layer:

@@ -10,9 +10,10 @@ from newtonia.components.links import Pivot, Rod, Rope, Spring
 from newtonia.components.looks import Color
 from newtonia.core.jit import Floats, Table
 from newtonia.view.paint.shapes import Finish
-from newtonia.view.scene.frame import FEW, Frame
+from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.survey import Joins
 from newtonia.view.theme import mixed, shade
+from newtonia.view.tolerances import FEW
 
 COIL_PIXELS, POINTS_PER_COIL = 18, 14
 TINY = 1e-150

@@ -6,15 +6,20 @@ from newtonia.components.looks import Trail
 from newtonia.components.motion import Position, Velocity
 from newtonia.core.jit import Floats, Ints, Table
 from newtonia.core.world import World
-from newtonia.view.scene.frame import FEW, Frame
+from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import mixed
+from newtonia.view.tolerances import (
+    ALL_SAMPLES,
+    FEW,
+    FLATNESS,
+    LEAST_SAMPLES,
+    MOST_PIECES,
+    MOST_SAMPLES,
+    MOST_TRAILS,
+)
 
-MOST_TRAILS = 500
-MOST_SAMPLES, LEAST_SAMPLES, ALL_SAMPLES = 3000, 80, 40_000  # for one body, and for all together
-MOST_PIECES = 12_000  # drawn in one frame
 NEW_SAMPLE_CHANGE = 0.2  # of a velocity; a cubic follows a circle through this turn to 1e-5
 LONGEST_GAP = 0.25  # seconds of watching between samples
-FLATNESS = 0.2  # pixels by which a piece may miss the curve
 KINK = 0.7  # the cosine of a turn between samples that counts as a bounce
 
 

@@ -1,0 +1,31 @@
+"""The viewer's limits, each with its reason. Sizes that are a matter of taste stand where used."""
+
+# --- Files
+
+SIDES = (64, 4096)  # pixels; the largest picture takes some 300 MB while it is drawn
+MOST_FRAMES = 108_000  # an hour at 30 frames a second; more is nearly always a slip of units
+FRAME_RATES = {".gif": (0.01, 100), ".mp4": (0.01, 240)}  # a GIF counts in hundredths of a second
+
+# --- What can still be read on a screen
+
+FEW = 30  # bodies that can each be told apart; more are a crowd
+MOST_LABELS = 40
+MOST_DIAGRAMS = 8  # free-body diagrams, with no body chosen
+MOST_CONICS = 20
+MOST_VELOCITIES = 1000
+
+# --- What can be drawn in a few milliseconds
+
+MOST_TRAILS = 500
+MOST_SAMPLES, LEAST_SAMPLES = 3000, 80  # of one trail
+ALL_SAMPLES = 40_000  # of all trails together
+MOST_PIECES = 12_000  # straight pieces of trail in one frame
+MOST_PLOT_SAMPLES = 2048  # several for each pixel of a plot
+LARGEST_WHOLE_CROWD = 30_000  # of a larger one, only one speck is drawn in each pixel
+
+# --- Precision
+
+# Past this many pixels between the origin and the view, float64 cannot tell the pixels apart.
+FARTHEST_PIXEL = 1e14
+SCALES = (1e-100, 1e100)  # pixels to the unit of length, whose squares must stay finite
+FLATNESS = 0.2  # pixels by which a straight piece may miss a trail's curve
