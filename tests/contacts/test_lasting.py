@@ -219,7 +219,7 @@ def test_a_block_pushes_a_smooth_wedge_away(u):
     wedge = world.spawn(Position(0, 0), STILL, Mass(3), Polygon([(0, 0), (8 * u, 0), (0, 4 * u)]))
     up = 0.1 * u * np.array([math.sin(angle), math.cos(angle)])
     shape = Box(0.4 * u, 0.2 * u), Orientation(-angle), Inertia.box(1, 0.4 * u, 0.2 * u)
-    world.spawn(Position(*up + (2 * u, 3 * u)), STILL, Mass(1), *shape)
+    world.spawn(Position(2 * u + up[0], 3 * u + up[1]), STILL, Mass(1), *shape)
     world.run(1)
     expected = -G * math.sin(angle) * math.cos(angle) / (3 + math.sin(angle) ** 2)
     assert wedge[Velocity].x / u == pytest.approx(expected, rel=1e-9)
