@@ -90,7 +90,7 @@ def enclose(tree: Tree, cell: int) -> int:
 def halve(tree: Tree, cell: int, axis: int) -> int:
     """Move the points of the lower half to the front, and give where the others start."""
     points, order = tree.points, tree.crowd.order
-    start, stop = tree.spans[cell, START], tree.spans[cell, STOP]
+    start, stop = int(tree.spans[cell, START]), int(tree.spans[cell, STOP])
     plane, middle = tree.low[cell, axis] / 2 + tree.high[cell, axis] / 2, start
     for k in range(start, stop):
         below = bool(points[k, axis] < plane)  # to swap regardless is quicker than to branch

@@ -9,7 +9,7 @@ ahead of the world, whose own steps then read the curve: a short dt costs next t
 import numpy as np
 
 from newtonia.core.errors import Fault
-from newtonia.core.jit import Floats, Hook, Record, check_interrupt, kernel
+from newtonia.core.jit import Floats, Hook, Record, call, check_interrupt, kernel
 from newtonia.core.plan import Plan
 from newtonia.core.state import State, tick
 from newtonia.core.tolerances import MOST_INNER_STEPS
@@ -37,7 +37,9 @@ from newtonia.systems.integrator.smooth import Smooth
 
 class Radau(Record):
     step: Step
+    try_step: Hook  # called by address, which is far quicker to compile
     may_run_ahead: bool
+    attempts: int = 0  # in this call of `advance`
     ahead: float = 0.0  # how far the step in hand reaches beyond the state
     rates: Floats  # at that step's end
     left: Floats  # y as this method left it
@@ -62,7 +64,11 @@ def build(plan: Plan, tolerance: float | None) -> Hook:
         error=error,
     )
     method = Radau(
-        step=step, may_run_ahead=smooth.alone(), rates=np.zeros(rates), left=np.zeros(size)
+        step=step,
+        try_step=plan.bind(try_step, step),
+        may_run_ahead=smooth.alone(),
+        rates=np.zeros(rates),
+        left=np.zeros(size),
     )
     plan.keep("radau", method, "ahead", "rates", "left", "left_at")
     plan.keep("radau", step, "h", "y", "carry")
@@ -76,9 +82,9 @@ def advance(method: Radau, state: State, duration: float) -> None:
         return
     step, start, n = method.step, state.time, state.position.size
     resume(method, state)
-    left, attempts = duration - method.ahead, 0
+    left, method.attempts = duration - method.ahead, 0
     while left > 0.0:
-        attempts = take_step(method, state, start + (duration - left), left, attempts)
+        take_step(method, state, start + (duration - left), left)
         left -= step.h
     method.ahead = -left
     clear(step.residuals)
@@ -112,28 +118,28 @@ def resume(method: Radau, state: State) -> None:
 
 
 @kernel
-def take_step(method: Radau, state: State, time: float, left: float, attempts: int) -> int:
-    """Close the step in hand and find the next, which starts at `time`. Count the attempts."""
+def take_step(method: Radau, state: State, time: float, left: float) -> None:
+    """Close the step in hand and find the next, which starts at `time`."""
     step, n, origin = method.step, state.position.size, 1.0
     if step.h > 0.0:
         commit(step, n)
-    while attempts < MOST_INNER_STEPS:
-        attempts += 1
+    while method.attempts < MOST_INNER_STEPS:
+        method.attempts += 1
         wanted = min(state.inner_step or state.dt, FURTHEST_AHEAD * state.dt)
         h = wanted if method.may_run_ahead else left if wanted >= left else min(wanted, left / 2)
         guess_curve(method, origin, h)
-        error = try_step(step, state, time)
+        error = call(method.try_step, state, time)
         factor = min(FASTEST_GROWTH, max(FASTEST_SHRINKING, 0.85 * error ** (-1.0 / 8)))
         # A step that was cut short to fit says nothing against the longer one.
         state.inner_step = max(h * factor, wanted) if h < wanted and factor > 1.0 else h * factor
         if left - state.inner_step == left and state.inner_step < h:
             raise Fault(SINGULAR)
-        if attempts > 8:
+        if method.attempts > 8:
             check_interrupt()
         if error <= 1.0:
             state.failed_force = -1
             copy_into(method.rates, step.slope[n:])
-            return attempts
+            return
         origin = 0.0
         if factor == FASTEST_SHRINKING:  # a curve that is so far wrong is no guide
             step.h = 0.0

@@ -8,6 +8,7 @@ whole step, so it serves to estimate the error, and to sharpen the curve inside 
 
 import functools
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +19,11 @@ NODES = (
     0.0, 0.05626256053692215, 0.18024069173689236, 0.3526247171131696, 0.5471536263305554,
     0.7342101772154105, 0.8853209468390958, 0.9775206135612875, 1.0,
 )  # fmt: skip
-TERMS, END = 9, 8
-ANYWHERE = TERMS  # the row of weights that `weigh_at` fills for a point between the nodes
+TERMS = len(NODES)
+# The rows of weights for the step's end, and for the point that `weigh_at` was last given. They are
+# NumPy's integers, since Numba would compile a kernel anew for each plain constant passed to it.
+END: Any = np.int64(TERMS - 1)
+ANYWHERE: Any = np.int64(TERMS)
 
 
 class Curve(Record):

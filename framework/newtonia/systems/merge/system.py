@@ -55,6 +55,8 @@ class Merging:
 
     def install(self, system: Merge) -> None:
         plan, rows = self.plan, self.plan.rows(Position, Radius)
+        if not plan.advance:
+            return
         self.balls = Balls.sized_for(plan.state, plan.advance, rows, plan.values(Radius)[:, 0])
         few = len(rows) <= MOST_BALLS_TIMED
         plan.advance = plan.bind(timed.advance if few else foreseen.advance, self.balls)
