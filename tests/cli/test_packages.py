@@ -77,7 +77,9 @@ def test_a_new_package_is_listed_and_runs_and_passes_its_test(newtonia, install)
     install("My_Lab", "".join(f"[{g}]\nMy-Lab = {names['My-Lab']}\n" for g, names in groups))
     Path("My-Lab/my_lab").rename("site/my_lab")
     assert "My-Lab" in newtonia("demos").out
-    assert "from my_lab import Trapped, Trap" in newtonia("plugins").out
+    listed = newtonia("plugins").out
+    assert "from my_lab import Trapped, Trap" in listed
+    assert "\ndemo " not in listed
     assert "Entities: 2" in newtonia("run", "My-Lab", "--headless", "--for", "1").out
     assert newtonia("check", "site/my_lab/__init__.py").code == 0
     tests = {}

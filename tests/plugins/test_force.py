@@ -277,3 +277,17 @@ def test_a_copy_and_a_look_leave_the_same_bits(method):
         twin.run(0.5)
     assert (twin.array(Velocity) == world.array(Velocity)).all()
     assert energy(twin) == energy(world)
+
+
+@pytest.mark.parametrize(("method", "order"), [("verlet", 2), ("yoshida", 4)])
+def test_work_is_booked_to_the_order_of_the_method(method, order):
+    class Shake(Force):
+        def force(self, bodies, time):
+            return [(math.cos(time), 0)]
+
+    def error(dt):
+        world, _ = one_body(Shake(), Integrator(method), dt=dt)
+        world.run(1)
+        return abs(energy(world).supplied - math.sin(1) ** 2 / 2)
+
+    assert math.log2(error(1 / 16) / error(1 / 32)) == approx(order, abs=0.2)

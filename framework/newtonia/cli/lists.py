@@ -15,14 +15,14 @@ def list_demos() -> None:
 
 
 def list_plugins() -> None:
-    rows = []
-    for entry, found in map(try_loading, announced(PLUGINS)):
+    loaded = [(e, import_lines(found)) for e, found in map(try_loading, announced(PLUGINS))]
+    shown, rows = {entry.package for entry, lines in loaded if lines}, []
+    for entry, lines in loaded:
         if entry.problem:
             rows.append((entry.name, f"{broken(entry.problem)} (in {entry.package})"))
-        elif lines := import_lines(found):
+        # A package's other modules, such as its demo, are left out.
+        elif lines or ":" in entry.target or entry.package not in shown:
             rows.append((entry.name, "\n".join([entry.summary, *lines]).strip()))
-        elif entry.package != "newtonia" and not hasattr(found, "__path__"):
-            rows.append((entry.name, entry.summary))
     print_rows(rows, "Start your own with: newtonia new NAME")
 
 
@@ -39,7 +39,7 @@ def import_lines(found: Any) -> list[str]:
         kind.__name__
         for kind in (vars(found).values() if isinstance(found, ModuleType) else [found])
         if isinstance(kind, type)
-        and kind.__module__ == module
+        and kind.__module__.partition("._")[0] == module.partition("._")[0]
         and (issubclass(kind, esper.Processor) or hasattr(kind, "_spec"))
     ]
     return [f"from {module} import {', '.join(names)}"] if names else []

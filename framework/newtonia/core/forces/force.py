@@ -14,15 +14,7 @@ from newtonia.core.forces.compiling.binding import bind_compiled
 from newtonia.core.forces.definition import doubts_about, require_well_formed, required_kinds
 from newtonia.core.forces.pace import report_time_scale
 from newtonia.core.forces.plain import Store, plain_call, refuse_lucky_broadcast
-from newtonia.core.forces.pushes import (
-    Account,
-    Energies,
-    Pushes,
-    add_energies,
-    add_forces,
-    add_torques,
-    require_finite_energies,
-)
+from newtonia.core.forces.pushes import Energies, add_energies, add_pushes, require_finite_energies
 from newtonia.core.forces.reading import names_used, uses_time
 from newtonia.core.jit import Flags, Floats, Hook, Ints
 from newtonia.core.plan import Plan
@@ -85,13 +77,7 @@ class Force(System):
         # Only the integrator knows how a body is turned part way through a step.
         if {"orientation", "angular_velocity"} & vars(selection.bodies).keys():
             plan.torqued[rows] = True
-        stores = hasattr(self, "potential")
-        account = Account(
-            number=len(plan.forces),
-            supplies=not (stores or self.dissipative),
-            dissipates=self.dissipative,
-        )
-        self._install(selection, account)
+        self._install(selection)
 
     def _attend(self, plan: Plan, rows: Ints, kinds: Sequence[type]) -> None:
         # Reading a built-in such as Velocity does not stand in for the system that it needs.
@@ -102,17 +88,15 @@ class Force(System):
         rotors = has("inertia") & ~has("fixed") & hasattr(self, "torque")
         return plan.state.moves | rotors
 
-    def _install(self, selection: Selection, account: Account) -> None:
+    def _install(self, selection: Selection) -> None:
         plan, rows = selection.plan, selection.rows
         push, potential = [selection.refresh], None
         if hasattr(self, "force"):
-            forces = Pushes(account=account, rows=rows, values=np.zeros((len(rows), 3)))
-            push += [self._call("force", selection, forces.values, results.store_forces)]
-            push += [plan.bind(add_forces, forces)]
+            forces, apply = add_pushes(plan, self, rows)
+            push += [self._call("force", selection, forces, results.store_forces), apply]
         if hasattr(self, "torque"):
-            torques = Pushes(account=account, rows=rows, values=np.zeros((len(rows), 3)))
-            push += [self._call("torque", selection, torques.values, results.store_torques)]
-            push += [plan.bind(add_torques, torques)]
+            torques, apply = add_pushes(plan, self, rows, twists=True)
+            push += [self._call("torque", selection, torques, results.store_torques), apply]
             plan.torqued[rows] = True
             if not plan.store.role_mask("inertia")[rows].any():
                 plan.doubts.append(
@@ -121,7 +105,7 @@ class Force(System):
                 )
         report_time_scale(self, selection, Hook.chain(push))
         if hasattr(self, "potential"):
-            energies = Energies(account=account, rows=rows, values=np.zeros(len(rows)))
+            energies = Energies(number=len(plan.forces), rows=rows, values=np.zeros(len(rows)))
             find = self._call("potential", selection, energies.values, results.store_energies)
             total = Hook.chain([selection.refresh, find, plan.bind(add_energies, energies)])
             potential = Hook.chain([total, plan.bind(require_finite_energies, energies)])

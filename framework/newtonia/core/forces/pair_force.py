@@ -23,11 +23,12 @@ from newtonia.core.forces.pairs import (
     Sweep,
     add_pair_energies,
     add_pair_forces,
+    clear_totals,
     sweep_pairs,
 )
 from newtonia.core.forces.partners import keep_partners
 from newtonia.core.forces.plain import Store, plain_pair_call
-from newtonia.core.forces.pushes import Account
+from newtonia.core.forces.pushes import add_pushes
 from newtonia.core.forces.reading import names_used
 from newtonia.core.forces.tolerances import (
     BATCH_SIZE,
@@ -36,7 +37,7 @@ from newtonia.core.forces.tolerances import (
     FEWEST_TO_SEARCH,
     LARGEST_JOLT,
 )
-from newtonia.core.jit import Flags, Hook
+from newtonia.core.jit import Flags, Hook, Vectors
 from newtonia.core.plan import Plan
 from newtonia.core.system import Stage
 
@@ -74,7 +75,7 @@ class PairForce(Force):
     def _candidates(self, plan: Plan) -> Flags:
         return plan.store.role_mask("position")
 
-    def _install(self, selection: Selection, account: Account) -> None:
+    def _install(self, selection: Selection) -> None:
         plan, count, reach = selection.plan, len(selection.rows), self._reach()
         if count < 2:
             return
@@ -83,7 +84,8 @@ class PairForce(Force):
         if count > (CROWD if reach == math.inf else CROWD_WITH_CUTOFF):
             plan.crowded = True
             plan.later(Stage.JOINTS, lambda: self._watch_crowd(plan))
-        batch, partners, update = self._batch(selection, account), Partners(), Hook()
+        totals, apply = add_pushes(plan, self, selection.rows)
+        batch, partners, update = self._batch(selection, totals), Partners(), Hook()
         if reach < math.inf and count >= FEWEST_TO_SEARCH:
             update = keep_partners(plan, partners, batch.position, reach)
 
@@ -100,7 +102,8 @@ class PairForce(Force):
             data = Sweep(batch=batch, partners=partners, update=update, work=work, cutoff=reach)
             return Hook.chain([selection.refresh, notice, plan.bind(sweep_pairs, data)])
 
-        push, potential = sweep("force", results.store_pair_forces, add_pair_forces), None
+        forces = sweep("force", results.store_pair_forces, add_pair_forces)
+        push, potential = Hook.chain([plan.bind(clear_totals, batch), forces, apply]), None
         if hasattr(self, "potential"):
             potential = sweep("potential", results.store_pair_energies, add_pair_energies)
         report_time_scale(self, selection, push)
@@ -118,7 +121,7 @@ class PairForce(Force):
             )
             watch_encounters(plan, LARGEST_JOLT, remedy)
 
-    def _batch(self, selection: Selection, account: Account) -> Batch:
+    def _batch(self, selection: Selection, totals: Vectors) -> Batch:
         state, count = selection.plan.state, len(selection.rows)
 
         def refuse() -> NoReturn:
@@ -133,7 +136,6 @@ class PairForce(Force):
         size = min(BATCH_SIZE, count * (count - 1) // 2)
         distance = np.zeros(size)
         return Batch(
-            account=account,
             rows=selection.rows,
             position=selection.bodies.position,
             first=np.zeros(size, np.int64),
@@ -141,5 +143,6 @@ class PairForce(Force):
             distance=distance,
             r=distance,
             values=np.zeros(size),
+            totals=totals,
             refuse=Hook.python(refuse, state),
         )

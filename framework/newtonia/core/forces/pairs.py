@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from newtonia.core.forces.pushes import Account, book, note_failure
+from newtonia.core.forces.pushes import unsigned
 from newtonia.core.jit import (
     Floats,
     Hook,
@@ -19,7 +19,7 @@ from newtonia.core.jit import (
     kernel,
 )
 from newtonia.core.state import State
-from newtonia.core.vectors import add_to, dot, row
+from newtonia.core.vectors import add_to, clear, dot, row
 
 Distances = Annotated[NDArray[np.float64], Shape("float64", (None,), readonly=True)]
 
@@ -27,7 +27,6 @@ Distances = Annotated[NDArray[np.float64], Shape("float64", (None,), readonly=Tr
 class Batch(Record):
     """Some pairs, as indices into `rows`, and what the user's method has found for them."""
 
-    account: Account
     rows: Ints
     position: Vectors
     first: Ints
@@ -35,6 +34,7 @@ class Batch(Record):
     distance: Floats
     r: Distances  # the same array, as the user sees it
     values: Floats
+    totals: Vectors  # the force on each body so far
     refuse: Hook  # raises, naming the state's culprit and other
     count: int = 0
 
@@ -64,10 +64,11 @@ def sweep_pairs(sweep: Sweep, state: State) -> float:
     for i in range(len(position)):
         here = row(position, i)
         for m in range(start[i] if listed else i + 1, start[i + 1] if listed else len(position)):
-            j = partner[m] if listed else m
+            j = unsigned(partner[unsigned(m)] if listed else m)
             apart = here - row(position, j)
-            first[count], second[count], distance[count] = i, j, dot(apart, apart)
-            count += not distance[count] >= limit  # a NaN is passed on
+            k, squared = unsigned(count), dot(apart, apart)
+            first[k], second[k], distance[k] = i, j, squared
+            count += not squared >= limit  # a NaN is passed on
             if count == len(first):
                 total, count = total + hand_over(sweep, state, count), 0
                 check_interrupt()
@@ -84,21 +85,21 @@ def hand_over(sweep: Sweep, state: State, count: int) -> float:
 
 
 @kernel
+def clear_totals(batch: Batch, state: State) -> None:
+    clear(batch.totals)
+
+
+@kernel
 def add_pair_forces(batch: Batch, state: State) -> None:
-    rows, first, second, r, values = batch.rows, batch.first, batch.second, batch.r, batch.values
-    position, velocity, acceleration = state.position, state.velocity, state.acceleration
-    inverse_mass, power = state.inverse_mass, 0.0
-    booked = batch.account.supplies or batch.account.dissipates
+    first, second, r, values = batch.first, batch.second, batch.r, batch.values
+    position, totals = batch.position, batch.totals
     for k in range(batch.count):
-        i, j, size = rows[first[k]], rows[second[k]], values[k] / r[k]
+        i, j, size = unsigned(first[k]), unsigned(second[k]), values[k] / r[k]
         if not abs(size) < math.inf:
             size = size_after_failure(batch, state, k)
         force = size * (row(position, i) - row(position, j))
-        add_to(acceleration, i, force * inverse_mass[i])
-        add_to(acceleration, j, force * -inverse_mass[j])
-        if booked:
-            power += dot(force, row(velocity, i) - row(velocity, j))
-    book(batch.account, state, power)
+        add_to(totals, i, force)
+        add_to(totals, j, -force)
 
 
 @kernel
@@ -110,7 +111,6 @@ def size_after_failure(batch: Batch, state: State, k: int) -> float:
     if batch.r[k] == 0.0:
         state.culprit, state.other = i, j
         call(batch.refuse, state)
-    note_failure(batch.account, state, i if state.moves[i] else j)
     return math.nan
 
 
