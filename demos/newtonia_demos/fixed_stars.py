@@ -15,6 +15,7 @@ from newtonia import (
     Trail,
     Velocity,
     World,
+    energy,
 )
 
 
@@ -24,21 +25,27 @@ def build(stars: int = 3, speed: float = 0.9) -> World:
         angle = math.tau * k / stars
         place = Position(math.cos(angle), math.sin(angle))
         world.spawn(place, Mass(1), Fixed(), Radius(0.07), Color("yellow"))
+    among_stars = energy(world).potential
     world.spawn(
         Name("Planet"),
         Position(1.8, 0),
         Velocity(0, speed),
-        Mass(1),
+        Mass(0.001),
         Radius(0.035),
         Color("sky"),
         Trail(40),
     )
-    world.add(
+    render = world.add(
         Render(
             title="A planet among fixed stars",
             caption="Its path is no conic, yet its energy never changes. The stars are points.",
             region=(-2.4, 2.4, -2.4, 2.4),
-            energy=True,
         )
     )
+    curves = {
+        "kinetic": lambda: energy(world).kinetic,
+        "potential": lambda: energy(world).potential - among_stars,
+        "total": lambda: energy(world).total - among_stars,
+    }
+    render.plot("The planet's energy", curves, duration=10, limits=(-0.012, 0.012))
     return world

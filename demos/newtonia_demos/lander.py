@@ -61,7 +61,7 @@ def build(thrust: float = 0.7) -> World:
         )
     )
     for key, direction in DIRECTIONS.items():
-        render.key(key, partial(burn, *direction), "thrust", held=True)
+        render.key(key, partial(burn, *direction), f"push {key}", held=True)
     render.readout("Orbiting", lambda: orbit(ship).primary[Name].text)
     render.readout("Height", height)
     render.readout("Speed", speed)

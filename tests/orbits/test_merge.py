@@ -94,6 +94,15 @@ def test_a_fall_merges_at_its_true_time_before_the_singularity(radius, dt):
     assert world.array(Position) == pytest.approx(np.array([[0.5, 0, 0]]))
 
 
+def test_until_stops_at_the_merge_that_it_waits_for_and_not_at_another():
+    world = World(Merge(), Integrator(), dt=1)
+    late, early = (ball(world, (0, y), (speed, 0)) for y, speed in ((0, 4), (5, 8)))
+    for y in (0, 5):
+        ball(world, (3, y), mass=2)
+    assert world.run(1, until=lambda: not late.alive)
+    assert world.time == pytest.approx(0.5, rel=1e-11) and not early.alive
+
+
 def test_many_simultaneous_touches_make_one_body():
     world = World(Merge(), Integrator())
     for k in range(6):

@@ -32,7 +32,7 @@ def test_the_debris_surrounds_the_sun():
 def test_a_planet_among_fixed_stars_keeps_its_energy(stars):
     world = fixed_stars.build(stars)
     world.run(100)
-    assert abs(energy(world).error) < 1e-11
+    assert abs(energy(world).error) < 1e-14
 
 
 def test_the_cluster_gathers_and_goes_on_bit_for_bit_from_a_snapshot(tmp_path):

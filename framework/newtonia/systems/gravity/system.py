@@ -6,13 +6,13 @@ import numpy as np
 
 from newtonia.components.motion import Position
 from newtonia.core.checks import Triple, checked, fraction, not_negative, one_of, optional, vector
+from newtonia.core.close_encounters import watch_encounters
 from newtonia.core.errors import SceneError
 from newtonia.core.jit import Hook
 from newtonia.core.plan import Plan
 from newtonia.core.system import Stage, System, settings
 from newtonia.core.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
 from newtonia.systems.gravity import crowd, direct, pairs, tree
-from newtonia.systems.gravity.encounters import watch_encounters
 from newtonia.systems.gravity.field import Field, height_energy, weigh_down
 from newtonia.systems.gravity.time_scale import time_scale
 from newtonia.systems.gravity.tolerances import (
@@ -20,9 +20,15 @@ from newtonia.systems.gravity.tolerances import (
     FEW_BODIES,
     FEW_MASSES,
     FEWEST_TREE_MASSES,
+    LARGEST_JOLT,
 )
 from newtonia.systems.integrator.smooth import Smooth
 from newtonia.systems.integrator.system import Integrator
+
+ENCOUNTER_REMEDY = (
+    "Give Gravity a larger softening, give the world a shorter dt, or use the direct sum with "
+    'Integrator("radau"), which is slow but right.'
+)
 
 
 def one_kind(gravity: Any, changed: Any, value: Any) -> None:
@@ -111,7 +117,7 @@ class Gravity(System):
         """Runs once the integrator has made its choice."""
         methods = [s.method for s in self.world._systems if isinstance(s, Integrator)]
         if plan.fixed_step and methods == ["auto"]:
-            watch_encounters(plan)
+            watch_encounters(plan, LARGEST_JOLT, ENCOUNTER_REMEDY)
         elif approximate and methods and not plan.fixed_step and self.theta > 0:
             plan.doubts.append(
                 "The tree's force jumps as bodies change cells, so error control will crawl and "

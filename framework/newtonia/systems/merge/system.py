@@ -68,6 +68,8 @@ class Merging:
         merging, end = self, self.engine.clock.time
         while merging.balls is not None and merging.balls.count:
             merging = merging.merge(merging.balls).shared(Merging)
+            if self.engine.world._stepper.may_stop():  # `until` was waiting for this merge
+                return
             merging.go_on(end)
 
     def merge(self, balls: Balls) -> Plan:
