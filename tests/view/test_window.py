@@ -117,7 +117,7 @@ def test_the_speed_and_zoom_sliders_never_touch_dt(desk, planet):
     world = desk.open(planet(), playing=True)
     dt, scale, speed, zoom = world.dt, desk.camera.scale, desk.zone("speed"), desk.zone("zoom")
     desk.drag(speed.middle, (speed.left + 0.6 * speed.width, speed.top))
-    desk.click(zoom.left + 0.4 * zoom.width, zoom.top)
+    desk.click(zoom.left + 0.5 * zoom.width, zoom.top)
     desk.wait(0.5, frame=0.01)
     assert desk.player.speed == pytest.approx(10, rel=0.1)
     assert world.time == pytest.approx(5, rel=0.15)

@@ -12,7 +12,7 @@ from newtonia.view.theme import THEMES, as_rgba, mixed
 from newtonia.view.window.commands import Keyboard
 
 HEIGHT, BUTTON = 56, 36
-SPEED_DECADES, ZOOM_DECADES = (-2.0, 3.0), (-1.0, 4.0)
+SPEED_DECADES, ZOOM_DECADES = (-2.0, 3.0), (-2.0, 4.0)
 LAGGING = 0.9  # of the speed asked for
 CHIPS = ("trails", "velocities", "forces", "orbits", "energy", "names", "grid")
 
