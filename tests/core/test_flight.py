@@ -161,3 +161,18 @@ def test_momenta():
     world.spawn(Position(0, 1), Velocity(5, 0))
     assert momentum(world).tolist() == [0, 6, 0]
     assert angular_momentum(world).tolist() == [0, 0, 6]
+
+
+@pytest.mark.parametrize(("method", "order"), [("verlet", 2), ("yoshida", 4)])
+def test_work_is_booked_to_the_order_of_the_method(method, order):
+    class Drive(Force):
+        def force(self, bodies, time):
+            return np.full_like(bodies.position, math.cos(time))
+
+    errors = []
+    for dt in (0.02, 0.01):
+        world = World(Drive(), Integrator(method), dt=dt)
+        world.spawn(Position(0, 0), Velocity(0, 0), Mass(1))
+        world.run(1)
+        errors.append(abs(energy(world).supplied - 1.5 * math.sin(1) ** 2))
+    assert math.log2(errors[0] / errors[1]) == pytest.approx(order, abs=0.2)

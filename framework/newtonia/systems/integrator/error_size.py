@@ -17,7 +17,7 @@ def error_size(
     state: State, start: Floats, end: Floats, error: Floats, h: float, tolerance: float
 ) -> float:
     """The worst body's error over what it is allowed. That body becomes `state.culprit`."""
-    n, fastest, worst = state.position.size, 0.0, 0.0
+    n, fastest, worst, culprit = state.position.size, 0.0, 0.0, state.culprit
     for k in range(n, 2 * n, 3):
         fastest = max(fastest, size_at(start, k), size_at(end, k))
     for i in range(len(state.position)):
@@ -26,13 +26,15 @@ def error_size(
         allowed = tolerance * speed + ROUNDING_FLOOR * (size_at(end, x) + state.length) / state.dt
         found = max(size_at(error, v), size_at(error, x) / h)
         if found > worst * allowed and not starts_suddenly(state, start, v, h, tolerance):
-            worst, state.culprit = found / allowed, i
+            worst, culprit = found / allowed, i
     k = 2 * n
     for i in state.turning:
         found = spin_error_size(state, i, start, end, error, k, tolerance)
         if found > worst and not starts_suddenly(state, start, k + 4, h, tolerance):
-            worst, state.culprit = found, i
+            worst, culprit = found, i
         k += SPIN_SIZE
+    if state.failed_force < 0:  # otherwise that force has named the culprit
+        state.culprit = culprit
     return worst
 
 
