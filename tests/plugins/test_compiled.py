@@ -135,6 +135,7 @@ def test_fields_and_class_attributes_change_with_no_compiling(monkeypatch):
     shove.scale = 2.5
     assert speed_gained(world) == approx(5)
     monkeypatch.setattr(Shove, "gain", 2)
+    monkeypatch.setitem(globals(), "scale", 7)  # which only shares its name with the field
     assert speed_gained(world) == approx(10)
     assert len(ENTRY_POINTS) == kernels
 

@@ -4,25 +4,42 @@ import dis
 import functools
 import inspect
 from types import CodeType, FunctionType
+from typing import NamedTuple
+
+
+class Mentions(NamedTuple):
+    attributes: frozenset[str]
+    globals: frozenset[str]
 
 
 @functools.lru_cache(maxsize=1024)
-def names_in(code: CodeType) -> frozenset[str]:
-    """Every global and attribute name in this code, and in the functions defined inside it."""
-    inner = [names_in(part) for part in code.co_consts if isinstance(part, CodeType)]
-    return frozenset(code.co_names).union(*inner)
+def mentions_in(code: CodeType) -> Mentions:
+    """The names in this code, and in the functions defined inside it."""
+    inner = [mentions_in(part) for part in code.co_consts if isinstance(part, CodeType)]
+    steps = [step for step in dis.get_instructions(code) if step.opcode in dis.hasname]
+    attributes = frozenset(step.argval for step in steps if "GLOBAL" not in step.opname)
+    outside = frozenset(step.argval for step in steps if "GLOBAL" in step.opname)
+    return Mentions(
+        attributes.union(*(found.attributes for found in inner)),
+        outside.union(*(found.globals for found in inner)),
+    )
 
 
 def names_used(system: object, *methods: str) -> set[str]:
     """The names that these methods mention, with those of the methods and helpers they call."""
-    names = set(methods)
+    names, seen = set(methods), set()
     waiting = [getattr(type(system), name, None) for name in methods]
     while waiting:
         function = waiting.pop()
-        if isinstance(function, FunctionType):
-            for name in names_in(function.__code__) - names:
-                names.add(name)
-                waiting += [getattr(type(system), name, None), function.__globals__.get(name)]
+        if isinstance(function, FunctionType) and function not in seen:
+            seen.add(function)
+            attributes, outside = mentions_in(function.__code__)
+            names |= attributes | outside
+            # Every base's version, since a method may call super().
+            waiting += [
+                vars(base).get(name) for base in type(system).__mro__ for name in attributes
+            ]
+            waiting += [function.__globals__.get(name) for name in outside]
     return names
 
 

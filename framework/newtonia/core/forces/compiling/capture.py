@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 from numba.extending import is_jitted
 
-from newtonia.core.forces.reading import names_in
+from newtonia.core.forces.reading import mentions_in
 from newtonia.core.settings_watch import same
 
 MISSING = object()
@@ -111,9 +111,10 @@ class Capture:
     def function(self, function: FunctionType, callers: tuple[CodeType, ...]) -> Function:
         code, scope = function.__code__, function.__globals__
         self.codes.append(code)
-        self.names |= names_in(code)
+        attributes, outside = mentions_in(code)
+        self.names |= attributes
         callers += (code,)
-        found = {name: self.read(scope.get, name) for name in sorted(names_in(code) & scope.keys())}
+        found = {name: self.read(scope.get, name) for name in sorted(outside & scope.keys())}
         cells = [self.read(getattr, cell, "cell_contents") for cell in function.__closure__ or ()]
         defaults = self.read(getattr, function, "__defaults__") or ()
         return Function(

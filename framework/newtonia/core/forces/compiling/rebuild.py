@@ -9,7 +9,7 @@ from newtonia.core.forces.compiling.capture import Constant, Function, Namespace
 from newtonia.core.forces.compiling.stand_ins import STAND_INS
 
 # With bounds checks, a slip in a student's loop is an IndexError and not a wrong number.
-OPTIONS = {"error_model": "numpy", "boundscheck": True}
+OPTIONS = {"error_model": "numpy", "boundscheck": True, "forceinline": True}
 
 
 def rebuild(node: Node, callers: dict[CodeType, Any]) -> Any:
