@@ -152,7 +152,8 @@ def test_a_free_body_diagram_has_a_labelled_arrow_for_each_force():
 
 def test_a_free_body_diagram_includes_contacts():
     world = World(Gravity(field=(0, -10)), WallBounce(bottom=0), Integrator(), Render(forces=True))
-    world.spawn(Position(0, 1), Velocity(0, 0), Mass(2), Radius(1))
+    world.add(RigidRotation())
+    world.spawn(Position(0, 1), Velocity(0, 0), Mass(2), Box(3, 2), Inertia.box(2, 3, 2))
     assert {"gravity 20 N", "normal force 20 N"} <= texts(watched(world, 0.5)[1])
 
 

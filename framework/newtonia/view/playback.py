@@ -47,4 +47,5 @@ def at_time(world: World, time: float, look: Callable[[], None]) -> Iterator[Non
     """Show the world at exactly this time. Afterwards it stands at the last whole step."""
     advance(world, time, look)
     with world._stepper.peek(time):
+        look()
         yield

@@ -24,8 +24,12 @@ def picture(world: World, duration: float, size: tuple[int, int]) -> Image.Image
         view.sheet(sheet_size(*size))
         with progress("Running") as report:
             for share in (k / LOOKS for k in range(1, LOOKS + 1)):
-                advance(world, start + share * duration, view.look)
-                view.aim(math.inf)
+                advance(world, time := start + share * duration, view.look)
+                if world.dt > 2 * duration / LOOKS:  # too few steps for a smooth plot
+                    with at_time(world, time, view.look):
+                        view.aim(math.inf)
+                else:
+                    view.aim(math.inf)
                 report(share)
         world._stepper.finish_at(start + duration)
     oversampling = 3 if size[0] * size[1] <= LARGEST_FINE_PICTURE else 2

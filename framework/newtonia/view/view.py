@@ -110,7 +110,7 @@ class View:
         )
 
     def look(self) -> None:
-        """Note the world as it stands between two steps, for trails and plots."""
+        """Note the world as it stands, for trails and plots."""
         self.trails.sample(self.world, self.tracked_rows(), self.pace)
         self.dashboard.sample(self.render, self.world.time)
 

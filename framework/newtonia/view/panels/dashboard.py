@@ -111,7 +111,7 @@ def draw_heading(frame: Frame, render: Render, clock: str) -> None:
         sheet.text(20, (52 if title else 24) + index * CAPTION_ROW, line, theme.muted, 15)
     # Every digit is as wide as a zero, so the label holds still.
     left = stage.right - 20 - text_width(f"t = {clock}", 18)
-    sheet.text(left, 25, f"t = {clock}", theme.ink, 18)
+    sheet.text(left, 25 if stage.top else 16, f"t = {clock}", theme.ink, 18)
 
 
 def inspector(frame: Frame, row: int) -> tuple[Card, Rect]:

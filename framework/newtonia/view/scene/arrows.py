@@ -84,7 +84,7 @@ class Arrows:
 
     def draw_forces(self, frame: Frame, chosen: int | None, seconds: float) -> None:
         survey, rows = frame.survey, subjects(frame, chosen, MOST_DIAGRAMS)
-        found = [(row, *force) for row in rows for force in forces_on(survey.entity(row))]
+        found = [(row, *force) for row in rows for force in gathered(forces_on(survey.entity(row)))]
         vectors = np.reshape([force for *_, force in found], (-1, 3))
         spans = self.force.pixels(frame, rows, vectors, seconds)
         drawn: list[tuple[int, Floats]] = []
@@ -108,10 +108,27 @@ class Arrows:
         return frame.theme.stroke(FORCE_COLORS[self.force_names.index(name) % len(FORCE_COLORS)])
 
 
+def gathered(forces: list[tuple[str, Floats]]) -> list[tuple[str, Floats]]:
+    """Like forces in one direction make one arrow, as for the two corners of a resting block."""
+    arrows: list[tuple[str, Floats]] = []
+    for name, force in forces:
+        for index, (other_name, other) in enumerate(arrows):
+            if name == other_name and run_together(force, other, 1 - 1e-6):
+                arrows[index] = name, other + force
+                break
+        else:
+            arrows.append((name, force))
+    return arrows
+
+
+def run_together(a: Floats, b: Floats, cosine: float) -> bool:
+    return bool(a @ b > cosine * math.hypot(*a) * math.hypot(*b))
+
+
 def sidestep(span: Floats, earlier: list[Floats]) -> Floats:
     """Moves an arrow aside from longer ones that would hide it."""
     length = math.hypot(*span) or 1.0
-    alike = sum(span @ other > 0.99 * length * math.hypot(*other) for other in earlier)
+    alike = sum(run_together(span, other, 0.99) for other in earlier)
     return np.array([span[1] / length * 11 * alike, -span[0] / length * 11 * alike])
 
 

@@ -116,12 +116,16 @@ def draw_names(frame: Frame, chosen: int | None) -> None:
         if survey.moves[row] or not survey.shaped[row]:
             color = as_rgba(mixed(frame.theme.legible(frame.colors[row]), frame.theme.ink, 0.35))
             frame.labels.beside(int(survey.ids[row]), name, (x, y), size + 4, color)
-        elif row in survey.outlines and len(survey.outlines[row]) == 2:
-            middle = survey.placed_points(np.array([row]), survey.outlines[row][None])[0].mean(0)
-            point = frame.camera.project(middle)
-            frame.labels.beside(int(survey.ids[row]), name, point, 16, frame.theme.muted, np.pi / 2)
+            continue
+        outline = survey.outlines.get(row, np.zeros((1, 3)))
+        middle = survey.placed_points(np.array([row]), outline[None])[0].mean(axis=0)
+        x, y, _ = frame.camera.project(middle)
+        if len(outline) == 2:
+            frame.labels.beside(
+                int(survey.ids[row]), name, (x, y), 16, frame.theme.muted, np.pi / 2
+            )
         else:
-            frame.labels.add(Text(x, y, name, frame.theme.muted, 15, "center", False))
+            frame.labels.add(Text(x, y, name, frame.theme.ink, 15, "center", False))
 
 
 def draw_ring(frame: Frame, row: int) -> None:

@@ -103,6 +103,8 @@ class Player:
             try:
                 with self.world._stepper.peek(min(self.time, self.world.time + self.world.dt)):
                     self.look_seconds = perf_counter() - started
+                    if slow:
+                        self.view.look()
                     return self.view.sheet(size, seconds, footer)
             except Exception as error:
                 self.fail(error)
