@@ -6,10 +6,11 @@ from pathlib import Path
 from PIL import Image
 
 from newtonia import Render, save_image
+from newtonia.view.encoders import indexed
 
 # Each demo, the simulated time at which it is caught, and its theme.
 PICTURES = [
-    ("orbits", 6.0, "dark"),
+    ("orbits", 2.5, "dark"),
     ("forces", 3.2, "light"),
     ("top", 3.3, "dark"),
     ("double-pendulum", 6.2, "light"),
@@ -25,7 +26,7 @@ def main():
         path = folder / f"{name}.png"
         save_image(world, path, time, size=(800, 450))
         with Image.open(path) as picture:
-            small = picture.quantize(256, Image.Quantize.FASTOCTREE)
+            small = indexed(picture)
         small.save(path, optimize=True)
         print(path)
 

@@ -122,7 +122,8 @@ def test_a_world_that_cannot_be_copied_still_plays(two_balls, capsys):
     assert session.view.world.time == pytest.approx(0.1)
 
 
-def test_a_dragged_pendulum_stays_on_its_rod():
+@pytest.mark.parametrize("playing", [True, False])
+def test_a_dragged_pendulum_stays_on_its_rod(playing):
     world = World(Gravity(field=(0, -9.81)), Joints(), Integrator(), Render(region=(-3, 3, -3, 3)))
     bob = world.spawn(Position(0, -1), Velocity(0, 0), Mass(1), Radius(0.1))
     world.spawn(Rod(bob, (0, 0)))
@@ -130,9 +131,11 @@ def test_a_dragged_pendulum_stays_on_its_rod():
     session.frame(SIZE, 0)
     start, end = session.view.camera.project(np.array([(0, -1, 0), (2, 0, 0)]))[:, :2]
     session.pointer.press(*start)
-    session.pointer.drag(*end)
+    session.player.playing = playing
     for _ in range(10):
+        session.pointer.drag(*end)
         session.frame(SIZE, 0.1)
+    assert world.time == pytest.approx(float(playing), rel=0.1)
     assert bob[Position].vector == pytest.approx((1, 0, 0), abs=0.01)
     assert np.linalg.norm(bob[Position].vector) == pytest.approx(1, abs=1e-12)
 

@@ -1,5 +1,6 @@
 """A body in the viewer's hand."""
 
+import math
 from collections import deque
 from time import perf_counter
 
@@ -13,6 +14,7 @@ from newtonia.view.scene.survey import Survey
 from newtonia.view.window.player import Player
 
 CATCH_UP_SECONDS = 0.05
+NUDGES, NUDGE_PIXELS = 30, 8.0
 THROW_SECONDS = 0.1  # a throw has the pointer's mean velocity over this last stretch
 
 
@@ -45,8 +47,23 @@ class Grab:
         reach = survey.reach[survey.store.row_of(self.body)]
         self.target = np.clip(target, survey.walls[0] + reach, survey.walls[1] - reach)
         self.path.append((perf_counter(), self.target))
-        if not self.player.playing and not self.is_jointed():
-            self.body[Position].vector, self.player.time = self.target, self.player.world.time
+        if not self.player.playing:
+            self.player.time = self.player.world.time
+            if self.is_jointed():
+                self.swing_over()
+            else:
+                self.body[Position].vector = self.target
+
+    def swing_over(self) -> None:
+        """Nudge it along, and let a step of no length pull the joints back into shape."""
+        world = self.player.world
+        for _ in range(NUDGES):
+            way = self.target - self.place()
+            pixels = max(NUDGE_PIXELS, math.hypot(*way) * self.camera.scale)
+            self.body[Position].vector = self.place() + way * NUDGE_PIXELS / pixels
+            self.body[Velocity].vector = np.zeros(3)
+            world._stepper.begin()
+            world._engine.move(part=0.0)
 
     def pull(self, dt: float) -> None:
         if self.holds():
@@ -54,7 +71,7 @@ class Grab:
             self.body[Velocity].vector = (self.target - self.place()) / lag
 
     def throw(self) -> None:
-        """While paused, the body keeps the velocity that it had."""
+        """While paused, a free body keeps the velocity that it had."""
         if self.holds() and self.player.playing:
             times, places = zip(*self.path, strict=True)
             since = perf_counter() - THROW_SECONDS
