@@ -70,18 +70,18 @@ def crowd(report, count, method, targets):
     errors = force_errors(places, world.array(Velocity) / TINY, motion_in(peer)[1] / TINY)
     for threads, target in targets.items():
         numba.set_num_threads(threads)
-        times = best_times(world.step, lambda: peer.steps(1), rounds=2 if method == "tree" else 15)
+        times = best_times(world.step, lambda: peer.steps(1), rounds=2 if method == "tree" else 30)
         work = f"{method}, {count:,} bodies, {threads} thread(s), per step"
         compare(report, work, times, errors, at_least=target)
 
 
 def race(report, work, world, peer, duration, steps=None, **target):
-    """Run both for a duration, in so many fixed steps if given. Show their energy errors."""
+    """Run both for ten times a duration, of so many fixed steps if given. Show energy errors."""
     start = peer.energy()
     times = best_times(
         lambda: world.run(duration),
         lambda: peer.steps(steps) if steps else peer.integrate(peer.t + duration),
-        rounds=5 if steps else 1,
+        rounds=10,
     )
     errors = energy(world).error / start, peer.energy() / start - 1
     compare(report, work, [time / (steps or 1) for time in times], errors, **target)
@@ -98,8 +98,8 @@ def three_bodies(report):
 def planets(report):
     world = solar_system.build(moon=False, method="radau")
     world.copy().step()
-    work = "Sun and eight planets, radau and IAS15, 1,000 years"
-    race(report, work, world, twin_of(world, "ias15"), 365_250, at_least=1)
+    work = "Sun and eight planets, radau and IAS15, per century"
+    race(report, work, world, twin_of(world, "ias15"), 36_525, at_least=1)
 
 
 @attrs.define
