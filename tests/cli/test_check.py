@@ -3,6 +3,7 @@
 import textwrap
 from pathlib import Path
 
+import numba
 import pytest
 
 import newtonia_demos
@@ -69,9 +70,10 @@ def pair(**methods):
         (one_body(force="b.position * np.sin(self.angle)") + "  angle = 30", "np.radians(30)"),
         (pair(force="a.mass / r"), "third law"),
         (pair(force="-1 / r**2", potential="1 / r"), "Positive repels"),
-        (
+        pytest.param(
             one_body(force="b.position * 10 ** -len(b)").replace("  def", "  @compiled\n  def"),
             "compiled and plain forms disagree",
+            marks=pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled"),
         ),
         ("x = 1", "no class that is derived from Force"),
         ("x = (", "Python cannot read this"),

@@ -62,6 +62,7 @@ def set_position(bodies):
         (lambda b: b.mass * b.velocity, 3, "by axis and not by body"),
         (lambda b: b.velocity[:, :2] / b.mass, 2, "by axis and not by body"),
         (lambda b: b.velocity - (1, 0), 4, "add a z"),
+        (lambda b: b.mass * np.array([0, -9.81, 0]), 4, r"np\.outer"),
         (lambda b: b.positon, 4, "Did you mean 'position'"),
         (lambda b: b.position.x, 4, r"position\[:, 0\]"),
         (lambda b: b.x, 4, r"position\[:, 0\]"),

@@ -49,6 +49,8 @@ def potential_at(changing: Changing, state: State, time: float) -> float:
 def supply_slope(changing: Changing, state: State) -> None:
     now, nudge = state.time, TIME_NUDGE * state.dt
     t0, t1, t2, t3 = now - 2 * nudge, now - nudge, now + nudge, now + 2 * nudge
+    if not t0 < t1 < t2 < t3:  # the step is yet to be chosen, or is lost in the time's rounding
+        return
     u0, u1 = potential_at(changing, state, t0), potential_at(changing, state, t1)
     u2, u3 = potential_at(changing, state, t2), potential_at(changing, state, t3)
     near, far = (u2 - u1) / (t2 - t1), (u3 - u0) / (t3 - t0)
@@ -69,10 +71,12 @@ def advance_over_jump(changing: Changing, state: State, h: float) -> None:
     if before == after:
         call(changing.advance, state, h)
         return
-    call(changing.advance, state, before - start)
+    if start < before:
+        call(changing.advance, state, before - start)
     state.supplied += potential_at(changing, state, after) - potential_at(changing, state, before)
     state.time, state.fresh = after, False
-    call(changing.advance, state, end - after)
+    if after < end:
+        call(changing.advance, state, end - after)
     state.time = end
 
 

@@ -58,7 +58,8 @@ def slow_pace(plan: Plan, time: float) -> float:
     if not FALLBACK_STEP * STEPS_PER_TIME_SCALE < time < math.inf:
         return math.inf
     try:
-        pull = np.abs(accelerations(plan, state.forces)[state.moves]).max(initial=0.0)
+        pushes = Hook.chain(force.push for force in plan.forces)
+        pull = np.abs(accelerations(plan, pushes)[state.moves]).max(initial=0.0)
     except (SimulationError, Fault):
         return math.inf
     size, speed = np.abs(state.position).max(), np.abs(state.velocity).max()

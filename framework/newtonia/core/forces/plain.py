@@ -24,6 +24,9 @@ ADD_AN_AXIS = (
 HINTS = {
     PER_BODY_TIMES_VECTOR: ADD_AN_AXIS,
     r"\(\d+,3\) \((\d+,)?2,?\)|\((\d+,)?2,?\) \(\d+,3\)": "Vectors have three parts: add a z.",
+    r"shapes \(\d+,\) \(3,\)|shapes \(3,\) \(\d+,\)": (
+        "For one vector times each body's number, write np.outer(bodies.mass, vector)."
+    ),
     "truth value of an array": "`if` cannot test many bodies at once. Use np.where(test, a, b).",
     "can be converted to Python scalars": "For arrays use np.sqrt and np.sin, not those of math.",
     "is read-only": "A force only reads its bodies. Work on a copy: bodies.position.copy().",
