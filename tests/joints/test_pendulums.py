@@ -226,6 +226,19 @@ def test_a_fixed_body_anchors_as_a_point_does():
 
 
 @pytest.mark.parametrize(
+    ("method", "within"), [("symplectic-euler", 0.1), ("verlet", 2e-3), ("yoshida", 2e-6)]
+)
+@pytest.mark.parametrize("rigid", [False, True])
+def test_symplectic_methods_keep_the_energy_within_bounds(method, within, rigid):
+    world = falling(RigidRotation(), method=method, dt=1 / 240)
+    upper, lower = bob(world, 1, 0, Inertia(0.2)), bob(world, 2, 0)
+    world.spawn(Pivot(upper, at=(0, 0)) if rigid else Rod(upper, (0, 0)))
+    world.spawn(Rod(upper, lower))
+    world.run(120)
+    assert abs(energy(world).error) < within * G
+
+
+@pytest.mark.parametrize(
     ("method", "order"),
     [("euler", 1), ("symplectic-euler", 1), ("verlet", 2), ("rk4", 4), ("yoshida", 4)],
 )

@@ -141,6 +141,27 @@ def test_lengths_that_contradict_each_other_stop_the_run():
     assert place(ball).tolist() == [0, -1, 0]
 
 
+def test_a_pivot_that_cannot_close_stops_the_run():
+    world = falling()
+    ball = bob(world, 0, 0)
+    world.spawn(Pivot(ball, at=(0, 0)))
+    ball[Position].x = 1
+    world.spawn(Pivot(ball, at=(1, 0)))
+    with pytest.raises(SimulationError, match="every link"):
+        world.step()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_door_that_is_carried_off_goes_back_on_its_hinges(seed):
+    rng, world = np.random.default_rng(seed), falling(RigidRotation())
+    door = bob(world, 0, 0, Inertia.box(1, 0.6, 0.4, 0.2))
+    for point in rng.uniform(-0.5, 0.5, (2, 3)):
+        world.spawn(Pivot(door, at=point))
+    door[Position].vector = rng.uniform(-3, 3, 3)
+    world.step()
+    assert length_error(world) < 1e-14
+
+
 def stored_entries(world):
     solver = world._engine.ready().hold.members[0][1]
     return len(solver.matrix.entry)

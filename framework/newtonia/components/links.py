@@ -240,7 +240,7 @@ def hand_over_links(old: Entity, heir: Entity) -> None:
     for entity in sorted(old._world._store.dependents.get(old._id, ()), key=lambda e: e._id):
         for kind in (kind for kind in LINKS if kind in entity):
             link = detached(entity[kind])
-            if heir not in link._anchors() or getattr(link, "over", ()):
+            if heir not in link._anchors() or (isinstance(link, Rope) and link.over):
                 for side in (side for side in "ab" if getattr(link, side) is old):
                     link._move_end(side, heir)
                 entity[kind] = link

@@ -59,7 +59,7 @@ class Constraints(Record):
     sway: Vectors  # a shift and a turn that are being considered
     twist: Vectors
 
-    pairs: Indices
+    pairs: Indices = Record.blank()  # see `Pattern`
     acceleration_scale: float = 0.0  # the largest term in any c̈
 
 

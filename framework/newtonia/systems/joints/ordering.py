@@ -83,7 +83,7 @@ def eliminate(neighbours: list[set[int]]) -> tuple[list[int], list[set[int]]]:
     return list(order), neighbours
 
 
-def has_loop(links: Iterable[tuple[int, int]]) -> bool:
+def has_loop(links: Iterable[list[int]]) -> bool:
     """Whether the links close a ring of bodies, counting all that cannot move as one."""
     leader: dict[int, int] = {}
 

@@ -13,6 +13,7 @@ from newtonia.systems.joints.constraints import ALONG_AXIS, Constraints, find_ra
 from newtonia.systems.joints.solver import Solver, is_used, refinements, resolve, update
 from newtonia.systems.joints.sparse import solve
 from newtonia.systems.joints.tolerances import (
+    BLUR,
     CONTRADICTION,
     EDIT,
     LONGEST_SHIFT,
@@ -71,16 +72,35 @@ def jerk(c: Constraints, state: State, impulse: Floats) -> None:
 
 
 @kernel
-def shift(c: Constraints, state: State, multiplier: Floats) -> None:
+def shift(c: Constraints, state: State, multiplier: Floats, error: float) -> None:
+    """Move each body by −M⁻¹ Jᵀ λ, or by less if J would not hold so far."""
+    sway, twist = c.sway, c.twist
+    clear(sway)
+    clear(twist)
     for e in range(len(c.moves)):
-        i, size = c.ends.body[e], -multiplier[e // 2]
-        if c.moves[e]:
-            add_to(state.position, i, row(c.direction, e) * (size * c.inverse_mass[e]))
-        if c.twists[e]:
-            turn(state.orientation, i, row(c.response, e) * size)
-    for i in c.twisted:
-        update_angular_velocity(state, i)
+        size = -multiplier[e // 2]
+        add_to(sway, c.place[e], row(c.direction, e) * (size * c.inverse_mass[e]))
+        add_to(twist, c.place[e], row(c.response, e) * size)
+    share = LONGEST_SHIFT / max(LONGEST_SHIFT, largest_swing(c, error))
+    for n, i in enumerate(c.bodies):
+        add_to(state.position, i, row(sway, n) * share)
+        if norm(row(twist, n)) > 0.0:
+            turn(state.orientation, i, row(twist, n) * share)
+            update_angular_velocity(state, i)
     state.fresh = False
+
+
+@kernel
+def largest_swing(c: Constraints, error: float) -> float:
+    """In radians. To mend a large error the links must swing far, so it counts as length."""
+    largest = 0.0
+    for e in range(len(c.moves)):
+        largest = max(largest, norm(row(c.twist, c.place[e])))
+        if c.form[e // 2] != ALONG_AXIS:
+            apart = row(c.sway, c.place[e]) - row(c.sway, c.place[e ^ 1])
+            across = norm(cross(apart, row(c.direction, e)))
+            largest = max(largest, across / (c.size[e // 2] + error))
+    return largest
 
 
 @kernel
@@ -105,7 +125,7 @@ def restore_lengths(solver: Solver, state: State) -> None:
         update(solver, state)
         worst, k = worst_error(solver)
         error = abs(c.error[k])
-        small = error <= CONTRADICTION * c.size[k]
+        small = error <= CONTRADICTION * min(c.size[k], c.blur[k] / BLUR)
         if worst <= 1.0 or (small and attempt > 0 and worst > 0.9 * before):
             return
         if attempt == MOST_PASSES - 1:
@@ -115,31 +135,9 @@ def restore_lengths(solver: Solver, state: State) -> None:
         for k in range(len(c.error)):
             solver.b[k], solver.may_pull[k], solver.margin[k] = c.error[k], True, c.blur[k] / 2
         resolve(solver, state)
+        shift(c, state, solver.multiplier, error)
         if not small:
-            shorten(c, solver.multiplier, error)
             check_interrupt()
-        shift(c, state, solver.multiplier)
-
-
-@kernel
-def shorten(c: Constraints, multiplier: Floats, error: float) -> None:
-    """Scale down a shift that swings a link by far more than the error that it is to mend."""
-    sway, twist = c.sway, c.twist
-    clear(sway)
-    clear(twist)
-    for e in range(len(c.moves)):
-        add_to(sway, c.place[e], row(c.direction, e) * (multiplier[e // 2] * c.inverse_mass[e]))
-        add_to(twist, c.place[e], row(c.response, e) * multiplier[e // 2])
-    largest = LONGEST_SHIFT
-    for e in range(len(c.moves)):
-        k = e // 2
-        apart = row(sway, c.place[e]) - row(sway, c.place[e ^ 1])
-        if c.form[k] != ALONG_AXIS:
-            across = norm(cross(apart, row(c.direction, e)))
-            largest = max(largest, across / (c.size[k] + error))
-        largest = max(largest, norm(row(twist, c.place[e])))
-    for k in range(len(multiplier)):
-        multiplier[k] *= LONGEST_SHIFT / largest
 
 
 @kernel

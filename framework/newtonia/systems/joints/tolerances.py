@@ -12,8 +12,8 @@ REACH = 256
 EDIT = 4
 # An error beyond this share of a link's size that cannot be repaired means links that contradict.
 CONTRADICTION = 1e-5
-# A repair moves an end by at most this share of its link's size at a time, where J still holds.
-LONGEST_SHIFT = 0.5
+# A repair swings a link or a body by at most this many radians at a time, so that J still holds.
+LONGEST_SHIFT = 0.25
 # Drift needs one or two passes. A body dragged far from its chain can need hundreds.
 MOST_PASSES = 5000
 

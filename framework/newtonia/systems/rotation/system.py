@@ -100,7 +100,7 @@ def invert(inertia: Matrices) -> Matrices:
         inverse_moments = np.divide(1.0, moments, out=np.zeros_like(moments), where=real)
         found = np.einsum("nik,nk,njk->nij", axes, inverse_moments, axes)
         # An axis that is principal already stays exactly so, which keeps a flat scene flat.
-        mixed = off_diagonal[tilted].any(axis=2)
+        mixed = np.count_nonzero(off_diagonal[tilted], axis=2) > 0
         inverse[tilted] = np.where(mixed[:, :, None] & mixed[:, None, :], found, inverse[tilted])
     return inverse
 
