@@ -8,9 +8,12 @@ from scipy.integrate import solve_ivp
 
 from joints.scenes import G, bob, chain, falling, length_error, place
 from newtonia import (
+    Fixed,
+    Gravity,
     Inertia,
     Integrator,
     Joints,
+    Mass,
     Orientation,
     Position,
     RigidRotation,
@@ -121,6 +124,23 @@ def test_a_jerk_between_free_bodies_keeps_the_momentum():
     assert place(trailer) == pytest.approx([3 * 0.75, 0, 0], rel=1e-12)
     assert momentum(world) == pytest.approx([12, 0, 0])
     assert energy(world).dissipated == pytest.approx(24 - 18)
+
+
+def test_a_tether_in_orbit_slackens_at_a_crawl():
+    """Both ends fall alike, so the pull of the Earth is no measure of what the rope must notice."""
+    ends = []
+    for tied in (False, True):
+        world = World(Gravity(G=4e14 / 6e24), Joints(), Integrator(), dt=1)
+        world.spawn(Position(0, 0), Mass(6e24), Fixed())
+        speed = math.sqrt(4e14 / 7e6)
+        ship = bob(world, 7e6, 0, velocity=(0, speed))
+        probe = bob(world, 7e6 + 100, 0, velocity=(-0.01, speed))
+        if tied:
+            world.spawn(Rope(ship, probe))
+        world.run(30)
+        ends.append(place(probe) - place(ship))
+    assert math.hypot(*ends[0]) < 99.9
+    assert ends[1] == pytest.approx(ends[0], abs=1e-6)
 
 
 def test_a_taut_rope_swings_as_a_rod_does():

@@ -60,7 +60,8 @@ class Constraints(Record):
     twist: Vectors
 
     pairs: Indices = Record.blank()  # see `Pattern`
-    acceleration_scale: float = 0.0  # the largest term in any c̈
+    acceleration_scale: float = 0.0  # the largest terms in any c̈, which set its rounding
+    relative_scale: float = 0.0  # the same, less what both ends share, as they do in an orbit
 
 
 @kernel(inline=True)
@@ -146,25 +147,26 @@ def find_rates(c: Constraints, state: State, rates: Floats) -> None:
 @kernel
 def find_accelerations(c: Constraints, state: State, accelerations: Floats) -> None:
     """c̈ = J a + J̇ v, from the forces found so far."""
-    largest = 0.0
+    largest = relative = 0.0
     for k in range(len(accelerations)):
-        total = 0.0
+        e, curving = 2 * k, 0.0
         if c.form[k] != ALONG_AXIS:
-            a, b = velocities(c, state, k)
-            if c.form[k] == STRAIGHT:
-                total = swing(c, 2 * k, a - b)
-            else:
-                total = swing(c, 2 * k, a) + swing(c, 2 * k + 1, b)
-        largest = max(largest, total)
-        for e in range(2 * k, 2 * k + 2):
-            i = c.ends.body[e]
-            found = row(state.acceleration, i) if c.moves[e] else Vec(0.0, 0.0, 0.0)
-            if c.twists[e]:
-                found += acceleration_about_centre(state, i, row(c.arm, e))
-            total += dot(found, row(c.direction, e))
-            largest = max(largest, extent(found))
-        accelerations[k] = total
-    c.acceleration_scale = largest
+            u, v = velocities(c, state, k)
+            straight = c.form[k] == STRAIGHT
+            curving = swing(c, e, u - v) if straight else swing(c, e, u) + swing(c, e + 1, v)
+        a, b = end_acceleration(c, state, e), end_acceleration(c, state, e + 1)
+        accelerations[k] = curving + dot(a, row(c.direction, e)) + dot(b, row(c.direction, e + 1))
+        terms = curving + extent(a) + extent(b)
+        largest = max(largest, terms)
+        relative = max(relative, terms if c.form[k] == OVER_PULLEYS else curving + extent(a - b))
+    c.acceleration_scale, c.relative_scale = largest, relative
+
+
+@kernel(inline=True)
+def end_acceleration(c: Constraints, state: State, e: int) -> Vec:
+    i = c.ends.body[e]
+    found = row(state.acceleration, i) if c.moves[e] else Vec(0.0, 0.0, 0.0)
+    return found + acceleration_about_centre(state, i, row(c.arm, e)) if c.twists[e] else found
 
 
 @kernel(inline=True)
@@ -189,7 +191,7 @@ def swing_rate(c: Constraints, state: State) -> float:
     for k in range(len(c.form)):
         a, b = velocities(c, state, k)
         speed = norm(a) + norm(b) if c.form[k] == OVER_PULLEYS else norm(a - b)
-        rate = max(rate, speed / c.size[k], math.sqrt(c.acceleration_scale / c.size[k]))
+        rate = max(rate, speed / c.size[k], math.sqrt(c.relative_scale / c.size[k]))
     for i in c.twisted:
         rate = max(rate, norm(row(state.angular_velocity, i)))
     return rate

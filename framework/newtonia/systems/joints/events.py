@@ -172,8 +172,9 @@ def find_event(pieces: Pieces, state: State, h: float) -> float:
 def require_finite_tension(pieces: Pieces, state: State) -> None:
     """A row that only repeats others must hold by itself. If not, no finite force can hold it."""
     solver, c = pieces.stepping.solver, pieces.stepping.solver.constraints
+    scales = c.acceleration_scale, c.relative_scale
     find_accelerations(c, state, solver.b)
-    c.acceleration_scale = pieces.scale
+    c.acceleration_scale, c.relative_scale = scales
     for k in range(len(solver.b)):
         left = solver.b[k] if c.is_rope[k] else abs(solver.b[k])
         allowed = UNHELD * pieces.scale + REACH * c.blur[k] / state.dt**2

@@ -35,9 +35,7 @@ def find_resting_ropes(ropes: Ropes, state: State) -> None:
     find_rates(c, state, ropes.rate)
     for k in ropes.rows:
         reach, inward = REACH * c.blur[k], max(0.0, -ropes.rate[k])
-        stays = (
-            inward * state.dt <= reach or inward**2 <= SMALLEST_HOP * reach * c.acceleration_scale
-        )
+        stays = inward * state.dt <= reach or inward**2 <= SMALLEST_HOP * reach * c.relative_scale
         solver.may_pull[k] = c.error[k] >= -reach and stays
         solver.margin[k] = 0.5 * PUSH * c.acceleration_scale
 

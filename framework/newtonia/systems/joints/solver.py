@@ -105,14 +105,14 @@ def push(solver: Solver, state: State) -> None:
     pull(c, state, solver.multiplier)
     for k in range(len(solver.b)):
         solver.tension[k] = solver.multiplier[k]
-    scale = c.acceleration_scale
+    scales = c.acceleration_scale, c.relative_scale
     for _ in range(refinements(solver)):
         find_accelerations(c, state, solver.b)
         solve(solver.matrix, solver.b, solver.correction)
         pull(c, state, solver.correction)
         for k in range(len(solver.b)):
             solver.tension[k] += solver.correction[k]
-    c.acceleration_scale = scale
+    c.acceleration_scale, c.relative_scale = scales
 
 
 @kernel

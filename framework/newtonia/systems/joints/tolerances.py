@@ -41,7 +41,7 @@ SHARING = 1e-13
 PUSH = 1e-10
 # A rope that could slacken by no more than this many reaches stays taut. Two ropes would
 # otherwise jerk each other for ever, each time by less.
-SMALLEST_HOP = 1e4
+SMALLEST_HOP = 400
 # Between checks, no link swings by more than this many radians, however long dt is.
 LONGEST_SWING = 0.25
 # Past this many events in a step, the ropes are only caught at its end.
