@@ -142,3 +142,10 @@ def test_a_faulty_scene_shows_only_its_own_lines(newtonia, write, text, advice):
     assert advice in result.err
     assert result.err.count("\n") <= 5
     assert "Traceback" not in result.err
+
+
+def test_a_script_that_shows_itself_opens_no_window_of_its_own(newtonia, write):
+    write("shown.py", FALL + "\n    from newtonia import show\n    show(build())")
+    result = newtonia("run", "shown.py", "--headless", "--for", "1")
+    assert result.code == 0
+    assert "window" not in result.out + result.err

@@ -182,3 +182,15 @@ def test_a_crowd_whose_step_misses_an_encounter_is_warned_of():
     scatter(world, 501, 2, size=20)
     with pytest.warns(SceneWarning, match="Soften Inverse at short range"):
         world.run(0.5)
+
+
+def test_a_ring_of_many_fixed_charges_is_no_crowd():
+    world = World(Inverse(), Integrator())
+    angles = np.linspace(0, 2 * math.pi, 800, endpoint=False)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    world.spawn_many({Position: ring[:300], Fixed: Fixed(), Load: 1 / 800})
+    bead = world.spawn(Position(0, 0, 0.75), Velocity(0, 0), Mass(1), Load(-1))
+    world.spawn_many({Position: ring[300:], Fixed: Fixed(), Load: 1 / 800})
+    assert world.run(5, until=lambda: bead[Position].z < 0)
+    # It falls from U = −1 / 1.25 to U = −1.
+    assert bead[Velocity].speed == approx(math.sqrt(0.4), rel=1e-10)

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from unittest import mock
 
 from newtonia.cli.keywords import keywords_for
 from newtonia.core.discovery import DEMOS, announced
 from newtonia.core.errors import SceneError, suggestion
+from newtonia.core.world import World
+from newtonia.storage.snapshot import load
 
-if TYPE_CHECKING:
-    from newtonia.core.world import World
 
-
-def find_world(name: str, settings: list[str]) -> "World":
+def find_world(name: str, settings: list[str]) -> World:
     demos, path = {entry.name: entry for entry in announced(DEMOS)}, Path(name).expanduser()
     if demo := demos.get(name) or demos.get(name.lower().replace("_", "-")):
         found = demo.load()
@@ -29,20 +29,16 @@ def find_world(name: str, settings: list[str]) -> "World":
         raise SceneError(f"There is no demo or file {name!r}. {hint} `newtonia demos` lists them.")
     if settings:
         raise SceneError("A snapshot is already built, so --set cannot change it.")
-    from newtonia.storage.snapshot import load
-
     return load(path)
 
 
-def build_world(build: Callable[..., Any] | None, name: str, settings: list[str]) -> "World":
+def build_world(build: Callable[..., Any] | None, name: str, settings: list[str]) -> World:
     if not callable(build):
         raise SceneError(
             f"{name} has no function build(). Write `def build():` around the lines that make "
             "the world, and end it with `return world`."
         )
     world = build(**keywords_for(build, settings))
-    from newtonia.core.world import World
-
     if not isinstance(world, World):
         raise SceneError(f"build() in {name} returned {world!r}. End it with `return world`.")
     return world
@@ -65,4 +61,5 @@ def blank_module(path: Path) -> ModuleType:
 
 def execute(module: ModuleType) -> None:
     file = str(module.__file__)
-    exec(compile(Path(file).read_bytes(), file, "exec"), vars(module))
+    with mock.patch("newtonia.show"):  # the command decides whether a window opens
+        exec(compile(Path(file).read_bytes(), file, "exec"), vars(module))

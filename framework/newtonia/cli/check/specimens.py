@@ -5,7 +5,6 @@ import inspect
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest import mock
 
 import numpy as np
 
@@ -42,10 +41,9 @@ def read_file(path: Path) -> Reading:
     """Run the file, with no window. What it has defined by then is examined even if it fails."""
     module, built, error = blank_module(path), [], None
     try:
-        with mock.patch("newtonia.show"):
-            execute(module)
-            if callable(build := getattr(module, "build", None)) and not needed_by(build):
-                built.append(build())
+        execute(module)
+        if callable(build := getattr(module, "build", None)) and not needed_by(build):
+            built.append(build())
     except Exception as caught:
         error = caught
     values = [*vars(module).values(), *built]

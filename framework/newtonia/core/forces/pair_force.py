@@ -26,7 +26,7 @@ from newtonia.core.forces.pairs import (
     clear_totals,
     sweep_pairs,
 )
-from newtonia.core.forces.partners import keep_partners
+from newtonia.core.forces.partners import every_partner, near_partners
 from newtonia.core.forces.plain import Store, plain_pair_call
 from newtonia.core.forces.pushes import add_pushes
 from newtonia.core.forces.reading import names_used
@@ -40,6 +40,11 @@ from newtonia.core.forces.tolerances import (
 from newtonia.core.jit import Flags, Hook, Vectors
 from newtonia.core.plan import Plan
 from newtonia.core.system import Stage
+
+STORE_AND_ADD: dict[str, tuple[Store, Callable[..., float | None]]] = {
+    "force": (results.store_pair_forces, add_pair_forces),
+    "potential": (results.store_pair_energies, add_pair_energies),
+}
 
 
 class PairForce(Force):
@@ -81,37 +86,39 @@ class PairForce(Force):
             return
         # A class attribute or a property is not among the fields that the engine watches.
         plan.watches.append(lambda: self._reach() != reach)
-        if count > (CROWD if reach == math.inf else CROWD_WITH_CUTOFF):
+        moves = plan.state.moves[selection.rows]
+        if moves.sum() > (CROWD**2 / count if reach == math.inf else CROWD_WITH_CUTOFF):
             plan.crowded = True
             plan.later(Stage.JOINTS, lambda: self._watch_crowd(plan))
         totals, apply = add_pushes(plan, self, selection.rows)
-        batch, partners, update = self._batch(selection, totals), Partners(), Hook()
+        batch, refresh, near = self._batch(selection, totals), selection.refresh, None
         if reach < math.inf and count >= FEWEST_TO_SEARCH:
-            update = keep_partners(plan, partners, batch.position, reach)
-
-        def sweep(method: str, store: Store, add_up: Callable[..., float | None]) -> Hook:
-            plain = plain_pair_call(self, method, selection.bodies, plan.state, batch, store)
-            if runs_compiled(self, method):
-                find, notice = (
-                    bind_compiled(self, method, selection, batch.values, plain, batch),
-                    Hook(),
-                )
-            else:  # the engine must see that Python is called, which it cannot inside the sweep
-                find, notice = Hook.python(plain, plan.state), Hook.python(float, plan.state)
-            work = Hook.chain([find, plan.bind(add_up, batch)])
-            data = Sweep(batch=batch, partners=partners, update=update, work=work, cutoff=reach)
-            return Hook.chain([selection.refresh, notice, plan.bind(sweep_pairs, data)])
-
-        forces = sweep("force", results.store_pair_forces, add_pair_forces)
-        push, potential = Hook.chain([plan.bind(clear_totals, batch), forces, apply]), None
-        if hasattr(self, "potential"):
-            potential = sweep("potential", results.store_pair_energies, add_pair_energies)
+            near, update = near_partners(plan, batch.position, reach)
+            refresh = Hook.chain([refresh, update])
+        forces = self._sweep("force", selection, batch, near or every_partner(moves))
+        push, potential = Hook.chain([refresh, plan.bind(clear_totals, batch), forces, apply]), None
         report_time_scale(self, selection, push)
-        if potential and "time" in names_used(self, "potential"):  # as in self.world.time
-            push = Hook.chain([push, book_changes(plan, potential)])
-        plan.add_force(type(self).__name__, push, potential)
         if not hasattr(self, "time_scale"):
             report_encounters(self, selection, reach)
+        if hasattr(self, "potential"):
+            partners = near or every_partner(np.ones_like(moves))
+            potential = Hook.chain([refresh, self._sweep("potential", selection, batch, partners)])
+            if "time" in names_used(self, "potential"):  # as in self.world.time
+                push = Hook.chain([push, book_changes(plan, potential)])
+        plan.add_force(type(self).__name__, push, potential)
+
+    def _sweep(self, method: str, selection: Selection, batch: Batch, partners: Partners) -> Hook:
+        """A hook that calls the method for these pairs, and adds up what it returns."""
+        plan, (store, add_up) = selection.plan, STORE_AND_ADD[method]
+        plain = plain_pair_call(self, method, selection.bodies, plan.state, batch, store)
+        notice = Hook()
+        if runs_compiled(self, method):
+            find = bind_compiled(self, method, selection, batch.values, plain, batch)
+        else:  # the engine must see that Python is called, which it cannot inside the sweep
+            find, notice = Hook.python(plain, plan.state), Hook.python(float, plan.state)
+        work = Hook.chain([find, plan.bind(add_up, batch)])
+        sweep = Sweep(batch=batch, partners=partners, work=work, cutoff=self._reach())
+        return Hook.chain([notice, plan.bind(sweep_pairs, sweep)])
 
     def _watch_crowd(self, plan: Plan) -> None:
         if plan.fixed_step:

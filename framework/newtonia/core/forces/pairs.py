@@ -40,16 +40,16 @@ class Batch(Record):
 
 
 class Partners(Record):
-    """For each i, the j > i that may be in range: `partner[start[i]:start[i + 1]]`, rising."""
+    """For each i, the j > i that may be in range: `partner[start[i]:stop[i]]`, rising."""
 
-    start: Ints = Record.blank()  # empty for all of them
-    partner: Ints = Record.blank()
+    start: Ints
+    stop: Ints
+    partner: Ints
 
 
 class Sweep(Record):
     batch: Batch
     partners: Partners
-    update: Hook  # brings the partners up to date
     work: Hook  # takes a batch
     cutoff: float
 
@@ -57,14 +57,13 @@ class Sweep(Record):
 @kernel
 def sweep_pairs(sweep: Sweep, state: State) -> float:
     """Give `work` every pair that is closer than the cut-off, and add up what it returns."""
-    call(sweep.update, state)
-    batch, start, partner = sweep.batch, sweep.partners.start, sweep.partners.partner
+    batch, start, stop = sweep.batch, sweep.partners.start, sweep.partners.stop
     position, first, second, distance = batch.position, batch.first, batch.second, batch.distance
-    listed, limit, count, total = len(start) > 0, sweep.cutoff * sweep.cutoff, 0, 0.0
+    partner, limit, count, total = sweep.partners.partner, sweep.cutoff * sweep.cutoff, 0, 0.0
     for i in range(len(position)):
         here = row(position, i)
-        for m in range(start[i] if listed else i + 1, start[i + 1] if listed else len(position)):
-            j = unsigned(partner[unsigned(m)] if listed else m)
+        for m in range(start[i], stop[i]):
+            j = unsigned(partner[unsigned(m)])
             apart = here - row(position, j)
             k, squared = unsigned(count), dot(apart, apart)
             first[k], second[k], distance[k] = i, j, squared

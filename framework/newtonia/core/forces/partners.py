@@ -8,7 +8,7 @@ import numpy as np
 
 from newtonia.core.forces.pairs import Partners
 from newtonia.core.forces.tolerances import SKIN
-from newtonia.core.jit import Floats, Hook, Ints, Record, Vectors, kernel, reserve
+from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vectors, kernel, reserve
 from newtonia.core.neighbours import Neighbours, find_pairs
 from newtonia.core.plan import Plan
 from newtonia.core.state import State
@@ -17,27 +17,42 @@ from newtonia.core.vectors import copy_into, dot, row
 
 class Search(Record):
     partners: Partners
+    by_second: Partners
     near: Neighbours
     position: Vectors
     listed_at: Vectors
     reach: Floats
     slack: float  # how far a body may move before the list could miss a pair
-    filled: Ints
 
 
-def keep_partners(plan: Plan, partners: Partners, position: Vectors, cutoff: float) -> Hook:
+def every_partner(active: Flags) -> Partners:
+    """All pairs of which at least one body is active."""
+    count, few = len(active), np.flatnonzero(active)
+    return Partners(
+        partner=np.concatenate([np.arange(count), few]),
+        start=np.where(active, np.arange(count) + 1, count + np.cumsum(active)),
+        stop=np.where(active, count, count + len(few)),
+    )
+
+
+def no_partners(count: int) -> Partners:
+    start, stop = np.zeros((2, count), np.int64)
+    return Partners(start=start, stop=stop, partner=np.zeros(0, np.int64))
+
+
+def near_partners(plan: Plan, position: Vectors, cutoff: float) -> tuple[Partners, Hook]:
+    """The list, and the hook that keeps it up to date."""
     count = len(position)
-    partners.start = np.zeros(count + 1, np.int64)
     search = Search(
-        partners=partners,
+        partners=no_partners(count),
+        by_second=no_partners(count),
         near=Neighbours(),
         position=position,
         listed_at=np.full((count, 3), np.inf),
         reach=np.full(count, cutoff * (1 + SKIN) / 2),
         slack=0.499 * SKIN * cutoff,
-        filled=np.zeros(count, np.int64),
     )
-    return plan.bind(update_partners, search)
+    return search.partners, plan.bind(update_partners, search)
 
 
 @kernel
@@ -54,20 +69,32 @@ def update_partners(search: Search, state: State) -> None:
 
 @kernel
 def sort_pairs(search: Search) -> None:
-    pairs, count, filled = search.near.pairs, search.near.count, search.filled
-    reserve(search.partners, "partner", count)
-    start, partner = search.partners.start, search.partners.partner
-    for i in range(len(filled)):
-        filled[i] = 0
+    """Group the pairs by j. Going through those groups then gives each i its partners in order."""
+    pairs, count = search.near.pairs, search.near.count
+    by_i, by_j = search.partners, search.by_second
+    make_groups(by_i, pairs[:count, 0])
+    make_groups(by_j, pairs[:count, 1])
     for k in range(count):
-        filled[pairs[k, 0]] += 1
-    for i in range(len(filled)):
-        start[i + 1], filled[i] = start[i] + filled[i], start[i]
-    for k in range(count):  # an insertion sort, since each body has few partners
-        i, j = pairs[k, 0], pairs[k, 1]
-        m = filled[i]
-        while m > start[i] and partner[m - 1] > j:
-            partner[m] = partner[m - 1]
-            m -= 1
-        partner[m] = j
-        filled[i] += 1
+        append(by_j, pairs[k, 1], pairs[k, 0])
+    for j in range(len(by_j.start)):
+        for m in range(by_j.start[j], by_j.stop[j]):
+            append(by_i, by_j.partner[m], j)
+
+
+@kernel
+def make_groups(groups: Partners, owners: Ints) -> None:
+    """Empty groups, each with room for as many items as its owner is named."""
+    reserve(groups, "partner", len(owners))
+    start, stop, taken = groups.start, groups.stop, 0
+    for i in range(len(stop)):
+        stop[i] = 0
+    for i in owners:
+        stop[i] += 1
+    for i in range(len(stop)):
+        start[i], stop[i], taken = taken, taken, taken + stop[i]
+
+
+@kernel(inline=True)
+def append(groups: Partners, owner: int, item: int) -> None:
+    groups.partner[groups.stop[owner]] = item
+    groups.stop[owner] += 1

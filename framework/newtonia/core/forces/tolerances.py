@@ -33,7 +33,7 @@ BATCH_SIZE = 8192
 FEWEST_TO_SEARCH = 64
 # The search looks this share beyond the cut-off, so that its list lasts for many steps.
 SKIN = 0.2
-# Above this many bodies "auto" gives up error control, which costs 12 force evaluations a step...
+# Above this many moving bodies "auto" gives up error control, which costs 12 evaluations a step...
 CROWD = 500
 # ... and many more whenever a pair crosses a cut-off, where the force is not smooth.
 CROWD_WITH_CUTOFF = 32
