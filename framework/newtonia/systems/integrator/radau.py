@@ -37,7 +37,7 @@ from newtonia.systems.integrator.smooth import Smooth
 
 class Radau(Record):
     step: Step
-    try_step: Hook  # called by address, which is far quicker to compile
+    try_step: Hook
     may_run_ahead: bool
     attempts: int = 0  # in this call of `advance`
     ahead: float = 0.0  # how far the step in hand reaches beyond the state

@@ -8,7 +8,6 @@ whole step, so it serves to estimate the error, and to sharpen the curve inside 
 
 import functools
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -19,11 +18,8 @@ NODES = (
     0.0, 0.05626256053692215, 0.18024069173689236, 0.3526247171131696, 0.5471536263305554,
     0.7342101772154105, 0.8853209468390958, 0.9775206135612875, 1.0,
 )  # fmt: skip
-TERMS = len(NODES)
-# The rows of weights for the step's end, and for the point that `weigh_at` was last given. They are
-# NumPy's integers, since Numba would compile a kernel anew for each plain constant passed to it.
-END: Any = np.int64(TERMS - 1)
-ANYWHERE: Any = np.int64(TERMS)
+TERMS, END = 9, 8
+ANYWHERE = TERMS  # the row of weights that `weigh_at` fills for a point between the nodes
 
 
 class Curve(Record):
@@ -84,13 +80,12 @@ def fit(curve: Curve, k: int, values: Floats) -> None:
 
 @kernel(fastmath={"contract"})
 def combine(curve: Curve, weights: Floats, total: Floats) -> None:
-    """total = Σ weightsⱼ gⱼ, from the smallest term up."""
+    """total = Σ weightsⱼ gⱼ, from the smallest term up. Written out, so that it vectorises."""
+    w0, w1, w2, w3, w4, w5, w6, w7, w8 = weights
     g = curve.g
     for n in range(len(total)):
-        sum_of_terms = 0.0
-        for j in range(END, -1, -1):
-            sum_of_terms += weights[j] * g[j, n]
-        total[n] = sum_of_terms
+        high = w8 * g[8, n] + w7 * g[7, n] + w6 * g[6, n] + w5 * g[5, n] + w4 * g[4, n]
+        total[n] = high + w3 * g[3, n] + w2 * g[2, n] + w1 * g[1, n] + w0 * g[0, n]
 
 
 @kernel(fastmath={"contract"})
