@@ -60,7 +60,11 @@ def step_doubts(plan: Plan, dt: float) -> list[str]:
 
 def typical_length(plan: Plan) -> float:
     """The median distance from the origin, which one far-flung body does not disturb."""
-    distances = np.abs(plan.state.position).max(axis=1)
+    state = plan.state
+    distances = np.abs(state.position).max(axis=1)
+    if len(state.inertia):  # a wheel at the origin still reaches out to its radius of gyration
+        moments = np.trace(state.inertia, axis1=1, axis2=2)
+        distances = np.maximum(distances, np.sqrt(moments * state.inverse_mass))
     distances = distances[distances > 0]
     middle = (len(distances) - 1) // 2
     return float(np.partition(distances, middle)[middle]) if len(distances) else 0.0
