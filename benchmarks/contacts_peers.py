@@ -43,7 +43,9 @@ def run_pymunk(scene):
         shape.friction, shape.elasticity = scene["friction"] ** 0.5, scene["restitution"] ** 0.5
     space.add(*bodies, *shapes)
     spent = timed(lambda: space.step(1 / RATE), scene)
-    kinetic = sum(b.mass * b.velocity.dot(b.velocity) + b.moment * b.angular_velocity**2 for b in bodies)
+    kinetic = sum(
+        b.mass * b.velocity.dot(b.velocity) + b.moment * b.angular_velocity**2 for b in bodies
+    )
     return f"pymunk {pymunk.version}", spent, bodies, kinetic / 2
 
 

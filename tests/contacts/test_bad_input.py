@@ -1,7 +1,30 @@
 import numpy as np
 import pytest
 
-from newtonia import Box, Collision, Friction, Polygon, SceneError, Segment, WallBounce, World
+from newtonia import (
+    AngularVelocity,
+    Box,
+    Collision,
+    Fixed,
+    Friction,
+    Inertia,
+    Integrator,
+    Mass,
+    Material,
+    Name,
+    Orientation,
+    Polygon,
+    Position,
+    Radius,
+    RigidRotation,
+    SceneError,
+    SceneWarning,
+    Segment,
+    SimulationError,
+    Velocity,
+    WallBounce,
+    World,
+)
 
 
 @pytest.mark.parametrize(
@@ -39,3 +62,59 @@ def test_an_outline_may_be_given_in_any_form():
     assert Polygon(clockwise).vertices == square
     assert set(Polygon([(0, 0), (0.5, 0), *square[1:], (0, 0)]).vertices) == set(square)
     assert World().spawn(Polygon(square))[Polygon].vertices == square
+
+
+BALL = Position(0, 1), Velocity(0, -1), Mass(1), Radius(0.1)
+FLOOR = Segment((-1, 0), (1, 0)), Fixed()
+
+
+@pytest.mark.parametrize(
+    ("systems", "extra", "words"),
+    [
+        (lambda: [Friction(0.3)], (), "only in contacts"),
+        (lambda: [WallBounce(bottom=0, friction=0.3)], (), "without a Friction"),
+        (lambda: [Collision()], (*FLOOR, Material(friction=0.3)), "without a Friction"),
+        (lambda: [WallBounce(top=9)], FLOOR, "Add Collision"),
+        (lambda: [WallBounce()], (), "no walls"),
+    ],
+)
+def test_a_doubtful_scene_gets_one_warning(systems, extra, words):
+    world = World(Integrator(), *systems())
+    world.spawn(*BALL)
+    world.spawn(*extra)
+    with pytest.warns(SceneWarning, match=words) as caught:
+        world.run(0.1)
+        world.run(0.1)
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize(
+    ("parts", "words"),
+    [
+        ((Position(0, 0), Velocity(0, 0), Radius(0.1)), "needs the mass"),
+        ((Position(0, 0), Velocity(0, 0), Mass(1), Radius(3)), "does not fit"),
+        ((*FLOOR, Box(1, 1)), "more than one"),
+    ],
+)
+def test_an_impossible_scene_is_refused(parts, words):
+    world = World(Integrator(), Collision(), WallBounce(left=-2, right=2))
+    world.spawn(*BALL)
+    world.spawn(*parts)
+    with pytest.raises(SceneError, match=words):
+        world.run(1)
+
+
+@pytest.mark.parametrize("target", ["wall", "box", "ball"])
+@pytest.mark.parametrize("odd", [AngularVelocity(1, 2, 0), Orientation(0.4, (1, 0, 0))])
+def test_a_box_may_tumble_in_space_until_it_would_collide(odd, target):
+    world = World(Integrator(), RigidRotation(), Collision())
+    if target == "wall":
+        world.add(WallBounce(bottom=0))
+    else:
+        world.spawn(Position(0, -1), Box(9, 2, 9) if target == "box" else Radius(1), Fixed())
+    parts = Mass(1), Box(1, 1, 1), Inertia.box(1, 1, 1, 1), odd
+    box = world.spawn(Name("die"), Position(0, 5), Velocity(0, -2), *parts)
+    world.run(2)
+    with pytest.raises(SimulationError, match=r"die.*outside the x-y plane"):
+        world.run(1)
+    assert box[Position].y > 0.5

@@ -287,3 +287,56 @@ def test_points_and_test_particles_bounce_off_walls_and_obstacles():
     world.spawn(Position(6, 4.5), Velocity(0, 0), Radius(0.5))
     world.run(20)
     assert world.array(Position)[:, 1] == pytest.approx([1, 4, 4.5])
+
+
+def test_a_box_that_lands_flat_bounces_flat(u):
+    world = World(Gravity(field=(0, -G * u)), WallBounce(bottom=0), RigidRotation(), Integrator())
+    shape = Box(2 * u, u), Inertia.box(1, 2 * u, u)
+    box, impacts = world.spawn(Position(0, 1.5 * u), Velocity(0, 0), Mass(1), *shape), listen(world)
+    world.run(10 * math.sqrt(2 / G))
+    assert (box[Position].y / u, box[Orientation].angle) == pytest.approx((1.5, 0), abs=1e-8)
+    assert [impact.point[0] / u for impact in impacts] == pytest.approx([0] * 5, abs=1e-8)
+
+
+@pytest.mark.parametrize("bounce", [0.5, 1])
+@pytest.mark.parametrize("shape", ["box", "segment"])
+def test_a_blow_off_centre_sets_a_bar_spinning(u, bounce, shape):
+    world = World(Collision(bounce), RigidRotation(), Integrator())
+    outline = Box(0.1 * u, 2 * u) if shape == "box" else Segment((0, -u), (0, u))
+    bar = world.spawn(Position(0, 0), Velocity(0, 0), Mass(3), outline, Inertia(u * u))
+    ball = world.spawn(Position(-u, 0.6 * u), Velocity(u, 0), Mass(1), Radius(0.1 * u))
+    assert world.run(2, until=Impact)
+    impulse = (1 + bounce) / (1 + 1 / 3 + 0.6**2)
+    found = ball[Velocity].x / u, bar[Velocity].x / u, bar[AngularVelocity].z
+    assert found == pytest.approx((1 - impulse, impulse / 3, -0.6 * impulse), rel=1e-9)
+
+
+@pytest.mark.parametrize("shape", [Box(0.02, 0.02), Segment((0, -0.01), (0, 0.01))])
+def test_an_outline_does_not_tunnel_either(shape):
+    world = World(Collision(), Integrator())
+    world.spawn(Segment((1, -1), (1, 1)), Fixed())
+    bullet = world.spawn(Position(0, 0), Velocity(5000, 0), Mass(1), shape)
+    world.run(0.1)
+    assert bullet[Position].x == pytest.approx(-498 - getattr(shape, "width", 0), rel=1e-9)
+
+
+def test_a_piston_rides_on_a_gas_with_no_loss():
+    walls = WallBounce(left=0, right=10, bottom=0)
+    world = World(Gravity(field=(0, -1)), walls, Collision(), Integrator())
+    world.spawn(Position(5, 11), Velocity(0, 0), Mass(30), Box(10, 1))
+    places, speeds = np.indices((8, 8)).reshape(2, -1).T + 1, world.rng.normal(0, 3, (64, 2))
+    world.spawn_many({Position: places, Velocity: speeds, Mass: 1, Radius: 0.15})
+    start = energy(world).total
+    world.run(10)
+    assert energy(world).total == pytest.approx(start, rel=1e-9)
+    assert world.array(Position)[:, 1].argmax() == 0
+
+
+@pytest.mark.parametrize("bounce", [0, 0.05])
+def test_inelastic_collapse_ends_with_the_balls_together(bounce):
+    world = World(Collision(bounce), Integrator())
+    for x, speed in ((-1, 2), (0, 0), (1.3, -1)):
+        world.spawn(Position(x, 0), Velocity(speed, 0), Mass(1), Radius(0.25))
+    world.run(10)
+    assert world.array(Velocity)[:, 0] == pytest.approx([1 / 3] * 3, rel=1e-6)
+    assert energy(world).dissipated == pytest.approx(2.5 - 1 / 6, rel=1e-9)

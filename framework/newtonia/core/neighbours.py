@@ -139,10 +139,11 @@ def search_level(near: Neighbours, count: int, level: int, layers: int) -> None:
     """Pair the spheres of one level with each other, and with all smaller ones."""
     along_y, along_z = strides(near.size)
     first, item_level, centre, radius = near.first, near.item_level, near.centre, near.radius
+    item, pairs, found = near.item, near.pairs, near.count
     for k in range(count):
         if item_level[k] < level:
             continue
-        here, alike = row(centre, k), item_level[k] == level
+        own, here, alike = item[k], row(centre, k), item_level[k] == level
         home = bucket_of(near, here, level)
         for dz in range(0 if alike else -layers, layers + 1):
             # Within a level each sphere looks only ahead, so that it meets each other one once.
@@ -151,18 +152,21 @@ def search_level(near: Neighbours, count: int, level: int, layers: int) -> None:
                 start, stop = first[run], first[run + 3]
                 if alike and dy == 0 and dz == 0:
                     start, stop = k + 1, first[home + 2]
+                if found + stop - start > len(pairs):
+                    pairs = more_pairs(near, found, stop - start)
                 for lap in range(start, stop):
+                    # Every pair is written, and only a true one kept: there is no branch to guess.
                     m = lap if lap < count else lap - count
                     apart, reach = row(centre, m) - here, radius[m] + radius[k]
-                    if dot(apart, apart) <= reach * reach and item_level[m] == level and reach > 0:
-                        add_pair(near, near.item[k], near.item[m])
+                    pairs[found, 0], pairs[found, 1] = min(own, item[m]), max(own, item[m])
+                    touch = (dot(apart, apart) <= reach * reach) & (reach > 0.0)
+                    found += int(touch & (item_level[m] == level))
+    near.count = found
 
 
-@kernel(inline=True)
-def add_pair(near: Neighbours, i: int, j: int) -> None:
-    if near.count == len(near.pairs):
-        if near.count >= MOST_PAIRS:
-            raise Fault(TOO_MANY_PAIRS)
-        reserve(near, "pairs", near.count + 64)
-    near.pairs[near.count, 0], near.pairs[near.count, 1] = min(i, j), max(i, j)
-    near.count += 1
+@kernel
+def more_pairs(near: Neighbours, found: int, more: int) -> Pairs:
+    if found > MOST_PAIRS:
+        raise Fault(TOO_MANY_PAIRS)
+    reserve(near, "pairs", found + more)
+    return near.pairs

@@ -27,6 +27,7 @@ from newtonia.systems.contacts.geometry.candidates import Candidates
 from newtonia.systems.contacts.geometry.pairing import Pairing, pair_up
 from newtonia.systems.contacts.geometry.survey import Survey
 from newtonia.systems.contacts.plumbing import on_demand
+from newtonia.systems.contacts.rejoin import Rejoining, rejoin
 from newtonia.systems.contacts.tolerances import FEW_BODIES, LEAST_STRETCH
 
 
@@ -47,6 +48,8 @@ class Parts:
         plan, state, bodies = self.plan, self.plan.state, self.bodies
         self.flight = plan.advance
         self.potential = Hook.chain(force.potential for force in plan.forces)
+        rejoining = Rejoining(flight=self.flight, potential=self.potential)
+        self.rejoin = plan.bind(rejoin, rejoining) if plan.hold else Hook()
         self.near, self.memory = self.make_candidates(), Memory()
         self.queue = self.make_queue()
         uniform = self.uniform and not plan.fixed_step
@@ -62,15 +65,22 @@ class Parts:
         outline = np.diff(bodies.first)[bodies.movers] > 0
         self.solver = step.Solver(
             small=self.small,
+            rejoin=self.rejoin,
+            edits=-1,
             uniform=uniform,
             parabolic=uniform and not outline.any() and state.moves[bodies.movers].all(),
             queue=self.queue,
             slices=self.later(lambda: plan.bind(slices.advance, sliced)),
             start=Checkpoint.sized_for(state),
-            exact=self.later(lambda: plan.bind(stepping.advance, self.exact)),
         )
+        self.solver.exact = self.later(lambda: plan.bind(stepping.advance, self.exact))
+        bounces = bodies.bounce[0 if self.collide else len(state.ids) :]
+        if self.small and plan.forces and (bounces < 1).any():
+            # Something will come to rest. Compile for that now, and not while it is being watched.
+            self.solver.exact = plan.bind(stepping.advance, self.exact)
         plan.advance = plan.bind(step.advance, self.solver)
         plan.keep("contacts", self.solver, "patience", "wait", inherit=True)
+        plan.keep("contacts", self.solver, "edits")
         plan.keep("contacts", self.near, "stretch", inherit=True)
         plan.keep("contacts", self.memory, "forces", "count", "substeps", inherit=True)
         # First, since finding these leaves the joints with the tensions that go with them.

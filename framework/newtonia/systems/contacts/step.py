@@ -20,6 +20,8 @@ class Solver(Record):
     slices: Hook
     start: Checkpoint
     exact: Hook = Record.blank()
+    rejoin: Hook = Record.blank()
+    edits: int = 0  # the state's count, when the joints last saw it
 
     patience: int = 0  # how long it last waited; zero if the last step was exact
     wait: int = 0  # the steps until it next tries to be exact
@@ -27,6 +29,9 @@ class Solver(Record):
 
 @kernel
 def advance(solver: Solver, state: State, h: float) -> None:
+    if solver.edits != state.edits:  # joints mend an edit once, so not in a flight that is undone
+        solver.edits = state.edits
+        call(solver.rejoin, state)
     if solver.wait > 0:
         solver.wait -= 1
     elif solver.small:

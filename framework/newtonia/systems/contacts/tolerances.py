@@ -82,10 +82,16 @@ EVENT_TIME = 1e-8
 FAINT_SLIP = 1e5
 # A contact has left its face or corner when it is this share of a size beyond it.
 SAME_POINT = 1e-6
+# A held contact that moves at this many times the noise has been jerked by a rope. The second is
+# for fixed-step methods, which drift far more.
+JOLT, ROUGH_JOLT = 1e5, 1e11
 # The trial impulse that measures joints, beside the load: too small to slacken a loaded rope.
 PROBE = 1 / 64
 # An outline turns by no more than this over its number of corners in one flight, in radians.
 MOST_TURN = 1.0
+# A flight with contacts held is given up after this many evaluations of the forces, or when the
+# integrator's step falls under this share of dt, a little before it would itself give up.
+MOST_EVALUATIONS, SHORTEST_INNER_STEP = 3000, 1e-14
 # A flight is shortened so often at most. Each time gains a third of a digit or more.
 MOST_RETRIES = 100
 # A shock that has rattled down to this share of its speed, or for this many rounds plus a few for
@@ -101,9 +107,9 @@ LEAST_SUBSTEPS, MOST_SUBSTEPS = 4, 64
 # In a sub-step, a body falls from rest by no more than half this share of its size.
 FALL_PER_SUBSTEP = 1e-3
 # Sub-steps grow more while a load squeezes some contact by this share of its size, and fewer
-# below a quarter of it, by these factors for each step. Gently, since a change jolts the pile.
-MOST_SAG = 0.08
-STIFFEN, SOFTEN = 1.02, 0.998
+# below half of it, by these factors for each step. Gently, since a change jolts the pile.
+MOST_SAG = 0.15
+STIFFEN, SOFTEN = 1.01, 0.995
 # Contacts are springs of this angular frequency times the sub-step, and this damping ratio. They
 # are overdamped, and as stiff as one pass over them can follow.
 STIFFNESS, DAMPING = 1.5, 10.0

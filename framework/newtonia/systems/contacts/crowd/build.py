@@ -7,9 +7,10 @@ import numpy as np
 
 from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Floats, Hook
+from newtonia.systems.contacts.crowd.accounts import Pile
 from newtonia.systems.contacts.crowd.contacts import COLOURS, Listing
 from newtonia.systems.contacts.crowd.memory import FIRST, NORMAL, PRESS, RUB, SECOND
-from newtonia.systems.contacts.crowd.pile import Pile, settle
+from newtonia.systems.contacts.crowd.pile import settle
 from newtonia.systems.contacts.crowd.sweeps import Motion
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def build_pile(parts: "Parts") -> Hook:
         listing=listing,
         proposed=Checkpoint.sized_for(state),
         size=parts.typical_size,
-        hold=plan.hold,
+        rejoin=parts.rejoin,
         rows=np.zeros(count, np.int64),
         pressed=np.zeros(count + 1, np.bool_),
         **vectors("twist", "kick", "spin_kick"),

@@ -21,7 +21,16 @@ from newtonia.systems.contacts.crowd.memory import (
     recall,
     write,
 )
-from newtonia.systems.contacts.crowd.sweeps import Contacts, Motion, apply, apply_torque, slip_at
+from newtonia.systems.contacts.crowd.sweeps import (
+    Contact,
+    Contacts,
+    Motion,
+    apply,
+    apply_torque,
+    normal_of,
+    rates_at,
+    rub_of,
+)
 from newtonia.systems.contacts.flights.queue import Queue
 from newtonia.systems.contacts.geometry.survey import Survey, survey_pair
 from newtonia.systems.contacts.plumbing import Growing
@@ -124,82 +133,72 @@ def identify(listing: Listing, state: State, k: int) -> tuple[int, int, tuple[in
     return a, b, key_of(state, a, b, which)
 
 
-@kernel
-def make_contacts(listing: Listing, state: State, usual: float) -> None:
-    """`usual` is the length of a sub-step in a whole step."""
-    features, contacts, notes, motion = (
-        listing.survey.features,
-        listing.contacts,
-        listing.notes,
-        listing.motion,
-    )
-    bodies, x = listing.queue.near.bodies, state.position
-    reserve(contacts, "gap", features.count)
-    reserve(notes, "contact", features.count)
-    put_in_order(listing)
-    for k in range(features.count):
-        a, b, _ = identify(listing, state, k)
-        c, point, gap = notes.contact[k], row(features.point, k), features.gap[k]
-        n = row(features.normal, k) * (1.0 if features.who[k, 0] == a else -1.0)
-        arm_a = (
-            -bodies.radius[a] * n
-            if bodies.radius[a] and features.who[k, 0] == a
-            else point - row(x, a)
-        )
-        arm_b = point - row(x, b) if bodies.mobile[b] else Vec(0.0, 0.0, 0.0)
-        contacts.ends[c, 0], contacts.ends[c, 1] = a, b if b >= 0 else len(x)
-        put(contacts.normal, c, n)
-        put(contacts.arm_a, c, arm_a)
-        put(contacts.arm_b, c, arm_b)
-        contacts.start_gap[c], contacts.gap[c], contacts.total[c] = gap, gap, 0.0
-        size = min(bodies.size[a], bodies.size[b]) or bodies.size[b]
-        contacts.most_push[c] = MOST_PUSH * size / usual
+@kernel(inline=True)
+def set_geometry(listing: Listing, state: State, k: int, a: int, b: int, c: Contact) -> None:
+    features, motion, bodies = listing.survey.features, listing.motion, listing.queue.near.bodies
+    n = row(features.normal, k) * (1.0 if features.who[k, 0] == a else -1.0)
+    c.a, c.b = a, b if b >= 0 else len(state.position)
+    c.nx, c.ny, c.nz, c.start_gap, c.gap = n.x, n.y, n.z, features.gap[k], features.gap[k]
+    # Both bodies are pushed at one point, which keeps the angular momentum.
+    arm_a = row(features.point, k) - row(state.position, a)
+    arm_b = row(features.point, k) - row(state.position, b) if b >= 0 else Vec(0.0, 0.0, 0.0)
+    c.reach_a, c.lever_a = dot(arm_a, n), 0.0 if bodies.radius[a] else cross(arm_a, n).z
+    c.reach_b, c.lever_b = dot(arm_b, n), 0.0 if bodies.radius[b] else cross(arm_b, n).z
 
-        normal_give = tangent_give = motion.inverse_mass[a] + motion.inverse_mass[max(b, -1)]
-        skew = 0.0
-        for i, arm in ((a, arm_a), (max(b, -1), arm_b)):
-            lever, reach = cross(arm, n).z, dot(arm, n)
-            normal_give += motion.inverse_inertia[i] * lever * lever
-            tangent_give += motion.inverse_inertia[i] * reach * reach
-            skew += motion.inverse_inertia[i] * lever * reach
-        contacts.normal_mass[c] = 1.0 / normal_give if normal_give > 1e-20 * tangent_give else 0.0
-        contacts.tangent_mass[c], contacts.skew[c] = (
-            1.0 / tangent_give if tangent_give else 0.0,
-            skew,
-        )
-
-        slip, resting = slip_at(motion, contacts, c), resting_rate(listing.queue, state, a, b)
-        kinetic, static = friction(bodies, a, b)
-        contacts.friction[c] = static if extent(slip) <= STICKING * resting else kinetic
-        contacts.rolling[c] = bodies.rolling and bodies.rolling * rolling_radius(bodies, a, b)
-        notes.approach[k] = -dot(slip, n) if -dot(slip, n) > resting else 0.0
+    give = motion.inverse_mass[c.a] + motion.inverse_mass[c.b]
+    turn_a, turn_b = motion.inverse_inertia[c.a], motion.inverse_inertia[c.b]
+    normal_give = give + turn_a * c.lever_a**2 + turn_b * c.lever_b**2
+    tangent_give = give + turn_a * c.reach_a**2 + turn_b * c.reach_b**2
+    c.normal_mass = 1.0 / normal_give if normal_give > 1e-20 * tangent_give else 0.0
+    c.tangent_mass = 1.0 / tangent_give if tangent_give else 0.0
+    c.skew = turn_a * c.lever_a * c.reach_a + turn_b * c.lever_b * c.reach_b
 
 
 @kernel
-def warm_start(listing: Listing, state: State, h: float) -> None:
-    """Apply the remembered forces for one sub-step."""
+def make_contacts(listing: Listing, state: State, h: float, usual: float) -> None:
+    """Each starts with its remembered force. `usual` is the length of a whole step's sub-step."""
     contacts, notes, memory = listing.contacts, listing.notes, listing.memory
-    index(memory)
-    for k in range(contacts.count):
-        c, old = notes.contact[k], recall(memory, identify(listing, state, k)[2])
-        press, rub, roll = 0.0, Vec(0.0, 0.0, 0.0), Vec(0.0, 0.0, 0.0)
-        n = row(contacts.normal, c)
+    bodies, count = listing.queue.near.bodies, listing.survey.features.count
+    reserve(contacts, "rows", count)
+    reserve(contacts, "rolling", count)
+    reserve(contacts, "roll", count)
+    reserve(notes, "contact", count)
+    put_in_order(listing)
+    index(memory, len(state.position))
+    for k in range(count):
+        a, b, key = identify(listing, state, k)
+        c, old = contacts.rows[notes.contact[k]], recall(memory, key)
+        set_geometry(listing, state, k, a, b, c)
+        contacts.flat &= c.nz == 0.0
+        c.most_push = MOST_PUSH / usual * (min(bodies.size[a], bodies.size[b]) or bodies.size[b])
+        opening, slip = rates_at(listing.motion, c)
+        resting = resting_rate(listing.queue, state, a, b)
+        kinetic, static = friction(bodies, a, b)
+        c.friction = static if extent(slip) <= STICKING * resting else kinetic
+        notes.approach[k] = -opening if -opening > resting else 0.0
+
+        n, press, rub, roll = normal_of(c), 0.0, Vec(0.0, 0.0, 0.0), Vec(0.0, 0.0, 0.0)
         if old >= 0:
-            press, rub, roll = (
-                memory.forces[old, PRESS],
-                read(memory.forces, old, RUB),
-                read(memory.forces, old, ROLL),
-            )
-            rub, roll = rub - dot(rub, n) * n, roll - dot(roll, n) * n
-        if not contacts.rolling[c]:
-            roll = Vec(0.0, 0.0, 0.0)
-        notes.press[k], contacts.press[c] = press, press * h
+            press, rub = memory.forces[old, PRESS], read(memory.forces, old, RUB)
+            rub, roll = rub - dot(rub, n) * n, read(memory.forces, old, ROLL)
+        contacts.flat &= rub.z == 0.0
+        notes.press[k], c.press, c.total = press, h * press, 0.0
+        c.rub_x, c.rub_y, c.rub_z = h * rub.x, h * rub.y, h * rub.z
         put(notes.rub, k, rub)
-        put(notes.roll, k, roll)
-        put(contacts.rub, c, rub * h)
-        put(contacts.roll, c, roll * h)
-        apply(listing.motion, contacts, c, (press * n + rub) * h)
-        apply_torque(listing.motion, contacts, c, roll * h)
+        if bodies.rolling:
+            contacts.rolling[notes.contact[k]] = bodies.rolling * rolling_radius(bodies, a, b)
+            put(notes.roll, k, roll - dot(roll, n) * n)
+            put(contacts.roll, notes.contact[k], h * row(notes.roll, k))
+
+
+@kernel
+def warm_start(listing: Listing) -> None:
+    contacts, motion = listing.contacts, listing.motion
+    for k in range(contacts.count):
+        c = contacts.rows[k]
+        apply(motion, c, c.press, rub_of(c))
+        if listing.queue.near.bodies.rolling:
+            apply_torque(motion, c, row(contacts.roll, k))
 
 
 @kernel
@@ -209,13 +208,15 @@ def memorise(listing: Listing, state: State, h: float, usual: float) -> None:
     reserve(memory, "forces", contacts.count)
     forces, count, new, old = memory.forces, 0, 1.0 / usual, max(0.0, 1.0 - h / usual)
     for k in range(contacts.count):
-        c = notes.contact[k]
-        press = old * notes.press[k] + new * contacts.press[c]
+        c, roll = contacts.rows[notes.contact[k]], Vec(0.0, 0.0, 0.0)
+        press = old * notes.press[k] + new * c.press
         if press > 0.0:
+            if listing.queue.near.bodies.rolling:
+                roll = old * row(notes.roll, k) + new * row(contacts.roll, notes.contact[k])
             forces[count, FIRST], forces[count, SECOND] = identify(listing, state, k)[2]
             forces[count, PRESS] = press
-            write(forces, count, NORMAL, row(contacts.normal, c))
-            write(forces, count, RUB, old * row(notes.rub, k) + new * row(contacts.rub, c))
-            write(forces, count, ROLL, old * row(notes.roll, k) + new * row(contacts.roll, c))
+            write(forces, count, NORMAL, normal_of(c))
+            write(forces, count, RUB, old * row(notes.rub, k) + new * rub_of(c))
+            write(forces, count, ROLL, roll)
             count += 1
     memory.count = count

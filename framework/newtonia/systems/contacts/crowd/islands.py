@@ -8,7 +8,7 @@ from newtonia.core.jit import Ints, kernel
 from newtonia.core.state import State
 from newtonia.core.vectors import dot, put, row
 from newtonia.systems.contacts.bodies import extent, is_outline, restitution
-from newtonia.systems.contacts.flights.paths import separation
+from newtonia.systems.contacts.flights.paths import far_apart, separation
 from newtonia.systems.contacts.flights.queue import Queue
 from newtonia.systems.contacts.tolerances import NEAR, RESTING_STEPS
 
@@ -54,6 +54,8 @@ def find_islands(queue: Queue, state: State, span: float) -> None:
             or not state.moves[a]
         ):
             packed[island[a]] = True
+            continue
+        if far_apart(paths, a, b, 0.0):
             continue
         gap, normal, rate, tolerance = separation(paths, state, a, b, 0.0)
         if gap <= tolerance or (

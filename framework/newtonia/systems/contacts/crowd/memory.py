@@ -18,7 +18,9 @@ class Memory(Record):
     count: int = 0
     substeps: float = 0.0  # how many a step has needed
 
-    slots: Ints = Record.blank()  # a hash table of the rows of `forces`
+    # The rows of `forces` are chained by the last bits of their first id.
+    head: Ints = Record.blank()
+    following: Ints = Record.blank()
     mask: int = 0
 
 
@@ -27,37 +29,28 @@ def key_of(state: State, a: int, b: int, which: int) -> tuple[int, int]:
     return int(state.ids[a]), int(2 * (state.ids[b] if b >= 0 else b) + which)
 
 
-@kernel(inline=True)
-def home_of(memory: Memory, first: int, second: int) -> int:
-
-    return (first * 1_000_003 + second * 40_503 + (second * 2_654_435 >> 9)) & memory.mask
-
-
 @kernel
-def index(memory: Memory) -> None:
-    memory.count, size = min(memory.count, len(memory.forces)), 64
-    while size < 3 * memory.count:
+def index(memory: Memory, bodies: int) -> None:
+    memory.count, size = min(memory.count, len(memory.forces)), 1
+    while size < bodies:
         size *= 2
-    reserve(memory, "slots", size)
-    slots, forces, memory.mask = memory.slots, memory.forces, size - 1
-    for slot in range(size):
-        slots[slot] = -1
+    reserve(memory, "head", size)
+    reserve(memory, "following", memory.count)
+    head, following, forces, memory.mask = memory.head, memory.following, memory.forces, size - 1
+    for chain in range(size):
+        head[chain] = -1
     for k in range(memory.count):
-        slot = home_of(memory, int(forces[k, FIRST]), int(forces[k, SECOND]))
-        while slots[slot] >= 0:
-            slot = (slot + 1) & memory.mask
-        slots[slot] = k
+        chain = int(forces[k, FIRST]) & (size - 1)
+        following[k], head[chain] = head[chain], k
 
 
 @kernel(inline=True)
 def recall(memory: Memory, key: tuple[int, int]) -> int:
     """The contact's row in `forces`, or -1."""
-    slots, forces, slot = memory.slots, memory.forces, home_of(memory, key[0], key[1])
-    while slots[slot] >= 0:
-        if forces[slots[slot], FIRST] == key[0] and forces[slots[slot], SECOND] == key[1]:
-            break
-        slot = (slot + 1) & memory.mask
-    return int(slots[slot])
+    forces, k = memory.forces, int(memory.head[key[0] & memory.mask])
+    while k >= 0 and (forces[k, SECOND] != key[1] or forces[k, FIRST] != key[0]):
+        k = int(memory.following[k])
+    return k
 
 
 @kernel(inline=True)

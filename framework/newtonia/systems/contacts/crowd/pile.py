@@ -7,11 +7,12 @@ bodies, and corrects them again with no push against overlap, so that this adds 
 import math
 
 from newtonia.core.checkpoint import Checkpoint, remember
-from newtonia.core.jit import Flags, Hook, Ints, Record, Vec, Vectors, call, kernel
+from newtonia.core.jit import Vec, Vectors, call, check_interrupt, kernel
 from newtonia.core.rigid import is_spinning, turn, update_angular_velocity
 from newtonia.core.state import State
-from newtonia.core.vectors import add_to, dot, norm, put, row
-from newtonia.systems.contacts.bodies import extent, restitution, time_to_close
+from newtonia.core.vectors import add_to, norm, put, row
+from newtonia.systems.contacts.bodies import extent
+from newtonia.systems.contacts.crowd.accounts import Pile, rebound, work_of_contacts
 from newtonia.systems.contacts.crowd.contacts import (
     Listing,
     find_features,
@@ -19,7 +20,7 @@ from newtonia.systems.contacts.crowd.contacts import (
     memorise,
     warm_start,
 )
-from newtonia.systems.contacts.crowd.sweeps import apply, slip_at, sweep, sweep_rolling, update_gaps
+from newtonia.systems.contacts.crowd.sweeps import sweep, sweep_rolling, update_gaps
 from newtonia.systems.contacts.crowd.walls import way_back_in
 from newtonia.systems.contacts.geometry.candidates import strays
 from newtonia.systems.contacts.geometry.features import report_struck
@@ -27,30 +28,15 @@ from newtonia.systems.contacts.tolerances import (
     DAMPING,
     FALL_PER_SUBSTEP,
     LEAST_SUBSTEPS,
+    MOST_PUSH,
     MOST_SAG,
     MOST_SUBSTEPS,
-    REBOUND_PASSES,
     RIGID_PUSH,
     SHORTEST_SLICE,
     SOFTEN,
     STIFFEN,
     STIFFNESS,
 )
-
-
-class Pile(Record):
-    listing: Listing
-    proposed: Checkpoint  # where the integrator would have the bodies
-    size: float  # a typical body's
-    hold: Hook
-
-    rows: Ints  # the first `count` are the bodies in packed islands
-    count: int = 0
-    pressed: Flags  # for each row: some contact pushed it
-    twist: Vectors  # its angular acceleration
-    # Its velocity and spin before the contacts' impulses, and then the change that they made:
-    kick: Vectors
-    spin_kick: Vectors
 
 
 @kernel(inline=True)
@@ -70,9 +56,8 @@ def take_back(pile: Pile, state: State, span: float) -> float:
     """Return the packed bodies to the slice's start. Gives the usual length of a sub-step."""
     queue, motion, zero = pile.listing.queue, pile.listing.motion, Vec(0.0, 0.0, 0.0)
     remember(pile.proposed, state)
-    load = 0.0
-    for k in range(pile.count):
-        i = pile.rows[k]
+    load = depth = 0.0
+    for i in pile.rows[: pile.count]:
         show(pile, state, queue.start, i)
         spin = twist = zero
         if is_spinning(state, i):
@@ -85,43 +70,57 @@ def take_back(pile: Pile, state: State, span: float) -> float:
         put(motion.turned, i, zero)
         put(pile.twist, i, twist)
         pile.pressed[i] = False
+        depth += abs(state.velocity[i, 2]) + abs(queue.paths.acceleration[i, 2])
+        depth += abs(spin.x) + abs(spin.y) + abs(twist.x) + abs(twist.y)
         load += extent(row(queue.paths.acceleration, i)) / pile.count
+    pile.listing.contacts.flat = depth == 0.0
     usual = state.dt / math.floor(max(LEAST_SUBSTEPS, pile.listing.memory.substeps))
     if load * usual * usual > FALL_PER_SUBSTEP * pile.size:
         usual = max(math.sqrt(FALL_PER_SUBSTEP * pile.size / load), usual / MOST_SUBSTEPS**2)
     return usual
 
 
+@kernel(inline=True)
+def repeat_kick(now: Vectors, free: Vectors, i: int, gain: Vec, first: bool) -> None:
+    """Add the forces' gain, and the change that the contacts made in the last sub-step."""
+    change, base = row(now, i) - row(free, i), row(free, i) if first else row(now, i)
+    put(free, i, base + gain)
+    put(now, i, base + gain + change)
+
+
 @kernel
-def take_substeps(pile: Pile, state: State, count: int, h: float, usual: float) -> None:
-    motion, contacts = pile.listing.motion, pile.listing.contacts
+def take_substeps(pile: Pile, count: int, h: float, usual: float) -> None:
+    motion, contacts, rows = pile.listing.motion, pile.listing.contacts, pile.rows[: pile.count]
     acceleration, v, w = pile.listing.queue.paths.acceleration, motion.velocity, motion.spin
+    kick, spin_kick, twist, moved, turned = (
+        pile.kick,
+        pile.spin_kick,
+        pile.twist,
+        motion.moved,
+        motion.turned,
+    )
     # A spring of angular frequency ω and damping ratio ζ, stepped implicitly.
     omega = STIFFNESS / usual
     rate, spring = omega / (2.0 * DAMPING + h * omega), h * omega * (2.0 * DAMPING + h * omega)
-    for k in range(pile.count):
-        put(pile.kick, pile.rows[k], row(v, pile.rows[k]))
-        put(pile.spin_kick, pile.rows[k], row(w, pile.rows[k]))
-    warm_start(pile.listing, state, h)
+    for i in rows:
+        put(kick, i, row(v, i))
+        put(spin_kick, i, row(w, i))
+    warm_start(pile.listing)
     for substep in range(count):
-        for k in range(pile.count):
-            i = pile.rows[k]
-            for now, before, gain in (
-                (v, pile.kick, acceleration),
-                (w, pile.spin_kick, pile.twist),
-            ):
-                free = (row(now, i) if substep else row(before, i)) + h * row(gain, i)
-                put(now, i, free + (row(now, i) - row(before, i)))
-                put(before, i, free)
-        sweep(motion, contacts, 0, contacts.yielding, h, rate, spring / (1.0 + spring))
-        sweep(motion, contacts, contacts.yielding, contacts.count, h, RIGID_PUSH / usual, 1.0)
-        for k in range(pile.count):
-            add_to(motion.moved, pile.rows[k], h * row(v, pile.rows[k]))
-            add_to(motion.turned, pile.rows[k], h * row(w, pile.rows[k]))
+        for i in rows:
+            repeat_kick(v, kick, i, h * row(acceleration, i), substep == 0)
+            repeat_kick(w, spin_kick, i, h * row(twist, i), substep == 0)
+        sweep(motion, contacts, (0, contacts.yielding), h, rate, spring / (1.0 + spring))
+        sweep(motion, contacts, (contacts.yielding, contacts.count), h, RIGID_PUSH / usual, 1.0)
+        for i in rows:
+            add_to(moved, i, h * row(v, i))
+            add_to(turned, i, h * row(w, i))
         update_gaps(motion, contacts)
         if pile.listing.queue.near.bodies.rolling:
             sweep_rolling(motion, contacts)
-        sweep(motion, contacts, 0, contacts.count, h, 0.0, 1.0)
+        sweep(motion, contacts, (0, contacts.count), h, 0.0, 1.0)
+        if substep > LEAST_SUBSTEPS:
+            check_interrupt()
 
 
 @kernel
@@ -129,11 +128,10 @@ def place_bodies(pile: Pile, state: State, span: float) -> bool:
     """Move the bodies that were pushed. Gives False if one has strayed."""
     listing, motion, contacts = pile.listing, pile.listing.motion, pile.listing.contacts
     near, pressed = listing.queue.near, pile.pressed
-    for c in range(contacts.count):
-        if contacts.total[c] + contacts.press[c] > 0.0:
-            pressed[contacts.ends[c, 0]] = pressed[contacts.ends[c, 1]] = True
-    for k in range(pile.count):
-        i = pile.rows[k]
+    for c in contacts.rows[: contacts.count]:
+        pressed[c.a] |= c.total > 0.0
+        pressed[c.b] |= c.total > 0.0
+    for i in pile.rows[: pile.count]:
         if not pressed[i]:
             show(pile, state, pile.proposed, i)
             pressed[i] = extent(way_back_in(near.bodies, state, i)) > 0.0
@@ -151,87 +149,10 @@ def place_bodies(pile: Pile, state: State, span: float) -> bool:
     return True
 
 
-@kernel(inline=True)
-def masses_of(pile: Pile, state: State, i: int) -> tuple[float, float]:
-    give = pile.listing.motion.inverse_inertia[i]
-    return state.mass[i], 1.0 / give if give else 0.0
-
-
-@kernel
-def work_of_contacts(pile: Pile, state: State) -> float:
-    """The kinetic energy that the pushed bodies gained, less the work of all other forces."""
-    motion, queue, work = pile.listing.motion, pile.listing.queue, 0.0
-    for k in range(pile.count):
-        i = pile.rows[k]
-        if pile.pressed[i]:
-            mass, inertia = masses_of(pile, state, i)
-            v, start = row(motion.velocity, i), row(queue.start.velocity, i)
-            others = dot(row(queue.paths.acceleration, i), row(motion.moved, i))
-            work += mass * (0.5 * dot(v - start, v + start) - others)
-            if inertia:
-                w, start = row(motion.spin, i), row(queue.start.angular_velocity, i)
-                others = dot(row(pile.twist, i), row(motion.turned, i))
-                work += inertia * (0.5 * dot(w - start, w + start) - others)
-    return work
-
-
-@kernel
-def rebound(pile: Pile, state: State, lost: float) -> float:
-    """Send struck bodies off at e times their approach, but give back no more than was lost.
-    Gives the energy given back."""
-    listing, motion, contacts = pile.listing, pile.listing.motion, pile.listing.contacts
-    features, notes, bodies = listing.survey.features, listing.notes, listing.queue.near.bodies
-    bounces = False
-    for k in range(contacts.count):
-        c, features.struck[k] = notes.contact[k], 0.0
-        if notes.approach[k] > 0.0:
-            features.struck[k] = contacts.total[c]
-            notes.approach[k] *= (
-                restitution(bodies, features.who[k, 0], features.who[k, 1])
-                if contacts.total[c]
-                else 0.0
-            )
-            bounces |= notes.approach[k] > 0.0
-    if not bounces:
-        return 0.0
-    for k in range(pile.count):
-        put(pile.kick, pile.rows[k], row(motion.velocity, pile.rows[k]))
-        put(pile.spin_kick, pile.rows[k], row(motion.spin, pile.rows[k]))
-    for _ in range(REBOUND_PASSES):
-        for k in range(contacts.count):
-            if notes.approach[k] > 0.0:
-                c = notes.contact[k]
-                n = row(contacts.normal, c)
-                wanted = contacts.normal_mass[c] * (
-                    notes.approach[k] - dot(slip_at(motion, contacts, c), n)
-                )
-                extra = max(wanted, contacts.total[c] - features.struck[k])
-                features.struck[k] += extra
-                apply(motion, contacts, c, extra * n)
-
-    linear = square = 0.0  # a share s of these kicks adds the energy s · linear + ½ s² · square
-    for k in range(pile.count):
-        i = pile.rows[k]
-        mass, inertia = masses_of(pile, state, i)
-        dv, dw = (
-            row(motion.velocity, i) - row(pile.kick, i),
-            row(motion.spin, i) - row(pile.spin_kick, i),
-        )
-        linear += mass * dot(row(pile.kick, i), dv) + inertia * dot(row(pile.spin_kick, i), dw)
-        square += mass * dot(dv, dv) + inertia * dot(dw, dw)
-    share = min(1.0, time_to_close(max(lost, 0.0), -linear, -square))
-    for k in range(pile.count):
-        i = pile.rows[k]
-        add_to(motion.velocity, i, (share - 1.0) * (row(motion.velocity, i) - row(pile.kick, i)))
-        add_to(motion.spin, i, (share - 1.0) * (row(motion.spin, i) - row(pile.spin_kick, i)))
-    return share * (linear + 0.5 * share * square)
-
-
 @kernel
 def set_velocities(pile: Pile, state: State) -> None:
     motion = pile.listing.motion
-    for k in range(pile.count):
-        i = pile.rows[k]
+    for i in pile.rows[: pile.count]:
         if pile.pressed[i]:
             put(state.velocity, i, row(motion.velocity, i))
             if motion.inverse_inertia[i]:
@@ -242,27 +163,16 @@ def set_velocities(pile: Pile, state: State) -> None:
 
 
 @kernel
-def adapt_substeps(pile: Pile, state: State, span: float, usual: float) -> None:
+def adapt_substeps(listing: Listing, steps: float, span: float, usual: float) -> None:
     """Stiffen the pile if its load squeezes it. An overlap that it started with does not count."""
-    contacts, memory, size = (
-        pile.listing.contacts,
-        pile.listing.memory,
-        pile.listing.queue.near.bodies.size,
-    )
-    sag = 0.0
-    for c in range(contacts.yielding):
-        limit = sag * min(size[contacts.ends[c, 0]], size[contacts.ends[c, 1]])
-        if -contacts.gap[c] > limit and contacts.normal_mass[c]:
-            squeeze = contacts.total[c] / span / contacts.normal_mass[c] * (usual / STIFFNESS) ** 2
-            sag = max(
-                sag,
-                min(-contacts.gap[c], squeeze)
-                / min(size[contacts.ends[c, 0]], size[contacts.ends[c, 1]]),
-            )
-    factor = STIFFEN if sag > MOST_SAG else SOFTEN if sag < MOST_SAG / 4 else 1.0
-    memory.substeps = min(
-        MOST_SUBSTEPS, max(LEAST_SUBSTEPS, memory.substeps * factor ** (span / state.dt))
-    )
+    contacts, memory, sag = listing.contacts, listing.memory, 0.0
+    for c in contacts.rows[: contacts.yielding]:
+        size = c.most_push * (usual / MOST_PUSH)
+        if -c.gap > sag * size and c.normal_mass:
+            squeeze = c.total / span / c.normal_mass * (usual / STIFFNESS) ** 2
+            sag = max(sag, min(-c.gap, squeeze) / size)
+    factor = STIFFEN if sag > MOST_SAG else SOFTEN if sag < MOST_SAG / 2 else 1.0
+    memory.substeps = min(MOST_SUBSTEPS, max(LEAST_SUBSTEPS, memory.substeps * factor**steps))
 
 
 @kernel
@@ -281,17 +191,18 @@ def settle(pile: Pile, state: State, span: float) -> float:
     if longest < span * (1.0 - 1e-9):
         near.longest = max(0.9 * longest, SHORTEST_SLICE * state.dt)
         return 0.0
-    make_contacts(listing, state, usual)
     count = max(1, math.ceil(span / usual - 1e-6))
-    take_substeps(pile, state, count, span / count, usual)
+    make_contacts(listing, state, span / count, usual)
+    take_substeps(pile, count, span / count, usual)
     if not place_bodies(pile, state, span):
         return 0.0
     memorise(listing, state, span / count, usual)
-    adapt_substeps(pile, state, span, usual)
+    adapt_substeps(listing, span / state.dt, span, usual)
     lost = -work_of_contacts(pile, state)
     lost -= rebound(pile, state, lost)
     set_velocities(pile, state)
-    state.dissipated += lost + call(pile.hold, state)
+    lost -= call(pile.rejoin, state)
+    state.dissipated += lost
     if state.reports_impacts:
         report_struck(near.bodies, state, listing.survey.features)
     return 1.0

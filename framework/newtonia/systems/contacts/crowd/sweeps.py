@@ -1,46 +1,43 @@
 """One pass of impulses over a pile's contacts, each in turn, as in Catto's soft step.
 
-    Δλ = −softness · m · (u + bias) − leak · λ
+    λ′ = softness · (λ − m (u + bias))
 
 An overlap acts as a stiff, heavily damped spring. A gap may just close within the sub-step.
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Record, Shape, Vec, Vectors, kernel
-from newtonia.core.vectors import add_to, cross, dot, put, row
-from newtonia.systems.contacts.plumbing import Growing
+from newtonia.core.vectors import add_to, cross, dot, row
 
-# Unsigned, which spares the test for a negative index in the innermost loops.
-Ends = Annotated[NDArray[np.uint32], Shape("uint32", (None, 2))]
+# A contact's numbers lie side by side in memory, since every pass reads them all.
+NUMBERS = (
+    *("nx", "ny", "nz"),  # the normal, from b towards a
+    *("reach_a", "reach_b"),  # each arm along the normal
+    *("lever_a", "lever_b"),  # and its moment about z, which only an outline has
+    *("normal_mass", "tangent_mass", "friction"),
+    "skew",  # the slip that a unit normal impulse causes, on an outline
+    "most_push",  # the fastest that an overlap may be undone
+    *("start_gap", "gap"),
+    *("press", "rub_x", "rub_y", "rub_z"),  # the impulses of one sub-step
+    "total",  # the sum of the normal ones over the slice
+)
+# The rows a and b are unsigned, which spares the test for a negative index.
+CONTACT: Any = np.dtype((np.record, [("a", "u4"), ("b", "u4"), *((n, "f8") for n in NUMBERS)]))
+Contact = Any
 
 
-class Contacts(Growing):
+class Contacts(Record):
     count: int = 0
-    yielding: int = 0  # the contacts from here on are against walls and obstacles, and are rigid
-    ends: Ends = Record.blank()  # rows; every wall is the one after the last
-    normal: Vectors = Record.blank()
-    arm_a: Vectors = Record.blank()
-    arm_b: Vectors = Record.blank()
-    start_gap: Floats = Record.blank()
-    gap: Floats = Record.blank()
-    most_push: Floats = Record.blank()  # the fastest that an overlap may be undone
-
-    normal_mass: Floats = Record.blank()
-    tangent_mass: Floats = Record.blank()
-    skew: Floats = Record.blank()  # the slip that a unit normal impulse causes, on an outline
-    friction: Floats = Record.blank()
+    yielding: int = 0  # those from here on are against walls and obstacles, and are rigid
+    flat: bool = False  # all motion is in the x-y plane
+    rows: Annotated[NDArray[Any], Shape(CONTACT, (None,))] = Record.blank()
     rolling: Floats = Record.blank()  # the most torque for each unit of normal force
-
-    # The impulses of one sub-step, and the normal ones' sum over the slice:
-    press: Floats = Record.blank()
-    rub: Vectors = Record.blank()
     roll: Vectors = Record.blank()
-    total: Floats = Record.blank()
 
 
 class Motion(Record):
@@ -55,80 +52,126 @@ class Motion(Record):
 
 
 @kernel(inline=True)
-def slip_at(motion: Motion, contacts: Contacts, k: int) -> Vec:
-    a, b, v, w = contacts.ends[k, 0], contacts.ends[k, 1], motion.velocity, motion.spin
-    turning = cross(row(w, a), row(contacts.arm_a, k)) - cross(row(w, b), row(contacts.arm_b, k))
-    return row(v, a) - row(v, b) + turning
+def normal_of(c: Contact) -> Vec:
+    return Vec(c.nx, c.ny, c.nz)
 
 
 @kernel(inline=True)
-def apply(motion: Motion, contacts: Contacts, k: int, impulse: Vec) -> None:
-    a, b, v, w = contacts.ends[k, 0], contacts.ends[k, 1], motion.velocity, motion.spin
-    add_to(v, a, impulse * motion.inverse_mass[a])
-    add_to(v, b, impulse * -motion.inverse_mass[b])
-    add_to(w, a, cross(row(contacts.arm_a, k), impulse) * motion.inverse_inertia[a])
-    add_to(w, b, cross(row(contacts.arm_b, k), impulse) * -motion.inverse_inertia[b])
+def rub_of(c: Contact) -> Vec:
+    return Vec(c.rub_x, c.rub_y, c.rub_z)
 
 
 @kernel(inline=True)
-def apply_torque(motion: Motion, contacts: Contacts, k: int, impulse: Vec) -> None:
-    a, b = contacts.ends[k, 0], contacts.ends[k, 1]
-    add_to(motion.spin, a, impulse * motion.inverse_inertia[a])
-    add_to(motion.spin, b, impulse * -motion.inverse_inertia[b])
+def rates_at(motion: Motion, c: Contact) -> tuple[float, Vec]:
+    """How fast the gap opens, and the velocity of slip."""
+    n, spin_a, spin_b = normal_of(c), row(motion.spin, c.a), row(motion.spin, c.b)
+    relative = row(motion.velocity, c.a) - row(motion.velocity, c.b)
+    slip = relative - dot(relative, n) * n + cross(c.reach_a * spin_a - c.reach_b * spin_b, n)
+    return dot(relative, n) + c.lever_a * spin_a.z - c.lever_b * spin_b.z, slip
+
+
+@kernel(inline=True)
+def apply(motion: Motion, c: Contact, press: float, rub: Vec) -> None:
+    a, b, impulse, twist = c.a, c.b, press * normal_of(c) + rub, cross(normal_of(c), rub)
+    twist_a = c.reach_a * twist + Vec(0.0, 0.0, c.lever_a * press)
+    twist_b = c.reach_b * twist + Vec(0.0, 0.0, c.lever_b * press)
+    add_to(motion.velocity, a, impulse * motion.inverse_mass[a])
+    add_to(motion.velocity, b, impulse * -motion.inverse_mass[b])
+    add_to(motion.spin, a, twist_a * motion.inverse_inertia[a])
+    add_to(motion.spin, b, twist_b * -motion.inverse_inertia[b])
+
+
+@kernel(inline=True)
+def apply_torque(motion: Motion, c: Contact, impulse: Vec) -> None:
+    add_to(motion.spin, c.a, impulse * motion.inverse_inertia[c.a])
+    add_to(motion.spin, c.b, impulse * -motion.inverse_inertia[c.b])
 
 
 @kernel(inline=True)
 def within(v: Vec, most: float) -> Vec:
-    size = math.sqrt(dot(v, v))
-    return v * (most / size if size > most else 1.0)
+    return v * min(1.0, most / (math.sqrt(dot(v, v)) + 1e-300))
+
+
+@kernel(inline=True)
+def press_harder(c: Contact, opening: float, per_h: float, rate: float, softness: float) -> float:
+    """Correct the normal impulse, and give the change. It has no branch to guess wrongly."""
+    bias = max(c.gap, 0.0) * per_h + max(rate * min(c.gap, 0.0), -c.most_push)
+    share, old = max(softness, math.copysign(1.0, c.gap - 1e-300)), c.press
+    c.press = max(0.0, share * (old - c.normal_mass * (opening + bias)))
+    c.total += c.press / 2  # a sub-step has two passes
+    return float(c.press - old)
 
 
 @kernel
 def sweep(
     motion: Motion,
     contacts: Contacts,
-    start: int,
-    stop: int,
+    part: tuple[int, int],
     h: float,
     rate: float,
     softness: float,
 ) -> None:
     """An overlap is undone at `rate` times its depth. A softness of 1 is rigid."""
-    for k in range(np.uint64(start), np.uint64(stop)):
-        n, slip, gap = row(contacts.normal, k), slip_at(motion, contacts, k), contacts.gap[k]
-        closing, old = dot(slip, n), contacts.press[k]
-        bias = gap * (1.0 / h) if gap > 0.0 else max(rate * gap, -contacts.most_push[k])
-        share = 1.0 if gap > 0.0 else softness
-        new = max(0.0, share * (old - contacts.normal_mass[k] * (closing + bias)))
-        contacts.press[k], press = new, new - old
+    if contacts.flat:
+        sweep_in_plane(motion, contacts, part, 1.0 / h, rate, softness)
+        return
+    for c in contacts.rows[part[0] : part[1]]:
+        opening, slip = rates_at(motion, c)
+        press, before = press_harder(c, opening, 1.0 / h, rate, softness), rub_of(c)
+        slip += Vec(-c.ny, c.nx, 0.0) * (c.skew * press)
+        rub = within(before - c.tangent_mass * slip, c.friction * c.press)
+        c.rub_x, c.rub_y, c.rub_z = rub.x, rub.y, rub.z
+        apply(motion, c, press, rub - before)
 
-        slip += Vec(-n.y, n.x, 0.0) * (contacts.skew[k] * press) - closing * n
-        before = row(contacts.rub, k)
-        rub = within(before - contacts.tangent_mass[k] * slip, contacts.friction[k] * new)
-        put(contacts.rub, k, rub)
-        apply(motion, contacts, k, press * n + rub - before)
+
+@kernel
+def sweep_in_plane(
+    motion: Motion,
+    contacts: Contacts,
+    part: tuple[int, int],
+    per_h: float,
+    rate: float,
+    softness: float,
+) -> None:
+    """The same with the zeros left out, which is where a pile spends most of its time."""
+    v, w, rows = motion.velocity, motion.spin, contacts.rows
+    inverse_mass, inverse_inertia = motion.inverse_mass, motion.inverse_inertia
+    for k in range(np.uint64(part[0]), np.uint64(part[1])):
+        c = rows[k]
+        a, b, nx, ny = c.a, c.b, c.nx, c.ny
+        ux, uy, spin_a, spin_b = v[a, 0] - v[b, 0], v[a, 1] - v[b, 1], w[a, 2], w[b, 2]
+        opening = nx * ux + ny * uy + c.lever_a * spin_a - c.lever_b * spin_b
+        press = press_harder(c, opening, per_h, rate, softness)
+        slip = nx * uy - ny * ux + c.reach_a * spin_a - c.reach_b * spin_b + c.skew * press
+        before, most = nx * c.rub_y - ny * c.rub_x, c.friction * c.press
+        rub = min(most, max(-most, before - c.tangent_mass * slip))
+        c.rub_x, c.rub_y, rub = -ny * rub, nx * rub, rub - before
+        x, y = nx * press - ny * rub, ny * press + nx * rub
+        v[a, 0] += inverse_mass[a] * x
+        v[a, 1] += inverse_mass[a] * y
+        v[b, 0] -= inverse_mass[b] * x
+        v[b, 1] -= inverse_mass[b] * y
+        w[a, 2] = spin_a + inverse_inertia[a] * (c.lever_a * press + c.reach_a * rub)
+        w[b, 2] = spin_b - inverse_inertia[b] * (c.lever_b * press + c.reach_b * rub)
 
 
 @kernel
 def sweep_rolling(motion: Motion, contacts: Contacts) -> None:
     for k in range(contacts.count):
-        a, b, n = contacts.ends[k, 0], contacts.ends[k, 1], row(contacts.normal, k)
-        give = motion.inverse_inertia[a] + motion.inverse_inertia[b]
+        c = contacts.rows[k]
+        n, give = normal_of(c), motion.inverse_inertia[c.a] + motion.inverse_inertia[c.b]
         if give > 0.0:
-            spin, before = row(motion.spin, a) - row(motion.spin, b), row(contacts.roll, k)
-            most = contacts.rolling[k] * contacts.press[k]
-            roll = within(before - (spin - dot(spin, n) * n) / give, most)
-            put(contacts.roll, k, roll)
-            apply_torque(motion, contacts, k, roll - before)
+            spin, before = row(motion.spin, c.a) - row(motion.spin, c.b), row(contacts.roll, k)
+            roll = within(before - (spin - dot(spin, n) * n) / give, contacts.rolling[k] * c.press)
+            add_to(contacts.roll, k, roll - before)
+            apply_torque(motion, c, roll - before)
 
 
 @kernel
 def update_gaps(motion: Motion, contacts: Contacts) -> None:
-    """To first order in the moves so far. Only outlines change a gap by turning, and about z."""
-    moved, turned = motion.moved, motion.turned
+    """To first order in the moves so far."""
+    moved, turned, rows = motion.moved, motion.turned, contacts.rows
     for k in range(np.uint64(contacts.count)):
-        a, b, n = contacts.ends[k, 0], contacts.ends[k, 1], row(contacts.normal, k)
-        swing = turned[a, 2] * cross(row(contacts.arm_a, k), n).z
-        swing -= turned[b, 2] * cross(row(contacts.arm_b, k), n).z
-        contacts.gap[k] = contacts.start_gap[k] + dot(row(moved, a) - row(moved, b), n) + swing
-        contacts.total[k] += contacts.press[k]
+        c = rows[k]
+        swing = c.lever_a * turned[c.a, 2] - c.lever_b * turned[c.b, 2]
+        c.gap = c.start_gap + dot(row(moved, c.a) - row(moved, c.b), normal_of(c)) + swing

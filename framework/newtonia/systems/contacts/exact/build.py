@@ -13,7 +13,7 @@ from newtonia.systems.contacts.exact.mending import Mending
 from newtonia.systems.contacts.exact.problem import Problem, build_problem
 from newtonia.systems.contacts.exact.rest import Rest
 from newtonia.systems.contacts.plumbing import on_demand
-from newtonia.systems.contacts.tolerances import MOST_UNKNOWNS
+from newtonia.systems.contacts.tolerances import JOLT, MOST_UNKNOWNS, ROUGH_JOLT
 from newtonia.systems.integrator import dormand_prince
 
 if TYPE_CHECKING:
@@ -54,7 +54,8 @@ def build_exact(parts: "Parts") -> stepping.Exact:
         resting.aim = plan.bind(jointed.aim, couple_to_joints(parts, held))
         couple_to_joints(parts, passing)
         couple_to_joints(parts, smooth)
-        mending.rejoin = parts.flight
+        mending.rejoin = parts.rejoin
+        mending.jolt = ROUGH_JOLT if plan.fixed_step else JOLT
     parabola = plan.uniform and not plan.fixed_step
     return stepping.Exact(
         solver=parts.solver,

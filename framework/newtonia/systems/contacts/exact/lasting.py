@@ -22,7 +22,15 @@ from newtonia.systems.contacts.exact.problem import (
 from newtonia.systems.contacts.exact.touch import gap_acceleration, touch
 from newtonia.systems.contacts.geometry.features import Features
 from newtonia.systems.contacts.step import Switch
-from newtonia.systems.contacts.tolerances import BREAKAWAY, FAINT_SLIP, NOISE_IN_LOAD, SLIP, SOLVED
+from newtonia.systems.contacts.tolerances import (
+    BREAKAWAY,
+    FAINT_SLIP,
+    MOST_EVALUATIONS,
+    NOISE_IN_LOAD,
+    SHORTEST_INNER_STEP,
+    SLIP,
+    SOLVED,
+)
 
 CHOOSING, FLYING, CHECKING = range(3)
 
@@ -34,6 +42,7 @@ class Lasting(Record):
     aim: Hook = Record.blank()  # with joints, finds b in place of `aim_at_accelerations`
     task: int = 0
     success: bool = False
+    evaluations: int = 0  # in this flight
 
     # The held rows as the flight began:
     force: Floats
@@ -48,6 +57,12 @@ class Lasting(Record):
 def push(lasting: Lasting, state: State) -> None:
     """The force, which runs after all others but the joints'."""
     problem = lasting.problem
+    if lasting.task == FLYING:
+        # Friction can be singular past an event. Then let the flight end, and try a shorter one.
+        stuck = 0.0 < state.inner_step < SHORTEST_INNER_STEP * state.dt
+        lasting.evaluations += MOST_EVALUATIONS if stuck else 1
+        if lasting.evaluations > MOST_EVALUATIONS:
+            return
     assemble(problem, state, lasting.features, 1.0)
     problem.floor = NOISE_IN_LOAD * problem.bodies.noise / state.dt
     if not call(lasting.aim, state):

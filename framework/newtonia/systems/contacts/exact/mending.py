@@ -20,7 +20,8 @@ class Mending(Record):
     smooth: Problem  # for positions, which friction does not resist
     before: Checkpoint
     potential: Hook
-    rejoin: Hook = Record.blank()  # a flight of no time puts joints back on their lengths
+    rejoin: Hook = Record.blank()
+    jolt: float = 0.0  # with joints: beyond this many times the noise, a speed is no mere drift
     after_crowd: bool = False  # any overlap is the sag that the crowd's solver allows
 
 
@@ -45,43 +46,50 @@ def displace(mending: Mending, state: State) -> None:
 
 
 @kernel
-def tighten(mending: Mending, state: State, lasting: Lasting) -> None:
-    """Take the drift out of the held contacts: their gaps, rates, and any slip while stuck."""
+def measure_drift(mending: Mending, state: State, lasting: Lasting) -> float:
+    """Aim at stopping each held row that should be at rest, and give the fastest one's speed."""
+    held, rough, fastest = lasting.problem, mending.rough, 0.0
+    assemble(rough, state, lasting.features, 0.0)
+    for r in range(held.count * held.stride):
+        offset = r % held.stride
+        block = r - (offset + 1) % 2 if offset else r
+        rough.target[r] = rough.speed[r]
+        rough.limit[r] = 0.0 if lasting.mode[block] == DRIVEN else held.limit[r]
+        if offset == 0 or rough.limit[block] > 0.0:
+            fastest = max(fastest, abs(rough.speed[r]))
+    return fastest
+
+
+@kernel
+def tighten(mending: Mending, state: State, lasting: Lasting, after_flight: bool) -> bool:
+    """Take the drift out of the held contacts: their gaps, rates, and any slip while stuck.
+
+    Gives False, and does nothing, if a rope has jerked one of them during the flight.
+    """
     held, features, rough, smooth = lasting.problem, lasting.features, mending.rough, mending.smooth
-    bodies, stride = held.bodies, held.stride
+    bodies, gapes = held.bodies, False
     rough.count = smooth.count = 0
     for c in range(held.count):
         include(rough, features, held.feature[c])
         include(smooth, features, held.feature[c])
-    assemble(rough, state, features, 0.0)
-    drifts = gapes = False
+    drift = measure_drift(mending, state, lasting)
+    if after_flight and mending.jolt and drift > mending.jolt * bodies.noise:
+        return False
     for c in range(held.count):
-        k = held.feature[c]
-        tolerance = gap_tolerance(
-            bodies, state, held.who[c, 0], held.who[c, 1], row(features.point, k)
-        )
-        gapes |= abs(rough.gap[c]) > tolerance / 2
+        a, b, point = held.who[c, 0], held.who[c, 1], row(features.point, held.feature[c])
+        smooth.target[c] = rough.gap[c]
+        gapes |= abs(rough.gap[c]) > gap_tolerance(bodies, state, a, b, point) / 2
     if gapes:
         assemble(smooth, state, features, 0.0)
-        for c in range(held.count):
-            smooth.target[c] = smooth.gap[c]
         solve_as_held(smooth)
         displace(mending, state)
-        assemble(rough, state, features, 0.0)
-
-    for r in range(held.count * stride):
-        offset = r % stride
-        block = r - (offset + 1) % 2 if offset else r
-        rough.target[r] = rough.speed[r]
-        rough.limit[r] = 0.0 if lasting.mode[block] == DRIVEN else held.limit[r]
-        drifts |= (offset == 0 or rough.limit[block] > 0.0) and abs(
-            rough.speed[r]
-        ) > bodies.noise / 4
-    if drifts:
+        drift = measure_drift(mending, state, lasting)
+    if drift > bodies.noise / 4:
         before = kinetic_energy(state)
         solve_as_held(rough)
         kick(rough, state)
         state.dissipated += max(0.0, before - kinetic_energy(state))
+    return True
 
 
 @kernel
@@ -108,8 +116,8 @@ def separate(mending: Mending, state: State, features: Features) -> int:
         return CHANGED
     before = call(mending.potential, state) + kinetic_energy(state)
     displace(mending, state)
-    call(mending.rejoin, state, 0.0)
     gained = call(mending.potential, state) + kinetic_energy(state) - before
+    gained += call(mending.rejoin, state)
     if mending.after_crowd:
         state.dissipated -= gained
     else:

@@ -25,6 +25,7 @@ from newtonia.systems.contacts.step import Solver
 from newtonia.systems.contacts.tolerances import (
     EVENT_TIME,
     MOST_BODY_FLIGHTS,
+    MOST_EVALUATIONS,
     MOST_RETRIES,
     MOST_WORK,
 )
@@ -125,7 +126,7 @@ def is_overworked(exact: Exact, state: State) -> bool:
 def fly_to_event(exact: Exact, state: State, span: float) -> float:
     """Fly for this long, or less if something happens. Gives the time flown, or NaN on failure."""
     if exact.lasting.switch.on:
-        tighten(exact.mending, state, exact.lasting)
+        tighten(exact.mending, state, exact.lasting, False)
         state.uses_velocity |= exact.controlled
     remember(exact.start, state)
     for attempt in range(MOST_RETRIES):
@@ -156,7 +157,13 @@ def try_flight(exact: Exact, state: State, span: float, again: bool) -> float:
     if again:
         rewind(exact.start, state)
     exact.flights, exact.changed, lasting.task = exact.flights + 1, False, FLYING
+    lasting.evaluations = 0
+    if held and 0.0 < state.inner_step < EVENT_TIME * state.dt:  # left over from a singular flight
+        state.inner_step = EVENT_TIME * state.dt
     call(exact.held_flight if held else exact.flight, state, span)
+    exact.flights += min(lasting.evaluations, MOST_EVALUATIONS) // 16
+    if lasting.evaluations > MOST_EVALUATIONS:
+        return span / 2
     if any_strayed(exact.near, state, exact.start.position, span):
         return 0.0
     # Over more than the integrator's own step, a gap could close and open again unseen.
@@ -165,7 +172,8 @@ def try_flight(exact: Exact, state: State, span: float, again: bool) -> float:
 
     shorter = before_overshoot(lasting, state, span)
     if held and shorter == span:
-        tighten(exact.mending, state, lasting)
+        exact.changed = not tighten(exact.mending, state, lasting, True)
+    if held and shorter == span and not exact.changed:
         lasting.task = CHECKING
         accelerate(state)
         exact.changed, state.fresh = not lasting.success, False
@@ -185,6 +193,7 @@ def examine(exact: Exact, state: State) -> float:
     look(exact, state, 0.0)
     found = choose(exact.lasting, state)
     if found and exact.lasting.switch.on:
+        exact.lasting.task = CHECKING
         accelerate(state)
     exact.lasting.switch.on = state.fresh = False
     return 1.0 if found else 0.0

@@ -14,6 +14,7 @@ from newtonia.core.vectors import dot, norm, put, row
 from newtonia.systems.contacts.bodies import (
     Bodies,
     comes_to_rest,
+    extent,
     gap_tolerance,
     is_outline,
     radius_against,
@@ -21,7 +22,7 @@ from newtonia.systems.contacts.bodies import (
     time_to_close,
 )
 from newtonia.systems.contacts.geometry.nearest import Probe
-from newtonia.systems.contacts.tolerances import MOST_APPROACHES
+from newtonia.systems.contacts.tolerances import MOST_APPROACHES, NEAR
 
 
 class Paths(Record):
@@ -63,6 +64,19 @@ def separation(
     gap = distance - radius_against(bodies, a, b) - bodies.radius[b]
     rate = dot(normal, velocity - other_velocity)
     return gap, normal, rate, gap_tolerance(bodies, state, a, b, here)
+
+
+@kernel(inline=True)
+def far_apart(paths: Paths, a: int, b: int, span: float) -> bool:
+    """A quick test that rules out most pairs of balls, before either body's first impact."""
+    apart, bound = row(paths.position, a) - row(paths.position, b), paths.bodies.bound
+    ahead = apart + span * (row(paths.velocity, a) - row(paths.velocity, b))
+    sag = 0.5 * span * span * extent(row(paths.acceleration, a) - row(paths.acceleration, b))
+    # Along the line between them the gap is least at one end of the slice.
+    least = min(dot(apart, apart), dot(apart, ahead))
+    reach = (bound[a] + bound[b]) * (1.0 + NEAR) + sag
+    clear = (least > 0.0) & (least * least > reach * reach * dot(apart, apart))
+    return bool(clear & (paths.bodies.radius[b] > 0.0))
 
 
 @kernel

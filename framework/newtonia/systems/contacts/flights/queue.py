@@ -15,7 +15,13 @@ from newtonia.core.vectors import add_to, norm, put, row
 from newtonia.systems.contacts.bodies import restitution
 from newtonia.systems.contacts.flights.calendar import Calendar, open_calendar, schedule
 from newtonia.systems.contacts.flights.grip import Grip
-from newtonia.systems.contacts.flights.paths import Paths, motion_at, next_meeting, separation
+from newtonia.systems.contacts.flights.paths import (
+    Paths,
+    far_apart,
+    motion_at,
+    next_meeting,
+    separation,
+)
 from newtonia.systems.contacts.geometry.candidates import Candidates, strays
 from newtonia.systems.contacts.tolerances import GRAZING, MOST_IMPACTS, MOST_LOSSES, MOST_RATTLES
 
@@ -78,6 +84,10 @@ def run_calendar(queue: Queue, state: State, span: float) -> int:
     open_calendar(calendar, near)
     for pair in range(near.count):
         a, b = near.pairs[pair, 0], near.pairs[pair, 1]
+        if not queue.strict and queue.packed[queue.island[a]]:
+            continue
+        if far_apart(queue.paths, a, b, span):
+            continue
         if queue.strict:
             gap, _, _, tolerance = separation(queue.paths, state, a, b, 0.0)
             if gap < -3.0 * tolerance:
