@@ -30,12 +30,12 @@ def build(side: int = 20, heat: float = 0.6) -> World:
     world = World(LennardJones(), Thermostat(heat, lag=6), walls, Integrator(), render, dt=0.005)
     column, row = np.indices((side, side)).reshape(2, -1) - (side - 1) / 2
     places = SPACING * np.column_stack([column + np.floor(row) % 2 / 2, row * np.sqrt(3) / 2])
+    jiggle = world.rng.normal(0, 0.3, places.shape)
+    jiggle -= jiggle.mean(axis=0)  # or the thermostat would speed up the drift
     for k, color in enumerate(("sky", "orange")):
-        stripe = places[row // 4 % 2 == k]
-        jiggle = world.rng.normal(0, 0.3, stripe.shape)
-        jiggle -= jiggle.mean(axis=0)  # or the thermostat would speed up the drift
-        atoms = {Position: stripe, Velocity: jiggle, Mass: 1, Radius: 0.5, Color: Color(color)}
-        world.spawn_many({**atoms, Atom: Atom()})
+        stripe = row // 4 % 2 == k
+        motion = {Position: places[stripe], Velocity: jiggle[stripe]}
+        world.spawn_many({**motion, Mass: 1, Radius: 0.5, Color: Color(color), Atom: Atom()})
     render.plot("kT / ε", lambda: temperature(*world.arrays(Mass, Velocity)), limits=(0, 1))
     render.slider(Thermostat, "target", 0.05, 1.5, "thermostat")
     return world

@@ -6,19 +6,23 @@ from typing import Any
 import attrs
 import numpy as np
 
-from newtonia import Force, Mass, component
+from newtonia import Force, Mass, SceneError, component
 
 
 @component
 class Motor:
     """Burns `fuel` at a steady rate from the time `ignition`, and pushes towards `heading`."""
 
-    empty_mass: float = attrs.field(validator=attrs.validators.gt(0))
-    fuel: float = attrs.field(validator=attrs.validators.ge(0))
-    burn_rate: float = attrs.field(validator=attrs.validators.gt(0))
+    empty_mass: float
+    fuel: float
+    burn_rate: float
     exhaust_speed: float
     heading: float = math.pi / 2
     ignition: float = 0.0
+
+    def __attrs_post_init__(self) -> None:
+        if self.empty_mass <= 0 or self.fuel < 0 or self.burn_rate < 0:
+            raise SceneError("A Motor needs a positive empty_mass, and no negative fuel or rate.")
 
 
 def fuel_left(motor: Any, time: float) -> Any:

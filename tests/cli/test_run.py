@@ -122,6 +122,7 @@ def test_bad_options_get_one_line(newtonia, fall, write, arguments, advice):
         ("def build(size): pass", "--set size=VALUE"),
         ("def build(:", "line 1"),
         ("def build():\n  return 1 / 0", "line 2, in build\n    return 1 / 0"),
+        ("import numpy\nnumpy.random.default_rng().uniform(size=-1)", "negative dimensions"),
         ("from newtonia import Mass\nMass(-1)", "greater than zero, not -1.\n  File"),
         (
             """
@@ -141,7 +142,7 @@ def test_a_faulty_scene_shows_only_its_own_lines(newtonia, write, text, advice):
     assert result.code == 1
     assert advice in result.err
     assert result.err.count("\n") <= 5
-    assert "Traceback" not in result.err
+    assert result.err.count('File "') == result.err.count('File "scene.py"')
 
 
 def test_a_script_that_shows_itself_opens_no_window_of_its_own(newtonia, write):

@@ -58,7 +58,7 @@ def in_brief(error: BaseException) -> str:
 
 def is_users(filename: str) -> bool:
     path = Path(filename)
-    if filename.startswith("<") or FRAMEWORK in path.parents:
+    if path.suffix.lower() != ".py" or FRAMEWORK in path.parents:
         return False
     if "site-packages" in path.parts:
         return path.parts[path.parts.index("site-packages") + 1] not in LIBRARIES
