@@ -21,6 +21,8 @@ from newtonia import (
     Position,
     RigidRotation,
     Rod,
+    Spring,
+    Springs,
     Velocity,
     World,
     angular_momentum,
@@ -164,6 +166,17 @@ def test_a_wheel_with_no_velocity_turns_on_its_axle():
     ]
     world.run(2)
     assert ball[Position].x == pytest.approx(radius * math.sin(a) + math.sin(b), abs=1e-8)
+
+
+@pytest.mark.parametrize("mass", [0.1, 49])
+def test_a_wheel_pinned_at_the_origin(mass):
+    """A spring of no length, from the rim to a point 2 away, makes it a pendulum with g/l = 5."""
+    world = falling(RigidRotation(), Springs())
+    wheel = bob(world, 0, 0, Inertia(4), mass=mass)
+    world.spawn(Pivot(wheel, at=(0, 0)))
+    world.spawn(Spring(wheel, (0, 2), 10, rest_length=0, at_a=(1, 0)))
+    assert world.run(2, until=lambda: wheel[Orientation].angle >= math.pi / 2)
+    assert 4 * world.time == pytest.approx(period(1, math.pi / 2, g=5), rel=1e-10)
 
 
 def heavy_top(spin=50.0):

@@ -20,7 +20,7 @@ from newtonia.core.rigid import over_inertia
 from newtonia.core.state import State
 from newtonia.core.vectors import clear, cross, dot, norm, put, row
 from newtonia.systems.joints.sparse import Indices, Matrix
-from newtonia.systems.joints.tolerances import BLUR
+from newtonia.systems.joints.tolerances import BLUR, LEAST_BLUR
 from newtonia.systems.link_ends import Ends, end_velocity, locate
 
 STRAIGHT, OVER_PULLEYS, ALONG_AXIS = 0, 1, 2
@@ -107,7 +107,8 @@ def measure(c: Constraints, state: State) -> None:
             c.error[k] = legs - c.length[k]
         else:
             c.error[k] = dot(a - b, row(c.direction, e))
-        c.blur[k] = BLUR * (extent(a) + extent(b) + extent(arm_a) + extent(arm_b) + c.length[k])
+        coordinates = extent(a) + extent(b) + extent(arm_a) + extent(arm_b) + c.length[k]
+        c.blur[k] = max(BLUR * coordinates, LEAST_BLUR)
         put(c.arm, e, arm_a)
         put(c.arm, e + 1, arm_b)
     if len(c.twisted):

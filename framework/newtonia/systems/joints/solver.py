@@ -15,7 +15,7 @@ from newtonia.systems.joints.constraints import (
 from newtonia.systems.joints.sparse import Matrix, factorise, solve
 from newtonia.systems.joints.tolerances import REFINE_BELOW, SMALLEST_PIVOT
 
-LEFT_OUT = math.inf  # as the least pivot of a row
+LEFT_OUT = 2.0  # as the least pivot of a row: no pivot is more than its diagonal entry
 
 
 class Solver(Record):

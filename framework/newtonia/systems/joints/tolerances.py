@@ -6,6 +6,8 @@ from newtonia.core.tolerances import EPSILON
 
 # A length is known only to this share of the coordinates of its ends: its "blur".
 BLUR = 2 * EPSILON
+# A pivot at the origin has no coordinates to speak of. This is nothing in any unit.
+LEAST_BLUR = 1e-100
 # A rope within this many blurs of its length is at full length. An event is located as closely.
 REACH = 256
 # An error of more reaches than this does not come from stepping, so its repair is booked.
