@@ -14,6 +14,8 @@ PICTURES = [
     ("forces", 3.2, "light"),
     ("top", 3.3, "dark"),
     ("double-pendulum", 6.2, "light"),
+    ("pile", 3.2, "dark"),
+    ("gas", 6.0, "light"),
 ]
 
 

@@ -24,7 +24,7 @@ class Director:
         self.followed: Entity | None = None
         self.anchor: Floats | None = None  # where the followed body was in the last frame
         self.centring = self.fitting = True  # the viewer has not panned; has not zoomed
-        self.home_scale = 1.0
+        self.home_scale, self.home_axes = 1.0, camera.axes
         self.footroom = 0.0  # pixels kept free under the scene, for the arrows of weight
         self.still = False  # while a body is dragged, the scene must not slide under the pointer
 
@@ -54,11 +54,14 @@ class Director:
         self.camera.pan(right, down)
 
     def face(self, survey: Survey, three_d: bool) -> None:
-        """Choose 2D or 3D. Orbits are seen from above their plane, and all else from the side."""
+        """Choose 2D or 3D. Orbits and tables are seen from above, and all else from the side."""
         camera, field = self.camera, np.abs(survey.field)
         camera.three_d = three_d
         camera.upward = 2 if field[2] > field[1] or (survey.G and not field.any()) else 1
         camera.yaw, camera.pitch = (0.0, 0.9) if survey.G else (0.45, 0.35)
+        if is_table(survey, camera.upward):
+            camera.yaw, camera.pitch = 0.15, 0.85
+        self.home_axes = camera.axes
 
     def update(self, survey: Survey, seconds: float) -> None:
         """Move as far as `seconds` of easing take it. With infinity, it arrives."""
@@ -124,12 +127,18 @@ class Director:
         if self.camera.three_d and survey.G:  # a disc, seen from any side
             size = np.array([1.1, 0.95]) * size.max()
         elif self.camera.three_d:
-            home = Camera()
-            Director(home).face(survey, True)
             corners = np.array(list(itertools.product(*box.T)))
-            size = np.ptp(corners @ home.axes.T, axis=0)
+            size = np.ptp(corners @ self.home_axes.T, axis=0)
             size *= 1.12 if np.isfinite(survey.walls).sum() > 1 else 0.85
         room = np.maximum(
             np.array([stage.width, stage.height - self.room_below(survey)]) - 2 * MARGIN, 20
         )
         return 1 / (float((size[:2] / room).max()) or 0.01)
+
+
+def is_table(survey: Survey, upward: int) -> bool:
+    """Walls all round and none on top, with the bodies in a thin layer."""
+    sides = np.ptp(survey.walls, axis=0)
+    across, heights = np.delete(sides, upward), survey.position[survey.rows, upward]
+    thin = len(heights) > 1 and np.ptp(heights) < across.min() / 10
+    return bool(thin and np.isfinite(across).all() and np.isinf(sides[upward]))

@@ -153,7 +153,7 @@ class View:
 
     def draw_scene(self, frame: Frame, chosen: int | None) -> None:
         assert self.director.box is not None
-        ground.draw_ground(frame, self.options.grid, self.director.box[0])
+        ground.draw_ground(frame, self.options.grid, self.director.box)
         for system in list(self.world._systems):
             if callable(draw := getattr(system, "draw", None)):
                 self.guard(system, partial(draw, Canvas(frame)))

@@ -86,7 +86,7 @@ class Arrows:
         survey, rows = frame.survey, subjects(frame, chosen, MOST_DIAGRAMS)
         found = [(row, *force) for row in rows for force in gathered(forces_on(survey.entity(row)))]
         vectors = np.reshape([force for *_, force in found], (-1, 3))
-        spans = self.force.pixels(frame, rows, vectors, seconds)
+        spans = self.force.pixels(frame, rows, vectors, seconds) * (1 if len(rows) < 3 else 0.6)
         drawn: list[tuple[int, Floats]] = []
         for (row, name, force), span in sorted(
             zip(found, spans, strict=True), key=lambda item: -math.hypot(*item[1])

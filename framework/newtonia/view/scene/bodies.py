@@ -105,7 +105,8 @@ def draw_bands(frame: Frame, rows: Ints) -> None:
         lift = frame.camera.look(points)[..., 2] - frame.flat[rows, 2, None]
         near = np.minimum(lift[:, :-1], lift[:, 1:]) > 0.15 * frame.sizes[rows, None]
         colors = mixed(frame.colors[rows], tint, 0.55)[np.nonzero(near)[0]]
-        frame.layer.lines(points[:, :-1][near], points[:, 1:][near], colors, 2)
+        widths = np.clip(frame.sizes[rows] / 15, 0.8, 2)[np.nonzero(near)[0]]
+        frame.layer.lines(points[:, :-1][near], points[:, 1:][near], colors, widths)
 
 
 def draw_names(frame: Frame, chosen: int | None) -> None:

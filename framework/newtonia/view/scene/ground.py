@@ -35,10 +35,10 @@ def visible_region(frame: Frame) -> tuple[float, float, float, float]:
     return float(low[0]), float(high[0]), float(low[1]), float(high[1])
 
 
-def draw_ground(frame: Frame, grid: bool, lowest: Table) -> None:
-    """`lowest` is the lower corner of the box that the camera has framed."""
+def draw_ground(frame: Frame, grid: bool, framed: Table) -> None:
+    """`framed` is the box that the camera keeps in view."""
     if frame.camera.three_d:
-        draw_floor(frame, grid, lowest)
+        draw_floor(frame, grid, framed)
         return
     if grid:
         draw_grid(frame)
@@ -119,11 +119,13 @@ def floor_corners(frame: Frame) -> Table:
     return np.array([np.minimum(low, high), np.maximum(low, high)])
 
 
-def draw_floor(frame: Frame, grid: bool, lowest: Table) -> None:
+def draw_floor(frame: Frame, grid: bool, framed: Table) -> None:
     survey, layer, theme, up = frame.survey, frame.layer, frame.theme, frame.camera.upward
     room, solid = floor_corners(frame), bool(np.isfinite(survey.walls[0, up]))
     # With no floor, the grid lies in the plane of the orbits, or else below everything.
-    level = room[0, up] if solid else 0.0 if survey.G else lowest[up]
+    level = room[0, up] if solid else 0.0 if survey.G else framed[0, up]
+    if solid and not np.isfinite(survey.walls[1, up]):  # open walls are as high as the scene
+        room[1, up] = max(level, framed[1, up])
     box = np.array(list(itertools.product(*room.T)))
     floor = box[box[:, up] == room[0, up]][[0, 1, 3, 2]]
     floor[:, up] = level
@@ -135,6 +137,7 @@ def draw_floor(frame: Frame, grid: bool, lowest: Table) -> None:
     if solid:
         draw_shadows(frame, level)
     walled = np.isfinite(survey.walls)
+    walled[1, up] |= walled.sum() == 5  # an open box gets a rim
     for first, second in itertools.combinations(range(8), 2):
         sides = [(first >> 2 - k & 1, k) for k in range(3) if not (first ^ second) >> 2 - k & 1]
         if len(sides) == 2 and walled[sides[0]] and walled[sides[1]]:

@@ -185,10 +185,12 @@ def draw_pieces(
     fading = 0.1 + np.where(limited, 0.8, 0.35)[body] * worn
     colors = mixed(frame.theme.legible(frame.colors[rows])[body], frame.theme.background, fading)
     widths = (2.6 if len(rows) <= FEW else 1.5) * (1 - 0.45 * worn)
-    if frame.camera.three_d:  # or the end inside a body would be drawn over its near side
-        offsets = ends - frame.survey.position[rows[body]]
-        outside = (dot(offsets, offsets) > (0.8 * frame.survey.reach[rows[body]]) ** 2) | (
-            worn > 0.5
-        )
+    if frame.camera.three_d:  # stop at the body's surface, or the end would lie over its near side
+        centres, reach = frame.survey.position[rows[body]], 0.8 * frame.survey.reach[rows[body]]
+        first, last = (np.sqrt(dot(p - centres, p - centres)) - reach for p in (starts, ends))
+        enters = np.flatnonzero((first > 0) & (last < 0))
+        share = first[enters] / (first[enters] - last[enters])
+        ends[enters] = starts[enters] + share[:, None] * (ends[enters] - starts[enters])
+        outside = (first > 0) | (last >= 0)
         starts, ends, colors, widths = (part[outside] for part in (starts, ends, colors, widths))
     frame.layer.lines(starts, ends, colors, widths)
