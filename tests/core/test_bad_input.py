@@ -147,3 +147,11 @@ def test_a_mover_that_would_overflow_stays_where_it_was():
 def test_an_angle_in_degrees_is_doubted():
     with pytest.warns(SceneWarning, match="radians"):
         Orientation(90)
+
+
+def test_a_vector_component_is_not_mistaken_for_a_list():
+    with pytest.raises(SceneError, match="Unpack"):
+        Position((1, 2))
+    for slip in (list, lambda position: position[0]):
+        with pytest.raises(TypeError, match="vector"):
+            slip(Position(1, 2))

@@ -1,7 +1,7 @@
 """Where a body is and how it moves."""
 
 import math
-from typing import Any, ClassVar, SupportsIndex
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, SupportsIndex
 
 import numpy as np
 
@@ -61,6 +61,19 @@ def snapshot(values: Any) -> Floats:
 
 class HasVector(Component):
     """`.vector` for a component whose fields are x, y and z."""
+
+    def __new__(cls, *parts: Any, **named: Any) -> Self:
+        if len(parts) == 1 and not named and np.iterable(parts[0]):
+            name = cls.__name__
+            raise SceneError(f"{name} takes separate numbers. Unpack them: {name}(*vector).")
+        return super().__new__(cls)
+
+    if not TYPE_CHECKING:
+
+        def __iter__(self, *_: object) -> NoReturn:
+            raise TypeError(f"A {type(self).__name__} is not a list. Read `.x`, `.y` or `.vector`.")
+
+        __getitem__ = __iter__
 
     @property
     def vector(self) -> Floats:

@@ -101,7 +101,7 @@ def converter(check: Check) -> Any:
 
 
 def unknown_field(owner: object, name: str) -> UnknownField:
-    kind = type(owner)
+    kind: Any = type(owner)
     properties = [known for known in dir(kind) if isinstance(getattr(kind, known), property)]
     names = [known for known in (*attrs.fields_dict(kind), *properties) if known[0] != "_"]
     return UnknownField(f"{kind.__name__} has no field {name!r}. {suggestion(name, names)}")

@@ -40,7 +40,7 @@ def same(old: Any, new: Any) -> bool:
     if type(old) is not type(new):
         return False
     if isinstance(old, np.ndarray):
-        return old.shape == new.shape and old.tobytes() == new.tobytes()
+        return bool(old.shape == new.shape and old.tobytes() == new.tobytes())
     if isinstance(old, list | tuple):
         return len(old) == len(new) and all(map(same, old, new))
     return isinstance(old, int | float | str) and bool(old == new)

@@ -79,7 +79,13 @@ class State(Record):
 
 @kernel(inline=True)
 def accelerate(state: State) -> None:
-    """Find every body's acceleration and torque at the state's time, positions and velocities."""
+    """Find the accelerations, torques and power at the state's time, positions and velocities."""
+    find_forces(state)
+    update_power(state)
+
+
+@kernel(inline=True)
+def find_forces(state: State) -> None:
     clear(state.acceleration)
     clear(state.torque)
     state.dissipation = 0.0
@@ -88,13 +94,12 @@ def accelerate(state: State) -> None:
     for i in state.still:
         put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
     state.other_dissipation, state.other_supply = state.dissipation, state.supply
-    call(state.powers, state)
     state.fresh = True
 
 
 @kernel(inline=True)
 def update_power(state: State) -> None:
-    """Find the power of the same forces at new velocities."""
+    """Find the power of the forces last found, at the present velocities."""
     state.dissipation, state.supply = state.other_dissipation, state.other_supply
     call(state.powers, state)
 

@@ -84,7 +84,7 @@ class Store:
 
     def query(self, kinds: tuple[type, ...]) -> list[tuple[Any, ...]]:
         with self.esper:
-            found = esper.get_components(*kinds)
+            found: list[tuple[int, Any]] = esper.get_components(*kinds)
         return [(self.entities[key], *parts) for key, parts in sorted(found)]
 
     def admitted(self, given: Any, entity: Entity | None) -> Any:

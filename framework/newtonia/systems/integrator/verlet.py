@@ -7,7 +7,7 @@ v' = v½ + a(x', v') h/2
 
 from newtonia.core.jit import Hook, call, kernel
 from newtonia.core.plan import Plan
-from newtonia.core.state import State, accelerate
+from newtonia.core.state import State, accelerate, find_forces, update_power
 from newtonia.systems.integrator.kick_drift import Moves, build_moves, drift, kick
 
 
@@ -17,8 +17,9 @@ def step(moves: Moves, state: State, h: float) -> None:
         accelerate(state)
     kick(moves, state, h / 2)
     drift(moves, state, h)
-    accelerate(state)
+    find_forces(state)
     if state.uses_velocity:
+        update_power(state)
         call(moves.implicit_kick, state, h / 2)
     else:
         kick(moves, state, h / 2, closing=True)
