@@ -18,7 +18,7 @@ def figure(value: float, digits: int = 4) -> str:
     if not math.isfinite(value):
         return str(value).replace("inf", "∞").replace("-", "−")
     mantissa, _, power = f"{value + 0.0:.{digits - 1}e}".partition("e")
-    if -4 < int(power) < 6:
+    if -5 < int(power) < 6:
         text = trimmed(f"{value + 0.0:,.{max(0, digits - 1 - int(power))}f}")
     else:
         text = f"{trimmed(mantissa)}×10{str(int(power)).translate(RAISED)}"

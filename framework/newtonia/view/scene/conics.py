@@ -50,7 +50,7 @@ def draw_conics(frame: Frame, chosen: int | None) -> None:
         if (orbit := survey.orbit(row)) is None:
             continue
         focus = np.array(orbit.primary[Position].vector)
-        fading = 0.2 if row == chosen else 0.5
+        fading = 0.1 if row == chosen else 0.35
         color = mixed(theme.legible(frame.colors[row]), theme.background, fading)
         points = focus + conic_points(orbit, survey.position[row] - focus)
         frame.layer.path(points, color, 1.6, dashed=True)

@@ -51,7 +51,8 @@ class Frame:
         count, mass = len(survey.rows), survey.mass
         if not (survey.G and mass.any()):
             speck = 1.2 + 6.8 / (1 + count / 100)
-            return np.where(survey.reach > 0, 4.0 if count <= FEW else 1.0, speck)
+            least = 1.0 if count > FEW else 4.0 if count > 3 else 6.0
+            return np.where(survey.reach > 0, least, speck)
         # In space the true sizes are all too small, so let the marks show which is heavier.
         sizes = np.where(mass > 0, 3.5 + 7 * (mass / mass.max()) ** (1 / 8), 4.5)
         if count <= FEW:
