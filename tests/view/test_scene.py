@@ -115,6 +115,17 @@ def test_a_trail_lasts_as_long_as_asked_and_can_be_relative(two_balls):
     assert view.camera.point_at(*trail.starts[0])[:2] == pytest.approx((3.75, 3 + 1.25 / 4))
 
 
+def test_a_moons_trail_is_round_as_its_planet_sees_it(planet):
+    looks = {"follow": "planet", "relative_trails": True, "inspector": False, "grid": False}
+    world = planet(region=(-2e-3, 2e-3, -2e-3, 2e-3), speed=10, **looks)
+    world["planet"][Mass] = Mass(1e-6)
+    world.spawn(Position(1.001, 0), Velocity(0, 1 + 1e-3**0.5), Trail())
+    view, sheet = watched(world, 0.4, 100)
+    del sheet.shapes[[isinstance(shape, Lines) for shape in sheet.shapes].index(True) + 1 :]
+    distances = np.hypot(*(line_points(view, sheet) - view.camera.center[:2]).T)
+    assert distances == pytest.approx(np.full(len(distances), 1e-3), rel=0.01)
+
+
 def test_a_trail_reaches_the_wall_between_two_steps():
     world = World(WallBounce(right=1), Integrator(), Render(grid=False), dt=0.3)
     world.spawn(Position(0, 0), Velocity(1, 1), Trail())

@@ -19,6 +19,7 @@ from newtonia.view.tolerances import (
 )
 
 NEW_SAMPLE_CHANGE = 0.2  # of a velocity; a cubic follows a circle through this turn to 1e-5
+SLOWEST_DRIFT = 1e-3  # of a body's own speed; a slower relative motion is held to this instead
 LONGEST_GAP = 0.25  # seconds of watching between samples
 KINK = 0.7  # the cosine of a turn between samples that counts as a bounce
 
@@ -30,11 +31,11 @@ class Trails:
         self.ids: Ints = np.zeros(0, np.int64)
         self.times: Floats = np.zeros(0)
         self.states: Table = np.zeros((0, 0, 6))  # (sample, body, position and velocity)
-        self.count = 0
+        self.count = self.chosen_id = 0
 
     def track(self, world: World, everyone: bool, chosen_id: int) -> Ints:
         """Choose the bodies to keep a history of, and give their rows."""
-        store = world._store
+        store, self.chosen_id = world._store, chosen_id
         placed = store.mask(Position)
         ids = store.columns.ids[: len(placed)]
         wanted = store.mask(Position, Trail)
@@ -76,8 +77,15 @@ class Trails:
 
     def adds_little(self, time: float, state: Table, pace: float) -> bool:
         earlier, gap = self.states[self.count - 2], time - self.times[self.count - 2]
-        change = np.square(state[:, 3:] - earlier[:, 3:]).sum(axis=1)
-        steady = change <= NEW_SAMPLE_CHANGE**2 * np.square(earlier[:, 3:]).sum(axis=1)
+        # A moon turns little as the Sun sees it, but its trail may be wanted as its planet does.
+        viewers = slice(None) if len(state) <= FEW else self.ids == self.chosen_id
+        before, now = (
+            each[:, None, 3:] - np.vstack([np.zeros(3), each[viewers, 3:]])
+            for each in (earlier, state)
+        )
+        floor = SLOWEST_DRIFT**2 * np.square(before[:, :1]).sum(axis=2)
+        allowed = NEW_SAMPLE_CHANGE**2 * np.maximum(np.square(before).sum(axis=2), floor)
+        steady = (np.square(now - before).sum(axis=2) <= allowed).all(axis=1)
         moved = state[:, :3] - earlier[:, :3]  # a rule may move a body without any velocity
         unexplained = moved - gap * (state[:, 3:] + earlier[:, 3:]) / 2
         steady &= dot(unexplained, unexplained) <= NEW_SAMPLE_CHANGE**2 * dot(moved, moved)
