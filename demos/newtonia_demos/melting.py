@@ -34,8 +34,8 @@ def build(side: int = 20, heat: float = 0.6) -> World:
     jiggle -= jiggle.mean(axis=0)  # or the thermostat would speed up the drift
     for k, color in enumerate(("sky", "orange")):
         stripe = row // 4 % 2 == k
-        motion = {Position: places[stripe], Velocity: jiggle[stripe]}
-        world.spawn_many({**motion, Mass: 1, Radius: 0.5, Color: Color(color), Atom: Atom()})
+        alike = {Mass: 1, Radius: 0.5, Color: Color(color), Atom: Atom()}
+        world.spawn_many({Position: places[stripe], Velocity: jiggle[stripe], **alike})
     render.plot("kT / ε", lambda: temperature(*world.arrays(Mass, Velocity)), limits=(0, 1))
     render.slider(Thermostat, "target", 0.05, 1.5, "thermostat")
     return world
