@@ -76,11 +76,16 @@ def note_failure(pushes: Pushes, state: State) -> None:
                 return
 
 
-@kernel
+@kernel(fastmath={"reassoc"})
 def book_forces(pushes: Pushes, state: State) -> None:
     rows, values, velocity, power = pushes.rows, pushes.values, state.velocity, 0.0
-    for k in range(len(rows)):
-        power += dot(row(values, k), row(velocity, unsigned(rows[k])))
+    if rows[-1] - rows[0] + 1 == len(rows):  # one plain sum, which takes vector instructions
+        f, v = values.flat, velocity[rows[0] :].flat
+        for k in range(values.size):
+            power += f[k] * v[k]
+    else:
+        for k in range(len(rows)):
+            power += dot(row(values, k), row(velocity, unsigned(rows[k])))
     book(pushes, state, power)
 
 
