@@ -340,3 +340,14 @@ def test_inelastic_collapse_ends_with_the_balls_together(bounce):
     world.run(10)
     assert world.array(Velocity)[:, 0] == pytest.approx([1 / 3] * 3, rel=1e-6)
     assert energy(world).dissipated == pytest.approx(2.5 - 1 / 6, rel=1e-9)
+
+
+def test_a_gas_of_atoms_in_si_gets_a_step_that_suits_it():
+    world = World(WallBounce(left=0, right=2e-8, bottom=0, top=2e-8), Collision(), Integrator())
+    places = 2e-9 * (np.indices((10, 10)).reshape(2, -1).T + 0.5)
+    speeds = world.rng.normal(0, 300, (100, 2))
+    world.spawn_many({Position: places, Velocity: speeds, Mass: 6.6e-26, Radius: 1.9e-10})
+    start = energy(world).total
+    assert 1e-11 < world.dt < 1e-9
+    world.run(2e-9)
+    assert energy(world).total == pytest.approx(start, rel=1e-9, abs=0)

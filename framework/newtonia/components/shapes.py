@@ -1,6 +1,7 @@
 """Outlines other than a ball's. Each is given in the body frame, around the centre of mass."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ class Box(Component):
 class Polygon(Component):
     """A convex outline in the x-y plane. The corners are kept anticlockwise."""
 
-    vertices: tuple[Point, ...] = checked(convex_outline)
+    vertices: Sequence[Point] = checked(convex_outline)
 
 
 @component

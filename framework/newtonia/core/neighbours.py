@@ -112,11 +112,12 @@ def sort_into_buckets(near: Neighbours, centres: Vectors, radii: Floats) -> None
         first[bucket[i] + 2] += 1
     for k in range(size):
         first[k + 2] += first[k + 1]
+    item, item_level, centre, radius = near.item, near.item_level, near.centre, near.radius
     for i in range(count):
         k = first[bucket[i] + 1]
         first[bucket[i] + 1] += 1
-        near.item[k], near.item_level[k], near.radius[k] = i, level[i], radii[i]
-        put(near.centre, k, row(centres, i))
+        item[k], item_level[k], radius[k] = i, level[i], radii[i]
+        put(centre, k, row(centres, i))
     for k in range(1, 4):  # a run of buckets may go past the table's end, and on from its start
         first[size + k] = first[k] + count
 

@@ -47,7 +47,7 @@ def outlined(plan: Plan) -> Flags:
 def list_corners(plan: Plan) -> tuple[Ints, Table]:
     """Each corner's row, in rising order, and its (x, y)."""
     shapes = plan.has(Box).astype(int) + plan.has(Polygon) + plan.has(Segment)
-    for row in np.flatnonzero(shapes > 1):
+    for row in np.flatnonzero(shapes > 1).tolist():
         raise SceneError(
             f"{plan.entity(row)} has more than one of Box, Polygon and Segment, and can collide as "
             "only one. Remove the others, or spawn them as bodies of their own."

@@ -26,7 +26,7 @@ from newtonia.systems.contacts.geometry import nearest, outlines
 from newtonia.systems.contacts.geometry.candidates import Candidates
 from newtonia.systems.contacts.geometry.pairing import Pairing, pair_up
 from newtonia.systems.contacts.geometry.survey import Survey
-from newtonia.systems.contacts.plumbing import on_demand
+from newtonia.systems.contacts.plumbing import on_demand, zeros
 from newtonia.systems.contacts.rejoin import Rejoining, rejoin
 from newtonia.systems.contacts.tolerances import FEW_BODIES, LEAST_STRETCH
 
@@ -41,6 +41,7 @@ class Parts:
         self.switch = step.Switch()
         if small:  # before the joints, so that they answer the contacts' forces too
             plan.constraints.insert(0, plan.bind(step.push_if_on, self.switch))
+        self.outlines_move = bool(np.diff(bodies.first)[bodies.movers].any())
         sizes = bodies.size[bodies.movers]
         self.typical_size = float(np.median(sizes[sizes > 0])) if sizes.any() else math.inf
 
@@ -62,13 +63,12 @@ class Parts:
             find_islands=self.later(lambda: plan.bind(find_islands, self.queue)),
             settle=self.later(lambda: build_pile(self)),
         )
-        outline = np.diff(bodies.first)[bodies.movers] > 0
         self.solver = step.Solver(
             small=self.small,
             rejoin=self.rejoin,
             edits=-1,
             uniform=uniform,
-            parabolic=uniform and not outline.any() and state.moves[bodies.movers].all(),
+            parabolic=uniform and not self.outlines_move and bool(state.moves[bodies.movers].all()),
             queue=self.queue,
             slices=self.later(lambda: plan.bind(slices.advance, sliced)),
             start=Checkpoint.sized_for(state),
@@ -127,7 +127,7 @@ class Parts:
             bodies=bodies,
             since=np.zeros(count),
             probe=probe,
-            **{name: np.zeros((count, 3)) for name in ("position", "velocity", "acceleration")},
+            **zeros("position velocity acceleration", (count, 3)),
         )
         if self.collide and len(bodies.corner):
             paths.measure = plan.bind(nearest.measure, probe)
@@ -140,10 +140,7 @@ class Parts:
             start=Checkpoint.sized_for(plan.state),
             grip=rubbing,
             packed=np.zeros(count, np.bool_),
-            **{
-                name: np.zeros(count, np.int64)
-                for name in ("island", "impacts", "rattles", "losses")
-            },
+            **zeros("island impacts rattles losses", count, np.int64),
         )
         if bodies.rough:
             queue.rub = self.later(lambda: plan.bind(grip.rub, rubbing))

@@ -1,6 +1,9 @@
 """Two conveniences for records: tables that grow together, and kernels compiled on first use."""
 
 from collections.abc import Callable
+from typing import Any
+
+import numpy as np
 
 from newtonia.core.jit import Hook, Record, call, kernel
 from newtonia.core.state import State
@@ -12,6 +15,11 @@ class Growing(Record):
     def _grow(self, name: str, length: int) -> None:
         for column in self._empty_arrays:
             super()._grow(column, length)
+
+
+def zeros(names: str, shape: int | tuple[int, int], dtype: type = float) -> dict[str, Any]:
+    """A blank array for each of these fields, as keywords for a record."""
+    return {name: np.zeros(shape, dtype) for name in names.split()}
 
 
 class Deferred(Record):

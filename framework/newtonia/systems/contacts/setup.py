@@ -1,5 +1,6 @@
 """What the three contact systems share while a plan is made: their settings, and the checks."""
 
+import math
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -12,10 +13,16 @@ from newtonia.core.errors import SceneError
 from newtonia.core.jit import Flags
 from newtonia.core.plan import Plan
 from newtonia.core.system import Stage
+from newtonia.core.tolerances import STEPS_PER_TIME_SCALE
 from newtonia.systems.contacts.bodies import KINETIC, STATIC, Bodies
 from newtonia.systems.contacts.layout import Wall, lay_out, list_walls, outlined
 from newtonia.systems.contacts.parts import Parts
-from newtonia.systems.contacts.tolerances import MOST_EXACT_BODIES, MOST_EXACT_SHAPES, TOUCH
+from newtonia.systems.contacts.tolerances import (
+    MOST_CROSSINGS,
+    MOST_EXACT_BODIES,
+    MOST_EXACT_SHAPES,
+    TOUCH,
+)
 
 if TYPE_CHECKING:
     from newtonia.systems.contacts.systems import Collision, Friction, WallBounce
@@ -59,6 +66,7 @@ class Setup:
             return
         self.require_masses()
         require_room(plan, bodies, walls)
+        plan.add_time_scale("Contacts", lambda: crossing_time(plan, bodies, walls), stiff=False)
         # Only the joints have added a constraint by now.
         uniform = self.uniform and not plan.constraints
         if self.small and plan.state.spins.any():  # held flights need the rotation's wrapper
@@ -98,6 +106,19 @@ class Setup:
         if any(not list_walls([system]) for system in self.walls):
             found.append("WallBounce has no walls. Give it some, as in WallBounce(bottom=0).")
         return found
+
+
+def crossing_time(plan: Plan, bodies: Bodies, walls: list[Wall]) -> float:
+    """A time scale that gives the default step no more than a few crossings of the scene."""
+    places, speeds = plan.state.position, plan.state.velocity[bodies.movers]
+    solid = bodies.mobile[: len(places)] | (bodies.bound[: len(places)] > 0)
+    reach = bodies.bound[: len(places), None][solid]
+    low, high = (places[solid] - reach).min(axis=0), (places[solid] + reach).max(axis=0)
+    for wall in walls:
+        low[wall.axis] = min(low[wall.axis], wall.place)
+        high[wall.axis] = max(high[wall.axis], wall.place)
+    width, speed = float((high - low).max()), float(np.abs(speeds).max())
+    return STEPS_PER_TIME_SCALE * MOST_CROSSINGS * width / speed if speed else math.inf
 
 
 def require_room(plan: Plan, bodies: Bodies, walls: list[Wall]) -> None:

@@ -20,8 +20,15 @@ SKIN = 1e-9
 # is rounding. Otherwise it cuts off the last ten-thousandth of the time that bouncing lasts.
 LOWEST_ELASTIC_BOUNCE = 4.0
 LOWEST_BOUNCE = 1000.0
+# Friction can keep a jammed body chattering for ever. After so many flights in one step, the lowest
+# bounce that can lose energy rises as the square of their number, by this factor at most.
+PATIENT_FLIGHTS, MOST_HASTE = 200, 1e4
 # An approach under this share of the sliding speed is a seam in the floor, and is not reported.
 GRAZING = 1e-5
+
+# The default step lets the fastest body cross the scene no more than this many times. Steps are
+# right at any length, but atoms in SI would strike each other a billion times in 1/60 s.
+MOST_CROSSINGS = 8
 
 # --- Candidates
 
@@ -85,6 +92,8 @@ SAME_POINT = 1e-6
 # A held contact that moves at this many times the noise has been jerked by a rope. The second is
 # for fixed-step methods, which drift far more.
 JOLT, ROUGH_JOLT = 1e5, 1e11
+# Wedged bodies get the impulse that carries them through this share of a step.
+INSTANT = 1e-6
 # The trial impulse that measures joints, beside the load: too small to slacken a loaded rope.
 PROBE = 1 / 64
 # An outline turns by no more than this over its number of corners in one flight, in radians.
@@ -104,6 +113,9 @@ MOST_ELASTIC_ROUNDS = 1_000_000
 
 # Sub-steps in a step. Fewer let a pile sag visibly; the most is sixteen times the cost.
 LEAST_SUBSTEPS, MOST_SUBSTEPS = 4, 64
+# Fewer bodies than this take more sub-steps in proportion, up to the second figure times as many.
+# That costs little, and the sag falls as its square.
+FINE_BODIES, MOST_FINENESS = 1000, 16
 # In a sub-step, a body falls from rest by no more than half this share of its size.
 FALL_PER_SUBSTEP = 1e-3
 # Sub-steps grow more while a load squeezes some contact by this share of its size, and fewer
@@ -111,8 +123,9 @@ FALL_PER_SUBSTEP = 1e-3
 MOST_SAG = 0.15
 STIFFEN, SOFTEN = 1.01, 0.995
 # Contacts are springs of this angular frequency times the sub-step, and this damping ratio. They
-# are overdamped, and as stiff as one pass over them can follow.
-STIFFNESS, DAMPING = 1.5, 10.0
+# are overdamped, and as stiff as one pass over them can follow. Stacked boxes begin to hum at
+# the balls' figure, so they get a lower one and twice the sub-steps.
+BALL_STIFFNESS, OUTLINE_STIFFNESS, DAMPING = 1.5, 0.9, 10.0
 # An overlap is undone by no more than this share of a size in a sub-step, so nothing is flung.
 MOST_PUSH = 0.02
 # Bodies this near, as a share of their size, can be resting on each other.

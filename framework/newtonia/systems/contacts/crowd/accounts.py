@@ -13,6 +13,8 @@ from newtonia.systems.contacts.tolerances import REBOUND_PASSES
 class Pile(Record):
     listing: Listing
     proposed: Checkpoint  # where the integrator would have the bodies
+    stiffness: float
+    fineness: int  # how many times the usual sub-steps it takes
     size: float  # a typical body's
     rejoin: Hook  # puts jointed bodies back on their joints, and gives the energy that this added
 

@@ -12,6 +12,13 @@ from newtonia.systems.contacts.crowd.contacts import COLOURS, Listing
 from newtonia.systems.contacts.crowd.memory import FIRST, NORMAL, PRESS, RUB, SECOND
 from newtonia.systems.contacts.crowd.pile import settle
 from newtonia.systems.contacts.crowd.sweeps import Motion
+from newtonia.systems.contacts.plumbing import zeros
+from newtonia.systems.contacts.tolerances import (
+    BALL_STIFFNESS,
+    FINE_BODIES,
+    MOST_FINENESS,
+    OUTLINE_STIFFNESS,
+)
 
 if TYPE_CHECKING:
     from newtonia.systems.contacts.parts import Parts
@@ -20,15 +27,11 @@ if TYPE_CHECKING:
 def build_pile(parts: "Parts") -> Hook:
     plan, state = parts.plan, parts.plan.state
     count = len(state.ids)
-
-    def vectors(*names: str) -> dict[str, Floats]:
-        return {name: np.zeros((count + 1, 3)) for name in names}
-
     turning = state.inverse_inertia[:, 2, 2] if len(state.spins) else np.zeros(count)
     motion = Motion(
         inverse_mass=np.append(parts.bodies.inverse_mass[:count], 0.0),
         inverse_inertia=np.append(turning * parts.bodies.mobile[:count], 0.0),
-        **vectors("velocity", "spin", "moved", "turned"),
+        **zeros("velocity spin moved turned", (count + 1, 3)),
     )
     listing = Listing(
         queue=parts.queue,
@@ -38,14 +41,17 @@ def build_pile(parts: "Parts") -> Hook:
         colours=np.zeros(count, np.int64),
         starts=np.zeros(COLOURS + 2, np.int64),
     )
+    affordable = min(MOST_FINENESS, FINE_BODIES // len(parts.bodies.movers))
     pile = Pile(
         listing=listing,
         proposed=Checkpoint.sized_for(state),
+        stiffness=OUTLINE_STIFFNESS if parts.outlines_move else BALL_STIFFNESS,
+        fineness=max(2 if parts.outlines_move else 1, affordable),
         size=parts.typical_size,
         rejoin=parts.rejoin,
         rows=np.zeros(count, np.int64),
         pressed=np.zeros(count + 1, np.bool_),
-        **vectors("twist", "kick", "spin_kick"),
+        **zeros("twist kick spin_kick", (count + 1, 3)),
     )
     return plan.bind(settle, pile)
 

@@ -14,7 +14,6 @@ from newtonia.core.vectors import add_to, norm, put, row
 from newtonia.systems.contacts.bodies import extent
 from newtonia.systems.contacts.crowd.accounts import Pile, rebound, work_of_contacts
 from newtonia.systems.contacts.crowd.contacts import (
-    Listing,
     find_features,
     make_contacts,
     memorise,
@@ -35,7 +34,6 @@ from newtonia.systems.contacts.tolerances import (
     SHORTEST_SLICE,
     SOFTEN,
     STIFFEN,
-    STIFFNESS,
 )
 
 
@@ -74,7 +72,7 @@ def take_back(pile: Pile, state: State, span: float) -> float:
         depth += abs(spin.x) + abs(spin.y) + abs(twist.x) + abs(twist.y)
         load += extent(row(queue.paths.acceleration, i)) / pile.count
     pile.listing.contacts.flat = depth == 0.0
-    usual = state.dt / math.floor(max(LEAST_SUBSTEPS, pile.listing.memory.substeps))
+    usual = state.dt / math.floor(pile.fineness * max(LEAST_SUBSTEPS, pile.listing.memory.substeps))
     if load * usual * usual > FALL_PER_SUBSTEP * pile.size:
         usual = max(math.sqrt(FALL_PER_SUBSTEP * pile.size / load), usual / MOST_SUBSTEPS**2)
     return usual
@@ -100,7 +98,7 @@ def take_substeps(pile: Pile, count: int, h: float, usual: float) -> None:
         motion.turned,
     )
     # A spring of angular frequency ω and damping ratio ζ, stepped implicitly.
-    omega = STIFFNESS / usual
+    omega = pile.stiffness / usual
     rate, spring = omega / (2.0 * DAMPING + h * omega), h * omega * (2.0 * DAMPING + h * omega)
     for i in rows:
         put(kick, i, row(v, i))
@@ -163,13 +161,13 @@ def set_velocities(pile: Pile, state: State) -> None:
 
 
 @kernel
-def adapt_substeps(listing: Listing, steps: float, span: float, usual: float) -> None:
+def adapt_substeps(pile: Pile, steps: float, span: float, usual: float) -> None:
     """Stiffen the pile if its load squeezes it. An overlap that it started with does not count."""
-    contacts, memory, sag = listing.contacts, listing.memory, 0.0
+    contacts, memory, sag = pile.listing.contacts, pile.listing.memory, 0.0
     for c in contacts.rows[: contacts.yielding]:
         size = c.most_push * (usual / MOST_PUSH)
         if -c.gap > sag * size and c.normal_mass:
-            squeeze = c.total / span / c.normal_mass * (usual / STIFFNESS) ** 2
+            squeeze = c.total / span / c.normal_mass * (usual / pile.stiffness) ** 2
             sag = max(sag, min(-c.gap, squeeze) / size)
     factor = STIFFEN if sag > MOST_SAG else SOFTEN if sag < MOST_SAG / 2 else 1.0
     memory.substeps = min(MOST_SUBSTEPS, max(LEAST_SUBSTEPS, memory.substeps * factor**steps))
@@ -197,7 +195,7 @@ def settle(pile: Pile, state: State, span: float) -> float:
     if not place_bodies(pile, state, span):
         return 0.0
     memorise(listing, state, span / count, usual)
-    adapt_substeps(listing, span / state.dt, span, usual)
+    adapt_substeps(pile, span / state.dt, span, usual)
     lost = -work_of_contacts(pile, state)
     lost -= rebound(pile, state, lost)
     set_velocities(pile, state)

@@ -33,13 +33,13 @@ def load_of(problem: Problem) -> float:
 
 
 @kernel
-def sweep(problem: Problem) -> float:
-    """Satisfy each contact in turn, given the others. Gives the largest change to any w."""
+def sweep(problem: Problem, share: float) -> float:
+    """Move each contact in turn by this share of what it needs. Gives the largest need, as a w."""
     force, weight, heading, change = problem.force, problem.weight, problem.heading, 0.0
     for first in range(0, problem.count * problem.stride, problem.stride):
         if weight[first] == 0.0:
             continue
-        wanted = force[first] - response(problem, first) / weight[first]
+        wanted = force[first] - share * response(problem, first) / weight[first]
         problem.mode[first] = FREE if wanted > problem.least[first] else BOUND
         wanted = max(wanted, problem.least[first])
         change, force[first] = max(change, abs(wanted - force[first]) * weight[first]), wanted
@@ -50,8 +50,8 @@ def sweep(problem: Problem) -> float:
             most = problem.limit[r] * force[first]
             x, y = most * heading[r], most * heading[r + 1]
             if problem.mode[r] != DRIVEN:
-                x = force[r] - response(problem, r) / weight[r]
-                y = force[r + 1] - response(problem, r + 1) / weight[r]
+                x = force[r] - share * response(problem, r) / weight[r]
+                y = force[r + 1] - share * response(problem, r + 1) / weight[r]
                 size = math.hypot(x, y)
                 problem.mode[r] = BOUND if size > most else FREE
                 if size > most:
@@ -61,7 +61,7 @@ def sweep(problem: Problem) -> float:
             force[r], force[r + 1] = x, y
     size = problem.count * problem.stride
     problem.work += 2 * size * size if size > FEW_UNKNOWNS else 0.0
-    return change
+    return change / share
 
 
 @kernel
@@ -112,9 +112,9 @@ def solve(problem: Problem) -> bool:
     """Find λ, starting from its present value. Gives whether that succeeded."""
     change = 0.0
     for attempt in range(MOST_ROUNDS):
-        # If the guesses go round in a circle, more sweeps between them break out of it.
+        # If the guesses go round in a circle, more and gentler sweeps between them break out of it.
         for _ in range(2 + attempt * attempt // 2):
-            change = sweep(problem)
+            change = sweep(problem, 1.0 / (1 + attempt // 4))
             if change <= SOLVED * load_of(problem) and (attempt or change == 0.0):
                 return True
         while problem.work < MOST_WORK and not move_towards_trial(problem, solve_linear(problem)):

@@ -133,14 +133,14 @@ def still_holds(problem: Problem) -> bool:
 
 
 @kernel
-def choose(lasting: Lasting, state: State) -> bool:
+def choose(lasting: Lasting, state: State, haste: float) -> bool:
     """Decide what is held, and leave the accelerations that follow. False if that fails."""
     problem, features, bodies = lasting.problem, lasting.features, lasting.problem.bodies
     reserve(lasting, "resting", features.count)
     reserve(lasting, "held", features.count)
     for k in range(features.count):
         lasting.resting[k] = lasting.held[k] = False
-    problem.count, lasting.task, lasting.slip_ends = 0, CHOOSING, math.inf
+    problem.count, lasting.task, lasting.slip_ends, lasting.success = 0, CHOOSING, math.inf, True
     # Whether a slow rebound is worth following depends on the other contacts' forces.
     while True:
         known = problem.count
@@ -148,7 +148,8 @@ def choose(lasting: Lasting, state: State) -> bool:
             if features.touching[k] and not lasting.resting[k]:
                 at = touch(bodies, state, features, k)
                 pull, bounce = -gap_acceleration(state, at), restitution(bodies, at.a, at.b)
-                if at.rate <= bodies.noise or comes_to_rest(at.rate, pull, at.tolerance, bounce):
+                height = at.tolerance * (haste if bounce < 1.0 or bodies.rough else 1.0)
+                if at.rate <= bodies.noise or comes_to_rest(at.rate, pull, height, bounce):
                     lasting.resting[k] = True
                     if not include(problem, features, k):
                         return False

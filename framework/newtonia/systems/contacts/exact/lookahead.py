@@ -86,7 +86,7 @@ def before_slip_stops(lasting: Lasting, span: float) -> float:
         if lasting.mode[r] == DRIVEN:
             x, y = lasting.heading[r], lasting.heading[r + 1]
             reversed_by = x * problem.speed[r] + y * problem.speed[r + 1]
-            if reversed_by > SLIP / 2 * problem.bodies.noise:
+            if reversed_by > 1.5 * SLIP * problem.bodies.noise:
                 braking = x * response(problem, r) + y * response(problem, r + 1)
                 shorter = min(shorter, step_back(span, reversed_by, braking))
     return shorter

@@ -12,7 +12,7 @@ from newtonia.systems.contacts.exact.lasting import Lasting
 from newtonia.systems.contacts.exact.linear import solve_as_held
 from newtonia.systems.contacts.exact.problem import DRIVEN, Problem, assemble, include, kick
 from newtonia.systems.contacts.geometry.features import Features
-from newtonia.systems.contacts.tolerances import LOWEST_BOUNCE
+from newtonia.systems.contacts.tolerances import INSTANT, LOWEST_BOUNCE, SLIP
 
 
 class Mending(Record):
@@ -61,10 +61,21 @@ def measure_drift(mending: Mending, state: State, lasting: Lasting) -> float:
 
 
 @kernel
+def any_slip_reversed(problem: Problem, lasting: Lasting) -> bool:
+    heading, speed, found = lasting.heading, problem.speed, False
+    for r in range(problem.count * problem.stride):
+        if lasting.mode[r] == DRIVEN:
+            along = heading[r] * speed[r] + heading[r + 1] * speed[r + 1]
+            found |= along > SLIP * problem.bodies.noise
+    return found
+
+
+@kernel
 def tighten(mending: Mending, state: State, lasting: Lasting, after_flight: bool) -> bool:
     """Take the drift out of the held contacts: their gaps, rates, and any slip while stuck.
 
-    Gives False, and does nothing, if a rope has jerked one of them during the flight.
+    After a flight it gives False, and does nothing, if a rope has jerked one of them. Before a
+    flight it gives False if it ended a rebound, and that reversed some slip.
     """
     held, features, rough, smooth = lasting.problem, lasting.features, mending.rough, mending.smooth
     bodies, gapes = held.bodies, False
@@ -89,7 +100,32 @@ def tighten(mending: Mending, state: State, lasting: Lasting, after_flight: bool
         solve_as_held(rough)
         kick(rough, state)
         state.dissipated += max(0.0, before - kinetic_energy(state))
+        if not after_flight and drift > SLIP / 8 * bodies.noise:
+            measure_drift(mending, state, lasting)
+            return not any_slip_reversed(rough, lasting)
     return True
+
+
+@kernel
+def unjam(mending: Mending, state: State, lasting: Lasting) -> bool:
+    """Where no forces obey the laws, friction has wedged the bodies, as in Painlevé's paradox.
+
+    Then an impulse stops the slip at once: the one that gets them through the next instant.
+    """
+    held, rough = lasting.problem, mending.rough
+    rough.count, rough.floor = 0, 0.0
+    for c in range(held.count):
+        include(rough, lasting.features, held.feature[c])
+    assemble(rough, state, lasting.features, 0.0)
+    for r in range(held.count * held.stride):
+        rough.target[r] = rough.speed[r] + INSTANT * state.dt * held.target[r]
+    if not solve(rough):
+        return False
+    before = kinetic_energy(state)
+    kick(rough, state)
+    lost = before - kinetic_energy(state)
+    state.dissipated += lost
+    return lost > 0.0
 
 
 @kernel

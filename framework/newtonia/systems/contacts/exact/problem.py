@@ -16,6 +16,7 @@ from newtonia.core.vectors import add_to, cross, dot, norm, put, row
 from newtonia.systems.contacts.bodies import Bodies, friction, rolling_radius
 from newtonia.systems.contacts.exact.touch import Touch, accelerations_of, spin_of, touch
 from newtonia.systems.contacts.geometry.features import Features
+from newtonia.systems.contacts.plumbing import zeros
 from newtonia.systems.contacts.tolerances import MOST_UNKNOWNS
 
 FREE = 0  # the force is whatever makes w zero: the contact is closed, or sticks
@@ -77,8 +78,8 @@ def build_problem(bodies: Bodies, stride: int) -> Problem:
         twist=np.zeros((2 * rows, 3)),
         matrix=np.empty((rows, rows)),
         factors=np.empty((rows, rows)),
-        **{name: np.zeros(rows) for name in numbers.split()},
-        **{name: np.zeros(rows, np.int64) for name in ("feature", "mode", "live", "order")},
+        **zeros(numbers, rows),
+        **zeros("feature mode live order", rows, np.int64),
     )
 
 

@@ -9,7 +9,13 @@ import math
 from newtonia.core.checkpoint import Checkpoint, remember, rewind
 from newtonia.core.jit import Hook, Record, call, check_interrupt, kernel
 from newtonia.core.state import State, accelerate
-from newtonia.systems.contacts.exact.impacts import FAILED, UNCHANGED, Shock, resolve_impacts
+from newtonia.systems.contacts.exact.impacts import (
+    CHANGED,
+    FAILED,
+    UNCHANGED,
+    Shock,
+    resolve_impacts,
+)
 from newtonia.systems.contacts.exact.lasting import CHECKING, FLYING, Lasting, choose
 from newtonia.systems.contacts.exact.lookahead import (
     before_overshoot,
@@ -17,7 +23,7 @@ from newtonia.systems.contacts.exact.lookahead import (
     forecast,
     same_features,
 )
-from newtonia.systems.contacts.exact.mending import Mending, separate, tighten
+from newtonia.systems.contacts.exact.mending import Mending, separate, tighten, unjam
 from newtonia.systems.contacts.exact.rest import Rest, fall_asleep, sleeps_through
 from newtonia.systems.contacts.geometry.candidates import Candidates, any_strayed, begin, gather
 from newtonia.systems.contacts.geometry.survey import Survey, survey_all
@@ -26,8 +32,10 @@ from newtonia.systems.contacts.tolerances import (
     EVENT_TIME,
     MOST_BODY_FLIGHTS,
     MOST_EVALUATIONS,
+    MOST_HASTE,
     MOST_RETRIES,
     MOST_WORK,
+    PATIENT_FLIGHTS,
 )
 
 
@@ -82,6 +90,19 @@ def look(exact: Exact, state: State, left: float) -> float:
 
 
 @kernel(inline=True)
+def resolve(exact: Exact, state: State) -> int:
+    """Deal with the first thing in a flight's way. If none does, choose what is held."""
+    outcome = separate(exact.mending, state, exact.before.features)
+    if outcome == UNCHANGED:
+        outcome = resolve_impacts(exact.shock, state, exact.before.features)
+    haste = min(MOST_HASTE, max(1.0, exact.flights / PATIENT_FLIGHTS) ** 2)
+    if outcome == UNCHANGED and not choose(exact.lasting, state, haste):
+        wedged = not exact.lasting.success and exact.lasting.problem.work < MOST_WORK
+        return CHANGED if wedged and unjam(exact.mending, state, exact.lasting) else FAILED
+    return outcome
+
+
+@kernel(inline=True)
 def take_flights(exact: Exact, state: State, h: float) -> bool:
     left, stalls, lasting, stretch = h, 0, exact.lasting, exact.near.stretch
     begin(exact.near)
@@ -90,10 +111,8 @@ def take_flights(exact: Exact, state: State, h: float) -> bool:
         if stalls > MOST_RETRIES or work > MOST_WORK or is_overworked(exact, state):
             return False
         span, stalls = look(exact, state, left), stalls + 1
-        outcome = separate(exact.mending, state, exact.before.features)
-        if outcome == UNCHANGED:
-            outcome = resolve_impacts(exact.shock, state, exact.before.features)
-        if outcome == FAILED or (outcome == UNCHANGED and not choose(lasting, state)):
+        outcome = resolve(exact, state)
+        if outcome == FAILED:
             return False
         if outcome != UNCHANGED:
             continue
@@ -126,7 +145,8 @@ def is_overworked(exact: Exact, state: State) -> bool:
 def fly_to_event(exact: Exact, state: State, span: float) -> float:
     """Fly for this long, or less if something happens. Gives the time flown, or NaN on failure."""
     if exact.lasting.switch.on:
-        tighten(exact.mending, state, exact.lasting, False)
+        if not tighten(exact.mending, state, exact.lasting, False):
+            return 0.0
         state.uses_velocity |= exact.controlled
     remember(exact.start, state)
     for attempt in range(MOST_RETRIES):
@@ -191,7 +211,7 @@ def examine(exact: Exact, state: State) -> float:
     begin(exact.near)
     exact.lasting.problem.work, state.fresh = 0.0, False
     look(exact, state, 0.0)
-    found = choose(exact.lasting, state)
+    found = choose(exact.lasting, state, 1.0)
     if found and exact.lasting.switch.on:
         exact.lasting.task = CHECKING
         accelerate(state)
