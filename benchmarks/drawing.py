@@ -7,8 +7,8 @@ import time
 
 import arcade
 import numpy as np
-from harness import Report, best_times, seconds
 
+from harness import Report, best_times, seconds
 from newtonia import Color, Integrator, Position, Radius, Render, Velocity, World
 from newtonia.view.view import View
 from newtonia.view.window.session import Session

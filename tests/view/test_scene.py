@@ -117,7 +117,7 @@ def test_a_trail_lasts_as_long_as_asked_and_can_be_relative(two_balls):
 
 def test_a_moons_trail_is_round_as_its_planet_sees_it(planet):
     looks = {"follow": "planet", "relative_trails": True, "inspector": False, "grid": False}
-    world = planet(region=(-2e-3, 2e-3, -2e-3, 2e-3), speed=10, **looks)
+    world = planet(region=(-2e-3, 2e-3, -2e-3, 2e-3), **looks)
     world["planet"][Mass] = Mass(1e-6)
     world.spawn(Position(1.001, 0), Velocity(0, 1 + 1e-3**0.5), Trail())
     view, sheet = watched(world, 0.4, 100)

@@ -35,7 +35,7 @@ class Axes:
     ) -> None:
         """`scale` is "linear", "log" where y holds logarithms, or "bare" for no figures on y."""
         self.sheet, self.theme, self.x, self.y = frame.sheet, frame.theme, x, y
-        y_step = round_step((y[1] - y[0]) / max(2.5, (rect.height - 18) / 26))
+        y_step = round_step((y[1] - y[0]) / max(4.0, (rect.height - 18) / 26))
         y_step = max(1.0, y_step) if scale == "log" else y_step
         levels = ticks(*y, y_step) if scale != "bare" else np.zeros(0)
         names = [
