@@ -13,7 +13,7 @@ from newtonia.core.engine import Status, warn
 from newtonia.core.errors import SceneError
 from newtonia.core.files import as_path
 from newtonia.core.mistakes import require_world
-from newtonia.core.settings_watch import fields_of
+from newtonia.core.settings_watch import fields_of, same
 from newtonia.core.system import Stage
 from newtonia.core.tolerances import MOST_ENTITIES
 from newtonia.core.world import World
@@ -29,7 +29,7 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
     """Write a snapshot from which the world continues bit for bit."""
     contents, encoder = take_apart(require_world(world, "save")), Encoder(world)
     left_out = ["event handlers"] * bool(world._events.handlers)
-    systems = [without_functions(world, system, left_out) for system in contents.systems]
+    systems = [without_functions(system, left_out) for system in contents.systems]
     # The decoder reads these in the same order, since later values may refer to earlier ones.
     document = {
         "rng": encoder.value(contents.rng, "world.rng"),
@@ -49,18 +49,15 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
         warn(f"A snapshot holds no functions, so it leaves out: {', '.join(left_out)}.")
 
 
-def without_functions(world: World, system: Any, left_out: list[str]) -> Any:
-    """A drawing system, less the fields that cannot be kept. The physics does not need them."""
-    if getattr(system, "_stage", None) is not Stage.DRAWING or not attrs.has(type(system)):
+def without_functions(system: Any, left_out: list[str]) -> Any:
+    """A drawing system as a copy has it: without the functions, which the physics does not need."""
+    if getattr(system, "_stage", None) is not Stage.DRAWING:
         return system
-    twin, lost = copy.copy(system), len(left_out)
-    for field in attrs.fields(type(system)):
-        try:
-            Encoder(world).value(fields_of(system)[field.name], field.name)
-        except CannotKeep:
-            object.__setattr__(twin, field.name, default_of(type(system), field))
-            left_out.append(f"{type(system).__name__}.{field.name.lstrip('_')}")
-    return twin if len(left_out) > lost else system
+    twin = copy.copy(system)
+    if all(map(same, fields_of(twin).values(), fields_of(system).values())):
+        return system
+    left_out.append(f"{type(system).__name__}'s plots, sliders and keys")
+    return twin
 
 
 def encode_holders(encoder: Encoder, holders: Holders) -> dict[str, Any]:
