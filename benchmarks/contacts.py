@@ -15,10 +15,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from harness import Report, seconds
 from scipy.spatial import KDTree
 
 import newtonia as nt
+from harness import Report, seconds
 
 RADIUS, MASS, G = 0.5, 1.0, 9.81
 

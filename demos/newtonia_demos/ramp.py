@@ -24,7 +24,7 @@ from newtonia import (
     World,
 )
 
-LENGTH, RADIUS, LANE = 8.0, 0.35, 1.9
+LENGTH, RADIUS, LANE = 8.0, 0.35, 3.0
 
 
 def build(angle: float = 0.3, friction: float = 0.5, block_friction: float = 0.05) -> World:

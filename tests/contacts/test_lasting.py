@@ -345,3 +345,21 @@ def test_a_body_at_rest_wakes_when_it_is_edited_or_its_support_goes():
     table[Position].y = -100
     world.run(1)
     assert ball[Position].vector == pytest.approx([1, 0.1 - G / 2, 0])
+
+
+def test_a_break_on_a_rough_table_is_exact_however_many_balls_roll():
+    """The shock crosses a rack that touches in no time, so the cloth cannot change it."""
+    found = []
+    for table in ([], [Gravity(field=(0, -G)), WallBounce(bottom=0, friction=0.2)]):
+        world = World(
+            *table, Collision(0.95), Friction(0, rolling=0.01), RigidRotation(), Integrator()
+        )
+        ball = Mass(1), Radius(0.03), Inertia.sphere(1, 0.03)
+        world.spawn(Position(-0.06, 0.03, 0), Velocity(5, 0, 0), *ball)
+        for row, k in zip(*np.tril_indices(5), strict=True):
+            world.spawn(
+                Position(row * 0.03 * math.sqrt(3), 0.03, 0.03 * (2 * k - row)), STILL, *ball
+            )
+        world.run(1 / 60)
+        found.append(world.array(Velocity))
+    assert found[1] == pytest.approx(found[0], abs=1.01 * 0.2 * G / 60)

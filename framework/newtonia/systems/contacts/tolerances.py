@@ -87,6 +87,9 @@ BREAKAWAY = 1e-8
 EVENT_TIME = 1e-8
 # Under this many times the noise, the direction of slip is taken from the start of the flight.
 FAINT_SLIP = 1e5
+# A slip is turning if it gains this much sideways for what it gains or loses ahead. A flight then
+# changes it by no more than the second share of itself.
+TURNING_SLIP, SAFE_SHARE = 1e-3, 0.8
 # A contact has left its face or corner when it is this share of a size beyond it.
 SAME_POINT = 1e-6
 # A held contact that moves at this many times the noise has been jerked by a rope. The second is

@@ -59,8 +59,6 @@ def sweep(problem: Problem, share: float) -> float:
                     x, y = most * heading[r], most * heading[r + 1]
             change = max(change, (abs(x - force[r]) + abs(y - force[r + 1])) * weight[r])
             force[r], force[r + 1] = x, y
-    size = problem.count * problem.stride
-    problem.work += 2 * size * size if size > FEW_UNKNOWNS else 0.0
     return change / share
 
 
@@ -110,11 +108,12 @@ def move_towards_trial(problem: Problem, size: int) -> bool:
 @kernel
 def solve(problem: Problem) -> bool:
     """Find λ, starting from its present value. Gives whether that succeeded."""
-    change = 0.0
+    change, size = 0.0, problem.count * problem.stride
     for attempt in range(MOST_ROUNDS):
         # If the guesses go round in a circle, more and gentler sweeps between them break out of it.
         for _ in range(2 + attempt * attempt // 2):
             change = sweep(problem, 1.0 / (1 + attempt // 4))
+            problem.work += 2 * size * size if attempt > 1 and size > FEW_UNKNOWNS else 0.0
             if change <= SOLVED * load_of(problem) and (attempt or change == 0.0):
                 return True
         while problem.work < MOST_WORK and not move_towards_trial(problem, solve_linear(problem)):

@@ -27,9 +27,11 @@ from newtonia.systems.contacts.tolerances import (
     FAINT_SLIP,
     MOST_EVALUATIONS,
     NOISE_IN_LOAD,
+    SAFE_SHARE,
     SHORTEST_INNER_STEP,
     SLIP,
     SOLVED,
+    TURNING_SLIP,
 )
 
 CHOOSING, FLYING, CHECKING = range(3)
@@ -198,4 +200,8 @@ def time_to_stop(problem: Problem, r: int) -> float:
     x, y = problem.heading[r], problem.heading[r + 1]
     braking = x * response(problem, r) + y * response(problem, r + 1)
     slip = math.hypot(problem.speed[r], problem.speed[r + 1])
+    sideways = x * response(problem, r + 1) - y * response(problem, r)
+    # A slip that turns does so ever faster as it stops, so close in on that from the safe side.
+    if abs(sideways) > TURNING_SLIP * abs(braking) and slip > FAINT_SLIP * problem.bodies.noise:
+        return SAFE_SHARE * slip / math.hypot(braking, sideways)
     return slip / braking if braking > 0.0 else math.inf

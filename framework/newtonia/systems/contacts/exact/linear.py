@@ -13,8 +13,9 @@ from newtonia.systems.contacts.tolerances import FEW_UNKNOWNS, REFINEMENTS, REGU
 
 @kernel
 def factorise(matrix: Table, order: Ints, size: int) -> int:
-    """Gaussian elimination in place, with partial pivoting. Gives the arithmetic that it took."""
-    work = 4 * size * size
+    """Gaussian elimination in place, with partial pivoting. Gives the arithmetic that it
+    spent between contacts: balls that each roll alone on a table are cheap, however many."""
+    work = 0
     for k in range(size):
         best = k
         for i in range(k + 1, size):
@@ -26,7 +27,7 @@ def factorise(matrix: Table, order: Ints, size: int) -> int:
         for i in range(k + 1, size):
             if matrix[i, k] != 0.0:  # most contacts share no body
                 factor, below = matrix[i, k] / top[k], matrix[i]
-                below[k], work = factor, work + size - k
+                below[k], work = factor, work + (4 * size if i - k >= 5 else 0)
                 for j in range(k + 1, size):
                     below[j] -= factor * top[j]
     return work

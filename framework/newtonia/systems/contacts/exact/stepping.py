@@ -138,7 +138,7 @@ def is_overworked(exact: Exact, state: State) -> bool:
     if exact.flights > 16:
         check_interrupt()
     held = exact.lasting.problem.count * exact.lasting.problem.stride
-    return exact.flights * (len(state.position) + held * held) > MOST_BODY_FLIGHTS
+    return exact.flights * (len(state.position) + held * held / 3) > MOST_BODY_FLIGHTS
 
 
 @kernel
