@@ -25,7 +25,7 @@ RADIUS, MASS, LENGTH, WIDTH = 0.0286, 0.17, 2.24, 1.12
 COLORS = "yellow", "blue", "red", "purple", "orange", "green", "pink", "sky"
 
 
-def build(speed: float = 5.0, aim: float = 0.004, rows: int = 5) -> World:
+def build(speed: float = 5.0, aim: float = 0.004, rows: int = 4) -> World:
     """`aim` is the cue ball's angle from the middle of the rack, in radians."""
     half, side = LENGTH / 2, WIDTH / 2
     render = Render(
@@ -49,7 +49,7 @@ def build(speed: float = 5.0, aim: float = 0.004, rows: int = 5) -> World:
     ball = Mass(MASS), Radius(RADIUS), Inertia.sphere(MASS, RADIUS), Trail(1.5)
     cue = Velocity(speed * math.cos(aim), 0, speed * math.sin(aim))
     world.spawn(Name("cue ball"), Position(-half / 2, RADIUS, 0), cue, Color("white"), *ball)
-    spacing = 2.002 * RADIUS
+    spacing = 2 * RADIUS
     rack = [(row, place - row / 2) for row in range(rows) for place in range(row + 1)]
     for number, (row, across) in enumerate(rack):
         spot = Position(half / 2 + row * spacing * math.sqrt(0.75), RADIUS, across * spacing)
