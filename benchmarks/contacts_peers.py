@@ -28,6 +28,11 @@ def timed(step, scene):
     return time.process_time() - began
 
 
+def places_of(bodies):
+    """Read these while the world is alive: Box2D frees its bodies with it."""
+    return [tuple(body.position) for body in bodies]
+
+
 def run_pymunk(scene):
     import pymunk
 
@@ -46,7 +51,7 @@ def run_pymunk(scene):
     kinetic = sum(
         b.mass * b.velocity.dot(b.velocity) + b.moment * b.angular_velocity**2 for b in bodies
     )
-    return f"pymunk {pymunk.version}", spent, bodies, kinetic / 2
+    return f"pymunk {pymunk.version}", spent, places_of(bodies), kinetic / 2
 
 
 def run_box2d(scene):
@@ -64,11 +69,10 @@ def run_box2d(scene):
     kinetic = sum(
         b.mass * b.linearVelocity.lengthSquared + b.inertia * b.angularVelocity**2 for b in bodies
     )
-    return f"Box2D {Box2D.__version__}", spent, bodies, kinetic / 2
+    return f"Box2D {Box2D.__version__}", spent, places_of(bodies), kinetic / 2
 
 
 if __name__ == "__main__":
     run = {"pymunk": run_pymunk, "box2d": run_box2d}[sys.argv[1]]
-    name, spent, bodies, kinetic = run(json.load(sys.stdin))
-    places = [tuple(body.position) for body in bodies]
+    name, spent, places, kinetic = run(json.load(sys.stdin))
     print(json.dumps({"name": name, "seconds": spent, "places": places, "kinetic": kinetic}))
