@@ -9,7 +9,7 @@ import numpy as np
 
 from newtonia.core.component import live_view, spec_of
 from newtonia.core.engine import Engine, Status
-from newtonia.core.entity import Entity
+from newtonia.core.entity import GONE, Entity
 from newtonia.core.history import History, read_history
 from newtonia.core.jit import Ints, Table
 from newtonia.core.settings_watch import fields_of, set_fields
@@ -136,7 +136,7 @@ class Bookmark:
         for system, fields in settings:
             set_fields(system, fields)
         for entity in world._store.entities.values():
-            entity._layout = Entity.DEAD
+            entity._layout = GONE
         world.rng.bit_generator.state = contents.rng.bit_generator.state
         contents.rng = world.rng
         put_together(world, contents)

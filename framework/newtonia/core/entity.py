@@ -12,14 +12,15 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+GONE = -1  # the layout of a destroyed entity, which no columns ever have
+
 
 class Entity:
     """A thing in a world. `entity[Position]` is its live component. Made by `World.spawn`."""
 
     __slots__ = ("__weakref__", "_id", "_layout", "_row", "_world")
-    DEAD = -1
 
-    def __init__(self, world: "World", key: int, row: int = 0, layout: int = DEAD) -> None:
+    def __init__(self, world: "World", key: int, row: int = 0, layout: int = GONE) -> None:
         self._world = world
         self._id = key
         self._row = row  # holds only while the columns' layout is this one
@@ -27,7 +28,7 @@ class Entity:
 
     @property
     def alive(self) -> bool:
-        return self._layout != Entity.DEAD
+        return self._layout != GONE
 
     def destroy(self) -> None:
         """Remove this entity and the links to it. Doing so twice is harmless."""

@@ -66,21 +66,6 @@ def is_spinning(state: State, i: int) -> bool:
     return len(state.spins) > 0 and bool(state.spins[i])
 
 
-@kernel(inline=True)
-def point_velocity(state: State, i: int, arm: Vec) -> Vec:
-    """The velocity of the point of body i that lies `arm` from its centre."""
-    if is_spinning(state, i):
-        return row(state.velocity, i) + cross(row(state.angular_velocity, i), arm)
-    return row(state.velocity, i)
-
-
-@kernel
-def apply_force(state: State, i: int, force: Vec, arm: Vec) -> None:
-    add_to(state.acceleration, i, force * state.inverse_mass[i])
-    if is_spinning(state, i):
-        add_to(state.torque, i, cross(arm, force))
-
-
 @kernel
 def apply_impulse(state: State, i: int, impulse: Vec, arm: Vec) -> None:
     add_to(state.velocity, i, impulse * state.inverse_mass[i])

@@ -9,7 +9,7 @@ import numpy as np
 from newtonia.core.columns import Columns
 from newtonia.core.component import ROLES, Component, detached, live_view, spec_of
 from newtonia.core.context import EsperContext
-from newtonia.core.entity import Entity
+from newtonia.core.entity import GONE, Entity
 from newtonia.core.errors import NotFound, SceneError
 from newtonia.core.jit import Flags, Floats, Table
 from newtonia.core.tolerances import MOST_ENTITIES
@@ -194,7 +194,7 @@ class Store:
                 self.unlink(entity, stored)
             esper.delete_entity(entity._id, immediate=True)
         del self.entities[entity._id]
-        entity._layout = Entity.DEAD
+        entity._layout = GONE
 
 
 def missing(entity: Entity, kind: type) -> NotFound:
