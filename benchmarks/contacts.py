@@ -12,6 +12,7 @@ import math
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,12 @@ def run_peer(peer, python, scene):
     return json.loads(done.stdout.splitlines()[-1])
 
 
+def best_of(*sides, rounds=3):
+    """Each side's quickest result. They take turns, so that they meet the same machine."""
+    results = [[side() for side in sides] for _ in range(rounds)]
+    return [min(runs, key=lambda run: run["seconds"]) for runs in zip(*results, strict=True)]
+
+
 def describe(scene, result):
     """The time for each simulated second, the overlaps as a share of a diameter, and the energy."""
     places = np.array(result["places"])
@@ -102,16 +109,16 @@ def main():
     report = Report("Contacts: processor time for each simulated second")
     for make, target in ((pile, 3), (gas, 2)):
         scene, work = make(options.discs), f"{make.__name__} of {options.discs:,}"
-        ours = run_ours(scene)
-        for peer, python, least in (
-            ("pymunk", options.pymunk_python, target),
-            ("box2d", sys.executable, None),
-        ):
-            theirs = run_peer(peer, python, scene)
+        small = make(options.discs // 10)
+        ours, fewer, pymunk, box2d = best_of(
+            partial(run_ours, scene),
+            partial(run_ours, small),
+            partial(run_peer, "pymunk", options.pymunk_python, scene),
+            partial(run_peer, "box2d", sys.executable, scene),
+        )
+        for theirs, least in ((pymunk, target), (box2d, None)):
             ratio = theirs["seconds"] / ours["seconds"]
             report.add(work, describe(scene, ours), describe(scene, theirs), ratio, at_least=least)
-        small = make(options.discs // 10)
-        fewer = run_ours(small)
         ratio = ours["seconds"] / fewer["seconds"] * 10 * len(small["places"]) / options.discs
         work = f"{make.__name__}: ten times the discs"
         report.add(work, describe(scene, ours), describe(small, fewer), ratio, at_most=15)

@@ -29,6 +29,7 @@ def build(planets: int = 8, seed: int = 4) -> World:
         planet = world.spawn(
             Position(distance * math.cos(angle), distance * math.sin(angle)),
             Velocity(speed * math.cos(heading), speed * math.sin(heading)),
+            Mass(1e-6),
             Radius(0.035),
             Trail(4),
         )

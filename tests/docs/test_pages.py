@@ -27,6 +27,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda p: p.relative_to(R
 
 
 @each_page
+@pytest.mark.filterwarnings("ignore:A snapshot holds no functions")  # as a demo's sliders are
 def test_every_block_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("NEWTONIA_NO_WINDOW", "1")
