@@ -157,9 +157,9 @@ def search_level(near: Neighbours, count: int, level: int, layers: int) -> None:
                     pairs = more_pairs(near, found, stop - start)
                 for lap in range(start, stop):
                     # Every pair is written, and only a true one kept: there is no branch to guess.
-                    m = lap if lap < count else lap - count
+                    m, last = np.uint64(lap if lap < count else lap - count), np.uint64(found)
                     apart, reach = row(centre, m) - here, radius[m] + radius[k]
-                    pairs[found, 0], pairs[found, 1] = min(own, item[m]), max(own, item[m])
+                    pairs[last, 0], pairs[last, 1] = min(own, item[m]), max(own, item[m])
                     touch = (dot(apart, apart) <= reach * reach) & (reach > 0.0)
                     found += int(touch & (item_level[m] == level))
     near.count = found

@@ -4,6 +4,7 @@ import math
 
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.state import State
+from newtonia.core.vectors import row
 from newtonia.systems.contacts.tolerances import (
     LOWEST_BOUNCE,
     LOWEST_ELASTIC_BOUNCE,
@@ -52,6 +53,26 @@ def is_outline(bodies: Bodies, i: int) -> bool:
 def extent(v: Vec) -> float:
     """Roughly the length, with no root to take."""
     return abs(v.x) + abs(v.y) + abs(v.z)
+
+
+@kernel
+def room_of(bodies: Bodies) -> tuple[Vec, Vec]:
+    """The least and the greatest corner of the space between the walls."""
+    left = bottom = back = -math.inf
+    right = top = front = math.inf
+    for wall in range(len(bodies.wall_offset)):
+        n, offset = row(bodies.wall_normal, wall), bodies.wall_offset[wall]
+        left, right = offset if n.x > 0 else left, -offset if n.x < 0 else right
+        bottom, top = offset if n.y > 0 else bottom, -offset if n.y < 0 else top
+        back, front = offset if n.z > 0 else back, -offset if n.z < 0 else front
+    return Vec(left, bottom, back), Vec(right, top, front)
+
+
+@kernel(inline=True)
+def clearance(room: tuple[Vec, Vec], place: Vec) -> float:
+    """The distance to the nearest wall, which spares most of a crowd a look at each."""
+    low, high = place - room[0], room[1] - place
+    return min(min(min(low.x, high.x), min(low.y, high.y)), min(low.z, high.z))
 
 
 @kernel(inline=True)

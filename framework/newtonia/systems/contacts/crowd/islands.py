@@ -6,7 +6,7 @@ crowd's solver. The others are left to the queue of impacts, so a gas above a pi
 
 from newtonia.core.jit import Ints, kernel
 from newtonia.core.state import State
-from newtonia.core.vectors import dot, put, row
+from newtonia.core.vectors import dot, row
 from newtonia.systems.contacts.bodies import extent, is_outline, restitution
 from newtonia.systems.contacts.flights.paths import far_apart, separation
 from newtonia.systems.contacts.flights.queue import Queue
@@ -34,9 +34,7 @@ def find_islands(queue: Queue, state: State, span: float) -> None:
     near, bodies, island, packed = queue.near, queue.near.bodies, queue.island, queue.packed
     paths = queue.paths
     for i in range(len(state.position)):
-        island[i], packed[i], paths.since[i] = i, False, 0.0
-        put(paths.position, i, row(queue.start.position, i))
-        put(paths.velocity, i, row(queue.start.velocity, i))
+        island[i], packed[i] = i, False
     for k in range(near.count):
         if bodies.mobile[near.pairs[k, 1]]:
             a, b = root_of(island, near.pairs[k, 0]), root_of(island, near.pairs[k, 1])

@@ -4,7 +4,7 @@ from newtonia.core.jit import Hook, Record, Vec, call, kernel
 from newtonia.core.rigid import to_body
 from newtonia.core.state import State
 from newtonia.core.vectors import add_to, dot, row
-from newtonia.systems.contacts.bodies import Bodies, gap_tolerance, is_outline
+from newtonia.systems.contacts.bodies import Bodies, clearance, gap_tolerance, is_outline, room_of
 
 
 class Room(Record):
@@ -34,7 +34,10 @@ def way_back_in(bodies: Bodies, state: State, i: int) -> Vec:
 def confine(room: Room, state: State, _: float) -> None:
     """Move in whatever was put outside. The energy that this takes counts as supplied."""
     before, moved = 0.0, False
+    corners, x, bound = room_of(room.bodies), state.position, room.bodies.bound
     for i in room.bodies.movers:
+        if clearance(corners, row(x, i)) >= bound[i]:
+            continue
         move = way_back_in(room.bodies, state, i)
         if dot(move, move) > 0.0:
             if not moved:

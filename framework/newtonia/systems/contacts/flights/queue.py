@@ -11,7 +11,7 @@ import math
 from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Flags, Hook, Ints, Record, call, check_interrupt, kernel
 from newtonia.core.state import State, report_impact
-from newtonia.core.vectors import add_to, norm, put, row
+from newtonia.core.vectors import add_to, clear, copy_into, norm, put, row
 from newtonia.systems.contacts.bodies import restitution
 from newtonia.systems.contacts.flights.calendar import Calendar, open_calendar, schedule
 from newtonia.systems.contacts.flights.grip import Grip
@@ -47,13 +47,20 @@ class Queue(Record):
 
 
 @kernel
+def start_paths(queue: Queue) -> None:
+    """Put every path back at the slice's start. Call this before `play`."""
+    paths, impacts, rattles, losses = queue.paths, queue.impacts, queue.rattles, queue.losses
+    copy_into(paths.position, queue.start.position)
+    copy_into(paths.velocity, queue.start.velocity)
+    clear(paths.since)
+    for i in range(len(queue.start.position)):
+        impacts[i] = rattles[i] = losses[i] = 0
+
+
+@kernel
 def play(queue: Queue, state: State, span: float) -> int:
     """Correct the free flight that the state has just made from `start`, unless that fails."""
     near, paths = queue.near, queue.paths
-    for i in range(len(state.position)):
-        put(paths.position, i, row(queue.start.position, i))
-        put(paths.velocity, i, row(queue.start.velocity, i))
-        paths.since[i], queue.impacts[i], queue.rattles[i], queue.losses[i] = 0.0, 0, 0, 0
     queue.lost, state.impact_count = 0.0, queue.start.impact_count
     outcome = run_calendar(queue, state, span) if near.count else DONE
     call(queue.settle_spins, state, 1.0 if outcome == DONE else 0.0)

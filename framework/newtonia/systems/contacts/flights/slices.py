@@ -7,8 +7,8 @@ mean acceleration, which in a uniform field is exact.
 from newtonia.core.checkpoint import remember, rewind
 from newtonia.core.jit import Hook, Record, call, check_interrupt, kernel
 from newtonia.core.state import State, accelerate
-from newtonia.core.vectors import put, row
-from newtonia.systems.contacts.flights.queue import DONE, JAMMED, STRAYED, Queue, play
+from newtonia.core.vectors import copy_into, put, row
+from newtonia.systems.contacts.flights.queue import DONE, JAMMED, STRAYED, Queue, play, start_paths
 from newtonia.systems.contacts.geometry.candidates import any_strayed, begin, gather
 
 
@@ -50,8 +50,7 @@ def advance(slices: Slices, state: State, h: float) -> float:
 def take_slice(slices: Slices, state: State, span: float) -> int:
     queue, start, acceleration = slices.queue, slices.queue.start, slices.queue.paths.acceleration
     remember(start, state)
-    for i in queue.near.bodies.movers:
-        put(acceleration, i, row(state.acceleration, i))
+    copy_into(acceleration, state.acceleration)
     call(slices.flight, state, span)
     if any_strayed(queue.near, state, start.position, span):
         return STRAYED
@@ -60,11 +59,13 @@ def take_slice(slices: Slices, state: State, span: float) -> int:
         for i in queue.near.bodies.movers:
             put(acceleration, i, (row(state.velocity, i) - row(start.velocity, i)) / span)
 
+    start_paths(queue)
     if not queue.strict:
         call(slices.find_islands, state, span)
     outcome = play(queue, state, span)
     if queue.strict:
         return outcome
     while outcome == JAMMED:  # some more islands are now marked as packed
+        start_paths(queue)
         outcome = play(queue, state, span)
     return DONE if outcome == DONE and call(slices.settle, state, span) else STRAYED

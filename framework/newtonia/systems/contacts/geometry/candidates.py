@@ -6,11 +6,11 @@ candidates. If one does stray further, the slice is done again with more leeway 
 
 import math
 
-from newtonia.core.jit import Floats, Hook, Ints, Record, Vectors, call, kernel, reserve
+from newtonia.core.jit import Floats, Hook, Ints, Record, Vec, Vectors, call, kernel, reserve
 from newtonia.core.neighbours import Pairs
 from newtonia.core.state import State
 from newtonia.core.vectors import dot, norm, row
-from newtonia.systems.contacts.bodies import Bodies, extent
+from newtonia.systems.contacts.bodies import Bodies, clearance, extent, room_of
 from newtonia.systems.contacts.tolerances import LEAST_LEEWAY, PACE, SPEED_NOISE
 
 
@@ -49,6 +49,15 @@ def add_pair(near: Candidates, a: int, b: int) -> None:
 
 
 @kernel
+def add_walls(near: Candidates, i: int, here: Vec) -> None:
+    bodies = near.bodies
+    for wall in range(-len(bodies.wall_offset), 0):
+        height = dot(row(bodies.wall_normal, wall), here) - bodies.wall_offset[wall]
+        if height <= bodies.bound[i] + near.leeway[i]:
+            add_pair(near, i, wall)
+
+
+@kernel
 def gather(near: Candidates, state: State, left: float) -> float:
     """List the candidates for as much of the time left as is cheap, and say how long that is.
 
@@ -70,12 +79,11 @@ def gather(near: Candidates, state: State, left: float) -> float:
     near.cut_short = longest < left
     span = left / math.ceil(left / longest) if near.cut_short else left
     near.count = 0
+    room, pace, size, bound = room_of(bodies), near.pace, bodies.size, bodies.bound
     for i in bodies.movers:
-        leeway[i] = span * max(near.pace, 1.25 * leeway[i]) + LEAST_LEEWAY * bodies.size[i]
-        for wall in range(-len(bodies.wall_offset), 0):
-            height = dot(row(bodies.wall_normal, wall), row(x, i)) - bodies.wall_offset[wall]
-            if height <= bodies.bound[i] + leeway[i]:
-                add_pair(near, i, wall)
+        leeway[i] = span * max(pace, 1.25 * leeway[i]) + LEAST_LEEWAY * size[i]
+        if clearance(room, row(x, i)) <= bound[i] + leeway[i]:
+            add_walls(near, i, row(x, i))
     call(near.pair_up, state, span)
     return span
 
