@@ -15,7 +15,7 @@ on each coarser one. Cells are hashed into one table, so empty space costs nothi
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,7 @@ Pairs = Annotated[NDArray[np.int64], Shape("int64", (None, 2))]
 LEVELS = 64  # the last holds whatever is 2⁶³ times smaller than the largest sphere, and points
 FARTHEST_CELL = 2.0**40  # cells beyond are merged, which keeps their numbers exact
 CELL_SLACK = 1.001  # so that rounding cannot put two touching spheres two cells apart
+USUAL_RUN = 3  # shorter runs are padded to this, so that the processor can guess where a loop ends
 MOST_PAIRS = 50_000_000  # 800 MB; more mean that everything overlaps, which is a slip
 TOO_MANY_PAIRS = (
     "More than 50 million pairs of bodies are within reach of each other. "
@@ -153,15 +154,17 @@ def search_level(near: Neighbours, count: int, level: int, layers: int) -> None:
                 start, stop = first[run], first[run + 3]
                 if alike and dy == 0 and dz == 0:
                     start, stop = k + 1, first[home + 2]
-                if found + stop - start > len(pairs):
-                    pairs = more_pairs(near, found, stop - start)
-                for lap in range(start, stop):
+                length = max(stop - start, USUAL_RUN)
+                if found + length > len(pairs):
+                    pairs = more_pairs(near, found, length)
+                for lap in range(start, start + length):
                     # Every pair is written, and only a true one kept: there is no branch to guess.
-                    m, last = np.uint64(lap if lap < count else lap - count), np.uint64(found)
+                    m: Any = np.uint64(min(lap if lap < count else lap - count, count - 1))
+                    last = np.uint64(found)
                     apart, reach = row(centre, m) - here, radius[m] + radius[k]
                     pairs[last, 0], pairs[last, 1] = min(own, item[m]), max(own, item[m])
                     touch = (dot(apart, apart) <= reach * reach) & (reach > 0.0)
-                    found += int(touch & (item_level[m] == level))
+                    found += int(touch & (item_level[m] == level) & (lap < stop))
     near.count = found
 
 

@@ -61,11 +61,12 @@ def take_slice(slices: Slices, state: State, span: float) -> int:
 
     start_paths(queue)
     if not queue.strict:
-        call(slices.find_islands, state, span)
+        call(slices.find_islands, state, 0.0)
     outcome = play(queue, state, span)
     if queue.strict:
         return outcome
     while outcome == JAMMED:  # some more islands are now marked as packed
+        call(slices.find_islands, state, 1.0)
         start_paths(queue)
         outcome = play(queue, state, span)
     return DONE if outcome == DONE and call(slices.settle, state, span) else STRAYED
