@@ -10,6 +10,7 @@ from typing import Any, TypeVar, overload
 
 import numba
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.sigutils import normalize_signature
 
 from newtonia.core.jit.parts import Kernel
 
@@ -56,8 +57,10 @@ class DiskCache(NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         found = self.files.load_overload(signature, context)
-        if found is None:
+        # Two processes that compile at once can file different signatures under one name.
+        if found is None or found.signature.args != normalize_signature(signature)[0]:
             announce_compiling()
+            return None
         return found
 
     def save_overload(self, signature: Any, result: Any) -> None:
