@@ -10,6 +10,7 @@ from newtonia import (
     Box,
     Collision,
     Fixed,
+    Force,
     Friction,
     Gravity,
     Inertia,
@@ -22,6 +23,7 @@ from newtonia import (
     Velocity,
     WallBounce,
     World,
+    angular_momentum,
     energy,
     momentum,
 )
@@ -98,7 +100,7 @@ def test_a_pyramid_of_210_boxes_stands(u):
     places = u * np.array([(k + row / 2, row + 0.5) for row in range(20) for k in range(20 - row)])
     box = {Velocity: (0, 0), Mass: 1, Box: Box(u, u), Inertia: Inertia.box(1, u, u)}
     world.spawn_many({Position: places, **box})
-    world.run(60 if u == 1 else 5)
+    world.run(60)
     assert np.abs(world.array(Position)[:, :2] - places).max() < 0.02 * u
     assert np.abs(world.array(Velocity)).max() < 1e-4 * u
 
@@ -151,6 +153,52 @@ def test_a_rubble_pile_holds_together_under_its_own_gravity():
     assert deepest_overlap(world, 0.5) < 0.01
     assert abs(energy(world).error) < 1e-3 * energy(world).dissipated
     assert np.abs(momentum(world)).max() < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("sides", "shape", "friction"),
+    [
+        ((13, 13), Radius(0.5), 0),
+        ((13, 13), Radius(0.5), 0.5),
+        ((7, 7, 7), Radius(0.5), 0.5),
+        ((10, 10), Box(1, 1), 0.5),
+    ],
+)
+def test_a_spinning_rubble_pile_keeps_its_spin(sides, shape, friction):
+    systems = Collision(restitution=0), Friction(friction), RigidRotation(), Integrator()
+    world = World(Gravity(G=1), *systems)
+    places = 1.1 * (grid(*sides) - sides[0] / 2)
+    places += world.rng.uniform(-0.04, 0.04, places.shape)
+    speeds = 0.3 * places[:, 1::-1] * (-1, 1)
+    grain = {Mass: 1, type(shape): shape, Inertia: Inertia.sphere(1, 0.5)}
+    world.spawn_many({Position: places, Velocity: speeds, **grain})
+    spin, drift = angular_momentum(world)[2], momentum(world)
+    world.run(6)
+    assert angular_momentum(world)[2] == pytest.approx(spin, rel=1e-4)
+    assert momentum(world) == pytest.approx(drift, abs=1e-9)
+
+
+def test_a_rubble_pile_keeps_to_its_orbit():
+    world = World(Gravity(G=1), Collision(restitution=0), Friction(0.5), RigidRotation())
+    world.add(Integrator())
+    world.spawn(Position(0, 0), Mass(1e5), Fixed())
+    grain = {Mass: 1, Radius: 0.5, Inertia: Inertia.sphere(1, 0.5)}
+    places = 1.02 * (grid(18, 18) - 9) + (300, 0)
+    world.spawn_many({Position: places, Velocity: (0, math.sqrt(1e5 / 300)), **grain})
+    start = angular_momentum(world)[2]
+    world.run(6)
+    assert angular_momentum(world)[2] == pytest.approx(start, rel=1e-8)
+
+
+def test_a_clump_falls_as_one_body_would():
+    class Squeeze(Force):
+        def force(self, bodies, time):
+            return -5 * (bodies.position - bodies.position.mean(axis=0))
+
+    world = World(Gravity(field=(0, -G)), Squeeze(), Collision(restitution=0), Integrator())
+    world.spawn_many({Position: grid(18, 18), Velocity: (0, 0), Mass: 1, Radius: 0.5})
+    world.run(2)
+    assert world.array(Position)[:, 1].mean() == pytest.approx(9 - G * 2**2 / 2, abs=1e-6)
 
 
 def test_a_boulder_among_dust_and_a_far_off_body_are_handled_alike():

@@ -136,7 +136,7 @@ def test_a_gas_keeps_its_energy_and_stays_in_its_box(u, gravity, dimensions):
     headings /= np.linalg.norm(headings, axis=1, keepdims=True)
     world.spawn_many({Position: places * u, Velocity: 10 * u * headings, Mass: 1, Radius: 0.2 * u})
     start = energy(world).total
-    world.run(60 if u == 1 else 5)
+    world.run(60)
     assert energy(world).total == pytest.approx(start, rel=1e-9)
     assert np.abs(world.array(Position)[:, :dimensions] / u - 7.5).max() <= 7.3 + 1e-9
     assert dimensions == 3 or not world.array(Position)[:, 2].any()
@@ -213,16 +213,16 @@ def test_an_impact_says_who_when_where_and_how_hard():
     assert [i.time for i in impacts] == pytest.approx([fall, 2 * fall])
 
 
-def test_two_handlers_may_destroy_the_same_body():
+def test_two_handlers_may_destroy_the_same_body(u):
     world = World(Collision(), Integrator())
     balls = [
-        world.spawn(Position(x, 0), Velocity(-x, 0), Mass(1), Radius(0.25)) for x in (-1, 0, 1)
+        world.spawn(Position(x, 0), Velocity(-x, 0), Mass(1), Radius(u / 4)) for x in (-u, 0, u)
     ]
     for _ in range(2):
         world.on(Impact, lambda impact: balls[1].destroy())
     world.run(1)
     assert not balls[1].alive
-    assert (balls[0][Velocity].x, balls[2][Velocity].x) == pytest.approx((-1, 1))
+    assert (balls[0][Velocity].x, balls[2][Velocity].x) == pytest.approx((-u, u))
 
 
 def test_materials_and_walls_set_the_restitution():

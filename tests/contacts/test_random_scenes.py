@@ -79,7 +79,7 @@ def outermost(world):
     return max(reach)
 
 
-def check_open_scene(seed, side, spin_error):
+def check_open_scene(seed, side):
     world, u = random_scene(seed, side, boxed=False)
     start, linear, angular = energy(world).total, momentum(world), angular_momentum(world)
     typical, last = math.sqrt(start * world.array(Mass).sum()), start
@@ -91,7 +91,7 @@ def check_open_scene(seed, side, spin_error):
     assert now.dissipated > 0 or world.system(Collision).restitution == 1
     assert abs(now.error) < 1e-9 * start
     assert momentum(world) == pytest.approx(linear, abs=1e-9 * typical)
-    assert angular_momentum(world) == pytest.approx(angular, abs=spin_error * typical * u * side)
+    assert angular_momentum(world) == pytest.approx(angular, abs=1e-9 * typical * u * side)
 
 
 def check_boxed_scene(seed, side, gain):
@@ -110,12 +110,12 @@ def check_boxed_scene(seed, side, gain):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_a_few_bodies_in_the_open_keep_their_momenta_and_gain_no_energy(seed):
-    check_open_scene(seed, 3, 1e-9)
+    check_open_scene(seed, 3)
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_crowd_in_the_open_keeps_its_momenta_and_gains_no_energy(seed):
-    check_open_scene(seed, 18, 1e-3)
+    check_open_scene(seed, 18)
 
 
 @pytest.mark.parametrize("seed", range(16))

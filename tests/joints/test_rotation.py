@@ -53,6 +53,14 @@ def test_a_block_flips_at_the_times_that_jacobis_functions_give():
     assert block[Orientation].quaternion == pytest.approx(expected, abs=1e-8)
 
 
+@pytest.mark.parametrize("angle", [1e-9, 0.03, 0.033, 3])
+def test_a_steady_spin_turns_through_the_right_angle_however_small(angle):
+    world, block = spinning(Inertia(1), (0, 0, angle), dt=1)
+    world.step()
+    expected = [math.cos(angle / 2), 0, 0, math.sin(angle / 2)]
+    assert block[Orientation].quaternion == pytest.approx(expected, rel=1e-15, abs=0)
+
+
 def test_energy_and_angular_momentum_last_ten_thousand_seconds():
     world, block = spinning(Inertia(1, 2, 3), (0.01, 2, 0))
     world.run(10_000)

@@ -7,7 +7,7 @@ import math
 
 from newtonia.core.jit import Quaternions, Vec, kernel
 from newtonia.core.state import State
-from newtonia.core.vectors import add_to, cross, dot, norm, put, row, transform
+from newtonia.core.vectors import add_to, cross, dot, put, row, transform
 
 
 @kernel(inline=True)
@@ -31,13 +31,23 @@ def set_orientation(q: Quaternions, i: int, w: float, u: Vec) -> None:
     q[i, 0], q[i, 1], q[i, 2], q[i, 3] = w / size, u.x / size, u.y / size, u.z / size
 
 
+@kernel(inline=True)
+def half_turn(square: float) -> tuple[float, float]:
+    """cos(θ/2) and sin(θ/2)/θ, given θ². Most turns are so small that a short series is exact."""
+    if square < 1e-3:
+        cosine = 1.0 - square * (1 / 8 - square * (1 / 384 - square * (1 / 46080)))
+        return cosine, 0.5 - square * (1 / 48 - square * (1 / 3840 - square * (1 / 645120)))
+    angle = math.sqrt(square)
+    return math.cos(angle / 2), math.sin(angle / 2) / angle
+
+
 @kernel
 def turn(q: Quaternions, i: int, rotation: Vec) -> None:
     """Turn body i about a world axis, by the angle that is the length of `rotation`."""
-    angle = norm(rotation)
-    if angle > 0.0:
-        c, s = math.cos(angle / 2), rotation * (math.sin(angle / 2) / angle)
-        w, u = q[i, 0], Vec(q[i, 1], q[i, 2], q[i, 3])
+    square = dot(rotation, rotation)
+    if square > 0.0:
+        c, sine = half_turn(square)
+        s, w, u = sine * rotation, q[i, 0], Vec(q[i, 1], q[i, 2], q[i, 3])
         set_orientation(q, i, c * w - dot(s, u), c * u + w * s + cross(s, u))
 
 

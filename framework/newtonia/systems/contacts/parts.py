@@ -138,6 +138,7 @@ class Parts:
             paths=paths,
             calendar=Calendar(head=np.zeros(count, np.int64)),
             start=Checkpoint.sized_for(plan.state),
+            growth=np.zeros((count, 3)),
             grip=rubbing,
             packed=np.zeros(count, np.bool_),
             **zeros("island impacts rattles losses", count, np.int64),

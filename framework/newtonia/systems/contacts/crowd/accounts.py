@@ -5,8 +5,9 @@ from newtonia.core.jit import Flags, Hook, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.state import State
 from newtonia.core.vectors import add_to, dot, put, row
 from newtonia.systems.contacts.bodies import restitution, time_to_close
+from newtonia.systems.contacts.crowd.afloat import Totals
 from newtonia.systems.contacts.crowd.contacts import Listing
-from newtonia.systems.contacts.crowd.sweeps import apply, rates_at
+from newtonia.systems.contacts.crowd.sweeps import Motion, apply, rates_at
 from newtonia.systems.contacts.tolerances import REBOUND_PASSES
 
 
@@ -15,6 +16,7 @@ class Pile(Record):
     proposed: Checkpoint  # where the integrator would have the bodies
     stiffness: float
     fineness: int  # how many times the usual sub-steps it takes
+    uniform: bool  # every force is constant
     size: float  # a typical body's
     rejoin: Hook  # puts jointed bodies back on their joints, and gives the energy that this added
 
@@ -22,9 +24,8 @@ class Pile(Record):
     count: int = 0
     pressed: Flags  # for each row: some contact pushed it
     twist: Vectors  # its angular acceleration
-    # Its velocity and spin before the contacts' impulses, and then the change that they made:
-    kick: Vectors
-    spin_kick: Vectors
+    free: Motion  # its velocity and spin before the contacts' latest impulses
+    totals: Totals
 
 
 @kernel(inline=True)
@@ -69,12 +70,12 @@ def find_struck(listing: Listing) -> bool:
 def rebound(pile: Pile, state: State, lost: float) -> float:
     """Send struck bodies off again, with no more energy than was lost. Gives what they got."""
     listing, motion, notes = pile.listing, pile.listing.motion, pile.listing.notes
-    struck, rows = listing.survey.features.struck, pile.rows[: pile.count]
+    struck, rows, before = listing.survey.features.struck, pile.rows[: pile.count], pile.free
     if not find_struck(listing):
         return 0.0
     for i in rows:
-        put(pile.kick, i, row(motion.velocity, i))
-        put(pile.spin_kick, i, row(motion.spin, i))
+        put(before.velocity, i, row(motion.velocity, i))
+        put(before.spin, i, row(motion.spin, i))
     for _ in range(REBOUND_PASSES):
         for k in range(listing.contacts.count):
             if notes.approach[k] > 0.0:
@@ -86,12 +87,13 @@ def rebound(pile: Pile, state: State, lost: float) -> float:
 
     linear = square = 0.0  # a share s of these kicks adds the energy s · linear + ½ s² · square
     for i in rows:
-        (mass, inertia), v, w = masses_of(pile, state, i), row(pile.kick, i), row(pile.spin_kick, i)
+        mass, inertia = masses_of(pile, state, i)
+        v, w = row(before.velocity, i), row(before.spin, i)
         dv, dw = row(motion.velocity, i) - v, row(motion.spin, i) - w
         linear += mass * dot(v, dv) + inertia * dot(w, dw)
         square += mass * dot(dv, dv) + inertia * dot(dw, dw)
     share = min(1.0, time_to_close(max(lost, 0.0), -linear, -square))
     for i in rows:
-        add_to(motion.velocity, i, (share - 1.0) * (row(motion.velocity, i) - row(pile.kick, i)))
-        add_to(motion.spin, i, (share - 1.0) * (row(motion.spin, i) - row(pile.spin_kick, i)))
+        for now, then in ((motion.velocity, before.velocity), (motion.spin, before.spin)):
+            add_to(now, i, (share - 1.0) * (row(now, i) - row(then, i)))
     return share * (linear + 0.5 * share * square)

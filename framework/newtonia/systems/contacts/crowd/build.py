@@ -8,6 +8,7 @@ import numpy as np
 from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Floats, Hook
 from newtonia.systems.contacts.crowd.accounts import Pile
+from newtonia.systems.contacts.crowd.afloat import Totals
 from newtonia.systems.contacts.crowd.contacts import COLOURS, Listing
 from newtonia.systems.contacts.crowd.memory import FIRST, NORMAL, PRESS, RUB, SECOND
 from newtonia.systems.contacts.crowd.pile import settle
@@ -28,11 +29,11 @@ def build_pile(parts: "Parts") -> Hook:
     plan, state = parts.plan, parts.plan.state
     count = len(state.ids)
     turning = state.inverse_inertia[:, 2, 2] if len(state.spins) else np.zeros(count)
-    motion = Motion(
-        inverse_mass=np.append(parts.bodies.inverse_mass[:count], 0.0),
-        inverse_inertia=np.append(turning * parts.bodies.mobile[:count], 0.0),
-        **zeros("velocity spin moved turned", (count + 1, 3)),
-    )
+    masses = {
+        "inverse_mass": np.append(parts.bodies.inverse_mass[:count], 0.0),
+        "inverse_inertia": np.append(turning * parts.bodies.mobile[:count], 0.0),
+    }
+    motion = Motion(**masses, **zeros("velocity spin moved turned", (count + 1, 3)))
     listing = Listing(
         queue=parts.queue,
         survey=parts.survey(),
@@ -47,11 +48,18 @@ def build_pile(parts: "Parts") -> Hook:
         proposed=Checkpoint.sized_for(state),
         stiffness=OUTLINE_STIFFNESS if parts.outlines_move else BALL_STIFFNESS,
         fineness=max(2 if parts.outlines_move else 1, affordable),
+        uniform=parts.uniform,
         size=parts.typical_size,
         rejoin=parts.rejoin,
         rows=np.zeros(count, np.int64),
         pressed=np.zeros(count + 1, np.bool_),
-        **zeros("twist kick spin_kick", (count + 1, 3)),
+        twist=np.zeros((count + 1, 3)),
+        free=Motion(**masses, **zeros("velocity spin", (count + 1, 3))),
+        totals=Totals(
+            grounded=np.zeros(count, np.bool_),
+            mass=np.zeros(count),
+            **zeros("force growth", (count, 3)),
+        ),
     )
     return plan.bind(settle, pile)
 

@@ -77,9 +77,10 @@ def find_features(listing: Listing, state: State, span: float) -> float:
         if bodies.mobile[b]:
             apart = row(x, a) - row(x, b)
             distance = norm(apart)
-            speed = norm(row(v, a)) + norm(row(v, b)) + spin * bounds
             if bodies.radius[a] and bodies.radius[b] and distance > 0.0:
                 speed = (abs(dot(row(v, a), apart)) + abs(dot(row(v, b), apart))) / distance
+            else:
+                speed = norm(row(v, a)) + norm(row(v, b)) + spin * bounds
             reach = speed * span + NEAR * min(bodies.size[a], bodies.size[b])
             if distance - bounds > reach:
                 continue
@@ -155,28 +156,43 @@ def set_geometry(listing: Listing, state: State, k: int, a: int, b: int, c: Cont
 
 
 @kernel
-def make_contacts(listing: Listing, state: State, h: float, usual: float) -> None:
-    """Each starts with its remembered force. `usual` is the length of a whole step's sub-step."""
-    contacts, notes, memory = listing.contacts, listing.notes, listing.memory
+def make_contacts(listing: Listing, state: State, usual: float) -> None:
+    """`usual` is the length of a whole step's sub-step."""
+    contacts, notes = listing.contacts, listing.notes
     bodies, count = listing.queue.near.bodies, listing.survey.features.count
     reserve(contacts, "rows", count)
     reserve(contacts, "rolling", count)
     reserve(contacts, "roll", count)
     reserve(notes, "contact", count)
     put_in_order(listing)
-    index(memory, len(state.position))
     for k in range(count):
-        a, b, key = identify(listing, state, k)
-        c, old = contacts.rows[notes.contact[k]], recall(memory, key)
+        a, b, _ = identify(listing, state, k)
+        c = contacts.rows[notes.contact[k]]
         set_geometry(listing, state, k, a, b, c)
         contacts.flat &= c.nz == 0.0
         c.most_push = MOST_PUSH / usual * (min(bodies.size[a], bodies.size[b]) or bodies.size[b])
-        opening, slip = rates_at(listing.motion, c)
-        resting = resting_rate(listing.queue, state, a, b)
-        kinetic, static = friction(bodies, a, b)
-        c.friction = static if extent(slip) <= STICKING * resting else kinetic
-        notes.approach[k] = -opening if -opening > resting else 0.0
 
+
+@kernel(inline=True)
+def classify(listing: Listing, state: State, k: int, a: int, b: int, c: Contact) -> None:
+    """Is it an impact or at rest, and does it stick or slip?"""
+    opening, slip = rates_at(listing.motion, c)
+    resting = resting_rate(listing.queue, state, a, b)
+    kinetic, static = friction(listing.queue.near.bodies, a, b)
+    c.friction = static if extent(slip) <= STICKING * resting else kinetic
+    listing.notes.approach[k] = -opening if -opening > resting else 0.0
+
+
+@kernel
+def load_contacts(listing: Listing, state: State, h: float) -> None:
+    """Each starts with the impulse that its remembered force gives in a sub-step."""
+    contacts, notes, memory = listing.contacts, listing.notes, listing.memory
+    bodies = listing.queue.near.bodies
+    index(memory, len(state.position))
+    for k in range(contacts.count):
+        a, b, key = identify(listing, state, k)
+        c, old = contacts.rows[notes.contact[k]], recall(memory, key)
+        classify(listing, state, k, a, b, c)
         n, press, rub, roll = normal_of(c), 0.0, Vec(0.0, 0.0, 0.0), Vec(0.0, 0.0, 0.0)
         if old >= 0:
             press, rub = memory.forces[old, PRESS], read(memory.forces, old, RUB)

@@ -13,8 +13,11 @@ from newtonia.core.state import State
 from newtonia.core.vectors import add_to, norm, put, row
 from newtonia.systems.contacts.bodies import extent
 from newtonia.systems.contacts.crowd.accounts import Pile, rebound, work_of_contacts
+from newtonia.systems.contacts.crowd.afloat import mend_lag
+from newtonia.systems.contacts.crowd.arms import carry_contacts
 from newtonia.systems.contacts.crowd.contacts import (
     find_features,
+    load_contacts,
     make_contacts,
     memorise,
     warm_start,
@@ -87,16 +90,13 @@ def repeat_kick(now: Vectors, free: Vectors, i: int, gain: Vec, first: bool) -> 
 
 
 @kernel
-def take_substeps(pile: Pile, count: int, h: float, usual: float) -> None:
+def take_substeps(pile: Pile, state: State, count: int, h: float, usual: float) -> None:
     motion, contacts, rows = pile.listing.motion, pile.listing.contacts, pile.rows[: pile.count]
     acceleration, v, w = pile.listing.queue.paths.acceleration, motion.velocity, motion.spin
-    kick, spin_kick, twist, moved, turned = (
-        pile.kick,
-        pile.spin_kick,
-        pile.twist,
-        motion.moved,
-        motion.turned,
-    )
+    kick, spin_kick, twist = pile.free.velocity, pile.free.spin, pile.twist
+    moved, turned = motion.moved, motion.turned
+    # A heap that stands on something in a uniform field cannot go on turning, and is spared this.
+    may_turn = not pile.uniform or contacts.yielding == contacts.count
     # A spring of angular frequency ω and damping ratio ζ, stepped implicitly.
     omega = pile.stiffness / usual
     rate, spring = omega / (2.0 * DAMPING + h * omega), h * omega * (2.0 * DAMPING + h * omega)
@@ -114,6 +114,8 @@ def take_substeps(pile: Pile, count: int, h: float, usual: float) -> None:
             add_to(moved, i, h * row(v, i))
             add_to(turned, i, h * row(w, i))
         update_gaps(motion, contacts)
+        if may_turn:
+            carry_contacts(pile.listing, state, pile.free)
         if pile.listing.queue.near.bodies.rolling:
             sweep_rolling(motion, contacts)
         sweep(motion, contacts, (0, contacts.count), h, 0.0, 1.0)
@@ -121,14 +123,19 @@ def take_substeps(pile: Pile, count: int, h: float, usual: float) -> None:
             check_interrupt()
 
 
-@kernel
-def place_bodies(pile: Pile, state: State, span: float) -> bool:
-    """Move the bodies that were pushed. Gives False if one has strayed."""
-    listing, motion, contacts = pile.listing, pile.listing.motion, pile.listing.contacts
-    near, pressed = listing.queue.near, pile.pressed
+@kernel(inline=True)
+def mark_pressed(pile: Pile) -> None:
+    contacts, pressed = pile.listing.contacts, pile.pressed
     for c in contacts.rows[: contacts.count]:
         pressed[c.a] |= c.total > 0.0
         pressed[c.b] |= c.total > 0.0
+
+
+@kernel
+def place_bodies(pile: Pile, state: State, span: float) -> bool:
+    """Move the bodies that were pushed. Gives False if one has strayed."""
+    listing, motion = pile.listing, pile.listing.motion
+    near, pressed = listing.queue.near, pile.pressed
     for i in pile.rows[: pile.count]:
         if not pressed[i]:
             show(pile, state, pile.proposed, i)
@@ -190,8 +197,11 @@ def settle(pile: Pile, state: State, span: float) -> float:
         near.longest = max(0.9 * longest, SHORTEST_SLICE * state.dt)
         return 0.0
     count = max(1, math.ceil(span / usual - 1e-6))
-    make_contacts(listing, state, span / count, usual)
-    take_substeps(pile, count, span / count, usual)
+    make_contacts(listing, state, usual)
+    load_contacts(listing, state, span / count)
+    take_substeps(pile, state, count, span / count, usual)
+    mark_pressed(pile)
+    mend_lag(pile.totals, listing, pile.rows[: pile.count], pile.pressed, span / count, span)
     if not place_bodies(pile, state, span):
         return 0.0
     memorise(listing, state, span / count, usual)

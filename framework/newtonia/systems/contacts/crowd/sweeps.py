@@ -47,8 +47,8 @@ class Motion(Record):
     inverse_inertia: Floats  # one number serves a ball, or a body in the plane
     velocity: Vectors
     spin: Vectors
-    moved: Vectors
-    turned: Vectors
+    moved: Vectors = Record.blank()
+    turned: Vectors = Record.blank()
 
 
 @kernel(inline=True)
@@ -92,7 +92,7 @@ def within(v: Vec, most: float) -> Vec:
     return v * min(1.0, most / (math.sqrt(dot(v, v)) + 1e-300))
 
 
-@kernel(inline=True)
+@kernel(inline=True, fastmath={"contract"})
 def press_harder(c: Contact, opening: float, per_h: float, rate: float, softness: float) -> float:
     """Correct the normal impulse, and give the change. It has no branch to guess wrongly."""
     bias = max(c.gap, 0.0) * per_h + max(rate * min(c.gap, 0.0), -c.most_push)
@@ -124,7 +124,7 @@ def sweep(
         apply(motion, c, press, rub - before)
 
 
-@kernel
+@kernel(fastmath={"contract"})
 def sweep_in_plane(
     motion: Motion,
     contacts: Contacts,
@@ -140,11 +140,11 @@ def sweep_in_plane(
         c = rows[k]
         a, b, nx, ny = c.a, c.b, c.nx, c.ny
         ux, uy, spin_a, spin_b = v[a, 0] - v[b, 0], v[a, 1] - v[b, 1], w[a, 2], w[b, 2]
-        opening = nx * ux + ny * uy + c.lever_a * spin_a - c.lever_b * spin_b
+        opening = c.lever_a * spin_a - c.lever_b * spin_b + nx * ux + ny * uy
         press = press_harder(c, opening, per_h, rate, softness)
-        slip = nx * uy - ny * ux + c.reach_a * spin_a - c.reach_b * spin_b + c.skew * press
+        slip = nx * uy - ny * ux + c.reach_a * spin_a - c.reach_b * spin_b
         before, most = nx * c.rub_y - ny * c.rub_x, c.friction * c.press
-        rub = min(most, max(-most, before - c.tangent_mass * slip))
+        rub = min(most, max(-most, before - c.tangent_mass * (slip + c.skew * press)))
         c.rub_x, c.rub_y, rub = -ny * rub, nx * rub, rub - before
         x, y = nx * press - ny * rub, ny * press + nx * rub
         v[a, 0] += inverse_mass[a] * x

@@ -21,6 +21,7 @@ class Grip(Record):
     a: int = 0
     b: int = 0
     impulse: float = 0.0
+    overlap: float = 0.0  # left by a pile. Both arms must still end at one point
     wobbles: bool = False  # it set a body tumbling, which parabolas cannot follow
 
 
@@ -55,7 +56,7 @@ def push(grip: Grip, state: State, i: int, impulse: Vec, arm: Vec, left: float) 
 def rub(grip: Grip, state: State, left: float) -> float:
     """Apply the friction of an impact, with this time left in the slice. Gives the energy lost."""
     bodies, a, b, normal = grip.paths.bodies, grip.a, grip.b, row(grip.normal, 0)
-    arm_a, arm_b = -bodies.radius[a] * normal, bodies.radius[b] * normal
+    arm_a, arm_b = -bodies.radius[a] * normal, (bodies.radius[b] - grip.overlap) * normal
     slip = surface(grip, state, a, arm_a) - surface(grip, state, b, arm_b)
     slip -= dot(slip, normal) * normal
     speed = norm(slip)

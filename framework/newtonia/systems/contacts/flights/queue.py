@@ -9,7 +9,7 @@ crowd. Whatever parabolas cannot follow, such as a ball at rest, is left to anot
 import math
 
 from newtonia.core.checkpoint import Checkpoint
-from newtonia.core.jit import Flags, Hook, Ints, Record, call, check_interrupt, kernel
+from newtonia.core.jit import Flags, Hook, Ints, Record, Vectors, call, check_interrupt, kernel
 from newtonia.core.state import State, report_impact
 from newtonia.core.vectors import add_to, clear, copy_into, norm, put, row
 from newtonia.systems.contacts.bodies import restitution
@@ -33,6 +33,7 @@ class Queue(Record):
     paths: Paths
     calendar: Calendar
     start: Checkpoint
+    growth: Vectors  # each row's mean acceleration in this slice, less that at its start
     grip: Grip
     rub: Hook = Record.blank()
     settle_spins: Hook = Record.blank()
@@ -62,7 +63,7 @@ def play(queue: Queue, state: State, span: float) -> int:
     """Correct the free flight that the state has just made from `start`, unless that fails."""
     near, paths = queue.near, queue.paths
     queue.lost, state.impact_count = 0.0, queue.start.impact_count
-    outcome = run_calendar(queue, state, span) if near.count else DONE
+    outcome = run_calendar(queue, state, span) if any_flying(queue) else DONE
     call(queue.settle_spins, state, 1.0 if outcome == DONE else 0.0)
     if outcome == DONE:
         state.dissipated += queue.lost
@@ -73,6 +74,15 @@ def play(queue: Queue, state: State, span: float) -> int:
                 put(state.velocity, i, velocity)
                 state.fresh = False
     return outcome
+
+
+@kernel(inline=True)
+def any_flying(queue: Queue) -> bool:
+    """Whether some pair is not left to the crowd's solver."""
+    for a in queue.near.pairs[: queue.near.count, 0]:
+        if queue.strict or not queue.packed[queue.island[a]]:
+            return True
+    return False
 
 
 @kernel(inline=True)
@@ -150,7 +160,7 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
             add_to(paths.velocity, i, normal * (share * bodies.inverse_mass[i]))
             paths.since[i] = now
 
-    grip.a, grip.b, grip.impulse = a, b, impulse
+    grip.a, grip.b, grip.impulse, grip.overlap = a, b, impulse, max(0.0, -gap)
     put(grip.normal, 0, normal)
     lost = call(queue.rub, state, span - now) - 0.5 * (1.0 - bounce) * impulse * rate
     queue.lost += lost if state.mass[a] else 0.0

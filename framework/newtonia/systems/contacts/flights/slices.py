@@ -7,7 +7,7 @@ mean acceleration, which in a uniform field is exact.
 from newtonia.core.checkpoint import remember, rewind
 from newtonia.core.jit import Hook, Record, call, check_interrupt, kernel
 from newtonia.core.state import State, accelerate
-from newtonia.core.vectors import copy_into, put, row
+from newtonia.core.vectors import clear, copy_into, put, row
 from newtonia.systems.contacts.flights.queue import DONE, JAMMED, STRAYED, Queue, play, start_paths
 from newtonia.systems.contacts.geometry.candidates import any_strayed, begin, gather
 
@@ -57,7 +57,11 @@ def take_slice(slices: Slices, state: State, span: float) -> int:
     # Over a mere instant, the change of velocity is mostly rounding.
     if not slices.uniform and span > 1e-6 * state.dt:
         for i in queue.near.bodies.movers:
-            put(acceleration, i, (row(state.velocity, i) - row(start.velocity, i)) / span)
+            mean = (row(state.velocity, i) - row(start.velocity, i)) / span
+            put(queue.growth, i, mean - row(acceleration, i))
+            put(acceleration, i, mean)
+    elif not slices.uniform:
+        clear(queue.growth)
 
     start_paths(queue)
     if not queue.strict:

@@ -2,7 +2,7 @@
 
 import math
 
-from newtonia.core.jit import Floats, Ints, Record, Vectors, kernel
+from newtonia.core.jit import Floats, Ints, Record, Vectors, kernel, reserve
 from newtonia.core.neighbours import Neighbours, find_pairs
 from newtonia.core.state import State
 from newtonia.core.vectors import dot, norm, put, row
@@ -18,6 +18,8 @@ class Pairing(Record):
     first: Ints
     partner: Ints
     found: Neighbours = Record.blank()
+    order: Ints = Record.blank()  # of the pairs found
+    starts: Ints = Record.blank()  # where each shape's pairs begin in it
 
 
 @kernel
@@ -40,6 +42,24 @@ def are_pivoted(pairing: Pairing, a: int, b: int) -> bool:
 
 
 @kernel
+def sort_by_first_body(pairing: Pairing) -> None:
+    """A counting sort. Every later pass over the pairs then reads memory from start to end."""
+    found, count = pairing.found, len(pairing.reach)
+    reserve(pairing, "order", found.count)
+    reserve(pairing, "starts", count + 1)
+    order, starts, pairs = pairing.order, pairing.starts, found.pairs
+    for i in range(count + 1):
+        starts[i] = 0
+    for k in range(found.count):
+        starts[pairs[k, 0] + 1] += 1
+    for i in range(count):
+        starts[i + 1] += starts[i]
+    for k in range(found.count):
+        order[starts[pairs[k, 0]]] = k
+        starts[pairs[k, 0]] += 1
+
+
+@kernel
 def pair_up(pairing: Pairing, state: State, span: float) -> None:
     near, found, x = pairing.near, pairing.found, state.position
     bodies, shapes = near.bodies, near.shapes
@@ -57,7 +77,8 @@ def pair_up(pairing: Pairing, state: State, span: float) -> None:
         pairing.reach[k] = bodies.bound[shapes[k]] + near.leeway[shapes[k]]
 
     find_pairs(found, pairing.centre, pairing.reach)
-    for k in range(found.count):
+    sort_by_first_body(pairing)
+    for k in pairing.order[: found.count]:
         a, b = shapes[found.pairs[k, 0]], shapes[found.pairs[k, 1]]
         if not bodies.mobile[a]:
             a, b = b, a
