@@ -18,7 +18,7 @@ from newtonia.systems.contacts.crowd.memory import Memory
 from newtonia.systems.contacts.crowd.walls import Room, confine
 from newtonia.systems.contacts.exact import stepping
 from newtonia.systems.contacts.exact.build import build_exact, exact_reactions
-from newtonia.systems.contacts.flights import grip, slices
+from newtonia.systems.contacts.flights import grip, power, slices
 from newtonia.systems.contacts.flights.calendar import Calendar
 from newtonia.systems.contacts.flights.paths import Paths
 from newtonia.systems.contacts.flights.queue import Queue
@@ -63,6 +63,8 @@ class Parts:
             find_islands=self.later(lambda: plan.bind(find_islands, self.queue)),
             settle=self.later(lambda: build_pile(self)),
         )
+        if not plan.hold:  # what joints book in a flight is not the work of any force
+            sliced.rebook = self.later(lambda: self.bind_rebook(sliced.ledger))
         self.solver = step.Solver(
             small=self.small,
             rejoin=self.rejoin,
@@ -90,6 +92,12 @@ class Parts:
 
     def later(self, build: Callable[[], Hook]) -> Hook:
         return on_demand(self.plan.state, build)
+
+    def bind_rebook(self, ledger: power.Ledger) -> Hook:
+        end = Checkpoint.sized_for(self.plan.state)
+        return self.plan.bind(
+            power.rebook, power.Rebooking(ledger=ledger, queue=self.queue, end=end)
+        )
 
     @functools.cached_property
     def exact(self) -> stepping.Exact:

@@ -95,7 +95,7 @@ SAME_POINT = 1e-6
 # A held contact that moves at this many times the noise has been jerked by a rope. The second is
 # for fixed-step methods, which drift far more.
 JOLT, ROUGH_JOLT = 1e5, 1e11
-# Wedged bodies get the impulse that carries them through this share of a step.
+# An instant, as a share of a step. Wedged bodies get the impulse that carries them through one.
 INSTANT = 1e-6
 # The trial impulse that measures joints, beside the load: too small to slacken a loaded rope.
 PROBE = 1 / 64
@@ -137,6 +137,8 @@ NEAR = 0.02
 RESTING_STEPS = 2.0
 # Static friction acts while the slip is under this share of that speed.
 STICKING = 0.02
+# A body glides along a contact if under this share of its change of velocity is along the normal.
+GLIDING = 0.01
 # An overlap with a wall or obstacle is undone by this share in each sub-step.
 RIGID_PUSH = 0.25
 # Passes that give bouncing contacts their rebound.

@@ -5,8 +5,8 @@ from newtonia.core.jit import Flags, Hook, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.state import State
 from newtonia.core.vectors import add_to, dot, put, row
 from newtonia.systems.contacts.bodies import restitution, time_to_close
-from newtonia.systems.contacts.crowd.afloat import Totals
 from newtonia.systems.contacts.crowd.contacts import Listing
+from newtonia.systems.contacts.crowd.lag import Totals
 from newtonia.systems.contacts.crowd.sweeps import Motion, apply, rates_at
 from newtonia.systems.contacts.tolerances import REBOUND_PASSES
 

@@ -8,8 +8,8 @@ import numpy as np
 from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Floats, Hook
 from newtonia.systems.contacts.crowd.accounts import Pile
-from newtonia.systems.contacts.crowd.afloat import Totals
 from newtonia.systems.contacts.crowd.contacts import COLOURS, Listing
+from newtonia.systems.contacts.crowd.lag import Totals
 from newtonia.systems.contacts.crowd.memory import FIRST, NORMAL, PRESS, RUB, SECOND
 from newtonia.systems.contacts.crowd.pile import settle
 from newtonia.systems.contacts.crowd.sweeps import Motion
@@ -56,9 +56,10 @@ def build_pile(parts: "Parts") -> Hook:
         twist=np.zeros((count + 1, 3)),
         free=Motion(**masses, **zeros("velocity spin", (count + 1, 3))),
         totals=Totals(
-            grounded=np.zeros(count, np.bool_),
             mass=np.zeros(count),
+            **zeros("grounded glides", count, np.bool_),
             **zeros("force growth", (count, 3)),
+            **zeros("gain spin_gain", (count + 1, 3)),
         ),
     )
     return plan.bind(settle, pile)

@@ -180,7 +180,11 @@ def classify(listing: Listing, state: State, k: int, a: int, b: int, c: Contact)
     resting = resting_rate(listing.queue, state, a, b)
     kinetic, static = friction(listing.queue.near.bodies, a, b)
     c.friction = static if extent(slip) <= STICKING * resting else kinetic
-    listing.notes.approach[k] = -opening if -opening > resting else 0.0
+    listing.notes.approach[k] = 0.0
+    if -opening > resting:  # it gains speed as it falls through the gap: u² = u₀² + 2 a s
+        acceleration = listing.queue.paths.acceleration
+        pull = dot(normal_of(c), row(acceleration, b) - row(acceleration, a))
+        listing.notes.approach[k] = math.sqrt(max(0.0, opening**2 + 2.0 * pull * max(c.gap, 0.0)))
 
 
 @kernel

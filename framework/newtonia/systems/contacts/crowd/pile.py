@@ -13,7 +13,6 @@ from newtonia.core.state import State
 from newtonia.core.vectors import add_to, norm, put, row
 from newtonia.systems.contacts.bodies import extent
 from newtonia.systems.contacts.crowd.accounts import Pile, rebound, work_of_contacts
-from newtonia.systems.contacts.crowd.afloat import mend_lag
 from newtonia.systems.contacts.crowd.arms import carry_contacts
 from newtonia.systems.contacts.crowd.contacts import (
     find_features,
@@ -22,6 +21,7 @@ from newtonia.systems.contacts.crowd.contacts import (
     memorise,
     warm_start,
 )
+from newtonia.systems.contacts.crowd.lag import mend_lag
 from newtonia.systems.contacts.crowd.sweeps import sweep, sweep_rolling, update_gaps
 from newtonia.systems.contacts.crowd.walls import way_back_in
 from newtonia.systems.contacts.geometry.candidates import strays

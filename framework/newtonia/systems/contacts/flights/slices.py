@@ -8,8 +8,10 @@ from newtonia.core.checkpoint import remember, rewind
 from newtonia.core.jit import Hook, Record, call, check_interrupt, kernel
 from newtonia.core.state import State, accelerate
 from newtonia.core.vectors import clear, copy_into, put, row
+from newtonia.systems.contacts.flights.power import Ledger
 from newtonia.systems.contacts.flights.queue import DONE, JAMMED, STRAYED, Queue, play, start_paths
 from newtonia.systems.contacts.geometry.candidates import any_strayed, begin, gather
+from newtonia.systems.contacts.tolerances import INSTANT
 
 
 class Slices(Record):
@@ -20,6 +22,8 @@ class Slices(Record):
     confine: Hook = Record.blank()
     find_islands: Hook = Record.blank()
     settle: Hook = Record.blank()
+    rebook: Hook = Record.blank()
+    ledger: Ledger = Record.blank()
 
 
 @kernel
@@ -40,6 +44,8 @@ def advance(slices: Slices, state: State, h: float) -> float:
             rewind(queue.start, state)
         else:
             left -= span
+            if (slices.ledger.dissipated or slices.ledger.supplied) and span > INSTANT * state.dt:
+                call(slices.rebook, state, span)
         taken += 1
         if taken > 4:
             check_interrupt()
@@ -47,15 +53,24 @@ def advance(slices: Slices, state: State, h: float) -> float:
 
 
 @kernel(inline=True)
+def propose(slices: Slices, state: State, span: float) -> None:
+    ledger, start = slices.ledger, slices.queue.start
+    ledger.dissipation, ledger.supply = state.dissipation, state.supply
+    call(slices.flight, state, span)
+    ledger.dissipated = state.dissipated - start.dissipated
+    ledger.supplied = state.supplied - start.supplied
+
+
+@kernel(inline=True)
 def take_slice(slices: Slices, state: State, span: float) -> int:
     queue, start, acceleration = slices.queue, slices.queue.start, slices.queue.paths.acceleration
     remember(start, state)
     copy_into(acceleration, state.acceleration)
-    call(slices.flight, state, span)
+    propose(slices, state, span)
     if any_strayed(queue.near, state, start.position, span):
         return STRAYED
     # Over a mere instant, the change of velocity is mostly rounding.
-    if not slices.uniform and span > 1e-6 * state.dt:
+    if not slices.uniform and span > INSTANT * state.dt:
         for i in queue.near.bodies.movers:
             mean = (row(state.velocity, i) - row(start.velocity, i)) / span
             put(queue.growth, i, mean - row(acceleration, i))

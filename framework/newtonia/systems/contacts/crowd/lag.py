@@ -1,26 +1,36 @@
-"""Mending the lag of the sub-steps, for islands that stand on nothing.
+"""Mending the lag of the sub-steps.
 
 A sub-step of length h kicks and then moves. So it lands too far along the mean acceleration ā, and
 it applies ā half a sub-step before the bodies reach the place where ā holds. Left alone, that
-would wind down a clump's orbit and its spin. Over a slice of length T, the remedies are
+would wind down an orbit, a spin or a swing. Over a slice of length T, the remedies for an island
+that stands on nothing are
 
     δx = −½ h T ⟨ā⟩        δv = −h (g − ⟨g⟩)        with g = ā − a(0)
 
 where ⟨ ⟩ is the island's mean by mass. Neither changes its momentum or, at rest, its shape.
+
+On the ground, if an island only glides or rolls along its contacts, each body gets δx = −½ h Δv,
+and likewise for its turn. Any other is left alone, since that move would open or close a contact.
 """
 
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
-from newtonia.core.vectors import add_to, put, row
+from newtonia.core.vectors import add_to, dot, put, row
+from newtonia.systems.contacts.bodies import extent
 from newtonia.systems.contacts.crowd.contacts import Listing
+from newtonia.systems.contacts.crowd.sweeps import normal_of
+from newtonia.systems.contacts.tolerances import GLIDING
 
 
 class Totals(Record):
-    """For each island, over the bodies that were pushed."""
-
+    # For each island, over the bodies that were pushed:
     grounded: Flags
+    glides: Flags
     mass: Floats
     force: Vectors  # Σ m ā
     growth: Vectors  # Σ m g
+    # For each row, and last for the walls:
+    gain: Vectors  # Δv
+    spin_gain: Vectors  # Δω
 
 
 @kernel
@@ -43,11 +53,30 @@ def add_up(totals: Totals, listing: Listing, rows: Ints, pressed: Flags) -> None
 
 
 @kernel
+def find_gliders(totals: Totals, listing: Listing, rows: Ints) -> None:
+    motion, contacts, start = listing.motion, listing.contacts, listing.queue.start
+    island, noise = listing.queue.island, listing.queue.near.bodies.noise
+    glides, gain, spin_gain = totals.glides, totals.gain, totals.spin_gain
+    for i in rows:
+        glides[i] = True
+        put(gain, i, row(motion.velocity, i) - row(start.velocity, i))
+        if motion.inverse_inertia[i]:
+            put(spin_gain, i, row(motion.spin, i) - row(start.angular_velocity, i))
+    for c in contacts.rows[: contacts.count]:
+        if glides[island[c.a]] and c.total > 0.0:
+            a, b = row(gain, c.a), row(gain, c.b)
+            swing = c.lever_a * spin_gain[c.a, 2] - c.lever_b * spin_gain[c.b, 2]
+            allowed = GLIDING * max(extent(a), extent(b)) + noise
+            glides[island[c.a]] = abs(dot(a - b, normal_of(c)) + swing) <= allowed
+
+
+@kernel
 def mend_lag(
     totals: Totals, listing: Listing, rows: Ints, pressed: Flags, h: float, span: float
 ) -> None:
     queue, motion = listing.queue, listing.motion
     add_up(totals, listing, rows, pressed)
+    find_gliders(totals, listing, rows)
     for i in rows:
         island = queue.island[i]
         if pressed[i] and not totals.grounded[island]:
@@ -55,3 +84,6 @@ def mend_lag(
             add_to(motion.moved, i, row(totals.force, island) * (-0.5 * h * span / mass))
             own_growth = row(queue.growth, i) - row(totals.growth, island) / mass
             add_to(motion.velocity, i, -h * own_growth)
+        elif pressed[i] and totals.glides[island]:
+            add_to(motion.moved, i, -0.5 * h * row(totals.gain, i))
+            add_to(motion.turned, i, -0.5 * h * row(totals.spin_gain, i))
