@@ -9,14 +9,18 @@ from newtonia import (
     Friction,
     Inertia,
     Integrator,
+    Joints,
     Mass,
     Material,
     Name,
     Orientation,
+    Pivot,
     Polygon,
     Position,
     Radius,
     RigidRotation,
+    Rod,
+    Rope,
     SceneError,
     SceneWarning,
     Segment,
@@ -118,3 +122,39 @@ def test_a_box_may_tumble_in_space_until_it_would_collide(odd, target):
     with pytest.raises(SimulationError, match=r"die.*outside the x-y plane"):
         world.run(1)
     assert box[Position].y > 0.5
+
+
+def two_in_a_row(shape, distance):
+    world = World(Joints(), Collision(0), WallBounce(bottom=0), RigidRotation(), Integrator())
+    a, b = (
+        world.spawn(Position(x, 3), Velocity(0, x), Mass(1), shape(), Inertia.disc(1, 0.5))
+        for x in (0, distance)
+    )
+    return world, a, b
+
+
+@pytest.mark.parametrize(("link", "length"), [(Rod, 0.6), (Rod, 0.999), (Rope, 0.6), (Rope, 1)])
+def test_a_link_too_short_for_its_balls_is_refused(link, length):
+    world, a, b = two_in_a_row(lambda: Radius(0.5), length)
+    world.spawn(link(a, b))
+    with pytest.raises(SceneError, match=r"too short.*touch at 1\. Make it longer"):
+        world.run(1)
+
+
+@pytest.mark.parametrize(("link", "length"), [(Rod, 1), (Rope, 1.001)])
+def test_a_link_just_long_enough_for_its_balls_holds(link, length):
+    world, a, b = two_in_a_row(lambda: Radius(0.5), length)
+    world.spawn(link(a, b))
+    world.run(1)
+    assert np.linalg.norm(a[Position].vector - b[Position].vector) == pytest.approx(length)
+    assert np.sum(world.array(Velocity) ** 2) == pytest.approx(length**2)
+
+
+@pytest.mark.parametrize("inside", ["entity", "a wall"])
+def test_joints_that_hold_a_box_inside_something_stop_the_run(inside):
+    world, a, b = two_in_a_row(lambda: Box(1, 1), 0.6)
+    if inside == "a wall":
+        a[Position] = Position(5, 0.4)
+    world.spawn(Pivot(a, at=(5, 0.4)) if inside == "a wall" else Rod(a, b))
+    with pytest.raises(SimulationError, match=f"joints hold entity . inside {inside}"):
+        world.run(1)

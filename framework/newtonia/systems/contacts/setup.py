@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from newtonia.components.links import Pivot, Rod, Rope
 from newtonia.components.matter import Material, Radius
 from newtonia.components.motion import Fixed, Velocity
 from newtonia.components.shapes import Segment
+from newtonia.core.entity import Entity
 from newtonia.core.errors import SceneError
 from newtonia.core.jit import Flags
 from newtonia.core.plan import Plan
@@ -18,6 +20,7 @@ from newtonia.systems.contacts.bodies import KINETIC, STATIC, Bodies
 from newtonia.systems.contacts.layout import Wall, lay_out, list_walls, outlined
 from newtonia.systems.contacts.parts import Parts
 from newtonia.systems.contacts.tolerances import (
+    MISFIT,
     MOST_CROSSINGS,
     MOST_EXACT_BODIES,
     MOST_EXACT_SHAPES,
@@ -66,6 +69,8 @@ class Setup:
             return
         self.require_masses()
         require_room(plan, bodies, walls)
+        if self.collision and plan.constraints:
+            require_long_links(plan, bodies)
         plan.add_time_scale("Contacts", lambda: crossing_time(plan, bodies, walls), stiff=False)
         # Only the joints have added a constraint by now.
         uniform = self.uniform and not plan.constraints
@@ -130,3 +135,22 @@ def require_room(plan: Plan, bodies: Bodies, walls: list[Wall]) -> None:
                     f"{plan.entity(row)} does not fit between the walls at {low.place:g} and "
                     f"{high.place:g}. Move them apart, or make its Radius smaller."
                 )
+
+
+def require_long_links(plan: Plan, bodies: Bodies) -> None:
+    """A Rod may keep two balls touching. A Rope may not: any tension would fit that."""
+    pivoted = {frozenset((pivot.a, pivot.b)) for _, pivot in plan.components(Pivot)}
+    links: list[tuple[int, Rod | Rope]] = [*plan.components(Rod), *plan.components(Rope)]
+    for _, link in links:
+        rows = [plan.row(end) for end in (link.a, link.b) if isinstance(end, Entity)]
+        balls = len(set(rows)) == 2 and bodies.radius[rows].all() and bodies.mobile[rows].any()
+        if not balls or frozenset((link.a, link.b)) in pivoted:
+            continue
+        least = bodies.radius[rows].sum() - math.hypot(*link.at_a) - math.hypot(*link.at_b)
+        is_rope = isinstance(link, Rope)
+        if (link.length or 0.0) < least * (1 + MISFIT if is_rope else 1 - MISFIT):
+            raise SceneError(
+                f"A {type(link).__name__} of length {link.length:.7g} is too short for {link.a} "
+                f"and {link.b}, which touch at {least:.7g}. Make it longer, or their Radius "
+                "smaller." + (" To keep them touching, use a Rod." if is_rope else "")
+            )

@@ -23,6 +23,10 @@ LOWEST_BOUNCE = 1000.0
 # Friction can keep a jammed body chattering for ever. After so many flights in one step, the lowest
 # bounce that can lose energy rises as the square of their number, by this factor at most.
 PATIENT_FLIGHTS, MOST_HASTE = 200, 1e4
+# A link that holds two shapes within each other by this share of their sizes is a mistake.
+MISFIT = 1e-6
+# Joints lock a contact if they leave less than this share of its response to a push.
+LOCKED = 1e-9
 # An approach under this share of the sliding speed is a seam in the floor, and is not reported.
 GRAZING = 1e-5
 

@@ -48,7 +48,11 @@ def build_exact(parts: "Parts") -> stepping.Exact:
     )
     parts.switch.push = plan.bind(lasting.push, resting)
     mending = Mending(
-        rough=passing, smooth=smooth, before=Checkpoint.sized_for(state), potential=parts.potential
+        rough=passing,
+        smooth=smooth,
+        before=Checkpoint.sized_for(state),
+        potential=parts.potential,
+        jointed=plan.jointed,
     )
     if plan.hold:
         resting.aim = plan.bind(jointed.aim, couple_to_joints(parts, held))

@@ -1,7 +1,8 @@
 """Putting bodies back where their contacts want them: after drift, or from a start in overlap."""
 
 from newtonia.core.checkpoint import Checkpoint, remember
-from newtonia.core.jit import Hook, Record, call, kernel
+from newtonia.core.errors import Fault
+from newtonia.core.jit import Flags, Hook, Record, call, kernel
 from newtonia.core.rigid import is_spinning, kinetic_energy, turn, update_angular_velocity
 from newtonia.core.state import State
 from newtonia.core.vectors import add_to, clear, copy_into, row
@@ -9,10 +10,15 @@ from newtonia.systems.contacts.bodies import gap_tolerance
 from newtonia.systems.contacts.exact.coulomb import solve
 from newtonia.systems.contacts.exact.impacts import CHANGED, FAILED, UNCHANGED
 from newtonia.systems.contacts.exact.lasting import Lasting
-from newtonia.systems.contacts.exact.linear import solve_as_held
+from newtonia.systems.contacts.exact.linear import response, solve_as_held
 from newtonia.systems.contacts.exact.problem import DRIVEN, Problem, assemble, include, kick
 from newtonia.systems.contacts.geometry.features import Features
-from newtonia.systems.contacts.tolerances import INSTANT, LOWEST_BOUNCE, SLIP
+from newtonia.systems.contacts.tolerances import INSTANT, LOCKED, LOWEST_BOUNCE, MISFIT, SLIP
+
+HELD_INSIDE = (
+    "The joints hold {a} inside {b}, so the two cannot be moved apart. Lengthen or move the link, "
+    "or make a shape smaller. Two bodies that one Pivot joins may overlap."
+)
 
 
 class Mending(Record):
@@ -20,6 +26,7 @@ class Mending(Record):
     smooth: Problem  # for positions, which friction does not resist
     before: Checkpoint
     potential: Hook
+    jointed: Flags
     rejoin: Hook = Record.blank()
     jolt: float = 0.0  # with joints: beyond this many times the noise, a speed is no mere drift
     after_crowd: bool = False  # any overlap is the sag that the crowd's solver allows
@@ -129,6 +136,25 @@ def unjam(mending: Mending, state: State, lasting: Lasting) -> bool:
 
 
 @kernel
+def require_way_out(mending: Mending, state: State) -> None:
+    """If pushes λ that should part the bodies move nothing, so that λ · A λ = 0, they are locked.
+    Joints that lock an overlap would fight it for ever, and gain energy by it."""
+    smooth, size, worst = mending.smooth, mending.smooth.bodies.size, 0
+    moved = unhindered = 0.0
+    for c in range(smooth.count):
+        moved += smooth.force[c] * (response(smooth, c) - smooth.target[c])
+        unhindered += smooth.weight[c] * smooth.force[c] ** 2
+        if smooth.force[c] * smooth.gap[c] < smooth.force[worst] * smooth.gap[worst]:
+            worst = c
+    a, b = smooth.who[worst, 0], smooth.who[worst, 1]
+    jointed = mending.jointed[a] or (b >= 0 and mending.jointed[b])
+    deep = -smooth.gap[worst] > MISFIT * min(size[a], size[b])
+    if jointed and deep and abs(moved) < LOCKED * unhindered:
+        state.culprit, state.other = a, b
+        raise Fault(HELD_INSIDE)
+
+
+@kernel
 def separate(mending: Mending, state: State, features: Features) -> int:
     """Move overlapping bodies apart, as little as will do, and leave their velocities alone."""
     smooth, bodies, deepest, fits = mending.smooth, mending.smooth.bodies, 0.0, True
@@ -145,7 +171,10 @@ def separate(mending: Mending, state: State, features: Features) -> int:
     assemble(smooth, state, features, 0.0)
     for c in range(smooth.count):
         smooth.target[c] = smooth.gap[c]
-    if not (fits and solve(smooth)):
+    solved = fits and solve(smooth)
+    if fits and not mending.after_crowd:
+        require_way_out(mending, state)
+    if not solved:
         return FAILED
     if deepest <= LOWEST_BOUNCE:  # mere drift, whose energy is rounding
         displace(mending, state)
