@@ -117,7 +117,7 @@ class Parts:
             points=np.flatnonzero(mobile & ~shaped),
         )
         if self.collide and shaped.any():
-            first, partner = pivoted_pairs(self.plan)
+            first, partner = pivot_partners(self.plan)
             pairing = Pairing(
                 near=near,
                 centre=np.zeros((len(near.shapes), 3)),
@@ -176,10 +176,13 @@ class Parts:
         return read_with_contacts
 
 
-def pivoted_pairs(plan: Plan) -> tuple[Ints, Ints]:
-    """Where each row's partners start, and the partners."""
+def pivoted_pairs(plan: Plan) -> set[tuple[int, int]]:
+    """The rows that may overlap because a Pivot joins them, in both orders."""
     joined = [(pivot.a, pivot.b) for _, pivot in plan.components(Pivot) if pivot.b is not None]
-    pairs = np.array([(plan.row(a), plan.row(b)) for a, b in joined], np.int64).reshape(-1, 2)
-    both = np.concatenate([pairs, pairs[:, ::-1]])
-    both = both[np.argsort(both[:, 0], kind="stable")]
+    return {(plan.row(a), plan.row(b)) for pair in joined for a, b in (pair, pair[::-1])}
+
+
+def pivot_partners(plan: Plan) -> tuple[Ints, Ints]:
+    """Where each row's partners start, and the partners."""
+    both = np.array(sorted(pivoted_pairs(plan)), np.int64).reshape(-1, 2)
     return np.searchsorted(both[:, 0], np.arange(len(plan.state.ids) + 1)), both[:, 1]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from newtonia.components.links import Pivot, Rod, Rope
+from newtonia.components.links import Rod, Rope
 from newtonia.components.matter import Material, Radius
 from newtonia.components.motion import Fixed, Velocity
 from newtonia.components.shapes import Segment
@@ -18,7 +18,7 @@ from newtonia.core.system import Stage
 from newtonia.core.tolerances import STEPS_PER_TIME_SCALE
 from newtonia.systems.contacts.bodies import KINETIC, STATIC, Bodies
 from newtonia.systems.contacts.layout import Wall, lay_out, list_walls, outlined
-from newtonia.systems.contacts.parts import Parts
+from newtonia.systems.contacts.parts import Parts, pivoted_pairs
 from newtonia.systems.contacts.tolerances import (
     MISFIT,
     MOST_CROSSINGS,
@@ -139,12 +139,12 @@ def require_room(plan: Plan, bodies: Bodies, walls: list[Wall]) -> None:
 
 def require_long_links(plan: Plan, bodies: Bodies) -> None:
     """A Rod may keep two balls touching. A Rope may not: any tension would fit that."""
-    pivoted = {frozenset((pivot.a, pivot.b)) for _, pivot in plan.components(Pivot)}
+    pivoted = pivoted_pairs(plan)
     links: list[tuple[int, Rod | Rope]] = [*plan.components(Rod), *plan.components(Rope)]
     for _, link in links:
         rows = [plan.row(end) for end in (link.a, link.b) if isinstance(end, Entity)]
         balls = len(set(rows)) == 2 and bodies.radius[rows].all() and bodies.mobile[rows].any()
-        if not balls or frozenset((link.a, link.b)) in pivoted:
+        if not balls or tuple(rows) in pivoted:
             continue
         least = bodies.radius[rows].sum() - math.hypot(*link.at_a) - math.hypot(*link.at_b)
         is_rope = isinstance(link, Rope)

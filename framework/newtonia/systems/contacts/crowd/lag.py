@@ -17,7 +17,7 @@ from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.vectors import add_to, dot, put, row
 from newtonia.systems.contacts.bodies import extent
 from newtonia.systems.contacts.crowd.contacts import Listing
-from newtonia.systems.contacts.crowd.sweeps import normal_of
+from newtonia.systems.contacts.crowd.sweeps import normal_of, swing_of
 from newtonia.systems.contacts.tolerances import GLIDING
 
 
@@ -65,7 +65,7 @@ def find_gliders(totals: Totals, listing: Listing, rows: Ints) -> None:
     for c in contacts.rows[: contacts.count]:
         if glides[island[c.a]] and c.total > 0.0:
             a, b = row(gain, c.a), row(gain, c.b)
-            swing = c.lever_a * spin_gain[c.a, 2] - c.lever_b * spin_gain[c.b, 2]
+            swing = swing_of(c, spin_gain)
             allowed = GLIDING * max(extent(a), extent(b)) + noise
             glides[island[c.a]] = abs(dot(a - b, normal_of(c)) + swing) <= allowed
 

@@ -62,6 +62,12 @@ def rub_of(c: Contact) -> Vec:
 
 
 @kernel(inline=True)
+def swing_of(c: Contact, turned: Vectors) -> float:
+    """How far these turns of its two bodies open the gap."""
+    return float(c.lever_a * turned[c.a, 2] - c.lever_b * turned[c.b, 2])
+
+
+@kernel(inline=True)
 def rates_at(motion: Motion, c: Contact) -> tuple[float, Vec]:
     """How fast the gap opens, and the velocity of slip."""
     n, spin_a, spin_b = normal_of(c), row(motion.spin, c.a), row(motion.spin, c.b)
@@ -173,5 +179,5 @@ def update_gaps(motion: Motion, contacts: Contacts) -> None:
     moved, turned, rows = motion.moved, motion.turned, contacts.rows
     for k in range(np.uint64(contacts.count)):
         c = rows[k]
-        swing = c.lever_a * turned[c.a, 2] - c.lever_b * turned[c.b, 2]
+        swing = swing_of(c, turned)
         c.gap = c.start_gap + dot(row(moved, c.a) - row(moved, c.b), normal_of(c)) + swing

@@ -77,10 +77,15 @@ def play(queue: Queue, state: State, span: float) -> int:
 
 
 @kernel(inline=True)
+def is_flying(queue: Queue, i: int) -> bool:
+    """Whether this body is the queue's, and not left to the crowd's solver."""
+    return queue.strict or not queue.packed[queue.island[i]]
+
+
+@kernel(inline=True)
 def any_flying(queue: Queue) -> bool:
-    """Whether some pair is not left to the crowd's solver."""
-    for a in queue.near.pairs[: queue.near.count, 0]:
-        if queue.strict or not queue.packed[queue.island[a]]:
+    for a in queue.near.pairs[: queue.near.count, 0]:  # noqa: SIM110 (Numba has no any())
+        if is_flying(queue, a):
             return True
     return False
 
@@ -89,7 +94,7 @@ def any_flying(queue: Queue) -> bool:
 def foresee(queue: Queue, state: State, pair: int, now: float, span: float) -> None:
     a, b = queue.near.pairs[pair, 0], queue.near.pairs[pair, 1]
     time = math.inf
-    if queue.strict or not queue.packed[queue.island[a]]:
+    if is_flying(queue, a):
         time = next_meeting(queue.paths, state, a, b, now, span)
     if time <= span or queue.calendar.time[pair] <= span:
         schedule(queue.calendar, queue.near.count, pair, time)
@@ -101,7 +106,7 @@ def run_calendar(queue: Queue, state: State, span: float) -> int:
     open_calendar(calendar, near)
     for pair in range(near.count):
         a, b = near.pairs[pair, 0], near.pairs[pair, 1]
-        if not queue.strict and queue.packed[queue.island[a]]:
+        if not is_flying(queue, a):
             continue
         if far_apart(queue.paths, a, b, span):
             continue
@@ -114,7 +119,7 @@ def run_calendar(queue: Queue, state: State, span: float) -> int:
     while calendar.time[calendar.winner[1]] <= span:
         pair, turns = calendar.winner[1], turns + 1
         a, b, now = near.pairs[pair, 0], near.pairs[pair, 1], calendar.time[pair]
-        if queue.strict or not queue.packed[queue.island[a]]:
+        if is_flying(queue, a):
             result = JAMMED if turns > MOST_IMPACTS else strike(queue, state, a, b, now, span)
             if result == STRAYED or (result == JAMMED and queue.strict):
                 return result
