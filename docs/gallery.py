@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import Image
 
 from newtonia import Render, save_image
-from newtonia.view.encoders import indexed
+from newtonia.view.output.encoders import indexed
 
 # Each demo, the simulated time at which it is caught, and its theme.
 PICTURES = [

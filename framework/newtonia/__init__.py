@@ -10,16 +10,13 @@ if TYPE_CHECKING:
     from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
     from newtonia.components.names import Name
     from newtonia.components.shapes import Box, Polygon, Segment
-    from newtonia.core.component import component
-    from newtonia.core.entity import Entity
-    from newtonia.core.errors import SceneError, SceneWarning, SimulationError
-    from newtonia.core.events import Impact
-    from newtonia.core.forces.compiled import compiled
-    from newtonia.core.forces.force import Force
-    from newtonia.core.forces.pair_force import PairForce
-    from newtonia.core.system import System
-    from newtonia.core.units import ASTRONOMICAL, SI, Units
-    from newtonia.core.world import World
+    from newtonia.core.base.errors import SceneError, SceneWarning, SimulationError
+    from newtonia.core.base.units import ASTRONOMICAL, SI, Units
+    from newtonia.core.ecs.component import component
+    from newtonia.core.ecs.entity import Entity
+    from newtonia.core.run.events import Impact
+    from newtonia.core.world.system import System
+    from newtonia.core.world.world import World
     from newtonia.measure.ensemble import ensemble
     from newtonia.measure.orbits import in_orbit, orbit
     from newtonia.measure.recording import record
@@ -34,7 +31,10 @@ if TYPE_CHECKING:
     from newtonia.systems.merge import Merge
     from newtonia.systems.rotation.system import RigidRotation
     from newtonia.systems.springs import Springs
-    from newtonia.view.files import save_image, save_video
+    from newtonia.systems.user_forces.compiled import compiled
+    from newtonia.systems.user_forces.force import Force
+    from newtonia.systems.user_forces.pair_force import PairForce
+    from newtonia.view.output.files import save_image, save_video
     from newtonia.view.render import Render
     from newtonia.view.show import show
 
@@ -106,16 +106,13 @@ _HOMES = {
     "components.motion": "AngularVelocity Fixed Orientation Position Velocity",
     "components.names": "Name",
     "components.shapes": "Box Polygon Segment",
-    "core.component": "component",
-    "core.entity": "Entity",
-    "core.errors": "SceneError SceneWarning SimulationError",
-    "core.events": "Impact",
-    "core.forces.compiled": "compiled",
-    "core.forces.force": "Force",
-    "core.forces.pair_force": "PairForce",
-    "core.system": "System",
-    "core.units": "ASTRONOMICAL SI Units",
-    "core.world": "World",
+    "core.base.errors": "SceneError SceneWarning SimulationError",
+    "core.base.units": "ASTRONOMICAL SI Units",
+    "core.ecs.component": "component",
+    "core.ecs.entity": "Entity",
+    "core.run.events": "Impact",
+    "core.world.system": "System",
+    "core.world.world": "World",
     "measure.ensemble": "ensemble",
     "measure.orbits": "in_orbit orbit",
     "measure.recording": "record",
@@ -130,7 +127,10 @@ _HOMES = {
     "systems.merge": "Merge",
     "systems.rotation.system": "RigidRotation",
     "systems.springs": "Springs",
-    "view.files": "save_image save_video",
+    "systems.user_forces.compiled": "compiled",
+    "systems.user_forces.force": "Force",
+    "systems.user_forces.pair_force": "PairForce",
+    "view.output.files": "save_image save_video",
     "view.render": "Render",
     "view.show": "show",
 }

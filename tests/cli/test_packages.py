@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from newtonia.core.discovery import import_installed
+from newtonia.core.base.discovery import import_installed
 
 DEMO = '''
     """{}"""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from newtonia.core.neighbours import Neighbours, find_pairs, strides
+from newtonia.core.numerics.neighbours import Neighbours, find_pairs, strides
 
 
 def found(centres, radii, near=None):

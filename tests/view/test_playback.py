@@ -25,8 +25,8 @@ from newtonia import (
     energy,
     in_orbit,
 )
-from newtonia.view.pace import natural_speed
 from newtonia.view.paint.shapes import Text
+from newtonia.view.playback_speed import natural_speed
 from newtonia.view.window.session import Session
 
 SIZE = (1280, 720)

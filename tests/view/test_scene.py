@@ -40,7 +40,7 @@ from newtonia import (
     WallBounce,
     World,
 )
-from newtonia.view.figures import Measures, figure
+from newtonia.view.number_format import Measures, figure
 from newtonia.view.paint.raster import paint
 from newtonia.view.paint.shapes import Balls, Lines, Polygons, Text
 from newtonia.view.playback import advance

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from newtonia.cli.complaints import brief_complaints
+from newtonia.cli.error_messages import brief_complaints
 
 app = typer.Typer(
     help="An entity-component physics framework for teachers and students.",

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from inspect import Parameter
 from typing import Any
 
-from newtonia.core.errors import SceneError, suggestion
+from newtonia.core.base.errors import SceneError, suggestion
 
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 KINDS = {"bool": "true or false", "int": "a whole number", "float": "a finite number"}

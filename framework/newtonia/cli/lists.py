@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from newtonia.core.discovery import DEMOS, PLUGINS, announced, try_loading
+from newtonia.core.base.discovery import DEMOS, PLUGINS, announced, try_loading
 
 
 def list_demos() -> None:

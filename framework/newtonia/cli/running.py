@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from newtonia.cli.scenes import find_world
 from newtonia.cli.summary import final_state, summary
-from newtonia.core import checks
-from newtonia.core.errors import SceneError
-from newtonia.core.world import World
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError
+from newtonia.core.world.world import World
 from newtonia.measure.recording import record_bodies
 from newtonia.storage.snapshot import save
-from newtonia.view.files import save_image, save_video
-from newtonia.view.pace import natural_speed
+from newtonia.view.output.files import save_image, save_video
+from newtonia.view.playback_speed import natural_speed
 from newtonia.view.show import NoWindow, open_window
 
 SUFFIXES = (".png", ".gif", ".mp4", ".csv", ".newtonia")

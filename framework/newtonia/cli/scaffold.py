@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
-from newtonia.core.discovery import DEMOS, announced
-from newtonia.core.errors import SceneError
+from newtonia.core.base.discovery import DEMOS, announced
+from newtonia.core.base.errors import SceneError
 
 FILES = {
     "pyproject": "pyproject.toml",

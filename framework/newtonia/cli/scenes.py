@@ -9,9 +9,9 @@ from typing import Any
 from unittest import mock
 
 from newtonia.cli.keywords import keywords_for
-from newtonia.core.discovery import DEMOS, announced
-from newtonia.core.errors import SceneError, suggestion
-from newtonia.core.world import World
+from newtonia.core.base.discovery import DEMOS, announced
+from newtonia.core.base.errors import SceneError, suggestion
+from newtonia.core.world.world import World
 from newtonia.storage.snapshot import load
 
 

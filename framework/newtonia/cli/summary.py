@@ -6,8 +6,8 @@ from typing import Any
 import attrs
 
 from newtonia.components.names import Name
-from newtonia.core.component import spec_of
-from newtonia.core.world import World
+from newtonia.core.ecs.component import spec_of
+from newtonia.core.world.world import World
 from newtonia.measure.totals import angular_momentum, energy, momentum
 
 LISTS = ("position", "velocity", "angular_velocity", "orientation")

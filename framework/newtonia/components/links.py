@@ -8,13 +8,13 @@ import attrs
 import numpy as np
 
 from newtonia.components.motion import Orientation, Position
-from newtonia.core.checks import Triple, checked, not_negative, optional, positive, vector
-from newtonia.core.component import Component, component, detached
-from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError
+from newtonia.core.base.checks import Triple, checked, not_negative, optional, positive, vector
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import Component, component, detached
+from newtonia.core.ecs.entity import Entity
 
 if TYPE_CHECKING:
-    from newtonia.core.world import World
+    from newtonia.core.world.world import World
 
 Point = Triple | tuple[float, float]
 End = Entity | Point

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.checks import checked, fraction, not_negative, optional, positive
-from newtonia.core.component import Component, component
-from newtonia.core.errors import SceneError, suggestion
+from newtonia.core.base.checks import checked, fraction, not_negative, optional, positive
+from newtonia.core.base.errors import SceneError, suggestion
+from newtonia.core.ecs.component import Component, component
 
 Rgba = tuple[float, float, float, float]
 

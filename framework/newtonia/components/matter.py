@@ -5,12 +5,12 @@ from typing import ClassVar
 import numpy as np
 
 from newtonia.components.motion import AngularVelocity, Orientation, snapshot
-from newtonia.core.checks import checked, fraction, not_negative, optional, positive
-from newtonia.core.component import Component, component
-from newtonia.core.errors import SceneError
+from newtonia.core.base.checks import checked, fraction, not_negative, optional, positive
+from newtonia.core.base.errors import SceneError
+from newtonia.core.base.tolerances import INERTIA_SLACK
+from newtonia.core.ecs.component import Component, component
 from newtonia.core.jit import Table
-from newtonia.core.layout import TENSOR_ENTRIES
-from newtonia.core.tolerances import INERTIA_SLACK
+from newtonia.core.plan.state_arrays import TENSOR_ENTRIES
 
 
 @component

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, SupportsIndex
 
 import numpy as np
 
-from newtonia.core import checks
-from newtonia.core.component import Component, component, overwrite
-from newtonia.core.errors import SceneError
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import Component, component, overwrite
 from newtonia.core.jit import Floats, Table
-from newtonia.core.mistakes import doubt_degrees
+from newtonia.core.plan.system_checks import doubt_degrees
 
 
 class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):

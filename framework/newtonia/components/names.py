@@ -2,9 +2,9 @@
 
 from typing import Any, ClassVar
 
-from newtonia.core.checks import checked
-from newtonia.core.component import Component, component
-from newtonia.core.errors import SceneError
+from newtonia.core.base.checks import checked
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import Component, component
 
 
 def some_text(value: Any, label: str) -> str:

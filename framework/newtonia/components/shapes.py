@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.checks import checked, optional, positive, vector
-from newtonia.core.component import Component, component
-from newtonia.core.errors import SceneError
+from newtonia.core.base.checks import checked, optional, positive, vector
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import Component, component
 
 Point = tuple[float, float]
 

@@ -10,9 +10,9 @@ import math
 
 import attrs
 
-from newtonia.core import vectors
+from newtonia.core.base.tolerances import EPSILON
 from newtonia.core.jit import Vec
-from newtonia.core.tolerances import EPSILON
+from newtonia.core.numerics import vectors
 
 # As plain Python, so that measuring an orbit compiles nothing.
 cross = getattr(vectors.cross, "py_func", vectors.cross)

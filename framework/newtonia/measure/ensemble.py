@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from newtonia.core import checks
-from newtonia.core.errors import SceneError, SimulationError
-from newtonia.core.progress import progress
-from newtonia.core.tolerances import MOST_RUNS
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError, SimulationError
+from newtonia.core.base.progress import progress
+from newtonia.core.base.tolerances import MOST_RUNS
 
 T = TypeVar("T")
 

@@ -1,6 +1,6 @@
 """The separate forces on one body."""
 
-from newtonia.core.entity import Entity
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats, call
 
 

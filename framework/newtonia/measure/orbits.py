@@ -7,11 +7,11 @@ import numpy as np
 
 from newtonia.components.matter import Mass
 from newtonia.components.motion import Fixed, Position, Velocity
-from newtonia.core.checks import not_negative, number, positive
-from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError
+from newtonia.core.base.checks import not_negative, number, positive
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Vec
-from newtonia.core.mistakes import doubt_degrees
+from newtonia.core.plan.system_checks import doubt_degrees
 from newtonia.measure.conics import Conic, conic_through, motion_on
 from newtonia.systems.gravity.system import Gravity
 

@@ -9,17 +9,17 @@ import numpy as np
 
 from newtonia.components.motion import Orientation, Position, Velocity
 from newtonia.components.names import Name
-from newtonia.core import checks
-from newtonia.core.component import spec_of
-from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError, SimulationError
-from newtonia.core.faults import blame
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError, SimulationError
+from newtonia.core.base.progress import progress
+from newtonia.core.base.tolerances import CLOCK_SLACK, MOST_RECORDED_NUMBERS
+from newtonia.core.base.units import SI, Units
+from newtonia.core.ecs.component import spec_of
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats
-from newtonia.core.mistakes import require_world
-from newtonia.core.progress import progress
-from newtonia.core.tolerances import CLOCK_SLACK, MOST_RECORDED_NUMBERS
-from newtonia.core.units import SI, Units
-from newtonia.core.world import World
+from newtonia.core.plan.system_checks import require_world
+from newtonia.core.run.faults import blame
+from newtonia.core.world.world import World
 from newtonia.measure.table import Recording
 from newtonia.measure.totals import energy
 

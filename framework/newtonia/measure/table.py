@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.errors import NotFound, SceneError, suggestion
-from newtonia.core.files import as_path, atomic_write
+from newtonia.core.base.errors import NotFound, SceneError, suggestion
+from newtonia.core.base.files import as_path, atomic_write
 from newtonia.core.jit import Floats
 
 FORMULA_STARTS = ("=", "+", "-", "@")

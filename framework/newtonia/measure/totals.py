@@ -4,8 +4,8 @@ import attrs
 import numpy as np
 
 from newtonia.core.jit import Floats
-from newtonia.core.mistakes import require_world
-from newtonia.core.world import World
+from newtonia.core.plan.system_checks import require_world
+from newtonia.core.world.world import World
 
 
 @attrs.frozen

@@ -10,9 +10,9 @@ import attrs
 import esper
 
 import newtonia
-from newtonia.core.component import DECLARED
-from newtonia.core.discovery import import_installed
-from newtonia.core.errors import SceneError
+from newtonia.core.base.discovery import import_installed
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import DECLARED
 
 SAVED: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
 

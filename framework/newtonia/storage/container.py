@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from newtonia.core.errors import SceneError
-from newtonia.core.files import FileError, atomic_write
-from newtonia.core.tolerances import LARGEST_SNAPSHOT_BYTES
+from newtonia.core.base.errors import SceneError
+from newtonia.core.base.files import FileError, atomic_write
+from newtonia.core.base.tolerances import LARGEST_SNAPSHOT_BYTES
 
 VERSION = 1
 FIRST_LINE = re.compile(rb"Newtonia snapshot (\d+)\r?\n")

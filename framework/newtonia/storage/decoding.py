@@ -7,10 +7,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from newtonia.core.component import live_view
-from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError
-from newtonia.core.world import World
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import live_view
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.world.world import World
 from newtonia.storage.classes import class_named
 from newtonia.storage.encoding import COLLECTIONS, NUMBER_KINDS
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.component import detached, spec_of
-from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError
-from newtonia.core.settings_watch import fields_of
-from newtonia.core.world import World
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import detached, spec_of
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.run.settings_watch import fields_of
+from newtonia.core.world.world import World
 from newtonia.storage.classes import is_storable, name_of
 
 COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}

@@ -7,16 +7,16 @@ from typing import Any
 import attrs
 import numpy as np
 
-from newtonia.core.component import spec_of
-from newtonia.core.contents import Contents, Holders, put_together, take_apart
-from newtonia.core.engine import Status, warn
-from newtonia.core.errors import SceneError
-from newtonia.core.files import as_path
-from newtonia.core.mistakes import require_world
-from newtonia.core.settings_watch import fields_of, same
-from newtonia.core.system import Stage
-from newtonia.core.tolerances import MOST_ENTITIES
-from newtonia.core.world import World
+from newtonia.core.base.errors import SceneError
+from newtonia.core.base.files import as_path
+from newtonia.core.base.tolerances import MOST_ENTITIES
+from newtonia.core.ecs.component import spec_of
+from newtonia.core.plan.system_checks import require_world
+from newtonia.core.run.engine import Status, warn
+from newtonia.core.run.settings_watch import fields_of, same
+from newtonia.core.world.contents import Contents, Holders, put_together, take_apart
+from newtonia.core.world.system import Stage
+from newtonia.core.world.world import World
 from newtonia.storage import container
 from newtonia.storage.classes import is_storable, name_of
 from newtonia.storage.decoding import Decoder, default_of

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from newtonia.core.checks import Triple, checked, not_negative, vector
+from newtonia.core.base.checks import Triple, checked, not_negative, vector
 from newtonia.core.jit import Ints, Record, Vectors, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State
-from newtonia.core.system import Stage, System, settings
-from newtonia.core.vectors import add_to, dot, norm, row
+from newtonia.core.numerics.vectors import add_to, dot, norm, row
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State
+from newtonia.core.world.system import Stage, System, settings
 
 
 class Air(Record):

@@ -7,11 +7,11 @@ import numpy as np
 
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
-from newtonia.core.checks import not_negative, whole_number
-from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError
+from newtonia.core.base.checks import not_negative, whole_number
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Table
-from newtonia.core.mistakes import require_component
+from newtonia.core.plan.system_checks import require_component
 
 # Each piece starts in a cell of its own, this many of its radii wide, and at most one radius from
 # the cell's centre along each axis. So no two touch.

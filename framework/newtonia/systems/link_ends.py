@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from newtonia.components.links import Link
-from newtonia.core.entity import Entity
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.rigid import to_world
-from newtonia.core.state import State
-from newtonia.core.vectors import cross, row
+from newtonia.core.numerics.vectors import cross, row
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.rigid_body import to_world
+from newtonia.core.plan.state import State
 
 FIXED_POINT = -1
 

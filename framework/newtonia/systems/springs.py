@@ -7,10 +7,10 @@ import numpy as np
 
 from newtonia.components.links import Spring
 from newtonia.core.jit import Floats, Record, Vec, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State
-from newtonia.core.system import Stage, System, settings
-from newtonia.core.vectors import add_to, cross, dot, norm
+from newtonia.core.numerics.vectors import add_to, cross, dot, norm
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State
+from newtonia.core.world.system import Stage, System, settings
 from newtonia.systems.link_ends import (
     FIXED_POINT,
     Ends,

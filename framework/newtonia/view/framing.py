@@ -10,7 +10,7 @@ from newtonia.components.shapes import Box
 from newtonia.core.jit import Floats, Ints, Table
 from newtonia.view.scene.bodies import SQUARE
 from newtonia.view.scene.conics import conic_points
-from newtonia.view.scene.survey import Survey
+from newtonia.view.scene.world_arrays import Survey
 from newtonia.view.tolerances import FEW
 
 STRAY_SHARE = 0.03  # of a crowd in space, on each side, that may be out of view

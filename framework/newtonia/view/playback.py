@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import perf_counter
 
-from newtonia.core.world import World
+from newtonia.core.world.world import World
 
 LONGEST_STRIDE = 8  # steps between looks, which gives an orbit's trail some 25 samples
 MOST_LOOKS = 40  # in one frame; past that, speed counts for more than smooth trails

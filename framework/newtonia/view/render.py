@@ -7,11 +7,11 @@ import attrs
 import numpy as np
 
 from newtonia.components.names import some_text
-from newtonia.core.checks import checked, flag, one_of, optional, positive
-from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError
-from newtonia.core.system import Stage, System, settings
-from newtonia.view.requests import Histogram, Key, Plot, Quantity, Readout, Slider, Theory, interval
+from newtonia.core.base.checks import checked, flag, one_of, optional, positive
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.world.system import Stage, System, settings
+from newtonia.view.widgets import Histogram, Key, Plot, Quantity, Readout, Slider, Theory, interval
 
 
 def region(value: Any, label: str) -> tuple[float, ...]:

@@ -3,10 +3,10 @@
 import os
 import sys
 
-from newtonia.core import checks
-from newtonia.core.errors import SceneError
-from newtonia.core.mistakes import require_world
-from newtonia.core.world import World
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError
+from newtonia.core.plan.system_checks import require_world
+from newtonia.core.world.world import World
 
 
 class NoWindow(RuntimeError):
@@ -24,7 +24,7 @@ def show(world: World, duration: float | None = None) -> None:
     if world._stepper.in_rules:
         raise SceneError("A rule cannot show its own world. Call `show` from the script itself.")
     if in_notebook():
-        from newtonia.view.notebook import play_inline
+        from newtonia.view.output.notebook import play_inline
 
         play_inline(world, duration)
         return
@@ -43,7 +43,7 @@ def open_window(world: World, duration: float | None = None) -> None:
     """Returns once the window has been closed."""
     if os.environ.get("NEWTONIA_NO_WINDOW"):
         raise NoWindow("No window opens, since NEWTONIA_NO_WINDOW is set.")
-    from newtonia.view.pace import render_of
+    from newtonia.view.playback_speed import render_of
     from newtonia.view.window.session import Session
 
     try:

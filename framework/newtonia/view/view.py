@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from newtonia.components.looks import Trail
-from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Ints
-from newtonia.core.settings_watch import fields_of
-from newtonia.core.world import World
+from newtonia.core.run.settings_watch import fields_of
+from newtonia.core.world.world import World
 from newtonia.view.camera import Camera
-from newtonia.view.director import Director
-from newtonia.view.pace import natural_speed, render_of
+from newtonia.view.camera_control import Director
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels import cards, dashboard
+from newtonia.view.playback_speed import natural_speed, render_of
 from newtonia.view.render import Render
 from newtonia.view.scene import bodies, ground, links
 from newtonia.view.scene.arrows import LONGEST, Arrows
@@ -25,8 +25,8 @@ from newtonia.view.scene.canvas import Canvas
 from newtonia.view.scene.conics import draw_conics
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.labels import Labels
-from newtonia.view.scene.survey import Survey
 from newtonia.view.scene.trails import Trails
+from newtonia.view.scene.world_arrays import Survey
 from newtonia.view.theme import THEMES
 from newtonia.view.tolerances import FEW, MOST_DIAGRAMS
 

@@ -8,14 +8,14 @@ import numpy as np
 from newtonia.cli.check.specimens import Specimen
 from newtonia.components.matter import Mass
 from newtonia.components.motion import Velocity
-from newtonia.core.errors import SimulationError
-from newtonia.core.forces.pair_force import PairForce
+from newtonia.core.base.errors import SimulationError
+from newtonia.core.base.tolerances import FALLBACK_STEP
 from newtonia.core.jit import Quaternions, Vec, Vectors, call
-from newtonia.core.rigid import turn
-from newtonia.core.tolerances import FALLBACK_STEP
-from newtonia.core.world import World
+from newtonia.core.plan.rigid_body import turn
+from newtonia.core.world.world import World
 from newtonia.systems.integrator.system import Integrator
 from newtonia.systems.rotation.system import RigidRotation
+from newtonia.systems.user_forces.pair_force import PairForce
 
 POSES = 6
 ASLANT = (0.1, 0.2, 1.0)

@@ -7,8 +7,8 @@ import numpy as np
 
 from newtonia.cli.check.bench import Bench, Pose, in_words
 from newtonia.cli.check.findings import AGREEMENT, NUDGE, SAME, Finding, agree, cancels
+from newtonia.core.base.tolerances import EPSILON
 from newtonia.core.jit import Vectors
-from newtonia.core.tolerances import EPSILON
 
 Change = Callable[[Pose, int, int, float], Pose]
 

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from newtonia.cli.check.bench import Bench
+from newtonia.cli.check.consistency import examine_compiled, examine_text, examine_values
 from newtonia.cli.check.energy import examine_energy
 from newtonia.cli.check.findings import Finding
 from newtonia.cli.check.momenta import examine_momenta
-from newtonia.cli.check.soundness import examine_compiled, examine_text, examine_values
 from newtonia.cli.check.specimens import read_file, specimen_of
-from newtonia.cli.complaints import in_brief
-from newtonia.core.errors import SceneError
+from newtonia.cli.error_messages import in_brief
+from newtonia.core.base.errors import SceneError
 
 EXAMINATIONS = (examine_text, examine_values, examine_compiled, examine_energy, examine_momenta)
 MARGIN = " " * 9

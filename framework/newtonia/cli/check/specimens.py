@@ -11,13 +11,13 @@ import numpy as np
 from newtonia.cli.scenes import blank_module, execute
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Orientation, Position, Velocity
-from newtonia.core.component import DECLARED, spec_of
-from newtonia.core.errors import SceneError
-from newtonia.core.forces.definition import required_kinds
-from newtonia.core.forces.force import Force
-from newtonia.core.forces.pair_force import PairForce
-from newtonia.core.forces.reading import names_used
-from newtonia.core.world import World
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import DECLARED, spec_of
+from newtonia.core.world.world import World
+from newtonia.systems.user_forces.bytecode import names_used
+from newtonia.systems.user_forces.class_checks import required_kinds
+from newtonia.systems.user_forces.force import Force
+from newtonia.systems.user_forces.pair_force import PairForce
 
 MADE_UP_BODIES, MOST_BODIES = 4, 6
 BUILT_IN = (Mass, Radius, Inertia)

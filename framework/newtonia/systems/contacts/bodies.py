@@ -3,8 +3,8 @@
 import math
 
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import row
+from newtonia.core.numerics.vectors import row
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.tolerances import (
     LOWEST_BOUNCE,
     LOWEST_ELASTIC_BOUNCE,

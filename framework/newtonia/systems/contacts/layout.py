@@ -8,9 +8,9 @@ import numpy as np
 
 from newtonia.components.matter import Material, Radius
 from newtonia.components.shapes import Box, Polygon, Segment
-from newtonia.core.errors import SceneError
+from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Floats, Ints, Table
-from newtonia.core.plan import Plan
+from newtonia.core.plan.plan import Plan
 from newtonia.systems.contacts.bodies import KINETIC, STATIC, Bodies
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from newtonia.components.links import Pivot
-from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Floats, Hook, Ints
-from newtonia.core.plan import Plan
+from newtonia.core.plan.checkpoint import Checkpoint
+from newtonia.core.plan.plan import Plan
 from newtonia.systems.contacts import step
 from newtonia.systems.contacts.bodies import Bodies
 from newtonia.systems.contacts.crowd.build import build_pile, crowd_reactions

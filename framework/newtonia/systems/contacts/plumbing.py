@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.jit import Hook, Record, call, kernel
-from newtonia.core.state import State
+from newtonia.core.plan.state import State
 
 
 class Growing(Record):

@@ -1,8 +1,8 @@
 """Putting jointed bodies back on their joints, after contacts have moved them."""
 
 from newtonia.core.jit import Hook, Record, call, kernel
-from newtonia.core.rigid import kinetic_energy
-from newtonia.core.state import State
+from newtonia.core.plan.rigid_body import kinetic_energy
+from newtonia.core.plan.state import State
 
 
 class Rejoining(Record):

@@ -10,12 +10,12 @@ from newtonia.components.links import Rod, Rope
 from newtonia.components.matter import Material, Radius
 from newtonia.components.motion import Fixed, Velocity
 from newtonia.components.shapes import Segment
-from newtonia.core.entity import Entity
-from newtonia.core.errors import SceneError
+from newtonia.core.base.errors import SceneError
+from newtonia.core.base.tolerances import STEPS_PER_TIME_SCALE
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags
-from newtonia.core.plan import Plan
-from newtonia.core.system import Stage
-from newtonia.core.tolerances import STEPS_PER_TIME_SCALE
+from newtonia.core.plan.plan import Plan
+from newtonia.core.world.system import Stage
 from newtonia.systems.contacts.bodies import KINETIC, STATIC, Bodies
 from newtonia.systems.contacts.layout import Wall, lay_out, list_walls, outlined
 from newtonia.systems.contacts.parts import Parts, pivoted_pairs

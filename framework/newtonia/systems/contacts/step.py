@@ -5,9 +5,9 @@
 3. If that would take too long, it is a crowd's step, in which lasting contacts are approximate.
 """
 
-from newtonia.core.checkpoint import Checkpoint, remember, rewind
 from newtonia.core.jit import Hook, Record, call, kernel
-from newtonia.core.state import State
+from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.flights.queue import Queue
 from newtonia.systems.contacts.tolerances import FIRST_WAIT, LONGEST_WAIT
 

@@ -2,10 +2,10 @@
 
 from typing import Any, ClassVar
 
-from newtonia.core.checks import checked, fraction, not_negative, number, optional
-from newtonia.core.errors import SceneError
-from newtonia.core.plan import Plan
-from newtonia.core.system import Stage, System, settings
+from newtonia.core.base.checks import checked, fraction, not_negative, number, optional
+from newtonia.core.base.errors import SceneError
+from newtonia.core.plan.plan import Plan
+from newtonia.core.world.system import Stage, System, settings
 from newtonia.systems.contacts.setup import Setup
 
 OPPOSITE_WALLS = (("left", "right"), ("bottom", "top"), ("back", "front"))

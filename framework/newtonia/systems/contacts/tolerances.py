@@ -3,7 +3,7 @@
 Each is a pure number, applied to the bodies' own sizes and speeds.
 """
 
-from newtonia.core.tolerances import EPSILON
+from newtonia.core.base.tolerances import EPSILON
 
 # --- Touching
 

@@ -1,9 +1,9 @@
 """The direct sum for many bodies: each is pulled by every mass, at O(masses × bodies)."""
 
 from newtonia.core.jit import Hook, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State
-from newtonia.systems.gravity.crowd import Crowd, Sources, sum_block
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State
+from newtonia.systems.gravity.block_sum import Crowd, Sources, sum_block
 from newtonia.systems.gravity.threads import share_out
 from newtonia.systems.gravity.tolerances import LANES, PAIRS_PER_THREAD
 

@@ -1,8 +1,8 @@
 """A uniform field: a = g, and U = −Σ m g·x over the moving bodies."""
 
 from newtonia.core.jit import Record, Vectors, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import add_to, dot, row
+from newtonia.core.numerics.vectors import add_to, dot, row
+from newtonia.core.plan.state import State
 
 
 class Field(Record):

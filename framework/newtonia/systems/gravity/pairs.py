@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.errors import Fault
+from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Ints, Record, Vec, Vectors, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import add_to, dot, row
+from newtonia.core.numerics.vectors import add_to, dot, row
+from newtonia.core.plan.state import State
 
 # An index that cannot be negative spares each use the test for counting from the end.
 unsigned: Any = np.uint64

@@ -5,14 +5,22 @@ from typing import Any, ClassVar
 import numpy as np
 
 from newtonia.components.motion import Position
-from newtonia.core.checks import Triple, checked, fraction, not_negative, one_of, optional, vector
-from newtonia.core.close_encounters import watch_encounters
-from newtonia.core.errors import SceneError
+from newtonia.core.base.checks import (
+    Triple,
+    checked,
+    fraction,
+    not_negative,
+    one_of,
+    optional,
+    vector,
+)
+from newtonia.core.base.errors import SceneError
+from newtonia.core.base.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
 from newtonia.core.jit import Hook
-from newtonia.core.plan import Plan
-from newtonia.core.system import Stage, System, settings
-from newtonia.core.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
-from newtonia.systems.gravity import crowd, direct, pairs, tree
+from newtonia.core.plan.plan import Plan
+from newtonia.core.world.system import Stage, System, settings
+from newtonia.systems.close_encounters import watch_encounters
+from newtonia.systems.gravity import block_sum, direct, pairs, tree
 from newtonia.systems.gravity.field import Field, height_energy, weigh_down
 from newtonia.systems.gravity.time_scale import time_scale
 from newtonia.systems.gravity.tolerances import (
@@ -109,9 +117,9 @@ class Gravity(System):
         """The hooks for the force and for the potential."""
         if bodies.masses <= FEW_MASSES or len(bodies.rows) <= FEW_BODIES:
             return plan.bind(pairs.attract, bodies), plan.bind(pairs.pair_energy, bodies)
-        data = crowd.Crowd.of(bodies)
+        data = block_sum.Crowd.of(bodies)
         data.work = tree.build(plan, data, self.theta) if approximate else direct.build(plan, data)
-        return plan.bind(crowd.attract, data), plan.bind(crowd.crowd_energy, data)
+        return plan.bind(block_sum.attract, data), plan.bind(block_sum.crowd_energy, data)
 
     def _check_method(self, plan: Plan, approximate: bool) -> None:
         """Runs once the integrator has made its choice."""

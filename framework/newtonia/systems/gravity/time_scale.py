@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from newtonia.core.jit import Floats, Ints, Table
-from newtonia.core.plan import Plan
-from newtonia.core.state import State
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State
 from newtonia.systems.gravity import tolerances as limits
 from newtonia.systems.gravity.pairs import Bodies
 

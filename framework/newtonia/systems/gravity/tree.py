@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Hook, Ints, IntTable, Record, Shape, Table, Vec, Vectors, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State
-from newtonia.core.vectors import dot, norm, put, row
-from newtonia.systems.gravity.crowd import Crowd, Sources, sum_block
+from newtonia.core.numerics.vectors import dot, norm, put, row
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State
+from newtonia.systems.gravity.block_sum import Crowd, Sources, sum_block
 from newtonia.systems.gravity.threads import share_out
 from newtonia.systems.gravity.tolerances import (
     GROUP_SIZE,

@@ -6,7 +6,7 @@ Its differences from a fifth-order and a third-order answer together estimate th
 """
 
 from newtonia.core.jit import Hook
-from newtonia.core.plan import Plan
+from newtonia.core.plan.plan import Plan
 from newtonia.systems.integrator.embedded import build_embedded
 
 # fmt: off

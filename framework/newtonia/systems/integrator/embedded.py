@@ -10,17 +10,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newtonia.core.errors import Fault
-from newtonia.core.jit import Floats, Hook, Record, check_interrupt, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State, tick
-from newtonia.core.tolerances import (
+from newtonia.core.base.errors import Fault
+from newtonia.core.base.tolerances import (
     DEFAULT_TOLERANCE,
     MOST_INNER_STEPS,
     MOST_SETBACKS,
     SHORTEST_USEFUL_STEP,
 )
-from newtonia.core.vectors import copy_into
+from newtonia.core.jit import Floats, Hook, Record, check_interrupt, kernel
+from newtonia.core.numerics.vectors import copy_into
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, tick
 from newtonia.systems.integrator.equations import pack, rate, unpack
 from newtonia.systems.integrator.error_size import error_size
 from newtonia.systems.integrator.runge_kutta import Stages, Weights, build_stages, try_step, weigh

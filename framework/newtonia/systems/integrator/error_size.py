@@ -1,8 +1,8 @@
 """How large an error is, measured against each body's own motion and never against a unit."""
 
+from newtonia.core.base.tolerances import ROUNDING_FLOOR, SLOWEST_SHARE
 from newtonia.core.jit import Floats, kernel
-from newtonia.core.state import State
-from newtonia.core.tolerances import ROUNDING_FLOOR, SLOWEST_SHARE
+from newtonia.core.plan.state import State
 from newtonia.systems.integrator.equations import SPIN_SIZE
 
 

@@ -5,7 +5,7 @@ v' = v + a h
 """
 
 from newtonia.core.jit import Hook
-from newtonia.core.plan import Plan
+from newtonia.core.plan.plan import Plan
 from newtonia.systems.integrator.runge_kutta import build_fixed
 
 

@@ -5,7 +5,7 @@ error = h Σ (bᵢ − b*ᵢ) kᵢ  (b* is fourth order)
 """
 
 from newtonia.core.jit import Hook
-from newtonia.core.plan import Plan
+from newtonia.core.plan.plan import Plan
 from newtonia.systems.integrator.embedded import build_embedded
 
 A = [

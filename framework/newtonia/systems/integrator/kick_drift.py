@@ -5,14 +5,14 @@ A kick changes the momenta and leaves the places; a drift does the opposite.
 
 import numpy as np
 
-from newtonia.core.checkpoint import Checkpoint, remember, rewind
-from newtonia.core.errors import Fault
+from newtonia.core.base.errors import Fault
+from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
 from newtonia.core.jit import Hook, Quaternions, Record, Vectors, call, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.rigid import over_inertia, turn, update_angular_velocity
-from newtonia.core.state import State, accelerate, tick, update_power
-from newtonia.core.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
-from newtonia.core.vectors import add_scaled, add_to, copy_into, norm, row
+from newtonia.core.numerics.vectors import add_scaled, add_to, copy_into, norm, row
+from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.rigid_body import over_inertia, turn, update_angular_velocity
+from newtonia.core.plan.state import State, accelerate, tick, update_power
 
 
 class Moves(Record):

@@ -6,11 +6,11 @@ v(t + h) = v + a h
 
 import math
 
-from newtonia.core.errors import Fault
+from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Hook, Record, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State, accelerate, tick
-from newtonia.core.vectors import add_scaled
+from newtonia.core.numerics.vectors import add_scaled
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, accelerate, tick
 
 
 @kernel

@@ -8,12 +8,12 @@ ahead of the world, whose own steps then read the curve: a short dt costs next t
 
 import numpy as np
 
-from newtonia.core.errors import Fault
+from newtonia.core.base.errors import Fault
+from newtonia.core.base.tolerances import MOST_INNER_STEPS
 from newtonia.core.jit import Floats, Hook, Record, call, check_interrupt, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State, tick
-from newtonia.core.tolerances import MOST_INNER_STEPS
-from newtonia.core.vectors import clear, copy_into
+from newtonia.core.numerics.vectors import clear, copy_into
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, tick
 from newtonia.systems.integrator.embedded import SINGULAR, TOO_MANY_STEPS
 from newtonia.systems.integrator.equations import length_of_y, pack, rate, unpack
 from newtonia.systems.integrator.radau_curve import (

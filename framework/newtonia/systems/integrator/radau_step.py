@@ -10,8 +10,8 @@ energy account are integrated once, like v.
 import math
 
 from newtonia.core.jit import Floats, Record, Table, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import all_finite
+from newtonia.core.numerics.vectors import all_finite
+from newtonia.core.plan.state import State
 from newtonia.systems.integrator.equations import rate
 from newtonia.systems.integrator.error_size import error_size
 from newtonia.systems.integrator.radau_curve import END, Curve, combine, fit

@@ -8,7 +8,7 @@ y' = y + (k₁ + 2k₂ + 2k₃ + k₄) h/6
 """
 
 from newtonia.core.jit import Hook
-from newtonia.core.plan import Plan
+from newtonia.core.plan.plan import Plan
 from newtonia.systems.integrator.runge_kutta import build_fixed
 
 

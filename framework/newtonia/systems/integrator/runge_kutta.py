@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from newtonia.core.jit import Floats, Hook, Record, Table, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State, tick
-from newtonia.core.vectors import all_finite
+from newtonia.core.numerics.vectors import all_finite
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, tick
 from newtonia.systems.integrator.equations import length_of_y, pack, rate, unpack
 
 Weights = Sequence[float]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from newtonia.core.plan import Plan
+from newtonia.core.plan.plan import Plan
 
 
 class Smooth:

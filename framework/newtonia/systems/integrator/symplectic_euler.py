@@ -5,8 +5,8 @@ x' = x + v' h
 """
 
 from newtonia.core.jit import Hook, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State, accelerate
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.integrator.kick_drift import Moves, build_moves, drift, kick
 
 

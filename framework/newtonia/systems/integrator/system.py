@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from newtonia.components.motion import Velocity
-from newtonia.core.checks import checked, one_of, optional, positive
-from newtonia.core.errors import SceneError
+from newtonia.core.base.checks import checked, one_of, optional, positive
+from newtonia.core.base.errors import SceneError
+from newtonia.core.base.tolerances import LARGEST_CONTROLLED_CROWD, SMALLEST_TOLERANCE
 from newtonia.core.jit import Hook
-from newtonia.core.plan import Plan
-from newtonia.core.system import Stage, System, settings
-from newtonia.core.tolerances import LARGEST_CONTROLLED_CROWD, SMALLEST_TOLERANCE
+from newtonia.core.plan.plan import Plan
+from newtonia.core.world.system import Stage, System, settings
 from newtonia.systems.integrator import (
     custom,
     dormand_prince,

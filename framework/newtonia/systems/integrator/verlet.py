@@ -6,8 +6,8 @@ v' = v½ + a(x', v') h/2
 """
 
 from newtonia.core.jit import Hook, call, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State, accelerate, find_forces, update_power
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, accelerate, find_forces, update_power
 from newtonia.systems.integrator.kick_drift import Moves, build_moves, drift, kick
 
 

@@ -4,8 +4,8 @@ w h, (1 − 2w) h, w h,  with w = 1 / (2 − ∛2), for which their third-order 
 """
 
 from newtonia.core.jit import Hook, Record, call, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State
 from newtonia.systems.integrator import verlet
 
 W = 1 / (2 - 2 ** (1 / 3))

@@ -6,11 +6,11 @@ Shifting the bodies back afterwards instead is not reversible, and the energy wo
 
 import math
 
-from newtonia.core.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.base.tolerances import MOST_IMPLICIT_PASSES
 from newtonia.core.jit import Hook, Record, call, kernel
-from newtonia.core.state import State
-from newtonia.core.tolerances import MOST_IMPLICIT_PASSES
-from newtonia.core.vectors import add_scaled
+from newtonia.core.numerics.vectors import add_scaled
+from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.plan.state import State
 from newtonia.systems.joints.projection import jerk, worst_error
 from newtonia.systems.joints.solver import Solver, resolve, update
 

@@ -16,9 +16,9 @@ from newtonia.core.jit import (
     Vectors,
     kernel,
 )
-from newtonia.core.rigid import over_inertia
-from newtonia.core.state import State
-from newtonia.core.vectors import clear, cross, dot, norm, put, row
+from newtonia.core.numerics.vectors import clear, cross, dot, norm, put, row
+from newtonia.core.plan.rigid_body import over_inertia
+from newtonia.core.plan.state import State
 from newtonia.systems.joints.sparse import Indices, Matrix
 from newtonia.systems.joints.tolerances import BLUR, LEAST_BLUR
 from newtonia.systems.link_ends import Ends, end_velocity, locate

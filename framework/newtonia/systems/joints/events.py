@@ -6,12 +6,12 @@ from the start of the piece, by the method of false position.
 
 import math
 
-from newtonia.core.checkpoint import Checkpoint, remember, rewind
-from newtonia.core.errors import Fault
+from newtonia.core.base.errors import Fault
+from newtonia.core.base.tolerances import EPSILON
 from newtonia.core.jit import Floats, Hook, Record, Vectors, call, check_interrupt, kernel
-from newtonia.core.state import State, accelerate
-from newtonia.core.tolerances import EPSILON
-from newtonia.core.vectors import copy_into, dot, row
+from newtonia.core.numerics.vectors import copy_into, dot, row
+from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.joints.constraints import (
     OVER_PULLEYS,
     find_accelerations,

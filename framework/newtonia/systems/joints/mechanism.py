@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from newtonia.components.links import Link, Pivot, Rope
-from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Floats, Hook
-from newtonia.core.plan import Plan
-from newtonia.core.state import accelerate
+from newtonia.core.plan.checkpoint import Checkpoint
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import accelerate
 from newtonia.systems.joints import events, projection
 from newtonia.systems.joints.aiming import Aim, aim
 from newtonia.systems.joints.constraints import ALONG_AXIS, swing_rate

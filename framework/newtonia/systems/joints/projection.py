@@ -4,11 +4,11 @@ After a step this removes only the integrator's small drift, which is not booked
 in `energy().error`. Before a step it repairs whatever an edit has broken, and books that.
 """
 
-from newtonia.core.errors import Fault
+from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Floats, Hook, Record, call, check_interrupt, kernel
-from newtonia.core.rigid import kinetic_energy, turn, update_angular_velocity
-from newtonia.core.state import State
-from newtonia.core.vectors import add_to, clear, cross, norm, row
+from newtonia.core.numerics.vectors import add_to, clear, cross, norm, row
+from newtonia.core.plan.rigid_body import kinetic_energy, turn, update_angular_velocity
+from newtonia.core.plan.state import State
 from newtonia.systems.joints.constraints import ALONG_AXIS, Constraints, find_rates
 from newtonia.systems.joints.solver import Solver, is_used, refinements, resolve, update
 from newtonia.systems.joints.sparse import solve

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from newtonia.core.jit import Floats, Record, kernel
-from newtonia.core.state import State
+from newtonia.core.plan.state import State
 from newtonia.systems.joints.constraints import assemble
 from newtonia.systems.joints.solver import LEFT_OUT, Solver
 from newtonia.systems.joints.sparse import Matrix, diagonal, factorise, multiply, solve

@@ -9,8 +9,8 @@ time, which cannot go round in circles.
 import math
 
 from newtonia.core.jit import Floats, Ints, Record, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import clear
+from newtonia.core.numerics.vectors import clear
+from newtonia.core.plan.state import State
 from newtonia.systems.joints.constraints import find_rates
 from newtonia.systems.joints.solver import Solver, is_used, solve_taut
 from newtonia.systems.joints.sparse import diagonal, multiply, solve

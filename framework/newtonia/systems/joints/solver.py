@@ -3,8 +3,8 @@
 import math
 
 from newtonia.core.jit import Flags, Floats, Hook, Record, call, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import add_to, row
+from newtonia.core.numerics.vectors import add_to, row
+from newtonia.core.plan.state import State
 from newtonia.systems.joints.constraints import (
     Constraints,
     assemble,

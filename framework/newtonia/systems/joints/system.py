@@ -8,8 +8,8 @@ import numpy as np
 from newtonia.components.links import Pivot, Rod, Rope
 from newtonia.components.matter import Inertia
 from newtonia.components.motion import Velocity
-from newtonia.core.plan import Plan
-from newtonia.core.system import Stage, System, settings
+from newtonia.core.plan.plan import Plan
+from newtonia.core.world.system import Stage, System, settings
 from newtonia.systems.joints.mechanism import Mechanism
 from newtonia.systems.link_ends import FIXED_POINT, find_ends, links_of
 

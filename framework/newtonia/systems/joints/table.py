@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from newtonia.components.links import CENTRE, Link, Pivot, Point, Rope
-from newtonia.core.errors import SceneError
+from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Floats, Ints
-from newtonia.core.plan import Plan
-from newtonia.core.state import State
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State
 from newtonia.systems.joints.constraints import ALONG_AXIS, OVER_PULLEYS, STRAIGHT, Constraints
 from newtonia.systems.joints.ordering import NOTHING, ends_by_body, find_pattern, has_loop
 from newtonia.systems.joints.sparse import Matrix

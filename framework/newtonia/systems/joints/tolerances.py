@@ -1,6 +1,6 @@
 """The tolerances and limits of joints, with their reasons."""
 
-from newtonia.core.tolerances import EPSILON
+from newtonia.core.base.tolerances import EPSILON
 
 # --- Lengths
 

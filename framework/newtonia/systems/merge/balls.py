@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from newtonia.core.checkpoint import Checkpoint, remember
+from newtonia.core.base.tolerances import ROUNDING_FLOOR
 from newtonia.core.jit import Floats, Hook, Ints, Record, Vec, Vectors, kernel, reserve
-from newtonia.core.neighbours import Neighbours, Pairs
-from newtonia.core.state import State, report_impact, tick
-from newtonia.core.tolerances import ROUNDING_FLOOR
-from newtonia.core.vectors import add_to, dot, norm, put, row
+from newtonia.core.numerics.neighbours import Neighbours, Pairs
+from newtonia.core.numerics.vectors import add_to, dot, norm, put, row
+from newtonia.core.plan.checkpoint import Checkpoint, remember
+from newtonia.core.plan.state import State, report_impact, tick
 from newtonia.systems.merge.tolerances import TOUCHING
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from newtonia.components.links import LINKS, Pivot, body_point, hand_over_links
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
-from newtonia.core.checks import Triple
-from newtonia.core.entity import Entity
+from newtonia.core.base.checks import Triple
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats, Ints, Table
-from newtonia.core.plan import Plan
+from newtonia.core.plan.plan import Plan
 from newtonia.systems.merge.balls import Balls, rank
 
 

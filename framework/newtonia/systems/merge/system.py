@@ -5,15 +5,15 @@ from typing import ClassVar
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
 from newtonia.components.shapes import Box, Polygon, Segment
-from newtonia.core.checkpoint import rewind
-from newtonia.core.errors import SceneError
+from newtonia.core.base.errors import SceneError
+from newtonia.core.base.tolerances import CLOCK_SLACK
 from newtonia.core.jit import call
-from newtonia.core.plan import Plan
-from newtonia.core.rigid import kinetic_energy
-from newtonia.core.system import Stage, System, settings
-from newtonia.core.tolerances import CLOCK_SLACK
+from newtonia.core.plan.checkpoint import rewind
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.rigid_body import kinetic_energy
+from newtonia.core.world.system import Stage, System, settings
 from newtonia.systems.contacts.systems import Collision
-from newtonia.systems.merge import foreseen, timed
+from newtonia.systems.merge import swept_spheres, time_of_impact
 from newtonia.systems.merge.balls import Balls
 from newtonia.systems.merge.combine import combine, find_clumps
 from newtonia.systems.merge.tolerances import MOST_BALLS_TIMED
@@ -59,7 +59,9 @@ class Merging:
             return
         self.balls = Balls.sized_for(plan.state, plan.advance, rows, plan.values(Radius)[:, 0])
         few = len(rows) <= MOST_BALLS_TIMED
-        plan.advance = plan.bind(timed.advance if few else foreseen.advance, self.balls)
+        plan.advance = plan.bind(
+            time_of_impact.advance if few else swept_spheres.advance, self.balls
+        )
         plan.after_step.append(self.finish_step)
         plan.notes[id(system)] = "at the instant of touch" if few else "to within a step"
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from newtonia.components.matter import Inertia
 from newtonia.components.motion import Fixed
-from newtonia.core.checks import checked, flag, one_of
+from newtonia.core.base.checks import checked, flag, one_of
 from newtonia.core.jit import Hook, Ints, Matrices, Record, kernel
-from newtonia.core.plan import Plan
-from newtonia.core.state import State, tick
-from newtonia.core.system import Stage, System, settings
-from newtonia.systems.rotation import free, teaching
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, tick
+from newtonia.core.world.system import Stage, System, settings
+from newtonia.systems.rotation import first_order, torque_free
 from newtonia.systems.rotation.tolerances import PARALLEL, ZERO_MOMENT
 
 
@@ -55,7 +55,7 @@ class RigidRotation(System):
                 "Add one: World(..., Integrator())."
             )
         if len(rows):
-            plan.advance = free.build(plan, motion(plan), rows)
+            plan.advance = torque_free.build(plan, motion(plan), rows)
         plan.add_time_scale("RigidRotation", lambda: radian_time(state, state.turning))
         plan.add_time_scale(
             "RigidRotation",
@@ -66,7 +66,7 @@ class RigidRotation(System):
         plan.notes[id(self)] = "exact where there is no torque, and by the Integrator elsewhere"
 
     def _install_teaching(self, plan: Plan, rows: Ints) -> None:
-        scheme = teaching.Scheme(
+        scheme = first_order.Scheme(
             move=motion(plan),
             rows=rows,
             torqued=bool(plan.torqued[rows].any()),
@@ -74,7 +74,7 @@ class RigidRotation(System):
             keeps_momentum=self.method == "momentum",
             correct_energy=self.correct_energy,
         )
-        plan.advance = plan.bind(teaching.advance, scheme)
+        plan.advance = plan.bind(first_order.advance, scheme)
         plan.add_time_scale("RigidRotation", lambda: radian_time(plan.state, rows), sets_pace=True)
         plan.notes[id(self)] = "a first-order teaching scheme, one step per dt"
 

@@ -1,6 +1,6 @@
 """The tolerances and limits of rotation, with their reasons."""
 
-from newtonia.core.tolerances import EPSILON
+from newtonia.core.base.tolerances import EPSILON
 
 # ω and L that part by less than this angle are parallel, but for the rounding in R I⁻¹ Rᵀ L.
 PARALLEL = 32 * EPSILON

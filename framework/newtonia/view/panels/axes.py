@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.jit import Floats, Table
-from newtonia.view.figures import RAISED, Unit, round_step, tick_figure, ticks
+from newtonia.view.number_format import RAISED, Unit, round_step, tick_figure, ticks
 from newtonia.view.paint.clipping import clip_lines, limits_of
 from newtonia.view.paint.lettering import shortened, text_width
 from newtonia.view.paint.shapes import Rect, dashes

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newtonia.view.figures import figure, vector_figure
+from newtonia.view.number_format import figure, vector_figure
 from newtonia.view.paint.lettering import shortened, text_width
 from newtonia.view.paint.shapes import Finish, Rect, Sheet
 from newtonia.view.scene.frame import Frame

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.errors import SceneError
+from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Floats, Table
-from newtonia.view.figures import round_step
+from newtonia.view.number_format import round_step
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.panels.axes import BARE, Axes, Span, draw_legend, span_of
-from newtonia.view.requests import Histogram, Plot, Theory
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import SERIES
 from newtonia.view.tolerances import MOST_PLOT_SAMPLES
+from newtonia.view.widgets import Histogram, Plot, Theory
 
 
 def number_from(value: Any, title: str) -> float:

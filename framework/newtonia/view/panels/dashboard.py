@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from newtonia.core.world import World
-from newtonia.view.figures import figure
+from newtonia.core.world.world import World
+from newtonia.view.number_format import figure
 from newtonia.view.paint.lettering import shortened, text_width, wrapped
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.panels import cards
@@ -14,8 +14,8 @@ from newtonia.view.panels.charts import HistogramChart, PlotChart
 from newtonia.view.panels.energy import EnergyBars
 from newtonia.view.panels.inspector import body_name, facts
 from newtonia.view.render import Render
-from newtonia.view.requests import Histogram, Key, Plot, Readout, Slider
 from newtonia.view.scene.frame import Frame
+from newtonia.view.widgets import Histogram, Key, Plot, Readout, Slider
 
 Guard = Callable[[object, Callable[[], Any]], Any]
 KEY_ROW, CAPTION_ROW, CLOCK_WIDTH = 26, 21, 190

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from newtonia.core.world import World
+from newtonia.core.world.world import World
 from newtonia.measure.totals import energy
-from newtonia.view.figures import Measures, figure
+from newtonia.view.number_format import Measures, figure
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.scene.frame import Frame
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from newtonia.components.looks import Rgba
 from newtonia.components.looks import color as any_color
-from newtonia.core import checks
-from newtonia.core.errors import SceneError
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Table
 from newtonia.view.camera import NEAREST
 from newtonia.view.paint.clipping import clip_lines

@@ -7,11 +7,11 @@ import numpy as np
 from newtonia.components.looks import Color
 from newtonia.core.jit import Floats, Table
 from newtonia.view.camera import NEAREST, Camera
-from newtonia.view.figures import Measures
+from newtonia.view.number_format import Measures
 from newtonia.view.paint.shapes import Sheet
 from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.layer import Layer
-from newtonia.view.scene.survey import Survey
+from newtonia.view.scene.world_arrays import Survey
 from newtonia.view.theme import SERIES, Theme, shade, within
 from newtonia.view.tolerances import FEW
 

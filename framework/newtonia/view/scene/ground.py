@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from newtonia.core.jit import Table
-from newtonia.view.figures import round_step, tick_figure, ticks
+from newtonia.view.number_format import round_step, tick_figure, ticks
 from newtonia.view.paint.lettering import text_width
 from newtonia.view.paint.shapes import Rect, Text
 from newtonia.view.scene.bodies import CIRCLE

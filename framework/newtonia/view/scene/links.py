@@ -11,7 +11,7 @@ from newtonia.components.looks import Color
 from newtonia.core.jit import Floats, Table
 from newtonia.view.paint.shapes import Finish
 from newtonia.view.scene.frame import Frame
-from newtonia.view.scene.survey import Joins
+from newtonia.view.scene.world_arrays import Joins
 from newtonia.view.theme import mixed, shade
 from newtonia.view.tolerances import FEW
 

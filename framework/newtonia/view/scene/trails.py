@@ -5,7 +5,7 @@ import numpy as np
 from newtonia.components.looks import Trail
 from newtonia.components.motion import Position, Velocity
 from newtonia.core.jit import Floats, Ints, Table
-from newtonia.core.world import World
+from newtonia.core.world.world import World
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import mixed
 from newtonia.view.tolerances import (

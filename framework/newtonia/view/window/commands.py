@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from newtonia.components.looks import Trail
-from newtonia.view.requests import Key
-from newtonia.view.scene.survey import Survey
+from newtonia.view.scene.world_arrays import Survey
+from newtonia.view.widgets import Key
 from newtonia.view.window.player import Player
 
 ZOOM_PER_PRESS = 1.5

@@ -8,9 +8,9 @@ import numpy as np
 
 from newtonia.components.links import Pivot, Rod, Rope
 from newtonia.components.motion import Position, Velocity
-from newtonia.core.entity import Entity
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats
-from newtonia.view.scene.survey import Survey
+from newtonia.view.scene.world_arrays import Survey
 from newtonia.view.window.player import Player
 
 CATCH_UP_SECONDS = 0.05

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from time import perf_counter
 
-from newtonia.core.contents import Bookmark
-from newtonia.core.world import World
+from newtonia.core.world.contents import Bookmark
+from newtonia.core.world.world import World
 from newtonia.view.paint.shapes import Sheet
 from newtonia.view.playback import advance
 from newtonia.view.view import View

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from newtonia.core.entity import Entity
+from newtonia.core.ecs.entity import Entity
 from newtonia.view.camera import NEAREST
 from newtonia.view.panels.cards import Zone
 from newtonia.view.window.grab import Grab

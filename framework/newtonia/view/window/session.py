@@ -1,6 +1,6 @@
 """One sitting at the window, apart from the window itself."""
 
-from newtonia.core.world import World
+from newtonia.core.world.world import World
 from newtonia.view.paint.shapes import Sheet
 from newtonia.view.theme import THEMES
 from newtonia.view.view import sheet_size

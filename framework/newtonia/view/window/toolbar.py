@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from newtonia.view.figures import Measures, figure
+from newtonia.view.number_format import Measures, figure
 from newtonia.view.paint.lettering import text_width
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels.cards import Zone, draw_slider

@@ -1,9 +1,9 @@
 """The energy of a pile's slice: the work that its contacts did, and what rebounds give back."""
 
-from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Flags, Hook, Ints, Record, Vec, Vectors, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import add_to, dot, put, row
+from newtonia.core.numerics.vectors import add_to, dot, put, row
+from newtonia.core.plan.checkpoint import Checkpoint
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import restitution, time_to_close
 from newtonia.systems.contacts.crowd.contacts import Listing
 from newtonia.systems.contacts.crowd.lag import Totals

@@ -5,8 +5,8 @@ slice began, the contacts of a spinning rubble pile would lag behind it, and bra
 """
 
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import cross, dot, norm, row
+from newtonia.core.numerics.vectors import cross, dot, norm, row
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, is_outline
 from newtonia.systems.contacts.crowd.contacts import Listing
 from newtonia.systems.contacts.crowd.sweeps import Contact, Motion, apply, normal_of, rub_of

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Floats, Hook
+from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.systems.contacts.crowd.accounts import Pile
 from newtonia.systems.contacts.crowd.contacts import COLOURS, Listing
 from newtonia.systems.contacts.crowd.lag import Totals

@@ -3,8 +3,8 @@
 import math
 
 from newtonia.core.jit import Floats, Ints, Record, Vec, Vectors, kernel, reserve
-from newtonia.core.state import State
-from newtonia.core.vectors import cross, dot, norm, put, row
+from newtonia.core.numerics.vectors import cross, dot, norm, put, row
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import extent, friction, is_outline, rolling_radius
 from newtonia.systems.contacts.crowd.islands import resting_rate
 from newtonia.systems.contacts.crowd.memory import (

@@ -5,8 +5,8 @@ crowd's solver. The others are left to the queue of impacts, so a gas above a pi
 """
 
 from newtonia.core.jit import Ints, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import dot, row
+from newtonia.core.numerics.vectors import dot, row
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import extent, is_outline, restitution
 from newtonia.systems.contacts.flights.paths import far_apart, separation
 from newtonia.systems.contacts.flights.queue import Queue

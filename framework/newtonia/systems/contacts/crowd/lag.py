@@ -14,7 +14,7 @@ and likewise for its turn. Any other is left alone, since that move would open o
 """
 
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
-from newtonia.core.vectors import add_to, dot, put, row
+from newtonia.core.numerics.vectors import add_to, dot, put, row
 from newtonia.systems.contacts.bodies import extent
 from newtonia.systems.contacts.crowd.contacts import Listing
 from newtonia.systems.contacts.crowd.sweeps import normal_of, swing_of

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Ints, Record, Shape, Vec, kernel, reserve
-from newtonia.core.state import State
+from newtonia.core.plan.state import State
 
 # A contact is known by the id of a, and by twice the id of b plus which of the pair's two it is.
 FIRST, SECOND, PRESS, NORMAL, RUB, ROLL = 0, 1, 2, 3, 6, 9

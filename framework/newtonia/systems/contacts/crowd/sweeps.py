@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Record, Shape, Vec, Vectors, kernel
-from newtonia.core.vectors import add_to, cross, dot, row
+from newtonia.core.numerics.vectors import add_to, cross, dot, row
 
 # A contact's numbers lie side by side in memory, since every pass reads them all.
 NUMBERS = (

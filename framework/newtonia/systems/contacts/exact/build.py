@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Floats, Hook, call
+from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.systems.contacts.exact import jointed, lasting, stepping
 from newtonia.systems.contacts.exact.impacts import Shock
 from newtonia.systems.contacts.exact.mending import Mending

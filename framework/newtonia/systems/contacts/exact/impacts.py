@@ -8,8 +8,8 @@ A contact's impulse is (1 + e) times the one that would just stop it, as in Pois
 import math
 
 from newtonia.core.jit import Floats, Record, check_interrupt, kernel
-from newtonia.core.rigid import kinetic_energy
-from newtonia.core.state import State
+from newtonia.core.plan.rigid_body import kinetic_energy
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import friction, restitution
 from newtonia.systems.contacts.exact.coulomb import solve_with_breakaway
 from newtonia.systems.contacts.exact.linear import response

@@ -1,9 +1,9 @@
 """Contacts on jointed bodies, whose response to a push is what their joints leave of it."""
 
-from newtonia.core.checkpoint import Checkpoint, remember, rewind
 from newtonia.core.jit import Floats, Hook, Record, Vectors, call, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import clear, copy_into, dot, put, row
+from newtonia.core.numerics.vectors import clear, copy_into, dot, put, row
+from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import extent
 from newtonia.systems.contacts.exact.problem import (
     Problem,

@@ -6,7 +6,7 @@
 import math
 
 from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, call, kernel, reserve
-from newtonia.core.state import State, accelerate
+from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.contacts.bodies import comes_to_rest, restitution
 from newtonia.systems.contacts.exact.coulomb import gives_way, load_of, solve, solve_with_breakaway
 from newtonia.systems.contacts.exact.linear import response, solve_as_held

@@ -3,8 +3,8 @@
 import math
 
 from newtonia.core.jit import kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import dot, norm, row
+from newtonia.core.numerics.vectors import dot, norm, row
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, gap_tolerance, is_outline, time_to_close
 from newtonia.systems.contacts.exact.lasting import Lasting
 from newtonia.systems.contacts.exact.linear import response

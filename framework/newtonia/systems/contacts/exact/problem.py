@@ -9,10 +9,10 @@ Each contact has a normal row. Then may come a block of two rows for friction, a
 import numpy as np
 
 from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Table, Vec, Vectors, call, kernel
-from newtonia.core.neighbours import Pairs
-from newtonia.core.rigid import is_spinning, over_inertia, update_angular_velocity
-from newtonia.core.state import State
-from newtonia.core.vectors import add_to, cross, dot, norm, put, row
+from newtonia.core.numerics.neighbours import Pairs
+from newtonia.core.numerics.vectors import add_to, cross, dot, norm, put, row
+from newtonia.core.plan.rigid_body import is_spinning, over_inertia, update_angular_velocity
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, friction, rolling_radius
 from newtonia.systems.contacts.exact.touch import Touch, accelerations_of, spin_of, touch
 from newtonia.systems.contacts.geometry.features import Features

@@ -1,9 +1,9 @@
 """A scene in a uniform field that has come wholly to rest stays so, bit for bit and at no cost."""
 
-from newtonia.core.checkpoint import Checkpoint, remember
 from newtonia.core.jit import Floats, Record, kernel
-from newtonia.core.state import State, tick
-from newtonia.core.vectors import clear, row
+from newtonia.core.numerics.vectors import clear, row
+from newtonia.core.plan.checkpoint import Checkpoint, remember
+from newtonia.core.plan.state import State, tick
 from newtonia.systems.contacts.bodies import Bodies, extent
 from newtonia.systems.contacts.exact.touch import accelerations_of, spin_of
 from newtonia.systems.contacts.tolerances import SLIP

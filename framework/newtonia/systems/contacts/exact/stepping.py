@@ -6,9 +6,9 @@ its face. The first two are homed in on by Newton's method, and the others by bi
 
 import math
 
-from newtonia.core.checkpoint import Checkpoint, remember, rewind
 from newtonia.core.jit import Hook, Record, call, check_interrupt, kernel
-from newtonia.core.state import State, accelerate
+from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.contacts.exact.impacts import (
     CHANGED,
     FAILED,

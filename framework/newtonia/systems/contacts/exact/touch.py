@@ -8,9 +8,9 @@ With u the velocity of a's surface over b's at the contact, and n the normal:
 from typing import NamedTuple
 
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.rigid import is_spinning, over_inertia
-from newtonia.core.state import State
-from newtonia.core.vectors import cross, dot, norm, row
+from newtonia.core.numerics.vectors import cross, dot, norm, row
+from newtonia.core.plan.rigid_body import is_spinning, over_inertia
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, gap_tolerance
 from newtonia.systems.contacts.geometry.features import Features, direction, locate
 

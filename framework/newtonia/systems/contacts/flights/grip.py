@@ -4,9 +4,9 @@ The surfaces stop slipping if static friction can make them, and else get μ tim
 """
 
 from newtonia.core.jit import Record, Vec, Vectors, kernel
-from newtonia.core.rigid import is_spinning, over_inertia, turn, update_angular_velocity
-from newtonia.core.state import State
-from newtonia.core.vectors import add_to, cross, dot, norm, put, row
+from newtonia.core.numerics.vectors import add_to, cross, dot, norm, put, row
+from newtonia.core.plan.rigid_body import is_spinning, over_inertia, turn, update_angular_velocity
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import extent, friction
 from newtonia.systems.contacts.flights.paths import Paths
 

@@ -9,8 +9,8 @@ repeating it closes in from the safe side as fast as Newton's method. So nothing
 """
 
 from newtonia.core.jit import Floats, Hook, Record, Vec, Vectors, call, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import dot, norm, put, row
+from newtonia.core.numerics.vectors import dot, norm, put, row
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import (
     Bodies,
     comes_to_rest,

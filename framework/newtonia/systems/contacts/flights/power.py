@@ -8,11 +8,11 @@ This books it along the path that was taken, by Simpson's rule:
 The middle lies on the cubic through both ends, so a constant force does exactly F · Δx.
 """
 
-from newtonia.core.checkpoint import Checkpoint, remember, rewind
 from newtonia.core.jit import Record, Vec, kernel
-from newtonia.core.rigid import is_spinning, set_orientation, update_angular_velocity
-from newtonia.core.state import State, accelerate
-from newtonia.core.vectors import put, row
+from newtonia.core.numerics.vectors import put, row
+from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.plan.rigid_body import is_spinning, set_orientation, update_angular_velocity
+from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.contacts.flights.queue import Queue
 
 

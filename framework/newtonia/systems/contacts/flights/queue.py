@@ -8,10 +8,10 @@ crowd. Whatever parabolas cannot follow, such as a ball at rest, is left to anot
 
 import math
 
-from newtonia.core.checkpoint import Checkpoint
 from newtonia.core.jit import Flags, Hook, Ints, Record, Vectors, call, check_interrupt, kernel
-from newtonia.core.state import State, report_impact
-from newtonia.core.vectors import add_to, clear, copy_into, norm, put, row
+from newtonia.core.numerics.vectors import add_to, clear, copy_into, norm, put, row
+from newtonia.core.plan.checkpoint import Checkpoint
+from newtonia.core.plan.state import State, report_impact
 from newtonia.systems.contacts.bodies import restitution
 from newtonia.systems.contacts.flights.calendar import Calendar, open_calendar, schedule
 from newtonia.systems.contacts.flights.grip import Grip

@@ -4,10 +4,10 @@ A body that touches nothing keeps the integrator's result. The others follow par
 mean acceleration, which in a uniform field is exact.
 """
 
-from newtonia.core.checkpoint import remember, rewind
 from newtonia.core.jit import Hook, Record, call, check_interrupt, kernel
-from newtonia.core.state import State, accelerate
-from newtonia.core.vectors import clear, copy_into, put, row
+from newtonia.core.numerics.vectors import clear, copy_into, put, row
+from newtonia.core.plan.checkpoint import remember, rewind
+from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.contacts.flights.power import Ledger
 from newtonia.systems.contacts.flights.queue import DONE, JAMMED, STRAYED, Queue, play, start_paths
 from newtonia.systems.contacts.geometry.candidates import any_strayed, begin, gather

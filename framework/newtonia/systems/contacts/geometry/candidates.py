@@ -7,9 +7,9 @@ candidates. If one does stray further, the slice is done again with more leeway 
 import math
 
 from newtonia.core.jit import Floats, Hook, Ints, Record, Vec, Vectors, call, kernel, reserve
-from newtonia.core.neighbours import Pairs
-from newtonia.core.state import State
-from newtonia.core.vectors import dot, norm, row
+from newtonia.core.numerics.neighbours import Pairs
+from newtonia.core.numerics.vectors import dot, norm, row
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, clearance, extent, room_of
 from newtonia.systems.contacts.tolerances import LEAST_LEEWAY, PACE, SPEED_NOISE
 

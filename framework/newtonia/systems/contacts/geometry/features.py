@@ -5,10 +5,10 @@ a ball's centre. Both are fixed in their bodies, so the gap between them changes
 """
 
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel, reserve
-from newtonia.core.neighbours import Pairs
-from newtonia.core.rigid import to_world
-from newtonia.core.state import State, report_impact
-from newtonia.core.vectors import dot, norm, put, row
+from newtonia.core.numerics.neighbours import Pairs
+from newtonia.core.numerics.vectors import dot, norm, put, row
+from newtonia.core.plan.rigid_body import to_world
+from newtonia.core.plan.state import State, report_impact
 from newtonia.systems.contacts.bodies import Bodies, is_outline
 from newtonia.systems.contacts.plumbing import Growing
 

@@ -7,11 +7,11 @@ incident one. They touch, if at all, at the two ends of the stretch that those e
 
 import math
 
-from newtonia.core.errors import Fault
+from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.rigid import to_body, to_world
-from newtonia.core.state import State
-from newtonia.core.vectors import dot, norm, row
+from newtonia.core.numerics.vectors import dot, norm, row
+from newtonia.core.plan.rigid_body import to_body, to_world
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, gap_tolerance, is_outline, radius_against
 from newtonia.systems.contacts.geometry.features import add_feature, locate, place
 from newtonia.systems.contacts.geometry.nearest import following, nearest_part, wall_part

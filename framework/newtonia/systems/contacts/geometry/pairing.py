@@ -3,9 +3,9 @@
 import math
 
 from newtonia.core.jit import Floats, Ints, Record, Vectors, kernel, reserve
-from newtonia.core.neighbours import Neighbours, find_pairs
-from newtonia.core.state import State
-from newtonia.core.vectors import dot, norm, put, row
+from newtonia.core.numerics.neighbours import Neighbours, find_pairs
+from newtonia.core.numerics.vectors import dot, norm, put, row
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.geometry.candidates import Candidates, add_pair
 from newtonia.systems.contacts.tolerances import LEAST_STRETCH, MOST_PAIRS_PER_BODY
 

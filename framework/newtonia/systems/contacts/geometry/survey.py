@@ -1,8 +1,8 @@
 """The narrow phase: from candidate pairs to their features."""
 
 from newtonia.core.jit import Hook, Record, Vec, call, kernel
-from newtonia.core.state import State
-from newtonia.core.vectors import put, row
+from newtonia.core.numerics.vectors import put, row
+from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import gap_tolerance, is_outline
 from newtonia.systems.contacts.geometry.candidates import Candidates
 from newtonia.systems.contacts.geometry.features import Features, add_feature, distance_from, locate

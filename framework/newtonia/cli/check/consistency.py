@@ -1,0 +1,81 @@
+"""Is the force finite and repeatable, and the same whether it is compiled or plain?"""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack
+from unittest import mock
+
+import numpy as np
+
+from newtonia.cli.check.bench import Bench, Pose, Unsound
+from newtonia.cli.check.findings import SAME, Finding, agree
+from newtonia.core.plan.system_checks import looks_like_degrees
+from newtonia.core.run.settings_watch import fields_of
+from newtonia.systems.user_forces.bytecode import names_used
+from newtonia.systems.user_forces.class_checks import doubts_about
+from newtonia.systems.user_forces.compiled import runs_compiled
+
+ANGLE_WORDS = ("angle", "theta", "phi", "heading", "slope", "tilt", "phase", "direction")
+
+
+def examine_text(bench: Bench) -> Iterator[Finding]:
+    force = bench.force
+    yield from (Finding("FAULT", doubt) for doubt in doubts_about(force))
+    names = names_used(force, *force._methods)
+    if names & {"sin", "cos", "tan"} and not names & {"radians", "deg2rad", "pi"}:
+        for name, value in (dict(vars(type(force))) | fields_of(force)).items():
+            if any(word in name for word in ANGLE_WORDS) and looks_like_degrees(value):
+                yield Finding(
+                    "FAULT",
+                    f"{name} = {value:g} looks like degrees, but sin and cos take radians. "
+                    f"Write np.radians({value:g}), which is {math.radians(value):.4g}.",
+                )
+
+
+def examine_values(bench: Bench) -> Iterator[Finding]:
+    if not bench.acts:
+        yield Finding(
+            "note",
+            "It was zero wherever it was tried, so these tests show little. "
+            "Add a build() that makes a world in which it acts.",
+        )
+    for pose in bench.poses:
+        try:
+            repeatable = all(map(np.array_equal, bench.loads(pose), bench.loads(pose)))
+        except Unsound as error:
+            cause = "Look for a division by zero, or a root or logarithm of a negative number."
+            raise Unsound(f"{error} {cause}") from None
+        try:
+            bench.loads(pose.at_rest())
+        except Unsound as error:
+            cause = "A body at rest has no direction: write |v| v, and not v² times v / |v|."
+            raise Unsound(f"{error} {cause}") from None
+        if not repeatable:
+            raise Unsound(
+                "It gives two answers for one state. The integrator calls a force many times a "
+                "step, so keep counters and random numbers in a System's `process`."
+            )
+    yield Finding("ok", "It is finite, at rest too, and gives one answer for one state.")
+
+
+def examine_compiled(bench: Bench) -> Iterator[Finding]:
+    force = bench.force
+    names = [name for name in force._methods if hasattr(force, name) and runs_compiled(force, name)]
+    if not names:
+        return
+    with ExitStack() as marks:
+        for name in names:
+            marks.enter_context(mock.patch.object(getattr(type(force), name), "_compiled", False))
+        plain = Bench(bench.specimen)
+    for pose in bench.poses:
+        pairs = zip(results(bench, pose), results(plain, pose), strict=True)
+        if not all(agree(*pair, SAME) for pair in pairs):
+            raise Unsound(
+                "The compiled and plain forms disagree. Compiled whole numbers overflow, and "
+                "their negative powers are zero: write 10.0 ** -n and not 10 ** -n."
+            )
+    yield Finding("ok", "The compiled and plain forms agree.")
+
+
+def results(bench: Bench, pose: Pose) -> list[object]:
+    return [*bench.loads(pose), bench.potential(pose)]

@@ -1,0 +1,188 @@
+"""`@component`: an attrs class whose numbers move into columns when it is spawned."""
+
+import copy
+import math
+import re
+import weakref
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, dataclass_transform
+
+import attrs
+
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError
+
+if TYPE_CHECKING:
+    from newtonia.core.ecs.entity import Entity
+    from newtonia.core.world.world import World
+
+C = TypeVar("C", bound=type)
+T = TypeVar("T")
+
+
+class NumberKind(NamedTuple):
+    check: checks.Check
+    decode: Callable[[float], Any]
+
+
+NUMBER_KINDS = {
+    "float": NumberKind(checks.number, float),
+    "float64": NumberKind(checks.number, float),
+    "int": NumberKind(checks.whole_number, int),
+    "bool": NumberKind(checks.flag, bool),
+    "float | None": NumberKind(
+        checks.optional(checks.number), lambda x: None if math.isnan(x) else x
+    ),
+}
+
+ROLES: dict[str, type] = {}
+"""The built-in components that the core itself reads, such as "position", by their `_role`."""
+
+
+DECLARED: weakref.WeakValueDictionary[int, type] = weakref.WeakValueDictionary()
+"""Every component class, for snapshots to find."""
+
+
+class Spec(NamedTuple):
+    name: str  # as an attribute of `bodies`: fuel_tank for FuelTank
+    numbers: tuple[str, ...]  # the fields that live in the column
+    objects: tuple[str, ...]  # the fields that stay in the instance
+
+
+class Component:
+    """Hooks for built-in components. `@component` does not need this base."""
+
+    if TYPE_CHECKING:  # kept out of the annotations, where attrs would take it for a field
+        _entity: "Entity | None"
+
+    _role: ClassVar[str | None] = None
+    _needs: ClassVar[str | None] = None  # the system without which it does nothing
+    _brings: ClassVar[tuple[type, ...]] = ()  # components added with it, at their defaults
+
+    def _check(self) -> None:
+        """Raise if the fields contradict each other. Called on creation and on assignment."""
+
+    def _admit(self, world: "World", entity: "Entity | None") -> None:
+        """Raise, or fill in defaults, just before this copy is stored. A new entity is None."""
+
+    def _anchors(self) -> tuple["Entity", ...]:
+        """The entities whose destruction takes this component's entity with them."""
+        return ()
+
+    def __attrs_post_init__(self) -> None:
+        self._check()
+
+
+def spec_of(kind: type) -> Spec | None:
+    return kind.__dict__.get("_spec")
+
+
+def number_kind(field: Any) -> NumberKind | None:
+    return NUMBER_KINDS.get(getattr(field.type, "__name__", None) or str(field.type))
+
+
+def check_numbers(cls: type, fields: list[Any]) -> list[Any]:
+    return [
+        field.evolve(converter=checks.converter(kind.check), metadata={"check": kind.check})
+        if (kind := number_kind(field)) and field.converter is None
+        else field
+        for field in fields
+    ]
+
+
+@dataclass_transform(field_specifiers=(attrs.field,))
+def component(cls: C) -> C:
+    """Make a class a component. Fields annotated float, int or bool are checked and kept in
+    columns, where forces read them as arrays; other fields are kept as they are."""
+    if "__attrs_attrs__" in vars(cls):
+        raise SceneError(
+            f"@component makes {cls.__name__} an attrs class by itself. Remove the other decorator."
+        )
+    made: Any = attrs.define(cls, slots=False, field_transformer=check_numbers)
+    fields = attrs.fields(made)
+    numbers = tuple(field.name for field in fields if number_kind(field))
+    objects = tuple(field.name for field in fields if field.name not in numbers)
+    made._spec = Spec(
+        re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower(), numbers, objects
+    )
+    made._entity = None
+    for index, name in enumerate(numbers):
+        setattr(made, name, number_property(made, getattr(fields, name), index))
+    made.__setattr__ = guarded(made)
+    made.__copy__ = detached
+    made.__getstate__ = lambda self: vars(detached(self))
+    DECLARED[id(cls)] = cls
+    if role := vars(cls).get("_role"):
+        ROLES[role] = cls
+    return cls
+
+
+def number_property(kind: type, field: Any, index: int) -> property:
+    """A field that lives in the instance until it is spawned, and in a column from then on."""
+    name, decode = field.name, (number_kind(field) or NUMBER_KINDS["float"]).decode
+
+    def read(self: Any) -> Any:
+        if (entity := self._entity) is None:
+            return self.__dict__[name]
+        return decode(entity._world._store.cells(entity, kind).item(index))
+
+    def write(self: Any, value: Any) -> None:
+        if (entity := self._entity) is None:
+            self.__dict__[name] = value
+        else:
+            entity._world._store.cells_to_edit(entity, kind)[index] = value
+
+    return property(read, write)
+
+
+def guarded(kind: Any) -> Callable[[Any, str, Any], None]:
+    """A `__setattr__` that refuses misspelt names, and changes nothing if a check fails."""
+    assign, spec = kind.__setattr__, kind._spec
+    as_a_whole = issubclass(kind, Component) and (spec.objects or kind._check != Component._check)
+    fields = {*spec.numbers, *spec.objects}
+
+    def assign_checked(self: Any, name: str, value: Any) -> None:
+        if name not in fields:
+            if not name.startswith("_") and not isinstance(getattr(kind, name, None), property):
+                raise checks.unknown_field(self, name)
+            object.__setattr__(self, name, value)
+        elif as_a_whole:
+            trial = detached(self)
+            assign(trial, name, value)
+            overwrite(self, trial)
+        else:
+            if name in spec.objects and (entity := self._entity) is not None:
+                entity._world._store.cells_to_edit(entity, kind)
+            assign(self, name, value)
+
+    return assign_checked
+
+
+def overwrite(target: Any, source: Any) -> None:
+    """Give a component, spawned or not, all the fields of an unspawned one."""
+    if isinstance(source, Component):
+        source._check()
+    if target._entity is None:
+        vars(target).update(vars(source))
+    else:
+        target._entity[type(target)] = source
+
+
+def detached(original: T) -> T:
+    """A copy that belongs to no entity."""
+    source: Any = original
+    twin = object.__new__(type(original))
+    fields = vars(twin)
+    if source._entity is None:
+        fields.update(vars(source))
+    else:
+        fields.update({name: getattr(source, name) for name in source._spec.numbers})
+    for name in source._spec.objects:
+        fields[name] = copy.copy(getattr(source, name))
+    return twin
+
+
+def live_view(kind: type[T], entity: "Entity") -> T:
+    view = object.__new__(kind)
+    object.__setattr__(view, "_entity", entity)
+    return view

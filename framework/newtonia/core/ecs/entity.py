@@ -1,0 +1,79 @@
+"""The handle to one entity."""
+
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import ROLES
+from newtonia.core.ecs.impulse import kick
+from newtonia.core.plan.system_checks import require_component, require_kind
+
+if TYPE_CHECKING:
+    from newtonia.core.world.world import World
+
+T = TypeVar("T")
+
+GONE = -1  # the layout of a destroyed entity, which no columns ever have
+
+
+class Entity:
+    """A thing in a world. `entity[Position]` is its live component. Made by `World.spawn`."""
+
+    __slots__ = ("__weakref__", "_id", "_layout", "_row", "_world")
+
+    def __init__(self, world: "World", key: int, row: int = 0, layout: int = GONE) -> None:
+        self._world = world
+        self._id = key
+        self._row = row  # holds only while the columns' layout is this one
+        self._layout = layout
+
+    @property
+    def alive(self) -> bool:
+        return self._layout != GONE
+
+    def destroy(self) -> None:
+        """Remove this entity and the links to it. Doing so twice is harmless."""
+        if self.alive:
+            self._world._store.destroy(self)
+
+    def apply_impulse(self, vector: Any, at: Any = None) -> None:
+        """Change the momentum by `vector`. If `at` is a world point, the spin changes too."""
+        kick(self, vector, at)
+
+    def __getitem__(self, kind: type[T]) -> T:
+        found: T = self._world._store.get(self, require_kind(kind))
+        return found
+
+    def __setitem__(self, kind: type[T], value: T) -> None:
+        if type(value) is not require_kind(kind):
+            name = kind.__name__
+            raise SceneError(f"entity[{name}] takes a {name}(...), not {value!r}.")
+        self._world._store.put(self, require_component(value))
+
+    def __delitem__(self, kind: type) -> None:
+        self._world._store.take(self, require_kind(kind))
+
+    def __contains__(self, kind: type) -> bool:
+        return self.alive and self._world._store.has(self, require_kind(kind))
+
+    def __repr__(self) -> str:
+        if not self.alive:
+            return f"destroyed entity {self._id}"
+        if (name := ROLES.get("name")) and name in self:
+            return f"entity {self._world._store.get(self, name).text!r}"
+        return f"entity {self._id}"
+
+    def __getattr__(self, name: str) -> NoReturn:
+        guess = name.title().replace("_", "")
+        kind = guess if name in ROLES or len(name) > 2 else "Position"
+        raise AttributeError(
+            f"An entity has no {name!r}. Its data is in components, as in `entity[{kind}]`."
+        )
+
+    __iter__ = None  # or Python would iterate by trying entity[0]
+
+    def __copy__(self) -> "Entity":
+        return self
+
+    def __reduce__(self) -> Any:
+        # The copied world brings the handle to life.
+        return Entity, (None, self._id), (None, {"_world": self._world})

@@ -1,0 +1,144 @@
+"""Spawning many entities at once, from arrays, lists or table columns."""
+
+import functools
+import inspect
+from collections.abc import Mapping
+from itertools import repeat
+from typing import Any
+
+import attrs
+import esper
+import numpy as np
+
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import Component, live_view, spec_of
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.store import Store
+from newtonia.core.jit import Table
+from newtonia.core.plan.system_checks import require_component, require_kind
+
+# A column passes one of these if its least and greatest values do.
+RANGE_CHECKS = (checks.number, checks.positive, checks.not_negative, checks.fraction)
+
+
+def spawn_many(store: Store, given: Mapping[type, Any]) -> list[Entity]:
+    if not isinstance(given, Mapping):
+        raise SceneError("spawn_many takes a dict, such as {Position: points, Mass: 2.0}.")
+    parts = {require_kind(kind): split(kind, value) for kind, value in given.items()}
+    count = common_length(parts)
+    store.require_room(count)
+    for kind in list(parts):
+        for companion in getattr(kind, "_brings", ()):
+            parts.setdefault(companion, (False, [companion()]))
+    ready = {kind: prepare(store, kind, *part, count) for kind, part in parts.items()}
+    with store.esper:
+        entities, rows = store.add_entities(count)
+        stored = [fill(store, kind, values, entities, rows) for kind, values in ready.items()]
+        for components in zip(*stored, strict=True):
+            esper.create_entity(*components)
+    return entities
+
+
+def split(kind: type, value: Any) -> tuple[bool, Any]:
+    """Whether `value` has an item for each entity, and its items; otherwise it is the only item."""
+    spec = spec_of(kind)
+    if isinstance(value, (kind, str)) or not np.iterable(value):
+        return False, [value]
+    if isinstance(value, tuple) and value and all(is_table_column(part) for part in value):
+        return True, np.column_stack(value)
+    items = np.asarray(value) if hasattr(value, "__array__") else list(value)
+    if spec and len(items) and isinstance(items[0], int | float | np.number):
+        several_fields = len(spec.numbers) + len(spec.objects) > 1 or not spec.numbers
+        if not accepts(kind, 1) or (several_fields and isinstance(value, tuple)):
+            return False, [tuple(items) if accepts(kind, len(items)) else (tuple(items),)]
+    return True, items
+
+
+def is_table_column(value: Any) -> bool:
+    return getattr(value, "ndim", 0) == 1 and (hasattr(value, "name") or len(value) > 3)
+
+
+@functools.lru_cache(maxsize=64)
+def accepts(kind: type, argument_count: int) -> bool:
+    try:
+        inspect.signature(kind).bind(*range(argument_count))
+    except TypeError:
+        return False
+    return True
+
+
+def common_length(parts: dict[type, tuple[bool, Any]]) -> int:
+    lengths = {kind.__name__: len(items) for kind, (each, items) in parts.items() if each}
+    if not lengths:
+        raise SceneError("spawn_many needs at least one value per entity. For just one, use spawn.")
+    if len(set(lengths.values())) > 1:
+        listed = ", ".join(f"{length} of {name}" for name, length in lengths.items())
+        raise SceneError(f"spawn_many got {listed}. Give as many of each, or a single value.")
+    return next(iter(lengths.values()))
+
+
+def prepare(store: Store, kind: type, each: bool, items: Any, count: int) -> Table | list[Any]:
+    """Check everything before the world changes: a table of numbers, or else components."""
+    spec = spec_of(kind)
+    if each and (table := as_table(kind, items)) is not None:
+        return table
+    made = [make(kind, item, index if each else None) for index, item in enumerate(items)]
+    if spec and not spec.objects and getattr(kind, "_admit", Component._admit) is Component._admit:
+        rows = [[getattr(one, name) for name in spec.numbers] for one in made]
+        return np.array(rows, float).reshape(len(made), len(spec.numbers))
+    return [store.admitted(one, None) for one in (made if each else repeat(made[0], count))]
+
+
+def make(kind: type, item: Any, index: int | None) -> Any:
+    if isinstance(item, kind):
+        return require_component(item)
+    where = f"spawn_many's {kind.__name__}" + ("" if index is None else f" at index {index}")
+    spec = spec_of(kind)
+    if spec is None:
+        raise SceneError(f"{where} must be a {kind.__name__}, not {item!r}.")
+    unpack = np.iterable(item) and not isinstance(item, str) and accepts(kind, len([*item]))
+    try:
+        return kind(*item) if unpack else kind(item)
+    except (SceneError, TypeError) as error:
+        raise SceneError(f"{where} cannot be made from {item!r}. {error}") from None
+
+
+def as_table(kind: type, items: Any) -> Table | None:
+    """The items as checked rows of a column, where that needs no object for each."""
+    spec = spec_of(kind)
+    if spec is None or spec.objects or not len(items) or not has_simple_fields(kind):
+        return None
+    try:
+        given = np.asarray(items).reshape(len(items), -1)
+    except ValueError:  # ragged
+        return None
+    if given.dtype.kind not in "iuf" or not accepts(kind, given.shape[1]):
+        return None
+    for index in {*given.argmin(axis=0).tolist(), *given.argmax(axis=0).tolist()}:
+        example = make(kind, given[index].tolist(), index)
+    table = np.empty((len(given), len(spec.numbers)))
+    table[:] = [getattr(example, name) for name in spec.numbers]
+    table[:, : given.shape[1]] = given
+    return table
+
+
+def has_simple_fields(kind: Any) -> bool:
+    after_init = getattr(kind, "__attrs_post_init__", Component.__attrs_post_init__)
+    return (
+        not hasattr(kind, "__attrs_init__")  # which attrs adds beside a hand-written __init__
+        and after_init is Component.__attrs_post_init__
+        and getattr(kind, "_check", Component._check) is Component._check
+        and all(
+            field.validator is None and field.metadata.get("check") in RANGE_CHECKS
+            for field in attrs.fields(kind)
+        )
+    )
+
+
+def fill(store: Store, kind: type, values: Any, entities: list[Entity], rows: slice) -> list[Any]:
+    if isinstance(values, list):
+        return [store.write(entity, one) for entity, one in zip(entities, values, strict=True)]
+    column = store.columns[kind]
+    column.present[rows], column.values[rows] = True, values
+    return [live_view(kind, entity) for entity in entities]

@@ -1,0 +1,202 @@
+"""Entities and their components: the objects in esper, their numbers in columns."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import esper
+import numpy as np
+
+from newtonia.core.base.errors import NotFound, SceneError
+from newtonia.core.base.tolerances import MOST_ENTITIES
+from newtonia.core.ecs.columns import Columns
+from newtonia.core.ecs.component import ROLES, Component, detached, live_view, spec_of
+from newtonia.core.ecs.entity import GONE, Entity
+from newtonia.core.ecs.esper_context import EsperContext
+from newtonia.core.jit import Flags, Floats, Table
+
+if TYPE_CHECKING:
+    from newtonia.core.world.world import World
+
+
+class Store:
+    """Tells the world's engine of every change, just before making it."""
+
+    def __init__(self, world: "World") -> None:
+        self.world = world
+        self.esper = EsperContext()
+        self.columns = Columns()
+        self.entities: dict[int, Entity] = {}
+        self.next_id = 1
+        self.dependents: dict[int, set[Entity]] = {}  # the links that hang on each entity
+
+    # Rows and columns.
+
+    def row_of(self, entity: Entity) -> int:
+        columns = self.columns
+        if entity._layout != columns.layout:
+            if not entity.alive:
+                raise SceneError(f"{entity} is gone. Test `entity.alive` before using it.")
+            entity._row = int(columns.ids[: columns.count].searchsorted(entity._id))
+            entity._layout = columns.layout
+        return entity._row
+
+    def entity_at(self, row: int) -> Entity:
+        return self.entities[self.columns.ids.item(row)]
+
+    def cells(self, entity: Entity, kind: type) -> Floats:
+        row, column = self.row_of(entity), self.columns[kind]
+        if not column.present[row]:
+            raise missing(entity, kind)
+        cells: Floats = column.values[row]
+        return cells
+
+    def cells_to_edit(self, entity: Entity, kind: type) -> Floats:
+        cells = self.cells(entity, kind)
+        self.world._engine.before_edit(kind)
+        return cells
+
+    def mask(self, *kinds: type) -> Flags:
+        self.columns.compact()
+        mask = np.ones(self.columns.count, np.bool_)
+        for kind in kinds:
+            mask &= self.columns[kind].present[: len(mask)] if kind in self.columns else False
+        return mask
+
+    def values(self, kind: type) -> Table:
+        self.columns.compact()
+        return self.columns[kind].values[: self.columns.count]
+
+    def role_mask(self, role: str) -> Flags:
+        return self.mask(ROLES.get(role, Store))
+
+    # Components.
+
+    def get(self, entity: Entity, kind: type) -> Any:
+        self.row_of(entity)
+        with self.esper:
+            found: Any = esper.try_component(entity._id, kind)
+        if found is None:
+            raise missing(entity, kind)
+        return found
+
+    def has(self, entity: Entity, kind: type) -> bool:
+        return kind in self.columns and bool(self.columns[kind].present[self.row_of(entity)])
+
+    def query(self, kinds: tuple[type, ...]) -> list[tuple[Any, ...]]:
+        with self.esper:
+            found: list[tuple[int, Any]] = esper.get_components(*kinds)
+        return [(self.entities[key], *parts) for key, parts in sorted(found)]
+
+    def admitted(self, given: Any, entity: Entity | None) -> Any:
+        """What to store for a component that a user gave."""
+        if spec_of(type(given)) is None:
+            return given
+        twin = detached(given)
+        if isinstance(twin, Component):
+            twin._admit(self.world, entity)
+        return twin
+
+    def put(self, entity: Entity, given: Any) -> None:
+        kind, replacing = type(given), type(given) in entity
+        self.row_of(entity)
+        twin = self.admitted(given, entity)
+        self.world._engine.before_edit(kind, reshaping=not replacing)
+        stored = self.get(entity, kind) if replacing else None
+        self.unlink(entity, stored)
+        with self.esper:
+            esper.add_component(entity._id, self.write(entity, twin, stored))
+        for companion in getattr(kind, "_brings", ()):
+            if companion not in entity:
+                self.put(entity, companion())
+
+    def write(self, entity: Entity, twin: Any, view: Any = None) -> Any:
+        """Fill the entity's row of a column, and give the object that esper is to keep."""
+        kind, row = type(twin), self.row_of(entity)
+        column, spec = self.columns[kind], spec_of(kind)
+        column.present[row] = True
+        if spec is None:
+            return twin
+        fields = vars(twin)
+        column.values[row] = [fields[name] for name in spec.numbers]
+        view = live_view(kind, entity) if view is None else view
+        if spec.objects:
+            vars(view).update({name: fields[name] for name in spec.objects})
+            self.link(entity, view)
+        return view
+
+    def take(self, entity: Entity, kind: type) -> None:
+        stored = self.get(entity, kind)
+        self.require_unneeded(entity, kind)
+        self.world._engine.before_edit(kind, reshaping=True)
+        self.unlink(entity, stored)
+        with self.esper:
+            esper.remove_component(entity._id, kind)
+        row, column = self.row_of(entity), self.columns[kind]
+        column.present[row], column.values[row] = False, 0.0
+
+    def require_unneeded(self, entity: Entity, kind: type) -> None:
+        needing = [
+            k.__name__ for k in self.columns if kind in getattr(k, "_brings", ()) and k in entity
+        ]
+        if kind is ROLES.get("position") and self.dependents.get(entity._id):
+            needing.append("link")
+        if needing:
+            raise SceneError(
+                f"The {needing[0]} of {entity} needs its {kind.__name__}. Remove that first."
+            )
+
+    def link(self, entity: Entity, stored: Any) -> None:
+        for anchor in stored._anchors() if isinstance(stored, Component) else ():
+            self.dependents.setdefault(anchor._id, set()).add(entity)
+
+    def unlink(self, entity: Entity, stored: Any) -> None:
+        for anchor in stored._anchors() if isinstance(stored, Component) else ():
+            self.dependents.get(anchor._id, set()).discard(entity)
+
+    # Entities.
+
+    def require_room(self, count: int) -> None:
+        if len(self.entities) + count > MOST_ENTITIES:
+            raise SceneError(f"A world holds at most {MOST_ENTITIES:,} entities. Spawn fewer.")
+
+    def add_entities(self, count: int) -> tuple[list[Entity], slice]:
+        """Handles and rows for new entities. Each must go to `esper.create_entity`, in order."""
+        self.require_room(count)
+        self.world._engine.before_edit(None)
+        rows, ids = self.columns.add_rows(count), range(self.next_id, self.next_id + count)
+        self.columns.ids[rows] = np.arange(ids.start, ids.stop)
+        self.next_id = ids.stop
+        self.esper.issue_ids(ids)
+        world, layout = self.world, self.columns.layout
+        places = zip(ids, range(rows.start, rows.stop), strict=True)
+        entities = [Entity(world, key, row, layout) for key, row in places]
+        self.entities.update(zip(ids, entities, strict=True))
+        return entities, rows
+
+    def create(self, components: Iterable[Any]) -> Entity:
+        twins = {type(given): self.admitted(given, None) for given in components}
+        for kind in list(twins):
+            for companion in getattr(kind, "_brings", ()):
+                twins.setdefault(companion, companion())
+        with self.esper:
+            (entity,), _ = self.add_entities(1)
+            esper.create_entity(*[self.write(entity, twin) for twin in twins.values()])
+        return entity
+
+    def destroy(self, entity: Entity) -> None:
+        self.world._engine.before_edit(None)
+        for link in sorted(self.dependents.pop(entity._id, ()), key=lambda link: link._id):
+            link.destroy()
+        self.columns.destroyed.append(self.row_of(entity))
+        with self.esper:
+            components: tuple[Any, ...] = esper.components_for_entity(entity._id)
+            for stored in components:
+                self.unlink(entity, stored)
+            esper.delete_entity(entity._id, immediate=True)
+        del self.entities[entity._id]
+        entity._layout = GONE
+
+
+def missing(entity: Entity, kind: type) -> NotFound:
+    name = kind.__name__
+    return NotFound(f"{entity} has no {name}. Add one with `entity[{name}] = {name}(...)`.")

@@ -1,0 +1,1 @@
+"""Mathematics for kernels that knows nothing of a world: vectors, quaternions, neighbour search."""

@@ -1,0 +1,217 @@
+"""The plan of a step, which systems put together whenever the scene changes.
+
+Every system's `_prepare` is called first. Then what they left for `later` runs, stage by stage,
+and each of those wraps `plan.advance` in its own work:
+
+    contacts(rotation(joints(integration(forces))))
+"""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from newtonia.core.base.errors import SceneError
+from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Table
+from newtonia.core.plan.state_arrays import add_orientations, lay_out
+from newtonia.core.world.system import Stage
+
+if TYPE_CHECKING:
+    from newtonia.core.ecs.entity import Entity
+    from newtonia.core.ecs.store import Store
+
+T = TypeVar("T")
+
+
+class ForceEntry(NamedTuple):
+    name: str
+    push: Hook
+    potential: Hook
+
+
+class TimeScale(NamedTuple):
+    name: str
+    measure: Callable[[], float]
+    stiff: bool
+    sets_pace: bool
+
+
+class Kept(NamedTuple):
+    record: Record
+    field: str
+    inherit: bool
+
+
+class Plan:
+    """`state.dt` and `state.length` are chosen after the plan is made: read them in kernels."""
+
+    def __init__(self, store: "Store") -> None:
+        self.store = store
+        self.state = lay_out(store)
+
+        self.advance = Hook()
+        """`call(advance, state, h)` moves every body on by any h ≥ 0, and adds h to the time.
+
+        It is empty, and so false, if the world has no integrator.
+        """
+        self.self_guarding = Hook()
+        """If `advance` is this very hook, it checks before it moves, so no step needs a backup."""
+        self.hold = Hook()
+        """`call(hold, state)` makes the velocities obey the joints again, by the least impulses.
+
+        It returns the kinetic energy that this removed, and books none of it.
+        """
+        self.aim_drift: Callable[[Hook], Hook] = lambda swing: Hook()
+        """Given the hook that turns bodies in a drift, one that aims the drift at the joints."""
+        self.uniform = True
+        """Every body has a constant acceleration and no torque, so that it flies a parabola."""
+        self.crowded = False
+        """So many bodies act on each other that error control would cost too much."""
+        self.fixed_step = False
+        """The method has no error control, so the step must resolve every time scale."""
+        self.jointed: Flags = np.zeros(len(self.state.ids), np.bool_)
+        """The rows that `hold` may change."""
+        self.torqued: Flags = np.zeros(len(self.state.ids), np.bool_)
+        """Mark the rows that a force may twist, and the integrator will turn them."""
+        self.after_step: list[Callable[[], None]] = []
+        """Run before the rules, after any step that set `state.wants_python`. They may edit."""
+        self.reactions: list[Callable[[int], Iterable[tuple[str, Floats]]]] = []
+        """Each gives the named contact or joint forces on a row, for a free-body diagram."""
+        self.readouts: dict[type, Callable[[int], float]] = {}
+        """By kind of link, its tension given its row. Called just after `accelerate`."""
+        self.watches: list[Callable[[], bool]] = []
+        """Each says whether something outside the systems' fields has outdated this plan."""
+        self.doubts: list[str] = []
+        """Each becomes one `SceneWarning` when the world next runs."""
+        self.notes: dict[int, str] = {}
+        """By `id(system)`, what `World.describe` adds about it."""
+
+        self.forces: list[ForceEntry] = []
+        self.constraints: list[Hook] = []
+        self.powers: list[Hook] = []
+        """For a force that does work without reading the velocity: books F·v from its last F."""
+        self.time_scales: list[TimeScale] = []
+        self.kept: dict[str, Kept] = {}
+        self.subjects: dict[int, Ints] = {}
+        self.attended: set[type] = set()
+        self.watched: set[type] = set()
+        self._shared: dict[Any, Any] = {}
+        self._later: list[tuple[Stage, Callable[[], None]]] = []
+
+    # Reading the scene. A later edit of any kind read here builds a new plan; only edits of
+    # Position, Velocity, Orientation and AngularVelocity do not.
+
+    def has(self, *kinds: type) -> Flags:
+        """For each row, whether it has all these components."""
+        self.watched.update(kinds)
+        return self.store.mask(*kinds)
+
+    def rows(self, *kinds: type) -> Ints:
+        return np.flatnonzero(self.has(*kinds))
+
+    def values(self, kind: type) -> Table:
+        """A `@component`'s number fields for every row: 0 if it is absent, NaN for None."""
+        self.watched.add(kind)
+        return self.store.values(kind)
+
+    def components(self, kind: type[T]) -> list[tuple[int, T]]:
+        """(row, component) for each entity that has one."""
+        return [(row, self.entity(row)[kind]) for row in self.rows(kind).tolist()]
+
+    def entity(self, row: int) -> "Entity":
+        return self.store.entity_at(row)
+
+    def row(self, entity: "Entity") -> int:
+        return self.store.row_of(entity)
+
+    def orient(self) -> None:
+        """Give the state its rotation arrays, even if no entity has an Orientation."""
+        add_orientations(self.state, self.store)
+
+    def require_mass(self, system: object, rows: Ints) -> None:
+        """Refuse a test particle among these rows."""
+        massless = rows[self.state.moves[rows] & (self.state.mass[rows] == 0)]
+        if len(massless):
+            raise SceneError(
+                f"{type(system).__name__} needs the mass of {self.entity(massless[0])}, "
+                "which has none. Give it a Mass."
+            )
+
+    # Adding to the step.
+
+    def acts_on(self, system: object, rows: Ints, *kinds: type) -> None:
+        """Say which rows a system works on, and which kinds of component it attends to."""
+        self.subjects[id(system)] = rows
+        self.attended.update(kinds)
+
+    def bind(self, function: Callable[..., float | None], data: Record) -> Hook:
+        return Hook.bind(function, data, self.state)
+
+    def add_force(
+        self,
+        name: str,
+        push: Hook,
+        potential: Hook | None = None,
+        *,
+        uniform: bool = False,
+        uses_velocity: bool = False,
+    ) -> int:
+        """`push` adds to the accelerations, torques and powers; `potential` returns an energy.
+
+        Gives the number by which the force can blame itself in `state.failed_force`.
+        """
+        self.forces.append(ForceEntry(name, push, potential or Hook()))
+        self.uniform &= uniform
+        self.state.uses_velocity |= uses_velocity
+        return len(self.forces) - 1
+
+    def add_constraint(self, push: Hook) -> None:
+        """A force that answers the others, and so runs after them all."""
+        self.constraints.append(push)
+        self.uniform = False
+        self.state.uses_velocity = True
+
+    def add_time_scale(
+        self,
+        name: str,
+        measure: Callable[[], float],
+        *,
+        stiff: bool = True,
+        sets_pace: bool = False,
+    ) -> None:
+        """Report the shortest time in which things change: 1/ω for an oscillation, or infinity.
+
+        It is `stiff` if a fixed-step method goes wrong on a longer step. Any scale can shorten
+        the default step, but only one that `sets_pace`, such as an orbit's, can lengthen it.
+        """
+        self.time_scales.append(TimeScale(name, measure, stiff, sets_pace))
+
+    def keep(self, name: str, record: Record, *fields: str, inherit: bool = False) -> None:
+        """Declare fields as history: they affect later steps, and the scene does not imply them.
+
+        That includes whatever `_prepare` derives from positions or velocities. Copies, snapshots
+        and looks inside a step all restore them. A new plan starts afresh, unless `inherit`: then
+        it takes the old values over, so they must refer to entities by `state.ids`.
+        """
+        for field in fields:
+            self.kept[f"{name}.{field}"] = Kept(record, field, inherit)
+
+    def shared(self, make: Callable[["Plan"], T]) -> T:
+        """The one `make(plan)` of this plan, for systems that feed a common solver."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        result: T = self._shared[make]
+        return result
+
+    def later(self, stage: Stage, build: Callable[[], None]) -> None:
+        self._later.append((stage, build))
+
+    def finish(self) -> None:
+        state = self.state
+        if len(state.spins):
+            state.turning = np.flatnonzero(state.spins & self.torqued)
+            self.uniform &= len(state.turning) == 0
+        for _, build in sorted(self._later, key=lambda entry: entry[0]):
+            build()
+        state.forces = Hook.chain([force.push for force in self.forces] + self.constraints)
+        state.powers = Hook.chain(self.powers)

@@ -1,0 +1,53 @@
+"""Scenes that run, but probably not as their author meant."""
+
+from collections.abc import Iterator
+
+from newtonia.core.ecs.component import spec_of
+from newtonia.core.plan.plan import Plan
+from newtonia.core.world.system import System
+
+
+def scene_doubts(plan: Plan, has_rules: bool) -> Iterator[tuple[str, str]]:
+    """Each doubt as a key that stays the same when entities change, and its text."""
+    store = plan.store
+    for kind in list(store.columns):
+        needed = getattr(kind, "_needs", None) or (not has_rules and force_that_needs(kind))
+        if needed and kind not in plan.attended and (mask := store.mask(kind)).any():
+            yield (
+                f"needs {needed}",
+                f"{store.entity_at(int(mask.argmax()))} has {kind.__name__}, but the world has "
+                f"no {needed} to act on it. Add one: World(..., {needed}(...)).",
+            )
+    has = store.role_mask
+    for mask, text in (
+        (
+            has("mass") & ~has("velocity") & ~has("fixed"),
+            "has a Mass but no Velocity, so it will not move. Add Velocity(0, 0), or Fixed().",
+        ),
+        (
+            has("velocity") & ~has("position"),
+            "has a Velocity but no Position, so it will not move. Add a Position.",
+        ),
+        (
+            has("angular_velocity") & ~has("inertia"),
+            "has an AngularVelocity but no Inertia, so it will not spin. Add an Inertia.",
+        ),
+    ):
+        if mask.any():
+            yield text, f"{store.entity_at(int(mask.argmax()))} {text}"
+    for text in plan.doubts:
+        yield text, text
+
+
+def force_that_needs(kind: type) -> str | None:
+    """For a plugin's component, the name of a force that was written for it."""
+    if spec_of(kind) is None or kind.__module__.startswith("newtonia."):
+        return None
+    waiting = [System]
+    while waiting:
+        system = waiting.pop()
+        required = getattr(system, "requires", ())
+        if isinstance(required, tuple | list) and kind in required:
+            return system.__name__
+        waiting += system.__subclasses__()
+    return None

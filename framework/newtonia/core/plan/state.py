@@ -1,0 +1,128 @@
+"""The numbers that kernels act on, and the few operations that every stage shares."""
+
+from newtonia.core.base.tolerances import CLOCK_SLACK
+from newtonia.core.jit import (
+    Flags,
+    Floats,
+    Hook,
+    Ints,
+    Matrices,
+    Quaternions,
+    Record,
+    Table,
+    Vec,
+    Vectors,
+    call,
+    kernel,
+    reserve,
+)
+from newtonia.core.numerics.vectors import clear, put
+
+IMPACT_COLUMNS = 10  # time, a, b, point, normal, impulse
+
+
+class State(Record):
+    """A world as kernels see it: one row per entity, in spawn order.
+
+    Position, velocity, mass, orientation and angular velocity are the components' own columns.
+    """
+
+    time: float = 0.0
+    dt: float = 0.0  # the world's whole step; a stage may be asked to advance by less
+    step_end: float = 0.0  # the time at which the present step will end
+    length: float = 0.0  # a typical distance from the origin, which sets the size of rounding
+    edits: int = 0  # goes up whenever Python changes the motion, so that caches can notice
+    ids: Ints = Record.blank()  # rising; unlike its row, an entity's id never changes
+
+    position: Vectors = Record.blank()
+    velocity: Vectors = Record.blank()  # zero for a placed body that does not move
+    mass: Floats = Record.blank()  # zero for a test particle
+    inverse_mass: Floats = Record.blank()  # zero unless the row moves and has a mass
+    moves: Flags = Record.blank()  # has Position and Velocity, and is not Fixed
+    still: Ints = Record.blank()  # the rows that do not move
+
+    # These have no rows at all until an entity has an Orientation or `Plan.orient` is called.
+    orientation: Quaternions = Record.blank()  # (1, 0, 0, 0) where there is none
+    angular_velocity: Vectors = Record.blank()  # follows from the angular momentum, if it spins
+    angular_momentum: Vectors = Record.blank()  # about the body's centre, in the world frame
+    inertia: Matrices = Record.blank()  # in the body frame
+    inverse_inertia: Matrices = Record.blank()  # zero unless the row spins
+    spins: Flags = Record.blank()  # has Inertia, is not Fixed, and a system turns it
+    turning: Ints = Record.blank()  # the spinning rows under torque: the integrator turns these
+
+    # What `accelerate` finds. Each force adds its share, which must follow from the state alone.
+    forces: Hook = Record.blank()
+    acceleration: Vectors = Record.blank()
+    torque: Vectors = Record.blank()
+    dissipation: float = 0.0  # power lost to drag and damping
+    supply: float = 0.0  # power from forces with no potential, and from changing potentials
+    powers: Hook = Record.blank()  # adds F·v to those two, for forces that have kept their F
+    other_dissipation: float = 0.0  # those two before `powers` has run
+    other_supply: float = 0.0
+    fresh: bool = False  # all these still fit the bodies: whoever moves one must clear it
+    uses_velocity: bool = False  # some force depends on velocity
+
+    # The energy account, and the integrator's guess at its next inner step (zero for none).
+    dissipated: float = 0.0
+    supplied: float = 0.0
+    inner_step: float = 0.0
+
+    # News for Python.
+    reports_impacts: bool = False
+    impacts: Table = Record.blank()
+    impact_count: int = 0
+    wants_python: bool = False  # end the compiled loop after this step, for `Plan.after_step`
+    culprit: int = 0  # the rows that a `Fault` names as {a} and {b}
+    other: int = 0
+    failed_force: int = 0  # a force that gave NaN or infinity for the culprit, or -1
+
+
+@kernel(inline=True)
+def accelerate(state: State) -> None:
+    """Find the accelerations, torques and power at the state's time, positions and velocities."""
+    find_forces(state)
+    update_power(state)
+
+
+@kernel(inline=True)
+def find_forces(state: State) -> None:
+    clear(state.acceleration)
+    clear(state.torque)
+    state.dissipation = 0.0
+    state.supply = 0.0
+    call(state.forces, state)
+    for i in state.still:
+        put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
+    state.other_dissipation, state.other_supply = state.dissipation, state.supply
+    state.fresh = True
+
+
+@kernel(inline=True)
+def update_power(state: State) -> None:
+    """Find the power of the forces last found, at the present velocities."""
+    state.dissipation, state.supply = state.other_dissipation, state.other_supply
+    call(state.powers, state)
+
+
+@kernel(inline=True)
+def tick(state: State, h: float) -> None:
+    """Add h to the time, and land on the clock's own figure if only rounding lies between."""
+    time = state.time + h
+    state.time = state.step_end if abs(time - state.step_end) <= CLOCK_SLACK * time else time
+
+
+@kernel
+def report_impact(
+    state: State, time: float, a: int, b: int, point: Vec, normal: Vec, impulse: float
+) -> None:
+    """Note an `Impact` between two rows; b is -1 for a wall. The normal points from b to a."""
+    if not state.reports_impacts:
+        return
+    k = state.impact_count
+    reserve(state, "impacts", k + 1)
+    impacts = state.impacts
+    impacts[k, 0], impacts[k, 1], impacts[k, 2] = time, a, b
+    impacts[k, 3], impacts[k, 4], impacts[k, 5] = point.x, point.y, point.z
+    impacts[k, 6], impacts[k, 7], impacts[k, 8] = normal.x, normal.y, normal.z
+    impacts[k, 9] = impulse
+    state.impact_count = k + 1

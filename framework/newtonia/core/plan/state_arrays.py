@@ -1,0 +1,74 @@
+"""Laying the kernels' `State` over a world's columns."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from newtonia.core.ecs.component import ROLES
+from newtonia.core.jit import Table, kernel
+from newtonia.core.numerics.vectors import norm, put, row
+from newtonia.core.plan.rigid_body import over_inertia, times_inertia
+from newtonia.core.plan.state import IMPACT_COLUMNS, State
+
+if TYPE_CHECKING:
+    from newtonia.core.ecs.store import Store
+
+MOTION_ROLES = ("position", "velocity", "orientation", "angular_velocity")
+TENSOR_ENTRIES = [[0, 3, 4], [3, 1, 5], [4, 5, 2]]  # of xx, yy, zz, xy, xz, yz
+
+
+def column(store: "Store", role: str, width: int) -> Table:
+    return store.values(ROLES[role]) if role in ROLES else np.zeros((store.columns.count, width))
+
+
+def lay_out(store: "Store") -> State:
+    moves = store.role_mask("position") & store.role_mask("velocity") & ~store.role_mask("fixed")
+    mass = column(store, "mass", 1)[:, 0]
+    state = State(
+        ids=store.columns.ids[: len(moves)].copy(),
+        position=column(store, "position", 3),
+        velocity=column(store, "velocity", 3),
+        acceleration=np.zeros((len(moves), 3)),
+        mass=mass,
+        inverse_mass=np.divide(1.0, mass, out=np.zeros(len(mass)), where=moves & (mass > 0)),
+        moves=moves,
+        still=np.flatnonzero(~moves),
+        impacts=np.zeros((0, IMPACT_COLUMNS)),
+        failed_force=-1,
+    )
+    if store.role_mask("orientation").any() or store.role_mask("inertia").any():
+        add_orientations(state, store)
+    return state
+
+
+def add_orientations(state: State, store: "Store") -> None:
+    count = len(state.ids)
+    if len(state.orientation) == count:
+        return
+    state.orientation = column(store, "orientation", 4)
+    state.orientation[~store.role_mask("orientation")] = 1, 0, 0, 0
+    state.angular_velocity = column(store, "angular_velocity", 3)
+    state.angular_momentum, state.torque = np.zeros((2, count, 3))
+    state.inertia = column(store, "inertia", 6)[:, TENSOR_ENTRIES]
+    state.inverse_inertia = np.zeros((count, 3, 3))
+    state.spins = np.zeros(count, np.bool_)
+
+
+def absorb_edits(state: State, store: "Store") -> None:
+    """Bring what follows from the motion columns up to date, after Python has written to them."""
+    fixed = store.role_mask("fixed")
+    state.velocity[fixed] = 0.0
+    if len(state.orientation):
+        state.angular_velocity[fixed] = 0.0
+        update_angular_momenta(state)
+    state.fresh = False
+
+
+@kernel
+def update_angular_momenta(state: State) -> None:
+    """L = I ω for each body whose ω was changed. The others keep their L to the last bit."""
+    for i in range(len(state.angular_momentum)):
+        omega = row(state.angular_velocity, i)
+        implied = over_inertia(state, i, row(state.angular_momentum, i))
+        if not state.spins[i] or norm(omega - implied) > 0.0:
+            put(state.angular_momentum, i, times_inertia(state, i, omega))

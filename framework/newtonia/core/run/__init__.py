@@ -1,0 +1,1 @@
+"""Taking steps: the compiled loop, the clock, rules, events and `until`."""

@@ -1,0 +1,234 @@
+"""Keeps a world's plan up to date with its edits, and runs it."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from sys import _getframe
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from newtonia.core.base.errors import Fault, SceneError, SceneWarning
+from newtonia.core.base.tolerances import FALLBACK_STEP
+from newtonia.core.base.units import SI
+from newtonia.core.ecs.component import ROLES
+from newtonia.core.ecs.esper_context import LOCK
+from newtonia.core.jit import call
+from newtonia.core.plan.checkpoint import Checkpoint, rewind
+from newtonia.core.plan.history import History, read_history, write_history
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.rigid_body import kinetic_energy
+from newtonia.core.plan.scene_warnings import scene_doubts
+from newtonia.core.plan.state import accelerate
+from newtonia.core.plan.state_arrays import MOTION_ROLES, absorb_edits
+from newtonia.core.plan.system_checks import is_compiled
+from newtonia.core.run.clock import Clock, choose_step, step_doubts, typical_length
+from newtonia.core.run.faults import explain_fault
+from newtonia.core.run.loop import Loop, take_steps
+from newtonia.core.run.settings_watch import SettingsWatch
+
+if TYPE_CHECKING:
+    from newtonia.core.world.world import World
+
+
+@attrs.define
+class Status:
+    """What an engine knows apart from its plan. A snapshot keeps all of it."""
+
+    fixed_dt: float | None = None  # the user's choice
+    dt: float = FALLBACK_STEP
+    length: float = 0.0
+    stale: bool = True  # the plan must be built again
+    moved: bool = False  # the motion columns were edited
+    edits: int = 0
+    must_choose: bool = True  # dt and length are chosen with each new plan, until a step uses them
+    starting_energy: float | None = None  # None until the first step
+    energy_before_edits: float | None = None  # None if nothing was edited since the last step
+    warned: list[str] = attrs.Factory(list)
+
+
+class Engine:
+    def __init__(self, world: "World", status: Status, history: History) -> None:
+        self.world, self.status = world, status
+        self.clock = Clock(dt=status.dt)
+        self.history = history  # stands in for the plan's own until there is one
+        self.plan: Plan | None = None
+        self.loop: Loop | None = None
+        self.settings = SettingsWatch([])
+        self.doubts: list[tuple[str, str]] = []
+        self.evaluating = False  # a kernel is running, and may be calling a user's force
+
+    # Edits.
+
+    def before_edit(self, kind: type | None, reshaping: bool = False) -> None:
+        """Called just before a component changes; with None, before entities or systems do."""
+        status, plan = self.status, self.plan
+        if plan is None:
+            return
+        motion = getattr(kind, "_role", None) in MOTION_ROLES
+        if not (kind is None or motion or kind in plan.watched or getattr(kind, "_needs", None)):
+            return
+        if self.evaluating:
+            raise SceneError("A force may only read the world. Make changes in a System's process.")
+        if status.starting_energy is not None and status.energy_before_edits is None:
+            with self.settings.as_last_seen():
+                status.energy_before_edits = sum(self.energies(plan))
+        if motion and not reshaping and not status.must_choose:
+            status.moved = True
+        else:
+            status.stale = status.must_choose = True
+
+    def notice_settings(self) -> None:
+        watches = () if self.plan is None or self.status.stale else self.plan.watches
+        if self.settings.changed() or any(changed() for changed in watches):
+            self.before_edit(None)
+
+    def ready(self) -> Plan:
+        """The plan for the scene as it now stands."""
+        if self.plan is not None and self.evaluating:
+            return self.plan
+        self.notice_settings()
+        status = self.status
+        if self.plan is None or status.stale:
+            self.plan = self.build(exact=False)
+        elif status.moved:
+            absorb_edits(self.plan.state, self.world._store)
+            self.plan.state.edits = status.edits + 1
+        return self.plan
+
+    def build(self, exact: bool) -> Plan:
+        """Make a new plan. If `exact`, it takes over all the history, as a copy's does."""
+        world, status = self.world, self.status
+        history = self.history if self.plan is None else read_history(self.plan, True)
+        systems: list[Any] = [system for system in world._systems if is_compiled(system)]
+        # By name, so that the order in which systems were given cannot change the last bits.
+        systems.sort(key=lambda system: (system._stage, type(system).__name__))
+        with LOCK:
+            plan = Plan(world._store)
+            state = plan.state
+            state.time, state.edits = self.clock.time, status.edits
+            plan.watched.update(kind for role, kind in ROLES.items() if role != "name")
+            plan.keep("state", state, "dissipated", "supplied", "inner_step", inherit=True)
+            plan.keep("state", state, "angular_momentum")
+            for system in systems:
+                object.__setattr__(system, "world", world)
+                system._prepare(plan)
+            absorb_edits(state, world._store)
+            plan.finish()
+            write_history(plan, history, only_inherited=not exact)
+            self.doubts = list(scene_doubts(plan, world._rules.any()))
+            if status.must_choose:
+                self.choose_scales(plan)
+        state.dt, state.length = status.dt, status.length
+        self.loop = Loop(
+            state=state,
+            clock=self.clock,
+            advance=plan.advance,
+            last_good=Checkpoint.sized_for(state),
+            guarded=plan.advance is not plan.self_guarding,
+        )
+        self.settings, self.history, status.stale = SettingsWatch(systems), {}, False
+        return plan
+
+    def choose_scales(self, plan: Plan) -> None:
+        status = self.status
+        status.length = typical_length(plan)
+        with self.evaluation(plan):
+            status.dt = status.fixed_dt or choose_step(plan, self.world.units == SI)
+            if status.fixed_dt and "step" not in status.warned:
+                self.doubts += [("step", text) for text in step_doubts(plan, status.dt)]
+
+    # Running kernels.
+
+    @contextmanager
+    def evaluation(self, plan: Plan) -> Iterator[None]:
+        """Wrap any call of the plan's kernels in this."""
+        with LOCK:
+            was_evaluating, self.evaluating = self.evaluating, True
+            try:
+                yield
+            except Fault as fault:
+                raise explain_fault(fault, plan, self.clock.time) from None
+            finally:
+                self.evaluating = was_evaluating
+
+    def evaluate_forces(self) -> Plan:
+        plan = self.ready()
+        with self.evaluation(plan):
+            accelerate(plan.state)
+        return plan
+
+    def begin_step(self) -> Plan:
+        """Take in all edits since the last step, book their energy, and voice any doubts."""
+        if self.evaluating:
+            raise SceneError("A force cannot run its own world. Work on `world.copy()` in a rule.")
+        plan, status = self.ready(), self.status
+        while self.doubts:
+            key, text = self.doubts.pop(0)
+            if key not in status.warned:
+                status.warned.append(key)
+                warn(text)
+        if status.starting_energy is None:
+            status.starting_energy = sum(self.energies(plan))
+        plan.state.supplied += self.take_edit_energy()
+        status.edits += status.moved
+        plan.state.edits, status.moved, status.must_choose = status.edits, False, False
+        if status.dt != self.clock.dt or self.clock.steps == 0:
+            self.clock.restart(self.clock.time, status.dt)
+        return plan
+
+    def move(self, count: int = 1, part: float | None = None, end: float | None = None) -> None:
+        """Take up to `count` whole steps, or one of length `part` that ends at the time `end`.
+
+        No rule or handler runs. Call `begin_step` first.
+        """
+        plan, loop, clock = self.plan, self.loop, self.clock
+        assert plan is not None and loop is not None
+        before = clock.epoch, clock.steps
+        if part is not None:
+            clock.epoch, clock.steps = clock.time + part if end is None else end, -1
+        calls_python = plan.state.forces.calls_python
+        if calls_python:  # such a force may read things that have changed unseen
+            plan.state.fresh = False
+        with LOCK:
+            try:
+                self.evaluating = True
+                take_steps(loop, count, clock.dt if part is None else part)
+            except Fault as fault:
+                time = loop.last_good.time if loop.guarded else plan.state.time
+                raise explain_fault(fault, plan, time) from None
+            finally:
+                self.evaluating = False
+                if clock.steps < 0:
+                    clock.epoch, clock.steps = before
+                if loop.in_step:  # it failed part way, and may have left solver history half made
+                    rewind(loop.last_good, plan.state)
+                    loop.in_step, self.status.stale = False, True
+                if calls_python:  # what a force does to its own fields is not an edit
+                    self.settings = SettingsWatch([system for system, _ in self.settings.seen])
+
+    # Energy.
+
+    def energies(self, plan: Plan) -> tuple[float, float]:
+        """Kinetic and potential."""
+        with self.evaluation(plan):
+            potentials = [call(f.potential, plan.state) for f in plan.forces if f.potential]
+            return kinetic_energy(plan.state), float(sum(potentials))
+
+    def take_edit_energy(self) -> float:
+        """The energy that edits have added since the last call."""
+        before = self.status.energy_before_edits
+        if before is None:
+            return 0.0
+        added = sum(self.energies(self.ready())) - before
+        self.status.energy_before_edits = None
+        return added
+
+
+def warn(text: str) -> None:
+    """Warn at the user's own line."""
+    package, frame, level = Path(__file__).parents[2], _getframe(), 1
+    while frame.f_back and package in Path(frame.f_code.co_filename).parents:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, SceneWarning, stacklevel=level)

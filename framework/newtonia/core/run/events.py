@@ -1,0 +1,64 @@
+"""Things that happen at an instant, and the functions that wait for them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import numpy as np
+
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.jit import Floats
+from newtonia.core.plan.plan import Plan
+from newtonia.core.run.faults import blame
+
+
+@attrs.frozen(eq=False)
+class Impact:
+    """Two bodies, or a body and a wall (`b` is None), have struck each other.
+
+    The unit `normal` points from b towards a, and `impulse` is the size of the push along it.
+    """
+
+    a: Entity
+    b: Entity | None
+    time: float
+    point: Floats
+    normal: Floats
+    impulse: float
+
+
+class Events:
+    def __init__(self) -> None:
+        self.handlers: list[tuple[type, Callable[[Any], object]]] = []
+        self.waiting: list[object] = []
+
+    def subscribe(self, kind: type, handler: Callable[[Any], object]) -> None:
+        if not isinstance(kind, type):
+            raise SceneError(f"`on` takes a class of event, such as Impact, not {kind!r}.")
+        if not callable(handler):
+            raise SceneError(f"`on` takes a function, not {handler!r}. Leave out its brackets.")
+        self.handlers.append((kind, handler))
+
+    def wants(self, kind: type) -> bool:
+        return any(issubclass(kind, wanted) for wanted, _ in self.handlers)
+
+    def collect_impacts(self, plan: Plan) -> None:
+        state = plan.state
+        rows = state.impacts[: state.impact_count if self.wants(Impact) else 0]
+        state.impact_count = 0
+        for row in rows[np.argsort(rows[:, 0], kind="stable")] if len(rows) else ():
+            a, b = plan.entity(int(row[1])), plan.entity(int(row[2])) if row[2] >= 0 else None
+            self.waiting.append(Impact(a, b, float(row[0]), row[3:6], row[6:9], float(row[9])))
+
+    def deliver(self, time: float) -> None:
+        """An event that a handler emits waits for the next delivery, so this always ends."""
+        events, self.waiting = self.waiting, []
+        for event in events:
+            for kind, handler in list(self.handlers):
+                if isinstance(event, kind):
+                    try:
+                        handler(event)
+                    except Exception as error:
+                        name = f"the handler {getattr(handler, '__name__', handler)}"
+                        raise blame(name, error, time) from error

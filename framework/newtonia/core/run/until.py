@@ -1,0 +1,135 @@
+"""Running until a condition turns true, and finding that instant inside its step."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from newtonia.core.base.errors import SceneError
+from newtonia.core.plan.history import Moment
+from newtonia.core.run.events import Impact
+
+if TYPE_CHECKING:
+    from newtonia.core.world.world import World
+
+HALVINGS = 60  # enough to exhaust a float64
+# Each test at an impact replays the step, so a busy step is tested at only some of its impacts.
+MOST_PINPOINTED_IMPACTS = 3
+MOST_TESTED_IMPACTS = 8
+
+
+class Search:
+    def __init__(self, world: "World", until: Any) -> None:
+        if not callable(until):
+            raise SceneError(
+                f"`until` takes a function, not the value {until!r}. "
+                "Write `until=lambda: ...`, so that it can be tested again and again."
+            )
+        self.world, self.until = world, until
+        self.found = False
+        self.start: Moment | None = None
+        self.step = 0.0  # the length of the step in hand
+        self.end: float | None = None  # the exact time at which it ends, if it is a partial one
+        self.shown = 0.0  # how far into it the world now stands
+
+    def holds(self) -> bool:
+        answer = self.until()
+        if answer is None or np.size(answer) != 1:
+            raise SceneError(f"`until` must give one True or False, not {answer!r}.")
+        return bool(answer)
+
+    def steps_towards(self, end: float) -> Iterator[None]:
+        """Step until `found`, or until `end`."""
+        stepper, handlers = self.world._stepper, self.world._events.handlers
+        for_event = isinstance(self.until, type)
+        listener = (self.until, lambda _: setattr(self, "found", True))
+        if for_event:
+            handlers.append(listener)
+        try:
+            held = not for_event and self.holds()
+            while not self.found and not stepper.has_reached(end):
+                self.take_trial_step(end)
+                if self.until is Impact and self.impact_count():
+                    self.replay(self.bracket(self.impact_count, 0.0, self.step)[1])
+                elif not for_event:
+                    held = self.examine(held)
+                stepper.may_stop = bool if for_event or held else self.holds
+                stepper.finish_step(self.shown)
+                if not for_event and not self.found and self.rules_may_have_acted():
+                    held, before = self.holds(), held
+                    self.found = held and not before
+                yield
+        finally:
+            stepper.may_stop = bool
+            if for_event:
+                handlers.remove(listener)
+
+    def rules_may_have_acted(self) -> bool:
+        world = self.world
+        assert self.start is not None
+        replanned = world._engine.status.stale or world._engine.plan is not self.start.plan
+        return bool(world._rules.any() or world._events.handlers or replanned)
+
+    def take_trial_step(self, end: float) -> None:
+        world = self.world
+        plan = world._stepper.begin()
+        plan.state.reports_impacts = True
+        if self.start is None or self.start.plan is not plan:
+            self.start = Moment(world._engine)
+        else:
+            self.start.retake()
+        whole = world._stepper.whole_steps_before(end) >= 1
+        self.step, self.end = (plan.state.dt, None) if whole else (end - world.time, end)
+        self.move(self.step)
+
+    def move(self, h: float) -> None:
+        if h < self.step:
+            self.world._engine.move(part=h)
+        else:
+            self.world._engine.move(part=None if self.end is None else h, end=self.end)
+        self.shown = h
+
+    def replay(self, h: float) -> None:
+        """Show the world a time h into this step."""
+        assert self.start is not None
+        if h != self.shown:
+            self.start.restore()
+            self.move(h)
+
+    def impact_count(self) -> int:
+        assert self.start is not None
+        return self.start.plan.state.impact_count
+
+    def bracket(self, test: Callable[[], object], low: float, high: float) -> tuple[float, float]:
+        """Close in on the instant at which a test that fails at `low` and holds at `high` turns."""
+        for _ in range(HALVINGS):
+            middle = (low + high) / 2
+            if not low < middle < high:
+                break
+            self.replay(middle)
+            low, high = (low, middle) if test() else (middle, high)
+        return low, high
+
+    def impact_instants(self) -> list[float]:
+        assert self.start is not None
+        count = self.impact_count()
+        if count <= MOST_PINPOINTED_IMPACTS:
+            tests = [lambda k=k: self.impact_count() > k for k in range(count)]
+            instants = [h for test in tests for h in self.bracket(test, 0.0, self.step)]
+        else:
+            times = np.sort(self.start.plan.state.impacts[:count, 0]) - self.start.time
+            instants = times[:: -(-count // MOST_TESTED_IMPACTS)].tolist()
+        return sorted({h for h in instants if 0 < h < self.step})
+
+    def examine(self, held: bool) -> bool:
+        """Test at each impact and at the step's end. Leave the world where the step is to end."""
+        last = 0.0
+        for h in [*self.impact_instants(), self.step]:
+            self.replay(h)
+            held, before = self.holds(), held
+            if held and not before:
+                self.replay(self.bracket(self.holds, last, h)[1])
+                self.found = True
+                break
+            last = h
+        return held

@@ -1,0 +1,1 @@
+"""`World` and `System` as users meet them, and copying and describing a world."""

@@ -1,0 +1,237 @@
+"""The world: systems, entities and time."""
+
+import copy
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import esper
+import numpy as np
+
+from newtonia.core.base import checks
+from newtonia.core.base.errors import NotFound, SceneError, suggestion
+from newtonia.core.base.progress import progress
+from newtonia.core.base.units import SI, Units
+from newtonia.core.ecs.component import ROLES, spec_of
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.spawn_many import spawn_many
+from newtonia.core.ecs.store import Store
+from newtonia.core.jit import Floats
+from newtonia.core.plan.system_checks import (
+    is_compiled,
+    require_component,
+    require_kind,
+    require_system,
+)
+from newtonia.core.run.engine import Engine, Status, warn
+from newtonia.core.run.events import Events
+from newtonia.core.run.rules import Rules
+from newtonia.core.run.stepper import Stepper
+from newtonia.core.run.until import Search
+from newtonia.core.world.contents import Contents, put_together, take_apart
+from newtonia.core.world.describe import describe
+from newtonia.core.world.system import System
+
+T = TypeVar("T")
+
+
+class World:
+    """Holds the systems given, in any order, and the entities spawned into it.
+
+    `dt` is the interval of rules and events; with None it is chosen from the scene. `units`
+    labels output. `seed` starts `world.rng`.
+    """
+
+    def __init__(
+        self, *systems: esper.Processor, dt: float | None = None, units: Units = SI, seed: Any = 0
+    ) -> None:
+        if not isinstance(units, Units):
+            raise SceneError(f"units must be SI, ASTRONOMICAL or a Units(...), not {units!r}.")
+        try:
+            rng = np.random.default_rng(seed)
+        except (TypeError, ValueError):
+            raise SceneError(f"seed must be a whole number from 0 up, not {seed!r}.") from None
+        self._start(units, rng, secrets.token_hex(8))
+        self.dt = dt
+        for system in systems:
+            self.add(system)
+
+    def _start(self, units: Units, rng: np.random.Generator, lineage: str) -> None:
+        self.units, self.rng = units, rng
+        self._lineage = lineage  # shared with copies, whose entities correspond
+        self._systems: list[esper.Processor] = []
+        self._store = Store(self)
+        self._engine = Engine(self, Status(), {})
+        self._rules = Rules(self)
+        self._events = Events()
+        self._stepper = Stepper(self)
+
+    # Entities.
+
+    def spawn(self, *components: object) -> Entity:
+        """Make one entity, with copies of the components."""
+        kinds = [type(require_component(given)) for given in components]
+        if len(set(kinds)) < len(kinds):
+            twice = max(kinds, key=kinds.count).__name__
+            raise SceneError(f"An entity has one {twice}, and this one was given more. Keep one.")
+        return self._store.create(components)
+
+    def spawn_many(self, components: Mapping[type, Any]) -> Sequence[Entity]:
+        """Make many, as in `{Position: points, Mass: 2.0}`. A single value goes to them all."""
+        return spawn_many(self._store, components)
+
+    def __getitem__(self, key: str | Entity) -> Entity:
+        """The entity with this `Name`, or the counterpart of an entity in a copy of this world."""
+        if isinstance(key, Entity):
+            if key._world._lineage != self._lineage or key._id not in self._store.entities:
+                raise NotFound(f"{key} is not in this world, and has no counterpart here.")
+            return self._store.entities[key._id]
+        if not isinstance(key, str):
+            raise SceneError(f"world[...] takes a name or an entity, not {key!r}. Try world.query.")
+        named = self.query(ROLES["name"]) if "name" in ROLES else []
+        found: list[Entity] = [entity for entity, name in named if name.text == key]
+        if len(found) > 1:
+            raise SceneError(f"{len(found)} entities are named {key!r}. Use world.query(Name).")
+        if not found:
+            names = [name.text for _, name in named]
+            raise NotFound(f"No entity is named {key!r}. {suggestion(key, names)}")
+        return found[0]
+
+    def __contains__(self, key: str | Entity) -> bool:
+        try:
+            return bool(self[key])
+        except NotFound:
+            return False
+        except SceneError:  # the name is shared, or the key is neither name nor entity
+            return isinstance(key, str)
+
+    __iter__ = None  # or Python would iterate by trying world[0]
+
+    def query(self, *kinds: type) -> list[tuple[Any, ...]]:
+        """(entity, component, ...) for each entity that has all these, in spawn order."""
+        if not kinds:
+            return [(entity,) for entity in self._store.entities.values()]
+        return self._store.query(tuple(map(require_kind, kinds)))
+
+    def array(self, kind: type) -> Floats:
+        """A copy of a component's numbers in spawn order: (N, fields), or (N,) for one field."""
+        return self.arrays(kind)[0]
+
+    def arrays(self, *kinds: type) -> tuple[Floats, ...]:
+        """As `array`, with aligned rows for the entities that have all these."""
+        for kind in kinds:
+            if not (spec := spec_of(require_kind(kind))) or (spec.objects and not spec.numbers):
+                raise SceneError(f"{kind.__name__} holds no numbers. Read it with world.query.")
+        mask = self._store.mask(*kinds)
+        tables = [self._store.values(kind)[mask] for kind in kinds]
+        return tuple(table[:, 0] if table.shape[1] == 1 else table for table in tables)
+
+    # Systems and events.
+
+    def add(self, system: T) -> T:
+        """Add a system, and give it back."""
+        given = require_system(system)
+        name = type(given).__name__
+        if any(present is given for present in self._systems):
+            raise SceneError(f"This {name} is in the world already. Make a second one instead.")
+        if getattr(given, "_single", False) and any(type(s) is type(given) for s in self._systems):
+            raise SceneError(f"A world has one {name}. Change it through world.system({name}).")
+        if is_compiled(given):
+            self._engine.before_edit(None)
+        if isinstance(given, System):
+            object.__setattr__(given, "world", self)
+        self._systems.append(given)
+        self._rules.systems_changed()
+        return system
+
+    def remove(self, system: Any) -> None:
+        """Remove a system, given itself or its class."""
+        system = self.system(system) if isinstance(system, type) else system
+        if not any(present is system for present in self._systems):
+            raise NotFound(f"This {type(system).__name__} is not in the world.")
+        if is_compiled(system):
+            self._engine.before_edit(None)
+        self._systems = [present for present in self._systems if present is not system]
+        self._rules.systems_changed()
+
+    def system(self, kind: type[T]) -> T:
+        """The first system of this class."""
+        if not isinstance(kind, type):
+            raise SceneError(f"Name a system by its class, such as Gravity, not by {kind!r}.")
+        for system in self._systems:
+            if isinstance(system, kind):
+                return system
+        raise NotFound(f"The world has no {kind.__name__}. Add one with world.add(...).")
+
+    def on(self, kind: type[T], handler: Callable[[T], object]) -> None:
+        """Call `handler(event)` for each such event, after its step and in time order."""
+        self._events.subscribe(kind, handler)
+
+    def emit(self, event: object) -> None:
+        """Send an event of your own, which is any object, to the handlers for its class."""
+        if isinstance(event, type):
+            raise SceneError(f"{event.__name__} is a class. Emit {event.__name__}(...).")
+        self._events.waiting.append(event)
+
+    # Time.
+
+    @property
+    def time(self) -> float:
+        engine = self._engine
+        return engine.plan.state.time if engine.evaluating and engine.plan else engine.clock.time
+
+    @property
+    def dt(self) -> float:
+        """The length of a step. Assign None to have it chosen from the scene."""
+        status = self._engine.status
+        return status.fixed_dt or self._engine.ready().state.dt
+
+    @dt.setter
+    def dt(self, value: float | None) -> None:
+        value = checks.optional(checks.positive)(value, "dt")
+        self._engine.before_edit(None)
+        self._engine.status.fixed_dt = value
+
+    def step(self) -> None:
+        """Take one step of `dt`."""
+        self._stepper.begin()
+        self._stepper.take(1)
+
+    def run(self, duration: float, until: Callable[[], object] | type | None = None) -> bool:
+        """Advance exactly `duration`. Stop sooner, and return True, at the instant when `until()`
+        turns from false to true, or just after an event if `until` is its class."""
+        start, duration = self.time, checks.not_negative(duration, "The duration")
+        end = start + duration
+        search = None if until is None else Search(self, until)
+        with progress("Running") as report:
+            for _ in search.steps_towards(end) if search else self._stepper.bursts_towards(end):
+                report((self.time - start) / duration)
+        if search and search.found:
+            return True
+        self._stepper.finish_at(end)
+        return False
+
+    # The whole.
+
+    def copy(self) -> "World":
+        """An independent world that continues bit for bit. `copy[ball]` is the same ball there."""
+        return copy.deepcopy(self)
+
+    def describe(self) -> str:
+        """The stages, their systems and what each acts on, the step and the method."""
+        return describe(self)
+
+    def __repr__(self) -> str:
+        systems = ", ".join(type(system).__name__ for system in self._systems)
+        return f"<World of {len(self._store.entities)} at time {self.time:g}: {systems}>"
+
+    def __copy__(self) -> "World":
+        return self.copy()
+
+    def __getstate__(self) -> Contents:
+        if self._events.handlers:
+            warn("Event handlers stay behind. Call `on` again for the new world.")
+        return take_apart(self)
+
+    def __setstate__(self, contents: Contents) -> None:
+        put_together(self, contents)

@@ -1,0 +1,136 @@
+"""The sum at the heart of the direct method and the tree, laid out for vector instructions.
+
+A block of bodies stands side by side in lanes, and each source pulls on all the lanes at once. So
+every body's sum is taken in one order, and neither blocks nor threads can change a bit of it.
+"""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, Vec, Vectors, call, kernel
+from newtonia.core.numerics.vectors import add_to, row
+from newtonia.core.plan.state import State
+from newtonia.systems.gravity.pairs import Bodies, softened_square, unsigned
+from newtonia.systems.gravity.tolerances import LANES, LANES_AT_ONCE
+
+# The first rows in a block of a position, its residual, Σ m (xⱼ − x) / s³ and Σ m / s.
+PLACE, RESIDUAL, PULL, DEPTH = 0, 3, 6, 9
+Block = Annotated[NDArray[np.float64], Shape("float64", (DEPTH + 1, LANES))]
+
+
+class Crowd(Record):
+    bodies: Bodies
+    order: Ints  # the rows, in the order in which they fill the lanes
+    depths: Floats  # Σ m / s, in that order
+    pushing: bool = False  # the pulls are to be added to the accelerations
+    work: Hook = Record.blank()  # sums every block
+
+    @staticmethod
+    def of(bodies: Bodies) -> "Crowd":
+        return Crowd(bodies=bodies, order=bodies.rows.copy(), depths=np.empty(len(bodies.rows)))
+
+
+class Sources(Record):
+    """What pulls on a block: these rows of these arrays. Each thread has its own."""
+
+    crowd: Crowd
+    rows: Ints
+    position: Vectors
+    residuals: Vectors
+    mass: Floats
+    block: Block
+
+    @staticmethod
+    def of(crowd: Crowd, rows: Ints, x: Vectors, residuals: Vectors, mass: Floats) -> "Sources":
+        # Vectors that straddle two cache lines would take half as long again.
+        space = np.zeros((DEPTH + 1) * LANES + LANES_AT_ONCE)
+        skip = -space.ctypes.data // space.itemsize % LANES_AT_ONCE
+        block = space[skip : skip - LANES_AT_ONCE].reshape(-1, LANES)
+        return Sources(
+            crowd=crowd, rows=rows, position=x, residuals=residuals, mass=mass, block=block
+        )
+
+
+@kernel(inline=True)
+def lane(block: Block, first_row: int, k: int) -> Vec:
+    return Vec(block[first_row, k], block[first_row + 1, k], block[first_row + 2, k])
+
+
+@kernel(inline=True)
+def set_lane(block: Block, first_row: int, k: int, v: Vec) -> None:
+    block[first_row, k], block[first_row + 1, k], block[first_row + 2, k] = v.x, v.y, v.z
+
+
+@kernel(fastmath={"contract"})
+def sum_block(sources: Sources, state: State, start: int, size: int, count: int, own: int) -> None:
+    """Sum the pulls of `count` sources on `size` bodies, which are the sources from `own` on."""
+    crowd, block = sources.crowd, sources.block
+    width = (size + LANES_AT_ONCE - 1) // LANES_AT_ONCE * LANES_AT_ONCE
+    for k in range(width):
+        block[PLACE, k] = math.nan  # in a spare lane, this passes quietly through the arithmetic
+        set_lane(block, PULL, k, Vec(0.0, 0.0, 0.0))
+        block[DEPTH, k] = 0.0
+    order, x, residuals = crowd.order, state.position, crowd.bodies.residuals
+    for k in range(size):
+        i = unsigned(order[unsigned(start + k)])
+        set_lane(block, PLACE, k, row(x, i))
+        set_lane(block, RESIDUAL, k, row(residuals, i))
+
+    rows, x, residuals, masses = sources.rows, sources.position, sources.residuals, sources.mass
+    softening_squared = crowd.bodies.softening_squared
+    for n in range(count):
+        j = unsigned(rows[n])
+        there, residual, mass = row(x, j), row(residuals, j), masses[j]
+        for k in range(width if mass > 0.0 else 0):
+            apart = (there - lane(block, PLACE, k)) + (residual - lane(block, RESIDUAL, k))
+            square = softening_squared + apart.x * apart.x + apart.y * apart.y + apart.z * apart.z
+            nearness = 1.0 / math.sqrt(math.inf if k == n - own else square)
+            pull = apart * (mass * nearness * (nearness * nearness))
+            set_lane(block, PULL, k, lane(block, PULL, k) + pull)
+            block[DEPTH, k] += mass * nearness
+
+    G, depths, acceleration, pushing = (
+        crowd.bodies.G,
+        crowd.depths,
+        state.acceleration,
+        crowd.pushing,
+    )
+    for k in range(size):
+        depths[unsigned(start + k)] = block[DEPTH, k]
+        if pushing:
+            add_to(acceleration, unsigned(order[unsigned(start + k)]), G * lane(block, PULL, k))
+
+
+@kernel(inline=True)
+def take_sums(crowd: Crowd, state: State, pushing: bool) -> None:
+    crowd.pushing = pushing
+    call(crowd.work, state)
+    for k, depth in enumerate(crowd.depths):
+        if depth == math.inf:  # this betrays two bodies at one point, at no cost to the inner loop
+            name_the_pair(crowd.bodies, state, crowd.order[k])
+
+
+@kernel
+def name_the_pair(bodies: Bodies, state: State, i: int) -> None:
+    for j in bodies.rows[: bodies.masses]:
+        if j != i:
+            softened_square(bodies, state, i, j, row(state.position, j) - row(state.position, i))
+
+
+@kernel
+def attract(crowd: Crowd, state: State) -> None:
+    take_sums(crowd, state, True)
+
+
+@kernel
+def crowd_energy(crowd: Crowd, state: State) -> float:
+    """U = −½ Σ G mᵢ Σ mⱼ / s, since the sums meet each pair from both ends."""
+    if not state.fresh:  # otherwise the forces have just been found, and the depths with them
+        take_sums(crowd, state, False)
+    total = 0.0
+    for k, i in enumerate(crowd.order):
+        total -= 0.5 * state.mass[i] * crowd.depths[k]
+    return crowd.bodies.G * total

@@ -1,0 +1,126 @@
+"""A body with no torque on it, turned to within rounding for any step and any rate of spin.
+
+L stays as it is. If ω is parallel to L the body turns steadily. Otherwise, in the body frame,
+
+    dm/dt = m × ω,   dq/dt = ½ q ω,   with m = Rᵀ L and ω = I⁻¹ m.
+
+Both right sides are products, so each term of a Taylor series follows from the earlier ones.
+"""
+
+import numpy as np
+
+from newtonia.core.base.errors import Fault
+from newtonia.core.base.tolerances import EPSILON
+from newtonia.core.jit import (
+    Floats,
+    Hook,
+    Ints,
+    Record,
+    Vec,
+    Vectors,
+    call,
+    check_interrupt,
+    kernel,
+)
+from newtonia.core.numerics.vectors import cross, dot, norm, put, row, transform
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.rigid_body import set_orientation, to_body, turn, update_angular_velocity
+from newtonia.core.plan.state import State
+from newtonia.systems.rotation.tolerances import LONGEST_TURN, MOST_PIECES, MOST_TERMS, PARALLEL
+
+
+class Series(Record):
+    """Term k of each, with its power of the time: m, ω times the time, and q = (w, u)."""
+
+    m: Vectors
+    angle: Vectors
+    w: Floats
+    u: Vectors
+    body: int = 0
+
+
+class FreeBodies(Record):
+    move: Hook
+    rows: Ints
+    series: Series
+    can_tumble: bool  # false if every body is alike about all its axes
+    tumble: Hook = Record.blank()
+
+
+def build(plan: Plan, move: Hook, rows: Ints) -> Hook:
+    m, angle, u = np.zeros((3, MOST_TERMS, 3))
+    series = Series(m=m, angle=angle, w=np.zeros(MOST_TERMS), u=u)
+    inertia = plan.state.inertia[rows]
+    can_tumble = bool((inertia != inertia[:, :1, :1] * np.eye(3)).any())
+    free = FreeBodies(move=move, rows=rows, series=series, can_tumble=can_tumble)
+    if can_tumble:
+        free.tumble = plan.bind(tumble, series)
+    return plan.bind(advance, free)
+
+
+@kernel
+def advance(free: FreeBodies, state: State, h: float) -> None:
+    call(free.move, state, h)
+    q = state.orientation
+    for i in free.rows:
+        omega, momentum = row(state.angular_velocity, i), row(state.angular_momentum, i)
+        if omega.x == omega.y == momentum.x == momentum.y == q[i, 1] == q[i, 2] == 0.0:
+            turn(q, i, omega * h)  # in the plane, which leaves ω as it is
+            continue
+        if free.can_tumble and not is_steady(omega, momentum):
+            free.series.body = i
+            call(free.tumble, state, h)
+        else:
+            turn(q, i, omega * h)
+        update_angular_velocity(state, i)
+
+
+@kernel(inline=True)
+def is_steady(omega: Vec, momentum: Vec) -> bool:
+    return norm(cross(omega, momentum)) < PARALLEL * dot(omega, momentum)
+
+
+@kernel
+def tumble(series: Series, state: State, h: float) -> None:
+    i, left = series.body, h
+    whole_turn = norm(row(state.angular_velocity, i)) * h
+    piece = h * LONGEST_TURN / max(whole_turn, LONGEST_TURN)
+    while left > 0.0:
+        if left > MOST_PIECES * piece:
+            state.culprit = i
+            raise Fault("RigidRotation: {a} tumbles too many times in one step. Use a shorter dt.")
+        piece = left if left < 1.01 * piece else piece
+        if sum_series(series, state, i, piece):
+            left -= piece
+        else:
+            piece /= 2
+        if left > 0.0:
+            check_interrupt()
+
+
+@kernel
+def sum_series(series: Series, state: State, i: int, h: float) -> bool:
+    """Turn body i on by the time h, unless that is too long for the series to settle."""
+    m, angle, w, u, q = series.m, series.angle, series.w, series.u, state.orientation
+    put(m, 0, to_body(q, i, row(state.angular_momentum, i)))
+    w[0] = q[i, 0]
+    put(u, 0, Vec(q[i, 1], q[i, 2], q[i, 3]))
+    change_w, change_u, last_size = 0.0, Vec(0.0, 0.0, 0.0), 1.0
+    for k in range(1, MOST_TERMS):
+        put(angle, k - 1, transform(state.inverse_inertia, i, row(m, k - 1)) * h)
+        next_m, next_w, next_u = Vec(0.0, 0.0, 0.0), 0.0, Vec(0.0, 0.0, 0.0)
+        for j in range(k):
+            turned = row(angle, k - 1 - j)
+            next_m += cross(row(m, j), turned)
+            next_w -= dot(row(u, j), turned)
+            next_u += w[j] * turned + cross(row(u, j), turned)
+        put(m, k, next_m * (1.0 / k))
+        w[k] = next_w * (0.5 / k)
+        put(u, k, next_u * (0.5 / k))
+        change_w, change_u = change_w + w[k], change_u + row(u, k)
+        size = w[k] ** 2 + dot(row(u, k), row(u, k))
+        if size + last_size < EPSILON**2:  # two terms, since one may vanish by chance
+            set_orientation(q, i, w[0] + change_w, row(u, 0) + change_u)
+            return True
+        last_size = size
+    return False

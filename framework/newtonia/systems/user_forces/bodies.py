@@ -1,0 +1,223 @@
+"""`bodies`: the read-only arrays that a user's force is given, one row per body."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import attrs
+import numpy as np
+
+from newtonia.core.base.errors import SceneError, UnknownField, suggestion
+from newtonia.core.ecs.component import ROLES, number_kind, spec_of
+from newtonia.core.jit import (
+    Floats,
+    Hook,
+    Ints,
+    Matrices,
+    Quaternions,
+    Record,
+    Table,
+    Vec,
+    Vectors,
+    kernel,
+)
+from newtonia.core.numerics.vectors import put, row
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.rigid_body import to_world
+from newtonia.core.plan.state import State
+
+ROW_BY_ROW = (
+    "A force gets all its bodies at once, as arrays with one row each: bodies.position is "
+    "(N, 3), so bodies.position[:, 0] holds every x and bodies.position[i] is body i."
+)
+
+
+class Bodies:
+    """Finds each attribute when it is first read. From then on, reading it costs nothing."""
+
+    def __init__(self, count: int, find: Callable[[str], Any]) -> None:
+        vars(self).update(_count=count, _find=find)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        found = vars(self)[name] = self._find(name)
+        return found
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise SceneError(
+            "A force only reads its bodies. Return the force; the Integrator moves them."
+        )
+
+    def __len__(self) -> int:
+        return int(self._count)
+
+    def __getitem__(self, key: Any) -> NoReturn:
+        raise SceneError(ROW_BY_ROW)
+
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        raise SceneError("Name one of its fields, as in bodies.fuel.mass or bodies.position.")
+
+
+def some_of(bodies: Bodies, rows: Ints) -> Bodies:
+    """These rows of the bodies, as they are when each attribute is first read."""
+
+    def find(name: str) -> Any:
+        whole = getattr(bodies, name)
+        return some_of(whole, rows) if type(whole) is Bodies else whole.take(rows, axis=0)
+
+    return Bodies(len(rows), find)
+
+
+def group(label: str, fields: dict[str, Any]) -> Bodies:
+    """A component with several fields."""
+
+    def refuse(name: str) -> NoReturn:
+        raise UnknownField(f"{label} has no field {name!r}. {suggestion(name, fields)}")
+
+    found = Bodies(len(next(iter(fields.values()))), refuse)
+    vars(found).update({name: read_only(values) for name, values in fields.items()})
+    return found
+
+
+def read_only(array: Any) -> Any:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+class Motion(Record):
+    rows: Ints
+    position: Vectors
+    velocity: Vectors
+
+
+@kernel
+def gather_motion(motion: Motion, state: State) -> None:
+    position, velocity = motion.position, motion.velocity
+    for k, i in enumerate(motion.rows):
+        put(position, k, row(state.position, i))
+        put(velocity, k, row(state.velocity, i))
+
+
+class Turns(Record):
+    rows: Ints
+    angular_velocity: Vectors
+    quaternion: Quaternions
+    parts: Table  # w, x, y and z
+    angle: Floats
+    matrix: Matrices
+
+
+@kernel
+def gather_turns(turns: Turns, state: State) -> None:
+    q, matrix = state.orientation, turns.matrix
+    for k, i in enumerate(turns.rows):
+        put(turns.angular_velocity, k, row(state.angular_velocity, i))
+        for part in range(4):
+            turns.quaternion[k, part] = turns.parts[part, k] = q[i, part]
+        for j in range(3):
+            axis = to_world(q, i, Vec(1.0 * (j == 0), 1.0 * (j == 1), 1.0 * (j == 2)))
+            matrix[k, 0, j], matrix[k, 1, j], matrix[k, 2, j] = axis.x, axis.y, axis.z
+        turns.angle[k] = math.atan2(matrix[k, 1, 0], matrix[k, 0, 0])
+
+
+class Selection:
+    """Some rows of a world as `bodies`. Calling `refresh` brings their motion up to date."""
+
+    def __init__(self, plan: Plan, rows: Ints) -> None:
+        self.plan, self.rows = plan, rows
+        self.kinds = {spec.name: kind for kind in plan.store.columns if (spec := spec_of(kind))}
+        self.bodies = Bodies(len(rows), self.find)
+        self.moving: dict[str, Any] = {}
+        self.refresh = Hook.chain([self.follow_motion(), self.follow_turns()])
+
+    def follow_motion(self) -> Hook:
+        state, rows = self.plan.state, self.rows
+        if rows[-1] - rows[0] + 1 == len(rows):
+            hook, span = Hook(), slice(rows[0], rows[-1] + 1)
+            position, velocity = state.position[span], state.velocity[span]
+        else:
+            position, velocity = state.position[rows], state.velocity[rows]
+            motion = Motion(rows=rows, position=position, velocity=velocity)
+            hook = self.plan.bind(gather_motion, motion)
+        self.moving.update(position=read_only(position), velocity=read_only(velocity))
+        return hook
+
+    def follow_turns(self) -> Hook:
+        state, count, has = self.plan.state, len(self.rows), self.plan.store.role_mask
+        if not (has("orientation")[self.rows].all() or has("angular_velocity")[self.rows].all()):
+            return Hook()
+        self.plan.orient()
+        turns = Turns(
+            rows=self.rows,
+            angular_velocity=np.empty((count, 3)),
+            quaternion=np.empty((count, 4)),
+            parts=np.empty((4, count)),
+            angle=np.empty(count),
+            matrix=np.empty((count, 3, 3)),
+        )
+        gather_turns(turns, state)
+        fields = {name: getattr(turns, name) for name in ("angle", "quaternion", "matrix")}
+        fields.update(zip("wxyz", turns.parts, strict=True))
+        self.moving["orientation"] = group("Orientation", fields)
+        self.moving["angular_velocity"] = read_only(turns.angular_velocity)
+        return self.plan.bind(gather_turns, turns)
+
+    def offered(self) -> list[str]:
+        """The attributes that every one of these bodies has."""
+        has, rows = self.plan.store.mask, self.rows
+        held = [
+            name
+            for name, kind in self.kinds.items()
+            if attrs.fields(kind) and has(kind)[rows].all()
+        ]
+        return sorted({"position", "velocity", *held})
+
+    def find(self, name: str) -> Any:
+        if name in ("velocity", "angular_velocity"):
+            self.plan.state.uses_velocity = True
+        if name in ("position", "velocity"):
+            return self.moving[name]
+        kind = self.kinds.get(name) or ROLES.get(name)
+        if kind is None:
+            raise UnknownField(f"The bodies have no {name!r}. {self.hint_for(name)}")
+        if not (has := self.plan.has(kind)[self.rows]).all():
+            raise UnknownField(
+                f"{self.plan.entity(self.rows[has.argmin()])} has no {kind.__name__}. Give it one, "
+                f"or leave such bodies out by adding {kind.__name__} to `requires`."
+            )
+        if name in self.moving:
+            return self.moving[name]
+        fields = self.fields_of(kind)
+        if not fields:
+            raise UnknownField(f"{kind.__name__} has no fields. Each needs a type: `value: float`.")
+        return read_only(*fields.values()) if len(fields) == 1 else group(kind.__name__, fields)
+
+    def hint_for(self, name: str) -> str:
+        for kind in self.plan.store.columns:
+            if kind.__name__.lower() == name.replace("_", "") and not spec_of(kind):
+                return f"Put @component above class {kind.__name__}, so that forces can read it."
+        return ROW_BY_ROW if name in ("x", "y", "z") else suggestion(name, self.offered())
+
+    def fields_of(self, kind: Any) -> dict[str, Any]:
+        plan, fields = self.plan, {}
+        for field in attrs.fields(kind):
+            if number_kind(field):
+                column = plan.values(kind)[self.rows, kind._spec.numbers.index(field.name)]
+                exact = EXACT_TYPES.get(getattr(field.type, "__name__", field.type), float)
+                fields[field.name] = column.astype(exact)
+            else:
+                held = [getattr(plan.entity(i)[kind], field.name) for i in self.rows.tolist()]
+                fields[field.name] = as_array(held)
+        return fields
+
+
+EXACT_TYPES: dict[Any, type] = {"int": np.int64, "bool": np.bool_}
+
+
+def as_array(values: list[Any]) -> Any:
+    try:
+        return np.array(values)
+    except ValueError:  # of different lengths
+        return np.fromiter(values, object, len(values))

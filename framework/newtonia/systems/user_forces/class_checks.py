@@ -1,0 +1,51 @@
+"""Mistakes in how a force's class is written."""
+
+import difflib
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+from newtonia.core.base.checks import flag
+from newtonia.core.base.errors import SceneError
+from newtonia.core.plan.system_checks import own_names, require_method
+from newtonia.systems.user_forces.bytecode import names_used
+
+
+def required_kinds(force: Any) -> tuple[type, ...]:
+    kinds = force.requires
+    kinds = (kinds,) if isinstance(kinds, type) else kinds  # (Charge) is an easy slip for (Charge,)
+    if not isinstance(kinds, tuple | list | set) or not all(isinstance(k, type) for k in kinds):
+        raise SceneError(
+            f"{type(force).__name__}.requires lists classes of component, as in "
+            f"`requires = (Charge, Radius)`, not {kinds!r}."
+        )
+    return tuple(kinds)
+
+
+def require_well_formed(force: Any) -> None:
+    name, methods = type(force).__name__, force._methods
+    required_kinds(force)
+    if not (hasattr(force, "force") or ("torque" in methods and hasattr(force, "torque"))):
+        require_method(force, "force", methods["force"])
+    for method, parameters in methods.items():
+        if hasattr(force, method):
+            require_method(force, method, parameters)
+    if hasattr(force, "torque") and "torque" not in methods:
+        raise SceneError(f"{name} acts between centres, so it has no torque. Use a Force for that.")
+    if flag(force.dissipative, f"{name}.dissipative") and hasattr(force, "potential"):
+        raise SceneError(
+            f"{name} is dissipative, so it has no potential. Make two forces of it: "
+            "one that stores energy, and one that loses it."
+        )
+
+
+def doubts_about(force: Any) -> Iterator[str]:
+    name, known = type(force).__name__, [*force._methods, *force._options]
+    written = own_names(type(force))
+    used = names_used(force, *force._methods, "process")
+    for unused in sorted(set(written) - used - set(known)):
+        text = unused.lower().removesuffix("_energy")
+        wanted = [word for word in known if word not in written and word not in vars(force)]
+        for meant in difflib.get_close_matches(text, wanted, n=1, cutoff=0.8):
+            if (meant in force._methods) == inspect.isfunction(getattr(type(force), unused)):
+                yield f"{name} has {unused!r}, which nothing uses. Did you mean {meant!r}?"

@@ -1,0 +1,57 @@
+"""Kernels on either side of a compiled method: they fetch its arguments and store its result.
+
+Each store says whether the result had the right shape.
+"""
+
+from typing import Any
+
+from newtonia.core.jit import Floats, Table, kernel
+from newtonia.core.plan.state import State
+
+
+@kernel(inline=True)
+def store_forces(result: Table, out: Table) -> bool:
+    if len(result) != len(out) or not 2 <= result.shape[1] <= 3:
+        return False
+    for i in range(len(out)):
+        out[i, 0], out[i, 1] = result[i, 0], result[i, 1]
+        out[i, 2] = result[i, 2] if result.shape[1] == 3 else 0.0
+    return True
+
+
+@kernel(inline=True)
+def store_torques(result: Table, out: Table) -> bool:
+    return result.shape[1] == 3 and store_forces(result, out)
+
+
+@kernel(inline=True)
+def store_each(result: Floats, out: Floats) -> bool:
+    if len(result) != len(out):
+        return False
+    for i in range(len(out)):
+        out[i] = result[i]
+    return True
+
+
+@kernel(inline=True)
+def store_total(result: float, out: Floats) -> bool:
+    for i in range(len(out)):
+        out[i] = 0.0 if i else result
+    return True
+
+
+@kernel(inline=True)
+def store_alike(result: float, out: Floats) -> bool:
+    for i in range(len(out)):
+        out[i] = result
+    return True
+
+
+@kernel
+def take_rows(take: Any, state: State) -> None:
+    """Fill one array of `a` or `b` for a batch of pairs."""
+    source, target, rows = take.source, take.target, take.rows
+    take.length[0] = count = take.batch.count
+    for k in range(count):
+        for j in range(source.shape[1]):
+            target[k, j] = source[rows[k], j]

@@ -1,0 +1,193 @@
+"""A hook that runs a user's method compiled."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
+
+import numba
+import numpy as np
+from numba import types
+
+from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, call
+from newtonia.core.jit.records import array_type
+from newtonia.core.plan.plan import Plan
+from newtonia.core.run.faults import BadInputInRun
+from newtonia.systems.user_forces.bodies import Bodies, Selection
+from newtonia.systems.user_forces.compiling import arguments_and_results
+from newtonia.systems.user_forces.compiling.capture import Capture, Members
+from newtonia.systems.user_forces.compiling.error_messages import (
+    describe_assignment,
+    describe_failure,
+)
+from newtonia.systems.user_forces.compiling.proxies import arrays_in, mirror
+from newtonia.systems.user_forces.pairs import Batch
+from newtonia.systems.user_forces.python_calls import label
+from newtonia.systems.user_forces.tolerances import MOST_QUIET_RECOMPILES
+
+# By whether it is a pair's, the method's name, and the number of axes that it returns.
+STORES: dict[tuple[bool, str, int], Callable[..., bool]] = {
+    (False, "force", 2): arguments_and_results.store_forces,
+    (False, "torque", 2): arguments_and_results.store_torques,
+    (False, "potential", 1): arguments_and_results.store_each,
+    (False, "potential", 0): arguments_and_results.store_total,
+    (True, "force", 1): arguments_and_results.store_each,
+    (True, "force", 0): arguments_and_results.store_alike,
+    (True, "potential", 1): arguments_and_results.store_each,
+}
+VERSIONS: defaultdict[tuple[type, str], set[Members]] = defaultdict(set)
+
+
+class Failure(NamedTuple):
+    error: Exception
+
+
+def bind_compiled(
+    system: object,
+    method: str,
+    selection: Selection,
+    out: Floats,
+    plain: Callable[[], None],
+    batch: Batch | None = None,
+) -> Hook:
+    """A hook that fills `out` as `plain` does. For a pair force, `batch` says which pairs."""
+    plan, name, capture = selection.plan, label(system, method), Capture(system, method)
+    watch(plan, system, method, capture)
+    if problem := describe_assignment(name, capture.codes):
+        return refusal(plan, plain, problem)
+    names = sorted(capture.names.intersection(selection.offered()))
+    arrays = {"_rows": selection.rows} | {n: getattr(selection.bodies, n) for n in names}
+    if batch is None:
+        arguments, fetch = {"bodies": mirror_bodies(arrays, capture.names)}, []
+    else:
+        a, fetch_a = mirror_side(plan, arrays, capture.names, batch, batch.first)
+        b, fetch_b = mirror_side(plan, arrays, capture.names, batch, batch.second)
+        arguments, fetch = {"a": a, "b": b, "batch": batch}, fetch_a + fetch_b
+    # `k=2` and `k=2.5` share a kernel, unless the text needs its whole numbers whole.
+    for keep_whole in (False, True):
+        numbers = {key: as_field(value, keep_whole) for key, value in capture.numbers.items()}
+        parts: dict[str, Any] = {"system": mirror("self", numbers, capture.members), **arguments}
+        kinds: Any = tuple((key, type(part)) for key, part in parts.items())
+        data = call_class(out.ndim, kinds)
+        entry = compile_entry(data, method)
+        if not isinstance(entry, Failure):
+            record = data(out=out, plain=Hook.python(plain, plan.state), **parts)
+            return Hook.chain([*fetch, plan.bind(entry, record)])
+    return refusal(plan, plain, describe_failure(name, entry.error, capture.codes))
+
+
+def watch(plan: Plan, system: object, method: str, capture: Capture) -> None:
+    plan.watches.append(capture.changed)
+    versions = VERSIONS[type(system), method]
+    if capture.members not in versions:
+        versions.add(capture.members)
+        if len(versions) == MOST_QUIET_RECOMPILES + 1:
+            plan.doubts.append(
+                f"{label(system, method)} is compiled anew whenever a global that it reads "
+                "changes, which is slow. Make that number a field of the force."
+            )
+
+
+def refusal(plan: Plan, plain: Callable[[], None], problem: str) -> Hook:
+    def refuse() -> None:
+        plain()  # if the text is wrong even as plain Python, that is the thing to hear
+        raise BadInputInRun(problem)
+
+    return Hook.python(refuse, plan.state)
+
+
+def as_field(value: Any, keep_whole: bool) -> Any:
+    array = np.asarray(value)
+    if array.dtype.kind != "b":
+        array = array.astype(np.int64 if keep_whole and array.dtype.kind in "iu" else float)
+    return array if array.ndim else array.item()
+
+
+def mirror_bodies(
+    arrays: dict[str, Any], names: set[str], stand_in: Callable[[Any], Any] = np.asarray
+) -> Record:
+    fields = {}
+    for name, value in arrays.items():
+        if isinstance(value, Bodies):
+            parts = {key: part for key, part in vars(value).items() if key in names}
+            fields[name] = mirror_bodies({"_rows": arrays["_rows"], **parts}, names, stand_in)
+        elif value.dtype.kind in "fib":
+            fields[name] = stand_in(value)
+    return mirror("bodies", fields)
+
+
+def mirror_side(
+    plan: Plan, arrays: dict[str, Any], names: set[str], batch: Batch, rows: Ints
+) -> tuple[Record, list[Hook]]:
+    """`a` or `b`, and the hooks that fill it."""
+    whole = mirror_bodies(arrays, names)
+    side = mirror_bodies(arrays, names, lambda x: np.zeros((len(rows), *x.shape[1:]), x.dtype))
+    hooks = []
+    for (source, _), (target, length) in zip(arrays_in(whole), arrays_in(side), strict=True):
+        source, target = source.reshape(len(source), -1), target.reshape(len(target), -1)
+        kind = take_class(source.dtype.name, source.shape[1] == 1)
+        take = kind(source=source, target=target, rows=rows, length=length, batch=batch)
+        hooks.append(plan.bind(arguments_and_results.take_rows, take))
+    return side, hooks
+
+
+@functools.cache
+def take_class(dtype: str, narrow: bool) -> Any:
+    table = Annotated[np.ndarray, Shape(dtype, (None, 1 if narrow else None))]
+    hints = {"source": table, "target": table, "rows": Ints, "length": Ints, "batch": Batch}
+    return type("Take", (Record,), {"__annotations__": hints})
+
+
+@functools.cache
+def call_class(axes: int, parts: tuple[tuple[str, type], ...]) -> Any:
+    out = Annotated[np.ndarray, Shape("float64", (None, 3)[:axes])]
+    return type("Call", (Record,), {"__annotations__": {"out": out, "plain": Hook, **dict(parts)}})
+
+
+@functools.cache
+def compile_entry(data: type[Record], name: str) -> Any:
+    """The kernel `(data, state)` that calls the method and stores its result, or a Failure."""
+    kinds = {key: kind for key, (_, kind) in data._numba_type_.fields.items()}
+    method, paired = kinds["system"].methods[name], "batch" in kinds
+    distances = array_type(Shape("float64", (None,), readonly=True))
+    rest = (kinds["a"], kinds["b"], distances) if paired else (kinds["bodies"], types.float64)
+    signature = (kinds["system"], *rest, *map(types.Omitted, omitted(method, 1 + len(rest))))
+    try:
+        method.compile(signature)
+    except Exception as error:
+        return Failure(error)
+    result = method.overloads[signature].signature.return_type
+    real = isinstance(getattr(result, "dtype", result), types.Float | types.Integer)
+    axes = getattr(result, "ndim", 0 if isinstance(result, types.Number) else -1)
+    if not real or (store := STORES.get((paired, name, axes))) is None:
+        return Failure(TypeError("it must return a NumPy array of real numbers, on every path"))
+    return numba.njit(entry_for(method, store, paired), no_cfunc_wrapper=True)
+
+
+def entry_for(method: Any, store: Callable[..., bool], paired: bool) -> Callable[..., None]:
+    """If the compiled form fails, the plain one runs, and fails with the user's own traceback."""
+
+    def for_bodies(data: Any, state: Any) -> None:
+        try:
+            stored = store(method(data.system, data.bodies, state.time), data.out)
+        except Exception:
+            stored = False
+        if not stored:
+            call(data.plain, state)
+
+    def for_pairs(data: Any, state: Any) -> None:
+        r, out = data.batch.r[: data.batch.count], data.out[: data.batch.count]
+        try:
+            stored = store(method(data.system, data.a, data.b, r), out)
+        except Exception:
+            stored = False
+        if not stored:
+            call(data.plain, state)
+
+    return for_pairs if paired else for_bodies
+
+
+def omitted(method: Any, given: int) -> tuple[Any, ...]:
+    """The defaults of the parameters beyond those that Newtonia gives."""
+    extra = method.py_func.__code__.co_argcount - given
+    return tuple(method.py_func.__defaults__[-extra:]) if extra > 0 else ()

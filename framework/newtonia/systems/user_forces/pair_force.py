@@ -1,0 +1,155 @@
+"""`PairForce`: the base of a user's force between bodies."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+
+import numpy as np
+
+from newtonia.core.base.checks import optional, positive
+from newtonia.core.base.errors import Fault
+from newtonia.core.jit import Flags, Hook, Vectors
+from newtonia.core.plan.plan import Plan
+from newtonia.core.world.system import Stage
+from newtonia.systems.close_encounters import watch_encounters
+from newtonia.systems.user_forces import results
+from newtonia.systems.user_forces.accumulate import add_pushes
+from newtonia.systems.user_forces.bodies import Selection
+from newtonia.systems.user_forces.bytecode import names_used
+from newtonia.systems.user_forces.collision_time import report_encounters
+from newtonia.systems.user_forces.compiled import runs_compiled
+from newtonia.systems.user_forces.compiling.binding import bind_compiled
+from newtonia.systems.user_forces.force import Force
+from newtonia.systems.user_forces.neighbour_list import every_partner, near_partners
+from newtonia.systems.user_forces.pairs import (
+    Batch,
+    Partners,
+    Sweep,
+    add_pair_energies,
+    add_pair_forces,
+    clear_totals,
+    sweep_pairs,
+)
+from newtonia.systems.user_forces.python_calls import Store, plain_pair_call
+from newtonia.systems.user_forces.time_scale import report_time_scale
+from newtonia.systems.user_forces.tolerances import (
+    BATCH_SIZE,
+    CROWD,
+    CROWD_WITH_CUTOFF,
+    FEWEST_TO_SEARCH,
+    LARGEST_JOLT,
+)
+from newtonia.systems.user_forces.varying_potential import book_changes
+
+STORE_AND_ADD: dict[str, tuple[Store, Callable[..., float | None]]] = {
+    "force": (results.store_pair_forces, add_pair_forces),
+    "potential": (results.store_pair_energies, add_pair_energies),
+}
+
+
+class PairForce(Force):
+    """A force of your own between every two bodies that have all it `requires`, fixed ones too.
+
+        force(self, a, b, r)       along the line between them; positive repels
+        potential(self, a, b, r)   counted once per pair
+        time_scale(self, bodies)   the shortest time in which it changes the motion
+
+    `a` and `b` are like a Force's `bodies`, with one row per pair, and `r` holds the distances.
+    Many pairs come in several batches. Only pairs closer than `cutoff` count, if it is not None.
+    """
+
+    if TYPE_CHECKING:  # it may be a class attribute or a field
+        cutoff: Any
+    cutoff = None
+
+    _options: ClassVar[tuple[str, ...]] = (*Force._options, "cutoff")
+    _methods: ClassVar[dict[str, str]] = {
+        "force": "a, b, r",
+        "potential": "a, b, r",
+        "time_scale": "bodies",
+    }
+
+    def _check_definition(self) -> None:
+        super()._check_definition()
+        self._reach()
+
+    def _reach(self) -> float:
+        cutoff = None if isinstance(self.cutoff, float) and self.cutoff == math.inf else self.cutoff
+        return optional(positive)(cutoff, f"{type(self).__name__}.cutoff") or math.inf
+
+    def _candidates(self, plan: Plan) -> Flags:
+        return plan.store.role_mask("position")
+
+    def _install(self, selection: Selection) -> None:
+        plan, count, reach = selection.plan, len(selection.rows), self._reach()
+        if count < 2:
+            return
+        # A class attribute or a property is not among the fields that the engine watches.
+        plan.watches.append(lambda: self._reach() != reach)
+        moves = plan.state.moves[selection.rows]
+        if moves.sum() > (CROWD**2 / count if reach == math.inf else CROWD_WITH_CUTOFF):
+            plan.crowded = True
+            plan.later(Stage.JOINTS, lambda: self._watch_crowd(plan))
+        totals, apply = add_pushes(plan, self, selection.rows)
+        batch, refresh, near = self._batch(selection, totals), selection.refresh, None
+        if reach < math.inf and count >= FEWEST_TO_SEARCH:
+            near, update = near_partners(plan, batch.position, reach)
+            refresh = Hook.chain([refresh, update])
+        forces = self._sweep("force", selection, batch, near or every_partner(moves))
+        push, potential = Hook.chain([refresh, plan.bind(clear_totals, batch), forces, apply]), None
+        report_time_scale(self, selection, push)
+        if not hasattr(self, "time_scale"):
+            report_encounters(self, selection, reach)
+        if hasattr(self, "potential"):
+            partners = near or every_partner(np.ones_like(moves))
+            potential = Hook.chain([refresh, self._sweep("potential", selection, batch, partners)])
+            if "time" in names_used(self, "potential"):  # as in self.world.time
+                push = Hook.chain([push, book_changes(plan, potential)])
+        plan.add_force(type(self).__name__, push, potential)
+
+    def _sweep(self, method: str, selection: Selection, batch: Batch, partners: Partners) -> Hook:
+        """A hook that calls the method for these pairs, and adds up what it returns."""
+        plan, (store, add_up) = selection.plan, STORE_AND_ADD[method]
+        plain = plain_pair_call(self, method, selection.bodies, plan.state, batch, store)
+        notice = Hook()
+        if runs_compiled(self, method):
+            find = bind_compiled(self, method, selection, batch.values, plain, batch)
+        else:  # the engine must see that Python is called, which it cannot inside the sweep
+            find, notice = Hook.python(plain, plan.state), Hook.python(float, plan.state)
+        work = Hook.chain([find, plan.bind(add_up, batch)])
+        sweep = Sweep(batch=batch, partners=partners, work=work, cutoff=self._reach())
+        return Hook.chain([notice, plan.bind(sweep_pairs, sweep)])
+
+    def _watch_crowd(self, plan: Plan) -> None:
+        if plan.fixed_step:
+            remedy = (
+                f"Soften {type(self).__name__} at short range, give the world a shorter dt, "
+                "or use Integrator(tolerance=1e-9), which is slow but right."
+            )
+            watch_encounters(plan, LARGEST_JOLT, remedy)
+
+    def _batch(self, selection: Selection, totals: Vectors) -> Batch:
+        state, count = selection.plan.state, len(selection.rows)
+
+        def refuse() -> NoReturn:
+            together = np.array_equal(state.position[state.culprit], state.position[state.other])
+            state.failed_force = -1
+            raise Fault(
+                f"{type(self).__name__} gave NaN or infinity for {{a}} and {{b}}"
+                + (", which are at one place. Start them apart." if together else ".")
+                + " Look for a division by zero, or a root or logarithm of a negative number."
+            )
+
+        size = min(BATCH_SIZE, count * (count - 1) // 2)
+        distance = np.zeros(size)
+        return Batch(
+            rows=selection.rows,
+            position=selection.bodies.position,
+            first=np.zeros(size, np.int64),
+            second=np.zeros(size, np.int64),
+            distance=distance,
+            r=distance,
+            values=np.zeros(size),
+            totals=totals,
+            refuse=Hook.python(refuse, state),
+        )

@@ -1,0 +1,124 @@
+"""Going through the pairs of a `PairForce`, a batch at a time, always in the order (i, j)."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newtonia.core.jit import (
+    Floats,
+    Hook,
+    Ints,
+    Record,
+    Shape,
+    Vectors,
+    call,
+    check_interrupt,
+    kernel,
+)
+from newtonia.core.numerics.vectors import add_to, clear, dot, row
+from newtonia.core.plan.state import State
+from newtonia.systems.user_forces.accumulate import unsigned
+
+Distances = Annotated[NDArray[np.float64], Shape("float64", (None,), readonly=True)]
+
+
+class Batch(Record):
+    """Some pairs, as indices into `rows`, and what the user's method has found for them."""
+
+    rows: Ints
+    position: Vectors
+    first: Ints
+    second: Ints
+    distance: Floats
+    r: Distances  # the same array, as the user sees it
+    values: Floats
+    totals: Vectors  # the force on each body so far
+    refuse: Hook  # raises, naming the state's culprit and other
+    count: int = 0
+
+
+class Partners(Record):
+    """For each i, the j > i that may be in range: `partner[start[i]:stop[i]]`, rising."""
+
+    start: Ints
+    stop: Ints
+    partner: Ints
+
+
+class Sweep(Record):
+    batch: Batch
+    partners: Partners
+    work: Hook  # takes a batch
+    cutoff: float
+
+
+@kernel
+def sweep_pairs(sweep: Sweep, state: State) -> float:
+    """Give `work` every pair that is closer than the cut-off, and add up what it returns."""
+    batch, start, stop = sweep.batch, sweep.partners.start, sweep.partners.stop
+    position, first, second, distance = batch.position, batch.first, batch.second, batch.distance
+    partner, limit, count, total = sweep.partners.partner, sweep.cutoff * sweep.cutoff, 0, 0.0
+    for i in range(len(position)):
+        here = row(position, i)
+        for m in range(start[i], stop[i]):
+            j = unsigned(partner[unsigned(m)])
+            apart = here - row(position, j)
+            k, squared = unsigned(count), dot(apart, apart)
+            first[k], second[k], distance[k] = i, j, squared
+            count += not squared >= limit  # a NaN is passed on
+            if count == len(first):
+                total, count = total + hand_over(sweep, state, count), 0
+                check_interrupt()
+    return total + hand_over(sweep, state, count) if count else total
+
+
+@kernel
+def hand_over(sweep: Sweep, state: State, count: int) -> float:
+    distance = sweep.batch.distance
+    for k in range(count):
+        distance[k] = math.sqrt(distance[k])
+    sweep.batch.count = count
+    return call(sweep.work, state)
+
+
+@kernel
+def clear_totals(batch: Batch, state: State) -> None:
+    clear(batch.totals)
+
+
+@kernel
+def add_pair_forces(batch: Batch, state: State) -> None:
+    first, second, r, values = batch.first, batch.second, batch.r, batch.values
+    position, totals = batch.position, batch.totals
+    for k in range(batch.count):
+        i, j, size = unsigned(first[k]), unsigned(second[k]), values[k] / r[k]
+        if not abs(size) < math.inf:
+            size = size_after_failure(batch, state, k)
+        force = size * (row(position, i) - row(position, j))
+        add_to(totals, i, force)
+        add_to(totals, j, -force)
+
+
+@kernel
+def size_after_failure(batch: Batch, state: State, k: int) -> float:
+    i, j = batch.rows[batch.first[k]], batch.rows[batch.second[k]]
+    # A finite force between two bodies at one place has no direction, and so does nothing.
+    if abs(batch.values[k]) < math.inf or not (state.moves[i] or state.moves[j]):
+        return 0.0
+    if batch.r[k] == 0.0:
+        state.culprit, state.other = i, j
+        call(batch.refuse, state)
+    return math.nan
+
+
+@kernel
+def add_pair_energies(batch: Batch, state: State) -> float:
+    total, values = 0.0, batch.values
+    for k in range(batch.count):
+        if not abs(values[k]) < math.inf:
+            state.culprit, state.other = batch.rows[batch.first[k]], batch.rows[batch.second[k]]
+            call(batch.refuse, state)
+        total += values[k]
+    return total

@@ -1,0 +1,114 @@
+"""The time scale of a user's force: the one that it states, or else a measured one.
+
+Nudging the bodies by δx changes their accelerations by ω² δx, and nudging their velocities by δv
+changes them by ω δv. The time scale is 1 / ω.
+"""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from newtonia.core.base.errors import Fault, SimulationError
+from newtonia.core.base.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
+from newtonia.core.jit import Hook, Vectors, call
+from newtonia.core.plan.plan import Plan
+from newtonia.systems.user_forces.bodies import Selection
+from newtonia.systems.user_forces.python_calls import explain, label
+from newtonia.systems.user_forces.results import WrongResult, numbers_in
+from newtonia.systems.user_forces.tolerances import (
+    CONTROLLED_SLACK,
+    FIRST_NUDGE,
+    MOST_NUDGES,
+    NUDGE_AGREEMENT,
+)
+
+
+def report_time_scale(force: Any, selection: Selection, push: Hook) -> None:
+    plan, name = selection.plan, type(force).__name__
+    if hasattr(force, "time_scale"):
+        plan.add_time_scale(name, lambda: stated_time_scale(force, selection), sets_pace=True)
+        return
+    measured = functools.cache(lambda: measured_time_scale(selection, push))
+    plan.add_time_scale(name, lambda: slack_for(plan) * measured())
+    plan.add_time_scale(name, lambda: slow_pace(plan, measured()), stiff=False, sets_pace=True)
+
+
+def stated_time_scale(force: Any, selection: Selection) -> float:
+    state = selection.plan.state
+    call(selection.refresh, state)
+    try:
+        with np.errstate(divide="ignore"):
+            times = numbers_in(force.time_scale(selection.bodies))
+        if not (times > 0).all():
+            raise WrongResult(f"returned {times.min()}. It must be positive, or np.inf for none.")
+    except Exception as error:
+        raise explain(label(force, "time_scale"), error, state.time) from error
+    return float(times.astype(float).min(initial=np.inf))
+
+
+def slack_for(plan: Plan) -> float:
+    return 1.0 if plan.fixed_step else CONTROLLED_SLACK
+
+
+def slow_pace(plan: Plan, time: float) -> float:
+    """A long time scale, as of a planet in SI, if all else in the scene is as slow as that."""
+    state = plan.state
+    if not FALLBACK_STEP * STEPS_PER_TIME_SCALE < time < math.inf:
+        return math.inf
+    try:
+        pushes = Hook.chain(force.push for force in plan.forces)
+        pull = np.abs(accelerations(plan, pushes)[state.moves]).max(initial=0.0)
+    except (SimulationError, Fault):
+        return math.inf
+    size, speed = np.abs(state.position).max(), np.abs(state.velocity).max()
+    with np.errstate(all="ignore"):
+        return float(np.fmin.reduce([time, size / speed, np.sqrt(size / pull)]))
+
+
+def accelerations(plan: Plan, push: Hook) -> Vectors:
+    state = plan.state
+    state.acceleration[:] = 0.0
+    try:
+        call(push, state)
+    finally:
+        state.fresh, state.failed_force = False, -1
+    return state.acceleration.copy()
+
+
+def measured_time_scale(selection: Selection, push: Hook) -> float:
+    state = selection.plan.state
+    try:
+        with np.errstate(all="ignore"):
+            base = accelerations(selection.plan, push)
+            rate = math.sqrt(response(selection, push, state.position, base))
+            if "velocity" in vars(selection.bodies):
+                rate = max(rate, response(selection, push, state.velocity, base))
+    except (SimulationError, Fault):  # the run will report it
+        return math.inf
+    return 1 / rate if rate else math.inf
+
+
+def response(selection: Selection, push: Hook, column: Vectors, base: Vectors) -> float:
+    """The largest change of acceleration per change of this column, or 0 if it has no slope.
+
+    Two sizes of nudge must agree, since a jump or a kink has no time scale.
+    """
+    state = selection.plan.state
+    rows = selection.rows[state.moves[selection.rows]]
+    start, last = column[rows], math.nan
+    nudge = FIRST_NUDGE * (np.abs(start).max(initial=0.0) or 1.0)
+    turns = np.arange(1, len(rows) + 1) * 2.399963  # the golden angle, so that no two are alike
+    directions = np.stack([np.cos(turns), np.sin(turns), np.cos(3 * turns) * start[:, 2].any()], 1)
+    try:
+        for _ in range(MOST_NUDGES):
+            column[rows] = start + nudge * directions
+            change = accelerations(selection.plan, push)[rows] - base[rows]
+            slope = float(np.linalg.norm(change, axis=1).max(initial=0.0) / nudge)
+            if slope == 0 or abs(slope - last) <= NUDGE_AGREEMENT * slope:
+                return slope
+            last, nudge = slope, nudge / 16
+    finally:
+        column[rows] = start
+    return 0.0

@@ -1,0 +1,100 @@
+"""The energy that a potential supplies by changing with time, at fixed positions.
+
+A smooth change supplies the power ∂U/∂t. A jump, as when a field is switched on, is found within
+its step and booked at that instant. Neither is a remainder, so a wrong potential still shows.
+"""
+
+import math
+
+from newtonia.core.jit import Hook, Record, call, kernel
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, tick
+from newtonia.core.world.system import Stage
+from newtonia.systems.user_forces.tolerances import (
+    JUMP_CONTRAST,
+    MOST_HALVINGS,
+    NUDGE_AGREEMENT,
+    SMALLEST_JUMP,
+    TIME_NUDGE,
+)
+
+
+class Changing(Record):
+    potential: Hook
+    advance: Hook = Record.blank()
+
+
+def book_changes(plan: Plan, potential: Hook) -> Hook:
+    """Watch the steps for jumps, and give the hook that adds ∂U/∂t to the power supplied."""
+    changing = Changing(potential=potential)
+
+    def wrap_integrator() -> None:
+        if plan.advance:
+            changing.advance = plan.advance
+            plan.advance = plan.bind(advance_over_jump, changing)
+
+    plan.later(Stage.JOINTS, wrap_integrator)
+    return plan.bind(supply_slope, changing)
+
+
+@kernel
+def potential_at(changing: Changing, state: State, time: float) -> float:
+    now, state.time = state.time, time
+    energy = call(changing.potential, state)
+    state.time = now
+    return energy
+
+
+@kernel
+def supply_slope(changing: Changing, state: State) -> None:
+    now, nudge = state.time, TIME_NUDGE * state.dt
+    t0, t1, t2, t3 = now - 2 * nudge, now - nudge, now + nudge, now + 2 * nudge
+    if not t0 < t1 < t2 < t3:  # the step is yet to be chosen, or is lost in the time's rounding
+        return
+    u0, u1 = potential_at(changing, state, t0), potential_at(changing, state, t1)
+    u2, u3 = potential_at(changing, state, t2), potential_at(changing, state, t3)
+    near, far = (u2 - u1) / (t2 - t1), (u3 - u0) / (t3 - t0)
+    slope = (4 * near - far) / 3
+    if not abs(near - far) <= NUDGE_AGREEMENT * abs(near):  # a jump: keep to its smooth side
+        before, after = (u1 - u0) / (t1 - t0), (u3 - u2) / (t3 - t2)
+        slope = before if abs(before) < abs(after) else after
+    if abs(slope) < math.inf:
+        state.supply += slope
+
+
+@kernel
+def advance_over_jump(changing: Changing, state: State, h: float) -> None:
+    start = state.time
+    tick(state, h)
+    end, state.time = state.time, start
+    before, after = find_jump(changing, state, start, end)
+    if before == after:
+        call(changing.advance, state, h)
+        return
+    if start < before:
+        call(changing.advance, state, before - start)
+    state.supplied += potential_at(changing, state, after) - potential_at(changing, state, before)
+    state.time, state.fresh = after, False
+    if after < end:
+        call(changing.advance, state, end - after)
+    state.time = end
+
+
+@kernel
+def find_jump(changing: Changing, state: State, low: float, high: float) -> tuple[float, float]:
+    """The instants on either side of a jump, found by halving; or one time twice, for none."""
+    at_low, at_high = potential_at(changing, state, low), potential_at(changing, state, high)
+    least = SMALLEST_JUMP * (abs(at_low) + abs(at_high))
+    for _ in range(MOST_HALVINGS):
+        middle = (low + high) / 2
+        if not low < middle < high:
+            break
+        at_middle = potential_at(changing, state, middle)
+        early, late = abs(at_middle - at_low), abs(at_high - at_middle)
+        if not max(early, late) > max(least, JUMP_CONTRAST * min(early, late)):
+            return low, low
+        if early > late:
+            high, at_high = middle, at_middle
+        else:
+            low, at_low = middle, at_middle
+    return low, high

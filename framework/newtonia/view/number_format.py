@@ -1,0 +1,114 @@
+"""Numbers as people read them: rounded, on round ticks, and with their units."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from newtonia.core.base.units import AU, DAY, SI, Units
+from newtonia.core.jit import Floats
+
+RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+LARGEST_PLAIN = 1e6
+TICK_SLACK = 1e-9
+
+
+def figure(value: float, digits: int = 4) -> str:
+    """Such as "0.25", "−1,200" or "6.67×10⁻¹¹"."""
+    if not math.isfinite(value):
+        return str(value).replace("inf", "∞").replace("-", "−")
+    mantissa, _, power = f"{value + 0.0:.{digits - 1}e}".partition("e")
+    if -5 < int(power) < 6:
+        text = trimmed(f"{value + 0.0:,.{max(0, digits - 1 - int(power))}f}")
+    else:
+        text = f"{trimmed(mantissa)}×10{str(int(power)).translate(RAISED)}"
+        text = text.replace("1×", "") if trimmed(mantissa) in ("1", "-1") else text
+    return text.replace("-", "−")
+
+
+def trimmed(text: str) -> str:
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def vector_figure(parts: Any, digits: int = 4) -> str:
+    """Parts that are only rounding beside the largest read as zero."""
+    least = 1e-9 * max(map(abs, parts), default=0.0)
+    return f"({', '.join(figure(0.0 if abs(part) < least else part, digits) for part in parts)})"
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2, 5, 10, 20, ... that is at least this."""
+    decade = 10.0 ** math.floor(math.log10(least))
+    return next(decade * k for k in (1, 2, 5, 10) if decade * k >= least * (1 - TICK_SLACK))
+
+
+def ticks(low: float, high: float, step: float) -> Floats:
+    first, last = math.ceil(low / step - TICK_SLACK), math.floor(high / step + TICK_SLACK)
+    return (float(first) + np.arange(last - first + 1)) * step
+
+
+def tick_figure(value: float, step: float) -> str:
+    """With enough digits to tell it from its neighbours."""
+    return figure(value, min(15, 2 + int(math.log10(max(abs(value), step) / step))))
+
+
+class Unit(NamedTuple):
+    label: str
+    size: float  # in the world's own unit
+
+    def __call__(self, value: float, digits: int = 4) -> str:
+        return self.after(figure(value / self.size, digits))
+
+    def after(self, text: str) -> str:
+        plural = self.label in ("day", "year") and text != "1"
+        return f"{text} {self.label}{'s' * plural}".rstrip()
+
+
+class Measures:
+    """Labels quantities in the world's units. A unit that has no name of its own, such as
+    "50.08 s", or one far too small for the number, gives way to a familiar one."""
+
+    def __init__(self, units: Units) -> None:
+        self.units = units
+        self.force = Unit("N" if units == SI else "", 1.0)
+        self.energy = Unit("J" if units == SI else "", 1.0)
+        named = is_name(units.mass_label)
+        self.mass = Unit(units.mass_label, 1.0) if named else Unit("kg", 1 / units.mass)
+
+    def length(self, typical: float) -> Unit:
+        familiar = {"m": (0, 1.0), "km": (1e4, 1e3), "au": (0.05 * AU, AU)}
+        return chosen(self.units.length_label, self.units.length, typical, familiar)
+
+    def time(self, typical: float) -> Unit:
+        year = 365.25 * DAY
+        familiar = {"s": (0, 1.0), "h": (7200, 3600.0), "day": (2 * DAY, DAY)}
+        familiar["year"] = (10 * year, year)
+        return chosen(self.units.time_label, self.units.time, typical, familiar)
+
+    def speed(self, typical: float) -> Unit:
+        length, time = self.units.length_label, self.units.time_label
+        label = f"{length}/{time}" if is_name(time) else time
+        familiar = {"m/s": (0, 1.0), "km/s": (1e4, 1e3)}
+        return chosen(label, self.units.length / self.units.time, typical, familiar)
+
+    def clock(self, time: float, pace: float) -> str:
+        """With as many decimals as can be followed at `pace`, in simulated time per second."""
+        unit = self.time(max(time, 10 * pace))
+        decimals = max(0, 2 - math.floor(math.log10(pace / unit.size) + TICK_SLACK))
+        if decimals > 6 or time / unit.size >= LARGEST_PLAIN:
+            return unit(time)
+        return unit.after(f"{time / unit.size:,.{decimals}f}")
+
+
+def is_name(label: str) -> bool:
+    return label[0].isalpha()
+
+
+def chosen(
+    label: str, size: float, typical: float, familiar: dict[str, tuple[float, float]]
+) -> Unit:
+    """`familiar` gives, in SI, the amount from which each unit is used, and its size."""
+    if is_name(label) and abs(typical) < LARGEST_PLAIN / 10:
+        return Unit(label, 1.0)
+    name = [name for name, (start, _) in familiar.items() if not abs(typical) * size < start][-1]
+    return Unit(name, familiar[name][1] / size)

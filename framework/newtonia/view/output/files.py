@@ -1,0 +1,94 @@
+"""Pictures and video, which need no display."""
+
+import importlib.util
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError
+from newtonia.core.base.files import as_path, atomic_write
+from newtonia.core.plan.system_checks import require_world
+from newtonia.core.world.world import World
+from newtonia.view.tolerances import FRAME_RATES, MOST_FRAMES, SIDES
+
+PICTURE_SIZE, GIF_SIZE = (1280, 720), (960, 540)
+
+
+def save_image(
+    world: World, path: str | Path, duration: float = 0.0, *, size: tuple[int, int] = PICTURE_SIZE
+) -> None:
+    """Write a PNG of the world as it stands.
+
+    With a `duration`, run the world that long first, so that its trails and plots are in it.
+    """
+    require_world(world, "save_image")
+    suffix_of(path, "save_image", ".png")
+    duration, size = checks.not_negative(duration, "The duration"), pixel_size(size)
+    from newtonia.view.output.offscreen import picture
+
+    with atomic_write(path) as draft:
+        picture(world, duration, size).save(draft, "PNG")
+
+
+def save_video(
+    world: World,
+    path: str | Path,
+    duration: float,
+    fps: float = 30,
+    speed: float = 1,
+    *,
+    size: tuple[int, int] | None = None,
+) -> None:
+    """Run the world for `duration` of simulated time, and write that as an MP4 or a GIF.
+
+    A second of video shows `speed` of simulated time. The world ends as `run` would leave it.
+    """
+    require_world(world, "save_video")
+    suffix = suffix_of(path, "save_video", ".mp4", ".gif")
+    duration = checks.positive(duration, "The duration")
+    fps, speed = checks.positive(fps, "fps"), checks.positive(speed, "speed")
+    if not (rates := FRAME_RATES[suffix])[0] <= fps <= rates[1]:
+        raise SceneError(f"fps must be from {rates[0]} to {rates[1]} for {suffix}, not {fps:g}.")
+    count = frame_count(duration, fps, speed)
+    size = pixel_size(size) if size is not None else GIF_SIZE if suffix == ".gif" else PICTURE_SIZE
+    if suffix == ".mp4":
+        size = size[0] + size[0] % 2, size[1] + size[1] % 2  # H.264 needs even sides
+        if importlib.util.find_spec("av") is None:
+            raise SceneError(
+                'MP4 needs PyAV: `pip install av`, or the "video" extra. Or save a .gif.'
+            )
+    from newtonia.view.output.encoders import write_gif, write_mp4
+    from newtonia.view.output.offscreen import film
+
+    write = write_gif if suffix == ".gif" else write_mp4
+    with atomic_write(path) as draft:
+        write(draft, film(world, duration, count, fps, speed, size), fps)
+
+
+def frame_count(duration: float, fps: float, speed: float) -> int:
+    if (count := duration / speed * fps) > MOST_FRAMES:
+        raise SceneError(
+            f"That is {count:.3g} frames, and a video has at most {MOST_FRAMES:,}. Raise `speed`, "
+            f"the simulated time per second: speed={duration / 20:.2g} gives 20 seconds."
+        )
+    return max(1, round(count))
+
+
+def suffix_of(path: Any, function: str, *allowed: str) -> str:
+    if (suffix := as_path(path).suffix.lower()) not in allowed:
+        other = "save_video writes .mp4 and .gif" if ".png" in allowed else "save_image writes .png"
+        raise SceneError(
+            f"{function} cannot write {path}. End the name in {' or '.join(allowed)}; {other}."
+        )
+    return suffix
+
+
+def pixel_size(size: Any) -> tuple[int, int]:
+    if not np.iterable(size) or len(sides := list(size)) != 2:
+        raise SceneError(f"size must be (width, height) in pixels, not {size!r}.")
+    width, height = (checks.whole_number(side, "Each side of size") for side in sides)
+    if not (SIDES[0] <= min(width, height) and max(width, height) <= SIDES[1]):
+        raise SceneError(f"Each side of size must be from {SIDES[0]} to {SIDES[1]}, not {size}.")
+    return width, height

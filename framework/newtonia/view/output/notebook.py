@@ -1,0 +1,23 @@
+"""Playback inside a Jupyter notebook."""
+
+import io
+
+from IPython.display import Image, display
+
+from newtonia.core.world.world import World
+from newtonia.view.output.encoders import stream_gif
+from newtonia.view.output.offscreen import film
+from newtonia.view.playback_speed import natural_speed
+
+SIZE, FPS = (880, 496), 25
+SECONDS, LONGEST_SECONDS = 10, 20  # a longer run is played faster, to keep the notebook small
+
+
+def play_inline(world: World, duration: float | None) -> None:
+    """As a GIF, which every notebook viewer plays and which is saved with the notebook."""
+    speed = natural_speed(world)
+    duration = duration or SECONDS * speed
+    speed = max(speed, duration / LONGEST_SECONDS)
+    count, file = max(1, round(duration / speed * FPS)), io.BytesIO()
+    stream_gif(file, film(world, duration, count, FPS, speed, SIZE), FPS)
+    display(Image(file.getvalue(), format="gif"))

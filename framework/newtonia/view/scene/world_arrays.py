@@ -1,0 +1,176 @@
+"""What is in a world at this moment, read as whole columns."""
+
+import contextlib
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from newtonia.components.links import LINKS
+from newtonia.components.matter import Inertia, Mass, Radius
+from newtonia.components.motion import (
+    AngularVelocity,
+    Fixed,
+    Orientation,
+    Position,
+    Velocity,
+    rotation_matrices,
+)
+from newtonia.components.names import Name
+from newtonia.components.shapes import Box, Polygon, Segment
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.jit import Flags, Floats, Ints, Table
+from newtonia.core.plan.state_arrays import TENSOR_ENTRIES
+from newtonia.core.world.world import World
+from newtonia.measure.orbits import Orbit, orbit
+from newtonia.systems.contacts.systems import OPPOSITE_WALLS, WallBounce
+from newtonia.systems.gravity.system import Gravity
+
+STAR_SHARE = 0.2  # of all the mass
+MOST_NAMES = 200
+
+
+class Joins(NamedTuple):
+    """All links of one kind."""
+
+    links: list[Any]
+    rows: Ints  # of the links' own entities
+    holders: Ints  # (N, 2): the rows of the bodies at the ends, or −1 for a fixed point
+    ends: Table  # (N, 2, 3)
+
+
+class Survey:
+    """Each array has a row for every entity, with zeros where a component is absent."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.store = world, world._store
+        self.has, self.values = self.store.mask, self.store.values
+        self.placed = self.has(Position)
+        self.rows = np.flatnonzero(self.placed)
+        self.ids = self.store.columns.ids[: len(self.placed)].copy()
+        self.position, self.velocity = self.values(Position), self.values(Velocity)
+        self.mass, self.radius = self.values(Mass)[:, 0], self.values(Radius)[:, 0]
+        self.moves = self.has(Position, Velocity) & ~self.has(Fixed)
+        gravities = [system for system in world._systems if isinstance(system, Gravity)]
+        self.G = sum(gravity.G or 0.0 for gravity in gravities)
+        self.field = sum((np.array(g.field) for g in gravities if g.field), np.zeros(3))
+
+    def entity(self, row: int) -> Entity:
+        return self.store.entity_at(row)
+
+    def row_of(self, entity: Entity | None) -> int | None:
+        """None unless it is a body that is there."""
+        return self.store.row_of(entity) if entity is not None and Position in entity else None
+
+    def turns(self, rows: Ints) -> Table:
+        """Rotation matrices. The zero quaternion of a body with no Orientation gives no turn."""
+        return rotation_matrices(self.values(Orientation)[rows])
+
+    def placed_points(self, rows: Ints, points: Table) -> Table:
+        """(N, K, 3) in the world, from the same in each body's own frame."""
+        return self.position[rows, None] + points @ self.turns(rows).transpose(0, 2, 1)
+
+    @functools.cached_property
+    def walls(self) -> Table:
+        """The lower and the upper corner of the room, infinite where it is open."""
+        room = np.array([[-np.inf] * 3, [np.inf] * 3])
+        for system in (s for s in self.world._systems if isinstance(s, WallBounce)):
+            for axis, names in enumerate(OPPOSITE_WALLS):
+                for side, nearer in enumerate((max, min)):
+                    if (place := getattr(system, names[side])) is not None:
+                        room[side, axis] = nearer(room[side, axis], place)
+        return room
+
+    @functools.cached_property
+    def names(self) -> dict[int, str]:
+        rows = np.flatnonzero(self.has(Position, Name))[:MOST_NAMES].tolist()
+        return {row: self.entity(row)[Name].text for row in rows}
+
+    @functools.cached_property
+    def outlines(self) -> dict[int, Table]:
+        """The corners of each Polygon and the ends of each Segment, in the body frame."""
+        found = [(e, polygon.vertices) for e, polygon in self.store.query((Polygon,))]
+        found += [(e, (line.start, line.end)) for e, line in self.store.query((Segment,))]
+        rows = ((self.row_of(entity), points) for entity, points in found)
+        return {
+            row: np.array([(*p, 0.0) for p in points]) for row, points in rows if row is not None
+        }
+
+    @functools.cached_property
+    def shaped(self) -> Flags:
+        """The bodies that are not drawn as balls."""
+        shaped = self.has(Box) | self.has(Polygon) | self.has(Segment) | self.ellipsoidal
+        return shaped & self.placed
+
+    @functools.cached_property
+    def ellipsoidal(self) -> Flags:
+        """Bodies that spin but have no shape. They are drawn as ellipsoids of their inertia."""
+        outlined = self.has(Radius) | self.has(Box) | self.has(Polygon) | self.has(Segment)
+        return self.has(Position, Inertia) & ~outlined
+
+    def ellipsoids(self, rows: Ints) -> Table:
+        """(N, 3, 3): the semi-axes, as rows in the body frame, with the odd one last."""
+        moments, axes = np.linalg.eigh(self.values(Inertia)[rows][:, TENSOR_ENTRIES])
+        mass = np.where(self.mass[rows] > 0, self.mass[rows], 1.0)[:, None]
+        squares = 2.5 * (moments.sum(axis=1, keepdims=True) - 2 * moments) / mass
+        lengths = np.sqrt(np.maximum(squares, 0.01 * squares[:, :1]))
+        semi_axes: Table = (axes * lengths[:, None]).transpose(0, 2, 1)
+        prolate = lengths[:, 0] - lengths[:, 1] > lengths[:, 1] - lengths[:, 2]
+        semi_axes[prolate] = semi_axes[prolate, ::-1]
+        semi_axes[np.linalg.det(semi_axes) < 0, 0] *= -1
+        return semi_axes
+
+    @functools.cached_property
+    def reach(self) -> Floats:
+        """How far each body extends from its centre."""
+        if not self.shaped.any():
+            return self.radius
+        reach = np.maximum(self.radius, np.linalg.norm(np.nan_to_num(self.values(Box)), axis=1) / 2)
+        for row, points in self.outlines.items():
+            reach[row] = np.linalg.norm(points, axis=1).max()
+        if len(rows := np.flatnonzero(self.ellipsoidal)):
+            reach[rows] = np.linalg.norm(self.ellipsoids(rows), axis=2).max(axis=1)
+        return np.asarray(reach, float)
+
+    @functools.cached_property
+    def stars(self) -> Flags:
+        """The masses that rule a scene of mutual gravity, where there is something to rule."""
+        heavy = self.placed & (self.mass > STAR_SHARE * self.mass.sum()) & (self.G > 0)
+        light = self.placed & (self.mass < STAR_SHARE**2 * self.mass.sum())
+        stars: Flags = heavy & light.any()
+        return stars
+
+    @functools.cached_property
+    def joins(self) -> dict[type, Joins]:
+        return {kind: self.read_links(kind) for kind in LINKS if self.has(kind).any()}
+
+    def read_links(self, kind: type) -> Joins:
+        links = [link for _, link in self.store.query((kind,))]
+        ends = [end for link in links for end in link._ends()]
+        row_of = self.store.row_of
+        holders = np.array([row_of(end) if isinstance(end, Entity) else -1 for end, _ in ends])
+        points = np.array([at if isinstance(end, Entity) else end for end, at in ends], float)
+        held = holders >= 0
+        points[held] = self.placed_points(holders[held], points[held, None])[:, 0]
+        rows = np.flatnonzero(self.has(kind))
+        return Joins(links, rows, holders.reshape(-1, 2), points.reshape(-1, 2, 3))
+
+    def leaves_plane(self) -> bool:
+        depths = self.position[self.rows, 2]
+        return bool(
+            (depths != depths[:1]).any()
+            or self.velocity[:, 2].any()
+            or self.field[2]
+            or self.values(AngularVelocity)[:, :2].any()
+            or self.values(Orientation)[:, 1:3].any()
+        )
+
+    def orbit(self, row: int) -> Orbit | None:
+        """None for a body that has none, and for one that far outweighs all the others."""
+        if self.G and self.moves[row]:
+            with contextlib.suppress(SceneError):
+                found = orbit(self.entity(row))
+                if found.primary[Mass].value >= STAR_SHARE * self.mass[row]:
+                    return found
+        return None

@@ -1,0 +1,81 @@
+"""What only a whole process shows: Ctrl-C, a terminal, plain kernels, a read-only install."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from newtonia.core.base import progress
+from newtonia.core.jit import kernels
+
+MOVER = """
+from newtonia import Drag, Integrator, Mass, Position, Velocity, World
+world = World(Drag(linear=1e-6), Integrator())
+body = world.spawn(Position(0, 0), Velocity(1, 0), Mass(1))
+world.step()
+"""
+INTERRUPTED = """
+import math
+print("running", flush=True)
+try:
+    world.run(1e12)
+except KeyboardInterrupt:
+    world.run(1)
+    print(body[Velocity].x / math.exp(-1e-6 * world.time))
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one child")
+def test_ctrl_c_stops_a_compiled_run_and_the_world_goes_on():
+    handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    command = [sys.executable, "-c", handler + MOVER + INTERRUPTED]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        try:
+            assert child.stdout.readline() == "running\n"
+            time.sleep(0.2)
+            child.send_signal(signal.SIGINT)
+            assert float(child.communicate(timeout=60)[0]) == pytest.approx(1, rel=1e-9)
+        finally:
+            child.kill()
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_long_run_shows_a_bar_in_a_terminal_only(terminal, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    exec(MOVER + "world.run(1)", {})
+    assert ("Running" in capsys.readouterr().err) == terminal
+
+
+def test_kernels_run_as_plain_python():
+    script = MOVER + "world.run(1 - world.time); print(body[Velocity].x)"
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment)
+    assert 1 - float(printed) == pytest.approx(1e-6)
+
+
+def test_a_kernel_works_where_no_cache_can_be_written(monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    def double(x):
+        return 2 * x
+
+    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", refuse)
+    assert kernels.kernel(double)(4) == 8
+
+
+def test_the_cache_key_covers_imported_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(kernels, "PACKAGE", tmp_path)
+    (tmp_path / "top.py").write_text("from newtonia.middle import f")
+    (tmp_path / "middle.py").write_text("from newtonia.bottom import (\n    LIMIT,\n)")
+    keys = set()
+    for limit in (1, 2):
+        (tmp_path / "bottom.py").write_text(f"LIMIT = {limit}")
+        kernels.read_source.cache_clear()
+        keys.add(kernels.fingerprint.__wrapped__(tmp_path / "top.py"))
+    assert len(keys) == 2
