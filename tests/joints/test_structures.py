@@ -163,7 +163,7 @@ def test_a_door_that_is_carried_off_goes_back_on_its_hinges(seed):
 
 
 def stored_entries(world):
-    solver = world._engine.ready().hold.members[0][1]
+    solver = world._simulation.engine.ready().hold.members[0][1]
     return len(solver.matrix.entry)
 
 

@@ -44,7 +44,7 @@ def test_ctrl_c_stops_a_compiled_run_and_the_world_goes_on():
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_a_long_run_shows_a_bar_in_a_terminal_only(terminal, monkeypatch, capsys):
-    monkeypatch.setattr(progress, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setenv("TERM", "xterm")
     exec(MOVER + "world.run(1)", {})

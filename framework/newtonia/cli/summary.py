@@ -6,7 +6,9 @@ from typing import Any
 import attrs
 
 from newtonia.components.names import Name
-from newtonia.core.ecs.component import spec_of
+from newtonia.core.ecs.entity import id_of
+from newtonia.core.ecs.spec import spec_of
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.measure.totals import angular_momentum, energy, momentum
 
@@ -34,10 +36,12 @@ def final_state(world: World) -> dict[str, Any]:
 
 def entities(world: World) -> list[dict[str, Any]]:
     """Each entity's id, its name if it has one, and the numbers of its components."""
-    found: dict[Any, dict[str, Any]] = {entity: {"id": entity._id} for (entity,) in world.query()}
+    found: dict[Any, dict[str, Any]] = {
+        entity: {"id": id_of(entity)} for (entity,) in world.query()
+    }
     for entity, name in world.query(Name):
         found[entity]["name"] = name.text
-    for kind in list(world._store.columns):
+    for kind in list(simulation_of(world).store.columns):
         if (spec := spec_of(kind)) and (spec.numbers or not spec.objects):
             for (entity, _), row in zip(world.query(kind), world.array(kind).tolist(), strict=True):
                 found[entity].setdefault(spec.name, as_data(spec.name, spec.numbers, row))

@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -11,10 +11,9 @@ from newtonia.components.motion import Orientation, Position
 from newtonia.core.base.checks import Triple, checked, not_negative, optional, positive, vector
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.component import Component, component, detached
-from newtonia.core.ecs.entity import Entity
-
-if TYPE_CHECKING:
-    from newtonia.core.world.world import World
+from newtonia.core.ecs.entity import Entity, owner_of, store_of
+from newtonia.core.ecs.store import Store
+from newtonia.core.world.access import simulation_of
 
 Point = Triple | tuple[float, float]
 End = Entity | Point
@@ -74,7 +73,7 @@ class Link(Component):
                 f"Only a spawned {name} has a tension. Keep `link = world.spawn({name}(...))` "
                 f"and read `link[{name}].tension`."
             )
-        engine = entity._world._engine
+        engine = simulation_of(owner_of(entity)).engine
         entity[type(self)]  # raises if the link is gone
         if engine.evaluating:
             raise SceneError("A tension follows from all the forces, so a force cannot read it.")
@@ -111,12 +110,12 @@ class Link(Component):
                     f"Move that point instead."
                 )
 
-    def _admit(self, world: "World", entity: Entity | None) -> None:
+    def _admit(self, store: Store, entity: Entity | None) -> None:
         name = type(self).__name__
         for end in self._anchors():
             if not end.alive:
                 raise SceneError(f"A {name} cannot hold {end}. Test `entity.alive` first.")
-            if end._world is not world:
+            if owner_of(end) is not store.world:
                 raise SceneError(
                     f"A {name} cannot hold {end}, which is in another world. "
                     "In a copy, its counterpart is `copy[entity]`."
@@ -153,8 +152,8 @@ class Spring(Link):
 
     _needs: ClassVar[str] = "Springs"
 
-    def _admit(self, world: "World", entity: Entity | None) -> None:
-        super()._admit(world, entity)
+    def _admit(self, store: Store, entity: Entity | None) -> None:
+        super()._admit(store, entity)
         self._fill_length("rest_length", "")
 
 
@@ -170,8 +169,8 @@ class Rod(Link):
 
     _needs: ClassVar[str] = "Joints"
 
-    def _admit(self, world: "World", entity: Entity | None) -> None:
-        super()._admit(world, entity)
+    def _admit(self, store: Store, entity: Entity | None) -> None:
+        super()._admit(store, entity)
         self._fill_length("length", "Move them apart, or join them with a Pivot.")
 
 
@@ -199,8 +198,8 @@ class Rope(Link):
                 "apart. Make it longer, or leave the length out."
             )
 
-    def _admit(self, world: "World", entity: Entity | None) -> None:
-        super()._admit(world, entity)
+    def _admit(self, store: Store, entity: Entity | None) -> None:
+        super()._admit(store, entity)
         self._fill_length("length", "Give it a length.")
 
 
@@ -222,8 +221,8 @@ class Pivot(Link):
     def _ends(self) -> tuple[tuple[End, Point], tuple[End, Point]]:
         return (self.a, self._on_a), ((self.at, CENTRE) if self.b is None else (self.b, self._on_b))
 
-    def _admit(self, world: "World", entity: Entity | None) -> None:
-        super()._admit(world, entity)
+    def _admit(self, store: Store, entity: Entity | None) -> None:
+        super()._admit(store, entity)
         on_b = CENTRE if self.b is None else body_point(self.b, self.at)
         vars(self).update(_on_a=body_point(self.a, self.at), _on_b=on_b)
 
@@ -234,10 +233,18 @@ class Pivot(Link):
 LINKS: tuple[type[Link], ...] = (Spring, Rod, Rope, Pivot)
 
 
+def ends_of(link: Link) -> tuple[tuple[End, Point], tuple[End, Point]]:
+    return link._ends()
+
+
+def path_of(link: Link) -> list[Triple]:
+    return link._path()
+
+
 def hand_over_links(old: Entity, heir: Entity) -> None:
     """Attach every link of `old` to `heir`, at the same length. Call it just before destroying
     `old`, which takes with it any link that joined the two."""
-    for entity in sorted(old._world._store.dependents.get(old._id, ()), key=lambda e: e._id):
+    for entity in store_of(old).links_to(old):
         for kind in (kind for kind in LINKS if kind in entity):
             link = detached(entity[kind])
             if heir not in link._anchors() or (isinstance(link, Rope) and link.over):

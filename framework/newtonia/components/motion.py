@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, SupportsIndex
 import numpy as np
 
 from newtonia.core.base import checks
+from newtonia.core.base.checks import warn_if_degrees
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.component import Component, component, overwrite
 from newtonia.core.jit import Floats, Table
-from newtonia.core.plan.system_checks import doubt_degrees
 
 
 class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
@@ -151,7 +151,7 @@ class Orientation(Component):
     _role: ClassVar[str] = "orientation"
 
     def __init__(self, angle: float = 0.0, axis: Any = (0, 0, 1)) -> None:
-        doubt_degrees(checks.number(angle, "Orientation.angle"), "Orientation.angle")
+        warn_if_degrees(checks.number(angle, "Orientation.angle"), "Orientation.angle")
         self._fill(quaternion_of(angle, axis))
 
     def _fill(self, quaternion: Any) -> None:

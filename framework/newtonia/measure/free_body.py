@@ -1,12 +1,13 @@
 """The separate forces on one body."""
 
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.entity import Entity, owner_of
 from newtonia.core.jit import Floats, call
+from newtonia.core.world.access import simulation_of
 
 
 def forces_on(body: Entity) -> list[tuple[str, Floats]]:
     """(name, force) for each force, joint and contact. A test particle counts as unit mass."""
-    engine = body._world._engine
+    engine = simulation_of(owner_of(body)).engine
     plan = engine.evaluate_forces()
     state, row = plan.state, plan.row(body)
     if not state.moves[row]:

@@ -7,11 +7,11 @@ import numpy as np
 
 from newtonia.components.matter import Mass
 from newtonia.components.motion import Fixed, Position, Velocity
-from newtonia.core.base.checks import not_negative, number, positive
+from newtonia.core.base.checks import not_negative, number, positive, warn_if_degrees
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.entity import Entity, owner_of, store_of
 from newtonia.core.jit import Vec
-from newtonia.core.plan.system_checks import doubt_degrees
+from newtonia.core.world.access import simulation_of, world_of
 from newtonia.measure.conics import Conic, conic_through, motion_on
 from newtonia.systems.gravity.system import Gravity
 
@@ -29,7 +29,7 @@ def orbit(body: Entity, around: Entity | None = None) -> Orbit:
     G, here = constant_of_gravity(body, "orbit"), place(body)
     if around is not None:
         constant_of_gravity(around, "`around`")
-    primary = dominant_body(body) if around is None else body._world[around]
+    primary = dominant_body(body) if around is None else world_of(body)[around]
     if primary is body:
         raise SceneError(f"{body} cannot orbit itself. Name another body, or leave `around` out.")
     r, v = here - place(primary), motion(body) - motion(primary)
@@ -67,7 +67,7 @@ def in_orbit(
     }
     for name, angle in angles.items():
         angles[name] = number(angle, name)
-        doubt_degrees(angles[name], f"in_orbit's {name}")
+        warn_if_degrees(angles[name], f"in_orbit's {name}")
     e, anomaly = not_negative(eccentricity, "eccentricity"), angles["true_anomaly"]
     if 1 + e * math.cos(anomaly) <= 0:
         raise SceneError(
@@ -97,7 +97,11 @@ def closest_distance(semi_major_axis: float | None, periapsis: float | None, e: 
 def constant_of_gravity(body: Entity, asker: str) -> float:
     if not isinstance(body, Entity):
         raise SceneError(f"{asker} takes an entity, such as world['Sun'], not {body!r}.")
-    G = sum(system.G or 0.0 for system in body._world._systems if isinstance(system, Gravity))
+    G = sum(
+        system.G or 0.0
+        for system in simulation_of(owner_of(body)).systems
+        if isinstance(system, Gravity)
+    )
     if not G:
         raise SceneError("An orbit needs mutual gravity. Give the world a Gravity(G=...).")
     return G
@@ -108,11 +112,11 @@ def moves(body: Entity) -> bool:
 
 
 def place(body: Entity) -> Vec:
-    return Vec(*body._world._store.cells(body, Position).tolist())
+    return Vec(*store_of(body).cells(body, Position).tolist())
 
 
 def motion(body: Entity) -> Vec:
-    return Vec(*body._world._store.cells(body, Velocity).tolist()) if moves(body) else Vec(0, 0, 0)
+    return Vec(*store_of(body).cells(body, Velocity).tolist()) if moves(body) else Vec(0, 0, 0)
 
 
 def attracting_mass(primary: Entity, own_mass: float) -> float:
@@ -123,7 +127,7 @@ def attracting_mass(primary: Entity, own_mass: float) -> float:
 def dominant_body(body: Entity) -> Entity:
     """Start at the heaviest body, and step down while the body is within a lighter one's sphere
     of influence, whose radius is d (m / M)^⅖ at a distance d from the last."""
-    store = body._world._store
+    store = store_of(body)
     others = store.mask(Position, Mass)
     own_row, masses, places = store.row_of(body), store.values(Mass)[:, 0], store.values(Position)
     others[own_row] = False

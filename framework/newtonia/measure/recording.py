@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+import attrs
 import numpy as np
 
 from newtonia.components.motion import Orientation, Position, Velocity
 from newtonia.components.names import Name
 from newtonia.core.base import checks
-from newtonia.core.base.errors import SceneError, SimulationError
+from newtonia.core.base.errors import SceneError, SimulationError, blame
 from newtonia.core.base.progress import progress
 from newtonia.core.base.tolerances import CLOCK_SLACK, MOST_RECORDED_NUMBERS
 from newtonia.core.base.units import SI, Units
-from newtonia.core.ecs.component import spec_of
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.entity import Entity, id_of
+from newtonia.core.ecs.spec import role_of, spec_of
 from newtonia.core.jit import Floats
-from newtonia.core.plan.system_checks import require_world
-from newtonia.core.run.faults import blame
+from newtonia.core.world.access import require_world, simulation_of
 from newtonia.core.world.world import World
 from newtonia.measure.table import Recording
 from newtonia.measure.totals import energy
@@ -40,14 +40,14 @@ def record(world: World, duration: float, every: float, **quantities: Quantity) 
 def sample_run(
     world: World, duration: float, every: float, quantities: dict[str, Quantity]
 ) -> Recording:
-    start, stepper = world.time, world._stepper
+    start, stepper = world.time, simulation_of(world).stepper
     times = sample_times(start, duration, every)
     series = [Series(world, name, given, len(times)) for name, given in quantities.items()]
     require_room(len(times) * sum(one.values[0].size for one in series))
     end = float(times[-1])
     with progress("Recording") as report:
         for index, time in enumerate(times.tolist()[1:], start=1):
-            for _ in stepper.bursts_towards(time):
+            for _ in stepper.batches_towards(time):
                 report((world.time - start) / (end - start))
             if time == end:
                 stepper.finish_at(end)
@@ -88,7 +88,7 @@ class Series:
         if not callable(self.function):
             raise SceneError(f"record takes functions. Write `{name}=lambda: ...`, not {given!r}.")
         first = self.function()
-        role = getattr(first, "_role", "")
+        role = role_of(first)
         self.unit: str = given[1] if stated else unit_labels(world.units).get(role, "")
         numbers = self.as_numbers(first)
         require_room(count * numbers.size)
@@ -147,7 +147,7 @@ def record_bodies(world: World, duration: float, every: float) -> Recording:
     for body, label in labelled(bodies if len(bodies) <= MOST_TABULATED_BODIES else []):
         for kind in (Position, Velocity, Orientation):
             if kind in body:
-                role = kind._role
+                role = role_of(kind)
                 quantities[f"{label} {role}"] = (reader(body, kind), unit.get(role, ""))
     return sample_run(world, duration, every, quantities)
 
@@ -156,10 +156,10 @@ def labelled(bodies: list[Entity]) -> list[tuple[Entity, str]]:
     names = [body[Name].text if Name in body else "" for body in bodies]
     uses = Counter(names)
     return [
-        (body, name if name and uses[name] == 1 else f"{name or 'body'} #{body._id}")
+        (body, name if name and uses[name] == 1 else f"{name or 'body'} #{id_of(body)}")
         for body, name in zip(bodies, names, strict=True)
     ]
 
 
 def reader(body: Entity, kind: Any) -> Callable[[], Any]:
-    return lambda: body[kind] if kind in body else [math.nan] * len(kind._spec.numbers)
+    return lambda: body[kind] if kind in body else [math.nan] * len(attrs.fields(kind))

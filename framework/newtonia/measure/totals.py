@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from newtonia.core.jit import Floats
-from newtonia.core.plan.system_checks import require_world
+from newtonia.core.world.access import require_world, simulation_of
 from newtonia.core.world.world import World
 
 
@@ -22,7 +22,7 @@ class Energy:
 
 def energy(world: World) -> Energy:
     """The world's energy now, and the account of where it came from and went."""
-    engine = require_world(world, "energy")._engine
+    engine = simulation_of(require_world(world, "energy")).engine
     plan, status = engine.ready(), engine.status
     kinetic, potential = engine.energies(plan)
     total, dissipated, supplied = kinetic + potential, plan.state.dissipated, plan.state.supplied
@@ -35,14 +35,14 @@ def energy(world: World) -> Energy:
 
 def momentum(world: World) -> Floats:
     """Σ m v, as a 3-vector."""
-    state = require_world(world, "momentum")._engine.ready().state
+    state = simulation_of(require_world(world, "momentum")).engine.ready().state
     total: Floats = (state.mass[:, None] * state.velocity).sum(axis=0)
     return total
 
 
 def angular_momentum(world: World) -> Floats:
     """Σ r × m v + Σ I ω about the origin, as a 3-vector."""
-    state = require_world(world, "angular_momentum")._engine.ready().state
+    state = simulation_of(require_world(world, "angular_momentum")).engine.ready().state
     orbital = np.cross(state.position, state.mass[:, None] * state.velocity)[state.moves]
     total: Floats = orbital.sum(axis=0) + state.angular_momentum.sum(axis=0)
     return total

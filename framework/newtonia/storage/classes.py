@@ -12,9 +12,12 @@ import esper
 import newtonia
 from newtonia.core.base.discovery import import_installed
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.component import DECLARED
+from newtonia.core.ecs.spec import DECLARED
 
 SAVED: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
+
+# Snapshots name a private class by its module, so a module that has moved is listed here for good.
+MOVED = {"newtonia.view.requests": "newtonia.view.widgets"}
 
 
 def is_storable(kind: Any) -> bool:
@@ -37,6 +40,7 @@ def name_of(kind: type) -> str:
 
 def class_named(name: str) -> type:
     module, _, qualified = name.partition(":")
+    module = MOVED.get(module, module)
     if module == "newtonia" and qualified in newtonia.__all__:
         found = getattr(newtonia, qualified)
     elif (found := already_defined(module, qualified)) is None:

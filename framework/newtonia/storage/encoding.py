@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.component import detached, spec_of
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.component import detached, entity_of
+from newtonia.core.ecs.entity import Entity, id_of, owner_of
+from newtonia.core.ecs.spec import spec_of
 from newtonia.core.run.settings_watch import fields_of
 from newtonia.core.world.world import World
 from newtonia.storage.classes import is_storable, name_of
@@ -70,11 +71,11 @@ class Encoder:
         return {name: self.value(value, f"{owner}.{name}") for name, value in fields.items()}
 
     def handle(self, value: Entity | World, where: str) -> dict[str, Any]:
-        if (value if isinstance(value, World) else value._world) is not self.world:
+        if (value if isinstance(value, World) else owner_of(value)) is not self.world:
             raise CannotKeep(where, "from another world")
         if isinstance(value, World):
             return {"world": True}
-        return {"entity": value._id if value.alive else -value._id}
+        return {"entity": id_of(value) if value.alive else -id_of(value)}
 
     def changeable(self, value: Any, where: str) -> dict[str, Any]:
         kind = type(value)
@@ -88,9 +89,9 @@ class Encoder:
             bits = value.bit_generator
             seeds = getattr(bits.seed_seq, "state", None)
             return {"generator": self.value(bits.state, where), "seeds": self.value(seeds, where)}
-        if spec_of(kind) and value._entity is not None:
-            if kind in value._entity:
-                return {"live": name_of(kind), "of": self.handle(value._entity, where)}
+        if spec_of(kind) and (entity := entity_of(value)) is not None:
+            if kind in entity:
+                return {"live": name_of(kind), "of": self.handle(entity, where)}
             value = detached(value)
         if is_storable(kind):
             return {"object": name_of(kind), "fields": self.instance_fields(value)}

@@ -7,15 +7,17 @@ from typing import Any
 import attrs
 import numpy as np
 
-from newtonia.core.base.errors import SceneError
+from newtonia.core.base.errors import SceneError, warn
 from newtonia.core.base.files import as_path
 from newtonia.core.base.tolerances import MOST_ENTITIES
-from newtonia.core.ecs.component import spec_of
-from newtonia.core.plan.system_checks import require_world
-from newtonia.core.run.engine import Status, warn
+from newtonia.core.ecs.spec import spec_of
+from newtonia.core.ecs.tables import ComponentTable
+from newtonia.core.plan.base_system import stage_of
+from newtonia.core.plan.stages import Stage
+from newtonia.core.run.engine import Status
 from newtonia.core.run.settings_watch import fields_of, same
-from newtonia.core.world.contents import Contents, Holders, put_together, take_apart
-from newtonia.core.world.system import Stage
+from newtonia.core.world.access import put_together, require_world, simulation_of, take_apart
+from newtonia.core.world.contents import Contents
 from newtonia.core.world.world import World
 from newtonia.storage import container
 from newtonia.storage.classes import is_storable, name_of
@@ -28,14 +30,14 @@ CLOCK = ("epoch", "steps", "dt", "rate")
 def save(world: World, path: str | os.PathLike[str]) -> None:
     """Write a snapshot from which the world continues bit for bit."""
     contents, encoder = take_apart(require_world(world, "save")), Encoder(world)
-    left_out = ["event handlers"] * bool(world._events.handlers)
+    left_out = ["event handlers"] * bool(simulation_of(world).events.handlers)
     systems = [without_functions(system, left_out) for system in contents.systems]
     # The decoder reads these in the same order, since later values may refer to earlier ones.
     document = {
         "rng": encoder.value(contents.rng, "world.rng"),
         "units": encoder.value(contents.units, "world.units"),
         "systems": encoder.items(systems, "the systems"),
-        "components": [encode_holders(encoder, holders) for holders in contents.components],
+        "components": [encode_table(encoder, table) for table in contents.components],
         "events": encoder.items(contents.events, "the waiting events"),
         "status": encoder.fields(attrs.asdict(contents.status), "status"),
         "history": encoder.fields(contents.history, "history"),
@@ -51,7 +53,7 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
 
 def without_functions(system: Any, left_out: list[str]) -> Any:
     """A drawing system as a copy has it: without the functions, which the physics does not need."""
-    if getattr(system, "_stage", None) is not Stage.DRAWING:
+    if stage_of(system) is not Stage.DRAWING:
         return system
     twin = copy.copy(system)
     if all(map(same, fields_of(twin).values(), fields_of(system).values())):
@@ -60,11 +62,11 @@ def without_functions(system: Any, left_out: list[str]) -> Any:
     return twin
 
 
-def encode_holders(encoder: Encoder, holders: Holders) -> dict[str, Any]:
-    kind, rows, numbers, objects = holders
+def encode_table(encoder: Encoder, table: ComponentTable) -> dict[str, Any]:
+    kind, rows, numbers, objects = table
     spec, name = spec_of(kind), kind.__name__
     if not is_storable(kind):
-        owner = encoder.world._store.entity_at(rows[0])
+        owner = simulation_of(encoder.world).store.entity_at(rows[0])
         raise CannotKeep(f"the {name} of {owner}", "not declared with @component or attrs")
     columns = zip(spec.numbers if spec else (), numbers.T, strict=True)
     return {
@@ -103,7 +105,7 @@ def decode_contents(decoder: Decoder, document: dict[str, Any]) -> Contents:
         rng=decoder.value(document["rng"]),
         units=decoder.value(document["units"]),
         systems=[decoder.value(entry) for entry in document["systems"]],
-        components=[decode_holders(decoder, entry) for entry in document["components"]],
+        components=[decode_table(decoder, entry) for entry in document["components"]],
         events=[decoder.value(entry) for entry in document["events"]],
         status=Status(**decoder.fields(Status, document["status"])),
         history=decoder.fields(dict, document["history"]),
@@ -115,11 +117,11 @@ def decode_contents(decoder: Decoder, document: dict[str, Any]) -> Contents:
     )
 
 
-def decode_holders(decoder: Decoder, entry: dict[str, Any]) -> Holders:
+def decode_table(decoder: Decoder, entry: dict[str, Any]) -> ComponentTable:
     kind, rows = decoder.kind(entry["class"]), decoder.array(entry["rows"])
     if not (spec := spec_of(kind)):
         objects = [decoder.value(item) for item in entry["objects"]]
-        return Holders(kind, rows, np.zeros((len(rows), 0)), objects)
+        return ComponentTable(kind, rows, np.zeros((len(rows), 0)), objects)
     stored = entry["objects"] or [{}] * (len(rows) if spec.objects else 0)
     if lost := {*entry["numbers"]} - {*spec.numbers} | {*next(iter(stored), ())} - {*spec.objects}:
         raise SceneError(
@@ -131,4 +133,4 @@ def decode_holders(decoder: Decoder, entry: dict[str, Any]) -> Holders:
         column, field = entry["numbers"].get(name), attrs.fields_dict(kind)[name]
         numbers[:, index] = decoder.array(column) if column else default_of(kind, field)
     objects = [decoder.fields(kind, item, skip=spec.numbers) for item in stored]
-    return Holders(kind, rows, numbers, objects)
+    return ComponentTable(kind, rows, numbers, objects)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from newtonia.core.base.errors import warn
 from newtonia.core.jit import Hook, Record, Vectors, call, kernel
 from newtonia.core.numerics.vectors import copy_into, dot, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, accelerate
-from newtonia.core.run.engine import warn
 
 WARNED = "close encounter"
 
@@ -40,7 +40,7 @@ def watch_encounters(plan: Plan, largest_jolt: float, remedy: str) -> None:
 
     Call it once the integrator is in place.
     """
-    warned = plan.store.world._engine.status.warned
+    warned = plan.warned
     if WARNED in warned:
         return
     before = np.empty_like(plan.state.position)

@@ -9,8 +9,9 @@ from newtonia.core.base.checks import Triple, checked, not_negative, vector
 from newtonia.core.jit import Ints, Record, Vectors, kernel
 from newtonia.core.numerics.vectors import add_to, dot, norm, row
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State
-from newtonia.core.world.system import Stage, System, settings
+from newtonia.core.world.system import System, settings
 
 
 class Air(Record):

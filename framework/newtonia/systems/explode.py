@@ -9,9 +9,10 @@ from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
 from newtonia.core.base.checks import not_negative, whole_number
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.component_checks import require_component
+from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.jit import Table
-from newtonia.core.plan.system_checks import require_component
+from newtonia.core.world.access import world_of
 
 # Each piece starts in a cell of its own, this many of its radii wide, and at most one radius from
 # the cell's centre along each axis. So no two touch.
@@ -27,8 +28,8 @@ def explode(body: Entity, pieces: int, speed: float, *components: object) -> Seq
     pieces, speed = whole_number(pieces, "pieces"), not_negative(speed, "speed")
     extras = {type(require_component(given)): given for given in components}
     require_explosive(body, pieces, set(extras))
-    world = body._world
-    world._store.require_room(pieces)
+    world = world_of(body)
+    store_of(body).require_room(pieces)
     mass, radius = body[Mass].value / pieces, body[Radius].value / math.cbrt(pieces)
     flat = not (world.array(Position)[:, 2].any() or world.array(Velocity)[:, 2].any())
     offsets = CELL_WIDTH * radius * scatter(world.rng, pieces, 2 if flat else 3)

@@ -7,9 +7,9 @@ import numpy as np
 from newtonia.components.links import Link
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
+from newtonia.core.numerics.quaternions import to_world
 from newtonia.core.numerics.vectors import cross, row
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.rigid_body import to_world
 from newtonia.core.plan.state import State
 
 FIXED_POINT = -1

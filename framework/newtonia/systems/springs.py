@@ -9,8 +9,9 @@ from newtonia.components.links import Spring
 from newtonia.core.jit import Floats, Record, Vec, kernel
 from newtonia.core.numerics.vectors import add_to, cross, dot, norm
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State
-from newtonia.core.world.system import Stage, System, settings
+from newtonia.core.world.system import System, settings
 from newtonia.systems.link_ends import (
     FIXED_POINT,
     Ends,
@@ -104,5 +105,5 @@ class Springs(System):
         )
         push, potential = plan.bind(pull, coils), plan.bind(stored_energy, coils)
         plan.add_force("Springs", push, potential, uses_velocity=bool(damping.any()))
-        plan.add_time_scale("Springs", lambda: shortest_time(coils, plan.state), sets_pace=True)
+        plan.add_time_scale("Springs", lambda: shortest_time(coils, plan.state), can_lengthen=True)
         plan.readouts[Spring] = lambda row: float(coils.tension[rows.searchsorted(row)])

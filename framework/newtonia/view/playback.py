@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import perf_counter
 
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 
 LONGEST_STRIDE = 8  # steps between looks, which gives an orbit's trail some 25 samples
@@ -20,7 +21,7 @@ def advance(
     before_step: Sequence[Callable[[float], object]] = (),
 ) -> bool:
     """Take the whole steps that end by `time`, and say whether that was done by the deadline."""
-    stepper, stride = world._stepper, 0
+    stepper, stride = simulation_of(world).stepper, 0
     while not stepper.has_reached(time):
         stepper.begin()
         if (count := stepper.whole_steps_before(time)) < 1:
@@ -46,6 +47,6 @@ def advance(
 def at_time(world: World, time: float, look: Callable[[], None]) -> Iterator[None]:
     """Show the world at exactly this time. Afterwards it stands at the last whole step."""
     advance(world, time, look)
-    with world._stepper.peek(time):
+    with simulation_of(world).stepper.peek(time):
         look()
         yield

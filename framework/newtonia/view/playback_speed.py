@@ -3,6 +3,7 @@
 import numpy as np
 
 from newtonia.core.base.units import SI
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.view.framing import opening_box
 from newtonia.view.number_format import Measures, round_step
@@ -14,7 +15,9 @@ WATCHING_SECONDS = 3.0  # any other is paced to change in this time
 
 
 def render_of(world: World) -> Render:
-    return next((system for system in world._systems if isinstance(system, Render)), Render())
+    return next(
+        (system for system in simulation_of(world).systems if isinstance(system, Render)), Render()
+    )
 
 
 def natural_speed(world: World) -> float:
@@ -34,7 +37,7 @@ def changing_time(world: World) -> float | None:
     rows, size = np.flatnonzero(survey.moves), np.ptp(opening_box(survey), axis=0).max()
     if not len(rows):
         return None
-    state = world._engine.evaluate_forces().state
+    state = simulation_of(world).engine.evaluate_forces().state
     speeds = np.linalg.norm(survey.velocity[rows], axis=1)
     pulls = np.linalg.norm(state.acceleration[rows], axis=1)
     rates = np.maximum(speeds / size, np.sqrt(pulls / size))

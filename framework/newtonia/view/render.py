@@ -10,7 +10,8 @@ from newtonia.components.names import some_text
 from newtonia.core.base.checks import checked, flag, one_of, optional, positive
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
-from newtonia.core.world.system import Stage, System, settings
+from newtonia.core.plan.stages import Stage
+from newtonia.core.world.system import System, settings
 from newtonia.view.widgets import Histogram, Key, Plot, Quantity, Readout, Slider, Theory, interval
 
 
@@ -167,3 +168,8 @@ class Render(System):
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_extras": ()}
+
+
+def widgets_of(render: Render) -> tuple[Plot | Histogram | Readout | Slider | Key, ...]:
+    """In the order in which the script asked for them."""
+    return render._extras

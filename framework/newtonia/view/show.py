@@ -5,7 +5,7 @@ import sys
 
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
-from newtonia.core.plan.system_checks import require_world
+from newtonia.core.world.access import require_world, simulation_of
 from newtonia.core.world.world import World
 
 
@@ -21,7 +21,7 @@ def show(world: World, duration: float | None = None) -> None:
     """
     require_world(world, "show")
     duration = checks.optional(checks.positive)(duration, "The duration")
-    if world._stepper.in_rules:
+    if simulation_of(world).stepper.in_rules:
         raise SceneError("A rule cannot show its own world. Call `show` from the script itself.")
     if in_notebook():
         from newtonia.view.output.notebook import play_inline

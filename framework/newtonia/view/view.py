@@ -9,9 +9,10 @@ import numpy as np
 
 from newtonia.components.looks import Trail
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.entity import Entity, id_of
 from newtonia.core.jit import Ints
 from newtonia.core.run.settings_watch import fields_of
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.view.camera import Camera
 from newtonia.view.camera_control import Director
@@ -106,7 +107,7 @@ class View:
     def tracked_rows(self) -> Ints:
         followed = self.director.followed
         return self.trails.track(
-            self.world, bool(self.options.trails), followed._id if followed else 0
+            self.world, bool(self.options.trails), id_of(followed) if followed else 0
         )
 
     def look(self) -> None:
@@ -154,7 +155,7 @@ class View:
     def draw_scene(self, frame: Frame, chosen: int | None) -> None:
         assert self.director.box is not None
         ground.draw_ground(frame, self.options.grid, self.director.box)
-        for system in list(self.world._systems):
+        for system in list(simulation_of(self.world).systems):
             if callable(draw := getattr(system, "draw", None)):
                 self.guard(system, partial(draw, Canvas(frame)))
         if frame.survey.G:

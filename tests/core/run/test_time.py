@@ -19,7 +19,7 @@ from newtonia import (
     World,
     energy,
 )
-from newtonia.core.world.contents import Bookmark
+from newtonia.core.world.bookmark import Bookmark
 
 METHODS = ["auto", "euler", "symplectic-euler", "verlet", "rk4", "yoshida", "fehlberg", "radau"]
 

@@ -36,7 +36,7 @@ def at_rest(places, masses, *systems, **options):
 
 
 def accelerations(world):
-    return world._engine.evaluate_forces().state.acceleration.copy()
+    return world._simulation.engine.evaluate_forces().state.acceleration.copy()
 
 
 def newton(places, masses, softening=0.0):

@@ -158,7 +158,7 @@ def test_code_with_no_source_file_runs_with_no_call_to_python():
     world.spawn(Position(1, 0), Velocity(0, 0), Mass(1))
     world.run(1)
     assert world.array(Position)[0, 0] == approx(math.cosh(1), rel=1e-11)
-    assert not world._engine.plan.state.forces.calls_python
+    assert not world._simulation.engine.plan.state.forces.calls_python
 
 
 class Einsum(Force):

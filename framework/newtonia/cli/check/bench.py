@@ -11,11 +11,12 @@ from newtonia.components.motion import Velocity
 from newtonia.core.base.errors import SimulationError
 from newtonia.core.base.tolerances import FALLBACK_STEP
 from newtonia.core.jit import Quaternions, Vec, Vectors, call
-from newtonia.core.plan.rigid_body import turn
+from newtonia.core.numerics.quaternions import turn
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.systems.integrator.system import Integrator
 from newtonia.systems.rotation.system import RigidRotation
-from newtonia.systems.user_forces.pair_force import PairForce
+from newtonia.systems.user_forces.pair_force import PairForce, cutoff_of
 
 POSES = 6
 ASLANT = (0.1, 0.2, 1.0)
@@ -54,7 +55,7 @@ class Bench:
         self.world = World(self.force, Integrator(), RigidRotation(), dt=1)
         for body in specimen.bodies:
             self.world.spawn(*({Velocity: Velocity(0, 0), Mass: Mass(1)} | body).values())
-        self.plan = self.world._engine.ready()
+        self.plan = simulation_of(self.world).engine.ready()
         self.state = state = self.plan.state
         if specimen.scene:  # so that it still finds whatever it looks up there
             object.__setattr__(self.force, "world", specimen.scene)
@@ -77,7 +78,7 @@ class Bench:
         gaps = np.linalg.norm(x[:, None] - x, axis=2)
         gap = float(gaps[gaps > 0].min()) if gaps.any() else 0.0
         if self.paired:
-            return float(min(gap or np.inf, self.force._reach() / 2) if gap else 1.0)
+            return float(min(gap or np.inf, cutoff_of(self.force) / 2) if gap else 1.0)
         return float(np.abs(x).max()) or 1.0
 
     def choose_poses(self) -> list[Pose]:
@@ -103,7 +104,7 @@ class Bench:
 
     def within_reach(self) -> Vectors:
         position = self.start.position
-        if not self.paired or (reach := self.force._reach()) == np.inf:
+        if not self.paired or (reach := cutoff_of(self.force)) == np.inf:
             return position
         centred: Vectors = position - position.mean(axis=0)
         return centred * min(1.0, reach / (float(np.abs(centred).max()) or reach))
@@ -124,7 +125,7 @@ class Bench:
     def measure(self, pose: Pose) -> tuple[Vectors, Vectors]:
         """The forces and the torques, finite or not."""
         self.place(pose)
-        self.world._engine.evaluate_forces()
+        simulation_of(self.world).engine.evaluate_forces()
         return self.state.acceleration * self.state.mass[:, None], self.state.torque.copy()
 
     def loads(self, pose: Pose) -> tuple[Vectors, Vectors]:
@@ -142,7 +143,7 @@ class Bench:
 
     def potential(self, pose: Pose) -> float:
         self.place(pose)
-        with self.world._engine.evaluation(self.plan):
+        with simulation_of(self.world).engine.evaluation(self.plan):
             return call(self.plan.forces[0].potential, self.state)
 
 

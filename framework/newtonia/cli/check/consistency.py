@@ -9,19 +9,20 @@ import numpy as np
 
 from newtonia.cli.check.bench import Bench, Pose, Unsound
 from newtonia.cli.check.findings import SAME, Finding, agree
-from newtonia.core.plan.system_checks import looks_like_degrees
+from newtonia.core.base.checks import looks_like_degrees
 from newtonia.core.run.settings_watch import fields_of
 from newtonia.systems.user_forces.bytecode import names_used
-from newtonia.systems.user_forces.class_checks import doubts_about
+from newtonia.systems.user_forces.class_checks import misspelling_warnings
 from newtonia.systems.user_forces.compiled import runs_compiled
+from newtonia.systems.user_forces.force import methods_of
 
 ANGLE_WORDS = ("angle", "theta", "phi", "heading", "slope", "tilt", "phase", "direction")
 
 
 def examine_text(bench: Bench) -> Iterator[Finding]:
     force = bench.force
-    yield from (Finding("FAULT", doubt) for doubt in doubts_about(force))
-    names = names_used(force, *force._methods)
+    yield from (Finding("FAULT", doubt) for doubt in misspelling_warnings(force))
+    names = names_used(force, *methods_of(force))
     if names & {"sin", "cos", "tan"} and not names & {"radians", "deg2rad", "pi"}:
         for name, value in (dict(vars(type(force))) | fields_of(force)).items():
             if any(word in name for word in ANGLE_WORDS) and looks_like_degrees(value):
@@ -60,7 +61,9 @@ def examine_values(bench: Bench) -> Iterator[Finding]:
 
 def examine_compiled(bench: Bench) -> Iterator[Finding]:
     force = bench.force
-    names = [name for name in force._methods if hasattr(force, name) and runs_compiled(force, name)]
+    names = [
+        name for name in methods_of(force) if hasattr(force, name) and runs_compiled(force, name)
+    ]
     if not names:
         return
     with ExitStack() as marks:

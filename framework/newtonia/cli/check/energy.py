@@ -9,6 +9,7 @@ from newtonia.cli.check.bench import Bench, Pose, in_words
 from newtonia.cli.check.findings import AGREEMENT, NUDGE, SAME, Finding, agree, cancels
 from newtonia.core.base.tolerances import EPSILON
 from newtonia.core.jit import Vectors
+from newtonia.systems.user_forces.pair_force import cutoff_of
 
 Change = Callable[[Pose, int, int, float], Pose]
 
@@ -25,7 +26,7 @@ def examine_energy(bench: Bench) -> Iterator[Finding]:
     if len(bench.start.orientation):
         yield compare_with_slope(bench, "torque", Pose.turned, NUDGE)
     yield from examine_moving_part(bench)
-    if bench.paired and bench.force._reach() < np.inf:
+    if bench.paired and cutoff_of(bench.force) < np.inf:
         yield examine_cutoff(bench)
 
 
@@ -96,7 +97,7 @@ def examine_moving_part(bench: Bench) -> Iterator[Finding]:
 
 
 def examine_cutoff(bench: Bench) -> Finding:
-    reach, pose = bench.force._reach(), bench.poses[0]
+    reach, pose = cutoff_of(bench.force), bench.poses[0]
     position = np.arange(len(pose.position))[:, None] * np.array([2 * reach, 0, 0])
     position[0, 0] = reach * (1 + 1e-12)
     jump = bench.potential(pose._replace(position=position))

@@ -12,12 +12,13 @@ from newtonia.cli.scenes import blank_module, execute
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Orientation, Position, Velocity
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.component import DECLARED, spec_of
+from newtonia.core.ecs.spec import DECLARED, spec_of
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.class_checks import required_kinds
-from newtonia.systems.user_forces.force import Force
-from newtonia.systems.user_forces.pair_force import PairForce
+from newtonia.systems.user_forces.force import Force, methods_of
+from newtonia.systems.user_forces.pair_force import PairForce, cutoff_of
 
 MADE_UP_BODIES, MOST_BODIES = 4, 6
 BUILT_IN = (Mass, Radius, Inertia)
@@ -49,7 +50,7 @@ def read_file(path: Path) -> Reading:
     values = [*vars(module).values(), *built]
     own = [v for v in values if isinstance(v, type) and v.__module__ == module.__name__]
     forces = [kind for kind in own if issubclass(kind, Force) or hasattr(kind, "force")]
-    used = [type(s) for v in values if isinstance(v, World) for s in v._systems]
+    used = [type(s) for v in values if isinstance(v, World) for s in simulation_of(v).systems]
     # A base class that leaves the force to its subclasses is not examined by itself.
     whole = [kind for kind in forces if hasattr(kind, "force") or not kind.__subclasses__()]
     kinds: list[Any] = whole or [kind for kind in used if issubclass(kind, Force)]
@@ -63,7 +64,7 @@ def needed_by(function: Any) -> list[inspect.Parameter]:
 
 def specimen_of(kind: type[Force], values: list[Any]) -> Specimen:
     for world in (value for value in values if isinstance(value, World)):
-        for force in (system for system in world._systems if type(system) is kind):
+        for force in (system for system in simulation_of(world).systems if type(system) is kind):
             if bodies := bodies_in(world, force):
                 return Specimen(force, varied(bodies), world, "its scene's bodies")
     made = [value for value in values if type(value) is kind]
@@ -88,7 +89,7 @@ def bodies_in(world: World, force: Any) -> list[dict[type, Any]]:
 
 
 def kinds_read(force: Any) -> list[type]:
-    names, module = names_used(force, *force._methods), type(force).__module__
+    names, module = names_used(force, *methods_of(force)), type(force).__module__
     known = sorted(DECLARED.values(), key=lambda kind: kind.__module__ == module)
     named = {spec.name: kind for kind in known if (spec := spec_of(kind)) and spec.name in names}
     required = required_kinds(force)
@@ -100,7 +101,7 @@ def made_up_bodies(force: Any) -> list[dict[type, Any]]:
     rng, bodies = np.random.default_rng(0), []
     kinds = [k for k in kinds_read(force) if k not in (Position, Velocity, *BUILT_IN)]
     turns = hasattr(force, "torque") or SPINNING.intersection(kinds_read(force))
-    reach = force._reach() if isinstance(force, PairForce) else np.inf
+    reach = cutoff_of(force) if isinstance(force, PairForce) else np.inf
     size = reach / 3 if reach < np.inf else 1.0
     for _ in range(MADE_UP_BODIES):
         body: dict[type, Any] = {kind: made_up(kind, rng) for kind in kinds}

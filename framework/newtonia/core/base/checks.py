@@ -5,13 +5,14 @@ of one, which applies on assignment too.
 """
 
 import math
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import attrs
 import numpy as np
 
-from newtonia.core.base.errors import SceneError, UnknownField, suggestion
+from newtonia.core.base.errors import SceneError, SceneWarning, UnknownField, suggestion
 
 Triple = tuple[float, float, float]
 Check = Callable[[Any, str], Any]
@@ -105,3 +106,18 @@ def unknown_field(owner: object, name: str) -> UnknownField:
     properties = [known for known in dir(kind) if isinstance(getattr(kind, known), property)]
     names = [known for known in (*attrs.fields_dict(kind), *properties) if known[0] != "_"]
     return UnknownField(f"{kind.__name__} has no field {name!r}. {suggestion(name, names)}")
+
+
+def looks_like_degrees(angle: Any) -> bool:
+    """A round number that would be several whole turns in radians."""
+    return isinstance(angle, int | float) and 15 <= abs(angle) <= 360 and angle % 5 == 0
+
+
+def warn_if_degrees(angle: float, label: str) -> None:
+    if looks_like_degrees(angle):
+        warnings.warn(
+            f"{label} is {angle:g} radians, which looks like degrees. "
+            f"Write math.radians({angle:g}).",
+            SceneWarning,
+            stacklevel=3,
+        )

@@ -1,7 +1,10 @@
 """What Newtonia raises and warns of."""
 
 import difflib
+import warnings
 from collections.abc import Iterable
+from pathlib import Path
+from sys import _getframe
 
 
 class SceneError(ValueError):
@@ -26,6 +29,10 @@ class NotFound(SceneError, KeyError):
     __str__ = SceneError.__str__  # a KeyError would put the message in quotes
 
 
+class BadInputInRun(SimulationError, SceneError):
+    """A rule or handler gave bad input, which stops the run."""
+
+
 class Fault(Exception):
     """Raised in a kernel with a constant text, and passed on as a `SimulationError`.
 
@@ -42,3 +49,19 @@ def suggestion(wrong: object, names: Iterable[str]) -> str:
         return f"Did you mean {by_lower_case[nearest[0]]!r}?"
     listed = ", ".join(map(repr, list(by_lower_case.values())[:12]))
     return f"Choose from {listed}." if listed else "There are none to choose from."
+
+
+def blame(name: str, error: Exception, time: float) -> Exception:
+    """What to raise, `from error`, when a user's own code has raised in a run."""
+    if isinstance(error, SimulationError):
+        return SimulationError(f"{error} (in {name})")
+    kind = BadInputInRun if isinstance(error, SceneError) else SimulationError
+    return kind(f"At time {time:.6g}: {name} raised {type(error).__name__}: {error}")
+
+
+def warn(text: str) -> None:
+    """Warn at the user's own line."""
+    package, frame, level = Path(__file__).parents[2], _getframe(), 1
+    while frame.f_back and package in Path(frame.f_code.co_filename).parents:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, SceneWarning, stacklevel=level)

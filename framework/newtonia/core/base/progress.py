@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
-PATIENCE_SECONDS = 1.5
+DELAY_SECONDS = 1.5
 
 
 class Bar:
     showing = False  # a terminal has room for one, and the outermost task gets it
 
     def __init__(self, label: str) -> None:
-        self.label, self.due = label, monotonic() + PATIENCE_SECONDS
+        self.label, self.due = label, monotonic() + DELAY_SECONDS
         self.display: Any = None
 
     def update(self, share: float) -> None:

@@ -35,7 +35,7 @@ ROUNDING_FLOOR = 16 * EPSILON
 MOST_INNER_STEPS = 100_000
 # So do this many trials that overflow, or are shorter than this share of the step. Finding the
 # instant of a jump in a force takes a few dozen.
-MOST_SETBACKS = 1_000
+MOST_FAILED_TRIALS = 1_000
 SHORTEST_USEFUL_STEP = 1e-13
 # Above this many moving bodies "auto" gives up error control, which costs 12 force evaluations.
 LARGEST_CONTROLLED_CROWD = 20_000

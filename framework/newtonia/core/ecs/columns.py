@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from newtonia.core.ecs.component import spec_of
+from newtonia.core.ecs.spec import spec_of
 from newtonia.core.jit import Flags, Ints, Table
 
 

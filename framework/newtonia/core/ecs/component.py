@@ -1,52 +1,22 @@
 """`@component`: an attrs class whose numbers move into columns when it is spawned."""
 
 import copy
-import math
 import re
-import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
 
 import attrs
 
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.spec import DECLARED, NUMBER_KINDS, ROLES, Spec, number_kind
 
 if TYPE_CHECKING:
     from newtonia.core.ecs.entity import Entity
-    from newtonia.core.world.world import World
+    from newtonia.core.ecs.store import Store
 
 C = TypeVar("C", bound=type)
 T = TypeVar("T")
-
-
-class NumberKind(NamedTuple):
-    check: checks.Check
-    decode: Callable[[float], Any]
-
-
-NUMBER_KINDS = {
-    "float": NumberKind(checks.number, float),
-    "float64": NumberKind(checks.number, float),
-    "int": NumberKind(checks.whole_number, int),
-    "bool": NumberKind(checks.flag, bool),
-    "float | None": NumberKind(
-        checks.optional(checks.number), lambda x: None if math.isnan(x) else x
-    ),
-}
-
-ROLES: dict[str, type] = {}
-"""The built-in components that the core itself reads, such as "position", by their `_role`."""
-
-
-DECLARED: weakref.WeakValueDictionary[int, type] = weakref.WeakValueDictionary()
-"""Every component class, for snapshots to find."""
-
-
-class Spec(NamedTuple):
-    name: str  # as an attribute of `bodies`: fuel_tank for FuelTank
-    numbers: tuple[str, ...]  # the fields that live in the column
-    objects: tuple[str, ...]  # the fields that stay in the instance
 
 
 class Component:
@@ -62,7 +32,7 @@ class Component:
     def _check(self) -> None:
         """Raise if the fields contradict each other. Called on creation and on assignment."""
 
-    def _admit(self, world: "World", entity: "Entity | None") -> None:
+    def _admit(self, store: "Store", entity: "Entity | None") -> None:
         """Raise, or fill in defaults, just before this copy is stored. A new entity is None."""
 
     def _anchors(self) -> tuple["Entity", ...]:
@@ -71,14 +41,6 @@ class Component:
 
     def __attrs_post_init__(self) -> None:
         self._check()
-
-
-def spec_of(kind: type) -> Spec | None:
-    return kind.__dict__.get("_spec")
-
-
-def number_kind(field: Any) -> NumberKind | None:
-    return NUMBER_KINDS.get(getattr(field.type, "__name__", None) or str(field.type))
 
 
 def check_numbers(cls: type, fields: list[Any]) -> list[Any]:
@@ -186,3 +148,8 @@ def live_view(kind: type[T], entity: "Entity") -> T:
     view = object.__new__(kind)
     object.__setattr__(view, "_entity", entity)
     return view
+
+
+def entity_of(spawned: object) -> "Entity | None":
+    """The entity whose live component this is, if it is one."""
+    return getattr(spawned, "_entity", None)

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
+from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.component import ROLES
+from newtonia.core.ecs.component_checks import require_component, require_kind
 from newtonia.core.ecs.impulse import kick
-from newtonia.core.plan.system_checks import require_component, require_kind
+from newtonia.core.ecs.spec import ROLES
 
 if TYPE_CHECKING:
-    from newtonia.core.world.world import World
+    from newtonia.core.ecs.store import Owner, Store
 
 T = TypeVar("T")
 
@@ -20,7 +21,7 @@ class Entity:
 
     __slots__ = ("__weakref__", "_id", "_layout", "_row", "_world")
 
-    def __init__(self, world: "World", key: int, row: int = 0, layout: int = GONE) -> None:
+    def __init__(self, world: "Owner", key: int, row: int = 0, layout: int = GONE) -> None:
         self._world = world
         self._id = key
         self._row = row  # holds only while the columns' layout is this one
@@ -37,7 +38,11 @@ class Entity:
 
     def apply_impulse(self, vector: Any, at: Any = None) -> None:
         """Change the momentum by `vector`. If `at` is a world point, the spin changes too."""
-        kick(self, vector, at)
+        impulse = checks.vector(vector, "The impulse")
+        point = None if at is None else checks.vector(at, "`at`")
+        self._world._store.row_of(self)  # raises if the entity is gone
+        parts: dict[str, Any] = {role: self[kind] for role, kind in ROLES.items() if kind in self}
+        kick(self, parts, impulse, point)
 
     def __getitem__(self, kind: type[T]) -> T:
         found: T = self._world._store.get(self, require_kind(kind))
@@ -77,3 +82,19 @@ class Entity:
     def __reduce__(self) -> Any:
         # The copied world brings the handle to life.
         return Entity, (None, self._id), (None, {"_world": self._world})
+
+
+# Users see every plain attribute of an Entity, so the rest of Newtonia reads it through these.
+
+
+def id_of(entity: Entity) -> int:
+    """Rises in spawn order, and is never used again."""
+    return entity._id
+
+
+def owner_of(entity: Entity) -> "Owner":
+    return entity._world
+
+
+def store_of(entity: Entity) -> "Store":
+    return entity._world._store

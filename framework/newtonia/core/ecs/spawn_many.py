@@ -12,11 +12,12 @@ import numpy as np
 
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.component import Component, live_view, spec_of
+from newtonia.core.ecs.component import Component, live_view
+from newtonia.core.ecs.component_checks import require_component, require_kind
 from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.spec import spec_of
 from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Table
-from newtonia.core.plan.system_checks import require_component, require_kind
 
 # A column passes one of these if its least and greatest values do.
 RANGE_CHECKS = (checks.number, checks.positive, checks.not_negative, checks.fraction)

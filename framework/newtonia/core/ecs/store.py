@@ -1,33 +1,47 @@
 """Entities and their components: the objects in esper, their numbers in columns."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import esper
 import numpy as np
 
 from newtonia.core.base.errors import NotFound, SceneError
 from newtonia.core.base.tolerances import MOST_ENTITIES
+from newtonia.core.base.units import Units
 from newtonia.core.ecs.columns import Columns
-from newtonia.core.ecs.component import ROLES, Component, detached, live_view, spec_of
+from newtonia.core.ecs.component import Component, detached, live_view
 from newtonia.core.ecs.entity import GONE, Entity
 from newtonia.core.ecs.esper_context import EsperContext
+from newtonia.core.ecs.spec import ROLES, spec_of
 from newtonia.core.jit import Flags, Floats, Table
 
-if TYPE_CHECKING:
-    from newtonia.core.world.world import World
+
+class Owner(Protocol):
+    """All that the lower folders know of a `World`. It gets a new store when it is reset."""
+
+    units: Units
+    rng: np.random.Generator
+    _store: "Store"
+
+
+class Observer(Protocol):
+    def before_edit(self, kind: type | None, reshaping: bool = False) -> None:
+        """A component is about to change, or with `reshaping` to come or go. None: an entity."""
 
 
 class Store:
-    """Tells the world's engine of every change, just before making it."""
+    """One world's entities. It tells its `observer` of every change, just before making it."""
 
-    def __init__(self, world: "World") -> None:
+    observer: Observer
+
+    def __init__(self, world: Owner) -> None:
         self.world = world
         self.esper = EsperContext()
         self.columns = Columns()
         self.entities: dict[int, Entity] = {}
         self.next_id = 1
-        self.dependents: dict[int, set[Entity]] = {}  # the links that hang on each entity
+        self.dependents: dict[int, set[Entity]] = {}  # by id, the links that hold each entity
 
     # Rows and columns.
 
@@ -52,7 +66,7 @@ class Store:
 
     def cells_to_edit(self, entity: Entity, kind: type) -> Floats:
         cells = self.cells(entity, kind)
-        self.world._engine.before_edit(kind)
+        self.observer.before_edit(kind)
         return cells
 
     def mask(self, *kinds: type) -> Flags:
@@ -93,14 +107,14 @@ class Store:
             return given
         twin = detached(given)
         if isinstance(twin, Component):
-            twin._admit(self.world, entity)
+            twin._admit(self, entity)
         return twin
 
     def put(self, entity: Entity, given: Any) -> None:
         kind, replacing = type(given), type(given) in entity
         self.row_of(entity)
         twin = self.admitted(given, entity)
-        self.world._engine.before_edit(kind, reshaping=not replacing)
+        self.observer.before_edit(kind, reshaping=not replacing)
         stored = self.get(entity, kind) if replacing else None
         self.unlink(entity, stored)
         with self.esper:
@@ -127,7 +141,7 @@ class Store:
     def take(self, entity: Entity, kind: type) -> None:
         stored = self.get(entity, kind)
         self.require_unneeded(entity, kind)
-        self.world._engine.before_edit(kind, reshaping=True)
+        self.observer.before_edit(kind, reshaping=True)
         self.unlink(entity, stored)
         with self.esper:
             esper.remove_component(entity._id, kind)
@@ -144,6 +158,11 @@ class Store:
             raise SceneError(
                 f"The {needing[0]} of {entity} needs its {kind.__name__}. Remove that first."
             )
+
+    def links_to(self, *bodies: Entity) -> list[Entity]:
+        """The entities of the links that hold any of these bodies, in spawn order."""
+        found = {link for body in bodies for link in self.dependents.get(body._id, ())}
+        return sorted(found, key=lambda link: link._id)
 
     def link(self, entity: Entity, stored: Any) -> None:
         for anchor in stored._anchors() if isinstance(stored, Component) else ():
@@ -162,7 +181,7 @@ class Store:
     def add_entities(self, count: int) -> tuple[list[Entity], slice]:
         """Handles and rows for new entities. Each must go to `esper.create_entity`, in order."""
         self.require_room(count)
-        self.world._engine.before_edit(None)
+        self.observer.before_edit(None)
         rows, ids = self.columns.add_rows(count), range(self.next_id, self.next_id + count)
         self.columns.ids[rows] = np.arange(ids.start, ids.stop)
         self.next_id = ids.stop
@@ -184,9 +203,10 @@ class Store:
         return entity
 
     def destroy(self, entity: Entity) -> None:
-        self.world._engine.before_edit(None)
-        for link in sorted(self.dependents.pop(entity._id, ()), key=lambda link: link._id):
+        self.observer.before_edit(None)
+        for link in self.links_to(entity):
             link.destroy()
+        self.dependents.pop(entity._id, None)
         self.columns.destroyed.append(self.row_of(entity))
         with self.esper:
             components: tuple[Any, ...] = esper.components_for_entity(entity._id)
@@ -195,6 +215,11 @@ class Store:
             esper.delete_entity(entity._id, immediate=True)
         del self.entities[entity._id]
         entity._layout = GONE
+
+    def abandon(self) -> None:
+        """Mark every handle as destroyed, since another store is about to take this one's place."""
+        for entity in self.entities.values():
+            entity._layout = GONE
 
 
 def missing(entity: Entity, kind: type) -> NotFound:

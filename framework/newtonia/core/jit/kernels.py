@@ -17,7 +17,7 @@ from newtonia.core.jit.parts import Kernel
 F = TypeVar("F", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parents[2]
-IMPORT = re.compile(rb"^from newtonia\.([\w.]+) import (\w*)", re.MULTILINE)
+IMPORT = re.compile(rb"^from newtonia\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @overload
@@ -88,7 +88,8 @@ def read_source(path: Path) -> tuple[bytes, list[Path]]:
     """A file's hash, and the files that it imports."""
     text = path.read_bytes()
     imported = []
-    for module, name in IMPORT.findall(text):
+    for module, names in IMPORT.findall(text):
         stem = PACKAGE.joinpath(*module.decode().split("."))
-        imported += [stem.with_suffix(".py"), stem / "__init__.py", stem / f"{name.decode()}.py"]
+        imported += [stem.with_suffix(".py"), stem / "__init__.py"]
+        imported += [stem / f"{name}.py" for name in re.findall(r"\w+", names.decode())]
     return hashlib.sha256(text).digest(), [file for file in imported if file.is_file()]

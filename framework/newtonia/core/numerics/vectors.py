@@ -1,8 +1,14 @@
 """Vector algebra for kernels."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 from newtonia.core.jit import Floats, Matrices, Vec, Vectors, kernel
+
+# An index that cannot be negative spares each use the test for counting from the end.
+unsigned: Any = np.uint64
 
 
 @kernel(inline=True)

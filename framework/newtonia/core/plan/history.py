@@ -1,15 +1,11 @@
-"""What solvers remember from step to step, and going back to an earlier moment with it."""
+"""Reading and writing the history: what solvers carry from step to step, as `Plan.keep` lists."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
-from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
 from newtonia.core.plan.plan import Plan
-
-if TYPE_CHECKING:
-    from newtonia.core.run.engine import Engine
 
 History = dict[str, Any]
 
@@ -36,26 +32,3 @@ def write_history(plan: Plan, history: History, only_inherited: bool = False) ->
             present[...] = value
         else:
             setattr(record, field, value.copy())
-
-
-class Moment:
-    """Everything that a step without rules can change, so that it can be undone exactly."""
-
-    def __init__(self, engine: "Engine") -> None:
-        self.engine, self.plan = engine, engine.ready()
-        self.motion = Checkpoint.sized_for(self.plan.state)
-        self.retake()
-
-    def retake(self) -> None:
-        clock = self.engine.clock
-        remember(self.motion, self.plan.state)
-        self.time, self.epoch, self.steps = clock.time, clock.epoch, clock.steps
-        self.history = read_history(self.plan)
-        self.random = self.engine.world.rng.bit_generator.state
-
-    def restore(self) -> None:
-        rewind(self.motion, self.plan.state)
-        write_history(self.plan, self.history)
-        self.plan.state.wants_python = False
-        self.engine.clock.epoch, self.engine.clock.steps = self.epoch, self.steps
-        self.engine.world.rng.bit_generator.state = self.random

@@ -6,19 +6,18 @@ and each of those wraps `plan.advance` in its own work:
     contacts(rotation(joints(integration(forces))))
 """
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from esper import Processor
 
 from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Table
-from newtonia.core.plan.state_arrays import add_orientations, lay_out
-from newtonia.core.world.system import Stage
-
-if TYPE_CHECKING:
-    from newtonia.core.ecs.entity import Entity
-    from newtonia.core.ecs.store import Store
+from newtonia.core.plan.stages import Stage
+from newtonia.core.plan.state_arrays import add_orientations, build_state
 
 T = TypeVar("T")
 
@@ -33,10 +32,10 @@ class TimeScale(NamedTuple):
     name: str
     measure: Callable[[], float]
     stiff: bool
-    sets_pace: bool
+    can_lengthen: bool
 
 
-class Kept(NamedTuple):
+class HistoryField(NamedTuple):
     record: Record
     field: str
     inherit: bool
@@ -45,9 +44,13 @@ class Kept(NamedTuple):
 class Plan:
     """`state.dt` and `state.length` are chosen after the plan is made: read them in kernels."""
 
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: Store, systems: Sequence[Processor], warned: list[str]) -> None:
         self.store = store
-        self.state = lay_out(store)
+        self.systems = systems
+        """All the world's systems, in the order given."""
+        self.warned = warned
+        """The keys of the warnings that the world has given, each of which it gives only once."""
+        self.state = build_state(store)
 
         self.advance = Hook()
         """`call(advance, state, h)` moves every body on by any h ≥ 0, and adds h to the time.
@@ -81,7 +84,7 @@ class Plan:
         """By kind of link, its tension given its row. Called just after `accelerate`."""
         self.watches: list[Callable[[], bool]] = []
         """Each says whether something outside the systems' fields has outdated this plan."""
-        self.doubts: list[str] = []
+        self.warnings: list[str] = []
         """Each becomes one `SceneWarning` when the world next runs."""
         self.notes: dict[int, str] = {}
         """By `id(system)`, what `World.describe` adds about it."""
@@ -91,9 +94,9 @@ class Plan:
         self.powers: list[Hook] = []
         """For a force that does work without reading the velocity: books F·v from its last F."""
         self.time_scales: list[TimeScale] = []
-        self.kept: dict[str, Kept] = {}
+        self.kept: dict[str, HistoryField] = {}
         self.subjects: dict[int, Ints] = {}
-        self.attended: set[type] = set()
+        self.handled: set[type] = set()
         self.watched: set[type] = set()
         self._shared: dict[Any, Any] = {}
         self._later: list[tuple[Stage, Callable[[], None]]] = []
@@ -118,10 +121,10 @@ class Plan:
         """(row, component) for each entity that has one."""
         return [(row, self.entity(row)[kind]) for row in self.rows(kind).tolist()]
 
-    def entity(self, row: int) -> "Entity":
+    def entity(self, row: int) -> Entity:
         return self.store.entity_at(row)
 
-    def row(self, entity: "Entity") -> int:
+    def row(self, entity: Entity) -> int:
         return self.store.row_of(entity)
 
     def orient(self) -> None:
@@ -140,9 +143,9 @@ class Plan:
     # Adding to the step.
 
     def acts_on(self, system: object, rows: Ints, *kinds: type) -> None:
-        """Say which rows a system works on, and which kinds of component it attends to."""
+        """Say which rows a system works on, and which kinds of component it handles."""
         self.subjects[id(system)] = rows
-        self.attended.update(kinds)
+        self.handled.update(kinds)
 
     def bind(self, function: Callable[..., float | None], data: Record) -> Hook:
         return Hook.bind(function, data, self.state)
@@ -177,14 +180,14 @@ class Plan:
         measure: Callable[[], float],
         *,
         stiff: bool = True,
-        sets_pace: bool = False,
+        can_lengthen: bool = False,
     ) -> None:
         """Report the shortest time in which things change: 1/ω for an oscillation, or infinity.
 
         It is `stiff` if a fixed-step method goes wrong on a longer step. Any scale can shorten
-        the default step, but only one that `sets_pace`, such as an orbit's, can lengthen it.
+        the default step, but only one that `can_lengthen`, such as an orbit's, can lengthen it.
         """
-        self.time_scales.append(TimeScale(name, measure, stiff, sets_pace))
+        self.time_scales.append(TimeScale(name, measure, stiff, can_lengthen))
 
     def keep(self, name: str, record: Record, *fields: str, inherit: bool = False) -> None:
         """Declare fields as history: they affect later steps, and the scene does not imply them.
@@ -194,7 +197,7 @@ class Plan:
         it takes the old values over, so they must refer to entities by `state.ids`.
         """
         for field in fields:
-            self.kept[f"{name}.{field}"] = Kept(record, field, inherit)
+            self.kept[f"{name}.{field}"] = HistoryField(record, field, inherit)
 
     def shared(self, make: Callable[["Plan"], T]) -> T:
         """The one `make(plan)` of this plan, for systems that feed a common solver."""

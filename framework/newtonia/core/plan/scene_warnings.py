@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from newtonia.core.ecs.component import spec_of
+from newtonia.core.ecs.spec import spec_of
+from newtonia.core.plan.base_system import BaseSystem, is_rule
 from newtonia.core.plan.plan import Plan
-from newtonia.core.world.system import System
 
 
-def scene_doubts(plan: Plan, has_rules: bool) -> Iterator[tuple[str, str]]:
-    """Each doubt as a key that stays the same when entities change, and its text."""
-    store = plan.store
+def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
+    """Each warning as a key that stays the same when entities change, and its text."""
+    store, has_rules = plan.store, any(map(is_rule, plan.systems))
     for kind in list(store.columns):
         needed = getattr(kind, "_needs", None) or (not has_rules and force_that_needs(kind))
-        if needed and kind not in plan.attended and (mask := store.mask(kind)).any():
+        if needed and kind not in plan.handled and (mask := store.mask(kind)).any():
             yield (
                 f"needs {needed}",
                 f"{store.entity_at(int(mask.argmax()))} has {kind.__name__}, but the world has "
@@ -35,7 +35,7 @@ def scene_doubts(plan: Plan, has_rules: bool) -> Iterator[tuple[str, str]]:
     ):
         if mask.any():
             yield text, f"{store.entity_at(int(mask.argmax()))} {text}"
-    for text in plan.doubts:
+    for text in plan.warnings:
         yield text, text
 
 
@@ -43,7 +43,7 @@ def force_that_needs(kind: type) -> str | None:
     """For a plugin's component, the name of a force that was written for it."""
     if spec_of(kind) is None or kind.__module__.startswith("newtonia."):
         return None
-    waiting = [System]
+    waiting = [BaseSystem]
     while waiting:
         system = waiting.pop()
         required = getattr(system, "requires", ())

@@ -1,27 +1,23 @@
 """Laying the kernels' `State` over a world's columns."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from newtonia.core.ecs.component import ROLES
+from newtonia.core.ecs.spec import ROLES
+from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Table, kernel
 from newtonia.core.numerics.vectors import norm, put, row
-from newtonia.core.plan.rigid_body import over_inertia, times_inertia
+from newtonia.core.plan.rigid_body import inertia_times, inverse_inertia_times
 from newtonia.core.plan.state import IMPACT_COLUMNS, State
-
-if TYPE_CHECKING:
-    from newtonia.core.ecs.store import Store
 
 MOTION_ROLES = ("position", "velocity", "orientation", "angular_velocity")
 TENSOR_ENTRIES = [[0, 3, 4], [3, 1, 5], [4, 5, 2]]  # of xx, yy, zz, xy, xz, yz
 
 
-def column(store: "Store", role: str, width: int) -> Table:
+def column(store: Store, role: str, width: int) -> Table:
     return store.values(ROLES[role]) if role in ROLES else np.zeros((store.columns.count, width))
 
 
-def lay_out(store: "Store") -> State:
+def build_state(store: Store) -> State:
     moves = store.role_mask("position") & store.role_mask("velocity") & ~store.role_mask("fixed")
     mass = column(store, "mass", 1)[:, 0]
     state = State(
@@ -41,7 +37,7 @@ def lay_out(store: "Store") -> State:
     return state
 
 
-def add_orientations(state: State, store: "Store") -> None:
+def add_orientations(state: State, store: Store) -> None:
     count = len(state.ids)
     if len(state.orientation) == count:
         return
@@ -54,7 +50,7 @@ def add_orientations(state: State, store: "Store") -> None:
     state.spins = np.zeros(count, np.bool_)
 
 
-def absorb_edits(state: State, store: "Store") -> None:
+def apply_edits(state: State, store: Store) -> None:
     """Bring what follows from the motion columns up to date, after Python has written to them."""
     fixed = store.role_mask("fixed")
     state.velocity[fixed] = 0.0
@@ -69,6 +65,6 @@ def update_angular_momenta(state: State) -> None:
     """L = I ω for each body whose ω was changed. The others keep their L to the last bit."""
     for i in range(len(state.angular_momentum)):
         omega = row(state.angular_velocity, i)
-        implied = over_inertia(state, i, row(state.angular_momentum, i))
+        implied = inverse_inertia_times(state, i, row(state.angular_momentum, i))
         if not state.spins[i] or norm(omega - implied) > 0.0:
-            put(state.angular_momentum, i, times_inertia(state, i, omega))
+            put(state.angular_momentum, i, inertia_times(state, i, omega))

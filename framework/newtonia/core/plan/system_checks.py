@@ -2,48 +2,16 @@
 
 import difflib
 import inspect
-import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import esper
-import numpy as np
 
-from newtonia.core.base.errors import SceneError, SceneWarning
-from newtonia.core.ecs.component import spec_of
-from newtonia.core.world.system import Stage, System
-
-if TYPE_CHECKING:
-    from newtonia.core.world.world import World
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.spec import spec_of
+from newtonia.core.plan.base_system import BaseSystem, is_compiled, is_rule, stage_of
+from newtonia.core.plan.stages import Stage
 
 FRAMEWORK = ("newtonia", "esper")
-BARE_VALUES = (tuple, list, dict, set, str, int, float, type(None), np.ndarray, np.generic)
-
-
-def require_kind(kind: Any) -> type:
-    if not isinstance(kind, type):
-        raise SceneError(f"Name a component by its class, such as Position, not by {kind!r}.")
-    return kind
-
-
-def require_component(given: Any) -> Any:
-    kind = type(given)
-    if spec_of(kind):
-        return given
-    if isinstance(given, type):
-        name = given.__name__
-        raise SceneError(f"{name} is a class. Make a component from it: {name}(...).")
-    if isinstance(given, esper.Processor):
-        raise SceneError(f"{kind.__name__} is a system. Give it to World(...) or world.add(...).")
-    if hasattr(kind, "_spec"):
-        raise SceneError(f"{kind.__name__} extends a component, so put @component above it too.")
-    if kind in (tuple, list) and any(spec_of(type(item)) for item in given):
-        raise SceneError("Give components one by one, or unpack them: spawn(*components).")
-    if kind in BARE_VALUES or isinstance(given, np.generic):
-        raise SceneError(
-            f"{given!r} is a bare value, and does not say what it is. "
-            "Wrap it in a component, such as Position(1, 2) or Mass(3)."
-        )
-    return given
 
 
 def require_system(given: Any) -> esper.Processor:
@@ -57,9 +25,11 @@ def require_system(given: Any) -> esper.Processor:
         raise SceneError(f"{given!r} is a component. Give it to world.spawn(...).")
     if not isinstance(given, esper.Processor):
         raise SceneError(f"{given!r} is not a system. Derive its class from System or Force.")
-    if hasattr(given, "_check_definition"):
-        given._check_definition()
-    draws = isinstance(given, System) and (given._stage is Stage.DRAWING or hasattr(given, "draw"))
+    if check_definition := getattr(given, "_check_definition", None):
+        check_definition()
+    draws = isinstance(given, BaseSystem) and (
+        stage_of(given) is Stage.DRAWING or hasattr(given, "draw")
+    )
     if not (is_rule(given) or is_compiled(given)) and callable(getattr(given, "force", None)):
         raise SceneError(f"{kind.__name__} has a method `force`, so derive it from Force.")
     if "process" in own_names(kind) or not (is_rule(given) or is_compiled(given) or draws):
@@ -92,34 +62,3 @@ def require_method(owner: object, name: str, parameters: str) -> None:
         inspect.signature(method).bind(*parameters.split(", "))
     except TypeError:
         raise SceneError(f"{kind.__name__}.{name} must be written {wanted}.") from None
-
-
-def is_rule(system: esper.Processor) -> bool:
-    return type(system).process not in (System.process, esper.Processor.process)
-
-
-def is_compiled(system: esper.Processor) -> bool:
-    """Whether a system takes part in the compiled step."""
-    return isinstance(system, System) and type(system)._prepare is not System._prepare
-
-
-def require_world(given: Any, function: str) -> "World":
-    if not hasattr(given, "_stepper"):
-        raise SceneError(f"{function}(...) takes a World, not {given!r}.")
-    world: World = given
-    return world
-
-
-def looks_like_degrees(angle: Any) -> bool:
-    """A round number that would be several whole turns in radians."""
-    return isinstance(angle, int | float) and 15 <= abs(angle) <= 360 and angle % 5 == 0
-
-
-def doubt_degrees(angle: float, label: str) -> None:
-    if looks_like_degrees(angle):
-        warnings.warn(
-            f"{label} is {angle:g} radians, which looks like degrees. "
-            f"Write math.radians({angle:g}).",
-            SceneWarning,
-            stacklevel=3,
-        )

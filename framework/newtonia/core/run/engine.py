@@ -1,35 +1,32 @@
 """Keeps a world's plan up to date with its edits, and runs it."""
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from sys import _getframe
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
+import esper
 
-from newtonia.core.base.errors import Fault, SceneError, SceneWarning
+from newtonia.core.base.errors import Fault, SceneError, warn
 from newtonia.core.base.tolerances import FALLBACK_STEP
 from newtonia.core.base.units import SI
-from newtonia.core.ecs.component import ROLES
 from newtonia.core.ecs.esper_context import LOCK
+from newtonia.core.ecs.spec import ROLES, role_of
+from newtonia.core.ecs.store import Store
 from newtonia.core.jit import call
+from newtonia.core.plan.base_system import is_compiled, prepare_all, stage_of
 from newtonia.core.plan.checkpoint import Checkpoint, rewind
 from newtonia.core.plan.history import History, read_history, write_history
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import kinetic_energy
-from newtonia.core.plan.scene_warnings import scene_doubts
+from newtonia.core.plan.scene_warnings import scene_warnings
 from newtonia.core.plan.state import accelerate
-from newtonia.core.plan.state_arrays import MOTION_ROLES, absorb_edits
-from newtonia.core.plan.system_checks import is_compiled
-from newtonia.core.run.clock import Clock, choose_step, step_doubts, typical_length
+from newtonia.core.plan.state_arrays import MOTION_ROLES, apply_edits
+from newtonia.core.plan.step_size import choose_step, step_warnings, typical_length
+from newtonia.core.run.clock import Clock
 from newtonia.core.run.faults import explain_fault
 from newtonia.core.run.loop import Loop, take_steps
 from newtonia.core.run.settings_watch import SettingsWatch
-
-if TYPE_CHECKING:
-    from newtonia.core.world.world import World
 
 
 @attrs.define
@@ -49,15 +46,38 @@ class Status:
 
 
 class Engine:
-    def __init__(self, world: "World", status: Status, history: History) -> None:
-        self.world, self.status = world, status
-        self.clock = Clock(dt=status.dt)
-        self.history = history  # stands in for the plan's own until there is one
+    """Observes a store, builds a plan from `systems` when one is needed, and runs its kernels."""
+
+    def __init__(self, store: Store, systems: Sequence[esper.Processor]) -> None:
+        self.store, self.systems, self.status = store, systems, Status()
+        store.observer = self
+        self.clock = Clock(dt=self.status.dt)
+        self.history: History = {}  # stands in for the plan's own until there is one
         self.plan: Plan | None = None
         self.loop: Loop | None = None
         self.settings = SettingsWatch([])
-        self.doubts: list[tuple[str, str]] = []
+        self.warnings: list[tuple[str, str]] = []
         self.evaluating = False  # a kernel is running, and may be calling a user's force
+
+    def resume(
+        self, status: Status, history: History, time: tuple[float, int, float, float]
+    ) -> None:
+        """Carry on from where another engine stood, with `time` as its clock's fields."""
+        self.status, self.history, clock = status, history, self.clock
+        clock.epoch, clock.steps, clock.dt, clock.rate = time
+        started = status.starting_energy is not None
+        # Without a plan, the energy before the next edit could not be found.
+        if not status.stale or (started and status.energy_before_edits is None):
+            self.plan = self.build(exact=not status.stale)
+
+    @property
+    def time(self) -> float:
+        """To a force, the time within the step at which it is being evaluated."""
+        return self.plan.state.time if self.evaluating and self.plan else self.clock.time
+
+    @property
+    def dt(self) -> float:
+        return self.status.fixed_dt or self.ready().state.dt
 
     # Edits.
 
@@ -66,7 +86,7 @@ class Engine:
         status, plan = self.status, self.plan
         if plan is None:
             return
-        motion = getattr(kind, "_role", None) in MOTION_ROLES
+        motion = role_of(kind) in MOTION_ROLES
         if not (kind is None or motion or kind in plan.watched or getattr(kind, "_needs", None)):
             return
         if self.evaluating:
@@ -93,31 +113,29 @@ class Engine:
         if self.plan is None or status.stale:
             self.plan = self.build(exact=False)
         elif status.moved:
-            absorb_edits(self.plan.state, self.world._store)
+            apply_edits(self.plan.state, self.store)
             self.plan.state.edits = status.edits + 1
         return self.plan
 
     def build(self, exact: bool) -> Plan:
         """Make a new plan. If `exact`, it takes over all the history, as a copy's does."""
-        world, status = self.world, self.status
+        status = self.status
         history = self.history if self.plan is None else read_history(self.plan, True)
-        systems: list[Any] = [system for system in world._systems if is_compiled(system)]
+        systems: list[Any] = [system for system in self.systems if is_compiled(system)]
         # By name, so that the order in which systems were given cannot change the last bits.
-        systems.sort(key=lambda system: (system._stage, type(system).__name__))
+        systems.sort(key=lambda system: (stage_of(system), type(system).__name__))
         with LOCK:
-            plan = Plan(world._store)
+            plan = Plan(self.store, self.systems, status.warned)
             state = plan.state
             state.time, state.edits = self.clock.time, status.edits
             plan.watched.update(kind for role, kind in ROLES.items() if role != "name")
             plan.keep("state", state, "dissipated", "supplied", "inner_step", inherit=True)
             plan.keep("state", state, "angular_momentum")
-            for system in systems:
-                object.__setattr__(system, "world", world)
-                system._prepare(plan)
-            absorb_edits(state, world._store)
+            prepare_all(systems, plan)
+            apply_edits(state, self.store)
             plan.finish()
             write_history(plan, history, only_inherited=not exact)
-            self.doubts = list(scene_doubts(plan, world._rules.any()))
+            self.warnings = list(scene_warnings(plan))
             if status.must_choose:
                 self.choose_scales(plan)
         state.dt, state.length = status.dt, status.length
@@ -135,9 +153,9 @@ class Engine:
         status = self.status
         status.length = typical_length(plan)
         with self.evaluation(plan):
-            status.dt = status.fixed_dt or choose_step(plan, self.world.units == SI)
+            status.dt = status.fixed_dt or choose_step(plan, self.store.world.units == SI)
             if status.fixed_dt and "step" not in status.warned:
-                self.doubts += [("step", text) for text in step_doubts(plan, status.dt)]
+                self.warnings += [("step", text) for text in step_warnings(plan, status.dt)]
 
     # Running kernels.
 
@@ -160,12 +178,12 @@ class Engine:
         return plan
 
     def begin_step(self) -> Plan:
-        """Take in all edits since the last step, book their energy, and voice any doubts."""
+        """Take in all edits since the last step, book their energy, and give any warnings."""
         if self.evaluating:
             raise SceneError("A force cannot run its own world. Work on `world.copy()` in a rule.")
         plan, status = self.ready(), self.status
-        while self.doubts:
-            key, text = self.doubts.pop(0)
+        while self.warnings:
+            key, text = self.warnings.pop(0)
             if key not in status.warned:
                 status.warned.append(key)
                 warn(text)
@@ -224,11 +242,3 @@ class Engine:
         added = sum(self.energies(self.ready())) - before
         self.status.energy_before_edits = None
         return added
-
-
-def warn(text: str) -> None:
-    """Warn at the user's own line."""
-    package, frame, level = Path(__file__).parents[2], _getframe(), 1
-    while frame.f_back and package in Path(frame.f_code.co_filename).parents:
-        frame, level = frame.f_back, level + 1
-    warnings.warn(text, SceneWarning, stacklevel=level)

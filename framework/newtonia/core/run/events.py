@@ -6,11 +6,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from newtonia.core.base.errors import SceneError
+from newtonia.core.base.errors import SceneError, blame
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats
 from newtonia.core.plan.plan import Plan
-from newtonia.core.run.faults import blame
 
 
 @attrs.frozen(eq=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from newtonia.core.base.errors import Fault, SceneError, SimulationError
+from newtonia.core.base.errors import Fault, SimulationError
 from newtonia.core.plan.plan import Plan
 from newtonia.core.run.loop import BLOWN_UP
 
@@ -23,15 +23,3 @@ def explain_fault(fault: Fault, plan: Plan, time: float) -> SimulationError:
             text = text.replace(mark, str(plan.entity(row)) if row >= 0 else "a wall")
     state.failed_force = -1
     return SimulationError(f"At time {time:.6g}: {text}")
-
-
-def blame(name: str, error: Exception, time: float) -> Exception:
-    """What to raise, `from error`, when a user's own code has raised in a run."""
-    if isinstance(error, SimulationError):
-        return SimulationError(f"{error} (in {name})")
-    kind = BadInputInRun if isinstance(error, SceneError) else SimulationError
-    return kind(f"At time {time:.6g}: {name} raised {type(error).__name__}: {error}")
-
-
-class BadInputInRun(SimulationError, SceneError):
-    """A rule or handler gave bad input, which stops the run."""

@@ -1,63 +1,62 @@
-"""Systems written in Python, which esper runs after each step."""
+"""Rules: systems with a `process` method in Python, which esper runs after each step."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import esper
 
-from newtonia.core.plan.system_checks import is_rule
-from newtonia.core.run.faults import blame
-from newtonia.core.world.system import System
-
-if TYPE_CHECKING:
-    from newtonia.core.world.world import World
+from newtonia.core.base.errors import blame
+from newtonia.core.ecs.store import Store
+from newtonia.core.plan.base_system import attach, is_rule
 
 
-class Turn(esper.Processor):
-    """One rule's turn. esper finds processors by class, so each turn gets a class of its own."""
+class RuleCall(esper.Processor):
+    """Runs one rule. esper finds processors by class, so each call gets a class of its own."""
 
-    def __init__(self, rule: esper.Processor, world: "World") -> None:
-        self.rule, self.world = rule, world
+    def __init__(self, rule: esper.Processor, rules: "Rules") -> None:
+        self.rule, self.rules = rule, rules
 
     def process(self, dt: float) -> None:
-        if not any(system is self.rule for system in self.world._systems):
+        store = self.rules.store
+        if not any(rule is self.rule for rule in self.rules.due):
             return  # an earlier rule removed it in this very step
-        if isinstance(self.rule, System):
-            object.__setattr__(self.rule, "world", self.world)
+        attach(self.rule, store.world)
         try:
             self.rule.process(dt)
         except Exception as error:
-            raise blame(type(self.rule).__name__, error, self.world.time) from error
+            raise blame(type(self.rule).__name__, error, self.rules.time) from error
         finally:
-            store = self.world._store
             for entity in [store.entities[k] for k in store.esper.deleted_directly(store.entities)]:
                 entity.destroy()
 
 
 class Rules:
-    def __init__(self, world: "World") -> None:
-        self.world = world
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.time = 0.0
         self.due: list[esper.Processor] = []
-        self.registered: list[type[Turn]] = []
+        self.registered: list[type[RuleCall]] = []
         self.outdated = False
 
     def any(self) -> bool:
         return bool(self.due)
 
-    def systems_changed(self) -> None:
-        self.due = [system for system in self.world._systems if is_rule(system)]
+    def systems_changed(self, systems: Sequence[esper.Processor]) -> None:
+        self.due = [system for system in systems if is_rule(system)]
         self.outdated = True
 
-    def run(self, dt: float) -> None:
-        with self.world._store.esper:
-            self.world._store.esper.issue_ids(())
+    def run(self, dt: float, time: float) -> None:
+        """Run each rule once, after a step that lasted `dt` and ended at `time`."""
+        self.time = time
+        with self.store.esper:
+            self.store.esper.issue_ids(())
             if self.outdated:
                 self.register()
             esper.process(dt)
 
     def register(self) -> None:
-        for turn in self.registered:
-            esper.remove_processor(turn)
-        self.registered = [type("Turn", (Turn,), {}) for _ in self.due]
-        for turn, rule in zip(self.registered, self.due, strict=True):
-            esper.add_processor(turn(rule, self.world), rule.priority)
+        for kind in self.registered:
+            esper.remove_processor(kind)
+        self.registered = [type("RuleCall", (RuleCall,), {}) for _ in self.due]
+        for kind, rule in zip(self.registered, self.due, strict=True):
+            esper.add_processor(kind(rule, self), rule.priority)
         self.outdated = False

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.world.system import System
+from newtonia.core.plan.base_system import BaseSystem
 
 LONGEST_WATCHED_LIST = 256  # a longer list is a log, not a setting
 
@@ -16,7 +16,7 @@ def fields_of(system: Any) -> dict[str, Any]:
     fields = dict(getattr(system, "__dict__", ()))
     for field in getattr(system, "__attrs_attrs__", ()):
         fields[field.name] = getattr(system, field.name, None)
-    if isinstance(system, System):
+    if isinstance(system, BaseSystem):
         fields.pop("world", None)
     return fields
 

@@ -4,24 +4,22 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
-from typing import TYPE_CHECKING
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import CLOCK_SLACK
-from newtonia.core.plan.history import Moment
 from newtonia.core.plan.plan import Plan
-from newtonia.core.run.events import Impact
+from newtonia.core.run.engine import Engine
+from newtonia.core.run.events import Events, Impact
+from newtonia.core.run.rules import Rules
+from newtonia.core.run.save_point import SavePoint
 
-if TYPE_CHECKING:
-    from newtonia.core.world.world import World
-
-BURST_SECONDS = 0.01  # the compiled loop returns about this often, for Ctrl-C and progress
+BATCH_SECONDS = 0.01  # the compiled loop returns about this often, for Ctrl-C and progress
 
 
 class Stepper:
-    def __init__(self, world: "World") -> None:
-        self.world = world
-        self.burst = 1  # how many steps fit in a burst, as last measured
+    def __init__(self, engine: Engine, events: Events, rules: Rules) -> None:
+        self.engine, self.events, self.rules = engine, events, rules
+        self.batch = 1  # how many steps fit in a batch, as last measured
         self.measured: Plan | None = None
         self.in_rules = False
         self.may_stop: Callable[[], bool] = bool
@@ -30,59 +28,59 @@ class Stepper:
     def begin(self) -> Plan:
         if self.in_rules:
             raise SceneError("A rule cannot run its own world. Run `world.copy()` instead.")
-        plan = self.world._engine.begin_step()
+        plan = self.engine.begin_step()
         if plan is not self.measured:
-            self.burst, self.measured = 1, plan
-        plan.state.reports_impacts = self.world._events.wants(Impact)
+            self.batch, self.measured = 1, plan
+        plan.state.reports_impacts = self.events.wants(Impact)
         return plan
 
     def whole_steps_before(self, end: float) -> int:
-        clock = self.world._engine.clock
+        clock = self.engine.clock
         return math.floor((end * (1 + CLOCK_SLACK) - clock.time) / clock.dt)
 
     def has_reached(self, end: float) -> bool:
-        return self.world.time >= end * (1 - CLOCK_SLACK)
+        return self.engine.time >= end * (1 - CLOCK_SLACK)
 
     def take(self, most: int) -> int:
-        """Take one burst of whole steps, `most` at most, and say how many. Call `begin` first."""
-        world, engine = self.world, self.world._engine
-        count = 1 if world._rules.any() or world._events.waiting else min(most, self.burst)
+        """Take one batch of whole steps, `most` at most, and say how many. Call `begin` first."""
+        engine = self.engine
+        count = 1 if self.rules.any() or self.events.waiting else min(most, self.batch)
         before, started = engine.clock.steps, perf_counter()
         engine.move(count)
         taken, seconds = engine.clock.steps - before, perf_counter() - started
-        if taken == self.burst or seconds > BURST_SECONDS:
-            self.burst = max(1, int(taken * min(8.0, BURST_SECONDS / max(seconds, 1e-9))))
+        if taken == self.batch or seconds > BATCH_SECONDS:
+            self.batch = max(1, int(taken * min(8.0, BATCH_SECONDS / max(seconds, 1e-9))))
         self.finish_step(engine.clock.dt)
         return taken
 
     def take_part(self, end: float) -> None:
         """Take a step shorter than `dt`. Call `begin` first."""
-        part = end - self.world.time
-        self.world._engine.move(part=part, end=end)
+        part = end - self.engine.time
+        self.engine.move(part=part, end=end)
         self.finish_step(part)
 
     def finish_step(self, dt: float) -> None:
-        world, plan = self.world, self.world._engine.plan
+        plan = self.engine.plan
         assert plan is not None
         self.in_rules = True
         try:
             if plan.state.impact_count:
-                world._events.collect_impacts(plan)
+                self.events.collect_impacts(plan)
             if plan.state.wants_python:
                 plan.state.wants_python = False
                 for work in plan.after_step:
                     work()
-            if world._events.waiting:
-                world._events.deliver(world.time)
-            if world._rules.any():
-                world._rules.run(dt)
-            if world._events.waiting:
-                world._events.deliver(world.time)
+            if self.events.waiting:
+                self.events.deliver(self.engine.time)
+            if self.rules.any():
+                self.rules.run(dt, self.engine.time)
+            if self.events.waiting:
+                self.events.deliver(self.engine.time)
         finally:
             self.in_rules = False
 
-    def bursts_towards(self, end: float) -> Iterator[None]:
-        """Take every whole step that ends by `end`, pausing after each burst."""
+    def batches_towards(self, end: float) -> Iterator[None]:
+        """Take every whole step that ends by `end`, pausing after each batch."""
         while not self.has_reached(end):
             self.begin()
             if (count := self.whole_steps_before(end)) < 1:
@@ -102,9 +100,9 @@ class Stepper:
             yield
             return
         self.begin()
-        now = Moment(self.world._engine)
+        now = SavePoint(self.engine)
         try:
-            self.world._engine.move(part=time - now.time, end=time)
+            self.engine.move(part=time - now.time, end=time)
             yield
         finally:
             now.restore()

@@ -1,16 +1,14 @@
 """Running until a condition turns true, and finding that instant inside its step."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
-from newtonia.core.plan.history import Moment
 from newtonia.core.run.events import Impact
-
-if TYPE_CHECKING:
-    from newtonia.core.world.world import World
+from newtonia.core.run.save_point import SavePoint
+from newtonia.core.run.stepper import Stepper
 
 HALVINGS = 60  # enough to exhaust a float64
 # Each test at an impact replays the step, so a busy step is tested at only some of its impacts.
@@ -18,16 +16,18 @@ MOST_PINPOINTED_IMPACTS = 3
 MOST_TESTED_IMPACTS = 8
 
 
-class Search:
-    def __init__(self, world: "World", until: Any) -> None:
+class UntilSearch:
+    """Takes each step on trial, and bisects it if the condition has turned true within it."""
+
+    def __init__(self, stepper: Stepper, until: Any) -> None:
         if not callable(until):
             raise SceneError(
                 f"`until` takes a function, not the value {until!r}. "
                 "Write `until=lambda: ...`, so that it can be tested again and again."
             )
-        self.world, self.until = world, until
+        self.stepper, self.engine, self.until = stepper, stepper.engine, until
         self.found = False
-        self.start: Moment | None = None
+        self.start: SavePoint | None = None
         self.step = 0.0  # the length of the step in hand
         self.end: float | None = None  # the exact time at which it ends, if it is a partial one
         self.shown = 0.0  # how far into it the world now stands
@@ -40,7 +40,7 @@ class Search:
 
     def steps_towards(self, end: float) -> Iterator[None]:
         """Step until `found`, or until `end`."""
-        stepper, handlers = self.world._stepper, self.world._events.handlers
+        stepper, handlers = self.stepper, self.stepper.events.handlers
         for_event = isinstance(self.until, type)
         listener = (self.until, lambda _: setattr(self, "found", True))
         if for_event:
@@ -65,28 +65,26 @@ class Search:
                 handlers.remove(listener)
 
     def rules_may_have_acted(self) -> bool:
-        world = self.world
         assert self.start is not None
-        replanned = world._engine.status.stale or world._engine.plan is not self.start.plan
-        return bool(world._rules.any() or world._events.handlers or replanned)
+        replanned = self.engine.status.stale or self.engine.plan is not self.start.plan
+        return bool(self.stepper.rules.any() or self.stepper.events.handlers or replanned)
 
     def take_trial_step(self, end: float) -> None:
-        world = self.world
-        plan = world._stepper.begin()
+        plan = self.stepper.begin()
         plan.state.reports_impacts = True
         if self.start is None or self.start.plan is not plan:
-            self.start = Moment(world._engine)
+            self.start = SavePoint(self.engine)
         else:
             self.start.retake()
-        whole = world._stepper.whole_steps_before(end) >= 1
-        self.step, self.end = (plan.state.dt, None) if whole else (end - world.time, end)
+        whole = self.stepper.whole_steps_before(end) >= 1
+        self.step, self.end = (plan.state.dt, None) if whole else (end - self.engine.time, end)
         self.move(self.step)
 
     def move(self, h: float) -> None:
         if h < self.step:
-            self.world._engine.move(part=h)
+            self.engine.move(part=h)
         else:
-            self.world._engine.move(part=None if self.end is None else h, end=self.end)
+            self.engine.move(part=None if self.end is None else h, end=self.end)
         self.shown = h
 
     def replay(self, h: float) -> None:

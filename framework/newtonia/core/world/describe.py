@@ -1,33 +1,32 @@
 """A world in words."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from newtonia.core.plan.base_system import is_rule, stage_of
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.system_checks import is_rule
-from newtonia.core.world.system import Stage
-
-if TYPE_CHECKING:
-    from newtonia.core.world.world import World
+from newtonia.core.plan.stages import Stage
+from newtonia.core.run.simulation import Simulation
 
 NAMES_SHOWN = 4
 
 
-def describe(world: "World") -> str:
-    plan = world._engine.ready()
-    chosen = "as given" if world._engine.status.fixed_dt else "chosen from the scene"
+def describe(simulation: Simulation) -> str:
+    engine = simulation.engine
+    plan = engine.ready()
+    chosen = "as given" if engine.status.fixed_dt else "chosen from the scene"
     lines = [
-        f"World of {count(len(plan.state.ids))} at time {world.time:g}",
-        f"step: dt = {world.dt:g}, {chosen}",
+        f"World of {count(len(plan.state.ids))} at time {engine.time:g}",
+        f"step: dt = {engine.dt:g}, {chosen}",
     ]
     for stage in Stage:
-        systems = [system for system in world._systems if stage in stages_of(system)]
+        systems = [system for system in simulation.systems if stage in stages_of(system)]
         if systems:
             lines += [f"{stage.name.lower()}:", *(f"  {line(s, plan)}" for s in systems)]
     return "\n".join(lines)
 
 
 def stages_of(system: Any) -> set[Stage]:
-    return {getattr(system, "_stage", Stage.RULES), *([Stage.RULES] if is_rule(system) else [])}
+    return {stage_of(system), *([Stage.RULES] if is_rule(system) else [])}
 
 
 def count(number: int) -> str:

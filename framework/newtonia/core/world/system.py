@@ -1,49 +1,21 @@
-"""The base of every system, and the stages of a step."""
+"""`System`, the base class of everything that acts on a world, and `@settings` for its fields."""
 
-import enum
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
 
 import attrs
-import esper
 
 from newtonia.core.base.checks import unknown_field
-
-if TYPE_CHECKING:
-    from newtonia.core.plan.plan import Plan
-    from newtonia.core.world.world import World
+from newtonia.core.plan.base_system import BaseSystem
+from newtonia.core.world.world import World
 
 S = TypeVar("S", bound=type)
 
 
-class Stage(enum.IntEnum):
-    """The parts of a step, in order. Drawing happens between steps, and only reads."""
-
-    FORCES = enum.auto()
-    INTEGRATION = enum.auto()
-    JOINTS = enum.auto()
-    ROTATION = enum.auto()
-    CONTACTS = enum.auto()
-    RULES = enum.auto()
-    DRAWING = enum.auto()
-
-
-class System(esper.Processor):
+class System(BaseSystem):
     """Acts on a world. Write `process(self, dt)` for a rule that runs after each step."""
 
     if TYPE_CHECKING:  # kept out of the annotations, where attrs would take it for a field
-        world: "World"
-
-    _stage: ClassVar[Stage] = Stage.RULES
-    _single: ClassVar[bool] = False  # a second one in a world would contradict the first
-
-    def process(self, dt: float) -> None:
-        """Run once after each step, which lasted `dt`. Spawning and destroying are safe here."""
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "world"}
-
-    def _prepare(self, plan: "Plan") -> None:
-        """Add this system's kernels to the compiled step. Called whenever the scene changes."""
+        world: World
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(attrs.field,))

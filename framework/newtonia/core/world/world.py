@@ -3,34 +3,24 @@
 import copy
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import esper
 import numpy as np
 
 from newtonia.core.base import checks
-from newtonia.core.base.errors import NotFound, SceneError, suggestion
+from newtonia.core.base.errors import NotFound, SceneError, suggestion, warn
 from newtonia.core.base.progress import progress
 from newtonia.core.base.units import SI, Units
-from newtonia.core.ecs.component import ROLES, spec_of
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.component_checks import require_component, require_kind
+from newtonia.core.ecs.entity import Entity, id_of, owner_of
 from newtonia.core.ecs.spawn_many import spawn_many
-from newtonia.core.ecs.store import Store
+from newtonia.core.ecs.spec import ROLES, spec_of
 from newtonia.core.jit import Floats
-from newtonia.core.plan.system_checks import (
-    is_compiled,
-    require_component,
-    require_kind,
-    require_system,
-)
-from newtonia.core.run.engine import Engine, Status, warn
-from newtonia.core.run.events import Events
-from newtonia.core.run.rules import Rules
-from newtonia.core.run.stepper import Stepper
-from newtonia.core.run.until import Search
-from newtonia.core.world.contents import Contents, put_together, take_apart
+from newtonia.core.run.simulation import Simulation
+from newtonia.core.run.until import UntilSearch
+from newtonia.core.world.contents import Contents, read_contents, write_contents
 from newtonia.core.world.describe import describe
-from newtonia.core.world.system import System
 
 T = TypeVar("T")
 
@@ -58,13 +48,8 @@ class World:
 
     def _start(self, units: Units, rng: np.random.Generator, lineage: str) -> None:
         self.units, self.rng = units, rng
-        self._lineage = lineage  # shared with copies, whose entities correspond
-        self._systems: list[esper.Processor] = []
-        self._store = Store(self)
-        self._engine = Engine(self, Status(), {})
-        self._rules = Rules(self)
-        self._events = Events()
-        self._stepper = Stepper(self)
+        self._simulation = Simulation(self, lineage)
+        self._store = self._simulation.store
 
     # Entities.
 
@@ -83,9 +68,10 @@ class World:
     def __getitem__(self, key: str | Entity) -> Entity:
         """The entity with this `Name`, or the counterpart of an entity in a copy of this world."""
         if isinstance(key, Entity):
-            if key._world._lineage != self._lineage or key._id not in self._store.entities:
+            related = cast(World, owner_of(key))._simulation.lineage == self._simulation.lineage
+            if not related or id_of(key) not in self._store.entities:
                 raise NotFound(f"{key} is not in this world, and has no counterpart here.")
-            return self._store.entities[key._id]
+            return self._store.entities[id_of(key)]
         if not isinstance(key, str):
             raise SceneError(f"world[...] takes a name or an entity, not {key!r}. Try world.query.")
         named = self.query(ROLES["name"]) if "name" in ROLES else []
@@ -130,85 +116,67 @@ class World:
 
     def add(self, system: T) -> T:
         """Add a system, and give it back."""
-        given = require_system(system)
-        name = type(given).__name__
-        if any(present is given for present in self._systems):
-            raise SceneError(f"This {name} is in the world already. Make a second one instead.")
-        if getattr(given, "_single", False) and any(type(s) is type(given) for s in self._systems):
-            raise SceneError(f"A world has one {name}. Change it through world.system({name}).")
-        if is_compiled(given):
-            self._engine.before_edit(None)
-        if isinstance(given, System):
-            object.__setattr__(given, "world", self)
-        self._systems.append(given)
-        self._rules.systems_changed()
+        self._simulation.add(system)
         return system
 
     def remove(self, system: Any) -> None:
         """Remove a system, given itself or its class."""
-        system = self.system(system) if isinstance(system, type) else system
-        if not any(present is system for present in self._systems):
-            raise NotFound(f"This {type(system).__name__} is not in the world.")
-        if is_compiled(system):
-            self._engine.before_edit(None)
-        self._systems = [present for present in self._systems if present is not system]
-        self._rules.systems_changed()
+        self._simulation.remove(self.system(system) if isinstance(system, type) else system)
 
     def system(self, kind: type[T]) -> T:
         """The first system of this class."""
         if not isinstance(kind, type):
             raise SceneError(f"Name a system by its class, such as Gravity, not by {kind!r}.")
-        for system in self._systems:
+        for system in self._simulation.systems:
             if isinstance(system, kind):
                 return system
         raise NotFound(f"The world has no {kind.__name__}. Add one with world.add(...).")
 
     def on(self, kind: type[T], handler: Callable[[T], object]) -> None:
         """Call `handler(event)` for each such event, after its step and in time order."""
-        self._events.subscribe(kind, handler)
+        self._simulation.events.subscribe(kind, handler)
 
     def emit(self, event: object) -> None:
         """Send an event of your own, which is any object, to the handlers for its class."""
         if isinstance(event, type):
             raise SceneError(f"{event.__name__} is a class. Emit {event.__name__}(...).")
-        self._events.waiting.append(event)
+        self._simulation.events.waiting.append(event)
 
     # Time.
 
     @property
     def time(self) -> float:
-        engine = self._engine
-        return engine.plan.state.time if engine.evaluating and engine.plan else engine.clock.time
+        return self._simulation.engine.time
 
     @property
     def dt(self) -> float:
         """The length of a step. Assign None to have it chosen from the scene."""
-        status = self._engine.status
-        return status.fixed_dt or self._engine.ready().state.dt
+        return self._simulation.engine.dt
 
     @dt.setter
     def dt(self, value: float | None) -> None:
         value = checks.optional(checks.positive)(value, "dt")
-        self._engine.before_edit(None)
-        self._engine.status.fixed_dt = value
+        self._simulation.engine.before_edit(None)
+        self._simulation.engine.status.fixed_dt = value
 
     def step(self) -> None:
         """Take one step of `dt`."""
-        self._stepper.begin()
-        self._stepper.take(1)
+        self._simulation.stepper.begin()
+        self._simulation.stepper.take(1)
 
     def run(self, duration: float, until: Callable[[], object] | type | None = None) -> bool:
         """Advance exactly `duration`. Stop sooner, and return True, at the instant when `until()`
         turns from false to true, or just after an event if `until` is its class."""
         start, duration = self.time, checks.not_negative(duration, "The duration")
         end = start + duration
-        search = None if until is None else Search(self, until)
+        stepper = self._simulation.stepper
+        search = None if until is None else UntilSearch(stepper, until)
         with progress("Running") as report:
-            for _ in search.steps_towards(end) if search else self._stepper.bursts_towards(end):
+            for _ in search.steps_towards(end) if search else stepper.batches_towards(end):
                 report((self.time - start) / duration)
         if search and search.found:
             return True
-        self._stepper.finish_at(end)
+        stepper.finish_at(end)
         return False
 
     # The whole.
@@ -219,19 +187,20 @@ class World:
 
     def describe(self) -> str:
         """The stages, their systems and what each acts on, the step and the method."""
-        return describe(self)
+        return describe(self._simulation)
 
     def __repr__(self) -> str:
-        systems = ", ".join(type(system).__name__ for system in self._systems)
+        systems = ", ".join(type(system).__name__ for system in self._simulation.systems)
         return f"<World of {len(self._store.entities)} at time {self.time:g}: {systems}>"
 
     def __copy__(self) -> "World":
         return self.copy()
 
     def __getstate__(self) -> Contents:
-        if self._events.handlers:
+        if self._simulation.events.handlers:
             warn("Event handlers stay behind. Call `on` again for the new world.")
-        return take_apart(self)
+        return read_contents(self._simulation)
 
     def __setstate__(self, contents: Contents) -> None:
-        put_together(self, contents)
+        self._start(contents.units, contents.rng, contents.lineage)
+        write_contents(self._simulation, contents)

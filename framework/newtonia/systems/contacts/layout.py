@@ -90,7 +90,7 @@ def read_materials(plan: Plan, walls: list[Wall]) -> Table:
     return material
 
 
-def lay_out(
+def build_state(
     plan: Plan, walls: list[Wall], collision: "Collision | None", friction: "Friction | None"
 ) -> Bodies:
     state, count = plan.state, len(plan.state.ids)

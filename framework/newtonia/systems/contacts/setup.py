@@ -15,9 +15,9 @@ from newtonia.core.base.tolerances import STEPS_PER_TIME_SCALE
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags
 from newtonia.core.plan.plan import Plan
-from newtonia.core.world.system import Stage
+from newtonia.core.plan.stages import Stage
 from newtonia.systems.contacts.bodies import KINETIC, STATIC, Bodies
-from newtonia.systems.contacts.layout import Wall, lay_out, list_walls, outlined
+from newtonia.systems.contacts.layout import Wall, build_state, list_walls, outlined
 from newtonia.systems.contacts.parts import Parts, pivoted_pairs
 from newtonia.systems.contacts.tolerances import (
     MISFIT,
@@ -63,9 +63,9 @@ class Setup:
 
     def build(self) -> None:
         plan, walls = self.plan, list_walls(self.walls)
-        bodies = lay_out(plan, walls, self.collision, self.friction)
-        plan.doubts += self.doubts(bodies)
-        if not (len(bodies.movers) and (walls or self.collision) and Velocity in plan.attended):
+        bodies = build_state(plan, walls, self.collision, self.friction)
+        plan.warnings += self.doubts(bodies)
+        if not (len(bodies.movers) and (walls or self.collision) and Velocity in plan.handled):
             return
         self.require_masses()
         require_room(plan, bodies, walls)

@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 from newtonia.core.base.checks import checked, fraction, not_negative, number, optional
 from newtonia.core.base.errors import SceneError
 from newtonia.core.plan.plan import Plan
-from newtonia.core.world.system import Stage, System, settings
+from newtonia.core.plan.stages import Stage
+from newtonia.core.world.system import System, settings
 from newtonia.systems.contacts.setup import Setup
 
 OPPOSITE_WALLS = (("left", "right"), ("bottom", "top"), ("back", "front"))

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, Vec, Vectors, call, kernel
-from newtonia.core.numerics.vectors import add_to, row
+from newtonia.core.numerics.vectors import add_to, row, unsigned
 from newtonia.core.plan.state import State
-from newtonia.systems.gravity.pairs import Bodies, softened_square, unsigned
+from newtonia.systems.gravity.pairs import Bodies, softened_square
 from newtonia.systems.gravity.tolerances import LANES, LANES_AT_ONCE
 
 # The first rows in a block of a position, its residual, Σ m (xⱼ − x) / s³ and Σ m / s.

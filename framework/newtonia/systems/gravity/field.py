@@ -10,14 +10,14 @@ class Field(Record):
 
 
 @kernel
-def weigh_down(field: Field, state: State) -> None:
+def add_weight(field: Field, state: State) -> None:
     g, acceleration = row(field.g, 0), state.acceleration
     for i in range(len(acceleration)):  # `accelerate` then clears the rows that do not move
         add_to(acceleration, i, g)
 
 
 @kernel
-def height_energy(field: Field, state: State) -> float:
+def potential_energy(field: Field, state: State) -> float:
     g, total = row(field.g, 0), 0.0
     for i in range(len(state.mass)):
         if state.moves[i]:

@@ -5,17 +5,11 @@ U = −Σ G mᵢ mⱼ / s, once for each pair
 """
 
 import math
-from typing import Any
-
-import numpy as np
 
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Ints, Record, Vec, Vectors, kernel
-from newtonia.core.numerics.vectors import add_to, dot, row
+from newtonia.core.numerics.vectors import add_to, dot, row, unsigned
 from newtonia.core.plan.state import State
-
-# An index that cannot be negative spares each use the test for counting from the end.
-unsigned: Any = np.uint64
 
 SAME_PLACE = (
     "Gravity: {a} and {b} are at the same point, where their attraction is infinite. "

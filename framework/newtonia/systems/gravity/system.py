@@ -18,17 +18,18 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
 from newtonia.core.jit import Hook
 from newtonia.core.plan.plan import Plan
-from newtonia.core.world.system import Stage, System, settings
+from newtonia.core.plan.stages import Stage
+from newtonia.core.world.system import System, settings
 from newtonia.systems.close_encounters import watch_encounters
 from newtonia.systems.gravity import block_sum, direct, pairs, tree
-from newtonia.systems.gravity.field import Field, height_energy, weigh_down
+from newtonia.systems.gravity.field import Field, add_weight, potential_energy
 from newtonia.systems.gravity.time_scale import time_scale
 from newtonia.systems.gravity.tolerances import (
     CROWD_PAIRS,
     FEW_BODIES,
     FEW_MASSES,
     FEWEST_TREE_MASSES,
-    LARGEST_JOLT,
+    LARGEST_VELOCITY_ERROR,
 )
 from newtonia.systems.integrator.smooth import Smooth
 from newtonia.systems.integrator.system import Integrator
@@ -84,10 +85,10 @@ class Gravity(System):
 
     def _add_field(self, plan: Plan) -> None:
         field = Field(g=np.array([self.field]))
-        push, potential = plan.bind(weigh_down, field), plan.bind(height_energy, field)
+        push, potential = plan.bind(add_weight, field), plan.bind(potential_energy, field)
         plan.add_force("Gravity", push, potential, uniform=True)
         # A fall has no time scale of its own, but a slow orbit must not stretch the step over it.
-        if any(isinstance(system, Gravity) and system.G for system in self.world._systems):
+        if any(isinstance(system, Gravity) and system.G for system in plan.systems):
             plan.add_time_scale(
                 "Gravity", lambda: FALLBACK_STEP * STEPS_PER_TIME_SCALE, stiff=False
             )
@@ -110,7 +111,7 @@ class Gravity(System):
         number = plan.add_force("Gravity", *self._sums(plan, bodies, approximate))
         if not approximate:
             plan.shared(Smooth).forces.add(number)
-        plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), sets_pace=True)
+        plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), can_lengthen=True)
         plan.later(Stage.JOINTS, lambda: self._check_method(plan, approximate))
 
     def _sums(self, plan: Plan, bodies: pairs.Bodies, approximate: bool) -> tuple[Hook, Hook]:
@@ -123,11 +124,11 @@ class Gravity(System):
 
     def _check_method(self, plan: Plan, approximate: bool) -> None:
         """Runs once the integrator has made its choice."""
-        methods = [s.method for s in self.world._systems if isinstance(s, Integrator)]
+        methods = [s.method for s in plan.systems if isinstance(s, Integrator)]
         if plan.fixed_step and methods == ["auto"]:
-            watch_encounters(plan, LARGEST_JOLT, ENCOUNTER_REMEDY)
+            watch_encounters(plan, LARGEST_VELOCITY_ERROR, ENCOUNTER_REMEDY)
         elif approximate and methods and not plan.fixed_step and self.theta > 0:
-            plan.doubts.append(
+            plan.warnings.append(
                 "The tree's force jumps as bodies change cells, so error control will crawl and "
                 'gain nothing. Use Gravity(method="direct"), or Integrator() with no tolerance.'
             )

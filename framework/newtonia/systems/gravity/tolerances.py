@@ -33,7 +33,7 @@ LANES_AT_ONCE = 8
 CROWD_PAIRS = 500**2
 # A crowd's step has missed an encounter if its doubtful changes of velocity, squared and summed,
 # come to this share of the squared speeds. A resolved orbit gives 1e-6.
-LARGEST_JOLT = 1e-3
+LARGEST_VELOCITY_ERROR = 1e-3
 # A thread takes about 0.1 ms to start and stop, and this many pairs take about 0.3 ms.
 PAIRS_PER_THREAD = 600_000
 # Threads take pieces as they come free, which evens out unequal groups and busy cores.

@@ -11,11 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.base.errors import Fault, SceneError, SimulationError
+from newtonia.core.base.errors import Fault, SceneError, SimulationError, blame
 from newtonia.core.jit import Floats, Hook
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import tick
-from newtonia.core.run.faults import blame
 from newtonia.systems.integrator import equations
 
 Method = Callable[[Callable[[float, Floats], Floats], float, Floats, float], Floats]

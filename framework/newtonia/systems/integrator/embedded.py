@@ -13,8 +13,8 @@ import numpy as np
 from newtonia.core.base.errors import Fault
 from newtonia.core.base.tolerances import (
     DEFAULT_TOLERANCE,
+    MOST_FAILED_TRIALS,
     MOST_INNER_STEPS,
-    MOST_SETBACKS,
     SHORTEST_USEFUL_STEP,
 )
 from newtonia.core.jit import Floats, Hook, Record, check_interrupt, kernel
@@ -68,7 +68,7 @@ def estimate(method: Embedded, state: State, h: float) -> float:
 
 @kernel
 def advance(method: Embedded, state: State, duration: float) -> None:
-    stages, start, done, setbacks = method.stages, state.time, 0.0, 0
+    stages, start, done, failed_trials = method.stages, state.time, 0.0, 0
     pack(state, stages.y)
     rate(state, start, stages.y, stages.k[0])
     for attempt in range(MOST_INNER_STEPS):
@@ -89,8 +89,8 @@ def advance(method: Embedded, state: State, duration: float) -> None:
             done += h
             copy_into(stages.y, stages.trial)
             rate(state, start + done, stages.y, stages.k[0])
-        setbacks += not finite or h < SHORTEST_USEFUL_STEP * duration
-        if setbacks > MOST_SETBACKS or done + state.inner_step == done:
+        failed_trials += not finite or h < SHORTEST_USEFUL_STEP * duration
+        if failed_trials > MOST_FAILED_TRIALS or done + state.inner_step == done:
             raise Fault(SINGULAR)
         if attempt > 8:
             check_interrupt()

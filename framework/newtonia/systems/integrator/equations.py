@@ -5,8 +5,9 @@ y = positions, velocities, (quaternion, angular momentum) of each turning body,
 """
 
 from newtonia.core.jit import Floats, Vec, kernel
+from newtonia.core.numerics.quaternions import set_orientation
 from newtonia.core.numerics.vectors import cross, dot, put, row
-from newtonia.core.plan.rigid_body import set_orientation, update_angular_velocity
+from newtonia.core.plan.rigid_body import update_angular_velocity
 from newtonia.core.plan.state import State, accelerate
 
 SPIN_SIZE = 7

@@ -8,10 +8,11 @@ import numpy as np
 from newtonia.core.base.errors import Fault
 from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
 from newtonia.core.jit import Hook, Quaternions, Record, Vectors, call, kernel
+from newtonia.core.numerics.quaternions import turn
 from newtonia.core.numerics.vectors import add_scaled, add_to, copy_into, norm, row
 from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.rigid_body import over_inertia, turn, update_angular_velocity
+from newtonia.core.plan.rigid_body import inverse_inertia_times, update_angular_velocity
 from newtonia.core.plan.state import State, accelerate, tick, update_power
 
 
@@ -84,7 +85,7 @@ def swing(data: Swing, state: State, h: float) -> None:
         omega = row(state.angular_velocity, i)
         for _ in range(MOST_IMPLICIT_PASSES):
             turn(q, i, omega * (h / 2))
-            guess, omega = omega, over_inertia(state, i, row(state.angular_momentum, i))
+            guess, omega = omega, inverse_inertia_times(state, i, row(state.angular_momentum, i))
             copy_into(q[i], data.start[0])
             if norm(omega - guess) <= IMPLICIT_TOLERANCE * norm(omega):
                 break

@@ -10,8 +10,10 @@ from newtonia.core.base.checks import checked, one_of, optional, positive
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import LARGEST_CONTROLLED_CROWD, SMALLEST_TOLERANCE
 from newtonia.core.jit import Hook
+from newtonia.core.plan.base_system import stage_of
 from newtonia.core.plan.plan import Plan
-from newtonia.core.world.system import Stage, System, settings
+from newtonia.core.plan.stages import Stage
+from newtonia.core.world.system import System, settings
 from newtonia.systems.integrator import (
     custom,
     dormand_prince,
@@ -73,7 +75,7 @@ class Integrator(System):
         method = self.method
         plan.fixed_step = not isinstance(method, str) or method in FIXED_STEP
         if plan.fixed_step and self.tolerance is not None:
-            plan.doubts.append(
+            plan.warnings.append(
                 "Integrator's tolerance does nothing for a fixed-step method. "
                 "Set the world's dt instead, or choose a method with error control."
             )
@@ -95,7 +97,7 @@ class Integrator(System):
             plan.fixed_step = True
             return verlet.build(plan), "Verlet, one step per dt, since this is a large crowd"
         # Radau's long steps are lost whenever a contact changes the motion under it.
-        contacts = any(getattr(s, "_stage", None) is Stage.CONTACTS for s in self.world._systems)
+        contacts = any(stage_of(s) is Stage.CONTACTS for s in plan.systems)
         if plan.shared(Smooth).alone() and not contacts:
             return radau.build(plan, self.tolerance), "Gauss-Radau 15, with error control"
         return dormand_prince.build(plan, self.tolerance), "Dormand-Prince 8, with error control"

@@ -17,7 +17,7 @@ from newtonia.core.jit import (
     kernel,
 )
 from newtonia.core.numerics.vectors import clear, cross, dot, norm, put, row
-from newtonia.core.plan.rigid_body import over_inertia
+from newtonia.core.plan.rigid_body import inverse_inertia_times
 from newtonia.core.plan.state import State
 from newtonia.systems.joints.sparse import Indices, Matrix
 from newtonia.systems.joints.tolerances import BLUR, LEAST_BLUR
@@ -115,7 +115,7 @@ def measure(c: Constraints, state: State) -> None:
         for e in range(len(c.twists)):
             if c.twists[e]:
                 put(c.lever, e, cross(row(c.arm, e), row(c.direction, e)))
-                put(c.response, e, over_inertia(state, ends.body[e], row(c.lever, e)))
+                put(c.response, e, inverse_inertia_times(state, ends.body[e], row(c.lever, e)))
 
 
 @kernel(inline=True)
@@ -181,7 +181,7 @@ def swing(c: Constraints, e: int, velocity: Vec) -> float:
 def acceleration_about_centre(state: State, i: int, arm: Vec) -> Vec:
     """α × r + ω × (ω × r), with α from Euler's equation."""
     omega, momentum = row(state.angular_velocity, i), row(state.angular_momentum, i)
-    alpha = over_inertia(state, i, row(state.torque, i) - cross(omega, momentum))
+    alpha = inverse_inertia_times(state, i, row(state.torque, i) - cross(omega, momentum))
     return cross(alpha, arm) + cross(omega, cross(omega, arm))
 
 

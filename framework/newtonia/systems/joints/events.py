@@ -20,7 +20,7 @@ from newtonia.systems.joints.constraints import (
 )
 from newtonia.systems.joints.projection import (
     Stepping,
-    absorb_edits,
+    apply_edits,
     remove_drift,
     repair,
 )
@@ -67,7 +67,7 @@ class Pieces(Record):
 def advance(pieces: Pieces, state: State, h: float) -> None:
     stepping, solver = pieces.stepping, pieces.stepping.solver
     left, events = h, 0
-    absorb_edits(stepping, state)
+    apply_edits(stepping, state)
     while left > 0.0:
         piece = call(pieces.begin, state, left)
         worst = call(pieces.attempt, state, piece)

@@ -17,7 +17,7 @@ from newtonia.systems.joints.redundancy import Loops, drop_redundant, shared_ten
 from newtonia.systems.joints.ropes import Ropes, choose_ropes, find_resting_ropes
 from newtonia.systems.joints.solver import Solver, push
 from newtonia.systems.joints.sparse import Matrix
-from newtonia.systems.joints.table import SEAM, lay_out
+from newtonia.systems.joints.table import SEAM, build_state
 from newtonia.systems.joints.tolerances import CONTROLLED_LEEWAY
 from newtonia.systems.link_ends import Ends, turning_give
 
@@ -26,7 +26,7 @@ class Mechanism:
     def __init__(self, plan: Plan, links: list[Link], ends: Ends) -> None:
         self.plan, self.links = plan, links
         self.indices = {id(link): index for index, link in enumerate(links)}
-        self.layout = layout = lay_out(plan, links, ends)
+        self.layout = layout = build_state(plan, links, ends)
         c = self.constraints = layout.constraints
         self.solver = Solver(
             constraints=c,
@@ -87,7 +87,7 @@ class Mechanism:
         plan = self.plan
         plan.add_constraint(plan.bind(push, self.solver))
         plan.hold = plan.bind(projection.hold, self.solver)
-        plan.add_time_scale("Joints", self.shortest_time, sets_pace=True)
+        plan.add_time_scale("Joints", self.shortest_time, can_lengthen=True)
         plan.aim_drift = self.aim_drift
         plan.reactions.append(self.reactions)
         for kind in {type(link) for link in self.links}:

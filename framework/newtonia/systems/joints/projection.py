@@ -6,8 +6,9 @@ in `energy().error`. Before a step it repairs whatever an edit has broken, and b
 
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Floats, Hook, Record, call, check_interrupt, kernel
+from newtonia.core.numerics.quaternions import turn
 from newtonia.core.numerics.vectors import add_to, clear, cross, norm, row
-from newtonia.core.plan.rigid_body import kinetic_energy, turn, update_angular_velocity
+from newtonia.core.plan.rigid_body import kinetic_energy, update_angular_velocity
 from newtonia.core.plan.state import State
 from newtonia.systems.joints.constraints import ALONG_AXIS, Constraints, find_rates
 from newtonia.systems.joints.solver import Solver, is_used, refinements, resolve, update
@@ -156,7 +157,7 @@ def repair(stepping: Stepping, state: State) -> float:
 
 
 @kernel
-def absorb_edits(stepping: Stepping, state: State) -> None:
+def apply_edits(stepping: Stepping, state: State) -> None:
     """A repair of the lengths is part of the edit. A jerk is a loss."""
     solver = stepping.solver
     added = repair(stepping, state)
@@ -182,7 +183,7 @@ def remove_drift(stepping: Stepping, state: State) -> None:
 @kernel
 def advance(stepping: Stepping, state: State, h: float) -> None:
     """A step for rods and pivots with no loop, all of which are always in use."""
-    absorb_edits(stepping, state)
+    apply_edits(stepping, state)
     if h > 0.0:
         call(stepping.move, state, h)
         remove_drift(stepping, state)

@@ -9,7 +9,8 @@ from newtonia.components.links import Pivot, Rod, Rope
 from newtonia.components.matter import Inertia
 from newtonia.components.motion import Velocity
 from newtonia.core.plan.plan import Plan
-from newtonia.core.world.system import Stage, System, settings
+from newtonia.core.plan.stages import Stage
+from newtonia.core.world.system import System, settings
 from newtonia.systems.joints.mechanism import Mechanism
 from newtonia.systems.link_ends import FIXED_POINT, find_ends, links_of
 
@@ -39,7 +40,7 @@ class Joints(System):
         plan.jointed[bodies] = plan.state.moves[bodies] | plan.torqued[bodies]
         for pivot in links:
             if isinstance(pivot, Pivot) and is_stuck(pivot):
-                plan.doubts.append(
+                plan.warnings.append(
                     f"{pivot.a} has no Inertia, so it cannot swing about its Pivot. "
                     "Give it one, or hang it from a Rod."
                 )

@@ -48,7 +48,7 @@ def rows_of(index: int, link: Link) -> list[Row]:
     return [Row(index, ends, STRAIGHT, length, isinstance(link, Rope))]
 
 
-def lay_out(plan: Plan, links: list[Link], ends: Ends) -> Layout:
+def build_state(plan: Plan, links: list[Link], ends: Ends) -> Layout:
     state = plan.state
     moves = (ends.body != FIXED_POINT) & state.moves[ends.body]
     twists = ends.turns & state.spins[ends.body] if ends.turns.any() else ends.turns

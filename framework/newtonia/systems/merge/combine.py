@@ -5,11 +5,11 @@ import math
 import attrs
 import numpy as np
 
-from newtonia.components.links import LINKS, Pivot, body_point, hand_over_links
+from newtonia.components.links import LINKS, Pivot, body_point, hand_over_links, path_of
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
 from newtonia.core.base.checks import Triple
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.jit import Floats, Ints, Table
 from newtonia.core.plan.plan import Plan
 from newtonia.systems.merge.balls import Balls, rank
@@ -105,11 +105,9 @@ def gather_spin(clump: Clump, arms: Table, slips: Table) -> None:
 
 def pins_on(balls: list[Entity]) -> list[tuple[Entity, type, str, Triple]]:
     """Each link's end on one of these balls, with the world point at which it is attached."""
-    dependents = balls[0]._world._store.dependents
-    links = {link._id: link for ball in balls for link in dependents.get(ball._id, ())}
     return [
-        (link, kind, side, link[kind]._path()[end])
-        for _, link in sorted(links.items())
+        (link, kind, side, path_of(link[kind])[end])
+        for link in store_of(balls[0]).links_to(*balls)
         for kind in LINKS
         if kind in link
         for side, end in (("a", 0), ("b", -1))

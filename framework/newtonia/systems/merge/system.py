@@ -11,7 +11,9 @@ from newtonia.core.jit import call
 from newtonia.core.plan.checkpoint import rewind
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import kinetic_energy
-from newtonia.core.world.system import Stage, System, settings
+from newtonia.core.plan.stages import Stage
+from newtonia.core.world.access import simulation_of
+from newtonia.core.world.system import System, settings
 from newtonia.systems.contacts.systems import Collision
 from newtonia.systems.merge import swept_spheres, time_of_impact
 from newtonia.systems.merge.balls import Balls
@@ -30,14 +32,14 @@ class Merge(System):
     _single: ClassVar[bool] = True
 
     def _prepare(self, plan: Plan) -> None:
-        if any(isinstance(system, Collision) for system in self.world._systems):
+        if any(isinstance(system, Collision) for system in plan.systems):
             raise SceneError(
                 "Bodies that touch either bounce or combine. Remove Collision or Merge."
             )
         rows = plan.rows(Position, Radius)
         plan.acts_on(self, rows)
         plan.require_mass(self, rows)
-        plan.doubts += [
+        plan.warnings += [
             f"Merge joins only balls, so a {shape.__name__} touches nothing. Give it a Radius."
             for shape in (Box, Polygon, Segment)
             if (plan.has(shape) & ~plan.has(Radius)).any()
@@ -50,7 +52,8 @@ class Merging:
     """Merge's part in one plan."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.engine = plan, plan.store.world._engine
+        self.plan, self.simulation = plan, simulation_of(plan.store.world)
+        self.engine = self.simulation.engine
         self.balls: Balls | None = None
 
     def install(self, system: Merge) -> None:
@@ -70,7 +73,7 @@ class Merging:
         merging, end = self, self.engine.clock.time
         while merging.balls is not None and merging.balls.count:
             merging = merging.merge(merging.balls).shared(Merging)
-            if self.engine.world._stepper.may_stop():  # `until` was waiting for this merge
+            if self.simulation.stepper.may_stop():  # `until` was waiting for this merge
                 return
             merging.go_on(end)
 
@@ -98,7 +101,7 @@ class Merging:
         while end - clock.time > CLOCK_SLACK * end:
             stop = min(end, clock.time + clock.dt)  # the merge may have shortened dt
             engine.move(part=stop - clock.time, end=stop)
-            engine.world._events.collect_impacts(plan)
+            self.simulation.events.collect_impacts(plan)
             if plan.state.wants_python:
                 plan.state.wants_python = False
                 for work in plan.after_step:

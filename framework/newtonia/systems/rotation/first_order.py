@@ -7,14 +7,9 @@ Each also turns the body by the true rotation ω h.
 """
 
 from newtonia.core.jit import Hook, Ints, Record, Vec, Vectors, call, kernel
+from newtonia.core.numerics.quaternions import to_body, to_world, turn
 from newtonia.core.numerics.vectors import add_to, copy_into, cross, dot, norm, put, row, transform
-from newtonia.core.plan.rigid_body import (
-    over_inertia,
-    to_body,
-    to_world,
-    turn,
-    update_angular_velocity,
-)
+from newtonia.core.plan.rigid_body import inverse_inertia_times, update_angular_velocity
 from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.rotation.tolerances import ENERGY_ROUNDING, MOST_CORRECTIONS
 
@@ -37,7 +32,7 @@ def advance(scheme: Scheme, state: State, h: float) -> None:
     for i in scheme.rows:
         twist = row(scheme.torque, i) * h
         momentum = row(state.angular_momentum, i) + twist
-        energy = 0.5 * dot(momentum, over_inertia(state, i, momentum))
+        energy = 0.5 * dot(momentum, inverse_inertia_times(state, i, momentum))
         if scheme.keeps_momentum:
             momentum_step(state, i, twist, h)
         else:
@@ -51,7 +46,7 @@ def advance(scheme: Scheme, state: State, h: float) -> None:
 def euler_step(state: State, i: int, twist: Vec, h: float) -> None:
     omega, momentum = row(state.angular_velocity, i), row(state.angular_momentum, i)
     q = state.orientation
-    next_omega = omega + over_inertia(state, i, twist - cross(omega, momentum) * h)
+    next_omega = omega + inverse_inertia_times(state, i, twist - cross(omega, momentum) * h)
     in_body = to_body(q, i, next_omega)  # Euler's equation is written in the body frame
     turn(q, i, omega * h)
     put(state.angular_momentum, i, to_world(q, i, transform(state.inertia, i, in_body)))
@@ -61,7 +56,7 @@ def euler_step(state: State, i: int, twist: Vec, h: float) -> None:
 @kernel
 def momentum_step(state: State, i: int, twist: Vec, h: float) -> None:
     add_to(state.angular_momentum, i, twist)
-    turn(state.orientation, i, over_inertia(state, i, row(state.angular_momentum, i)) * h)
+    turn(state.orientation, i, inverse_inertia_times(state, i, row(state.angular_momentum, i)) * h)
     update_angular_velocity(state, i)
 
 

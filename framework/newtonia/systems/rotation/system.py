@@ -10,8 +10,9 @@ from newtonia.components.motion import Fixed
 from newtonia.core.base.checks import checked, flag, one_of
 from newtonia.core.jit import Hook, Ints, Matrices, Record, kernel
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State, tick
-from newtonia.core.world.system import Stage, System, settings
+from newtonia.core.world.system import System, settings
 from newtonia.systems.rotation import first_order, torque_free
 from newtonia.systems.rotation.tolerances import PARALLEL, ZERO_MOMENT
 
@@ -50,7 +51,7 @@ class RigidRotation(System):
         driven = plan.torqued if plan.advance else np.zeros_like(plan.torqued)
         rows = np.flatnonzero(state.spins & ~driven)
         if not plan.advance and len(state.turning):
-            plan.doubts.append(
+            plan.warnings.append(
                 f"{plan.entity(state.turning[0])} is under a torque, which needs an Integrator. "
                 "Add one: World(..., Integrator())."
             )
@@ -61,7 +62,7 @@ class RigidRotation(System):
             "RigidRotation",
             lambda: math.tau * radian_time(state, tumbling(state, rows)),  # only to be watched
             stiff=False,
-            sets_pace=True,
+            can_lengthen=True,
         )
         plan.notes[id(self)] = "exact where there is no torque, and by the Integrator elsewhere"
 
@@ -75,7 +76,9 @@ class RigidRotation(System):
             correct_energy=self.correct_energy,
         )
         plan.advance = plan.bind(first_order.advance, scheme)
-        plan.add_time_scale("RigidRotation", lambda: radian_time(plan.state, rows), sets_pace=True)
+        plan.add_time_scale(
+            "RigidRotation", lambda: radian_time(plan.state, rows), can_lengthen=True
+        )
         plan.notes[id(self)] = "a first-order teaching scheme, one step per dt"
 
 

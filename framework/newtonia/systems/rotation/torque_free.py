@@ -22,9 +22,10 @@ from newtonia.core.jit import (
     check_interrupt,
     kernel,
 )
+from newtonia.core.numerics.quaternions import set_orientation, to_body, turn
 from newtonia.core.numerics.vectors import cross, dot, norm, put, row, transform
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.rigid_body import set_orientation, to_body, turn, update_angular_velocity
+from newtonia.core.plan.rigid_body import update_angular_velocity
 from newtonia.core.plan.state import State
 from newtonia.systems.rotation.tolerances import LONGEST_TURN, MOST_PIECES, MOST_TERMS, PARALLEL
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Floats, Hook, Ints, Record, Vectors, kernel
-from newtonia.core.numerics.vectors import add_to, all_finite, dot, row
+from newtonia.core.numerics.vectors import add_to, all_finite, dot, row, unsigned
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import is_spinning
 from newtonia.core.plan.state import State
@@ -35,12 +35,6 @@ def add_pushes(plan: Plan, force: Any, rows: Ints, twists: bool = False) -> tupl
     if not hasattr(force, "potential"):
         plan.powers.append(plan.bind(book_torques if twists else book_forces, pushes))
     return pushes.values, plan.bind(add_torques if twists else add_forces, pushes)
-
-
-@kernel(inline=True)
-def unsigned(index: int) -> Any:
-    """Such an index spares the test for a negative one at each use."""
-    return np.uint64(index)
 
 
 @kernel

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from newtonia.core.base.errors import SceneError, UnknownField, suggestion
-from newtonia.core.ecs.component import ROLES, number_kind, spec_of
+from newtonia.core.ecs.spec import ROLES, number_kind, spec_of
 from newtonia.core.jit import (
     Floats,
     Hook,
@@ -21,9 +21,9 @@ from newtonia.core.jit import (
     Vectors,
     kernel,
 )
+from newtonia.core.numerics.quaternions import to_world
 from newtonia.core.numerics.vectors import put, row
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.rigid_body import to_world
 from newtonia.core.plan.state import State
 
 ROW_BY_ROW = (

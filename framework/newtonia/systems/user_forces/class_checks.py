@@ -39,7 +39,7 @@ def require_well_formed(force: Any) -> None:
         )
 
 
-def doubts_about(force: Any) -> Iterator[str]:
+def misspelling_warnings(force: Any) -> Iterator[str]:
     name, known = type(force).__name__, [*force._methods, *force._options]
     written = own_names(type(force))
     used = names_used(force, *force._methods, "process")

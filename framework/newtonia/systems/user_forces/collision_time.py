@@ -18,7 +18,7 @@ SHARES_OF_REACH = 0.98 ** np.arange(1, 700)  # down to a millionth
 SAMPLED_PAIRS = 6
 
 
-def report_encounters(force: Any, selection: Selection, reach: float) -> None:
+def report_collision_time(force: Any, selection: Selection, reach: float) -> None:
     plan = selection.plan
 
     def measure() -> float:

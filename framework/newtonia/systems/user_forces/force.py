@@ -6,9 +6,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.spec import role_of
 from newtonia.core.jit import Flags, Floats, Hook, Ints
 from newtonia.core.plan.plan import Plan
-from newtonia.core.world.system import Stage, System
+from newtonia.core.plan.stages import Stage
+from newtonia.core.world.system import System
 from newtonia.systems.user_forces import results
 from newtonia.systems.user_forces.accumulate import (
     Energies,
@@ -19,7 +21,7 @@ from newtonia.systems.user_forces.accumulate import (
 from newtonia.systems.user_forces.bodies import Selection
 from newtonia.systems.user_forces.bytecode import names_used, uses_time
 from newtonia.systems.user_forces.class_checks import (
-    doubts_about,
+    misspelling_warnings,
     require_well_formed,
     required_kinds,
 )
@@ -71,14 +73,14 @@ class Force(System):
         kinds = required_kinds(self)
         rows = np.flatnonzero(plan.has(*kinds) & self._candidates(plan))
         self._attend(plan, rows, kinds)
-        plan.doubts += doubts_about(self)
+        plan.warnings += misspelling_warnings(self)
         if not len(rows):
             return
         if hasattr(self, "force"):
             plan.require_mass(self, rows)
         selection = Selection(plan, rows)
         # Read now what the text mentions, so that the plan does not depend on which branch runs.
-        names = names_used(self, *self._methods) | {getattr(k, "_role", "") for k in kinds}
+        names = names_used(self, *self._methods) | {role_of(k) for k in kinds}
         for name in names.intersection(selection.offered()):
             getattr(selection.bodies, name)
         self._attend(plan, rows, [k for n, k in selection.kinds.items() if n in names])
@@ -108,7 +110,7 @@ class Force(System):
             push += [self._call("torque", selection, torques, results.store_torques), apply]
             plan.torqued[rows] = True
             if not plan.store.role_mask("inertia")[rows].any():
-                plan.doubts.append(
+                plan.warnings.append(
                     f"{type(self).__name__} has a torque, but none of its bodies can spin. "
                     "Give them an Inertia."
                 )
@@ -131,3 +133,8 @@ class Force(System):
         if runs_compiled(self, method):
             return bind_compiled(self, method, selection, out, plain)
         return Hook.python(plain, state)
+
+
+def methods_of(force: Force) -> list[str]:
+    """The names of the methods that a force of this kind may have."""
+    return list(force._methods)

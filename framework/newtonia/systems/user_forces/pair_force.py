@@ -10,13 +10,13 @@ from newtonia.core.base.checks import optional, positive
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Flags, Hook, Vectors
 from newtonia.core.plan.plan import Plan
-from newtonia.core.world.system import Stage
+from newtonia.core.plan.stages import Stage
 from newtonia.systems.close_encounters import watch_encounters
 from newtonia.systems.user_forces import results
 from newtonia.systems.user_forces.accumulate import add_pushes
 from newtonia.systems.user_forces.bodies import Selection
 from newtonia.systems.user_forces.bytecode import names_used
-from newtonia.systems.user_forces.collision_time import report_encounters
+from newtonia.systems.user_forces.collision_time import report_collision_time
 from newtonia.systems.user_forces.compiled import runs_compiled
 from newtonia.systems.user_forces.compiling.binding import bind_compiled
 from newtonia.systems.user_forces.force import Force
@@ -37,7 +37,7 @@ from newtonia.systems.user_forces.tolerances import (
     CROWD,
     CROWD_WITH_CUTOFF,
     FEWEST_TO_SEARCH,
-    LARGEST_JOLT,
+    LARGEST_VELOCITY_ERROR,
 )
 from newtonia.systems.user_forces.varying_potential import book_changes
 
@@ -99,7 +99,7 @@ class PairForce(Force):
         push, potential = Hook.chain([refresh, plan.bind(clear_totals, batch), forces, apply]), None
         report_time_scale(self, selection, push)
         if not hasattr(self, "time_scale"):
-            report_encounters(self, selection, reach)
+            report_collision_time(self, selection, reach)
         if hasattr(self, "potential"):
             partners = near or every_partner(np.ones_like(moves))
             potential = Hook.chain([refresh, self._sweep("potential", selection, batch, partners)])
@@ -126,7 +126,7 @@ class PairForce(Force):
                 f"Soften {type(self).__name__} at short range, give the world a shorter dt, "
                 "or use Integrator(tolerance=1e-9), which is slow but right."
             )
-            watch_encounters(plan, LARGEST_JOLT, remedy)
+            watch_encounters(plan, LARGEST_VELOCITY_ERROR, remedy)
 
     def _batch(self, selection: Selection, totals: Vectors) -> Batch:
         state, count = selection.plan.state, len(selection.rows)
@@ -153,3 +153,8 @@ class PairForce(Force):
             totals=totals,
             refuse=Hook.python(refuse, state),
         )
+
+
+def cutoff_of(force: PairForce) -> float:
+    """The checked cut-off, or infinity for none."""
+    return force._reach()

@@ -17,9 +17,8 @@ from newtonia.core.jit import (
     check_interrupt,
     kernel,
 )
-from newtonia.core.numerics.vectors import add_to, clear, dot, row
+from newtonia.core.numerics.vectors import add_to, clear, dot, row, unsigned
 from newtonia.core.plan.state import State
-from newtonia.systems.user_forces.accumulate import unsigned
 
 Distances = Annotated[NDArray[np.float64], Shape("float64", (None,), readonly=True)]
 

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.base.errors import SimulationError
+from newtonia.core.base.errors import SimulationError, blame
 from newtonia.core.jit import Floats
 from newtonia.core.plan.state import State
-from newtonia.core.run.faults import blame
 from newtonia.systems.user_forces.bodies import ROW_BY_ROW, Bodies, read_only, some_of
 from newtonia.systems.user_forces.pairs import Batch
 from newtonia.systems.user_forces.results import WrongResult

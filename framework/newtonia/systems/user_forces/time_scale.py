@@ -28,11 +28,13 @@ from newtonia.systems.user_forces.tolerances import (
 def report_time_scale(force: Any, selection: Selection, push: Hook) -> None:
     plan, name = selection.plan, type(force).__name__
     if hasattr(force, "time_scale"):
-        plan.add_time_scale(name, lambda: stated_time_scale(force, selection), sets_pace=True)
+        plan.add_time_scale(name, lambda: stated_time_scale(force, selection), can_lengthen=True)
         return
     measured = functools.cache(lambda: measured_time_scale(selection, push))
     plan.add_time_scale(name, lambda: slack_for(plan) * measured())
-    plan.add_time_scale(name, lambda: slow_pace(plan, measured()), stiff=False, sets_pace=True)
+    plan.add_time_scale(
+        name, lambda: slow_time_scale(plan, measured()), stiff=False, can_lengthen=True
+    )
 
 
 def stated_time_scale(force: Any, selection: Selection) -> float:
@@ -52,7 +54,7 @@ def slack_for(plan: Plan) -> float:
     return 1.0 if plan.fixed_step else CONTROLLED_SLACK
 
 
-def slow_pace(plan: Plan, time: float) -> float:
+def slow_time_scale(plan: Plan, time: float) -> float:
     """A long time scale, as of a planet in SI, if all else in the scene is as slow as that."""
     state = plan.state
     if not FALLBACK_STEP * STEPS_PER_TIME_SCALE < time < math.inf:

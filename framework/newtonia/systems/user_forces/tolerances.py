@@ -38,7 +38,7 @@ CROWD = 500
 # ... and many more whenever a pair crosses a cut-off, where the force is not smooth.
 CROWD_WITH_CUTOFF = 32
 # A crowd is warned of its step once that is about a quarter of its usual 1 / ω. This is (ω dt)⁴.
-LARGEST_JOLT = 4e-3
+LARGEST_VELOCITY_ERROR = 4e-3
 
 # --- Compiling
 

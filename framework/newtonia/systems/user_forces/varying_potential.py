@@ -8,8 +8,8 @@ import math
 
 from newtonia.core.jit import Hook, Record, call, kernel
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State, tick
-from newtonia.core.world.system import Stage
 from newtonia.systems.user_forces.tolerances import (
     JUMP_CONTRAST,
     MOST_HALVINGS,

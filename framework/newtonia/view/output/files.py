@@ -9,7 +9,7 @@ import numpy as np
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import as_path, atomic_write
-from newtonia.core.plan.system_checks import require_world
+from newtonia.core.world.access import require_world
 from newtonia.core.world.world import World
 from newtonia.view.tolerances import FRAME_RATES, MOST_FRAMES, SIDES
 

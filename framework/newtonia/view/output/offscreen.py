@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from PIL import Image
 
 from newtonia.core.base.progress import progress
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.view.paint.raster import paint
 from newtonia.view.playback import advance, at_time
@@ -31,7 +32,7 @@ def picture(world: World, duration: float, size: tuple[int, int]) -> Image.Image
                 else:
                     view.aim(math.inf)
                 report(share)
-        world._stepper.finish_at(start + duration)
+        simulation_of(world).stepper.finish_at(start + duration)
     oversampling = 3 if size[0] * size[1] <= LARGEST_FINE_PICTURE else 2
     return paint(view.sheet(sheet_size(*size)), size, oversampling)
 
@@ -48,4 +49,4 @@ def film(
             yield paint(sheet, size)
             report((index + 1) / count)
     advance(world, start + duration, view.look)
-    world._stepper.finish_at(start + duration)
+    simulation_of(world).stepper.finish_at(start + duration)

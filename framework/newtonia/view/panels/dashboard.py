@@ -13,7 +13,7 @@ from newtonia.view.panels.cards import Card, Zone
 from newtonia.view.panels.charts import HistogramChart, PlotChart
 from newtonia.view.panels.energy import EnergyBars
 from newtonia.view.panels.inspector import body_name, facts
-from newtonia.view.render import Render
+from newtonia.view.render import Render, widgets_of
 from newtonia.view.scene.frame import Frame
 from newtonia.view.widgets import Histogram, Key, Plot, Readout, Slider
 
@@ -34,40 +34,42 @@ class Dashboard:
         self.moved: dict[Slider, float] = {}  # where the viewer has put each slider
         self.keys_down: set[str] = set()
 
-    def chart(self, extra: Plot | Histogram) -> Any:
-        if extra not in self.charts:
-            self.charts[extra] = (
-                PlotChart(extra) if isinstance(extra, Plot) else HistogramChart(extra)
+    def chart(self, widget: Plot | Histogram) -> Any:
+        if widget not in self.charts:
+            self.charts[widget] = (
+                PlotChart(widget) if isinstance(widget, Plot) else HistogramChart(widget)
             )
-        return self.charts[extra]
+        return self.charts[widget]
 
     def sample(self, render: Render, time: float) -> None:
-        for extra in render._extras:
-            if isinstance(extra, Plot):
-                self.guard(extra, partial(self.chart(extra).sample, time))
+        for widget in widgets_of(render):
+            if isinstance(widget, Plot):
+                self.guard(widget, partial(self.chart(widget).sample, time))
 
     def cards(self, render: Render, energy: bool, pace: float) -> list[Card]:
         found = [
-            Card(extra.title, *CHART_HEIGHTS, partial(self.draw_chart, extra, pace))
-            for extra in render._extras
-            if isinstance(extra, Plot | Histogram)
+            Card(widget.title, *CHART_HEIGHTS, partial(self.draw_chart, widget, pace))
+            for widget in widgets_of(render)
+            if isinstance(widget, Plot | Histogram)
         ]
         if energy and (height := self.guard(self.energy, self.energy.read)):
             title = f"Energy ({self.energy.unit})" if self.energy.unit else "Energy"
             found.append(Card(title, height, height, self.energy.draw))
-        if extras := [extra for kind in ROWS for extra in render._extras if type(extra) is kind]:
-            height = sum(ROWS[type(extra)] for extra in extras)
-            found.append(Card("", height, height, partial(self.draw_list, extras)))
+        if widgets := [
+            widget for kind in ROWS for widget in widgets_of(render) if type(widget) is kind
+        ]:
+            height = sum(ROWS[type(widget)] for widget in widgets)
+            found.append(Card("", height, height, partial(self.draw_list, widgets)))
         return found
 
-    def draw_chart(self, extra: Plot | Histogram, pace: float, frame: Frame, rect: Rect) -> None:
-        self.guard(extra, partial(self.chart(extra).draw, frame, rect, pace))
+    def draw_chart(self, widget: Plot | Histogram, pace: float, frame: Frame, rect: Rect) -> None:
+        self.guard(widget, partial(self.chart(widget).draw, frame, rect, pace))
 
-    def draw_list(self, extras: list[Any], frame: Frame, rect: Rect) -> None:
+    def draw_list(self, widgets: list[Any], frame: Frame, rect: Rect) -> None:
         painters: Any = {Readout: self.draw_readout, Slider: self.draw_slider, Key: self.draw_key}
-        for extra in extras:
-            self.guard(extra, partial(painters[type(extra)], frame, rect, extra))
-            rect = rect._replace(top=rect.top + ROWS[type(extra)])
+        for widget in widgets:
+            self.guard(widget, partial(painters[type(widget)], frame, rect, widget))
+            rect = rect._replace(top=rect.top + ROWS[type(widget)])
 
     def draw_readout(self, frame: Frame, rect: Rect, readout: Readout) -> None:
         row = readout.label, cards.in_figures(readout.value())

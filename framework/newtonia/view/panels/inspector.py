@@ -7,7 +7,7 @@ import numpy as np
 from newtonia.components.matter import Inertia
 from newtonia.components.motion import AngularVelocity
 from newtonia.components.names import Name
-from newtonia.core.ecs.component import spec_of
+from newtonia.core.ecs.spec import spec_of
 from newtonia.view.number_format import Unit, figure, vector_figure
 from newtonia.view.scene.arrows import in_words
 from newtonia.view.scene.frame import Frame

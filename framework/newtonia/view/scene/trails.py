@@ -5,6 +5,7 @@ import numpy as np
 from newtonia.components.looks import Trail
 from newtonia.components.motion import Position, Velocity
 from newtonia.core.jit import Floats, Ints, Table
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import mixed
@@ -35,7 +36,7 @@ class Trails:
 
     def track(self, world: World, everyone: bool, chosen_id: int) -> Ints:
         """Choose the bodies to keep a history of, and give their rows."""
-        store, self.chosen_id = world._store, chosen_id
+        store, self.chosen_id = simulation_of(world).store, chosen_id
         placed = store.mask(Position)
         ids = store.columns.ids[: len(placed)]
         wanted = store.mask(Position, Trail)
@@ -117,7 +118,9 @@ class Trails:
 
 
 def read(world: World, rows: Ints) -> Table:
-    return np.hstack([world._store.values(kind)[rows] for kind in (Position, Velocity)])
+    return np.hstack(
+        [simulation_of(world).store.values(kind)[rows] for kind in (Position, Velocity)]
+    )
 
 
 def dot(a: Table, b: Table) -> Floats:

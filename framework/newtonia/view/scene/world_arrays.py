@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newtonia.components.links import LINKS
+from newtonia.components.links import LINKS, ends_of
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import (
     AngularVelocity,
@@ -22,6 +22,7 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Table
 from newtonia.core.plan.state_arrays import TENSOR_ENTRIES
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.measure.orbits import Orbit, orbit
 from newtonia.systems.contacts.systems import OPPOSITE_WALLS, WallBounce
@@ -44,7 +45,7 @@ class Survey:
     """Each array has a row for every entity, with zeros where a component is absent."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.store = world, world._store
+        self.world, self.store = world, simulation_of(world).store
         self.has, self.values = self.store.mask, self.store.values
         self.placed = self.has(Position)
         self.rows = np.flatnonzero(self.placed)
@@ -52,7 +53,9 @@ class Survey:
         self.position, self.velocity = self.values(Position), self.values(Velocity)
         self.mass, self.radius = self.values(Mass)[:, 0], self.values(Radius)[:, 0]
         self.moves = self.has(Position, Velocity) & ~self.has(Fixed)
-        gravities = [system for system in world._systems if isinstance(system, Gravity)]
+        gravities = [
+            system for system in simulation_of(world).systems if isinstance(system, Gravity)
+        ]
         self.G = sum(gravity.G or 0.0 for gravity in gravities)
         self.field = sum((np.array(g.field) for g in gravities if g.field), np.zeros(3))
 
@@ -75,7 +78,7 @@ class Survey:
     def walls(self) -> Table:
         """The lower and the upper corner of the room, infinite where it is open."""
         room = np.array([[-np.inf] * 3, [np.inf] * 3])
-        for system in (s for s in self.world._systems if isinstance(s, WallBounce)):
+        for system in (s for s in simulation_of(self.world).systems if isinstance(s, WallBounce)):
             for axis, names in enumerate(OPPOSITE_WALLS):
                 for side, nearer in enumerate((max, min)):
                     if (place := getattr(system, names[side])) is not None:
@@ -147,7 +150,7 @@ class Survey:
 
     def read_links(self, kind: type) -> Joins:
         links = [link for _, link in self.store.query((kind,))]
-        ends = [end for link in links for end in link._ends()]
+        ends = [end for link in links for end in ends_of(link)]
         row_of = self.store.row_of
         holders = np.array([row_of(end) if isinstance(end, Entity) else -1 for end, _ in ends])
         points = np.array([at if isinstance(end, Entity) else end for end, at in ends], float)

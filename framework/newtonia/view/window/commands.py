@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from newtonia.components.looks import Trail
+from newtonia.core.world.access import simulation_of
+from newtonia.view.render import widgets_of
 from newtonia.view.scene.world_arrays import Survey
 from newtonia.view.widgets import Key
 from newtonia.view.window.player import Player
@@ -58,7 +60,7 @@ class Keyboard:
 
     def bound(self, name: str) -> list[Key]:
         return [
-            key for key in self.view.render._extras if isinstance(key, Key) and key.name == name
+            key for key in widgets_of(self.view.render) if isinstance(key, Key) and key.name == name
         ]
 
     def press(self, name: str) -> None:
@@ -85,7 +87,7 @@ class Keyboard:
         return self.has_own_trails() if value is None else value
 
     def has_own_trails(self) -> bool:
-        return bool(self.view.world._store.mask(Trail).any())
+        return bool(simulation_of(self.view.world).store.mask(Trail).any())
 
     def switch(self, overlay: str) -> None:
         on = not self.is_on(overlay)

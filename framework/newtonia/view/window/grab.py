@@ -8,8 +8,9 @@ import numpy as np
 
 from newtonia.components.links import Pivot, Rod, Rope
 from newtonia.components.motion import Position, Velocity
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.jit import Floats
+from newtonia.core.world.access import simulation_of
 from newtonia.view.scene.world_arrays import Survey
 from newtonia.view.window.player import Player
 
@@ -34,7 +35,7 @@ class Grab:
         return Position in self.body and Velocity in self.body
 
     def is_jointed(self) -> bool:
-        links = self.body._world._store.dependents.get(self.body._id, ())
+        links = store_of(self.body).links_to(self.body)
         return any(kind in link for link in links for kind in (Rod, Rope, Pivot))
 
     def move(self, x: float, y: float) -> None:
@@ -62,8 +63,8 @@ class Grab:
             pixels = max(NUDGE_PIXELS, math.hypot(*way) * self.camera.scale)
             self.body[Position].vector = self.place() + way * NUDGE_PIXELS / pixels
             self.body[Velocity].vector = np.zeros(3)
-            world._stepper.begin()
-            world._engine.move(part=0.0)
+            simulation_of(world).stepper.begin()
+            simulation_of(world).engine.move(part=0.0)
 
     def pull(self, dt: float) -> None:
         if self.holds():

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from time import perf_counter
 
-from newtonia.core.world.contents import Bookmark
+from newtonia.core.world.access import simulation_of
+from newtonia.core.world.bookmark import Bookmark
 from newtonia.core.world.world import World
 from newtonia.view.paint.shapes import Sheet
 from newtonia.view.playback import advance
@@ -89,7 +90,7 @@ class Player:
             if not advance(world, self.time, self.view.look, deadline, before_step):
                 self.time = world.time
             elif self.finished:
-                world._stepper.finish_at(self.end)
+                simulation_of(world).stepper.finish_at(self.end)
         except Exception as error:
             self.fail(error)
         share = (self.time - before) / (self.speed * seconds)
@@ -97,11 +98,13 @@ class Player:
 
     def sheet(self, size: tuple[float, float], seconds: float, footer: float) -> Sheet:
         """The frame at the time on show. Looking inside a step makes slow motion smooth."""
-        slow = self.world._engine.clock.dt > self.speed / 20
+        slow = simulation_of(self.world).engine.clock.dt > self.speed / 20
         if self.time > self.world.time and (slow or self.look_seconds < CHEAP_LOOK_SECONDS):
             started = perf_counter()
             try:
-                with self.world._stepper.peek(min(self.time, self.world.time + self.world.dt)):
+                with simulation_of(self.world).stepper.peek(
+                    min(self.time, self.world.time + self.world.dt)
+                ):
                     self.look_seconds = perf_counter() - started
                     if slow:
                         self.view.look()

@@ -7,9 +7,10 @@ bodies, and corrects them again with no push against overlap, so that this adds 
 import math
 
 from newtonia.core.jit import Vec, Vectors, call, check_interrupt, kernel
+from newtonia.core.numerics.quaternions import turn
 from newtonia.core.numerics.vectors import add_to, norm, put, row
 from newtonia.core.plan.checkpoint import Checkpoint, remember
-from newtonia.core.plan.rigid_body import is_spinning, turn, update_angular_velocity
+from newtonia.core.plan.rigid_body import is_spinning, update_angular_velocity
 from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import extent
 from newtonia.systems.contacts.crowd.accounts import Pile, rebound, work_of_contacts

@@ -1,8 +1,8 @@
 """Keeping a crowd inside its walls."""
 
 from newtonia.core.jit import Hook, Record, Vec, call, kernel
+from newtonia.core.numerics.quaternions import to_body
 from newtonia.core.numerics.vectors import add_to, dot, row
-from newtonia.core.plan.rigid_body import to_body
 from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, clearance, gap_tolerance, is_outline, room_of
 

@@ -2,9 +2,10 @@
 
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Flags, Hook, Record, call, kernel
+from newtonia.core.numerics.quaternions import turn
 from newtonia.core.numerics.vectors import add_to, clear, copy_into, row
 from newtonia.core.plan.checkpoint import Checkpoint, remember
-from newtonia.core.plan.rigid_body import is_spinning, kinetic_energy, turn, update_angular_velocity
+from newtonia.core.plan.rigid_body import is_spinning, kinetic_energy, update_angular_velocity
 from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import gap_tolerance
 from newtonia.systems.contacts.exact.coulomb import solve

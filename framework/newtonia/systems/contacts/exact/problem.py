@@ -11,7 +11,11 @@ import numpy as np
 from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Table, Vec, Vectors, call, kernel
 from newtonia.core.numerics.neighbours import Pairs
 from newtonia.core.numerics.vectors import add_to, cross, dot, norm, put, row
-from newtonia.core.plan.rigid_body import is_spinning, over_inertia, update_angular_velocity
+from newtonia.core.plan.rigid_body import (
+    inverse_inertia_times,
+    is_spinning,
+    update_angular_velocity,
+)
 from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, friction, rolling_radius
 from newtonia.systems.contacts.exact.touch import Touch, accelerations_of, spin_of, touch
@@ -110,7 +114,7 @@ def set_row(problem: Problem, state: State, r: int, along: Vec, levers: tuple[Ve
     for side in range(2):
         i, lever, twist = problem.who[c, side], levers[side], Vec(0.0, 0.0, 0.0)
         if i >= 0 and is_spinning(state, i):
-            twist = over_inertia(state, i, lever)
+            twist = inverse_inertia_times(state, i, lever)
         put(problem.lever, 2 * r + side, lever)
         put(problem.twist, 2 * r + side, twist)
         weight += problem.bodies.inverse_mass[i] * dot(along, along) + dot(lever, twist)

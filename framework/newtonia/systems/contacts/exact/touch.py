@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.vectors import cross, dot, norm, row
-from newtonia.core.plan.rigid_body import is_spinning, over_inertia
+from newtonia.core.plan.rigid_body import inverse_inertia_times, is_spinning
 from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, gap_tolerance
 from newtonia.systems.contacts.geometry.features import Features, direction, locate
@@ -75,7 +75,7 @@ def accelerations_of(state: State, i: int) -> tuple[Vec, Vec]:
         linear = row(state.acceleration, i)
     if i >= 0 and is_spinning(state, i):
         gyroscopic = cross(row(state.angular_velocity, i), row(state.angular_momentum, i))
-        angular = over_inertia(state, i, row(state.torque, i) - gyroscopic)
+        angular = inverse_inertia_times(state, i, row(state.torque, i) - gyroscopic)
     return linear, angular
 
 

@@ -4,8 +4,13 @@ The surfaces stop slipping if static friction can make them, and else get μ tim
 """
 
 from newtonia.core.jit import Record, Vec, Vectors, kernel
+from newtonia.core.numerics.quaternions import turn
 from newtonia.core.numerics.vectors import add_to, cross, dot, norm, put, row
-from newtonia.core.plan.rigid_body import is_spinning, over_inertia, turn, update_angular_velocity
+from newtonia.core.plan.rigid_body import (
+    inverse_inertia_times,
+    is_spinning,
+    update_angular_velocity,
+)
 from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import extent, friction
 from newtonia.systems.contacts.flights.paths import Paths
@@ -31,13 +36,17 @@ def surface(grip: Grip, state: State, i: int, arm: Vec) -> Vec:
     if i < 0 or not is_spinning(state, i):
         return velocity
     momentum = row(state.angular_momentum, i) + row(grip.gained, i)
-    return velocity + cross(over_inertia(state, i, momentum), arm)
+    return velocity + cross(inverse_inertia_times(state, i, momentum), arm)
 
 
 @kernel
 def compliance(grip: Grip, state: State, i: int, lever: Vec) -> float:
     """How much a unit impulse with this moment changes the speed of the point that it acts on."""
-    turning = dot(lever, over_inertia(state, i, lever)) if i >= 0 and is_spinning(state, i) else 0.0
+    turning = (
+        dot(lever, inverse_inertia_times(state, i, lever))
+        if i >= 0 and is_spinning(state, i)
+        else 0.0
+    )
     return float(grip.paths.bodies.inverse_mass[i] + turning)
 
 
@@ -46,9 +55,9 @@ def push(grip: Grip, state: State, i: int, impulse: Vec, arm: Vec, left: float) 
     add_to(grip.paths.velocity, i, impulse * grip.paths.bodies.inverse_mass[i])
     if i >= 0 and is_spinning(state, i):
         add_to(grip.gained, i, cross(arm, impulse))
-        add_to(grip.turned, i, over_inertia(state, i, cross(arm, impulse)) * left)
+        add_to(grip.turned, i, inverse_inertia_times(state, i, cross(arm, impulse)) * left)
         momentum = row(state.angular_momentum, i) + row(grip.gained, i)
-        omega = over_inertia(state, i, momentum)
+        omega = inverse_inertia_times(state, i, momentum)
         grip.wobbles |= extent(cross(omega, momentum)) > 1e-13 * dot(omega, momentum)
 
 

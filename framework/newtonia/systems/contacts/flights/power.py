@@ -9,9 +9,10 @@ The middle lies on the cubic through both ends, so a constant force does exactly
 """
 
 from newtonia.core.jit import Record, Vec, kernel
+from newtonia.core.numerics.quaternions import set_orientation
 from newtonia.core.numerics.vectors import put, row
 from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
-from newtonia.core.plan.rigid_body import is_spinning, set_orientation, update_angular_velocity
+from newtonia.core.plan.rigid_body import is_spinning, update_angular_velocity
 from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.contacts.flights.queue import Queue
 

@@ -6,8 +6,8 @@ a ball's centre. Both are fixed in their bodies, so the gap between them changes
 
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel, reserve
 from newtonia.core.numerics.neighbours import Pairs
+from newtonia.core.numerics.quaternions import to_world
 from newtonia.core.numerics.vectors import dot, norm, put, row
-from newtonia.core.plan.rigid_body import to_world
 from newtonia.core.plan.state import State, report_impact
 from newtonia.systems.contacts.bodies import Bodies, is_outline
 from newtonia.systems.contacts.plumbing import Growing

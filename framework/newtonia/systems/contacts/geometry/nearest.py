@@ -1,8 +1,8 @@
 """The part of a body or wall that lies nearest to a point."""
 
 from newtonia.core.jit import Record, Vec, Vectors, kernel
+from newtonia.core.numerics.quaternions import to_body, to_world
 from newtonia.core.numerics.vectors import dot, norm, put, row
-from newtonia.core.plan.rigid_body import to_body, to_world
 from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies
 from newtonia.systems.contacts.geometry.features import distance_from

@@ -9,8 +9,8 @@ import math
 
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Vec, kernel
+from newtonia.core.numerics.quaternions import to_body, to_world
 from newtonia.core.numerics.vectors import dot, norm, row
-from newtonia.core.plan.rigid_body import to_body, to_world
 from newtonia.core.plan.state import State
 from newtonia.systems.contacts.bodies import Bodies, gap_tolerance, is_outline, radius_against
 from newtonia.systems.contacts.geometry.features import add_feature, locate, place

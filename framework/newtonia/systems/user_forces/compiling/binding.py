@@ -9,10 +9,10 @@ import numba
 import numpy as np
 from numba import types
 
+from newtonia.core.base.errors import BadInputInRun
 from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, call
 from newtonia.core.jit.records import array_type
 from newtonia.core.plan.plan import Plan
-from newtonia.core.run.faults import BadInputInRun
 from newtonia.systems.user_forces.bodies import Bodies, Selection
 from newtonia.systems.user_forces.compiling import arguments_and_results
 from newtonia.systems.user_forces.compiling.capture import Capture, Members
@@ -82,7 +82,7 @@ def watch(plan: Plan, system: object, method: str, capture: Capture) -> None:
     if capture.members not in versions:
         versions.add(capture.members)
         if len(versions) == MOST_QUIET_RECOMPILES + 1:
-            plan.doubts.append(
+            plan.warnings.append(
                 f"{label(system, method)} is compiled anew whenever a global that it reads "
                 "changes, which is slow. Make that number a field of the force."
             )

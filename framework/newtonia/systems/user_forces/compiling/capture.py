@@ -14,7 +14,10 @@ import attrs
 import numpy as np
 from numba.extending import is_jitted
 
+from newtonia.core.ecs.component import entity_of
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.run.settings_watch import same
+from newtonia.core.world.world import World
 from newtonia.systems.user_forces.bytecode import mentions_in
 
 MISSING = object()
@@ -98,7 +101,7 @@ class Capture:
         if isinstance(value, ModuleType):  # reading others would import them, or warn
             names = self.names & vars(value).keys()
         else:  # of a world, only the units hold still during a step
-            names = self.names & {"units"} if hasattr(value, "_stepper") else self.names
+            names = self.names & {"units"} if isinstance(value, World) else self.names
         found = {name: self.read(getattr, value, name, MISSING) for name in sorted(names)}
         return Namespace(self.members_among(found, callers, depth + 1))
 
@@ -150,7 +153,7 @@ def has_settings(value: Any) -> bool:
     """Whether code would read attributes of this that hold still during a step."""
     if isinstance(value, type):
         return not (known_to_numba(value) or issubclass(value, tuple | enum.Enum | BaseException))
-    live = hasattr(type(value), "apply_impulse") or getattr(value, "_entity", None) is not None
+    live = isinstance(value, Entity) or entity_of(value) is not None
     opaque = callable(value) or isinstance(value, tuple | enum.Enum) or known_to_numba(type(value))
     return isinstance(value, ModuleType) or not (live or opaque)
 
