@@ -1,7 +1,8 @@
 """Newtonia: an entity-component physics framework. Whatever is not in `__all__` is private."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from newtonia.public_names import MODULE_OF, public_object
 
 if TYPE_CHECKING:
     from newtonia.components.links import Pivot, Rod, Rope, Spring
@@ -99,50 +100,13 @@ __all__ = [
 ]
 
 # Names are imported on first use, so that the command line starts without loading Numba.
-_HOMES = {
-    "components.links": "Pivot Rod Rope Spring",
-    "components.looks": "Color Trail",
-    "components.matter": "Inertia Mass Material Radius",
-    "components.motion": "AngularVelocity Fixed Orientation Position Velocity",
-    "components.names": "Name",
-    "components.shapes": "Box Polygon Segment",
-    "core.base.errors": "SceneError SceneWarning SimulationError",
-    "core.base.units": "ASTRONOMICAL SI Units",
-    "core.ecs.component": "component",
-    "core.ecs.entity": "Entity",
-    "core.run.events": "Impact",
-    "core.world.system": "System",
-    "core.world.world": "World",
-    "measure.ensemble": "ensemble",
-    "measure.orbits": "in_orbit orbit",
-    "measure.recording": "record",
-    "measure.totals": "angular_momentum energy momentum",
-    "storage.snapshot": "load save",
-    "systems.contacts.systems": "Collision Friction WallBounce",
-    "systems.drag": "Drag",
-    "systems.explode": "explode",
-    "systems.gravity.system": "Gravity",
-    "systems.integrator.system": "Integrator",
-    "systems.joints.system": "Joints",
-    "systems.merge": "Merge",
-    "systems.rotation.system": "RigidRotation",
-    "systems.springs": "Springs",
-    "systems.user_forces.compiled": "compiled",
-    "systems.user_forces.force": "Force",
-    "systems.user_forces.pair_force": "PairForce",
-    "view.output.files": "save_image save_video",
-    "view.render": "Render",
-    "view.show": "show",
-}
-
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        for module, names in _HOMES.items():
-            if name in names.split():
-                globals()[name] = getattr(import_module(f"newtonia.{module}"), name)
-                return globals()[name]
-        raise AttributeError(f"module 'newtonia' has no attribute {name!r}")
+        if name not in MODULE_OF:
+            raise AttributeError(f"module 'newtonia' has no attribute {name!r}")
+        globals()[name] = public_object(name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
         return list(__all__)

@@ -1,3 +1,5 @@
+"""The demos of orbits show what they say they do."""
+
 import numpy as np
 import pytest
 

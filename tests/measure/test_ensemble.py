@@ -1,3 +1,5 @@
+"""`ensemble`: many runs in parallel, each with its own random numbers."""
+
 import multiprocessing
 import os
 import time

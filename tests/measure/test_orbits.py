@@ -1,3 +1,5 @@
+"""Orbital elements from a body's motion, and the motion from the elements."""
+
 import math
 
 import attrs
@@ -6,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from builders import star
 from newtonia import (
     ASTRONOMICAL,
     SI,
@@ -29,13 +32,8 @@ from newtonia_demos import solar_system
 ANGLES = "inclination", "ascending_node", "periapsis_argument", "true_anomaly"
 
 
-def star(mu=1.0):
-    world = World(Gravity(G=1), Integrator())
-    return world, world.spawn(Position(0, 0), Mass(mu), Fixed())
-
-
 def launched(place, motion, mu=1.0):
-    return orbit(star(mu)[0].spawn(Position(*place), Velocity(*motion)))
+    return orbit(star(mass=mu)[0].spawn(Position(*place), Velocity(*motion)))
 
 
 def test_vallados_example():

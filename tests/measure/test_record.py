@@ -1,3 +1,5 @@
+"""`record`: sampling a run without changing it."""
+
 import csv
 import math
 
@@ -6,6 +8,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from builders import Jostle
 from newtonia import (
     Drag,
     Gravity,
@@ -14,19 +17,12 @@ from newtonia import (
     Position,
     SceneError,
     SimulationError,
-    System,
     Velocity,
     WallBounce,
     World,
     energy,
     record,
 )
-
-
-class Jostle(System):
-    def process(self, dt):
-        for _, velocity in self.world.query(Velocity):
-            velocity.x += self.world.rng.normal() * dt
 
 
 def dropped(*more):

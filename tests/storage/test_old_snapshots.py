@@ -20,12 +20,14 @@ from newtonia import (
     Rope,
     Segment,
     Spring,
+    System,
     Trail,
     Velocity,
     energy,
     load,
     orbit,
 )
+from newtonia.view.render import widgets_of
 from newtonia_plugins.electromagnetism import Charge
 
 FOLDER = Path(__file__).with_name("snapshots")
@@ -60,3 +62,19 @@ def test_version_1_of_an_orbit():
     world.run(orbit(world["comet"]).period - 100)
     assert world.time == pytest.approx(365.2569)
     assert world["comet"][Position].vector == pytest.approx([0.5, 0, 0], abs=1e-10)
+
+
+class Keeper(System):
+    def process(self, dt):
+        self.render.title = "kept"
+
+
+def test_version_1_of_private_classes_that_a_rule_holds():
+    """A rule held a Render with a slider, and the results of `energy` and `orbit`."""
+    world = load(FOLDER / "keeper-1.newtonia")
+    keeper = world.system(Keeper)
+    (slider,) = widgets_of(keeper.render)
+    assert (slider.target, slider.value) == (world.system(Gravity), 1)
+    assert (keeper.energy.kinetic, keeper.orbit.semi_major_axis) == (0, 1)
+    world.step()
+    assert keeper.render.title == "kept"

@@ -1,3 +1,5 @@
+"""`save` and `load`: a world continues bit for bit, and a damaged file is refused."""
+
 import enum
 import hashlib
 import json
@@ -10,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from builders import bits
 from newtonia import (
     ASTRONOMICAL,
     Force,
@@ -79,8 +82,7 @@ def scene(method="auto"):
 
 
 def outcome(world):
-    motion = world.array(Position).tobytes(), world.array(Velocity).tobytes()
-    return world.time, world.dt, motion, energy(world), world.rng.random()
+    return bits(world), world.dt, energy(world), world.rng.random()
 
 
 @pytest.fixture

@@ -109,7 +109,7 @@ def test_a_trail_lasts_as_long_as_asked_and_can_be_relative(two_balls):
     world["red"][Trail], world["blue"][Velocity] = Trail(1.25), Velocity(0, 0.25)
     view, sheet = watched(world, 3)
     assert line_points(view, sheet).min(axis=0) == pytest.approx((3.75, 3))
-    view.director.follow(world["blue"])
+    view.camera_control.follow(world["blue"])
     view.options.relative_trails = True
     (trail, _ring) = shapes(view.sheet(SIZE), Lines)
     assert view.camera.point_at(*trail.starts[0])[:2] == pytest.approx((3.75, 3 + 1.25 / 4))
@@ -171,7 +171,7 @@ def test_a_free_body_diagram_includes_contacts():
 def test_a_huge_crowd_is_thinned_but_leaves_no_holes():
     world = World(Render(region=(-30, 30, -30, 30)))
     world.spawn_many({Position: world.rng.normal(size=(40_000, 2))})
-    view = View(world, pace=1)
+    view = View(world, playback_speed=1)
     (drawn,) = shapes(view.sheet(SIZE), Balls)
     pixels = np.unique(np.floor(view.camera.project(world.array(Position))[:, :2]), axis=0)
     assert np.array_equal(np.unique(np.floor(drawn.centers), axis=0), pixels)
@@ -325,11 +325,11 @@ def test_any_scene_at_any_scale_and_zoom_can_be_drawn(seed, size, solid):
         world.spawn([*links, Pivot(body, at=hook)][rng.integers(3 + (Inertia in body))])
     if rng.random() < 0.5:
         world.spawn(Name("ramp"), Position(0, 0), Segment((0, 0), (size, size)), Fixed())
-    view = View(world, pace=1)
+    view = View(world, playback_speed=1)
     view.sheet(SIZE)
     for zoom in (1, 1e-6, 1e9, 1e30):
-        view.director.follow(bodies[0] if bodies and rng.random() < 0.5 else None)
-        view.director.zoom(zoom, (500, 300))
+        view.camera_control.follow(bodies[0] if bodies and rng.random() < 0.5 else None)
+        view.camera_control.zoom(zoom, (500, 300))
         for shape in view.sheet(SIZE).shapes:
             numbers = shape[:2] if isinstance(shape, Text | Lines | Balls) else shape[:1]
             assert all(np.abs(part).max() < 1e4 for part in numbers), shape

@@ -79,9 +79,9 @@ def test_a_click_within_20_pixels_follows_and_one_elsewhere_lets_go(desk, planet
     world = desk.open(planet())
     x, y = desk.where(world["planet"])
     desk.click(x, y + 23)
-    assert desk.view.director.followed is None
+    assert desk.view.camera_control.followed is None
     desk.click(x, y + 18)
-    assert desk.view.director.followed is world["planet"]
+    assert desk.view.camera_control.followed is world["planet"]
     assert "eccentricity" in words(desk)
     desk.key("space")
     desk.wait(2)
@@ -91,7 +91,7 @@ def test_a_click_within_20_pixels_follows_and_one_elsewhere_lets_go(desk, planet
     left_at = desk.camera.center.copy()
     desk.key("space")
     desk.wait(1)
-    assert desk.view.director.followed is None
+    assert desk.view.camera_control.followed is None
     assert (desk.camera.center == left_at).all()
 
 

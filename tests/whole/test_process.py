@@ -1,4 +1,4 @@
-"""What only a whole process shows: Ctrl-C, a terminal, plain kernels, a read-only install."""
+"""What only a whole process shows: Ctrl-C, a terminal and kernels as plain Python."""
 
 import os
 import signal
@@ -9,7 +9,6 @@ import time
 import pytest
 
 from newtonia.core.base import progress
-from newtonia.core.jit import kernels
 
 MOVER = """
 from newtonia import Drag, Integrator, Mass, Position, Velocity, World
@@ -56,26 +55,3 @@ def test_kernels_run_as_plain_python():
     environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment)
     assert 1 - float(printed) == pytest.approx(1e-6)
-
-
-def test_a_kernel_works_where_no_cache_can_be_written(monkeypatch):
-    def refuse(*_):
-        raise PermissionError
-
-    def double(x):
-        return 2 * x
-
-    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", refuse)
-    assert kernels.kernel(double)(4) == 8
-
-
-def test_the_cache_key_covers_imported_files(tmp_path, monkeypatch):
-    monkeypatch.setattr(kernels, "PACKAGE", tmp_path)
-    (tmp_path / "top.py").write_text("from newtonia.middle import f")
-    (tmp_path / "middle.py").write_text("from newtonia.bottom import (\n    LIMIT,\n)")
-    keys = set()
-    for limit in (1, 2):
-        (tmp_path / "bottom.py").write_text(f"LIMIT = {limit}")
-        kernels.read_source.cache_clear()
-        keys.add(kernels.fingerprint.__wrapped__(tmp_path / "top.py"))
-    assert len(keys) == 2

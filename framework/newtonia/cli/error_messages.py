@@ -1,4 +1,4 @@
-"""Errors and warnings as a few lines, with the user's own code and none of the framework's."""
+"""Printing errors and warnings in a few lines, with the user's code and none of the framework's."""
 
 import io
 import sys
@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from newtonia.core.base.errors import SceneError, SceneWarning, SimulationError
+from newtonia.core.base.package import PACKAGE
 
-FRAMEWORK = Path(__file__).parents[1]
 LIBRARIES = {"attr", "click", "esper", "numba", "numpy", "typer"}
 FRAMES_SHOWN = 3
 
@@ -58,7 +58,7 @@ def in_brief(error: BaseException) -> str:
 
 def is_users(filename: str) -> bool:
     path = Path(filename)
-    if path.suffix.lower() != ".py" or FRAMEWORK in path.parents:
+    if path.suffix.lower() != ".py" or PACKAGE in path.parents:
         return False
     if "site-packages" in path.parts:
         return path.parts[path.parts.index("site-packages") + 1] not in LIBRARIES

@@ -1,4 +1,4 @@
-"""`--set planets=12`: from text to a keyword of `build`."""
+"""Parsing `--set planets=12` into a keyword argument for a scene's `build` function."""
 
 import ast
 import inspect

@@ -1,4 +1,4 @@
-"""`newtonia demos` and `newtonia plugins`."""
+"""`newtonia demos` and `newtonia plugins`: listing what is installed."""
 
 from types import ModuleType
 from typing import Any

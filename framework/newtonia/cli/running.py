@@ -1,4 +1,4 @@
-"""`newtonia run`."""
+"""`newtonia run`: running a scene in a window, into a file, or with no display."""
 
 import itertools
 import json

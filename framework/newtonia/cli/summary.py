@@ -1,4 +1,4 @@
-"""The end of a run, as text and as data."""
+"""The summary that `newtonia run` gives of a world's final state, as text and as JSON."""
 
 import math
 from typing import Any

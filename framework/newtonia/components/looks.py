@@ -1,4 +1,4 @@
-"""How a body is drawn. None of this changes its motion."""
+"""Components for how a body is drawn. None of them changes its motion."""
 
 from typing import Any
 

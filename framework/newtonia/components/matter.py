@@ -1,4 +1,4 @@
-"""What a body is made of."""
+"""Components for what a body is made of: its mass, radius, material and inertia."""
 
 from typing import ClassVar
 

@@ -1,4 +1,4 @@
-"""Where a body is and how it moves."""
+"""Components for where a body is and how it moves: position, velocity, orientation and spin."""
 
 import math
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, SupportsIndex

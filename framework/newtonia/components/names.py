@@ -1,4 +1,4 @@
-"""What an entity is called."""
+"""`Name`: the component by which an entity is looked up and labelled."""
 
 from typing import Any, ClassVar
 

@@ -1,4 +1,4 @@
-"""Outlines other than a ball's. Each is given in the body frame, around the centre of mass."""
+"""Shapes other than a ball. Each is given in the body frame, around the centre of mass."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The separate forces on one body."""
+"""The separate forces on one body, for its free-body diagram."""
 
 from newtonia.core.ecs.entity import Entity, owner_of
 from newtonia.core.jit import Floats, call

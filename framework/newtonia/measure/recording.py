@@ -1,4 +1,4 @@
-"""Sampling a run at set times, without changing it."""
+"""`record`: sampling quantities at set times during a run, without changing the run."""
 
 import math
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A recording's numbers, and their ways out: CSV, pandas and plots."""
+"""`Recording`: the table of samples that `record` gives, with output to CSV, pandas and plots."""
 
 import csv
 import os

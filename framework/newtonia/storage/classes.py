@@ -9,10 +9,10 @@ from typing import Any
 import attrs
 import esper
 
-import newtonia
 from newtonia.core.base.discovery import import_installed
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.spec import DECLARED
+from newtonia.public_names import MODULE_OF, public_object
 
 SAVED: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
 
@@ -31,7 +31,7 @@ def is_storable(kind: Any) -> bool:
 
 def name_of(kind: type) -> str:
     """A built-in goes by its public name, so that its module is free to move."""
-    if kind.__module__.startswith("newtonia.") and kind.__name__ in newtonia.__all__:
+    if kind.__module__.startswith("newtonia.") and kind.__name__ in MODULE_OF:
         return f"newtonia:{kind.__name__}"
     name = f"{kind.__module__}:{kind.__qualname__}"
     SAVED[name] = kind
@@ -41,8 +41,8 @@ def name_of(kind: type) -> str:
 def class_named(name: str) -> type:
     module, _, qualified = name.partition(":")
     module = MOVED.get(module, module)
-    if module == "newtonia" and qualified in newtonia.__all__:
-        found = getattr(newtonia, qualified)
+    if module == "newtonia" and qualified in MODULE_OF:
+        found = public_object(qualified)
     elif (found := already_defined(module, qualified)) is None:
         import_installed()
         found = already_defined(module, qualified)

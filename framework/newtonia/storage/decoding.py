@@ -1,4 +1,4 @@
-"""From JSON back to Python values. Objects are filled in field by field; none is called."""
+"""Reading a snapshot's JSON back into Python values. Objects are filled in, never called."""
 
 import math
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""From Python values to JSON. Whatever JSON lacks becomes an object whose first key says what."""
+"""Writing Python values as a snapshot's JSON. A type that JSON lacks becomes a tagged object."""
 
 import enum
 import math

@@ -1,4 +1,4 @@
-"""Blowing a body apart."""
+"""`explode`: replacing a ball by flying pieces that keep its mass, momentum and volume."""
 
 import math
 from collections.abc import Sequence

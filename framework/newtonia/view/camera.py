@@ -1,4 +1,4 @@
-"""From the world's coordinates to the sheet's, and back."""
+"""`Camera`: projecting world coordinates to pixels, and back."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Moves the camera: it frames the scene or follows a body, until the viewer takes over."""
+"""Moving the camera: it frames the scene or follows a body, until the user pans or zooms."""
 
 import itertools
 import math
@@ -9,14 +9,14 @@ from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats, Table
 from newtonia.view.camera import Camera
 from newtonia.view.framing import bounds, opening_box, present_box
-from newtonia.view.scene.world_arrays import Survey
+from newtonia.view.scene.world_arrays import WorldArrays
 
 MARGIN = 34  # pixels between the framed box and the edge of the stage
 HEADROOM = 0.2  # of the box's size, added on a side where the scene has outgrown it
 EASING_SECONDS = 0.12
 
 
-class Director:
+class CameraControl:
     def __init__(self, camera: Camera) -> None:
         self.camera = camera
         self.region: tuple[float, ...] | None = None
@@ -53,29 +53,29 @@ class Director:
         self.centring = self.fitting = False
         self.camera.pan(right, down)
 
-    def face(self, survey: Survey, three_d: bool) -> None:
+    def face(self, arrays: WorldArrays, three_d: bool) -> None:
         """Choose 2D or 3D. Orbits and tables are seen from above, and all else from the side."""
-        camera, field = self.camera, np.abs(survey.field)
+        camera, field = self.camera, np.abs(arrays.field)
         camera.three_d = three_d
-        camera.upward = 2 if field[2] > field[1] or (survey.G and not field.any()) else 1
-        camera.yaw, camera.pitch = (0.0, 0.9) if survey.G else (0.45, 0.35)
-        if is_table(survey, camera.upward):
+        camera.upward = 2 if field[2] > field[1] or (arrays.G and not field.any()) else 1
+        camera.yaw, camera.pitch = (0.0, 0.9) if arrays.G else (0.45, 0.35)
+        if is_table(arrays, camera.upward):
             camera.yaw, camera.pitch = 0.15, 0.85
         self.home_axes = camera.axes
 
-    def update(self, survey: Survey, seconds: float) -> None:
+    def update(self, arrays: WorldArrays, seconds: float) -> None:
         """Move as far as `seconds` of easing take it. With infinity, it arrives."""
-        camera, row = self.camera, survey.row_of(self.followed)
+        camera, row = self.camera, arrays.row_of(self.followed)
         if self.followed is not None and row is None:
             self.follow(None)
         if self.box is None:
-            self.box = opening_box(survey) if self.region is None else self.region_box(survey)
+            self.box = opening_box(arrays) if self.region is None else self.region_box(arrays)
         elif self.region is None and self.fitting and row is None and not self.still:
-            self.make_room(survey, self.box)
-        self.home_scale = self.fitting_scale(survey, self.box)
-        target = self.home_center(survey, self.box)
+            self.make_room(arrays, self.box)
+        self.home_scale = self.fitting_scale(arrays, self.box)
+        target = self.home_center(arrays, self.box)
         if row is not None:
-            target = survey.position[row].copy()
+            target = arrays.position[row].copy()
             if self.anchor is not None:
                 camera.center = target + (camera.center - self.anchor)
             self.anchor = target
@@ -87,58 +87,58 @@ class Director:
             ratio = (camera.scale / self.home_scale) ** left
             camera.scale = self.home_scale * (ratio if abs(ratio - 1) > 1e-4 else 1)
 
-    def region_box(self, survey: Survey) -> Table:
+    def region_box(self, arrays: WorldArrays) -> Table:
         edges = self.region or ()
-        depths = edges[4:] or opening_box(survey)[:, 2]
+        depths = edges[4:] or opening_box(arrays)[:, 2]
         return np.array([edges[0:2], edges[2:4], depths], float).T
 
-    def make_room(self, survey: Survey, box: Table) -> None:
-        if np.isfinite(survey.walls[:, : 2 + self.camera.three_d]).all():
+    def make_room(self, arrays: WorldArrays, box: Table) -> None:
+        if np.isfinite(arrays.walls[:, : 2 + self.camera.three_d]).all():
             return
-        if not len(needed := present_box(survey)):
+        if not len(needed := present_box(arrays)):
             return
         shown = box
         if not self.camera.three_d:
             stage = self.camera.stage.grown(-MARGIN / 2)
             half = np.array([stage.width, stage.height, np.inf]) / 2 / self.home_scale
-            shown = self.home_center(survey, box) + np.array([-half, half])
+            shown = self.home_center(arrays, box) + np.array([-half, half])
         outgrown = np.array([needed[0] < shown[0], needed[1] > shown[1]])
         if outgrown.any():
             extra = HEADROOM * np.ptp(bounds(box, needed), axis=0)
-            wider = np.clip(needed + np.array([-extra, extra]), *survey.walls)
+            wider = np.clip(needed + np.array([-extra, extra]), *arrays.walls)
             self.box = bounds(box, np.where(outgrown, wider, box))
 
-    def home_center(self, survey: Survey, box: Table) -> Floats:
+    def home_center(self, arrays: WorldArrays, box: Table) -> Floats:
         """Height that is to spare goes to the sky, not to the ground."""
         center: Floats = box.mean(axis=0)
-        floor, ceiling = survey.walls[:, 1]
-        center[1] -= self.room_below(survey) / 2 / self.home_scale
+        floor, ceiling = arrays.walls[:, 1]
+        center[1] -= self.room_below(arrays) / 2 / self.home_scale
         if box[0, 1] <= floor and math.isinf(ceiling) and not self.camera.three_d:
             depth = max(2.5 * MARGIN, MARGIN + self.footroom)
             half = (self.camera.stage.height / 2 - depth) / self.home_scale
             center[1] = max(center[1], box[0, 1] + half)
         return center
 
-    def room_below(self, survey: Survey) -> float:
-        return self.footroom if survey.field[1] < 0 and not self.camera.three_d else 0.0
+    def room_below(self, arrays: WorldArrays) -> float:
+        return self.footroom if arrays.field[1] < 0 and not self.camera.three_d else 0.0
 
-    def fitting_scale(self, survey: Survey, box: Table) -> float:
+    def fitting_scale(self, arrays: WorldArrays, box: Table) -> float:
         stage, size = self.camera.stage, box[1] - box[0]
-        if self.camera.three_d and survey.G:  # a disc, seen from any side
+        if self.camera.three_d and arrays.G:  # a disc, seen from any side
             size = np.array([1.1, 0.95]) * size.max()
         elif self.camera.three_d:
             corners = np.array(list(itertools.product(*box.T)))
             size = np.ptp(corners @ self.home_axes.T, axis=0)
-            size *= 1.12 if np.isfinite(survey.walls).sum() > 1 else 0.85
+            size *= 1.12 if np.isfinite(arrays.walls).sum() > 1 else 0.85
         room = np.maximum(
-            np.array([stage.width, stage.height - self.room_below(survey)]) - 2 * MARGIN, 20
+            np.array([stage.width, stage.height - self.room_below(arrays)]) - 2 * MARGIN, 20
         )
         return 1 / (float((size[:2] / room).max()) or 0.01)
 
 
-def is_table(survey: Survey, upward: int) -> bool:
+def is_table(arrays: WorldArrays, upward: int) -> bool:
     """Walls all round and none on top, with the bodies in a thin layer."""
-    sides = np.ptp(survey.walls, axis=0)
-    across, heights = np.delete(sides, upward), survey.position[survey.rows, upward]
+    sides = np.ptp(arrays.walls, axis=0)
+    across, heights = np.delete(sides, upward), arrays.position[arrays.rows, upward]
     thin = len(heights) > 1 and np.ptp(heights) < across.min() / 10
     return bool(thin and np.isfinite(across).all() and np.isinf(sides[upward]))

@@ -1,4 +1,4 @@
-"""Which part of the world is worth seeing."""
+"""Choosing the region that the camera shows, from the walls, bodies, orbits and trajectories."""
 
 import math
 
@@ -10,7 +10,7 @@ from newtonia.components.shapes import Box
 from newtonia.core.jit import Floats, Ints, Table
 from newtonia.view.scene.bodies import SQUARE
 from newtonia.view.scene.conics import conic_points
-from newtonia.view.scene.world_arrays import Survey
+from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.tolerances import FEW
 
 STRAY_SHARE = 0.03  # of a crowd in space, on each side, that may be out of view
@@ -24,66 +24,66 @@ def bounds(*groups: Table) -> Table:
     return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((0, 3))
 
 
-def opening_box(survey: Survey) -> Table:
+def opening_box(arrays: WorldArrays) -> Table:
     """Around the scene as it stands, and where it can be seen to be heading."""
-    if not len(survey.rows):
+    if not len(arrays.rows):
         box = np.array([[-1.0, -1, 0], [1, 1, 0]])
-        return np.where(np.isfinite(survey.walls), survey.walls, box)
-    box = bounds(body_box(survey, survey.rows), link_reach(survey))
-    if survey.G:
-        box = bounds(box, orbit_reach(survey, box))
-    elif survey.field.any() and len(survey.rows) <= FEW:
-        box = bounds(box, np.clip(flight_reach(survey), *survey.walls))
-    box = np.sort(np.where(np.isfinite(survey.walls), survey.walls, box), axis=0)
+        return np.where(np.isfinite(arrays.walls), arrays.walls, box)
+    box = bounds(body_box(arrays, arrays.rows), link_reach(arrays))
+    if arrays.G:
+        box = bounds(box, orbit_reach(arrays, box))
+    elif arrays.field.any() and len(arrays.rows) <= FEW:
+        box = bounds(box, np.clip(flight_reach(arrays), *arrays.walls))
+    box = np.sort(np.where(np.isfinite(arrays.walls), arrays.walls, box), axis=0)
     # A lone body needs room around it, unless it only spins.
-    moving = survey.velocity.any() or survey.field.any() or survey.joins
-    least = (6 if moving else 1.4) * float(survey.reach[survey.moves].max(initial=0.0))
+    moving = arrays.velocity.any() or arrays.field.any() or arrays.joins
+    least = (6 if moving else 1.4) * float(arrays.reach[arrays.moves].max(initial=0.0))
     if not (least or np.ptp(box, axis=0).any()):
-        least = max(float(np.abs(survey.velocity).max()), 1e-3 * float(np.abs(box).max())) or 1.0
+        least = max(float(np.abs(arrays.velocity).max()), 1e-3 * float(np.abs(box).max())) or 1.0
     sizes = np.ptp(box, axis=0)
-    missing = np.maximum(least - sizes / 2, 0.04 * sizes) * (1, 1, survey.leaves_plane())
-    wider: Table = np.where(np.isfinite(survey.walls), box, box + np.outer((-1, 1), missing))
+    missing = np.maximum(least - sizes / 2, 0.04 * sizes) * (1, 1, arrays.leaves_plane())
+    wider: Table = np.where(np.isfinite(arrays.walls), box, box + np.outer((-1, 1), missing))
     return wider
 
 
-def present_box(survey: Survey) -> Table:
+def present_box(arrays: WorldArrays) -> Table:
     """Around the moving bodies, less those that are leaving for good."""
-    rows = np.flatnonzero(survey.moves)
+    rows = np.flatnonzero(arrays.moves)
     rows = rows[:: 1 + len(rows) // LARGEST_SAMPLE]
-    if survey.G and (total := survey.mass.sum()):
-        centre, drift = survey.mass @ survey.position / total, survey.mass @ survey.velocity / total
-        distances = np.linalg.norm(survey.position[rows] - centre, axis=1)
-        speeds = np.square(survey.velocity[rows] - drift).sum(axis=1)
-        rows = rows[speeds * distances < 1.9 * survey.G * total]
-    return body_box(survey, rows)
+    if arrays.G and (total := arrays.mass.sum()):
+        centre, drift = arrays.mass @ arrays.position / total, arrays.mass @ arrays.velocity / total
+        distances = np.linalg.norm(arrays.position[rows] - centre, axis=1)
+        speeds = np.square(arrays.velocity[rows] - drift).sum(axis=1)
+        rows = rows[speeds * distances < 1.9 * arrays.G * total]
+    return body_box(arrays, rows)
 
 
-def body_box(survey: Survey, rows: Ints) -> Table:
-    if survey.G and len(rows) > FEW:
-        return np.quantile(survey.position[rows], [STRAY_SHARE, 1 - STRAY_SHARE], axis=0)
-    still = rows[survey.shaped[rows] & ~survey.moves[rows]]
-    boxes = still[survey.has(Box)[still]]
-    outlined = [row for row in still.tolist() if row in survey.outlines]
+def body_box(arrays: WorldArrays, rows: Ints) -> Table:
+    if arrays.G and len(rows) > FEW:
+        return np.quantile(arrays.position[rows], [STRAY_SHARE, 1 - STRAY_SHARE], axis=0)
+    still = rows[arrays.shaped[rows] & ~arrays.moves[rows]]
+    boxes = still[arrays.has(Box)[still]]
+    outlined = [row for row in still.tolist() if row in arrays.outlines]
     rest = np.setdiff1d(rows, [*boxes, *outlined]) if len(still) else rows
-    reach = survey.reach[rest, None]
+    reach = arrays.reach[rest, None]
     return bounds(
-        survey.position[rest] - reach,
-        survey.position[rest] + reach,
-        survey.placed_points(boxes, SQUARE * np.nan_to_num(survey.values(Box)[boxes, None])),
-        *(survey.placed_points(np.array([row]), survey.outlines[row][None]) for row in outlined),
+        arrays.position[rest] - reach,
+        arrays.position[rest] + reach,
+        arrays.placed_points(boxes, SQUARE * np.nan_to_num(arrays.values(Box)[boxes, None])),
+        *(arrays.placed_points(np.array([row]), arrays.outlines[row][None]) for row in outlined),
     )
 
 
-def link_reach(survey: Survey) -> Table:
+def link_reach(arrays: WorldArrays) -> Table:
     """Fixed ends and pulleys, and for whatever hangs from them, the far side of its swing."""
     points: list[Floats] = []
-    for joins in survey.joins.values():
+    for joins in arrays.joins.values():
         points += list(joins.ends.reshape(-1, 3))
         points += [pulley for link in joins.links for pulley in getattr(link, "over", ())]
-    if survey.field.any():
-        down = survey.field / math.hypot(*survey.field)
-        for row, (support, length) in hanging(survey).items():
-            arm, size = survey.position[row] - support, survey.reach[row]
+    if arrays.field.any():
+        down = arrays.field / math.hypot(*arrays.field)
+        for row, (support, length) in hanging(arrays).items():
+            arm, size = arrays.position[row] - support, arrays.reach[row]
             aside = arm - (arm @ down) * down
             width = math.hypot(*aside) if arm @ down > 0 else length
             aside *= (width + size) / (math.hypot(*aside) or 1.0)
@@ -91,47 +91,47 @@ def link_reach(survey: Survey) -> Table:
     return np.reshape(points, (-1, 3))
 
 
-def hanging(survey: Survey) -> dict[int, tuple[Floats, float]]:
+def hanging(arrays: WorldArrays) -> dict[int, tuple[Floats, float]]:
     """By row: the fixed point from which a body hangs, and the length of the links between."""
     hung: dict[int, tuple[Floats, float]] = {}
-    for joins in survey.joins.values():
+    for joins in arrays.joins.values():
         for link, rows, ends in zip(joins.links, joins.holders.tolist(), joins.ends, strict=True):
             for upper, lower, end in zip(rows, rows[::-1], ends, strict=True):
-                held = upper < 0 or not survey.moves[upper]
+                held = upper < 0 or not arrays.moves[upper]
                 above = (end, 0.0) if held else hung.get(upper)
                 if above and lower >= 0 and lower not in hung and not getattr(link, "over", ()):
                     length = math.dist(
-                        end if held else survey.position[upper], survey.position[lower]
+                        end if held else arrays.position[upper], arrays.position[lower]
                     )
                     if isinstance(link, Spring) and link.stiffness:
-                        length += survey.mass[lower] * math.hypot(*survey.field) / link.stiffness
+                        length += arrays.mass[lower] * math.hypot(*arrays.field) / link.stiffness
                     hung[lower] = above[0], above[1] + length
     return hung
 
 
-def orbit_reach(survey: Survey, box: Table) -> Table:
+def orbit_reach(arrays: WorldArrays, box: Table) -> Table:
     """Closed orbits about a far heavier body; failing those, room to go round the middle."""
     paths = []
-    for row in survey.rows.tolist() if len(survey.rows) <= FEW else ():
-        orbit = survey.orbit(row)
+    for row in arrays.rows.tolist() if len(arrays.rows) <= FEW else ():
+        orbit = arrays.orbit(row)
         if orbit and orbit.eccentricity < MOST_ECCENTRIC:
             focus = np.array(orbit.primary[Position].vector)
-            if survey.mass[row] < 0.1 * survey.mass[survey.store.row_of(orbit.primary)]:
-                paths.append(focus + conic_points(orbit, survey.position[row] - focus))
-    if paths or not survey.mass.any():
+            if arrays.mass[row] < 0.1 * arrays.mass[arrays.store.row_of(orbit.primary)]:
+                paths.append(focus + conic_points(orbit, arrays.position[row] - focus))
+    if paths or not arrays.mass.any():
         return bounds(box, *paths)
-    centre = survey.mass @ survey.position / survey.mass.sum()
+    centre = arrays.mass @ arrays.position / arrays.mass.sum()
     return np.vstack([2 * centre - box, centre + 0.6 * np.abs(box - centre).max() * SQUARE * 2])
 
 
-def flight_reach(survey: Survey) -> Table:
+def flight_reach(arrays: WorldArrays) -> Table:
     """The top of each free flight, and where it comes down to the floor or its own height."""
-    rows, g = np.flatnonzero(survey.moves), math.hypot(*survey.field)
-    if survey.joins or not len(rows):
+    rows, g = np.flatnonzero(arrays.moves), math.hypot(*arrays.field)
+    if arrays.joins or not len(rows):
         return np.zeros((0, 3))
-    place, velocity, up = survey.position[rows], survey.velocity[rows], -survey.field / g
-    rising, floor = velocity @ up, survey.walls[0, 1]
+    place, velocity, up = arrays.position[rows], arrays.velocity[rows], -arrays.field / g
+    rising, floor = velocity @ up, arrays.walls[0, 1]
     drop = np.maximum(place[:, 1] - floor, 0) if up[1] == 1 and np.isfinite(floor) else 0
     times = np.array([np.maximum(rising, 0), rising + np.sqrt(rising**2 + 2 * g * drop)]) / g
-    points: Table = place + times[..., None] * velocity + times[..., None] ** 2 * survey.field / 2
-    return np.vstack([*points, *(points + survey.reach[rows, None] * up)])
+    points: Table = place + times[..., None] * velocity + times[..., None] ** 2 * arrays.field / 2
+    return np.vstack([*points, *(points + arrays.reach[rows, None] * up)])

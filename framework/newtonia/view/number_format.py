@@ -1,4 +1,4 @@
-"""Numbers as people read them: rounded, on round ticks, and with their units."""
+"""Formatting numbers for the screen: significant figures, axis ticks and units."""
 
 import math
 from typing import Any, NamedTuple
@@ -91,10 +91,10 @@ class Measures:
         familiar = {"m/s": (0, 1.0), "km/s": (1e4, 1e3)}
         return chosen(label, self.units.length / self.units.time, typical, familiar)
 
-    def clock(self, time: float, pace: float) -> str:
-        """With as many decimals as can be followed at `pace`, in simulated time per second."""
-        unit = self.time(max(time, 10 * pace))
-        decimals = max(0, 2 - math.floor(math.log10(pace / unit.size) + TICK_SLACK))
+    def clock(self, time: float, playback_speed: float) -> str:
+        """With as many decimals as can be followed at this much simulated time per second."""
+        unit = self.time(max(time, 10 * playback_speed))
+        decimals = max(0, 2 - math.floor(math.log10(playback_speed / unit.size) + TICK_SLACK))
         if decimals > 6 or time / unit.size >= LARGEST_PLAIN:
             return unit(time)
         return unit.after(f"{time / unit.size:,.{decimals}f}")

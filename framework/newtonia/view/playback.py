@@ -1,4 +1,4 @@
-"""Runs a world for the viewer. Only whole steps are kept, so the bits are those of `world.run`."""
+"""Stepping a world for the viewer. It takes whole steps only, so the result is `world.run`'s."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -34,7 +34,7 @@ def advance(
                 action(world.dt)
             stepper.begin()
         wanted = 1 if before_step else min(count, stride)
-        # With rules, a burst is a single step.
+        # With rules, a batch is a single step.
         while (wanted := wanted - stepper.take(wanted)) and perf_counter() < deadline:
             stepper.begin()
             if (wanted := min(wanted, stepper.whole_steps_before(time))) < 1:

@@ -1,4 +1,4 @@
-"""Render: what is drawn, and how."""
+"""`Render`: the system whose settings say what is drawn, and how."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
@@ -46,7 +46,7 @@ class Render(System):
     follow: an entity, or its name, to keep in the middle. Then only the region's size counts.
     camera: "2d", "3d", or "auto" for 3D when the scene leaves the plane or tumbles.
     speed: simulated time per second. With None, real time for everyday scenes, and otherwise a
-        pace at which the motion can be watched. It never changes `dt`.
+        speed at which the motion can be watched. It never changes `dt`.
     theme: "dark", or "light" for a projector.
     trails: True for all bodies, False for none, None for those that have a `Trail`.
     relative_trails: draw the trails as the followed body sees them.

@@ -1,4 +1,4 @@
-"""show: a window, or in a notebook an inline animation."""
+"""`show`: running a world in a window, or in a notebook as an inline animation."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""A view of a world: all that the viewer remembers, and the making of each frame's sheet."""
+"""`View`: the viewer's state for one world, and the making of each frame's list of shapes."""
 
 import math
 from collections.abc import Callable, Hashable
@@ -15,7 +15,7 @@ from newtonia.core.run.settings_watch import fields_of
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.view.camera import Camera
-from newtonia.view.camera_control import Director
+from newtonia.view.camera_control import CameraControl
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels import cards, dashboard
 from newtonia.view.playback_speed import natural_speed, render_of
@@ -27,7 +27,7 @@ from newtonia.view.scene.conics import draw_conics
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.trails import Trails
-from newtonia.view.scene.world_arrays import Survey
+from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.theme import THEMES
 from newtonia.view.tolerances import FEW, MOST_DIAGRAMS
 
@@ -48,18 +48,20 @@ class View:
         self,
         world: World,
         on_error: Callable[[Exception], None] | None = None,
-        pace: float | None = None,
+        playback_speed: float | None = None,
     ) -> None:
         self.world, self.on_error = world, on_error
         self.render, self.options = render_of(world), Render()
         self.seen: dict[str, Any] = {}
         self.camera = Camera()
-        self.director = Director(self.camera)
+        self.camera_control = CameraControl(self.camera)
         self.frame: Frame | None = None
         self.covered: list[Rect] = []
         self.label_sides: dict[Hashable, int] = {}
         self.forget()
-        self.pace = pace or self.guard(natural_speed, partial(natural_speed, world)) or 1.0
+        self.playback_speed = (
+            playback_speed or self.guard(natural_speed, partial(natural_speed, world)) or 1.0
+        )
         self.take_settings()
         self.look()
 
@@ -89,30 +91,30 @@ class View:
             self.seen[name] = value
             setattr(self.options, name, value)
             if name == "region":
-                self.director.region = value
-                self.director.go_home()
+                self.camera_control.region = value
+                self.camera_control.go_home()
             elif name == "follow":
                 self.guard(value, self.follow_as_asked)
             elif name == "speed" and value is not None:
-                self.pace = value
+                self.playback_speed = value
 
     def follow_as_asked(self) -> None:
         body = self.render.follow
         gone = isinstance(body, Entity) and not body.alive
         try:
-            self.director.follow(None if body is None or gone else self.world[body])
+            self.camera_control.follow(None if body is None or gone else self.world[body])
         except SceneError as error:
             raise SceneError(f"Render.follow: {error}") from None
 
     def tracked_rows(self) -> Ints:
-        followed = self.director.followed
+        followed = self.camera_control.followed
         return self.trails.track(
             self.world, bool(self.options.trails), id_of(followed) if followed else 0
         )
 
     def look(self) -> None:
         """Note the world as it stands, for trails and plots."""
-        self.trails.sample(self.world, self.tracked_rows(), self.pace)
+        self.trails.sample(self.world, self.tracked_rows(), self.playback_speed)
         self.dashboard.sample(self.render, self.world.time)
 
     def sheet(
@@ -123,42 +125,44 @@ class View:
         options, theme = self.options, THEMES[self.options.theme]
         sheet = Sheet(*size, theme.background)
         self.dashboard.zones.clear()
-        wanted = self.dashboard.cards(self.render, options.energy, self.pace)
+        wanted = self.dashboard.cards(self.render, options.energy, self.playback_speed)
         room = sheet.area._replace(bottom=size[1] - footer)
         placed = cards.arrange(wanted, room)
         right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
         self.camera.stage = Rect(0, dashboard.heading_height(options, right), right, room.bottom)
-        survey = self.aim(math.inf if self.frame is None else seconds)
+        arrays = self.aim(math.inf if self.frame is None else seconds)
         labels = Labels(self.camera.stage, self.label_sides)
-        frame = self.frame = Frame(survey, self.camera, theme, sheet, labels)
-        chosen = survey.row_of(self.director.followed)
+        frame = self.frame = Frame(arrays, self.camera, theme, sheet, labels)
+        chosen = arrays.row_of(self.camera_control.followed)
         if options.inspector and chosen is not None:
             placed.append(dashboard.inspector(frame, chosen))
         self.covered = [rect for _, rect in placed]
         labels.taken += self.covered
         self.draw_scene(frame, chosen)
         self.draw_overlays(frame, chosen, 0 if math.isinf(seconds) else seconds)
-        dashboard.draw_heading(frame, options, frame.measures.clock(self.world.time, self.pace))
+        dashboard.draw_heading(
+            frame, options, frame.measures.clock(self.world.time, self.playback_speed)
+        )
         for card, rect in placed:
             cards.draw_card(frame, card, rect)
         return sheet
 
-    def aim(self, seconds: float) -> Survey:
-        survey, camera, wish = Survey(self.world), self.camera, self.options.camera
-        three_d = wish == "3d" or (wish == "auto" and (camera.three_d or survey.leaves_plane()))
+    def aim(self, seconds: float) -> WorldArrays:
+        arrays, camera, wish = WorldArrays(self.world), self.camera, self.options.camera
+        three_d = wish == "3d" or (wish == "auto" and (camera.three_d or arrays.leaves_plane()))
         if three_d != camera.three_d:
-            self.director.face(survey, three_d)
-        self.director.footroom = 0.8 * LONGEST if self.options.forces else 0.0
-        self.director.update(survey, seconds)
-        return survey
+            self.camera_control.face(arrays, three_d)
+        self.camera_control.footroom = 0.8 * LONGEST if self.options.forces else 0.0
+        self.camera_control.update(arrays, seconds)
+        return arrays
 
     def draw_scene(self, frame: Frame, chosen: int | None) -> None:
-        assert self.director.box is not None
-        ground.draw_ground(frame, self.options.grid, self.director.box)
+        assert self.camera_control.box is not None
+        ground.draw_ground(frame, self.options.grid, self.camera_control.box)
         for system in list(simulation_of(self.world).systems):
             if callable(draw := getattr(system, "draw", None)):
                 self.guard(system, partial(draw, Canvas(frame)))
-        if frame.survey.G:
+        if frame.arrays.G:
             bodies.draw_glow(frame)
         if self.options.orbits:
             draw_conics(frame, chosen)
@@ -173,13 +177,13 @@ class View:
         rows = self.tracked_rows()
         relative = self.options.relative_trails and chosen is not None
         origin = int(np.searchsorted(rows, chosen)) if relative and chosen is not None else None
-        shown = frame.survey.has(Trail)[rows] | bool(self.options.trails)
+        shown = frame.arrays.has(Trail)[rows] | bool(self.options.trails)
         self.trails.draw(frame, rows, np.flatnonzero(shown), origin)
 
     def draw_overlays(self, frame: Frame, chosen: int | None, seconds: float) -> None:
-        options, survey = self.options, frame.survey
-        if len(survey.rows) <= FEW:
-            for row in survey.rows[survey.moves[survey.rows] | ~survey.shaped[survey.rows]]:
+        options, arrays = self.options, frame.arrays
+        if len(arrays.rows) <= FEW:
+            for row in arrays.rows[arrays.moves[arrays.rows] | ~arrays.shaped[arrays.rows]]:
                 x, y, _ = frame.flat[row]
                 frame.labels.bodies.append(Rect(x, y, x, y).grown(0.7 * frame.sizes[row]))
         if chosen is not None:
@@ -192,7 +196,7 @@ class View:
             self.arrows.draw_velocities(frame, chosen, seconds)
         if options.names:
             bodies.draw_names(frame, chosen)
-        if options.forces and chosen is None and survey.moves.sum() > MOST_DIAGRAMS:
+        if options.forces and chosen is None and arrays.moves.sum() > MOST_DIAGRAMS:
             place = self.camera.stage.middle[0], self.camera.stage.top + 8
             hint = "Click a body to see its forces."
             frame.labels.beside(hint, hint, place, 0, frame.theme.muted, math.pi / 2)

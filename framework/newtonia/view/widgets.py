@@ -1,4 +1,4 @@
-"""What a script can ask of a Render in one line: plots, readouts, sliders and keys."""
+"""The plots, histograms, readouts, sliders and keys that a script adds to a `Render`."""
 
 import inspect
 import math

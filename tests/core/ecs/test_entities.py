@@ -1,3 +1,5 @@
+"""Spawning, reading, editing and destroying entities and their components."""
+
 import copy
 import gc
 import threading

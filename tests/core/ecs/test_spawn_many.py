@@ -1,3 +1,5 @@
+"""`spawn_many`: many entities from arrays, lists and table columns."""
+
 import numpy as np
 import pandas as pd
 import pytest

@@ -1,3 +1,5 @@
+"""Steps, runs, `until`, rules and copies."""
+
 import math
 import pickle
 
@@ -5,6 +7,7 @@ import attrs
 import numpy as np
 import pytest
 
+from builders import Jostle, bits
 from newtonia import (
     Drag,
     Gravity,
@@ -24,25 +27,11 @@ from newtonia.core.world.bookmark import Bookmark
 METHODS = ["auto", "euler", "symplectic-euler", "verlet", "rk4", "yoshida", "fehlberg", "radau"]
 
 
-@attrs.define
-class Jostle(System):
-    steps: int = 0
-
-    def process(self, dt):
-        self.steps += 1
-        for _, velocity in self.world.query(Velocity):
-            velocity.x += self.world.rng.normal() * dt
-
-
 def orbiting(method="auto", *more):
     world = World(Gravity(G=1), Integrator(method), *more)
     world.spawn(Position(0, 0), Velocity(0, 0), Mass(1))
     world.spawn(Position(1, 0), Velocity(0, 0.8), Mass(0.1), Name("planet"))
     return world
-
-
-def bits(world):
-    return world.time, world.array(Position).tobytes(), world.array(Velocity).tobytes()
 
 
 @pytest.mark.parametrize("duration", [0, 1e-15, 0.001, 0.3, 1, math.pi])

@@ -1,3 +1,5 @@
+"""Bad input is refused with advice, and a failed run leaves its last good step."""
+
 import math
 import warnings
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from builders import star
 from newtonia import (
-    Fixed,
     Gravity,
     Integrator,
     Mass,
@@ -23,26 +23,25 @@ from newtonia import (
 T = 1e4
 
 
-def star(method="auto", **options):
-    world = World(Gravity(G=1 / T**2), Integrator(method), **options)
-    return world, world.spawn(Position(0, 0), Mass(1), Fixed())
+def slow_star(method="auto", **options):
+    return star(method=method, G=1 / T**2, **options)
 
 
 @pytest.mark.parametrize("speed", [0, 0.3, 1, 1.4, math.sqrt(2), 30])
 def test_a_fall_an_orbit_and_a_flyby_each_take_tens_to_hundreds_of_steps(speed):
-    world, _ = star()
+    world, _ = slow_star()
     world.spawn(Position(1, 0), Velocity(0, speed / T))
     assert 2 < T / max(speed, 1) / world.dt < 200
 
 
 def test_a_comet_that_starts_at_periapsis_does_not_pin_the_step():
-    world, sun = star()
+    world, sun = slow_star()
     world.spawn(*in_orbit(sun, 1, 0.9))
     assert math.tau * T / world.dt < 1000
 
 
 def test_debris_does_not_pin_the_step():
-    world, sun = star()
+    world, sun = slow_star()
     planet = world.spawn(*in_orbit(sun, 1), Mass(1e-6), Radius(1e-5))
     before = world.dt
     explode(planet, 200, 0.3 / T)
@@ -59,14 +58,14 @@ def test_one_close_pair_does_not_pin_a_clouds_step():
 
 
 def test_a_fixed_step_resolves_periapsis():
-    world, _ = star("verlet")
+    world, _ = slow_star("verlet")
     world.spawn(Position(1, 0), Velocity(0, 0.3 / T), Mass(1))
     world.run(5 * T)
     assert abs(energy(world).error / energy(world).total) < 1e-3
 
 
 def test_a_fixed_step_that_would_miss_periapsis_is_doubted():
-    world, _ = star("verlet", dt=0.05 * T)
+    world, _ = slow_star("verlet", dt=0.05 * T)
     world.spawn(Position(1, 0), Velocity(0, 0.3 / T))
     with pytest.warns(SceneWarning, match="too long for Gravity"):
         world.step()

@@ -1,3 +1,5 @@
+"""Mutual gravity, by the direct sum and by the tree, against Newton's law."""
+
 import math
 
 import numba

@@ -2,11 +2,11 @@
 
 import math
 
-import attrs
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
+from builders import Well
 from newtonia import (
     Drag,
     Force,
@@ -129,15 +129,6 @@ def test_edits_spawns_removals_and_settings_are_booked_as_supplied():
 
 
 def test_a_changed_field_of_a_users_force_is_booked():
-    @attrs.define
-    class Well(Force):
-        k: float
-
-        def force(self, bodies, time):
-            return -self.k * bodies.position
-
-        def potential(self, bodies, time):
-            return 0.5 * self.k * (bodies.position**2).sum(axis=1)
 
     world = World(well := Well(1), Integrator())
     world.spawn(Position(2, 0), Velocity(0, 0), Mass(1))

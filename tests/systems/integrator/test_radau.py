@@ -1,3 +1,5 @@
+"""The Gauss–Radau method, on orbits and on awkward forces."""
+
 import math
 
 import attrs
@@ -5,10 +7,10 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
+from builders import one_body, star
 from newtonia import (
     AngularVelocity,
     Drag,
-    Fixed,
     Force,
     Gravity,
     Inertia,
@@ -42,13 +44,11 @@ class Push(Force):
 
 
 def pushed(law, x=0.0, v=0.0, dt=0.5):
-    world = World(Push(law), Integrator("radau"), dt=dt)
-    return world, world.spawn(Position(x, 0), Velocity(v, 0), Mass(1))
+    return one_body(Push(law), Integrator("radau"), x=x, v=v, dt=dt)
 
 
 def comet(*systems, **options):
-    world = World(Gravity(G=1), Integrator("radau"), *systems, **options)
-    world.spawn(Position(0, 0), Mass(1), Fixed())
+    world, _ = star(*systems, method="radau", **options)
     return world, world.spawn(Position(1, 0), Velocity(0, 0.3), Mass(1))
 
 

@@ -1,3 +1,5 @@
+"""`Merge`: when balls combine, and what they conserve."""
+
 import math
 
 import numpy as np

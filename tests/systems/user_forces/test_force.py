@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from builders import Well, one_body
 from newtonia import (
     AngularVelocity,
     Fixed,
@@ -40,17 +41,6 @@ class Chosen:
     pass
 
 
-@attrs.define
-class Well(Force):
-    k: float
-
-    def force(self, bodies, time):
-        return -self.k * bodies.position
-
-    def potential(self, bodies, time):
-        return self.k * (bodies.position**2).sum(axis=1) / 2
-
-
 @dataclasses.dataclass
 class DataWell(Force):
     k: float
@@ -65,11 +55,6 @@ class PlainWell(Force):
 
     def force(self, bodies, time):
         return [[-self.k * x, -self.k * y] for x, y, _ in bodies.position]
-
-
-def one_body(*systems, x=1.0, v=0.0, mass=1.0, **options):
-    world = World(*systems, **options)
-    return world, world.spawn(Position(x, 0), Velocity(v, 0), Mass(mass))
 
 
 @pytest.mark.parametrize("kind", [Well, DataWell, PlainWell])

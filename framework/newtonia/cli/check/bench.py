@@ -1,4 +1,4 @@
-"""A world that holds one force and a few bodies, which can be put in any pose and measured."""
+"""A test world with one force and a few bodies, which `newtonia check` places and measures."""
 
 import copy
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""What an examination finds, and when two measured things count as equal."""
+"""One result of `newtonia check`, and the test of whether two measured values agree."""
 
 from typing import Any, Literal, NamedTuple
 

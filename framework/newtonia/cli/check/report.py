@@ -1,4 +1,4 @@
-"""Putting each force in a file through the examinations, and printing what they find."""
+"""Running all of `newtonia check`'s tests on each force in a file, and printing the results."""
 
 import sys
 import textwrap

@@ -1,4 +1,4 @@
-"""The forces in a file, each with bodies to try it on: those of its own scene, or made-up ones."""
+"""Finding the forces in a user's file, and bodies to test each on: its scene's, or made-up ones."""
 
 import copy
 import inspect

@@ -1,10 +1,12 @@
-"""What Newtonia raises and warns of."""
+"""The errors and warnings that Newtonia gives, and helpers that word them."""
 
 import difflib
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from sys import _getframe
+
+from newtonia.core.base.package import PACKAGE
 
 
 class SceneError(ValueError):
@@ -61,7 +63,7 @@ def blame(name: str, error: Exception, time: float) -> Exception:
 
 def warn(text: str) -> None:
     """Warn at the user's own line."""
-    package, frame, level = Path(__file__).parents[2], _getframe(), 1
-    while frame.f_back and package in Path(frame.f_code.co_filename).parents:
+    frame, level = _getframe(), 1
+    while frame.f_back and PACKAGE in Path(frame.f_code.co_filename).parents:
         frame, level = frame.f_back, level + 1
     warnings.warn(text, SceneWarning, stacklevel=level)

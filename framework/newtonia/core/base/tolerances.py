@@ -1,4 +1,4 @@
-"""Every tolerance and limit of the engine, with its reason.
+"""The engine's tolerances and limits, each with its reason.
 
 Each is a pure number, applied to the bodies' own sizes and speeds, so that atoms and planets
 behave alike. The one exception is the fallback step.

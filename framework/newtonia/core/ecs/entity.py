@@ -1,4 +1,4 @@
-"""The handle to one entity."""
+"""`Entity`: the handle through which a script reads and changes one body's components."""
 
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 

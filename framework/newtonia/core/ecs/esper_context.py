@@ -1,4 +1,4 @@
-"""One world's private share of esper, whose own worlds are module-global."""
+"""Keeping worlds apart in esper, the ECS library, which has one current world for all."""
 
 import itertools
 import threading

@@ -1,4 +1,4 @@
-"""A kick from outside the simulation."""
+"""`Entity.apply_impulse`: the change in a body's velocity and spin that an impulse causes."""
 
 from typing import Any
 

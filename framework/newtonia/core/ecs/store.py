@@ -1,4 +1,4 @@
-"""Entities and their components: the objects in esper, their numbers in columns."""
+"""`Store`: one world's entities and components. esper holds the objects, columns the numbers."""
 
 from collections.abc import Iterable
 from typing import Any, Protocol

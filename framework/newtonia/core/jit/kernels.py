@@ -12,11 +12,11 @@ import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.sigutils import normalize_signature
 
+from newtonia.core.base.package import PACKAGE
 from newtonia.core.jit.parts import Kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-PACKAGE = Path(__file__).parents[2]
 IMPORT = re.compile(rb"^from newtonia\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 

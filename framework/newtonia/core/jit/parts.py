@@ -1,4 +1,4 @@
-"""A kernel that another kernel calls is compiled only as a part of that one.
+"""Shortening compilation: a kernel that another calls is compiled only as part of its caller.
 
 Numba would optimise every function with all that it calls, turn it into machine code, wrap it for
 Python and store it, and then do all that again for each caller. A part is only translated.

@@ -1,4 +1,4 @@
-"""The broad phase: which of many spheres overlap, at a cost near linear in their number.
+"""Broad-phase search: which of many spheres overlap, by a hierarchical spatial hash grid.
 
     near = Neighbours()                          # in Python, once; it grows as it needs
 

@@ -1,4 +1,4 @@
-"""Going back in time inside a kernel, to try a step again or to undo one that failed."""
+"""Saving and restoring the bodies' motion in a kernel, to retry a step or undo a failed one."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Scenes that run, but probably not as their author meant."""
+"""Warnings about scenes that run, but probably not as their author meant."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The numbers that kernels act on, and the few operations that every stage shares."""
+"""`State`: the positions, velocities and other arrays that kernels act on."""
 
 from newtonia.core.base.tolerances import CLOCK_SLACK
 from newtonia.core.jit import (

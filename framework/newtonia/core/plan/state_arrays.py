@@ -1,4 +1,4 @@
-"""Laying the kernels' `State` over a world's columns."""
+"""Building the kernels' `State` on a world's columns, and updating it after an edit."""
 
 import numpy as np
 

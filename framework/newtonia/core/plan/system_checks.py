@@ -1,4 +1,4 @@
-"""Catching a thing given in the wrong place, and saying what belongs there."""
+"""Refusing what is given as a system and is not one, or has a misspelt method."""
 
 import difflib
 import inspect

@@ -1,4 +1,4 @@
-"""Keeps a world's plan up to date with its edits, and runs it."""
+"""`Engine`: rebuilds the plan of a step when the scene is edited, and runs its kernels."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Things that happen at an instant, and the functions that wait for them."""
+"""Events such as `Impact`, and their delivery to the handlers given to `world.on`."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Steps with their rules, and looks inside a step."""
+"""`Stepper`: takes steps in batches, and runs the event handlers and rules after each."""
 
 import math
 from collections.abc import Callable, Iterator

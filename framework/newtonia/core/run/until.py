@@ -1,4 +1,4 @@
-"""Running until a condition turns true, and finding that instant inside its step."""
+"""`world.run(until=...)`: finding by bisection the instant at which a condition turns true."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""A world in words."""
+"""`world.describe()`: a text that lists a world's step, its systems and what each acts on."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The world: systems, entities and time."""
+"""`World`: the object that a script fills with systems and entities, and runs."""
 
 import copy
 import secrets

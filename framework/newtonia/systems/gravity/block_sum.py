@@ -1,4 +1,4 @@
-"""The sum at the heart of the direct method and the tree, laid out for vector instructions.
+"""Newton's law summed over blocks of bodies with SIMD, for the direct method and the tree.
 
 A block of bodies stands side by side in lanes, and each source pulls on all the lanes at once. So
 every body's sum is taken in one order, and neither blocks nor threads can change a bit of it.
@@ -21,7 +21,7 @@ PLACE, RESIDUAL, PULL, DEPTH = 0, 3, 6, 9
 Block = Annotated[NDArray[np.float64], Shape("float64", (DEPTH + 1, LANES))]
 
 
-class Crowd(Record):
+class ManyBodies(Record):
     bodies: Bodies
     order: Ints  # the rows, in the order in which they fill the lanes
     depths: Floats  # Σ m / s, in that order
@@ -29,14 +29,16 @@ class Crowd(Record):
     work: Hook = Record.blank()  # sums every block
 
     @staticmethod
-    def of(bodies: Bodies) -> "Crowd":
-        return Crowd(bodies=bodies, order=bodies.rows.copy(), depths=np.empty(len(bodies.rows)))
+    def of(bodies: Bodies) -> "ManyBodies":
+        return ManyBodies(
+            bodies=bodies, order=bodies.rows.copy(), depths=np.empty(len(bodies.rows))
+        )
 
 
 class Sources(Record):
     """What pulls on a block: these rows of these arrays. Each thread has its own."""
 
-    crowd: Crowd
+    crowd: ManyBodies
     rows: Ints
     position: Vectors
     residuals: Vectors
@@ -44,7 +46,9 @@ class Sources(Record):
     block: Block
 
     @staticmethod
-    def of(crowd: Crowd, rows: Ints, x: Vectors, residuals: Vectors, mass: Floats) -> "Sources":
+    def of(
+        crowd: ManyBodies, rows: Ints, x: Vectors, residuals: Vectors, mass: Floats
+    ) -> "Sources":
         # Vectors that straddle two cache lines would take half as long again.
         space = np.zeros((DEPTH + 1) * LANES + LANES_AT_ONCE)
         skip = -space.ctypes.data // space.itemsize % LANES_AT_ONCE
@@ -105,7 +109,7 @@ def sum_block(sources: Sources, state: State, start: int, size: int, count: int,
 
 
 @kernel(inline=True)
-def take_sums(crowd: Crowd, state: State, pushing: bool) -> None:
+def take_sums(crowd: ManyBodies, state: State, pushing: bool) -> None:
     crowd.pushing = pushing
     call(crowd.work, state)
     for k, depth in enumerate(crowd.depths):
@@ -121,12 +125,12 @@ def name_the_pair(bodies: Bodies, state: State, i: int) -> None:
 
 
 @kernel
-def attract(crowd: Crowd, state: State) -> None:
+def attract(crowd: ManyBodies, state: State) -> None:
     take_sums(crowd, state, True)
 
 
 @kernel
-def crowd_energy(crowd: Crowd, state: State) -> float:
+def total_energy(crowd: ManyBodies, state: State) -> float:
     """U = −½ Σ G mᵢ Σ mⱼ / s, since the sums meet each pair from both ends."""
     if not state.fresh:  # otherwise the forces have just been found, and the depths with them
         take_sums(crowd, state, False)

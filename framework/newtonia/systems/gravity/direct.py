@@ -3,7 +3,7 @@
 from newtonia.core.jit import Hook, kernel
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
-from newtonia.systems.gravity.block_sum import Crowd, Sources, sum_block
+from newtonia.systems.gravity.block_sum import ManyBodies, Sources, sum_block
 from newtonia.systems.gravity.threads import share_out
 from newtonia.systems.gravity.tolerances import LANES, PAIRS_PER_THREAD
 
@@ -21,7 +21,7 @@ def sum_all(sources: Sources, state: State) -> None:
     sum_some(sources, state, 0, (len(sources.crowd.order) + LANES - 1) // LANES)
 
 
-def build(plan: Plan, crowd: Crowd) -> Hook:
+def build(plan: Plan, crowd: ManyBodies) -> Hook:
     state, bodies, count = plan.state, crowd.bodies, len(crowd.order)
     arrays = bodies.rows[: bodies.masses], state.position, bodies.residuals, state.mass
     if (pairs := count * bodies.masses) < 2 * PAIRS_PER_THREAD:

@@ -1,4 +1,4 @@
-"""The system, and its choice of kernels for a scene."""
+"""`Gravity`: its settings, and its choice between a uniform field, a direct sum and a tree."""
 
 from typing import Any, ClassVar
 
@@ -118,9 +118,9 @@ class Gravity(System):
         """The hooks for the force and for the potential."""
         if bodies.masses <= FEW_MASSES or len(bodies.rows) <= FEW_BODIES:
             return plan.bind(pairs.attract, bodies), plan.bind(pairs.pair_energy, bodies)
-        data = block_sum.Crowd.of(bodies)
+        data = block_sum.ManyBodies.of(bodies)
         data.work = tree.build(plan, data, self.theta) if approximate else direct.build(plan, data)
-        return plan.bind(block_sum.attract, data), plan.bind(block_sum.crowd_energy, data)
+        return plan.bind(block_sum.attract, data), plan.bind(block_sum.total_energy, data)
 
     def _check_method(self, plan: Plan, approximate: bool) -> None:
         """Runs once the integrator has made its choice."""

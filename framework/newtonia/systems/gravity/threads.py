@@ -1,4 +1,4 @@
-"""Spreading a sum over as many threads as `numba.get_num_threads` allows."""
+"""Spreading gravity's sum over as many threads as `numba.get_num_threads` allows."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

@@ -31,7 +31,7 @@ LANES = 48
 LANES_AT_ONCE = 8
 # Beyond this many pairs, error control would slow a live view to a crawl: "auto" then uses Verlet.
 CROWD_PAIRS = 500**2
-# A crowd's step has missed an encounter if its doubtful changes of velocity, squared and summed,
+# A crowd's step has missed an encounter if its estimated errors in velocity, squared and summed,
 # come to this share of the squared speeds. A resolved orbit gives 1e-6.
 LARGEST_VELOCITY_ERROR = 1e-3
 # A thread takes about 0.1 ms to start and stop, and this many pairs take about 0.3 ms.

@@ -1,4 +1,4 @@
-"""Barnes and Hut's idea, at O(N log N): a distant cell of bodies pulls like one mass at its centre.
+"""The Barnes–Hut tree, at O(N log N): a distant cell of bodies pulls like one mass at its centre.
 
 A cell is the smallest box around its bodies, and is halved across its longest side. So a far-flung
 body costs one level, and bodies at one point cannot be halved for ever. Nearby bodies form a group
@@ -15,7 +15,7 @@ from newtonia.core.jit import Hook, Ints, IntTable, Record, Shape, Table, Vec, V
 from newtonia.core.numerics.vectors import dot, norm, put, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
-from newtonia.systems.gravity.block_sum import Crowd, Sources, sum_block
+from newtonia.systems.gravity.block_sum import ManyBodies, Sources, sum_block
 from newtonia.systems.gravity.threads import share_out
 from newtonia.systems.gravity.tolerances import (
     GROUP_SIZE,
@@ -33,7 +33,7 @@ Points = Annotated[NDArray[np.float64], Shape("float64", (None, 4))]  # x, y, z 
 class Tree(Record):
     """Each cell is followed by the cells inside it, so a walk either steps in or skips `AFTER`."""
 
-    crowd: Crowd
+    crowd: ManyBodies
     theta: float
     points: Points  # in the crowd's order
     spans: IntTable  # a cell holds the points from START to STOP
@@ -165,7 +165,7 @@ def sum_groups(tree: Tree, sources: Sources, state: State, start: int, stop: int
             sum_block(sources, state, k, min(LANES, last - k), count, k - first)
 
 
-def build(plan: Plan, crowd: Crowd, theta: float) -> Hook:
+def build(plan: Plan, crowd: ManyBodies, theta: float) -> Hook:
     state, count = plan.state, len(crowd.order)
     tree = Tree(
         crowd=crowd,

@@ -1,4 +1,4 @@
-"""The whole world as one equation, dy/dt = f(t, y), for methods that want it so.
+"""The whole world as one differential equation, dy/dt = f(t, y), for Runge–Kutta methods.
 
 y = positions, velocities, (quaternion, angular momentum) of each turning body,
     dissipated energy, supplied energy

@@ -1,4 +1,4 @@
-"""How large an error is, measured against each body's own motion and never against a unit."""
+"""The error norm of adaptive steps, relative to each body's own motion and never to a unit."""
 
 from newtonia.core.base.tolerances import ROUNDING_FLOOR, SLOWEST_SHARE
 from newtonia.core.jit import Floats, kernel

@@ -1,4 +1,4 @@
-"""The two moves from which symplectic methods are made.
+"""Kick and drift: the two updates from which symplectic integrators are made.
 
 A kick changes the momenta and leaves the places; a drift does the opposite.
 """

@@ -1,4 +1,4 @@
-"""Forces that are smooth functions of position alone, for which a method can do better."""
+"""Noting whether all forces are smooth functions of position, so that Gauss–Radau can be used."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The system that moves bodies, and its choice of method."""
+"""`Integrator`: the system that moves bodies, and its choice of method."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar

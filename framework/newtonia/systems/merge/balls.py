@@ -1,4 +1,4 @@
-"""The balls that may merge, the touches found between them, and the pause for merging."""
+"""`Merge`'s data in kernels: the balls, the pairs that touch, and pausing the step for them."""
 
 import math
 
@@ -92,7 +92,7 @@ def drop_overtaken(balls: Balls) -> None:
 def pause(balls: Balls, state: State, left: float) -> None:
     """Ask Python to come back to this instant, merge the balls and finish the step.
 
-    `record` and `until` look at a step's end before that. For them, the rest is sketched.
+    `record` and `until` look at a step's end before that. For them, the rest is extrapolated.
     """
     drop_overtaken(balls)
     for k in range(balls.count):
@@ -100,7 +100,7 @@ def pause(balls: Balls, state: State, left: float) -> None:
     remember(balls.paused, state)
     state.wants_python = True
     if left > 0.0:
-        sketch(balls, state, left)
+        extrapolate(balls, state, left)
 
 
 @kernel(inline=True)
@@ -120,7 +120,7 @@ def report(balls: Balls, state: State, a: int, b: int, delay: float) -> None:
 
 
 @kernel
-def sketch(balls: Balls, state: State, h: float) -> None:
+def extrapolate(balls: Balls, state: State, h: float) -> None:
     """Let touching balls move as one, and every body fly on along a parabola."""
     x, v, acceleration = state.position, state.velocity, state.acceleration
     for k in range(balls.count):

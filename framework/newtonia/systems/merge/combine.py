@@ -1,4 +1,4 @@
-"""Making one entity out of several balls that touch."""
+"""A perfectly inelastic collision: making one entity out of several balls that touch."""
 
 import math
 
@@ -31,12 +31,12 @@ class Clump:
 
 def find_clumps(plan: Plan, balls: Balls) -> list[Clump]:
     """Follow chains of touches, but never join two balls that are both fixed."""
-    state, standing = plan.state, getattr(rank, "py_func", rank)
+    state, rank_of = plan.state, getattr(rank, "py_func", rank)
     group_of: dict[int, list[int]] = {}
     touches = balls.touches[: balls.count].tolist()
-    for a, b in sorted(touches, key=lambda touch: standing(state, touch[0]), reverse=True):
+    for a, b in sorted(touches, key=lambda touch: rank_of(state, touch[0]), reverse=True):
         groups = [group_of.setdefault(i, [i]) for i in (a, b)]
-        lost, kept = sorted(groups, key=lambda group: standing(state, group[0]))
+        lost, kept = sorted(groups, key=lambda group: rank_of(state, group[0]))
         if lost is not kept and state.moves[lost[0]]:
             kept += lost
             group_of.update(dict.fromkeys(lost, kept))
@@ -58,7 +58,7 @@ def find_clumps(plan: Plan, balls: Balls) -> list[Clump]:
 
 def combine(clump: Clump) -> None:
     survivor, *lost = clump.members
-    pins = pins_on(clump.members) if clump.spins else []
+    attachments = attachments_on(clump.members) if clump.spins else []
     if clump.moves:
         centre, velocity = mean(clump, clump.position), mean(clump, clump.velocity)
         if clump.spins:
@@ -72,8 +72,8 @@ def combine(clump: Clump) -> None:
     for ball in lost:
         hand_over_links(ball, survivor)
         ball.destroy()
-    for pin in pins:
-        pin_again(survivor, *pin)
+    for attachment in attachments:
+        reattach(survivor, *attachment)
 
 
 def mean(clump: Clump, vectors: Table) -> Floats:
@@ -103,7 +103,7 @@ def gather_spin(clump: Clump, arms: Table, slips: Table) -> None:
     survivor[AngularVelocity].vector = np.linalg.pinv(inertia, hermitian=True) @ momentum
 
 
-def pins_on(balls: list[Entity]) -> list[tuple[Entity, type, str, Triple]]:
+def attachments_on(balls: list[Entity]) -> list[tuple[Entity, type, str, Triple]]:
     """Each link's end on one of these balls, with the world point at which it is attached."""
     return [
         (link, kind, side, path_of(link[kind])[end])
@@ -115,7 +115,7 @@ def pins_on(balls: list[Entity]) -> list[tuple[Entity, type, str, Triple]]:
     ]
 
 
-def pin_again(survivor: Entity, link: Entity, kind: type, side: str, point: Triple) -> None:
+def reattach(survivor: Entity, link: Entity, kind: type, side: str, point: Triple) -> None:
     """Keep a link's end where it was, though the body's centre has moved."""
     if link.alive and kind is Pivot:
         link[Pivot].at = point

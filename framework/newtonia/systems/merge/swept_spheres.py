@@ -1,8 +1,8 @@
-"""Finding touches in a crowd, where stopping at each would cost too much.
+"""Finding which balls of a crowd touch by a swept-sphere test, where exact times cost too much.
 
 Each ball's path in a step is taken as straight. Balls whose paths will meet merge at the step's
 start, which leaves their centre of mass on its course and keeps them from any singular force.
-Those that meet unforeseen, as after a bounce, merge at its end.
+Those that meet unexpectedly, as after a bounce, merge at its end.
 """
 
 import math

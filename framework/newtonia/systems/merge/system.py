@@ -1,4 +1,4 @@
-"""The system, which pauses a step at a touch, merges the entities and finishes the step."""
+"""`Merge`: pauses a step when two balls touch, makes one entity of them and finishes the step."""
 
 from typing import ClassVar
 
@@ -75,7 +75,7 @@ class Merging:
             merging = merging.merge(merging.balls).shared(Merging)
             if self.simulation.stepper.may_stop():  # `until` was waiting for this merge
                 return
-            merging.go_on(end)
+            merging.resume(end)
 
     def merge(self, balls: Balls) -> Plan:
         """Go back to the pause and merge there. The kinetic energy that this takes is dissipated.
@@ -95,7 +95,7 @@ class Merging:
         plan.state.reports_impacts = reports
         return engine.begin_step()
 
-    def go_on(self, end: float) -> None:
+    def resume(self, end: float) -> None:
         """Move on to the step's end, or to the next pause."""
         engine, plan, clock = self.engine, self.plan, self.engine.clock
         while end - clock.time > CLOCK_SLACK * end:

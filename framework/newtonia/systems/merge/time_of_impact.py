@@ -1,4 +1,4 @@
-"""Finding the true instant of a touch, in a small scene.
+"""Finding the instant at which two balls touch by conservative advancement, in a small scene.
 
 The step goes in pieces. Each is kept so short that no two centres can meet in it, and is undone
 and halved if a ball's path may have cut through another. So the pieces close in on a touch.
@@ -58,13 +58,13 @@ def safe_time(balls: Balls, state: State, h: float) -> float:
         if gap <= margin(balls, state, i) + margin(balls, state, j):
             note_touch(balls, state, i, j, 0.0)
             continue
-        # The time t in which speed t + ½ pull t² covers the way.
-        way = min(AIM * gap, FURTHEST_APPROACH * distance)
+        # The time t in which speed t + ½ pull t² covers the limit.
+        limit = min(AIM * gap, FURTHEST_APPROACH * distance)
         speed = dot(row(v, i) - row(v, j), apart) / distance
         pull = max(dot(row(a, i) - row(a, j), apart) / distance, 0.0)
-        pace = speed + math.sqrt(speed * speed + 2 * pull * way)
-        if pace * h > 2 * way:
-            h, state.culprit, state.other = 2 * way / pace, i, j
+        closing = speed + math.sqrt(speed * speed + 2 * pull * limit)
+        if closing * h > 2 * limit:
+            h, state.culprit, state.other = 2 * limit / closing, i, j
     return h
 
 
@@ -82,18 +82,18 @@ def paths_were_clear(balls: Balls, state: State, h: float) -> bool:
     for k, i in enumerate(balls.rows):
         chord = row(x, i) - row(x0, i)
         put(balls.centres, k, row(x0, i) + chord / 2)
-        stray = bulge(chord, row(v0, i), row(v, i), h) + margin(balls, state, i)
-        balls.reach[k] = balls.radius[i] + norm(chord) / 2 + stray
+        deviation = bulge(chord, row(v0, i), row(v, i), h) + margin(balls, state, i)
+        balls.reach[k] = balls.radius[i] + norm(chord) / 2 + deviation
     find_pairs(balls.near, balls.centres, balls.reach)
     for k in range(balls.near.count):
         i, j = near_pair(balls, k)
         if not (state.moves[i] or state.moves[j]):
             continue
         start, end = row(x0, j) - row(x0, i), row(x, j) - row(x, i)
-        stray = bulge(end - start, row(v0, j) - row(v0, i), row(v, j) - row(v, i), h)
+        deviation = bulge(end - start, row(v0, j) - row(v0, i), row(v, j) - row(v, i), h)
         contact = balls.radius[i] + balls.radius[j]
         slack = margin(balls, state, i) + margin(balls, state, j)
-        if least_distance(start, end, stray) < contact - slack:
+        if least_distance(start, end, deviation) < contact - slack:
             state.culprit, state.other = i, j
             return False
         if norm(end) <= contact + slack:
@@ -102,12 +102,12 @@ def paths_were_clear(balls: Balls, state: State, h: float) -> bool:
 
 
 @kernel
-def least_distance(start: Vec, end: Vec, stray: float) -> float:
+def least_distance(start: Vec, end: Vec, deviation: float) -> float:
     """A lower bound on a path's distance from the origin."""
     chord = end - start
-    if -dot(chord, end) >= 4 * stray * norm(end):  # it nears faster than it can stray
+    if -dot(chord, end) >= 4 * deviation * norm(end):  # it nears faster than it can stray
         return norm(end)
-    if dot(chord, start) >= 4 * stray * norm(start):
+    if dot(chord, start) >= 4 * deviation * norm(start):
         return norm(start)
     share = min(max(-dot(chord, start) / dot(chord, chord), 0.0), 1.0) if norm(chord) else 0.0
-    return norm(start + share * chord) - stray
+    return norm(start + share * chord) - deviation

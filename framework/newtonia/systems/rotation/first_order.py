@@ -1,4 +1,4 @@
-"""Two first-order schemes, kept to show what goes wrong, and a correction for the energy.
+"""Two first-order methods of rotation, kept to show what goes wrong, and an energy correction.
 
 "euler"     ω' = ω + h I⁻¹ (τ − ω × I ω)    Both L and the energy drift.
 "momentum"  L' = L + h τ,  ω = R I⁻¹ Rᵀ L'   L is exact, but the energy climbs.

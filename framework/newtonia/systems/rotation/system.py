@@ -1,4 +1,4 @@
-"""The system that lets bodies spin, and its choice of method."""
+"""`RigidRotation`: the system that lets bodies spin, and its choice of method."""
 
 import math
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""A body with no torque on it, turned to within rounding for any step and any rate of spin.
+"""Torque-free rotation: Euler's equations, solved to rounding by a Taylor series.
 
 L stays as it is. If ω is parallel to L the body turns steadily. Otherwise, in the body frame,
 

@@ -1,1 +1,1 @@
-"""Forces that users write: what they are given, how they are called, and their compiling."""
+"""`Force` and `PairForce`, from which users derive their own forces, and all that runs them."""

@@ -19,22 +19,22 @@ class Pushes(Record):
     number: int  # among the plan's forces
     rows: Ints
     values: Vectors
-    twists: bool
+    is_torque: bool
     dissipative: bool
 
 
-def add_pushes(plan: Plan, force: Any, rows: Ints, twists: bool = False) -> tuple[Vectors, Hook]:
+def add_pushes(plan: Plan, force: Any, rows: Ints, is_torque: bool = False) -> tuple[Vectors, Hook]:
     """An array to fill, and the hook that applies it. With no potential, its work is booked."""
     pushes = Pushes(
         number=len(plan.forces),
         rows=rows,
         values=np.zeros((len(rows), 3)),
-        twists=twists,
+        is_torque=is_torque,
         dissipative=force.dissipative,
     )
     if not hasattr(force, "potential"):
-        plan.powers.append(plan.bind(book_torques if twists else book_forces, pushes))
-    return pushes.values, plan.bind(add_torques if twists else add_forces, pushes)
+        plan.powers.append(plan.bind(book_torques if is_torque else book_forces, pushes))
+    return pushes.values, plan.bind(add_torques if is_torque else add_forces, pushes)
 
 
 @kernel
@@ -64,7 +64,7 @@ def note_failure(pushes: Pushes, state: State) -> None:
     sound = all_finite(state.position) and all_finite(state.velocity)
     if sound and all_finite(state.angular_velocity) and state.failed_force in (-1, pushes.number):
         for k, i in enumerate(pushes.rows):
-            responds = is_spinning(state, i) if pushes.twists else state.inverse_mass[i] > 0.0
+            responds = is_spinning(state, i) if pushes.is_torque else state.inverse_mass[i] > 0.0
             if responds and not all_finite(pushes.values[k]):
                 state.failed_force, state.culprit = pushes.number, i
                 return

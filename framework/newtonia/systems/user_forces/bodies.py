@@ -100,7 +100,7 @@ def gather_motion(motion: Motion, state: State) -> None:
         put(velocity, k, row(state.velocity, i))
 
 
-class Turns(Record):
+class Rotations(Record):
     rows: Ints
     angular_velocity: Vectors
     quaternion: Quaternions
@@ -110,16 +110,16 @@ class Turns(Record):
 
 
 @kernel
-def gather_turns(turns: Turns, state: State) -> None:
-    q, matrix = state.orientation, turns.matrix
-    for k, i in enumerate(turns.rows):
-        put(turns.angular_velocity, k, row(state.angular_velocity, i))
+def gather_rotations(rotations: Rotations, state: State) -> None:
+    q, matrix = state.orientation, rotations.matrix
+    for k, i in enumerate(rotations.rows):
+        put(rotations.angular_velocity, k, row(state.angular_velocity, i))
         for part in range(4):
-            turns.quaternion[k, part] = turns.parts[part, k] = q[i, part]
+            rotations.quaternion[k, part] = rotations.parts[part, k] = q[i, part]
         for j in range(3):
             axis = to_world(q, i, Vec(1.0 * (j == 0), 1.0 * (j == 1), 1.0 * (j == 2)))
             matrix[k, 0, j], matrix[k, 1, j], matrix[k, 2, j] = axis.x, axis.y, axis.z
-        turns.angle[k] = math.atan2(matrix[k, 1, 0], matrix[k, 0, 0])
+        rotations.angle[k] = math.atan2(matrix[k, 1, 0], matrix[k, 0, 0])
 
 
 class Selection:
@@ -130,7 +130,7 @@ class Selection:
         self.kinds = {spec.name: kind for kind in plan.store.columns if (spec := spec_of(kind))}
         self.bodies = Bodies(len(rows), self.find)
         self.moving: dict[str, Any] = {}
-        self.refresh = Hook.chain([self.follow_motion(), self.follow_turns()])
+        self.refresh = Hook.chain([self.follow_motion(), self.follow_rotations()])
 
     def follow_motion(self) -> Hook:
         state, rows = self.plan.state, self.rows
@@ -144,12 +144,12 @@ class Selection:
         self.moving.update(position=read_only(position), velocity=read_only(velocity))
         return hook
 
-    def follow_turns(self) -> Hook:
+    def follow_rotations(self) -> Hook:
         state, count, has = self.plan.state, len(self.rows), self.plan.store.role_mask
         if not (has("orientation")[self.rows].all() or has("angular_velocity")[self.rows].all()):
             return Hook()
         self.plan.orient()
-        turns = Turns(
+        rotations = Rotations(
             rows=self.rows,
             angular_velocity=np.empty((count, 3)),
             quaternion=np.empty((count, 4)),
@@ -157,12 +157,12 @@ class Selection:
             angle=np.empty(count),
             matrix=np.empty((count, 3, 3)),
         )
-        gather_turns(turns, state)
-        fields = {name: getattr(turns, name) for name in ("angle", "quaternion", "matrix")}
-        fields.update(zip("wxyz", turns.parts, strict=True))
+        gather_rotations(rotations, state)
+        fields = {name: getattr(rotations, name) for name in ("angle", "quaternion", "matrix")}
+        fields.update(zip("wxyz", rotations.parts, strict=True))
         self.moving["orientation"] = group("Orientation", fields)
-        self.moving["angular_velocity"] = read_only(turns.angular_velocity)
-        return self.plan.bind(gather_turns, turns)
+        self.moving["angular_velocity"] = read_only(rotations.angular_velocity)
+        return self.plan.bind(gather_rotations, rotations)
 
     def offered(self) -> list[str]:
         """The attributes that every one of these bodies has."""

@@ -1,4 +1,4 @@
-"""What a user's methods mention, read from their bytecode so that it needs no source file."""
+"""Finding the names that a user's methods use, from their bytecode so that no source is needed."""
 
 import dis
 import functools

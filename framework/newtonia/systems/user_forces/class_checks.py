@@ -1,4 +1,4 @@
-"""Mistakes in how a force's class is written."""
+"""Catching mistakes in how a user's force class is written, such as a misspelt method."""
 
 import difflib
 import inspect

@@ -1,4 +1,4 @@
-"""The time scale of the collisions that a `PairForce` has yet to make.
+"""Estimating how long a collision under a `PairForce` lasts, so that the step can resolve it.
 
 Two bodies that close at speed v are turned back where the force has done the work ½ μ v², with μ
 their reduced mass. There it has some stiffness k, and the collision lasts about π √(μ / k).

@@ -27,7 +27,7 @@ from newtonia.systems.user_forces.class_checks import (
 )
 from newtonia.systems.user_forces.compiled import runs_compiled
 from newtonia.systems.user_forces.compiling.binding import bind_compiled
-from newtonia.systems.user_forces.python_calls import Store, plain_call, refuse_lucky_broadcast
+from newtonia.systems.user_forces.python_calls import Store, plain_call, refuse_accidental_broadcast
 from newtonia.systems.user_forces.time_scale import report_time_scale
 from newtonia.systems.user_forces.varying_potential import book_changes
 
@@ -72,7 +72,7 @@ class Force(System):
     def _prepare(self, plan: Plan) -> None:
         kinds = required_kinds(self)
         rows = np.flatnonzero(plan.has(*kinds) & self._candidates(plan))
-        self._attend(plan, rows, kinds)
+        self._declare_use(plan, rows, kinds)
         plan.warnings += misspelling_warnings(self)
         if not len(rows):
             return
@@ -83,14 +83,14 @@ class Force(System):
         names = names_used(self, *self._methods) | {role_of(k) for k in kinds}
         for name in names.intersection(selection.offered()):
             getattr(selection.bodies, name)
-        self._attend(plan, rows, [k for n, k in selection.kinds.items() if n in names])
+        self._declare_use(plan, rows, [k for n, k in selection.kinds.items() if n in names])
         plan.state.uses_velocity |= "Velocity" in names  # of an entity that it holds
         # Only the integrator knows how a body is turned part way through a step.
         if {"orientation", "angular_velocity"} & vars(selection.bodies).keys():
             plan.torqued[rows] = True
         self._install(selection)
 
-    def _attend(self, plan: Plan, rows: Ints, kinds: Sequence[type]) -> None:
+    def _declare_use(self, plan: Plan, rows: Ints, kinds: Sequence[type]) -> None:
         # Reading a built-in such as Velocity does not stand in for the system that it needs.
         plan.acts_on(self, rows, *(kind for kind in kinds if not getattr(kind, "_needs", None)))
 
@@ -106,7 +106,7 @@ class Force(System):
             forces, apply = add_pushes(plan, self, rows)
             push += [self._call("force", selection, forces, results.store_forces), apply]
         if hasattr(self, "torque"):
-            torques, apply = add_pushes(plan, self, rows, twists=True)
+            torques, apply = add_pushes(plan, self, rows, is_torque=True)
             push += [self._call("torque", selection, torques, results.store_torques), apply]
             plan.torqued[rows] = True
             if not plan.store.role_mask("inertia")[rows].any():
@@ -128,7 +128,7 @@ class Force(System):
         """A hook that fills `out` with what the method returns."""
         state = selection.plan.state
         if len(out) in (2, 3):
-            refuse_lucky_broadcast(self, method, selection.bodies, state.time)
+            refuse_accidental_broadcast(self, method, selection.bodies, state.time)
         plain = plain_call(self, method, selection.bodies, state, out, store)
         if runs_compiled(self, method):
             return bind_compiled(self, method, selection, out, plain)

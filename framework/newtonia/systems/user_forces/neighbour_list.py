@@ -1,4 +1,4 @@
-"""The pairs that may be within a cut-off, kept until some body has moved through half a skin.
+"""A Verlet list: the pairs within a cut-off plus a skin, kept until a body moves half the skin.
 
 The list is sorted, and `sweep_pairs` tests every distance again. So neither the pairs found nor
 their order depends on when it was made, and the force stays a pure function of the state.

@@ -83,7 +83,7 @@ def plain_pair_call(
     return evaluate
 
 
-def refuse_lucky_broadcast(system: object, method: str, bodies: Bodies, time: float) -> None:
+def refuse_accidental_broadcast(system: object, method: str, bodies: Bodies, time: float) -> None:
     """With three bodies, NumPy takes `mass * position` to mean one mass per axis. Five show it."""
     try:
         with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""Taking in what a user's method returns. Nothing is broadcast that might hide a mistake."""
+"""Checking and storing the array that a user's force returns, with no silent broadcasting."""
 
 from typing import Any
 

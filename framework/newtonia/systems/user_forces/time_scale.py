@@ -1,4 +1,4 @@
-"""The time scale of a user's force: the one that it states, or else a measured one.
+"""The time scale of a user's force: the one that it states, or one found by finite differences.
 
 Nudging the bodies by δx changes their accelerations by ω² δx, and nudging their velocities by δv
 changes them by ω δv. The time scale is 1 / ω.

@@ -19,40 +19,40 @@ from newtonia.systems.user_forces.tolerances import (
 )
 
 
-class Changing(Record):
+class VaryingPotential(Record):
     potential: Hook
     advance: Hook = Record.blank()
 
 
 def book_changes(plan: Plan, potential: Hook) -> Hook:
     """Watch the steps for jumps, and give the hook that adds ∂U/∂t to the power supplied."""
-    changing = Changing(potential=potential)
+    varying = VaryingPotential(potential=potential)
 
     def wrap_integrator() -> None:
         if plan.advance:
-            changing.advance = plan.advance
-            plan.advance = plan.bind(advance_over_jump, changing)
+            varying.advance = plan.advance
+            plan.advance = plan.bind(advance_over_jump, varying)
 
     plan.later(Stage.JOINTS, wrap_integrator)
-    return plan.bind(supply_slope, changing)
+    return plan.bind(supply_slope, varying)
 
 
 @kernel
-def potential_at(changing: Changing, state: State, time: float) -> float:
+def potential_at(varying: VaryingPotential, state: State, time: float) -> float:
     now, state.time = state.time, time
-    energy = call(changing.potential, state)
+    energy = call(varying.potential, state)
     state.time = now
     return energy
 
 
 @kernel
-def supply_slope(changing: Changing, state: State) -> None:
+def supply_slope(varying: VaryingPotential, state: State) -> None:
     now, nudge = state.time, TIME_NUDGE * state.dt
     t0, t1, t2, t3 = now - 2 * nudge, now - nudge, now + nudge, now + 2 * nudge
     if not t0 < t1 < t2 < t3:  # the step is yet to be chosen, or is lost in the time's rounding
         return
-    u0, u1 = potential_at(changing, state, t0), potential_at(changing, state, t1)
-    u2, u3 = potential_at(changing, state, t2), potential_at(changing, state, t3)
+    u0, u1 = potential_at(varying, state, t0), potential_at(varying, state, t1)
+    u2, u3 = potential_at(varying, state, t2), potential_at(varying, state, t3)
     near, far = (u2 - u1) / (t2 - t1), (u3 - u0) / (t3 - t0)
     slope = (4 * near - far) / 3
     if not abs(near - far) <= NUDGE_AGREEMENT * abs(near):  # a jump: keep to its smooth side
@@ -63,33 +63,35 @@ def supply_slope(changing: Changing, state: State) -> None:
 
 
 @kernel
-def advance_over_jump(changing: Changing, state: State, h: float) -> None:
+def advance_over_jump(varying: VaryingPotential, state: State, h: float) -> None:
     start = state.time
     tick(state, h)
     end, state.time = state.time, start
-    before, after = find_jump(changing, state, start, end)
+    before, after = find_jump(varying, state, start, end)
     if before == after:
-        call(changing.advance, state, h)
+        call(varying.advance, state, h)
         return
     if start < before:
-        call(changing.advance, state, before - start)
-    state.supplied += potential_at(changing, state, after) - potential_at(changing, state, before)
+        call(varying.advance, state, before - start)
+    state.supplied += potential_at(varying, state, after) - potential_at(varying, state, before)
     state.time, state.fresh = after, False
     if after < end:
-        call(changing.advance, state, end - after)
+        call(varying.advance, state, end - after)
     state.time = end
 
 
 @kernel
-def find_jump(changing: Changing, state: State, low: float, high: float) -> tuple[float, float]:
+def find_jump(
+    varying: VaryingPotential, state: State, low: float, high: float
+) -> tuple[float, float]:
     """The instants on either side of a jump, found by halving; or one time twice, for none."""
-    at_low, at_high = potential_at(changing, state, low), potential_at(changing, state, high)
+    at_low, at_high = potential_at(varying, state, low), potential_at(varying, state, high)
     least = SMALLEST_JUMP * (abs(at_low) + abs(at_high))
     for _ in range(MOST_HALVINGS):
         middle = (low + high) / 2
         if not low < middle < high:
             break
-        at_middle = potential_at(changing, state, middle)
+        at_middle = potential_at(varying, state, middle)
         early, late = abs(at_middle - at_low), abs(at_high - at_middle)
         if not max(early, late) > max(least, JUMP_CONTRAST * min(early, late)):
             return low, low

@@ -1,4 +1,4 @@
-"""Pictures and video, which need no display."""
+"""`save_image` and `save_video`, which need no display."""
 
 import importlib.util
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Playback inside a Jupyter notebook."""
+"""Playing a run as an inline animation in a Jupyter notebook."""
 
 import io
 

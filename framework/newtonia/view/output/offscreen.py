@@ -1,4 +1,4 @@
-"""Pictures of a world as it runs, with no display."""
+"""Off-screen rendering: the images of a running world, for a picture or a video."""
 
 import math
 from collections.abc import Iterator
@@ -19,8 +19,8 @@ LARGEST_FINE_PICTURE = 4_000_000  # pixels; a larger one is smoothed less, to sp
 def picture(world: World, duration: float, size: tuple[int, int]) -> Image.Image:
     """The world after running for `duration`, with the trails and plots of that run."""
     start = world.time
-    # A pace from the time itself gives the clock four digits, and needs no forces to be compiled.
-    view = View(world, pace=(start + duration) / 10 or 1.0)
+    # A speed from the time itself gives the clock four digits, and needs no forces to be compiled.
+    view = View(world, playback_speed=(start + duration) / 10 or 1.0)
     if duration:
         view.sheet(sheet_size(*size))
         with progress("Running") as report:

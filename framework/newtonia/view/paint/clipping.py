@@ -1,4 +1,4 @@
-"""Cutting shapes down to the view in float64, since a painter's numbers are far coarser."""
+"""Clipping lines, polygons and discs to the view in float64, as the painters are less precise."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Text as pixels, the same for both painters."""
+"""Measuring text and turning it into pixels, the same for OpenGL and for Pillow."""
 
 import functools
 import itertools

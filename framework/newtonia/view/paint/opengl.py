@@ -1,4 +1,4 @@
-"""Paints a sheet with OpenGL, in a few draw calls straight from NumPy arrays."""
+"""Painting a frame's shapes with OpenGL, in a few draw calls straight from NumPy arrays."""
 
 from importlib.resources import files
 from typing import Any

@@ -1,4 +1,4 @@
-"""Paints a sheet with Pillow, with no display. Drawing large and shrinking smooths the edges."""
+"""Painting a frame's shapes with Pillow, with no display. Supersampling smooths the edges."""
 
 import functools
 from typing import Any

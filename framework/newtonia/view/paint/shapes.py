@@ -1,4 +1,4 @@
-"""A frame as a list of shapes, painted in order.
+"""`Sheet`: one frame as a display list, whose shapes are painted in order.
 
 Lengths are in the sheet's pixels, from the top left corner. Colors are (r, g, b, opacity), from 0
 to 1. Shapes come in batches, with a row for each.

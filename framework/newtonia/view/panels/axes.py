@@ -1,4 +1,4 @@
-"""The frame, figures and legend of a plot."""
+"""Drawing a plot's axes, tick labels and legend."""
 
 import math
 from typing import Any

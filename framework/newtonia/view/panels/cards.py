@@ -1,4 +1,4 @@
-"""Cards, which stack in columns down the right of the sheet, and the small parts that fill them."""
+"""Cards: the boxes down the right of the window that hold plots, sliders and readouts."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -61,9 +61,9 @@ class PlotChart:
         self.samples[self.count] = self.reading(time)
         self.count += 1
 
-    def draw(self, frame: Frame, rect: Rect, pace: float) -> None:
-        plot, now = self.plot, frame.survey.world.time
-        samples, span = self.shown(now, pace)
+    def draw(self, frame: Frame, rect: Rect, playback_speed: float) -> None:
+        plot, now = self.plot, frame.arrays.world.time
+        samples, span = self.shown(now, playback_speed)
         x, curves = samples[:, 1], samples[:, 2:].T
         ideal_x = np.linspace(*span, 160 if plot.theory else 0)
         ideal = evaluated(plot.theory, ideal_x, plot.title) if plot.theory else ideal_x
@@ -73,14 +73,14 @@ class PlotChart:
         colors = self.colors(frame)
         entries = [(name, color) for name, color in zip(plot.curves, colors, strict=True) if name]
         rect = draw_legend(frame, rect, entries + [("theory", None)] * bool(plot.theory))
-        unit = BARE if plot.against else frame.measures.time(max(now, 10 * pace))
+        unit = BARE if plot.against else frame.measures.time(max(now, 10 * playback_speed))
         across = span[0] / unit.size, span[1] / unit.size
         axes = Axes(frame, rect, across, limits, "log" if plot.log else "linear", unit)
         for curve, color in zip(curves, colors, strict=True):
             axes.curve(x / unit.size, curve, color)
         axes.curve(ideal_x / unit.size, ideal, frame.theme.ink, dashed=True)
 
-    def shown(self, now: float, pace: float) -> tuple[Table, Span]:
+    def shown(self, now: float, playback_speed: float) -> tuple[Table, Span]:
         """The samples up to this moment, and the range of x."""
         samples, duration = (
             np.vstack([self.samples[: self.count], self.reading(now)]),
@@ -90,7 +90,10 @@ class PlotChart:
         samples = samples[max(0, int(np.searchsorted(samples[:, 0], start)) - 1) :]
         if self.plot.against:
             return samples, span_of(samples[:, 1])
-        return samples, (start, start + (duration or round_step(max(now - start, 2 * pace))))
+        return samples, (
+            start,
+            start + (duration or round_step(max(now - start, 2 * playback_speed))),
+        )
 
     def limits(self, values: Floats) -> Span:
         given, (low, high) = self.plot.limits, span_of(values)
@@ -101,7 +104,7 @@ class PlotChart:
         return math.floor(low), math.ceil(high)
 
     def colors(self, frame: Frame) -> Table:
-        rows = {name: row for row, name in frame.survey.names.items()}
+        rows = {name: row for row, name in frame.arrays.names.items()}
         own = {name: frame.colors[rows[name]] for name in self.plot.curves if name in rows}
         free = [c for c in SERIES if all(np.abs(c - used).max() > 0.1 for used in own.values())]
         spare = itertools.cycle(free or SERIES)
@@ -120,7 +123,7 @@ class HistogramChart:
     def __init__(self, histogram: Histogram) -> None:
         self.histogram, self.span = histogram, histogram.limits
 
-    def draw(self, frame: Frame, rect: Rect, pace: float) -> None:
+    def draw(self, frame: Frame, rect: Rect, playback_speed: float) -> None:
         wanted, values = self.histogram, self.values()
         span = self.span = wanted.limits or self.widened(values)
         counts, edges = np.histogram(values, wanted.bins, span)

@@ -1,4 +1,4 @@
-"""The heading, and the cards that a Render asks for."""
+"""Drawing the title, the clock and the cards that a `Render` asks for."""
 
 from collections.abc import Callable
 from functools import partial
@@ -46,9 +46,9 @@ class Dashboard:
             if isinstance(widget, Plot):
                 self.guard(widget, partial(self.chart(widget).sample, time))
 
-    def cards(self, render: Render, energy: bool, pace: float) -> list[Card]:
+    def cards(self, render: Render, energy: bool, playback_speed: float) -> list[Card]:
         found = [
-            Card(widget.title, *CHART_HEIGHTS, partial(self.draw_chart, widget, pace))
+            Card(widget.title, *CHART_HEIGHTS, partial(self.draw_chart, widget, playback_speed))
             for widget in widgets_of(render)
             if isinstance(widget, Plot | Histogram)
         ]
@@ -62,8 +62,10 @@ class Dashboard:
             found.append(Card("", height, height, partial(self.draw_list, widgets)))
         return found
 
-    def draw_chart(self, widget: Plot | Histogram, pace: float, frame: Frame, rect: Rect) -> None:
-        self.guard(widget, partial(self.chart(widget).draw, frame, rect, pace))
+    def draw_chart(
+        self, widget: Plot | Histogram, playback_speed: float, frame: Frame, rect: Rect
+    ) -> None:
+        self.guard(widget, partial(self.chart(widget).draw, frame, rect, playback_speed))
 
     def draw_list(self, widgets: list[Any], frame: Frame, rect: Rect) -> None:
         painters: Any = {Readout: self.draw_readout, Slider: self.draw_slider, Key: self.draw_key}

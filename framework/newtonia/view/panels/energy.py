@@ -1,4 +1,4 @@
-"""The energy account as bars."""
+"""Drawing the energy account as a bar chart."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The numbers of the chosen body."""
+"""The inspector panel: the position, velocity, orbit and other numbers of the selected body."""
 
 import math
 
@@ -16,37 +16,37 @@ MOST_ROWS = 14
 
 
 def body_name(frame: Frame, row: int) -> str:
-    body = frame.survey.entity(row)
+    body = frame.arrays.entity(row)
     return body[Name].text if Name in body else str(body)
 
 
 def facts(frame: Frame, row: int) -> list[tuple[str, str]]:
-    survey, measures = frame.survey, frame.measures
+    arrays, measures = frame.arrays, frame.measures
     axes = 3 if frame.camera.three_d else 2
 
     def vector(values: np.ndarray, unit: Unit) -> str:
         return unit.after(vector_figure(values[:axes] / unit.size, 6 - axes))
 
-    place, speed = survey.position[row], math.hypot(*survey.velocity[row])
+    place, speed = arrays.position[row], math.hypot(*arrays.velocity[row])
     found = [("position", vector(place, measures.length(math.hypot(*place))))]
-    if survey.moves[row]:
-        found += [("velocity", vector(survey.velocity[row], measures.speed(speed)))]
+    if arrays.moves[row]:
+        found += [("velocity", vector(arrays.velocity[row], measures.speed(speed)))]
         found += [("speed", measures.speed(speed)(speed))]
-    if survey.mass[row]:
-        found += [("mass", measures.mass(survey.mass[row]))]
-    if survey.has(Inertia)[row]:
-        spin, time = survey.values(AngularVelocity)[row], measures.time(0)
+    if arrays.mass[row]:
+        found += [("mass", measures.mass(arrays.mass[row]))]
+    if arrays.has(Inertia)[row]:
+        spin, time = arrays.values(AngularVelocity)[row], measures.time(0)
         rate = math.hypot(*spin) if axes == 3 else spin[2]
         found += [("spin", f"{figure(rate * time.size)} rad/{time.label}")]
     return (found + orbit_facts(frame, row) + plugin_facts(frame, row))[:MOST_ROWS]
 
 
 def orbit_facts(frame: Frame, row: int) -> list[tuple[str, str]]:
-    if (orbit := frame.survey.orbit(row)) is None:
+    if (orbit := frame.arrays.orbit(row)) is None:
         return []
     length, time = frame.measures.length, frame.measures.time
     found = [
-        ("orbits", body_name(frame, frame.survey.store.row_of(orbit.primary))),
+        ("orbits", body_name(frame, frame.arrays.store.row_of(orbit.primary))),
         ("eccentricity", figure(round(orbit.eccentricity, 9))),
         ("periapsis", length(orbit.periapsis)(orbit.periapsis)),
     ]
@@ -59,7 +59,7 @@ def orbit_facts(frame: Frame, row: int) -> list[tuple[str, str]]:
 def plugin_facts(frame: Frame, row: int) -> list[tuple[str, str]]:
     """The number fields of components that are not Newtonia's own."""
     found = []
-    for kind, column in list(frame.survey.store.columns.items()):
+    for kind, column in list(frame.arrays.store.columns.items()):
         spec = spec_of(kind)
         if spec and column.present[row] and not kind.__module__.startswith("newtonia."):
             for name, value in zip(spec.numbers, column.values[row].tolist(), strict=True):

@@ -48,7 +48,7 @@ class Gauge:
 
     def pixels(self, frame: Frame, rows: Ints, vectors: Table, seconds: float) -> Table:
         largest = float(np.linalg.norm(vectors, axis=1).max(initial=0.0))
-        if (subjects := frame.survey.ids[rows[:1]].tobytes()) != self.subjects:
+        if (subjects := frame.arrays.ids[rows[:1]].tobytes()) != self.subjects:
             self.full, self.subjects = 0.0, subjects
         if 0 < largest < self.full / 4:
             self.full *= 0.5**seconds
@@ -59,7 +59,7 @@ class Gauge:
 
 def subjects(frame: Frame, chosen: int | None, most: int) -> Ints:
     """The chosen body, or else all that move if they are few."""
-    rows = np.flatnonzero(frame.survey.moves)
+    rows = np.flatnonzero(frame.arrays.moves)
     return np.array([chosen]) if chosen is not None else rows if len(rows) <= most else rows[:0]
 
 
@@ -70,7 +70,7 @@ class Arrows:
 
     def draw_velocities(self, frame: Frame, chosen: int | None, seconds: float) -> None:
         rows = subjects(frame, chosen, MOST_VELOCITIES)
-        velocities, few = frame.survey.velocity[rows], len(rows) <= MOST_DIAGRAMS
+        velocities, few = frame.arrays.velocity[rows], len(rows) <= MOST_DIAGRAMS
         spans = self.speed.pixels(frame, rows, velocities, seconds) * (1 if few else 0.4)
         shown = np.array([frame.in_view(row) for row in rows], bool)
         color, tails = frame.theme.stroke(VELOCITY_COLOR), frame.flat[rows, :2]
@@ -83,8 +83,8 @@ class Arrows:
                 label(frame, (rows[k], "velocity"), text, tails[k], spans[k], color)
 
     def draw_forces(self, frame: Frame, chosen: int | None, seconds: float) -> None:
-        survey, rows = frame.survey, subjects(frame, chosen, MOST_DIAGRAMS)
-        found = [(row, *force) for row in rows for force in gathered(forces_on(survey.entity(row)))]
+        arrays, rows = frame.arrays, subjects(frame, chosen, MOST_DIAGRAMS)
+        found = [(row, *force) for row in rows for force in gathered(forces_on(arrays.entity(row)))]
         vectors = np.reshape([force for *_, force in found], (-1, 3))
         spans = self.force.pixels(frame, rows, vectors, seconds) * (1 if len(rows) < 3 else 0.6)
         drawn: list[tuple[int, Floats]] = []
@@ -96,7 +96,7 @@ class Arrows:
             color, text = self.color_of(frame, name), in_words(name)
             tail = frame.flat[row, :2] + sidestep(span, [old for at, old in drawn if at == row])
             draw_arrows(frame.sheet, tail[None], span[None], color)
-            if len(rows) <= MOST_WITH_FIGURES and survey.mass[row]:
+            if len(rows) <= MOST_WITH_FIGURES and arrays.mass[row]:
                 text += f" {frame.measures.force(math.hypot(*force), 3)}"
             if len(rows) == 1 or math.hypot(*span) > SHORTEST_LABELLED:
                 label(frame, (row, name), text, tail, span, color, frame.sizes[row])

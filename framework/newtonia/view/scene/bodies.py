@@ -1,4 +1,4 @@
-"""Balls, flat shapes, and the marks that show a ball's spin."""
+"""Drawing the bodies: balls, flat shapes, their names, and the marks that show spin."""
 
 import numpy as np
 
@@ -22,32 +22,32 @@ RING_SHARE = 0.9  # of m r², from which a disc is drawn hollow
 
 
 def draw_bodies(frame: Frame) -> None:
-    survey = frame.survey
-    shaped = survey.shaped
+    arrays = frame.arrays
+    shaped = arrays.shaped
     if shaped.any():
-        shaped = shaped & (survey.reach * frame.scales > SMALLEST_SHAPE)
-        draw_outlines(frame, [row for row in survey.outlines if shaped[row]])
-        if len(boxes := np.flatnonzero(shaped & survey.has(Box))):
+        shaped = shaped & (arrays.reach * frame.scales > SMALLEST_SHAPE)
+        draw_outlines(frame, [row for row in arrays.outlines if shaped[row]])
+        if len(boxes := np.flatnonzero(shaped & arrays.has(Box))):
             (draw_boxes if frame.camera.three_d else draw_rectangles)(frame, boxes)
-        if len(rows := np.flatnonzero(shaped & survey.ellipsoidal)):
+        if len(rows := np.flatnonzero(shaped & arrays.ellipsoidal)):
             draw_ellipsoids(frame, rows)
-    draw_balls(frame, np.flatnonzero(survey.placed & ~shaped))
-    marked = survey.has(Orientation) & survey.placed & ~survey.shaped
-    if len(rows := np.flatnonzero(marked & (survey.radius * frame.scales > SMALLEST_MARKED))):
+    draw_balls(frame, np.flatnonzero(arrays.placed & ~shaped))
+    marked = arrays.has(Orientation) & arrays.placed & ~arrays.shaped
+    if len(rows := np.flatnonzero(marked & (arrays.radius * frame.scales > SMALLEST_MARKED))):
         (draw_bands if frame.camera.three_d else draw_spokes)(frame, rows)
 
 
 def draw_glow(frame: Frame) -> None:
-    rows = np.flatnonzero(frame.survey.stars & (frame.sizes < LARGEST_GLOW))
+    rows = np.flatnonzero(frame.arrays.stars & (frame.sizes < LARGEST_GLOW))
     radii = 1.7 * frame.sizes[rows] + 26
     frame.layer.balls(frame.flat[rows], radii, frame.colors[rows], Finish.GLOW)
 
 
 def draw_balls(frame: Frame, rows: Ints) -> None:
-    flat, sizes, colors, survey = frame.flat, frame.sizes, frame.colors, frame.survey
+    flat, sizes, colors, arrays = frame.flat, frame.sizes, frame.colors, frame.arrays
     if len(rows) <= FEW:
         # A small body lies over a large one; but a moon's mark must not hide its planet's.
-        enlarged = sizes[rows] > (survey.reach * frame.scales)[rows]
+        enlarged = sizes[rows] > (arrays.reach * frame.scales)[rows]
         rows = rows[np.argsort(np.where(enlarged, sizes[rows], -sizes[rows]), kind="stable")]
     if not FEW < len(rows) == len(flat):
         flat, sizes, colors = flat[rows], sizes[rows], colors[rows]
@@ -60,48 +60,48 @@ def draw_balls(frame: Frame, rows: Ints) -> None:
 
 
 def draw_flat(frame: Frame, rows: Ints, corners: Table) -> None:
-    colors, still = frame.colors[rows], ~frame.survey.moves[rows, None]
+    colors, still = frame.colors[rows], ~frame.arrays.moves[rows, None]
     fills = np.where(still, mixed(colors, frame.theme.background, 0.45), colors)
     edges = np.where(still, colors, mixed(colors, BLACK, 0.45))
-    frame.layer.polygons(frame.survey.placed_points(rows, corners), fills, edges, 1.5)
+    frame.layer.polygons(frame.arrays.placed_points(rows, corners), fills, edges, 1.5)
 
 
 def draw_rectangles(frame: Frame, rows: Ints) -> None:
-    draw_flat(frame, rows, SQUARE * np.nan_to_num(frame.survey.values(Box)[rows, None]))
+    draw_flat(frame, rows, SQUARE * np.nan_to_num(frame.arrays.values(Box)[rows, None]))
 
 
 def draw_outlines(frame: Frame, rows: list[int]) -> None:
-    outlines = frame.survey.outlines
+    outlines = frame.arrays.outlines
     for count in sorted({len(outlines[row]) for row in rows}):
         alike = np.array([row for row in rows if len(outlines[row]) == count])
         corners = np.array([outlines[row] for row in alike])
         if count > 2:
             draw_flat(frame, alike, corners)
         else:
-            ends = frame.survey.placed_points(alike, corners)
+            ends = frame.arrays.placed_points(alike, corners)
             frame.layer.lines(ends[:, 0], ends[:, 1], frame.theme.legible(frame.colors[alike]), 4)
 
 
 def draw_spokes(frame: Frame, rows: Ints) -> None:
-    survey = frame.survey
-    radii, mass = survey.radius[rows], survey.mass[rows]
-    hollow = (mass > 0) & (survey.values(Inertia)[rows, 2] >= RING_SHARE * mass * radii**2)
+    arrays = frame.arrays
+    radii, mass = arrays.radius[rows], arrays.mass[rows]
+    hollow = (mass > 0) & (arrays.values(Inertia)[rows, 2] >= RING_SHARE * mass * radii**2)
     rings = rows[hollow]
     frame.layer.balls(
         frame.flat[rings], 0.74 * frame.sizes[rings], frame.theme.background, Finish.FLAT
     )
     spans = np.where(hollow[:, None], (0.76, 0.95), (0.0, 0.9)) * radii[:, None]
-    ends = survey.placed_points(rows, spans[..., None] * (1, 0, 0))
+    ends = arrays.placed_points(rows, spans[..., None] * (1, 0, 0))
     widths = np.clip(frame.sizes[rows] / 8, 1.2, 4)
     frame.layer.lines(ends[:, 0], ends[:, 1], mixed(frame.colors[rows], BLACK, 0.6), widths)
 
 
 def draw_bands(frame: Frame, rows: Ints) -> None:
     """The near halves of three great circles."""
-    survey, rows = frame.survey, rows[:FEW]
+    arrays, rows = frame.arrays, rows[:FEW]
     for shift, tint in enumerate((WHITE, BLACK, BLACK)):
-        circle = np.roll(CIRCLE, shift, axis=1) * survey.radius[rows, None, None]
-        points = survey.placed_points(rows, circle)
+        circle = np.roll(CIRCLE, shift, axis=1) * arrays.radius[rows, None, None]
+        points = arrays.placed_points(rows, circle)
         lift = frame.camera.look(points)[..., 2] - frame.flat[rows, 2, None]
         near = np.minimum(lift[:, :-1], lift[:, 1:]) > 0.15 * frame.sizes[rows, None]
         colors = mixed(frame.colors[rows], tint, 0.55)[np.nonzero(near)[0]]
@@ -110,20 +110,20 @@ def draw_bands(frame: Frame, rows: Ints) -> None:
 
 
 def draw_names(frame: Frame, chosen: int | None) -> None:
-    survey = frame.survey
-    rows = [row for row in survey.names if frame.in_view(row)]
-    for row in sorted(rows, key=lambda row: (row != chosen, -survey.mass[row]))[:MOST_LABELS]:
-        (x, y, _), size, name = frame.flat[row], frame.sizes[row], survey.names[row]
-        if survey.moves[row] or not survey.shaped[row]:
+    arrays = frame.arrays
+    rows = [row for row in arrays.names if frame.in_view(row)]
+    for row in sorted(rows, key=lambda row: (row != chosen, -arrays.mass[row]))[:MOST_LABELS]:
+        (x, y, _), size, name = frame.flat[row], frame.sizes[row], arrays.names[row]
+        if arrays.moves[row] or not arrays.shaped[row]:
             color = as_rgba(mixed(frame.theme.legible(frame.colors[row]), frame.theme.ink, 0.35))
-            frame.labels.beside(int(survey.ids[row]), name, (x, y), size + 4, color)
+            frame.labels.beside(int(arrays.ids[row]), name, (x, y), size + 4, color)
             continue
-        outline = survey.outlines.get(row, np.zeros((1, 3)))
-        middle = survey.placed_points(np.array([row]), outline[None])[0].mean(axis=0)
+        outline = arrays.outlines.get(row, np.zeros((1, 3)))
+        middle = arrays.placed_points(np.array([row]), outline[None])[0].mean(axis=0)
         x, y, _ = frame.camera.project(middle)
         if len(outline) == 2:
             frame.labels.beside(
-                int(survey.ids[row]), name, (x, y), 16, frame.theme.muted, np.pi / 2
+                int(arrays.ids[row]), name, (x, y), 16, frame.theme.muted, np.pi / 2
             )
         else:
             frame.labels.add(Text(x, y, name, frame.theme.ink, 15, "center", False))

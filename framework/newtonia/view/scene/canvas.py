@@ -1,4 +1,4 @@
-"""What a system's own `draw(self, canvas)` is given."""
+"""`Canvas`: the drawing commands that a user's system gets in its `draw(self, canvas)`."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ class Canvas:
     @property
     def region(self) -> tuple[float, float, float, float]:
         """What is in view and between the walls: (left, right, bottom, top)."""
-        room = np.repeat(self._frame.survey.walls[:, :2], 2, axis=1)
+        room = np.repeat(self._frame.arrays.walls[:, :2], 2, axis=1)
         left, right, bottom, top = np.clip(visible_region(self._frame), *room).tolist()
         return left, right, bottom, top
 

@@ -1,4 +1,4 @@
-"""The conic on which a body is moving now."""
+"""Drawing a body's osculating orbit: the conic that fits its present position and velocity."""
 
 import math
 
@@ -44,15 +44,15 @@ def points_at(orbit: Orbit, anomalies: Table) -> Table:
 
 
 def draw_conics(frame: Frame, chosen: int | None) -> None:
-    survey, theme = frame.survey, frame.theme
+    arrays, theme = frame.arrays, frame.theme
     rows = subjects(frame, None, MOST_CONICS)
     for row in rows if len(rows) else subjects(frame, chosen, 0):
-        if (orbit := survey.orbit(row)) is None:
+        if (orbit := arrays.orbit(row)) is None:
             continue
         focus = np.array(orbit.primary[Position].vector)
         fading = 0.1 if row == chosen else 0.35
         color = mixed(theme.legible(frame.colors[row]), theme.background, fading)
-        points = focus + conic_points(orbit, survey.position[row] - focus)
+        points = focus + conic_points(orbit, arrays.position[row] - focus)
         frame.layer.path(points, color, 1.6, dashed=True)
         if row == chosen and orbit.periapsis > 0 and orbit.eccentricity > 0.01:
             ends = np.array([0, math.pi] if orbit.eccentricity < 1 else [0.0])

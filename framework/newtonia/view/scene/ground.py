@@ -1,4 +1,4 @@
-"""What lies behind the bodies: the grid, the walls, and in 3D the floor with its shadows."""
+"""Drawing the background: the grid, the walls, and in 3D the floor with its shadows."""
 
 import itertools
 
@@ -93,7 +93,7 @@ def draw_scale_bar(frame: Frame) -> None:
 
 def draw_walls(frame: Frame) -> None:
     """Whatever is outside the room is solid."""
-    if not np.isfinite(walls := frame.survey.walls)[:, :2].any():
+    if not np.isfinite(walls := frame.arrays.walls)[:, :2].any():
         return
     area, sheet = frame.sheet.area.grown(4), frame.sheet
     corners = frame.camera.project(walls)[:, :2]
@@ -113,18 +113,18 @@ def draw_walls(frame: Frame) -> None:
 
 def floor_corners(frame: Frame) -> Table:
     """The room, closed where it is open a little beyond the view."""
-    camera, walls = frame.camera, frame.survey.walls
+    camera, walls = frame.camera, frame.arrays.walls
     reach = 0.62 * camera.stage.width / camera.scale
     low, high = np.where(np.isfinite(walls), walls, camera.center + np.array([[-reach], [reach]]))
     return np.array([np.minimum(low, high), np.maximum(low, high)])
 
 
 def draw_floor(frame: Frame, grid: bool, framed: Table) -> None:
-    survey, layer, theme, up = frame.survey, frame.layer, frame.theme, frame.camera.upward
-    room, solid = floor_corners(frame), bool(np.isfinite(survey.walls[0, up]))
+    arrays, layer, theme, up = frame.arrays, frame.layer, frame.theme, frame.camera.upward
+    room, solid = floor_corners(frame), bool(np.isfinite(arrays.walls[0, up]))
     # With no floor, the grid lies in the plane of the orbits, or else below everything.
-    level = room[0, up] if solid else 0.0 if survey.G else framed[0, up]
-    if solid and not np.isfinite(survey.walls[1, up]):  # open walls are as high as the scene
+    level = room[0, up] if solid else 0.0 if arrays.G else framed[0, up]
+    if solid and not np.isfinite(arrays.walls[1, up]):  # open walls are as high as the scene
         room[1, up] = max(level, framed[1, up])
     box = np.array(list(itertools.product(*room.T)))
     floor = box[box[:, up] == room[0, up]][[0, 1, 3, 2]]
@@ -136,7 +136,7 @@ def draw_floor(frame: Frame, grid: bool, framed: Table) -> None:
         draw_floor_grid(frame, floor.min(axis=0), floor.max(axis=0), solid)
     if solid:
         draw_shadows(frame, level)
-    walled = np.isfinite(survey.walls)
+    walled = np.isfinite(arrays.walls)
     walled[1, up] |= walled.sum() == 5  # an open box gets a rim
     for first, second in itertools.combinations(range(8), 2):
         sides = [(first >> 2 - k & 1, k) for k in range(3) if not (first ^ second) >> 2 - k & 1]
@@ -165,12 +165,12 @@ def draw_floor_grid(frame: Frame, low: Table, high: Table, solid: bool) -> None:
 
 
 def draw_shadows(frame: Frame, level: float) -> None:
-    survey, up = frame.survey, frame.camera.upward
-    rows = np.flatnonzero(survey.moves)[:MOST_SHADOWS]
-    centres = survey.position[rows]
+    arrays, up = frame.arrays, frame.camera.upward
+    rows = np.flatnonzero(arrays.moves)[:MOST_SHADOWS]
+    centres = arrays.position[rows]
     centres[:, up] = level
     circle = CIRCLE[:-1:2, [0, 2, 1] if up == 1 else [0, 1, 2]]
-    radii = (frame.sizes / frame.scales * np.where(survey.shaped, 0.7, 1.0))[rows, None, None]
+    radii = (frame.sizes / frame.scales * np.where(arrays.shaped, 0.7, 1.0))[rows, None, None]
     color = mixed(frame.theme.wall, BLACK, 0.3)
     frame.layer.polygons(centres[:, None] + radii * circle, color, color)
     frame.layer.finish()

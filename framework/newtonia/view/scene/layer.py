@@ -1,4 +1,4 @@
-"""Takes shapes in the world's coordinates, and puts what is in view on the sheet."""
+"""`Layer`: projects shapes from world coordinates, clips them and adds them to the frame."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Springs as coils, rods, ropes that sag when slack, pulleys and pivots."""
+"""Drawing the links: springs as coils, rods, ropes that sag when slack, pulleys and pivots."""
 
 import math
 from itertools import pairwise
@@ -11,7 +11,7 @@ from newtonia.components.looks import Color
 from newtonia.core.jit import Floats, Table
 from newtonia.view.paint.shapes import Finish
 from newtonia.view.scene.frame import Frame
-from newtonia.view.scene.world_arrays import Joins
+from newtonia.view.scene.world_arrays import LinkArrays
 from newtonia.view.theme import mixed, shade
 from newtonia.view.tolerances import FEW
 
@@ -23,13 +23,13 @@ HEMP = shade("#c9a36b")
 def draw_links(frame: Frame) -> None:
     """All that goes behind the bodies."""
     painters = {Spring: draw_springs, Rod: draw_rods, Rope: draw_ropes, Pivot: draw_arms}
-    for kind, joins in frame.survey.joins.items():
+    for kind, joins in frame.arrays.joins.items():
         painters[kind](frame, joins)
 
 
 def draw_fittings(frame: Frame) -> None:
     """Pins at fixed ends and pivots, and pulleys."""
-    for kind, joins in frame.survey.joins.items():
+    for kind, joins in frame.arrays.joins.items():
         pins = joins.ends[:, 0] if kind is Pivot else joins.ends[joins.holders < 0]
         draw_pins(frame, pins, 6)
         if kind is Rope:
@@ -45,21 +45,21 @@ def draw_pins(frame: Frame, points: Table, radius: float) -> None:
     frame.layer.balls(flat, 0.35 * radii, frame.theme.background, Finish.FLAT)
 
 
-def colors_of(frame: Frame, joins: Joins, default: Any) -> Table:
+def colors_of(frame: Frame, joins: LinkArrays, default: Any) -> Table:
     """A link's own Color; else the default, tinted by its bodies where there are many."""
-    own = frame.survey.has(Color)[joins.rows, None]
+    own = frame.arrays.has(Color)[joins.rows, None]
     if len(joins.rows) > FEW:
         default = mixed(frame.colors[joins.holders.max(axis=1)], default, 0.3)
     return frame.theme.legible(np.where(own, frame.colors[joins.rows], default))
 
 
-def exposed_ends(frame: Frame, joins: Joins) -> tuple[Table, Table]:
+def exposed_ends(frame: Frame, joins: LinkArrays) -> tuple[Table, Table]:
     """The ends, moved out from a ball's centre to its surface."""
-    survey, holders = frame.survey, joins.holders
+    arrays, holders = frame.arrays, joins.holders
     span = joins.ends[:, 1] - joins.ends[:, 0]
     length = np.maximum(np.linalg.norm(span, axis=1, keepdims=True), TINY)
-    central = (holders >= 0) & (joins.ends == survey.position[holders]).all(axis=2)
-    shares = np.minimum(central * survey.radius[holders], 0.5 * length) / length
+    central = (holders >= 0) & (joins.ends == arrays.position[holders]).all(axis=2)
+    shares = np.minimum(central * arrays.radius[holders], 0.5 * length) / length
     return joins.ends[:, 0] + shares[:, :1] * span, joins.ends[:, 1] - shares[:, 1:] * span
 
 
@@ -76,25 +76,25 @@ def draw_bars(frame: Frame, starts: Table, ends: Table, colors: Table) -> None:
     )
 
 
-def draw_rods(frame: Frame, joins: Joins) -> None:
+def draw_rods(frame: Frame, joins: LinkArrays) -> None:
     draw_bars(frame, *exposed_ends(frame, joins), colors_of(frame, joins, frame.theme.muted))
 
 
-def draw_arms(frame: Frame, joins: Joins) -> None:
+def draw_arms(frame: Frame, joins: LinkArrays) -> None:
     """From each pivot to its bodies, which may lie well away from it."""
     link, side = np.nonzero(joins.holders >= 0)
-    survey, rows, pins = frame.survey, joins.holders[link, side], joins.ends[link, side]
-    arms = pins - survey.position[rows]
-    inside = np.minimum(survey.radius[rows] / np.maximum(np.linalg.norm(arms, axis=1), TINY), 1)
-    if len(k := np.flatnonzero(survey.ellipsoidal[rows])):
-        semi_axes = survey.turns(rows[k]) @ survey.ellipsoids(rows[k]).transpose(0, 2, 1)
+    arrays, rows, pins = frame.arrays, joins.holders[link, side], joins.ends[link, side]
+    arms = pins - arrays.position[rows]
+    inside = np.minimum(arrays.radius[rows] / np.maximum(np.linalg.norm(arms, axis=1), TINY), 1)
+    if len(k := np.flatnonzero(arrays.ellipsoidal[rows])):
+        semi_axes = arrays.turns(rows[k]) @ arrays.ellipsoids(rows[k]).transpose(0, 2, 1)
         in_semi_axes = np.linalg.solve(semi_axes, arms[k, :, None])[..., 0]
         inside[k] = 1 / np.maximum(np.linalg.norm(in_semi_axes, axis=1), 1)
     colors = colors_of(frame, joins, frame.theme.muted)[link]
-    draw_bars(frame, pins, survey.position[rows] + inside[:, None] * arms, colors)
+    draw_bars(frame, pins, arrays.position[rows] + inside[:, None] * arms, colors)
 
 
-def draw_springs(frame: Frame, joins: Joins) -> None:
+def draw_springs(frame: Frame, joins: LinkArrays) -> None:
     (starts, ends), colors = exposed_ends(frame, joins), colors_of(frame, joins, frame.theme.muted)
     rest = np.array([link.rest_length for link in joins.links])
     span = ends - starts
@@ -117,7 +117,7 @@ def unit(vectors: Table) -> Table:
     return result
 
 
-def draw_ropes(frame: Frame, joins: Joins) -> None:
+def draw_ropes(frame: Frame, joins: LinkArrays) -> None:
     colors, ropes = colors_of(frame, joins, HEMP), joins.links
     if len(ropes) > FEW and not any(rope.over for rope in ropes):
         draw_bars(frame, joins.ends[:, 0], joins.ends[:, 1], colors)
@@ -132,7 +132,7 @@ def draw_ropes(frame: Frame, joins: Joins) -> None:
 
 def sagging(frame: Frame, start: Floats, end: Floats, slack: float) -> Table:
     """A parabola about `slack` longer than the straight line, bowed as nearly down as can be."""
-    span, field = end - start, frame.survey.field
+    span, field = end - start, frame.arrays.field
     down, across = unit(field) if field.any() else -frame.camera.axes[1], unit(span)
     aside = np.cross(across, frame.camera.axes[2])
     bow = unit(down + (0.6 * abs(down @ across)) * math.copysign(1, aside @ down) * aside)

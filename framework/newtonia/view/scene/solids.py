@@ -1,4 +1,4 @@
-"""Boxes and ellipsoids, as lit faces."""
+"""Drawing boxes and ellipsoids in 3D, as shaded faces."""
 
 import numpy as np
 
@@ -32,7 +32,7 @@ FINE_GLOBE, COARSE_GLOBE = globe(48), globe(8)
 
 
 def draw_boxes(frame: Frame, rows: Ints) -> None:
-    sides = frame.survey.values(Box)[rows]
+    sides = frame.arrays.values(Box)[rows]
     thin = PLATE_THICKNESS * sides[:, :2].min(axis=1, keepdims=True)
     sides = np.where(np.isnan(sides), thin, sides)
     draw_faces(frame, rows, CUBE * sides[:, None, None], CUBE_PALING, outlined=True)
@@ -40,13 +40,13 @@ def draw_boxes(frame: Frame, rows: Ints) -> None:
 
 def draw_ellipsoids(frame: Frame, rows: Ints) -> None:
     faces, paling = FINE_GLOBE if len(rows) <= 6 else COARSE_GLOBE
-    draw_faces(frame, rows, faces @ frame.survey.ellipsoids(rows)[:, None], paling, outlined=False)
+    draw_faces(frame, rows, faces @ frame.arrays.ellipsoids(rows)[:, None], paling, outlined=False)
 
 
 def draw_faces(frame: Frame, rows: Ints, faces: Table, paling: Table, outlined: bool) -> None:
     """`faces` is (bodies, faces, 4, 3), in each body's frame. Only the near side is drawn."""
     camera = frame.camera
-    corners = frame.survey.placed_points(rows, faces.reshape(len(rows), -1, 3)).reshape(-1, 4, 3)
+    corners = frame.arrays.placed_points(rows, faces.reshape(len(rows), -1, 3)).reshape(-1, 4, 3)
     seen = camera.look(corners)
     normals = np.cross(seen[:, 2] - seen[:, 0], seen[:, 3] - seen[:, 1])
     to_eye = (0, 0, EYE_DISTANCE) - seen[:, 0] if camera.three_d else (0, 0, 1)

@@ -60,13 +60,13 @@ class Trails:
         )
         self.ids, self.times, self.states = ids, times, states
 
-    def sample(self, world: World, rows: Ints, pace: float) -> None:
+    def sample(self, world: World, rows: Ints, playback_speed: float) -> None:
         """Add the present. It replaces the last sample while that adds little to the one before."""
         if not len(rows):
             return
         state = read(world, rows)
         repeated = self.count and world.time <= self.times[self.count - 1]
-        if repeated or (self.count > 1 and self.adds_little(world.time, state, pace)):
+        if repeated or (self.count > 1 and self.adds_little(world.time, state, playback_speed)):
             self.count -= 1
         elif self.count == len(self.times):
             dropped = self.count // 16
@@ -76,7 +76,7 @@ class Trails:
         self.times[self.count], self.states[self.count] = world.time, state
         self.count += 1
 
-    def adds_little(self, time: float, state: Table, pace: float) -> bool:
+    def adds_little(self, time: float, state: Table, playback_speed: float) -> bool:
         earlier, gap = self.states[self.count - 2], time - self.times[self.count - 2]
         # A moon turns little as the Sun sees it, but its trail may be wanted as its planet does.
         viewers = slice(None) if len(state) <= FEW else self.ids == self.chosen_id
@@ -90,20 +90,20 @@ class Trails:
         moved = state[:, :3] - earlier[:, :3]  # a rule may move a body without any velocity
         unexplained = moved - gap * (state[:, 3:] + earlier[:, 3:]) / 2
         steady &= dot(unexplained, unexplained) <= NEW_SAMPLE_CHANGE**2 * dot(moved, moved)
-        return bool(gap < LONGEST_GAP * pace and steady.all())
+        return bool(gap < LONGEST_GAP * playback_speed and steady.all())
 
     def draw(self, frame: Frame, rows: Ints, shown: Ints, origin: int | None) -> None:
         """`rows` are those tracked. `shown` and `origin` are places among them."""
         if not (self.count and len(shown)):
             return
-        world = frame.survey.world
-        shown = shown[np.argsort(frame.survey.mass[rows[shown]], kind="stable")]  # moons beneath
+        world = frame.arrays.world
+        shown = shown[np.argsort(frame.arrays.mass[rows[shown]], kind="stable")]  # moons beneath
         times = np.append(self.times[: self.count], world.time)
         states = np.concatenate([self.states[: self.count], read(world, rows)[None]])
         if origin is not None:
             states -= states[:, origin, None].copy()
-            states[..., :3] += frame.survey.position[rows[origin]]
-        durations = frame.survey.values(Trail)[rows[shown], 0]
+            states[..., :3] += frame.arrays.position[rows[origin]]
+        durations = frame.arrays.values(Trail)[rows[shown], 0]
         durations = np.where(durations > 0, durations, np.inf)
         body, index = np.nonzero(
             (times[1:] > (world.time - durations)[:, None]) & (np.diff(times) > 0)
@@ -197,7 +197,7 @@ def draw_pieces(
     colors = mixed(frame.theme.legible(frame.colors[rows])[body], frame.theme.background, fading)
     widths = (2.6 if len(rows) <= FEW else 1.5) * (1 - 0.45 * worn)
     if frame.camera.three_d:  # stop at the body's surface, or the end would lie over its near side
-        centres, reach = frame.survey.position[rows[body]], 0.8 * frame.survey.reach[rows[body]]
+        centres, reach = frame.arrays.position[rows[body]], 0.8 * frame.arrays.reach[rows[body]]
         first, last = (np.sqrt(dot(p - centres, p - centres)) - reach for p in (starts, ends))
         enters = np.flatnonzero((first > 0) & (last < 0))
         share = first[enters] / (first[enters] - last[enters])

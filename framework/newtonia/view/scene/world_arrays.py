@@ -1,4 +1,4 @@
-"""What is in a world at this moment, read as whole columns."""
+"""`WorldArrays`: a world's bodies, links and walls at this instant, as arrays for drawing."""
 
 import contextlib
 import functools
@@ -32,7 +32,7 @@ STAR_SHARE = 0.2  # of all the mass
 MOST_NAMES = 200
 
 
-class Joins(NamedTuple):
+class LinkArrays(NamedTuple):
     """All links of one kind."""
 
     links: list[Any]
@@ -41,7 +41,7 @@ class Joins(NamedTuple):
     ends: Table  # (N, 2, 3)
 
 
-class Survey:
+class WorldArrays:
     """Each array has a row for every entity, with zeros where a component is absent."""
 
     def __init__(self, world: World) -> None:
@@ -145,10 +145,10 @@ class Survey:
         return stars
 
     @functools.cached_property
-    def joins(self) -> dict[type, Joins]:
+    def joins(self) -> dict[type, LinkArrays]:
         return {kind: self.read_links(kind) for kind in LINKS if self.has(kind).any()}
 
-    def read_links(self, kind: type) -> Joins:
+    def read_links(self, kind: type) -> LinkArrays:
         links = [link for _, link in self.store.query((kind,))]
         ends = [end for link in links for end in ends_of(link)]
         row_of = self.store.row_of
@@ -157,7 +157,7 @@ class Survey:
         held = holders >= 0
         points[held] = self.placed_points(holders[held], points[held, None])[:, 0]
         rows = np.flatnonzero(self.has(kind))
-        return Joins(links, rows, holders.reshape(-1, 2), points.reshape(-1, 2, 3))
+        return LinkArrays(links, rows, holders.reshape(-1, 2), points.reshape(-1, 2, 3))
 
     def leaves_plane(self) -> bool:
         depths = self.position[self.rows, 2]

@@ -9,7 +9,7 @@ import numpy as np
 from newtonia.components.looks import Trail
 from newtonia.core.world.access import simulation_of
 from newtonia.view.render import widgets_of
-from newtonia.view.scene.world_arrays import Survey
+from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.widgets import Key
 from newtonia.view.window.player import Player
 
@@ -44,8 +44,8 @@ class Keyboard:
             Command(("0",), "reset, the sliders too", partial(player.reset, keep_sliders=False)),
             Command(("up", "]"), "faster", lambda: player.set_rate(player.rate * 2)),
             Command(("down", "["), "slower", lambda: player.set_rate(player.rate / 2)),
-            Command(("+", "="), "zoom in", partial(view.director.zoom, ZOOM_PER_PRESS)),
-            Command(("-",), "zoom out", partial(view.director.zoom, 1 / ZOOM_PER_PRESS)),
+            Command(("+", "="), "zoom in", partial(view.camera_control.zoom, ZOOM_PER_PRESS)),
+            Command(("-",), "zoom out", partial(view.camera_control.zoom, 1 / ZOOM_PER_PRESS)),
             Command(("c", "home"), "frame the scene again", self.go_home),
             Command(("tab",), "follow the next body", self.follow_next),
             Command(("3",), "2D or 3D", self.switch_camera),
@@ -104,15 +104,18 @@ class Keyboard:
         self.helping = not self.helping
 
     def go_home(self) -> None:
-        director = self.view.director
-        director.follow(None)
-        director.face(Survey(self.view.world), self.view.camera.three_d)
-        director.go_home()
+        camera_control = self.view.camera_control
+        camera_control.follow(None)
+        camera_control.face(WorldArrays(self.view.world), self.view.camera.three_d)
+        camera_control.go_home()
 
     def follow_next(self) -> None:
         """Among the named bodies, if there are any."""
-        survey, director = Survey(self.view.world), self.view.director
-        rows, row = np.array(list(survey.names) or survey.rows), survey.row_of(director.followed)
+        arrays, camera_control = WorldArrays(self.view.world), self.view.camera_control
+        rows, row = (
+            np.array(list(arrays.names) or arrays.rows),
+            arrays.row_of(camera_control.followed),
+        )
         if len(rows):
             later = rows if row is None else rows[rows > row]
-            director.follow(survey.entity(later[0] if len(later) else rows[0]))
+            camera_control.follow(arrays.entity(later[0] if len(later) else rows[0]))

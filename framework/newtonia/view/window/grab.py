@@ -1,4 +1,4 @@
-"""A body in the viewer's hand."""
+"""Dragging and throwing a body with the mouse."""
 
 import math
 from collections import deque
@@ -11,7 +11,7 @@ from newtonia.components.motion import Position, Velocity
 from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.jit import Floats
 from newtonia.core.world.access import simulation_of
-from newtonia.view.scene.world_arrays import Survey
+from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.window.player import Player
 
 CATCH_UP_SECONDS = 0.05
@@ -41,12 +41,12 @@ class Grab:
     def move(self, x: float, y: float) -> None:
         if not self.holds():
             return
-        survey = Survey(self.player.world)
+        arrays = WorldArrays(self.player.world)
         target = self.camera.point_at(x, y, self.target) + self.offset
-        if not survey.leaves_plane():
+        if not arrays.leaves_plane():
             target[2] = self.target[2]
-        reach = survey.reach[survey.store.row_of(self.body)]
-        self.target = np.clip(target, survey.walls[0] + reach, survey.walls[1] - reach)
+        reach = arrays.reach[arrays.store.row_of(self.body)]
+        self.target = np.clip(target, arrays.walls[0] + reach, arrays.walls[1] - reach)
         self.path.append((perf_counter(), self.target))
         if not self.player.playing:
             self.player.time = self.player.world.time

@@ -1,10 +1,10 @@
-"""The cards that come up in the middle of the window: help, and an error."""
+"""Drawing the dialogs in the middle of the window: the help, and an error."""
 
 import sysconfig
 import traceback
 from pathlib import Path
 
-import newtonia
+from newtonia.core.base.package import PACKAGE
 from newtonia.view.paint.lettering import shortened, wrapped
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels.cards import draw_key
@@ -68,7 +68,7 @@ def draw_error(sheet: Sheet, theme: Theme, error: Exception) -> None:
 
 def own_line(error: BaseException) -> traceback.FrameSummary | None:
     """The innermost line that belongs neither to Newtonia nor to an installed library."""
-    others = [str(Path(newtonia.__file__).parent), *map(sysconfig.get_path, ("stdlib", "purelib"))]
+    others = [str(PACKAGE), *map(sysconfig.get_path, ("stdlib", "purelib"))]
     frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
     own = [f for f in frames if not any(Path(f.filename).is_relative_to(path) for path in others)]
     return own[-1] if own else None

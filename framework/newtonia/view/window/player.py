@@ -25,7 +25,7 @@ class Player:
         self.error: Exception | None = None
         self.time = world.time  # the time on show, which may lie inside the next step
         self.end = math.inf if duration is None else world.time + duration
-        self.rate = 1.0  # times the view's own pace
+        self.rate = 1.0  # times the view's own playback speed
         self.kept_up = 1.0  # the share of the speed that was reached lately
         self.look_seconds = 0.0
         self.view = View(world, self.fail)
@@ -37,7 +37,7 @@ class Player:
 
     @property
     def speed(self) -> float:
-        return self.view.pace * self.rate
+        return self.view.playback_speed * self.rate
 
     @property
     def finished(self) -> bool:

@@ -1,4 +1,4 @@
-"""What clicks, drags and the wheel do. Places are in the sheet's pixels."""
+"""What mouse clicks, drags and the wheel do. Positions are in the frame's pixels."""
 
 import math
 from collections.abc import Callable
@@ -35,17 +35,17 @@ class Pointer:
         """Of the bodies in reach, the one whose centre is nearest; of like ones, the heaviest."""
         if (frame := self.view.frame) is None:
             return None
-        survey, sizes = frame.survey, frame.sizes
+        arrays, sizes = frame.arrays, frame.sizes
         apart = np.hypot(frame.flat[:, 0] - x, frame.flat[:, 1] - y)
-        sizes = np.where(survey.shaped, 0.7 * sizes * survey.moves, sizes)
+        sizes = np.where(arrays.shaped, 0.7 * sizes * arrays.moves, sizes)
         near = apart <= np.maximum(sizes + GRAB_REACH * self.pixel, reach * self.pixel)
-        near &= survey.moves if movable else survey.placed
+        near &= arrays.moves if movable else arrays.placed
         if frame.camera.three_d:
             near &= frame.flat[:, 2] < NEAREST
         if not near.any():
             return None
         rows = np.flatnonzero(near & (apart <= apart[near].min() + 2))
-        return survey.store.entities.get(int(survey.ids[rows[survey.mass[rows].argmax()]]))
+        return arrays.store.entities.get(int(arrays.ids[rows[arrays.mass[rows].argmax()]]))
 
     def press(self, x: float, y: float, sideways: bool = False) -> None:
         """`sideways` is for the other buttons, or shift, which always pan."""
@@ -79,14 +79,14 @@ class Pointer:
         elif self.dragging and self.view.camera.three_d and not self.sideways:
             self.view.camera.turn(right, down)
         elif self.dragging:
-            self.view.director.pan(right, down)
+            self.view.camera_control.pan(right, down)
 
     def take_hold(self, x: float, y: float) -> None:
         self.pressed, self.dragging = None, True
-        frame, body, director = self.view.frame, self.under, self.view.director
-        row = frame.survey.row_of(body) if frame else None
+        frame, body, camera_control = self.view.frame, self.under, self.view.camera_control
+        row = frame.arrays.row_of(body) if frame else None
         # Where a body fills the view, or the camera rides on it, a drag is meant for the camera.
-        if frame is None or body is None or row is None or body is director.followed:
+        if frame is None or body is None or row is None or body is camera_control.followed:
             return
         if frame.sizes[row] < frame.camera.stage.height / 4:
             self.grab = Grab(self.player, body, x, y)
@@ -95,12 +95,12 @@ class Pointer:
         if self.grab:
             self.player.attempt(self.grab.throw)
         elif self.pressed and not self.sideways:
-            self.view.director.follow(self.body_near(*self.pressed, CLICK_REACH))
+            self.view.camera_control.follow(self.body_near(*self.pressed, CLICK_REACH))
         self.pressed = self.slider = self.grab = None
         self.dragging = False
 
     def scroll(self, x: float, y: float, notches: float) -> None:
-        self.view.director.zoom(ZOOM_PER_NOTCH ** max(-10.0, min(notches, 10.0)), (x, y))
+        self.view.camera_control.zoom(ZOOM_PER_NOTCH ** max(-10.0, min(notches, 10.0)), (x, y))
 
     def before_step(self) -> list[Callable[[float], object]]:
         return [self.grab.pull] if self.grab else []

@@ -1,4 +1,4 @@
-"""One sitting at the window, apart from the window itself."""
+"""`Session`: joins the player, keyboard, mouse and toolbar, and makes each frame of the window."""
 
 from newtonia.core.world.world import World
 from newtonia.view.paint.shapes import Sheet
@@ -23,7 +23,7 @@ class Session:
         size = sheet_size(*window_size)
         pointer.pixel = size[0] / window_size[0]
         self.view.dashboard.keys_down = set(keyboard.down)
-        self.view.director.still = pointer.grab is not None
+        self.view.camera_control.still = pointer.grab is not None
         sheet = player.sheet(size, seconds, toolbar.HEIGHT)
         pointer.zones = toolbar.Toolbar(sheet, keyboard).draw()
         theme = THEMES[self.view.options.theme]

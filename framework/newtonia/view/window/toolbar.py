@@ -97,13 +97,13 @@ class Toolbar:
         return f"{unit(speed, digits)}/s"
 
     def draw_zoom(self, rect: Rect) -> None:
-        director = self.view.director
-        zoom = self.view.camera.scale / director.home_scale
+        camera_control = self.view.camera_control
+        zoom = self.view.camera.scale / camera_control.home_scale
         self.slider("zoom", rect, f"{figure(zoom, 2)}×", zoom, ZOOM_DECADES, self.zoom_to)
 
     def zoom_to(self, zoom: float) -> None:
-        director = self.view.director
-        director.zoom(zoom * director.home_scale / self.view.camera.scale)
+        camera_control = self.view.camera_control
+        camera_control.zoom(zoom * camera_control.home_scale / self.view.camera.scale)
 
     def slider(
         self,
@@ -126,7 +126,7 @@ class Toolbar:
         self.zones[name] = Zone(track, slide, slides=True)
 
     def draw_chips(self, left: float, right: float) -> None:
-        in_space = bool(self.view.frame and self.view.frame.survey.G)
+        in_space = bool(self.view.frame and self.view.frame.arrays.G)
         for name in (name for name in CHIPS if in_space or name != "orbits"):
             width, on = round(text_width(name, 14)) + 18, self.keyboard.is_on(name)
             if left + width <= right:

@@ -1,5 +1,5 @@
-"""Running a user's method inside the compiled loop. It holds no physics.
+"""Compiling a user's method with Numba, so that it runs inside the loop. It holds no physics.
 
-`capture` finds all that the method can reach, `rebuild` hands that to Numba, `mirrors` stand in for
+`capture` finds all that the method can reach, `rebuild` hands that to Numba, `proxies` stand in for
 `self` and `bodies`, and `binding` joins them into a hook.
 """

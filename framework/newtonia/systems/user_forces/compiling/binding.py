@@ -1,4 +1,4 @@
-"""A hook that runs a user's method compiled."""
+"""Compiling a user's `@compiled` method, and making the hook by which the loop calls it."""
 
 import functools
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Everything that a method can reach, as a value that is equal only if its kernel would be too.
+"""Collecting the globals and helpers that a user's method reads, to know when to recompile it.
 
 Numba freezes globals, so every read made here is logged, and can be made again to notice a change.
 """

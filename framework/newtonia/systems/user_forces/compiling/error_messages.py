@@ -1,4 +1,4 @@
-"""Numba's pages about a failure, cut down to the user's line and a reason."""
+"""Shortening Numba's long compile errors to the user's own line and a reason."""
 
 import dis
 import linecache

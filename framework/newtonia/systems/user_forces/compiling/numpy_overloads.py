@@ -1,4 +1,4 @@
-"""Forms of NumPy functions that forces often need and Numba lacks."""
+"""Compilable versions of NumPy functions that forces often need and Numba lacks."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Records that stand in for `self` and `bodies`. Their values can change with no recompiling."""
+"""Records that replace `self` and `bodies` in a compiled method, so values can change freely."""
 
 import functools
 import itertools

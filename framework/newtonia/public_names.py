@@ -1,0 +1,45 @@
+"""Finding a public name's object from the name, for `import newtonia` and for snapshots."""
+
+from importlib import import_module
+from typing import Any
+
+BY_MODULE = {
+    "components.links": "Pivot Rod Rope Spring",
+    "components.looks": "Color Trail",
+    "components.matter": "Inertia Mass Material Radius",
+    "components.motion": "AngularVelocity Fixed Orientation Position Velocity",
+    "components.names": "Name",
+    "components.shapes": "Box Polygon Segment",
+    "core.base.errors": "SceneError SceneWarning SimulationError",
+    "core.base.units": "ASTRONOMICAL SI Units",
+    "core.ecs.component": "component",
+    "core.ecs.entity": "Entity",
+    "core.run.events": "Impact",
+    "core.world.system": "System",
+    "core.world.world": "World",
+    "measure.ensemble": "ensemble",
+    "measure.orbits": "in_orbit orbit",
+    "measure.recording": "record",
+    "measure.totals": "angular_momentum energy momentum",
+    "storage.snapshot": "load save",
+    "systems.contacts.systems": "Collision Friction WallBounce",
+    "systems.drag": "Drag",
+    "systems.explode": "explode",
+    "systems.gravity.system": "Gravity",
+    "systems.integrator.system": "Integrator",
+    "systems.joints.system": "Joints",
+    "systems.merge": "Merge",
+    "systems.rotation.system": "RigidRotation",
+    "systems.springs": "Springs",
+    "systems.user_forces.compiled": "compiled",
+    "systems.user_forces.force": "Force",
+    "systems.user_forces.pair_force": "PairForce",
+    "view.output.files": "save_image save_video",
+    "view.render": "Render",
+    "view.show": "show",
+}
+MODULE_OF = {name: module for module, names in BY_MODULE.items() for name in names.split()}
+
+
+def public_object(name: str) -> Any:
+    return getattr(import_module(f"newtonia.{MODULE_OF[name]}"), name)
