@@ -1,4 +1,4 @@
-"""Finding a public name's object from the name, for `import newtonia` and for snapshots."""
+"""The module in which each public name is defined, so that it can be imported on first use."""
 
 from importlib import import_module
 from typing import Any

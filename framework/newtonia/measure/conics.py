@@ -1,4 +1,4 @@
-"""From a relative position and velocity to the elements of a conic, and back.
+"""Keplerian orbital elements from a relative position and velocity, and the reverse.
 
     h = r × v        e = v × h / μ − r / |r|        1 / a = 2 / |r| − v² / μ
 
@@ -11,13 +11,13 @@ import math
 import attrs
 
 from newtonia.core.base.tolerances import EPSILON
-from newtonia.core.jit import Vec
+from newtonia.core.jit import Vec, as_python
 from newtonia.core.numerics import vectors
 
 # As plain Python, so that measuring an orbit compiles nothing.
-cross = getattr(vectors.cross, "py_func", vectors.cross)
-dot = getattr(vectors.dot, "py_func", vectors.dot)
-norm = getattr(vectors.norm, "py_func", vectors.norm)
+cross = as_python(vectors.cross)
+dot = as_python(vectors.dot)
+norm = as_python(vectors.norm)
 
 # A difference smaller than this share of its terms is rounding: the orbit is then a circle, a
 # parabola, radial or equatorial.

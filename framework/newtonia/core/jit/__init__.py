@@ -1,6 +1,7 @@
 """The bridge to Numba. It holds no physics, and a kernel's author needs only these names.
 
-With `NUMBA_DISABLE_JIT=1` all of them behave as the plain Python that they appear to be.
+A kernel is a function that Numba compiles to machine code, just in time (JIT) for its first call.
+With `NUMBA_DISABLE_JIT=1` all these names behave as the plain Python that they appear to be.
 """
 
 from newtonia.core.jit.arrays import (
@@ -15,7 +16,7 @@ from newtonia.core.jit.arrays import (
     Vectors,
 )
 from newtonia.core.jit.hooks import Hook, call, check_interrupt
-from newtonia.core.jit.kernels import kernel
+from newtonia.core.jit.kernels import as_python, kernel
 from newtonia.core.jit.records import Record, reserve
 from newtonia.core.jit.vec import Vec
 
@@ -32,6 +33,7 @@ __all__ = [
     "Table",
     "Vec",
     "Vectors",
+    "as_python",
     "call",
     "check_interrupt",
     "kernel",

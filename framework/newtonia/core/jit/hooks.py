@@ -1,4 +1,4 @@
-"""`Hook`: a function that kernels can call without being compiled together with it.
+"""`Hook`: a function pointer, by which one compiled function calls another chosen at run time.
 
 This is how one cached loop runs any mix of systems, and why a scene compiles only its own.
 """

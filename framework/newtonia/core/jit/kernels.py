@@ -36,6 +36,11 @@ def kernel(function: Any = None, /, *, inline: bool = False, **options: Any) -> 
     return dispatcher
 
 
+def as_python(function: F) -> F:
+    """A kernel's plain function, for a call from Python that is not worth compiling."""
+    return getattr(function, "py_func", function)
+
+
 class DiskCache(NullCache):
     """Numba's cache, opened on first use and keyed on every source file that a kernel can reach.
 

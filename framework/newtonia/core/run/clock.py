@@ -1,6 +1,6 @@
 """The world's time, kept as a count of steps."""
 
-from newtonia.core.jit import Record, kernel
+from newtonia.core.jit import Record, as_python, kernel
 
 
 class Clock(Record):
@@ -13,7 +13,7 @@ class Clock(Record):
 
     @property
     def time(self) -> float:
-        return float(getattr(time_after, "py_func", time_after)(self, self.steps))
+        return float(as_python(time_after)(self, self.steps))
 
     def restart(self, time: float, dt: float) -> None:
         self.epoch, self.steps, self.dt = time, 0, dt

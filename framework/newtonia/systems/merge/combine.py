@@ -10,7 +10,7 @@ from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
 from newtonia.core.base.checks import Triple
 from newtonia.core.ecs.entity import Entity, store_of
-from newtonia.core.jit import Floats, Ints, Table
+from newtonia.core.jit import Floats, Ints, Table, as_python
 from newtonia.core.plan.plan import Plan
 from newtonia.systems.merge.balls import Balls, rank
 
@@ -31,7 +31,7 @@ class Clump:
 
 def find_clumps(plan: Plan, balls: Balls) -> list[Clump]:
     """Follow chains of touches, but never join two balls that are both fixed."""
-    state, rank_of = plan.state, getattr(rank, "py_func", rank)
+    state, rank_of = plan.state, as_python(rank)
     group_of: dict[int, list[int]] = {}
     touches = balls.touches[: balls.count].tolist()
     for a, b in sorted(touches, key=lambda touch: rank_of(state, touch[0]), reverse=True):
