@@ -1,6 +1,34 @@
-"""Settings for all tests: property tests are seeded, and compiling does not count against them."""
+"""Settings for all tests: the quick tier, and property tests that are seeded and never timed."""
 
+from pathlib import Path
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+# `pytest -m quick` runs these folders and files. Keep them under a minute with warm kernels.
+QUICK = [
+    Path(__file__).parent / name
+    for name in (
+        "cli",
+        "core",
+        "demos/test_first_demos.py",
+        "measure/test_orbits.py",
+        "measure/test_record.py",
+        "storage",
+        "systems/gravity/test_default_step.py",
+        "systems/gravity/test_gravity.py",
+        "systems/integrator",
+        "systems/merge",
+        "systems/user_forces/test_force.py",
+        "systems/user_forces/test_mistakes.py",
+        "systems/user_forces/test_together.py",
+        "view/test_playback.py",
+        "view/test_scene.py",
+        "view/test_settings.py",
+        "whole/test_imports.py",
+        "whole/test_public_names.py",
+    )
+]
 
 settings.register_profile(
     "seeded",
@@ -11,3 +39,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    if missing := [str(path) for path in QUICK if not path.exists()]:
+        raise pytest.UsageError(f"The quick tier lists {', '.join(missing)}, which is not there.")
+    for item in items:
+        if any(item.path.is_relative_to(path) for path in QUICK):
+            item.add_marker("quick")
