@@ -1,6 +1,6 @@
 """Annotations for the arrays that kernels work on."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,12 @@ class Shape(NamedTuple):
     dtype: str
     sizes: tuple[int | None, ...]
     readonly: bool = False
+
+
+def structs(**fields: str) -> Shape:
+    """An array whose items have named fields, side by side in memory: `table[k].field`."""
+    dtype: Any = np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    return Shape(dtype, (None,))
 
 
 Floats = Annotated[NDArray[np.float64], Shape("float64", (None,))]

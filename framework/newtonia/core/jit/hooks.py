@@ -67,6 +67,10 @@ class Hook(Record):
 ENTRY_POINTS: dict[tuple[Any, RecordType, RecordType], int] = {}
 
 
+def is_loaded(function: Any, data: Record, state: Record) -> bool:
+    return (function, data._numba_type_, state._numba_type_) in ENTRY_POINTS
+
+
 def entry_point(function: Any, data: RecordType, state: RecordType) -> int:
     """Compile a kernel, or load it from disk, and give the address of its machine code."""
     if (function, data, state) not in ENTRY_POINTS:
