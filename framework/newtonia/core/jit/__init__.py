@@ -17,12 +17,8 @@ from newtonia.core.jit.arrays import (
     structs,
 )
 from newtonia.core.jit.hooks import Hook, call, check_interrupt
-<<<<<<< Updated upstream
 from newtonia.core.jit.kernels import as_python, kernel
-=======
-from newtonia.core.jit.kernels import kernel
 from newtonia.core.jit.lazy import bind_lazily, lazy_hook
->>>>>>> Stashed changes
 from newtonia.core.jit.records import Record, reserve
 from newtonia.core.jit.vec import Vec
 
