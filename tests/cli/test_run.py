@@ -52,6 +52,8 @@ def test_a_demo_runs_by_name(newtonia):
 
 def test_a_table_has_the_rows_asked_for(newtonia, fall):
     assert newtonia("run", fall, "--for", "1", "--every", "0.25", "-o", "out.CSV").code == 0
+    newtonia("run", fall, "--for", "1", "--every", "0.25", "--decimal-comma", "-o", "de.csv")
+    assert Path("de.csv").read_text("utf-8-sig").splitlines()[2].startswith("0,25;")
     _, *rows = csv.reader(Path("out.CSV").read_text("utf-8-sig").splitlines())
     assert [float(row[0]) for row in rows] == [0, 0.25, 0.5, 0.75, 1]
 
@@ -105,6 +107,7 @@ def test_a_scene_may_import_its_neighbours_and_share_a_name_with_a_library(newto
         (["fall.py", "--output", "a.bmp"], ".png, .gif, .mp4, .csv"),
         (["fall.py", "--output", "nowhere/a.csv"], "no folder nowhere"),
         (["fall.py", "--every", "1"], "--output NAME.csv"),
+        (["fall.py", "--decimal-comma"], "--output NAME.csv"),
     ],
 )
 def test_bad_options_get_one_line(newtonia, fall, write, arguments, advice):

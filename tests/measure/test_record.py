@@ -100,3 +100,26 @@ def test_a_quantity_that_changes_shape_is_named():
     with pytest.raises(SimulationError, match=r"growing.*shape"):
         record(world, 1, 0.51, growing=lambda: np.zeros(1 + (world.time > 0.5)))
     assert world.time == 0.5
+
+
+@pytest.mark.parametrize("decimal", [".", ","])
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_no_way_of_splitting_a_heading_gives_a_formula(tmp_path, decimal, separator):
+    names = ["x;=1+1;", "y,=1+1,", "z\t@a", "u\n-1", 'v;"+1']
+    r = record(dropped()[0], 0, 1, **dict.fromkeys(names, lambda: 1))
+    r.to_csv(path := tmp_path / "a.csv", decimal=decimal)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert not [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@"))]
+    assert "1+1" in "".join(cells)
+
+
+def test_csv_with_decimal_commas_has_semicolons_and_the_same_numbers(tmp_path):
+    world, ball = dropped()
+    r = record(world, 0.2, 0.1, r=lambda: ball[Position], tiny=lambda: 1.5e-20)
+    r.to_csv(path := tmp_path / "a.csv", decimal=",")
+    assert path.read_text("utf-8-sig").splitlines()[1] == "0,0;0,0;1,0;0,0;1,5e-20"
+    table = pd.read_csv(path, sep=";", decimal=",")
+    assert table["r.y (m)"].tolist() == pytest.approx(r["r"][:, 1], rel=1e-15)
+    with pytest.raises(SceneError, match="`decimal` must be"):
+        r.to_csv(path, decimal=";")

@@ -51,6 +51,9 @@ def run(
         float | None,
         typer.Option(metavar="TIME", help="The time between rows of a .csv file."),
     ] = None,
+    decimal_comma: Annotated[
+        bool, typer.Option("--decimal-comma", help="Write a .csv file as 1,5;2,5 and not 1.5,2.5.")
+    ] = False,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="A keyword of build(). May be repeated."),
@@ -62,7 +65,9 @@ def run(
     """
     from newtonia.cli.running import Request, run_scene
 
-    run_scene(Request(scene, settings or [], duration, headless, json, output, every))
+    run_scene(
+        Request(scene, settings or [], duration, headless, json, output, every, decimal_comma)
+    )
 
 
 @app.command()

@@ -1,6 +1,5 @@
 """`newtonia run`: running a scene in a window, into a file, or with no display."""
 
-import itertools
 import json
 import sys
 from contextlib import redirect_stdout
@@ -11,6 +10,7 @@ from newtonia.cli.scenes import find_world
 from newtonia.cli.summary import final_state, summary
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
+from newtonia.core.base.files import unused_path
 from newtonia.core.world.world import World
 from newtonia.measure.recording import record_bodies
 from newtonia.storage.snapshot import save
@@ -31,6 +31,7 @@ class Request(NamedTuple):
     json: bool
     output: Path | None
     every: float | None
+    decimal_comma: bool
 
 
 def run_scene(request: Request) -> None:
@@ -44,11 +45,12 @@ def run_scene(request: Request) -> None:
                 return
             except NoWindow as reason:
                 print(f"{reason} Running the scene without one.", file=sys.stderr)
-                output = unused_path(Path(request.scene).stem)
+                # Nobody asked for this picture, so it replaces nothing.
+                output = unused_path(Path(f"{Path(request.scene).stem}.png"))
         duration = request.duration
         if duration is None:
             duration = SECONDS_WATCHED * natural_speed(world)
-        run_into(world, duration, output, request.every)
+        run_into(world, duration, output, request)
         if output:
             print(f"Wrote {output}")
         result = json.dumps(final_state(world)) if request.json else summary(world)
@@ -64,25 +66,22 @@ def refuse_bad_options(request: Request) -> None:
         raise SceneError(f"--output must end in one of {', '.join(SUFFIXES)}: {request.output}")
     if request.every is not None and suffix != ".csv":
         raise SceneError("--every spaces the rows of a table. Add --output NAME.csv.")
+    if request.decimal_comma and suffix != ".csv":
+        raise SceneError("--decimal-comma is for the numbers of a table. Add --output NAME.csv.")
     if request.output and not request.output.expanduser().parent.is_dir():
         raise SceneError(f"There is no folder {request.output.parent}. Make it first.")
 
 
-def run_into(world: World, duration: float, output: Path | None, every: float | None) -> None:
+def run_into(world: World, duration: float, output: Path | None, request: Request) -> None:
     if output is None:
         world.run(duration)
     elif (suffix := output.suffix.lower()) == ".png":
         save_image(world, output, duration)
     elif suffix == ".csv":
-        record_bodies(world, duration, every or duration / CSV_INTERVALS or 1).to_csv(output)
+        table = record_bodies(world, duration, request.every or duration / CSV_INTERVALS or 1)
+        table.to_csv(output, decimal="," if request.decimal_comma else ".")
     elif suffix == ".newtonia":
         world.run(duration)
         save(world, output)
     else:
         save_video(world, output, duration, speed=natural_speed(world))
-
-
-def unused_path(stem: str) -> Path:
-    """Nobody asked for this picture, so it replaces nothing."""
-    paths = (Path(f"{stem}-{n}.png" if n > 1 else f"{stem}.png") for n in itertools.count(1))
-    return next(path for path in paths if not path.exists())

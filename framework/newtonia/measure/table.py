@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from newtonia.core.base.errors import NotFound, SceneError, suggestion
 from newtonia.core.base.files import as_path, atomic_write
 from newtonia.core.jit import Floats
 
-FORMULA_STARTS = ("=", "+", "-", "@")
+SEPARATORS = {".": ",", ",": ";"}  # by the decimal mark
 
 
 class Recording(Mapping[str, Floats]):
@@ -50,15 +51,21 @@ class Recording(Mapping[str, Floats]):
     def _with_unit(self, label: str, name: str) -> str:
         return f"{label} ({self.units[name]})" if self.units.get(name) else label
 
-    def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Write one row per sample, under headings such as "time (s)". NaN is an empty cell."""
+    def to_csv(self, path: str | os.PathLike[str], *, decimal: str = ".") -> None:
+        """Write one row per sample, under headings such as "time (s)". NaN is an empty cell.
+
+        With `decimal=","` semicolons separate the cells, as Excel expects in most of Europe.
+        """
+        if decimal not in tuple(SEPARATORS):
+            raise SceneError(f'`decimal` must be "." or ",", not {decimal!r}.')
+        separator = SEPARATORS[decimal]
         columns = [(self._with_unit(label, n), v) for n in self for label, v in self._columns(n)]
         rows = np.column_stack([values for _, values in columns])
         # Without the byte-order mark, Excel garbles a heading such as θ.
         with atomic_write(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as file:
-            writer = csv.writer(file)
-            writer.writerow([as_text(heading) for heading, _ in columns])
-            writer.writerows(["" if x != x else x for x in row.tolist()] for row in rows)
+            writer = csv.writer(file, delimiter=separator)
+            writer.writerow([as_text(heading, separator) for heading, _ in columns])
+            writer.writerows([as_cell(x, decimal) for x in row.tolist()] for row in rows)
 
     def to_pandas(self) -> Any:
         """A DataFrame with one row per sample. It needs pandas."""
@@ -100,6 +107,14 @@ class Recording(Mapping[str, Floats]):
         return figure
 
 
-def as_text(cell: str) -> str:
-    """Keep a spreadsheet from running a heading as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell
+def as_cell(number: float, decimal: str) -> str:
+    return "" if number != number else repr(number).replace(".", decimal)
+
+
+def as_text(heading: str, separator: str) -> str:
+    """Keep a spreadsheet from running a heading as a formula, wherever it splits the line.
+
+    Quotes do not help: one that expects another separator takes them for plain text.
+    """
+    others = ",;\t\r\n".replace(separator, "")
+    return re.sub(rf'(^|[{others}])(?=[\s"]*[-=+@])', r"\1'", heading)
