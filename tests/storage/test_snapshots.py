@@ -227,6 +227,40 @@ def test_bad_files_are_refused_with_their_cause(path, monkeypatch):
         save(scene(), path)
 
 
+def edited(path, edit):
+    """The file with its document changed by `edit`, and a checksum that fits."""
+    text = path.read_bytes().split(b"\n")[1]
+    edit(document := json.loads(text))
+    return rewritten(path, text, json.dumps(document).encode())
+
+
+def seeded(**seeds):
+    return lambda document: document["rng"].update(seeds={"dict": [*seeds.items()], "number": -1})
+
+
+def doubling(depth):
+    """A list that holds a list twice, which holds a list twice, and so on."""
+    inner = [doubling(depth - 1), {"same": 100 + depth - 1}] if depth else [1]
+    return {"list": inner, "number": 100 + depth}
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda d: d["events"].extend([d["ids"] | {"number": -1}] * 1000), "overlap"),
+        (lambda d: d["ids"].update(shape=[10**6, 0]), "with shape"),
+        (lambda d: d["components"][0]["rows"].update(shape=[10**6, 0]), "with shape"),
+        (lambda d: d["components"][0].update(rows=d["ids"]), "do not rise"),
+        (seeded(pool_size=10_000), "pool"),
+        (seeded(entropy=doubling(14)), "seed of over"),
+    ],
+)
+def test_a_small_file_cannot_ask_for_much_memory_or_time(path, edit, cause):
+    save(scene(), path)
+    with pytest.raises(SceneError, match=cause):
+        load(edited(path, edit))
+
+
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     world, path = scene(), tmp_path_factory.mktemp("damage") / "scene.newtonia"

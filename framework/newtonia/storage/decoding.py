@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
+from newtonia.core.base.tolerances import LARGEST_SEED_POOL, LONGEST_SEED
 from newtonia.core.ecs.component import live_view
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.world.world import World
@@ -20,6 +21,7 @@ BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 class Decoder:
     def __init__(self, world: World, arrays: memoryview) -> None:
         self.world, self.arrays = world, arrays
+        self.unread = len(arrays)  # `save` gives each array bytes of its own
         self.numbered: dict[int, Any] = {}
         self.entities: dict[int, Entity] = {}
         self.classes: dict[str, Any] = {}
@@ -40,7 +42,19 @@ class Decoder:
         if dtype.kind not in NUMBER_KINDS or min(shape, default=0) < 0:
             raise ValueError(f"an array of {dtype} with shape {shape}")
         flat = np.frombuffer(self.arrays, dtype, math.prod(shape), entry["at"])
+        self.unread -= flat.nbytes
+        if self.unread < 0:
+            raise ValueError("arrays that overlap")
         return flat.astype(dtype.newbyteorder("=")).reshape(shape)
+
+    def rising(self, entry: dict[str, Any], start: int, stop: int) -> Any:
+        """Ids or rows: whole numbers that rise within range(start, stop)."""
+        array = self.array(entry)
+        if array.ndim != 1 or array.dtype != np.int64:
+            raise ValueError(f"ids or rows of {array.dtype} with shape {array.shape}")
+        if (np.diff(array, prepend=start - 1, append=stop) <= 0).any():
+            raise ValueError(f"ids or rows that do not rise from {start} to below {stop}")
+        return array
 
     def value(self, entry: Any) -> Any:
         if not isinstance(entry, dict):
@@ -122,6 +136,18 @@ def default_of(kind: type, field: Any) -> Any:
 def generator(state: dict[str, Any], seeds: dict[str, Any] | None) -> np.random.Generator:
     if state["bit_generator"] not in BIT_GENERATORS:
         raise ValueError(f"the unknown generator {state['bit_generator']!r}")
-    bits = getattr(np.random, state["bit_generator"])(np.random.SeedSequence(**(seeds or {})))
+    bits = getattr(np.random, state["bit_generator"])(seed_sequence(seeds or {}))
     bits.state = state
     return np.random.Generator(bits)
+
+
+def seed_sequence(seeds: dict[str, Any]) -> np.random.SeedSequence:
+    if seeds.get("pool_size", 0) > LARGEST_SEED_POOL:
+        raise ValueError(f"a generator with a pool of over {LARGEST_SEED_POOL} words")
+    waiting = [seeds.get("entropy"), seeds.get("spawn_key")]
+    for part in waiting:  # lists may hold each other many times over
+        if isinstance(part, list | tuple) or np.ndim(part):
+            waiting.extend(part[:LONGEST_SEED])
+        if len(waiting) > LONGEST_SEED:
+            raise ValueError(f"a generator with a seed of over {LONGEST_SEED} numbers")
+    return np.random.SeedSequence(**seeds)

@@ -98,14 +98,14 @@ def load(path: str | os.PathLike[str]) -> World:
 
 
 def decode_contents(decoder: Decoder, document: dict[str, Any]) -> Contents:
-    ids, next_id = decoder.array(document["ids"]), document["next_id"]
-    if len(ids) > MOST_ENTITIES or (np.diff([0, *ids.tolist(), next_id]) <= 0).any():
-        raise ValueError("the entity ids do not rise")
+    next_id = document["next_id"]
+    if len(ids := decoder.rising(document["ids"], 1, next_id)) > MOST_ENTITIES:
+        raise ValueError(f"over {MOST_ENTITIES:,} entities")
     return Contents(
         rng=decoder.value(document["rng"]),
         units=decoder.value(document["units"]),
         systems=[decoder.value(entry) for entry in document["systems"]],
-        components=[decode_table(decoder, entry) for entry in document["components"]],
+        components=[decode_table(decoder, entry, len(ids)) for entry in document["components"]],
         events=[decoder.value(entry) for entry in document["events"]],
         status=Status(**decoder.fields(Status, document["status"])),
         history=decoder.fields(dict, document["history"]),
@@ -117,8 +117,8 @@ def decode_contents(decoder: Decoder, document: dict[str, Any]) -> Contents:
     )
 
 
-def decode_table(decoder: Decoder, entry: dict[str, Any]) -> ComponentTable:
-    kind, rows = decoder.kind(entry["class"]), decoder.array(entry["rows"])
+def decode_table(decoder: Decoder, entry: dict[str, Any], count: int) -> ComponentTable:
+    kind, rows = decoder.kind(entry["class"]), decoder.rising(entry["rows"], 0, count)
     if not (spec := spec_of(kind)):
         objects = [decoder.value(item) for item in entry["objects"]]
         return ComponentTable(kind, rows, np.zeros((len(rows), 0)), objects)

@@ -55,3 +55,6 @@ MOST_RECORDED_NUMBERS = 100_000_000
 MOST_RUNS = 1_000_000
 # Room for the most entities, each with a position, a velocity and a mass.
 LARGEST_SNAPSHOT_BYTES = 2**30
+# Seeding a generator costs its pool's size times that of pool and seed. NumPy's pool has 4 words.
+LARGEST_SEED_POOL = 256
+LONGEST_SEED = 4096
