@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import av
 import nbclient
@@ -23,7 +24,9 @@ from newtonia import (
     Velocity,
     save_image,
     save_video,
+    show,
 )
+from newtonia.view.output.encoders import write_mp4
 
 SMALL = (320, 180)
 
@@ -159,4 +162,23 @@ show(world, 0.4)
         places = [red_x(frame) for frame in ImageSequence.Iterator(gif)]
     assert len(places) == 10
     assert (np.diff(places) > 10).all()
+    # nbconvert exports HTML, but no GIF.
+    assert f'<img src="data:image/gif;base64,{shown.data["image/gif"]}"' in shown.data["text/html"]
     assert notebook.cells[1].outputs[0].data["text/plain"] == "0.4"
+
+
+def test_spyders_console_is_no_notebook(two_balls, monkeypatch, capsys):
+    shell = type("SpyderShell", (), {"kernel": object()})()
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
+    monkeypatch.setenv("NEWTONIA_NO_WINDOW", "1")
+    show(two_balls(), 0.1)
+    assert "No window opens" in capsys.readouterr().err
+
+
+def test_an_mp4_is_in_bt709_and_says_so(tmp_path):
+    write_mp4(tmp_path / "red.mp4", [Image.new("RGB", SMALL, (255, 0, 0))] * 2, 30)
+    with av.open(tmp_path / "red.mp4") as video:
+        codec, frame = video.streams.video[0].codec_context, next(video.decode(video=0))
+        tags = codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range
+    assert tags == (1, 1, 1, 1)
+    assert frame.to_ndarray()[50, 50] == pytest.approx(16 + 219 * 0.2126, abs=1.5)  # red's luma

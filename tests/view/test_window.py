@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -250,3 +251,44 @@ for _ in range(2):
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
     assert list(map(float, done.stdout.split())) == pytest.approx([0.5, 1]), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("platform", "pixels", "scale", "size"),
+    [
+        ("win32", (1920, 1080), 1.0, (1280, 720)),
+        ("win32", (1920, 1080), 1.5, (1178, 662)),
+        ("linux", (1366, 768), 1.0, (1256, 707)),
+        ("darwin", (1440, 900), 2.0, (1280, 720)),
+    ],
+)
+def test_the_window_fits_a_scaled_screen(screen, monkeypatch, platform, pixels, scale, size):
+    from newtonia.view.window import window
+
+    monkeypatch.setattr(window, "sys", SimpleNamespace(platform=platform))
+    laptop = SimpleNamespace(width=pixels[0], height=pixels[1], get_scale=lambda: scale)
+    assert window.size_to_fit(laptop) == size
+
+
+def test_ctrl_c_closes_the_window_though_pyglet_takes_the_signal_as_on_macos(screen):
+    script = """
+import signal
+from newtonia import System, World, show
+from newtonia.view.window import window
+
+def fit_and_take_the_signal(screen):
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return 640, 400
+
+class CtrlC(System):
+    def process(self, dt):
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+window.size_to_fit = fit_and_take_the_signal
+try:
+    show(World(CtrlC()), 0.1)
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=120) == b"stopped\n"

@@ -1,7 +1,10 @@
 """`show`: running a world in a window, or in a notebook as an inline animation."""
 
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
@@ -35,8 +38,21 @@ def show(world: World, duration: float | None = None) -> None:
 
 
 def in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+    """Spyder's console has a kernel too, but plays no animation."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel") and type(shell).__name__ != "SpyderShell"
+
+
+@contextmanager
+def signal_handlers_kept() -> Iterator[None]:
+    """On macOS, pyglet hands Ctrl-C to an event loop of its own, which the window does not run."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            if signal.getsignal(number) != handler:
+                signal.signal(number, handler)
 
 
 def open_window(world: World, duration: float | None = None) -> None:
@@ -47,9 +63,10 @@ def open_window(world: World, duration: float | None = None) -> None:
     from newtonia.view.window.session import Session
 
     try:
-        from newtonia.view.window.window import Window
+        with signal_handlers_kept():
+            from newtonia.view.window.window import Window
 
-        window = Window(render_of(world).title or "Newtonia")
+            window = Window(render_of(world).title or "Newtonia")
     except Exception as error:  # each system and driver has its own way to fail
         cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
         raise NoWindow(

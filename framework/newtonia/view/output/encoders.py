@@ -10,6 +10,7 @@ from PIL import GifImagePlugin, Image, ImageChops
 
 UNCHANGED = 255  # the palette's transparent entry
 EXACT_COLORS = 10
+BT709, LIMITED_RANGE = 1, 1  # FFmpeg's codes
 
 
 def write_gif(path: Path, frames: Iterable[Image.Image], fps: float) -> None:
@@ -63,9 +64,13 @@ def write_mp4(path: Path, frames: Iterable[Image.Image], fps: float) -> None:
     with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
         rate = Fraction(fps).limit_denominator(1001)
         stream = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
-        stream.pix_fmt = "yuv420p"
+        stream.pix_fmt, codec = "yuv420p", stream.codec_context
+        # A player guesses the colors of an untagged video from its size.
+        codec.colorspace = codec.color_primaries = codec.color_trc = BT709
+        codec.color_range = LIMITED_RANGE
         for index, frame in enumerate(frames):
             if index == 0:
                 stream.width, stream.height = frame.size
-            container.mux(stream.encode(av.VideoFrame.from_image(frame)))
+            rgb = av.VideoFrame.from_image(frame)
+            container.mux(stream.encode(rgb.reformat(format="yuv420p", dst_colorspace="ITU709")))
         container.mux(stream.encode())

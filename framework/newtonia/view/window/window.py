@@ -1,5 +1,6 @@
 """The arcade window: it passes on the keyboard and the mouse, and paints each frame."""
 
+import sys
 import time
 
 import arcade
@@ -20,14 +21,20 @@ def key_name(symbol: int) -> str:
     return "enter" if name == "return" else name
 
 
+def size_to_fit(screen: pyglet.display.Screen) -> tuple[int, int]:
+    """A window is measured in points, but only on macOS is the screen too."""
+    pixels_per_point = 1.0 if sys.platform == "darwin" else screen.get_scale()
+    width, height = DESIGN_SIZE
+    room = min(screen.width / width, screen.height / height) / pixels_per_point
+    scale = min(1.0, SCREEN_SHARE * room)
+    return round(scale * width), round(scale * height)
+
+
 class Window(arcade.Window):
     session: Session
 
     def __init__(self, title: str) -> None:
-        screen = pyglet.display.get_display().get_default_screen()
-        width, height = DESIGN_SIZE
-        scale = min(1.0, SCREEN_SHARE * min(screen.width / width, screen.height / height))
-        size = round(scale * width), round(scale * height)
+        size = size_to_fit(pyglet.display.get_display().get_default_screen())
         super().__init__(*size, title, resizable=True, antialiasing=False, vsync=True)
         pyglet.clock.unschedule(self._dispatch_frame)  # `watch` keeps the time instead
         self.set_minimum_size(640, 400)
