@@ -55,3 +55,31 @@ def test_kernels_run_as_plain_python():
     environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment)
     assert 1 - float(printed) == pytest.approx(1e-6)
+
+
+def test_gravitys_threads_leave_the_start_method_free():
+    script = """
+import multiprocessing
+from newtonia import Gravity, Mass, Position, Velocity, World, energy
+world = World(Gravity(G=1))
+world.spawn_many({Position: world.rng.random((3000, 3)), Velocity: (0, 0), Mass: 1})
+print(energy(world).potential < 0, multiprocessing.get_start_method(allow_none=True))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"True", b"None"]
+
+
+def test_a_scene_file_may_run_an_ensemble_as_it_loads(tmp_path):
+    (tmp_path / "dice.py").write_text("""
+import multiprocessing
+from newtonia import World, ensemble
+
+assert multiprocessing.parent_process() is None, "a worker has imported the scene"
+
+def throw(rng):
+    return 6
+
+print(sum(ensemble(throw, 3)))
+build = lambda: World()
+""")
+    command = [sys.executable, "-m", "newtonia", "run", "dice.py", "--headless", "--for", "0"]
+    assert subprocess.check_output(command, cwd=tmp_path, timeout=120).split()[0] == b"18"

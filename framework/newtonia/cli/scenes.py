@@ -8,6 +8,8 @@ from types import ModuleType
 from typing import Any
 from unittest import mock
 
+import cloudpickle
+
 from newtonia.cli.keywords import keywords_for
 from newtonia.core.base.discovery import DEMOS, announced
 from newtonia.core.base.errors import SceneError, suggestion
@@ -56,6 +58,8 @@ def blank_module(path: Path) -> ModuleType:
     sys.path.append(str(path.resolve().parent))
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
+    # An ensemble's workers would otherwise import the file, and so start the ensemble again.
+    cloudpickle.register_pickle_by_value(module)
     return module
 
 
