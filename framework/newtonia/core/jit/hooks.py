@@ -10,12 +10,12 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import lower_builtin, type_callable
 
 from newtonia.core.jit.arrays import Ints
-from newtonia.core.jit.kernels import kernel
+from newtonia.core.jit.kernels import Kernel, kernel
 from newtonia.core.jit.python import call_python
-from newtonia.core.jit.records import WORD, Record, RecordType
+from newtonia.core.jit.records import WORD, Record, RecordType, word_at
 
 
 class Hook(Record):
@@ -79,7 +79,10 @@ def entry_point(function: Any, data: RecordType, state: RecordType) -> int:
         compiled = function.overloads[arguments]
         if compiled.signature.return_type not in (types.float64, types.none):
             raise TypeError(f"{function.__name__} must return a float always, or nothing")
-        address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+        if isinstance(function, Kernel):
+            address = compiled.address
+        else:  # a user's method, which may use all of Numba
+            address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
         ENTRY_POINTS[function, data, state] = address
     return ENTRY_POINTS[function, data, state]
 
@@ -92,39 +95,42 @@ def call(hook: Hook, state: Record, dt: float | None = None) -> float:
     return total
 
 
-@overload(call, jit_options={"forceinline": True})
-def call_in_kernel(hook: Any, state: Any, dt: Any = None) -> Any:
-    def implementation(hook: Any, state: Any, dt: Any = None) -> float:
-        total = 0.0
-        addresses = hook.addresses
-        for k in range(len(addresses) // 2):
-            total += jump(addresses[2 * k], addresses[2 * k + 1], state, dt)
-        return total
+@type_callable(call)
+def type_call(context: Any) -> Any:
+    def typer(hook: Any, state: Any, dt: Any = None) -> Any:
+        return types.float64(hook, state, *([] if dt is None else [types.float64]))
 
-    return implementation
+    return typer
 
 
-@intrinsic
-def jump(_: Any, function: Any, data: Any, state: Any, dt: Any) -> Any:
-    """Call by address in Numba's own convention, which carries exceptions.
+@lower_builtin(call, RecordType, RecordType)
+@lower_builtin(call, RecordType, RecordType, types.float64)
+def call_in_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    hook, word = arguments[0], signature.args[0].fields["addresses"][0]
+    addresses = builder.load(word_at(builder, hook, word, WORD.as_pointer()))
+    length = builder.load(word_at(builder, hook, word + 1))
+    total = cgutils.alloca_once_value(builder, ir.DoubleType()(0.0))
+    with cgutils.for_range_slice(builder, WORD(0), length, WORD(2)) as (k, _):
+        pair = builder.gep(addresses, [k])
+        result = jump(context, builder, pair, signature.args, arguments[1:])
+        builder.store(builder.fadd(builder.load(total), result), total)
+    return builder.load(total)
+
+
+def jump(context: Any, builder: Any, pair: Any, kinds: Any, arguments: Any) -> Any:
+    """Call a function with its record in Numba's own convention, which carries exceptions.
 
     A kernel that returns nothing stores a null pointer as its result, and that reads as 0.0.
     """
-    timed = isinstance(dt, types.Number)
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kinds = [state, state, types.float64][: 2 + timed]
-        values = [builder.inttoptr(arguments[1], WORD.as_pointer()), *arguments[2 : 3 + timed]]
-        function_type = context.call_conv.get_function_type(types.float64, kinds)
-        pointer = builder.inttoptr(arguments[0], function_type.as_pointer())
-        status, result = context.call_conv.call_function(
-            builder, pointer, types.float64, kinds, values
-        )
-        with cgutils.if_unlikely(builder, status.is_error):
-            context.call_conv.return_status_propagate(builder, status)
-        return result
-
-    return types.float64(function, data, state, types.float64 if timed else dt), generate
+    function_type = context.call_conv.get_function_type(types.float64, kinds)
+    function = builder.load(word_at(builder, pair, 0, function_type.as_pointer()))
+    data = builder.load(word_at(builder, pair, 1, WORD.as_pointer()))
+    status, result = context.call_conv.call_function(
+        builder, function, types.float64, kinds, [data, *arguments]
+    )
+    with cgutils.if_unlikely(builder, status.is_error):
+        context.call_conv.return_status_propagate(builder, status)
+    return result
 
 
 class Callback(Record):
@@ -140,26 +146,19 @@ def run_in_python(callback: Callback, dt: float | None) -> float:
     return callback.run() if dt is None else callback.run(dt)
 
 
-@intrinsic
-def leave_kernel(_: Any, callback: Any, dt: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        api = context.get_python_api(builder)
-        owner = builder.inttoptr(builder.load(arguments[0]), api.pyobj)
-        values = [api.float_from_double(arguments[1])] if dt == types.float64 else []
-        result = call_python(context, builder, owner, "run", values)
-        number = api.float_as_double(result)
-        api.decref(result)
-        return number
-
-    return types.float64(callback, dt), generate
+@type_callable(run_in_python)
+def type_run_in_python(context: Any) -> Any:
+    return lambda callback, dt: types.float64
 
 
-@overload(run_in_python)
-def run_from_kernel(callback: Any, dt: Any) -> Any:
-    def implementation(callback: Any, dt: Any) -> Any:
-        return leave_kernel(callback, dt)
-
-    return implementation
+@lower_builtin(run_in_python, RecordType, types.Any)
+def leave_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    api = context.get_python_api(builder)
+    values = [api.float_from_double(arguments[1])] if signature.args[1] == types.float64 else []
+    result = call_python(context, builder, arguments[0], "run", values)
+    number = api.float_as_double(result)
+    api.decref(result)
+    return number
 
 
 @kernel
@@ -176,18 +175,15 @@ def check_interrupt() -> None:
     """Let Ctrl-C stop a kernel here. Put it in any loop that may run for long."""
 
 
-@intrinsic
-def check_signals(_: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        function_type = ir.FunctionType(ir.IntType(32), [])
-        check = cgutils.get_or_insert_function(builder.module, function_type, "PyErr_CheckSignals")
-        with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, builder.call(check, []))):
-            context.call_conv.return_exc(builder)
-        return context.get_dummy_value()
-
-    return types.none(), generate
+@type_callable(check_interrupt)
+def type_check_interrupt(context: Any) -> Any:
+    return lambda: types.none
 
 
-@overload(check_interrupt)
-def check_interrupt_in_kernel() -> Any:
-    return lambda: check_signals()
+@lower_builtin(check_interrupt)
+def check_signals(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    function_type = ir.FunctionType(ir.IntType(32), [])
+    check = cgutils.get_or_insert_function(builder.module, function_type, "PyErr_CheckSignals")
+    with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, builder.call(check, []))):
+        context.call_conv.return_exc(builder)
+    return context.get_dummy_value()

@@ -1,23 +1,27 @@
-"""`@kernel`: compile a function on first use, and keep the result on disk."""
+"""`@kernel`: load a function's machine code on first use, or else compile it and keep it."""
 
 import functools
-import hashlib
-import re
+import gc
 import sys
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
-from numba.core.caching import FunctionCache, NullCache
-from numba.core.sigutils import normalize_signature
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 
-from newtonia.core.base.package import PACKAGE
-from newtonia.core.jit.parts import Kernel
+from newtonia.core.jit.cache import Entry
+from newtonia.core.jit.machine_code import MachineCode, emit, link, load
+from newtonia.core.jit.parts import Part
+from newtonia.core.jit.processors import Processor, this_processor
+from newtonia.core.jit.sources import fingerprint
+from newtonia.core.jit.waiting import watched
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-IMPORT = re.compile(rb"^from newtonia\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+Arguments = tuple[Any, ...]  # Numba's types
 
 
 @overload
@@ -25,15 +29,15 @@ def kernel(function: F, /) -> F: ...
 @overload
 def kernel(*, inline: bool = False, **options: Any) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, *, inline: bool = False, **options: Any) -> Any:
-    """Compile with Numba. `inline` suits tiny helpers; other options are those of `numba.njit`."""
+    """Compile with Numba. `inline` suits tiny helpers; other options are those of `numba.njit`.
+
+    A kernel works on the arrays that it is given, and makes none.
+    """
     if function is None:
         return functools.partial(kernel, inline=inline, **options)
     if numba.config.DISABLE_JIT:
         return function
-    options |= {"error_model": "numpy", "forceinline": inline, "no_cfunc_wrapper": True}
-    dispatcher = Kernel(function, targetoptions={"nopython": True, **options})
-    dispatcher._cache = DiskCache(function)
-    return dispatcher
+    return Kernel(function, options | {"forceinline": inline})
 
 
 def as_python(function: F) -> F:
@@ -41,60 +45,81 @@ def as_python(function: F) -> F:
     return getattr(function, "py_func", function)
 
 
-class DiskCache(NullCache):
-    """Numba's cache, opened on first use and keyed on every source file that a kernel can reach.
+class Kernel(CPUDispatcher):
+    """Python and hooks get the whole kernel; another kernel gets its part."""
 
-    Numba alone looks at the kernel's own file, and so misses a change in one that it calls.
-    """
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions={"nopython": True})
+        self.options, source = options, Path(function.__code__.co_filename)
+        # Taken now, since the file may be edited before the first call.
+        has_source = source.is_file() and not function.__closure__
+        self.fingerprint = fingerprint(source) if has_source else None
+        KERNELS.add(self)
 
     @functools.cached_property
-    def files(self) -> Any:
-        try:
-            cache = FunctionCache(self.function)
-        except RuntimeError:  # no folder is writable, so compile in every process
-            return NullCache()
-        source = Path(self.function.__code__.co_filename)
-        cache._cache_file._source_stamp = fingerprint(source), numba.config.BOUNDSCHECK
-        return cache
+    def part(self) -> Part:
+        return Part(self.py_func, self.options)
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        found = self.files.load_overload(signature, context)
-        # Two processes that compile at once can file different signatures under one name.
-        if found is None or found.signature.args != normalize_signature(signature)[0]:
-            announce_compiling()
-            return None
-        return found
+    @property
+    def _numba_type_(self) -> Any:
+        return self.part._numba_type_
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        self.files.save_overload(signature, result)
+    def compile(self, arguments: Arguments) -> Any:
+        with global_compiler_lock:
+            if arguments not in self.overloads:
+                self.add_overload(load(self.machine_code(arguments), self.py_func))
+            return self.overloads[arguments].entry_point
+
+    def entry(self, arguments: Arguments) -> Entry | None:
+        return Entry(self.py_func, arguments, self.fingerprint) if self.fingerprint else None
+
+    def machine_code(self, arguments: Arguments) -> MachineCode:
+        entry = self.entry(arguments)
+        if entry and (found := entry.find()):
+            return found
+        announce_compiling()
+        code = self.build(arguments, this_processor())
+        if entry:
+            entry.keep(code)
+        return code
+
+    def translate(self, arguments: Arguments) -> Any:
+        with no_garbage_collection():
+            self.part.compile(arguments)
+        return self.part.overloads[arguments]
+
+    def is_wide(self, arguments: Arguments) -> bool:
+        """Whether it has a `fastmath` part, which asks for all that the processor can do."""
+        return any(library.is_fast for library in self.translate(arguments).library.parts())
+
+    def build(self, arguments: Arguments, processor: Processor) -> MachineCode:
+        with global_compiler_lock, no_garbage_collection():
+            part = self.translate(arguments)
+            module = link(part, self.options.get("nogil", False))
+            object_file = watched(lambda: emit(module, processor))
+        return MachineCode(part.signature, part.environment.consts, object_file)
+
+
+KERNELS: weakref.WeakSet[Kernel] = weakref.WeakSet()
+
+
+def kernels_translated() -> tuple[int, int]:
+    """How many kernels this process has compiled, and how many it knows."""
+    return sum("part" in vars(k) and bool(k.part.overloads) for k in KERNELS), len(KERNELS)
+
+
+@contextmanager
+def no_garbage_collection() -> Iterator[None]:
+    """Numba makes millions of objects, which the collector would go through again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @functools.cache
 def announce_compiling() -> None:
     print("Newtonia is compiling what this scene needs. Later runs start at once.", file=sys.stderr)
-
-
-@functools.cache
-def fingerprint(source: Path) -> str:
-    """A hash of this file and of all that it imports from Newtonia, at any depth."""
-    reached, waiting = set(), [source]
-    while waiting:
-        if (path := waiting.pop()) not in reached:
-            reached.add(path)
-            waiting += read_source(path)[1]
-    return hashlib.sha256(b"".join(sorted(read_source(path)[0] for path in reached))).hexdigest()
-
-
-@functools.cache
-def read_source(path: Path) -> tuple[bytes, list[Path]]:
-    """A file's hash, and the files that it imports."""
-    text = path.read_bytes()
-    imported = []
-    for module, names in IMPORT.findall(text):
-        stem = PACKAGE.joinpath(*module.decode().split("."))
-        imported += [stem.with_suffix(".py"), stem / "__init__.py"]
-        imported += [stem / f"{name}.py" for name in re.findall(r"\w+", names.decode())]
-    return hashlib.sha256(text).digest(), [file for file in imported if file.is_file()]

@@ -5,6 +5,7 @@ address. So a call costs the same however many arrays go with it, and nothing is
 build one. Word 0 is the Python object; an array takes a word for its address and one per size.
 """
 
+import functools
 import hashlib
 import typing
 from typing import Any, ClassVar, dataclass_transform
@@ -12,19 +13,18 @@ from typing import Any, ClassVar, dataclass_transform
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
-from numba.core.typing.templates import AttributeTemplate
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
 from numba.extending import (
     NativeValue,
     infer_getattr,
-    intrinsic,
+    lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
-    overload,
     register_model,
     unbox,
 )
-from numba.np.arrayobj import populate_array
 
 from newtonia.core.jit.arrays import Shape
 from newtonia.core.jit.python import call_python
@@ -163,30 +163,28 @@ def reserve(record: Record, name: str, length: int) -> None:
         record._grow(name, length)
 
 
-@overload(reserve, prefer_literal=True)
-def reserve_in_kernel(record: Any, name: Any, length: Any) -> Any:
-    if not isinstance(name, types.StringLiteral):
+@infer_global(reserve)
+class ReserveTyping(AbstractTemplate):
+    prefer_literal = True
+
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        record, name, _ = arguments
+        if isinstance(name, types.StringLiteral):
+            return types.none(record, name, types.int64)
         return None
-    field = name.literal_value
-
-    def implementation(record: Any, name: Any, length: Any) -> None:
-        if len(getattr(record, field)) < length:
-            grow(record, field, length)
-
-    return implementation
 
 
-@intrinsic(prefer_literal=True)
-def grow(_: Any, record: Any, name: Any, length: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+@lower_builtin(reserve, RecordType, types.StringLiteral, types.int64)
+def reserve_in_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (record, _, length), name = arguments, signature.args[1].literal_value
+    word, _ = signature.args[0].fields[name]
+    present = builder.load(word_at(builder, record, word + 1))
+    with cgutils.if_unlikely(builder, builder.icmp_signed("<", present, length)):
         api = context.get_python_api(builder)
-        owner = builder.inttoptr(builder.load(arguments[0]), api.pyobj)
-        text = context.insert_const_string(builder.module, name.literal_value)
-        values = [api.string_from_string(text), api.long_from_longlong(arguments[2])]
-        api.decref(call_python(context, builder, owner, "_grow", values))
-        return context.get_dummy_value()
-
-    return types.none(record, name, types.int64), generate
+        text = context.insert_const_string(builder.module, name)
+        values = [api.string_from_string(text), api.long_from_longlong(length)]
+        api.decref(call_python(context, builder, record, "_grow", values))
+    return context.get_dummy_value()
 
 
 @register_model(RecordType)
@@ -203,6 +201,7 @@ def unbox_record(kind: RecordType, record: Any, c: Any) -> Any:
     return NativeValue(pointer)
 
 
+@functools.cache
 def array_type(shape: Shape) -> Any:
     item = from_dtype(np.dtype(shape.dtype))
     return types.Array(item, len(shape.sizes), "C", readonly=shape.readonly)
@@ -232,7 +231,7 @@ def read_field(context: Any, builder: Any, record_type: RecordType, record: Any,
 
 
 def read_array(context: Any, builder: Any, record: Any, word: int, shape: Shape) -> Any:
-    array = context.make_array(array_type(shape))(context, builder)
+    model = context.data_model_manager[array_type(shape)]
     sizes = [
         WORD(size) if size else builder.load(word_at(builder, record, word + 1 + axis))
         for axis, size in enumerate(shape.sizes)
@@ -240,9 +239,18 @@ def read_array(context: Any, builder: Any, record: Any, word: int, shape: Shape)
     strides = [WORD(np.dtype(shape.dtype).itemsize)]
     for size in sizes[:0:-1]:
         strides.insert(0, builder.mul(strides[0], size))
-    data = builder.load(word_at(builder, record, word, array.data.type))
-    populate_array(array, data, sizes, strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
+    array = model.get_value_type()(None)  # it has no owner, since the record keeps it alive
+    pointer = array.type.elements[model.get_field_position("data")]
+    fields = {
+        "nitems": functools.reduce(builder.mul, sizes),
+        "itemsize": strides[-1],
+        "data": builder.load(word_at(builder, record, word, pointer)),
+        "shape": cgutils.pack_array(builder, sizes),
+        "strides": cgutils.pack_array(builder, strides),
+    }
+    for name, value in fields.items():
+        array = model.set(builder, array, value, name)
+    return array
 
 
 @lower_setattr_generic(RecordType)

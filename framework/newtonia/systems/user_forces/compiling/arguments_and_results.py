@@ -3,10 +3,17 @@
 Each store says whether the result had the right shape.
 """
 
-from typing import Any
+from typing import Annotated
 
-from newtonia.core.jit import Floats, Table, kernel
+import numpy as np
+from numpy.typing import NDArray
+
+from newtonia.core.jit import Floats, Ints, IntTable, Record, Shape, Table, kernel
 from newtonia.core.plan.state import State
+from newtonia.systems.user_forces.pairs import Batch
+
+Column = Annotated[NDArray[np.float64], Shape("float64", (None, 1))]
+FlagTable = Annotated[NDArray[np.bool_], Shape("bool", (None, None))]
 
 
 @kernel(inline=True)
@@ -47,8 +54,34 @@ def store_alike(result: float, out: Floats) -> bool:
     return True
 
 
+class Take(Record):
+    rows: Ints
+    length: Ints  # the word that holds the target's length
+    batch: Batch
+
+
+class TakeColumn(Take):
+    source: Column
+    target: Column
+
+
+class TakeFloats(Take):
+    source: Table
+    target: Table
+
+
+class TakeInts(Take):
+    source: IntTable
+    target: IntTable
+
+
+class TakeFlags(Take):
+    source: FlagTable
+    target: FlagTable
+
+
 @kernel
-def take_rows(take: Any, state: State) -> None:
+def take_rows(take: TakeColumn | TakeFloats | TakeInts | TakeFlags, state: State) -> None:
     """Fill one array of `a` or `b` for a batch of pairs."""
     source, target, rows = take.source, take.target, take.rows
     take.length[0] = count = take.batch.count

@@ -120,22 +120,25 @@ def mirror_side(
     plan: Plan, arrays: dict[str, Any], names: set[str], batch: Batch, rows: Ints
 ) -> tuple[Record, list[Hook]]:
     """`a` or `b`, and the hooks that fill it."""
-    whole = mirror_bodies(arrays, names)
-    side = mirror_bodies(arrays, names, lambda x: np.zeros((len(rows), *x.shape[1:]), x.dtype))
+    whole = mirror_bodies(arrays, names, lambda x: np.asarray(x, widest(x)))
+    side = mirror_bodies(arrays, names, lambda x: np.zeros((len(rows), *x.shape[1:]), widest(x)))
     hooks = []
     for (source, _), (target, length) in zip(arrays_in(whole), arrays_in(side), strict=True):
         source, target = source.reshape(len(source), -1), target.reshape(len(target), -1)
-        kind = take_class(source.dtype.name, source.shape[1] == 1)
+        kind = take_class(source)
         take = kind(source=source, target=target, rows=rows, length=length, batch=batch)
         hooks.append(plan.bind(arguments_and_results.take_rows, take))
     return side, hooks
 
 
-@functools.cache
-def take_class(dtype: str, narrow: bool) -> Any:
-    table = Annotated[np.ndarray, Shape(dtype, (None, 1 if narrow else None))]
-    hints = {"source": table, "target": table, "rows": Ints, "length": Ints, "batch": Batch}
-    return type("Take", (Record,), {"__annotations__": hints})
+def widest(array: Any) -> Any:
+    return {"f": np.float64, "i": np.int64, "b": np.bool_}[array.dtype.kind]
+
+
+def take_class(source: Any) -> Any:
+    kinds = arguments_and_results
+    floats = kinds.TakeColumn if source.shape[1] == 1 else kinds.TakeFloats
+    return {"f": floats, "i": kinds.TakeInts, "b": kinds.TakeFlags}[source.dtype.kind]
 
 
 @functools.cache

@@ -5,10 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import types
+from numba import njit, types
 from numba.extending import overload
 
-from newtonia.core.jit import Floats, Table, kernel
+from newtonia.core.jit import Floats, Table
+
+# These are given and make arrays of the user's, so they count references as a kernel does not.
+helper: Callable[[Callable[..., Any]], Any]
+helper = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def implements(function: Any) -> Callable[[Any], Any]:
@@ -54,7 +58,7 @@ def array_in_kernel(x: Any, dtype: Any = None) -> Any:
     return lambda x, dtype=None: np.asarray(x, dtype).copy()
 
 
-@kernel
+@helper
 def length(x: Floats) -> float:
     total = 0.0
     for part in x.flat:
@@ -62,7 +66,7 @@ def length(x: Floats) -> float:
     return math.sqrt(total)
 
 
-@kernel
+@helper
 def lengths(x: Table, axis: int) -> Floats:
     _, _ = x.shape  # more axes than two are refused as it compiles
     if not -2 <= axis < 2:
@@ -74,7 +78,7 @@ def lengths(x: Table, axis: int) -> Floats:
     return found
 
 
-@kernel
+@helper
 def keep_axis(values: Floats, axis: int) -> Table:
     return values.reshape((-1, 1) if axis % 2 else (1, -1))
 

@@ -1,0 +1,87 @@
+"""Machine code on disk: that shipped with the package, and that compiled here.
+
+Each entry is one file, which starts with a checksum of its contents and of all that they were made
+from. So a file that is outdated, damaged, or half written by another process is merely a miss.
+"""
+
+import hashlib
+import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+from llvmlite import binding as llvm
+from numba.misc.appdirs import user_cache_dir
+
+from newtonia.core.base.package import PACKAGE
+from newtonia.core.jit.machine_code import MachineCode
+from newtonia.core.jit.processors import Processor, levels_within, this_processor
+
+SHIPPED = PACKAGE / "shipped"
+CHECKSUM_BYTES = 32
+
+
+def digest(*things: object) -> str:
+    return hashlib.sha256(repr(things).encode()).hexdigest()[:16]
+
+
+def cache_folders() -> list[Path]:
+    """Where compiled kernels are kept, in order of preference."""
+    own = f"kernels-{digest(str(PACKAGE))}"  # so that two installations do not evict each other's
+    if numba.config.CACHE_DIR:
+        return [Path(numba.config.CACHE_DIR, own)]
+    return [PACKAGE / "__pycache__" / "kernels", Path(user_cache_dir("newtonia", False), own)]
+
+
+class Entry:
+    """One kernel with one signature, made from source with this fingerprint."""
+
+    def __init__(self, function: Any, arguments: tuple[Any, ...], fingerprint: str) -> None:
+        self.name = function.__name__
+        settings = numba.config
+        self.identity = (
+            (function.__module__, function.__qualname__, str(arguments)),
+            (sys.implementation.cache_tag, llvm.get_process_triple()),
+            (settings.BOUNDSCHECK, int(settings.OPT), settings.DEBUGINFO_DEFAULT),
+            (settings.LOOP_VECTORIZE, settings.SLP_VECTORIZE),
+        )
+        line = function.__code__.co_firstlineno
+        self.origin = fingerprint, line, numba.__version__, llvmlite.__version__
+
+    def path(self, folder: Path, processor: Processor) -> Path:
+        return folder / f"{self.name}-{digest(self.identity, processor)}.kernel"
+
+    def checksum(self, processor: Processor, contents: bytes) -> bytes:
+        key = digest(self.identity, self.origin, processor)
+        return hashlib.sha256(key.encode() + contents).digest()
+
+    def places(self) -> Iterator[tuple[Path, Processor]]:
+        """Shipped code comes first, so that what happens to be cached cannot change a bit."""
+        yield from ((SHIPPED, level) for level in levels_within(this_processor()))
+        yield from ((folder, this_processor()) for folder in cache_folders())
+
+    def find(self) -> MachineCode | None:
+        for folder, processor in self.places():
+            with suppress(OSError):
+                whole = self.path(folder, processor).read_bytes()
+                checksum, contents = whole[:CHECKSUM_BYTES], whole[CHECKSUM_BYTES:]
+                if checksum == self.checksum(processor, contents):
+                    return MachineCode(*pickle.loads(contents))
+        return None
+
+    def write(self, code: MachineCode, folder: Path, processor: Processor) -> None:
+        contents = pickle.dumps(tuple(code))
+        folder.mkdir(parents=True, exist_ok=True)
+        self.path(folder, processor).write_bytes(self.checksum(processor, contents) + contents)
+
+    def keep(self, code: MachineCode) -> Path | None:
+        """Write to the first folder that takes it. If none does, the next process compiles too."""
+        for folder in cache_folders():
+            with suppress(OSError):
+                self.write(code, folder, this_processor())
+                return folder
+        return None
