@@ -1,7 +1,9 @@
 """The real window, driven by real clicks, drags and keys."""
 
+import re
 import subprocess
 import sys
+import threading
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +14,7 @@ from newtonia import (
     Box,
     Color,
     Drag,
+    Force,
     Gravity,
     Inertia,
     Integrator,
@@ -25,8 +28,13 @@ from newtonia import (
     World,
     energy,
 )
+from newtonia.core.base.discovery import DEMOS, announced
+from newtonia.core.jit import kernel
+from newtonia.core.jit.waiting import watched, while_compiling
+from newtonia.core.world.access import simulation_of
 from newtonia.view.paint.raster import paint
 from newtonia.view.paint.shapes import Text
+from newtonia.view.window.waiting import still
 
 pytestmark = pytest.mark.window
 
@@ -292,3 +300,63 @@ except KeyboardInterrupt:
     print("stopped")
 """
     assert subprocess.check_output([sys.executable, "-c", script], timeout=120) == b"stopped\n"
+
+
+@pytest.fixture
+def compiling(window, two_balls, monkeypatch):
+    """Watches a world whose force compiles a kernel in mid-step, and acts during the notice."""
+
+    def watch(act, until=0.2):
+        step, notices, paint = 1.0, [], window.paint
+
+        class Late(Force):
+            def force(self, bodies, time):
+                if time > 0.11 and not late.overloads:
+                    late(time)
+                return 0 * bodies.position
+
+        def paint_and_act(sheet):
+            paint(sheet)
+            texts = " ".join(shape.text for shape in sheet.shapes if isinstance(shape, Text))
+            if "Compiling" in texts and world.time > 0.1:
+                notices.append(texts)
+                act(len(notices))
+
+        late, world = kernel(lambda x: x + step), two_balls(Late(), drift=1, title="Two balls")
+        monkeypatch.setattr("newtonia.view.window.window.NOTICE_SECONDS", 0)
+        monkeypatch.setattr(window, "paint", paint_and_act)
+        window.wanted, window.notice_due = True, 0
+        window.watch(world, until)
+        return world, notices
+
+    return watch
+
+
+def test_the_window_shows_the_scene_and_progress_while_compiling(compiling, window):
+    world, notices = compiling(lambda _: window.dispatch_event("on_key_press", ord("r"), 0))
+    assert len(notices) > 10
+    assert re.search(r"Two balls.* \d+ of at most \d+ functions", notices[0])
+    assert world["red"][Position].x == pytest.approx(2.2)  # and R has not reset it in mid-step
+
+
+@pytest.mark.parametrize("event", [("on_close",), ("on_key_press", 0xFF1B, 0)])
+def test_closing_while_compiling_leaves_the_last_whole_step(compiling, window, event):
+    world, notices = compiling(lambda _: window.dispatch_event(*event))
+    assert len(notices) == 1
+    assert (world.time, world["red"][Position].x) == pytest.approx((0.1, 2.1))
+    world.run(0.1)
+    assert world["red"][Position].x == pytest.approx(2.2)
+
+
+def test_the_window_answers_while_llvm_works():
+    answered = threading.Event()
+    with while_compiling(answered.set):
+        assert watched(lambda: answered.wait(30))
+
+
+@pytest.mark.parametrize("demo", announced(DEMOS), ids=lambda demo: demo.name)
+def test_the_first_frame_needs_no_kernel(demo):
+    world = demo.load().build()
+    plan = simulation_of(world).engine.plan
+    assert any(not isinstance(shape, Text) for shape in still(world, (640, 400)).shapes)
+    assert simulation_of(world).engine.plan is plan

@@ -60,7 +60,6 @@ def open_window(world: World, duration: float | None = None) -> None:
     if os.environ.get("NEWTONIA_NO_WINDOW"):
         raise NoWindow("No window opens, since NEWTONIA_NO_WINDOW is set.")
     from newtonia.view.playback_speed import render_of
-    from newtonia.view.window.session import Session
 
     try:
         with signal_handlers_kept():
@@ -73,6 +72,6 @@ def open_window(world: World, duration: float | None = None) -> None:
             f"No window can open, which takes a display and OpenGL 3.3 ({cause})."
         ) from error
     try:
-        window.watch(Session(world, duration))
+        window.watch(world, duration)
     finally:
         window.close()

@@ -49,9 +49,10 @@ class View:
         world: World,
         on_error: Callable[[Exception], None] | None = None,
         playback_speed: float | None = None,
+        render: Render | None = None,
     ) -> None:
         self.world, self.on_error = world, on_error
-        self.render, self.options = render_of(world), Render()
+        self.render, self.options = render or render_of(world), Render()
         self.seen: dict[str, Any] = {}
         self.camera = Camera()
         self.camera_control = CameraControl(self.camera)

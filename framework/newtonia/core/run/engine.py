@@ -146,6 +146,7 @@ class Engine:
             last_good=Checkpoint.sized_for(state),
             guarded=plan.advance is not plan.self_guarding,
         )
+        plan.bind(rewind, self.loop.last_good)  # so that undoing a step never waits to compile
         self.settings, self.history, status.stale = SettingsWatch(systems), {}, False
         return plan
 

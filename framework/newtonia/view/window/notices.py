@@ -1,4 +1,4 @@
-"""Drawing the dialogs in the middle of the window: the help, and an error."""
+"""Drawing the dialogs in the middle of the window: the help, an error, and compiling."""
 
 import sysconfig
 import traceback
@@ -64,6 +64,16 @@ def draw_error(sheet: Sheet, theme: Theme, error: Exception) -> None:
     room = notice(sheet, theme, "Paused by an error", 21 * len(lines), alarming=True)
     for index, (line, color) in enumerate(lines):
         sheet.text(room.left, room.top + 21 * index + 10, line, color, 15)
+
+
+def draw_compiling(sheet: Sheet, theme: Theme, done: int, known: int) -> None:
+    room = notice(sheet, theme, "Compiling what this scene needs", 66)
+    track = room._replace(top=room.top + 4, bottom=room.top + 12)
+    sheet.bars(track, theme.border)
+    sheet.bars(track._replace(right=track.left + track.width * done / known), theme.accent)
+    lines = f"{done} of at most {known} functions are done.", "Esc closes the window."
+    for index, line in enumerate(lines):
+        sheet.text(room.left, room.top + 34 + 21 * index, line, theme.muted, 15)
 
 
 def own_line(error: BaseException) -> traceback.FrameSummary | None:
