@@ -48,3 +48,17 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if any(item.path.is_relative_to(path) for path in QUICK):
             item.add_marker("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def whatever_any_test_ran_can_be_compiled_ahead():
+    """The annotations of a kernel in the catalogue must be the types that it is really given."""
+    yield
+    from newtonia.core.jit.hooks import ENTRY_POINTS
+    from newtonia.core.jit.kernels import KERNELS
+    from newtonia.warming.catalogue import signatures, whole_kernels
+
+    listed = {kernel: signatures(kernel) for kernel in whole_kernels()}
+    hooks = {key[0] for key in ENTRY_POINTS if key[0] in KERNELS}
+    used = {k for k in hooks if k.__module__.startswith("newtonia.")} | set(listed)
+    assert not [(k, s) for k in used for s in k.overloads if s not in listed.get(k, ())]

@@ -94,6 +94,14 @@ def check(file: Annotated[Path, typer.Argument(help="A .py file that defines for
     raise typer.Exit(0 if check_file(file) else 1)
 
 
+@app.command()
+def warm() -> None:
+    """Compile every kernel now, on all cores, so that no scene waits for one."""
+    from newtonia.cli.warm import warm_and_report
+
+    warm_and_report()
+
+
 def main(arguments: list[str] | None = None) -> None:
     with brief_complaints():
         app(arguments, prog_name="newtonia")

@@ -144,7 +144,7 @@ def generator(state: dict[str, Any], seeds: dict[str, Any] | None) -> np.random.
 def seed_sequence(seeds: dict[str, Any]) -> np.random.SeedSequence:
     if seeds.get("pool_size", 0) > LARGEST_SEED_POOL:
         raise ValueError(f"a generator with a pool of over {LARGEST_SEED_POOL} words")
-    waiting = [seeds.get("entropy"), seeds.get("spawn_key")]
+    waiting: list[Any] = [seeds.get("entropy"), seeds.get("spawn_key")]
     for part in waiting:  # lists may hold each other many times over
         if isinstance(part, list | tuple) or np.ndim(part):
             waiting.extend(part[:LONGEST_SEED])

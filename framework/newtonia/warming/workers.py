@@ -1,0 +1,74 @@
+"""Compiling the catalogue on all cores, for this machine's cache or for shipping."""
+
+import itertools
+import pkgutil
+from collections.abc import Callable
+from concurrent.futures import as_completed
+from functools import partial
+from pathlib import Path
+
+import loky
+
+from newtonia.core.base.files import FileError
+from newtonia.core.base.progress import progress
+from newtonia.core.jit.cache import Entry, cache_folders
+from newtonia.core.jit.kernels import Arguments, Kernel
+from newtonia.core.jit.processors import levels_within, this_processor
+from newtonia.warming.catalogue import signatures, whole_kernels
+
+Work = Callable[[Kernel, Arguments], Path | None]
+
+
+def warm() -> set[Path]:
+    """Compile whatever is neither shipped nor cached. Gives the folders that it went to."""
+    missing = [k for k in whole_kernels() if not all(entry(k, s).find() for s in signatures(k))]
+    return in_parallel(keep, missing)
+
+
+def ship(folder: Path) -> None:
+    """Write every kernel to this folder, for portable processors."""
+    in_parallel(partial(write_portable, folder), whole_kernels())
+
+
+def entry(kernel: Kernel, arguments: Arguments) -> Entry:
+    found = kernel.entry(arguments)
+    assert found is not None, "the package's kernels all have source files"
+    return found
+
+
+def keep(kernel: Kernel, arguments: Arguments) -> Path:
+    if folder := entry(kernel, arguments).keep(kernel.build(arguments, this_processor())):
+        return folder
+    raise FileError(
+        f"Cannot write to {' or '.join(map(str, cache_folders()))}. "
+        "Make room there, or set NUMBA_CACHE_DIR to a folder that you may write to."
+    )
+
+
+def write_portable(folder: Path, kernel: Kernel, arguments: Arguments) -> None:
+    """For the lowest level; and for each one above, if the kernel gains from wider vectors."""
+    levels = levels_within(this_processor())
+    for level in levels if kernel.is_wide(arguments) else levels[-1:]:
+        entry(kernel, arguments).write(kernel.build(arguments, level), folder, level)
+
+
+def in_parallel(work: Work, kernels: list[Kernel]) -> set[Path]:
+    """A file's kernels go to one process, which then translates their common parts once."""
+    files = itertools.groupby(kernels, key=lambda kernel: kernel.__module__)
+    batches = [[f"{module}:{k.__name__}" for k in members] for module, members in files]
+    folders: set[Path | None] = set()
+    pool = loky.ProcessPoolExecutor(max(1, min(loky.cpu_count(), len(batches))))
+    try:
+        with progress("Compiling") as report:
+            futures = [pool.submit(work_through, work, batch) for batch in batches]
+            for done, future in enumerate(as_completed(futures), start=1):
+                folders.update(future.result())
+                report(done / len(futures))
+    finally:
+        pool.shutdown(kill_workers=True)
+    return {folder for folder in folders if folder}
+
+
+def work_through(work: Work, names: list[str]) -> list[Path | None]:
+    kernels = map(pkgutil.resolve_name, names)
+    return [work(kernel, arguments) for kernel in kernels for arguments in signatures(kernel)]
