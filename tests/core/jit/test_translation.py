@@ -47,3 +47,14 @@ def test_compiling_leaves_the_collector_on_and_a_users_numba_whole():
     assert kernel(lambda x: max(x, step) + 1)(0) == 2
     assert gc.isenabled()
     assert numba.njit(lambda x: (np.ones(2) + max(x, 1)).sum())(0) == 4
+
+
+@kernel
+def tail(values):
+    return values[1:]
+
+
+def test_an_array_may_be_returned_to_a_kernel_but_not_to_python():
+    assert kernel(lambda values: tail(values)[0])(np.arange(3)) == 1
+    with pytest.raises(TypeError, match="only another kernel"):
+        tail(np.arange(3))

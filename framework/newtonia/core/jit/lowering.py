@@ -74,3 +74,7 @@ def may_be_negative(index: Any) -> bool:
 class LeanLowering(NativeLowering):
     _name = "newtonia_lowering"
     lowering_class = LeanLower
+
+    def run_pass(self, state: Any) -> Any:
+        state.targetctx.enable_nrt = False  # records keep the arrays alive, so nothing is counted
+        return super().run_pass(state)

@@ -34,6 +34,8 @@ class Loaded(NamedTuple):
 def link(part: Any, releases_lock: bool) -> Any:
     """One LLVM module with this translated part, all that it calls, and a wrapper for Python."""
     context, names = part.target_context, part.fndesc
+    if context.data_model_manager[names.restype].contains_nrt_meminfo():
+        raise TypeError(f"{names.qualname} returns an array, so only another kernel may call it")
     library = PartLibrary(context.codegen(), "whole")
     library.add_linking_library(part.library)
     with context.push_code_library(library):

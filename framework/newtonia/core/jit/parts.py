@@ -71,6 +71,7 @@ class PartCompiler(Compiler):
         super().__init__(typing, target, PartLibrary(target.codegen(), "part"), *rest)
         state = self.state
         state.flags.no_compile, state.library.is_fast = True, bool(state.flags.fastmath)
+        state.targetctx.enable_nrt = True  # until lowering, or a part could return no array
         state.typingctx = state.targetctx.typing_context = remembering(typing)
 
     def define_pipelines(self) -> list[Any]:
