@@ -10,7 +10,7 @@ import pytest
 
 from newtonia import SceneError
 from newtonia.core.jit import cache, kernel
-from newtonia.core.jit.processors import levels_within, this_processor
+from newtonia.core.jit.processors import Processor
 from newtonia.core.plan.checkpoint import rewind
 from newtonia.core.plan.state import tick
 from newtonia.systems.gravity.direct import sum_all
@@ -76,9 +76,11 @@ def test_a_kernel_whose_annotations_give_no_signature_is_named():
 
 
 @pytest.mark.parametrize(("function", "wide"), [(tick, False), (sum_all, True)])
-def test_only_a_kernel_that_gains_is_shipped_for_every_level(tmp_path, function, wide):
+def test_only_a_kernel_that_gains_is_shipped_for_every_level(tmp_path, monkeypatch, function, wide):
+    levels = [Processor("generic", "," * n) for n in range(3)]  # three names for one
+    monkeypatch.setattr(workers, "levels_within", lambda _: levels)
     workers.write_portable(tmp_path, function, *catalogue.signatures(function))
-    assert len(list(tmp_path.iterdir())) == (len(levels_within(this_processor())) if wide else 1)
+    assert len(list(tmp_path.iterdir())) == (3 if wide else 2)
 
 
 def test_warming_says_so_if_it_cannot_keep_its_work(tmp_path, monkeypatch):

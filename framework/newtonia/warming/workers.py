@@ -46,9 +46,9 @@ def keep(kernel: Kernel, arguments: Arguments) -> Path:
 
 
 def write_portable(folder: Path, kernel: Kernel, arguments: Arguments) -> None:
-    """For the lowest level; and for each one above, if the kernel gains from wider vectors."""
+    """For processors with and without AVX2, and with AVX-512 if the kernel gains from that."""
     levels = levels_within(this_processor())
-    for level in levels if kernel.is_wide(arguments) else levels[-1:]:
+    for level in levels if kernel.is_wide(arguments) else levels[-2:]:
         entry(kernel, arguments).write(kernel.build(arguments, level), folder, level)
 
 
