@@ -1,46 +1,94 @@
-"""The README's example from a new process, beside a bare script with one cached Numba function."""
+"""What a new user waits for: the install, each demo's first run, and compiling if nothing fits.
+
+It installs this checkout into a new environment, and needs a display for the README's command.
+"""
 
 import os
 import re
+import shutil
 import subprocess
-import sys
 import tempfile
+import time
+import venv
 from pathlib import Path
 
-from harness import Report, best_times, seconds
+from harness import Report, seconds
 
-README = Path(__file__).parents[1] / "README.md"
-BARE = """
-import numba
+ROOT = Path(__file__).resolve().parents[1]
+NOTICE = "is compiling"
+ONE_STEP = "--for", "0.02"  # so that the window closes as soon as the ball has moved
 
-@numba.njit(cache=True)
-def double(x):
-    return 2 * x
 
-double(1.0)
-"""
+class Installation:
+    def __init__(self, folder):
+        self.folder, self.home = folder, None
+        venv.create(folder / "environment", with_pip=True)
+        self.python = min(folder.glob("environment/[bS]*/python*"))  # in bin or Scripts
+        ours = ("NUMBA_", "NEWTONIA_", "PYTHON", "XDG_")
+        self.settings = {key: text for key, text in os.environ.items() if not key.startswith(ours)}
+
+    def time(self, *arguments, **settings):
+        """The seconds that this takes, and what it prints to standard error."""
+        start, settings = time.perf_counter(), self.settings | settings
+        done = subprocess.run(
+            [self.python, "-m", *arguments],
+            cwd=self.folder,
+            env=settings,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode or "No window" in done.stderr:
+            raise SystemExit(done.stderr)
+        return time.perf_counter() - start, done.stderr
+
+    def newtonia(self, *arguments, first=False):
+        """A first run has an empty home and cache, as after a school's log-out."""
+        if first:
+            self.home = tempfile.mkdtemp(dir=self.folder)
+        places = dict.fromkeys(("HOME", "USERPROFILE", "NUMBA_CACHE_DIR"), self.home)
+        return self.time("newtonia", *arguments, **places)
+
+    def set_writable(self, writable):
+        for path in (self.folder / "environment").rglob("*"):
+            if not path.is_symlink():
+                path.chmod(path.stat().st_mode & ~0o222 | 0o200 * writable)
+
+
+def first_and_later(installation, *arguments):
+    first, said = installation.newtonia(*arguments, first=True)
+    return first, installation.newtonia(*arguments)[0], NOTICE in said
+
+
+def shipped(report, installation, command):
+    first, later, _ = first_and_later(installation, *command, *ONE_STEP)
+    report.add("The README's command", seconds(first), seconds(later), first / later, at_most=3)
+    names = sorted(path.stem for path in ROOT.glob("demos/*/[!_]*.py"))
+    runs = {name: first_and_later(installation, "run", name, "--headless") for name in names}
+    worst = max(runs, key=lambda name: runs[name][0] / runs[name][1])
+    first, later, _ = runs[worst]
+    work = f"The worst of {len(runs)} demos: {worst}"
+    report.add(work, seconds(first), seconds(later), first / later, at_most=3)
+    compiling = [name for name, (_, _, compiles) in runs.items() if compiles]
+    report.add("Demos that compile", ", ".join(compiling) or "none", "", len(compiling), at_most=0)
+
+
+def unshipped(report, installation, command):
+    for work, arguments in ("The README's command", [*command, *ONE_STEP]), ("warm", ["warm"]):
+        first, later, _ = first_and_later(installation, *arguments)
+        report.add(f"With nothing shipped: {work}", seconds(first), seconds(later), first / later)
 
 
 def main(folder):
-    example = re.search(r"```python\n(.*?)```", README.read_text("utf-8"), re.DOTALL)[1]
-    (folder / "example.py").write_text(re.sub(r"(?m)^show\(.*", "", example), "utf-8")
-    (folder / "bare.py").write_text(BARE)
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
-
-    def running(*arguments):
-        command = [sys.executable, *arguments]
-        return lambda: subprocess.run(
-            command, cwd=folder, env=environment, check=True, capture_output=True
-        )
-
-    running("bare.py")()
-    (first,) = best_times(running("example.py"), rounds=1)
-    works = running("bare.py"), running("example.py"), running("-m", "newtonia", "demos")
-    bare, warm, listing = best_times(*works, rounds=7)
-    report = Report("Start-up")
-    report.add("First run (time)", seconds(first), seconds(bare), first / bare, at_most=30)
-    report.add("Later runs (time)", seconds(warm), seconds(bare), warm / bare, at_most=2.5)
-    report.add("newtonia demos (time)", seconds(listing), seconds(bare), listing / bare)
+    readme = (ROOT / "README.md").read_text("utf-8")
+    command = re.search(r"pip install \. && newtonia (.*)", readme)[1].split()
+    installation, report = Installation(folder), Report("Start-up: a first run beside a later one")
+    install, _ = installation.time("pip", "install", ROOT)
+    report.add("pip install .", seconds(install), "2 minutes", install / 120, at_most=1)
+    installation.set_writable(False)
+    shipped(report, installation, command)
+    installation.set_writable(True)
+    shutil.rmtree(next(folder.glob("environment/**/newtonia/shipped")))
+    unshipped(report, installation, command)
     report.show()
 
 
