@@ -3,6 +3,8 @@
 import attrs
 
 from newtonia import Fixed, Force, Gravity, Integrator, Mass, Position, System, Velocity, World
+from newtonia.core.world.access import simulation_of
+from newtonia.systems.islands.assembly import Assembly
 
 
 @attrs.define
@@ -45,3 +47,8 @@ def star(*systems, method="auto", G=1.0, mass=1.0, **options):
 def bits(world):
     """Equal for two worlds only if their time and motion agree exactly."""
     return world.time, world.array(Position).tobytes(), world.array(Velocity).tobytes()
+
+
+def solver_of(world):
+    """The record that the kernels of contacts and joints share."""
+    return simulation_of(world).engine.ready().shared(Assembly).solver

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import ellipk
 
+from builders import solver_of
 from joints.scenes import G, bob, chain, falling, length_error, place
 from newtonia import (
     AngularVelocity,
@@ -163,8 +164,8 @@ def test_a_door_that_is_carried_off_goes_back_on_its_hinges(seed):
 
 
 def stored_entries(world):
-    solver = world._simulation.engine.ready().hold.members[0][1]
-    return len(solver.matrix.entry)
+    matrix = solver_of(world).direct.problem.pattern.matrix
+    return matrix.start[matrix.size]
 
 
 @pytest.mark.parametrize(

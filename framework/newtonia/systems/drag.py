@@ -6,16 +6,15 @@ from typing import ClassVar
 import numpy as np
 
 from newtonia.core.base.checks import Triple, checked, not_negative, vector
-from newtonia.core.jit import Ints, Record, Vectors, kernel
+from newtonia.core.jit import Record, Vectors, kernel
 from newtonia.core.numerics.vectors import add_to, dot, norm, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, selected_rows
 from newtonia.core.world.system import System, settings
 
 
 class Air(Record):
-    rows: Ints
     linear: float
     quadratic: float
     wind: Vectors
@@ -24,7 +23,9 @@ class Air(Record):
 @kernel
 def resist(air: Air, state: State) -> None:
     wind = row(air.wind, 0)
-    for i in air.rows:
+    for i in selected_rows(state):
+        if not state.moves[i]:
+            continue
         u = row(state.velocity, i) - wind
         force = -(air.linear + air.quadratic * norm(u)) * u
         add_to(state.acceleration, i, force * state.inverse_mass[i])
@@ -50,10 +51,8 @@ class Drag(System):
         if not (self.linear or self.quadratic):
             return
         plan.require_mass(self, rows)
-        air = Air(
-            rows=rows, linear=self.linear, quadratic=self.quadratic, wind=np.array([self.wind])
-        )
-        plan.add_force("Drag", plan.bind(resist, air), uses_velocity=True)
+        air = Air(linear=self.linear, quadratic=self.quadratic, wind=np.array([self.wind]))
+        plan.add_force("Drag", plan.bind(resist, air), local=True, uses_velocity=True)
 
         def stopping_time() -> float:
             speed = np.linalg.norm(state.velocity[rows] - air.wind, axis=1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newtonia.components.links import Link
+from newtonia.components.links import Link, ends_of
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.numerics.quaternions import to_world
@@ -27,25 +27,24 @@ def links_of(plan: Plan, kind: type) -> list[Link]:
 
 
 def find_ends(plan: Plan, system: object, links: Sequence[Link]) -> Ends:
-    """Also checks the bodies, and marks those that the links can twist."""
-    attached = [end for link in links for end in link._ends()]
+    """Also checks the bodies."""
+    attached = [end for link in links for end in ends_of(link)]
     body = np.array([plan.row(e) if isinstance(e, Entity) else FIXED_POINT for e, _ in attached])
     offset = np.array([at if isinstance(e, Entity) else e for e, at in attached], float)
     plan.require_mass(system, body[body != FIXED_POINT])
     turns = (body != FIXED_POINT) & offset.any(axis=1)
     if turns.any():
         plan.orient()
-    plan.torqued[body[turns]] = True
     return Ends(body=body, offset=offset, turns=turns)
 
 
-def turning_give(ends: Ends, state: State) -> Floats:
+def turning_mobility(ends: Ends, state: State) -> Floats:
     """For each end, the most acceleration that a unit force on it gives by turning its body."""
-    give = np.zeros(len(ends.body))
+    mobility = np.zeros(len(ends.body))
     if ends.turns.any():
         easiest = np.linalg.eigvalsh(state.inverse_inertia[ends.body[ends.turns]])[:, -1]
-        give[ends.turns] = easiest * (ends.offset[ends.turns] ** 2).sum(axis=1)
-    return give
+        mobility[ends.turns] = easiest * (ends.offset[ends.turns] ** 2).sum(axis=1)
+    return mobility
 
 
 @kernel(inline=True)
@@ -56,6 +55,15 @@ def locate(ends: Ends, state: State, e: int) -> tuple[Vec, Vec]:
         return offset, Vec(0.0, 0.0, 0.0)
     arm = to_world(state.orientation, i, offset) if ends.turns[e] else offset
     return row(state.position, i) + arm, arm
+
+
+@kernel(inline=True)
+def centripetal_acceleration(ends: Ends, state: State, e: int, arm: Vec) -> Vec:
+    """ω × (ω × r)"""
+    if ends.turns[e] and state.spins[ends.body[e]]:
+        omega = row(state.angular_velocity, ends.body[e])
+        return cross(omega, cross(omega, arm))
+    return Vec(0.0, 0.0, 0.0)
 
 
 @kernel(inline=True)

@@ -6,11 +6,13 @@ from typing import ClassVar
 import numpy as np
 
 from newtonia.components.links import Spring
-from newtonia.core.jit import Floats, Record, Vec, kernel
+from newtonia.components.matter import Inertia
+from newtonia.components.motion import Fixed
+from newtonia.core.jit import Floats, Ints, Record, Vec, kernel
 from newtonia.core.numerics.vectors import add_to, cross, dot, norm
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, selected_rows
 from newtonia.core.world.system import System, settings
 from newtonia.systems.link_ends import (
     FIXED_POINT,
@@ -19,8 +21,9 @@ from newtonia.systems.link_ends import (
     find_ends,
     links_of,
     locate,
-    turning_give,
+    turning_mobility,
 )
+from newtonia.systems.rotation.system import RigidRotation
 
 
 class Coils(Record):
@@ -29,26 +32,35 @@ class Coils(Record):
     rest_length: Floats
     damping: Floats
     tension: Floats  # as last found
+    # Each spring is listed under one of its bodies. Row i has listed[first[i]:first[i + 1]].
+    first: Ints
+    listed: Ints
 
 
 @kernel
 def pull(coils: Coils, state: State) -> None:
+    for i in selected_rows(state):
+        for entry in range(coils.first[i], coils.first[i + 1]):
+            pull_spring(coils, state, coils.listed[entry])
+
+
+@kernel(inline=True)
+def pull_spring(coils: Coils, state: State, k: int) -> None:
     ends = coils.ends
-    for k in range(len(coils.stiffness)):
-        (a, arm_a), (b, arm_b) = locate(ends, state, 2 * k), locate(ends, state, 2 * k + 1)
-        length, damping = norm(b - a), coils.damping[k]
-        along = (b - a) * (1.0 / length) if length > 0.0 else Vec(0.0, 0.0, 0.0)
-        tension = coils.stiffness[k] * (length - coils.rest_length[k])
-        if damping > 0.0:
-            u = end_velocity(ends, state, 2 * k + 1, arm_b)
-            u -= end_velocity(ends, state, 2 * k, arm_a)
-            if length == 0.0 and norm(u) > 0.0:  # ends that coincide are about to lie along u
-                along = u / norm(u)
-            tension += damping * dot(u, along)
-            state.dissipation += damping * dot(u, along) ** 2
-        coils.tension[k] = tension
-        pull_end(ends, state, 2 * k, tension * along, arm_a)
-        pull_end(ends, state, 2 * k + 1, -tension * along, arm_b)
+    (a, arm_a), (b, arm_b) = locate(ends, state, 2 * k), locate(ends, state, 2 * k + 1)
+    length, damping = norm(b - a), coils.damping[k]
+    along = (b - a) * (1.0 / length) if length > 0.0 else Vec(0.0, 0.0, 0.0)
+    tension = coils.stiffness[k] * (length - coils.rest_length[k])
+    if damping > 0.0:
+        u = end_velocity(ends, state, 2 * k + 1, arm_b)
+        u -= end_velocity(ends, state, 2 * k, arm_a)
+        if length == 0.0 and norm(u) > 0.0:  # ends that coincide are about to lie along u
+            along = u / norm(u)
+        tension += damping * dot(u, along)
+        state.dissipation += damping * dot(u, along) ** 2
+    coils.tension[k] = tension
+    pull_end(ends, state, 2 * k, tension * along, arm_a)
+    pull_end(ends, state, 2 * k + 1, -tension * along, arm_b)
 
 
 @kernel(inline=True)
@@ -73,11 +85,11 @@ def shortest_time(coils: Coils, state: State) -> float:
     """1/ω of the quickest vibration, or the quickest damping time: a bound, exact for one mass."""
     ends = coils.ends
     on_body = ends.body != FIXED_POINT
-    give = on_body * state.inverse_mass[ends.body] + turning_give(ends, state)
+    mobility = on_body * state.inverse_mass[ends.body] + turning_mobility(ends, state)
 
     def quickest(strength: Floats) -> float:
         load = np.bincount(ends.body[on_body], strength.repeat(2)[on_body], len(state.ids))
-        return float((give * load[ends.body]).reshape(-1, 2).sum(axis=1).max())
+        return float((mobility * load[ends.body]).reshape(-1, 2).sum(axis=1).max())
 
     rate = max(math.sqrt(quickest(coils.stiffness)), quickest(coils.damping))
     return 1 / rate if rate else math.inf
@@ -96,14 +108,25 @@ class Springs(System):
         if not len(rows):
             return
         stiffness, rest_length, damping = plan.values(Spring)[rows].T
+        ends = find_ends(plan, self, links_of(plan, Spring))
+        plan.torqued[ends.body[ends.turns]] = True
+        pairs = ends.body.reshape(-1, 2)
+        plan.couplings.append(pairs[(pairs != FIXED_POINT).all(axis=1)])
+        spins = any(isinstance(system, RigidRotation) for system in plan.systems)
+        free = plan.state.moves | (spins & plan.has(Inertia) & ~plan.has(Fixed))
+        owner = np.where((pairs != FIXED_POINT) & free[pairs], pairs, FIXED_POINT).max(axis=1)
+        owner = np.where(owner == FIXED_POINT, pairs.max(axis=1), owner)
+        listed = np.argsort(owner, kind="stable")
         coils = Coils(
-            ends=find_ends(plan, self, links_of(plan, Spring)),
+            ends=ends,
+            first=owner[listed].searchsorted(np.arange(len(free) + 1)),
+            listed=listed,
             stiffness=stiffness,
             rest_length=rest_length,
             damping=damping,
             tension=np.zeros(len(rows)),
         )
         push, potential = plan.bind(pull, coils), plan.bind(stored_energy, coils)
-        plan.add_force("Springs", push, potential, uses_velocity=bool(damping.any()))
+        plan.add_force("Springs", push, potential, local=True, uses_velocity=bool(damping.any()))
         plan.add_time_scale("Springs", lambda: shortest_time(coils, plan.state), can_lengthen=True)
         plan.readouts[Spring] = lambda row: float(coils.tension[rows.searchsorted(row)])

@@ -40,6 +40,7 @@ TOO_MANY_PAIRS = (
 class Neighbours(Record):
     pairs: Pairs = Record.blank()
     count: int = 0
+    most: int = 0  # if not zero, the search ends soon after it has found more pairs than this
 
     width: Floats = Record.blank()  # of each level's cells, or zero if it holds no sphere
     size: int = 0  # of the table, a power of two
@@ -143,6 +144,8 @@ def search_level(near: Neighbours, count: int, level: int, layers: int) -> None:
     first, item_level, centre, radius = near.first, near.item_level, near.centre, near.radius
     item, pairs, found = near.item, near.pairs, near.count
     for k in range(count):
+        if 0 < near.most < found:
+            break
         if item_level[k] < level:
             continue
         own, here, alike = item[k], row(centre, k), item_level[k] == level

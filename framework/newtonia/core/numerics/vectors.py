@@ -29,6 +29,16 @@ def add_to(vectors: Vectors, i: int, v: Vec) -> None:
 
 
 @kernel(inline=True)
+def as_vec(three: Floats) -> Vec:
+    return Vec(three[0], three[1], three[2])
+
+
+@kernel(inline=True)
+def assign(three: Floats, v: Vec) -> None:
+    three[0], three[1], three[2] = v.x, v.y, v.z
+
+
+@kernel(inline=True)
 def dot(a: Vec, b: Vec) -> float:
     return a.x * b.x + a.y * b.y + a.z * b.z
 
@@ -41,6 +51,12 @@ def cross(a: Vec, b: Vec) -> Vec:
 @kernel(inline=True)
 def norm(v: Vec) -> float:
     return math.sqrt(v.x * v.x + v.y * v.y + v.z * v.z)
+
+
+@kernel(inline=True)
+def extent(v: Vec) -> float:
+    """The 1-norm: roughly the length, with no root to take."""
+    return abs(v.x) + abs(v.y) + abs(v.z)
 
 
 @kernel(inline=True)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from newtonia.core.jit import Quaternions, Record, Vectors, kernel
-from newtonia.core.numerics.vectors import copy_into
-from newtonia.core.plan.state import State
+from newtonia.core.numerics.vectors import copy_into, put, row
+from newtonia.core.plan.state import State, selected_rows
 
 
 class Checkpoint(Record):
@@ -31,12 +31,28 @@ class Checkpoint(Record):
 
 
 @kernel(inline=True)
-def copy_motion(target: State | Checkpoint, source: State | Checkpoint) -> None:
+def copy_totals(target: State | Checkpoint, source: State | Checkpoint) -> None:
     target.time = source.time
     target.dissipated = source.dissipated
     target.supplied = source.supplied
     target.inner_step = source.inner_step
     target.impact_count = source.impact_count
+
+
+@kernel(inline=True)
+def copy_body(target: State | Checkpoint, source: State | Checkpoint, i: int) -> None:
+    put(target.position, i, row(source.position, i))
+    put(target.velocity, i, row(source.velocity, i))
+    if len(source.orientation):
+        for part in range(4):
+            target.orientation[i, part] = source.orientation[i, part]
+        put(target.angular_velocity, i, row(source.angular_velocity, i))
+        put(target.angular_momentum, i, row(source.angular_momentum, i))
+
+
+@kernel(inline=True)
+def copy_motion(target: State | Checkpoint, source: State | Checkpoint) -> None:
+    copy_totals(target, source)
     copy_into(target.position, source.position)
     copy_into(target.velocity, source.velocity)
     if len(source.orientation):
@@ -53,4 +69,19 @@ def remember(checkpoint: Checkpoint, state: State) -> None:
 @kernel
 def rewind(checkpoint: Checkpoint, state: State) -> None:
     copy_motion(state, checkpoint)
+    state.fresh = False
+
+
+@kernel
+def remember_selected(checkpoint: Checkpoint, state: State) -> None:
+    copy_totals(checkpoint, state)
+    for i in selected_rows(state):
+        copy_body(checkpoint, state, i)
+
+
+@kernel
+def rewind_selected(checkpoint: Checkpoint, state: State) -> None:
+    copy_totals(state, checkpoint)
+    for i in selected_rows(state):
+        copy_body(state, checkpoint, i)
     state.fresh = False

@@ -12,7 +12,7 @@ History = dict[str, Any]
 
 def read_history(plan: Plan, only_inherited: bool = False) -> History:
     history = {}
-    for name, (record, field, inherit) in plan.kept.items():
+    for name, (record, field, inherit, _) in plan.kept.items():
         if inherit or not only_inherited:
             value = getattr(record, field)
             history[name] = value.copy() if isinstance(value, np.ndarray) else value
@@ -20,7 +20,7 @@ def read_history(plan: Plan, only_inherited: bool = False) -> History:
 
 
 def write_history(plan: Plan, history: History, only_inherited: bool = False) -> None:
-    for name, (record, field, inherit) in plan.kept.items():
+    for name, (record, field, inherit, by_id) in plan.kept.items():
         if name not in history or (only_inherited and not inherit):
             continue
         value, present = history[name], getattr(record, field)
@@ -28,6 +28,12 @@ def write_history(plan: Plan, history: History, only_inherited: bool = False) ->
             raise SceneError(f"The stored {name} does not fit this world.")
         if not isinstance(value, np.ndarray):
             setattr(record, field, value)
+        elif by_id:
+            if value.shape[1] != present.shape[1]:
+                raise SceneError(f"The stored {name} does not fit this world.")
+            rows = plan.state.ids.searchsorted(value[:, 0]).clip(max=len(present) - 1)
+            alive = plan.state.ids[rows] == value[:, 0]
+            present[rows[alive]] = value[alive]
         elif value.shape == present.shape:
             present[...] = value
         else:

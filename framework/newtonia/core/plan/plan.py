@@ -3,7 +3,7 @@
 Every system's `_prepare` is called first. Then what they left for `later` runs, stage by stage,
 and each of those wraps `plan.advance` in its own work:
 
-    contacts(rotation(joints(integration(forces))))
+    constraints(rotation(integration(forces)))
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +15,7 @@ from esper import Processor
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.ecs.store import Store
-from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Table
+from newtonia.core.jit import Flags, Floats, Hook, Ints, IntTable, Record, Table
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state_arrays import add_orientations, build_state
 
@@ -39,6 +39,7 @@ class HistoryField(NamedTuple):
     record: Record
     field: str
     inherit: bool
+    by_id: bool
 
 
 class Plan:
@@ -59,22 +60,27 @@ class Plan:
         """
         self.self_guarding = Hook()
         """If `advance` is this very hook, it checks before it moves, so no step needs a backup."""
-        self.hold = Hook()
-        """`call(hold, state)` makes the velocities obey the joints again, by the least impulses.
-
-        It returns the kinetic energy that this removed, and books none of it.
-        """
+        self.project_velocities: Callable[[], None] = lambda: None
+        """Makes the velocities obey the joints again, by the least impulses. It books nothing."""
         self.aim_drift: Callable[[Hook], Hook] = lambda swing: Hook()
-        """Given the hook that turns bodies in a drift, one that aims the drift at the joints."""
+        """Given the hook that turns bodies in a drift, one that aims it at the constraints."""
         self.uniform = True
-        """Every body has a constant acceleration and no torque, so that it flies a parabola."""
+        """Every free body has a constant acceleration and no torque, so it flies a parabola."""
+        self.local = True
+        """Each force on a body follows from its own motion and that of its `couplings` alone."""
+        self.couplings: list[IntTable] = []
+        """Pairs of rows that a local force joins."""
+        self.selectable = True
+        """`advance` can move a selection of the bodies."""
         self.crowded = False
         """So many bodies act on each other that error control would cost too much."""
         self.fixed_step = False
         """The method has no error control, so the step must resolve every time scale."""
+        self.flies_parabolas = False
+        """The method moves free bodies along exact parabolas, with no inner steps."""
         self.jointed: Flags = np.zeros(len(self.state.ids), np.bool_)
-        """The rows that `hold` may change."""
-        self.torqued: Flags = np.zeros(len(self.state.ids), np.bool_)
+        """The rows that a joint may move."""
+        self.torqued = self.state.torqued
         """Mark the rows that a force may twist, and the integrator will turn them."""
         self.after_step: list[Callable[[], None]] = []
         """Run before the rules, after any step that set `state.wants_python`. They may edit."""
@@ -82,6 +88,8 @@ class Plan:
         """Each gives the named contact or joint forces on a row, for a free-body diagram."""
         self.readouts: dict[type, Callable[[int], float]] = {}
         """By kind of link, its tension given its row. Called just after `accelerate`."""
+        self.approximation: Callable[[], str] = str
+        """A sentence on what is being approximated, or was; empty if nothing."""
         self.watches: list[Callable[[], bool]] = []
         """Each says whether something outside the systems' fields has outdated this plan."""
         self.warnings: list[str] = []
@@ -91,6 +99,7 @@ class Plan:
 
         self.forces: list[ForceEntry] = []
         self.constraints: list[Hook] = []
+        """Forces that answer the others, and so run after them all."""
         self.powers: list[Hook] = []
         """For a force that does work without reading the velocity: books F·v from its last F."""
         self.time_scales: list[TimeScale] = []
@@ -157,22 +166,19 @@ class Plan:
         potential: Hook | None = None,
         *,
         uniform: bool = False,
+        local: bool = False,
         uses_velocity: bool = False,
     ) -> int:
         """`push` adds to the accelerations, torques and powers; `potential` returns an energy.
 
+        A `local` force acts on the selected rows alone, and does not depend on the time.
         Gives the number by which the force can blame itself in `state.failed_force`.
         """
         self.forces.append(ForceEntry(name, push, potential or Hook()))
         self.uniform &= uniform
+        self.local &= local
         self.state.uses_velocity |= uses_velocity
         return len(self.forces) - 1
-
-    def add_constraint(self, push: Hook) -> None:
-        """A force that answers the others, and so runs after them all."""
-        self.constraints.append(push)
-        self.uniform = False
-        self.state.uses_velocity = True
 
     def add_time_scale(
         self,
@@ -189,15 +195,18 @@ class Plan:
         """
         self.time_scales.append(TimeScale(name, measure, stiff, can_lengthen))
 
-    def keep(self, name: str, record: Record, *fields: str, inherit: bool = False) -> None:
+    def keep(
+        self, name: str, record: Record, *fields: str, inherit: bool = False, by_id: bool = False
+    ) -> None:
         """Declare fields as history: they affect later steps, and the scene does not imply them.
 
         That includes whatever `_prepare` derives from positions or velocities. Copies, snapshots
         and looks inside a step all restore them. A new plan starts afresh, unless `inherit`: then
-        it takes the old values over, so they must refer to entities by `state.ids`.
+        it takes the old values over, so they must refer to entities by `state.ids`. A table `by_id`
+        has a row for each entity, with its id in the first column, and is matched up by that.
         """
         for field in fields:
-            self.kept[f"{name}.{field}"] = HistoryField(record, field, inherit)
+            self.kept[f"{name}.{field}"] = HistoryField(record, field, inherit, by_id)
 
     def shared(self, make: Callable[["Plan"], T]) -> T:
         """The one `make(plan)` of this plan, for systems that feed a common solver."""
@@ -211,10 +220,14 @@ class Plan:
 
     def finish(self) -> None:
         state = self.state
+        if not self.selectable:
+            self.torqued |= state.twisted
         if len(state.spins):
             state.turning = np.flatnonzero(state.spins & self.torqued)
             self.uniform &= len(state.turning) == 0
         for _, build in sorted(self._later, key=lambda entry: entry[0]):
             build()
+        state.turning_count = len(state.turning)
+        state.selected_turning[: len(state.turning)] = state.turning
         state.forces = Hook.chain([force.push for force in self.forces] + self.constraints)
         state.powers = Hook.chain(self.powers)

@@ -1,8 +1,9 @@
 """A rigid body's angular momentum, kinetic energy and response to an impulse."""
 
+from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.numerics.quaternions import to_body, to_world
-from newtonia.core.numerics.vectors import add_to, cross, dot, put, row, transform
+from newtonia.core.numerics.quaternions import to_body, to_world, turn
+from newtonia.core.numerics.vectors import add_to, cross, dot, norm, put, row, transform
 from newtonia.core.plan.state import State
 
 
@@ -29,6 +30,35 @@ def update_angular_velocity(state: State, i: int) -> None:
 @kernel(inline=True)
 def is_spinning(state: State, i: int) -> bool:
     return len(state.spins) > 0 and bool(state.spins[i])
+
+
+@kernel(inline=True)
+def spin_of(state: State, i: int) -> Vec:
+    """ω, or zero for a body that does not spin and for a negative i, which is no body."""
+    spinning = i >= 0 and is_spinning(state, i)
+    return row(state.angular_velocity, i) if spinning else Vec(0.0, 0.0, 0.0)
+
+
+@kernel
+def angular_acceleration(state: State, i: int) -> Vec:
+    """Euler's equation: α = I⁻¹ (τ − ω × L)."""
+    gyroscopic = cross(row(state.angular_velocity, i), row(state.angular_momentum, i))
+    return inverse_inertia_times(state, i, row(state.torque, i) - gyroscopic)
+
+
+@kernel
+def turn_by_midpoint_rule(state: State, i: int, h: float) -> None:
+    """Turn by h times the angular velocity half way through the turn, which is reversible."""
+    q, omega = state.orientation, row(state.angular_velocity, i)
+    start = q[i, 0], q[i, 1], q[i, 2], q[i, 3]
+    for _ in range(MOST_IMPLICIT_PASSES):
+        turn(q, i, omega * (h / 2))
+        guess, omega = omega, inverse_inertia_times(state, i, row(state.angular_momentum, i))
+        q[i, 0], q[i, 1], q[i, 2], q[i, 3] = start
+        if norm(omega - guess) <= IMPLICIT_TOLERANCE * norm(omega):
+            break
+    turn(q, i, omega * h)
+    update_angular_velocity(state, i)
 
 
 @kernel

@@ -50,6 +50,17 @@ class State(Record):
     spins: Flags = Record.blank()  # has Inertia, is not Fixed, and a system turns it
     turning: Ints = Record.blank()  # the spinning rows under torque: the integrator turns these
 
+    torqued: Flags = Record.blank()  # a force may twist the row
+    twisted: Flags = Record.blank()  # a contact or joint may
+
+    # The rows that are being advanced: all of them, except within the constraint solver.
+    partial: bool = False
+    constrained: bool = False  # contacts and joints add their forces
+    selected: Ints = Record.blank()
+    selected_count: int = 0
+    selected_turning: Ints = Record.blank()
+    turning_count: int = 0
+
     # What `accelerate` finds. Each force adds its share, which must follow from the state alone.
     forces: Hook = Record.blank()
     acceleration: Vectors = Record.blank()
@@ -78,6 +89,16 @@ class State(Record):
 
 
 @kernel(inline=True)
+def selected_rows(state: State) -> Ints:
+    return state.selected[: state.selected_count]
+
+
+@kernel(inline=True)
+def turning_rows(state: State) -> Ints:
+    return state.selected_turning[: state.turning_count]
+
+
+@kernel(inline=True)
 def accelerate(state: State) -> None:
     """Find the accelerations, torques and power at the state's time, positions and velocities."""
     find_forces(state)
@@ -86,13 +107,20 @@ def accelerate(state: State) -> None:
 
 @kernel(inline=True)
 def find_forces(state: State) -> None:
-    clear(state.acceleration)
-    clear(state.torque)
+    if state.partial:
+        for i in selected_rows(state):
+            put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
+            if len(state.torque):
+                put(state.torque, i, Vec(0.0, 0.0, 0.0))
+    else:
+        clear(state.acceleration)
+        clear(state.torque)
     state.dissipation = 0.0
     state.supply = 0.0
     call(state.forces, state)
-    for i in state.still:
-        put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
+    for i in selected_rows(state) if state.partial else state.still:
+        if not state.moves[i]:
+            put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
     state.other_dissipation, state.other_supply = state.dissipation, state.supply
     state.fresh = True
 

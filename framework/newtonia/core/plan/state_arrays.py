@@ -31,6 +31,10 @@ def build_state(store: Store) -> State:
         still=np.flatnonzero(~moves),
         impacts=np.zeros((0, IMPACT_COLUMNS)),
         failed_force=-1,
+        torqued=np.zeros(len(moves), np.bool_),
+        twisted=np.zeros(len(moves), np.bool_),
+        selected=np.arange(len(moves)),
+        selected_count=len(moves),
     )
     if store.role_mask("orientation").any() or store.role_mask("inertia").any():
         add_orientations(state, store)
@@ -48,6 +52,7 @@ def add_orientations(state: State, store: Store) -> None:
     state.inertia = column(store, "inertia", 6)[:, TENSOR_ENTRIES]
     state.inverse_inertia = np.zeros((count, 3, 3))
     state.spins = np.zeros(count, np.bool_)
+    state.selected_turning = np.zeros(count, np.int64)
 
 
 def apply_edits(state: State, store: Store) -> None:

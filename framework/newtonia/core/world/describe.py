@@ -22,6 +22,8 @@ def describe(simulation: Simulation) -> str:
         systems = [system for system in simulation.systems if stage in stages_of(system)]
         if systems:
             lines += [f"{stage.name.lower()}:", *(f"  {line(s, plan)}" for s in systems)]
+    if approximation := plan.approximation():
+        lines.append(approximation)
     return "\n".join(lines)
 
 

@@ -85,4 +85,3 @@ class Friction(System):
         setup = plan.shared(Setup)
         setup.friction = self
         setup.join(self, plan.state.moves)
-        setup.twists(setup.shaped)

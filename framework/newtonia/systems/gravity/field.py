@@ -2,7 +2,7 @@
 
 from newtonia.core.jit import Record, Vectors, kernel
 from newtonia.core.numerics.vectors import add_to, dot, row
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, selected_rows
 
 
 class Field(Record):
@@ -12,7 +12,7 @@ class Field(Record):
 @kernel
 def add_weight(field: Field, state: State) -> None:
     g, acceleration = row(field.g, 0), state.acceleration
-    for i in range(len(acceleration)):  # `accelerate` then clears the rows that do not move
+    for i in selected_rows(state):  # `accelerate` then clears the rows that do not move
         add_to(acceleration, i, g)
 
 

@@ -86,7 +86,7 @@ class Gravity(System):
     def _add_field(self, plan: Plan) -> None:
         field = Field(g=np.array([self.field]))
         push, potential = plan.bind(add_weight, field), plan.bind(potential_energy, field)
-        plan.add_force("Gravity", push, potential, uniform=True)
+        plan.add_force("Gravity", push, potential, uniform=True, local=True)
         # A fall has no time scale of its own, but a slow orbit must not stretch the step over it.
         if any(isinstance(system, Gravity) and system.G for system in plan.systems):
             plan.add_time_scale(

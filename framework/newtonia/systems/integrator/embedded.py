@@ -21,7 +21,7 @@ from newtonia.core.jit import Floats, Hook, Record, check_interrupt, kernel
 from newtonia.core.numerics.vectors import copy_into
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, tick
-from newtonia.systems.integrator.equations import pack, rate, unpack
+from newtonia.systems.integrator.equations import pack, rate, selected_length, unpack
 from newtonia.systems.integrator.error_size import error_size
 from newtonia.systems.integrator.runge_kutta import Stages, Weights, build_stages, try_step, weigh
 
@@ -47,7 +47,9 @@ def build_embedded(
 ) -> Hook:
     stages = build_stages(plan.state, a, *more)
     tolerance = tolerance or DEFAULT_TOLERANCE
-    method = Embedded(stages=stages, tolerance=tolerance, order=order, error=np.copy(stages.y))
+    method = Embedded(
+        stages=stages, tolerance=tolerance, order=order, error=np.zeros(len(stages.y))
+    )
     return plan.bind(advance, method)
 
 
@@ -57,7 +59,7 @@ def estimate(method: Embedded, state: State, h: float) -> float:
     stages, first = method.stages, len(method.stages.k) + 1
     size = 0.0
     for i in range(first, len(stages.weights)):
-        weigh(stages, i, h, method.error)
+        weigh(stages, i, h, method.error[: selected_length(state)])
         found = error_size(state, stages.y, stages.trial, method.error, h, method.tolerance)
         if i == first:
             size = found
@@ -87,7 +89,7 @@ def advance(method: Embedded, state: State, duration: float) -> None:
                 tick(state, duration)
                 return
             done += h
-            copy_into(stages.y, stages.trial)
+            copy_into(stages.y, stages.trial[: selected_length(state)])
             rate(state, start + done, stages.y, stages.k[0])
         failed_trials += not finite or h < SHORTEST_USEFUL_STEP * duration
         if failed_trials > MOST_FAILED_TRIALS or done + state.inner_step == done:

@@ -1,4 +1,4 @@
-"""The whole world as one differential equation, dy/dt = f(t, y), for Runge–Kutta methods.
+"""The selected bodies as one differential equation, dy/dt = f(t, y), for Runge–Kutta methods.
 
 y = positions, velocities, (quaternion, angular momentum) of each turning body,
     dissipated energy, supplied energy
@@ -6,34 +6,42 @@ y = positions, velocities, (quaternion, angular momentum) of each turning body,
 
 from newtonia.core.jit import Floats, Vec, kernel
 from newtonia.core.numerics.quaternions import set_orientation
-from newtonia.core.numerics.vectors import cross, dot, put, row
+from newtonia.core.numerics.vectors import cross, dot, put, row, unsigned
 from newtonia.core.plan.rigid_body import update_angular_velocity
-from newtonia.core.plan.state import State, accelerate
+from newtonia.core.plan.state import State, accelerate, selected_rows, turning_rows
 
 SPIN_SIZE = 7
 
 
 def length_of_y(state: State) -> int:
-    return 2 * state.position.size + SPIN_SIZE * len(state.turning) + 2
+    """For the whole world, with every body that the integrator may come to turn."""
+    turning = (state.spins & state.twisted & ~state.torqued).sum() if len(state.spins) else 0
+    return 2 * state.position.size + SPIN_SIZE * (len(state.turning) + int(turning)) + 2
+
+
+@kernel(inline=True)
+def selected_length(state: State) -> int:
+    return 6 * state.selected_count + SPIN_SIZE * state.turning_count + 2
 
 
 @kernel(inline=True)
 def vec_at(y: Floats, k: int) -> Vec:
-    return Vec(y[k], y[k + 1], y[k + 2])
+    return Vec(y[unsigned(k)], y[unsigned(k + 1)], y[unsigned(k + 2)])
 
 
 @kernel(inline=True)
 def set_vec(y: Floats, k: int, v: Vec) -> None:
-    y[k], y[k + 1], y[k + 2] = v.x, v.y, v.z
+    y[unsigned(k)], y[unsigned(k + 1)], y[unsigned(k + 2)] = v.x, v.y, v.z
 
 
 @kernel
 def pack(state: State, y: Floats) -> None:
-    n, x, v = state.position.size, state.position.flat, state.velocity.flat
-    for k in range(n):
-        y[k], y[n + k] = x[k], v[k]
+    n, x, v = 3 * state.selected_count, state.position, state.velocity
+    for k, i in enumerate(selected_rows(state)):
+        set_vec(y, 3 * k, row(x, unsigned(i)))
+        set_vec(y, n + 3 * k, row(v, unsigned(i)))
     k = 2 * n
-    for i in state.turning:
+    for i in turning_rows(state):
         for part in range(4):
             y[k + part] = state.orientation[i, part]
         set_vec(y, k + 4, row(state.angular_momentum, i))
@@ -43,11 +51,12 @@ def pack(state: State, y: Floats) -> None:
 
 @kernel
 def unpack(state: State, y: Floats) -> None:
-    n, x, v = state.position.size, state.position.flat, state.velocity.flat
-    for k in range(n):
-        x[k], v[k] = y[k], y[n + k]
+    n, x, v = 3 * state.selected_count, state.position, state.velocity
+    for k, i in enumerate(selected_rows(state)):
+        put(x, unsigned(i), vec_at(y, 3 * k))
+        put(v, unsigned(i), vec_at(y, n + 3 * k))
     k = 2 * n
-    for i in state.turning:
+    for i in turning_rows(state):
         set_orientation(state.orientation, i, y[k], vec_at(y, k + 1))
         put(state.angular_momentum, i, vec_at(y, k + 4))
         update_angular_velocity(state, i)
@@ -62,11 +71,12 @@ def rate(state: State, time: float, y: Floats, dy: Floats) -> None:
     unpack(state, y)
     state.time = time
     accelerate(state)
-    n, v, a = state.position.size, state.velocity.flat, state.acceleration.flat
-    for k in range(n):
-        dy[k], dy[n + k] = v[k], a[k]
+    n, v, a = 3 * state.selected_count, state.velocity, state.acceleration
+    for k, i in enumerate(selected_rows(state)):
+        set_vec(dy, 3 * k, row(v, unsigned(i)))
+        set_vec(dy, n + 3 * k, row(a, unsigned(i)))
     k = 2 * n
-    for i in state.turning:
+    for i in turning_rows(state):
         # dq/dt = ½ ω q, and dL/dt = τ
         omega, w, u = row(state.angular_velocity, i), y[k], vec_at(y, k + 1)
         dy[k] = -0.5 * dot(omega, u)

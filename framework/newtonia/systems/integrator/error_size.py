@@ -2,7 +2,7 @@
 
 from newtonia.core.base.tolerances import ROUNDING_FLOOR, SLOWEST_SHARE
 from newtonia.core.jit import Floats, kernel
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, selected_rows, turning_rows
 from newtonia.systems.integrator.equations import SPIN_SIZE
 
 
@@ -17,18 +17,18 @@ def error_size(
     state: State, start: Floats, end: Floats, error: Floats, h: float, tolerance: float
 ) -> float:
     """The worst body's error over what it is allowed. That body becomes `state.culprit`."""
-    n, fastest, worst, culprit = state.position.size, 0.0, 0.0, state.culprit
+    n, fastest, worst, culprit = 3 * state.selected_count, 0.0, 0.0, state.culprit
     for k in range(n, 2 * n, 3):
         fastest = max(fastest, size_at(start, k), size_at(end, k))
-    for i in range(len(state.position)):
-        x, v = 3 * i, n + 3 * i
+    for k, i in enumerate(selected_rows(state)):
+        x, v = 3 * k, n + 3 * k
         speed = max(size_at(start, v), size_at(end, v)) + SLOWEST_SHARE * fastest
         allowed = tolerance * speed + ROUNDING_FLOOR * (size_at(end, x) + state.length) / state.dt
         found = max(size_at(error, v), size_at(error, x) / h)
         if found > worst * allowed and not starts_suddenly(state, start, v, h, tolerance):
             worst, culprit = found / allowed, i
     k = 2 * n
-    for i in state.turning:
+    for i in turning_rows(state):
         found = spin_error_size(state, i, start, end, error, k, tolerance)
         if found > worst and not starts_suddenly(state, start, k + 4, h, tolerance):
             worst, culprit = found, i

@@ -7,13 +7,20 @@ import numpy as np
 
 from newtonia.core.base.errors import Fault
 from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
-from newtonia.core.jit import Hook, Quaternions, Record, Vectors, call, kernel
-from newtonia.core.numerics.quaternions import turn
-from newtonia.core.numerics.vectors import add_scaled, add_to, copy_into, norm, row
-from newtonia.core.plan.checkpoint import Checkpoint, remember, rewind
+from newtonia.core.jit import Hook, Ints, Record, Vectors, call, kernel
+from newtonia.core.numerics.vectors import add_to, norm, put, row
+from newtonia.core.plan.checkpoint import Checkpoint, remember_selected, rewind_selected
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.rigid_body import inverse_inertia_times, update_angular_velocity
-from newtonia.core.plan.state import State, accelerate, tick, update_power
+from newtonia.core.plan.rigid_body import turn_by_midpoint_rule, update_angular_velocity
+from newtonia.core.plan.selection import add_to_selected
+from newtonia.core.plan.state import (
+    State,
+    accelerate,
+    selected_rows,
+    tick,
+    turning_rows,
+    update_power,
+)
 
 
 class Moves(Record):
@@ -28,15 +35,11 @@ class Moves(Record):
     spin_guess: Vectors = Record.blank()
 
 
-class Swing(Record):
-    start: Quaternions
-
-
 def build_moves(plan: Plan, implicit: bool) -> Moves:
     state, moves = plan.state, Moves(twist=Hook(), swing=Hook())
-    if len(state.turning):
+    if len(state.turning) or state.twisted.any():
         moves.twist = plan.bind(twist, state)
-        moves.swing = plan.bind(swing, Swing(start=np.empty((1, 4))))
+        moves.swing = plan.bind(swing, state)
     moves.aim = plan.aim_drift(moves.swing)
     # A Python force only shows that it reads the velocity once it has run.
     if implicit and (state.uses_velocity or any(force.push.calls_python for force in plan.forces)):
@@ -50,7 +53,7 @@ def build_moves(plan: Plan, implicit: bool) -> Moves:
 @kernel(inline=True)
 def kick(moves: Moves, state: State, h: float, closing: bool = False) -> None:
     """v += a h. A closing kick mirrors an opening one, so it takes the power at its end."""
-    add_scaled(state.velocity, h, state.acceleration)
+    add_to_selected(state, state.velocity, h, state.acceleration)
     call(moves.twist, state, h)
     if closing:
         update_power(state)
@@ -62,7 +65,7 @@ def kick(moves: Moves, state: State, h: float, closing: bool = False) -> None:
 def drift(moves: Moves, state: State, h: float) -> None:
     """x += v h"""
     call(moves.aim, state, h)
-    add_scaled(state.position, h, state.velocity)
+    add_to_selected(state, state.position, h, state.velocity)
     call(moves.swing, state, h)
     tick(state, h)
     state.fresh = False
@@ -71,40 +74,33 @@ def drift(moves: Moves, state: State, h: float) -> None:
 @kernel
 def twist(_: Record, state: State, h: float) -> None:
     """L += τ h"""
-    for i in state.turning:
+    for i in turning_rows(state):
         add_to(state.angular_momentum, i, h * row(state.torque, i))
         update_angular_velocity(state, i)
 
 
 @kernel
-def swing(data: Swing, state: State, h: float) -> None:
-    """Turn by h times the angular velocity half way through the turn, which is reversible."""
-    q = state.orientation
-    for i in state.turning:
-        copy_into(data.start[0], q[i])
-        omega = row(state.angular_velocity, i)
-        for _ in range(MOST_IMPLICIT_PASSES):
-            turn(q, i, omega * (h / 2))
-            guess, omega = omega, inverse_inertia_times(state, i, row(state.angular_momentum, i))
-            copy_into(q[i], data.start[0])
-            if norm(omega - guess) <= IMPLICIT_TOLERANCE * norm(omega):
-                break
-        turn(q, i, omega * h)
-        update_angular_velocity(state, i)
+def swing(_: Record, state: State, h: float) -> None:
+    for i in turning_rows(state):
+        turn_by_midpoint_rule(state, i, h)
 
 
 @kernel
 def implicit_kick(moves: Moves, state: State, h: float) -> None:
     """Solve v' = v + a(v') h by repetition. An explicit kick would lose an order under drag."""
-    remember(moves.before_kick, state)
-    first_change = 0.0
+    remember_selected(moves.before_kick, state)
+    rows, turning, first_change = selected_rows(state), turning_rows(state), 0.0
     for attempt in range(MOST_IMPLICIT_PASSES):
-        copy_into(moves.guess, state.velocity)
-        copy_into(moves.spin_guess, state.angular_momentum)
-        rewind(moves.before_kick, state)
+        for i in rows:
+            put(moves.guess, i, row(state.velocity, i))
+        for i in turning:
+            put(moves.spin_guess, i, row(state.angular_momentum, i))
+        rewind_selected(moves.before_kick, state)
         kick(moves, state, h)
-        change, size, state.culprit = largest_change(moves.guess, state.velocity)
-        spin_change, spin_size, _ = largest_change(moves.spin_guess, state.angular_momentum)
+        change, size, state.culprit = largest_change(rows, moves.guess, state.velocity)
+        spin_change, spin_size, _ = largest_change(
+            turning, moves.spin_guess, state.angular_momentum
+        )
         if not (change > IMPLICIT_TOLERANCE * size or spin_change > IMPLICIT_TOLERANCE * spin_size):
             return
         if attempt < 2:
@@ -119,10 +115,10 @@ def implicit_kick(moves: Moves, state: State, h: float) -> None:
 
 
 @kernel
-def largest_change(old: Vectors, new: Vectors) -> tuple[float, float, int]:
+def largest_change(rows: Ints, old: Vectors, new: Vectors) -> tuple[float, float, int]:
     """The largest change of any row, the largest row, and which row changed most."""
     change, size, where = 0.0, 0.0, 0
-    for i in range(len(new)):
+    for i in rows:
         size = max(size, norm(row(new, i)))
         if norm(row(new, i) - row(old, i)) > change:
             change, where = norm(row(new, i) - row(old, i)), i

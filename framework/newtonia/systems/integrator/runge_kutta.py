@@ -13,7 +13,7 @@ from newtonia.core.jit import Floats, Hook, Record, Table, kernel
 from newtonia.core.numerics.vectors import all_finite
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, tick
-from newtonia.systems.integrator.equations import length_of_y, pack, rate, unpack
+from newtonia.systems.integrator.equations import length_of_y, pack, rate, selected_length, unpack
 
 Weights = Sequence[float]
 
@@ -54,10 +54,10 @@ def weigh(stages: Stages, i: int, h: float, total: Floats) -> None:
 @kernel
 def try_step(stages: Stages, state: State, time: float, h: float) -> bool:
     """From y and k₀, find the other k and put y' in `trial`. False if a number overflowed."""
-    y, trial, count = stages.y, stages.trial, len(stages.k)
+    y, trial, count = stages.y, stages.trial[: selected_length(state)], len(stages.k)
     for i in range(1, count + 1):
         weigh(stages, i, h, trial)
-        for n in range(len(y)):
+        for n in range(len(trial)):
             trial[n] += y[n]
         if not all_finite(trial):
             return False

@@ -69,6 +69,8 @@ class Integrator(System):
 
     def _prepare(self, plan: Plan) -> None:
         plan.acts_on(self, np.flatnonzero(plan.state.moves), Velocity)
+        # These two keep or hand out the state of the whole world.
+        plan.selectable &= isinstance(self.method, str) and self.method != "radau"
         plan.later(Stage.INTEGRATION, lambda: self._install(plan))
 
     def _install(self, plan: Plan) -> None:
@@ -91,7 +93,11 @@ class Integrator(System):
 
     def _automatic(self, plan: Plan) -> tuple[Hook, str]:
         if plan.uniform:
-            return parabola.build(plan), "the exact parabola, since all forces are constant"
+            note = "the exact parabola, since all forces are constant"
+            if plan.jointed.any():
+                note = "Dormand-Prince 8, with error control; free bodies fly exact parabolas"
+            plan.flies_parabolas = True
+            return parabola.build(plan, self.tolerance), note
         crowded = plan.crowded or plan.state.moves.sum() > LARGEST_CONTROLLED_CROWD
         if crowded and self.tolerance is None:
             plan.fixed_step = True

@@ -7,7 +7,6 @@ from newtonia.components.motion import Position
 from newtonia.components.shapes import Box, Polygon, Segment
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import CLOCK_SLACK
-from newtonia.core.jit import call
 from newtonia.core.plan.checkpoint import rewind
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import kinetic_energy
@@ -88,7 +87,7 @@ class Merging:
             combine(clump)
         plan = engine.ready()
         with engine.evaluation(plan):
-            call(plan.hold, plan.state)
+            plan.project_velocities()
         heat = kinetic - kinetic_energy(plan.state)
         plan.state.dissipated += heat
         plan.state.supplied += heat  # `begin_step` books the whole change of energy there

@@ -26,7 +26,8 @@ from newtonia.core.numerics.quaternions import set_orientation, to_body, turn
 from newtonia.core.numerics.vectors import cross, dot, norm, put, row, transform
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import update_angular_velocity
-from newtonia.core.plan.state import State
+from newtonia.core.plan.selection import is_turning
+from newtonia.core.plan.state import State, selected_rows
 from newtonia.systems.rotation.tolerances import LONGEST_TURN, MOST_PIECES, MOST_TERMS, PARALLEL
 
 
@@ -63,7 +64,9 @@ def build(plan: Plan, move: Hook, rows: Ints) -> Hook:
 def advance(free: FreeBodies, state: State, h: float) -> None:
     call(free.move, state, h)
     q = state.orientation
-    for i in free.rows:
+    for i in selected_rows(state) if state.partial else free.rows:
+        if state.partial and (not state.spins[i] or is_turning(state, i)):
+            continue
         omega, momentum = row(state.angular_velocity, i), row(state.angular_momentum, i)
         if omega.x == omega.y == momentum.x == momentum.y == q[i, 1] == q[i, 2] == 0.0:
             turn(q, i, omega * h)  # in the plane, which leaves ω as it is

@@ -1,0 +1,216 @@
+"""The broad phase: which pairs might touch during the next slice of a step.
+
+Each body gets a margin: a distance that it should not move beyond. Bodies whose margins meet are
+candidates. If one does stray further, the slice is done again with wider margins.
+"""
+
+import math
+
+from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, Vectors, call, kernel, reserve
+from newtonia.core.numerics.neighbours import Neighbours, Pairs, find_pairs
+from newtonia.core.numerics.vectors import dot, extent, norm, put, row
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.colliders import Colliders, clearance, room_of
+from newtonia.systems.collision.tolerances import (
+    LEAST_MARGIN,
+    LEAST_STRETCH,
+    MOST_PAIRS_PER_BODY,
+    ROUNDING,
+    ROUNDINGS_IN_SKIN,
+    SKIN,
+    SPARE_PAIRS,
+    SPEED_ALLOWANCE,
+)
+
+
+class Candidates(Record):
+    colliders: Colliders = Record.blank()
+    pairs: Pairs = Record.blank()  # the first of each is mobile; the second may be a wall
+    count: int = 0
+    margin: Floats = Record.blank()
+    in_pile: Flags = Record.blank()  # these allow for the speeds of piles, and the rest for theirs
+    size: float = 0.0  # a typical body's
+    stretch: float = 0.0  # how many such sizes a body may move in one slice
+    least_speed: float = 0.0  # that every margin allows for, since some body has strayed
+    pair_up: Hook = Record.blank()  # adds the pairs of bodies, if they collide
+
+
+class Pairing(Record):
+    near: Candidates
+    shapes: Ints
+    obstacles: Ints  # the shapes that never move
+    points: Ints  # they meet obstacles, but nothing that moves
+    outlines: Ints
+    centre: Vectors  # of each of the shapes
+    reach: Floats
+    # A pivot lets its two bodies overlap. Body i's partners are partner[first[i]:first[i + 1]].
+    first: Ints
+    partner: Ints
+    found: Neighbours = Record.blank()
+    order: Ints = Record.blank()  # of the pairs found
+    starts: Ints = Record.blank()  # where each shape's pairs begin in it
+
+
+@kernel(inline=True)
+def add_pair(near: Candidates, a: int, b: int) -> None:
+    k = near.count
+    reserve(near, "pairs", k + 1)
+    near.pairs[k, 0], near.pairs[k, 1], near.count = a, b, k + 1
+
+
+@kernel(inline=True)
+def top_speed(state: State, i: int, span: float) -> float:
+    return norm(row(state.velocity, i)) + extent(row(state.acceleration, i)) * span
+
+
+@kernel
+def find_candidates(near: Candidates, state: State, left: float) -> float:
+    """List them for as much of the time left as is cheap, and say how long that is.
+
+    The state's accelerations must be fresh.
+    """
+    loose, piled = typical_speeds(near, state, left)
+    crossing = near.size / max(loose, piled) if max(loose, piled) else math.inf
+    for _ in range(1100):  # each turn halves the span
+        longest = near.stretch * crossing
+        span = left / math.ceil(left / longest) if longest < left else left
+        set_margins(near, state, span, loose, piled)
+        may_cut = span > LEAST_STRETCH * crossing and near.stretch > LEAST_STRETCH
+        if not call(near.pair_up, state, 1.0 if may_cut else 0.0):
+            break
+        near.stretch = max(LEAST_STRETCH, span / crossing / 2)
+    if span < left and near.count < len(near.colliders.movers):
+        near.stretch *= 2.0
+    return span
+
+
+@kernel(inline=True)
+def typical_speeds(near: Candidates, state: State, left: float) -> tuple[float, float]:
+    """What to allow for an impact: among loose bodies, and in piles."""
+    loose = piled = piled_count = 0.0
+    for i in near.colliders.movers:
+        speed = top_speed(state, i, left)
+        if near.in_pile[i]:
+            piled, piled_count = piled + speed * speed, piled_count + 1.0
+        else:
+            loose += speed * speed
+    loose = SPEED_ALLOWANCE * math.sqrt(loose / max(1.0, len(near.colliders.movers) - piled_count))
+    piled = SPEED_ALLOWANCE * math.sqrt(piled / max(1.0, piled_count))
+    return max(loose, near.least_speed), max(piled, near.least_speed)
+
+
+@kernel(inline=True)
+def set_margins(near: Candidates, state: State, span: float, loose: float, piled: float) -> None:
+    colliders, near.count, room = near.colliders, 0, room_of(near.colliders)
+    for i in colliders.movers:
+        speed = max(piled if near.in_pile[i] else loose, 1.25 * top_speed(state, i, span))
+        near.margin[i] = span * speed + LEAST_MARGIN * colliders.size[i]
+        if clearance(room, row(state.position, i)) <= colliders.bound[i] + near.margin[i]:
+            add_walls(near, i, row(state.position, i))
+
+
+@kernel
+def add_walls(near: Candidates, i: int, here: Vec) -> None:
+    colliders = near.colliders
+    for wall in range(-len(colliders.wall_offset), 0):
+        height = dot(row(colliders.wall_normal, wall), here) - colliders.wall_offset[wall]
+        if height <= colliders.bound[i] + near.margin[i]:
+            add_pair(near, i, wall)
+
+
+@kernel(inline=True)
+def strays(near: Candidates, state: State, i: int, distance: float, span: float) -> bool:
+    """Whether this distance is beyond a body's margin. If so, the next search allows for it."""
+    # Adding a tiny move to a large coordinate may round it up to twice its length.
+    if not near.margin[i] < distance - 1e-15 * extent(row(state.position, i)) < math.inf:
+        return False
+    near.least_speed = max(near.least_speed, 2.0 * distance / span)
+    return True
+
+
+@kernel
+def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
+    """Gives 1, and no pairs, if there are so many that the slice had better be cut."""
+    near, found, x = pairing.near, pairing.found, state.position
+    colliders, shapes = near.colliders, pairing.shapes
+    measure_obstacles(pairing, state)
+    for k in range(len(shapes)):
+        put(pairing.centre, k, row(x, shapes[k]))
+        pairing.reach[k] = colliders.bound[shapes[k]] + near.margin[shapes[k]]
+    found.most = MOST_PAIRS_PER_BODY * len(shapes) + SPARE_PAIRS if may_cut else 0
+    find_pairs(found, pairing.centre, pairing.reach)
+    if 0 < found.most < found.count:
+        return 1.0
+    sort_by_first_body(pairing)
+    for k in pairing.order[: found.count]:
+        a, b = shapes[found.pairs[k, 0]], shapes[found.pairs[k, 1]]
+        if not colliders.mobile[a]:
+            a, b = b, a
+        if colliders.mobile[a] and not (len(pairing.partner) and are_pivoted(pairing, a, b)):
+            add_pair(near, a, b)
+    for b in pairing.obstacles:
+        for a in pairing.points:
+            apart, reach = (
+                row(x, a) - row(x, b),
+                near.margin[a] + near.margin[b] + colliders.bound[b],
+            )
+            if dot(apart, apart) <= reach * reach:
+                add_pair(near, a, b)
+    return 0.0
+
+
+@kernel(inline=True)
+def measure_obstacles(pairing: Pairing, state: State) -> None:
+    near, colliders, x, q = pairing.near, pairing.near.colliders, state.position, state.orientation
+    smallest, farthest, flat = math.inf, 0.0, True
+    for i in pairing.outlines:
+        smallest = min(smallest, colliders.size[i])
+        if not colliders.mobile[i]:
+            farthest = max(farthest, extent(row(x, i)) + colliders.bound[i])
+    colliders.skin = max(SKIN * smallest, ROUNDINGS_IN_SKIN * ROUNDING * farthest)
+    for i in colliders.movers if len(pairing.obstacles) else pairing.obstacles:
+        flat &= x[i, 2] == 0.0
+    for i in pairing.obstacles:
+        near.margin[i] = 0.0
+        if colliders.half_depth[i] == math.inf:
+            tilted = q[i, 1] != 0.0 or q[i, 2] != 0.0
+            if tilted or not flat or x[i, 2] != 0.0:
+                # With no depth it goes on along its z, and reaches whatever has left its plane.
+                for j in colliders.movers:
+                    apart = row(x, j) - row(x, i)
+                    near.margin[i] = max(near.margin[i], norm(apart) if tilted else abs(apart.z))
+
+
+@kernel(inline=True)
+def are_pivoted(pairing: Pairing, a: int, b: int) -> bool:
+    found = False
+    for k in range(pairing.first[a], pairing.first[a + 1]):
+        found |= pairing.partner[k] == b
+    return found
+
+
+@kernel
+def sort_by_first_body(pairing: Pairing) -> None:
+    """A counting sort, and then an insertion sort of each body's few pairs.
+
+    Every later pass then reads memory from start to end, in an order that far bodies cannot change.
+    """
+    found, count = pairing.found, len(pairing.reach)
+    reserve(pairing, "order", found.count)
+    reserve(pairing, "starts", count + 2)
+    order, starts, pairs = pairing.order, pairing.starts, found.pairs
+    for i in range(count + 2):
+        starts[i] = 0
+    for k in range(found.count):
+        starts[pairs[k, 0] + 2] += 1
+    for i in range(count):
+        starts[i + 2] += starts[i + 1]
+    for k in range(found.count):
+        order[starts[pairs[k, 0] + 1]] = k
+        starts[pairs[k, 0] + 1] += 1
+    for i in range(count):
+        for n in range(starts[i] + 1, min(starts[i + 1], starts[i] + 64)):
+            k = order[n]
+            while n > starts[i] and pairs[order[n - 1], 1] > pairs[k, 1]:
+                order[n], n = order[n - 1], n - 1
+            order[n] = k

@@ -1,0 +1,74 @@
+"""Each body's shape, and the walls, as the kernels of collision see them."""
+
+import math
+
+from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
+from newtonia.core.numerics.vectors import extent, row
+from newtonia.systems.collision.tolerances import ROUNDING, TOUCH
+
+
+class Colliders(Record):
+    """The walls follow the bodies in each array, so that a negative index names a wall."""
+
+    movers: Ints = Record.blank()  # the bodies that a contact can move or turn
+    mobile: Flags = Record.blank()
+    radius: Floats = Record.blank()  # zero for a point, an outline or a wall
+    bound: Floats = Record.blank()  # the radius of a sphere that holds the body
+    size: Floats = Record.blank()  # half its least width; infinite for a wall
+
+    wall_normal: Vectors = Record.blank()  # into the room; these two arrays hold the walls alone
+    wall_offset: Floats = Record.blank()  # normal · x on the wall
+
+    first: Ints = Record.blank()  # a body's corners are those from first[i] up to first[i + 1]
+    corner: Vectors = Record.blank()  # in the body frame, anticlockwise
+    face: Vectors = Record.blank()  # the outward normal of the edge from this corner to the next
+    half_depth: Floats = Record.blank()  # an outline reaches so far along its own z
+
+    skin: float = 0.0  # one for all, so that two Segments that meet leave no step
+    uncertainty: float = 0.0  # in a gap, from the rounding in the speeds of the island in hand
+
+
+@kernel(inline=True)
+def is_outline(colliders: Colliders, i: int) -> bool:
+    return i >= 0 and bool(colliders.first[i + 1] > colliders.first[i])
+
+
+@kernel
+def room_of(colliders: Colliders) -> tuple[Vec, Vec]:
+    """The least and the greatest corner of the space between the walls."""
+    left = bottom = back = -math.inf
+    right = top = front = math.inf
+    for wall in range(len(colliders.wall_offset)):
+        n, offset = row(colliders.wall_normal, wall), colliders.wall_offset[wall]
+        left, right = offset if n.x > 0 else left, -offset if n.x < 0 else right
+        bottom, top = offset if n.y > 0 else bottom, -offset if n.y < 0 else top
+        back, front = offset if n.z > 0 else back, -offset if n.z < 0 else front
+    return Vec(left, bottom, back), Vec(right, top, front)
+
+
+@kernel(inline=True)
+def clearance(room: tuple[Vec, Vec], place: Vec) -> float:
+    """The distance to the nearest wall, which spares most of a crowd a look at each."""
+    low, high = place - room[0], room[1] - place
+    return min(min(min(low.x, high.x), min(low.y, high.y)), min(low.z, high.z))
+
+
+@kernel(inline=True)
+def gap_tolerance(colliders: Colliders, a: int, b: int, place: Vec) -> float:
+    """Two bodies near this place touch if their gap is no larger."""
+    rounding = ROUNDING * (extent(place) + colliders.bound[a] + colliders.bound[b])
+    return float(
+        TOUCH * min(colliders.size[a], colliders.size[b]) + rounding + colliders.uncertainty
+    )
+
+
+@kernel(inline=True)
+def smaller_size(colliders: Colliders, a: int, b: int) -> float:
+    """The length against which an overlap is judged. A point has none of its own."""
+    return float(min(colliders.size[a] or math.inf, colliders.size[b] or math.inf))
+
+
+@kernel(inline=True)
+def radius_against(colliders: Colliders, a: int, b: int) -> float:
+    """The radius of the ball or point a, when it meets b."""
+    return float(colliders.radius[a] or (colliders.skin if is_outline(colliders, b) else 0.0))

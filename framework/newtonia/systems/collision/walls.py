@@ -1,0 +1,25 @@
+"""Putting bodies back inside the walls, where an approximate method has let them out."""
+
+from newtonia.core.jit import Vec, kernel
+from newtonia.core.numerics.quaternions import to_body
+from newtonia.core.numerics.vectors import dot, row
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline
+
+
+@kernel
+def way_back_in(colliders: Colliders, state: State, i: int) -> Vec:
+    """The shortest move that puts a body inside all the walls."""
+    move, here = Vec(0.0, 0.0, 0.0), row(state.position, i)
+    for wall in range(-len(colliders.wall_offset), 0):
+        normal = row(colliders.wall_normal, wall)
+        height = dot(normal, here) - colliders.wall_offset[wall]
+        if height < colliders.bound[i] and state.moves[i]:
+            reach = colliders.radius[i]
+            if is_outline(colliders, i):
+                local, reach = to_body(state.orientation, i, normal), -colliders.bound[i]
+                for k in range(colliders.first[i], colliders.first[i + 1]):
+                    reach = max(reach, -dot(local, row(colliders.corner, k)))
+            if reach - height > gap_tolerance(colliders, i, wall, here):
+                move += (reach - height) * normal
+    return move

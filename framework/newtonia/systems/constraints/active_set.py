@@ -1,0 +1,261 @@
+"""The exact λ for rows with bounds: a complementarity problem, solved by an active-set method.
+
+    one-sided:  λ ≥ 0,  w ≥ 0,  and one of them is zero
+    friction:   |λ| ≤ μ λₙ;  w = 0 within that bound, and against λ at it
+
+Gauss–Seidel sweeps guess which rows are active. Newton's method then moves towards that guess's
+exact λ, and stops at the first bound on the way. The two take turns until a sweep changes nothing.
+
+Contacts are often redundant, as a table's four legs are. A small regulariser on the diagonal makes
+each Newton step a proximal one, which finds an answer near the present λ.
+"""
+
+import math
+
+from newtonia.core.jit import call, kernel
+from newtonia.core.numerics.vectors import as_vec, assign
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.gauss_seidel import bound_of, sweep
+from newtonia.systems.constraints.laws import coefficient, time_to_close
+from newtonia.systems.constraints.linear_system import (
+    Problem,
+    block_of,
+    factorise_and_solve,
+    find_steps,
+    take_steps,
+    used_rows,
+)
+from newtonia.systems.constraints.motion import residual, set_force
+from newtonia.systems.constraints.rows import (
+    ACTIVE,
+    AT_BOUND,
+    EQUALITY,
+    FRICTION,
+    ONE_SIDED,
+    SLIDING,
+    Row,
+    Rows,
+)
+from newtonia.systems.constraints.sparse import LEFT_OUT
+from newtonia.systems.constraints.tolerances import (
+    LEAST_REGULARISER,
+    MOST_ROUNDS,
+    NEARLY_SOLVED,
+    REFINEMENTS,
+    REGULARISER,
+    ROUNDING_IN_LOAD,
+    SLIP,
+    SMALLEST_PIVOT,
+    SOLVED,
+)
+
+
+@kernel
+def measure_load(problem: Problem, floor: float) -> None:
+    """Call this while λ is zero. The load is the size of b, against which w is judged."""
+    problem.load = floor
+    for r in used_rows(problem):
+        problem.load = max(problem.load, abs(residual(problem.rows, problem.rows.table[r])))
+
+
+@kernel
+def load_of(problem: Problem) -> float:
+    """The load; or more, if large forces make w a small difference."""
+    load = problem.load
+    for r in used_rows(problem):
+        this = problem.rows.table[r]
+        load = max(load, 1e-3 * abs(this.force) * this.weight)
+    return load
+
+
+@kernel
+def solve(problem: Problem, state: State) -> float:
+    """Find λ, starting from its present value. Gives 1 if that succeeds.
+
+    Try static friction first. Where that cannot hold, only kinetic friction acts.
+    """
+    rows, bounded = problem.rows, False
+    for r in used_rows(problem):
+        bounded |= rows.table[r].kind != EQUALITY
+    if not bounded:
+        factorise_and_solve(problem, state)
+        return 1.0
+    while solve_with_limits(problem, state):  # each further turn lowers some limit, once
+        threshold, settled = SLIP * SOLVED * load_of(problem), True
+        for r in used_rows(problem):
+            this = rows.table[r]
+            if this.width and this.kinetic < this.limit and breaks_away(rows, r) > threshold:
+                this.limit, settled = coefficient(True, this.static, this.kinetic), False
+        if settled:
+            return 1.0
+    return 0.0
+
+
+@kernel
+def breaks_away(rows: Rows, r: int) -> float:
+    """How fast the friction that begins at row r starts to slip, if it bears a load."""
+    this = rows.table[r]
+    if this.mode != AT_BOUND or bound_of(rows, this) <= 0.0:
+        return 0.0
+    across = residual(rows, rows.table[r + 1]) if this.width == 2 else 0.0
+    return math.hypot(residual(rows, this), across)
+
+
+@kernel
+def solve_with_limits(problem: Problem, state: State) -> bool:
+    # Sweeps from nothing would set redundant rows against each other. Newton's step does not.
+    rows, change, reached = problem.rows, 0.0, newton_step(problem, state)
+    for attempt in range(MOST_ROUNDS):
+        # If the guesses go round in a circle, more and gentler sweeps between them break out of it.
+        for _ in range(2 + attempt * attempt // 2):
+            change = sweep(rows, used_rows(problem), 1.0 / (1 + attempt // 4))
+            if change <= (SOLVED if reached else ROUNDING_IN_LOAD) * load_of(problem):
+                return True
+        fix_bounds(problem, attempt % 2 == 1)
+        for _ in range(problem.count + 1):  # each step that falls short puts a row at its bound
+            reached = newton_step(problem, state)
+            if reached or rows.work > problem.most_work:
+                break
+        fix_bounds(problem, False)
+        if rows.work > problem.most_work:
+            return False
+    return change <= NEARLY_SOLVED * load_of(problem)
+
+
+@kernel(inline=True)
+def fix_bounds(problem: Problem, fixed: bool) -> None:
+    """With bounds that do not follow the normal forces, friction is Tresca's. That problem is
+    convex, so it makes progress where Coulomb's goes round in a circle."""
+    for r in used_rows(problem):
+        this = problem.rows.table[r]
+        this.fixed_bound = 0.0
+        if fixed and this.width and this.mode != SLIDING:
+            this.fixed_bound = bound_of(problem.rows, this)
+
+
+@kernel
+def newton_step(problem: Problem, state: State) -> bool:
+    """Go as far towards the linear answer as the bounds allow. Gives whether that was all."""
+    rows, blocker = problem.rows, -1
+    choose_unknowns(problem)
+    regulariser = max(LEAST_REGULARISER, REGULARISER * min(1.0, 1e4 * problem.mass_ratio))
+    call(problem.factorise, state, regulariser)
+    for _ in range(REFINEMENTS):
+        find_steps(problem)
+        share, blocker = first_bound(problem)
+        take_steps(problem, share)
+        if blocker >= 0:
+            put_at_bound(rows, blocker, share)
+            break
+    for r in used_rows(problem):
+        this = rows.table[r]
+        if this.width == 2 and this.least_pivot == LEFT_OUT and rows.table[r + 1].compliance:
+            rows.table[r + 1].compliance = 0.0
+            turn_friction(rows, r, this.turned_by, -rows.table[r + 1].turned_by)
+    return blocker < 0
+
+
+@kernel(inline=True)
+def choose_unknowns(problem: Problem) -> None:
+    rows = problem.rows
+    for r in used_rows(problem):
+        this, block = rows.table[r], block_of(rows, r)
+        if this.kind != EQUALITY:
+            unknown = block.mode == ACTIVE and this.weight > 0.0
+            if this.kind == FRICTION and not can_resist(rows, block):
+                unknown = False
+                set_force(rows, this, 0.0)
+            this.least_pivot = SMALLEST_PIVOT if unknown or this.compliance else LEFT_OUT
+            if this.kind == ONE_SIDED and this.mode != ACTIVE:
+                this.least_pivot = LEFT_OUT
+        if this.width == 2 and this.mode == AT_BOUND and bound_of(rows, this) > 0.0:
+            free_direction(rows, r)
+
+
+@kernel(inline=True)
+def can_resist(rows: Rows, friction: Row) -> bool:
+    closed = friction.normal >= 0 and rows.table[friction.normal].mode == ACTIVE
+    return bool(bound_of(rows, friction) > 0.0 or (closed and friction.limit > 0.0))
+
+
+@kernel
+def free_direction(rows: Rows, r: int) -> None:
+    """Friction at its bound has a known size, but must turn until it is against the slip.
+
+    Turn its two rows so that the first lies along it. To first order, the second then obeys
+    w + (slip / size) λ = 0.
+    """
+    first, second = rows.table[r], rows.table[r + 1]
+    first.turned_by, second.turned_by = first.heading, second.heading
+    turn_friction(rows, r, first.heading, second.heading)
+    compliance = -residual(rows, first) / bound_of(rows, first)
+    second.compliance = max(compliance, REGULARISER * max(first.weight, second.weight))
+
+
+@kernel
+def turn_friction(rows: Rows, r: int, cosine: float, sine: float) -> None:
+    first, second, c, s = rows.table[r], rows.table[r + 1], cosine, sine
+    first.force, second.force = turned(first.force, second.force, c, s)
+    first.offset, second.offset = turned(first.offset, second.offset, c, s)
+    first.heading, second.heading = turned(first.heading, second.heading, c, s)
+    for k in range(int(first.stop) - int(first.start)):
+        p, q = rows.ends[first.start + k], rows.ends[second.start + k]
+        for one, other in ((p.linear, q.linear), (p.angular, q.angular), (p.spin, q.spin)):
+            u, v = as_vec(one), as_vec(other)
+            assign(one, c * u + s * v)
+            assign(other, c * v - s * u)
+
+
+@kernel(inline=True)
+def turned(x: float, y: float, cosine: float, sine: float) -> tuple[float, float]:
+    return cosine * x + sine * y, cosine * y - sine * x
+
+
+@kernel
+def first_bound(problem: Problem) -> tuple[float, int]:
+    """The ratio test: the share of the steps at which some row reaches its bound, and that row."""
+    rows, share, blocker = problem.rows, 1.0, -1
+    for r in used_rows(problem):
+        this, reach = rows.table[r], math.inf
+        if this.kind == ONE_SIDED and this.mode == ACTIVE and this.step < 0.0:
+            reach = max(this.force - this.least, 0.0) / -this.step
+        elif this.width and this.mode == ACTIVE and can_resist(rows, this):
+            reach = share_to_cone(rows, r)
+        if reach < share:
+            share, blocker = reach, r
+    return share, blocker
+
+
+@kernel(inline=True)
+def components(rows: Rows, r: int) -> tuple[float, float, float, float]:
+    """A friction force and its step, as (x, y, dx, dy)."""
+    first = rows.table[r]
+    if first.width == 1:
+        return first.force, 0.0, first.step, 0.0
+    return first.force, rows.table[r + 1].force, first.step, rows.table[r + 1].step
+
+
+@kernel(inline=True)
+def share_to_cone(rows: Rows, r: int) -> float:
+    """When does (μ λₙ)² − |λ|² reach zero?"""
+    this, (x, y, dx, dy) = rows.table[r], components(rows, r)
+    bound = bound_of(rows, this)
+    rise = this.limit * rows.table[this.normal].step if this.normal >= 0 else 0.0
+    rise = 0.0 if this.fixed_bound else rise
+    room, rate = max(bound * bound - x * x - y * y, 0.0), bound * rise - x * dx - y * dy
+    return time_to_close(room, 2.0 * rate, 2.0 * (rise * rise - dx * dx - dy * dy))
+
+
+@kernel(inline=True)
+def put_at_bound(rows: Rows, r: int, share: float) -> None:
+    this: Row = rows.table[r]
+    this.mode = AT_BOUND
+    if this.kind == ONE_SIDED:
+        set_force(rows, this, this.least)
+        return
+    x, y, dx, dy = components(rows, r)
+    if share < 1e-9:  # a force that starts from nothing has its direction just after
+        x, y = x + 1e-9 * dx, y + 1e-9 * dy
+    length = math.hypot(x, y)
+    rows.table[r + this.width - 1].heading = y / length if length else 0.0
+    this.heading = x / length if length else 1.0

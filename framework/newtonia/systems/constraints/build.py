@@ -1,0 +1,85 @@
+"""Wiring the solvers' records and kernels together. Each part compiles when it is first needed."""
+
+import numpy as np
+
+from newtonia.core.jit import Vectors, bind_lazily
+from newtonia.core.plan.checkpoint import Checkpoint
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints import active_set, linear_system
+from newtonia.systems.constraints.direct import forces, impacts, projection, stepping
+from newtonia.systems.constraints.direct.solver import Direct, list_rows
+from newtonia.systems.constraints.linear_system import Problem
+from newtonia.systems.constraints.pattern import Pattern
+from newtonia.systems.constraints.redundancy import Rank, drop_redundant
+from newtonia.systems.constraints.rows import MOTION, Rows
+from newtonia.systems.constraints.substeps import listing, rebounds, sweeps
+from newtonia.systems.constraints.substeps.solver import Substeps
+from newtonia.systems.constraints.warm_start import Cache
+
+
+def build_rows(state: State) -> Rows:
+    count = len(state.ids)
+    return Rows(
+        bodies=np.zeros(count, np.int64),
+        motion=np.zeros(count + 1, MOTION.dtype),
+        inverse_mass=np.where(state.mass > 0, state.inverse_mass, state.moves),
+        parts=np.ones(count),
+        reach=np.zeros(count),
+        jointed=np.zeros(count, np.bool_),
+    )
+
+
+def build_problem(rows: Rows, state: State) -> Problem:
+    problem = Problem(
+        rows=rows, pattern=Pattern(latest=np.zeros(len(state.ids), np.int64)), mass_ratio=1.0
+    )
+    rank = Rank(problem=problem, mobility=np.zeros(len(state.ids)))
+    problem.select = bind_lazily(linear_system.select_rows, problem, state)
+    problem.factorise = bind_lazily(linear_system.factorise_rows, problem, state)
+    problem.solve_linear = bind_lazily(linear_system.solve_linear, problem, state)
+    problem.solve = bind_lazily(active_set.solve, problem, state)
+    problem.drop_redundant = bind_lazily(drop_redundant, rank, state)
+    return problem
+
+
+def build_direct(problem: Problem, state: State) -> Direct:
+    count = len(state.ids)
+    direct = Direct(
+        rows=problem.rows,
+        problem=problem,
+        cache=Cache(head=np.full(count, -1), first_head=np.full(count, -1)),
+        start=Checkpoint.sized_for(state),
+        origin=Checkpoint.sized_for(state),
+        travel=np.zeros(count),
+        rotation=np.zeros(count),
+        eventful=np.zeros(count, np.bool_),
+    )
+    direct.list_rows = bind_lazily(list_rows, direct, state)
+    direct.separate = bind_lazily(projection.separate, direct, state)
+    direct.remove_drift = bind_lazily(projection.remove_drift, direct, state)
+    direct.resolve_impacts = bind_lazily(impacts.resolve_impacts, direct, state)
+    direct.unjam = bind_lazily(impacts.unjam, direct, state)
+    direct.choose = bind_lazily(forces.choose, direct, state)
+    direct.advance_by_events = bind_lazily(stepping.advance_by_events, direct, state)
+    return direct
+
+
+def build_substeps(direct: Direct, growth: Vectors, state: State) -> Substeps:
+    count = len(state.ids)
+    sub = Substeps(
+        rows=direct.rows,
+        problem=direct.problem,
+        direct=direct,
+        cache=direct.cache,
+        growth=growth,
+        colours=np.zeros(count, np.int64),
+        colour_starts=np.zeros(listing.COLOURS + 1, np.int64),
+        angle=np.zeros(count),
+        before=np.zeros((count, 3)),
+        spin_before=np.zeros((count, 3)),
+    )
+    sub.list_contacts = bind_lazily(listing.list_contacts, sub, state)
+    sub.sweep_rows = bind_lazily(sweeps.sweep_rows, sub, state)
+    sub.solve_joints = bind_lazily(sweeps.solve_joints, sub, state)
+    sub.rebound = bind_lazily(rebounds.rebound, sub, state)
+    return sub

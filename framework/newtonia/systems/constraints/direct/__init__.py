@@ -1,0 +1,1 @@
+"""The direct solver: integrate to each event, resolve it, and go on."""

@@ -1,0 +1,135 @@
+"""How long a trial step may last: a forecast before it, and an inspection after.
+
+The forecast is conservative advancement: the time in which a gap would close if its acceleration
+stayed as it is. A step that goes too far is cut back by Newton's method.
+"""
+
+import math
+
+from newtonia.core.jit import kernel
+from newtonia.core.numerics.vectors import norm
+from newtonia.core.plan.rigid_body import spin_of
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.direct.forces import slip_of
+from newtonia.systems.constraints.direct.solver import Direct
+from newtonia.systems.constraints.gauss_seidel import bound_of
+from newtonia.systems.constraints.laws import time_to_close
+from newtonia.systems.constraints.linear_system import used_rows
+from newtonia.systems.constraints.motion import angular_of, residual
+from newtonia.systems.constraints.rows import FRICTION, ONE_SIDED, SLIDING, Row, Rows
+from newtonia.systems.constraints.tolerances import (
+    FAINT_SLIP,
+    LONGEST_SWING,
+    SAFE_SHARE,
+    SLIP,
+    TURNING_SLIP,
+)
+
+
+@kernel
+def forecast(direct: Direct, state: State, span: float) -> float:
+    """The time to the next event, just after `choose`."""
+    rows, direct.culprit = direct.rows, -1
+    for r in range(rows.count):
+        this, time = rows.table[r], math.inf
+        this.start_error, this.start_rate = this.error, this.rate
+        if this.kind == ONE_SIDED and this.force <= 0.0:
+            time = time_to_touch(rows, this)
+        elif this.width and this.used and this.mode == SLIDING and bound_of(rows, this) > 0.0:
+            time = time_to_stop(rows, r)
+        if this.kind != FRICTION and (direct.controlled or r >= rows.joint_rows):
+            time = min(time, time_to_turn(rows, state, this, r < rows.joint_rows))
+        if time < span:
+            span, direct.culprit = time, r
+    return span
+
+
+@kernel(inline=True)
+def time_to_touch(rows: Rows, this: Row) -> float:
+    room, acceleration = this.error, residual(rows, this)
+    if this.error <= this.tolerance:
+        room = max(room, 0.0) + (0.0 if this.rate > rows.noise else this.tolerance / 2)
+    elif this.rate < 0.0:  # leave out the curve of the surface, so as never to go too far
+        acceleration -= this.curving
+    return time_to_close(room, this.rate, acceleration)
+
+
+@kernel(inline=True)
+def slip_changes(rows: Rows, r: int) -> tuple[float, float]:
+    """How fast a slip is braked, and how fast it gains sideways."""
+    this = rows.table[r]
+    if this.width == 1:
+        return this.heading * residual(rows, this), 0.0
+    x, y = this.heading, rows.table[r + 1].heading
+    u, v = residual(rows, this), residual(rows, rows.table[r + 1])
+    return x * u + y * v, x * v - y * u
+
+
+@kernel(inline=True)
+def time_to_stop(rows: Rows, r: int) -> float:
+    (braking, sideways), (u, v) = slip_changes(rows, r), slip_of(rows, r)
+    slip = math.hypot(u, v)
+    # A slip that turns does so ever faster as it stops, so close in on that from the safe side.
+    if abs(sideways) > TURNING_SLIP * abs(braking) and slip > FAINT_SLIP * rows.noise:
+        return SAFE_SHARE * slip / math.hypot(braking, sideways)
+    return slip / braking if braking > 0.0 else math.inf
+
+
+@kernel(inline=True)
+def time_to_turn(rows: Rows, state: State, this: Row, is_link: bool) -> float:
+    """Beyond this a link has swung far, or some other corner of an outline may have come round."""
+    time = math.inf
+    if is_link and this.used and this.passing > 0.0:
+        time = LONGEST_SWING * this.radius / this.passing
+    for end in rows.ends[this.start : this.stop]:
+        if end.most_turn < math.inf:
+            omega, alpha = spin_of(state, end.body), angular_of(rows.motion[end.body])
+            time = min(time, time_to_close(end.most_turn, -norm(omega), -norm(alpha)))
+    return time
+
+
+@kernel
+def before_overshoot(direct: Direct, span: float) -> float:
+    """After a trial step: `span` if no gap closed during it, and else a shorter time."""
+    rows, shorter = direct.rows, span
+    for r in range(rows.count):
+        this, time = rows.table[r], span
+        if this.kind != ONE_SIDED or this.used:
+            continue
+        start, rate = this.start_error, this.start_rate
+        floor = min(start, 0.0) - this.tolerance
+        if this.error < floor:
+            aim = floor + this.tolerance * (0.25 if start <= this.tolerance else 1.0)
+            time = step_back(span, aim - this.error, -this.rate)
+        elif rate < -rows.noise and this.rate > 0.0:  # it may have dipped in and out: try a cubic
+            s = rate / (rate - this.rate)
+            ends = start + s * s * (3.0 - 2.0 * s) * (this.error - start)
+            if ends + span * s * (1.0 - s) * ((1.0 - s) * rate - s * this.rate) < floor:
+                time = span * min(max(s, 0.1), 0.9)
+        if time < shorter:
+            shorter, direct.culprit = time, r
+    return shorter
+
+
+@kernel(inline=True)
+def step_back(span: float, overshoot: float, speed: float) -> float:
+    """Newton's method, from the far side."""
+    if speed * span * 0.9 <= overshoot:
+        return span / 2
+    return min(span - overshoot / speed, span * (1.0 - 1e-15))
+
+
+@kernel
+def before_slip_stops(direct: Direct, span: float) -> float:
+    """The same for the slips, just after the forces have been found."""
+    rows, shorter = direct.rows, span
+    for r in used_rows(direct.problem):
+        this = rows.table[r]
+        if this.width and this.mode == SLIDING:
+            u, v = slip_of(rows, r)
+            reversed_by = this.start_heading * u + rows.table[r + this.width - 1].start_heading * v
+            if reversed_by > 1.5 * SLIP * rows.noise:
+                time = step_back(span, reversed_by, slip_changes(rows, r)[0])
+                if time < shorter:
+                    shorter, direct.culprit = time, r
+    return shorter

@@ -1,0 +1,291 @@
+"""Constraint forces within the integration, so that resting and rolling are as exact as flight.
+
+`choose` finds which rows bear a load, and which of those stick. They are held so for a trial step,
+in which `add_forces` solves only a linear system.
+"""
+
+import math
+
+from newtonia.core.base.errors import Fault
+from newtonia.core.jit import call, kernel
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.active_set import breaks_away, load_of
+from newtonia.systems.constraints.direct.solver import Direct, select_problem, use
+from newtonia.systems.constraints.gauss_seidel import bound_of
+from newtonia.systems.constraints.laws import coefficient, comes_to_rest
+from newtonia.systems.constraints.linear_system import (
+    Problem,
+    block_of,
+    factorise_and_solve,
+    used_rows,
+)
+from newtonia.systems.constraints.motion import (
+    load_accelerations,
+    push,
+    residual,
+    set_force,
+    store_motion,
+)
+from newtonia.systems.constraints.rows import (
+    ACTIVE,
+    EQUALITY,
+    FRICTION,
+    ONE_SIDED,
+    SLIDING,
+    Rows,
+)
+from newtonia.systems.constraints.sparse import LEFT_OUT
+from newtonia.systems.constraints.tolerances import (
+    FAINT_SLIP,
+    MOST_BOUNCE_FACTOR,
+    MOST_EVALUATIONS,
+    NOISE_IN_LOAD,
+    SHORTEST_INNER_STEP,
+    SLIP,
+    SMALLEST_PIVOT,
+    SOLVED,
+    UNHELD,
+    WORK_TO_INTEGRATE,
+)
+from newtonia.systems.constraints.warm_start import (
+    FORCES,
+    add_entry,
+    cached_force,
+    find_entry,
+    forget,
+)
+
+DEAD_STRAIGHT = (
+    "Joints: the links at {a} are pulled dead straight, and it would take an infinite tension to "
+    "hold them so against a sideways push. Let them sag a little, or use a Spring for one."
+)
+
+
+@kernel
+def choose(direct: Direct, state: State, _: float) -> float:
+    """Find the forces of all rows at rest, and leave the accelerations in `Rows.motion`.
+
+    Gives 1, or 0 if no lawful forces are found.
+    """
+    rows, problem, solved = direct.rows, direct.problem, 1.0
+    load_accelerations(rows, state)
+    for this in rows.table[: rows.count]:
+        this.offset, this.used, this.force = this.bias, False, 0.0
+        this.start_rate = residual(rows, this)
+    problem.count, problem.load = 0, NOISE_IN_LOAD * rows.noise / state.dt
+    # Whether a slow rebound is worth following depends on the other rows' forces.
+    while solved and include_resting(direct):
+        select_problem(problem, state)
+        for r in used_rows(problem):
+            problem.load = max(problem.load, abs(rows.table[r].start_rate))
+        solved = call(problem.solve, state)
+    return solved
+
+
+@kernel
+def include_resting(direct: Direct) -> bool:
+    """Use each further constraint that could bear a steady force. Gives whether there was one."""
+    rows, found, r = direct.rows, False, 0
+    strain = min(1.0, direct.strain + rows.work / direct.whole_budget)
+    factor = MOST_BOUNCE_FACTOR ** max(0.0, 2.0 * strain - 0.5) if strain > 0.25 else 1.0
+    while r < rows.count:
+        this = rows.table[r]
+        if not this.used and (
+            this.kind != ONE_SIDED or is_resting(rows, r, min(factor, MOST_BOUNCE_FACTOR))
+        ):
+            use(rows, r, True, True)
+            mark_slips(rows, r)
+            if this.kind != EQUALITY:
+                entry = find_entry(direct.cache, this)
+                for k in range(r, r + this.row_count):
+                    rows.table[k].start_force = cached_force(
+                        direct.cache, entry, rows.table[k].slot
+                    )
+                    rows.table[k].struck = True
+            found = True
+        r += this.row_count
+    for this in rows.table[: rows.count]:  # only now, so that each was judged by the same forces
+        if this.struck and this.used:
+            set_force(rows, this, this.start_force)
+        this.struck = False
+    return found
+
+
+@kernel(inline=True)
+def is_resting(rows: Rows, r: int, factor: float) -> bool:
+    this = rows.table[r]
+    if this.error > this.tolerance:
+        return False
+    height = this.tolerance * (factor if this.restitution < 1.0 or this.row_count > 1 else 1.0)
+    pull = -residual(rows, this)
+    return bool(this.rate <= rows.noise or comes_to_rest(this.rate, pull, height, this.restitution))
+
+
+@kernel(inline=True)
+def slip_of(rows: Rows, r: int) -> tuple[float, float]:
+    this = rows.table[r]
+    return this.rate, rows.table[r + 1].rate if this.width == 2 else 0.0
+
+
+@kernel(inline=True)
+def set_heading(rows: Rows, r: int, x: float, y: float) -> None:
+    length = math.sqrt(x * x + y * y)
+    rows.table[r + rows.table[r].width - 1].heading = y / length
+    rows.table[r].heading = x / length
+
+
+@kernel(inline=True)
+def mark_slips(rows: Rows, first: int) -> None:
+    for r in range(first, first + rows.table[first].row_count):
+        this = rows.table[r]
+        if this.width:
+            x, y = slip_of(rows, r)
+            slips = math.hypot(x, y) > SLIP * rows.noise
+            this.limit = coefficient(slips, this.static, this.kinetic)
+            if slips:
+                this.mode = SLIDING
+                set_heading(rows, r, -x, -y)
+
+
+@kernel(inline=True)
+def require_finite_tension(problem: Problem, state: State, solved: bool) -> None:
+    """A link that only repeats others must hold by itself. If not, no finite force can hold it."""
+    rows = problem.rows
+    if (
+        not rows.has_loop
+        or problem.count == 0
+        or problem.used[problem.count - 1] >= rows.joint_rows
+    ):
+        return
+    for r in used_rows(problem):
+        this = rows.table[r]
+        dropped = this.kind == EQUALITY and this.least_pivot == LEFT_OUT and this.weight > 0.0
+        unheld = abs(residual(rows, this)) > UNHELD * problem.load + this.tolerance / state.dt**2
+        runaway = this.force * this.weight * problem.mass_ratio * UNHELD**2 > problem.load
+        if (dropped and unheld and solved) or (this.kind == ONE_SIDED and runaway):
+            state.culprit = this.owner
+            raise Fault(DEAD_STRAIGHT)
+
+
+@kernel
+def hold_loaded(direct: Direct, state: State) -> None:
+    """Keep only the rows that bear a force, and fix each friction as sticking or sliding."""
+    rows, problem = direct.rows, direct.problem
+    threshold, bounded = SLIP * SOLVED * load_of(problem), False
+    remember_forces(direct, state)
+    for r in used_rows(problem):
+        this, block = rows.table[r], block_of(rows, r)
+        bounded |= this.kind != EQUALITY
+        if this.kind == ONE_SIDED:
+            this.used, this.mode = this.force > 0.0, ACTIVE
+        elif this.kind == FRICTION:
+            this.used = bound_of(rows, block) > 0.0 and max(this.weight, block.weight) > 0.0
+            if this.width and this.mode != SLIDING:
+                this.mode = SLIDING if breaks_away(rows, r) > threshold else ACTIVE
+        this.start_force, this.start_heading, this.start_mode = this.force, this.heading, this.mode
+    if bounded:
+        call(problem.select, state)
+        for r in used_rows(problem):
+            rows.table[r].least_pivot = SMALLEST_PIVOT
+        if problem.size > 1:
+            call(problem.drop_redundant, state)
+    for r in used_rows(problem):
+        this = rows.table[r]
+        this.start_pivot, this.start_limit = this.least_pivot, this.limit
+        if this.least_pivot != LEFT_OUT:  # only a redundant row keeps its force through the step
+            this.start_force = 0.0
+
+
+@kernel(inline=True)
+def remember_forces(direct: Direct, state: State) -> None:
+    rows, cache, entry = direct.rows, direct.cache, -1
+    forget(cache, rows)
+    last = -1
+    for r in used_rows(direct.problem):
+        this = rows.table[r]
+        if r > last:
+            last = r + this.row_count - 1
+            entry = add_entry(cache, state, this.owner, this.key) if this.force else -1
+        if entry >= 0:
+            cache.entries[entry, FORCES + this.slot] = this.force
+
+
+@kernel
+def add_forces(direct: Direct, state: State) -> None:
+    """The force hook. It runs after all others, since it answers them."""
+    rows, problem = direct.rows, direct.problem
+    rows.work += WORK_TO_INTEGRATE * state.selected_count
+    if not state.constrained or is_abandoned(direct, state):
+        return
+    call(rows.sources.update, state, 0.0)
+    load_accelerations(rows, state)
+    for r in used_rows(problem):
+        this = rows.table[r]
+        this.offset, this.force = this.bias, 0.0
+        if this.start_mode == SLIDING and this.width:
+            follow_slip(rows, r)
+        if block_of(rows, r).mode == SLIDING:
+            set_force(rows, this, bound_of(rows, block_of(rows, r)) * this.heading)
+        elif this.start_force:
+            this.force = this.start_force
+            push(rows, this, this.force)
+    factorise_and_solve(problem, state)
+    store_motion(rows, state, used_rows(problem), state.acceleration, state.torque)
+    for r in used_rows(problem):
+        this = rows.table[r]
+        if this.has_energy:
+            state.supply -= this.force * this.known_rate
+            if this.kind == FRICTION and block_of(rows, r).mode == SLIDING:
+                state.dissipation -= this.force * this.rate
+
+
+@kernel(inline=True)
+def is_abandoned(direct: Direct, state: State) -> bool:
+    """Friction can be singular past an event. Then let the trial step end, and try a shorter."""
+    if direct.evaluations < 0:  # joints alone: the integrator has its own limit
+        return False
+    stuck = 0.0 < state.inner_step < SHORTEST_INNER_STEP * state.dt
+    over = stuck or direct.rows.work > direct.problem.most_work
+    direct.evaluations += MOST_EVALUATIONS + 1 if over else 1
+    return direct.evaluations > MOST_EVALUATIONS
+
+
+@kernel(inline=True)
+def follow_slip(rows: Rows, r: int) -> None:
+    """Turn friction against the slip. It goes on smoothly past a stop, so that it can be found."""
+    if rows.table[r].width == 2:
+        (u, v), faint = slip_of(rows, r), FAINT_SLIP * rows.noise
+        x, y = rows.table[r].start_heading, rows.table[r + 1].start_heading
+        sign = -1.0 if u * x + v * y <= 0.0 else 1.0
+        set_heading(rows, r, faint * x + sign * u, faint * y + sign * v)
+
+
+@kernel
+def violation(direct: Direct, state: State) -> float:
+    """Just after `add_forces`: how fast some held row would open or slip, as a share of the load.
+
+    It is zero if some lawful forces keep them all as they are.
+    """
+    rows, problem, lawful = direct.rows, direct.problem, True
+    for r in used_rows(problem):
+        this = rows.table[r]
+        if this.kind == ONE_SIDED:
+            lawful &= this.force >= 0.0
+        elif this.width and this.mode == ACTIVE:
+            across = rows.table[r + 1].force if this.width == 2 else 0.0
+            lawful &= math.hypot(this.force, across) <= bound_of(rows, this)
+    if lawful:
+        return 0.0
+    worst = 0.0 if call(problem.solve, state) else math.inf
+    load = load_of(problem)
+    for r in used_rows(problem):
+        this = rows.table[r]
+        if this.kind == ONE_SIDED:
+            worst = max(worst, residual(rows, this) / load)
+        elif this.width:
+            worst = max(worst, breaks_away(rows, r) / load)
+    for r in used_rows(problem):
+        this = rows.table[r]
+        this.mode, this.heading = this.start_mode, this.start_heading
+        this.least_pivot, this.limit = this.start_pivot, this.start_limit
+    return worst

@@ -1,0 +1,198 @@
+"""Impacts among bodies that touch, as a shock that passes from row to row.
+
+In each round, all the rows that are closing are resolved together with the joints, which keeps a
+symmetric scene symmetric. That may set others closing, and so a Newton's cradle passes its motion
+along. The work of an impulse is its size times the mean of the rates before and after.
+"""
+
+import math
+
+from newtonia.core.jit import call, check_interrupt, kernel, reserve
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.active_set import measure_load
+from newtonia.systems.constraints.direct.solver import (
+    CHANGED,
+    FAILED,
+    UNCHANGED,
+    Direct,
+    mark_eventful,
+    select_problem,
+    use,
+)
+from newtonia.systems.constraints.laws import rebound_impulse
+from newtonia.systems.constraints.linear_system import Problem, used_rows
+from newtonia.systems.constraints.motion import along, load_velocities, store_impulses
+from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED, Row, Rows
+from newtonia.systems.constraints.tolerances import (
+    COLLAPSED,
+    ELASTIC_DISCOUNT,
+    GRAZING,
+    INSTANT,
+    MOST_COLLAPSED_ROUNDS,
+    MOST_LOSSY_ROUNDS,
+    NOISE_IN_LOAD,
+)
+
+
+@kernel(inline=True)
+def approach_of(rows: Rows, state: State, this: Row) -> float:
+    """The speed at which a row is being violated, if it is more than noise.
+
+    Bodies that only brush past each other seem to approach, but never overlap.
+    """
+    if this.kind == EQUALITY:
+        stretches = abs(this.rate) > rows.noise + this.tolerance / state.dt
+        return float(abs(this.rate)) if stretches and not rows.jerked else 0.0
+    if this.kind == FRICTION or this.error > this.tolerance:
+        return 0.0
+    allowed = rows.noise + math.sqrt(4.0 * this.tolerance * this.curving)
+    return float(-this.rate) if -this.rate > allowed else 0.0
+
+
+@kernel
+def any_approach(rows: Rows, state: State) -> bool:
+    found = False
+    for this in rows.table[: rows.count]:
+        found |= approach_of(rows, state, this) > 0.0
+    return found
+
+
+@kernel
+def resolve_impacts(direct: Direct, state: State, _: float) -> float:
+    rows, problem = direct.rows, direct.problem
+    load_velocities(rows, state)
+    for this in rows.table[: rows.count]:
+        this.impulse, this.struck = 0.0, False
+    first = fastest = choose_rows(direct, state, False)
+    rounds, lossy_rounds, collapsed_rounds, work, outcome = 0, 0, 0, 0.0, UNCHANGED
+    while fastest > 0.0:
+        collapsed, spent, outcome = collapsed_rounds > 0, rows.work, CHANGED
+        if collapsed_rounds > MOST_COLLAPSED_ROUNDS or not resolve_round(problem, state, collapsed):
+            outcome = FAILED
+            break
+        (done, scale), rows.jerked = apply_round(problem, state), True
+        work, rounds, direct.lossless = work + done, rounds + 1, abs(done) <= 1e-12 * scale
+        if direct.lossless:
+            rows.work -= (rows.work - spent) * (1.0 - ELASTIC_DISCOUNT)
+        lossy_rounds += not direct.lossless
+        if (
+            collapsed
+            or fastest < COLLAPSED * first
+            or lossy_rounds > MOST_LOSSY_ROUNDS + 2 * rows.count
+        ):
+            collapsed_rounds += 1
+        fastest = choose_rows(direct, state, collapsed_rounds > 0)
+        if fastest > 0.0 and rows.work > problem.most_work:
+            outcome = FAILED
+            break
+        if rounds > 64:
+            check_interrupt()
+    state.dissipated += max(0.0, -work)
+    if state.reports_impacts:
+        report(rows, state)
+    return outcome
+
+
+@kernel
+def choose_rows(direct: Direct, state: State, collapsed: bool) -> float:
+    """Mark the rows of one round, and give the fastest approach."""
+    rows, fastest, r = direct.rows, 0.0, 0
+    for this in rows.table[: rows.count]:
+        this.offset, this.rate = this.known_rate, along(rows, this) + this.known_rate
+        fastest = max(fastest, approach_of(rows, state, this))
+    while r < rows.count:
+        this = rows.table[r]
+        approach = approach_of(rows, state, this) if this.kind == ONE_SIDED else 0.0
+        if approach:
+            this.struck |= approach > GRAZING * this.passing
+            mark_eventful(direct, r)
+        yields = collapsed or this.restitution == 0.0 or approach > 0.0
+        use(rows, r, this.kind != ONE_SIDED or (this.error <= this.tolerance and yields), True)
+        r += this.row_count
+    for this in rows.table[: rows.count]:
+        this.used &= this.resists_impacts
+    return fastest
+
+
+@kernel
+def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
+    """Find the impulses that stop the approach, and then those of the rebound."""
+    rows, bounces = problem.rows, False
+    select_problem(problem, state)
+    measure_load(problem, NOISE_IN_LOAD * rows.noise)
+    if not call(problem.solve, state):
+        return False
+    for r in used_rows(problem):
+        this = rows.table[r]
+        this.start_force = this.force
+        bounces |= this.restitution * this.force > 0.0 and not collapsed
+    # With friction off the centre line, a full rebound can hold more energy than went in.
+    for sixteenths in range(16 if bounces else -1, -1, -1):
+        for r in used_rows(problem):
+            this = rows.table[r]
+            rebound = rebound_impulse(this.start_force, this.restitution * sixteenths / 16)
+            this.least, this.limit = this.start_force + rebound if rebound else 0.0, this.static
+        if not call(problem.solve, state):
+            return False
+        work, scale = work_of_impulses(problem)
+        if work <= 1e-12 * scale:
+            break
+    return True
+
+
+@kernel
+def work_of_impulses(problem: Problem) -> tuple[float, float]:
+    """Their work on the rows, and the size of its terms."""
+    work = scale = 0.0
+    for r in used_rows(problem):
+        this = problem.rows.table[r]
+        work += this.force * (this.rate + along(problem.rows, this) + this.known_rate) / 2
+        scale += abs(this.force * this.rate) / 2
+    return work, scale
+
+
+@kernel
+def apply_round(problem: Problem, state: State) -> tuple[float, float]:
+    """Hand the impulses to the bodies. Gives the work to be booked, and the size of its terms."""
+    rows, work = problem.rows, 0.0
+    for r in used_rows(problem):
+        this = rows.table[r]
+        this.impulse += this.force
+        if this.has_energy:
+            work += this.force * (this.rate + along(rows, this) + this.known_rate) / 2
+            state.supplied -= this.force * this.known_rate
+    store_impulses(rows, state, used_rows(problem))
+    return work, work_of_impulses(problem)[1]
+
+
+@kernel(inline=True)
+def report(rows: Rows, state: State) -> None:
+    reserve(rows, "blows", rows.count)
+    for this in rows.table[rows.joint_rows : rows.count]:
+        if this.kind == ONE_SIDED:
+            rows.blows[this.source] = this.impulse if this.struck else 0.0
+    if rows.count > rows.joint_rows:
+        call(rows.sources.report, state)
+
+
+@kernel
+def unjam(direct: Direct, state: State, _: float) -> float:
+    """Where no forces obey the laws, friction has wedged the bodies, as in Painlevé's paradox.
+
+    Then an impulse stops the slip at once: the one that gets them through the next instant.
+    The rows in use hold their accelerations in `start_rate`.
+    """
+    rows, problem, r = direct.rows, direct.problem, 0
+    while r < rows.count:
+        use(rows, r, rows.table[r].used, True)
+        r += rows.table[r].row_count
+    select_problem(problem, state)
+    load_velocities(rows, state)
+    for r in used_rows(problem):
+        this = rows.table[r]
+        this.offset = this.known_rate + INSTANT * state.dt * this.start_rate
+    measure_load(problem, 0.0)
+    if not call(problem.solve, state) or work_of_impulses(problem)[0] >= 0.0:
+        return FAILED
+    state.dissipated -= apply_round(problem, state)[0]
+    return CHANGED

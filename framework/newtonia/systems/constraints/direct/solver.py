@@ -1,0 +1,114 @@
+"""What the parts of the direct solver share, and the listing of an island's rows."""
+
+import math
+
+from newtonia.core.jit import Flags, Floats, Hook, Record, call, kernel
+from newtonia.core.plan.checkpoint import Checkpoint
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.linear_system import Problem, used_rows
+from newtonia.systems.constraints.motion import moves_in_plane
+from newtonia.systems.constraints.rows import ACTIVE, EQUALITY, FRICTION, Rows
+from newtonia.systems.constraints.sparse import LEFT_OUT
+from newtonia.systems.constraints.tolerances import SMALLEST_PIVOT
+from newtonia.systems.constraints.warm_start import Cache
+
+# What dealing with overlaps or impacts can come to:
+UNCHANGED, CHANGED, FAILED = 0.0, 1.0, 2.0
+
+
+class Direct(Record):
+    rows: Rows
+    problem: Problem
+    cache: Cache
+    start: Checkpoint  # of the trial step
+    integrate: Hook = Record.blank()  # the world's own method, on the selected bodies
+    potential: Hook = Record.blank()
+    controlled: bool = False  # that method chooses its own inner steps
+    parabolas: bool = False  # but takes none while no row is in use
+    may_sleep: bool = False  # no force can change while everything is at rest
+
+    # Given for each advance:
+    edited: bool = False  # so what it takes to mend the scene is supplied
+    sagging: bool = False  # sub-steps have left overlaps, which are nobody's edit
+    spatial: bool = False  # never take the motion to be planar
+    budget: float = 0.0  # the work that may be done
+    free_work: float = 0.0  # so much of the first trial step is not charged
+    strain: float = 0.0  # the share of a whole budget that is already spent
+    whole_budget: float = 0.0
+
+    # Left by it:
+    gave_up: bool = False
+    asleep: bool = False
+    origin: Checkpoint  # where the bodies stood when their pairs were listed
+    travel: Floats  # how far each has been from there
+    rotation: Floats  # and through what angle it has turned
+    eventful: Flags  # some row on it has cut a trial step short
+
+    unlimited: bool = False  # there are only equalities, so the budget does not apply
+    first_inner_step: float = 0.0
+    evaluations: int = 0  # of the forces, in this trial step
+    excess: float = 0.0  # how many thresholds that step ran past an event of the rows in use
+    lossless: bool = False  # the last impact was elastic
+    culprit: int = 0  # the row that has cut the trial step shortest, or -1
+
+    # The parts, as hooks so that each compiles once, and only for a scene that needs it.
+    list_rows: Hook = Record.blank()
+    separate: Hook = Record.blank()
+    resolve_impacts: Hook = Record.blank()
+    choose: Hook = Record.blank()
+    unjam: Hook = Record.blank()
+    remove_drift: Hook = Record.blank()
+    advance_by_events: Hook = Record.blank()
+
+
+@kernel
+def list_rows(direct: Direct, state: State, with_contacts: float) -> None:
+    """Fill the table afresh. The state's accelerations must be those of the applied forces."""
+    rows = direct.rows
+    rows.planar = not direct.spatial and moves_in_plane(rows, state)
+    if with_contacts:
+        call(rows.sources.find_contacts, state, math.inf)
+    for _ in range(2):
+        rows.count, rows.end_count, rows.leaves_plane = 0, 0, False
+        call(rows.sources.list_joints, state)
+        rows.joint_rows = rows.count
+        if with_contacts:
+            call(rows.sources.list_contacts, state, math.inf)
+        if not (rows.planar and rows.leaves_plane):
+            break
+        rows.planar = False
+
+
+@kernel(inline=True)
+def use(rows: Rows, r: int, used: bool, with_friction: bool) -> None:
+    """Put the constraint that begins at row r in the problem, or not, with no force yet."""
+    for k in range(r, r + rows.table[r].row_count):
+        this = rows.table[k]
+        this.used = used and (with_friction or this.kind != FRICTION)
+        this.mode, this.limit = ACTIVE, this.static
+        this.force = this.least = 0.0
+
+
+@kernel
+def select_problem(problem: Problem, state: State) -> None:
+    """Lay out the rows in use, and leave out the equalities that repeat other equalities."""
+    rows, bounded = problem.rows, False
+    call(problem.select, state)
+    for r in used_rows(problem):
+        this = rows.table[r]
+        this.least_pivot = SMALLEST_PIVOT if this.kind == EQUALITY else LEFT_OUT
+        bounded |= this.kind != EQUALITY
+    if rows.has_loop and rows.joint_rows:
+        call(problem.drop_redundant, state)
+    elif bounded:
+        least, most = math.inf, 0.0
+        for r in used_rows(problem):
+            for end in rows.ends[rows.table[r].start : rows.table[r].stop]:
+                if end.inverse_mass > 0.0:
+                    least, most = min(least, end.inverse_mass), max(most, end.inverse_mass)
+        problem.mass_ratio = least / most if most else 1.0
+
+
+@kernel(inline=True)
+def mark_eventful(direct: Direct, r: int) -> None:
+    direct.eventful[direct.rows.table[r].owner] = True

@@ -1,0 +1,74 @@
+"""Projected Gauss–Seidel: each row in turn takes the λ that would make its own w zero,
+
+    λ′ = λ − w / (J M⁻¹ Jᵀ),
+
+and is then put back within its bounds. Repeated, this slowly approaches the answer.
+"""
+
+import math
+
+from newtonia.core.jit import Ints, kernel
+from newtonia.systems.constraints.laws import coulomb_friction
+from newtonia.systems.constraints.motion import residual, set_force
+from newtonia.systems.constraints.rows import (
+    ACTIVE,
+    AT_BOUND,
+    EQUALITY,
+    ONE_SIDED,
+    SLIDING,
+    Row,
+    Rows,
+)
+from newtonia.systems.constraints.sparse import LEFT_OUT
+from newtonia.systems.constraints.tolerances import WORK_TO_SWEEP
+
+
+@kernel(inline=True)
+def bound_of(rows: Rows, friction: Row) -> float:
+    """μ λₙ"""
+    scale = rows.table[friction.normal].force if friction.normal >= 0 else 1.0
+    return float(friction.fixed_bound or friction.limit * scale)
+
+
+@kernel
+def sweep(rows: Rows, order: Ints, share: float) -> float:
+    """Move each of these rows by this share of what it needs. Gives the largest need, as a w."""
+    change = 0.0
+    for r in order:
+        this = rows.table[r]
+        if this.weight == 0.0:
+            continue
+        if this.kind == ONE_SIDED or (this.kind == EQUALITY and this.least_pivot != LEFT_OUT):
+            wanted = this.force - share * residual(rows, this) / (this.weight + this.compliance)
+            if this.kind == ONE_SIDED:
+                this.mode = ACTIVE if wanted > this.least else AT_BOUND
+                wanted = max(wanted, this.least)
+            change = max(change, abs(wanted - this.force) * this.weight)
+            set_force(rows, this, wanted)
+        elif this.width:
+            change = max(change, sweep_friction(rows, r, share))
+    rows.work += WORK_TO_SWEEP * len(order)
+    return change / share
+
+
+@kernel(inline=True)
+def sweep_friction(rows: Rows, r: int, share: float) -> float:
+    """Two rows share one bound and one weight, so that friction is alike in every direction."""
+    first, second = rows.table[r], rows.table[r + rows.table[r].width - 1]
+    both, bound, weight = first.width == 2, bound_of(rows, first), max(first.weight, second.weight)
+    x, y = bound * first.heading, bound * second.heading
+    if first.mode != SLIDING:
+        x = first.force - share * residual(rows, first) / weight
+        y = second.force - share * residual(rows, second) / weight if both else 0.0
+        needed = math.sqrt(x * x + y * y)
+        allowed = coulomb_friction(needed, bound)
+        first.mode = AT_BOUND if allowed < needed else ACTIVE
+        if allowed < needed:
+            second.heading, first.heading = y / needed, x / needed
+            x, y = allowed * (x / needed), allowed * (y / needed)
+    change = abs(x - first.force)
+    set_force(rows, first, x)
+    if both:
+        change += abs(y - second.force)
+        set_force(rows, second, y)
+    return float(change * weight)

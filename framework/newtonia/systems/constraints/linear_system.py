@@ -1,0 +1,204 @@
+"""λ for the rows in use, once it is known which are active: then w = 0 is a linear system.
+
+Friction at its bound is μ λₙ in a known direction, so it adds to the column of its normal row.
+"""
+
+import math
+from typing import Annotated, Any
+
+from numpy.typing import NDArray
+
+from newtonia.core.jit import Floats, Hook, Ints, Record, call, kernel, reserve, structs
+from newtonia.core.numerics.vectors import as_vec, assign, dot
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.motion import push, residual
+from newtonia.systems.constraints.pattern import Pattern, analyse
+from newtonia.systems.constraints.rows import ACTIVE, FRICTION, SLIDING, Row, Rows
+from newtonia.systems.constraints.sparse import LEFT_OUT, factorise, substitute
+from newtonia.systems.constraints.tolerances import (
+    REFINE_BELOW,
+    WORK_FOR_AN_ENTRY,
+    WORK_TO_ELIMINATE,
+    WORK_TO_SWEEP,
+)
+
+RESPONSE = structs(linear="3f8", angular="3f8")
+
+
+class Problem(Record):
+    rows: Rows
+    pattern: Pattern
+    used: Ints = Record.blank()  # the rows in use, in order
+    count: int = 0
+    members: Ints = Record.blank()  # those of them in the matrix: all but sliding friction
+    size: int = 0
+    response: Annotated[NDArray[Any], RESPONSE] = Record.blank()  # each end's M⁻¹ Jᵀ
+    x: Floats = Record.blank()
+    # A w under a small share of the load counts as zero.
+    load: float = 0.0
+    most_work: float = 0.0  # `Rows.work` at which any search gives up
+    mass_ratio: float = 0.0  # the least over the greatest: masses can shrink a pivot by no more
+    # As hooks these compile once, and not again inside each kernel that uses them.
+    select: Hook = Record.blank()
+    factorise: Hook = Record.blank()
+    solve_linear: Hook = Record.blank()
+    solve: Hook = Record.blank()
+    drop_redundant: Hook = Record.blank()
+
+
+@kernel(inline=True)
+def used_rows(problem: Problem) -> Ints:
+    return problem.used[: problem.count]
+
+
+@kernel(inline=True)
+def member_rows(problem: Problem) -> Ints:
+    return problem.members[: problem.size]
+
+
+@kernel(inline=True)
+def block_of(rows: Rows, r: int) -> Row:
+    """The row that holds the mode and the limit: the first of two friction rows, or r itself."""
+    this = rows.table[r]
+    return rows.table[r - 1] if this.kind == FRICTION and this.width == 0 else this
+
+
+@kernel
+def select_rows(problem: Problem, state: State) -> None:
+    """List the rows that are marked as used, and lay out their matrix."""
+    rows, count, size = problem.rows, 0, 0
+    reserve(problem, "used", rows.count)
+    reserve(problem, "members", rows.count)
+    reserve(problem, "x", rows.count)
+    reserve(problem, "response", rows.end_count)
+    for r in range(rows.count):
+        if rows.table[r].used:
+            problem.used[count], count = r, count + 1
+            if block_of(rows, r).mode != SLIDING:
+                problem.members[size], size = r, size + 1
+    problem.count, problem.size = count, size
+    analyse(problem.pattern, rows, member_rows(problem))
+    rows.work += WORK_FOR_AN_ENTRY * (problem.pattern.pair_count + rows.count)
+
+
+@kernel(inline=True)
+def find_responses(problem: Problem) -> None:
+    rows = problem.rows
+    for r in member_rows(problem):
+        for e in range(rows.table[r].start, rows.table[r].stop):
+            end, response = rows.ends[e], problem.response[e]
+            assign(response.linear, as_vec(end.linear) * (end.inverse_mass * rows.parts[end.body]))
+            assign(response.angular, as_vec(end.spin))
+
+
+@kernel(inline=True)
+def follows_normal(rows: Rows, r: int) -> float:
+    """The change in a row's λ for a unit change in its normal row's: μ, if it is at its bound."""
+    this, block = rows.table[r], block_of(rows, r)
+    if this.kind != FRICTION or block.mode == ACTIVE or this.normal < 0 or block.fixed_bound:
+        return 0.0
+    return float(block.limit * this.heading)
+
+
+@kernel(inline=True)
+def add_friction_to_normals(problem: Problem) -> bool:
+    """Gives whether there was any."""
+    rows, found = problem.rows, False
+    for r in used_rows(problem):
+        factor = follows_normal(rows, r)
+        if factor:
+            this, found = rows.table[r], True
+            for k in range(int(this.stop) - int(this.start)):
+                end = rows.ends[this.start + k]
+                response = problem.response[rows.table[this.normal].start + k]
+                linear = as_vec(end.linear) * (factor * end.inverse_mass * rows.parts[end.body])
+                assign(response.linear, as_vec(response.linear) + linear)
+                assign(response.angular, as_vec(response.angular) + as_vec(end.spin) * factor)
+    return found
+
+
+@kernel(inline=True)
+def coupling(problem: Problem, p: int, q: int) -> float:
+    end, response = problem.rows.ends[p], problem.response[q]
+    linear = dot(as_vec(end.linear), as_vec(response.linear))
+    return linear + dot(as_vec(end.angular), as_vec(response.angular))
+
+
+@kernel
+def assemble(problem: Problem) -> None:
+    """A = J · response"""
+    pattern, matrix, pairs = problem.pattern, problem.pattern.matrix, problem.pattern.pairs
+    for s in range(matrix.start[matrix.size]):
+        matrix.entry[s] = matrix.mirrored[s] = 0.0
+    for k in range(pattern.pair_count):
+        p, q, s = pairs[3 * k], pairs[3 * k + 1], pairs[3 * k + 2]
+        matrix.entry[s] += coupling(problem, p, q)
+        if not matrix.symmetric:
+            matrix.mirrored[s] += coupling(problem, q, p)
+    operations = pattern.operations * (1 if matrix.symmetric else 2)
+    problem.rows.work += WORK_FOR_AN_ENTRY * pattern.pair_count + WORK_TO_ELIMINATE * operations
+
+
+@kernel
+def factorise_rows(problem: Problem, state: State, regulariser: float) -> None:
+    """Factorise A for the members, but for those whose `least_pivot` leaves them out.
+
+    The diagonal of each row that has bounds is raised by the share `regulariser`.
+    """
+    rows, matrix = problem.rows, problem.pattern.matrix
+    find_responses(problem)
+    matrix.symmetric = not add_friction_to_normals(problem)
+    assemble(problem)
+    for i, r in enumerate(member_rows(problem)):
+        this = rows.table[r]
+        raised = regulariser * this.weight if this.kind else 0.0
+        matrix.entry[matrix.start[i + 1] - 1] += this.compliance + raised
+        matrix.least[i] = this.least_pivot
+    factorise(matrix)
+
+
+@kernel
+def find_steps(problem: Problem) -> None:
+    """Set each used row's `step` to the change of λ that makes w zero in the factorised rows."""
+    rows, matrix, x = problem.rows, problem.pattern.matrix, problem.x
+    for i, r in enumerate(member_rows(problem)):
+        x[i] = -residual(rows, rows.table[r]) if matrix.least[i] != LEFT_OUT else 0.0
+    substitute(matrix, x)
+    if problem.size < problem.count:
+        for r in used_rows(problem):
+            rows.table[r].step = 0.0
+    for i, r in enumerate(member_rows(problem)):
+        rows.table[r].step = x[i]
+    if not matrix.symmetric:
+        for r in used_rows(problem):
+            factor = follows_normal(rows, r)
+            if factor:
+                rows.table[r].step += factor * rows.table[rows.table[r].normal].step
+    rows.work += WORK_TO_SWEEP * problem.count + 2 * WORK_TO_ELIMINATE * matrix.start[matrix.size]
+
+
+@kernel(inline=True)
+def take_steps(problem: Problem, share: float) -> None:
+    for r in used_rows(problem):
+        this = problem.rows.table[r]
+        this.force += share * this.step
+        push(problem.rows, this, share * this.step)
+
+
+@kernel
+def solve_linear(problem: Problem, state: State) -> None:
+    """Make w zero in the rows last factorised, whatever their bounds.
+
+    A small pivot costs digits. Solving again for what is left wins them back: iterative refinement.
+    """
+    weakest = problem.pattern.matrix.weakest
+    again = 0 if weakest > REFINE_BELOW else int(math.log(weakest) / math.log(REFINE_BELOW))
+    for _ in range(1 + again):
+        find_steps(problem)
+        take_steps(problem, 1.0)
+
+
+@kernel(inline=True)
+def factorise_and_solve(problem: Problem, state: State) -> None:
+    call(problem.factorise, state, 0.0)
+    call(problem.solve_linear, state)

@@ -1,0 +1,127 @@
+"""The bodies' side of the rows: J times their motion, and M⁻¹ Jᵀ λ added to it."""
+
+from newtonia.core.jit import Ints, Vec, Vectors, kernel
+from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, put, row
+from newtonia.core.plan.rigid_body import (
+    angular_acceleration,
+    is_spinning,
+    spin_of,
+    update_angular_velocity,
+)
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.rows import Motion, Row, Rows, bodies_of
+
+
+@kernel(inline=True)
+def linear_of(motion: Motion) -> Vec:
+    return Vec(motion.x, motion.y, motion.z)
+
+
+@kernel(inline=True)
+def angular_of(motion: Motion) -> Vec:
+    return Vec(motion.about_x, motion.about_y, motion.about_z)
+
+
+@kernel(inline=True)
+def set_motion(motion: Motion, linear: Vec, angular: Vec) -> None:
+    motion.x, motion.y, motion.z = linear.x, linear.y, linear.z
+    motion.about_x, motion.about_y, motion.about_z = angular.x, angular.y, angular.z
+
+
+@kernel(inline=True)
+def along(rows: Rows, this: Row) -> float:
+    """J · motion"""
+    total = 0.0
+    for e in range(this.start, this.stop):
+        end = rows.ends[e]
+        motion = rows.motion[end.body]
+        total += dot(as_vec(end.linear), linear_of(motion))
+        total += dot(as_vec(end.angular), angular_of(motion))
+    return total
+
+
+@kernel(inline=True)
+def residual(rows: Rows, this: Row) -> float:
+    """w"""
+    return float(along(rows, this) + this.offset + this.compliance * this.force)
+
+
+@kernel(inline=True)
+def push(rows: Rows, this: Row, amount: float) -> None:
+    """motion += M⁻¹ Jᵀ amount"""
+    for e in range(this.start, this.stop):
+        end = rows.ends[e]
+        motion = rows.motion[end.body]
+        linear = linear_of(motion) + as_vec(end.linear) * (amount * end.inverse_mass)
+        set_motion(motion, linear, angular_of(motion) + as_vec(end.spin) * amount)
+
+
+@kernel(inline=True)
+def set_force(rows: Rows, this: Row, force: float) -> None:
+    push(rows, this, force - this.force)
+    this.force = force
+
+
+@kernel
+def clear_motion(rows: Rows) -> None:
+    for i in bodies_of(rows):
+        set_motion(rows.motion[i], Vec(0.0, 0.0, 0.0), Vec(0.0, 0.0, 0.0))
+
+
+@kernel
+def load_velocities(rows: Rows, state: State) -> None:
+    for i in bodies_of(rows):
+        linear = row(state.velocity, i) if state.moves[i] else Vec(0.0, 0.0, 0.0)
+        set_motion(rows.motion[i], linear, spin_of(state, i))
+
+
+@kernel
+def load_accelerations(rows: Rows, state: State) -> None:
+    for i in bodies_of(rows):
+        linear = angular = Vec(0.0, 0.0, 0.0)
+        if state.moves[i]:
+            linear = row(state.acceleration, i)
+        if is_spinning(state, i):
+            if rows.planar:
+                angular = Vec(0.0, 0.0, state.inverse_inertia[i, 2, 2] * state.torque[i, 2])
+            else:
+                angular = angular_acceleration(state, i)
+        set_motion(rows.motion[i], linear, angular)
+
+
+@kernel
+def store_motion(rows: Rows, state: State, used: Ints, linear: Vectors, angular: Vectors) -> None:
+    """Hand λ to the state: as accelerations and torques, or as velocities and angular momenta."""
+    for i in bodies_of(rows):
+        if state.moves[i]:
+            put(linear, i, linear_of(rows.motion[i]))
+    if len(state.spins):
+        for r in used:
+            this = rows.table[r]
+            for e in range(this.start, this.stop):
+                end = rows.ends[e]
+                if state.spins[end.body]:
+                    add_to(angular, end.body, as_vec(end.angular) * this.force)
+
+
+@kernel
+def store_impulses(rows: Rows, state: State, used: Ints) -> None:
+    store_motion(rows, state, used, state.velocity, state.angular_momentum)
+    for i in bodies_of(rows):
+        if is_spinning(state, i):
+            update_angular_velocity(state, i)
+    state.fresh = False
+
+
+@kernel
+def moves_in_plane(rows: Rows, state: State) -> bool:
+    """Whether the bodies' velocities and accelerations keep them in the x-y plane."""
+    across = 0.0
+    for i in bodies_of(rows):
+        across += abs(state.velocity[i, 2]) + abs(state.acceleration[i, 2])
+        if is_spinning(state, i):
+            q, omega, torque = state.orientation, state.angular_velocity, state.torque
+            across += extent(Vec(q[i, 1], omega[i, 0], torque[i, 0]))
+            across += extent(Vec(q[i, 2], omega[i, 1], torque[i, 1]))
+            across += abs(state.inertia[i, 0, 2]) + abs(state.inertia[i, 1, 2])
+    return across == 0.0

@@ -1,0 +1,209 @@
+"""The table of constraint rows, which contacts and joints fill and both solvers read."""
+
+import math
+from typing import Annotated, Any
+
+from numpy.typing import NDArray
+
+from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, kernel, reserve, structs
+from newtonia.core.numerics.vectors import assign, dot, extent
+from newtonia.core.plan.rigid_body import inverse_inertia_times, is_spinning
+from newtonia.core.plan.state import State
+
+# The kinds of row:
+EQUALITY = 0  # c = 0, as for a rod
+ONE_SIDED = 1  # c ≥ 0 and λ ≥ 0, as for a contact or a rope
+FRICTION = 2  # ċ = 0 for as long as |λ| stays within a bound
+
+# The states of a row:
+ACTIVE = 0  # λ is whatever makes w zero: a contact is closed, or sticks
+AT_BOUND = 1  # λ is at its bound, and w need not be zero
+SLIDING = 2  # the surfaces already slip, so friction is at its bound and against the slip
+
+MOST_ROWS = 5  # in one constraint: a normal, two tangents and two axes of rolling
+
+ROW = structs(
+    # What the row is. A constraint is `row_count` rows in a run, and its first row speaks for it.
+    kind="i4",
+    row_count="i4",
+    start="u4",  # its ends are ends[start:stop]
+    stop="u4",
+    source="i4",  # which joint or contact made it
+    owner="i4",  # a body and a key that name it from step to step
+    key="i8",
+    partner="i4",  # the other body, for messages
+    slot="i4",  # which of its constraint's possible rows it is
+    width="i4",  # friction's bound covers this many rows from here: 1 or 2, and 0 in the second
+    normal="i4",  # the row whose λ scales that bound, or -1 if the bound is a constant force
+    resists_impacts="?",
+    has_energy="?",  # false on a test particle
+    used="?",  # it takes part in the present problem
+    mode="i1",
+    restitution="f8",
+    static="f8",  # the bound on friction, for each unit of the normal row's λ
+    kinetic="f8",
+    length="f8",  # the size of the smaller body, or of the link
+    curvature="f8",  # under the force λ, the bodies vibrate across it at ω² = curvature × λ
+    # How it stands now.
+    error="f8",  # c
+    rate="f8",  # ċ = J v + known_rate
+    known_rate="f8",  # the part of ċ that a motor or a driven body sets
+    bias="f8",  # c̈ − J a
+    curving="f8",  # the part of that which comes from rounding a convex surface
+    radius="f8",  # a move of this length across J turns it by a radian
+    passing="f8",  # the speed of that move
+    tolerance="f8",  # a one-sided row touches if c is no larger
+    rounding="f8",  # c cannot be made smaller than this
+    weight="f8",  # the inverse effective mass: J M⁻¹ Jᵀ
+    # The problem in hand: w = J · motion + offset + compliance × λ.
+    offset="f8",
+    compliance="f8",
+    force="f8",  # λ
+    least="f8",  # the lower bound on a one-sided λ
+    limit="f8",  # `static` or `kinetic`, whichever applies
+    fixed_bound="f8",  # if not zero, stands in for μ λₙ
+    heading="f8",  # this row's part of the direction of a friction force at its bound
+    step="f8",  # a change of λ that is being considered
+    least_pivot="f8",  # see `Matrix.least`
+    turned_by="f8",  # the cosine, or the sine, while two friction rows are turned
+    # As it stood when a trial step, an impact or a sub-step began.
+    start_error="f8",
+    start_rate="f8",
+    start_force="f8",
+    start_heading="f8",
+    start_pivot="f8",
+    start_limit="f8",
+    start_mode="i1",
+    struck="?",
+    impulse="f8",  # the sum of its impulses since
+    work="f8",
+)
+
+END = structs(
+    body="u4",
+    side="i4",  # which of its row's bodies this is
+    node="i8",  # the body again, unless a hub has been split into parts
+    inverse_mass="f8",
+    linear="3f8",  # J, for the body's velocity
+    angular="3f8",  # and for its angular velocity
+    spin="3f8",  # I⁻¹ times that
+    most_turn="f8",  # in one trial step, in radians
+)
+
+# A velocity, an acceleration or a displacement. What the planar sweep needs comes first.
+MOTION = structs(
+    **dict.fromkeys(("x", "y", "about_z", "inverse_mass", "inverse_moment"), "f8"),
+    **dict.fromkeys(("z", "about_x", "about_y"), "f8"),
+)
+
+Row = End = Motion = Any
+
+
+class Sources(Record):
+    """The code that knows the joints and contacts of the island in hand."""
+
+    list_joints: Hook = Record.blank()
+    # `find_contacts(state, h)` looks for those that can close within h, and gives the longest time
+    # for which they stay valid. With an infinite h it finds one that must close first for every
+    # pair. `list_contacts(state, most)` then adds the rows of so many, and says how many are left.
+    find_contacts: Hook = Record.blank()
+    list_contacts: Hook = Record.blank()
+    update: Hook = Record.blank()  # brings the rows in use up to date; given 1, all the rows
+    # After a trial step: how many tolerances a row in use has run past the end of its face, or
+    # infinity if bodies have met in a way that no row describes.
+    inspect: Hook = Record.blank()
+    report: Hook = Record.blank()  # announces the impacts that `Rows.blows` holds
+    confine: Hook = Record.blank()  # moves bodies back inside the walls
+
+
+class Rows(Record):
+    sources: Sources = Record.blank()
+    table: Annotated[NDArray[Any], ROW] = Record.blank()
+    count: int = 0
+    joint_rows: int = 0  # they come first
+    ends: Annotated[NDArray[Any], END] = Record.blank()
+    end_count: int = 0
+    blows: Floats = Record.blank()  # for each contact, the impulse of its impact
+
+    # The island in hand.
+    bodies: Ints
+    body_count: int = 0
+    noise: float = 0.0  # a speed that is only rounding there
+    planar: bool = False  # it moves in the x-y plane, so the rows across that are left out
+    leaves_plane: bool = False  # some row could push it out
+    jerked: bool = False  # the equalities have had their impulses, so any rate left is redundant
+    work: float = 0.0  # counted so that a unit takes roughly a nanosecond
+
+    # For each body of the world, and one more that stands for all that never move.
+    motion: Annotated[NDArray[Any], MOTION]
+    inverse_mass: Floats  # a test particle counts as a unit mass
+    parts: Floats  # into how many a hub has been split
+    reach: Floats  # how far its shape extends from its centre
+    jointed: Flags
+    has_loop: bool = False  # so joints can be redundant
+    two_rows_a_contact: bool = False  # in the plane, a contact has a normal and a tangent at most
+
+
+@kernel(inline=True)
+def bodies_of(rows: Rows) -> Ints:
+    return rows.bodies[: rows.body_count]
+
+
+@kernel(inline=True)
+def add_row(rows: Rows, kind: int, source: int, slot: int) -> Row:
+    """A row with no ends yet, that is a constraint by itself."""
+    r = rows.count
+    reserve(rows, "table", r + 1)
+    new, rows.count = rows.table[r], r + 1
+    new.kind, new.row_count, new.source, new.slot = kind, 1, source, slot
+    new.start = new.stop = rows.end_count
+    new.width, new.normal, new.resists_impacts, new.has_energy = 0, -1, True, False
+    new.used, new.mode, new.struck = False, ACTIVE, False
+    new.restitution = new.static = new.kinetic = new.curvature = 0.0
+    new.error = new.known_rate = new.curving = new.passing = 0.0
+    new.compliance = new.force = new.least = new.heading = new.fixed_bound = 0.0
+    new.radius = math.inf
+    return new
+
+
+@kernel(inline=True)
+def add_end(rows: Rows, state: State, row: Row, body: int, side: int) -> End:
+    """Give the newest row a body that it can move. It may have any number."""
+    e = rows.end_count
+    reserve(rows, "ends", e + 1)
+    end = rows.ends[e]
+    end.body, end.side, end.node, end.most_turn = body, side, body, math.inf
+    end.inverse_mass = rows.inverse_mass[body]
+    row.has_energy |= state.mass[body] > 0.0 or not state.moves[body]
+    row.stop = rows.end_count = e + 1
+    return end
+
+
+@kernel(inline=True)
+def set_gradient(rows: Rows, state: State, end: End, linear: Vec, angular: Vec) -> float:
+    """Set one end's part of J, and give its part of the row's weight."""
+    i, spin = end.body, Vec(0.0, 0.0, 0.0)
+    across = abs(angular.x) + abs(angular.y)
+    if extent(angular) > 0.0 and is_spinning(state, i):
+        if rows.planar and across == 0.0:
+            spin = Vec(0.0, 0.0, state.inverse_inertia[i, 2, 2] * angular.z)
+        else:
+            spin = inverse_inertia_times(state, i, angular)
+    rows.leaves_plane |= across + abs(linear.z) > 0.0
+    assign(end.linear, linear)
+    assign(end.angular, angular)
+    assign(end.spin, spin)
+    return float(end.inverse_mass * dot(linear, linear) + dot(angular, spin))
+
+
+@kernel(inline=True)
+def set_gradients(
+    rows: Rows, state: State, row: Row, on_a: tuple[Vec, Vec], on_b: tuple[Vec, Vec]
+) -> None:
+    """Set J for a row between two sides, from the linear and the angular part on each."""
+    weight = 0.0
+    for e in range(row.start, row.stop):
+        end = rows.ends[e]
+        linear, angular = on_b if end.side else on_a
+        weight += set_gradient(rows, state, end, linear, angular)
+    row.weight = weight

@@ -1,0 +1,66 @@
+"""Restitution after a slice's sub-steps, which have only stopped each impact."""
+
+from newtonia.core.jit import kernel
+from newtonia.core.numerics.vectors import dot, put, row
+from newtonia.core.plan.rigid_body import inertia_times, is_spinning
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.laws import rebound_impulse, time_to_close
+from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
+from newtonia.systems.constraints.rows import bodies_of
+from newtonia.systems.constraints.substeps.solver import Substeps, outcome_of, packed_contact
+from newtonia.systems.constraints.substeps.sweeps import correct_impulses, warm_start
+from newtonia.systems.constraints.tolerances import REBOUND_SWEEPS
+
+
+@kernel
+def rebound(sub: Substeps, state: State, absorbed: float) -> float:
+    """Send struck bodies off again, with no more energy than was absorbed. Gives what they got."""
+    rows = sub.rows
+    for i in bodies_of(rows):
+        put(sub.before, i, linear_of(rows.motion[i]))
+        put(sub.spin_before, i, angular_of(rows.motion[i]))
+    set_impulses(sub, 1.0)
+    warm_start(sub, 1.0)
+    set_impulses(sub, 0.0)
+    for _ in range(REBOUND_SWEEPS):
+        correct_impulses(sub, state, 0.0)
+    linear, square = energy_of_kicks(sub, state)
+    share = min(1.0, time_to_close(absorbed, -linear, -square))
+    for i in bodies_of(rows):
+        motion, v, omega = rows.motion[i], row(sub.before, i), row(sub.spin_before, i)
+        set_motion(
+            motion,
+            v + share * (linear_of(motion) - v),
+            omega + share * (angular_of(motion) - omega),
+        )
+    return share * (linear + 0.5 * share * square)
+
+
+@kernel
+def set_impulses(sub: Substeps, share: float) -> None:
+    """Give each struck contact this share of its rebound, and every other row nothing."""
+    for this in sub.rows.table[: sub.rows.count]:
+        this.force = 0.0
+    for note in sub.notes[: sub.note_count]:
+        impulse = share * rebound_impulse(note.blow * outcome_of(sub, note)[0], note.restitution)
+        if sub.is_packed:
+            c = packed_contact(sub, note)
+            c.normal, c.tangent = impulse, 0.0
+        else:
+            sub.rows.table[note.place].force = impulse
+
+
+@kernel(inline=True)
+def energy_of_kicks(sub: Substeps, state: State) -> tuple[float, float]:
+    """A share s of the changes of velocity adds the energy s · first + ½ s² · second."""
+    linear = square = 0.0
+    for i in bodies_of(sub.rows):
+        motion, v, omega = sub.rows.motion[i], row(sub.before, i), row(sub.spin_before, i)
+        change = linear_of(motion) - v
+        linear += state.mass[i] * dot(v, change)
+        square += state.mass[i] * dot(change, change)
+        if is_spinning(state, i):
+            change = angular_of(motion) - omega
+            momentum = inertia_times(state, i, change)
+            linear, square = linear + dot(omega, momentum), square + dot(change, momentum)
+    return linear, square

@@ -1,0 +1,83 @@
+"""What the parts of the sub-step solver share."""
+
+from typing import Annotated, Any
+
+from numpy.typing import NDArray
+
+from newtonia.core.jit import Floats, Hook, Ints, Record, Vectors, kernel, structs
+from newtonia.systems.constraints.direct.solver import Direct
+from newtonia.systems.constraints.linear_system import Problem
+from newtonia.systems.constraints.rows import Rows
+from newtonia.systems.constraints.substeps.planar import Contact, Packed
+from newtonia.systems.constraints.warm_start import Cache
+
+# What is needed of a contact only before and after the sweeps.
+NOTE = structs(
+    place="i4",  # its first row; or its place among the packed contacts
+    rigid="?",  # it is against something that never moves
+    has_energy="?",
+    source="i4",
+    owner="i4",
+    entry="i4",  # in the cache of forces
+    key="i8",
+    length="f8",
+    restitution="f8",
+    blow="f8",  # the share of its impulse that belongs to an impact
+)
+Note = Any
+
+
+class Substeps(Record):
+    """The state's accelerations and torques must be the applied forces' means over the span."""
+
+    rows: Rows
+    problem: Problem  # holds the joints, which are one block of the sweep
+    direct: Direct  # lends its projection
+    cache: Cache
+    growth: Vectors  # each body's mean acceleration, less that at the span's start
+
+    # Given for each island:
+    grounded: bool = False  # it stands on something that never moves
+    has_outlines: bool = False
+    size: float = 0.0  # of a typical body
+    stiffening: float = 0.0  # how many times the usual sub-steps its load has called for
+
+    # The slice in hand.
+    usual: float = 0.0  # the sub-step for which the contacts' stiffness is set
+    h: float = 0.0
+    is_packed: bool = False
+    has_ropes: bool = False
+    notes: Annotated[NDArray[Any], NOTE] = Record.blank()
+    note_count: int = 0
+    yielding: Packed = Record.blank()
+    rigid: Packed = Record.blank()
+    order: Ints = Record.blank()  # the contacts' rows if they are not packed, the rigid ones last
+    order_count: int = 0
+    colours: Ints  # for each body, a bit for each colour that it has a contact of
+    colour_starts: Ints
+    angle: Floats  # how far a body in the plane has turned, and not yet been shown to
+    before: Vectors  # its velocity before the rebounds
+    spin_before: Vectors
+
+    # The parts, as hooks so that each compiles once, and only for a scene that needs it.
+    list_contacts: Hook = Record.blank()
+    sweep_rows: Hook = Record.blank()
+    solve_joints: Hook = Record.blank()
+    rebound: Hook = Record.blank()
+
+
+@kernel(inline=True)
+def packed_contact(sub: Substeps, note: Note) -> Contact:
+    return (sub.rigid if note.rigid else sub.yielding).table[note.place]
+
+
+@kernel(inline=True)
+def outcome_of(sub: Substeps, note: Note) -> tuple[float, float]:
+    """A contact's normal impulse over the slice, and the work of all its rows."""
+    if sub.is_packed:
+        c = packed_contact(sub, note)
+        return c.impulse, c.work
+    first, work = sub.rows.table[note.place], 0.0
+    for r in range(note.place, note.place + first.row_count):
+        work += sub.rows.table[r].work
+    return first.impulse, work

@@ -1,0 +1,193 @@
+"""An island's span as slices, in each of which its contacts are found once and swept many times.
+
+The sub-steps are leapfrog's: half a kick, then drifts and kicks in turn, and half a kick. Each kick
+applies the forces and the last impulses, and a sweep on each side of a drift corrects those.
+"""
+
+import math
+
+from newtonia.core.jit import call, check_interrupt, kernel, reserve
+from newtonia.core.numerics.vectors import extent, row
+from newtonia.core.plan.state import State, tick
+from newtonia.systems.constraints.linear_system import used_rows
+from newtonia.systems.constraints.motion import along, moves_in_plane
+from newtonia.systems.constraints.rows import EQUALITY, bodies_of
+from newtonia.systems.constraints.sparse import LEFT_OUT
+from newtonia.systems.constraints.substeps.bodies import drift, kick, load_bodies, store_bodies
+from newtonia.systems.constraints.substeps.listing import begin_row, cache_forces, list_joints
+from newtonia.systems.constraints.substeps.solver import Substeps, outcome_of, packed_contact
+from newtonia.systems.constraints.substeps.sweeps import (
+    book_work,
+    correct_impulses,
+    stiffness_of,
+    warm_start,
+)
+from newtonia.systems.constraints.tolerances import (
+    DEAD_PIVOT,
+    FALL_PER_SUBSTEP,
+    FINE_BODIES,
+    LEAST_SUBSTEPS,
+    MOST_FINENESS,
+    MOST_SAG,
+    MOST_SLICES,
+    MOST_STIFFENING,
+    MOST_SUBSTEPS,
+    PHASE_PER_SUBSTEP,
+    SOFTEN,
+    STIFFEN,
+)
+
+
+@kernel
+def advance(sub: Substeps, state: State, span: float) -> None:
+    rows, left = sub.rows, span
+    rows.work, sub.problem.most_work = 0.0, math.inf
+    while left > 0.0:
+        piece = left
+        longest = max(call(rows.sources.find_contacts, state, left), state.dt / MOST_SLICES)
+        if longest < left:
+            piece = left / math.ceil(left / longest)
+            call(rows.sources.find_contacts, state, piece)
+        count = begin_slice(sub, state, piece)
+        take_substeps(sub, state, count, 1.0 - 2.0 * left / span, 2.0 * sub.h / span)
+        tick(state, piece)
+        end_slice(sub, state, piece)
+        left -= piece
+        check_interrupt()
+
+
+@kernel(inline=True)
+def begin_slice(sub: Substeps, state: State, span: float) -> int:
+    """List the rows, and give the number of sub-steps."""
+    rows = sub.rows
+    rows.planar = moves_in_plane(rows, state)
+    load_bodies(sub, state)
+    for _ in range(2):
+        # A clump that stands on nothing can go on turning. Its rows must then turn with it, or
+        # they would lag behind and brake it.
+        sub.is_packed = rows.planar and rows.two_rows_a_contact and sub.grounded
+        sub.usual = usual_substep(sub, state, list_joints(sub, state))
+        count = max(1, math.ceil(span / sub.usual - 1e-6))
+        sub.h = span / count
+        for this in rows.table[: rows.joint_rows]:
+            begin_row(this, sub.h)
+        call(sub.list_contacts, state, span)
+        if not (rows.planar and rows.leaves_plane):
+            break
+        rows.planar = False
+        call(rows.sources.find_contacts, state, span)
+    return int(count)
+
+
+@kernel(inline=True)
+def usual_substep(sub: Substeps, state: State, quickest: float) -> float:
+    rows, load = sub.rows, 0.0
+    for i in bodies_of(rows):
+        load += extent(row(state.acceleration, i)) / rows.body_count
+    fineness = max(2 if sub.has_outlines else 1, min(MOST_FINENESS, FINE_BODIES // rows.body_count))
+    count = LEAST_SUBSTEPS * fineness * sub.stiffening
+    needed = max(load / (FALL_PER_SUBSTEP * sub.size), quickest / PHASE_PER_SUBSTEP**2)
+    return state.dt / math.floor(max(count, min(state.dt * math.sqrt(needed), MOST_SUBSTEPS)))
+
+
+@kernel
+def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_step: float) -> None:
+    rows, h = sub.rows, sub.h
+    factorise_joints(sub, state)
+    for k in range(count + 1):
+        share = 0.5 if k == 0 or k == count else 1.0
+        kick(sub, state, share * h, phase + k * phase_step)
+        warm_start(sub, share)
+        if k < count:
+            correct_impulses(sub, state, 1.0)
+            book_work(sub, h)
+            drift(sub, state, h)
+            if rows.count:
+                call(rows.sources.update, state, 1.0)
+                for this in rows.table[: rows.count]:
+                    this.start_rate = along(rows, this) + this.known_rate
+                factorise_joints(sub, state)
+        if k != count - 1:  # the last such sweep waits for the closing half kick
+            correct_impulses(sub, state, 0.0)
+    book_work(sub, 0.0)
+
+
+@kernel(inline=True)
+def factorise_joints(sub: Substeps, state: State) -> None:
+    if sub.rows.joint_rows and not sub.has_ropes:
+        call(sub.problem.factorise, state, 0.0)
+
+
+@kernel
+def end_slice(sub: Substeps, state: State, span: float) -> None:
+    rows = sub.rows
+    cache_forces(sub, state)
+    adapt_stiffening(sub, span, span / state.dt)
+    hold_taut_ropes(sub)
+    lost, absorbed, bounces = book_losses(sub, state)
+    if state.reports_impacts:
+        reserve(rows, "blows", sub.note_count)
+        for note in sub.notes[: sub.note_count]:
+            rows.blows[note.source] = (
+                (1.0 + note.restitution) * note.blow * outcome_of(sub, note)[0]
+            )
+        call(rows.sources.report, state)
+    if bounces:
+        lost -= call(sub.rebound, state, absorbed)
+        hold_taut_ropes(sub)
+    state.dissipated += lost
+    store_bodies(sub, state)
+    call(rows.sources.confine, state)
+    if rows.joint_rows:
+        rows.count = rows.joint_rows
+        call(sub.direct.remove_drift, state)
+
+
+@kernel(inline=True)
+def hold_taut_ropes(sub: Substeps) -> None:
+    """Leave only the rows that bear a force to the closing projection."""
+    for r in used_rows(sub.problem):
+        this = sub.rows.table[r]
+        if this.kind != EQUALITY:
+            taut = this.force > 0.0
+            this.least_pivot = DEAD_PIVOT * sub.problem.mass_ratio if taut else LEFT_OUT
+
+
+@kernel(inline=True)
+def book_losses(sub: Substeps, state: State) -> tuple[float, float, bool]:
+    """The energy that the rows took, the part of it that rebounds may return, and whether any do.
+
+    A contact or a rope can only take energy, so one that seems to give some is not credited. Nor is
+    a rigid joint's work. What a faulty sweep pumps in then shows in the account's error.
+    """
+    lost, absorbed, bounces = 0.0, 0.0, False
+    for this in sub.rows.table[: sub.rows.count]:
+        state.supplied -= this.impulse * this.known_rate
+    for this in sub.rows.table[: sub.rows.joint_rows]:
+        if this.kind != EQUALITY:
+            lost += max(0.0, -this.work)
+    for note in sub.notes[: sub.note_count]:
+        impulse, work = outcome_of(sub, note)
+        taken = max(0.0, -work) if note.has_energy else 0.0
+        lost += taken
+        if note.blow * note.restitution * impulse > 0.0:
+            absorbed, bounces = absorbed + taken, True
+    return lost, absorbed, bounces
+
+
+@kernel(inline=True)
+def adapt_stiffening(sub: Substeps, span: float, steps: float) -> None:
+    """Stiffen the island if its load squeezes it. An overlap that it began with does not count."""
+    sag, scale = 0.0, 1.0 / (span * stiffness_of(sub) ** 2)
+    for note in sub.notes[: sub.note_count]:
+        if not note.rigid:
+            if sub.is_packed:
+                c = packed_contact(sub, note)
+                gap, impulse, weight = c.gap, c.impulse, 1.0 / max(c.normal_mass, 1e-300)
+            else:
+                this = sub.rows.table[note.place]
+                gap, impulse, weight = this.error, this.impulse, this.weight
+            if -gap > sag * note.length:
+                sag = max(sag, min(-gap, impulse * weight * scale) / note.length)
+    factor = STIFFEN if sag > MOST_SAG else SOFTEN if sag < MOST_SAG / 2 else 1.0
+    sub.stiffening = min(MOST_STIFFENING, max(1.0, sub.stiffening * factor**steps))

@@ -1,0 +1,119 @@
+"""One pass over an island's rows: the contacts one at a time, and then all the joints at once.
+
+A row's work is its impulse times the mean of its rates in the drifts before and after.
+"""
+
+import math
+
+from newtonia.core.jit import call, kernel
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.gauss_seidel import sweep
+from newtonia.systems.constraints.linear_system import used_rows
+from newtonia.systems.constraints.motion import along, push
+from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED
+from newtonia.systems.constraints.substeps.listing import most_push
+from newtonia.systems.constraints.substeps.planar import (
+    book_planar,
+    sweep_planar,
+    warm_start_planar,
+)
+from newtonia.systems.constraints.substeps.soft_contact import (
+    Spring,
+    allowed_approach,
+    soft_spring,
+)
+from newtonia.systems.constraints.substeps.solver import Substeps
+from newtonia.systems.constraints.tolerances import (
+    BALL_STIFFNESS,
+    MOST_BLOCK_WORK,
+    NOISE_IN_LOAD,
+    OUTLINE_STIFFNESS,
+    RIGID_PUSH,
+)
+
+
+@kernel(inline=True)
+def stiffness_of(sub: Substeps) -> float:
+    """The contacts' angular frequency."""
+    return (OUTLINE_STIFFNESS if sub.has_outlines else BALL_STIFFNESS) / sub.usual
+
+
+@kernel(inline=True)
+def springs_of(sub: Substeps, drifts: float) -> tuple[Spring, Spring]:
+    """For yielding and for rigid contacts. Unless a drift follows, nothing pushes against overlap,
+    so that undoing one adds no speed."""
+    if drifts:
+        return soft_spring(stiffness_of(sub), sub.h), Spring(
+            1.0 / sub.h, RIGID_PUSH / sub.usual, 1.0
+        )
+    return Spring(1.0 / sub.h, 0.0, 1.0), Spring(1.0 / sub.h, 0.0, 1.0)
+
+
+@kernel
+def warm_start(sub: Substeps, share: float) -> None:
+    """Apply this share of each row's last impulse again."""
+    for this in sub.rows.table[: sub.rows.count]:
+        if this.force:
+            this.start_force += share * this.force
+            push(sub.rows, this, share * this.force)
+    for packed in (sub.yielding, sub.rigid):
+        warm_start_planar(sub.rows, packed, share)
+
+
+@kernel
+def correct_impulses(sub: Substeps, state: State, drifts: float) -> None:
+    yielding, rigid = springs_of(sub, drifts)
+    for packed, spring in ((sub.yielding, yielding), (sub.rigid, rigid)):
+        sweep_planar(sub.rows, packed, spring)
+    if sub.order_count:
+        call(sub.sweep_rows, state, drifts)
+    if sub.rows.joint_rows:
+        call(sub.solve_joints, state, drifts)
+
+
+@kernel
+def sweep_rows(sub: Substeps, state: State, drifts: float) -> None:
+    rows, (yielding, rigid) = sub.rows, springs_of(sub, drifts)
+    for this in rows.table[rows.joint_rows : rows.count]:
+        this.offset = this.known_rate
+        if this.kind == ONE_SIDED:
+            spring = rigid if this.stop - this.start == 1 else yielding
+            gap = this.error + drifts * 0.5 * sub.h**2 * this.bias
+            this.offset += allowed_approach(spring, gap, most_push(sub, this.length))
+            this.compliance = this.weight * (1.0 / spring.softness - 1.0) if gap <= 0.0 else 0.0
+    sweep(rows, sub.order[: sub.order_count], 1.0)
+
+
+@kernel
+def solve_joints(sub: Substeps, state: State, drifts: float) -> None:
+    """Before a drift, aim it to end on the joints, as SHAKE does. After one, stop all stretching."""
+    rows, problem, h = sub.rows, sub.problem, sub.h
+    for r in used_rows(problem):
+        this = rows.table[r]
+        this.offset = this.known_rate
+        if drifts and this.kind != FRICTION:
+            this.offset += this.error / h + 0.5 * h * this.bias
+        elif this.kind != EQUALITY:
+            this.offset += max(this.error, 0.0) / h
+    if sub.has_ropes:
+        problem.load = 1e5 * NOISE_IN_LOAD * rows.noise  # a millionth of the speeds is near enough
+        problem.most_work = rows.work + MOST_BLOCK_WORK * (
+            problem.count + problem.pattern.operations
+        )
+        call(problem.solve, state)
+        problem.most_work = math.inf
+    else:
+        call(problem.solve_linear, state)
+
+
+@kernel
+def book_work(sub: Substeps, h: float) -> None:
+    """Add up each row's work since the last call. The bodies are about to drift for the time h."""
+    rows = sub.rows
+    for this in rows.table[: rows.count]:
+        rate, impulse = along(rows, this) + this.known_rate, this.start_force + this.force
+        this.work += 0.5 * impulse * (this.start_rate + rate)
+        this.impulse += impulse
+        this.start_rate, this.start_force = rate, -this.force
+    for packed in (sub.yielding, sub.rigid):
+        book_planar(rows, packed, h)

@@ -1,0 +1,175 @@
+"""The tolerances and limits of the constraint solvers, with their reasons.
+
+Each is a pure number, applied to an island's own sizes and speeds.
+"""
+
+from newtonia.core.base.tolerances import EPSILON
+
+# --- Noise
+
+# A speed under this share of the island's greatest is rounding, and no approach.
+SPEED_NOISE = 1e-13
+
+# The load is taken to be at least this many times the noise, so that rounding decides nothing.
+NOISE_IN_LOAD = 1e10
+
+# A contact slips, or is about to, above this many times the noise in speed or in load.
+SLIP = 100.0
+
+# --- The linear system. A pivot is the share of a diagonal entry that the rows before it leave.
+
+# A smaller pivot is rounding alone.
+SMALLEST_PIVOT = 4 * EPSILON
+
+# For each such factor in the smallest pivot, as from a huge mass ratio, solve again for the rest.
+REFINE_BELOW = 1e-4
+
+# A row with a pivot of this size is surely needed. The weaker ones are examined together, in so
+# many rounds at most.
+CLEAR_PIVOT, MOST_RANK_ROUNDS = 1e-2, 100
+
+# Below this a row only repeats others: links within 3e-6 radians of parallel are parallel.
+REDUNDANT_PIVOT = 1e-11
+
+# A dead point: the pivot is this small, and within one step has fallen to this share of itself.
+DEAD_PIVOT = 1e-6
+COLLAPSE = 1e-2
+
+# A row left out as redundant may accelerate by this share of the load, and no more.
+UNHELD = 1e-4
+
+# The shares of a load that redundant links carry are found to this accuracy.
+SHARING = 1e-13
+
+# --- The active set
+
+# Added to the diagonal, so that redundant contacts share their load; less where masses differ by
+# over 1e4. Each refinement shrinks its effect by this figure times the ratio of masses.
+REGULARISER, LEAST_REGULARISER = 1e-10, 1e-14
+REFINEMENTS = 3
+
+# Forces are found when no row is out by more than the first share of the load. The second is
+# accepted at the last round, since friction can converge slowly. The third needs no Newton step.
+SOLVED, NEARLY_SOLVED, ROUNDING_IN_LOAD = 1e-11, 1e-7, 4 * EPSILON
+MOST_ROUNDS = 24
+
+# --- Projection
+
+# A projection swings a link or a body by at most this many radians at a time, so that J holds.
+LONGEST_SHIFT = 0.25
+
+# Drift needs a pass or two, and an overlap a few more. A body dragged far from its chain can need
+# hundreds.
+MOST_DRIFT_PASSES, MOST_OVERLAP_PASSES, MOST_JOINT_PASSES = 12, 60, 5000
+
+# An error beyond this share of a row's length that cannot be removed means rows that contradict.
+CONTRADICTION = 1e-5
+
+# An error of more tolerances than this after an edit is no rounding, so its removal is booked.
+EDIT = 4.0
+
+# --- Impacts
+
+# A bounce that would rise less than this many tolerances ends in rest. For an elastic one that is
+# rounding. Otherwise it cuts off the last ten-thousandth of the time that bouncing lasts.
+LOWEST_ELASTIC_BOUNCE = 4.0
+LOWEST_BOUNCE = 1000.0
+
+# Friction can keep a jammed body chattering for ever. As an island uses up its budget, the lowest
+# bounce that can lose energy rises, by this factor at most.
+MOST_BOUNCE_FACTOR = 1e4
+
+# An approach under this share of the sliding speed is a seam in the floor, and is not reported.
+GRAZING = 1e-5
+
+# A shock that has rattled down to this share of its speed, or for this many rounds plus a few for
+# each row, has collapsed: the bodies move on together. That may itself take a few rounds.
+COLLAPSED = 1e-7
+MOST_LOSSY_ROUNDS, MOST_COLLAPSED_ROUNDS = 200, 100
+
+# An instant, as a share of a step. Wedged bodies get the impulse that carries them through one.
+INSTANT = 1e-6
+
+# --- Events
+
+# A resting contact has lifted off or broken away above this share of the load: more than SLIP
+# allows, so that the next trial step is sure to notice.
+BREAKAWAY = 1e-8
+
+# Such an event is found to within this many times its threshold, or to this share of a step.
+EVENT_WINDOW, EVENT_TIME = 4.0, 1e-8
+
+# Under this many times the noise, the direction of slip is taken from the start of the trial step.
+FAINT_SLIP = 1e5
+
+# A slip is turning if it gains this much sideways for what it gains or loses ahead. A trial step
+# then changes it by no more than the second share of itself.
+TURNING_SLIP, SAFE_SHARE = 1e-3, 0.8
+
+# Between checks for events, no link swings by more than this many radians, however long dt is.
+LONGEST_SWING = 0.25
+
+# A trial step is given up after this many evaluations of the forces, or when the integrator's step
+# falls under this share of dt, a little before it would itself give up.
+MOST_EVALUATIONS, SHORTEST_INNER_STEP = 3000, 1e-14
+
+# A trial step is shortened, or begun again with no time gained, so often at most.
+MOST_RETRIES = 100
+
+# --- Work. These are rough nanoseconds, but counted, so that a run repeats on any machine.
+
+WORK_TO_SWEEP = 20.0  # a row
+WORK_TO_UPDATE = 30.0  # a row
+WORK_TO_COLLIDE = 120.0  # a pair of shapes
+WORK_FOR_AN_ENTRY = 5.0  # a pair of ends on one body
+WORK_TO_ELIMINATE = 1.2  # a multiplication
+WORK_TO_INTEGRATE = 50.0  # a body, for each evaluation of the forces
+WORK_FOR_A_TRIAL = 1000.0  # a trial step's own
+
+# Sub-steps would get a quick run of elastic impacts quite wrong, so it costs only this share.
+ELASTIC_DISCOUNT = 1 / 16
+
+# --- Sub-steps
+
+# Sub-steps in a step. Fewer let a pile sag visibly.
+LEAST_SUBSTEPS = 4
+
+# Fewer bodies than this take more sub-steps in proportion, up to the second figure times as many.
+# That costs little, and the sag falls as its square.
+FINE_BODIES, MOST_FINENESS = 1000, 16
+
+# In a sub-step, a body falls from rest by no more than half the first share of its size, and a
+# link under tension vibrates through no more than the second figure in radians. They may ask for
+# so many sub-steps in a step at most.
+FALL_PER_SUBSTEP, PHASE_PER_SUBSTEP, MOST_SUBSTEPS = 1e-3, 0.7, 4096
+
+# Sub-steps grow more while a load squeezes some contact by this share of its size, and fewer
+# below half of it, by these factors for each step. Gently, since a change jolts the pile.
+MOST_SAG = 0.15
+STIFFEN, SOFTEN, MOST_STIFFENING = 1.01, 0.995, 16.0
+
+# Contacts are springs of this angular frequency times the sub-step, and this damping ratio. They
+# are overdamped, and as stiff as one sweep can follow. Stacked boxes begin to hum at the balls'
+# figure, so they get a lower one and twice the sub-steps.
+BALL_STIFFNESS, OUTLINE_STIFFNESS, DAMPING = 1.5, 0.9, 10.0
+
+# An overlap is undone by no more than this share of a size in a sub-step, so nothing is flung.
+MOST_PUSH = 0.02
+
+# An overlap with a wall or obstacle is undone by this share in each sub-step.
+RIGID_PUSH = 0.25
+
+# An approach that the load could cause in this many steps is resting, not an impact.
+RESTING_STEPS = 2.0
+
+# Static friction acts while the slip is under this share of that speed.
+STICKING = 0.02
+
+# Sweeps that pass a rebound on to the bodies behind.
+REBOUND_SWEEPS = 3
+
+# The contacts are found afresh no more often than this in a step.
+MOST_SLICES = 256
+
+# The search for the taut ropes in one sweep may cost this much for each row and multiplication.
+MOST_BLOCK_WORK = 400.0

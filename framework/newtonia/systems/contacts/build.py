@@ -1,0 +1,95 @@
+"""Handing a plan's contacts to the solver: their records and kernels, wired together."""
+
+import math
+
+import numpy as np
+
+from newtonia.components.links import Pivot
+from newtonia.core.jit import Hook, Ints, bind_lazily, lazy_hook
+from newtonia.core.plan.plan import Plan
+from newtonia.systems.collision import outlines
+from newtonia.systems.collision.broad_phase import Candidates, Pairing, pair_up
+from newtonia.systems.collision.colliders import Colliders
+from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.constraints.rows import Sources
+from newtonia.systems.contacts import finding
+from newtonia.systems.contacts.materials import Materials
+from newtonia.systems.contacts.parabolas.queue import build_queue
+from newtonia.systems.contacts.rows import Contacts, list_contacts, update_contacts
+from newtonia.systems.islands.assembly import Assembly
+
+
+def add_contacts(plan: Plan, colliders: Colliders, materials: Materials, collide: bool) -> None:
+    state, assembly = plan.state, plan.shared(Assembly)
+    contacts = Contacts(
+        rows=assembly.rows,
+        members=assembly.members,
+        colliders=colliders,
+        materials=materials,
+        narrow=narrow_phase(plan, colliders),
+        again=narrow_phase(plan, colliders),
+    )
+    sources = Sources(
+        find_contacts=bind_lazily(finding.find_contacts, contacts, state),
+        list_contacts=bind_lazily(list_contacts, contacts, state),
+        update=bind_lazily(update_contacts, contacts, state),
+        inspect=bind_lazily(finding.inspect_contacts, contacts, state),
+        report=bind_lazily(finding.report_impacts, contacts, state),
+        confine=bind_lazily(finding.confine, contacts, state),
+    )
+    assembly.rows.reach[:] = colliders.bound[: len(state.ids)]
+    assembly.rows.two_rows_a_contact = not materials.rolling
+    assembly.add_contacts(
+        sources,
+        broad_phase(plan, colliders, collide),
+        contacts.again,
+        lazy_hook(state, lambda: build_queue(plan, contacts, assembly.trial)),
+        unknowns=5 if materials.rolling else 3 if materials.rough else 1,
+    )
+
+
+def narrow_phase(plan: Plan, colliders: Colliders) -> NarrowPhase:
+    narrow = NarrowPhase(colliders=colliders)
+    narrow.outlines = (
+        bind_lazily(outlines.add_points, narrow, plan.state) if len(colliders.corner) else Hook()
+    )
+    return narrow
+
+
+def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
+    count, sizes = len(plan.state.ids), colliders.size[colliders.movers]
+    shaped, mobile = colliders.bound[:count] > 0, colliders.mobile[:count]
+    near = Candidates(
+        colliders=colliders,
+        margin=np.zeros(count),
+        in_pile=np.zeros(count, np.bool_),
+        size=float(np.median(sizes[sizes > 0])) if sizes.any() else math.inf,
+        stretch=math.inf,
+    )
+    if collide and shaped.any():
+        first, partner = pivot_partners(plan)
+        pairing = Pairing(
+            near=near,
+            shapes=np.flatnonzero(shaped),
+            obstacles=np.flatnonzero(shaped & ~mobile),
+            points=np.flatnonzero(mobile & ~shaped),
+            outlines=np.flatnonzero(np.diff(colliders.first)),
+            centre=np.zeros((shaped.sum(), 3)),
+            reach=np.zeros(shaped.sum()),
+            first=first,
+            partner=partner,
+        )
+        near.pair_up = plan.bind(pair_up, pairing)
+    return near
+
+
+def pivoted_pairs(plan: Plan) -> set[tuple[int, int]]:
+    """The rows that may overlap because a Pivot joins them, in both orders."""
+    joined = [(pivot.a, pivot.b) for _, pivot in plan.components(Pivot) if pivot.b is not None]
+    return {(plan.row(a), plan.row(b)) for pair in joined for a, b in (pair, pair[::-1])}
+
+
+def pivot_partners(plan: Plan) -> tuple[Ints, Ints]:
+    """Where each row's partners start, and the partners."""
+    both = np.array(sorted(pivoted_pairs(plan)), np.int64).reshape(-1, 2)
+    return np.searchsorted(both[:, 0], np.arange(len(plan.state.ids) + 1)), both[:, 1]

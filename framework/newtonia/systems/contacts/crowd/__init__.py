@@ -1,1 +1,0 @@
-"""Piles and stacks too large to solve exactly."""

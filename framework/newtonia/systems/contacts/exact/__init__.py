@@ -1,1 +1,0 @@
-"""Small scenes, exactly: integrate to each event, resolve it, and go on."""

@@ -1,0 +1,144 @@
+"""Finding an island's contact points, checking them after a trial step, and announcing impacts."""
+
+import math
+
+from newtonia.core.jit import kernel
+from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, norm, row
+from newtonia.core.plan.rigid_body import spin_of
+from newtonia.core.plan.state import State, report_impact
+from newtonia.systems.collision.colliders import clearance, gap_tolerance, is_outline, room_of
+from newtonia.systems.collision.manifold import Point, locate
+from newtonia.systems.collision.narrow_phase import collide, least_gap
+from newtonia.systems.collision.nearest import distance_to
+from newtonia.systems.collision.tolerances import (
+    MOST_SLIDE,
+    MOST_SWING,
+    NEAR,
+    OVERHANG,
+    SPEED_ALLOWANCE,
+)
+from newtonia.systems.collision.walls import way_back_in
+from newtonia.systems.constraints.rows import ONE_SIDED, bodies_of
+from newtonia.systems.constraints.tolerances import WORK_TO_COLLIDE
+from newtonia.systems.contacts.rows import Contacts
+
+
+@kernel
+def find_contacts(contacts: Contacts, state: State, span: float) -> float:
+    members, narrow, longest = contacts.members, contacts.narrow, math.inf
+    narrow.points.count, contacts.listed, narrow.within = 0, 0, math.inf
+    contacts.colliders.uncertainty = contacts.rows.noise * state.dt
+    contacts.rows.work += WORK_TO_COLLIDE * members.pair_count
+    struck_speed = speed_after_impact(contacts, state, span) if span < math.inf else 0.0
+    for pair in range(members.pair_count):
+        a, b, first = members.pairs[pair, 0], members.pairs[pair, 1], narrow.points.count
+        if span < math.inf:
+            narrow.within = closing_distance(contacts, state, a, b, span, struck_speed)
+        if narrow.within >= 0.0:
+            collide(narrow, state, a, b, pair)
+        if span < math.inf and narrow.points.count > first:
+            longest = min(longest, valid_time(contacts, state, a, b))
+    return longest
+
+
+@kernel(inline=True)
+def speed_after_impact(contacts: Contacts, state: State, span: float) -> float:
+    squares = 0.0
+    for i in bodies_of(contacts.rows):
+        squares += (norm(row(state.velocity, i)) + span * extent(row(state.acceleration, i))) ** 2
+    return SPEED_ALLOWANCE * math.sqrt(squares / contacts.rows.body_count)
+
+
+@kernel(inline=True)
+def outline_spin(contacts: Contacts, state: State, a: int, b: int) -> float:
+    spin = abs(spin_of(state, a).z) if is_outline(contacts.colliders, a) else 0.0
+    return spin + (abs(spin_of(state, b).z) if is_outline(contacts.colliders, b) else 0.0)
+
+
+@kernel(inline=True)
+def closing_distance(
+    contacts: Contacts, state: State, a: int, b: int, span: float, struck_speed: float
+) -> float:
+    """How much of a gap the pair may close in this time; or -1 if surely not their own."""
+    colliders, u = contacts.colliders, row(state.velocity, a)
+    bounds, near = (
+        colliders.bound[a] + colliders.bound[b],
+        NEAR * min(colliders.size[a], colliders.size[b]),
+    )
+    if not colliders.mobile[b]:  # nothing may get through an obstacle
+        turning = outline_spin(contacts, state, a, b) * colliders.bound[a]
+        speed = 1.25 * norm(u) + span * extent(row(state.acceleration, a))
+        return float((max(speed, struck_speed) + turning) * span + near)
+    apart, v = row(state.position, a) - row(state.position, b), row(state.velocity, b)
+    distance = norm(apart)
+    if colliders.radius[a] and colliders.radius[b] and distance > 0.0:
+        speed = (abs(dot(u, apart)) + abs(dot(v, apart))) / distance
+    else:
+        speed = norm(u) + norm(v) + outline_spin(contacts, state, a, b) * bounds
+    return float(speed * span + near) if distance - bounds <= speed * span + near else -1.0
+
+
+@kernel(inline=True)
+def valid_time(contacts: Contacts, state: State, a: int, b: int) -> float:
+    """How long the pair's points describe it well enough."""
+    spin, size = outline_spin(contacts, state, a, b), contacts.colliders.size
+    passing = extent(row(state.velocity, a) - row(state.velocity, b)) if b >= 0 else 0.0
+    sliding = MOST_SLIDE * max(size[a], size[b]) / passing if passing else math.inf
+    return float(min(sliding, MOST_SWING / spin if spin else math.inf))
+
+
+@kernel
+def inspect_contacts(contacts: Contacts, state: State) -> float:
+    rows, colliders, members, beyond = contacts.rows, contacts.colliders, contacts.members, 0.0
+    for this in rows.table[rows.joint_rows : rows.count]:
+        if this.kind == ONE_SIDED:
+            point = contacts.narrow.points.table[this.source]
+            if this.used and is_outline(colliders, point.b):
+                beyond = max(beyond, overhang(contacts, state, point) / (OVERHANG * this.tolerance))
+            elif (
+                not this.used
+                and dot(locate(colliders, state, point)[1], as_vec(point.normal)) < 0.0
+            ):
+                return math.inf  # one has gone right through the other
+    for pair in range(members.pair_count):
+        a, b = members.pairs[pair, 0], members.pairs[pair, 1]
+        if is_outline(colliders, a) or is_outline(colliders, b):
+            rows.work += WORK_TO_COLLIDE
+            tolerance = gap_tolerance(colliders, a, b, row(state.position, a))
+            if least_gap(contacts.again, state, a, b) < -3.0 * tolerance:
+                return math.inf
+    return beyond
+
+
+@kernel(inline=True)
+def overhang(contacts: Contacts, state: State, point: Point) -> float:
+    """How far the place of contact lies from the outline's nearest point to the sphere."""
+    gap, normal, place = locate(contacts.colliders, state, point)
+    centre = place + point.radius * normal
+    distance, towards = distance_to(contacts.colliders, state, point.b, centre)
+    return norm((gap + point.radius) * normal - distance * towards)
+
+
+@kernel
+def report_impacts(contacts: Contacts, state: State) -> None:
+    """One `Impact` for each pair. A box that lands flat is struck between its two corners."""
+    points, blows, mobile = contacts.narrow.points, contacts.rows.blows, contacts.colliders.mobile
+    for k in range(points.count):
+        if blows[k] > 0.0:
+            point, impulse = points.table[k], blows[k]
+            a, b, place, normal = point.a, point.b, as_vec(point.place), as_vec(point.normal)
+            if k + 1 < points.count and points.table[k + 1].which == 1 and blows[k + 1] > 0.0:
+                impulse += blows[k + 1]
+                place += (as_vec(points.table[k + 1].place) - place) * (blows[k + 1] / impulse)
+                blows[k + 1] = 0.0
+            if not mobile[a] or (mobile[b] and b < a):
+                a, b, normal = b, a, -normal
+            report_impact(state, state.time, a, max(b, -1), place, normal, impulse)
+
+
+@kernel
+def confine(contacts: Contacts, state: State) -> None:
+    colliders, room = contacts.colliders, room_of(contacts.colliders)
+    for i in bodies_of(contacts.rows):
+        if clearance(room, row(state.position, i)) < colliders.bound[i]:
+            add_to(state.position, i, way_back_in(colliders, state, i))

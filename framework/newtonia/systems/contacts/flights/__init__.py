@@ -1,1 +1,0 @@
-"""Balls on parabolas, each with its own clock, from impact to impact."""

@@ -1,1 +1,0 @@
-"""Where bodies touch, or soon may."""

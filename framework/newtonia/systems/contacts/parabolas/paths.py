@@ -1,0 +1,102 @@
+"""Each ball's own parabola, and when two of them next meet, by conservative advancement.
+
+Everything is convex, so the gap is never less than its value along the present normal:
+
+    gap(t) ≥ gap + (n · v) t + ½ (n · a) t²
+
+Nothing can touch before that reaches zero. For a plane this is the impact itself; otherwise
+repeating it closes in from the safe side as fast as Newton's method. So nothing ever tunnels.
+"""
+
+from newtonia.core.jit import Floats, Hook, Record, Vec, Vectors, call, kernel
+from newtonia.core.numerics.vectors import dot, extent, norm, put, row
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.colliders import (
+    Colliders,
+    gap_tolerance,
+    is_outline,
+    radius_against,
+)
+from newtonia.systems.collision.nearest import Probe
+from newtonia.systems.collision.tolerances import NEAR
+from newtonia.systems.constraints.laws import comes_to_rest, time_to_close
+from newtonia.systems.contacts.materials import Materials, restitution
+
+# Homing in on an impact takes about five moves. A graze takes more, and is then taken up again.
+MOST_APPROACHES = 50
+
+
+class Paths(Record):
+    """Times count from the span's start. As in `Colliders`, the walls follow the bodies."""
+
+    colliders: Colliders
+    materials: Materials
+    inverse_mass: Floats
+    since: Floats  # the time of the body's last impact, or zero
+    position: Vectors  # at that time
+    velocity: Vectors
+    acceleration: Vectors
+    probe: Probe
+    measure: Hook = Record.blank()
+    noise: float = 0.0  # a speed that is only rounding
+
+
+@kernel(inline=True)
+def motion_at(paths: Paths, i: int, time: float) -> tuple[Vec, Vec]:
+    t, v, a = time - paths.since[i], row(paths.velocity, i), row(paths.acceleration, i)
+    return row(paths.position, i) + (v + (0.5 * t) * a) * t, v + t * a
+
+
+@kernel(inline=True)
+def separation(
+    paths: Paths, state: State, a: int, b: int, time: float
+) -> tuple[float, Vec, float, float]:
+    """For the ball a and anything b: the gap, the normal, the gap's rate and its tolerance."""
+    colliders = paths.colliders
+    (here, velocity), (there, other_velocity) = motion_at(paths, a, time), motion_at(paths, b, time)
+    if b < 0:
+        normal = row(colliders.wall_normal, b)
+        distance = dot(normal, here) - colliders.wall_offset[b]
+    elif is_outline(colliders, b):
+        paths.probe.outline = b
+        put(paths.probe.vectors, 0, here)
+        distance = call(paths.measure, state)
+        normal = row(paths.probe.vectors, 1)
+    else:
+        distance = norm(here - there)
+        normal = (here - there) / distance if distance > 0.0 else Vec(0.0, 1.0, 0.0)
+    gap = distance - radius_against(colliders, a, b) - colliders.radius[b]
+    rate = dot(normal, velocity - other_velocity)
+    return gap, normal, rate, gap_tolerance(colliders, a, b, here)
+
+
+@kernel(inline=True)
+def far_apart(paths: Paths, a: int, b: int, span: float) -> bool:
+    """A quick test that rules out most pairs of balls, before either body's first impact."""
+    apart, bound = row(paths.position, a) - row(paths.position, b), paths.colliders.bound
+    ahead = apart + span * (row(paths.velocity, a) - row(paths.velocity, b))
+    sag = 0.5 * span * span * extent(row(paths.acceleration, a) - row(paths.acceleration, b))
+    # Along the line between them the gap is least at one end of the span.
+    least = min(dot(apart, apart), dot(apart, ahead))
+    reach = (bound[a] + bound[b]) * (1.0 + NEAR) + sag
+    clear = (least > 0.0) & (least * least > reach * reach * dot(apart, apart))
+    return bool(clear & (paths.colliders.radius[b] > 0.0))
+
+
+@kernel
+def next_meeting(paths: Paths, state: State, a: int, b: int, time: float, end: float) -> float:
+    """When these two next strike or come to rest on each other; or some time after `end`."""
+    acceleration = row(paths.acceleration, a) - row(paths.acceleration, b)
+    for _ in range(MOST_APPROACHES):
+        gap, normal, rate, tolerance = separation(paths, state, a, b, time)
+        pull = -dot(normal, acceleration)
+        if gap <= tolerance:
+            if rate < -paths.noise:
+                return time
+            if comes_to_rest(max(rate, 0.0), pull, tolerance, restitution(paths.materials, a, b)):
+                return time
+            gap, rate = max(gap, 0.0), max(rate, 0.0)
+        time += time_to_close(gap, rate, -pull)
+        if time > end:
+            break
+    return time

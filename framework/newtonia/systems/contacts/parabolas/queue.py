@@ -1,0 +1,229 @@
+"""Resolve an island's impacts one at a time, soonest first.
+
+    J = (1 + e) u / (1/m₁ + 1/m₂)        which costs the energy ½ (1 − e) J u
+
+u is the speed of approach. Only the two balls move at each impact, so one costs the same in any
+crowd. Whatever parabolas cannot follow, such as a ball at rest, is left to another method.
+"""
+
+import numpy as np
+
+from newtonia.core.jit import Hook, Ints, Record, bind_lazily, call, check_interrupt, kernel
+from newtonia.core.numerics.vectors import add_to, dot, extent, norm, put, row
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, report_impact
+from newtonia.systems.collision import nearest
+from newtonia.systems.collision.tolerances import NEAR
+from newtonia.systems.constraints.laws import rebound_impulse
+from newtonia.systems.constraints.rows import Rows, bodies_of
+from newtonia.systems.constraints.tolerances import GRAZING, RESTING_STEPS
+from newtonia.systems.contacts.materials import restitution
+from newtonia.systems.contacts.parabolas.calendar import Calendar, open_calendar, schedule
+from newtonia.systems.contacts.parabolas.friction import Spins, apply_friction, store_spins
+from newtonia.systems.contacts.parabolas.paths import (
+    Paths,
+    far_apart,
+    motion_at,
+    next_meeting,
+    separation,
+)
+from newtonia.systems.contacts.rows import Contacts
+from newtonia.systems.islands.members import Members, Trial
+
+# A ball that rattles or loses energy so often in one span is coming to rest.
+MOST_RATTLES, MOST_LOSSES = 64, 12
+
+# About ten seconds' work. More impacts than this in one span mean that a ball is wedged.
+MOST_IMPACTS = 100_000_000
+
+
+class Queue(Record):
+    rows: Rows
+    members: Members
+    trial: Trial
+    paths: Paths
+    calendar: Calendar
+    spins: Spins
+    apply_friction: Hook = Record.blank()
+    store_spins: Hook = Record.blank()
+
+    impacts: Ints  # each body's count in this span
+    rattles: Ints  # those at the same instant as the one before
+    losses: Ints  # those that were not elastic
+    lost: float = 0.0
+
+
+def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
+    colliders, rows, count = contacts.colliders, contacts.rows, len(contacts.colliders.mobile)
+    position, velocity, acceleration, gained, turned = np.zeros((5, count, 3))
+    paths = Paths(
+        colliders=colliders,
+        materials=contacts.materials,
+        inverse_mass=np.append(rows.inverse_mass, np.zeros(len(colliders.wall_offset))),
+        since=np.zeros(count),
+        position=position,
+        velocity=velocity,
+        acceleration=acceleration,
+        probe=nearest.Probe(colliders=colliders, vectors=np.zeros((2, 3))),
+    )
+    paths.measure = bind_lazily(nearest.measure, paths.probe, plan.state)
+    impacts, rattles, losses, head = np.zeros((4, count), np.int64)
+    queue = Queue(
+        rows=rows,
+        members=contacts.members,
+        trial=trial,
+        paths=paths,
+        calendar=Calendar(head=head),
+        spins=Spins(rows=rows, paths=paths, gained=gained, turned=turned, normal=np.zeros((1, 3))),
+        impacts=impacts,
+        rattles=rattles,
+        losses=losses,
+    )
+    if contacts.materials.rough:
+        queue.apply_friction = bind_lazily(apply_friction, queue.spins, plan.state)
+        queue.store_spins = bind_lazily(store_spins, queue.spins, plan.state)
+    return plan.bind(play, queue)
+
+
+@kernel
+def play(queue: Queue, state: State, span: float) -> float:
+    """Correct the free trial step that the island has just made. Gives 1; or 0 if it cannot."""
+    impact_count = state.impact_count
+    start_paths(queue, state)
+    done = not queue.members.pair_count or (
+        foresee_all(queue, state, span) and run(queue, state, span)
+    )
+    call(queue.store_spins, state, 1.0 if done else 0.0)
+    if not done:
+        state.impact_count = impact_count
+        return 0.0
+    state.dissipated += queue.lost
+    for i in bodies_of(queue.rows):
+        if queue.impacts[i]:
+            note_travel(queue, i, span)
+            position, velocity = motion_at(queue.paths, i, span)
+            put(state.position, i, position)
+            put(state.velocity, i, velocity)
+    return 1.0
+
+
+@kernel(inline=True)
+def start_paths(queue: Queue, state: State) -> None:
+    paths, start, members = queue.paths, queue.trial.start, queue.members
+    queue.lost, paths.noise = 0.0, queue.rows.noise
+    paths.colliders.uncertainty = paths.noise * state.dt
+    for i in bodies_of(queue.rows):
+        put(paths.position, i, row(start.position, i))
+        put(paths.velocity, i, row(start.velocity, i))
+        put(paths.acceleration, i, row(state.acceleration, i))
+        paths.since[i], queue.impacts[i], queue.rattles[i], queue.losses[i] = 0.0, 0, 0, 0
+    for pair in range(members.pair_count):
+        b = members.pairs[pair, 1]
+        if b >= 0 and not paths.colliders.mobile[b]:
+            put(paths.position, b, row(state.position, b))
+
+
+@kernel(inline=True)
+def note_travel(queue: Queue, i: int, now: float) -> None:
+    """The ball has reached the end of one parabola."""
+    paths, trial = queue.paths, queue.trial
+    sag = extent(row(paths.acceleration, i)) * (now - paths.since[i]) ** 2 / 8
+    away = norm(motion_at(paths, i, now)[0] - row(trial.origin.position, i))
+    trial.travel[i] = max(trial.travel[i], away + sag)
+
+
+@kernel(inline=True)
+def foresee(queue: Queue, state: State, pair: int, now: float, span: float) -> None:
+    a, b = queue.members.pairs[pair, 0], queue.members.pairs[pair, 1]
+    time = next_meeting(queue.paths, state, a, b, now, span)
+    if time <= span or queue.calendar.time[pair] <= span:
+        schedule(queue.calendar, queue.members.pair_count, pair, time)
+
+
+@kernel(inline=True)
+def foresee_all(queue: Queue, state: State, span: float) -> bool:
+    members = queue.members
+    open_calendar(queue.calendar, members, bodies_of(queue.rows))
+    for pair in range(members.pair_count):
+        a, b = members.pairs[pair, 0], members.pairs[pair, 1]
+        if not far_apart(queue.paths, a, b, span):
+            if is_beyond_parabolas(queue, state, a, b):
+                return False
+            foresee(queue, state, pair, 0.0, span)
+    return True
+
+
+@kernel
+def is_beyond_parabolas(queue: Queue, state: State, a: int, b: int) -> bool:
+    """To be exact they must not overlap. To be roughly right they must not rest on each other."""
+    paths, size = queue.paths, queue.paths.colliders.size
+    gap, normal, rate, tolerance = separation(paths, state, a, b, 0.0)
+    if queue.trial.exact:
+        return gap < -3.0 * tolerance
+    close = gap <= NEAR * min(size[a], size[b]) and restitution(paths.materials, a, b) < 1.0
+    first, second = row(paths.acceleration, a), row(paths.acceleration, b)
+    resting = RESTING_STEPS * max(extent(first), extent(second)) * state.dt + paths.noise
+    parting = dot(normal, first - second) >= 0.0 and gap >= -tolerance
+    return bool((gap <= tolerance or close) and abs(rate) <= resting and not parting)
+
+
+@kernel(inline=True)
+def run(queue: Queue, state: State, span: float) -> bool:
+    calendar, pairs, mobile = queue.calendar, queue.members.pairs, queue.paths.colliders.mobile
+    for turn in range(1, MOST_IMPACTS):
+        pair = calendar.winner[1]
+        a, b, now = pairs[pair, 0], pairs[pair, 1], calendar.time[pair]
+        if now > span:
+            return True
+        if not strike(queue, state, a, b, now, span):
+            return False
+        for i in (a, b):
+            entry = calendar.head[i] if mobile[i] else -1
+            while entry >= 0:
+                foresee(queue, state, entry // 2, now, span)
+                entry = calendar.following[entry]
+        if turn % 4096 == 0:
+            check_interrupt()
+    return False
+
+
+@kernel
+def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) -> bool:
+    """Gives False if parabolas cannot go on from this meeting."""
+    paths, spins, exact = queue.paths, queue.spins, queue.trial.exact
+    gap, normal, rate, tolerance = separation(paths, state, a, b, now)
+    if gap > tolerance:  # only a near miss that took long to rule out
+        queue.rattles[a] += not queue.impacts[a] or now == paths.since[a]
+        return bool(queue.rattles[a] <= MOST_RATTLES)
+    if rate >= -paths.noise:
+        return False
+    bounce, stopping = (
+        restitution(paths.materials, a, b),
+        -rate / (paths.inverse_mass[a] + paths.inverse_mass[b]),
+    )
+    impulse = stopping + rebound_impulse(stopping, bounce)
+    for i, share in ((a, impulse), (b, -impulse)):
+        if paths.colliders.mobile[i]:
+            queue.rattles[i] += (
+                queue.impacts[i] > 0 and (paths.since[i] - now) * rate <= 2 * tolerance
+            )
+            queue.losses[i] += bounce < 1.0
+            queue.impacts[i] += 1
+            if queue.rattles[i] > (0 if exact else MOST_RATTLES) or (
+                not exact and queue.losses[i] > MOST_LOSSES
+            ):
+                return False
+            note_travel(queue, i, now)
+            position, velocity = motion_at(paths, i, now)
+            put(paths.position, i, position)
+            put(paths.velocity, i, velocity)
+            add_to(paths.velocity, i, normal * (share * paths.inverse_mass[i]))
+            paths.since[i] = now
+    spins.a, spins.b, spins.impulse, spins.overlap = a, b, impulse, max(0.0, -gap)
+    put(spins.normal, 0, normal)
+    lost = call(queue.apply_friction, state, span - now) - 0.5 * (1.0 - bounce) * impulse * rate
+    queue.lost += lost if state.mass[a] else 0.0
+    if -rate > GRAZING * norm(row(paths.velocity, a) - row(paths.velocity, b)):
+        point = row(paths.position, a) - paths.colliders.radius[a] * normal
+        report_impact(state, queue.trial.start.time + now, a, max(b, -1), point, normal, impulse)
+    return not (spins.wobbles and exact)

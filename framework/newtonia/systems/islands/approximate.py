@@ -1,0 +1,149 @@
+"""Correcting the free trial step of the islands that the direct solver cannot afford.
+
+The trial step gives each body's mean acceleration and torque. With those, balls in flight go from
+impact to impact on parabolas, and any other island is done again in sub-steps.
+"""
+
+import math
+
+import numpy as np
+
+from newtonia.core.jit import Hook, Vec, bind_lazily, call, kernel
+from newtonia.core.numerics.vectors import put, row
+from newtonia.core.plan.checkpoint import Checkpoint, copy_body, remember_selected
+from newtonia.core.plan.rigid_body import is_spinning
+from newtonia.core.plan.state import State, accelerate, selected_rows
+from newtonia.systems.collision.colliders import is_outline
+from newtonia.systems.constraints.build import build_substeps
+from newtonia.systems.constraints.direct.stepping import settle_rows
+from newtonia.systems.constraints.rows import bodies_of
+from newtonia.systems.constraints.substeps import stepping
+from newtonia.systems.constraints.tolerances import INSTANT
+from newtonia.systems.constraints.warm_start import forget
+from newtonia.systems.islands.budget import typical_size
+from newtonia.systems.islands.groups import are_flying_balls, take_in_hand
+from newtonia.systems.islands.ledger import FLYING, MEAN_PARABOLAS, STIFFENING, SUBSTEPS
+from newtonia.systems.islands.power import book_power
+from newtonia.systems.islands.solver import Solver
+
+
+def build_approximation(solver: Solver, state: State) -> Hook:
+    parts = solver.approximation
+    parts.start_acceleration, growth = np.zeros((2, len(state.ids), 3))
+    parts.substeps, parts.end = (
+        build_substeps(solver.direct, growth, state),
+        Checkpoint.sized_for(state),
+    )
+    parts.advance_by_substeps = bind_lazily(stepping.advance, parts.substeps, state)
+    parts.correct_power = bind_lazily(book_power, solver, state)
+    return Hook.bind(approximate, solver, state)
+
+
+@kernel
+def approximate(solver: Solver, state: State, span: float) -> None:
+    """Call it with no span before the trial step, and again after it."""
+    parts, start, nodes = solver.approximation, solver.trial.start, solver.graph.nodes
+    if span == 0.0:
+        prepare_trial(solver, state)
+        return
+    powered = state.dissipated != start.dissipated or state.supplied != start.supplied
+    powered = powered and not solver.uniform and span > INSTANT * state.dt
+    if powered:
+        call(parts.correct_power, state, -span)
+    end_time, island = state.time, nodes[solver.in_group[0]].first_island
+    while island >= 0:
+        if nodes[island].approximated:
+            correct_island(solver, state, island, span)
+        island = nodes[island].next_island
+    state.time, state.fresh = end_time, False
+    if powered:
+        call(parts.correct_power, state, span)
+
+
+@kernel(inline=True)
+def prepare_trial(solver: Solver, state: State) -> None:
+    nodes = solver.graph.nodes
+    island = nodes[solver.in_group[0]].first_island if state.time <= solver.ledger.edited_at else -1
+    while island >= 0:
+        if nodes[island].approximated:
+            take_in_hand(solver, state, island)
+            mend_edits(solver, state)
+        island = nodes[island].next_island
+    if not state.fresh:
+        accelerate(state)
+    remember_selected(solver.trial.start, state)
+    for i in selected_rows(state):
+        put(solver.approximation.start_acceleration, i, row(state.acceleration, i))
+
+
+@kernel(inline=True)
+def correct_island(solver: Solver, state: State, island: int, span: float) -> None:
+    rows, start, method = solver.rows, solver.trial.start, SUBSTEPS
+    find_mean_forces(solver, state, island, span)
+    take_in_hand(solver, state, island)
+    solver.trial.exact = False
+    flying = are_flying_balls(solver, state, island, False)
+    if flying and call(solver.play_parabolas, state, span):
+        forget(solver.direct.cache, rows)
+        method = FLYING if solver.uniform else MEAN_PARABOLAS
+    if method == SUBSTEPS:
+        state.time = start.time
+        for i in bodies_of(rows):
+            copy_body(state, start, i)
+        take_substeps(solver, state, island, span)
+    for i in bodies_of(rows):
+        solver.method[i] = max(solver.method[i], method)
+
+
+@kernel(inline=True)
+def find_mean_forces(solver: Solver, state: State, island: int, span: float) -> None:
+    start, parts, i = solver.trial.start, solver.approximation, island
+    while i >= 0:
+        mean = first = row(parts.start_acceleration, i)
+        torque = Vec(0.0, 0.0, 0.0)
+        # Over a mere instant, the change of velocity is mostly rounding.
+        if not solver.uniform and span > INSTANT * state.dt:
+            mean = (row(state.velocity, i) - row(start.velocity, i)) / span
+            if is_spinning(state, i):
+                torque = (row(state.angular_momentum, i) - row(start.angular_momentum, i)) / span
+        put(state.acceleration, i, mean)
+        put(parts.substeps.growth, i, mean - first)
+        if len(state.torque):
+            put(state.torque, i, torque)
+        i = solver.graph.nodes[i].next_body
+
+
+@kernel
+def mend_edits(solver: Solver, state: State) -> None:
+    """Move in whatever was put outside the walls, and shut the joints. That work is supplied."""
+    direct = solver.direct
+    if solver.has_contacts:
+        before = call(direct.potential, state)
+        call(solver.rows.sources.confine, state)
+        state.supplied += call(direct.potential, state) - before
+        state.fresh = False
+    if solver.members.joint_count:
+        project_onto_joints(solver, state)
+
+
+@kernel
+def project_onto_joints(solver: Solver, state: State) -> None:
+    direct = solver.direct
+    direct.edited, direct.sagging, direct.spatial = True, False, True
+    direct.problem.most_work, solver.rows.jerked = math.inf, False
+    for _ in range(2):
+        call(direct.list_rows, state, 0.0)
+        settle_rows(direct, state)
+
+
+@kernel(inline=True)
+def take_substeps(solver: Solver, state: State, island: int, span: float) -> None:
+    sub, entries = solver.approximation.substeps, solver.ledger.bodies
+    sub.grounded, sub.size = solver.graph.nodes[island].grounded, typical_size(solver)
+    sub.has_outlines, sub.stiffening = False, 1.0
+    for i in bodies_of(solver.rows):
+        sub.has_outlines |= solver.has_contacts and is_outline(solver.graph.near.colliders, i)
+        sub.stiffening = max(sub.stiffening, entries[i, STIFFENING])
+    call(solver.approximation.advance_by_substeps, state, span)
+    for i in bodies_of(solver.rows):
+        entries[i, STIFFENING] = sub.stiffening

@@ -1,0 +1,222 @@
+"""Putting a plan's constraint solver together, from whatever contacts and joints it has."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from newtonia.components.motion import Velocity
+from newtonia.core.base.tolerances import FALLBACK_STEP
+from newtonia.core.jit import Floats, Hook, IntTable, bind_lazily, call, lazy_hook
+from newtonia.core.plan.checkpoint import Checkpoint
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.stages import Stage
+from newtonia.systems.collision.broad_phase import Candidates, find_candidates
+from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.constraints.build import build_direct, build_problem, build_rows
+from newtonia.systems.constraints.direct import forces, rattle, stepping
+from newtonia.systems.constraints.redundancy import share_evenly
+from newtonia.systems.constraints.rows import ONE_SIDED, Rows, Sources
+from newtonia.systems.constraints.tolerances import SHARING
+from newtonia.systems.islands import groups, readings, step
+from newtonia.systems.islands.approximate import build_approximation
+from newtonia.systems.islands.graph import NODE, Graph, find_islands
+from newtonia.systems.islands.ledger import ID, MEAN_PARABOLAS, METHOD, Ledger
+from newtonia.systems.islands.members import Members, Trial
+from newtonia.systems.islands.solver import Solver
+
+
+class Assembly:
+    """For `plan.shared`. Contacts and joints add themselves at `Stage.FORCES`."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.members = plan, Members()
+        plan.later(Stage.CONTACTS, self.install)
+
+    @functools.cached_property
+    def rows(self) -> Rows:
+        return build_rows(self.plan.state)
+
+    @functools.cached_property
+    def solver(self) -> Solver:
+        plan, state, count = self.plan, self.plan.state, len(self.plan.state.ids)
+        direct = build_direct(build_problem(self.rows, state), state)
+        entries = np.zeros((count, 8))
+        entries[:, ID] = state.ids
+        plan.constraints.append(bind_lazily(forces.add_forces, direct, state))
+        plan.aim_drift = self.aim_drift
+        plan.approximation = self.approximation
+        island, group, in_group, method = np.zeros((4, count), np.int64)
+        return Solver(
+            rows=self.rows,
+            members=self.members,
+            graph=Graph(
+                mobile=np.flatnonzero(state.moves | (state.spins if len(state.spins) else False)),
+                island=island,
+                group=group,
+                nodes=np.zeros(count, NODE.dtype),
+                reach=np.zeros(count),
+            ),
+            direct=direct,
+            trial=Trial(
+                start=Checkpoint.sized_for(state), origin=direct.origin, travel=direct.travel
+            ),
+            ledger=Ledger(bodies=entries, edits=-1),
+            in_group=in_group,
+            done=np.zeros(count, np.bool_),
+            method=method,
+            asleep=np.zeros(count, np.bool_),
+            dissipated=np.zeros(count),
+            supplied=np.zeros(count),
+        )
+
+    @property
+    def trial(self) -> Trial:
+        return self.solver.trial
+
+    def add_sources(self, added: Sources) -> None:
+        for name in (
+            "list_joints",
+            "find_contacts",
+            "list_contacts",
+            "update",
+            "inspect",
+            "report",
+            "confine",
+        ):
+            if new := getattr(added, name):
+                old = getattr(self.rows.sources, name)
+                setattr(self.rows.sources, name, Hook.chain([old, new]) if old else new)
+
+    def add_joints(
+        self,
+        sources: Sources,
+        bodies: IntTable,
+        sizes: Floats,
+        parts: dict[int, int],
+        has_loop: bool,
+    ) -> None:
+        """`bodies` has the two that each joint moves, or -1; `parts` the pieces of each hub."""
+        solver, rows = self.solver, self.rows
+        self.add_sources(sources)
+        solver.graph.joined, solver.graph.joint_size = bodies, sizes
+        solver.graph.next_joint, self.members.joints = np.zeros((2, len(bodies)), np.int64)
+        rows.jointed[bodies[bodies >= 0]], rows.has_loop = True, has_loop
+        rows.parts[list(parts)] = list(parts.values())
+        solver.direct.problem.pattern.latest = np.zeros(
+            len(rows.parts) + sum(parts.values()), np.int64
+        )
+        self.plan.state.uses_velocity = True
+        self.plan.project_velocities = lambda: self.run(readings.project_velocities)
+
+    def add_contacts(
+        self,
+        sources: Sources,
+        near: Candidates,
+        narrow: NarrowPhase,
+        parabolas: Hook,
+        unknowns: int,
+    ) -> None:
+        solver = self.solver
+        self.add_sources(sources)
+        solver.graph.near, solver.graph.narrow, solver.play_parabolas = near, narrow, parabolas
+        solver.has_contacts, solver.unknowns = True, unknowns
+        solver.find_candidates = self.plan.bind(find_candidates, near)
+        self.plan.keep("islands", near, "stretch", inherit=True)
+        self.plan.reactions.append(self.contact_reactions)
+
+    def install(self) -> None:
+        if "solver" not in vars(self):
+            return
+        plan, state, solver, direct = self.plan, self.plan.state, self.solver, self.solver.direct
+        graph, movers = solver.graph, solver.graph.near.colliders.movers
+        graph.separable = plan.local and plan.selectable
+        couplings = np.concatenate([np.zeros((0, 2), np.int64), *plan.couplings])
+        graph.couplings = (
+            couplings[np.isin(couplings, graph.mobile).all(axis=1)] if len(couplings) else couplings
+        )
+        solver.uniform, solver.parabolic = plan.uniform, plan.uniform and not plan.fixed_step
+        solver.selectable, solver.crowded = plan.selectable, plan.crowded
+        solver.only_balls = (
+            solver.has_contacts
+            and not len(graph.joined)
+            and state.moves[movers].all()
+            and not np.diff(graph.near.colliders.first)[movers].any()
+        )
+        direct.integrate, direct.potential = (
+            plan.advance,
+            Hook.chain(f.potential for f in plan.forces),
+        )
+        direct.controlled, direct.may_sleep = not plan.fixed_step, plan.local
+        direct.parabolas = plan.flies_parabolas
+        solver.find_islands = bind_lazily(find_islands, graph, state)
+        solver.advance_islands = bind_lazily(step.advance_islands, solver, state)
+        solver.advance_group = bind_lazily(groups.advance_group, solver, state)
+        solver.advance_directly = bind_lazily(stepping.advance, direct, state)
+        solver.approximate = lazy_hook(state, lambda: build_approximation(solver, state))
+        plan.keep("islands", solver.ledger, "bodies", inherit=True, by_id=True)
+        plan.keep("islands", solver.ledger, "approximated_until", inherit=True)
+        plan.keep("islands", solver.ledger, "edits", "edited_at")
+        plan.keep("constraints", direct.cache, "entries", "count", inherit=True)
+        if Velocity in plan.handled:
+            plan.advance = plan.bind(step.advance, solver)
+
+    def aim_drift(self, swing: Hook) -> Hook:
+        state = self.plan.state
+        if not self.plan.selectable and not len(state.turning) and state.twisted.any():
+            return Hook()  # a teaching scheme turns the bodies, outside the drift
+        start, best = Checkpoint.sized_for(state), Checkpoint.sized_for(state)
+        data = rattle.Aim(problem=self.solver.direct.problem, swing=swing, start=start, best=best)
+        return bind_lazily(rattle.aim, data, state)
+
+    # Readings.
+
+    def run(self, function: Any, *arguments: float) -> float:
+        state = self.plan.state
+        dt, state.dt = state.dt, state.dt or FALLBACK_STEP  # it may be being chosen from this
+        try:
+            return call(self.plan.bind(function, self.solver), state, *arguments)
+        finally:
+            state.dt = dt
+
+    def forces_around(self, body: int | None) -> tuple[Any, Any]:
+        """The rows of the joints and of the contacts in a body's island, with their forces.
+
+        With no body, those of all the joints as if nothing touched.
+        """
+        rows, problem = self.rows, self.solver.direct.problem
+        if self.run(readings.examine, -1 if body is None else body) and rows.has_loop:
+            self.run(readings.find_redundant_joints)
+            taut = problem.members[: problem.size]
+            shared = share_evenly(problem.pattern.matrix, rows.table["force"][taut])
+            ropes = shared[rows.table["kind"][taut] == ONE_SIDED]
+            if not (ropes < -SHARING * np.abs(shared).max(initial=0)).any():
+                rows.table["force"][taut] = shared
+        return rows.table[: rows.joint_rows], rows.table[rows.joint_rows : rows.count]
+
+    def forces_on(self, body: int, rows: Any) -> Floats:
+        """What each of these rows exerts on a body."""
+        found, ends = np.zeros((len(rows), 3)), self.rows.ends
+        for k in range(int((rows["stop"] - rows["start"]).max(initial=0))):
+            end = ends[np.minimum(rows["start"] + k, rows["stop"] - 1)]
+            acts = (rows["start"] + k < rows["stop"]) & (end["body"] == body)
+            found += (acts * rows["force"])[:, None] * end["linear"]
+        return found
+
+    def contact_reactions(self, body: int) -> Iterator[tuple[str, Floats]]:
+        rows = self.forces_around(body)[1]
+        forces, is_normal = self.forces_on(body, rows), rows["kind"] == ONE_SIDED
+        for contact in np.unique(rows["source"][forces.any(axis=1)]):
+            own = rows["source"] == contact
+            yield "Normal force", forces[own & is_normal].sum(axis=0)
+            yield "Friction", forces[own & ~is_normal].sum(axis=0)
+
+    def approximation(self) -> str:
+        ledger = self.solver.ledger
+        if count := int((ledger.bodies[:, METHOD] >= MEAN_PARABOLAS).sum()):
+            bodies = "1 body is" if count == 1 else f"{count:,} bodies are"
+            return f"Approximate: {bodies} in contacts too many or too busy to solve exactly."
+        if ledger.approximated_until:
+            return f"Exact now, but some contacts were approximated until time {ledger.approximated_until:.6g}."
+        return ""

@@ -1,0 +1,118 @@
+"""The direct solver's budget of work, as a token bucket for each island.
+
+An island earns work as simulated time passes, and can save up only so much. One that runs out is
+approximated for a while. Work is counted and never timed, so a run repeats exactly.
+"""
+
+import math
+
+from newtonia.core.jit import kernel
+from newtonia.core.numerics.vectors import extent, row
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.colliders import is_outline, smaller_size
+from newtonia.systems.constraints.rows import bodies_of
+from newtonia.systems.islands.graph import can_touch
+from newtonia.systems.islands.ledger import BACK_OFF, DEBT, RETRY_AT
+from newtonia.systems.islands.solver import Solver
+from newtonia.systems.islands.tolerances import (
+    BODY_WORK,
+    FIRST_WAIT,
+    FREE_WORK,
+    INCOME,
+    ISLAND_WORK,
+    JOINT_WORK,
+    LONE_JOINT_WORK,
+    MOST_BACK_OFF,
+    MOST_BODIES,
+    MOST_UNKNOWNS,
+    SIZES_PER_TIME_SCALE,
+    WHOLE_BUDGET,
+)
+
+
+@kernel
+def typical_size(solver: Solver) -> float:
+    """Of the bodies in hand; or if they are points, of their links or of what they touch."""
+    colliders, members, total, count = solver.graph.near.colliders, solver.members, 0.0, 0
+    for i in bodies_of(solver.rows):
+        if solver.has_contacts and colliders.size[i]:
+            total, count = total + colliders.size[i], count + 1
+    size = total / count if count else math.inf
+    for j in members.joints[: 0 if count else members.joint_count]:
+        size = min(size, solver.graph.joint_size[j] / 4)
+    for k in range(0 if count else members.pair_count):
+        size = min(size, smaller_size(colliders, members.pairs[k, 0], members.pairs[k, 1]))
+    return size
+
+
+@kernel
+def time_scale(solver: Solver, state: State) -> float:
+    """The time in which the bodies in hand fall or move by about their own size."""
+    speed = load = 0.0
+    for i in bodies_of(solver.rows):
+        speed = max(speed, extent(row(state.velocity, i)))
+        load = max(load, extent(row(state.acceleration, i)))
+    size = typical_size(solver)
+    rate = max(math.sqrt(load / size), speed / (SIZES_PER_TIME_SCALE * size))
+    return 1.0 / rate if rate else state.dt
+
+
+@kernel
+def is_too_large(solver: Solver, state: State, island: int) -> bool:
+    graph, node, unknowns = solver.graph, solver.graph.nodes[island], 0
+    if not node.touches:
+        return False
+    if node.bodies > MOST_BODIES or solver.crowded:
+        return True
+    k, colliders = node.first_pair, graph.near.colliders
+    while k >= 0 and unknowns <= MOST_UNKNOWNS:
+        if can_touch(graph, state, k):
+            unknowns += solver.unknowns * (
+                2 if is_outline(colliders, graph.near.pairs[k, 0]) else 1
+            )
+        k = graph.next_pair[k]
+    return unknowns > MOST_UNKNOWNS
+
+
+@kernel
+def is_waiting(solver: Solver, state: State, island: int) -> bool:
+    i = island
+    while i >= 0 and solver.ledger.bodies[i, RETRY_AT] <= state.time:
+        i = solver.graph.nodes[i].next_body
+    return i >= 0
+
+
+@kernel
+def grant_budget(solver: Solver, state: State, span: float, islands: int) -> None:
+    """To the islands in hand, for this span."""
+    direct, members, debt = solver.direct, solver.members, 0.0
+    for i in bodies_of(solver.rows):
+        debt = max(debt, solver.ledger.bodies[i, DEBT])
+    quiet = BODY_WORK * state.selected_count + ISLAND_WORK * (islands - 1)
+    quiet += (JOINT_WORK if members.pair_count else LONE_JOINT_WORK) * members.joint_count
+    scale = max(1.0, quiet / FREE_WORK)
+    direct.strain = max(0.0, debt - INCOME * span / time_scale(solver, state)) if debt else 0.0
+    direct.whole_budget, direct.free_work = scale * WHOLE_BUDGET, scale * FREE_WORK
+    direct.budget = (1.0 - direct.strain) * direct.whole_budget
+
+
+@kernel(inline=True)
+def charge(solver: Solver) -> None:
+    direct = solver.direct
+    for i in bodies_of(solver.rows):
+        solver.ledger.bodies[i, DEBT] = min(
+            1.0, direct.strain + solver.rows.work / direct.whole_budget
+        )
+
+
+@kernel
+def make_wait(solver: Solver, state: State, failed: bool) -> None:
+    """Keep the bodies in hand from the direct solver, for longer if they have failed before."""
+    entries, factor = solver.ledger.bodies, 1.0
+    for i in bodies_of(solver.rows):
+        if failed:
+            factor = max(factor, min(2.0 * entries[i, BACK_OFF], MOST_BACK_OFF))
+    until = state.time + max(factor * FIRST_WAIT * time_scale(solver, state), state.dt)
+    for i in bodies_of(solver.rows):
+        entries[i, RETRY_AT], entries[i, DEBT] = max(entries[i, RETRY_AT], until), 0.0
+        entries[i, BACK_OFF] = max(entries[i, BACK_OFF], factor)

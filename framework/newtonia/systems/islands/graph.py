@@ -1,0 +1,209 @@
+"""Finding the islands, by union–find; and the groups of islands that forces tie together.
+
+Each is named by its first body, and keeps its members in linked lists that end in -1.
+"""
+
+import math
+from typing import Annotated, Any
+
+from numpy.typing import NDArray
+
+from newtonia.core.jit import Floats, Ints, Record, kernel, reserve, structs
+from newtonia.core.numerics.neighbours import Pairs
+from newtonia.core.numerics.vectors import extent, norm, row
+from newtonia.core.plan.rigid_body import spin_of
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.broad_phase import Candidates
+from newtonia.systems.collision.colliders import is_outline
+from newtonia.systems.collision.narrow_phase import NarrowPhase, least_gap
+from newtonia.systems.collision.tolerances import NEAR, SKIN
+from newtonia.systems.constraints.rows import Rows, bodies_of
+from newtonia.systems.constraints.tolerances import SPEED_NOISE
+from newtonia.systems.islands.members import Members
+from newtonia.systems.islands.tolerances import REACH
+
+NODE = structs(
+    # For every body:
+    next_body="i4",
+    next_in_group="i4",
+    # For the first body of an island:
+    first_body="i4",
+    first_pair="i4",
+    first_joint="i4",
+    next_island="i4",  # in its group, among those that have a joint or can touch something
+    bodies="i4",
+    touches="?",
+    grounded="?",  # on something that never moves
+    approximated="?",
+    # For the first body of a group:
+    first_in_group="i4",
+    first_island="i4",
+)
+
+
+class Graph(Record):
+    mobile: Ints  # the bodies that move or spin
+    near: Candidates = Record.blank()
+    narrow: NarrowPhase = Record.blank()
+    joined: Pairs = Record.blank()  # for each joint, the bodies that it moves, or -1
+    joint_size: Floats = Record.blank()
+    couplings: Pairs = Record.blank()  # bodies that a force joins
+    separable: bool = False  # if not, all are one group
+
+    island: Ints
+    group: Ints
+    nodes: Annotated[NDArray[Any], NODE]
+    reach: Floats  # how far each body's surface is expected to move
+    free: int = 0  # the group of all that have no island to speak of, or -1
+    gap: Floats = Record.blank()  # of each candidate pair; NaN until it is needed
+    next_pair: Ints = Record.blank()
+    next_joint: Ints = Record.blank()
+
+
+@kernel(inline=True)
+def root_of(parent: Ints, i: int) -> int:
+    while parent[i] != i:
+        parent[i] = parent[parent[i]]
+        i = parent[i]
+    return i
+
+
+@kernel(inline=True)
+def unite(parent: Ints, a: int, b: int) -> None:
+    a, b = root_of(parent, a), root_of(parent, b)
+    parent[max(a, b)] = min(a, b)
+
+
+@kernel
+def expect_reach(graph: Graph, state: State, span: float) -> None:
+    near, colliders = graph.near, graph.near.colliders
+    for i in colliders.movers:
+        way = span * (
+            norm(row(state.velocity, i)) + 0.5 * span * extent(row(state.acceleration, i))
+        )
+        if is_outline(colliders, i):
+            way += colliders.bound[i] * min(2.0, span * norm(spin_of(state, i)))
+        graph.reach[i] = REACH * way + (NEAR if near.in_pile[i] else SKIN) * colliders.size[i]
+    reserve(graph, "gap", near.count)
+    reserve(graph, "next_pair", near.count)
+    for k in range(near.count):
+        graph.gap[k] = math.nan
+
+
+@kernel(inline=True)
+def can_touch(graph: Graph, state: State, k: int) -> bool:
+    """For the candidate pair k, while its bodies stand where they began."""
+    a, b, colliders = graph.near.pairs[k, 0], graph.near.pairs[k, 1], graph.near.colliders
+    if math.isnan(graph.gap[k]):
+        if colliders.radius[a] and colliders.radius[b]:
+            apart = norm(row(state.position, a) - row(state.position, b))
+            graph.gap[k] = apart - colliders.radius[a] - colliders.radius[b]
+        else:
+            colliders.uncertainty = 0.0
+            graph.gap[k] = least_gap(graph.narrow, state, a, b)
+    return bool(graph.gap[k] <= graph.reach[a] + (graph.reach[b] if colliders.mobile[b] else 0.0))
+
+
+@kernel
+def find_islands(graph: Graph, state: State) -> None:
+    near, island, nodes = graph.near, graph.island, graph.nodes
+    for i in graph.mobile:
+        node, island[i] = nodes[i], i
+        node.first_body = node.first_pair = node.first_joint = -1
+        node.first_in_group = node.first_island = -1
+        node.bodies, node.touches, node.grounded = 0, False, False
+    for j in range(len(graph.joined)):
+        a, b = graph.joined[j, 0], graph.joined[j, 1]
+        if min(a, b) >= 0:
+            unite(island, a, b)
+        nodes[max(a, b)].grounded |= min(a, b) < 0
+    for k in range(near.count):
+        a, b = near.pairs[k, 0], near.pairs[k, 1]
+        if not near.colliders.mobile[b]:
+            if can_touch(graph, state, k):
+                nodes[a].touches = nodes[a].grounded = True
+        elif root_of(island, a) == root_of(island, b):
+            nodes[a].touches |= (
+                not nodes[a].touches and len(graph.joined) > 0 and can_touch(graph, state, k)
+            )
+        elif can_touch(graph, state, k):
+            nodes[a].touches = True
+            unite(island, a, b)
+    for i in graph.mobile:
+        island[i] = graph.group[i] = island[island[i]]
+    list_members(graph)
+    find_groups(graph)
+
+
+@kernel(inline=True)
+def list_members(graph: Graph) -> None:
+    """Backwards, so that each list comes out in order."""
+    near, island, nodes = graph.near, graph.island, graph.nodes
+    for i in graph.mobile[::-1]:
+        root = nodes[island[i]]
+        nodes[i].next_body, root.first_body, root.bodies = root.first_body, i, root.bodies + 1
+        root.touches |= nodes[i].touches
+        root.grounded |= nodes[i].grounded
+    for k in range(near.count - 1, -1, -1):
+        a, b = near.pairs[k, 0], near.pairs[k, 1]
+        if not near.colliders.mobile[b] or island[a] == island[b]:
+            graph.next_pair[k], nodes[island[a]].first_pair = nodes[island[a]].first_pair, k
+    for j in range(len(graph.joined) - 1, -1, -1):
+        root = nodes[island[max(graph.joined[j, 0], graph.joined[j, 1])]]
+        graph.next_joint[j], root.first_joint = root.first_joint, j
+
+
+@kernel(inline=True)
+def has_rows(graph: Graph, island: int) -> bool:
+    return bool(graph.nodes[island].touches or graph.nodes[island].first_joint >= 0)
+
+
+@kernel(inline=True)
+def find_groups(graph: Graph) -> None:
+    group, nodes, graph.free = graph.group, graph.nodes, -1
+    for k in range(len(graph.couplings)):
+        unite(group, graph.couplings[k, 0], graph.couplings[k, 1])
+    for i in graph.mobile:
+        group[i] = group[group[i]] if graph.separable else graph.mobile[0]
+    for i in graph.mobile[::-1]:
+        if graph.island[i] == i and has_rows(graph, i):
+            nodes[i].next_island, nodes[group[i]].first_island = nodes[group[i]].first_island, i
+    for i in graph.mobile:
+        if nodes[group[i]].first_island < 0:
+            graph.free = group[i] = i if graph.free < 0 else graph.free
+    for i in graph.mobile[::-1]:
+        nodes[i].next_in_group, nodes[group[i]].first_in_group = nodes[group[i]].first_in_group, i
+
+
+@kernel(inline=True)
+def clear_members(rows: Rows, members: Members) -> None:
+    rows.body_count = members.pair_count = members.joint_count = 0
+
+
+@kernel
+def add_members(graph: Graph, rows: Rows, members: Members, island: int) -> None:
+    """Take an island in hand, beside any that are already."""
+    node = graph.nodes[island]
+    reserve(members, "pairs", graph.near.count)
+    i, k, j = node.first_body, node.first_pair, node.first_joint
+    while i >= 0:
+        rows.bodies[rows.body_count], rows.body_count = i, rows.body_count + 1
+        i = graph.nodes[i].next_body
+    pairs, count = members.pairs, members.pair_count
+    while k >= 0:
+        pairs[count, 0], pairs[count, 1] = graph.near.pairs[k, 0], graph.near.pairs[k, 1]
+        k, count = graph.next_pair[k], count + 1
+    members.pair_count = count
+    while j >= 0:
+        members.joints[members.joint_count], members.joint_count = j, members.joint_count + 1
+        j = graph.next_joint[j]
+
+
+@kernel
+def measure_noise(rows: Rows, state: State) -> None:
+    """From the greatest speed that the bodies in hand have, or gain in a step."""
+    fastest = 0.0
+    for i in bodies_of(rows):
+        speed = extent(row(state.velocity, i)) + extent(spin_of(state, i)) * rows.reach[i]
+        fastest = max(fastest, speed + extent(row(state.acceleration, i)) * state.dt)
+    rows.noise = SPEED_NOISE * fastest

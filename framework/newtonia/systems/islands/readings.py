@@ -1,0 +1,116 @@
+"""Finding the forces of contacts and joints as the bodies stand, while changing nothing."""
+
+import math
+
+from newtonia.core.jit import call, kernel
+from newtonia.core.plan.state import State, accelerate
+from newtonia.systems.constraints.linear_system import member_rows
+from newtonia.systems.constraints.motion import residual
+from newtonia.systems.constraints.rows import EQUALITY
+from newtonia.systems.constraints.tolerances import BREAKAWAY, SMALLEST_PIVOT
+from newtonia.systems.constraints.warm_start import cached_force, find_entry, open_cache
+from newtonia.systems.islands.budget import is_too_large
+from newtonia.systems.islands.graph import expect_reach, measure_noise
+from newtonia.systems.islands.groups import take_in_hand
+from newtonia.systems.islands.ledger import METHOD, SUBSTEPS
+from newtonia.systems.islands.solver import Solver
+from newtonia.systems.islands.tolerances import WHOLE_BUDGET
+
+
+@kernel
+def examine(solver: Solver, state: State, body: float) -> float:
+    """Fill the table for this body's island, or for all the joints alone if it is negative.
+
+    Gives 1 if the forces were solved for, and 0 if they are those of the last sub-step.
+    """
+    direct, i, solved = solver.direct, int(body), 0.0
+    accelerate(state)
+    open_cache(direct.cache, state)
+    direct.spatial, direct.strain, direct.whole_budget = True, 0.0, math.inf
+    solver.rows.work, direct.problem.most_work = 0.0, 100 * WHOLE_BUDGET
+    if i < 0:
+        take_all_joints(solver, state)
+    else:
+        take_island_of(solver, state, i)
+    approximated = i >= 0 and (
+        solver.ledger.bodies[i, METHOD] == SUBSTEPS
+        or is_too_large(solver, state, solver.graph.island[i])
+    )
+    if approximated:
+        keep_pairs_of(solver, i)
+    call(direct.list_rows, state, 1.0)
+    if not approximated:
+        solved = call(direct.choose, state, 0.0)
+    if not solved:
+        recall_forces(solver)
+    return solved
+
+
+@kernel
+def take_all_joints(solver: Solver, state: State) -> None:
+    rows, members = solver.rows, solver.members
+    rows.body_count, members.pair_count, members.joint_count = 0, 0, len(members.joints)
+    for i in solver.graph.mobile:
+        if rows.jointed[i]:
+            rows.bodies[rows.body_count], rows.body_count = i, rows.body_count + 1
+    for j in range(members.joint_count):
+        members.joints[j] = j
+    measure_noise(rows, state)
+
+
+@kernel(inline=True)
+def take_island_of(solver: Solver, state: State, i: int) -> None:
+    near = solver.graph.near
+    if solver.has_contacts:
+        near.least_speed = 0.0
+        for j in near.colliders.movers:
+            near.in_pile[j] = solver.ledger.bodies[j, METHOD] == SUBSTEPS
+        stretch = near.stretch
+        call(solver.find_candidates, state, 1e-6 * state.dt)
+        near.stretch = stretch
+    expect_reach(solver.graph, state, 1e-3 * state.dt)
+    call(solver.find_islands, state)
+    take_in_hand(solver, state, solver.graph.island[i])
+
+
+@kernel(inline=True)
+def keep_pairs_of(solver: Solver, i: int) -> None:
+    pairs, kept = solver.members.pairs, 0
+    for k in range(solver.members.pair_count):
+        if pairs[k, 0] == i or pairs[k, 1] == i:
+            pairs[kept, 0], pairs[kept, 1], kept = pairs[k, 0], pairs[k, 1], kept + 1
+    solver.members.pair_count = kept
+
+
+@kernel(inline=True)
+def recall_forces(solver: Solver) -> None:
+    rows, cache, r = solver.rows, solver.direct.cache, 0
+    while r < rows.count:
+        entry = find_entry(cache, rows.table[r])
+        for this in rows.table[r : r + rows.table[r].row_count]:
+            this.force = cached_force(cache, entry, this.slot)
+        r += rows.table[r].row_count
+
+
+@kernel
+def find_redundant_joints(solver: Solver, state: State) -> None:
+    """After `examine`: factorise the matrix of the joints that are taut, and keep their forces."""
+    rows, problem = solver.rows, solver.direct.problem
+    for r in range(rows.count):
+        this = rows.table[r]
+        taut = this.kind == EQUALITY or residual(rows, this) <= BREAKAWAY * problem.load
+        this.used &= r < rows.joint_rows and taut
+    call(problem.select, state)
+    for r in member_rows(problem):
+        rows.table[r].least_pivot = SMALLEST_PIVOT
+    call(problem.drop_redundant, state)
+
+
+@kernel
+def project_velocities(solver: Solver, state: State) -> None:
+    dissipated, direct = state.dissipated, solver.direct
+    take_all_joints(solver, state)
+    direct.spatial, direct.problem.most_work, solver.rows.jerked = True, math.inf, False
+    call(direct.list_rows, state, 0.0)
+    call(direct.resolve_impacts, state, 0.0)
+    state.dissipated = dissipated

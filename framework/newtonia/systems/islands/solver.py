@@ -1,0 +1,56 @@
+"""What the parts of a constrained step share."""
+
+from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vectors
+from newtonia.core.plan.checkpoint import Checkpoint
+from newtonia.systems.constraints.direct.solver import Direct
+from newtonia.systems.constraints.rows import Rows
+from newtonia.systems.constraints.substeps.solver import Substeps
+from newtonia.systems.islands.graph import Graph
+from newtonia.systems.islands.ledger import Ledger
+from newtonia.systems.islands.members import Members, Trial
+
+
+class Approximation(Record):
+    """What only approximated islands need, so it is filled in for the first of them."""
+
+    substeps: Substeps = Record.blank()
+    advance_by_substeps: Hook = Record.blank()
+    correct_power: Hook = Record.blank()
+    start_acceleration: Vectors = Record.blank()
+    end: Checkpoint = Record.blank()
+
+
+class Solver(Record):
+    rows: Rows
+    members: Members
+    graph: Graph
+    direct: Direct
+    trial: Trial
+    ledger: Ledger
+
+    has_contacts: bool = False
+    unknowns: int = 0  # in a contact
+    uniform: bool = False  # every force is constant
+    parabolic: bool = False  # and the integrator follows parabolas exactly
+    only_balls: bool = False  # with no joints
+    selectable: bool = False
+    crowded: bool = False  # each evaluation of the forces is too dear for events
+    is_laid_out: bool = False  # with joints alone, the islands never change
+
+    # For each body, in the slice in hand:
+    in_group: Ints  # the bodies of the group in hand
+    done: Flags
+    method: Ints
+    asleep: Flags
+    dissipated: Floats  # by the group that it was the first of
+    supplied: Floats
+
+    approximation: Approximation = Record.blank()
+    # The parts, as hooks so that each compiles once, and only for a scene that needs it.
+    find_candidates: Hook = Record.blank()
+    find_islands: Hook = Record.blank()
+    advance_group: Hook = Record.blank()
+    advance_islands: Hook = Record.blank()
+    advance_directly: Hook = Record.blank()
+    play_parabolas: Hook = Record.blank()
+    approximate: Hook = Record.blank()

@@ -1,0 +1,225 @@
+"""One step of a world with contacts or joints.
+
+Islands are found from how far each body is expected to move, and advanced apart. Two that turn out
+to have come within reach of each other are then joined, and done again.
+"""
+
+import math
+
+from newtonia.core.jit import call, check_interrupt, kernel, reserve
+from newtonia.core.plan.checkpoint import copy_body, remember, rewind
+from newtonia.core.plan.selection import select_all
+from newtonia.core.plan.state import IMPACT_COLUMNS, State, accelerate, tick
+from newtonia.systems.collision.broad_phase import strays
+from newtonia.systems.collision.colliders import is_outline, smaller_size
+from newtonia.systems.constraints.warm_start import close_cache, open_cache
+from newtonia.systems.islands.graph import expect_reach, has_rows, measure_noise
+from newtonia.systems.islands.ledger import (
+    ASLEEP_SINCE,
+    BACK_OFF,
+    FLYING,
+    MEAN_PARABOLAS,
+    METHOD,
+    RETRY_AT,
+    SUBSTEPS,
+    is_asleep,
+)
+from newtonia.systems.islands.solver import Solver
+from newtonia.systems.islands.tolerances import MOST_BODIES, MOST_ROUNDS, PILE_OVERLAP
+
+
+@kernel
+def advance(solver: Solver, state: State, h: float) -> None:
+    ledger, near, left = solver.ledger, solver.graph.near, h
+    if ledger.edits != state.edits:
+        ledger.edits, ledger.edited_at = state.edits, state.time
+    near.least_speed = 0.0
+    while left > 0.0:  # each slice that is done again has at least twice the margins
+        span, (asleep, flying) = left, take_stock(solver, state)
+        if asleep:
+            tick(state, left)
+            return
+        if solver.has_contacts:
+            if not state.fresh:
+                accelerate(state)
+            span = call(solver.find_candidates, state, left)
+        remember(solver.trial.origin, state)
+        if flying and follow_all_parabolas(solver, state, span):
+            done = not any_strayed(solver, state, span)
+        else:
+            done = call(solver.advance_islands, state, span) > 0.0
+        if done:
+            left -= span
+        else:
+            rewind(solver.trial.origin, state)
+        if left > 0.0:
+            check_interrupt()
+
+
+@kernel(inline=True)
+def take_stock(solver: Solver, state: State) -> tuple[bool, bool]:
+    """Whether every body is asleep, and whether all are balls in flight."""
+    asleep, flying, entries = True, solver.parabolic and solver.only_balls, solver.ledger.bodies
+    for i in solver.graph.mobile:
+        asleep &= is_asleep(solver.ledger, state, i)
+        flying &= entries[i, METHOD] == FLYING
+        if solver.has_contacts:
+            solver.graph.near.in_pile[i] = entries[i, METHOD] == SUBSTEPS
+    return asleep, flying
+
+
+@kernel(inline=True)
+def follow_all_parabolas(solver: Solver, state: State, span: float) -> bool:
+    """Parabolas give the same however the balls are grouped, so a gas is spared finding islands."""
+    rows, members, near, trial = solver.rows, solver.members, solver.graph.near, solver.trial
+    rows.body_count, members.pair_count = len(near.colliders.movers), near.count
+    reserve(members, "pairs", near.count)
+    for k in range(near.count):
+        members.pairs[k, 0], members.pairs[k, 1] = near.pairs[k, 0], near.pairs[k, 1]
+    for k, i in enumerate(near.colliders.movers):
+        rows.bodies[k], trial.travel[i] = i, 0.0
+    measure_noise(rows, state)
+    remember(trial.start, state)
+    call(solver.direct.integrate, state, span)
+    if not state.fresh:
+        accelerate(state)
+    trial.exact = True
+    if call(solver.play_parabolas, state, span):
+        solver.direct.cache.count = 0
+        return True
+    rewind(trial.origin, state)
+    accelerate(state)
+    return False
+
+
+@kernel
+def any_strayed(solver: Solver, state: State, span: float) -> bool:
+    strayed = False
+    for i in solver.graph.near.colliders.movers:
+        if solver.trial.travel[i]:
+            strayed |= strays(solver.graph.near, state, i, solver.trial.travel[i], span)
+    return strayed
+
+
+@kernel
+def advance_islands(solver: Solver, state: State, span: float) -> float:
+    """Gives 1, or 0 if some body has strayed beyond the margin of the broad phase."""
+    graph, cache, start_time = solver.graph, solver.direct.cache, state.time
+    open_cache(cache, state)
+    expect_reach(graph, state, span)
+    for i in graph.mobile:
+        solver.done[i], solver.dissipated[i], solver.supplied[i] = False, 0.0, 0.0
+    for attempt in range(MOST_ROUNDS + 1):
+        if not solver.is_laid_out:
+            call(solver.find_islands, state)
+            solver.is_laid_out = not solver.has_contacts
+        if attempt:
+            take_back(solver, state)
+        advance_groups(solver, state, start_time, span)
+        if any_strayed(solver, state, span):
+            cache.count = cache.first_count
+            return 0.0
+        if not any_meet(solver, attempt + 1 >= MOST_ROUNDS):
+            break
+    state.time = start_time
+    tick(state, span)
+    close_cache(cache)
+    update_ledger(solver, state)
+    return 1.0
+
+
+@kernel(inline=True)
+def advance_groups(solver: Solver, state: State, start_time: float, span: float) -> None:
+    for i in solver.graph.mobile:
+        if not solver.done[i]:
+            dissipated, supplied = state.dissipated, state.supplied
+            state.time, solver.in_group[0] = start_time, i
+            call(solver.advance_group, state, span)
+            solver.dissipated[i] = state.dissipated - dissipated
+            solver.supplied[i] = state.supplied - supplied
+    if state.partial:
+        select_all(state)
+
+
+@kernel(inline=True)
+def surface_travel(solver: Solver, i: int) -> float:
+    colliders = solver.graph.near.colliders
+    if not colliders.mobile[i]:
+        return 0.0
+    turning = min(2.0, solver.direct.rotation[i]) if is_outline(colliders, i) else 0.0
+    return float(solver.trial.travel[i] + turning * colliders.bound[i])
+
+
+@kernel
+def any_meet(solver: Solver, join_all: bool) -> bool:
+    """Find the pairs that were kept apart but may have touched, and widen their reach."""
+    graph, near, found = solver.graph, solver.graph.near, False
+    for k in range(near.count):
+        a, b = near.pairs[k, 0], near.pairs[k, 1]
+        mobile = near.colliders.mobile[b]
+        if graph.island[a] == graph.island[b] if mobile else has_rows(graph, graph.island[a]):
+            continue
+        way_a, way_b = surface_travel(solver, a), surface_travel(solver, b)
+        if graph.gap[k] + allowed_overlap(solver, a, b) <= way_a + way_b:
+            found = True
+            for i, way in ((a, way_a), (b, way_b)):
+                if near.colliders.mobile[i]:
+                    graph.reach[i], solver.done[i] = max(graph.reach[i], 2.0 * way), False
+    for i in graph.mobile if found and join_all else graph.mobile[:0]:
+        graph.reach[i], solver.done[i] = math.inf, False
+    if found:
+        spread_undone(solver)
+    return found
+
+
+@kernel(inline=True)
+def allowed_overlap(solver: Solver, a: int, b: int) -> float:
+    graph = solver.graph
+    if graph.near.colliders.mobile[b]:
+        for i in (a, b):
+            if solver.method[i] == SUBSTEPS and graph.nodes[graph.island[i]].bodies > MOST_BODIES:
+                return PILE_OVERLAP * smaller_size(graph.near.colliders, a, b)
+    return 0.0
+
+
+@kernel
+def spread_undone(solver: Solver) -> None:
+    """A group is done again as a whole."""
+    for i in solver.graph.mobile:
+        solver.done[solver.graph.group[i]] &= solver.done[i]
+    for i in solver.graph.mobile:
+        solver.done[i] = solver.done[solver.graph.group[i]]
+
+
+@kernel
+def take_back(solver: Solver, state: State) -> None:
+    """Undo all that was done for the bodies that must be done again."""
+    cache, kept = solver.direct.cache, solver.trial.origin.impact_count
+    spread_undone(solver)
+    for i in solver.graph.mobile:
+        if not solver.done[i]:
+            copy_body(state, solver.trial.origin, i)
+            cache.head[i] = cache.first_head[i]
+            state.dissipated -= solver.dissipated[i]
+            state.supplied -= solver.supplied[i]
+            solver.dissipated[i] = solver.supplied[i] = 0.0
+    for k in range(kept, state.impact_count):
+        if solver.done[int(state.impacts[k, 1])]:
+            for column in range(IMPACT_COLUMNS):
+                state.impacts[kept, column] = state.impacts[k, column]
+            kept += 1
+    state.impact_count, state.fresh = kept, False
+
+
+@kernel(inline=True)
+def update_ledger(solver: Solver, state: State) -> None:
+    ledger, graph = solver.ledger, solver.graph
+    for i in graph.mobile:
+        entry = ledger.bodies[i]
+        entry[METHOD] = solver.method[i]
+        if solver.method[i] >= MEAN_PARABOLAS:
+            ledger.approximated_until = state.time
+        if not (solver.asleep[i] and is_asleep(ledger, state, i)):
+            entry[ASLEEP_SINCE] = state.time if solver.asleep[i] else 0.0
+        if solver.asleep[i] or not has_rows(graph, graph.island[i]):
+            entry[RETRY_AT] = entry[BACK_OFF] = 0.0

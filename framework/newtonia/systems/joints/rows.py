@@ -1,0 +1,57 @@
+"""Listing and updating the rows of an island's joints, each by the kernel of its form."""
+
+from newtonia.core.jit import kernel
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.rows import add_end, add_row
+from newtonia.systems.constraints.tolerances import LONGEST_SWING, WORK_TO_UPDATE
+from newtonia.systems.joints.joint import OVER_POINTS, PIVOT, STRAIGHT, Mechanism
+from newtonia.systems.joints.pivot import update_pivot
+from newtonia.systems.joints.rod import update_straight
+from newtonia.systems.joints.rope import note_legs, require_clear_of_points, update_over_points
+
+
+@kernel
+def list_joints(mechanism: Mechanism, state: State) -> None:
+    rows, ends = mechanism.rows, mechanism.ends
+    for j in mechanism.members.joints[: mechanism.members.joint_count]:
+        joint, first = mechanism.joints[j], rows.count
+        for slot in range(joint.planar_rows if rows.planar else joint.rows):
+            this = add_row(rows, joint.kind, j, slot)
+            this.key, this.length, this.curvature = joint.key, joint.scale, joint.curvature
+            for side in range(2):
+                if joint.node[side] >= 0:
+                    this.owner = ends.body[2 * j + side]
+                    end = add_end(rows, state, this, this.owner, side)
+                    end.node = joint.node[side]
+                    if ends.turns[2 * j + side]:
+                        end.most_turn = LONGEST_SWING
+        rows.table[first].row_count = rows.count - first
+        if joint.form == OVER_POINTS:
+            note_legs(mechanism, state, j)
+    rows.joint_rows = rows.count
+    update_joints(mechanism, state, 1.0)
+
+
+@kernel
+def update_joints(mechanism: Mechanism, state: State, every: float) -> None:
+    rows, r = mechanism.rows, 0
+    while r < rows.joint_rows:
+        this = rows.table[r]
+        if every or this.used:
+            form = mechanism.joints[this.source].form
+            if form == STRAIGHT:
+                update_straight(mechanism, state, this.source, r)
+            elif form == OVER_POINTS:
+                update_over_points(mechanism, state, this.source, r)
+            elif form == PIVOT:
+                update_pivot(mechanism, state, this.source, r)
+        r += this.row_count
+    rows.work += WORK_TO_UPDATE * rows.joint_rows
+
+
+@kernel
+def inspect_joints(mechanism: Mechanism, state: State) -> None:
+    for r in range(mechanism.rows.joint_rows):
+        this = mechanism.rows.table[r]
+        if this.used and mechanism.joints[this.source].form == OVER_POINTS:
+            require_clear_of_points(mechanism, state, this.source, r)
