@@ -28,9 +28,11 @@ def lazy_hook(state: Record, build: Callable[[], Hook]) -> Hook:
     deferred = Deferred()
     hook = Hook.bind(load_and_call, deferred, state)
 
+    vars(hook)["deferred"] = deferred  # the kernel that calls `load` goes on using it
+
     def load() -> None:
         deferred.target = build()
-        hook.addresses[:] = deferred.target.addresses
+        hook.addresses[:], hook.members = deferred.target.addresses, deferred.target.members
 
     deferred.load = Hook.python(load, state)
     return hook

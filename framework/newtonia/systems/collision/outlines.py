@@ -1,8 +1,9 @@
 """The contact points of a pair that includes a Box, a Polygon or a Segment.
 
 By the separating axis theorem, two convex outlines are apart exactly when some face of one has all
-of the other in front of it. The face that does so best is the reference, and the other's edge that most nearly faces it is the
-incident one. They touch, if at all, at the two ends of the stretch that those edges share.
+of the other in front of it. The face that does so best is the reference, and the other's edge that
+most nearly faces it is the incident one. They touch, if at all, at the two ends of the stretch
+that those edges share.
 """
 
 import math

@@ -104,22 +104,39 @@ def breaks_away(rows: Rows, r: int) -> float:
 @kernel
 def solve_with_limits(problem: Problem, state: State) -> bool:
     # Sweeps from nothing would set redundant rows against each other. Newton's step does not.
-    rows, change, reached = problem.rows, 0.0, newton_step(problem, state)
+    rows, change, reached = problem.rows, 0.0, newton_step(problem, state, 1.0)
     for attempt in range(MOST_ROUNDS):
         # If the guesses go round in a circle, more and gentler sweeps between them break out of it.
         for _ in range(2 + attempt * attempt // 2):
             change = sweep(rows, used_rows(problem), 1.0 / (1 + attempt // 4))
             if change <= (SOLVED if reached else ROUNDING_IN_LOAD) * load_of(problem):
                 return True
-        fix_bounds(problem, attempt % 2 == 1)
+        fix_bounds(problem, attempt % 3 == 1)
+        if attempt % 3 == 2:
+            leave_branch(problem, state, attempt % 2 == 1)
         for _ in range(problem.count + 1):  # each step that falls short puts a row at its bound
-            reached = newton_step(problem, state)
+            reached = newton_step(problem, state, 1.0)
             if reached or rows.work > problem.most_work:
                 break
         fix_bounds(problem, False)
         if rows.work > problem.most_work:
             return False
     return change <= NEARLY_SOLVED * load_of(problem)
+
+
+@kernel(inline=True)
+def leave_branch(problem: Problem, state: State, afresh: bool) -> None:
+    """With friction, an answer can cease to exist, and Newton's steps keep going back to where it
+    was. So start again from nothing; or go the other way to the next bound, as Lemke's method does.
+    """
+    if not afresh:
+        newton_step(problem, state, -1e3)
+        return
+    for r in used_rows(problem):
+        this = problem.rows.table[r]
+        if this.kind != EQUALITY:
+            set_force(problem.rows, this, this.least)
+    sweep(problem.rows, used_rows(problem), 0.5)
 
 
 @kernel(inline=True)
@@ -134,15 +151,22 @@ def fix_bounds(problem: Problem, fixed: bool) -> None:
 
 
 @kernel
-def newton_step(problem: Problem, state: State) -> bool:
-    """Go as far towards the linear answer as the bounds allow. Gives whether that was all."""
+def newton_step(problem: Problem, state: State, length: float) -> bool:
+    """Go this many times the way to the linear answer, or as far as the bounds allow.
+
+    Gives whether they allowed it all.
+    """
     rows, blocker = problem.rows, -1
     choose_unknowns(problem)
     regulariser = max(LEAST_REGULARISER, REGULARISER * min(1.0, 1e4 * problem.mass_ratio))
     call(problem.factorise, state, regulariser)
     for _ in range(REFINEMENTS):
         find_steps(problem)
+        for r in used_rows(problem):
+            rows.table[r].step *= length
         share, blocker = first_bound(problem)
+        if length != 1.0 and blocker < 0:
+            break
         take_steps(problem, share)
         if blocker >= 0:
             put_at_bound(rows, blocker, share)

@@ -13,7 +13,7 @@ from newtonia.core.numerics.vectors import as_vec, assign, dot
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.motion import push, residual
 from newtonia.systems.constraints.pattern import Pattern, analyse
-from newtonia.systems.constraints.rows import ACTIVE, FRICTION, SLIDING, Row, Rows
+from newtonia.systems.constraints.rows import ACTIVE, FRICTION, SLIDING, Row, Rows, ends_of
 from newtonia.systems.constraints.sparse import LEFT_OUT, factorise, substitute
 from newtonia.systems.constraints.tolerances import (
     REFINE_BELOW,
@@ -85,7 +85,7 @@ def select_rows(problem: Problem, state: State) -> None:
 def find_responses(problem: Problem) -> None:
     rows = problem.rows
     for r in member_rows(problem):
-        for e in range(rows.table[r].start, rows.table[r].stop):
+        for e in ends_of(rows.table[r]):
             end, response = rows.ends[e], problem.response[e]
             assign(response.linear, as_vec(end.linear) * (end.inverse_mass * rows.parts[end.body]))
             assign(response.angular, as_vec(end.spin))

@@ -9,7 +9,7 @@ from newtonia.core.plan.rigid_body import (
     update_angular_velocity,
 )
 from newtonia.core.plan.state import State
-from newtonia.systems.constraints.rows import Motion, Row, Rows, bodies_of
+from newtonia.systems.constraints.rows import Motion, Row, Rows, bodies_of, ends_of
 
 
 @kernel(inline=True)
@@ -32,7 +32,7 @@ def set_motion(motion: Motion, linear: Vec, angular: Vec) -> None:
 def along(rows: Rows, this: Row) -> float:
     """J · motion"""
     total = 0.0
-    for e in range(this.start, this.stop):
+    for e in ends_of(this):
         end = rows.ends[e]
         motion = rows.motion[end.body]
         total += dot(as_vec(end.linear), linear_of(motion))
@@ -49,7 +49,7 @@ def residual(rows: Rows, this: Row) -> float:
 @kernel(inline=True)
 def push(rows: Rows, this: Row, amount: float) -> None:
     """motion += M⁻¹ Jᵀ amount"""
-    for e in range(this.start, this.stop):
+    for e in ends_of(this):
         end = rows.ends[e]
         motion = rows.motion[end.body]
         linear = linear_of(motion) + as_vec(end.linear) * (amount * end.inverse_mass)
@@ -98,7 +98,7 @@ def store_motion(rows: Rows, state: State, used: Ints, linear: Vectors, angular:
     if len(state.spins):
         for r in used:
             this = rows.table[r]
-            for e in range(this.start, this.stop):
+            for e in ends_of(this):
                 end = rows.ends[e]
                 if state.spins[end.body]:
                     add_to(angular, end.body, as_vec(end.angular) * this.force)

@@ -17,7 +17,7 @@ from newtonia.systems.constraints.linear_system import (
     find_responses,
     member_rows,
 )
-from newtonia.systems.constraints.rows import bodies_of
+from newtonia.systems.constraints.rows import bodies_of, ends_of
 from newtonia.systems.constraints.sparse import (
     LEFT_OUT,
     Matrix,
@@ -81,7 +81,7 @@ def assemble_with_equal_masses(rank: Rank) -> None:
     find_responses(problem)
     least, most = math.inf, 0.0
     for r in member_rows(problem):
-        for e in range(rows.table[r].start, rows.table[r].stop):
+        for e in ends_of(rows.table[r]):
             response, found = problem.response[e], mobility[rows.ends[e].body]
             if found > 0.0:
                 least, most = min(least, found), max(most, found)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, kernel, reserve, structs
-from newtonia.core.numerics.vectors import assign, dot, extent
+from newtonia.core.numerics.vectors import assign, dot, extent, unsigned
 from newtonia.core.plan.rigid_body import inverse_inertia_times, is_spinning
 from newtonia.core.plan.state import State
 
@@ -131,6 +131,7 @@ class Rows(Record):
     noise: float = 0.0  # a speed that is only rounding there
     planar: bool = False  # it moves in the x-y plane, so the rows across that are left out
     leaves_plane: bool = False  # some row could push it out
+    frozen: bool = False  # the contacts' rows are copied at once, and need only c and J
     jerked: bool = False  # the equalities have had their impulses, so any rate left is redundant
     work: float = 0.0  # counted so that a unit takes roughly a nanosecond
 
@@ -150,11 +151,17 @@ def bodies_of(rows: Rows) -> Ints:
 
 
 @kernel(inline=True)
+def ends_of(row: Row) -> range:
+    """Unsigned, so that the compiler need not allow for indices that count from the end."""
+    return range(unsigned(row.start), unsigned(row.stop))
+
+
+@kernel(inline=True)
 def add_row(rows: Rows, kind: int, source: int, slot: int) -> Row:
     """A row with no ends yet, that is a constraint by itself."""
     r = rows.count
     reserve(rows, "table", r + 1)
-    new, rows.count = rows.table[r], r + 1
+    new, rows.count = rows.table[unsigned(r)], r + 1
     new.kind, new.row_count, new.source, new.slot = kind, 1, source, slot
     new.start = new.stop = rows.end_count
     new.width, new.normal, new.resists_impacts, new.has_energy = 0, -1, True, False
@@ -171,7 +178,7 @@ def add_end(rows: Rows, state: State, row: Row, body: int, side: int) -> End:
     """Give the newest row a body that it can move. It may have any number."""
     e = rows.end_count
     reserve(rows, "ends", e + 1)
-    end = rows.ends[e]
+    end = rows.ends[unsigned(e)]
     end.body, end.side, end.node, end.most_turn = body, side, body, math.inf
     end.inverse_mass = rows.inverse_mass[body]
     row.has_energy |= state.mass[body] > 0.0 or not state.moves[body]
@@ -202,7 +209,7 @@ def set_gradients(
 ) -> None:
     """Set J for a row between two sides, from the linear and the angular part on each."""
     weight = 0.0
-    for e in range(row.start, row.stop):
+    for e in ends_of(row):
         end = rows.ends[e]
         linear, angular = on_b if end.side else on_a
         weight += set_gradient(rows, state, end, linear, angular)

@@ -51,7 +51,7 @@ REFINEMENTS = 3
 # Forces are found when no row is out by more than the first share of the load. The second is
 # accepted at the last round, since friction can converge slowly. The third needs no Newton step.
 SOLVED, NEARLY_SOLVED, ROUNDING_IN_LOAD = 1e-11, 1e-7, 4 * EPSILON
-MOST_ROUNDS = 24
+MOST_ROUNDS = 18
 
 # --- Projection
 

@@ -8,7 +8,7 @@ With u the velocity of a's surface over b's at the contact, and n the normal:
 import math
 
 from newtonia.core.jit import Record, Vec, kernel
-from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row
+from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row, unsigned
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline, smaller_size
@@ -48,7 +48,10 @@ def list_contacts(contacts: Contacts, state: State, most: float) -> float:
     for k in range(start, contacts.listed):
         point, r = points.table[k], contacts.rows.count
         add_contact(contacts, state, k)
-        set_rows(contacts, state, r, point, (point.gap, as_vec(point.normal), as_vec(point.place)))
+        contacts.rows.table[r].error = point.gap
+        set_jacobians(contacts, state, r, point, as_vec(point.normal))
+        if not contacts.rows.frozen:
+            set_rates(contacts, state, r, point, as_vec(point.normal), as_vec(point.place))
     return float(points.count - contacts.listed)
 
 
@@ -58,7 +61,9 @@ def update_contacts(contacts: Contacts, state: State, every: float) -> None:
     while r < rows.count:
         if every or rows.table[r].used:
             point = contacts.narrow.points.table[rows.table[r].source]
-            set_rows(contacts, state, r, point, locate(contacts.colliders, state, point))
+            rows.table[r].error, normal, place = locate(contacts.colliders, state, point)
+            set_jacobians(contacts, state, r, point, normal)
+            set_rates(contacts, state, r, point, normal, place)
         r += rows.table[r].row_count
 
 
@@ -93,8 +98,8 @@ def add_between(contacts: Contacts, state: State, k: int, kind: int, slot: int) 
     for side in range(2):
         i = point.b if side else point.a
         if colliders.mobile[i]:
-            end = add_end(contacts.rows, state, this, i, side)
-            if is_outline(colliders, i):
+            end = add_end(contacts.rows, state, this, unsigned(i), side)
+            if not contacts.rows.frozen and is_outline(colliders, i):
                 end.most_turn = MOST_TURN / max(4, colliders.first[i + 1] - colliders.first[i])
     return this
 
@@ -106,71 +111,80 @@ def rolling_radius(colliders: Colliders, a: int, b: int) -> float:
     return float(first * second / (first + second) if first and second else first + second)
 
 
+@kernel(inline=True)
+def arms_of(contacts: Contacts, state: State, point: Point, n: Vec) -> tuple[Vec, Vec]:
+    """From each centre to one and the same point, so that the push keeps the angular momentum."""
+    a, b = point.a, point.b
+    arm = direction(contacts.colliders, state, a, as_vec(point.corner)) - point.radius * n
+    if b < 0:
+        return arm, Vec(0.0, 0.0, 0.0)
+    return arm, row(state.position, a) - row(state.position, b) + arm
+
+
+@kernel(inline=True)
+def tangent_of(rows: Rows, point: Point, n: Vec, slot: int) -> Vec:
+    tangent = Vec(-n.y, n.x, 0.0) if abs(point.normal[2]) <= 0.7 else Vec(0.0, -n.z, n.y)
+    if not rows.planar:
+        tangent /= norm(tangent)
+    return tangent if slot % 2 else cross(n, tangent)
+
+
+@kernel(inline=True)
+def set_jacobians(contacts: Contacts, state: State, r: int, point: Point, n: Vec) -> None:
+    rows, radius, zero = contacts.rows, contacts.colliders.radius, Vec(0.0, 0.0, 0.0)
+    this, (arm_a, arm_b) = rows.table[r], arms_of(contacts, state, point, n)
+    # A normal force passes through a ball's centre exactly.
+    lever_a = zero if radius[point.a] else cross(arm_a, n)
+    lever_b = zero if radius[point.b] else cross(n, arm_b)
+    set_gradients(rows, state, this, (n, lever_a), (-n, lever_b))
+    for k in range(r + 1, r + this.row_count):
+        each = rows.table[unsigned(k)]
+        t = tangent_of(rows, point, n, each.slot)
+        if each.slot < ROLL:
+            set_gradients(rows, state, each, (t, cross(arm_a, t)), (-t, cross(t, arm_b)))
+        else:
+            lever = rolling_radius(contacts.colliders, point.a, point.b) * t
+            set_gradients(rows, state, each, (zero, lever), (zero, -lever))
+
+
 @kernel
-def set_rows(
-    contacts: Contacts, state: State, r: int, point: Point, found: tuple[float, Vec, Vec]
-) -> None:
-    rows, colliders, a, b, (gap, n, place) = (
-        contacts.rows,
-        contacts.colliders,
-        point.a,
-        point.b,
-        found,
-    )
-    zero, spin_a, spin_b, this = (
-        Vec(0.0, 0.0, 0.0),
+def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, place: Vec) -> None:
+    """Each row's rate and bias, and the tolerance of the gap."""
+    rows, a, b, this = contacts.rows, point.a, point.b, contacts.rows.table[r]
+    (arm_a, arm_b), spin_a, spin_b = (
+        arms_of(contacts, state, point, n),
         spin_of(state, a),
         spin_of(state, b),
-        rows.table[r],
     )
-    to_centre = direction(colliders, state, a, as_vec(point.corner))
-    # Both bodies are pushed at one point, which keeps the angular momentum.
-    arm_a, arm_b, relative = to_centre - point.radius * n, zero, row(state.velocity, a)
-    if b >= 0:
-        arm_b = row(state.position, a) - row(state.position, b) + arm_a
-        relative -= row(state.velocity, b)
+    relative = row(state.velocity, a) - (row(state.velocity, b) if b >= 0 else Vec(0.0, 0.0, 0.0))
     slip = relative + cross(spin_a, arm_a) - cross(spin_b, arm_b)
+    to_centre = arm_a + point.radius * n
     passing = relative + cross(spin_a, to_centre) - cross(spin_b, arm_b + point.radius * n)
-    swing = cross(spin_b, n) + rounding_rate(
-        contacts, state, this, point, gap, passing - dot(passing, n) * n
-    )
+    swing = cross(spin_b, n)  # n′
+    swing += rounding_rate(contacts, state, this, point, passing - dot(passing, n) * n)
     over_a = cross(spin_a, to_centre) - point.radius * swing  # the contact's motion, seen from a
-    drift = cross(spin_a, over_a) - cross(
-        spin_b, over_a + relative
-    )  # the part of u′ from velocities
-
-    this.error, this.rate, this.bias = gap, dot(slip, n), dot(n, drift) + dot(swing, slip)
-    this.tolerance = gap_tolerance(colliders, a, b, place)
+    drift = cross(spin_a, over_a) - cross(spin_b, over_a + relative)  # u′, but for accelerations
+    this.rate, this.bias = dot(slip, n), dot(n, drift) + dot(swing, slip)
+    this.tolerance = gap_tolerance(contacts.colliders, a, b, place)
     this.rounding = this.tolerance / 2
-    # A normal force passes through a ball's centre exactly.
-    lever_a = zero if colliders.radius[a] else cross(arm_a, n)
-    lever_b = zero if colliders.radius[b] else cross(arm_b, n)
-    set_gradients(rows, state, this, (n, lever_a), (-n, -lever_b))
-    tangent = Vec(-n.y, n.x, 0.0) if abs(point.normal[2]) <= 0.7 else Vec(0.0, -n.z, n.y)
-    tangent = tangent if rows.planar else tangent / norm(tangent)
-    for k in range(r + 1, r + this.row_count):
-        each = rows.table[k]
-        t = tangent if each.slot % 2 else cross(n, tangent)
+    for each in rows.table[r + 1 : r + this.row_count]:
+        t = tangent_of(rows, point, n, each.slot)
         if each.slot < ROLL:
             each.rate, each.bias = dot(t, slip), dot(t, drift)
-            set_gradients(rows, state, each, (t, cross(arm_a, t)), (-t, -cross(arm_b, t)))
         else:
-            lever, spin = rolling_radius(colliders, a, b) * t, spin_a - spin_b
+            lever, spin = rolling_radius(contacts.colliders, a, b) * t, spin_a - spin_b
             each.rate, each.bias = dot(lever, spin), -dot(lever, swing) * dot(n, spin)
-            set_gradients(rows, state, each, (zero, lever), (zero, -lever))
     rows.work += WORK_TO_UPDATE * (1 + this.row_count)
 
 
 @kernel(inline=True)
-def rounding_rate(
-    contacts: Contacts, state: State, this: Row, point: Point, gap: float, passing: Vec
-) -> Vec:
+def rounding_rate(contacts: Contacts, state: State, this: Row, point: Point, passing: Vec) -> Vec:
     """How fast the normal turns because the sphere passes round an edge or a vertex."""
     this.passing, this.curving = norm(passing), 0.0
     if point.on_face:
         return Vec(0.0, 0.0, 0.0)
     radii = point.radius + contacts.colliders.radius[point.b]
     edge = direction(contacts.colliders, state, point.b, as_vec(point.axis))
-    curvature = 1.0 / max(gap + radii, 1e-3 * radii)
+    curvature = 1.0 / max(this.error + radii, 1e-3 * radii)
     this.curving = curvature * this.passing**2
     return curvature * (passing - dot(passing, edge) * edge)

@@ -218,5 +218,5 @@ class Assembly:
             bodies = "1 body is" if count == 1 else f"{count:,} bodies are"
             return f"Approximate: {bodies} in contacts too many or too busy to solve exactly."
         if ledger.approximated_until:
-            return f"Exact now, but some contacts were approximated until time {ledger.approximated_until:.6g}."
+            return f"Approximate until time {ledger.approximated_until:.6g}, and exact since."
         return ""

@@ -30,7 +30,7 @@ FIRST_WAIT, MOST_BACK_OFF = 4.0, 32.0
 # A body is taken to reach this many times as far as its present motion would carry it.
 REACH = 1.25
 
-# Islands that turn out to meet are joined and done again. From this round on, so are all that could.
+# Islands that turn out to meet are joined and done again. In this round, so are all that could.
 MOST_ROUNDS = 5
 
 # A large pile may run into another island by this share of a size before that is done.

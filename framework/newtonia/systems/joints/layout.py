@@ -116,7 +116,7 @@ def pivot_sizes(state: State, ends: Ends, twists: Flags) -> Floats:
 
 
 def curvatures(state: State, ends: Ends, twists: Flags, joints: Any) -> Floats:
-    """A tension T gives a link the sideways stiffness T / length, and an arm r the torsional T r."""
+    """A tension T gives a link the sideways stiffness T / length, and an arm r a torsional T r."""
     inverse_mass = (ends.body != FIXED_POINT) * state.inverse_mass[ends.body]
     found = inverse_mass * np.repeat((joints["form"] != PIVOT) / joints["scale"], 2)
     found[twists] += turning_mobility(ends, state)[twists] / np.linalg.norm(

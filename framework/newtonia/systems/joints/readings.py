@@ -1,4 +1,4 @@
-"""What can be read from the joints: their tensions, their forces on a body, and their time scale."""
+"""What can be read from the joints: tensions, forces on a body, and their time scale."""
 
 import math
 from collections.abc import Iterator

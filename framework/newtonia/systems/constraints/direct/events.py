@@ -119,6 +119,13 @@ def step_back(span: float, overshoot: float, speed: float) -> float:
     return min(span - overshoot / speed, span * (1.0 - 1e-15))
 
 
+@kernel(inline=True)
+def reversed_slip(rows: Rows, r: int) -> float:
+    """The slip in the direction that friction had as the trial step began."""
+    (u, v), this = slip_of(rows, r), rows.table[r]
+    return float(this.start_heading * u + rows.table[r + this.width - 1].start_heading * v)
+
+
 @kernel
 def before_slip_stops(direct: Direct, span: float) -> float:
     """The same for the slips, just after the forces have been found."""
@@ -126,8 +133,7 @@ def before_slip_stops(direct: Direct, span: float) -> float:
     for r in used_rows(direct.problem):
         this = rows.table[r]
         if this.width and this.mode == SLIDING:
-            u, v = slip_of(rows, r)
-            reversed_by = this.start_heading * u + rows.table[r + this.width - 1].start_heading * v
+            reversed_by = reversed_slip(rows, r)
             if reversed_by > 1.5 * SLIP * rows.noise:
                 time = step_back(span, reversed_by, slip_changes(rows, r)[0])
                 if time < shorter:

@@ -1,25 +1,23 @@
-"""Readying an island's rows for the sweeps of one slice, and caching their forces afterwards."""
+"""Readying an island's rows for the sweeps of one slice."""
 
 import math
 
 from newtonia.core.jit import call, kernel, reserve
-from newtonia.core.numerics.vectors import as_vec, dot, extent, row
+from newtonia.core.numerics.vectors import as_vec, dot, extent, row, unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.direct.solver import select_problem, use
 from newtonia.systems.constraints.laws import coefficient
-from newtonia.systems.constraints.rows import EQUALITY, Row, Rows
+from newtonia.systems.constraints.motion import along
+from newtonia.systems.constraints.rows import EQUALITY, Row, Rows, ends_of
 from newtonia.systems.constraints.substeps.planar import pack
-from newtonia.systems.constraints.substeps.solver import Note, Substeps, packed_contact
+from newtonia.systems.constraints.substeps.solver import Substeps, packed_contact
 from newtonia.systems.constraints.tolerances import MOST_PUSH, RESTING_STEPS, STICKING
 from newtonia.systems.constraints.warm_start import (
-    FORCES,
-    add_entry,
     cached_force,
     find_entry,
-    forget,
 )
 
-BATCH = 256  # contacts whose rows are listed at once, so that they are packed while in the cache
+BATCH = 64  # contacts whose rows are listed at once, so that they are packed while in the cache
 COLOURS = 12  # a disc in a pile touches six others
 
 
@@ -57,6 +55,7 @@ def begin_row(this: Row, h: float) -> None:
 def list_contacts(sub: Substeps, state: State, span: float) -> None:
     rows, first_end, left = sub.rows, sub.rows.end_count, 1.0
     sub.note_count = sub.yielding.count = sub.rigid.count = 0
+    rows.frozen = sub.is_packed
     while left > 0.0:
         r, first_note = rows.count, sub.note_count
         left = call(rows.sources.list_contacts, state, float(BATCH))
@@ -67,6 +66,7 @@ def list_contacts(sub: Substeps, state: State, span: float) -> None:
         if sub.is_packed:
             pack_by_colour(sub, first_note)
             rows.count, rows.end_count = rows.joint_rows, first_end
+    rows.frozen = False
     reserve(sub, "order", rows.count)
     sub.order_count = 0
     for rigid in range(0 if sub.is_packed else 2):
@@ -78,9 +78,9 @@ def list_contacts(sub: Substeps, state: State, span: float) -> None:
 
 @kernel(inline=True)
 def applied_acceleration(rows: Rows, state: State, this: Row) -> tuple[float, float]:
-    """How hard the applied forces press a contact shut, and the most that they accelerate a body."""
+    """How hard the applied forces press a contact shut, and their greatest acceleration."""
     pull = load = 0.0
-    for e in range(this.start, this.stop):
+    for e in ends_of(this):
         acceleration = row(state.acceleration, rows.ends[e].body)
         pull -= dot(as_vec(rows.ends[e].linear), acceleration)
         load = max(load, extent(acceleration))
@@ -96,13 +96,16 @@ def note_contact(sub: Substeps, state: State, r: int, span: float) -> None:
     note.source, note.owner, note.key = this.source, this.owner, this.key
     note.length, note.restitution, note.blow = this.length, this.restitution, 0.0
     note.entry = find_entry(sub.cache, this)
+    for k in range(r, r + this.row_count):
+        each = rows.table[unsigned(k)]
+        each.rate = along(rows, each) + each.known_rate
     pull, load = applied_acceleration(rows, state, this)
     resting = RESTING_STEPS * load * state.dt + rows.noise
     if -this.rate > resting:  # it gains speed as it falls through the gap: u² = u₀² + 2 a s
         approach = math.sqrt(max(0.0, this.rate**2 + 2.0 * pull * max(this.error, 0.0)))
         note.blow = min(1.0, approach / max(pull * span - this.rate, resting))
     for k in range(r, r + this.row_count):
-        each = rows.table[k]
+        each = rows.table[unsigned(k)]
         each.used, each.force = True, cached_force(sub.cache, note.entry, each.slot)
         if each.width:
             slip = max(abs(each.rate), abs(rows.table[k + each.width - 1].rate))
@@ -122,7 +125,7 @@ def pack_by_colour(sub: Substeps, first: int) -> None:
     rows, notes, starts = sub.rows, sub.notes[first : sub.note_count], sub.colour_starts
     for colour in range(COLOURS + 1):
         starts[colour] = 0
-    for e in range(rows.end_count):
+    for e in range(rows.table[notes[0].place].start if len(notes) else 0, rows.end_count):
         sub.colours[rows.ends[e].body] = 0
     for note in notes:
         if not note.rigid:
@@ -149,33 +152,3 @@ def pack_by_colour(sub: Substeps, first: int) -> None:
             note.place = starts[rows.table[r].mode]
             starts[rows.table[r].mode] += 1
         pack(rows, r, packed_contact(sub, note), most_push(sub, note.length))
-
-
-@kernel
-def cache_forces(sub: Substeps, state: State) -> None:
-    rows, cache, r = sub.rows, sub.cache, 0
-    forget(cache, rows)
-    while r < rows.joint_rows:
-        entry = add_entry(cache, state, rows.table[r].owner, rows.table[r].key)
-        for this in rows.table[r : r + rows.table[r].row_count]:
-            cache.entries[entry, FORCES + this.slot] = this.force / sub.h
-        r += rows.table[r].row_count
-    for note in sub.notes[: sub.note_count]:
-        if sub.is_packed:
-            c = packed_contact(sub, note)
-            normal = blended(sub, note, 0, c.normal)
-            if normal > 0.0:
-                entry = add_entry(cache, state, note.owner, note.key)
-                cache.entries[entry, FORCES] = normal
-                cache.entries[entry, FORCES + 1] = blended(sub, note, 1, c.tangent)
-        elif blended(sub, note, 0, rows.table[note.place].force) > 0.0:
-            entry = add_entry(cache, state, note.owner, note.key)
-            for this in rows.table[note.place : note.place + rows.table[note.place].row_count]:
-                cache.entries[entry, FORCES + this.slot] = blended(sub, note, this.slot, this.force)
-
-
-@kernel(inline=True)
-def blended(sub: Substeps, note: Note, slot: int, impulse: float) -> float:
-    """A sub-step shorter than usual changes the cached force only in proportion."""
-    kept = max(0.0, 1.0 - sub.h / sub.usual) * cached_force(sub.cache, note.entry, slot)
-    return kept + impulse / max(sub.h, sub.usual)

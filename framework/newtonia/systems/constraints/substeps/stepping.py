@@ -13,8 +13,9 @@ from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import along, moves_in_plane
 from newtonia.systems.constraints.rows import EQUALITY, bodies_of
 from newtonia.systems.constraints.sparse import LEFT_OUT
+from newtonia.systems.constraints.substeps.account import close_accounts
 from newtonia.systems.constraints.substeps.bodies import drift, kick, load_bodies, store_bodies
-from newtonia.systems.constraints.substeps.listing import begin_row, cache_forces, list_joints
+from newtonia.systems.constraints.substeps.listing import begin_row, list_joints
 from newtonia.systems.constraints.substeps.solver import Substeps, outcome_of, packed_contact
 from newtonia.systems.constraints.substeps.sweeps import (
     book_work,
@@ -121,10 +122,9 @@ def factorise_joints(sub: Substeps, state: State) -> None:
 @kernel
 def end_slice(sub: Substeps, state: State, span: float) -> None:
     rows = sub.rows
-    cache_forces(sub, state)
     adapt_stiffening(sub, span, span / state.dt)
     hold_taut_ropes(sub)
-    lost, absorbed, bounces = book_losses(sub, state)
+    lost, absorbed, bounces = close_accounts(sub, state)
     if state.reports_impacts:
         reserve(rows, "blows", sub.note_count)
         for note in sub.notes[: sub.note_count]:
@@ -135,7 +135,7 @@ def end_slice(sub: Substeps, state: State, span: float) -> None:
     if bounces:
         lost -= call(sub.rebound, state, absorbed)
         hold_taut_ropes(sub)
-    state.dissipated += lost
+    state.dissipated += max(lost, 0.0)
     store_bodies(sub, state)
     call(rows.sources.confine, state)
     if rows.joint_rows:
@@ -151,28 +151,6 @@ def hold_taut_ropes(sub: Substeps) -> None:
         if this.kind != EQUALITY:
             taut = this.force > 0.0
             this.least_pivot = DEAD_PIVOT * sub.problem.mass_ratio if taut else LEFT_OUT
-
-
-@kernel(inline=True)
-def book_losses(sub: Substeps, state: State) -> tuple[float, float, bool]:
-    """The energy that the rows took, the part of it that rebounds may return, and whether any do.
-
-    A contact or a rope can only take energy, so one that seems to give some is not credited. Nor is
-    a rigid joint's work. What a faulty sweep pumps in then shows in the account's error.
-    """
-    lost, absorbed, bounces = 0.0, 0.0, False
-    for this in sub.rows.table[: sub.rows.count]:
-        state.supplied -= this.impulse * this.known_rate
-    for this in sub.rows.table[: sub.rows.joint_rows]:
-        if this.kind != EQUALITY:
-            lost += max(0.0, -this.work)
-    for note in sub.notes[: sub.note_count]:
-        impulse, work = outcome_of(sub, note)
-        taken = max(0.0, -work) if note.has_energy else 0.0
-        lost += taken
-        if note.blow * note.restitution * impulse > 0.0:
-            absorbed, bounces = absorbed + taken, True
-    return lost, absorbed, bounces
 
 
 @kernel(inline=True)

@@ -86,7 +86,7 @@ def sweep_rows(sub: Substeps, state: State, drifts: float) -> None:
 
 @kernel
 def solve_joints(sub: Substeps, state: State, drifts: float) -> None:
-    """Before a drift, aim it to end on the joints, as SHAKE does. After one, stop all stretching."""
+    """Before a drift, aim it to end on the joints, as SHAKE does. After one, make ċ zero."""
     rows, problem, h = sub.rows, sub.problem, sub.h
     for r in used_rows(problem):
         this = rows.table[r]

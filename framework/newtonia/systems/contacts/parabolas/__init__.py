@@ -1,1 +1,1 @@
-"""Event-driven simulation of balls in flight: parabolas, each with its own clock, between impacts."""
+"""Event-driven simulation of balls in flight: each on its own parabola between impacts."""
