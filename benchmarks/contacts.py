@@ -7,19 +7,16 @@ process of its own, through contacts_peers.py.
 """
 
 import argparse
-import json
 import math
-import subprocess
 import sys
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
 
 import newtonia as nt
-from harness import Report, seconds
+from harness import Report, best_of, run_peer, seconds
 
 RADIUS, MASS, G = 0.5, 1.0, 9.81
 
@@ -74,17 +71,8 @@ def run_ours(scene):
     }
 
 
-def run_peer(peer, python, scene):
-    script = Path(__file__).with_name("contacts_peers.py")
-    text = json.dumps(scene | {"radius": RADIUS, "mass": MASS}, default=np.ndarray.tolist)
-    done = subprocess.run([python, script, peer], input=text, stdout=-1, text=True, check=True)
-    return json.loads(done.stdout.splitlines()[-1])
-
-
-def best_of(*sides, rounds=3):
-    """Each side's quickest result. They take turns, so that they meet the same machine."""
-    results = [[side() for side in sides] for _ in range(rounds)]
-    return [min(runs, key=lambda run: run["seconds"]) for runs in zip(*results, strict=True)]
+def run_discs(peer, python, scene):
+    return run_peer(python, "contacts_peers.py", peer, scene | {"radius": RADIUS, "mass": MASS})
 
 
 def describe(scene, result):
@@ -113,8 +101,8 @@ def main():
         ours, fewer, pymunk, box2d = best_of(
             partial(run_ours, scene),
             partial(run_ours, small),
-            partial(run_peer, "pymunk", options.pymunk_python, scene),
-            partial(run_peer, "box2d", sys.executable, scene),
+            partial(run_discs, "pymunk", options.pymunk_python, scene),
+            partial(run_discs, "box2d", sys.executable, scene),
         )
         for theirs, least in ((pymunk, target), (box2d, None)):
             ratio = theirs["seconds"] / ours["seconds"]

@@ -1,8 +1,11 @@
 """What every benchmark shares: timing two sides in turn, and printing them side by side."""
 
+import json
 import math
+import subprocess
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
@@ -17,6 +20,20 @@ def best_times(*works: Callable[[], object], rounds: int = 5) -> list[float]:
             work()
             best[index] = min(best[index], time.perf_counter() - start)
     return best
+
+
+def best_of(*sides, rounds=3):
+    """Each side's quickest result. They take turns, so that they meet the same machine."""
+    results = [[side() for side in sides] for _ in range(rounds)]
+    return [min(runs, key=lambda run: run["seconds"]) for runs in zip(*results, strict=True)]
+
+
+def run_peer(python, script, peer, scene):
+    """Hand a scene as JSON to a script beside this one, in another interpreter."""
+    command = [python, Path(__file__).with_name(script), peer]
+    text = json.dumps(scene, default=lambda array: array.tolist())
+    done = subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
 
 
 def seconds(value: float) -> str:
