@@ -56,9 +56,7 @@ def run_exudyn(scene):
         node = system.AddNode(
             items.Rigid2D(referenceCoordinates=[x, y, angle], initialVelocities=[speed, 0, spin])
         )
-        body = system.AddObject(
-            items.RigidBody2D(mass=1, inertia=1 / 12, nodeNumber=node)
-        )
+        body = system.AddObject(items.RigidBody2D(mass=1, inertia=1 / 12, nodeNumber=node))
         weight = system.AddMarker(items.MarkerBodyMass(bodyNumber=body))
         system.AddLoad(items.LoadMassProportional(markerNumber=weight, loadVector=[0, -G, 0]))
         return body

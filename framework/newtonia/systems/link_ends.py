@@ -58,12 +58,13 @@ def locate(ends: Ends, state: State, e: int) -> tuple[Vec, Vec]:
 
 
 @kernel(inline=True)
-def centripetal_acceleration(ends: Ends, state: State, e: int, arm: Vec) -> Vec:
-    """ω × (ω × r)"""
+def end_motion(ends: Ends, state: State, e: int) -> tuple[Vec, Vec, Vec, Vec]:
+    """An end's place, its arm r, its velocity and its centripetal acceleration ω × (ω × r)."""
+    (place, arm), inward = locate(ends, state, e), Vec(0.0, 0.0, 0.0)
     if ends.turns[e] and state.spins[ends.body[e]]:
         omega = row(state.angular_velocity, ends.body[e])
-        return cross(omega, cross(omega, arm))
-    return Vec(0.0, 0.0, 0.0)
+        inward = cross(omega, cross(omega, arm))
+    return place, arm, end_velocity(ends, state, e, arm), inward
 
 
 @kernel(inline=True)

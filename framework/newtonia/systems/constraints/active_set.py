@@ -224,6 +224,7 @@ def turn_friction(rows: Rows, r: int, cosine: float, sine: float) -> None:
     first.heading, second.heading = turned(first.heading, second.heading, c, s)
     for k in range(int(first.stop) - int(first.start)):
         p, q = rows.ends[first.start + k], rows.ends[second.start + k]
+        p.turns = q.turns = p.turns or q.turns
         for one, other in ((p.linear, q.linear), (p.angular, q.angular), (p.spin, q.spin)):
             u, v = as_vec(one), as_vec(other)
             assign(one, c * u + s * v)

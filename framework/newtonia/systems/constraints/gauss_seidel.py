@@ -7,7 +7,7 @@ and is then put back within its bounds. Repeated, this slowly approaches the ans
 
 import math
 
-from newtonia.core.jit import Ints, kernel
+from newtonia.core.jit import kernel
 from newtonia.systems.constraints.laws import coulomb_friction
 from newtonia.systems.constraints.motion import residual, set_force
 from newtonia.systems.constraints.rows import (
@@ -19,7 +19,7 @@ from newtonia.systems.constraints.rows import (
     Row,
     Rows,
 )
-from newtonia.systems.constraints.sparse import LEFT_OUT
+from newtonia.systems.constraints.sparse import LEFT_OUT, Indices
 from newtonia.systems.constraints.tolerances import WORK_TO_SWEEP
 
 
@@ -31,7 +31,7 @@ def bound_of(rows: Rows, friction: Row) -> float:
 
 
 @kernel
-def sweep(rows: Rows, order: Ints, share: float) -> float:
+def sweep(rows: Rows, order: Indices, share: float) -> float:
     """Move each of these rows by this share of what it needs. Gives the largest need, as a w."""
     change = 0.0
     for r in order:

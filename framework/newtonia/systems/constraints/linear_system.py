@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 from numpy.typing import NDArray
 
-from newtonia.core.jit import Floats, Hook, Ints, Record, call, kernel, reserve, structs
-from newtonia.core.numerics.vectors import as_vec, assign, dot
+from newtonia.core.jit import Floats, Hook, Record, call, kernel, reserve, structs
+from newtonia.core.numerics.vectors import as_vec, assign, dot, unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.motion import push, residual
 from newtonia.systems.constraints.pattern import Pattern, analyse
 from newtonia.systems.constraints.rows import ACTIVE, FRICTION, SLIDING, Row, Rows, ends_of
-from newtonia.systems.constraints.sparse import LEFT_OUT, factorise, substitute
+from newtonia.systems.constraints.sparse import LEFT_OUT, Indices, factorise, substitute
 from newtonia.systems.constraints.tolerances import (
     REFINE_BELOW,
     WORK_FOR_AN_ENTRY,
@@ -28,11 +28,12 @@ RESPONSE = structs(linear="3f8", angular="3f8")
 class Problem(Record):
     rows: Rows
     pattern: Pattern
-    used: Ints = Record.blank()  # the rows in use, in order
+    used: Indices = Record.blank()  # the rows in use, in order
     count: int = 0
-    members: Ints = Record.blank()  # those of them in the matrix: all but sliding friction
+    members: Indices = Record.blank()  # those of them in the matrix: all but sliding friction
     size: int = 0
     response: Annotated[NDArray[Any], RESPONSE] = Record.blank()  # each end's M⁻¹ Jᵀ
+    has_friction: bool = False
     x: Floats = Record.blank()
     # A w under a small share of the load counts as zero.
     load: float = 0.0
@@ -47,12 +48,12 @@ class Problem(Record):
 
 
 @kernel(inline=True)
-def used_rows(problem: Problem) -> Ints:
+def used_rows(problem: Problem) -> Indices:
     return problem.used[: problem.count]
 
 
 @kernel(inline=True)
-def member_rows(problem: Problem) -> Ints:
+def member_rows(problem: Problem) -> Indices:
     return problem.members[: problem.size]
 
 
@@ -66,7 +67,7 @@ def block_of(rows: Rows, r: int) -> Row:
 @kernel
 def select_rows(problem: Problem, state: State) -> None:
     """List the rows that are marked as used, and lay out their matrix."""
-    rows, count, size = problem.rows, 0, 0
+    rows, count, size, problem.has_friction = problem.rows, 0, 0, False
     reserve(problem, "used", rows.count)
     reserve(problem, "members", rows.count)
     reserve(problem, "x", rows.count)
@@ -74,6 +75,7 @@ def select_rows(problem: Problem, state: State) -> None:
     for r in range(rows.count):
         if rows.table[r].used:
             problem.used[count], count = r, count + 1
+            problem.has_friction |= rows.table[r].kind == FRICTION
             if block_of(rows, r).mode != SLIDING:
                 problem.members[size], size = r, size + 1
     problem.count, problem.size = count, size
@@ -121,7 +123,7 @@ def add_friction_to_normals(problem: Problem) -> bool:
 def coupling(problem: Problem, p: int, q: int) -> float:
     end, response = problem.rows.ends[p], problem.response[q]
     linear = dot(as_vec(end.linear), as_vec(response.linear))
-    return linear + dot(as_vec(end.angular), as_vec(response.angular))
+    return linear + dot(as_vec(end.angular), as_vec(response.angular)) if end.turns else linear
 
 
 @kernel
@@ -130,8 +132,8 @@ def assemble(problem: Problem) -> None:
     pattern, matrix, pairs = problem.pattern, problem.pattern.matrix, problem.pattern.pairs
     for s in range(matrix.start[matrix.size]):
         matrix.entry[s] = matrix.mirrored[s] = 0.0
-    for k in range(pattern.pair_count):
-        p, q, s = pairs[3 * k], pairs[3 * k + 1], pairs[3 * k + 2]
+    for k in range(unsigned(0), unsigned(3 * pattern.pair_count), unsigned(3)):
+        p, q, s = pairs[k], pairs[k + unsigned(1)], pairs[k + unsigned(2)]
         matrix.entry[s] += coupling(problem, p, q)
         if not matrix.symmetric:
             matrix.mirrored[s] += coupling(problem, q, p)
@@ -147,7 +149,7 @@ def factorise_rows(problem: Problem, state: State, regulariser: float) -> None:
     """
     rows, matrix = problem.rows, problem.pattern.matrix
     find_responses(problem)
-    matrix.symmetric = not add_friction_to_normals(problem)
+    matrix.symmetric = not (problem.has_friction and add_friction_to_normals(problem))
     assemble(problem)
     for i, r in enumerate(member_rows(problem)):
         this = rows.table[r]

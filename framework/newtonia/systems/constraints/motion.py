@@ -1,6 +1,6 @@
 """The bodies' side of the rows: J times their motion, and M⁻¹ Jᵀ λ added to it."""
 
-from newtonia.core.jit import Ints, Vec, Vectors, kernel
+from newtonia.core.jit import Vec, Vectors, kernel
 from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, put, row
 from newtonia.core.plan.rigid_body import (
     angular_acceleration,
@@ -10,6 +10,7 @@ from newtonia.core.plan.rigid_body import (
 )
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import Motion, Row, Rows, bodies_of, ends_of
+from newtonia.systems.constraints.sparse import Indices
 
 
 @kernel(inline=True)
@@ -36,7 +37,8 @@ def along(rows: Rows, this: Row) -> float:
         end = rows.ends[e]
         motion = rows.motion[end.body]
         total += dot(as_vec(end.linear), linear_of(motion))
-        total += dot(as_vec(end.angular), angular_of(motion))
+        if end.turns:
+            total += dot(as_vec(end.angular), angular_of(motion))
     return total
 
 
@@ -53,7 +55,10 @@ def push(rows: Rows, this: Row, amount: float) -> None:
         end = rows.ends[e]
         motion = rows.motion[end.body]
         linear = linear_of(motion) + as_vec(end.linear) * (amount * end.inverse_mass)
-        set_motion(motion, linear, angular_of(motion) + as_vec(end.spin) * amount)
+        motion.x, motion.y, motion.z = linear.x, linear.y, linear.z
+        if end.turns:
+            spin = angular_of(motion) + as_vec(end.spin) * amount
+            motion.about_x, motion.about_y, motion.about_z = spin.x, spin.y, spin.z
 
 
 @kernel(inline=True)
@@ -90,7 +95,9 @@ def load_accelerations(rows: Rows, state: State) -> None:
 
 
 @kernel
-def store_motion(rows: Rows, state: State, used: Ints, linear: Vectors, angular: Vectors) -> None:
+def store_motion(
+    rows: Rows, state: State, used: Indices, linear: Vectors, angular: Vectors
+) -> None:
     """Hand λ to the state: as accelerations and torques, or as velocities and angular momenta."""
     for i in bodies_of(rows):
         if state.moves[i]:
@@ -100,12 +107,12 @@ def store_motion(rows: Rows, state: State, used: Ints, linear: Vectors, angular:
             this = rows.table[r]
             for e in ends_of(this):
                 end = rows.ends[e]
-                if state.spins[end.body]:
+                if end.turns:
                     add_to(angular, end.body, as_vec(end.angular) * this.force)
 
 
 @kernel
-def store_impulses(rows: Rows, state: State, used: Ints) -> None:
+def store_impulses(rows: Rows, state: State, used: Indices) -> None:
     store_motion(rows, state, used, state.velocity, state.angular_momentum)
     for i in bodies_of(rows):
         if is_spinning(state, i):

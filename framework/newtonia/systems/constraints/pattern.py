@@ -29,7 +29,7 @@ class Pattern(Record):
 
 
 @kernel
-def analyse(pattern: Pattern, rows: Rows, members: Ints) -> None:
+def analyse(pattern: Pattern, rows: Rows, members: Indices) -> None:
     """Lay out the matrix of these rows, in this order."""
     if is_unchanged(pattern, rows, members):
         return
@@ -54,7 +54,7 @@ def analyse(pattern: Pattern, rows: Rows, members: Ints) -> None:
 
 
 @kernel(inline=True)
-def is_unchanged(pattern: Pattern, rows: Rows, members: Ints) -> bool:
+def is_unchanged(pattern: Pattern, rows: Rows, members: Indices) -> bool:
     reserve(pattern, "signature", 2 * rows.end_count + len(members))
     signature, same, k = pattern.signature, True, 0
     for r in members:

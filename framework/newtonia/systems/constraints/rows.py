@@ -81,7 +81,8 @@ ROW = structs(
 
 END = structs(
     body="u4",
-    side="i4",  # which of its row's bodies this is
+    turns="?",  # if not, `angular` and `spin` are zero
+    side="i2",  # which of its row's bodies this is
     node="i8",  # the body again, unless a hub has been split into parts
     inverse_mass="f8",
     linear="3f8",  # J, for the body's velocity
@@ -180,7 +181,7 @@ def add_end(rows: Rows, state: State, row: Row, body: int, side: int) -> End:
     reserve(rows, "ends", e + 1)
     end = rows.ends[unsigned(e)]
     end.body, end.side, end.node, end.most_turn = body, side, body, math.inf
-    end.inverse_mass = rows.inverse_mass[body]
+    end.inverse_mass, end.turns = rows.inverse_mass[body], True
     row.has_energy |= state.mass[body] > 0.0 or not state.moves[body]
     row.stop = rows.end_count = e + 1
     return end
@@ -189,18 +190,23 @@ def add_end(rows: Rows, state: State, row: Row, body: int, side: int) -> End:
 @kernel(inline=True)
 def set_gradient(rows: Rows, state: State, end: End, linear: Vec, angular: Vec) -> float:
     """Set one end's part of J, and give its part of the row's weight."""
-    i, spin = end.body, Vec(0.0, 0.0, 0.0)
-    across = abs(angular.x) + abs(angular.y)
-    if extent(angular) > 0.0 and is_spinning(state, i):
-        if rows.planar and across == 0.0:
+    i, spin, weight = end.body, Vec(0.0, 0.0, 0.0), end.inverse_mass * dot(linear, linear)
+    assign(end.linear, linear)
+    rows.leaves_plane |= linear.z != 0.0
+    if is_spinning(state, i) and extent(angular) > 0.0:
+        if rows.planar and angular.x == angular.y == 0.0:
             spin = Vec(0.0, 0.0, state.inverse_inertia[i, 2, 2] * angular.z)
         else:
-            spin = inverse_inertia_times(state, i, angular)
-    rows.leaves_plane |= across + abs(linear.z) > 0.0
-    assign(end.linear, linear)
-    assign(end.angular, angular)
-    assign(end.spin, spin)
-    return float(end.inverse_mass * dot(linear, linear) + dot(angular, spin))
+            spin, rows.leaves_plane = inverse_inertia_times(state, i, angular), True
+        end.turns = True
+        assign(end.angular, angular)
+        assign(end.spin, spin)
+        return float(weight + dot(angular, spin))
+    if end.turns:
+        end.turns = False
+        assign(end.angular, spin)
+        assign(end.spin, spin)
+    return float(weight)
 
 
 @kernel(inline=True)

@@ -32,7 +32,7 @@ CLEAR_PIVOT, MOST_RANK_ROUNDS = 1e-2, 100
 REDUNDANT_PIVOT = 1e-11
 
 # A dead point: the pivot is this small, and within one step has fallen to this share of itself.
-DEAD_PIVOT = 1e-6
+DEAD_PIVOT = 1e-8
 COLLAPSE = 1e-2
 
 # A row left out as redundant may accelerate by this share of the load, and no more.
@@ -137,6 +137,10 @@ LEAST_SUBSTEPS = 4
 # Fewer bodies than this take more sub-steps in proportion, up to the second figure times as many.
 # That costs little, and the sag falls as its square.
 FINE_BODIES, MOST_FINENESS = 1000, 16
+
+# They are no finer for a step that is shorter than the one in which a body falls from rest by half
+# this share of its size: 1/60 s for half a metre on Earth.
+FALL_PER_STEP = 0.005
 
 # In a sub-step, a body falls from rest by no more than half the first share of its size, and a
 # link under tension vibrates through no more than the second figure in radians. They may ask for

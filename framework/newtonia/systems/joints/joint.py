@@ -5,13 +5,9 @@ from typing import Annotated, Any, NamedTuple
 from numpy.typing import NDArray
 
 from newtonia.components.links import CENTRE, Point
-from newtonia.core.jit import Record, Vec, kernel, structs
-from newtonia.core.numerics.vectors import extent
-from newtonia.core.plan.state import State
-from newtonia.systems.constraints.rows import EQUALITY, Row, Rows
-from newtonia.systems.constraints.tolerances import SPEED_NOISE
+from newtonia.core.jit import Record, structs
+from newtonia.systems.constraints.rows import EQUALITY, Rows
 from newtonia.systems.islands.members import Members
-from newtonia.systems.joints.tolerances import FULL_LENGTH, LEAST_ROUNDING, ROUNDING
 from newtonia.systems.link_ends import Ends
 
 STRAIGHT, OVER_POINTS, PIVOT = range(3)  # the forms, each with its own kernel
@@ -49,13 +45,3 @@ class Mechanism(Record):
     members: Members
     joints: Annotated[NDArray[Any], JOINT]  # in the order that keeps the matrix sparse
     ends: Ends
-
-
-@kernel(inline=True)
-def set_tolerance(
-    mechanism: Mechanism, state: State, this: Row, a: Vec, b: Vec, lengths: float
-) -> None:
-    """From the places of its two ends, and the other lengths that its error is made of."""
-    way = mechanism.rows.noise * state.dt * (1.0 / SPEED_NOISE)
-    this.rounding = max(ROUNDING * (extent(a) + extent(b) + lengths + way), LEAST_ROUNDING)
-    this.tolerance = FULL_LENGTH * this.rounding

@@ -16,7 +16,7 @@ from newtonia.systems.joints.pivot import BALL_JOINT, describe_pivot
 from newtonia.systems.joints.rod import describe_rod
 from newtonia.systems.joints.rope import describe_rope
 from newtonia.systems.joints.tolerances import ENDS_PER_PART, MOST_ROWS_ON_A_SPINNING_BODY
-from newtonia.systems.link_ends import FIXED_POINT, Ends, turning_mobility
+from newtonia.systems.link_ends import FIXED_POINT, Ends
 
 KINDS: dict[type, Callable[[Any], Description]] = {
     Rod: describe_rod,
@@ -119,8 +119,11 @@ def curvatures(state: State, ends: Ends, twists: Flags, joints: Any) -> Floats:
     """A tension T gives a link the sideways stiffness T / length, and an arm r a torsional T r."""
     inverse_mass = (ends.body != FIXED_POINT) * state.inverse_mass[ends.body]
     found = inverse_mass * np.repeat((joints["form"] != PIVOT) / joints["scale"], 2)
-    found[twists] += turning_mobility(ends, state)[twists] / np.linalg.norm(
-        ends.offset[twists], axis=1
-    )
+    if twists.any():  # it turns the body about the axes across r
+        arms = np.linalg.norm(ends.offset[twists], axis=1)
+        along = ends.offset[twists] / arms[:, None]
+        across = np.eye(3) - along[:, :, None] * along[:, None, :]
+        inverse_inertia = across @ state.inverse_inertia[ends.body[twists]] @ across
+        found[twists] += arms * np.linalg.eigvalsh(inverse_inertia)[:, -1]
     total: Floats = found.reshape(-1, 2).sum(axis=1)
     return total

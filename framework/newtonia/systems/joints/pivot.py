@@ -2,11 +2,11 @@
 
 from newtonia.components.links import Pivot
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.numerics.vectors import cross, dot, extent
+from newtonia.core.numerics.vectors import cross, dot, unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import set_gradients
-from newtonia.systems.joints.joint import PIVOT, Description, Mechanism, set_tolerance
-from newtonia.systems.link_ends import centripetal_acceleration, end_velocity, locate
+from newtonia.systems.joints.joint import PIVOT, Description, Mechanism
+from newtonia.systems.link_ends import end_motion
 
 BALL_JOINT = Description(PIVOT, rows=3, planar_rows=2)
 
@@ -17,14 +17,15 @@ def describe_pivot(_: Pivot) -> Description:
 
 @kernel(inline=True)
 def update_pivot(mechanism: Mechanism, state: State, j: int, r: int) -> None:
-    ends, rows, e = mechanism.ends, mechanism.rows, 2 * j
-    (a, arm_a), (b, arm_b) = locate(ends, state, e), locate(ends, state, e + 1)
-    velocity = end_velocity(ends, state, e, arm_a) - end_velocity(ends, state, e + 1, arm_b)
-    inward = centripetal_acceleration(ends, state, e, arm_a)
-    inward -= centripetal_acceleration(ends, state, e + 1, arm_b)
+    a, arm_a, v_a, inward_a = end_motion(mechanism.ends, state, unsigned(2 * j))
+    b, arm_b, v_b, inward_b = end_motion(mechanism.ends, state, unsigned(2 * j + 1))
+    rows = mechanism.rows
     rows.leaves_plane |= a.z != b.z
     for k in range(rows.table[r].row_count):
-        this, axis = rows.table[r + k], Vec(1.0 * (k == 0), 1.0 * (k == 1), 1.0 * (k == 2))
-        this.error, this.rate, this.bias = dot(a - b, axis), dot(velocity, axis), dot(inward, axis)
+        this, axis = (
+            rows.table[unsigned(r + k)],
+            Vec(1.0 * (k == 0), 1.0 * (k == 1), 1.0 * (k == 2)),
+        )
+        this.error, this.rate = dot(a - b, axis), dot(v_a - v_b, axis)
+        this.bias = dot(inward_a - inward_b, axis)
         set_gradients(rows, state, this, (axis, cross(arm_a, axis)), (-axis, cross(axis, arm_b)))
-        set_tolerance(mechanism, state, this, a, b, extent(arm_a) + extent(arm_b))

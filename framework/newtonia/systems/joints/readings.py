@@ -50,7 +50,7 @@ class Readings:
         loads = np.where(over_points, np.abs(a) + np.abs(b), np.abs(a - b)).sum(axis=1)
         load = (loads[rows["source"]] + np.abs(rows["bias"])).max()
         vibrations = np.abs(rows["force"]) * of_row["curvature"] * (of_row["form"] != PIVOT)
-        speeds = np.hypot(rows["passing"], rows["rate"]) / of_row["scale"]
+        speeds = rows["passing"] / of_row["scale"]
         rate = max(speeds.max(), math.sqrt(max(load / joints["scale"].min(), vibrations.max())))
         time = (1.0 if plan.fixed_step else CONTROLLED_MARGIN) / rate if rate else math.inf
         twisted = ends.body[ends.turns & (joints["node"].ravel() >= 0)]

@@ -9,7 +9,7 @@ from itertools import pairwise
 from newtonia.components.links import Rope
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import kernel
-from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, extent
+from newtonia.core.numerics.vectors import as_vec, assign, cross, dot
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import ONE_SIDED, set_gradients
 from newtonia.systems.joints.joint import (
@@ -17,10 +17,9 @@ from newtonia.systems.joints.joint import (
     STRAIGHT,
     Description,
     Mechanism,
-    set_tolerance,
 )
 from newtonia.systems.joints.rod import leg_of
-from newtonia.systems.link_ends import centripetal_acceleration, end_velocity, locate
+from newtonia.systems.link_ends import end_motion, locate
 
 AT_THE_PULLEY = (
     "Joints: {a} has reached the point that its rope runs over. Stop the run before then, "
@@ -40,18 +39,14 @@ def describe_rope(rope: Rope) -> Description:
 
 @kernel
 def update_over_points(mechanism: Mechanism, state: State, j: int, r: int) -> None:
-    ends, this, joint, e = mechanism.ends, mechanism.rows.table[r], mechanism.joints[j], 2 * j
-    (a, arm_a), (b, arm_b) = locate(ends, state, e), locate(ends, state, e + 1)
-    v_a, v_b = end_velocity(ends, state, e, arm_a), end_velocity(ends, state, e + 1, arm_b)
-    leg_a, u_a, across_a = leg_of(a - as_vec(joint.points[0]), v_a)
-    leg_b, u_b, across_b = leg_of(b - as_vec(joint.points[1]), v_b)
+    this, points = mechanism.rows.table[r], mechanism.joints[j].points
+    a, arm_a, v_a, inward_a = end_motion(mechanism.ends, state, 2 * j)
+    b, arm_b, v_b, inward_b = end_motion(mechanism.ends, state, 2 * j + 1)
+    leg_a, u_a, swing_a = leg_of(a - as_vec(points[0]), v_a)
+    leg_b, u_b, swing_b = leg_of(b - as_vec(points[1]), v_b)
     this.error, this.rate = this.length - leg_a - leg_b, -dot(u_a, v_a) - dot(u_b, v_b)
-    this.bias = -dot(u_a, centripetal_acceleration(ends, state, e, arm_a))
-    this.bias -= dot(u_b, centripetal_acceleration(ends, state, e + 1, arm_b))
-    this.bias -= (across_a**2 / leg_a if leg_a else 0.0) + (across_b**2 / leg_b if leg_b else 0.0)
-    this.passing, this.radius = across_a + across_b, this.length
+    this.bias = -dot(u_a, inward_a) - dot(u_b, inward_b) - swing_a - swing_b
     set_gradients(mechanism.rows, state, this, (-u_a, cross(u_a, arm_a)), (-u_b, cross(u_b, arm_b)))
-    set_tolerance(mechanism, state, this, a, b, this.length + extent(arm_a) + extent(arm_b))
 
 
 @kernel
@@ -67,8 +62,7 @@ def require_clear_of_points(mechanism: Mechanism, state: State, j: int, r: int) 
     """An end that has gone through its point is on the far side, and now lengthens the rope."""
     joint, ends = mechanism.joints[j], mechanism.ends
     for side in range(2):
-        place, arm = locate(ends, state, 2 * j + side)
-        velocity = end_velocity(ends, state, 2 * j + side, arm)
+        place, _, velocity, _ = end_motion(ends, state, 2 * j + side)
         _, along, _ = leg_of(place - as_vec(joint.points[side]), velocity)
         beyond = dot(along, as_vec(joint.start_legs[side])) < 0.0
         if beyond and -mechanism.rows.table[r].rate > 0.5 * dot(along, velocity) > 0.0:

@@ -8,6 +8,7 @@ from newtonia.core.jit import Floats, Hook, Ints, Record, Vectors, kernel, struc
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.linear_system import Problem
 from newtonia.systems.constraints.rows import Rows
+from newtonia.systems.constraints.sparse import Indices
 from newtonia.systems.constraints.substeps.planar import Contact, Packed
 from newtonia.systems.constraints.warm_start import Cache
 
@@ -51,7 +52,9 @@ class Substeps(Record):
     note_count: int = 0
     yielding: Packed = Record.blank()
     rigid: Packed = Record.blank()
-    order: Ints = Record.blank()  # the contacts' rows if they are not packed, the rigid ones last
+    order: Indices = (
+        Record.blank()
+    )  # the contacts' rows if they are not packed, the rigid ones last
     order_count: int = 0
     colours: Ints  # for each body, a bit for each colour that it has a contact of
     colour_starts: Ints

@@ -25,6 +25,7 @@ from newtonia.systems.constraints.substeps.sweeps import (
 )
 from newtonia.systems.constraints.tolerances import (
     DEAD_PIVOT,
+    FALL_PER_STEP,
     FALL_PER_SUBSTEP,
     FINE_BODIES,
     LEAST_SUBSTEPS,
@@ -86,7 +87,10 @@ def usual_substep(sub: Substeps, state: State, quickest: float) -> float:
     for i in bodies_of(rows):
         load += extent(row(state.acceleration, i)) / rows.body_count
     fineness = max(2 if sub.has_outlines else 1, min(MOST_FINENESS, FINE_BODIES // rows.body_count))
-    count = LEAST_SUBSTEPS * fineness * sub.stiffening
+    shortness = (
+        state.dt * math.sqrt(load / (FALL_PER_STEP * sub.size)) if sub.grounded and load else 1.0
+    )
+    count = LEAST_SUBSTEPS * max(1.0, fineness * min(1.0, shortness)) * sub.stiffening
     needed = max(load / (FALL_PER_SUBSTEP * sub.size), quickest / PHASE_PER_SUBSTEP**2)
     return state.dt / math.floor(max(count, min(state.dt * math.sqrt(needed), MOST_SUBSTEPS)))
 
@@ -104,7 +108,7 @@ def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_s
             book_work(sub, h)
             drift(sub, state, h)
             if rows.count:
-                call(rows.sources.update, state, 1.0)
+                call(rows.sources.update, state, 0.0)
                 for this in rows.table[: rows.count]:
                     this.start_rate = along(rows, this) + this.known_rate
                 factorise_joints(sub, state)
