@@ -19,7 +19,8 @@ def summary(world: World) -> str:
     account = ", ".join(f"{key} {value:.6g}" for key, value in attrs.asdict(energy(world)).items())
     unit = world.units.time_label
     time = f"{world.time:g} × {unit}" if " " in unit else f"{world.time:g} {unit}"
-    return f"Time: {time}. Entities: {len(world.query()):,}.\nEnergy: {account}"
+    text = f"Time: {time}. Entities: {len(world.query()):,}.\nEnergy: {account}"
+    return f"{text}\n{simulation_of(world).engine.ready().approximation()}".rstrip()
 
 
 def final_state(world: World) -> dict[str, Any]:

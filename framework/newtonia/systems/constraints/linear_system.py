@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Hook, Record, call, kernel, reserve, structs
-from newtonia.core.numerics.vectors import as_vec, assign, dot, unsigned
+from newtonia.core.numerics.vectors import as_vec, assign, clear, dot, unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.motion import push, residual
 from newtonia.systems.constraints.pattern import Pattern, analyse
@@ -130,8 +130,10 @@ def coupling(problem: Problem, p: int, q: int) -> float:
 def assemble(problem: Problem) -> None:
     """A = J · response"""
     pattern, matrix, pairs = problem.pattern, problem.pattern.matrix, problem.pattern.pairs
-    for s in range(matrix.start[matrix.size]):
-        matrix.entry[s] = matrix.mirrored[s] = 0.0
+    entries = matrix.start[matrix.size]
+    clear(matrix.entry[:entries])
+    if not matrix.symmetric:
+        clear(matrix.mirrored[:entries])
     for k in range(unsigned(0), unsigned(3 * pattern.pair_count), unsigned(3)):
         p, q, s = pairs[k], pairs[k + unsigned(1)], pairs[k + unsigned(2)]
         matrix.entry[s] += coupling(problem, p, q)

@@ -57,7 +57,7 @@ def eliminate(
 def factorise(matrix: Matrix) -> None:
     start, column, entry, lower = matrix.start, matrix.column, matrix.entry, matrix.lower
     upper = lower if matrix.symmetric else matrix.upper
-    values, matrix.weakest, matrix.dropped = matrix.row_values, 1.0, 0
+    values, weakest, matrix.dropped = matrix.row_values, 1.0, 0
     for i in range(matrix.size):
         last, matrix.inverse_pivot[i] = start[i + 1] - 1, 0.0
         if matrix.least[i] == LEFT_OUT:
@@ -75,10 +75,11 @@ def factorise(matrix: Matrix) -> None:
         size, whole = pivot if matrix.symmetric else abs(pivot), abs(entry[last])
         if size > matrix.least[i] * whole:
             matrix.inverse_pivot[i] = 1.0 / pivot
-            if size < matrix.weakest * whole:
-                matrix.weakest = size / whole
+            if size < weakest * whole:
+                weakest = size / whole
         elif whole > 0.0:
             matrix.dropped += 1
+    matrix.weakest = weakest
 
 
 @kernel

@@ -139,8 +139,8 @@ LEAST_SUBSTEPS = 4
 FINE_BODIES, MOST_FINENESS = 1000, 16
 
 # They are no finer for a step that is shorter than the one in which a body falls from rest by half
-# this share of its size: 1/60 s for half a metre on Earth.
-FALL_PER_STEP = 0.005
+# this share of its size: 1/60 s for a quarter of a metre on Earth.
+FALL_PER_STEP = 0.011
 
 # In a sub-step, a body falls from rest by no more than half the first share of its size, and a
 # link under tension vibrates through no more than the second figure in radians. They may ask for

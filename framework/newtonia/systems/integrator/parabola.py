@@ -8,7 +8,7 @@ import math
 
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Floats, Hook, Record, call, kernel, lazy_hook
-from newtonia.core.numerics.vectors import add_scaled
+from newtonia.core.numerics.vectors import add_scaled, unsigned
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, accelerate, selected_rows, tick
 from newtonia.systems.integrator import dormand_prince
@@ -31,7 +31,12 @@ def fall(_: Record, state: State, h: float) -> None:
         accelerate(state)
     if state.partial:
         for i in selected_rows(state):
-            move(state.position[i], state.velocity[i], state.acceleration[i], h)
+            move(
+                state.position[unsigned(i)],
+                state.velocity[unsigned(i)],
+                state.acceleration[unsigned(i)],
+                h,
+            )
     else:
         move(state.position, state.velocity, state.acceleration, h)
     tick(state, h)

@@ -122,13 +122,10 @@ def find_islands(graph: Graph, state: State) -> None:
         if not near.colliders.mobile[b]:
             if can_touch(graph, state, k):
                 nodes[a].touches = nodes[a].grounded = True
-        elif root_of(island, a) == root_of(island, b):
-            nodes[a].touches |= (
-                not nodes[a].touches and len(graph.joined) > 0 and can_touch(graph, state, k)
-            )
-        elif can_touch(graph, state, k):
-            nodes[a].touches = True
-            unite(island, a, b)
+            continue
+        a, b = root_of(island, a), root_of(island, b)
+        if (a != b or not nodes[a].touches) and can_touch(graph, state, k):
+            island[max(a, b)], nodes[min(a, b)].touches = min(a, b), True
     for i in graph.mobile:
         island[i] = graph.group[i] = island[island[i]]
     list_members(graph)

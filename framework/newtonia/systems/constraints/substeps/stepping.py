@@ -110,7 +110,8 @@ def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_s
             if rows.count:
                 call(rows.sources.update, state, 0.0)
                 for this in rows.table[: rows.count]:
-                    this.start_rate = along(rows, this) + this.known_rate
+                    if this.kind != EQUALITY:
+                        this.start_rate = along(rows, this) + this.known_rate
                 factorise_joints(sub, state)
         if k != count - 1:  # the last such sweep waits for the closing half kick
             correct_impulses(sub, state, 0.0)

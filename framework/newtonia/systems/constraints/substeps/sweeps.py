@@ -111,9 +111,9 @@ def book_work(sub: Substeps, h: float) -> None:
     """Add up each row's work since the last call. The bodies are about to drift for the time h."""
     rows = sub.rows
     for this in rows.table[: rows.count]:
-        rate, impulse = along(rows, this) + this.known_rate, this.start_force + this.force
-        this.work += 0.5 * impulse * (this.start_rate + rate)
+        impulse, this.start_force = this.start_force + this.force, -this.force
         this.impulse += impulse
-        this.start_rate, this.start_force = rate, -this.force
+        if this.kind != EQUALITY:
+            this.work += 0.5 * impulse * (this.start_rate + along(rows, this) + this.known_rate)
     for packed in (sub.yielding, sub.rigid):
         book_planar(rows, packed, h)

@@ -8,7 +8,16 @@ crowd. Whatever parabolas cannot follow, such as a ball at rest, is left to anot
 
 import numpy as np
 
-from newtonia.core.jit import Hook, Ints, Record, bind_lazily, call, check_interrupt, kernel
+from newtonia.core.jit import (
+    Hook,
+    Ints,
+    Record,
+    bind_lazily,
+    call,
+    check_interrupt,
+    kernel,
+    reserve,
+)
 from newtonia.core.numerics.vectors import add_to, dot, extent, norm, put, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, report_impact
@@ -47,6 +56,7 @@ class Queue(Record):
     apply_friction: Hook = Record.blank()
     store_spins: Hook = Record.blank()
 
+    close: Ints = Record.blank()  # the pairs that may meet before any other impact
     impacts: Ints  # each body's count in this span
     rattles: Ints  # those at the same instant as the one before
     losses: Ints  # those that were not elastic
@@ -142,14 +152,17 @@ def foresee(queue: Queue, state: State, pair: int, now: float, span: float) -> N
 
 @kernel(inline=True)
 def foresee_all(queue: Queue, state: State, span: float) -> bool:
-    members = queue.members
-    open_calendar(queue.calendar, members, bodies_of(queue.rows))
+    members, count = queue.members, 0
+    reserve(queue, "close", members.pair_count)
     for pair in range(members.pair_count):
         a, b = members.pairs[pair, 0], members.pairs[pair, 1]
         if not far_apart(queue.paths, a, b, span):
             if is_beyond_parabolas(queue, state, a, b):
                 return False
-            foresee(queue, state, pair, 0.0, span)
+            queue.close[count], count = pair, count + 1
+    open_calendar(queue.calendar, members, bodies_of(queue.rows))
+    for pair in queue.close[:count]:
+        foresee(queue, state, pair, 0.0, span)
     return True
 
 
