@@ -261,6 +261,21 @@ def test_a_small_file_cannot_ask_for_much_memory_or_time(path, edit, cause):
         load(edited(path, edit))
 
 
+@pytest.mark.parametrize("change", [{"shape": [1]}, {"shape": [1, 1]}, {"array": "<c16"}])
+def test_history_of_the_wrong_shape_or_type_is_refused(path, change):
+    world = World(Gravity(G=1), Integrator("radau"))
+    world.spawn_many({Position: [(0, 0), (1, 0)], Velocity: [(0, 0), (0, 1)], Mass: 1})
+    world.step()
+    save(world, path)
+
+    def edit(document):
+        document["history"].pop("radau.g")  # which leaves bytes to spare
+        document["history"]["radau.y"].update(change)
+
+    with pytest.raises(SceneError, match=r"radau\.y does not fit"):
+        load(edited(path, edit))
+
+
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     world, path = scene(), tmp_path_factory.mktemp("damage") / "scene.newtonia"

@@ -1,11 +1,14 @@
-"""Reading and writing an array's items in a few instructions, where Numba spends several dozen.
+"""Variables, calls and an array's items in a few instructions, where Numba spends dozens.
 
 LLVM ends with the same machine code either way, but all of it must first be written and read.
 """
 
+from collections import Counter
 from typing import Any
 
 from numba import types
+from numba.core import cgutils, ir
+from numba.core.analysis import compute_cfg_from_blocks, compute_use_defs, must_use_alloca
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
@@ -13,6 +16,34 @@ from numba.np.arrayobj import load_item, store_item
 
 
 class LeanLower(Lower):
+    def _find_singly_assigned_variable(self) -> None:
+        """These need no memory. Numba finds only those that never leave their block."""
+        self._singly_assigned_vars, self._blk_local_varmap = plain_values(self.func_ir.blocks), {}
+
+    def alloca_lltype(self, name: str, kind: Any, datamodel: Any = None) -> Any:
+        return cgutils.alloca_once(self.builder, kind)
+
+    def _lower_call_normal(self, function: Any, expr: Any, signature: Any) -> Any:
+        if getattr(function, "typing_key", None) is len and is_array(signature.args[0]):
+            return self.size(expr.args[0], 0)
+        plain = not isinstance(signature.return_type, types.Optional)
+        if not (isinstance(function, types.Dispatcher) and plain):
+            return super()._lower_call_normal(function, expr, signature)
+        values = self.fold_call_args(function, signature, expr.args, expr.vararg, expr.kws)
+        return self.call_part(function.dispatcher.overloads[signature.args], values)
+
+    def call_part(self, part: Any, values: list[Any]) -> Any:
+        """A kernel catches nothing, so the part may put an exception straight in the caller's."""
+        builder, context, names = self.builder, self.context, part.fndesc
+        self.library.add_linking_library(part.library)
+        callee = context.declare_function(self.module, names)
+        result = cgutils.alloca_once(builder, callee.args[0].type.pointee)
+        arguments = context.get_arg_packer(names.argtypes).as_arguments(builder, values)
+        status = builder.call(callee, [result, self.function.args[1], *arguments])
+        with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, status)):
+            builder.ret(status)
+        return context.get_returned_value(builder, names.restype, builder.load(result))
+
     def lower_expr(self, result_type: Any, expr: Any) -> Any:
         if expr.op in ("getitem", "static_getitem"):
             index = expr.index if expr.op == "getitem" else expr.index_var
@@ -38,17 +69,21 @@ class LeanLower(Lower):
         array, model = self.loadvar(variable.name), self.context.data_model_manager[kind]
         offset = None
         for axis, (place, signed) in enumerate(self.places(index)):
-            size = builder.extract_value(array, [model.get_field_position("shape"), axis])
+            size = self.size(variable, axis)
             if signed:  # a negative index counts from the end
                 negative = builder.icmp_signed("<", place, place.type(0))
                 place = builder.select(negative, builder.add(place, size), place)
             offset = place if offset is None else builder.add(builder.mul(offset, size), place)
         return builder.gep(model.get(builder, array, "data"), [offset])
 
+    def size(self, array: Any, axis: int) -> Any:
+        shape = self.context.data_model_manager[self.typeof(array.name)].get_field_position("shape")
+        return self.builder.extract_value(self.loadvar(array.name), [shape, axis])
+
     def is_item(self, array: Any, index: Any) -> bool:
         axes = index if isinstance(index, types.BaseTuple) else [index]
         return (
-            isinstance(array, types.Array)
+            is_array(array)
             and (array.layout, array.ndim) == ("C", len(axes))
             and all(isinstance(axis, types.Integer) for axis in axes)
             and not self.context.enable_boundscheck
@@ -64,6 +99,22 @@ class LeanLower(Lower):
             (self.context.cast(self.builder, place, axis, types.intp), may_be_negative(axis))
             for place, axis in axes
         ]
+
+
+def plain_values(blocks: dict[int, Any]) -> set[str]:
+    """The variables that are assigned once, and surely before every use."""
+    made = [(a.target.name, n) for n, block in blocks.items() for a in block.find_insts(ir.Assign)]
+    home, times = dict(made), Counter(name for name, _ in made)
+    plain = {name for name in times if times[name] == 1} - must_use_alloca(blocks)
+    dominators = compute_cfg_from_blocks(blocks).dominators()
+    for label, used in compute_use_defs(blocks).usemap.items():
+        earlier = {other for other in dominators.get(label, ()) if other < label}
+        plain -= {name for name in used if home.get(name) not in earlier}
+    return plain
+
+
+def is_array(kind: Any) -> bool:
+    return isinstance(kind, types.Array) and kind.ndim > 0
 
 
 def may_be_negative(index: Any) -> bool:

@@ -6,12 +6,13 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.core.typing.templates import AttributeTemplate, ConcreteTemplate, infer_global
 from numba.extending import (
     NativeValue,
     box,
+    infer_getattr,
     lower_builtin,
-    make_attribute_wrapper,
+    lower_getattr_generic,
     models,
     register_model,
     type_callable,
@@ -65,8 +66,17 @@ class VecModel(models.StructModel):
         super().__init__(manager, kind, [(axis, FLOAT) for axis in "xyz"])
 
 
-for axis in "xyz":
-    make_attribute_wrapper(VecType, axis, axis)
+@infer_getattr
+class VecAttributes(AttributeTemplate):
+    key = VecType
+
+    def generic_resolve(self, vec: VecType, name: str) -> Any:
+        return FLOAT if name in Vec.__slots__ else None
+
+
+@lower_getattr_generic(VecType)
+def read_axis(context: Any, builder: Any, kind: VecType, vec: Any, name: str) -> Any:
+    return builder.extract_value(vec, Vec.__slots__.index(name))
 
 
 @type_callable(Vec)

@@ -27,6 +27,7 @@ from newtonia.core.run.clock import Clock
 from newtonia.core.run.faults import explain_fault
 from newtonia.core.run.loop import Loop, take_steps
 from newtonia.core.run.settings_watch import SettingsWatch
+from newtonia.core.run.stored_history import require_fit
 
 
 @attrs.define
@@ -134,6 +135,8 @@ class Engine:
             prepare_all(systems, plan)
             apply_edits(state, self.store)
             plan.finish()
+            if self.plan is None:
+                require_fit(plan, history, exact)
             write_history(plan, history, only_inherited=not exact)
             self.warnings = list(scene_warnings(plan))
             if status.must_choose:
