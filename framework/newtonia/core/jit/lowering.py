@@ -3,9 +3,11 @@
 LLVM ends with the same machine code either way, but all of it must first be written and read.
 """
 
+import functools
 from collections import Counter
 from typing import Any
 
+from llvmlite.ir import MDValue
 from numba import types
 from numba.core import cgutils, ir
 from numba.core.analysis import compute_cfg_from_blocks, compute_use_defs, must_use_alloca
@@ -19,6 +21,17 @@ class LeanLower(Lower):
     def _find_singly_assigned_variable(self) -> None:
         """These need no memory. Numba finds only those that never leave their block."""
         self._singly_assigned_vars, self._blk_local_varmap = plain_values(self.func_ir.blocks), {}
+
+    @functools.cached_property
+    def latches(self) -> list[Any]:
+        """The blocks that go back to the start of a loop."""
+        blocks = self.func_ir.blocks.items()
+        return [b for n, b in blocks if any(label <= n for label in b.terminator.get_targets())]
+
+    def lower_block(self, block: Any) -> None:
+        super().lower_block(block)
+        if any(block is latch for latch in self.latches) and not self.flags.fastmath:
+            self.builder.block.terminator.set_metadata("llvm.loop", not_unrolled(self.module))
 
     def alloca_lltype(self, name: str, kind: Any, datamodel: Any = None) -> Any:
         return cgutils.alloca_once(self.builder, kind)
@@ -111,6 +124,14 @@ def plain_values(blocks: dict[int, Any]) -> set[str]:
         earlier = {other for other in dominators.get(label, ()) if other < label}
         plain -= {name for name in used if home.get(name) not in earlier}
     return plain
+
+
+def not_unrolled(module: Any) -> Any:
+    """Unrolling loops of unknown length takes a fifth of LLVM's time, and gains next to nothing."""
+    hint = module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+    loop = MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = loop, hint  # a loop's node names itself first
+    return loop
 
 
 def is_array(kind: Any) -> bool:
