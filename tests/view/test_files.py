@@ -68,7 +68,8 @@ def test_five_seconds_of_mp4_are_150_frames_at_the_right_times(two_balls, tmp_pa
         assert video.streams.video[0].average_rate == 30
     assert len(frames) == 150
     places = np.array([red_x(frame) for frame in frames])
-    assert places == pytest.approx(np.linspace(places[0], places[-1], 150), abs=1.6)
+    line = np.polynomial.Polynomial.fit(range(150), places, 1)
+    assert places == pytest.approx(line(np.arange(150)), abs=1.6)
     assert places[-1] - places[0] > 130
 
 

@@ -58,3 +58,27 @@ def test_an_array_may_be_returned_to_a_kernel_but_not_to_python():
     assert kernel(lambda values: tail(values)[0])(np.arange(3)) == 1
     with pytest.raises(TypeError, match="only another kernel"):
         tail(np.arange(3))
+
+
+@kernel
+def refuse_odd(n):
+    if n % 2:
+        raise ValueError("odd")
+    return n // 2, n > 2
+
+
+@kernel
+def halve_all(values, wanted):
+    if wanted:
+        extra = len(values)
+    total = 0
+    for value in values:
+        half, large = refuse_odd(value)
+        total += half * large
+    return total + extra if wanted else total
+
+
+def test_variables_results_and_exceptions_pass_between_blocks_and_kernels():
+    assert [halve_all(np.array([2, 4, 6]), wanted) for wanted in (True, False)] == [8, 5]
+    with pytest.raises(ValueError, match="odd"):
+        halve_all(np.array([2, 3]), False)
