@@ -52,3 +52,8 @@ def bits(world):
 def solver_of(world):
     """The record that the kernels of contacts and joints share."""
     return simulation_of(world).engine.ready().shared(Assembly).solver
+
+
+def is_approximate(world):
+    """Whether it says that it is, or has been."""
+    return "Approximate" in world.describe()

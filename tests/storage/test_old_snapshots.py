@@ -3,7 +3,9 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.special import ellipk
 
 from newtonia import (
     ASTRONOMICAL,
@@ -78,3 +80,44 @@ def test_version_1_of_private_classes_that_a_rule_holds():
     assert (keeper.energy.kinetic, keeper.orbit.semi_major_axis) == (0, 1)
     world.step()
     assert keeper.render.title == "kept"
+
+
+def test_version_1_of_resting_contacts():
+    """Saved at t = 0.1: a stack of three boxes, and a disc that was still skidding from 3 m/s."""
+    world = load(FOLDER / "resting-1.newtonia")
+    world.run(1.9)
+    assert [world[f"box {k}"][Position].y for k in range(3)] == pytest.approx([0.5, 1.5, 2.5])
+    skid = 1 / (0.5 * 9.81)
+    assert world["disc"][Position].x == pytest.approx(5 + 2.5 * skid + 2 * (2 - skid), rel=1e-10)
+    assert energy(world).dissipated == pytest.approx(1.5, rel=1e-10)
+    assert abs(energy(world).error) < 1e-10
+
+
+def test_version_1_of_a_pile():
+    """332 discs in close packing, saved at rest. Without its cached forces it would sink at once."""
+    world = load(FOLDER / "pile-1.newtonia")
+    places = world.array(Position)
+    assert (world.time, len(places)) == (4, 332)
+    assert "Approximate: 332 bodies" in world.describe()
+    world.step()
+    assert np.abs(world.array(Velocity)).max() < 0.02 * 9.81 * world.dt
+    world.run(2)
+    assert np.abs(world.array(Position) - places).max() < 0.02
+
+
+def test_version_1_of_joints():
+    """Saved at t = 0.25: a bob that leans on a wall, and a bar of length 1 let go level."""
+    world = load(FOLDER / "joints-1.newtonia")
+    assert world.run(1, until=lambda: world["bar"][Position].x <= 5)
+    assert world.time == pytest.approx(math.sqrt(2 / 3 / 9.81) * ellipk(0.5), rel=1e-10)
+    assert world["rope"][Rope].tension == pytest.approx(9.81 / 0.8)
+    assert abs(energy(world).error) < 1e-10
+
+
+def test_version_2_of_a_cart_beside_a_pile():
+    """Saved at t = 1: a cart rolls at 1 m/s, far from a pyramid of 55 boxes."""
+    world = load(FOLDER / "islands-2.newtonia")
+    assert "Approximate: 55 bodies" in world.describe()
+    world.run(1)
+    assert world["chassis"][Position].vector == pytest.approx([2, 0.55, 0], abs=1e-10)
+    assert world["top"][Position].vector == pytest.approx([24.5, 9.5, 0], abs=0.01)

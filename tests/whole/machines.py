@@ -160,7 +160,7 @@ class Machine:
                 "overlap": overlap / cell,
                 "beyond a wall": beyond / cell,
             }
-            lowest, approximated = min(lowest, now), "pproximate" in self.world.describe()
+            lowest, approximated = min(lowest, now), "Approximate" in self.world.describe()
             for name, size in found.items():
                 share = size / LIMITS[name][approximated]
                 worst[name] = max(worst[name], share) if math.isfinite(share) else math.inf

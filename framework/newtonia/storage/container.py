@@ -10,7 +10,7 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import FileError, atomic_write
 from newtonia.core.base.tolerances import LARGEST_SNAPSHOT_BYTES
 
-VERSION = 1
+VERSION = 2
 FIRST_LINE = re.compile(rb"Newtonia snapshot (\d+)\r?\n")
 CHECKSUM_BYTES = 32
 LIMIT = f"the limit for a snapshot is {LARGEST_SNAPSHOT_BYTES:,} bytes"
@@ -25,12 +25,12 @@ def write(path: Path, document: Any, arrays: bytes | bytearray) -> None:
         draft.write_bytes(body + hashlib.sha256(body).digest())
 
 
-def read(path: Path) -> tuple[Any, memoryview]:
-    """The JSON document and the arrays' bytes. What can be refused early is."""
+def read(path: Path) -> tuple[int, Any, memoryview]:
+    """The version, the JSON document and the arrays' bytes. What can be refused early is."""
     try:
         with path.open("rb") as file:
             first_line = file.readline(40)
-            require_known(path, first_line)
+            version = known_version(path, first_line)
             if path.stat().st_size > LARGEST_SNAPSHOT_BYTES:
                 raise SceneError(f"{path} is too large: {LIMIT}. It was not written by `save`.")
             text, rest = file.readline(), memoryview(file.read())
@@ -40,10 +40,10 @@ def read(path: Path) -> tuple[Any, memoryview]:
     checksum.update(arrays)
     if checksum.digest() != rest[-CHECKSUM_BYTES:]:
         raise SceneError(f"{path} is truncated or damaged. Copy it again, or save it again.")
-    return json.loads(text), arrays
+    return version, json.loads(text), arrays
 
 
-def require_known(path: Path, first_line: bytes) -> None:
+def known_version(path: Path, first_line: bytes) -> int:
     if not (match := FIRST_LINE.fullmatch(first_line)) or int(match[1]) < 1:
         raise SceneError(f"{path} is not a Newtonia snapshot. `load` opens what `save` wrote.")
     if int(match[1]) > VERSION:
@@ -51,3 +51,4 @@ def require_known(path: Path, first_line: bytes) -> None:
             f"{path} has snapshot version {int(match[1])}, which is newer than this Newtonia's "
             f"{VERSION}. Upgrade Newtonia to open it."
         )
+    return int(match[1])

@@ -23,6 +23,7 @@ from newtonia.storage import container
 from newtonia.storage.classes import is_storable, name_of
 from newtonia.storage.decoding import Decoder, default_of
 from newtonia.storage.encoding import CannotKeep, Encoder
+from newtonia.storage.migration import migrate
 
 CLOCK = ("epoch", "steps", "dt", "rate")
 
@@ -81,8 +82,10 @@ def load(path: str | os.PathLike[str]) -> World:
     """Open a snapshot. Its plugins must be installed, or their classes defined or imported."""
     world, path = World.__new__(World), as_path(path)
     try:
-        document, arrays = container.read(path)
-        put_together(world, decode_contents(Decoder(world, arrays), document))
+        version, document, arrays = container.read(path)
+        contents = decode_contents(Decoder(world, arrays), document)
+        contents.history = migrate(contents.history, version)
+        put_together(world, contents)
     except SceneError:
         raise
     except (

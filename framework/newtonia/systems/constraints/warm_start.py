@@ -30,7 +30,7 @@ class Cache(Record):
 @kernel
 def open_cache(cache: Cache, state: State) -> None:
     ids, head, i = state.ids, cache.head, 0
-    cache.first_count = cache.count = min(cache.count, len(cache.entries))
+    cache.first_count = cache.count = max(0, min(cache.count, len(cache.entries)))
     reserve(cache, "following", cache.count)
     for j in range(len(head)):
         head[j] = -1

@@ -5,7 +5,7 @@ import traceback
 from pathlib import Path
 
 from newtonia.core.base.package import PACKAGE
-from newtonia.view.paint.lettering import shortened, wrapped
+from newtonia.view.paint.lettering import shortened, text_width, wrapped
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels.cards import draw_key
 from newtonia.view.theme import Theme
@@ -28,6 +28,14 @@ def notice(sheet: Sheet, theme: Theme, title: str, height: float, alarming: bool
         rect.left + 24, top + 30, title, theme.alarm if alarming else theme.ink, 19, bold=True
     )
     return Rect(rect.left + 24, top + 54, rect.right - 24, rect.bottom - 16)
+
+
+def draw_remark(sheet: Sheet, theme: Theme, text: str, stage: Rect) -> None:
+    """A quiet line at the top right of the scene."""
+    text = shortened(text, stage.width - 60, 13)
+    left, top = stage.right - 36 - text_width(text, 13), max(stage.top, 34) + 6
+    sheet.panel(Rect(left, top, stage.right - 16, top + 26), theme.panel, theme.border)
+    sheet.text(left + 10, top + 13, text, theme.muted, 13)
 
 
 def draw_help(sheet: Sheet, theme: Theme, keyboard: Keyboard) -> None:

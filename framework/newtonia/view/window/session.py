@@ -1,5 +1,6 @@
 """`Session`: joins the player, keyboard, mouse and toolbar, and makes each frame of the window."""
 
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.view.paint.shapes import Sheet
 from newtonia.view.theme import THEMES
@@ -27,6 +28,8 @@ class Session:
         sheet = player.sheet(size, seconds, toolbar.HEIGHT)
         pointer.zones = toolbar.Toolbar(sheet, keyboard).draw()
         theme = THEMES[self.view.options.theme]
+        if (plan := simulation_of(player.world).engine.plan) and (text := plan.approximation()):
+            notices.draw_remark(sheet, theme, text, self.view.camera.stage)
         if keyboard.helping:
             notices.draw_help(sheet, theme, keyboard)
         elif player.error:

@@ -69,7 +69,7 @@ def test_a_pile_settles_and_then_neither_sinks_nor_creeps(u, sides, restitution)
     assert deepest_overlap(world, u / 2) < 0.02
     assert settled[:, : len(sides)].min() >= u / 2 * (1 - 1e-9)
     assert len(sides) == 3 or not settled[:, 2].any()
-    assert abs(energy(world).error) < 1e-9 * start
+    assert abs(energy(world).error) < 0.02 * energy(world).dissipated
 
 
 def test_grains_a_hundred_times_smaller_under_the_same_gravity_do_not_sink():

@@ -5,7 +5,6 @@ import math
 import pytest
 from scipy.special import ellipk
 
-from joints.scenes import G, bob, chain, falling, length_error, place
 from newtonia import (
     AngularVelocity,
     Box,
@@ -24,6 +23,7 @@ from newtonia import (
     WallBounce,
     energy,
 )
+from systems.joints.scenes import G, bob, chain, falling, length_error, place
 
 
 def cradle(link=Rod, method="auto", angle=0.5, count=5):

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
-from joints.scenes import bob
 from newtonia import (
     AngularVelocity,
     Fixed,
@@ -26,6 +25,7 @@ from newtonia import (
     angular_momentum,
     energy,
 )
+from systems.joints.scenes import bob
 
 SCHEMES = [("auto", False), ("euler", False), ("momentum", False), ("momentum", True)]
 

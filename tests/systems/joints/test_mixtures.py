@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from joints.scenes import G, bob, falling, length_error
 from newtonia import (
     AngularVelocity,
     Drag,
@@ -29,6 +28,7 @@ from newtonia import (
     record,
     save,
 )
+from systems.joints.scenes import G, bob, falling, length_error
 
 METHODS = ["auto", "fehlberg", "radau", "rk4", "yoshida", "verlet", "symplectic-euler", "euler"]
 

@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pytest
 
-from joints.scenes import G, bob, chain, falling, length_error, place
 from newtonia import (
     Inertia,
     Integrator,
@@ -26,6 +25,7 @@ from newtonia import (
     energy,
 )
 from newtonia.components.links import hand_over_links
+from systems.joints.scenes import G, bob, chain, falling, length_error, place
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from joints.scenes import G, bob, place
 from newtonia import (
     AngularVelocity,
     Gravity,
@@ -24,6 +23,7 @@ from newtonia import (
     energy,
     momentum,
 )
+from systems.joints.scenes import G, bob, place
 
 
 def oscillator(stiffness, mass=1, amplitude=0.1, damping=0, method="auto", dt=None):

@@ -7,7 +7,6 @@ import pytest
 from scipy.integrate import solve_ivp
 from scipy.special import ellipk
 
-from joints.scenes import G, bob, chain, falling, length_error, place
 from newtonia import (
     AngularVelocity,
     Fixed,
@@ -30,6 +29,7 @@ from newtonia import (
     momentum,
 )
 from newtonia.measure.free_body import forces_on
+from systems.joints.scenes import G, bob, chain, falling, length_error, place
 
 
 def period(length, angle, g=G):

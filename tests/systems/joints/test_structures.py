@@ -8,7 +8,6 @@ import pytest
 from scipy.special import ellipk
 
 from builders import solver_of
-from joints.scenes import G, bob, chain, falling, length_error, place
 from newtonia import (
     AngularVelocity,
     Drag,
@@ -28,6 +27,7 @@ from newtonia import (
     angular_momentum,
     energy,
 )
+from systems.joints.scenes import G, bob, chain, falling, length_error, place
 
 
 def quarter_period(length, angle):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from joints.scenes import G, bob, chain, falling, length_error, place
 from newtonia import (
     Fixed,
     Gravity,
@@ -25,6 +24,7 @@ from newtonia import (
     energy,
     momentum,
 )
+from systems.joints.scenes import G, bob, chain, falling, length_error, place
 
 
 def atwood(over, left=0.0, right=0.0):

@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
-from joints.scenes import G, length_error, place
 from newtonia import Orientation, Position, Render, SceneError, Velocity, angular_momentum, energy
 from newtonia_demos import chaos, double_pendulum, football, spinning_block, spring, top
+from systems.joints.scenes import G, length_error, place
 
 
 def test_the_spring_follows_its_sine():

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from builders import is_approximate
 from newtonia import (
     AngularVelocity,
     Box,
@@ -89,7 +90,7 @@ def check_open_scene(seed, side):
         assert now.total <= last + 1e-9 * start
         last = now.total
     assert now.dissipated > 0 or world.system(Collision).restitution == 1
-    assert abs(now.error) < 1e-9 * start
+    assert abs(now.error) < (0.02 if is_approximate(world) else 1e-9) * start
     assert momentum(world) == pytest.approx(linear, abs=1e-9 * typical)
     assert angular_momentum(world) == pytest.approx(angular, abs=1e-9 * typical * u * side)
 
@@ -104,7 +105,7 @@ def check_boxed_scene(seed, side, gain):
         assert now.total <= last + gain * scale
         assert outermost(world) <= SIDE * side / 2 * u * (1 + 1e-9)
         last = now.total
-    assert abs(now.error) < 1e-8 * scale
+    assert abs(now.error) < (0.02 if is_approximate(world) else 1e-8) * scale
     assert abs(now.supplied) < 1e-8 * scale
 
 

@@ -1,0 +1,41 @@
+"""Bringing the solver history of an older snapshot into the present format."""
+
+import numpy as np
+
+from newtonia.core.jit import Table
+from newtonia.core.plan.history import History
+
+
+def migrate(history: History, version: int) -> History:
+    return from_version_1(history) if version == 1 else history
+
+
+def from_version_1(old: History) -> History:
+    """Version 1 chose one method for the whole world, and cached a pile's forces as vectors."""
+    if "contacts.forces" not in old:
+        return old
+    # Gauss–Radau starts afresh, since contacts now give it other bodies to turn.
+    new = {name: old[name] for name in old if not name.startswith(("contacts.", "radau."))}
+    forces = old["contacts.forces"][: old["contacts.count"]]
+    new["constraints.entries"], new["constraints.count"] = forces_along_rows(forces), len(forces)
+    ids = np.unique([forces[:, 0], forces[:, 1] // 2])
+    bodies = np.zeros((len(ids), 8))
+    in_substeps, stiffening = 3, old["contacts.substeps"] / 4
+    bodies[:, 0], bodies[:, 1], bodies[:, 5] = ids, in_substeps, stiffening
+    new["islands.bodies"] = bodies[ids > 0]
+    return new
+
+
+def forces_along_rows(forces: Table) -> Table:
+    """Each had its two keys, the normal force, the normal, and friction as a vector.
+
+    The torque of rolling resistance followed. It was only a first guess, so it is found again.
+    """
+    normal, friction = forces[:, 3:6], forces[:, 6:9]
+    tangent = np.cross(np.where(np.abs(normal[:, 2:]) <= 0.7, (0, 0, 1), (1, 0, 0)), normal)
+    tangent /= np.linalg.norm(tangent, axis=1, keepdims=True)
+    entries = np.zeros((len(forces), 8))
+    entries[:, :2], entries[:, 3] = forces[:, :2], forces[:, 2]
+    entries[:, 4] = (friction * tangent).sum(axis=1)
+    entries[:, 5] = (friction * np.cross(normal, tangent)).sum(axis=1)
+    return entries

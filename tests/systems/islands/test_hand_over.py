@@ -1,0 +1,156 @@
+"""No step does more than a bounded amount of work, and what is approximated says so."""
+
+import numpy as np
+import pytest
+
+from builders import is_approximate, solver_of
+from newtonia import (
+    Drag,
+    Friction,
+    Mass,
+    Position,
+    Radius,
+    Rope,
+    Spring,
+    Springs,
+    Velocity,
+    WallBounce,
+    energy,
+)
+from newtonia.cli.summary import summary
+from newtonia.core.jit import Hook, call, kernel
+from newtonia.core.plan.state import State
+from newtonia.core.world.access import simulation_of
+from newtonia.systems.constraints.motion import push
+from newtonia.systems.constraints.rows import ONE_SIDED
+from newtonia.systems.constraints.substeps.solver import Substeps
+from newtonia.systems.constraints.substeps.sweeps import sweep_rows
+from newtonia.systems.islands.tolerances import FREE_WORK, WHOLE_BUDGET
+from newtonia.view.window.session import Session
+from systems.islands.scenes import bars, block, disc, pyramid, yard
+
+
+def work_in_each_step(world, duration):
+    """All that the direct solver counts, in every island and every attempt."""
+    solver, state, work = solver_of(world), simulation_of(world).engine.ready().state, []
+    inner = solver.advance_directly
+
+    def counted(h):
+        gained = call(inner, state, h)
+        work[-1] += solver.rows.work
+        return gained
+
+    solver.advance_directly = Hook.python(counted, state, timed=True)
+    while world.time < duration:
+        work.append(0.0)
+        world.step()
+    return np.array(work)
+
+
+def falling_bars():
+    world = yard(0.6)
+    bars(world, [(0, 0.5), (0.3, 0.63), (0.6, 0.66), (0.9, 0.79)], 0.06)
+    return world
+
+
+def row_of_discs():
+    world, sizes = yard(0.5), [(0.35, 3), (0.35, 0.5), (0.2, 2), (0.2, 1), (0.25, 2)]
+    discs = [disc(world, x, radius, radius, mass) for x, (radius, mass) in enumerate(sizes)]
+    discs[0][Velocity].x = 2
+    return world
+
+
+def balls_on_a_rope():
+    world = yard(0, Drag(0.28, 0.03), Springs(), WallBounce(0, 4, 0, 4, restitution=0))
+    rng = np.random.default_rng(3)
+    balls = [
+        world.spawn(
+            Position(x, y), Velocity(*rng.normal(0, 3, 2)), Mass(rng.uniform(1, 4)), Radius(0.3)
+        )
+        for x, y in [(1.5, 0.5), (3.4, 0.5), (3.5, 1.5), (1.5, 1.5), (2.5, 2.5)]
+    ]
+    world.spawn(Spring(balls[2], balls[1], 21, rest_length=0.84, damping=0.6))
+    world.spawn(Rope(balls[4], balls[0], length=2.35))
+    return world
+
+
+def bricks(count, dt=None):
+    world = yard(0.5, WallBounce(left=0, right=3, restitution=0), dt=dt)
+    for k in range(count):
+        block(
+            world, 0.3 + 0.6 * (k % 5), 0.3 + 0.6 * (k // 5), 0.4, 0.2, 1, world.rng.uniform(-1, 1)
+        )
+    return world
+
+
+@pytest.mark.parametrize("scene", [falling_bars, row_of_discs, balls_on_a_rope])
+def test_no_step_of_a_small_scene_stalls(scene):
+    work = work_in_each_step(scene(), 5)
+    assert 0 < work.max() < 1.2 * WHOLE_BUDGET
+    assert work.sum() < 10 * WHOLE_BUDGET
+
+
+@pytest.mark.parametrize("dt", [1 / 60, 1 / 600])
+def test_a_jumble_is_handed_over_within_its_budget_whatever_the_step(dt):
+    world = bricks(40, dt)
+    work = work_in_each_step(world, 3)
+    assert is_approximate(world)
+    assert work.max() < 2 * WHOLE_BUDGET + FREE_WORK
+    assert work.sum() < 20 * WHOLE_BUDGET
+
+
+def test_a_jumble_that_has_settled_is_handed_back():
+    world = bricks(15)
+    world.run(30)
+    assert "and exact since" in world.describe()
+    assert not world.array(Velocity).any()
+
+
+def test_the_summary_and_the_window_say_what_is_approximated():
+    world = yard(0.6)
+    boxes = pyramid(world, 0, 10)
+    session = Session(world)
+
+    def remarks():
+        texts = [str(item) for item in session.frame((1280, 720), 0).texts]
+        return [
+            "Approximate" in text for text in (" ".join(texts), summary(world), world.describe())
+        ]
+
+    assert remarks() == [False] * 3
+    world.step()
+    assert remarks() == [True] * 3
+    for box in boxes[10:]:
+        box.destroy()
+    world.run(2)
+    assert "Approximate until time" in summary(world)
+
+
+@kernel
+def sweep_that_pumps(sub: Substeps, state: State, drifts: float) -> None:
+    sweep_rows(sub, state, drifts)
+    for r in sub.order[: sub.order_count]:
+        this = sub.rows.table[r]
+        if this.kind == ONE_SIDED and this.force > 0.0:
+            this.force += 2.0 * sub.h
+            push(sub.rows, this, 2.0 * sub.h)
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_a_sweep_that_pumps_energy_shows_in_the_error(broken):
+    world = yard(0.3, WallBounce(left=0, right=20, restitution=0))
+    world.system(Friction).rolling = 0.01  # so that its rows are not packed
+    for row in range(17):
+        for k in range(20 - row % 2):
+            disc(world, 0.5 + k + row % 2 / 2, 0.5 + row * 0.75**0.5, 0.5, 1)
+    world.run(2)
+    if broken:
+        sub = solver_of(world).approximation.substeps
+        sub.sweep_rows = Hook.bind(sweep_that_pumps, sub, simulation_of(world).engine.ready().state)
+    before = energy(world)
+    world.run(1)
+    after = energy(world)
+    gained = after.total - before.total
+    assert after.dissipated >= before.dissipated
+    assert (gained > 10) == broken
+    assert after.error - before.error > gained - 0.1

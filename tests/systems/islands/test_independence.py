@@ -1,0 +1,120 @@
+"""Bodies that never touch a scene do not change it."""
+
+import functools
+
+import numpy as np
+import pytest
+
+from newtonia import (
+    Collision,
+    Drag,
+    Force,
+    Mass,
+    Material,
+    Position,
+    Radius,
+    Rod,
+    Spring,
+    Springs,
+    Velocity,
+    energy,
+)
+from systems.islands.scenes import G, bars, block, bridge, cart, disc, pyramid, yard
+
+
+class Breeze(Force):
+    def force(self, bodies, time):
+        return np.outer(bodies.mass, (0.5 * np.sin(time), 0, 0))
+
+
+def loaded_bridge():
+    world = yard(0.6)
+    middle = bridge(world, 11)[5][Position]
+    block(world, middle.x, middle.y + 0.35, 0.5, 0.5, 100)
+    return world
+
+
+def cradle():
+    world = yard(0)
+    world.system(Collision).restitution = 1
+    for k in range(5):
+        place = Position(0.2 * k, 2) if k else Position(-0.6, 2.2)
+        world.spawn(Rod(world.spawn(place, Velocity(0, 0), Mass(1), Radius(0.1)), (0.2 * k, 3)))
+    return world
+
+
+def sprung_cart(*systems, method="auto"):
+    world = yard(0.8, Springs(), *systems, method=method)
+    world.spawn(Spring(cart(world, speed=1)[0], (-5, 0.55), 200))
+    block(world, 0, 1, 0.3, 0.3, 5)
+    return world
+
+
+def falling_bars():
+    world = yard(0.2)
+    bars(world, [(0, 0.2), (0.4, 0.3), (0.8, 0.25)], 0.06)
+    return world
+
+
+def standing_pyramid():
+    world = yard(0.6)
+    pyramid(world, 0, 10)
+    return world
+
+
+SCENES = {
+    "bridge": loaded_bridge,
+    "cradle": cradle,
+    "bars": falling_bars,
+    "pyramid": standing_pyramid,
+    "cart in air": lambda: sprung_cart(Drag(linear=0.5)),
+    "cart by Verlet": lambda: sprung_cart(method="verlet"),
+    "cart in a user's force": lambda: sprung_cart(Breeze()),
+}
+
+
+def add_bystanders(world, kind, count):
+    for k in range(count):
+        if kind == "lying":
+            disc(world, 1000 + k, 0.2, 0.2, 1)
+        elif kind == "bouncing":
+            disc(world, 1000 + k, 0.5 + k / 1000, 0.2, 1)[Material] = Material(restitution=0.9)
+        else:
+            disc(world, 1000 + 0.41 * (k % 50) + 0.01 * (k // 50), 0.2 + 0.41 * (k // 50), 0.2, 1)
+
+
+@functools.cache
+def alone(name):
+    world = SCENES[name]()
+    world.run(1)
+    return world.array(Position), world.array(Velocity)
+
+
+@pytest.mark.parametrize(
+    ("kind", "count"), [("bouncing", 1), ("lying", 1000), ("bouncing", 1000), ("piled", 1000)]
+)
+@pytest.mark.parametrize("name", SCENES)
+def test_bystanders_change_nothing(name, kind, count):
+    world, (places, velocities) = SCENES[name](), alone(name)
+    world.dt = world.dt  # or the bystanders' own time scales might choose another
+    add_bystanders(world, kind, count)
+    world.run(1)
+    assert world.array(Position)[: len(places)] == pytest.approx(places, abs=1e-8)
+    assert world.array(Velocity)[: len(places)] == pytest.approx(velocities, abs=1e-8)
+
+
+def test_a_cradle_among_bystanders_keeps_its_energy():
+    world = cradle()
+    add_bystanders(world, "lying", 400)
+    start = energy(world).total
+    world.run(5)
+    assert energy(world).total == pytest.approx(start, abs=1e-8 * G)
+
+
+def test_islands_that_turn_out_to_meet_are_joined():
+    """Within one step the blow passes down a row of boxes that were out of each other's reach."""
+    world = yard(0, floor=False)
+    world.system(Collision).restitution = 1
+    boxes = [block(world, 1.1 * k, 9, 1, 1, 1, speed=0 if k else 100) for k in range(12)]
+    world.step()
+    assert [box[Velocity].x for box in boxes] == pytest.approx([0] * 11 + [100], abs=1e-9)

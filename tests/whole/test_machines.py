@@ -1,0 +1,31 @@
+"""Random passive machines all run, gain no energy, keep their joints shut and let nothing sink."""
+
+import pytest
+
+from newtonia import Position
+from whole.machines import Machine, broken_laws
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_small_machine_keeps_the_laws(seed):
+    assert broken_laws(seed) == {}
+
+
+@pytest.mark.parametrize(
+    ("seed", "count"), [(0, 60), (1, 60), (2, 150), (3, 150), (4, 400), (5, 400)]
+)
+def test_a_crowded_machine_keeps_the_laws(seed, count):
+    assert broken_laws(seed, count, duration=2) == {}
+
+
+def test_the_checks_notice_a_body_that_is_out_of_place():
+    machine = Machine(1)
+    first, second, *_ = machine.bodies.values()
+    before = machine.energy()
+    assert max(machine.overlaps()) <= 0
+    first[Position].vector = second[Position].vector
+    assert machine.overlaps()[0] > 0.05 * machine.unit
+    first[Position].y = 2 * machine.width
+    assert machine.overlaps()[1] > machine.width
+    assert machine.energy() > before
+    assert machine.widest_joint() > machine.unit
