@@ -107,7 +107,7 @@ class Machine:
     def add_link(self, a, b):
         """To another body, or else to a fixed point."""
         rng, u, here = self.rng, self.unit, a[Position].vector
-        there = b[Position].vector if b else here + [*rng.uniform(0.2, 0.5, 2) * u, 0]
+        there = b[Position].vector if b else np.add(here, [*rng.uniform(0.2, 0.5, 2) * u, 0])
         at_a = rng.uniform(-0.1, 0.1, 2) * u * (rng.random() < 0.4)
         span, kind = math.dist(point_on(a, (*at_a, 0)), there), rng.integers(4)
         if kind == 0:

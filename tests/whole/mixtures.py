@@ -47,7 +47,9 @@ class Mixture:
     def __init__(self, seed):
         self.rng = rng = np.random.default_rng(seed)
         self.flat = rng.random() < 0.75
-        self.world = World(*self.systems())
+        systems = self.systems()
+        self.world = World(*systems)
+        self.needs_mass = any(isinstance(system, Breeze) for system in systems)
         self.bodies = []
         for _ in range(rng.integers(1, 8)):
             self.add_body()
@@ -95,7 +97,8 @@ class Mixture:
             Position(*self.vector(2.4)),
             Fixed() if self.chance(0.15) else Velocity(*self.vector(4)),
         ]
-        parts += [Mass(mass)] * self.chance(0.98) + [self.shape()] * self.chance(0.9)
+        parts += [Mass(mass)] * (self.chance(0.98) or self.needs_mass)
+        parts += [self.shape()] * self.chance(0.9)
         parts += [Material(self.pick([None, 0.3]), self.pick([None, 0.6]))] * self.chance(0.15)
         if self.chance(0.5):
             spin = self.rng.uniform(-5, 5, 3) * (not self.flat, not self.flat, 1)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from newtonia import Position
+from newtonia import Position, Rod
 from whole.machines import Machine, broken_laws
 
 
@@ -20,7 +20,8 @@ def test_a_crowded_machine_keeps_the_laws(seed, count):
 
 def test_the_checks_notice_a_body_that_is_out_of_place():
     machine = Machine(1)
-    first, second, *_ = machine.bodies.values()
+    first = machine.world.query(Rod)[0][1].a
+    second = next(body for body in machine.bodies.values() if body != first)
     before = machine.energy()
     assert max(machine.overlaps()) <= 0
     first[Position].vector = second[Position].vector

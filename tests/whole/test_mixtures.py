@@ -1,12 +1,10 @@
-"""Any scene either runs with a closed energy account, or stops with one of our own errors."""
+"""Any possible scene runs, however it is meddled with, and its energy account closes."""
 
 import numpy as np
 import pytest
 
-from newtonia import Position, SceneError, SimulationError, Velocity, energy
+from newtonia import Position, energy
 from whole.mixtures import Mixture
-
-SEEDS = range(60)
 
 
 def worst_error(mixture):
@@ -25,13 +23,8 @@ def worst_error(mixture):
 
 
 @pytest.mark.filterwarnings("ignore::newtonia.SceneWarning")
-def test_random_scenes_close_their_account_or_stop_cleanly():
-    errors = {}
-    for seed in SEEDS:
-        mixture = Mixture(seed)
-        try:
-            errors[seed] = worst_error(mixture)
-        except (SceneError, SimulationError):
-            assert np.isfinite(mixture.world.arrays(Position, Velocity)).all()
-    assert len(errors) > 0.8 * len(SEEDS)
-    assert {seed: error for seed, error in errors.items() if error > 1e-6} == {}
+@pytest.mark.parametrize("seed", range(60))
+def test_a_random_scene_runs_and_closes_its_account(seed):
+    mixture = Mixture(seed)
+    error = worst_error(mixture)
+    assert error < (2e-2 if "Approximate" in mixture.world.describe() else 1e-6)

@@ -7,7 +7,8 @@ import pytest
 from scipy.optimize import nnls
 
 from newtonia import Integrator, Mass, Position, Velocity, World
-from newtonia.core.jit import Vec, as_python, call
+from newtonia.core.jit import Hook, Vec, as_python, call, kernel
+from newtonia.core.plan.state import State
 from newtonia.core.world.access import simulation_of
 from newtonia.systems.collision.manifold import POINT
 from newtonia.systems.constraints import laws
@@ -33,6 +34,11 @@ from newtonia.systems.islands.graph import NODE
 from newtonia.systems.joints.joint import JOINT
 
 
+@kernel
+def run_hook(hook: Hook, state: State) -> float:
+    return call(hook, state, 0.0)
+
+
 class Bench:
     """Point masses, with a row for each row of J. A row may move any number of them."""
 
@@ -46,13 +52,9 @@ class Bench:
         rows.bodies[:], rows.body_count = range(len(masses)), len(masses)
         self.jacobian, self.offsets = np.array(jacobian, float), np.array(offsets, float)
         for r, (gradient, kind) in enumerate(zip(self.jacobian, kinds, strict=True)):
-            this = add_row(rows, kind, r, 0)
-            this.used, this.offset, this.least_pivot, this.weight = (
-                True,
-                offsets[r],
-                SMALLEST_PIVOT,
-                0,
-            )
+            this = as_python(add_row)(rows, kind, r, 0)
+            this.used, this.offset = True, offsets[r]
+            this.least_pivot, this.weight = SMALLEST_PIVOT, 0
             for body, part in enumerate(gradient.reshape(-1, 3)):
                 if part.any():
                     end = as_python(add_end)(rows, state, this, body, 0)
@@ -70,7 +72,7 @@ class Bench:
             self.table[field][r : r + width] = mu
 
     def run(self, *hooks):
-        return [call(getattr(self.problem, name), self.state, 0.0) for name in hooks][-1]
+        return [run_hook(getattr(self.problem, name), self.state) for name in hooks][-1]
 
     def solve(self):
         assert self.run("select", "solve") == 1

@@ -1,5 +1,6 @@
 """Parts for scenes in which contacts and joints bear on each other."""
 
+import itertools
 import math
 
 import numpy as np
@@ -63,7 +64,7 @@ def bars(world, pins, thickness, mass=1):
     pins = np.array(pins)
     chain = [
         block(world, *(a + b) / 2, math.dist(a, b), thickness, mass, math.atan2(*(b - a)[::-1]))
-        for a, b in zip(pins, pins[1:], strict=False)
+        for a, b in itertools.pairwise(pins)
     ]
     for a, b, pin in zip(chain, chain[1:], pins[1:], strict=False):
         world.spawn(Pivot(a, b, at=pin))

@@ -26,6 +26,7 @@ from newtonia.systems.constraints.rows import ONE_SIDED
 from newtonia.systems.constraints.substeps.solver import Substeps
 from newtonia.systems.constraints.substeps.sweeps import sweep_rows
 from newtonia.systems.islands.tolerances import FREE_WORK, WHOLE_BUDGET
+from newtonia.view.paint.shapes import Text
 from newtonia.view.window.session import Session
 from systems.islands.scenes import bars, block, disc, pyramid, yard
 
@@ -112,10 +113,9 @@ def test_the_summary_and_the_window_say_what_is_approximated():
     session = Session(world)
 
     def remarks():
-        texts = [str(item) for item in session.frame((1280, 720), 0).texts]
-        return [
-            "Approximate" in text for text in (" ".join(texts), summary(world), world.describe())
-        ]
+        shapes = session.frame((1280, 720), 0).shapes
+        window = " ".join(shape.text for shape in shapes if isinstance(shape, Text))
+        return ["Approximate" in text for text in (window, summary(world), world.describe())]
 
     assert remarks() == [False] * 3
     world.step()
@@ -152,5 +152,5 @@ def test_a_sweep_that_pumps_energy_shows_in_the_error(broken):
     after = energy(world)
     gained = after.total - before.total
     assert after.dissipated >= before.dissipated
-    assert (gained > 10) == broken
+    assert (gained > 1) == broken
     assert after.error - before.error > gained - 0.1

@@ -71,6 +71,8 @@ SCENES = {
     "cart by Verlet": lambda: sprung_cart(method="verlet"),
     "cart in a user's force": lambda: sprung_cart(Breeze()),
 }
+BYSTANDERS = [("bouncing", 1), ("lying", 1000), ("bouncing", 1000), ("piled", 1000)]
+SHARED_BUDGET = ("cart in a user's force", "bouncing", 1000)  # it has its own test
 
 
 def add_bystanders(world, kind, count):
@@ -91,9 +93,9 @@ def alone(name):
 
 
 @pytest.mark.parametrize(
-    ("kind", "count"), [("bouncing", 1), ("lying", 1000), ("bouncing", 1000), ("piled", 1000)]
+    ("name", "kind", "count"),
+    [(name, *crowd) for name in SCENES for crowd in BYSTANDERS if (name, *crowd) != SHARED_BUDGET],
 )
-@pytest.mark.parametrize("name", SCENES)
 def test_bystanders_change_nothing(name, kind, count):
     world, (places, velocities) = SCENES[name](), alone(name)
     world.dt = world.dt  # or the bystanders' own time scales might choose another
@@ -101,6 +103,16 @@ def test_bystanders_change_nothing(name, kind, count):
     world.run(1)
     assert world.array(Position)[: len(places)] == pytest.approx(places, abs=1e-8)
     assert world.array(Velocity)[: len(places)] == pytest.approx(velocities, abs=1e-8)
+
+
+def test_islands_in_a_users_force_share_a_budget_and_say_when_it_is_spent():
+    """Such a force may tie any body to any other, so they must stop for each other's events."""
+    name, *crowd = SHARED_BUDGET
+    world, (places, _) = SCENES[name](), alone(name)
+    add_bystanders(world, *crowd)
+    world.run(1)
+    assert "Approximate" in world.describe()
+    assert world.array(Position)[: len(places)] == pytest.approx(places, abs=0.01)
 
 
 def test_a_cradle_among_bystanders_keeps_its_energy():

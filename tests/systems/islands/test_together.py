@@ -1,5 +1,6 @@
 """Contacts and joints that bear on each other give the textbook's answers."""
 
+import itertools
 import math
 
 import numpy as np
@@ -37,7 +38,7 @@ from systems.joints.scenes import length_error
 @pytest.mark.parametrize("friction", [0.2, 0.5])
 def test_a_box_slides_over_seams_as_over_one_floor(ends, friction):
     world = yard(friction, floor=False)
-    for left, right in zip(ends, ends[1:], strict=False):
+    for left, right in itertools.pairwise(ends):
         world.spawn(Segment((left, 0), (right, 0)))
     box = block(world, 0, 0.2, 0.5, 0.4, 1, speed=5)
     world.run(3)
