@@ -6,7 +6,7 @@ from newtonia import Position, Rod
 from whole.machines import Machine, broken_laws
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 108])
 def test_a_small_machine_keeps_the_laws(seed):
     assert broken_laws(seed) == {}
 

@@ -123,6 +123,17 @@ def test_a_cradle_among_bystanders_keeps_its_energy():
     assert energy(world).total == pytest.approx(start, abs=1e-8 * G)
 
 
+def test_the_account_closes_when_islands_are_joined_and_done_again():
+    """The blow draws the free bodies in one by one, while the air works on all of them."""
+    world = yard(0, Drag(linear=0.5), floor=False)
+    world.system(Collision).restitution = 1
+    for gap in (1.1, 1.3):
+        for k in range(8):
+            block(world, gap * k, 90 * gap, 1, 1, 1, speed=1 if k else 100)
+    world.run(0.2)
+    assert abs(energy(world).error) < 1e-9 * energy(world).dissipated
+
+
 def test_islands_that_turn_out_to_meet_are_joined():
     """Within one step the blow passes down a row of boxes that were out of each other's reach."""
     world = yard(0, floor=False)

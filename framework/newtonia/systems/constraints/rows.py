@@ -97,7 +97,9 @@ MOTION = structs(
     **dict.fromkeys(("z", "about_x", "about_y"), "f8"),
 )
 
-Row = End = Motion = Any
+Row = Any
+End = Any
+Motion = Any
 
 
 class Sources(Record):

@@ -185,6 +185,6 @@ def rounding_rate(contacts: Contacts, state: State, this: Row, point: Point, pas
         return Vec(0.0, 0.0, 0.0)
     radii = point.radius + contacts.colliders.radius[point.b]
     edge = direction(contacts.colliders, state, point.b, as_vec(point.axis))
-    curvature = 1.0 / max(this.error + radii, 1e-3 * radii)
+    curvature = float(1.0 / max(this.error + radii, 1e-3 * radii))
     this.curving = curvature * this.passing**2
     return curvature * (passing - dot(passing, edge) * edge)

@@ -65,6 +65,7 @@ class Assembly:
             ledger=Ledger(bodies=entries, edits=-1),
             in_group=in_group,
             done=np.zeros(count, np.bool_),
+            advanced_with=np.arange(count),
             method=method,
             asleep=np.zeros(count, np.bool_),
             dissipated=np.zeros(count),
@@ -108,7 +109,10 @@ class Assembly:
             len(rows.parts) + sum(parts.values()), np.int64
         )
         self.plan.state.uses_velocity = True
-        self.plan.project_velocities = lambda: self.run(readings.project_velocities)
+        self.plan.project_velocities = self.project_velocities
+
+    def project_velocities(self) -> None:
+        self.run(readings.project_velocities)
 
     def add_contacts(
         self,
@@ -138,7 +142,7 @@ class Assembly:
         )
         solver.uniform, solver.parabolic = plan.uniform, plan.uniform and not plan.fixed_step
         solver.selectable, solver.crowded = plan.selectable, plan.crowded
-        solver.only_balls = (
+        solver.only_balls = bool(
             solver.has_contacts
             and not len(graph.joined)
             and state.moves[movers].all()

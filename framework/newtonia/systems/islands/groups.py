@@ -37,11 +37,8 @@ def advance_group(solver: Solver, state: State, span: float) -> None:
         i = graph.nodes[i].next_in_group
     asleep &= first != graph.free
     for i in solver.in_group[:count]:
-        solver.done[i], solver.asleep[i], solver.method[i] = (
-            True,
-            asleep,
-            RESTING if asleep else FLYING,
-        )
+        solver.done[i], solver.advanced_with[i] = True, first
+        solver.asleep[i], solver.method[i] = asleep, RESTING if asleep else FLYING
         if not has_rows(graph, graph.island[i]):
             solver.direct.cache.head[i] = -1
     if asleep:

@@ -40,6 +40,7 @@ class Solver(Record):
     # For each body, in the slice in hand:
     in_group: Ints  # the bodies of the group in hand
     done: Flags
+    advanced_with: Ints  # the first body of the group in which it was last advanced
     method: Ints
     asleep: Flags
     dissipated: Floats  # by the group that it was the first of

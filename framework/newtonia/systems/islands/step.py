@@ -6,7 +6,7 @@ to have come within reach of each other are then joined, and done again.
 
 import math
 
-from newtonia.core.jit import call, check_interrupt, kernel, reserve
+from newtonia.core.jit import Ints, call, check_interrupt, kernel, reserve
 from newtonia.core.plan.checkpoint import copy_body, remember, rewind
 from newtonia.core.plan.selection import select_all
 from newtonia.core.plan.state import IMPACT_COLUMNS, State, accelerate, tick
@@ -167,8 +167,6 @@ def any_meet(solver: Solver, join_all: bool) -> bool:
                     graph.reach[i], solver.done[i] = max(graph.reach[i], 2.0 * way), False
     for i in graph.mobile if found and join_all else graph.mobile[:0]:
         graph.reach[i], solver.done[i] = math.inf, False
-    if found:
-        spread_undone(solver)
     return found
 
 
@@ -183,19 +181,25 @@ def allowed_overlap(solver: Solver, a: int, b: int) -> float:
 
 
 @kernel
-def spread_undone(solver: Solver) -> None:
-    """A group is done again as a whole."""
+def spread_undone(solver: Solver, first_of: Ints) -> bool:
+    """Mark as not done every group that is not wholly so. Gives whether there was one."""
+    done, found = solver.done, False
     for i in solver.graph.mobile:
-        solver.done[solver.graph.group[i]] &= solver.done[i]
+        found |= done[first_of[i]] != done[i]
+        done[first_of[i]] &= done[i]
     for i in solver.graph.mobile:
-        solver.done[i] = solver.done[solver.graph.group[i]]
+        done[i] = done[first_of[i]]
+    return found
 
 
 @kernel
 def take_back(solver: Solver, state: State) -> None:
     """Undo all that was done for the bodies that must be done again."""
     cache, kept = solver.direct.cache, solver.trial.origin.impact_count
-    spread_undone(solver)
+    # A group is undone whole, as it was, and done whole, as it now is.
+    spread_undone(solver, solver.advanced_with)
+    while spread_undone(solver, solver.graph.group):  # each pass undoes some body more
+        spread_undone(solver, solver.advanced_with)
     for i in solver.graph.mobile:
         if not solver.done[i]:
             copy_body(state, solver.trial.origin, i)
