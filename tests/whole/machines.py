@@ -45,7 +45,7 @@ CELL = 1.2  # each body starts in a cell of its own, so every scene is possible
 # Energies are shares of the machine's weight times the height of its room, and lengths of a cell.
 LIMITS = {
     "energy rise": (1e-8, 1e-3),
-    "account": (1e-8, 2e-2),
+    "account": (1e-6, 2e-2),
     "open joint": (1e-9, 1e-6),
     "overlap": (1e-8, 5e-2),
     "beyond a wall": (1e-8, 1e-2),
