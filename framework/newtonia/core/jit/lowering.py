@@ -20,7 +20,8 @@ from numba.np.arrayobj import load_item, store_item
 class LeanLower(Lower):
     def _find_singly_assigned_variable(self) -> None:
         """These need no memory. Numba finds only those that never leave their block."""
-        self._singly_assigned_vars, self._blk_local_varmap = plain_values(self.func_ir.blocks), {}
+        self._singly_assigned_vars = plain_values(self.func_ir.blocks)
+        self._blk_local_varmap: dict[str, Any] = {}
 
     @functools.cached_property
     def latches(self) -> list[Any]:
@@ -118,7 +119,7 @@ def plain_values(blocks: dict[int, Any]) -> set[str]:
     """The variables that are assigned once, and surely before every use."""
     made = [(a.target.name, n) for n, block in blocks.items() for a in block.find_insts(ir.Assign)]
     home, times = dict(made), Counter(name for name, _ in made)
-    plain = {name for name in times if times[name] == 1} - must_use_alloca(blocks)
+    plain: set[str] = {name for name in times if times[name] == 1} - must_use_alloca(blocks)
     dominators = compute_cfg_from_blocks(blocks).dominators()
     for label, used in compute_use_defs(blocks).usemap.items():
         earlier = {other for other in dominators.get(label, ()) if other < label}
