@@ -1,4 +1,4 @@
-"""Textbook motions, done by so many bodies at once that the crowd's method takes them."""
+"""Textbook motions, done by a thousand bodies at once, each an island of its own."""
 
 import math
 
@@ -43,11 +43,11 @@ def test_balls_on_springs_keep_swinging_along_the_floor(rolls):
         parts = Position(10 * k + 1, 0.5), Velocity(0, 0), Mass(1), Radius(0.5)
         ball = world.spawn(*parts, Inertia.disc(1, 0.5))
         world.spawn(Spring(ball, (10 * k - 3, 0.5), stiffness=4, rest_length=3))
-    world.run(20)
+    world.run(2)
     omega = math.sqrt(4 / (1.5 if rolls else 1))
-    assert ball[Position].x - 10 * k == pytest.approx(math.cos(20 * omega), abs=3e-3)
-    assert ball[Velocity].x == pytest.approx(-omega * math.sin(20 * omega), abs=6e-3)
-    assert abs(energy(world).dissipated) < 1e-3 * 2 * COUNT
+    assert ball[Position].x - 10 * k == pytest.approx(math.cos(2 * omega), abs=1e-8)
+    assert ball[Velocity].x == pytest.approx(-omega * math.sin(2 * omega), abs=1e-8)
+    assert abs(energy(world).dissipated) < 1e-8 * COUNT
 
 
 def test_discs_roll_as_far_down_a_slope_as_one_would():

@@ -95,14 +95,14 @@ def check_open_scene(seed, side):
     assert angular_momentum(world) == pytest.approx(angular, abs=1e-9 * typical * u * side)
 
 
-def check_boxed_scene(seed, side, gain):
+def check_boxed_scene(seed, side):
     world, u = random_scene(seed, side, boxed=True)
     scale = 9.81 * u * u * side * world.array(Mass).sum()
     last = energy(world).total
     for _ in range(8):
         world.run(0.4)
         now = energy(world)
-        assert now.total <= last + gain * scale
+        assert now.total <= last + (1e-4 if is_approximate(world) else 1e-9) * scale
         assert outermost(world) <= SIDE * side / 2 * u * (1 + 1e-9)
         last = now.total
     assert abs(now.error) < (0.02 if is_approximate(world) else 1e-8) * scale
@@ -121,12 +121,12 @@ def test_a_crowd_in_the_open_keeps_its_momenta_and_gains_no_energy(seed):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_a_few_bodies_stay_in_their_box_and_gain_no_energy(seed):
-    check_boxed_scene(seed, 2, 1e-9)
+    check_boxed_scene(seed, 2)
 
 
 @pytest.mark.parametrize(("seed", "side"), [(seed, (5, 18)[seed // 4]) for seed in range(8)])
 def test_a_crowd_stays_in_its_box_and_gains_no_energy(seed, side):
-    check_boxed_scene(seed, side, 1e-4)
+    check_boxed_scene(seed, side)
 
 
 def motion(world):

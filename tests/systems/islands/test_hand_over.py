@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 from builders import is_approximate, solver_of
 from newtonia import (
@@ -100,6 +101,16 @@ def test_a_jumble_is_handed_over_within_its_budget_whatever_the_step(dt):
     assert work.sum() < 20 * WHOLE_BUDGET
 
 
+@pytest.mark.parametrize("count", [60, 400])
+def test_discs_that_start_deep_inside_each_other_come_apart(count):
+    """Undoing the overlaps moves some of them further than any margin for their speed."""
+    world, width = yard(0.6, WallBounce(left=0, right=count / 20, restitution=0)), count / 20
+    for x, y in np.random.default_rng(0).uniform(0.3, (width - 1, 3), (count, 2)):
+        disc(world, x, y, 0.2, 1)
+    world.run(3)
+    assert pdist(world.array(Position)).min() > 0.9 * 0.4
+
+
 def test_a_jumble_that_has_settled_is_handed_back():
     world = bricks(15)
     world.run(30)
@@ -151,6 +162,5 @@ def test_a_sweep_that_pumps_energy_shows_in_the_error(broken):
     world.run(1)
     after = energy(world)
     gained = after.total - before.total
-    assert after.dissipated >= before.dissipated
     assert (gained > 1) == broken
-    assert after.error - before.error > gained - 0.1
+    assert after.error - before.error == pytest.approx(gained, rel=0.5, abs=1e-6)

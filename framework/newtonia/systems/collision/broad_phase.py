@@ -28,6 +28,7 @@ class Candidates(Record):
     pairs: Pairs = Record.blank()  # the first of each is mobile; the second may be a wall
     count: int = 0
     margin: Floats = Record.blank()
+    least_margin: Floats = Record.blank()  # of a body that has strayed in this slice
     in_pile: Flags = Record.blank()  # these allow for the speeds of piles, and the rest for theirs
     size: float = 0.0  # a typical body's
     stretch: float = 0.0  # how many such sizes a body may move in one slice
@@ -104,7 +105,7 @@ def set_margins(near: Candidates, state: State, span: float, loose: float, piled
     colliders, near.count, room = near.colliders, 0, room_of(near.colliders)
     for i in colliders.movers:
         speed = max(piled if near.in_pile[i] else loose, 1.25 * top_speed(state, i, span))
-        near.margin[i] = span * speed + LEAST_MARGIN * colliders.size[i]
+        near.margin[i] = max(span * speed, near.least_margin[i]) + LEAST_MARGIN * colliders.size[i]
         if clearance(room, row(state.position, i)) <= colliders.bound[i] + near.margin[i]:
             add_walls(near, i, row(state.position, i))
 
@@ -125,7 +126,17 @@ def strays(near: Candidates, state: State, i: int, distance: float, span: float)
     if not near.margin[i] < distance - 1e-15 * extent(row(state.position, i)) < math.inf:
         return False
     near.least_speed = max(near.least_speed, 2.0 * distance / span)
+    near.least_margin[i] = 2.0 * distance  # undoing an overlap moves it as far in any span
     return True
+
+
+@kernel(inline=True)
+def relax_margins(near: Candidates) -> None:
+    """After a slice in which no body strayed."""
+    if near.least_speed:
+        near.least_speed /= 2.0
+        for i in near.colliders.movers:
+            near.least_margin[i] = 0.0
 
 
 @kernel

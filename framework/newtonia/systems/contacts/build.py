@@ -62,6 +62,7 @@ def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
     near = Candidates(
         colliders=colliders,
         margin=np.zeros(count),
+        least_margin=np.zeros(count),
         in_pile=np.zeros(count, np.bool_),
         size=float(np.median(sizes[sizes > 0])) if sizes.any() else math.inf,
         stretch=math.inf,

@@ -110,6 +110,7 @@ class Assembly:
         )
         self.plan.state.uses_velocity = True
         self.plan.project_velocities = self.project_velocities
+        solver.shut_joints = bind_lazily(readings.shut_joints, solver, self.plan.state)
 
     def project_velocities(self) -> None:
         self.run(readings.project_velocities)

@@ -9,6 +9,7 @@ from newtonia.systems.constraints.motion import residual
 from newtonia.systems.constraints.rows import EQUALITY
 from newtonia.systems.constraints.tolerances import BREAKAWAY, SMALLEST_PIVOT
 from newtonia.systems.constraints.warm_start import cached_force, find_entry, open_cache
+from newtonia.systems.islands.approximate import project_onto_joints
 from newtonia.systems.islands.budget import is_too_large
 from newtonia.systems.islands.graph import expect_reach, measure_noise
 from newtonia.systems.islands.groups import take_in_hand
@@ -114,3 +115,10 @@ def project_velocities(solver: Solver, state: State) -> None:
     call(direct.list_rows, state, 0.0)
     call(direct.resolve_impacts, state, 0.0)
     state.dissipated = dissipated
+
+
+@kernel
+def shut_joints(solver: Solver, state: State, _: float) -> None:
+    if state.time <= solver.ledger.edited_at:
+        take_all_joints(solver, state)
+        project_onto_joints(solver, state)

@@ -55,3 +55,4 @@ class Solver(Record):
     advance_directly: Hook = Record.blank()
     play_parabolas: Hook = Record.blank()
     approximate: Hook = Record.blank()
+    shut_joints: Hook = Record.blank()  # all that a step of no length does

@@ -10,7 +10,7 @@ from newtonia.core.jit import Ints, call, check_interrupt, kernel, reserve
 from newtonia.core.plan.checkpoint import copy_body, remember, rewind
 from newtonia.core.plan.selection import select_all
 from newtonia.core.plan.state import IMPACT_COLUMNS, State, accelerate, tick
-from newtonia.systems.collision.broad_phase import strays
+from newtonia.systems.collision.broad_phase import relax_margins, strays
 from newtonia.systems.collision.colliders import is_outline, smaller_size
 from newtonia.systems.constraints.warm_start import close_cache, open_cache
 from newtonia.systems.islands.graph import expect_reach, has_rows, measure_noise
@@ -33,7 +33,10 @@ def advance(solver: Solver, state: State, h: float) -> None:
     ledger, near, left = solver.ledger, solver.graph.near, h
     if ledger.edits != state.edits:
         ledger.edits, ledger.edited_at = state.edits, state.time
+    relax_margins(near)  # in case the last step failed
     near.least_speed = 0.0
+    if h == 0.0:
+        call(solver.shut_joints, state, 0.0)
     while left > 0.0:  # each slice that is done again has at least twice the margins
         span, (asleep, flying) = left, take_stock(solver, state)
         if asleep:
@@ -50,6 +53,7 @@ def advance(solver: Solver, state: State, h: float) -> None:
             done = call(solver.advance_islands, state, span) > 0.0
         if done:
             left -= span
+            relax_margins(near)
         else:
             rewind(solver.trial.origin, state)
         if left > 0.0:

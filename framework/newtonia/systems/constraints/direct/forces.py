@@ -148,7 +148,7 @@ def mark_slips(rows: Rows, first: int) -> None:
 
 
 @kernel(inline=True)
-def require_finite_tension(problem: Problem, state: State, solved: bool) -> None:
+def require_finite_tension(problem: Problem, state: State, load: float, solved: bool) -> None:
     """A link that only repeats others must hold by itself. If not, no finite force can hold it."""
     rows = problem.rows
     if (
@@ -160,8 +160,8 @@ def require_finite_tension(problem: Problem, state: State, solved: bool) -> None
     for r in used_rows(problem):
         this = rows.table[r]
         dropped = this.kind == EQUALITY and this.least_pivot == LEFT_OUT and this.weight > 0.0
-        unheld = abs(residual(rows, this)) > UNHELD * problem.load + this.tolerance / state.dt**2
-        runaway = this.force * this.weight * problem.mass_ratio * UNHELD**2 > problem.load
+        unheld = abs(residual(rows, this)) > UNHELD * load + this.tolerance / state.dt**2
+        runaway = this.force * this.weight * problem.mass_ratio * UNHELD**2 > load
         if (dropped and unheld and solved) or (this.kind == ONE_SIDED and runaway):
             state.culprit = this.owner
             raise Fault(DEAD_STRAIGHT)

@@ -10,6 +10,7 @@ import math
 from newtonia.core.jit import call, check_interrupt, kernel, reserve
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import measure_load
+from newtonia.systems.constraints.direct.forces import require_finite_tension
 from newtonia.systems.constraints.direct.solver import (
     CHANGED,
     FAILED,
@@ -120,7 +121,11 @@ def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
     rows, bounces = problem.rows, False
     select_problem(problem, state)
     measure_load(problem, NOISE_IN_LOAD * rows.noise)
-    if not call(problem.solve, state):
+    solved, fastest = call(problem.solve, state), rows.noise
+    for r in used_rows(problem):
+        fastest = max(fastest, abs(rows.table[r].rate))
+    require_finite_tension(problem, state, fastest, False)
+    if not solved:
         return False
     for r in used_rows(problem):
         this = rows.table[r]

@@ -161,7 +161,7 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
 @kernel(inline=True)
 def choose_rows(direct: Direct, state: State) -> float:
     solved = call(direct.choose, state, 0.0) > 0.0
-    require_finite_tension(direct.problem, state, solved)
+    require_finite_tension(direct.problem, state, direct.problem.load, solved)
     if solved:
         return UNCHANGED
     return FAILED if direct.rows.work > direct.problem.most_work else call(direct.unjam, state, 0.0)

@@ -1,8 +1,8 @@
 """Booking the work of a slice's rows, and caching their forces for the next.
 
-A soft contact gives back some of what it has absorbed as it springs open. It is credited with that,
-but never with more, and a rigid joint with nothing. So energy that a faulty sweep pumps in shows in
-the account's error.
+In an impact one row can pass energy on to another, but together they only take it (Carnot). The
+exception is a soft contact that springs open, which may give back what it has absorbed, and no more.
+So energy that a faulty sweep pumps in beyond that shows in the account's error.
 """
 
 from newtonia.core.jit import kernel
@@ -22,38 +22,41 @@ from newtonia.systems.constraints.warm_start import (
 @kernel
 def close_accounts(sub: Substeps, state: State) -> tuple[float, float, bool]:
     """The energy that the rows took, how much rebounds may return, and whether there are any."""
-    lost, returnable, bounces = book_joints(sub, state), 0.0, False
+    (taken, stored), returnable, bounces = book_joints(sub, state), 0.0, False
     forget(sub.cache, sub.rows)
     cache_joints(sub, state)
     for note in sub.notes[: sub.note_count]:
         impulse, work = outcome_of(sub, note)
-        booked, absorbed = absorb(sub, note.entry, work if note.has_energy else 0.0)
-        lost += booked
+        work = work if note.has_energy else 0.0
+        change, absorbed = absorb(sub, note.entry, work)
+        taken, stored = taken - work, stored + change
         if note.blow * note.restitution * impulse > 0.0:
-            returnable, absorbed, bounces = returnable + max(absorbed, 0.0), 0.0, True
+            returnable, absorbed, bounces = returnable + absorbed, 0.0, True
         if impulse > 0.0 or note.entry >= 0:
             cache_contact(sub, state, note, absorbed, impulse > 0.0)
-    return lost, returnable, bounces
+    return max(taken, min(stored, 0.0)), returnable, bounces
 
 
 @kernel(inline=True)
 def absorb(sub: Substeps, entry: int, work: float) -> tuple[float, float]:
-    """What to book for this work of a constraint, and all that it has then absorbed."""
+    """How this work changes what a constraint has absorbed, and what that then is."""
     before = sub.cache.entries[entry, ABSORBED] if entry >= 0 else 0.0
-    return max(before - work, 0.0) - max(before, 0.0), before - work
+    after = max(before - work, 0.0)
+    return after - before, after
 
 
 @kernel(inline=True)
-def book_joints(sub: Substeps, state: State) -> float:
-    """This leaves all that each has absorbed in its `work`."""
-    rows, lost = sub.rows, 0.0
+def book_joints(sub: Substeps, state: State) -> tuple[float, float]:
+    """The same two sums for the ropes. This leaves what each has absorbed in its `work`."""
+    rows, taken, stored = sub.rows, 0.0, 0.0
     for this in rows.table[: rows.count]:
         state.supplied -= this.impulse * this.known_rate
     for this in rows.table[: rows.joint_rows]:
         if this.kind != EQUALITY:
-            booked, this.work = absorb(sub, find_entry(sub.cache, this), this.work)
-            lost += booked
-    return lost
+            taken -= this.work
+            change, this.work = absorb(sub, find_entry(sub.cache, this), this.work)
+            stored += change
+    return taken, stored
 
 
 @kernel(inline=True)

@@ -140,7 +140,7 @@ def end_slice(sub: Substeps, state: State, span: float) -> None:
     if bounces:
         lost -= call(sub.rebound, state, absorbed)
         hold_taut_ropes(sub)
-    state.dissipated += max(lost, 0.0)
+    state.dissipated += lost
     store_bodies(sub, state)
     call(rows.sources.confine, state)
     if rows.joint_rows:
