@@ -1,7 +1,7 @@
 """Booking the work of a slice's rows, and caching their forces for the next.
 
 In an impact one row can pass energy on to another, but together they only take it (Carnot). The
-exception is a soft contact that springs open, which may give back what it has absorbed, and no more.
+exception is a soft contact that springs open, which may give back what it has absorbed.
 So energy that a faulty sweep pumps in beyond that shows in the account's error.
 """
 
