@@ -1,4 +1,4 @@
-"""Scenes too large for exact lasting contacts."""
+"""Scenes too large for the direct solver."""
 
 import math
 
