@@ -124,13 +124,16 @@ def test_a_cradle_among_bystanders_keeps_its_energy():
 
 
 def test_the_account_closes_when_islands_are_joined_and_done_again():
-    """The blow draws the free bodies in one by one, while the air works on all of them."""
-    world = yard(0, Drag(linear=0.5), floor=False)
+    """The blow reaches a ball on a rod. Redoing it draws in one free ball of two."""
+    world = yard(0, Drag(linear=0.5), floor=False, dt=1 / 60)
     world.system(Collision).restitution = 1
-    for gap in (1.1, 1.3):
-        for k in range(8):
-            block(world, gap * k, 90 * gap, 1, 1, 1, speed=1 if k else 100)
-    world.run(0.2)
+    motions = [(0, 0, 100), (1.1, 0, 0), (3.5, 0, 0), (1.1, 3.5, 1), (90, 0, 1)]
+    balls = [
+        world.spawn(Position(x, y), Velocity(speed, 0), Mass(1), Radius(0.5))
+        for x, y, speed in motions
+    ]
+    world.spawn(Rod(balls[2], (3.5, -9)))
+    world.step()
     assert abs(energy(world).error) < 1e-9 * energy(world).dissipated
 
 
