@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from builders import is_approximate
 from newtonia import Position, energy
 from whole.mixtures import Mixture
 
@@ -27,4 +28,4 @@ def worst_error(mixture):
 def test_a_random_scene_runs_and_closes_its_account(seed):
     mixture = Mixture(seed)
     error = worst_error(mixture)
-    assert error < (2e-2 if "Approximate" in mixture.world.describe() else 1e-6)
+    assert error < (2e-2 if is_approximate(mixture.world) else 1e-6)

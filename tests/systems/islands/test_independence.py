@@ -5,6 +5,7 @@ import functools
 import numpy as np
 import pytest
 
+from builders import is_approximate
 from newtonia import (
     Collision,
     Drag,
@@ -111,7 +112,7 @@ def test_islands_in_a_users_force_share_a_budget_and_say_when_it_is_spent():
     world, (places, _) = SCENES[name](), alone(name)
     add_bystanders(world, *crowd)
     world.run(1)
-    assert "Approximate" in world.describe()
+    assert is_approximate(world)
     assert world.array(Position)[: len(places)] == pytest.approx(places, abs=0.01)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from numpy.typing import NDArray
 
-from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, kernel, reserve, structs
+from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, call, kernel, reserve, structs
 from newtonia.core.numerics.vectors import assign, dot, extent, unsigned
 from newtonia.core.plan.rigid_body import inverse_inertia_times, is_spinning
 from newtonia.core.plan.state import State
@@ -157,6 +157,14 @@ def bodies_of(rows: Rows) -> Ints:
 def ends_of(row: Row) -> range:
     """Unsigned, so that the compiler need not allow for indices that count from the end."""
     return range(unsigned(row.start), unsigned(row.stop))
+
+
+@kernel(inline=True)
+def begin_table(rows: Rows, state: State) -> None:
+    """Empty it, and list the joints' rows, which come first."""
+    rows.count, rows.end_count, rows.leaves_plane = 0, 0, False
+    call(rows.sources.list_joints, state)
+    rows.joint_rows = rows.count
 
 
 @kernel(inline=True)

@@ -4,8 +4,6 @@ The trial step gives each body's mean acceleration and torque. With those, balls
 impact to impact on parabolas, and any other island is done again in sub-steps.
 """
 
-import math
-
 import numpy as np
 
 from newtonia.core.jit import Hook, Vec, bind_lazily, call, kernel
@@ -15,7 +13,6 @@ from newtonia.core.plan.rigid_body import is_spinning
 from newtonia.core.plan.state import State, accelerate, selected_rows
 from newtonia.systems.collision.colliders import is_outline
 from newtonia.systems.constraints.build import build_substeps
-from newtonia.systems.constraints.direct.stepping import settle_rows
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.constraints.substeps import stepping
 from newtonia.systems.constraints.tolerances import INSTANT
@@ -24,6 +21,7 @@ from newtonia.systems.islands.budget import typical_size
 from newtonia.systems.islands.groups import are_flying_balls, take_in_hand
 from newtonia.systems.islands.ledger import FLYING, MEAN_PARABOLAS, STIFFENING, SUBSTEPS
 from newtonia.systems.islands.power import book_power
+from newtonia.systems.islands.projection import project_onto_joints
 from newtonia.systems.islands.solver import Solver
 
 
@@ -124,16 +122,6 @@ def mend_edits(solver: Solver, state: State) -> None:
         state.fresh = False
     if solver.members.joint_count:
         project_onto_joints(solver, state)
-
-
-@kernel
-def project_onto_joints(solver: Solver, state: State) -> None:
-    direct = solver.direct
-    direct.edited, direct.sagging, direct.spatial = True, False, True
-    direct.problem.most_work, solver.rows.jerked = math.inf, False
-    for _ in range(2):
-        call(direct.list_rows, state, 0.0)
-        settle_rows(direct, state)
 
 
 @kernel(inline=True)

@@ -19,7 +19,7 @@ from newtonia.systems.constraints.direct import forces, rattle, stepping
 from newtonia.systems.constraints.redundancy import share_evenly
 from newtonia.systems.constraints.rows import ONE_SIDED, Rows, Sources
 from newtonia.systems.constraints.tolerances import SHARING
-from newtonia.systems.islands import groups, readings, step
+from newtonia.systems.islands import groups, projection, readings, step
 from newtonia.systems.islands.approximate import build_approximation
 from newtonia.systems.islands.graph import NODE, Graph, find_islands
 from newtonia.systems.islands.ledger import ID, MEAN_PARABOLAS, METHOD, Ledger
@@ -110,10 +110,10 @@ class Assembly:
         )
         self.plan.state.uses_velocity = True
         self.plan.project_velocities = self.project_velocities
-        solver.shut_joints = bind_lazily(readings.shut_joints, solver, self.plan.state)
+        solver.shut_joints = bind_lazily(projection.shut_joints, solver, self.plan.state)
 
     def project_velocities(self) -> None:
-        self.run(readings.project_velocities)
+        self.run(projection.project_velocities)
 
     def add_contacts(
         self,

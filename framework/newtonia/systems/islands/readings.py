@@ -9,11 +9,11 @@ from newtonia.systems.constraints.motion import residual
 from newtonia.systems.constraints.rows import EQUALITY
 from newtonia.systems.constraints.tolerances import BREAKAWAY, SMALLEST_PIVOT
 from newtonia.systems.constraints.warm_start import cached_force, find_entry, open_cache
-from newtonia.systems.islands.approximate import project_onto_joints
 from newtonia.systems.islands.budget import is_too_large
-from newtonia.systems.islands.graph import expect_reach, measure_noise
+from newtonia.systems.islands.graph import expect_reach
 from newtonia.systems.islands.groups import take_in_hand
 from newtonia.systems.islands.ledger import METHOD, SUBSTEPS
+from newtonia.systems.islands.projection import take_all_joints
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import WHOLE_BUDGET
 
@@ -45,18 +45,6 @@ def examine(solver: Solver, state: State, body: float) -> float:
     if not solved:
         recall_forces(solver)
     return solved
-
-
-@kernel
-def take_all_joints(solver: Solver, state: State) -> None:
-    rows, members = solver.rows, solver.members
-    rows.body_count, members.pair_count, members.joint_count = 0, 0, len(members.joints)
-    for i in solver.graph.mobile:
-        if rows.jointed[i]:
-            rows.bodies[rows.body_count], rows.body_count = i, rows.body_count + 1
-    for j in range(members.joint_count):
-        members.joints[j] = j
-    measure_noise(rows, state)
 
 
 @kernel(inline=True)
@@ -105,20 +93,3 @@ def find_redundant_joints(solver: Solver, state: State) -> None:
     for r in member_rows(problem):
         rows.table[r].least_pivot = SMALLEST_PIVOT
     call(problem.drop_redundant, state)
-
-
-@kernel
-def project_velocities(solver: Solver, state: State) -> None:
-    dissipated, direct = state.dissipated, solver.direct
-    take_all_joints(solver, state)
-    direct.spatial, direct.problem.most_work, solver.rows.jerked = True, math.inf, False
-    call(direct.list_rows, state, 0.0)
-    call(direct.resolve_impacts, state, 0.0)
-    state.dissipated = dissipated
-
-
-@kernel
-def shut_joints(solver: Solver, state: State, _: float) -> None:
-    if state.time <= solver.ledger.edited_at:
-        take_all_joints(solver, state)
-        project_onto_joints(solver, state)

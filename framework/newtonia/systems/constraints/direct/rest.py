@@ -4,27 +4,16 @@ from newtonia.core.jit import Vec, call, kernel
 from newtonia.core.numerics.vectors import extent, put, row
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
 from newtonia.core.plan.state import State
-from newtonia.systems.constraints.direct.events import (
-    reversed_slip,
-)
-from newtonia.systems.constraints.direct.forces import (
-    hold_loaded,
-)
+from newtonia.systems.constraints.direct.events import reversed_slip
+from newtonia.systems.constraints.direct.forces import hold_loaded
 from newtonia.systems.constraints.direct.impacts import approach_of, work_of_impulses
-from newtonia.systems.constraints.direct.projection import (
-    remove_rates,
-)
-from newtonia.systems.constraints.direct.solver import (
-    Direct,
-)
+from newtonia.systems.constraints.direct.projection import remove_rates
+from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import along, angular_of, linear_of
 from newtonia.systems.constraints.rows import ACTIVE, ONE_SIDED, Rows, bodies_of
 from newtonia.systems.constraints.sparse import LEFT_OUT
-from newtonia.systems.constraints.tolerances import (
-    SLIP,
-    SMALLEST_PIVOT,
-)
+from newtonia.systems.constraints.tolerances import SLIP, SMALLEST_PIVOT
 
 
 @kernel

@@ -7,7 +7,7 @@ from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import moves_in_plane
-from newtonia.systems.constraints.rows import ACTIVE, EQUALITY, FRICTION, Rows
+from newtonia.systems.constraints.rows import ACTIVE, EQUALITY, FRICTION, Rows, begin_table
 from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.tolerances import SMALLEST_PIVOT
 from newtonia.systems.constraints.warm_start import Cache
@@ -69,9 +69,7 @@ def list_rows(direct: Direct, state: State, with_contacts: float) -> None:
     if with_contacts:
         call(rows.sources.find_contacts, state, math.inf)
     for _ in range(2):
-        rows.count, rows.end_count, rows.leaves_plane = 0, 0, False
-        call(rows.sources.list_joints, state)
-        rows.joint_rows = rows.count
+        begin_table(rows, state)
         if with_contacts:
             call(rows.sources.list_contacts, state, math.inf)
         if not (rows.planar and rows.leaves_plane):

@@ -11,18 +11,10 @@ from newtonia.core.jit import call, check_interrupt, kernel
 from newtonia.core.plan.checkpoint import remember_selected
 from newtonia.core.plan.selection import set_constrained
 from newtonia.core.plan.state import State, accelerate, tick
-from newtonia.systems.constraints.direct.events import (
-    forecast,
-)
-from newtonia.systems.constraints.direct.forces import (
-    require_finite_tension,
-)
+from newtonia.systems.constraints.direct.events import forecast
+from newtonia.systems.constraints.direct.forces import require_finite_tension
 from newtonia.systems.constraints.direct.impacts import any_approach
-from newtonia.systems.constraints.direct.projection import (
-    CANNOT_HOLD,
-    worst_drift,
-    worst_violation,
-)
+from newtonia.systems.constraints.direct.projection import CANNOT_HOLD, worst_drift, worst_violation
 from newtonia.systems.constraints.direct.rest import falls_asleep
 from newtonia.systems.constraints.direct.solver import (
     CHANGED,
@@ -40,11 +32,7 @@ from newtonia.systems.constraints.direct.trial_step import (
     note_travel,
 )
 from newtonia.systems.constraints.rows import ACTIVE
-from newtonia.systems.constraints.tolerances import (
-    ELASTIC_DISCOUNT,
-    EVENT_TIME,
-    MOST_RETRIES,
-)
+from newtonia.systems.constraints.tolerances import ELASTIC_DISCOUNT, EVENT_TIME, MOST_RETRIES
 
 
 @kernel

@@ -8,19 +8,10 @@ from newtonia.core.plan.checkpoint import remember_selected, rewind_selected
 from newtonia.core.plan.rigid_body import is_spinning
 from newtonia.core.plan.selection import set_constrained
 from newtonia.core.plan.state import State, accelerate, selected_rows
-from newtonia.systems.constraints.direct.events import (
-    before_overshoot,
-    before_slip_stops,
-)
-from newtonia.systems.constraints.direct.forces import (
-    hold_loaded,
-    violation,
-)
+from newtonia.systems.constraints.direct.events import before_overshoot, before_slip_stops
+from newtonia.systems.constraints.direct.forces import hold_loaded, violation
 from newtonia.systems.constraints.direct.rest import end_rebounds
-from newtonia.systems.constraints.direct.solver import (
-    Direct,
-    mark_eventful,
-)
+from newtonia.systems.constraints.direct.solver import Direct, mark_eventful
 from newtonia.systems.constraints.motion import moves_in_plane
 from newtonia.systems.constraints.rows import EQUALITY, Rows
 from newtonia.systems.constraints.tolerances import (

@@ -8,7 +8,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.constraints.direct.solver import select_problem, use
 from newtonia.systems.constraints.laws import coefficient
 from newtonia.systems.constraints.motion import along
-from newtonia.systems.constraints.rows import EQUALITY, Row, Rows, ends_of
+from newtonia.systems.constraints.rows import EQUALITY, Row, Rows, begin_table, ends_of
 from newtonia.systems.constraints.substeps.planar import pack
 from newtonia.systems.constraints.substeps.solver import Substeps, packed_contact
 from newtonia.systems.constraints.tolerances import MOST_PUSH, RESTING_STEPS, STICKING
@@ -25,9 +25,8 @@ COLOURS = 12  # a disc in a pile touches six others
 def list_joints(sub: Substeps, state: State) -> float:
     """Each starts with its cached force. Gives ω² of the quickest vibration across them."""
     rows, quickest, r = sub.rows, 0.0, 0
-    rows.count, rows.end_count, rows.leaves_plane, sub.has_ropes = 0, 0, False, False
-    call(rows.sources.list_joints, state)
-    rows.joint_rows = rows.count
+    begin_table(rows, state)
+    sub.has_ropes = False
     while r < rows.count:
         use(rows, r, True, True)
         entry = find_entry(sub.cache, rows.table[r])

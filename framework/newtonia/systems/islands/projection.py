@@ -1,0 +1,48 @@
+"""Putting bodies back on their joints with no time passing, as after an edit or a merge."""
+
+import math
+
+from newtonia.core.jit import call, kernel
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.direct.stepping import settle_rows
+from newtonia.systems.islands.graph import measure_noise
+from newtonia.systems.islands.solver import Solver
+
+
+@kernel
+def take_all_joints(solver: Solver, state: State) -> None:
+    rows, members = solver.rows, solver.members
+    rows.body_count, members.pair_count, members.joint_count = 0, 0, len(members.joints)
+    for i in solver.graph.mobile:
+        if rows.jointed[i]:
+            rows.bodies[rows.body_count], rows.body_count = i, rows.body_count + 1
+    for j in range(members.joint_count):
+        members.joints[j] = j
+    measure_noise(rows, state)
+
+
+@kernel
+def project_onto_joints(solver: Solver, state: State) -> None:
+    direct = solver.direct
+    direct.edited, direct.sagging, direct.spatial = True, False, True
+    direct.problem.most_work, solver.rows.jerked = math.inf, False
+    for _ in range(2):
+        call(direct.list_rows, state, 0.0)
+        settle_rows(direct, state)
+
+
+@kernel
+def project_velocities(solver: Solver, state: State) -> None:
+    dissipated, direct = state.dissipated, solver.direct
+    take_all_joints(solver, state)
+    direct.spatial, direct.problem.most_work, solver.rows.jerked = True, math.inf, False
+    call(direct.list_rows, state, 0.0)
+    call(direct.resolve_impacts, state, 0.0)
+    state.dissipated = dissipated
+
+
+@kernel
+def shut_joints(solver: Solver, state: State, _: float) -> None:
+    if state.time <= solver.ledger.edited_at:
+        take_all_joints(solver, state)
+        project_onto_joints(solver, state)
