@@ -110,6 +110,12 @@ class Inertia(Component):
         return cls(0.4 * mass_radius_squared(mass, radius))
 
     @classmethod
+    def rod(cls, mass: float, length: float) -> "Inertia":
+        """A thin uniform rod along x: m L² / 12 about its middle, and nothing about its length."""
+        moment = positive(mass, "The mass") * positive(length, "The length") ** 2 / 12
+        return cls(0.0, moment, moment)
+
+    @classmethod
     def box(cls, mass: float, width: float, height: float, depth: float | None = None) -> "Inertia":
         """A uniform block with these sides along x, y and z. With no depth, a flat plate."""
         share = positive(mass, "The mass") / 12
