@@ -5,12 +5,17 @@ from typing import ClassVar
 import numpy as np
 
 from newtonia.components.motion import AngularVelocity, Orientation, snapshot
+from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
+from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.checks import checked, fraction, not_negative, optional, positive
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import INERTIA_SLACK
 from newtonia.core.ecs.component import Component, component
 from newtonia.core.jit import Table
+from newtonia.core.numerics.moments import moments_of_curve, moments_of_hull, moments_of_polygon
 from newtonia.core.plan.state_arrays import TENSOR_ENTRIES
+
+ROUNDING_IN_SPREAD = 1e-14  # a smaller product of inertia is zero by symmetry
 
 
 @component
@@ -122,6 +127,37 @@ class Inertia(Component):
         sides = {"width": width, "height": height, "depth": 0.0 if depth is None else depth}
         x, y, z = (not_negative(side, f"The {name}") ** 2 for name, side in sides.items())
         return cls(share * (y + z), share * (x + z), share * (x + y))
+
+    @classmethod
+    def of(cls, shape: object, mass: float) -> "Inertia":
+        """A uniform shape, about its centroid. A `Radius` is a solid sphere, and a line a wire."""
+        spread = spread_of(shape)
+        spread = np.where(np.abs(spread) > ROUNDING_IN_SPREAD * spread.trace(), spread, 0.0)
+        (x, xy, xz), (_, y, yz), (_, _, z) = spread * positive(mass, "The mass")
+        return cls(y + z, x + z, x + y, 0.0 - xy, 0.0 - xz, 0.0 - yz)
+
+
+def spread_of(shape: object) -> Table:
+    """The mean of r rᵀ over a uniform shape, with r measured from its centroid."""
+    match shape:
+        case Radius():
+            return np.eye(3) * shape.value**2 / 5
+        case Box():
+            return np.diag(np.square([shape.width, shape.height, shape.depth or 0.0]) / 12)
+        case Cylinder():
+            return np.diag([shape.radius**2 / 4, shape.radius**2 / 4, shape.height**2 / 12])
+        case Polygon():
+            return moments_of_polygon(shape.vertices)[1]
+        case Polyhedron():
+            return moments_of_hull(tuple(shape.vertices))[1]
+        case Segment():
+            return spread_of(Polyline([shape.start, shape.end]))
+        case Polyline() | Curve():
+            return moments_of_curve(pieces_of(shape))[1]
+    raise SceneError(
+        f"Inertia.of takes a shape and then a mass, as in Inertia.of(Box(1, 2, 3), 5), and "
+        f"{shape!r} is no shape."
+    )
 
 
 def mass_radius_squared(mass: float, radius: float) -> float:

@@ -10,7 +10,7 @@ from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, Vectors, c
 from newtonia.core.numerics.neighbours import Neighbours, Pairs, find_pairs
 from newtonia.core.numerics.vectors import dot, extent, norm, put, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders, clearance, room_of
+from newtonia.systems.collision.colliders import Colliders, clearance, half_depth_of, room_of
 from newtonia.systems.collision.tolerances import (
     LEAST_MARGIN,
     LEAST_STRETCH,
@@ -40,7 +40,8 @@ class Pairing(Record):
     near: Candidates
     shapes: Ints
     obstacles: Ints  # the shapes that never move
-    points: Ints  # they meet obstacles, but nothing that moves
+    points: Ints
+    solid_to_points: Ints  # obstacles and tracks
     outlines: Ints
     centre: Vectors  # of each of the shapes
     reach: Floats
@@ -159,13 +160,13 @@ def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
             a, b = b, a
         if colliders.mobile[a] and not (len(pairing.partner) and are_pivoted(pairing, a, b)):
             add_pair(near, a, b)
-    for b in pairing.obstacles:
+    for b in pairing.solid_to_points:
         for a in pairing.points:
             apart, reach = (
                 row(x, a) - row(x, b),
                 near.margin[a] + near.margin[b] + colliders.bound[b],
             )
-            if dot(apart, apart) <= reach * reach:
+            if dot(apart, apart) <= reach * reach and not are_pivoted(pairing, a, b):
                 add_pair(near, a, b)
     return 0.0
 
@@ -183,7 +184,7 @@ def measure_obstacles(pairing: Pairing, state: State) -> None:
         flat &= x[i, 2] == 0.0
     for i in pairing.obstacles:
         near.margin[i] = 0.0
-        if colliders.half_depth[i] == math.inf:
+        if half_depth_of(colliders, i) == math.inf:
             tilted = q[i, 1] != 0.0 or q[i, 2] != 0.0
             if tilted or not flat or x[i, 2] != 0.0:
                 # With no depth it goes on along its z, and reaches whatever has left its plane.

@@ -4,6 +4,7 @@ import math
 
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.numerics.vectors import extent, row
+from newtonia.systems.collision.pieces import Pieces
 from newtonia.systems.collision.tolerances import ROUNDING, TOUCH
 
 
@@ -19,10 +20,14 @@ class Colliders(Record):
     wall_normal: Vectors = Record.blank()  # into the room; these two arrays hold the walls alone
     wall_offset: Floats = Record.blank()  # normal · x on the wall
 
-    first: Ints = Record.blank()  # a body's corners are those from first[i] up to first[i + 1]
-    corner: Vectors = Record.blank()  # in the body frame, anticlockwise
-    face: Vectors = Record.blank()  # the outward normal of the edge from this corner to the next
-    half_depth: Floats = Record.blank()  # an outline reaches so far along its own z
+    rolling_radius: Floats = Record.blank()  # of a ball or a cylinder
+
+    # An outline is any shape but a ball. Its pieces are those from first[i] up to first[i + 1].
+    first: Ints = Record.blank()
+    pieces: Pieces = Record.blank()
+    most_turn: Floats = Record.blank()  # beyond this angle, some other corner may have come round
+    is_track: Flags = Record.blank()  # a Polyline or a Curve
+    has_seams: Flags = Record.blank()  # between its own pieces, or with a body welded to it
 
     skin: float = 0.0  # one for all, so that two Segments that meet leave no step
     uncertainty: float = 0.0  # in a gap, from the rounding in the speeds of the island in hand
@@ -31,6 +36,12 @@ class Colliders(Record):
 @kernel(inline=True)
 def is_outline(colliders: Colliders, i: int) -> bool:
     return i >= 0 and bool(colliders.first[i + 1] > colliders.first[i])
+
+
+@kernel(inline=True)
+def half_depth_of(colliders: Colliders, i: int) -> float:
+    outline = is_outline(colliders, i)
+    return float(colliders.pieces.table[colliders.first[i]].half_depth) if outline else 0.0
 
 
 @kernel

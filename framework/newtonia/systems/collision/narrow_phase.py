@@ -3,58 +3,101 @@
 import math
 
 from newtonia.core.jit import Hook, Record, Vec, call, kernel
-from newtonia.core.numerics.vectors import assign, row
+from newtonia.core.numerics.vectors import norm, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders, is_outline
-from newtonia.systems.collision.manifold import Point, Points, add_point, distance_from, locate
+from newtonia.systems.collision.colliders import Colliders, is_outline, smaller_size
+from newtonia.systems.collision.hulls import Hull
+from newtonia.systems.collision.manifold import Points, add_point, distance_from, note
 from newtonia.systems.collision.nearest import wall_feature
+from newtonia.systems.collision.riding import Riders
+from newtonia.systems.collision.tolerances import NEAR
 
 
 class NarrowPhase(Record):
     colliders: Colliders = Record.blank()
     points: Points = Record.blank()
-    outlines: Hook = Record.blank()  # adds the points of a and b, if either is an outline
-    a: int = 0
-    b: int = 0
+    riders: Riders = Record.blank()
+    remembers: bool = False  # its looks are at states that the bodies have really reached
+
     # Outlines further apart than this are left out. If it is infinite, none is, and those that do
     # not touch get points that are sure to close before they can.
     within: float = 0.0
+    span: float = 0.0  # the time for which a finite `within` was chosen
+    planar: bool = False  # all moves in the x-y plane, so a solid may count as its outline
+    is_spatial: bool = False  # some pair has had to be met in space all the same
+    least: float = 0.0  # the last pair is no further apart than its separating axes say
+    clear: float = 0.0  # the last pair's points hold while it moves no further than this
+    sharpest: float = 0.0  # the greatest curvature of a path along a curve meanwhile
 
+    # The pair in hand, and a piece of each or -1.
+    a: int = 0
+    b: int = 0
+    piece_a: int = 0
+    piece_b: int = 0
+    flat: bool = False  # they meet as plane figures
+    tolerance: float = 0.0
+    hull_a: Hull = Record.blank()
+    hull_b: Hull = Record.blank()
 
-@kernel(inline=True)
-def note(point: Point, pair: int, which: int, found: tuple[float, Vec, Vec]) -> None:
-    point.pair, point.which, point.gap = pair, which, found[0]
-    assign(point.normal, found[1])
-    assign(point.place, found[2])
+    # The parts, as hooks so that a scene compiles only those that it needs.
+    outlines: Hook = Record.blank()  # adds the points of a and b, if either is an outline
+    polyhedra: Hook = Record.blank()
+    cylinders: Hook = Record.blank()
+    spheres_on_bends: Hook = Record.blank()
+    shapes_on_bends: Hook = Record.blank()
+    overhang: Hook = Record.blank()
 
 
 @kernel(inline=True)
 def collide(narrow: NarrowPhase, state: State, a: int, b: int, pair: int) -> None:
-    colliders, points = narrow.colliders, narrow.points
+    colliders, points, narrow.clear = narrow.colliders, narrow.points, math.inf
     if is_outline(colliders, a) or is_outline(colliders, b):
-        narrow.a, narrow.b, first = a, b, points.count
+        narrow.a, narrow.b, narrow.sharpest, first = a, b, 0.0, points.count
         call(narrow.outlines, state)
         for k in range(first, points.count):
-            note(points.table[k], pair, k - first, locate(colliders, state, points.table[k]))
+            points.table[k].pair = pair
         return
     centre, radius, zero = row(state.position, a), colliders.radius[a], Vec(0.0, 0.0, 0.0)
     feature = wall_feature(colliders, b) if b < 0 else (zero, zero, False)
     anchor = feature[0] if b < 0 else row(state.position, b)
     distance, normal = distance_from(centre - anchor, feature[1], feature[2])
-    gap = distance - radius - colliders.radius[b]
-    note(
-        add_point(points, a, zero, radius, b, feature),
-        pair,
-        0,
-        (gap, normal, centre - radius * normal),
-    )
+    point = add_point(points, a, zero, radius, b, feature)
+    point.pair, point.other_radius = pair, colliders.radius[b]
+    note(point, (distance - radius - colliders.radius[b], normal, centre - radius * normal))
 
 
 @kernel
 def least_gap(narrow: NarrowPhase, state: State, a: int, b: int) -> float:
     """No more than the distance between two shapes. It leaves their points in the table."""
-    narrow.points.count, narrow.within, least = 0, math.inf, math.inf
+    narrow.points.count, narrow.within, narrow.least = 0, math.inf, math.inf
     collide(narrow, state, a, b, 0)
+    least = min(narrow.clear, narrow.least)
     for point in narrow.points.table[: narrow.points.count]:
         least = min(least, point.gap)
-    return least if narrow.points.count else 0.0
+    return least if narrow.points.count else min(least, 0.0)
+
+
+@kernel
+def look_ahead(narrow: NarrowPhase, state: State, a: int, b: int) -> tuple[Vec, float]:
+    """Where corners meet, two faces tie. Judging them with a moved a little way on picks the one
+    that is slid along, so that a box does not trip over a seam in the floor.
+
+    Gives that move, and the depth within which faces tie. Soft contacts at a seam tie deeper.
+    """
+    colliders = narrow.colliders
+    heading = row(state.velocity, a) - row(state.velocity, b)
+    speed = norm(heading)
+    if speed * state.dt <= colliders.uncertainty:
+        return Vec(0.0, 0.0, 0.0), math.inf
+    if narrow.within < math.inf and (colliders.has_seams[a] or colliders.has_seams[b]):
+        depth = NEAR * smaller_size(colliders, a, b)
+        return heading * (1.25 * narrow.span + depth / speed), depth
+    return heading * (4.0 * narrow.tolerance / speed), math.inf
+
+
+@kernel(inline=True)
+def merit(height: float, gain: float, tie: float) -> float:
+    """Of a separating axis, given how much `look_ahead` adds to the height along it."""
+    if tie == math.inf:
+        return height + gain
+    return max(height + min(gain, 0.0), min(height, -tie))

@@ -1,16 +1,26 @@
-"""The face, edge or vertex of a shape that lies nearest to a point."""
+"""The face, edge or vertex of a convex piece that lies nearest to a point, in the piece's frame."""
 
-from newtonia.core.jit import Record, Vec, Vectors, kernel
-from newtonia.core.numerics.quaternions import to_body, to_world
-from newtonia.core.numerics.vectors import dot, norm, put, row
+import math
+
+from newtonia.core.jit import Vec, kernel
+from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import Colliders
-from newtonia.systems.collision.manifold import Feature, distance_from
-
-
-@kernel(inline=True)
-def following(colliders: Colliders, i: int, corner: int) -> int:
-    return corner + 1 if corner + 1 < colliders.first[i + 1] else int(colliders.first[i])
+from newtonia.systems.collision.manifold import (
+    Feature,
+    direction,
+    distance_from,
+    local_place,
+)
+from newtonia.systems.collision.pieces import (
+    CYLINDER,
+    POLYHEDRON,
+    Piece,
+    Pieces,
+    following,
+    highest_face,
+)
+from newtonia.systems.collision.tolerances import IN_PLANE
 
 
 @kernel(inline=True)
@@ -20,50 +30,94 @@ def wall_feature(colliders: Colliders, wall: int) -> Feature:
 
 
 @kernel
-def nearest_feature(colliders: Colliders, state: State, b: int, point: Vec) -> Feature:
-    """The anchor, the axis and the flatness of a face, edge or corner of the outline b."""
+def nearest_feature(colliders: Colliders, state: State, b: int, k: int, point: Vec) -> Feature:
+    """Of the piece k of body b. For a cylinder's side or rim, it is the nearest tangent line."""
     # A point right on a Segment is taken to be on top of it.
-    lift = Vec(0.0, 0.1 * colliders.skin, 0.0)
-    p = to_body(state.orientation, b, point - row(state.position, b) + lift)
-    best = colliders.first[b]
-    height = dot(p - row(colliders.corner, best), row(colliders.face, best))
-    for k in range(best + 1, colliders.first[b + 1]):
-        above = dot(p - row(colliders.corner, k), row(colliders.face, k))
+    p = local_place(colliders, state, b, point + Vec(0.0, 0.1 * colliders.skin, 0.0))
+    piece = colliders.pieces.table[k]
+    if piece.kind == POLYHEDRON:
+        return nearest_of_polyhedron(colliders.pieces, piece, p)
+    if piece.kind == CYLINDER:
+        return nearest_of_cylinder(piece, local_place(colliders, state, b, point))
+    return nearest_of_prism(colliders.pieces, piece, p)
+
+
+@kernel(inline=True)
+def height_over_cap(piece: Piece, p: Vec) -> float:
+    """What lies in the plane of a flat piece can only meet its edge."""
+    in_plane = piece.half_depth == 0.0 and abs(p.z) <= IN_PLANE * piece.bound
+    return -math.inf if in_plane else float(abs(p.z) - piece.half_depth)
+
+
+@kernel(inline=True)
+def nearest_of_prism(pieces: Pieces, piece: Piece, p: Vec) -> Feature:
+    best, height = int(piece.start), -math.inf
+    for k in range(piece.start, piece.stop):
+        above = dot(p - row(pieces.corner, k), row(pieces.face, k))
         if above > height:
             best, height = k, above
-
-    start, end = row(colliders.corner, best), row(colliders.corner, following(colliders, b, best))
+    start, end = row(pieces.corner, best), row(pieces.corner, following(piece, best))
     edge = end - start
     along = dot(p - start, edge) / dot(edge, edge)
     at_corner, corner = along < 0.0 or along > 1.0, end if along > 1.0 else start
-    up, beyond = Vec(0.0, 0.0, 1.0 if p.z > 0.0 else -1.0), abs(p.z) - colliders.half_depth[b]
+    up, beyond = Vec(0.0, 0.0, 1.0 if p.z > 0.0 else -1.0), height_over_cap(piece, p)
     if not at_corner and height <= 0.0 and beyond > height:
-        return colliders.half_depth[b] * up, up, True
+        return piece.half_depth * up, up, True
     if beyond <= 0.0:
-        return (corner, up, False) if at_corner else (start, row(colliders.face, best), True)
-    rim = corner + colliders.half_depth[b] * up
+        return (corner, up, False) if at_corner else (start, row(pieces.face, best), True)
+    rim = corner + piece.half_depth * up
     return rim, Vec(0.0, 0.0, 0.0) if at_corner else edge / norm(edge), False
 
 
 @kernel
-def distance_to(colliders: Colliders, state: State, b: int, point: Vec) -> tuple[float, Vec]:
-    """How far a point lies from the outline b, and which way."""
-    anchor, axis, flat = nearest_feature(colliders, state, b, point)
-    apart = point - row(state.position, b) - to_world(state.orientation, b, anchor)
-    return distance_from(apart, to_world(state.orientation, b, axis), flat)
-
-
-class Probe(Record):
-    """A question for `measure`, which is a hook so that only scenes with outlines compile it."""
-
-    colliders: Colliders
-    vectors: Vectors  # the point; then the answer, the direction in which it lies
-    outline: int = 0
+def nearest_of_polyhedron(pieces: Pieces, piece: Piece, p: Vec) -> Feature:
+    (height, k), mesh = highest_face(pieces, piece, p), pieces.meshes[piece.mesh]
+    face, inside = pieces.faces[k], True
+    normal, last = (
+        as_vec(face.normal),
+        row(pieces.corner, piece.start + pieces.sides[face.stop - 1].vertex),
+    )
+    for side in pieces.sides[face.start : face.stop]:
+        corner = row(pieces.corner, piece.start + side.vertex)
+        inside &= dot(cross(corner - last, p - last), normal) >= 0.0
+        last = corner
+    if inside or height <= 0.0:
+        return last, normal, True
+    # Distances to neighbouring features tie to second order, so an edge wins only by its foot.
+    least, anchor, axis = math.inf, last, Vec(0.0, 0.0, 0.0)
+    for edge in pieces.edges[mesh.first_edge : mesh.first_edge + mesh.edges]:
+        tail = row(pieces.corner, piece.start + edge.tail)
+        head = row(pieces.corner, piece.start + edge.head)
+        along = dot(p - tail, head - tail) / dot(head - tail, head - tail)
+        foot = head if along >= 1.0 else tail + max(along, 0.0) * (head - tail)
+        left = as_vec(pieces.faces[mesh.first_face + edge.left].normal)
+        right = as_vec(pieces.faces[mesh.first_face + edge.right].normal)
+        out = min(dot(cross(left, p - tail), head - tail), dot(cross(p - tail, right), head - tail))
+        if 0.0 < along < 1.0 and out >= 0.0:
+            return tail, (head - tail) / norm(head - tail), False
+        if norm(p - foot) < least:
+            least, anchor = norm(p - foot), foot
+            axis = (head - tail) / norm(head - tail) if 0.0 < along < 1.0 else Vec(0.0, 0.0, 0.0)
+    return anchor, axis, False
 
 
 @kernel
-def measure(probe: Probe, state: State) -> float:
-    """How far the point lies from the outline."""
-    distance, normal = distance_to(probe.colliders, state, probe.outline, row(probe.vectors, 0))
-    put(probe.vectors, 1, normal)
-    return distance
+def nearest_of_cylinder(piece: Piece, p: Vec) -> Feature:
+    out, beyond = math.hypot(p.x, p.y), height_over_cap(piece, p)
+    up = Vec(0.0, 0.0, 1.0 if p.z > 0.0 else -1.0)
+    spoke = Vec(p.x / out, p.y / out, 0.0) if out else Vec(0.0, 1.0, 0.0)
+    if out <= piece.radius and beyond > out - piece.radius:
+        return piece.half_depth * up, up, True
+    if beyond <= 0.0:
+        return piece.radius * spoke, spoke, True
+    return piece.radius * spoke + piece.half_depth * up, cross(up, spoke), False
+
+
+@kernel
+def distance_to(
+    colliders: Colliders, state: State, b: int, k: int, point: Vec
+) -> tuple[float, Vec]:
+    """How far a point lies from the piece k of body b, and which way."""
+    anchor, axis, flat = nearest_feature(colliders, state, b, k, point)
+    apart = point - row(state.position, b) - direction(colliders, state, b, anchor)
+    return distance_from(apart, direction(colliders, state, b, axis), flat)

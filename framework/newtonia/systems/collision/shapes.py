@@ -1,18 +1,37 @@
 """Reading a scene's shapes and walls into `Colliders`."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from newtonia.components.matter import Radius
-from newtonia.components.shapes import Box, Polygon, Segment
+from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
+from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.errors import SceneError
-from newtonia.core.jit import Flags, Ints, Table
+from newtonia.core.jit import Flags, Floats, Ints, Table
+from newtonia.core.numerics.convex_hull import convex_hull
+from newtonia.core.numerics.curves import pack_curves
+from newtonia.core.numerics.polygons import convex_pieces
 from newtonia.core.plan.plan import Plan
+from newtonia.systems.collision import tracks
 from newtonia.systems.collision.colliders import Colliders
+from newtonia.systems.collision.meshes import Meshes
+from newtonia.systems.collision.pieces import (
+    BEND,
+    CROSSING,
+    CYLINDER,
+    NODE,
+    PIECE,
+    POLYHEDRON,
+    PRISM,
+    Pieces,
+)
+from newtonia.systems.collision.tolerances import MOST_TURN
+from newtonia.systems.collision.tree import build_tree
 
-BOX_CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+SHAPES: tuple[type, ...] = (Box, Polygon, Segment, Polyline, Curve, Cylinder, Polyhedron)
+BOX_CORNERS = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
 
 
 class Wall(NamedTuple):
@@ -22,64 +41,193 @@ class Wall(NamedTuple):
 
 
 def outlined(plan: Plan) -> Flags:
-    return plan.has(Box) | plan.has(Polygon) | plan.has(Segment)
+    """The rows with a shape other than a ball."""
+    found: Flags = np.any([plan.has(shape) for shape in SHAPES], axis=0)
+    return found
 
 
-def list_corners(plan: Plan) -> tuple[Ints, Table]:
-    """Each corner's row, in rising order, and its (x, y)."""
-    shapes = plan.has(Box).astype(int) + plan.has(Polygon) + plan.has(Segment)
-    for row in np.flatnonzero(shapes > 1).tolist():
+def require_one_shape(plan: Plan) -> None:
+    for row in np.flatnonzero(np.sum([plan.has(shape) for shape in SHAPES], axis=0) > 1).tolist():
+        names = " and a ".join(shape.__name__ for shape in SHAPES if plan.has(shape)[row])
         raise SceneError(
-            f"{plan.entity(row)} has more than one of Box, Polygon and Segment, and can collide as "
-            "only one. Remove the others, or spawn them as colliders of their own."
+            f"{plan.entity(row)} has more than one shape: a {names}. Give each its own entity, "
+            "and join those that move together with a Weld."
         )
-    boxes = plan.rows(Box)
-    others = [(row, shape.vertices) for row, shape in plan.components(Polygon)]
-    others += [(row, (shape.start, shape.end)) for row, shape in plan.components(Segment)]
-    owner = np.concatenate([np.repeat(boxes, 4), *(np.full(len(c), row) for row, c in others)])
-    box_corners = (plan.values(Box)[boxes, None, :2] * BOX_CORNERS).reshape(-1, 2)
-    corners = np.concatenate([box_corners, *(np.array(c) for _, c in others)])
-    order = np.argsort(owner, kind="stable")
-    return owner[order], corners[order]
 
 
-def add_outlines(plan: Plan, colliders: Colliders) -> None:
-    owner, corner = list_corners(plan)
-    colliders.first = first = np.searchsorted(owner, np.arange(len(plan.state.ids) + 1))
-    rows = np.flatnonzero(np.diff(first))
-    following = np.arange(1, len(owner) + 1)
-    following[first[rows + 1] - 1] = first[rows]
-    edge = corner[following] - corner
-    length = np.hypot(*edge.T)
-    colliders.corner = np.pad(corner, ((0, 0), (0, 1)))
-    colliders.face = np.pad(edge[:, ::-1] * (1, -1) / length[:, None], ((0, 0), (0, 1)))
+class Reader:
+    """Gathers the pieces of every shape, and fills in the sizes of their bodies."""
 
-    area = np.add.reduceat(corner[:, 0] * edge[:, 1] - corner[:, 1] * edge[:, 0], first[rows]) / 2
-    perimeter = np.add.reduceat(length, first[rows])
-    depth = np.nan_to_num(plan.values(Box)[rows, 2])
-    colliders.half_depth[rows] = np.where(depth > 0, depth / 2, math.inf)
-    colliders.radius[rows] = 0.0
-    colliders.bound[rows] = np.hypot(
-        np.maximum.reduceat(np.hypot(*corner.T), first[rows]), depth / 2
-    )
-    colliders.size[rows] = np.where(plan.has(Segment)[rows], perimeter / 4, 2 * area / perimeter)
+    def __init__(self, plan: Plan, colliders: Colliders) -> None:
+        self.plan, self.colliders, self.pieces = plan, colliders, colliders.pieces
+        self.meshes, self.crossings = Meshes(), {}
+        self.owners: list[Ints] = []
+        self.tables: list[Any] = []
+        self.corners: list[Table] = []
+        self.corner_count = 0
+
+    def read(self) -> None:
+        self.read_boxes()
+        self.read_outlines()
+        self.read_tracks()
+        self.read_solids()
+        owner, table = np.concatenate(self.owners), np.concatenate(self.tables)
+        self.pieces.corner = np.concatenate(self.corners)
+        self.finish_prisms(owner, table)
+        order = np.argsort(owner, kind="stable")
+        self.pieces.table = table[order]
+        self.colliders.first = np.searchsorted(
+            owner[order], np.arange(len(self.plan.state.ids) + 1)
+        )
+        self.meshes.store_in(self.pieces)
+        self.finish_bodies()
+
+    def add(self, owner: Any, table: Any, counts: Any, corners: Table) -> None:
+        """Pieces, each with so many of the corners."""
+        counts = np.broadcast_to(counts, len(table))
+        table["stop"] = self.corner_count + counts.cumsum()
+        table["start"], self.corner_count = table["stop"] - counts, self.corner_count + len(corners)
+        if len(corners):
+            first = table["start"] - table["start"][0]
+            table["centre"] = np.add.reduceat(corners, first) / counts[:, None]
+            spokes = np.linalg.norm(corners - np.repeat(table["centre"], counts, axis=0), axis=1)
+            table["bound"] = np.maximum.reduceat(spokes, first) + tracks.bulge_of(table)
+            farthest = np.maximum.reduceat(np.linalg.norm(corners, axis=1), first)
+            owners = np.broadcast_to(owner, len(table))
+            np.maximum.at(self.colliders.bound, owners, farthest + tracks.bulge_of(table))
+        self.owners.append(np.broadcast_to(owner, len(table)))
+        self.tables.append(table)
+        self.corners.append(corners)
+
+    def read_boxes(self) -> None:
+        rows = self.plan.rows(Box)
+        sides, table = np.nan_to_num(self.plan.values(Box)[rows]), blank(len(rows), PRISM)
+        table["half_depth"] = sides[:, 2] / 2
+        self.add(rows, table, 4, (sides[:, None] * BOX_CORNERS).reshape(-1, 3))
+        size = sides[:, 0] * sides[:, 1] / (sides[:, 0] + sides[:, 1])
+        self.colliders.size[rows] = np.where(sides[:, 2] > 0, np.minimum(size, sides[:, 2]), size)
+
+    def read_outlines(self) -> None:
+        found: list[tuple[int, Any]] = []
+        for row, polygon in self.plan.components(Polygon):
+            found += [(row, piece) for piece in convex_pieces(tuple(polygon.vertices))]
+            self.colliders.size[row] = inner_radius(polygon.vertices)
+        for row, line in self.plan.components(Segment):
+            found.append((row, (line.start, line.end)))
+            self.colliders.size[row] = math.dist(line.start, line.end) / 2
+        corners = np.array([(x, y, 0.0) for _, piece in found for x, y in piece]).reshape(-1, 3)
+        rows, counts = np.array([(row, len(p)) for row, p in found], np.int64).reshape(-1, 2).T
+        self.add(rows, blank(len(found), PRISM), counts, corners)
+
+    def read_tracks(self) -> None:
+        curves = [(row, pieces_of(c), c.closed) for row, c in self.plan.components(Curve)]
+        self.pieces.curves = pack_curves(
+            [(terms * (1, 1, 0), closed) for _, terms, closed in curves if tracks.is_level(terms)]
+        )
+        for number, (row, terms, closed) in enumerate(c for c in curves if tracks.is_level(c[1])):
+            self.add_track(row, *tracks.cut_curve(terms, self.pieces.curves, number), closed)
+        for row, line in self.plan.components(Polyline):
+            if tracks.is_level(terms := pieces_of(line)):
+                self.add_track(row, *tracks.cut_polyline(terms, line.closed), line.closed)
+
+    def add_track(self, row: int, table: Any, ends: Table, closed: bool) -> None:
+        self.add(row, table, 2, ends.reshape(-1, 3))
+        self.colliders.size[row] = np.ptp(ends.reshape(-1, 3), axis=0).max() / 2
+        self.colliders.is_track[row] = True
+        self.crossings[row] = tracks.find_crossings(table, ends, closed)
+
+    def read_solids(self) -> None:
+        colliders, rows = self.colliders, self.plan.rows(Cylinder)
+        (radius, height), table = self.plan.values(Cylinder)[rows].T, blank(len(rows), CYLINDER)
+        table["radius"], table["bound"], table["half_depth"] = radius, radius, height / 2
+        self.add(rows, table, 0, np.zeros((0, 3)))
+        colliders.bound[rows] = colliders.size[rows] = colliders.rolling_radius[rows] = radius
+        colliders.size[rows] = np.clip(height, radius / 4, radius)
+        for row, solid in self.plan.components(Polyhedron):
+            key, table = tuple(solid.vertices), blank(1, POLYHEDRON)
+            vertices, faces, normals = convex_hull(key)
+            table["mesh"], table["half_depth"] = self.meshes.number(key, faces, normals), math.nan
+            self.add(row, table, len(vertices), vertices)
+            colliders.size[row] = np.ptp(vertices @ normals.T, axis=0).min() / 2
+
+    def finish_prisms(self, owner: Ints, table: Any) -> None:
+        """Their normals, meshes and depths. One with no depth is flat if it moves, else endless."""
+        corner, counts = self.pieces.corner, table["stop"] - table["start"]
+        following = np.arange(1, len(corner) + 1)
+        following[table["stop"][counts > 0] - 1] = table["start"][counts > 0]
+        edge = corner[following] - corner
+        length = np.maximum(np.hypot(edge[:, 0], edge[:, 1]), 1e-300)
+        self.pieces.face = edge[:, [1, 0, 2]] * (1, -1, 0) / length[:, None] + 0.0
+        prisms, depth = table["kind"] == PRISM, np.nan_to_num(table["half_depth"])
+        for count in np.unique(counts[prisms]).tolist():
+            table["mesh"][prisms & (counts == count)] = self.meshes.of_prism(count)
+        table["bound"] = np.hypot(table["bound"], depth)
+        self.colliders.bound[owner] = np.hypot(self.colliders.bound[owner], depth)
+        self.colliders.most_turn[owner] = MOST_TURN / np.maximum(4, counts)
+        endless = prisms & (depth == 0) & ~self.colliders.mobile[owner]
+        table["half_depth"][endless | (table["kind"] == BEND)] = math.inf
+
+    def finish_bodies(self) -> None:
+        pieces, first, trees = self.pieces, self.colliders.first, {}
+        for row in np.flatnonzero(np.diff(first) > 1).tolist():
+            own = pieces.table[first[row] : first[row + 1]]
+            corners = pieces.corner[own["start"][0] : own["stop"][-1], :2]
+            starts, bulge = own["start"] - own["start"][0], tracks.bulge_of(own)[:, None]
+            low, high = np.minimum.reduceat(corners, starts), np.maximum.reduceat(corners, starts)
+            trees[row] = build_tree(low - bulge, high + bulge)
+            self.colliders.has_seams[row] = True
+        count = len(first) - 1
+        pieces.first_node, pieces.nodes = by_row(trees, count, NODE.dtype)
+        pieces.first_crossing, pieces.crossings = by_row(self.crossings, count, CROSSING.dtype)
+
+
+def blank(count: int, kind: int) -> Any:
+    table = np.zeros(count, PIECE.dtype)
+    table["kind"] = kind
+    return table
+
+
+def inner_radius(outline: Any) -> float:
+    """Twice the area over the perimeter, which is exact if a circle touches every edge."""
+    (x0, y0), area, perimeter = outline[0], 0.0, 0.0
+    for (x1, y1), (x2, y2) in zip(outline, (*outline[1:], outline[0]), strict=True):
+        area += (x1 - x0) * (y2 - y1) - (y1 - y0) * (x2 - x1)
+        perimeter += math.hypot(x2 - x1, y2 - y1)
+    return area / perimeter
+
+
+def by_row(tables: dict[int, Any], count: int, dtype: Any) -> tuple[Ints, Any]:
+    """Where each row's table starts, and all of them in one."""
+    sizes = np.zeros(count + 1, np.int64)
+    sizes[[row + 1 for row in tables]] = [len(table) for table in tables.values()]
+    return sizes.cumsum(), np.concatenate([np.zeros(0, dtype), *map(tables.get, sorted(tables))])
 
 
 def read_colliders(plan: Plan, walls: list[Wall]) -> Colliders:
     state, count = plan.state, len(plan.state.ids)
-    outline, radius = outlined(plan), plan.values(Radius)[:, 0]
+    outline = outlined(plan)
+    radius = np.where(outline, 0.0, plan.values(Radius)[:, 0])
     mobile = state.moves | (state.spins & (outline | (radius > 0)) if len(state.spins) else False)
+
+    def with_walls(values: Floats | Flags, of_walls: float) -> Any:
+        return np.append(values, [of_walls] * len(walls))
+
     colliders = Colliders(
         movers=np.flatnonzero(mobile),
-        mobile=np.append(mobile, [False] * len(walls)),
-        radius=np.append(radius, [0.0] * len(walls)),
-        bound=np.append(radius, [0.0] * len(walls)),
-        size=np.append(radius, [math.inf] * len(walls)),
+        mobile=with_walls(mobile, False),
+        radius=with_walls(radius, 0.0),
+        rolling_radius=with_walls(radius, 0.0),
+        bound=with_walls(radius, 0.0),
+        size=with_walls(radius, math.inf),
         wall_normal=np.reshape([np.eye(3)[w.axis] * w.sign + 0.0 for w in walls], (-1, 3)),
         wall_offset=np.array([wall.sign * wall.place for wall in walls]),
         first=np.zeros(count + 1, np.int64),
-        half_depth=np.zeros(count),
+        pieces=Pieces(),
+        most_turn=np.zeros(count),
+        is_track=np.zeros(count, np.bool_),
+        has_seams=np.zeros(count + len(walls), np.bool_),
     )
     if outline.any():
-        add_outlines(plan, colliders)
+        require_one_shape(plan)
+        Reader(plan, colliders).read()
     return colliders

@@ -26,6 +26,43 @@ MOST_TURN = 1.0
 # A contact point stays valid while the bodies move by so many sizes, or turn by this angle.
 MOST_SLIDE, MOST_SWING = 2.0, 0.25
 
+# --- Solids
+
+# Flat shapes share a plane if they lean apart by less than this angle, or share of their size.
+IN_PLANE = 0.1 * SKIN
+
+# Points of two solids strike together if their gaps are within so many tolerances.
+TOGETHER = 300.0
+
+# Edges that cross at less than this angle have no sure common normal, so a face's stands in.
+PARALLEL = 1e-4
+
+# A rim that leans by less than this angle has no lowest point.
+LEVEL = 1e-13
+
+# A cylinder's end that lies flat rests on so many points of its rim. A pile has only four.
+RIM_POINTS = 8
+
+# In a pile, two edges are the contact only if they beat every face by this share of a size.
+EDGE_BIAS = 2e-3
+
+# --- Tracks
+
+# A smooth curve is cut into bends that turn by about this angle.
+MOST_BEND = 0.25
+
+# A ball that fills a bend leaves its centre this share of the bend's radius, at least.
+SHARPEST = 1e-6
+
+# A body looks for pieces of a track at least this share of the track's size ahead.
+LEAST_LOOK = 0.01
+
+# A track crosses itself only between places this share of its length apart.
+SHORTEST_LOOP = 1e-3
+
+# A body still rides a track when it hops by its own size plus this share of a loop's length.
+HOP = 0.02
+
 # --- The broad phase
 
 # After an impact a ball is seldom faster than this many times the r.m.s. speed. If it is, the

@@ -5,6 +5,7 @@ from newtonia.core.numerics.quaternions import to_body
 from newtonia.core.numerics.vectors import dot, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline
+from newtonia.systems.collision.pieces import reach_along
 
 
 @kernel
@@ -18,8 +19,8 @@ def way_back_in(colliders: Colliders, state: State, i: int) -> Vec:
             reach = colliders.radius[i]
             if is_outline(colliders, i):
                 local, reach = to_body(state.orientation, i, normal), -colliders.bound[i]
-                for k in range(colliders.first[i], colliders.first[i + 1]):
-                    reach = max(reach, -dot(local, row(colliders.corner, k)))
+                for piece in colliders.pieces.table[colliders.first[i] : colliders.first[i + 1]]:
+                    reach = max(reach, reach_along(colliders.pieces, piece, -local))
             if reach - height > gap_tolerance(colliders, i, wall, here):
                 move += (reach - height) * normal
     return move

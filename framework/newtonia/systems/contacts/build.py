@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from newtonia.components.links import Pivot
-from newtonia.core.jit import Hook, Ints, bind_lazily, lazy_hook
+from newtonia.components.shapes import Box, Cylinder
+from newtonia.core.jit import Ints, bind_lazily, lazy_hook
 from newtonia.core.plan.plan import Plan
-from newtonia.systems.collision import outlines
 from newtonia.systems.collision.broad_phase import Candidates, Pairing, pair_up
+from newtonia.systems.collision.build import build_narrow_phase
 from newtonia.systems.collision.colliders import Colliders
-from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.collision.riding import Riders
 from newtonia.systems.constraints.rows import Sources
 from newtonia.systems.contacts import finding
 from newtonia.systems.contacts.materials import Materials
@@ -21,13 +22,18 @@ from newtonia.systems.islands.assembly import Assembly
 
 def add_contacts(plan: Plan, colliders: Colliders, materials: Materials, collide: bool) -> None:
     state, assembly = plan.state, plan.shared(Assembly)
+    riders = riders_of(plan, colliders)
     contacts = Contacts(
         rows=assembly.rows,
         members=assembly.members,
         colliders=colliders,
         materials=materials,
-        narrow=narrow_phase(plan, colliders),
-        again=narrow_phase(plan, colliders),
+        narrow=build_narrow_phase(colliders, riders, state),
+        again=build_narrow_phase(colliders, riders, state),
+    )
+    contacts.narrow.remembers = True
+    contacts.has_solids = bool(
+        (plan.has(Cylinder) | (plan.values(Box)[:, 2] > 0))[colliders.movers].any()
     )
     sources = Sources(
         find_contacts=bind_lazily(finding.find_contacts, contacts, state),
@@ -48,12 +54,12 @@ def add_contacts(plan: Plan, colliders: Colliders, materials: Materials, collide
     )
 
 
-def narrow_phase(plan: Plan, colliders: Colliders) -> NarrowPhase:
-    narrow = NarrowPhase(colliders=colliders)
-    narrow.outlines = (
-        bind_lazily(outlines.add_points, narrow, plan.state) if len(colliders.corner) else Hook()
-    )
-    return narrow
+def riders_of(plan: Plan, colliders: Colliders) -> Riders:
+    riders = Riders(origin=plan.shared(Assembly).trial.origin)
+    if len(colliders.pieces.crossings):
+        riders.table = np.pad(plan.state.ids[:, None], ((0, 0), (0, 5))).astype(float)
+        plan.keep("riders", riders, "table", inherit=True, by_id=True)
+    return riders
 
 
 def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
@@ -74,6 +80,7 @@ def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
             shapes=np.flatnonzero(shaped),
             obstacles=np.flatnonzero(shaped & ~mobile),
             points=np.flatnonzero(mobile & ~shaped),
+            solid_to_points=np.flatnonzero(shaped & ~mobile | colliders.is_track),
             outlines=np.flatnonzero(np.diff(colliders.first)),
             centre=np.zeros((shaped.sum(), 3)),
             reach=np.zeros(shaped.sum()),

@@ -22,6 +22,8 @@ MISFIT = 1e-6
 # right at any length, but atoms in SI would strike each other a billion times in 1/60 s.
 MOST_CROSSINGS = 8
 
+MOST_ON_ONE_SPOT = 500_000  # pairs, which a thousand bodies make. They take a gigabyte to part
+
 
 def crossing_time(plan: Plan, colliders: Colliders, walls: list[Wall]) -> float:
     """A time scale that gives the default step no more than a few crossings of the scene."""
@@ -45,6 +47,21 @@ def require_room(plan: Plan, colliders: Colliders, walls: list[Wall]) -> None:
                     f"{plan.entity(row)} does not fit between the walls at {low.place:g} and "
                     f"{high.place:g}. Move them apart, or make its Radius smaller."
                 )
+
+
+def require_spread(plan: Plan, colliders: Colliders) -> None:
+    """Bodies of like size in one cell of that size overlap, and each such pair is a contact."""
+    rows = colliders.movers[colliders.size[colliders.movers] > 0]
+    if len(rows) ** 2 <= 2 * MOST_ON_ONE_SPOT:
+        return
+    level = np.floor(np.log2(colliders.size[rows]))
+    cells = np.floor(plan.state.position[rows] / 2 ** level[:, None]) @ np.sqrt([2, 3, 5])
+    _, first, counts = np.unique(cells + math.pi * level, return_index=True, return_counts=True)
+    if (counts * (counts - 1)).sum() > 2 * MOST_ON_ONE_SPOT:
+        raise SceneError(
+            f"{counts.max():,} bodies lie on top of each other, at {plan.entity(rows[first[counts.argmax()]])}, "
+            "so that each collides with all the rest. Spread them out, or make them smaller."
+        )
 
 
 def require_long_links(plan: Plan, colliders: Colliders) -> None:

@@ -12,9 +12,8 @@ from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row, unsign
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline, smaller_size
-from newtonia.systems.collision.manifold import Point, direction, locate
+from newtonia.systems.collision.manifold import Point, direction, locate, normal_rate
 from newtonia.systems.collision.narrow_phase import NarrowPhase
-from newtonia.systems.collision.tolerances import MOST_TURN
 from newtonia.systems.constraints.rows import (
     FRICTION,
     ONE_SIDED,
@@ -38,6 +37,7 @@ class Contacts(Record):
     materials: Materials
     narrow: NarrowPhase  # holds the island's contact points
     again: NarrowPhase  # for a second look after a trial step
+    has_solids: bool = False  # some shape that moves has a depth
     listed: int = 0  # how many of the points have had their rows
 
 
@@ -60,8 +60,8 @@ def update_contacts(contacts: Contacts, state: State, every: float) -> None:
     rows, r = contacts.rows, contacts.rows.joint_rows
     while r < rows.count:
         if every or rows.table[r].used:
-            point = contacts.narrow.points.table[rows.table[r].source]
-            rows.table[r].error, normal, place = locate(contacts.colliders, state, point)
+            points, k = contacts.narrow.points, rows.table[r].source
+            point, (rows.table[r].error, normal, place) = points.table[k], locate(points, state, k)
             set_jacobians(contacts, state, r, point, normal)
             set_rates(contacts, state, r, point, normal, place)
         r += rows.table[r].row_count
@@ -76,7 +76,9 @@ def add_contact(contacts: Contacts, state: State, k: int) -> None:
     rolls = rolls and (is_spinning(state, a) or (b >= 0 and is_spinning(state, b)))
     this = add_between(contacts, state, k, ONE_SIDED, NORMAL)
     this.owner, this.partner = a, max(b, -1)
-    this.key = 2 * (state.ids[b] if b >= 0 else b) + point.which
+    this.key = (
+        2 * (state.ids[b] if b >= 0 else b) + (point.which & 1) + (int(point.which) >> 1 << 33)
+    )
     this.restitution = restitution(contacts.materials, a, b)
     this.length = smaller_size(contacts.colliders, a, b)
     # In the plane a body slips along the first tangent, and rolls about the second.
@@ -100,22 +102,26 @@ def add_between(contacts: Contacts, state: State, k: int, kind: int, slot: int) 
         if colliders.mobile[i]:
             end = add_end(contacts.rows, state, this, unsigned(i), side)
             if not contacts.rows.frozen and is_outline(colliders, i):
-                end.most_turn = MOST_TURN / max(4, colliders.first[i + 1] - colliders.first[i])
+                end.most_turn = colliders.most_turn[i]
     return this
 
 
 @kernel(inline=True)
 def rolling_radius(colliders: Colliders, a: int, b: int) -> float:
-    """The lever of rolling resistance: the ball's radius, or the reduced radius of two."""
-    first, second = colliders.radius[a], colliders.radius[b]
+    """The lever of rolling resistance: the radius, or the reduced radius of two."""
+    first, second = colliders.rolling_radius[a], colliders.rolling_radius[b]
     return float(first * second / (first + second) if first and second else first + second)
 
 
 @kernel(inline=True)
-def arms_of(contacts: Contacts, state: State, point: Point, n: Vec) -> tuple[Vec, Vec]:
+def arms_of(contacts: Contacts, state: State, k: int, n: Vec) -> tuple[Vec, Vec]:
     """From each centre to one and the same point, so that the push keeps the angular momentum."""
-    a, b = point.a, point.b
-    arm = direction(contacts.colliders, state, a, as_vec(point.corner)) - point.radius * n
+    point = contacts.narrow.points.table[k]
+    a, b, arm = point.a, point.b, -point.radius * n
+    if point.traced:
+        arm += as_vec(contacts.narrow.points.traces[k].arm)
+    else:
+        arm += direction(contacts.colliders, state, a, as_vec(point.corner))
     if b < 0:
         return arm, Vec(0.0, 0.0, 0.0)
     return arm, row(state.position, a) - row(state.position, b) + arm
@@ -132,7 +138,7 @@ def tangent_of(rows: Rows, point: Point, n: Vec, slot: int) -> Vec:
 @kernel(inline=True)
 def set_jacobians(contacts: Contacts, state: State, r: int, point: Point, n: Vec) -> None:
     rows, radius, zero = contacts.rows, contacts.colliders.radius, Vec(0.0, 0.0, 0.0)
-    this, (arm_a, arm_b) = rows.table[r], arms_of(contacts, state, point, n)
+    this, (arm_a, arm_b) = rows.table[r], arms_of(contacts, state, rows.table[r].source, n)
     # A normal force passes through a ball's centre exactly.
     lever_a = zero if radius[point.a] else cross(arm_a, n)
     lever_b = zero if radius[point.b] else cross(n, arm_b)
@@ -152,7 +158,7 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
     """Each row's rate and bias, and the tolerance of the gap."""
     rows, a, b, this = contacts.rows, point.a, point.b, contacts.rows.table[r]
     (arm_a, arm_b), spin_a, spin_b = (
-        arms_of(contacts, state, point, n),
+        arms_of(contacts, state, this.source, n),
         spin_of(state, a),
         spin_of(state, b),
     )
@@ -160,9 +166,15 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
     slip = relative + cross(spin_a, arm_a) - cross(spin_b, arm_b)
     to_centre = arm_a + point.radius * n
     passing = relative + cross(spin_a, to_centre) - cross(spin_b, arm_b + point.radius * n)
-    swing = cross(spin_b, n)  # n′
-    swing += rounding_rate(contacts, state, this, point, passing - dot(passing, n) * n)
-    over_a = cross(spin_a, to_centre) - point.radius * swing  # the contact's motion, seen from a
+    passing -= dot(passing, n) * n
+    turning, running = rounding_rate(contacts, state, this, point, passing), Vec(0.0, 0.0, 0.0)
+    if point.traced:
+        trace = contacts.narrow.points.traces[this.source]
+        turning, running = normal_rate(trace, n, passing, spin_a - spin_b)
+        this.curving = max(0.0, dot(turning, passing))
+    swing = cross(spin_b, n) + turning  # n′
+    # The contact's motion, seen from a.
+    over_a = cross(spin_a, to_centre) + running - point.radius * swing
     drift = cross(spin_a, over_a) - cross(spin_b, over_a + relative)  # u′, but for accelerations
     this.rate, this.bias = dot(slip, n), dot(n, drift) + dot(swing, slip)
     this.tolerance = gap_tolerance(contacts.colliders, a, b, place)
@@ -181,9 +193,9 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
 def rounding_rate(contacts: Contacts, state: State, this: Row, point: Point, passing: Vec) -> Vec:
     """How fast the normal turns because the sphere passes round an edge or a vertex."""
     this.passing, this.curving = norm(passing), 0.0
-    if point.on_face:
+    if point.on_face or point.traced:
         return Vec(0.0, 0.0, 0.0)
-    radii = point.radius + contacts.colliders.radius[point.b]
+    radii = point.radius + point.other_radius
     edge = direction(contacts.colliders, state, point.b, as_vec(point.axis))
     curvature = float(1.0 / max(this.error + radii, 1e-3 * radii))
     this.curving = curvature * this.passing**2

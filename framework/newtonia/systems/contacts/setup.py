@@ -8,12 +8,19 @@ import numpy as np
 from newtonia.components.matter import Material, Radius
 from newtonia.components.motion import Fixed, Velocity
 from newtonia.components.shapes import Segment
+from newtonia.components.tracks import Curve, Polyline
 from newtonia.core.jit import Flags
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
+from newtonia.systems.collision.colliders import Colliders
 from newtonia.systems.collision.shapes import Wall, outlined, read_colliders
 from newtonia.systems.contacts.build import add_contacts
-from newtonia.systems.contacts.checks import crossing_time, require_long_links, require_room
+from newtonia.systems.contacts.checks import (
+    crossing_time,
+    require_long_links,
+    require_room,
+    require_spread,
+)
 from newtonia.systems.contacts.materials import KINETIC, STATIC, Materials
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.rotation.system import radian_time
@@ -60,11 +67,13 @@ class Setup:
         plan, innermost = self.plan, self.innermost_walls()
         walls = list(innermost)
         colliders, materials = read_colliders(plan, walls), self.materials(list(innermost.values()))
-        plan.warnings += self.warnings(materials)
+        plan.warnings += self.warnings(materials) + self.shape_warnings(colliders)
         if not (len(colliders.movers) and (walls or self.collision) and Velocity in plan.handled):
             return
         self.require_masses()
         require_room(plan, colliders, walls)
+        if self.collision:
+            require_spread(plan, colliders)
         if self.collision and plan.jointed.any():
             require_long_links(plan, colliders)
         plan.add_time_scale("Contacts", lambda: crossing_time(plan, colliders, walls), stiff=False)
@@ -109,6 +118,26 @@ class Setup:
         system = self.friction or self.collision or self.walls[0]
         plan.require_mass(system, np.flatnonzero(self.twisted()))
 
+    def tracks(self) -> Flags:
+        """The curves and polylines that no `Wire` runs on."""
+        return self.plan.has(Curve) | self.plan.has(Polyline)
+
+    def shape_warnings(self, colliders: Colliders) -> list[str]:
+        plan, found = self.plan, []
+        if self.collision and len(colliders.movers) > 1 and not self.shaped.any():
+            found.append(
+                "Collision has nothing to act on, since nothing has a shape, and points pass "
+                "through each other. Give the bodies a Radius, a Box or another shape."
+            )
+        for row in (
+            np.flatnonzero(self.tracks() & ~colliders.is_track)[:1] if self.collision else ()
+        ):
+            found.append(
+                f"The track of {plan.entity(row)} leaves its x-y plane, so nothing collides with it. "
+                "Thread a body on it with a Wire, or give its points as (x, y)."
+            )
+        return found
+
     def warnings(self, materials: Materials) -> list[str]:
         plan, found = self.plan, []
         if not (self.walls or self.collision):
@@ -121,7 +150,9 @@ class Setup:
                 "A Material or WallBounce states a friction, but without a Friction system all "
                 "contacts are smooth. Add one: World(..., Friction())."
             )
-        ramps = plan.has(Segment) & ~plan.state.moves | self.outline & plan.has(Fixed)
+        ramps = (plan.has(Segment) | self.tracks()) & ~plan.state.moves | self.outline & plan.has(
+            Fixed
+        )
         if self.walls and not self.collision and ramps.any():
             found.append(
                 f"Bodies will pass through {plan.entity(int(ramps.argmax()))}, since WallBounce "

@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
-from newtonia.components.shapes import Box, Polygon, Segment
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import CLOCK_SLACK
 from newtonia.core.plan.checkpoint import rewind
@@ -13,6 +12,7 @@ from newtonia.core.plan.rigid_body import kinetic_energy
 from newtonia.core.plan.stages import Stage
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.system import System, settings
+from newtonia.systems.collision.shapes import SHAPES
 from newtonia.systems.contacts.systems import Collision
 from newtonia.systems.merge import swept_spheres, time_of_impact
 from newtonia.systems.merge.balls import Balls
@@ -40,7 +40,7 @@ class Merge(System):
         plan.require_mass(self, rows)
         plan.warnings += [
             f"Merge joins only balls, so a {shape.__name__} touches nothing. Give it a Radius."
-            for shape in (Box, Polygon, Segment)
+            for shape in SHAPES
             if (plan.has(shape) & ~plan.has(Radius)).any()
         ]
         if len(rows) > 1:  # around the walls as well, which must not see a paused step

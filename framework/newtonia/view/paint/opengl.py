@@ -1,6 +1,7 @@
 """Painting a frame's shapes with OpenGL, in a few draw calls straight from NumPy arrays."""
 
 from importlib.resources import files
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from PIL import Image
 from pyglet import gl
 from pyglet.extlibs.earcut import earcut
 
+from newtonia.view.paint.depth import Pass, passes
 from newtonia.view.paint.lettering import place
 from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Shape, Sheet, Text
 
@@ -59,15 +61,22 @@ class Atlas:
 
 class Pipeline:
     def __init__(
-        self, context: Context, name: str, layout: str, inputs: list[str], finish: int = 0
+        self,
+        context: Context,
+        name: str,
+        layout: str,
+        inputs: list[str],
+        finish: int = 0,
+        deep: bool = False,
     ) -> None:
         self.quads = name == "quad"
+        numbers = QUAD_NUMBERS + 4 * deep
         self.program = context.program(
             vertex_shader=source(f"{name}.vert"),
             fragment_shader=source("ball.glsl", f"{name}.frag"),
-            defines={"FINISH": str(finish)},
+            defines={"FINISH": str(finish), "DEEP": str(int(deep))},
         )
-        self.buffer = context.buffer(reserve=4 * QUAD_NUMBERS, usage="stream")
+        self.buffer = context.buffer(reserve=4 * numbers, usage="stream")
         self.geometry = context.geometry(
             [BufferDescription(self.buffer, layout, inputs, instanced=self.quads)],
             mode=context.TRIANGLE_STRIP if self.quads else context.POINTS,
@@ -84,6 +93,8 @@ class Painter:
     def __init__(self, context: Context) -> None:
         self.context, self.atlas, self.scale = context, Atlas(context), 1.0
         self.quads = Pipeline(context, "quad", "4f 4f 4f 2f", ["ab", "cd", "in_color", "in_look"])
+        inputs = ["ab", "cd", "in_color", "in_look", "in_depth"]
+        self.deep_quads = Pipeline(context, "quad", "4f 4f 4f 2f 4f", inputs, deep=True)
         inputs = ["in_disc", "in_color"]
         self.points = [Pipeline(context, "point", "3f 4f", inputs, int(f)) for f in Finish]
 
@@ -93,18 +104,44 @@ class Painter:
         context.screen.clear(color_normalized=sheet.background)
         context.enable_only(context.BLEND, gl.GL_PROGRAM_POINT_SIZE)
         context.blend_func = (*context.BLEND_DEFAULT, context.ZERO, context.ONE)
-        for pipeline in (self.quads, *self.points):
+        for pipeline in (self.quads, self.deep_quads, *self.points):
             pipeline.program["size"] = size
         if self.atlas.is_half_full():
             self.atlas.empty()
+        for deep, run in groupby(passes(sheet), lambda each: each.depths is not None):
+            if deep:
+                self.draw_in_depth(list(run))
+            else:
+                self.draw_in_order([each.shape for each in run])
+
+    def draw_in_order(self, shapes: list[Shape]) -> None:
         waiting: list[Any] = []
-        for shape in sheet.shapes:
+        for shape in shapes:
             if isinstance(shape, Balls) and self.is_crowd(shape):
                 self.draw_quads(waiting)
                 self.draw_crowd(shape)
             else:
                 waiting.append(self.quads_of(shape))
         self.draw_quads(waiting)
+
+    def draw_in_depth(self, run: list[Pass]) -> None:
+        self.context.enable(self.context.DEPTH_TEST)
+        gl.glDepthFunc(gl.GL_LEQUAL)
+        for hides, alike in groupby(run, lambda each: each.hides):
+            gl.glDepthMask(hides)
+            self.deep_quads.draw(np.concatenate([self.deep_quads_of(each) for each in alike]))
+        gl.glDepthMask(True)
+        self.context.disable(self.context.DEPTH_TEST)
+
+    def deep_quads_of(self, each: Pass) -> Any:
+        assert each.depths is not None
+        quads, depths = (
+            self.quads_of(each.shape),
+            each.depths / (self.scale, self.scale, 1, self.scale),
+        )
+        return np.hstack(
+            [quads, np.repeat(depths, len(quads) // len(depths), axis=0)], dtype=np.float32
+        )
 
     def is_crowd(self, balls: Balls) -> bool:
         many = len(balls.radii) >= SMALLEST_CROWD

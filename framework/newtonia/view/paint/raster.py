@@ -6,25 +6,29 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
+from newtonia.core.jit import Floats
+from newtonia.view.paint.depth import passes
+from newtonia.view.paint.depth_buffer import DepthBuffer
 from newtonia.view.paint.lettering import place
-from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Sheet, Text
+from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Shape, Sheet, Text, rows_of
 
 LARGEST_SHADING = 256  # pixels across; a larger ball's shading is this one, stretched
 
 
 def paint(sheet: Sheet, size: tuple[int, int], oversampling: int = 2) -> Image.Image:
     large = (size[0] * oversampling, size[1] * oversampling)
-    painter = Painter(Image.new("RGB", large, inks([sheet.background])[0][:3]), sheet)
-    for shape in sheet.shapes:
-        match shape:
-            case Balls():
-                painter.balls(shape)
-            case Lines():
-                painter.lines(shape)
-            case Polygons():
-                painter.polygons(shape)
-            case Text():
-                painter.text(shape)
+    painter = Painter(
+        Image.new("RGB", large, inks([sheet.background])[0][:3]), large[0] / sheet.area.width
+    )
+    buffer = DepthBuffer(large if sheet.depths else (0, 0), painter.scale)
+    for shape, depths, hides in passes(sheet):
+        if depths is None:
+            painter.paint(shape)
+        elif isinstance(shape, Lines):
+            painter.lines(buffer.visible(shape, depths))
+        elif isinstance(shape, Balls | Polygons):
+            for row, depth in enumerate(depths):
+                painter.paint_in_depth(rows_of(shape, slice(row, row + 1)), depth, hides, buffer)
     return painter.image.reduce(oversampling)
 
 
@@ -33,9 +37,38 @@ def inks(colors: Any) -> list[tuple[int, ...]]:
 
 
 class Painter:
-    def __init__(self, image: Image.Image, sheet: Sheet) -> None:
-        self.image, self.scale = image, image.width / sheet.area.width
+    def __init__(self, image: Image.Image, scale: float) -> None:
+        self.image, self.scale = image, scale
         self.draw = ImageDraw.Draw(image, "RGBA")
+
+    def paint(self, shape: Shape) -> None:
+        match shape:
+            case Balls():
+                self.balls(shape)
+            case Lines():
+                self.lines(shape)
+            case Polygons():
+                self.polygons(shape)
+            case Text():
+                self.text(shape)
+
+    def paint_in_depth(
+        self, one: Balls | Polygons, depth: Floats, hides: bool, buffer: DepthBuffer
+    ) -> None:
+        """Paint it on a copy of its surroundings, and put back the pixels where it is in front."""
+        if isinstance(one, Balls):
+            if not (box := buffer.box_around(one.centers, one.radii[0] + 1)):
+                return
+            seen = buffer.of_ball(box, one.centers[0], one.radii[0], depth, hides)
+            one = one._replace(centers=one.centers - np.divide(box[:2], self.scale))
+        else:
+            if not (box := buffer.box_around(one.corners[0], one.edge_width + 1)):
+                return
+            seen = buffer.of_polygon(box, one.corners[0], depth, hides)
+            one = one._replace(corners=one.corners - np.divide(box[:2], self.scale))
+        copy = Painter(self.image.crop(box), self.scale)
+        copy.paint(one)
+        self.image.paste(copy.image, box[:2], seen)
 
     def balls(self, balls: Balls) -> None:
         sizes = np.maximum(2, np.rint(2 * self.scale * balls.radii)).astype(int)

@@ -6,7 +6,7 @@ to 1. Shapes come in batches, with a row for each.
 
 import enum
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -62,6 +62,7 @@ class Text(NamedTuple):
 
 
 Shape = Balls | Lines | Polygons | Text
+Batch = TypeVar("Batch", bound=Balls | Lines | Polygons)
 
 
 class Rect(NamedTuple):
@@ -104,6 +105,11 @@ def each(value: Any, *shape: int) -> Floats:
     return filled
 
 
+def rows_of(batch: Batch, rows: Any) -> Batch:
+    fields: list[Any] = [field[rows] if isinstance(field, np.ndarray) else field for field in batch]
+    return cast(Batch, type(batch)(*fields))
+
+
 QUARTER = np.linspace(0, math.pi / 2, 4)
 ROUNDING = np.concatenate([np.exp(1j * (QUARTER + k * math.pi / 2)) for k in range(4)])
 
@@ -113,6 +119,7 @@ class Sheet:
         self.area = Rect(0, 0, width, height)
         self.background = background
         self.shapes: list[Shape] = []
+        self.depths: dict[int, Table] = {}  # by place in `shapes`, where known. See depth.py
 
     def balls(self, centers: Any, radii: Any, colors: Any, finish: Finish = Finish.FLAT) -> None:
         if count := len(centers):

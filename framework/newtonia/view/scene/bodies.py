@@ -4,11 +4,12 @@ import numpy as np
 
 from newtonia.components.matter import Inertia
 from newtonia.components.motion import Orientation
-from newtonia.components.shapes import Box
+from newtonia.components.shapes import Box, Cylinder
 from newtonia.core.jit import Ints, Table
+from newtonia.core.numerics.polygons import wedge
 from newtonia.view.paint.shapes import Finish, Text
 from newtonia.view.scene.frame import Frame
-from newtonia.view.scene.solids import draw_boxes, draw_ellipsoids
+from newtonia.view.scene.solids import draw_boxes, draw_cylinders, draw_ellipsoids, draw_polyhedra
 from newtonia.view.theme import BLACK, WHITE, as_rgba, mixed
 from newtonia.view.tolerances import FEW, MOST_LABELS
 
@@ -29,6 +30,10 @@ def draw_bodies(frame: Frame) -> None:
         draw_outlines(frame, [row for row in arrays.outlines if shaped[row]])
         if len(boxes := np.flatnonzero(shaped & arrays.has(Box))):
             (draw_boxes if frame.camera.three_d else draw_rectangles)(frame, boxes)
+        if len(rows := np.flatnonzero(shaped & arrays.has(Cylinder))):
+            (draw_cylinders if frame.camera.three_d else draw_discs)(frame, rows)
+        for vertices, alike in arrays.polyhedra.items():
+            draw_polyhedra(frame, np.array(alike), vertices)
         if len(rows := np.flatnonzero(shaped & arrays.ellipsoidal)):
             draw_ellipsoids(frame, rows)
     draw_balls(frame, np.flatnonzero(arrays.placed & ~shaped))
@@ -59,11 +64,19 @@ def draw_balls(frame: Frame, rows: Ints) -> None:
             frame.layer.balls(flat[which], sizes[which], colors[which], finish)
 
 
-def draw_flat(frame: Frame, rows: Ints, corners: Table) -> None:
+def draw_flat(frame: Frame, rows: Ints, corners: Table, convex: bool = True) -> None:
     colors, still = frame.colors[rows], ~frame.arrays.moves[rows, None]
     fills = np.where(still, mixed(colors, frame.theme.background, 0.45), colors)
     edges = np.where(still, colors, mixed(colors, BLACK, 0.45))
-    frame.layer.polygons(frame.arrays.placed_points(rows, corners), fills, edges, 1.5)
+    points = frame.arrays.placed_points(rows, corners)
+    frame.layer.polygons(
+        points, fills, edges, 1.5, convex, frame.camera.look(points.mean(axis=1))[:, 2]
+    )
+
+
+def draw_discs(frame: Frame, rows: Ints) -> None:
+    draw_flat(frame, rows, CIRCLE[:-1] * frame.arrays.radius[rows, None, None])
+    draw_spokes(frame, rows)
 
 
 def draw_rectangles(frame: Frame, rows: Ints) -> None:
@@ -71,15 +84,26 @@ def draw_rectangles(frame: Frame, rows: Ints) -> None:
 
 
 def draw_outlines(frame: Frame, rows: list[int]) -> None:
-    outlines = frame.arrays.outlines
-    for count in sorted({len(outlines[row]) for row in rows}):
-        alike = np.array([row for row in rows if len(outlines[row]) == count])
+    outlines, filled = frame.arrays.outlines, frame.arrays.filled
+    for count, is_filled in sorted({(len(outlines[row]), filled[row]) for row in rows}):
+        alike = np.array([r for r in rows if (len(outlines[r]), filled[r]) == (count, is_filled)])
         corners = np.array([outlines[row] for row in alike])
-        if count > 2:
-            draw_flat(frame, alike, corners)
-        else:
-            ends = frame.arrays.placed_points(alike, corners)
-            frame.layer.lines(ends[:, 0], ends[:, 1], frame.theme.legible(frame.colors[alike]), 4)
+        (draw_polygons if is_filled else draw_paths)(frame, alike, corners)
+
+
+def draw_polygons(frame: Frame, rows: Ints, corners: Table) -> None:
+    edges = (np.roll(corners, -1, axis=1) - corners) @ (1, 1j, 0)
+    convex = (wedge(np.roll(edges, 1, axis=1), edges) > 0).all(axis=1)
+    if convex.any():
+        draw_flat(frame, rows[convex], corners[convex])
+    for k in np.flatnonzero(~convex):
+        draw_flat(frame, rows[k : k + 1], corners[k : k + 1], convex=False)
+
+
+def draw_paths(frame: Frame, rows: Ints, points: Table) -> None:
+    points = frame.arrays.placed_points(rows, points)
+    colors = np.repeat(frame.theme.legible(frame.colors[rows]), points.shape[1] - 1, axis=0)
+    frame.layer.lines(points[:, :-1].reshape(-1, 3), points[:, 1:].reshape(-1, 3), colors, 4)
 
 
 def draw_spokes(frame: Frame, rows: Ints) -> None:
@@ -119,9 +143,11 @@ def draw_names(frame: Frame, chosen: int | None) -> None:
             frame.labels.beside(int(arrays.ids[row]), name, (x, y), size + 4, color)
             continue
         outline = arrays.outlines.get(row, np.zeros((1, 3)))
+        if not arrays.filled[row]:
+            outline = outline[(len(outline) - 1) // 2 : len(outline) // 2 + 1]
         middle = arrays.placed_points(np.array([row]), outline[None])[0].mean(axis=0)
         x, y, _ = frame.camera.project(middle)
-        if len(outline) == 2:
+        if row in arrays.outlines and not arrays.filled[row]:
             frame.labels.beside(
                 int(arrays.ids[row]), name, (x, y), 16, frame.theme.muted, np.pi / 2
             )

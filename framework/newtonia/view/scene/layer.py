@@ -5,31 +5,43 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.jit import Flags, Floats, Table
-from newtonia.view.camera import NEAREST, Camera
+from newtonia.view.camera import EYE_DISTANCE, NEAREST, Camera
 from newtonia.view.paint.clipping import clip_lines, clip_polygon, limits_of, visible_disc
-from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Sheet, dashes, each
+from newtonia.view.paint.depth import level_depths, line_depths, polygon_depths
+from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Sheet, dashes, each, rows_of
 from newtonia.view.tolerances import LARGEST_WHOLE_CROWD
 
 NEAR_LIMIT = [(2, NEAREST, -1.0)]
 MARGIN = 40.0  # pixels around the sheet, so that no cut edge shows
 LARGEST_BALL = 2500.0  # pixels; a larger radius is drawn as the part of the outline in view
 MOST_SLICES = 48
+BEHIND = 0.3  # pixels by which a drawing lies behind a body in the same plane
 
 
 class Layer:
-    """In 2D, shapes go on the sheet in the order given. In 3D, `finish` puts them far to near."""
+    """In 2D, shapes go on the sheet in the order given. In 3D, `finish` puts them far to near.
+
+    No order is right for solids that lie on each other, so with those it also gives the depths.
+    """
 
     def __init__(self, sheet: Sheet, camera: Camera) -> None:
         self.sheet, self.camera = sheet, camera
         self.view = sheet.area.grown(MARGIN)
         self.limits = limits_of(self.view)
-        self.waiting: list[tuple[Floats, Balls | Lines | Polygons]] = []
+        self.waiting: list[tuple[Floats, Balls | Lines | Polygons, Table]] = []
+        self.has_solids = False
 
-    def keep_depths(self, nearness: Floats) -> None:
+    def keep_depths(self, nearness: Floats, of_points: Table | None = None) -> None:
         """Take the shape just added off the sheet again, until it can be sorted."""
         if self.camera.three_d and len(nearness):
             shape: Any = self.sheet.shapes.pop()
-            self.waiting.append((nearness, shape))
+            self.waiting.append((nearness, shape, nearness if of_points is None else of_points))
+
+    def flatten(self, seen: Table) -> Table:
+        """The sheet's x and y, and the magnification, which a cut on the sheet leaves true."""
+        flat = self.camera.flatten(seen)
+        flat[..., 2] = self.camera.magnification(seen)
+        return flat
 
     def balls(self, flat: Table, radii: Floats, colors: Any, finish: Finish) -> None:
         """`flat` comes from the camera's `project`, and the radii are in pixels."""
@@ -68,13 +80,14 @@ class Layer:
         camera, count = self.camera, len(starts)
         near = NEAR_LIMIT if camera.three_d else []
         starts, ends, kept = clip_lines(camera.look(starts), camera.look(ends), near)
-        starts, ends, inside = clip_lines(camera.flatten(starts), camera.flatten(ends), self.limits)
+        starts, ends, inside = clip_lines(self.flatten(starts), self.flatten(ends), self.limits)
         if dashed:
             starts, ends = dashes(starts, ends)
         else:
             colors, widths = each(colors, count, 4)[kept[inside]], each(widths, count)[kept[inside]]
         self.sheet.lines(starts[:, :2], ends[:, :2], colors, widths)
-        self.keep_depths((starts[:, 2] + ends[:, 2]) / 2)
+        ahead = ahead_of(np.column_stack([starts[:, 2], ends[:, 2]]))
+        self.keep_depths(ahead.mean(axis=1), ahead)
 
     def path(self, points: Table, color: Any, width: float = 1.0, dashed: bool = False) -> None:
         self.lines(points[:-1], points[1:], color, width, dashed)
@@ -88,10 +101,11 @@ class Layer:
         convex: bool = True,
         nearness: Floats | None = None,
     ) -> None:
-        """`corners` is (N, K, 3). Each is sorted by its middle, unless `nearness` is given."""
+        """`corners` is (N, K, 3). Each is sorted by its middle, or if it is a body's by `nearness`."""
         camera, count = self.camera, len(corners)
+        self.has_solids |= nearness is not None
         seen = camera.look(corners)
-        flat = camera.flatten(seen)
+        flat = self.flatten(seen)
         depths = seen[..., 2].mean(axis=1) if nearness is None else nearness
         half = np.array([self.view.width, self.view.height]) / 2
         offsets = flat[..., :2] - self.view.middle
@@ -104,29 +118,49 @@ class Layer:
 
         def add(outlines: Any, which: Any) -> None:
             rims = None if edge_colors is None else edges[which]
-            self.sheet.polygons(outlines, fills[which], rims, edge_width, convex)
-            self.keep_depths(depths[which])
+            self.sheet.polygons(outlines[..., :2], fills[which], rims, edge_width, convex)
+            self.keep_depths(
+                depths[which], ahead_of(outlines[..., 2]) - (BEHIND if nearness is None else 0)
+            )
 
         for k in np.flatnonzero(~whole & ~beyond):
             near = clip_polygon(seen[k], NEAR_LIMIT) if camera.three_d else seen[k]
-            if len(outline := clip_polygon(camera.flatten(near), self.limits)) > 2:
-                add([outline[:, :2]], [k])
-        add(flat[whole & ~beyond, :, :2], whole & ~beyond)
+            if len(outline := clip_polygon(self.flatten(near), self.limits)) > 2:
+                add(outline[None], [k])
+        add(flat[whole & ~beyond], whole & ~beyond)
 
     def finish(self) -> None:
         """Cut the depth into slices at the solid shapes, and add each batch slice by slice."""
         batches = sorted(self.waiting, key=lambda batch: not isinstance(batch[1], Lines))
-        solid = [depths for depths, shape in batches if not isinstance(shape, Lines)]
+        solid = [depths for depths, shape, _ in batches if not isinstance(shape, Lines)]
         cuts = np.unique(np.concatenate([*solid, [np.inf]]))
         cuts = cuts[:: -(1 + len(cuts) // MOST_SLICES)][::-1]
         parts = []
-        for index, (depths, shape) in enumerate(batches):
+        for index, (depths, shape, of_points) in enumerate(batches):
+            planes = depths_of(shape, of_points) if self.has_solids else depths
             order = np.argsort(depths, kind="stable")
             ends = np.searchsorted(depths[order], cuts, side="right").tolist()
             for level, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
                 if start < end:
                     rows = order[start:end]
-                    fields: list[Any] = [f[rows] if isinstance(f, np.ndarray) else f for f in shape]
-                    parts.append((level, index, type(shape)(*fields)))
-        self.sheet.shapes += [shape for *_, shape in sorted(parts, key=lambda part: part[:2])]
+                    parts.append((level, index, rows_of(shape, rows), planes[rows]))
+        for *_, shape, planes in sorted(parts, key=lambda part: part[:2]):
+            if self.has_solids:
+                self.sheet.depths[len(self.sheet.shapes)] = planes
+            self.sheet.shapes.append(shape)
         self.waiting = []
+
+
+def ahead_of(magnification: Table) -> Table:
+    return EYE_DISTANCE - EYE_DISTANCE / magnification
+
+
+def depths_of(shape: Balls | Lines | Polygons, ahead: Table) -> Table:
+    """From how far in front of the camera's centre each of its points is."""
+    nearness = (EYE_DISTANCE / (EYE_DISTANCE - np.minimum(ahead, NEAREST))).reshape(len(ahead), -1)
+    rise = nearness.mean(axis=1) / EYE_DISTANCE
+    if isinstance(shape, Lines):
+        return line_depths(shape.starts, shape.ends, nearness[:, 0], nearness[:, 1], rise)
+    if isinstance(shape, Polygons) and ahead.ndim == 2:
+        return polygon_depths(shape.corners, nearness, rise)
+    return level_depths(nearness[:, 0], rise)

@@ -1,9 +1,12 @@
-"""Drawing boxes and ellipsoids in 3D, as shaded faces."""
+"""Drawing boxes, cylinders, polyhedra and ellipsoids in 3D, as shaded faces."""
+
+from typing import Any
 
 import numpy as np
 
-from newtonia.components.shapes import Box
+from newtonia.components.shapes import Box, Cylinder
 from newtonia.core.jit import Ints, Table
+from newtonia.core.numerics.convex_hull import convex_hull
 from newtonia.view.camera import EYE_DISTANCE
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import BLACK, WHITE, mixed
@@ -27,6 +30,21 @@ def globe(gores: int) -> tuple[Table, Table]:
     return faces.reshape(-1, 4, 3), np.tile(np.repeat([0.0, 0.5] * 4, gores // 8), gores // 2)
 
 
+def drum(count: int) -> tuple[Table, Table, Table]:
+    """A cylinder of unit radius and height: its side, its ends, and a mark on each end."""
+    angles = np.linspace(0, 2 * np.pi, count + 1)
+    top = np.column_stack([np.cos(angles), np.sin(angles), np.full(count + 1, 0.5)])
+    bottom, over = top * (1, 1, -1), (1, -1, -1)
+    side = np.stack([bottom[:-1], bottom[1:], top[1:], top[:-1]], axis=1)
+    return (
+        side,
+        np.array([top[:-1], top[:-1] * over]),
+        np.array([[(0, 0, z), (0.9, 0, z)] for z in (0.5, -0.5)]),
+    )
+
+
+SIDE, ENDS, SPOKES = drum(40)
+SIDE_PALING = np.tile(np.repeat([0.0, 0.2], 10), 2)
 CUBE, CUBE_PALING = cube(), np.repeat([0.0, 0.25, 0.5], 2)
 FINE_GLOBE, COARSE_GLOBE = globe(48), globe(8)
 
@@ -38,17 +56,45 @@ def draw_boxes(frame: Frame, rows: Ints) -> None:
     draw_faces(frame, rows, CUBE * sides[:, None, None], CUBE_PALING, outlined=True)
 
 
+def draw_cylinders(frame: Frame, rows: Ints) -> None:
+    radius, height = frame.arrays.values(Cylinder)[rows].T
+    sizes = np.column_stack([radius, radius, np.maximum(height, PLATE_THICKNESS * radius)])[
+        :, None, None
+    ]
+    draw_faces(frame, rows, SIDE * sizes, SIDE_PALING, outlined=False)
+    near = draw_faces(frame, rows, ENDS * sizes, np.array([0.35, 0.1]), outlined=True)
+    spokes = frame.arrays.placed_points(rows, (SPOKES * sizes).reshape(-1, 4, 3)).reshape(-1, 2, 3)[
+        near
+    ]
+    frame.layer.lines(
+        spokes[:, 0], spokes[:, 1], mixed(frame.colors[rows[near // 2]], BLACK, 0.6), 1.5
+    )
+
+
+def draw_polyhedra(frame: Frame, rows: Ints, vertices: Any) -> None:
+    points, loops, _ = convex_hull(vertices)
+    for count in sorted(set(map(len, loops))):
+        faces = points[[loop for loop in loops if len(loop) == count]]
+        paling = 0.15 * (np.arange(len(faces)) % 3)
+        draw_faces(
+            frame, rows, np.broadcast_to(faces, (len(rows), *faces.shape)), paling, outlined=True
+        )
+
+
 def draw_ellipsoids(frame: Frame, rows: Ints) -> None:
     faces, paling = FINE_GLOBE if len(rows) <= 6 else COARSE_GLOBE
     draw_faces(frame, rows, faces @ frame.arrays.ellipsoids(rows)[:, None], paling, outlined=False)
 
 
-def draw_faces(frame: Frame, rows: Ints, faces: Table, paling: Table, outlined: bool) -> None:
-    """`faces` is (bodies, faces, 4, 3), in each body's frame. Only the near side is drawn."""
-    camera = frame.camera
-    corners = frame.arrays.placed_points(rows, faces.reshape(len(rows), -1, 3)).reshape(-1, 4, 3)
+def draw_faces(frame: Frame, rows: Ints, faces: Table, paling: Table, outlined: bool) -> Ints:
+    """`faces` is (bodies, faces, corners, 3), in each body's frame. Gives those on the near side,
+    which alone are drawn."""
+    camera, count = frame.camera, faces.shape[2]
+    corners = frame.arrays.placed_points(rows, faces.reshape(len(rows), -1, 3)).reshape(
+        -1, count, 3
+    )
     seen = camera.look(corners)
-    normals = np.cross(seen[:, 2] - seen[:, 0], seen[:, 3] - seen[:, 1])
+    normals = np.cross(seen[:, count // 2] - seen[:, 0], seen[:, -1] - seen[:, count // 4])
     to_eye = (0, 0, EYE_DISTANCE) - seen[:, 0] if camera.three_d else (0, 0, 1)
     near = np.flatnonzero((normals * to_eye).sum(axis=1) > 0)
     lit = normals[near] @ LIGHT / np.linalg.norm(normals[near], axis=1)
@@ -60,3 +106,4 @@ def draw_faces(frame: Frame, rows: Ints, faces: Table, paling: Table, outlined: 
     frame.layer.polygons(
         corners[near], fills, edges, 1.5 if outlined else 1, nearness=frame.flat[rows[body], 2]
     )
+    return near

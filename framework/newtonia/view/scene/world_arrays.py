@@ -17,7 +17,7 @@ from newtonia.components.motion import (
     rotation_matrices,
 )
 from newtonia.components.names import Name
-from newtonia.components.shapes import Box, Polygon, Segment
+from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Table
@@ -25,8 +25,10 @@ from newtonia.core.plan.state_arrays import TENSOR_ENTRIES
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.measure.orbits import Orbit, orbit
+from newtonia.systems.collision.shapes import SHAPES
 from newtonia.systems.contacts.systems import OPPOSITE_WALLS, WallBounce
 from newtonia.systems.gravity.system import Gravity
+from newtonia.view.scene.outlines import OUTLINED, outline_of
 
 STAR_SHARE = 0.2  # of all the mass
 MOST_NAMES = 200
@@ -47,11 +49,14 @@ class WorldArrays:
     def __init__(self, world: World) -> None:
         self.world, self.store = world, simulation_of(world).store
         self.has, self.values = self.store.mask, self.store.values
-        self.placed = self.has(Position)
+        self.has_shape: Flags = functools.reduce(np.logical_or, map(self.has, SHAPES))
+        self.placed = self.has(Position) | self.has_shape  # which stands at the origin if need be
         self.rows = np.flatnonzero(self.placed)
         self.ids = self.store.columns.ids[: len(self.placed)].copy()
         self.position, self.velocity = self.values(Position), self.values(Velocity)
         self.mass, self.radius = self.values(Mass)[:, 0], self.values(Radius)[:, 0]
+        if (cylinders := self.has(Cylinder)).any():
+            self.radius = np.where(cylinders, self.values(Cylinder)[:, 0], self.radius)
         self.moves = self.has(Position, Velocity) & ~self.has(Fixed)
         gravities = [
             system for system in simulation_of(world).systems if isinstance(system, Gravity)
@@ -87,30 +92,37 @@ class WorldArrays:
 
     @functools.cached_property
     def names(self) -> dict[int, str]:
-        rows = np.flatnonzero(self.has(Position, Name))[:MOST_NAMES].tolist()
+        rows = np.flatnonzero(self.placed & self.has(Name))[:MOST_NAMES].tolist()
         return {row: self.entity(row)[Name].text for row in rows}
 
     @functools.cached_property
     def outlines(self) -> dict[int, Table]:
-        """The corners of each Polygon and the ends of each Segment, in the body frame."""
-        found = [(e, polygon.vertices) for e, polygon in self.store.query((Polygon,))]
-        found += [(e, (line.start, line.end)) for e, line in self.store.query((Segment,))]
-        rows = ((self.row_of(entity), points) for entity, points in found)
-        return {
-            row: np.array([(*p, 0.0) for p in points]) for row, points in rows if row is not None
-        }
+        """The points of each polygon, line and curve, in the body frame."""
+        found = (pair for kind in OUTLINED for pair in self.store.query((kind,)))
+        return {self.store.row_of(entity): outline_of(shape) for entity, shape in found}
+
+    @functools.cached_property
+    def filled(self) -> Flags:
+        """The outlines that have an inside."""
+        return self.has(Polygon)
+
+    @functools.cached_property
+    def polyhedra(self) -> dict[Any, list[int]]:
+        """The rows of each kind, by its vertices."""
+        kinds: dict[Any, list[int]] = {}
+        for entity, solid in self.store.query((Polyhedron,)):
+            kinds.setdefault(solid.vertices, []).append(self.store.row_of(entity))
+        return kinds
 
     @functools.cached_property
     def shaped(self) -> Flags:
         """The bodies that are not drawn as balls."""
-        shaped = self.has(Box) | self.has(Polygon) | self.has(Segment) | self.ellipsoidal
-        return shaped & self.placed
+        return self.has_shape | self.ellipsoidal
 
     @functools.cached_property
     def ellipsoidal(self) -> Flags:
         """Bodies that spin but have no shape. They are drawn as ellipsoids of their inertia."""
-        outlined = self.has(Radius) | self.has(Box) | self.has(Polygon) | self.has(Segment)
-        return self.has(Position, Inertia) & ~outlined
+        return self.has(Position, Inertia) & ~(self.has(Radius) | self.has_shape)
 
     def ellipsoids(self, rows: Ints) -> Table:
         """(N, 3, 3): the semi-axes, as rows in the body frame, with the odd one last."""
@@ -132,6 +144,9 @@ class WorldArrays:
         reach = np.maximum(self.radius, np.linalg.norm(np.nan_to_num(self.values(Box)), axis=1) / 2)
         for row, points in self.outlines.items():
             reach[row] = np.linalg.norm(points, axis=1).max()
+        for vertices, alike in self.polyhedra.items():
+            reach[alike] = np.linalg.norm(vertices, axis=1).max()
+        reach = np.hypot(reach, self.values(Cylinder)[:, 1] / 2)
         if len(rows := np.flatnonzero(self.ellipsoidal)):
             reach[rows] = np.linalg.norm(self.ellipsoids(rows), axis=2).max(axis=1)
         return np.asarray(reach, float)
@@ -167,6 +182,8 @@ class WorldArrays:
             or self.field[2]
             or self.values(AngularVelocity)[:, :2].any()
             or self.values(Orientation)[:, 1:3].any()
+            or self.has(Polyhedron).any()
+            or any(np.ptp(points[:, 2]) for points in self.outlines.values())
         )
 
     def orbit(self, row: int) -> Orbit | None:

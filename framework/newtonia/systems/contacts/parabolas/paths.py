@@ -1,6 +1,6 @@
 """Each ball's own parabola, and when two of them next meet, by conservative advancement.
 
-Everything is convex, so the gap is never less than its value along the present normal:
+Between convex shapes the gap is never less than its value along the present normal:
 
     gap(t) ≥ gap + (n · v) t + ½ (n · a) t²
 
@@ -9,7 +9,7 @@ repeating it closes in from the safe side as fast as Newton's method. So nothing
 """
 
 from newtonia.core.jit import Floats, Hook, Record, Vec, Vectors, call, kernel
-from newtonia.core.numerics.vectors import dot, extent, norm, put, row
+from newtonia.core.numerics.vectors import as_vec, dot, extent, norm, put, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import (
     Colliders,
@@ -17,7 +17,7 @@ from newtonia.systems.collision.colliders import (
     is_outline,
     radius_against,
 )
-from newtonia.systems.collision.nearest import Probe
+from newtonia.systems.collision.probe import Probe, is_convex
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.laws import comes_to_rest, time_to_close
 from newtonia.systems.contacts.materials import Materials, restitution
@@ -58,7 +58,7 @@ def separation(
         normal = row(colliders.wall_normal, b)
         distance = dot(normal, here) - colliders.wall_offset[b]
     elif is_outline(colliders, b):
-        paths.probe.outline = b
+        paths.probe.ball, paths.probe.outline = a, b
         put(paths.probe.vectors, 0, here)
         distance = call(paths.measure, state)
         normal = row(paths.probe.vectors, 1)
@@ -96,7 +96,33 @@ def next_meeting(paths: Paths, state: State, a: int, b: int, time: float, end: f
             if comes_to_rest(max(rate, 0.0), pull, tolerance, restitution(paths.materials, a, b)):
                 return time
             gap, rate = max(gap, 0.0), max(rate, 0.0)
-        time += time_to_close(gap, rate, -pull)
+        if is_outline(paths.colliders, b) and not is_convex(paths.colliders, b):
+            time += time_among_pieces(paths, a, b, time, tolerance)
+        else:
+            time += time_to_close(gap, rate, -pull)
         if time > end:
             break
     return time
+
+
+@kernel
+def time_among_pieces(paths: Paths, a: int, b: int, time: float, tolerance: float) -> float:
+    """Just after `separation`: the least over its points, allowing for a curve that bends inwards."""
+    narrow, velocity = (
+        paths.probe.narrow,
+        motion_at(paths, a, time)[1] - motion_at(paths, b, time)[1],
+    )
+    acceleration = row(paths.acceleration, a) - row(paths.acceleration, b)
+    soonest = time_to_close(narrow.clear, -norm(velocity), -norm(acceleration))
+    inward = (
+        2.0 * narrow.sharpest * (dot(velocity, velocity) + 2.0 * norm(acceleration) * narrow.clear)
+    )
+    for point in narrow.points.table[: narrow.points.count]:
+        n = as_vec(point.normal)
+        rate = dot(n, velocity)
+        if point.gap <= tolerance and rate >= -paths.noise:
+            rate = max(rate, 0.0)
+        soonest = min(
+            soonest, time_to_close(max(point.gap, 0.0), rate, dot(n, acceleration) - inward)
+        )
+    return soonest

@@ -21,7 +21,8 @@ from newtonia.core.jit import (
 from newtonia.core.numerics.vectors import add_to, dot, extent, norm, put, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, report_impact
-from newtonia.systems.collision import nearest
+from newtonia.systems.collision.probe import Probe, measure
+from newtonia.systems.collision.riding import has_crossings
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.laws import rebound_impulse
 from newtonia.systems.constraints.rows import Rows, bodies_of
@@ -74,9 +75,9 @@ def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
         position=position,
         velocity=velocity,
         acceleration=acceleration,
-        probe=nearest.Probe(colliders=colliders, vectors=np.zeros((2, 3))),
+        probe=Probe(narrow=contacts.again, vectors=np.zeros((2, 3))),
     )
-    paths.measure = bind_lazily(nearest.measure, paths.probe, plan.state)
+    paths.measure = bind_lazily(measure, paths.probe, plan.state)
     impacts, rattles, losses, head = np.zeros((4, count), np.int64)
     queue = Queue(
         rows=rows,
@@ -170,6 +171,8 @@ def foresee_all(queue: Queue, state: State, span: float) -> bool:
 def is_beyond_parabolas(queue: Queue, state: State, a: int, b: int) -> bool:
     """To be exact they must not overlap. To be roughly right they must not rest on each other."""
     paths, size = queue.paths, queue.paths.colliders.size
+    if has_crossings(paths.colliders.pieces, b):  # the ball must remember where it has been
+        return True
     gap, normal, rate, tolerance = separation(paths, state, a, b, 0.0)
     if queue.trial.exact:
         return gap < -3.0 * tolerance

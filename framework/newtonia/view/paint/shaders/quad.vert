@@ -1,5 +1,6 @@
 // Styles 0 to 2: a ball drawn out from a to b. 3: the quad a, b, c, d. 4: letters, of size b, at a,
 // from c in the atlas.
+#define DEEP 0
 uniform vec2 size;
 in vec4 ab;
 in vec4 cd;
@@ -8,6 +9,12 @@ in vec2 in_look;  // radius, style
 out vec2 local;
 flat out vec4 color;
 flat out vec3 look;  // radius, style, half the length
+
+#if DEEP
+in vec4 in_depth;  // as in depth.py
+out float nearness;
+flat out float rise;
+#endif
 
 void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
@@ -28,5 +35,9 @@ void main() {
         local = (2.0 * corner - 1.0) * (vec2(look.z, 0.0) + in_look.x + 0.5);
         pixel = ab.xy + span / 2.0 + local.x * along + local.y * vec2(-along.y, along.x);
     }
+#if DEEP
+    nearness = dot(in_depth.xyz, vec3(pixel, 1.0));
+    rise = in_depth.w;
+#endif
     gl_Position = vec4((2.0 * pixel / size - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
 }

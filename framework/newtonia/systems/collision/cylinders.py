@@ -1,0 +1,388 @@
+"""The contact points of a cylinder with a wall, a polyhedron or another cylinder.
+
+Every pair of features that could touch is tried: rims, sides and ends against vertices, edges and
+faces. Each offers its normal as a separating axis. Those are kept that agree with the best axis.
+"""
+
+import math
+
+from newtonia.core.jit import Record, Vec, Vectors, kernel
+from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, norm, put, row
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.arcs import (
+    Arc,
+    closest_points,
+    common_normal,
+    line,
+    nearest_on,
+    perpendicular,
+)
+from newtonia.systems.collision.colliders import smaller_size
+from newtonia.systems.collision.curved import add_traced
+from newtonia.systems.collision.hulls import (
+    beside_edge,
+    beside_face,
+    facing_face,
+    first_vertex,
+    lowest_along,
+)
+from newtonia.systems.collision.manifold import (
+    add_point,
+    local_direction,
+    local_place,
+    locate,
+    measure_last,
+    note,
+    remove_point,
+    remove_repeats,
+)
+from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit
+from newtonia.systems.collision.nearest import distance_to, wall_feature
+from newtonia.systems.collision.pieces import CYLINDER, is_thin
+from newtonia.systems.collision.polyhedra import edge_arc, load_beside
+from newtonia.systems.collision.rims import (
+    Drum,
+    add_rims,
+    drum_of,
+    lowest_of,
+    rim_at,
+    rim_centre,
+    rim_count,
+    spoke_where,
+)
+from newtonia.systems.collision.tolerances import EDGE_BIAS, PARALLEL
+
+AXIS, NUDGE = 0, 1  # the rows of `Search.vectors`
+ALIGNED = math.cos(1e-6)  # between the axis and the normal of a point that touches
+SIDE_BY_SIDE = 1e-6  # a line within this angle of a cylinder's axis meets it only at their ends
+
+
+class Search(Record):
+    """For the best axis, from the other shape towards the cylinder. The other is `narrow.hull_a`,
+    unless it is a cylinder too."""
+
+    narrow: NarrowPhase
+    vectors: Vectors
+    height: float = 0.0
+    best: float = 0.0  # that height's `merit`
+    greatest: float = 0.0  # of all heights
+    tie: float = 0.0
+    margin: float = 0.0  # a point may lie this far off its features
+
+
+@kernel
+def add_points(search: Search, state: State) -> None:
+    """The hook `NarrowPhase.cylinders`."""
+    narrow, table = search.narrow, search.narrow.colliders.pieces.table
+    a, b, of_a, of_b, first = (
+        narrow.a,
+        narrow.b,
+        narrow.piece_a,
+        narrow.piece_b,
+        narrow.points.count,
+    )
+    if b < 0:
+        at, n, _ = wall_feature(narrow.colliders, b)
+        add_rims(narrow, state, drum_of(narrow, state, a, of_a, 0.0), b, -1, at, n)
+        return
+    if table[of_a].kind != CYLINDER:
+        a, b, of_a, of_b = b, a, of_b, of_a
+    skin = narrow.colliders.skin if is_thin(table[of_a]) and is_thin(table[of_b]) else 0.0
+    if table[of_b].kind == CYLINDER:
+        drums = drum_of(narrow, state, a, of_a, skin), drum_of(narrow, state, b, of_b, skin)
+        add_two_cylinders(search, state, drums[0], drums[1])
+    else:
+        load_beside(narrow, narrow.hull_a, state, b, of_b, a, skin)
+        add_cylinder_and_hull(search, state, drum_of(narrow, state, a, of_a, 0.0))
+    for point in narrow.points.table[first : narrow.points.count]:
+        point.slack += 2.0 * skin
+
+
+@kernel
+def begin_search(search: Search, state: State, a: int, b: int) -> None:
+    narrow, search.best, search.greatest = search.narrow, -math.inf, -math.inf
+    nudge, search.tie = look_ahead(narrow, state, a, b)
+    put(search.vectors, NUDGE, nudge)
+    soft = EDGE_BIAS * smaller_size(narrow.colliders, a, b)
+    search.margin = 8.0 * narrow.tolerance if narrow.within == math.inf else soft
+
+
+@kernel
+def height_along(search: Search, drum: Drum, other: Drum, n: Vec) -> float:
+    """Of the cylinder over the other; or over the hull, if `other` is the cylinder itself."""
+    if other.body == drum.body:
+        return lowest_of(drum, n) + lowest_along(search.narrow.hull_a, -n)
+    return lowest_of(drum, n) + lowest_of(other, -n)
+
+
+@kernel
+def try_axis(search: Search, drum: Drum, other: Drum, n: Vec) -> None:
+    """Both ways along it."""
+    for way in (n, -n):
+        height = height_along(search, drum, other, way)
+        score = merit(height, dot(way, row(search.vectors, NUDGE)), search.tie)
+        search.greatest = max(search.greatest, height)
+        if score > search.best + search.margin / 16:  # so that the first of equals wins
+            search.best, search.height = score, height
+            put(search.vectors, AXIS, way)
+
+
+@kernel
+def add_cylinder_and_hull(search: Search, state: State, drum: Drum) -> None:
+    narrow, hull, points = search.narrow, search.narrow.hull_a, search.narrow.points
+    first, bound = points.count, math.hypot(drum.radius, drum.half_height)
+    begin_search(search, state, drum.body, hull.body)
+    for k in range(hull.faces):
+        try_axis(search, drum, drum, row(hull.normal, k))
+    if search.height > narrow.within:
+        return
+    if drum.radius:
+        try_axis(search, drum, drum, drum.axis)
+        try_axis(
+            search,
+            drum,
+            drum,
+            distance_to(narrow.colliders, state, hull.body, hull.piece, drum.centre)[1],
+        )
+    for k in range(hull.vertices if drum.radius else 0):
+        if norm(row(hull.vertex, k) - drum.centre) < 2.0 * bound:
+            add_vertex(search, state, drum, k)
+    for k in range(hull.edges):
+        edge = edge_arc(hull, k)
+        foot = nearest_on(edge, drum.centre).at
+        if math.hypot(norm(foot - drum.centre), max(0.0, beside_edge(hull, k, foot))) < 2.0 * bound:
+            add_edge(search, state, drum, k, line(foot, edge.tangent))
+    face, start = facing_face(hull, row(search.vectors, AXIS)), points.count
+    at = row(hull.vertex, first_vertex(hull, face))
+    add_rims(narrow, state, drum, hull.body, hull.piece, at, row(hull.normal, face))
+    for k in range(points.count - 1, start - 1, -1):
+        if beside_face(hull, face, as_vec(points.table[k].place)) > search.margin:
+            remove_point(points, k)
+    keep_agreeing(search, state, drum, drum, first)
+
+
+@kernel
+def add_vertex(search: Search, state: State, drum: Drum, k: int) -> None:
+    """A vertex of the hull, against the nearer end and against the side."""
+    narrow, hull, zero = search.narrow, search.narrow.hull_a, Vec(0.0, 0.0, 0.0)
+    p, corner = row(hull.vertex, k), row(hull.own_vertex, k)
+    up, spoke = dot(p - drum.centre, drum.axis), perpendicular(drum.axis, p - drum.centre)
+    out = dot(p - drum.centre, spoke)
+    if out <= drum.radius + search.margin:
+        for side in (-1.0, 1.0):
+            end = Vec(0.0, 0.0, side * drum.half_height), Vec(0.0, 0.0, side), True
+            add_point(narrow.points, hull.body, corner, 0.0, drum.body, end)
+            measure_last(narrow.points, state, 32 + 2 * k, hull.piece, drum.piece)
+    if abs(up) <= drum.half_height + search.margin and drum.half_height:
+        try_axis(search, drum, drum, spoke)
+        axis = zero, Vec(0.0, 0.0, 1.0), False
+        add_point(narrow.points, hull.body, corner, 0.0, drum.body, axis).other_radius = drum.radius
+        measure_last(narrow.points, state, 33 + 2 * k, hull.piece, drum.piece)
+    elif out > drum.radius:
+        apart = p - rim_at(drum, int(up > 0.0), spoke).at
+        try_axis(search, drum, drum, apart / norm(apart))
+
+
+@kernel
+def add_edge(search: Search, state: State, drum: Drum, k: int, edge: Arc) -> None:
+    """An edge of the hull, against the side and both rims."""
+    hull, points = search.narrow.hull_a, search.narrow.points
+    for j in range(1 + 3 * rim_count(drum)):
+        own = (
+            line(drum.centre, drum.axis)
+            if j == 0
+            else guess_for_line(drum, (j - 1) // 3, edge, (j - 1) % 3)
+        )
+        own, other, n, usable = meet(search, drum, drum, own, edge, drum.radius if j == 0 else 0.0)
+        within = (
+            j > 0 or abs(dot(own.at - drum.centre, drum.axis)) <= drum.half_height + search.margin
+        )
+        if usable and within and beside_edge(hull, k, other.at) <= search.margin:
+            add_traced(points, state, drum.body, own, hull.body, other, n)
+            points.table[points.count - 1].radius = drum.radius if j == 0 else 0.0
+            measure_last(points, state, 512 + 8 * k + j, drum.piece, hull.piece)
+
+
+@kernel
+def guess_for_line(drum: Drum, end: int, edge: Arc, which: int) -> Arc:
+    """Where a rim may be nearest to a line: under it, on either side; or by where it pierces."""
+    offset, rise = edge.at - rim_centre(drum, end), dot(edge.tangent, drum.axis)
+    if which == 2:
+        pierces = (
+            abs(rise) * offset - math.copysign(1.0, rise) * dot(offset, drum.axis) * edge.tangent
+        )
+        return rim_at(drum, end, perpendicular(drum.axis, pierces))
+    w = cross(drum.axis, edge.tangent)
+    return rim_at(
+        drum, end, spoke_where(drum.axis, w, dot(w, offset) / drum.radius, 1.0 - 2.0 * which)
+    )
+
+
+@kernel
+def meet(
+    search: Search, drum: Drum, other: Drum, own: Arc, theirs: Arc, radii: float
+) -> tuple[Arc, Arc, Vec, bool]:
+    """The closest points of two features and their normal, which is tried as an axis; and whether
+    they make a contact that can be followed."""
+    own, theirs, found = closest_points(own, nearest_on(theirs, own.at))
+    angle, size = norm(cross(own.tangent, theirs.tangent)), drum.radius or drum.half_height
+    straight = dot(own.bend, own.bend) + dot(theirs.bend, theirs.bend) == 0.0
+    if straight and angle < SIDE_BY_SIDE:
+        try_axis(search, drum, other, perpendicular(drum.axis, own.at - theirs.at))
+        return own, theirs, drum.axis, False
+    n = common_normal(own, theirs, size)
+    try_axis(search, drum, other, n)
+    return own, theirs, n, found and (radii > 0.0 or angle > PARALLEL)
+
+
+@kernel
+def add_two_cylinders(search: Search, state: State, a: Drum, b: Drum) -> None:
+    narrow, first = search.narrow, search.narrow.points.count
+    begin_search(search, state, a.body, b.body)
+    try_axis(search, a, b, a.axis)
+    try_axis(search, a, b, b.axis)
+    if norm(a.centre - b.centre) > 0.0:
+        try_axis(search, a, b, (a.centre - b.centre) / norm(a.centre - b.centre))
+    if search.height > narrow.within:
+        return
+    add_on_side(search, state, a, b, a, line(a.centre, a.axis), a.radius, 32)
+    for own, other in ((a, b), (b, a)):
+        for j in range(3 * rim_count(own)):
+            rim = guess_for_line(own, j // 3, line(other.centre, other.axis), j % 3)
+            add_on_side(
+                search, state, a, b, own, rim, 0.0, 33 + j + (8 if own.body == a.body else 0)
+            )
+    for end in range(rim_count(a)):
+        for other_end in range(rim_count(b)):
+            add_rim_on_rim(search, state, a, b, end, other_end)
+    n = row(search.vectors, AXIS)
+    add_on_end(search, state, a, b, n)
+    add_on_end(search, state, b, a, -n)
+    keep_agreeing(search, state, a, b, first)
+
+
+@kernel
+def add_on_side(
+    search: Search,
+    state: State,
+    a: Drum,
+    b: Drum,
+    own: Drum,
+    feature: Arc,
+    radius: float,
+    which: int,
+) -> None:
+    """The axis or a rim of one of the two, against the other's side."""
+    other, points = b if own.body == a.body else a, search.narrow.points
+    here, there, n, usable = meet(
+        search, a, b, feature, line(other.centre, other.axis), other.radius
+    )
+    past = abs(dot(there.at - other.centre, other.axis)) - other.half_height
+    past = max(past, abs(dot(here.at - own.centre, own.axis)) - own.half_height)
+    if usable and past <= search.margin:
+        add_traced(points, state, own.body, here, other.body, there, n)
+        points.table[points.count - 1].radius = radius
+        points.table[points.count - 1].other_radius = other.radius
+        measure_last(points, state, which, own.piece, other.piece)
+
+
+@kernel
+def add_rim_on_rim(
+    search: Search, state: State, a: Drum, b: Drum, end: int, other_end: int
+) -> None:
+    """Where a's rim touches b's, it is both in that rim's plane and at its radius."""
+    apart, points = rim_centre(b, other_end) - rim_centre(a, end), search.narrow.points
+    if norm(apart) > 2.0 * (a.radius + b.radius):
+        return
+    theirs = rim_at(b, other_end, perpendicular(b.axis, -apart))
+    for j in range(4):
+        w, value = b.axis, dot(b.axis, apart)
+        if j >= 2:
+            w, value = 2.0 * apart, a.radius**2 + dot(apart, apart) - b.radius**2
+        own = rim_at(a, end, spoke_where(a.axis, w, value / a.radius, 1.0 - 2.0 * (j % 2)))
+        here, there, n, usable = meet(search, a, b, own, theirs, 0.0)
+        if usable:
+            add_traced(points, state, a.body, here, b.body, there, n)
+            measure_last(points, state, 64 + 8 * end + 4 * other_end + j, a.piece, b.piece)
+
+
+@kernel
+def add_on_end(search: Search, state: State, own: Drum, other: Drum, n: Vec) -> None:
+    points, end = search.narrow.points, int(dot(n, other.axis) > 0.0)
+    start, centre = points.count, rim_centre(other, end)
+    add_rims(
+        search.narrow,
+        state,
+        own,
+        other.body,
+        other.piece,
+        centre,
+        other.axis if end else -other.axis,
+    )
+    for k in range(points.count - 1, start - 1, -1):
+        points.table[k].which += 128 if own.body > other.body else 0
+        if (
+            norm(cross(as_vec(points.table[k].place) - centre, other.axis))
+            > other.radius + search.margin
+        ):
+            remove_point(points, k)
+
+
+@kernel
+def keep_agreeing(search: Search, state: State, drum: Drum, other: Drum, first: int) -> None:
+    narrow, points, axis = search.narrow, search.narrow.points, row(search.vectors, AXIS)
+    exact, least, narrow.least = (
+        narrow.within == math.inf,
+        math.inf,
+        min(narrow.least, search.greatest),
+    )
+    for k in range(points.count - 1, first - 1, -1):
+        point = points.table[k]
+        agreement = dot(as_vec(point.normal), axis if point.a == drum.body else -axis)
+        if agreement < 0.0 and point.traced and not point.on_face:
+            assign(points.traces[k].facing, -as_vec(points.traces[k].facing))
+            note(point, locate(points, state, k))
+            agreement = -agreement
+        needed = 0.7 if point.gap > search.margin else ALIGNED if exact else 0.9
+        n = as_vec(point.normal) if point.a == drum.body else -as_vec(point.normal)
+        separates = height_along(search, drum, other, n) >= point.gap - search.margin
+        too_deep = point.gap * agreement < search.greatest - (
+            narrow.tolerance if exact else 2.0 * search.margin
+        )
+        if (
+            (agreement < needed and not (exact and separates and agreement > 0.9))
+            or too_deep
+            or point.gap > narrow.within
+        ):
+            remove_point(points, k)
+        else:
+            least = min(least, point.gap)
+    remove_repeats(points, first, 1e-6 * drum.radius + 2.0 * search.margin)
+    # Apart, a plane between them is sure to close first. Deep in each other, it shows the way out.
+    apart = (
+        exact and search.height > search.margin and least > 1.001 * search.height + search.margin
+    )
+    if apart or (search.greatest < -search.margin and least > 0.5 * search.greatest):
+        hull = narrow.hull_a
+        b, piece = (hull.body, hull.piece) if other.body == drum.body else (other.body, other.piece)
+        add_plane(search, state, drum, b, piece)
+
+
+@kernel
+def add_plane(search: Search, state: State, drum: Drum, b: int, piece: int) -> None:
+    narrow, n = search.narrow, row(search.vectors, AXIS)
+    at = drum.centre + (lowest_of(drum, n) - dot(n, drum.centre) - search.height) * n
+    if drum.radius:
+        add_rims(narrow, state, drum, b, piece, at, n)
+        return
+    colliders = narrow.colliders
+    plane = local_place(colliders, state, b, at), local_direction(colliders, state, b, n), True
+    add_point(
+        narrow.points,
+        drum.body,
+        local_place(colliders, state, drum.body, at + search.height * n),
+        0.0,
+        b,
+        plane,
+    )
+    measure_last(narrow.points, state, 0, -1, -1)

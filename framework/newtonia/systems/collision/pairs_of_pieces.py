@@ -1,0 +1,205 @@
+"""From a pair of shapes to the pairs of their pieces that are near, and the method for each."""
+
+import math
+
+from newtonia.core.base.errors import Fault
+from newtonia.core.jit import Vec, call, kernel
+from newtonia.core.numerics.quaternions import to_world
+from newtonia.core.numerics.vectors import as_vec, dot, extent, row
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.colliders import (
+    Colliders,
+    gap_tolerance,
+    half_depth_of,
+    is_outline,
+    radius_against,
+)
+from newtonia.systems.collision.manifold import local_place, place
+from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_outlines
+from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM
+from newtonia.systems.collision.riding import find_ridden, has_crossings, is_passed, remember_ridden
+from newtonia.systems.collision.spheres import add_sphere
+from newtonia.systems.collision.tolerances import HOP, IN_PLANE, LEAST_LOOK, TOGETHER
+from newtonia.systems.collision.tree import next_near
+
+TILTED_CURVE = (
+    "Contacts: the Curve of {a} is free to move, and has met {b} outside their common plane. Such "
+    "a Curve collides only in its plane. Keep both at one z, turning only about z, or use a Polyline."
+)
+
+NONE = -1  # the kind of a ball, a point or a wall
+
+
+@kernel(inline=True)
+def piece_count(colliders: Colliders, i: int) -> int:
+    return int(colliders.first[i + 1] - colliders.first[i]) if i >= 0 else 0
+
+
+@kernel(inline=True)
+def kind_of(colliders: Colliders, i: int) -> int:
+    return (
+        int(colliders.pieces.table[colliders.first[i]].kind) if is_outline(colliders, i) else NONE
+    )
+
+
+@kernel
+def add_points(narrow: NarrowPhase, state: State) -> None:
+    """The hook `NarrowPhase.outlines`. It makes b the wall, the curve or the one of most pieces."""
+    colliders, a, b, first = narrow.colliders, narrow.a, narrow.b, narrow.points.count
+    if b >= 0 and rank_of(colliders, a) > rank_of(colliders, b):
+        a, b = b, a
+    narrow.tolerance = gap_tolerance(colliders, a, b, row(state.position, narrow.a))
+    narrow.a, narrow.b, narrow.flat = a, b, share_plane(narrow, state, a, b)
+    narrow.is_spatial |= not narrow.flat
+    if (
+        kind_of(colliders, b) == BEND
+        or max(piece_count(colliders, a), piece_count(colliders, b)) > 1
+    ):
+        add_near_pieces(narrow, state)
+    else:
+        add_pieces(narrow, state, 0, 0)
+    if narrow.remembers and not narrow.flat and narrow.within == math.inf:
+        level_gaps(narrow, first)
+    for curve, other in ((a, b), (b, a)):
+        free = b >= 0 and kind_of(colliders, curve) == BEND and colliders.mobile[curve]
+        if free and is_outline(colliders, other) and is_tilted(colliders, state, curve):
+            refuse_if_touching(narrow, state, first, curve, other)
+
+
+@kernel
+def level_gaps(narrow: NarrowPhase, first: int) -> None:
+    """When one point touches, so do those that all but do. Else rounding would have an edge that
+    lands squarely strike with one end first, and be thrown sideways."""
+    points, least = narrow.points.table[first : narrow.points.count], math.inf
+    for point in points:
+        least = min(least, point.gap)
+    for point in points:
+        if least <= narrow.tolerance < point.gap <= TOGETHER * narrow.tolerance:
+            point.gap = max(least, 0.0)
+
+
+@kernel(inline=True)
+def rank_of(colliders: Colliders, i: int) -> int:
+    count = piece_count(colliders, i)
+    return count + (1 << 32 if kind_of(colliders, i) == BEND else 0)
+
+
+@kernel(inline=True)
+def is_tilted(colliders: Colliders, state: State, i: int) -> bool:
+    q = state.orientation
+    return is_outline(colliders, i) and bool(q[i, 1] != 0.0 or q[i, 2] != 0.0)
+
+
+@kernel
+def share_plane(narrow: NarrowPhase, state: State, a: int, b: int) -> bool:
+    """Whether two shapes can meet as plane figures."""
+    colliders, level = narrow.colliders, 0.0
+    for i in (a, b):
+        depth = half_depth_of(colliders, i)
+        solid = 0.0 < depth < math.inf or kind_of(colliders, i) == CYLINDER
+        if kind_of(colliders, i) == POLYHEDRON or (
+            solid and colliders.mobile[i] and not narrow.planar
+        ):
+            return False
+        level = max(level, depth if depth == math.inf or not colliders.mobile[i] else 0.0)
+    if is_tilted(colliders, state, a) or is_tilted(colliders, state, b):
+        plates = half_depth_of(colliders, a) == 0.0 == half_depth_of(colliders, b)
+        prisms = kind_of(colliders, a) == PRISM == kind_of(colliders, b)
+        return plates and prisms and are_coplanar(colliders, state, a, b)
+    if b < 0:
+        return bool(colliders.wall_normal[b, 2] == 0.0)
+    return bool(abs(state.position[a, 2] - state.position[b, 2]) <= level)
+
+
+@kernel
+def are_coplanar(colliders: Colliders, state: State, a: int, b: int) -> bool:
+    up = to_world(state.orientation, a, Vec(0.0, 0.0, 1.0))
+    apart = dot(up, row(state.position, a) - row(state.position, b))
+    lean = extent(up - to_world(state.orientation, b, Vec(0.0, 0.0, 1.0)))
+    return bool(max(lean, abs(apart) / (colliders.bound[a] + colliders.bound[b])) <= IN_PLANE)
+
+
+@kernel
+def refuse_if_touching(narrow: NarrowPhase, state: State, first: int, a: int, b: int) -> None:
+    for point in narrow.points.table[first : narrow.points.count]:
+        if point.gap <= narrow.tolerance:
+            state.culprit, state.other = a, b
+            raise Fault(TILTED_CURVE)
+
+
+@kernel
+def stride_of(colliders: Colliders, a: int, b: int) -> float:
+    """How far ahead a looks for pieces of b: further if they are few."""
+    ahead = max(LEAST_LOOK, 4.0 / (16 + piece_count(colliders, b))) * colliders.size[b]
+    if has_crossings(colliders.pieces, b):  # or it would forget which stretch it is on
+        ahead = min(
+            ahead, 2.0 * HOP * colliders.pieces.crossings[colliders.pieces.first_crossing[b]].loop
+        )
+    return float(max(colliders.size[a], ahead))
+
+
+@kernel
+def add_near_pieces(narrow: NarrowPhase, state: State) -> None:
+    colliders, pieces, a, b = narrow.colliders, narrow.colliders.pieces, narrow.a, narrow.b
+    if b < 0:
+        for k in range(piece_count(colliders, a)):
+            add_pieces(narrow, state, k, 0)
+        return
+    p, ridden = local_place(colliders, state, b, row(state.position, a)), -1
+    stride = stride_of(colliders, a, b)
+    look = narrow.within if narrow.within < math.inf else stride
+    if has_crossings(pieces, b):
+        ridden = find_ridden(narrow.riders, colliders, state, a, b, p, max(look, stride))
+        if narrow.remembers:
+            remember_ridden(narrow.riders, state, a, b, ridden)
+    for _ in range(64 if narrow.within == math.inf else 0):
+        if next_near(pieces, b, -1, p, colliders.bound[a] + look) >= 0:
+            break
+        look *= 2.0
+    if narrow.within == math.inf:
+        narrow.clear = look
+    for k in range(max(1, piece_count(colliders, a))):
+        centre, radius = p, colliders.bound[a] + look
+        if is_outline(colliders, a):
+            piece = pieces.table[colliders.first[a] + k]
+            centre = local_place(
+                colliders, state, b, place(colliders, state, a, as_vec(piece.centre))
+            )
+            radius = piece.bound + look
+        j = next_near(pieces, b, -1, centre, radius)
+        while j >= 0:
+            if not is_passed(colliders, b, ridden, j):
+                add_pieces(narrow, state, k, j)
+            j = next_near(pieces, b, j, centre, radius)
+
+
+@kernel
+def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
+    """The points of two pieces, each numbered within its body."""
+    colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
+    kind_a, kind_b, first = kind_of(colliders, a), kind_of(colliders, b), points.count
+    narrow.piece_a = colliders.first[a] + of_a if kind_a != NONE else -1
+    narrow.piece_b = colliders.first[b] + of_b if kind_b != NONE else -1
+    is_round = kind_a == NONE or (kind_a == CYLINDER and narrow.flat)
+    radius = radius_against(colliders, a, b) if kind_a == NONE else colliders.rolling_radius[a]
+    if kind_b == BEND and is_round:
+        call(narrow.spheres_on_bends, state, radius)
+    elif kind_a == BEND or kind_b == BEND:
+        call(narrow.shapes_on_bends, state)
+    elif is_round:
+        add_sphere(narrow, state, a, radius, b, narrow.piece_b)
+    elif not narrow.flat:
+        call(
+            narrow.cylinders if kind_a == CYLINDER or kind_b == CYLINDER else narrow.polyhedra,
+            state,
+        )
+    elif kind_b == CYLINDER:
+        add_sphere(narrow, state, b, colliders.rolling_radius[b], a, narrow.piece_a)
+    elif b < 0:
+        add_outline_on_wall(narrow, state)
+    else:
+        add_two_outlines(narrow, state)
+    if of_a or of_b:
+        for point in points.table[first : points.count]:
+            point.which = (point.which + 4099 * (of_a + 257 * of_b)) % (1 << 20)

@@ -1,0 +1,114 @@
+"""A cylinder as it stands in the world, and the points at which its rims rest on a plane."""
+
+import math
+from typing import NamedTuple
+
+from newtonia.core.jit import Vec, kernel
+from newtonia.core.numerics.quaternions import to_world
+from newtonia.core.numerics.vectors import cross, dot, extent, norm, row
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.arcs import Arc, circle, line, perpendicular
+from newtonia.systems.collision.curved import add_traced
+from newtonia.systems.collision.manifold import (
+    add_point,
+    local_direction,
+    local_place,
+    measure_last,
+)
+from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.collision.tolerances import RIM_POINTS
+
+LEANING = 0.2  # in a pile, a rim that leans by less than this angle rests on fixed points
+
+
+class Drum(NamedTuple):
+    body: int
+    piece: int  # or -1 for the end of a curve, which is a line
+    centre: Vec
+    axis: Vec
+    radius: float
+    half_height: float
+
+
+@kernel
+def drum_of(narrow: NarrowPhase, state: State, body: int, k: int, skin: float) -> Drum:
+    piece, axis = (
+        narrow.colliders.pieces.table[k],
+        to_world(state.orientation, body, Vec(0.0, 0.0, 1.0)),
+    )
+    return Drum(body, k, row(state.position, body), axis, piece.radius, max(piece.half_depth, skin))
+
+
+@kernel(inline=True)
+def lowest_of(drum: Drum, n: Vec) -> float:
+    reach = drum.radius * norm(cross(n, drum.axis)) + drum.half_height * abs(dot(n, drum.axis))
+    return dot(n, drum.centre) - reach
+
+
+@kernel(inline=True)
+def rim_count(drum: Drum) -> int:
+    return 0 if drum.radius == 0.0 else 2 if drum.half_height else 1
+
+
+@kernel(inline=True)
+def rim_centre(drum: Drum, end: int) -> Vec:
+    return drum.centre + (drum.half_height if end else -drum.half_height) * drum.axis
+
+
+@kernel(inline=True)
+def rim_at(drum: Drum, end: int, spoke: Vec) -> Arc:
+    return circle(rim_centre(drum, end), drum.axis, drum.radius, spoke)
+
+
+@kernel
+def spoke_where(axis: Vec, w: Vec, value: float, sign: float) -> Vec:
+    """One of the two unit vectors across the axis with spoke · w = value; or else the nearest."""
+    towards = perpendicular(axis, w)
+    cosine = min(1.0, max(-1.0, value / max(dot(towards, w), 1e-300)))
+    return cosine * towards + sign * math.sqrt(1.0 - cosine * cosine) * cross(axis, towards)
+
+
+@kernel
+def tipping_direction(narrow: NarrowPhase, state: State, drum: Drum, b: int) -> Vec:
+    """The way that a cylinder on its end would tip: along its slip, or else along its load."""
+    a, axis = drum.body, drum.axis
+    slip = row(state.velocity, a) - (row(state.velocity, b) if b >= 0 else Vec(0.0, 0.0, 0.0))
+    load = row(state.acceleration, a if narrow.colliders.mobile[a] else b)
+    if norm(cross(axis, slip)) * state.dt > narrow.tolerance:
+        return perpendicular(axis, slip)
+    if norm(cross(axis, load)) > 1e-9 * extent(load):
+        return perpendicular(axis, load)
+    return perpendicular(axis, Vec(0.0, 0.0, 0.0))
+
+
+@kernel
+def add_rims(
+    narrow: NarrowPhase, state: State, drum: Drum, b: int, k: int, at: Vec, n: Vec
+) -> None:
+    """The points of both rims on the whole of a plane of body b, whose piece is k."""
+    colliders, points, exact = narrow.colliders, narrow.points, narrow.within == math.inf
+    lean, down = norm(cross(drum.axis, n)), perpendicular(drum.axis, -n)
+    is_flat = lean * drum.radius <= 30.0 * narrow.tolerance if exact else lean < LEANING
+    plane = local_place(colliders, state, b, at), local_direction(colliders, state, b, n), True
+    for end in range(rim_count(drum)):
+        if lean < LEANING and dot(n, rim_centre(drum, end) - drum.centre) > 0.0:
+            continue
+        if not is_flat:
+            add_traced(points, state, drum.body, rim_at(drum, end, down), b, line(at, n), n)
+            points.table[points.count - 1].on_face = True
+            measure_last(points, state, end, drum.piece, k)
+        # Points that are fixed on the rim bear an end that lies flat, or catch one that falls so.
+        count = (RIM_POINTS if exact else 5) if is_flat else 1 if lean < 0.7 else 0
+        first = -down
+        if is_flat and exact:
+            first = tipping_direction(narrow, state, drum, b)
+        elif is_flat:
+            first = to_world(state.orientation, drum.body, Vec(1.0, 0.0, 0.0))
+        for j in range(count):
+            angle = math.tau * j / (RIM_POINTS if exact else 4)
+            spoke = math.cos(angle) * first + math.sin(angle) * cross(drum.axis, first)
+            at_rim = rim_at(drum, end, down if j == 4 and not exact else spoke).at
+            add_point(
+                points, drum.body, local_place(colliders, state, drum.body, at_rim), 0.0, b, plane
+            )
+            measure_last(points, state, 2 + 2 * j + end, drum.piece, k)

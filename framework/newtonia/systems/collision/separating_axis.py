@@ -1,0 +1,78 @@
+"""The separating axis theorem in space.
+
+Two convex polyhedra are apart exactly when some axis has a gap between them. It is the normal of a
+face, or is square to an edge of each. Only edges whose arcs cross on the Gauss map need be tried.
+"""
+
+import math
+
+from newtonia.core.jit import Vec, kernel
+from newtonia.core.numerics.vectors import cross, dot, norm, row
+from newtonia.systems.collision.hulls import Hull, edge_of, first_vertex, lowest_along
+from newtonia.systems.collision.narrow_phase import merit
+
+
+@kernel
+def best_face(own: Hull, other: Hull, nudge: Vec, tie: float) -> tuple[float, int]:
+    """The face that has the other hull, moved by `nudge`, furthest in front of it; and how far."""
+    furthest, best = -math.inf, 0
+    for k in range(own.faces):
+        n = row(own.normal, k)
+        height = lowest_along(other, n) - dot(n, row(own.vertex, first_vertex(own, k)))
+        height = merit(height, dot(n, nudge), tie)
+        if height > furthest:
+            furthest, best = height, k
+    return furthest, best
+
+
+@kernel
+def best_edges(
+    a: Hull, b: Hull, nudge: Vec, tie: float, furthest: float
+) -> tuple[float, int, int, Vec]:
+    """The edges whose gap is greatest, and the axis from b to a; or -1 if none beats `furthest`."""
+    best_a, best_b, axis = -1, -1, Vec(0.0, 0.0, 0.0)
+    for i in range(a.edges):
+        own, along = edge_of(a, i), row(a.direction, i)
+        left, right = row(a.normal, own.left), row(a.normal, own.right)
+        for j in range(b.edges):
+            other, across = edge_of(b, j), row(b.direction, j)
+            first, second = (
+                dot(row(b.normal, other.left), along),
+                dot(row(b.normal, other.right), along),
+            )
+            third, fourth = dot(left, across), dot(right, across)
+            if not ((first * second < 0.0) & (third * fourth < 0.0) & (first * fourth < 0.0)):
+                continue
+            n = cross(along, across)
+            n /= math.copysign(max(norm(n), 1e-300), -dot(n, left + right))
+            height = dot(n, row(a.vertex, own.tail) - row(b.vertex, other.tail))
+            if merit(height, dot(n, nudge), tie) > furthest and norm(n) > 0.5:
+                # Edges that are all but parallel can pass the test by rounding alone.
+                height = merit(lowest_along(a, n) + lowest_along(b, -n), dot(n, nudge), tie)
+                if height > furthest:
+                    furthest, best_a, best_b, axis = height, i, j, n
+    return furthest, best_a, best_b, axis
+
+
+@kernel
+def incident_face(hull: Hull, n: Vec) -> int:
+    """The face that holds all that is lowest along n: the lowest vertex, and its flattest edge."""
+    lowest, flattest, best = 0, math.inf, 0
+    for k in range(1, hull.vertices):
+        if dot(n, row(hull.vertex, k) - row(hull.vertex, lowest)) < 0.0:
+            lowest = k
+    for k in range(hull.edges):
+        edge = edge_of(hull, k)
+        if edge.tail == lowest or edge.head == lowest:
+            slope = abs(dot(n, row(hull.direction, k)))
+            if slope < flattest:
+                flattest, best = slope, k
+    return face_beside(hull, best, -n)
+
+
+@kernel
+def face_beside(hull: Hull, k: int, n: Vec) -> int:
+    """Of the two faces at an edge, the one whose normal is nearer to n."""
+    edge = edge_of(hull, k)
+    nearer = dot(n, row(hull.normal, edge.left) - row(hull.normal, edge.right)) >= 0.0
+    return int(edge.left if nearer else edge.right)

@@ -1,0 +1,408 @@
+"""The contact points of a smooth curve with an outline, a solid, another curve or a wall.
+
+Corners rest in its hollows, and edges on its humps. The curve has no inside, so a shape is taken to
+be on the side where its centre is.
+"""
+
+import math
+
+from newtonia.core.jit import Vec, kernel
+from newtonia.core.numerics.curves import nearest_parameter
+from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.arcs import (
+    Arc,
+    closest_points,
+    common_normal,
+    line,
+    nearest_on,
+    perpendicular,
+)
+from newtonia.systems.collision.bends import (
+    add_on_bend,
+    foot_on,
+    is_end,
+    limit_travel,
+    side_of,
+)
+from newtonia.systems.collision.colliders import Colliders, smaller_size
+from newtonia.systems.collision.curved import add_traced, curve_at
+from newtonia.systems.collision.cylinders import Search, add_cylinder_and_hull, guess_for_line
+from newtonia.systems.collision.hulls import beside_edge, edge_of, load_hull, lowest_along
+from newtonia.systems.collision.manifold import (
+    Point,
+    add_point,
+    direction,
+    local_direction,
+    local_place,
+    measure_last,
+    place,
+    remove_repeats,
+)
+from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit
+from newtonia.systems.collision.nearest import wall_feature
+from newtonia.systems.collision.overhang import dip_below
+from newtonia.systems.collision.pieces import BEND, CYLINDER, Piece, height_outside, is_thin
+from newtonia.systems.collision.polyhedra import edge_arc
+from newtonia.systems.collision.rims import Drum, drum_of, lowest_of, rim_at, rim_count
+from newtonia.systems.collision.tolerances import NEAR, PARALLEL, SKIN
+
+SHALLOW = 5 * NEAR  # an overlap of this share of a size is real, wherever its foot lies
+
+
+@kernel
+def add_points(search: Search, state: State) -> None:
+    """The hook `NarrowPhase.shapes_on_bends`."""
+    narrow, colliders, first = search.narrow, search.narrow.colliders, search.narrow.points.count
+    piece = colliders.pieces.table[narrow.piece_a]
+    if narrow.b < 0:
+        add_bend_on_wall(narrow, state, piece)
+        return
+    bend, centre = (
+        colliders.pieces.table[narrow.piece_b],
+        place(colliders, state, narrow.a, as_vec(piece.centre)),
+    )
+    limit_travel(narrow, bend, local_place(colliders, state, narrow.b, centre), piece.bound)
+    if piece.kind == BEND:
+        add_two_bends(narrow, state, piece, bend)
+    elif piece.kind == CYLINDER:
+        add_cylinder(narrow, state, drum_of(narrow, state, narrow.a, narrow.piece_a, 0.0), bend)
+    else:
+        add_hull(search, state, piece, bend, centre)
+    remove_repeats(narrow.points, first, 1e-6 * smaller_size(colliders, narrow.a, narrow.b))
+
+
+@kernel(inline=True)
+def is_straight(bend: Piece) -> bool:
+    """Then no one place of it is nearest to an edge that lies along it, and its ends stand in."""
+    return bool(bend.length <= 64.0 * SKIN * bend.radius)
+
+
+@kernel(inline=True)
+def lies_on(narrow: NarrowPhase, bend: Piece, u: float) -> bool:
+    return bool(bend.low - 8.0 * narrow.tolerance <= u <= bend.high + 8.0 * narrow.tolerance)
+
+
+@kernel
+def keep_if_real(narrow: NarrowPhase, state: State, point: Point, within_feature: bool) -> None:
+    """Drop the newest point if it is off its features, or is only on the far side of the curve."""
+    colliders, trace = narrow.colliders, narrow.points.traces[narrow.points.count - 1]
+    piece, real = (
+        colliders.pieces.table[narrow.piece_a],
+        point.gap >= -SHALLOW * colliders.size[narrow.a],
+    )
+    if piece.kind == BEND or is_thin(piece):
+        real = point.gap >= -SHALLOW * min(piece.bound, colliders.size[narrow.b])
+    elif not real:
+        foot = as_vec(point.place) - point.gap * as_vec(point.normal)
+        real = (
+            height_outside(colliders.pieces, piece, local_place(colliders, state, narrow.a, foot))
+            <= -0.1 * point.gap
+        )
+    if narrow.within == math.inf and abs(point.gap) <= 8.0 * narrow.tolerance:
+        real &= (
+            dip_below(colliders, state, point, as_vec(point.normal), as_vec(point.place))
+            <= 8.0 * narrow.tolerance
+        )
+    on_bend = lies_on(narrow, colliders.pieces.table[narrow.piece_b], trace.other_reached)
+    if not (
+        real
+        and within_feature
+        and on_bend
+        and trace.beyond < math.inf
+        and point.gap <= narrow.within
+    ):
+        narrow.points.count -= 1
+
+
+@kernel
+def normal_towards(narrow: NarrowPhase, state: State, bend: Piece, u: float, centre: Vec) -> Vec:
+    """The normal at u, on that side of the curve where a shape's centre is."""
+    colliders, b = narrow.colliders, narrow.b
+    foot = nearest_parameter(
+        colliders.pieces.curves, bend.section, local_place(colliders, state, b, centre), u
+    )
+    there, here = (
+        curve_at(colliders, state, b, bend.section, foot),
+        curve_at(colliders, state, b, bend.section, u),
+    )
+    up = cross(there.tangent, side_of(colliders, state, b, there, centre))
+    return cross(up, here.tangent)
+
+
+@kernel
+def add_corner(
+    narrow: NarrowPhase, state: State, bend: Piece, at: Vec, centre: Vec, skin: float, which: int
+) -> None:
+    colliders, b = narrow.colliders, narrow.b
+    u = foot_on(colliders, bend, local_place(colliders, state, b, at), 8.0 * narrow.tolerance)
+    if not math.isnan(u):
+        n = normal_towards(narrow, state, bend, u, centre)
+        point = add_on_bend(narrow, state, line(at, Vec(0.0, 0.0, 0.0)), skin, u, n, which)
+        keep_if_real(narrow, state, point, True)
+
+
+@kernel
+def hump_under(narrow: NarrowPhase, state: State, bend: Piece, along: Vec) -> float:
+    """About the parameter at which the bend runs parallel to a line, or NaN if it nowhere does."""
+    colliders, b = narrow.colliders, narrow.b
+    across = cross(direction(colliders, state, b, Vec(0.0, 0.0, 1.0)), along)
+    first = dot(across, curve_at(colliders, state, b, bend.section, bend.low).tangent)
+    last = dot(across, curve_at(colliders, state, b, bend.section, bend.high).tangent)
+    straight = abs(first - last) * bend.length <= narrow.tolerance
+    if first * last > 0.0 or straight or norm(across) < PARALLEL:
+        return math.nan
+    return level_place(colliders, state, b, bend, across * math.copysign(1.0, last - first))
+
+
+@kernel
+def level_place(colliders: Colliders, state: State, i: int, bend: Piece, n: Vec) -> float:
+    """About where a bend is lowest along n, by bisection: on a straight, Newton's method is lost."""
+    low, high = bend.low, bend.high
+    for _ in range(12):
+        middle = (low + high) / 2
+        rises = dot(n, curve_at(colliders, state, i, bend.section, middle).tangent) > 0.0
+        low, high = (low, middle) if rises else (middle, high)
+    return float(low + high) / 2
+
+
+@kernel
+def add_line(
+    narrow: NarrowPhase,
+    state: State,
+    bend: Piece,
+    edge: Arc,
+    centre: Vec,
+    radius: float,
+    which: int,
+) -> bool:
+    """Gives whether a point was added, which is then still to be judged."""
+    colliders, b, u = narrow.colliders, narrow.b, hump_under(narrow, state, bend, edge.tangent)
+    if math.isnan(u):
+        return False
+    hump, up = (
+        curve_at(colliders, state, b, bend.section, u),
+        direction(colliders, state, b, Vec(0.0, 0.0, 1.0)),
+    )
+    n = normal_towards(narrow, state, bend, u, centre)
+    if dot(n, hump.bend) >= 0.0:
+        return False
+    level = edge.tangent - dot(edge.tangent, up) * up
+    above = edge.at + edge.tangent * (dot(hump.at - edge.at, level) / dot(level, level))
+    add_on_bend(narrow, state, line(above, edge.tangent), radius, u, n, which)
+    return True
+
+
+@kernel
+def add_hull(search: Search, state: State, piece: Piece, bend: Piece, centre: Vec) -> None:
+    narrow, colliders, hull = search.narrow, search.narrow.colliders, search.narrow.hull_a
+    points, skin = (
+        narrow.points,
+        colliders.skin
+        if is_thin(piece) and not (narrow.flat and piece.stop - piece.start > 2)
+        else 0.0,
+    )
+    load_hull(hull, state, narrow.a, narrow.piece_a, centre, 0.0, 0.0)
+    if narrow.flat:
+        for k in range(hull.vertices):
+            hull.vertex[k, 2] = centre.z
+    count = hull.vertices // 2 if narrow.flat else hull.vertices
+    for k in range(count):
+        add_corner(narrow, state, bend, row(hull.vertex, k), centre, skin, k)
+    for k in range(hull.edges):
+        if edge_of(hull, k).head < count and add_line(
+            narrow, state, bend, edge_arc(hull, k), centre, skin, 128 + k
+        ):
+            point = points.table[points.count - 1]
+            at, n = as_vec(point.place), as_vec(point.normal)
+            is_lowest = dot(n, at) - lowest_along(hull, n) <= SHALLOW * colliders.size[narrow.a]
+            keep_if_real(
+                narrow,
+                state,
+                point,
+                is_lowest and beside_edge(hull, k, at) <= 8.0 * narrow.tolerance,
+            )
+    for end in range(2):
+        if is_end(colliders, bend, end) or is_straight(bend):
+            corner = row(colliders.pieces.corner, bend.start + end)
+            if narrow.flat:
+                add_end_on_outline(narrow, state, piece, corner, skin, 1024 + end)
+            else:
+                up = direction(colliders, state, narrow.b, Vec(0.0, 0.0, 1.0))
+                beside = nearest_on(line(place(colliders, state, narrow.b, corner), up), centre).at
+                add_cylinder_and_hull(
+                    search, state, Drum(narrow.b, -1, beside, up, 0.0, 4.0 * piece.bound)
+                )
+
+
+@kernel
+def add_end_on_outline(
+    narrow: NarrowPhase, state: State, piece: Piece, corner: Vec, skin: float, which: int
+) -> None:
+    colliders, pieces, a, b = narrow.colliders, narrow.colliders.pieces, narrow.a, narrow.b
+    at = place(colliders, state, b, corner)
+    at = Vec(at.x, at.y, state.position[a, 2])
+    (nudge, tie), p = look_ahead(narrow, state, b, a), local_place(colliders, state, a, at)
+    ahead, best, most = local_direction(colliders, state, a, nudge), 0, -math.inf
+    for k in range(piece.start, piece.stop):
+        face = row(pieces.face, k)
+        height = merit(dot(p - row(pieces.corner, k), face), dot(ahead, face), tie)
+        if height > most:
+            best, most = k, height
+    feature = row(pieces.corner, best), row(pieces.face, best), True
+    add_point(narrow.points, b, local_place(colliders, state, b, at), skin, a, feature)
+    gap = measure_last(narrow.points, state, which, -1, narrow.piece_a).gap
+    beside = height_outside(pieces, piece, p) > gap + skin + 8.0 * narrow.tolerance
+    if gap > narrow.within or (
+        beside and (gap <= 8.0 * narrow.tolerance or narrow.within < math.inf)
+    ):
+        narrow.points.count -= 1
+
+
+@kernel
+def add_cylinder(narrow: NarrowPhase, state: State, drum: Drum, bend: Piece) -> None:
+    colliders, points = narrow.colliders, narrow.points
+    u = (bend.low + bend.high) / 2
+    n = normal_towards(narrow, state, bend, u, drum.centre)
+    down = perpendicular(drum.axis, -n)
+    for j in range(4 * rim_count(drum)):
+        spoke = math.cos(j * math.pi / 2) * down + math.sin(j * math.pi / 2) * cross(
+            drum.axis, down
+        )
+        rim = rim_at(drum, j // 4, spoke)
+        keep_if_real(narrow, state, add_on_bend(narrow, state, rim, 0.0, u, n, j), True)
+        if abs(dot(n, drum.axis)) > 0.7:  # an end that lies flat has no lowest point
+            add_corner(narrow, state, bend, rim.at, drum.centre, 0.0, 8 + j)
+    if add_line(narrow, state, bend, line(drum.centre, drum.axis), drum.centre, drum.radius, 16):
+        point = points.table[points.count - 1]
+        keep_if_real(
+            narrow,
+            state,
+            point,
+            abs(dot(as_vec(point.place) - drum.centre, drum.axis)) <= drum.half_height,
+        )
+    for end in range(2):
+        if is_end(colliders, bend, end) or is_straight(bend):
+            add_end_on_cylinder(
+                narrow, state, drum, row(colliders.pieces.corner, bend.start + end), end
+            )
+
+
+@kernel
+def add_end_on_cylinder(
+    narrow: NarrowPhase, state: State, drum: Drum, corner: Vec, end: int
+) -> None:
+    """The curve's end is a line along its z, which the rims and the side can cross."""
+    colliders, points, b = narrow.colliders, narrow.points, narrow.b
+    post = line(
+        place(colliders, state, b, corner), direction(colliders, state, b, Vec(0.0, 0.0, 1.0))
+    )
+    for j in range(1 + 3 * rim_count(drum)):
+        own = (
+            line(drum.centre, drum.axis)
+            if j == 0
+            else guess_for_line(drum, (j - 1) // 3, post, (j - 1) % 3)
+        )
+        own, other, found = closest_points(own, nearest_on(post, own.at))
+        if not found or norm(cross(own.tangent, other.tangent)) < PARALLEL:
+            continue
+        n = common_normal(own, other, drum.radius)
+        n = n if dot(n, drum.centre - other.at) >= 0.0 else -n
+        add_traced(points, state, drum.body, own, b, other, n)
+        points.table[points.count - 1].radius = 0.0 if j else drum.radius
+        point = measure_last(points, state, 32 + 8 * end + j, drum.piece, -1)
+        is_lowest = dot(n, as_vec(point.place)) - lowest_of(drum, n) <= NEAR * drum.radius
+        within = (
+            abs(dot(own.at - drum.centre, drum.axis)) <= drum.half_height + 8.0 * narrow.tolerance
+        )
+        if not (is_lowest and within and point.gap <= narrow.within):
+            points.count -= 1
+
+
+@kernel
+def add_own_bend(
+    narrow: NarrowPhase, state: State, piece: Piece, middle: float, on_b: Arc, n: Vec, u: float
+) -> Point:
+    """a's bend from `middle`, against b's curve at u; or if that is NaN against the wall."""
+    colliders, points = narrow.colliders, narrow.points
+    own = curve_at(colliders, state, narrow.a, piece.section, middle)
+    trace = add_traced(points, state, narrow.a, own, narrow.b, on_b, n)
+    trace.section, trace.u = piece.section, middle
+    if math.isnan(u):
+        points.table[points.count - 1].on_face = True
+    else:
+        trace.other_section, trace.other_u = colliders.pieces.table[narrow.piece_b].section, u
+    return measure_last(points, state, 0, narrow.piece_a, narrow.piece_b)
+
+
+@kernel
+def add_bend_on_wall(narrow: NarrowPhase, state: State, piece: Piece) -> None:
+    colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
+    at, n, _ = wall_feature(colliders, b)
+    first = dot(n, curve_at(colliders, state, a, piece.section, piece.low).tangent)
+    last = dot(n, curve_at(colliders, state, a, piece.section, piece.high).tangent)
+    if first < 0.0 <= last and (last - first) * piece.length > narrow.tolerance:
+        add_own_bend(
+            narrow,
+            state,
+            piece,
+            level_place(colliders, state, a, piece, n),
+            line(at, n),
+            n,
+            math.nan,
+        )
+        if points.traces[points.count - 1].beyond > 8.0 * narrow.tolerance:
+            points.count -= 1
+    for end in range(2):
+        if is_straight(piece) or is_end(colliders, piece, end):
+            add_point(
+                points, a, row(colliders.pieces.corner, piece.start + end), 0.0, b, (at, n, True)
+            )
+            measure_last(points, state, 1 + end, -1, -1)
+
+
+@kernel
+def add_two_bends(narrow: NarrowPhase, state: State, piece: Piece, bend: Piece) -> None:
+    colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
+    own = curve_at(colliders, state, a, piece.section, (piece.low + piece.high) / 2)
+    u = nearest_parameter(
+        colliders.pieces.curves,
+        bend.section,
+        local_place(colliders, state, b, own.at),
+        (bend.low + bend.high) / 2,
+    )
+    other = curve_at(colliders, state, b, bend.section, u)
+    if (
+        abs(dot(own.tangent, other.tangent)) > 0.8
+        and abs(u - (bend.low + bend.high) / 2) < bend.length + piece.length
+    ):
+        n = cross(direction(colliders, state, b, Vec(0.0, 0.0, 1.0)), other.tangent)
+        point = add_own_bend(
+            narrow,
+            state,
+            piece,
+            (piece.low + piece.high) / 2,
+            other,
+            n if dot(n, own.bend - other.bend) > 0.0 else -n,
+            u,
+        )
+        keep_if_real(
+            narrow, state, point, lies_on(narrow, piece, points.traces[points.count - 1].reached)
+        )
+    for _ in range(2):  # the ends of each, on the other
+        piece, bend = colliders.pieces.table[narrow.piece_a], colliders.pieces.table[narrow.piece_b]
+        for end in range(2):
+            if is_end(colliders, piece, end):
+                at = place(
+                    colliders, state, narrow.a, row(colliders.pieces.corner, piece.start + end)
+                )
+                centre = place(colliders, state, narrow.a, as_vec(piece.centre))
+                add_corner(
+                    narrow, state, bend, at, centre, colliders.skin, 1 + end + 2 * (narrow.a == a)
+                )
+        narrow.a, narrow.b, narrow.piece_a, narrow.piece_b = (
+            narrow.b,
+            narrow.a,
+            narrow.piece_b,
+            narrow.piece_a,
+        )
