@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from newtonia.public_names import MODULE_OF, public_object
 
 if TYPE_CHECKING:
+    from newtonia.components.drives import Breakable, Conveyor, Driven, Motor
+    from newtonia.components.joints import Gear, Hinge, Slider, Weld
     from newtonia.components.links import Pivot, Rod, Rope, Spring
     from newtonia.components.looks import Color, Trail
     from newtonia.components.matter import Inertia, Mass, Material, Radius
@@ -15,10 +17,11 @@ if TYPE_CHECKING:
     from newtonia.core.base.units import ASTRONOMICAL, SI, Units
     from newtonia.core.ecs.component import component
     from newtonia.core.ecs.entity import Entity
-    from newtonia.core.run.events import Impact
+    from newtonia.core.run.events import Broken, Impact
     from newtonia.core.world.system import System
     from newtonia.core.world.world import World
     from newtonia.measure.ensemble import ensemble
+    from newtonia.measure.free_body import acceleration, forces
     from newtonia.measure.orbits import in_orbit, orbit
     from newtonia.measure.recording import record
     from newtonia.measure.totals import angular_momentum, energy, momentum
@@ -44,14 +47,20 @@ __all__ = [
     "SI",
     "AngularVelocity",
     "Box",
+    "Breakable",
+    "Broken",
     "Collision",
     "Color",
+    "Conveyor",
     "Drag",
+    "Driven",
     "Entity",
     "Fixed",
     "Force",
     "Friction",
+    "Gear",
     "Gravity",
+    "Hinge",
     "Impact",
     "Inertia",
     "Integrator",
@@ -59,6 +68,7 @@ __all__ = [
     "Mass",
     "Material",
     "Merge",
+    "Motor",
     "Name",
     "Orientation",
     "PairForce",
@@ -74,6 +84,7 @@ __all__ = [
     "SceneWarning",
     "Segment",
     "SimulationError",
+    "Slider",
     "Spring",
     "Springs",
     "System",
@@ -81,13 +92,16 @@ __all__ = [
     "Units",
     "Velocity",
     "WallBounce",
+    "Weld",
     "World",
+    "acceleration",
     "angular_momentum",
     "compiled",
     "component",
     "energy",
     "ensemble",
     "explode",
+    "forces",
     "in_orbit",
     "load",
     "momentum",

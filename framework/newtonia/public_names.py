@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import Any
 
 BY_MODULE = {
+    "components.drives": "Breakable Conveyor Driven Motor",
+    "components.joints": "Gear Hinge Slider Weld",
     "components.links": "Pivot Rod Rope Spring",
     "components.looks": "Color Trail",
     "components.matter": "Inertia Mass Material Radius",
@@ -14,10 +16,11 @@ BY_MODULE = {
     "core.base.units": "ASTRONOMICAL SI Units",
     "core.ecs.component": "component",
     "core.ecs.entity": "Entity",
-    "core.run.events": "Impact",
+    "core.run.events": "Broken Impact",
     "core.world.system": "System",
     "core.world.world": "World",
     "measure.ensemble": "ensemble",
+    "measure.free_body": "acceleration forces",
     "measure.orbits": "in_orbit orbit",
     "measure.recording": "record",
     "measure.totals": "angular_momentum energy momentum",

@@ -7,17 +7,25 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from newtonia.components.motion import Orientation, Position
-from newtonia.core.base.checks import Triple, checked, not_negative, optional, positive, vector
+from newtonia.components.drives import reading
+from newtonia.components.frames import CENTRE, End, Point, body_point, world_point
+from newtonia.components.matter import Radius
+from newtonia.components.motion import Position
+from newtonia.components.route import Route, measure_route, stations_of
+from newtonia.core.base.checks import (
+    Triple,
+    checked,
+    flag,
+    not_negative,
+    optional,
+    positive,
+    vector,
+)
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.component import Component, component, detached
+from newtonia.core.ecs.component import Component, component, detached, hidden_number
 from newtonia.core.ecs.entity import Entity, owner_of, store_of
 from newtonia.core.ecs.store import Store
-from newtonia.core.world.access import simulation_of
-
-Point = Triple | tuple[float, float]
-End = Entity | Point
-CENTRE = (0.0, 0.0, 0.0)
+from newtonia.core.jit import Floats
 
 
 def body(value: Any, label: str) -> Entity:
@@ -36,50 +44,36 @@ def body_or_point(value: Any, label: str) -> End:
     return vector(value, label)
 
 
-def points(value: Any, label: str) -> tuple[Triple, ...]:
-    """Any number of points. One may stand alone."""
+def pulleys(value: Any, label: str) -> tuple[End, ...]:
+    """Any number of points and wheels. One may stand alone."""
     items = list(value) if np.iterable(value) and not isinstance(value, str) else [value]
-    if any(isinstance(item, Entity) for item in items):
-        raise SceneError(f"{label} takes fixed points, not bodies. Give `pulley[Position]`.")
     if len(items) > 1 and all(isinstance(item, int | float | np.number) for item in items):
         items = [items]
-    return tuple(vector(item, f"Each point of {label}") for item in items)
-
-
-def world_point(end: End, offset: Point) -> Triple:
-    """Where a link is attached now."""
-    if not isinstance(end, Entity):
-        return vector(end, "The point")
-    place = end[Position]
-    x, y, z = end[Orientation].matrix @ offset if any(offset) and Orientation in end else offset  # type: ignore[misc]
-    return place.x + float(x), place.y + float(y), place.z + float(z)
-
-
-def body_point(owner: Entity, point: Point) -> Triple:
-    """A world point in a body's own frame."""
-    arm = np.subtract(point, owner[Position].vector)
-    return vector(arm @ owner[Orientation].matrix if Orientation in owner else arm, "The point")
+    return tuple(
+        item if isinstance(item, Entity) else vector(item, f"Each point of {label}")
+        for item in items
+    )
 
 
 class Link(Component):
-    """What all links share: two ends, of which one may be a fixed point, and a tension."""
+    """What all links share: two ends, of which one may be a fixed point, and a load."""
+
+    _may_overlap: ClassVar[bool] = False  # its two bodies do not collide
 
     @property
     def tension(self) -> float:
-        """How hard the link pulls now; negative if it pushes. For a Pivot, the force's size."""
-        if (entity := self._entity) is None:
-            name = type(self).__name__
-            raise SceneError(
-                f"Only a spawned {name} has a tension. Keep `link = world.spawn({name}(...))` "
-                f"and read `link[{name}].tension`."
-            )
-        engine = simulation_of(owner_of(entity)).engine
-        entity[type(self)]  # raises if the link is gone
-        if engine.evaluating:
-            raise SceneError("A tension follows from all the forces, so a force cannot read it.")
-        plan = engine.evaluate_forces()
-        readout = plan.readouts.get(type(self))
-        return readout(plan.row(entity)) if readout else 0.0
+        """How hard a spring, rod or rope pulls; negative if it pushes. Else the force's size."""
+        return float(reading(self, "tension", 0.0))
+
+    @property
+    def force(self) -> Floats:
+        """What it exerts on `a` now, with its motor, stops, spring and friction."""
+        return np.array(reading(self, "force", CENTRE))
+
+    @property
+    def torque(self) -> Floats:
+        """The same, about the centre of `a`."""
+        return np.array(reading(self, "torque", CENTRE))
 
     def _ends(self) -> tuple[tuple[End, Point], tuple[End, Point]]:
         """Each end, and where on it the link is attached, in that body's frame."""
@@ -89,7 +83,7 @@ class Link(Component):
     def _path(self) -> list[Triple]:
         """The world points through which the link runs now, from a to b."""
         first, last = (world_point(*end) for end in self._ends())
-        return [first, *getattr(self, "over", ()), last]
+        return [first, *(world_point(end, CENTRE) for end in getattr(self, "over", ())), last]
 
     def _span(self) -> float:
         return math.fsum(math.dist(*leg) for leg in pairwise(self._path()))
@@ -122,8 +116,12 @@ class Link(Component):
                 )
             if end is entity:
                 raise SceneError(f"A {name} is an entity of its own: `world.spawn({name}(...))`.")
-            if Position not in end:
-                raise SceneError(f"A {name} cannot hold {end}, which has no Position. Give it one.")
+            self._require_holdable(end)
+
+    def _require_holdable(self, end: Entity) -> None:
+        if Position not in end:
+            name = type(self).__name__
+            raise SceneError(f"A {name} cannot hold {end}, which has no Position. Give it one.")
 
     def _fill_length(self, field: str, remedy: str) -> None:
         if getattr(self, field) is None:
@@ -176,23 +174,47 @@ class Rod(Link):
 
 @component
 class Rope(Link):
-    """Only pulls, and does not stretch. It slides freely through the fixed points `over`."""
+    """Only pulls, and does not stretch. It runs `over` fixed points and round wheels.
+
+    It grips a wheel that has an Inertia. If `wound`, it is wound on `a` at the radius of `at_a`.
+    """
 
     a: End = checked(body_or_point)
     b: End = checked(body_or_point)
     length: float | None = checked(optional(positive), None)
-    over: tuple[Point, ...] | list[Point] = checked(points, ())
+    over: tuple[End, ...] | list[End] = checked(pulleys, ())
     at_a: Point = checked(vector, CENTRE, kw_only=True)
     at_b: Point = checked(vector, CENTRE, kw_only=True)
+    wound: bool = checked(flag, False, kw_only=True)
+    _route: Any = attrs.field(default=None, init=False, repr=False)
+    _taken_for: Any = attrs.field(default=None, init=False, repr=False)
+    # How far its first and its last stretch have swung round their wheels since.
+    _first_swing: float = hidden_number()
+    _last_swing: float = hidden_number()
 
     _needs: ClassVar[str] = "Joints"
 
-    def _between_pulleys(self) -> float:
-        return math.fsum(math.dist(*leg) for leg in pairwise(self.over))
+    @property
+    def tensions(self) -> tuple[float, ...]:
+        """One for each straight stretch, from a to b."""
+        return tuple(reading(self, "tensions", [0.0] * (len(self.over) + 1)))
+
+    def _wheels(self) -> list[Entity]:
+        return [end for end in self.over if isinstance(end, Entity)]
+
+    def _anchors(self) -> tuple[Entity, ...]:
+        return *super()._anchors(), *self._wheels()
 
     def _check(self) -> None:
         super()._check()
-        if self.length is not None and self.length <= (least := self._between_pulleys()):
+        if self.wound and not (isinstance(self.a, Entity) and any(self.at_a)):
+            raise SceneError(
+                "A wound Rope needs a body as `a`, and the place where it leaves that body's axle, "
+                "as in Rope(yo_yo, hand, at_a=(0.005, 0), wound=True)."
+            )
+        fixed = (leg for leg in pairwise(self.over) if not any(isinstance(e, Entity) for e in leg))
+        least = math.fsum(math.dist(*leg) for leg in fixed)  # type: ignore[arg-type]
+        if self.length is not None and self.length <= least:
             raise SceneError(
                 f"A Rope of length {self.length:g} cannot reach over points that are {least:g} "
                 "apart. Make it longer, or leave the length out."
@@ -200,7 +222,43 @@ class Rope(Link):
 
     def _admit(self, store: Store, entity: Entity | None) -> None:
         super()._admit(store, entity)
+        for wheel in (wheel for wheel in self._wheels() if Radius not in wheel):
+            raise SceneError(
+                f"Rope.over takes fixed points and wheels, and {wheel} has no Radius. Give it one, "
+                "or give `pulley[Position]`."
+            )
+        if entity is None or self.length is None or self._way() != self._taken_for:
+            has_rims = self.wound or self._wheels()
+            route = tuple(measure_route(self)) if has_rims else None
+            vars(self).update(_route=route, _taken_for=self._way(), _first_swing=0, _last_swing=0)
+            if self.wound and entity is not None:  # its length is that of the part left unwound
+                vars(self)["length"] = None
         self._fill_length("length", "Give it a length.")
+
+    def _way(self) -> Any:
+        """All that its route depends on, but for where the bodies stand."""
+        return (*map(tuple, stations_of(self)), self.at_a) if self.wound or self._wheels() else None
+
+    def _span(self) -> float:
+        if (route := route_of(self)) is None:
+            return super()._span()
+        return math.fsum(route.lengths) + route.arcs
+
+
+def route_of(rope: Rope) -> Route | None:
+    """None if it has no wheel and is not wound."""
+    return None if rope._route is None else Route(*rope._route)
+
+
+def update_route(rope: Rope) -> None:
+    """Find a spawned rope's route again, if a wheel's Radius or Inertia has changed.
+
+    That edit has been noticed already, so this one goes straight to the store.
+    """
+    if (entity := rope._entity) is not None and rope._wheels():
+        store = store_of(entity)
+        if not all(Radius in wheel for wheel in rope._wheels()) or rope._way() != rope._taken_for:
+            store.write(entity, store.admitted(rope, entity), rope)
 
 
 @component
@@ -217,6 +275,7 @@ class Pivot(Link):
     _on_b: Point = attrs.field(default=CENTRE, init=False, repr=False)
 
     _needs: ClassVar[str] = "Joints"
+    _may_overlap: ClassVar[bool] = True
 
     def _ends(self) -> tuple[tuple[End, Point], tuple[End, Point]]:
         return (self.a, self._on_a), ((self.at, CENTRE) if self.b is None else (self.b, self._on_b))
@@ -230,7 +289,8 @@ class Pivot(Link):
         vars(self).update({"at": self._path()[side == "a"], side: heir})
 
 
-LINKS: tuple[type[Link], ...] = (Spring, Rod, Rope, Pivot)
+LINKS: list[type[Link]] = [Spring, Rod, Rope, Pivot]
+"""Every kind. Each other file of links adds its own."""
 
 
 def ends_of(link: Link) -> tuple[tuple[End, Point], tuple[End, Point]]:
@@ -239,6 +299,10 @@ def ends_of(link: Link) -> tuple[tuple[End, Point], tuple[End, Point]]:
 
 def path_of(link: Link) -> list[Triple]:
     return link._path()
+
+
+def lets_overlap(kind: type[Link]) -> bool:
+    return kind._may_overlap
 
 
 def hand_over_links(old: Entity, heir: Entity) -> None:

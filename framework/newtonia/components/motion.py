@@ -8,8 +8,9 @@ import numpy as np
 from newtonia.core.base import checks
 from newtonia.core.base.checks import warn_if_degrees
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.component import Component, component, overwrite
-from newtonia.core.jit import Floats, Table
+from newtonia.core.ecs.component import Component, component, detached, hidden_number, overwrite
+from newtonia.core.jit import Floats, Table, as_python
+from newtonia.core.numerics.quaternions import unwrap
 
 
 class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
@@ -67,6 +68,10 @@ class HasVector(Component):
             name = cls.__name__
             raise SceneError(f"{name} takes separate numbers. Unpack them: {name}(*vector).")
         return super().__new__(cls)
+
+    @classmethod
+    def _brought(cls) -> Self:
+        return cls(0, 0, 0)
 
     if not TYPE_CHECKING:
 
@@ -147,20 +152,25 @@ class Orientation(Component):
     x: float
     y: float
     z: float
+    # The sums that count whole turns. See `core/numerics/quaternions.py`.
+    _turned_x: float = hidden_number()
+    _turned_y: float = hidden_number()
+    _turned_z: float = hidden_number()
+    _about_z: float = hidden_number()
 
     _role: ClassVar[str] = "orientation"
 
     def __init__(self, angle: float = 0.0, axis: Any = (0, 0, 1)) -> None:
         warn_if_degrees(checks.number(angle, "Orientation.angle"), "Orientation.angle")
-        self._fill(quaternion_of(angle, axis))
+        self._fill(angle, axis)
 
-    def _fill(self, quaternion: Any) -> None:
-        vars(self).update(zip("wxyz", quaternion, strict=True))
-
-    def _become(self, quaternion: Any) -> None:
-        turned = Orientation()
-        turned._fill(quaternion)
-        overwrite(self, turned)
+    def _fill(self, angle: Any, axis: Any) -> None:
+        angle = checks.number(angle, "Orientation.angle")
+        direction = unit(checks.vector(axis, "Orientation.axis"), "Orientation.axis")
+        u = (math.sin(angle / 2) * part + 0.0 for part in direction)  # never -0.0
+        x, y, z = (angle * part for part in direction)
+        vars(self).update(zip("wxyz", (math.cos(angle / 2), *u), strict=True))
+        vars(self).update(_turned_x=x, _turned_y=y, _turned_z=z, _about_z=z)
 
     def _check(self) -> None:
         if not math.isclose(math.hypot(self.w, self.x, self.y, self.z), 1, rel_tol=1e-9):
@@ -174,7 +184,18 @@ class Orientation(Component):
 
     @angle.setter
     def angle(self, value: float) -> None:
-        self._become(quaternion_of(value, (0, 0, 1)))
+        turned = detached(self)
+        turned._fill(value, (0, 0, 1))
+        overwrite(self, turned)
+
+    @property
+    def total_angle(self) -> float:
+        """`angle` with all the whole turns that the body has made."""
+        return as_python(unwrap)(self.angle, self._about_z)
+
+    @total_angle.setter
+    def total_angle(self, value: float) -> None:
+        self.angle = value
 
     @property
     def quaternion(self) -> Floats:
@@ -186,7 +207,9 @@ class Orientation(Component):
         label = "Orientation.quaternion"
         if not np.iterable(value) or len([*value]) != 4:
             raise SceneError(f"{label} must be (w, x, y, z), not {value!r}.")
-        self._become(unit([checks.number(part, label) for part in value], label))
+        turned, parts = detached(self), [checks.number(part, label) for part in value]
+        vars(turned).update(zip("wxyz", unit(parts, label), strict=True))
+        overwrite(self, turned)
 
     @property
     def matrix(self) -> Table:
@@ -194,10 +217,9 @@ class Orientation(Component):
         return snapshot(rotation_matrices(np.array([self.quaternion]))[0])
 
 
-def quaternion_of(angle: Any, axis: Any) -> list[float]:
-    half = checks.number(angle, "Orientation.angle") / 2
-    direction = unit(checks.vector(axis, "Orientation.axis"), "Orientation.axis")
-    return [math.cos(half), *(math.sin(half) * part + 0.0 for part in direction)]  # never -0.0
+def turns_of(orientation: Orientation) -> Floats:
+    """∫ ω dt, in the body's own frame."""
+    return np.array([orientation._turned_x, orientation._turned_y, orientation._turned_z])
 
 
 def unit(parts: Any, label: str) -> list[float]:

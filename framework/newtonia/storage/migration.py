@@ -6,8 +6,15 @@ from newtonia.core.jit import Table
 from newtonia.core.plan.history import History
 
 
-def migrate(history: History, version: int) -> History:
-    return from_version_1(history) if version == 1 else history
+def migrate(history: History, version: int, entities: int) -> History:
+    return from_version_1(without_old_spins(history, entities)) if version == 1 else history
+
+
+def without_old_spins(old: History, entities: int) -> History:
+    """Version 1 counted no whole turns, so Gauss–Radau starts afresh if it turned any body."""
+    if np.size(old.get("radau.y", ())) <= 6 * entities + 2:
+        return old
+    return {name: value for name, value in old.items() if not name.startswith("radau.")}
 
 
 def from_version_1(old: History) -> History:

@@ -69,7 +69,7 @@ def encode_table(encoder: Encoder, table: ComponentTable) -> dict[str, Any]:
     if not is_storable(kind):
         owner = simulation_of(encoder.world).store.entity_at(rows[0])
         raise CannotKeep(f"the {name} of {owner}", "not declared with @component or attrs")
-    columns = zip(spec.numbers if spec else (), numbers.T, strict=True)
+    columns = zip(spec.columns if spec else (), numbers.T, strict=True)
     return {
         "class": name_of(kind),
         "rows": encoder.array(rows),
@@ -84,7 +84,7 @@ def load(path: str | os.PathLike[str]) -> World:
     try:
         version, document, arrays = container.read(path)
         contents = decode_contents(Decoder(world, arrays), document)
-        contents.history = migrate(contents.history, version)
+        contents.history = migrate(contents.history, version, len(contents.ids))
         put_together(world, contents)
     except SceneError:
         raise
@@ -126,14 +126,14 @@ def decode_table(decoder: Decoder, entry: dict[str, Any], count: int) -> Compone
         objects = [decoder.value(item) for item in entry["objects"]]
         return ComponentTable(kind, rows, np.zeros((len(rows), 0)), objects)
     stored = entry["objects"] or [{}] * (len(rows) if spec.objects else 0)
-    if lost := {*entry["numbers"]} - {*spec.numbers} | {*next(iter(stored), ())} - {*spec.objects}:
+    if lost := {*entry["numbers"]} - {*spec.columns} | {*next(iter(stored), ())} - {*spec.objects}:
         raise SceneError(
             f"This snapshot's {kind.__name__} has the field {min(lost)}, which the class now lacks."
             " Load with the class as it was."
         )
-    numbers = np.empty((len(rows), len(spec.numbers)))
-    for index, name in enumerate(spec.numbers):
+    numbers = np.empty((len(rows), len(spec.columns)))
+    for index, name in enumerate(spec.columns):
         column, field = entry["numbers"].get(name), attrs.fields_dict(kind)[name]
         numbers[:, index] = decoder.array(column) if column else default_of(kind, field)
-    objects = [decoder.fields(kind, item, skip=spec.numbers) for item in stored]
+    objects = [decoder.fields(kind, item, skip=spec.columns) for item in stored]
     return ComponentTable(kind, rows, numbers, objects)

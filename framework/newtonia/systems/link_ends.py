@@ -1,16 +1,21 @@
-"""Where links are attached, as kernels see it. Link k has the ends 2k and 2k + 1."""
+"""Where links are attached, as kernels see it."""
 
 from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 
-from newtonia.components.links import Link, ends_of
+from newtonia.components.frames import End, Point
+from newtonia.components.joints import Weld
+from newtonia.components.links import LINKS, lets_overlap
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.numerics.quaternions import to_world
-from newtonia.core.numerics.vectors import cross, row
+from newtonia.core.numerics.vectors import add_to, cross, dot, row
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.state import State
+from newtonia.core.plan.rigid_body import is_spinning, spin_of
+from newtonia.core.plan.state import State, is_driven
 
 FIXED_POINT = -1
 
@@ -21,17 +26,38 @@ class Ends(Record):
     turns: Flags  # off-centre on a body that has an orientation
 
 
-def links_of(plan: Plan, kind: type) -> list[Link]:
+def links_of(plan: Plan, kind: type) -> list[Any]:
     """In the order of their rows."""
     return [link for _, link in plan.store.query((kind,))] if plan.has(kind).any() else []
 
 
-def find_ends(plan: Plan, system: object, links: Sequence[Link]) -> Ends:
+def may_overlap(plan: Plan) -> set[tuple[int, int]]:
+    """The rows that do not collide: the two of a joint, and all that are welded together."""
+    pairs = {
+        kind: [(plan.row(j.a), plan.row(j.b)) for j in links_of(plan, kind) if j.b is not None]
+        for kind in LINKS
+        if lets_overlap(kind)
+    }
+    pieces: dict[int, frozenset[int]] = {}
+    for a, b in pairs[Weld]:
+        whole = pieces.get(a, frozenset({a})) | pieces.get(b, frozenset({b}))
+        pieces.update(dict.fromkeys(whole, whole))
+    welded = (pair for whole in set(pieces.values()) for pair in combinations(whole, 2))
+    return {*welded, *(pair for joined in pairs.values() for pair in joined)}
+
+
+def listed_by_owner(owner: Ints, bodies: int) -> tuple[Ints, Ints]:
+    """So that a force can go through the selected bodies: i owns listed[first[i]:first[i + 1]]."""
+    listed = np.argsort(owner, kind="stable")
+    return owner[listed].searchsorted(np.arange(bodies + 1)), listed
+
+
+def find_ends(plan: Plan, system: object, attached: Sequence[tuple[End, Point]]) -> Ends:
     """Also checks the bodies."""
-    attached = [end for link in links for end in ends_of(link)]
     body = np.array([plan.row(e) if isinstance(e, Entity) else FIXED_POINT for e, _ in attached])
     offset = np.array([at if isinstance(e, Entity) else e for e, at in attached], float)
-    plan.require_mass(system, body[body != FIXED_POINT])
+    if system is not None:
+        plan.require_mass(system, body[body != FIXED_POINT])
     turns = (body != FIXED_POINT) & offset.any(axis=1)
     if turns.any():
         plan.orient()
@@ -61,8 +87,8 @@ def locate(ends: Ends, state: State, e: int) -> tuple[Vec, Vec]:
 def end_motion(ends: Ends, state: State, e: int) -> tuple[Vec, Vec, Vec, Vec]:
     """An end's place, its arm r, its velocity and its centripetal acceleration ω × (ω × r)."""
     (place, arm), inward = locate(ends, state, e), Vec(0.0, 0.0, 0.0)
-    if ends.turns[e] and state.spins[ends.body[e]]:
-        omega = row(state.angular_velocity, ends.body[e])
+    if ends.turns[e]:
+        omega = spin_of(state, ends.body[e])
         inward = cross(omega, cross(omega, arm))
     return place, arm, end_velocity(ends, state, e, arm), inward
 
@@ -72,6 +98,17 @@ def end_velocity(ends: Ends, state: State, e: int, arm: Vec) -> Vec:
     i = ends.body[e]
     if i == FIXED_POINT:
         return Vec(0.0, 0.0, 0.0)
-    if ends.turns[e] and state.spins[i]:
-        return row(state.velocity, i) + cross(row(state.angular_velocity, i), arm)
+    if ends.turns[e]:
+        return row(state.velocity, i) + cross(spin_of(state, i), arm)
     return row(state.velocity, i)
+
+
+@kernel(inline=True)
+def apply_load(state: State, i: int, force: Vec, torque: Vec) -> None:
+    """A link's force on a body, and its torque about the centre. A driven one works against it."""
+    if is_driven(state, i):
+        state.supply -= dot(force, row(state.velocity, i)) + dot(torque, spin_of(state, i))
+    elif i != FIXED_POINT:
+        add_to(state.acceleration, i, force * state.inverse_mass[i])
+        if is_spinning(state, i):
+            add_to(state.torque, i, torque)

@@ -1,37 +1,48 @@
 """Hooke's law with a damper: T = k (length − rest length) + c d(length)/dt."""
 
 import math
-from typing import ClassVar
+from collections.abc import Iterator
+from typing import Any, ClassVar
 
 import numpy as np
 
-from newtonia.components.links import Spring
+from newtonia.components.drives import Breakable
+from newtonia.components.links import Spring, ends_of, path_of
 from newtonia.components.matter import Inertia
-from newtonia.components.motion import Fixed
-from newtonia.core.jit import Floats, Ints, Record, Vec, kernel
-from newtonia.core.numerics.vectors import add_to, cross, dot, norm
+from newtonia.core.jit import Flags, Floats, Ints, Record, Table, Vec, Vectors, call, kernel
+from newtonia.core.numerics.vectors import cross, dot, norm, put
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.share import Share
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State, selected_rows
+from newtonia.core.plan.state_arrays import is_held
 from newtonia.core.world.system import System, settings
+from newtonia.systems.joints.joint import NO_ROWS, NONE, Attachment, Description, Part
+from newtonia.systems.joints.linkage import Linkage
+from newtonia.systems.joints.readings import Described
 from newtonia.systems.link_ends import (
     FIXED_POINT,
     Ends,
+    apply_load,
     end_velocity,
     find_ends,
     links_of,
+    listed_by_owner,
     locate,
     turning_mobility,
 )
 from newtonia.systems.rotation.system import RigidRotation
 
+STIFFNESS, REST_LENGTH, DAMPING = range(3)
+
 
 class Coils(Record):
-    ends: Ends
-    stiffness: Floats
-    rest_length: Floats
-    damping: Floats
+    ends: Ends  # spring k has the ends 2k and 2k + 1
+    settings: Table  # the components' own column, which a `Rate` may change
+    rows: Ints
     tension: Floats  # as last found
+    along: Vectors  # from a to b
+    broken: Ints  # where in `State.memory` a breakable one says when it broke
     # Each spring is listed under one of its bodies. Row i has listed[first[i]:first[i + 1]].
     first: Ints
     listed: Ints
@@ -41,16 +52,22 @@ class Coils(Record):
 def pull(coils: Coils, state: State) -> None:
     for i in selected_rows(state):
         for entry in range(coils.first[i], coils.first[i + 1]):
-            pull_spring(coils, state, coils.listed[entry])
+            if holds(coils, state, coils.listed[entry]):
+                pull_spring(coils, state, coils.listed[entry])
+
+
+@kernel(inline=True)
+def holds(coils: Coils, state: State, k: int) -> bool:
+    return bool(coils.broken[k] == NONE or state.memory[coils.broken[k]] < 0.0)
 
 
 @kernel(inline=True)
 def pull_spring(coils: Coils, state: State, k: int) -> None:
-    ends = coils.ends
+    ends, spring = coils.ends, coils.settings[coils.rows[k]]
     (a, arm_a), (b, arm_b) = locate(ends, state, 2 * k), locate(ends, state, 2 * k + 1)
-    length, damping = norm(b - a), coils.damping[k]
+    length, damping = norm(b - a), spring[DAMPING]
     along = (b - a) * (1.0 / length) if length > 0.0 else Vec(0.0, 0.0, 0.0)
-    tension = coils.stiffness[k] * (length - coils.rest_length[k])
+    tension = spring[STIFFNESS] * (length - spring[REST_LENGTH])
     if damping > 0.0:
         u = end_velocity(ends, state, 2 * k + 1, arm_b)
         u -= end_velocity(ends, state, 2 * k, arm_a)
@@ -59,25 +76,30 @@ def pull_spring(coils: Coils, state: State, k: int) -> None:
         tension += damping * dot(u, along)
         state.dissipation += damping * dot(u, along) ** 2
     coils.tension[k] = tension
+    put(coils.along, k, along)
     pull_end(ends, state, 2 * k, tension * along, arm_a)
     pull_end(ends, state, 2 * k + 1, -tension * along, arm_b)
 
 
 @kernel(inline=True)
 def pull_end(ends: Ends, state: State, e: int, force: Vec, arm: Vec) -> None:
-    i = ends.body[e]
-    if i != FIXED_POINT:
-        add_to(state.acceleration, i, force * state.inverse_mass[i])
-        if ends.turns[e] and state.spins[i]:
-            add_to(state.torque, i, cross(arm, force))
+    apply_load(state, ends.body[e], force, cross(arm, force))
+
+
+@kernel
+def spring_energy(coils: Coils, state: State, which: float) -> float:
+    k = int(which)
+    a, b = locate(coils.ends, state, 2 * k)[0], locate(coils.ends, state, 2 * k + 1)[0]
+    spring = coils.settings[coils.rows[k]]
+    stretch = norm(b - a) - spring[REST_LENGTH]
+    return float(0.5 * spring[STIFFNESS] * stretch**2) if holds(coils, state, k) else 0.0
 
 
 @kernel
 def stored_energy(coils: Coils, state: State) -> float:
     total = 0.0
-    for k in range(len(coils.stiffness)):
-        a, b = locate(coils.ends, state, 2 * k)[0], locate(coils.ends, state, 2 * k + 1)[0]
-        total += 0.5 * coils.stiffness[k] * (norm(b - a) - coils.rest_length[k]) ** 2
+    for k in range(len(coils.rows)):
+        total += spring_energy(coils, state, float(k))
     return total
 
 
@@ -91,7 +113,8 @@ def shortest_time(coils: Coils, state: State) -> float:
         load = np.bincount(ends.body[on_body], strength.repeat(2)[on_body], len(state.ids))
         return float((mobility * load[ends.body]).reshape(-1, 2).sum(axis=1).max())
 
-    rate = max(math.sqrt(quickest(coils.stiffness)), quickest(coils.damping))
+    stiffness, _, damping = coils.settings[coils.rows].T
+    rate = max(math.sqrt(quickest(stiffness)), quickest(damping))
     return 1 / rate if rate else math.inf
 
 
@@ -107,26 +130,70 @@ class Springs(System):
         plan.acts_on(self, rows, Spring)
         if not len(rows):
             return
-        stiffness, rest_length, damping = plan.values(Spring)[rows].T
-        ends = find_ends(plan, self, links_of(plan, Spring))
+        links = links_of(plan, Spring)
+        ends = find_ends(plan, self, [end for link in links for end in ends_of(link)])
         plan.torqued[ends.body[ends.turns]] = True
         pairs = ends.body.reshape(-1, 2)
         plan.couplings.append(pairs[(pairs != FIXED_POINT).all(axis=1)])
         spins = any(isinstance(system, RigidRotation) for system in plan.systems)
-        free = plan.state.moves | (spins & plan.has(Inertia) & ~plan.has(Fixed))
+        free = plan.state.moves | (spins & plan.has(Inertia) & ~is_held(plan.store))
         owner = np.where((pairs != FIXED_POINT) & free[pairs], pairs, FIXED_POINT).max(axis=1)
-        owner = np.where(owner == FIXED_POINT, pairs.max(axis=1), owner)
-        listed = np.argsort(owner, kind="stable")
+        first, listed = listed_by_owner(np.where(owner < 0, pairs.max(axis=1), owner), len(free))
         coils = Coils(
             ends=ends,
-            first=owner[listed].searchsorted(np.arange(len(free) + 1)),
+            first=first,
             listed=listed,
-            stiffness=stiffness,
-            rest_length=rest_length,
-            damping=damping,
+            settings=plan.store.column(Spring),
+            rows=rows,
             tension=np.zeros(len(rows)),
+            along=np.zeros((len(rows), 3)),
+            broken=np.full(len(rows), NONE),
         )
+        add_gauges(plan, coils, links)
         push, potential = plan.bind(pull, coils), plan.bind(stored_energy, coils)
-        plan.add_force("Springs", push, potential, local=True, uses_velocity=bool(damping.any()))
+        damped = bool(coils.settings[rows, DAMPING].any())
+        plan.add_force("Springs", push, potential, local=True, uses_velocity=damped, itemised=True)
         plan.add_time_scale("Springs", lambda: shortest_time(coils, plan.state), can_lengthen=True)
-        plan.readouts[Spring] = lambda row: float(coils.tension[rows.searchsorted(row)])
+        plan.readouts[Spring] = lambda row, name: read(plan, coils, rows.searchsorted(row), name)
+        plan.reactions.append(lambda body: shares(plan, coils, self, body))
+        plan.potentials.append(lambda marked: energy_on(plan, coils, marked))
+
+
+def add_gauges(plan: Plan, coils: Coils, links: list[Spring]) -> None:
+    """A spring that can break is a joint with no rows, so that the solver finds the instant."""
+    if len(breakable := np.flatnonzero(plan.has(Breakable)[coils.rows])):
+        linkage, gauges = plan.shared(Linkage), []
+        for k in breakable.tolist():
+            attachments = [Attachment(*end) for end in ends_of(links[k])]
+            found = Description(attachments, [Part(NO_ROWS, rows=0, planar_rows=0, second=k)])
+            gauges.append(Described(plan.entity(coils.rows[k]), links[k], found, plan.preparing))
+        linkage.add(gauges)
+        linkage.spring_tension = coils.tension
+        coils.broken[breakable] = [linkage.breaks[row] for row in coils.rows[breakable].tolist()]
+
+
+def load_on(plan: Plan, coils: Coils, e: int) -> tuple[Floats, Floats, Floats]:
+    """The force on an end, its torque about that body's centre, and the end's place."""
+    link = plan.entity(coils.rows[e // 2])[Spring]
+    force, place = (
+        (-1) ** e * coils.tension[e // 2] * coils.along[e // 2] + 0.0,
+        path_of(link)[e % 2],
+    )
+    arm = place - plan.state.position[coils.ends.body[e]] if coils.ends.turns[e] else np.zeros(3)
+    return force, np.cross(arm, force), np.array(place)
+
+
+def read(plan: Plan, coils: Coils, k: Any, name: str) -> Any:
+    return coils.tension[k] if name == "tension" else load_on(plan, coils, 2 * k)[name == "torque"]
+
+
+def shares(plan: Plan, coils: Coils, system: Springs, body: int) -> Iterator[Share]:
+    for e in np.flatnonzero(coils.ends.body == body).tolist():
+        force, torque, place = load_on(plan, coils, e)
+        yield Share("Springs", force, torque, (system, plan.entity(coils.rows[e // 2])), place)
+
+
+def energy_on(plan: Plan, coils: Coils, marked: Flags) -> float:
+    held = (marked[coils.ends.body] & (coils.ends.body != FIXED_POINT)).reshape(-1, 2).any(axis=1)
+    energy = plan.bind(spring_energy, coils)
+    return math.fsum(call(energy, plan.state, k) for k in np.flatnonzero(held).tolist())

@@ -10,7 +10,7 @@ from newtonia.components.matter import Mass
 from newtonia.components.motion import Velocity
 from newtonia.core.base.errors import SimulationError
 from newtonia.core.base.tolerances import FALLBACK_STEP
-from newtonia.core.jit import Quaternions, Vec, Vectors, call
+from newtonia.core.jit import Orientations, Vec, Vectors, call
 from newtonia.core.numerics.quaternions import turn
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
@@ -26,7 +26,7 @@ WIDENINGS = (1, 10, 100, 0.1, 1)  # a wall or a surface may act only far from th
 class Pose(NamedTuple):
     position: Vectors
     velocity: Vectors
-    orientation: Quaternions  # these two have no rows unless the bodies can turn
+    orientation: Orientations  # these two have no rows unless the bodies can turn
     angular_velocity: Vectors
     time: float
 

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from newtonia.core.ecs.spec import spec_of
+from newtonia.core.ecs.spec import columns_of
 from newtonia.core.jit import Flags, Ints, Table
 
 
 class Column:
     def __init__(self, kind: type, capacity: int) -> None:
-        spec = spec_of(kind)
         self.present: Flags = np.zeros(capacity, np.bool_)
-        self.values: Table = np.zeros((capacity, len(spec.numbers) if spec else 0))
+        self.values: Table = np.zeros((capacity, len(columns_of(kind))))
 
 
 class Columns(dict[type, Column]):

@@ -35,12 +35,32 @@ class Component:
     def _admit(self, store: "Store", entity: "Entity | None") -> None:
         """Raise, or fill in defaults, just before this copy is stored. A new entity is None."""
 
+    def _settle(self, entity: "Entity") -> None:
+        """Bring the entity's other components into line, just after this one has been stored."""
+
+    @classmethod
+    def _brought(cls) -> Any:
+        """One to go with a component that brings it."""
+        return cls()
+
     def _anchors(self) -> tuple["Entity", ...]:
         """The entities whose destruction takes this component's entity with them."""
         return ()
 
     def __attrs_post_init__(self) -> None:
         self._check()
+
+
+def hidden_number(default: float = 0.0) -> Any:
+    """A built-in's private field that lives in its column, so that kernels can change it."""
+    return attrs.field(
+        default=default,
+        init=False,
+        repr=False,
+        eq=False,
+        converter=float,
+        metadata={"hidden": True},
+    )
 
 
 def check_numbers(cls: type, fields: list[Any]) -> list[Any]:
@@ -62,13 +82,13 @@ def component(cls: C) -> C:
         )
     made: Any = attrs.define(cls, slots=False, field_transformer=check_numbers)
     fields = attrs.fields(made)
-    numbers = tuple(field.name for field in fields if number_kind(field))
-    objects = tuple(field.name for field in fields if field.name not in numbers)
-    made._spec = Spec(
-        re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower(), numbers, objects
-    )
+    hidden = tuple(field.name for field in fields if field.metadata.get("hidden"))
+    numbers = tuple(f.name for f in fields if number_kind(f) and f.name not in hidden)
+    objects = tuple(field.name for field in fields if not number_kind(field))
+    in_bodies = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+    made._spec = Spec(in_bodies, numbers, objects, hidden)
     made._entity = None
-    for index, name in enumerate(numbers):
+    for index, name in enumerate(made._spec.columns):
         setattr(made, name, number_property(made, getattr(fields, name), index))
     made.__setattr__ = guarded(made)
     made.__copy__ = detached
@@ -138,7 +158,7 @@ def detached(original: T) -> T:
     if source._entity is None:
         fields.update(vars(source))
     else:
-        fields.update({name: getattr(source, name) for name in source._spec.numbers})
+        fields.update({name: getattr(source, name) for name in source._spec.columns})
     for name in source._spec.objects:
         fields[name] = copy.copy(getattr(source, name))
     return twin

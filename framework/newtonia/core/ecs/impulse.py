@@ -11,7 +11,7 @@ from newtonia.core.base.errors import SceneError
 def kick(entity: object, parts: dict[str, Any], vector: Triple, point: Triple | None) -> None:
     """Δv = J / m, and Δω = R I⁻¹ Rᵀ (r × J). `parts` holds the components by role."""
     impulse = np.array(vector)
-    if "fixed" in parts:
+    if "fixed" in parts or "driven" in parts:
         return
     spins = point is not None and {"inertia", "position"} <= parts.keys()
     if "velocity" not in parts and not spins:

@@ -31,13 +31,17 @@ def spawn_many(store: Store, given: Mapping[type, Any]) -> list[Entity]:
     store.require_room(count)
     for kind in list(parts):
         for companion in getattr(kind, "_brings", ()):
-            parts.setdefault(companion, (False, [companion()]))
+            parts.setdefault(companion, (False, [companion._brought()]))
     ready = {kind: prepare(store, kind, *part, count) for kind, part in parts.items()}
     with store.esper:
         entities, rows = store.add_entities(count)
         stored = [fill(store, kind, values, entities, rows) for kind, values in ready.items()]
         for components in zip(*stored, strict=True):
             esper.create_entity(*components)
+    for values in ready.values():
+        if isinstance(values, list) and values and isinstance(values[0], Component):
+            for entity, one in zip(entities, values, strict=True):
+                one._settle(entity)
     return entities
 
 
@@ -86,8 +90,8 @@ def prepare(store: Store, kind: type, each: bool, items: Any, count: int) -> Tab
         return table
     made = [make(kind, item, index if each else None) for index, item in enumerate(items)]
     if spec and not spec.objects and getattr(kind, "_admit", Component._admit) is Component._admit:
-        rows = [[getattr(one, name) for name in spec.numbers] for one in made]
-        return np.array(rows, float).reshape(len(made), len(spec.numbers))
+        rows = [[getattr(one, name) for name in spec.columns] for one in made]
+        return np.array(rows, float).reshape(len(made), len(spec.columns))
     return [store.admitted(one, None) for one in (made if each else repeat(made[0], count))]
 
 

@@ -35,10 +35,19 @@ class Spec(NamedTuple):
     name: str  # as an attribute of `bodies`: fuel_tank for FuelTank
     numbers: tuple[str, ...]  # the fields that live in the column
     objects: tuple[str, ...]  # the fields that stay in the instance
+    hidden: tuple[str, ...] = ()  # a built-in's private numbers, which follow the others there
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.numbers + self.hidden
 
 
 def spec_of(kind: type) -> Spec | None:
     return kind.__dict__.get("_spec")
+
+
+def columns_of(kind: type) -> tuple[str, ...]:
+    return spec.columns if (spec := spec_of(kind)) else ()
 
 
 def role_of(kind: Any) -> str:

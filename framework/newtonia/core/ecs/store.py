@@ -76,9 +76,14 @@ class Store:
             mask &= self.columns[kind].present[: len(mask)] if kind in self.columns else False
         return mask
 
-    def values(self, kind: type) -> Table:
+    def column(self, kind: type) -> Table:
+        """All a component's numbers for every row, its hidden ones too."""
         self.columns.compact()
         return self.columns[kind].values[: self.columns.count]
+
+    def values(self, kind: type) -> Table:
+        spec = spec_of(kind)
+        return self.column(kind)[:, : len(spec.numbers) if spec else 0]
 
     def role_mask(self, role: str) -> Flags:
         return self.mask(ROLES.get(role, Store))
@@ -121,7 +126,9 @@ class Store:
             esper.add_component(entity._id, self.write(entity, twin, stored))
         for companion in getattr(kind, "_brings", ()):
             if companion not in entity:
-                self.put(entity, companion())
+                self.put(entity, companion._brought())
+        if isinstance(twin, Component):
+            twin._settle(entity)
 
     def write(self, entity: Entity, twin: Any, view: Any = None) -> Any:
         """Fill the entity's row of a column, and give the object that esper is to keep."""
@@ -131,7 +138,7 @@ class Store:
         if spec is None:
             return twin
         fields = vars(twin)
-        column.values[row] = [fields[name] for name in spec.numbers]
+        column.values[row] = [fields[name] for name in spec.columns]
         view = live_view(kind, entity) if view is None else view
         if spec.objects:
             vars(view).update({name: fields[name] for name in spec.objects})
@@ -196,10 +203,13 @@ class Store:
         twins = {type(given): self.admitted(given, None) for given in components}
         for kind in list(twins):
             for companion in getattr(kind, "_brings", ()):
-                twins.setdefault(companion, companion())
+                twins.setdefault(companion, companion._brought())
         with self.esper:
             (entity,), _ = self.add_entities(1)
             esper.create_entity(*[self.write(entity, twin) for twin in twins.values()])
+        for twin in twins.values():
+            if isinstance(twin, Component):
+                twin._settle(entity)
         return entity
 
     def destroy(self, entity: Entity) -> None:

@@ -26,7 +26,7 @@ def component_table(store: Store, kind: type) -> ComponentTable:
     objects = [found for _, found in store.query((kind,))] if not spec or spec.objects else []
     if spec:
         objects = [{name: getattr(view, name) for name in spec.objects} for view in objects]
-    return ComponentTable(kind, rows, store.values(kind)[rows], objects)
+    return ComponentTable(kind, rows, store.column(kind)[rows], objects)
 
 
 def fill_store(

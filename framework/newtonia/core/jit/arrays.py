@@ -24,6 +24,8 @@ Floats = Annotated[NDArray[np.float64], Shape("float64", (None,))]
 Table = Annotated[NDArray[np.float64], Shape("float64", (None, None))]
 Vectors = Annotated[NDArray[np.float64], Shape("float64", (None, 3))]
 Quaternions = Annotated[NDArray[np.float64], Shape("float64", (None, 4))]
+# A quaternion, and four numbers that count whole turns: see `numerics/quaternions.py`.
+Orientations = Annotated[NDArray[np.float64], Shape("float64", (None, 8))]
 Matrices = Annotated[NDArray[np.float64], Shape("float64", (None, 3, 3))]
 Ints = Annotated[NDArray[np.int64], Shape("int64", (None,))]
 IntTable = Annotated[NDArray[np.int64], Shape("int64", (None, None))]

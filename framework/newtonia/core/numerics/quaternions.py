@@ -1,12 +1,18 @@
 """Rotations as unit quaternions, for kernels.
 
 The quaternion q = (w, u) turns a vector v into v + 2u × (u × v + w v).
+
+A quaternion forgets whole turns, so each body also sums up its angular velocity: ∫ ω dt in its own
+frame, which counts the turns of any hinge, and ∫ ω_z dt, which counts those of its angle about z.
+An angle is always found from the quaternion. The sums only say how many times 2π to add.
 """
 
 import math
 
-from newtonia.core.jit import Quaternions, Vec, kernel
+from newtonia.core.jit import Orientations, Vec, kernel
 from newtonia.core.numerics.vectors import cross, dot
+
+TURNED, ABOUT_Z, COLUMNS = 4, 7, 8  # where the sums stand, after (w, x, y, z)
 
 
 @kernel(inline=True)
@@ -15,17 +21,17 @@ def rotate(w: float, u: Vec, v: Vec) -> Vec:
 
 
 @kernel(inline=True)
-def to_world(q: Quaternions, i: int, v: Vec) -> Vec:
+def to_world(q: Orientations, i: int, v: Vec) -> Vec:
     return rotate(q[i, 0], Vec(q[i, 1], q[i, 2], q[i, 3]), v)
 
 
 @kernel(inline=True)
-def to_body(q: Quaternions, i: int, v: Vec) -> Vec:
+def to_body(q: Orientations, i: int, v: Vec) -> Vec:
     return rotate(-q[i, 0], Vec(q[i, 1], q[i, 2], q[i, 3]), v)
 
 
 @kernel(inline=True)
-def set_orientation(q: Quaternions, i: int, w: float, u: Vec) -> None:
+def set_orientation(q: Orientations, i: int, w: float, u: Vec) -> None:
     size = math.sqrt(w * w + dot(u, u))
     q[i, 0], q[i, 1], q[i, 2], q[i, 3] = w / size, u.x / size, u.y / size, u.z / size
 
@@ -41,10 +47,42 @@ def half_turn(square: float) -> tuple[float, float]:
 
 
 @kernel
-def turn(q: Quaternions, i: int, rotation: Vec) -> None:
+def turn(q: Orientations, i: int, rotation: Vec) -> None:
     """Turn body i about a world axis, by the angle that is the length of `rotation`."""
     square = dot(rotation, rotation)
     if square > 0.0:
         c, sine = half_turn(square)
         s, w, u = sine * rotation, q[i, 0], Vec(q[i, 1], q[i, 2], q[i, 3])
         set_orientation(q, i, c * w - dot(s, u), c * u + w * s + cross(s, u))
+        if rotation.x == rotation.y == u.x == u.y == 0.0:
+            q[i, TURNED + 2] += rotation.z
+            q[i, ABOUT_Z] += rotation.z
+        else:
+            count_turns(q, i, to_body(q, i, rotation), rotation.z)
+
+
+@kernel
+def count_turns(q: Orientations, i: int, in_body: Vec, about_z: float) -> None:
+    """Add a turn that a tilted body has just made. Its angle about z only roughly follows ω_z."""
+    q[i, TURNED] += in_body.x
+    q[i, TURNED + 1] += in_body.y
+    q[i, TURNED + 2] += in_body.z
+    q[i, ABOUT_Z] += about_z
+    q[i, ABOUT_Z] = total_angle(q, i)
+
+
+@kernel(inline=True)
+def turned(q: Orientations, i: int) -> Vec:
+    return Vec(q[i, TURNED], q[i, TURNED + 1], q[i, TURNED + 2])
+
+
+@kernel(inline=True)
+def unwrap(angle: float, near: float) -> float:
+    """The angle, with as many whole turns added as bring it nearest to another."""
+    return angle + math.tau * math.floor((near - angle) / math.tau + 0.5)
+
+
+@kernel
+def total_angle(q: Orientations, i: int) -> float:
+    x_axis = to_world(q, i, Vec(1.0, 0.0, 0.0))
+    return unwrap(math.atan2(x_axis.y, x_axis.x), q[i, ABOUT_Z])

@@ -20,6 +20,9 @@ class BaseSystem(esper.Processor):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "world"}
 
+    def _declare(self, plan: Plan) -> None:
+        """Say what the other systems must know before any of them is prepared."""
+
     def _prepare(self, plan: Plan) -> None:
         """Add this system's kernels to the compiled step. Called whenever the scene changes."""
 
@@ -47,4 +50,7 @@ def attach(system: object, world: object) -> None:
 def prepare_all(systems: list[Any], plan: Plan) -> None:
     for system in systems:
         attach(system, plan.store.world)
+        system._declare(plan)
+    for system in systems:
+        plan.preparing = system
         system._prepare(plan)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from newtonia.core.jit import Quaternions, Record, Vectors, kernel
+from newtonia.core.jit import Floats, Orientations, Record, Vectors, call, kernel, reserve
+from newtonia.core.numerics.quaternions import COLUMNS
 from newtonia.core.numerics.vectors import copy_into, put, row
 from newtonia.core.plan.state import State, selected_rows
 
@@ -15,9 +16,11 @@ class Checkpoint(Record):
     impact_count: int = 0
     position: Vectors = Record.blank()
     velocity: Vectors = Record.blank()
-    orientation: Quaternions = Record.blank()
+    orientation: Orientations = Record.blank()
     angular_velocity: Vectors = Record.blank()
     angular_momentum: Vectors = Record.blank()
+    quantities: Floats = Record.blank()
+    memory: Floats = Record.blank()
 
     @staticmethod
     def sized_for(state: State) -> "Checkpoint":
@@ -44,7 +47,7 @@ def copy_body(target: State | Checkpoint, source: State | Checkpoint, i: int) ->
     put(target.position, i, row(source.position, i))
     put(target.velocity, i, row(source.velocity, i))
     if len(source.orientation):
-        for part in range(4):
+        for part in range(COLUMNS):
             target.orientation[i, part] = source.orientation[i, part]
         put(target.angular_velocity, i, row(source.angular_velocity, i))
         put(target.angular_momentum, i, row(source.angular_momentum, i))
@@ -64,17 +67,30 @@ def copy_motion(target: State | Checkpoint, source: State | Checkpoint) -> None:
 @kernel(inline=True)
 def remember(checkpoint: Checkpoint, state: State) -> None:
     copy_motion(checkpoint, state)
+    remember_quantities(checkpoint, state)
+    reserve(checkpoint, "memory", len(state.memory))
+    copy_into(checkpoint.memory, state.memory)
+
+
+@kernel(inline=True)
+def remember_quantities(checkpoint: Checkpoint, state: State) -> None:
+    reserve(checkpoint, "quantities", len(state.quantities))
+    copy_into(checkpoint.quantities, state.quantities)
 
 
 @kernel
 def rewind(checkpoint: Checkpoint, state: State) -> None:
     copy_motion(state, checkpoint)
+    copy_into(state.quantities, checkpoint.quantities)
+    copy_into(state.memory, checkpoint.memory)
+    call(state.publish, state)
     state.fresh = False
 
 
 @kernel
 def remember_selected(checkpoint: Checkpoint, state: State) -> None:
     copy_totals(checkpoint, state)
+    remember_quantities(checkpoint, state)
     for i in selected_rows(state):
         copy_body(checkpoint, state, i)
 
@@ -82,6 +98,8 @@ def remember_selected(checkpoint: Checkpoint, state: State) -> None:
 @kernel
 def rewind_selected(checkpoint: Checkpoint, state: State) -> None:
     copy_totals(state, checkpoint)
+    copy_into(state.quantities, checkpoint.quantities)
+    call(state.drive.follow, state)
     for i in selected_rows(state):
         copy_body(state, checkpoint, i)
     state.fresh = False

@@ -3,7 +3,7 @@
 Every system's `_prepare` is called first. Then what they left for `later` runs, stage by stage,
 and each of those wraps `plan.advance` in its own work:
 
-    constraints(rotation(integration(forces)))
+    drives(constraints(rotation(integration(forces))))
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -14,8 +14,11 @@ from esper import Processor
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.spec import columns_of
 from newtonia.core.ecs.store import Store
-from newtonia.core.jit import Flags, Floats, Hook, Ints, IntTable, Record, Table
+from newtonia.core.jit import Flags, Hook, Ints, IntTable, Record, Table
+from newtonia.core.plan.cells import Cells, publish
+from newtonia.core.plan.share import Share
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state_arrays import add_orientations, build_state
 
@@ -26,6 +29,9 @@ class ForceEntry(NamedTuple):
     name: str
     push: Hook
     potential: Hook
+    local: bool
+    system: object
+    itemised: bool  # `Plan.reactions` gives its shares, link by link
 
 
 class TimeScale(NamedTuple):
@@ -84,10 +90,20 @@ class Plan:
         """Mark the rows that a force may twist, and the integrator will turn them."""
         self.after_step: list[Callable[[], None]] = []
         """Run before the rules, after any step that set `state.wants_python`. They may edit."""
-        self.reactions: list[Callable[[int], Iterable[tuple[str, Floats]]]] = []
-        """Each gives the named contact or joint forces on a row, for a free-body diagram."""
-        self.readouts: dict[type, Callable[[int], float]] = {}
-        """By kind of link, its tension given its row. Called just after `accelerate`."""
+        self.interruptions: list[Callable[[], bool]] = []
+        """Each says whether such work has fallen due in this step, for `until` to look then."""
+        self.reactions: list[Callable[[int], Iterable[Share]]] = []
+        """Each gives the forces of contacts or links on a row. Called just after `accelerate`."""
+        self.readouts: dict[type, Callable[[int, str], Any]] = {}
+        """By kind of component, a reading such as "tension", given its row. Called likewise."""
+        self.potentials: list[Callable[[Flags], float]] = []
+        """Each gives the potential energy that would go if the marked rows were taken away."""
+        self.varying: dict[type, Ints] = {}
+        """The kinds of component that a `Rate` changes within a step, and in which rows."""
+        self.restless = False
+        """Something is driven, so bodies at rest may not stay so."""
+        self.preparing: object = None
+        """The system that is adding its part."""
         self.approximation: Callable[[], str] = str
         """A sentence on what is being approximated, or was; empty if nothing."""
         self.watches: list[Callable[[], bool]] = []
@@ -108,7 +124,7 @@ class Plan:
         self.handled: set[type] = set()
         self.watched: set[type] = set()
         self._shared: dict[Any, Any] = {}
-        self._later: list[tuple[Stage, Callable[[], None]]] = []
+        self._later: list[tuple[Stage, object, Callable[[], None]]] = []
 
     # Reading the scene. A later edit of any kind read here builds a new plan; only edits of
     # Position, Velocity, Orientation and AngularVelocity do not.
@@ -168,13 +184,15 @@ class Plan:
         uniform: bool = False,
         local: bool = False,
         uses_velocity: bool = False,
+        itemised: bool = False,
     ) -> int:
         """`push` adds to the accelerations, torques and powers; `potential` returns an energy.
 
         A `local` force acts on the selected rows alone, and does not depend on the time.
         Gives the number by which the force can blame itself in `state.failed_force`.
         """
-        self.forces.append(ForceEntry(name, push, potential or Hook()))
+        entry = ForceEntry(name, push, potential or Hook(), local, self.preparing, itemised)
+        self.forces.append(entry)
         self.uniform &= uniform
         self.local &= local
         self.state.uses_velocity |= uses_velocity
@@ -208,6 +226,26 @@ class Plan:
         for field in fields:
             self.kept[f"{name}.{field}"] = HistoryField(record, field, inherit, by_id)
 
+    def track(self, kind: type, field: str, rows: Ints, owners: Ints | None = None) -> Ints:
+        """Let kernels change a number of these components. Gives its places in the state.
+
+        With `owners` those are in `state.memory`, and each is undone when its owner's step is.
+        Without, they are in `state.quantities`, which the integrator advances.
+        """
+        state, column, index = self.state, self.store.column(kind), columns_of(kind).index(field)
+        if owners is None:
+            first = len(state.quantities)
+            state.quantities = np.append(state.quantities, column[rows, index])
+            state.quantity_rates = np.zeros(len(state.quantities))
+        else:
+            first = len(state.memory)
+            state.memory = np.append(state.memory, column[rows, index])
+            state.memory_owner = np.append(state.memory_owner, owners)
+        cells = Cells(column=column, rows=rows, field=index, first=first, integrated=owners is None)
+        state.publish = Hook.chain([state.publish, self.bind(publish, cells)])
+        self.watched.add(kind)
+        return np.arange(first, first + len(rows))
+
     def shared(self, make: Callable[["Plan"], T]) -> T:
         """The one `make(plan)` of this plan, for systems that feed a common solver."""
         if make not in self._shared:
@@ -216,7 +254,7 @@ class Plan:
         return result
 
     def later(self, stage: Stage, build: Callable[[], None]) -> None:
-        self._later.append((stage, build))
+        self._later.append((stage, self.preparing, build))
 
     def finish(self) -> None:
         state = self.state
@@ -225,7 +263,8 @@ class Plan:
         if len(state.spins):
             state.turning = np.flatnonzero(state.spins & self.torqued)
             self.uniform &= len(state.turning) == 0
-        for _, build in sorted(self._later, key=lambda entry: entry[0]):
+        for _, system, build in sorted(self._later, key=lambda entry: entry[0]):
+            self.preparing = system
             build()
         state.turning_count = len(state.turning)
         state.selected_turning[: len(state.turning)] = state.turning

@@ -4,7 +4,7 @@ from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASS
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.quaternions import to_body, to_world, turn
 from newtonia.core.numerics.vectors import add_to, cross, dot, norm, put, row, transform
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, is_driven
 
 
 @kernel
@@ -35,7 +35,7 @@ def is_spinning(state: State, i: int) -> bool:
 @kernel(inline=True)
 def spin_of(state: State, i: int) -> Vec:
     """ω, or zero for a body that does not spin and for a negative i, which is no body."""
-    spinning = i >= 0 and is_spinning(state, i)
+    spinning = (i >= 0 and is_spinning(state, i)) or is_driven(state, i)
     return row(state.angular_velocity, i) if spinning else Vec(0.0, 0.0, 0.0)
 
 
@@ -72,11 +72,11 @@ def apply_impulse(state: State, i: int, impulse: Vec, arm: Vec) -> None:
 
 @kernel
 def kinetic_energy(state: State) -> float:
-    """Σ ½ m v² + ½ L·ω."""
+    """Σ ½ m v² + ½ L·ω. Driven bodies stand outside the account, as fixed ones do."""
     total = 0.0
     for i in range(len(state.mass)):
         v = row(state.velocity, i)
-        total += 0.5 * state.mass[i] * dot(v, v)
+        total += 0.5 * state.mass[i] * dot(v, v) if state.moves[i] else 0.0
     for i in range(len(state.angular_momentum)):
         total += 0.5 * dot(row(state.angular_momentum, i), row(state.angular_velocity, i))
     return total

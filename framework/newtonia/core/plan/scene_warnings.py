@@ -29,7 +29,7 @@ def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
             "has a Velocity but no Position, so it will not move. Add a Position.",
         ),
         (
-            has("angular_velocity") & ~has("inertia"),
+            has("angular_velocity") & ~has("inertia") & ~has("driven"),
             "has an AngularVelocity but no Inertia, so it will not spin. Add an Inertia.",
         ),
     ):

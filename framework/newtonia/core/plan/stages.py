@@ -11,5 +11,6 @@ class Stage(enum.IntEnum):
     JOINTS = enum.auto()
     ROTATION = enum.auto()
     CONTACTS = enum.auto()
+    DRIVES = enum.auto()
     RULES = enum.auto()
     DRAWING = enum.auto()

@@ -7,7 +7,7 @@ from newtonia.core.jit import (
     Hook,
     Ints,
     Matrices,
-    Quaternions,
+    Orientations,
     Record,
     Table,
     Vec,
@@ -17,6 +17,7 @@ from newtonia.core.jit import (
     reserve,
 )
 from newtonia.core.numerics.vectors import clear, put
+from newtonia.core.plan.drive import Drive
 
 IMPACT_COLUMNS = 10  # time, a, b, point, normal, impulse
 
@@ -38,20 +39,29 @@ class State(Record):
     velocity: Vectors = Record.blank()  # zero for a placed body that does not move
     mass: Floats = Record.blank()  # zero for a test particle
     inverse_mass: Floats = Record.blank()  # zero unless the row moves and has a mass
-    moves: Flags = Record.blank()  # has Position and Velocity, and is not Fixed
+    moves: Flags = Record.blank()  # has Position and Velocity, and is not Fixed or Driven
     still: Ints = Record.blank()  # the rows that do not move
 
     # These have no rows at all until an entity has an Orientation or `Plan.orient` is called.
-    orientation: Quaternions = Record.blank()  # (1, 0, 0, 0) where there is none
+    orientation: Orientations = Record.blank()  # (1, 0, 0, 0) where there is none
     angular_velocity: Vectors = Record.blank()  # follows from the angular momentum, if it spins
     angular_momentum: Vectors = Record.blank()  # about the body's centre, in the world frame
     inertia: Matrices = Record.blank()  # in the body frame
     inverse_inertia: Matrices = Record.blank()  # zero unless the row spins
-    spins: Flags = Record.blank()  # has Inertia, is not Fixed, and a system turns it
+    spins: Flags = Record.blank()  # has Inertia, is not Fixed or Driven, and a system turns it
     turning: Ints = Record.blank()  # the spinning rows under torque: the integrator turns these
 
     torqued: Flags = Record.blank()  # a force may twist the row
     twisted: Flags = Record.blank()  # a contact or joint may
+
+    drive: Drive = Record.blank()
+
+    # Other numbers of components that change within a step.
+    quantities: Floats = Record.blank()  # those that a `Rate` governs
+    quantity_rates: Floats = Record.blank()  # found with the accelerations
+    memory: Floats = Record.blank()  # what links remember, such as the length that a winch has left
+    memory_owner: Ints = Record.blank()  # a body that each goes with
+    publish: Hook = Record.blank()  # writes both kinds into their components
 
     # The rows that are being advanced: all of them, except within the constraint solver.
     partial: bool = False
@@ -107,6 +117,10 @@ def accelerate(state: State) -> None:
 
 @kernel(inline=True)
 def find_forces(state: State) -> None:
+    call(state.drive.follow, state)
+    if len(state.quantities):
+        call(state.publish, state)
+        clear(state.quantity_rates)
     if state.partial:
         for i in selected_rows(state):
             put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
@@ -137,6 +151,19 @@ def tick(state: State, h: float) -> None:
     """Add h to the time, and land on the clock's own figure if only rounding lies between."""
     time = state.time + h
     state.time = state.step_end if abs(time - state.step_end) <= CLOCK_SLACK * time else time
+    call(state.drive.follow, state)
+
+
+@kernel(inline=True)
+def set_time(state: State, time: float) -> None:
+    """For going back or forth within a step. The driven bodies go along."""
+    state.time = time
+    call(state.drive.follow, state)
+
+
+@kernel(inline=True)
+def is_driven(state: State, i: int) -> bool:
+    return len(state.drive.driven) > 0 and i >= 0 and bool(state.drive.driven[i])
 
 
 @kernel

@@ -27,6 +27,14 @@ class Impact:
     impulse: float
 
 
+@attrs.frozen(eq=False)
+class Broken:
+    """A `Breakable` link has broken at this time. Its entity, `link`, has been destroyed."""
+
+    link: Entity
+    time: float
+
+
 class Events:
     def __init__(self) -> None:
         self.handlers: list[tuple[type, Callable[[Any], object]]] = []

@@ -28,6 +28,7 @@ def take_steps(loop: Loop, count: int, h: float) -> None:
             loop.in_step = True
         state.step_end = time_after(clock, clock.steps + 1)
         call(loop.advance, state, h)
+        call(state.publish, state)
         if loop.guarded:
             require_finite(state)
         if state.time != state.step_end:

@@ -79,6 +79,10 @@ class UntilSearch:
         whole = self.stepper.whole_steps_before(end) >= 1
         self.step, self.end = (plan.state.dt, None) if whole else (end - self.engine.time, end)
         self.move(self.step)
+        for is_due in plan.interruptions:
+            if is_due():
+                self.replay(instant := self.bracket(is_due, 0.0, self.step)[1])
+                self.step, self.end = instant, self.engine.time
 
     def move(self, h: float) -> None:
         if h < self.step:

@@ -27,6 +27,7 @@ class Candidates(Record):
     colliders: Colliders = Record.blank()
     pairs: Pairs = Record.blank()  # the first of each is mobile; the second may be a wall
     count: int = 0
+    driven: Ints = Record.blank()  # the obstacles that move
     margin: Floats = Record.blank()
     least_margin: Floats = Record.blank()  # of a body that has strayed in this slice
     in_pile: Flags = Record.blank()  # these allow for the speeds of piles, and the rest for theirs
@@ -108,6 +109,8 @@ def set_margins(near: Candidates, state: State, span: float, loose: float, piled
         near.margin[i] = max(span * speed, near.least_margin[i]) + LEAST_MARGIN * colliders.size[i]
         if clearance(room, row(state.position, i)) <= colliders.bound[i] + near.margin[i]:
             add_walls(near, i, row(state.position, i))
+    for i in near.driven:
+        near.least_margin[i] = span * state.drive.top_speed[i]
 
 
 @kernel
@@ -182,7 +185,7 @@ def measure_obstacles(pairing: Pairing, state: State) -> None:
     for i in colliders.movers if len(pairing.obstacles) else pairing.obstacles:
         flat &= x[i, 2] == 0.0
     for i in pairing.obstacles:
-        near.margin[i] = 0.0
+        near.margin[i] = near.least_margin[i]
         if colliders.half_depth[i] == math.inf:
             tilted = q[i, 1] != 0.0 or q[i, 2] != 0.0
             if tilted or not flat or x[i, 2] != 0.0:

@@ -256,7 +256,7 @@ def components(rows: Rows, r: int) -> tuple[float, float, float, float]:
     """A friction force and its step, as (x, y, dx, dy)."""
     first = rows.table[r]
     if first.width == 1:
-        return first.force, 0.0, first.step, 0.0
+        return first.force - first.centre, 0.0, first.step, 0.0
     return first.force, rows.table[r + 1].force, first.step, rows.table[r + 1].step
 
 

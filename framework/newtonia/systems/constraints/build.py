@@ -12,6 +12,7 @@ from newtonia.systems.constraints.linear_system import Problem
 from newtonia.systems.constraints.pattern import Pattern
 from newtonia.systems.constraints.redundancy import Rank, drop_redundant
 from newtonia.systems.constraints.rows import MOTION, Rows
+from newtonia.systems.constraints.sharing import Sharing, share_evenly
 from newtonia.systems.constraints.substeps import listing, rebounds, sweeps
 from newtonia.systems.constraints.substeps.solver import Substeps
 from newtonia.systems.constraints.warm_start import Cache
@@ -39,6 +40,7 @@ def build_problem(rows: Rows, state: State) -> Problem:
     problem.solve_linear = bind_lazily(linear_system.solve_linear, problem, state)
     problem.solve = bind_lazily(active_set.solve, problem, state)
     problem.drop_redundant = bind_lazily(drop_redundant, rank, state)
+    problem.share_evenly = bind_lazily(share_evenly, Sharing(rank=rank), state)
     return problem
 
 

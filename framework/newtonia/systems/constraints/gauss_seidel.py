@@ -58,7 +58,7 @@ def sweep_friction(rows: Rows, r: int, share: float) -> float:
     both, bound, weight = first.width == 2, bound_of(rows, first), max(first.weight, second.weight)
     x, y = bound * first.heading, bound * second.heading
     if first.mode != SLIDING:
-        x = first.force - share * residual(rows, first) / weight
+        x = first.force - first.centre - share * residual(rows, first) / weight
         y = second.force - share * residual(rows, second) / weight if both else 0.0
         needed = math.sqrt(x * x + y * y)
         allowed = coulomb_friction(needed, bound)
@@ -66,6 +66,7 @@ def sweep_friction(rows: Rows, r: int, share: float) -> float:
         if allowed < needed:
             second.heading, first.heading = y / needed, x / needed
             x, y = allowed * (x / needed), allowed * (y / needed)
+    x += first.centre
     change = abs(x - first.force)
     set_force(rows, first, x)
     if both:

@@ -45,6 +45,7 @@ class Problem(Record):
     solve_linear: Hook = Record.blank()
     solve: Hook = Record.blank()
     drop_redundant: Hook = Record.blank()
+    share_evenly: Hook = Record.blank()
 
 
 @kernel(inline=True)

@@ -123,7 +123,7 @@ def store_impulses(rows: Rows, state: State, used: Indices) -> None:
 @kernel
 def moves_in_plane(rows: Rows, state: State) -> bool:
     """Whether the bodies' velocities and accelerations keep them in the x-y plane."""
-    across = 0.0
+    across = 1.0 * state.drive.leaves_plane
     for i in bodies_of(rows):
         across += abs(state.velocity[i, 2]) + abs(state.acceleration[i, 2])
         if is_spinning(state, i):

@@ -6,8 +6,6 @@ with all masses equal: a huge mass ratio also gives a tiny pivot, but that row i
 
 import math
 
-import numpy as np
-
 from newtonia.core.jit import Floats, Record, kernel, reserve
 from newtonia.core.numerics.vectors import as_vec, assign, dot
 from newtonia.core.plan.state import State
@@ -20,7 +18,6 @@ from newtonia.systems.constraints.linear_system import (
 from newtonia.systems.constraints.rows import bodies_of, ends_of
 from newtonia.systems.constraints.sparse import (
     LEFT_OUT,
-    Matrix,
     diagonal,
     factorise,
     multiply,
@@ -32,7 +29,6 @@ from newtonia.systems.constraints.tolerances import (
     DEAD_PIVOT,
     MOST_RANK_ROUNDS,
     REDUNDANT_PIVOT,
-    SHARING,
     SMALLEST_PIVOT,
     WORK_TO_ELIMINATE,
 )
@@ -128,30 +124,3 @@ def is_spare(rank: Rank, i: int) -> bool:
     problem, matrix = rank.problem, rank.problem.pattern.matrix
     offered = problem.rows.table[problem.members[i]].least_pivot != LEFT_OUT
     return bool(offered and matrix.inverse_pivot[i] == 0.0 and diagonal(matrix, i) > 0.0)
-
-
-def share_evenly(matrix: Matrix, force: Floats) -> Floats:
-    """Rigid links leave open how redundant ones share a load. Equally stiff ones would give the
-    least Σ λ², which conjugate gradients find among the stresses that push on no body.
-
-    `matrix` is as `drop_redundant` left it, and `force` is one answer, in the same order.
-    """
-    spare = matrix.inverse_pivot[: matrix.size] == 0
-
-    def times(x: Floats) -> Floats:
-        multiply(matrix, x, product := np.empty_like(x))
-        return product
-
-    def over(b: Floats) -> Floats:
-        substitute(matrix, x := b.copy())
-        return x
-
-    force, direction, last = force.copy(), np.zeros(len(spare)), math.inf
-    for _ in range(2 * spare.sum()):
-        slope = spare * (force - times(over(force)))
-        if (steepness := slope @ slope) <= SHARING**2 * (force @ force):
-            break
-        direction, last = steepness / last * direction - slope, steepness
-        stress = direction - over(times(direction))
-        force -= (force @ stress) / (stress @ stress) * stress
-    return force

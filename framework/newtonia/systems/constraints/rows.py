@@ -28,6 +28,7 @@ ROW = structs(
     row_count="i4",
     start="u4",  # its ends are ends[start:stop]
     stop="u4",
+    last="u4",  # and ends[stop:last] are passive: see `known_motion.py`
     source="i4",  # which joint or contact made it
     owner="i4",  # a body and a key that name it from step to step
     key="i8",
@@ -36,12 +37,14 @@ ROW = structs(
     width="i4",  # friction's bound covers this many rows from here: 1 or 2, and 0 in the second
     normal="i4",  # the row whose λ scales that bound, or -1 if the bound is a constant force
     resists_impacts="?",
+    is_motor="?",  # all its work is supplied, whether or not it keeps its speed
     has_energy="?",  # false on a test particle
     used="?",  # it takes part in the present problem
     mode="i1",
     restitution="f8",
     static="f8",  # the bound on friction, for each unit of the normal row's λ
     kinetic="f8",
+    centre="f8",  # a constant bound is on λ less this
     length="f8",  # the size of the smaller body, or of the link
     curvature="f8",  # under the force λ, the bodies vibrate across it at ω² = curvature × λ
     # How it stands now.
@@ -82,6 +85,7 @@ ROW = structs(
 END = structs(
     body="u4",
     turns="?",  # if not, `angular` and `spin` are zero
+    driven="?",  # of a passive end
     side="i2",  # which of its row's bodies this is
     node="i8",  # the body again, unless a hub has been split into parts
     inverse_mass="f8",
@@ -117,6 +121,11 @@ class Sources(Record):
     inspect: Hook = Record.blank()
     report: Hook = Record.blank()  # announces the impacts that `Rows.blows` holds
     confine: Hook = Record.blank()  # moves bodies back inside the walls
+    commit: Hook = Record.blank()  # the bodies have moved for good, so links may note where to
+    # `strain(state, judged)` gives the largest load of a breakable link as a multiple of its
+    # strength, from each row's `step`. `fracture` then breaks that link.
+    strain: Hook = Record.blank()
+    fracture: Hook = Record.blank()
 
 
 class Rows(Record):
@@ -135,6 +144,8 @@ class Rows(Record):
     planar: bool = False  # it moves in the x-y plane, so the rows across that are left out
     leaves_plane: bool = False  # some row could push it out
     frozen: bool = False  # the contacts' rows are copied at once, and need only c and J
+    can_break: bool = False  # some link of it can
+    observing: bool = False  # forces are being read
     jerked: bool = False  # the equalities have had their impulses, so any rate left is redundant
     work: float = 0.0  # counted so that a unit takes roughly a nanosecond
 
@@ -145,6 +156,7 @@ class Rows(Record):
     reach: Floats  # how far its shape extends from its centre
     jointed: Flags
     has_loop: bool = False  # so joints can be redundant
+    has_drives: bool = False  # some row may have a known rate
     two_rows_a_contact: bool = False  # in the plane, a contact has a normal and a tangent at most
 
 
@@ -162,7 +174,7 @@ def ends_of(row: Row) -> range:
 @kernel(inline=True)
 def begin_table(rows: Rows, state: State) -> None:
     """Empty it, and list the joints' rows, which come first."""
-    rows.count, rows.end_count, rows.leaves_plane = 0, 0, False
+    rows.count, rows.end_count, rows.leaves_plane, rows.can_break = 0, 0, False, False
     call(rows.sources.list_joints, state)
     rows.joint_rows = rows.count
 
@@ -174,10 +186,10 @@ def add_row(rows: Rows, kind: int, source: int, slot: int) -> Row:
     reserve(rows, "table", r + 1)
     new, rows.count = rows.table[unsigned(r)], r + 1
     new.kind, new.row_count, new.source, new.slot = kind, 1, source, slot
-    new.start = new.stop = rows.end_count
+    new.start = new.stop = new.last = rows.end_count
     new.width, new.normal, new.resists_impacts, new.has_energy = 0, -1, True, False
-    new.used, new.mode, new.struck = False, ACTIVE, False
-    new.restitution = new.static = new.kinetic = new.curvature = 0.0
+    new.used, new.mode, new.struck, new.is_motor = False, ACTIVE, False, False
+    new.restitution = new.static = new.kinetic = new.centre = new.curvature = 0.0
     new.error = new.known_rate = new.curving = new.passing = 0.0
     new.compliance = new.force = new.least = new.heading = new.fixed_bound = 0.0
     new.radius = math.inf
@@ -193,7 +205,7 @@ def add_end(rows: Rows, state: State, row: Row, body: int, side: int) -> End:
     end.body, end.side, end.node, end.most_turn = body, side, body, math.inf
     end.inverse_mass, end.turns = rows.inverse_mass[body], True
     row.has_energy |= state.mass[body] > 0.0 or not state.moves[body]
-    row.stop = rows.end_count = e + 1
+    row.stop = row.last = rows.end_count = e + 1
     return end
 
 
@@ -230,3 +242,8 @@ def set_gradients(
         linear, angular = on_b if end.side else on_a
         weight += set_gradient(rows, state, end, linear, angular)
     row.weight = weight
+    for e in range(unsigned(row.stop), unsigned(row.last)):
+        end = rows.ends[e]
+        linear, angular = on_b if end.side else on_a
+        assign(end.linear, linear)
+        assign(end.angular, angular)

@@ -38,6 +38,13 @@ COLLAPSE = 1e-2
 # A row left out as redundant may accelerate by this share of the load, and no more.
 UNHELD = 1e-4
 
+# Motors whose speeds differ by more than this share of the island's greatest are fighting.
+DISAGREEMENT = 1e-6
+
+# A driven body that jams no more contacts than this stops the run. In sub-steps it does so when it
+# has forced a body into something solid by this share of its size.
+MOST_JAMMED, CRUSHED = 8, 0.5
+
 # The shares of a load that redundant links carry are found to this accuracy.
 SHARING = 1e-13
 
@@ -95,6 +102,9 @@ INSTANT = 1e-6
 # A resting contact has lifted off or broken away above this share of the load: more than SLIP
 # allows, so that the next trial step is sure to notice.
 BREAKAWAY = 1e-8
+
+# A link breaks when its load is above its strength by this share.
+OVERLOAD = 1e-10
 
 # Such an event is found to within this many times its threshold, or to this share of a step.
 EVENT_WINDOW, EVENT_TIME = 4.0, 1e-8

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from newtonia.components.links import Pivot
+from newtonia.components.drives import Conveyor, Driven
 from newtonia.core.jit import Hook, Ints, bind_lazily, lazy_hook
 from newtonia.core.plan.plan import Plan
 from newtonia.systems.collision import outlines
@@ -15,11 +15,15 @@ from newtonia.systems.constraints.rows import Sources
 from newtonia.systems.contacts import finding
 from newtonia.systems.contacts.materials import Materials
 from newtonia.systems.contacts.parabolas.queue import build_queue
+from newtonia.systems.contacts.readings import SystemFor, contact_shares
 from newtonia.systems.contacts.rows import Contacts, list_contacts, update_contacts
 from newtonia.systems.islands.assembly import Assembly
+from newtonia.systems.link_ends import may_overlap
 
 
-def add_contacts(plan: Plan, colliders: Colliders, materials: Materials, collide: bool) -> None:
+def add_contacts(
+    plan: Plan, colliders: Colliders, materials: Materials, collide: bool, system_for: SystemFor
+) -> None:
     state, assembly = plan.state, plan.shared(Assembly)
     contacts = Contacts(
         rows=assembly.rows,
@@ -29,6 +33,9 @@ def add_contacts(plan: Plan, colliders: Colliders, materials: Materials, collide
         narrow=narrow_phase(plan, colliders),
         again=narrow_phase(plan, colliders),
     )
+    if plan.has(Conveyor).any():
+        contacts.belt_speed = plan.values(Conveyor)[:, 0]
+    plan.reactions.append(lambda body: contact_shares(assembly, contacts, system_for, body))
     sources = Sources(
         find_contacts=bind_lazily(finding.find_contacts, contacts, state),
         list_contacts=bind_lazily(list_contacts, contacts, state),
@@ -37,7 +44,7 @@ def add_contacts(plan: Plan, colliders: Colliders, materials: Materials, collide
         report=bind_lazily(finding.report_impacts, contacts, state),
         confine=bind_lazily(finding.confine, contacts, state),
     )
-    assembly.rows.reach[:] = colliders.bound[: len(state.ids)]
+    assembly.rows.reach[:] = np.maximum(assembly.rows.reach, colliders.bound[: len(state.ids)])
     assembly.rows.two_rows_a_contact = not materials.rolling
     assembly.add_contacts(
         sources,
@@ -61,6 +68,7 @@ def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
     shaped, mobile = colliders.bound[:count] > 0, colliders.mobile[:count]
     near = Candidates(
         colliders=colliders,
+        driven=np.flatnonzero(shaped & plan.has(Driven)),
         margin=np.zeros(count),
         least_margin=np.zeros(count),
         in_pile=np.zeros(count, np.bool_),
@@ -85,9 +93,8 @@ def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
 
 
 def pivoted_pairs(plan: Plan) -> set[tuple[int, int]]:
-    """The rows that may overlap because a Pivot joins them, in both orders."""
-    joined = [(pivot.a, pivot.b) for _, pivot in plan.components(Pivot) if pivot.b is not None]
-    return {(plan.row(a), plan.row(b)) for pair in joined for a, b in (pair, pair[::-1])}
+    """The rows that may overlap because a joint joins them, in both orders."""
+    return {both for a, b in may_overlap(plan) for both in ((a, b), (b, a))}
 
 
 def pivot_partners(plan: Plan) -> tuple[Ints, Ints]:

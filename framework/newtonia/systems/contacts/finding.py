@@ -5,7 +5,7 @@ import math
 from newtonia.core.jit import kernel
 from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, norm, row
 from newtonia.core.plan.rigid_body import spin_of
-from newtonia.core.plan.state import State, report_impact
+from newtonia.core.plan.state import State, is_driven, report_impact
 from newtonia.systems.collision.colliders import clearance, gap_tolerance, is_outline, room_of
 from newtonia.systems.collision.manifold import Point, locate
 from newtonia.systems.collision.narrow_phase import collide, least_gap
@@ -68,6 +68,8 @@ def closing_distance(
     if not colliders.mobile[b]:  # nothing may get through an obstacle
         turning = outline_spin(contacts, state, a, b) * colliders.bound[a]
         speed = 1.25 * norm(u) + span * extent(row(state.acceleration, a))
+        if is_driven(state, b):  # it may strike the body away, and must not overtake it
+            speed += state.drive.top_speed[b] + state.drive.top_spin[b] * colliders.bound[b]
         return float((max(speed, struck_speed) + turning) * span + near)
     apart, v = row(state.position, a) - row(state.position, b), row(state.velocity, b)
     distance = norm(apart)

@@ -7,7 +7,7 @@ With u the velocity of a's surface over b's at the contact, and n the normal:
 
 import math
 
-from newtonia.core.jit import Record, Vec, kernel
+from newtonia.core.jit import Floats, Record, Vec, kernel
 from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row, unsigned
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
 from newtonia.core.plan.state import State
@@ -15,6 +15,7 @@ from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_ou
 from newtonia.systems.collision.manifold import Point, direction, locate
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.tolerances import MOST_TURN
+from newtonia.systems.constraints.known_motion import add_passive_end
 from newtonia.systems.constraints.rows import (
     FRICTION,
     ONE_SIDED,
@@ -26,6 +27,7 @@ from newtonia.systems.constraints.rows import (
 )
 from newtonia.systems.constraints.tolerances import WORK_TO_UPDATE
 from newtonia.systems.contacts.materials import Materials, friction, restitution
+from newtonia.systems.contacts.moving_surfaces import set_known_motion, surface_moves
 from newtonia.systems.islands.members import Members
 
 NORMAL, SLIP, SLIP_ACROSS, ROLL, ROLL_ACROSS = range(5)  # the slots
@@ -38,6 +40,7 @@ class Contacts(Record):
     materials: Materials
     narrow: NarrowPhase  # holds the island's contact points
     again: NarrowPhase  # for a second look after a trial step
+    belt_speed: Floats = Record.blank()  # for each body; empty if there is no conveyor
     listed: int = 0  # how many of the points have had their rows
 
 
@@ -50,7 +53,7 @@ def list_contacts(contacts: Contacts, state: State, most: float) -> float:
         add_contact(contacts, state, k)
         contacts.rows.table[r].error = point.gap
         set_jacobians(contacts, state, r, point, as_vec(point.normal))
-        if not contacts.rows.frozen:
+        if not contacts.rows.frozen or is_moved(contacts, state, point):
             set_rates(contacts, state, r, point, as_vec(point.normal), as_vec(point.place))
     return float(points.count - contacts.listed)
 
@@ -65,6 +68,15 @@ def update_contacts(contacts: Contacts, state: State, every: float) -> None:
             set_jacobians(contacts, state, r, point, normal)
             set_rates(contacts, state, r, point, normal, place)
         r += rows.table[r].row_count
+
+
+@kernel(inline=True)
+def is_moved(contacts: Contacts, state: State, point: Point) -> bool:
+    """Whether either surface is driven or is a conveyor."""
+    return contacts.rows.has_drives and (
+        surface_moves(contacts.belt_speed, state, point.a)
+        or surface_moves(contacts.belt_speed, state, point.b)
+    )
 
 
 @kernel(inline=True)
@@ -99,9 +111,19 @@ def add_between(contacts: Contacts, state: State, k: int, kind: int, slot: int) 
         i = point.b if side else point.a
         if colliders.mobile[i]:
             end = add_end(contacts.rows, state, this, unsigned(i), side)
-            if not contacts.rows.frozen and is_outline(colliders, i):
-                end.most_turn = MOST_TURN / max(4, colliders.first[i + 1] - colliders.first[i])
+            if not contacts.rows.frozen:
+                end.most_turn = most_turn(colliders, i)
+    for side in range(2 if contacts.rows.has_drives or contacts.rows.observing else 0):
+        i = point.b if side else point.a
+        add_passive_end(contacts.rows, state, this, i, side, most_turn(colliders, i))
     return this
+
+
+@kernel(inline=True)
+def most_turn(colliders: Colliders, i: int) -> float:
+    if not is_outline(colliders, i):
+        return math.inf
+    return float(MOST_TURN / max(4, colliders.first[i + 1] - colliders.first[i]))
 
 
 @kernel(inline=True)
@@ -174,6 +196,8 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
         else:
             lever, spin = rolling_radius(contacts.colliders, a, b) * t, spin_a - spin_b
             each.rate, each.bias = dot(lever, spin), -dot(lever, swing) * dot(n, spin)
+    if is_moved(contacts, state, point):
+        set_known_motion(rows, state, contacts.belt_speed, r, a, b)
     rows.work += WORK_TO_UPDATE * (1 + this.row_count)
 
 

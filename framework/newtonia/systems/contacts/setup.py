@@ -5,12 +5,15 @@ from typing import Protocol
 
 import numpy as np
 
+from newtonia.components.drives import Conveyor
 from newtonia.components.matter import Material, Radius
-from newtonia.components.motion import Fixed, Velocity
+from newtonia.components.motion import Velocity
 from newtonia.components.shapes import Segment
 from newtonia.core.jit import Flags
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.share import NORMAL_FORCE
 from newtonia.core.plan.stages import Stage
+from newtonia.core.plan.state_arrays import is_held
 from newtonia.systems.collision.shapes import Wall, outlined, read_colliders
 from newtonia.systems.contacts.build import add_contacts
 from newtonia.systems.contacts.checks import crossing_time, require_long_links, require_room
@@ -44,8 +47,9 @@ class Setup:
         self.outline = outlined(plan)
         self.shaped = self.outline | plan.has(Radius)
         self.spinners = self.shaped & (state.spins if len(state.spins) else False)
-        if self.outline.any():
+        if self.outline.any() or plan.has(Conveyor).any():
             plan.orient()
+        plan.restless |= bool(plan.values(Conveyor).any())
         plan.later(Stage.FORCES, self.build)
         plan.shared(Assembly)
 
@@ -73,7 +77,13 @@ class Setup:
                 "RigidRotation",
                 lambda: radian_time(plan.state, twisted) if plan.fixed_step else math.inf,
             )
-        add_contacts(plan, colliders, materials, self.collision is not None)
+        solid = list(innermost.values())
+
+        def system_for(name: str, other: int) -> object:
+            is_normal = name == NORMAL_FORCE
+            return (solid[other] if other < 0 else self.collision) if is_normal else self.friction
+
+        add_contacts(plan, colliders, materials, self.collision is not None, system_for)
 
     def innermost_walls(self) -> dict[Wall, Walls]:
         """On each side, with its system. The order of the systems does not matter."""
@@ -121,7 +131,12 @@ class Setup:
                 "A Material or WallBounce states a friction, but without a Friction system all "
                 "contacts are smooth. Add one: World(..., Friction())."
             )
-        ramps = plan.has(Segment) & ~plan.state.moves | self.outline & plan.has(Fixed)
+        for row in np.flatnonzero(plan.has(Conveyor) & ~self.shaped)[:1]:
+            found.append(
+                f"The Conveyor of {plan.entity(row)} has no surface to run. Give it a shape, such "
+                "as a Box or a Segment."
+            )
+        ramps = plan.has(Segment) & ~plan.state.moves | self.outline & is_held(plan.store)
         if self.walls and not self.collision and ramps.any():
             found.append(
                 f"Bodies will pass through {plan.entity(int(ramps.argmax()))}, since WallBounce "

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+from newtonia.components.drives import Conveyor
 from newtonia.core.base.checks import checked, fraction, not_negative, number, optional
 from newtonia.core.base.errors import SceneError
 from newtonia.core.plan.plan import Plan
@@ -84,4 +85,5 @@ class Friction(System):
     def _prepare(self, plan: Plan) -> None:
         setup = plan.shared(Setup)
         setup.friction = self
+        plan.handled.add(Conveyor)
         setup.join(self, plan.state.moves)

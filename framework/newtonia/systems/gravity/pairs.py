@@ -7,7 +7,7 @@ U = −Σ G mᵢ mⱼ / s, once for each pair
 import math
 
 from newtonia.core.base.errors import Fault
-from newtonia.core.jit import Ints, Record, Vec, Vectors, kernel
+from newtonia.core.jit import Flags, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.numerics.vectors import add_to, dot, row, unsigned
 from newtonia.core.plan.state import State
 
@@ -63,3 +63,15 @@ def pair_energy(bodies: Bodies, state: State) -> float:
             square = softened_square(bodies, state, i, j, row(x, j) - row(x, i))
             total -= bodies.G * mass[i] * mass[j] / math.sqrt(square)
     return total
+
+
+def energy_on(bodies: Bodies, state: State, marked: Flags) -> float:
+    """U of the pairs that have a marked body."""
+    rows, total = bodies.rows[: bodies.masses], 0.0
+    for i in rows[marked[rows]]:
+        others = rows[~marked[rows] | (rows > i)]
+        squares = ((state.position[others] - state.position[i]) ** 2).sum(axis=1)
+        total -= (
+            state.mass[i] * (state.mass[others] / (squares + bodies.softening_squared) ** 0.5).sum()
+        )
+    return float(bodies.G * total)

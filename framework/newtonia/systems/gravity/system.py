@@ -87,6 +87,10 @@ class Gravity(System):
         field = Field(g=np.array([self.field]))
         push, potential = plan.bind(add_weight, field), plan.bind(potential_energy, field)
         plan.add_force("Gravity", push, potential, uniform=True, local=True)
+        state = plan.state
+        plan.potentials.append(
+            lambda marked: -float(state.mass[marked] @ state.position[marked] @ field.g[0])
+        )
         # A fall has no time scale of its own, but a slow orbit must not stretch the step over it.
         if any(isinstance(system, Gravity) and system.G for system in plan.systems):
             plan.add_time_scale(
@@ -109,6 +113,7 @@ class Gravity(System):
         approximate = self.method == "tree" and bodies.masses > FEWEST_TREE_MASSES
         plan.crowded |= approximate or bodies.masses * int(moves.sum()) > CROWD_PAIRS
         number = plan.add_force("Gravity", *self._sums(plan, bodies, approximate))
+        plan.potentials.append(lambda marked: pairs.energy_on(bodies, plan.state, marked))
         if not approximate:
             plan.shared(Smooth).forces.add(number)
         plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), can_lengthen=True)

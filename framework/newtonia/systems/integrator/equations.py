@@ -1,27 +1,35 @@
 """The selected bodies as one differential equation, dy/dt = f(t, y), for Runge–Kutta methods.
 
-y = positions, velocities, (quaternion, angular momentum) of each turning body,
-    dissipated energy, supplied energy
+y = positions, velocities, (orientation, angular momentum) of each turning body,
+    the quantities of any `Rate`, dissipated energy, supplied energy
 """
 
 from newtonia.core.jit import Floats, Vec, kernel
-from newtonia.core.numerics.quaternions import set_orientation
-from newtonia.core.numerics.vectors import cross, dot, put, row, unsigned
+from newtonia.core.numerics.quaternions import (
+    ABOUT_Z,
+    COLUMNS,
+    TURNED,
+    count_turns,
+    set_orientation,
+    to_body,
+)
+from newtonia.core.numerics.vectors import copy_into, cross, dot, put, row, unsigned
 from newtonia.core.plan.rigid_body import update_angular_velocity
 from newtonia.core.plan.state import State, accelerate, selected_rows, turning_rows
 
-SPIN_SIZE = 7
+MOMENTUM, SPIN_SIZE = COLUMNS, COLUMNS + 3  # where L begins in a body's part of y, and ends
 
 
 def length_of_y(state: State) -> int:
     """For the whole world, with every body that the integrator may come to turn."""
     turning = (state.spins & state.twisted & ~state.torqued).sum() if len(state.spins) else 0
-    return 2 * state.position.size + SPIN_SIZE * (len(state.turning) + int(turning)) + 2
+    spins = SPIN_SIZE * (len(state.turning) + int(turning))
+    return 2 * state.position.size + spins + len(state.quantities) + 2
 
 
 @kernel(inline=True)
 def selected_length(state: State) -> int:
-    return 6 * state.selected_count + SPIN_SIZE * state.turning_count + 2
+    return 6 * state.selected_count + SPIN_SIZE * state.turning_count + len(state.quantities) + 2
 
 
 @kernel(inline=True)
@@ -42,10 +50,14 @@ def pack(state: State, y: Floats) -> None:
         set_vec(y, n + 3 * k, row(v, unsigned(i)))
     k = 2 * n
     for i in turning_rows(state):
-        for part in range(4):
+        if state.orientation[i, 1] or state.orientation[i, 2]:
+            count_turns(state.orientation, i, Vec(0.0, 0.0, 0.0), 0.0)
+        for part in range(COLUMNS):
             y[k + part] = state.orientation[i, part]
-        set_vec(y, k + 4, row(state.angular_momentum, i))
+        set_vec(y, k + MOMENTUM, row(state.angular_momentum, i))
         k += SPIN_SIZE
+    copy_into(y[k:], state.quantities)
+    k += len(state.quantities)
     y[k], y[k + 1] = state.dissipated, state.supplied
 
 
@@ -58,9 +70,13 @@ def unpack(state: State, y: Floats) -> None:
     k = 2 * n
     for i in turning_rows(state):
         set_orientation(state.orientation, i, y[k], vec_at(y, k + 1))
-        put(state.angular_momentum, i, vec_at(y, k + 4))
+        for part in range(TURNED, COLUMNS):
+            state.orientation[i, part] = y[k + part]
+        put(state.angular_momentum, i, vec_at(y, k + MOMENTUM))
         update_angular_velocity(state, i)
         k += SPIN_SIZE
+    copy_into(state.quantities, y[k : k + len(state.quantities)])
+    k += len(state.quantities)
     state.dissipated, state.supplied = y[k], y[k + 1]
     state.fresh = False
 
@@ -81,6 +97,10 @@ def rate(state: State, time: float, y: Floats, dy: Floats) -> None:
         omega, w, u = row(state.angular_velocity, i), y[k], vec_at(y, k + 1)
         dy[k] = -0.5 * dot(omega, u)
         set_vec(dy, k + 1, 0.5 * (w * omega + cross(omega, u)))
-        set_vec(dy, k + 4, row(state.torque, i))
+        set_vec(dy, k + TURNED, to_body(state.orientation, i, omega))
+        dy[k + ABOUT_Z] = omega.z
+        set_vec(dy, k + MOMENTUM, row(state.torque, i))
         k += SPIN_SIZE
+    copy_into(dy[k:], state.quantity_rates)
+    k += len(state.quantities)
     dy[k], dy[k + 1] = state.dissipation, state.supply

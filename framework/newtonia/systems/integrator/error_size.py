@@ -1,9 +1,11 @@
 """The error norm of adaptive steps, relative to each body's own motion and never to a unit."""
 
+import math
+
 from newtonia.core.base.tolerances import ROUNDING_FLOOR, SLOWEST_SHARE
 from newtonia.core.jit import Floats, kernel
 from newtonia.core.plan.state import State, selected_rows, turning_rows
-from newtonia.systems.integrator.equations import SPIN_SIZE
+from newtonia.systems.integrator.equations import MOMENTUM, SPIN_SIZE
 
 
 @kernel(inline=True)
@@ -30,9 +32,14 @@ def error_size(
     k = 2 * n
     for i in turning_rows(state):
         found = spin_error_size(state, i, start, end, error, k, tolerance)
-        if found > worst and not starts_suddenly(state, start, k + 4, h, tolerance):
+        if found > worst and not starts_suddenly(state, start, k + MOMENTUM, h, tolerance):
             worst, culprit = found, i
         k += SPIN_SIZE
+    for j in range(k, k + len(state.quantities)):
+        # One that passes through zero is measured by how much it changes in a whole step.
+        size = max(abs(start[j]), abs(end[j])) + abs(end[j] - start[j]) * state.dt / h
+        if abs(error[j]) > worst * tolerance * size:
+            worst = abs(error[j]) / (tolerance * size) if size else math.inf
     if state.failed_force < 0:  # otherwise that force has named the culprit
         state.culprit = culprit
     return worst
@@ -49,7 +56,7 @@ def spin_error_size(
     state: State, i: int, start: Floats, end: Floats, error: Floats, k: int, tolerance: float
 ) -> float:
     moment = state.inertia[i, 0, 0] + state.inertia[i, 1, 1] + state.inertia[i, 2, 2]
-    momentum = max(size_at(start, k + 4), size_at(end, k + 4))
+    momentum = max(size_at(start, k + MOMENTUM), size_at(end, k + MOMENTUM))
     allowed = tolerance * momentum + ROUNDING_FLOOR * moment / state.dt
     angle_error = max(abs(error[k]), size_at(error, k + 1))
-    return max(angle_error / tolerance, size_at(error, k + 4) / allowed)
+    return max(angle_error / tolerance, size_at(error, k + MOMENTUM) / allowed)

@@ -7,8 +7,8 @@ import numpy as np
 
 from newtonia.core.base.errors import Fault
 from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
-from newtonia.core.jit import Hook, Ints, Record, Vectors, call, kernel
-from newtonia.core.numerics.vectors import add_to, norm, put, row
+from newtonia.core.jit import Floats, Hook, Ints, Record, Vectors, call, kernel
+from newtonia.core.numerics.vectors import add_scaled, add_to, copy_into, norm, put, row
 from newtonia.core.plan.checkpoint import Checkpoint, remember_selected, rewind_selected
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import turn_by_midpoint_rule, update_angular_velocity
@@ -33,6 +33,7 @@ class Moves(Record):
     before_kick: Checkpoint = Record.blank()
     guess: Vectors = Record.blank()
     spin_guess: Vectors = Record.blank()
+    quantity_guess: Floats = Record.blank()
 
 
 def build_moves(plan: Plan, implicit: bool) -> Moves:
@@ -47,6 +48,7 @@ def build_moves(plan: Plan, implicit: bool) -> Moves:
         moves.before_kick = Checkpoint.sized_for(state)
         moves.guess = np.empty_like(state.velocity)
         moves.spin_guess = np.empty_like(state.angular_momentum)
+        moves.quantity_guess = np.empty_like(state.quantities)
     return moves
 
 
@@ -55,6 +57,7 @@ def kick(moves: Moves, state: State, h: float, closing: bool = False) -> None:
     """v += a h. A closing kick mirrors an opening one, so it takes the power at its end."""
     add_to_selected(state, state.velocity, h, state.acceleration)
     call(moves.twist, state, h)
+    add_scaled(state.quantities, h, state.quantity_rates)
     if closing:
         update_power(state)
     state.dissipated += h * state.dissipation
@@ -95,13 +98,19 @@ def implicit_kick(moves: Moves, state: State, h: float) -> None:
             put(moves.guess, i, row(state.velocity, i))
         for i in turning:
             put(moves.spin_guess, i, row(state.angular_momentum, i))
+        copy_into(moves.quantity_guess, state.quantities)
         rewind_selected(moves.before_kick, state)
         kick(moves, state, h)
         change, size, state.culprit = largest_change(rows, moves.guess, state.velocity)
         spin_change, spin_size, _ = largest_change(
             turning, moves.spin_guess, state.angular_momentum
         )
-        if not (change > IMPLICIT_TOLERANCE * size or spin_change > IMPLICIT_TOLERANCE * spin_size):
+        changing = (
+            change > IMPLICIT_TOLERANCE * size or spin_change > IMPLICIT_TOLERANCE * spin_size
+        )
+        for k, value in enumerate(state.quantities):
+            changing |= abs(value - moves.quantity_guess[k]) > IMPLICIT_TOLERANCE * abs(value)
+        if not changing:
             return
         if attempt < 2:
             first_change = max(first_change, change, IMPLICIT_TOLERANCE * size)

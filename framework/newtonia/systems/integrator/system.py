@@ -14,6 +14,7 @@ from newtonia.core.plan.base_system import stage_of
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.world.system import System, settings
+from newtonia.systems.driving.bodies import add_driven_bodies
 from newtonia.systems.integrator import (
     custom,
     dormand_prince,
@@ -69,6 +70,7 @@ class Integrator(System):
 
     def _prepare(self, plan: Plan) -> None:
         plan.acts_on(self, np.flatnonzero(plan.state.moves), Velocity)
+        add_driven_bodies(plan)
         # These two keep or hand out the state of the whole world.
         plan.selectable &= isinstance(self.method, str) and self.method != "radau"
         plan.later(Stage.INTEGRATION, lambda: self._install(plan))

@@ -10,7 +10,7 @@ from newtonia.core.jit import Hook, Vec, bind_lazily, call, kernel
 from newtonia.core.numerics.vectors import put, row
 from newtonia.core.plan.checkpoint import Checkpoint, copy_body, remember_selected
 from newtonia.core.plan.rigid_body import is_spinning
-from newtonia.core.plan.state import State, accelerate, selected_rows
+from newtonia.core.plan.state import State, accelerate, selected_rows, set_time
 from newtonia.systems.collision.colliders import is_outline
 from newtonia.systems.constraints.build import build_substeps
 from newtonia.systems.constraints.rows import bodies_of
@@ -53,7 +53,8 @@ def approximate(solver: Solver, state: State, span: float) -> None:
         if nodes[island].approximated:
             correct_island(solver, state, island, span)
         island = nodes[island].next_island
-    state.time, state.fresh = end_time, False
+    set_time(state, end_time)
+    state.fresh = False
     if powered:
         call(parts.correct_power, state, span)
 
@@ -85,7 +86,7 @@ def correct_island(solver: Solver, state: State, island: int, span: float) -> No
         forget(solver.direct.cache, rows)
         method = FLYING if solver.uniform else MEAN_PARABOLAS
     if method == SUBSTEPS:
-        state.time = start.time
+        set_time(state, start.time)
         for i in bodies_of(rows):
             copy_body(state, start, i)
         take_substeps(solver, state, island, span)

@@ -1,7 +1,6 @@
 """Putting a plan's constraint solver together, from whatever contacts and joints it has."""
 
 import functools
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,7 @@ from newtonia.systems.collision.broad_phase import Candidates, find_candidates
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.constraints.build import build_direct, build_problem, build_rows
 from newtonia.systems.constraints.direct import forces, rattle, stepping
-from newtonia.systems.constraints.redundancy import share_evenly
-from newtonia.systems.constraints.rows import ONE_SIDED, Rows, Sources
-from newtonia.systems.constraints.tolerances import SHARING
+from newtonia.systems.constraints.rows import Rows, Sources
 from newtonia.systems.islands import groups, projection, readings, step
 from newtonia.systems.islands.approximate import build_approximation
 from newtonia.systems.islands.graph import NODE, Graph, find_islands
@@ -85,6 +82,9 @@ class Assembly:
             "inspect",
             "report",
             "confine",
+            "commit",
+            "strain",
+            "fracture",
         ):
             if new := getattr(added, name):
                 old = getattr(self.rows.sources, name)
@@ -94,14 +94,16 @@ class Assembly:
         self,
         sources: Sources,
         bodies: IntTable,
+        ties: IntTable,
         sizes: Floats,
         parts: dict[int, int],
         has_loop: bool,
     ) -> None:
-        """`bodies` has the two that each joint moves, or -1; `parts` the pieces of each hub."""
+        """`bodies` and `ties` are as in `Graph`, and `parts` has the pieces of each hub."""
         solver, rows = self.solver, self.rows
         self.add_sources(sources)
         solver.graph.joined, solver.graph.joint_size = bodies, sizes
+        solver.graph.ties, rows.jointed[ties] = ties, True
         solver.graph.next_joint, self.members.joints = np.zeros((2, len(bodies)), np.int64)
         rows.jointed[bodies[bodies >= 0]], rows.has_loop = True, has_loop
         rows.parts[list(parts)] = list(parts.values())
@@ -129,7 +131,6 @@ class Assembly:
         solver.has_contacts, solver.unknowns = True, unknowns
         solver.find_candidates = self.plan.bind(find_candidates, near)
         self.plan.keep("islands", near, "stretch", inherit=True)
-        self.plan.reactions.append(self.contact_reactions)
 
     def install(self) -> None:
         if "solver" not in vars(self):
@@ -153,7 +154,8 @@ class Assembly:
             plan.advance,
             Hook.chain(f.potential for f in plan.forces),
         )
-        direct.controlled, direct.may_sleep = not plan.fixed_step, plan.local
+        direct.controlled, direct.may_sleep = not plan.fixed_step, plan.local and not plan.restless
+        self.rows.has_drives = plan.restless
         direct.parabolas = plan.flies_parabolas
         solver.find_islands = bind_lazily(find_islands, graph, state)
         solver.advance_islands = bind_lazily(step.advance_islands, solver, state)
@@ -190,32 +192,27 @@ class Assembly:
 
         With no body, those of all the joints as if nothing touched.
         """
-        rows, problem = self.rows, self.solver.direct.problem
-        if self.run(readings.examine, -1 if body is None else body) and rows.has_loop:
-            self.run(readings.find_redundant_joints)
-            taut = problem.members[: problem.size]
-            shared = share_evenly(problem.pattern.matrix, rows.table["force"][taut])
-            ropes = shared[rows.table["kind"][taut] == ONE_SIDED]
-            if not (ropes < -SHARING * np.abs(shared).max(initial=0)).any():
-                rows.table["force"][taut] = shared
+        rows, self.rows.observing = self.rows, True
+        try:
+            self.run(readings.examine, -1 if body is None else body)
+        finally:
+            rows.observing = False
         return rows.table[: rows.joint_rows], rows.table[rows.joint_rows : rows.count]
 
-    def forces_on(self, body: int, rows: Any) -> Floats:
-        """What each of these rows exerts on a body."""
-        found, ends = np.zeros((len(rows), 3)), self.rows.ends
-        for k in range(int((rows["stop"] - rows["start"]).max(initial=0))):
-            end = ends[np.minimum(rows["start"] + k, rows["stop"] - 1)]
-            acts = (rows["start"] + k < rows["stop"]) & (end["body"] == body)
-            found += (acts * rows["force"])[:, None] * end["linear"]
-        return found
+    def bodies_near(self, obstacle: int) -> list[int]:
+        self.run(readings.list_near_pairs)
+        pairs = self.solver.graph.near.pairs[: self.solver.graph.near.count]
+        return list(pairs[pairs[:, 1] == obstacle, 0])
 
-    def contact_reactions(self, body: int) -> Iterator[tuple[str, Floats]]:
-        rows = self.forces_around(body)[1]
-        forces, is_normal = self.forces_on(body, rows), rows["kind"] == ONE_SIDED
-        for contact in np.unique(rows["source"][forces.any(axis=1)]):
-            own = rows["source"] == contact
-            yield "Normal force", forces[own & is_normal].sum(axis=0)
-            yield "Friction", forces[own & ~is_normal].sum(axis=0)
+    def exerted(self, rows: Any, sizes: Floats, field: str, value: int) -> tuple[Floats, Floats]:
+        """The force and the torque of each row, on its ends with this "body" or this "side"."""
+        forces, torques = np.zeros((2, len(rows), 3))
+        for k in range(int((rows["last"] - rows["stop"]).max(initial=0))):
+            end = self.rows.ends[np.minimum(rows["stop"] + k, rows["last"] - 1)]
+            acting = ((rows["stop"] + k < rows["last"]) & (end[field] == value)) * sizes
+            forces += acting[:, None] * end["linear"]
+            torques += acting[:, None] * end["angular"]
+        return forces, torques
 
     def approximation(self) -> str:
         ledger = self.solver.ledger

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from newtonia.core.jit import Floats, Ints, Record, kernel, reserve, structs
 from newtonia.core.numerics.neighbours import Pairs
 from newtonia.core.numerics.vectors import extent, norm, row
-from newtonia.core.plan.rigid_body import spin_of
+from newtonia.core.plan.rigid_body import angular_acceleration, is_spinning, spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.broad_phase import Candidates
 from newtonia.systems.collision.colliders import is_outline
@@ -45,7 +45,8 @@ class Graph(Record):
     mobile: Ints  # the bodies that move or spin
     near: Candidates = Record.blank()
     narrow: NarrowPhase = Record.blank()
-    joined: Pairs = Record.blank()  # for each joint, the bodies that it moves, or -1
+    joined: Pairs = Record.blank()  # for each joint, two bodies that it moves, or -1
+    ties: Pairs = Record.blank()  # any others that it moves, each beside one of those
     joint_size: Floats = Record.blank()
     couplings: Pairs = Record.blank()  # bodies that a force joins
     separable: bool = False  # if not, all are one group
@@ -84,6 +85,9 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
         if is_outline(colliders, i):
             way += colliders.bound[i] * min(2.0, span * norm(spin_of(state, i)))
         graph.reach[i] = REACH * way + (NEAR if near.in_pile[i] else SKIN) * colliders.size[i]
+    for i in near.driven:
+        turning = min(2.0, span * state.drive.top_spin[i]) if is_outline(colliders, i) else 0.0
+        graph.reach[i] = span * state.drive.top_speed[i] + turning * colliders.bound[i]
     reserve(graph, "gap", near.count)
     reserve(graph, "next_pair", near.count)
     for k in range(near.count):
@@ -101,7 +105,7 @@ def can_touch(graph: Graph, state: State, k: int) -> bool:
         else:
             colliders.uncertainty = 0.0
             graph.gap[k] = least_gap(graph.narrow, state, a, b)
-    return bool(graph.gap[k] <= graph.reach[a] + (graph.reach[b] if colliders.mobile[b] else 0.0))
+    return bool(graph.gap[k] <= graph.reach[a] + (graph.reach[b] if b >= 0 else 0.0))
 
 
 @kernel
@@ -117,6 +121,8 @@ def find_islands(graph: Graph, state: State) -> None:
         if min(a, b) >= 0:
             unite(island, a, b)
         nodes[max(a, b)].grounded |= min(a, b) < 0
+    for k in range(len(graph.ties)):
+        unite(island, graph.ties[k, 0], graph.ties[k, 1])
     for k in range(near.count):
         a, b = near.pairs[k, 0], near.pairs[k, 1]
         if not near.colliders.mobile[b]:
@@ -202,5 +208,7 @@ def measure_noise(rows: Rows, state: State) -> None:
     fastest = 0.0
     for i in bodies_of(rows):
         speed = extent(row(state.velocity, i)) + extent(spin_of(state, i)) * rows.reach[i]
+        if rows.jointed[i] and is_spinning(state, i):
+            speed += extent(angular_acceleration(state, i)) * state.dt * rows.reach[i]
         fastest = max(fastest, speed + extent(row(state.acceleration, i)) * state.dt)
     rows.noise = SPEED_NOISE * fastest

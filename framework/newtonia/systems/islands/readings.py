@@ -4,10 +4,7 @@ import math
 
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State, accelerate
-from newtonia.systems.constraints.linear_system import member_rows
-from newtonia.systems.constraints.motion import residual
-from newtonia.systems.constraints.rows import EQUALITY
-from newtonia.systems.constraints.tolerances import BREAKAWAY, SMALLEST_PIVOT
+from newtonia.systems.constraints.direct.breaking import share_load
 from newtonia.systems.constraints.warm_start import cached_force, find_entry, open_cache
 from newtonia.systems.islands.budget import is_too_large
 from newtonia.systems.islands.graph import expect_reach
@@ -19,10 +16,10 @@ from newtonia.systems.islands.tolerances import WHOLE_BUDGET
 
 
 @kernel
-def examine(solver: Solver, state: State, body: float) -> float:
+def examine(solver: Solver, state: State, body: float) -> None:
     """Fill the table for this body's island, or for all the joints alone if it is negative.
 
-    Gives 1 if the forces were solved for, and 0 if they are those of the last sub-step.
+    Where they cannot be solved for, the forces are those of the last sub-step.
     """
     direct, i, solved = solver.direct, int(body), 0.0
     accelerate(state)
@@ -44,11 +41,17 @@ def examine(solver: Solver, state: State, body: float) -> float:
         solved = call(direct.choose, state, 0.0)
     if not solved:
         recall_forces(solver)
-    return solved
+        return
+    joints = solver.rows.table[: solver.rows.joint_rows]
+    for this in joints:
+        this.step = this.force
+    share_load(direct.problem, state)
+    for this in joints:
+        this.force = this.step
 
 
-@kernel(inline=True)
-def take_island_of(solver: Solver, state: State, i: int) -> None:
+@kernel
+def list_near_pairs(solver: Solver, state: State) -> None:
     near = solver.graph.near
     if solver.has_contacts:
         near.least_speed = 0.0
@@ -57,6 +60,11 @@ def take_island_of(solver: Solver, state: State, i: int) -> None:
         stretch = near.stretch
         call(solver.find_candidates, state, 1e-6 * state.dt)
         near.stretch = stretch
+
+
+@kernel(inline=True)
+def take_island_of(solver: Solver, state: State, i: int) -> None:
+    list_near_pairs(solver, state)
     expect_reach(solver.graph, state, 1e-3 * state.dt)
     call(solver.find_islands, state)
     take_in_hand(solver, state, solver.graph.island[i])
@@ -79,17 +87,3 @@ def recall_forces(solver: Solver) -> None:
         for this in rows.table[r : r + rows.table[r].row_count]:
             this.force = cached_force(cache, entry, this.slot)
         r += rows.table[r].row_count
-
-
-@kernel
-def find_redundant_joints(solver: Solver, state: State) -> None:
-    """After `examine`: factorise the matrix of the joints that are taut, and keep their forces."""
-    rows, problem = solver.rows, solver.direct.problem
-    for r in range(rows.count):
-        this = rows.table[r]
-        taut = this.kind == EQUALITY or residual(rows, this) <= BREAKAWAY * problem.load
-        this.used &= r < rows.joint_rows and taut
-    call(problem.select, state)
-    for r in member_rows(problem):
-        rows.table[r].least_pivot = SMALLEST_PIVOT
-    call(problem.drop_redundant, state)

@@ -7,9 +7,10 @@ to have come within reach of each other are then joined, and done again.
 import math
 
 from newtonia.core.jit import Ints, call, check_interrupt, kernel, reserve
+from newtonia.core.numerics.vectors import copy_into
 from newtonia.core.plan.checkpoint import copy_body, remember, rewind
 from newtonia.core.plan.selection import select_all
-from newtonia.core.plan.state import IMPACT_COLUMNS, State, accelerate, tick
+from newtonia.core.plan.state import IMPACT_COLUMNS, State, accelerate, set_time, tick
 from newtonia.systems.collision.broad_phase import relax_margins, strays
 from newtonia.systems.collision.colliders import is_outline, smaller_size
 from newtonia.systems.constraints.warm_start import close_cache, open_cache
@@ -31,7 +32,7 @@ from newtonia.systems.islands.tolerances import MOST_BODIES, MOST_ROUNDS, PILE_O
 @kernel
 def advance(solver: Solver, state: State, h: float) -> None:
     ledger, near, left = solver.ledger, solver.graph.near, h
-    if ledger.edits != state.edits:
+    if ledger.edits != state.edits or state.drive.jolted:
         ledger.edits, ledger.edited_at = state.edits, state.time
     relax_margins(near)  # in case the last step failed
     near.least_speed = 0.0
@@ -137,7 +138,8 @@ def advance_groups(solver: Solver, state: State, start_time: float, span: float)
     for i in solver.graph.mobile:
         if not solver.done[i]:
             dissipated, supplied = state.dissipated, state.supplied
-            state.time, solver.in_group[0] = start_time, i
+            set_time(state, start_time)
+            solver.in_group[0] = i
             call(solver.advance_group, state, span)
             solver.dissipated[i] = state.dissipated - dissipated
             solver.supplied[i] = state.supplied - supplied
@@ -149,7 +151,7 @@ def advance_groups(solver: Solver, state: State, start_time: float, span: float)
 def surface_travel(solver: Solver, i: int) -> float:
     colliders = solver.graph.near.colliders
     if not colliders.mobile[i]:
-        return 0.0
+        return float(solver.graph.reach[i]) if i >= 0 else 0.0
     turning = min(2.0, solver.direct.rotation[i]) if is_outline(colliders, i) else 0.0
     return float(solver.trial.travel[i] + turning * colliders.bound[i])
 
@@ -211,6 +213,10 @@ def take_back(solver: Solver, state: State) -> None:
             state.dissipated -= solver.dissipated[i]
             state.supplied -= solver.supplied[i]
             solver.dissipated[i] = solver.supplied[i] = 0.0
+    copy_into(state.quantities, solver.trial.origin.quantities)  # a `Rate` makes all one group
+    for k, owner in enumerate(state.memory_owner):
+        if not solver.done[owner]:
+            state.memory[k] = solver.trial.origin.memory[k]
     for k in range(kept, state.impact_count):
         if solver.done[int(state.impacts[k, 1])]:
             for column in range(IMPACT_COLUMNS):

@@ -1,94 +1,144 @@
-"""From a world's links to the table of joints that the kernels work on."""
+"""From the descriptions of a world's links to the tables that the kernels work on."""
 
-from collections.abc import Callable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from newtonia.components.links import Link, Pivot, Rod, Rope
 from newtonia.core.base.errors import SceneError
-from newtonia.core.jit import Flags, Floats, Ints, IntTable
+from newtonia.core.jit import Flags, Floats, IntTable
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
-from newtonia.systems.joints.joint import JOINT, PIVOT, Description
+from newtonia.systems.joints.joint import (
+    ATTACHMENT,
+    JOINT,
+    LENGTH,
+    NONE,
+    PIVOT,
+    STRAIGHT,
+    UNDRIVEN,
+    Attachment,
+    Description,
+    Part,
+)
 from newtonia.systems.joints.ordering import NOTHING, ends_by_body, has_loop, minimum_degree_order
-from newtonia.systems.joints.pivot import BALL_JOINT, describe_pivot
-from newtonia.systems.joints.rod import describe_rod
-from newtonia.systems.joints.rope import describe_rope
+from newtonia.systems.joints.pivot import BALL_JOINT
 from newtonia.systems.joints.tolerances import ENDS_PER_PART, MOST_ROWS_ON_A_SPINNING_BODY
 from newtonia.systems.link_ends import FIXED_POINT, Ends
 
-KINDS: dict[type, Callable[[Any], Description]] = {
-    Rod: describe_rod,
-    Rope: describe_rope,
-    Pivot: describe_pivot,
-}
 SEAM = -1  # in place of a link, for a joint that pins two parts of one body together
-FIRST_KEY = -16  # keys count down from here, since those of contacts count up from -12
+
+
+class Placed(NamedTuple):
+    part: Part
+    link: int
+    first: int  # the link's first attachment
+
+    @property
+    def span(self) -> slice:
+        return slice(self.first + self.part.start, self.first + self.part.stop)
 
 
 class Layout(NamedTuple):
     joints: Any
+    attachments: Any
     ends: Ends
-    link: Ints  # for each joint, its index among the links
-    bodies: IntTable  # for each joint, the two that it can move, or NOTHING
+    bodies: IntTable  # for each joint, two that it can move, or NOTHING
+    ties: IntTable  # any others, each beside one of those
     parts: dict[int, int]  # into how many each hub is split
     has_loop: bool
 
 
-def lay_out(plan: Plan, links: list[Link], link_rows: Ints, ends: Ends) -> Layout:
-    state = plan.state
-    moves = (ends.body != FIXED_POINT) & state.moves[ends.body]
-    twists = ends.turns & state.spins[ends.body] if ends.turns.any() else ends.turns
-    descriptions = [
-        next(f for kind, f in KINDS.items() if isinstance(link, kind))(link) for link in links
+def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
+    """`ends` has every attachment of these descriptions, in order."""
+    state, attached = plan.state, [a for found in descriptions for a in found.attachments]
+    firsts = accumulate((len(found.attachments) for found in descriptions), initial=0)
+    placed = [
+        Placed(part, link, first)
+        for link, (found, first) in enumerate(zip(descriptions, firsts, strict=False))
+        for part in found.parts
     ]
+    moves, twists = movable(state, ends, attached)
     nodes, source = np.where(moves | twists, ends.body, NOTHING).tolist(), list(range(len(moves)))
-    parts = split_hubs(plan, descriptions, nodes, source, set(ends.body[twists].tolist()))
+    parts = split_hubs(plan, placed, nodes, source, set(ends.body[twists].tolist()))
     # Nodes go by the first end on them, which does not change when other entities come and go.
     first = {node: group[0] for node, group in ends_by_body(nodes).items()}
-    order = minimum_degree_order(tuple(first.get(node, NOTHING) for node in nodes))
-    order = [j for j in order if max(nodes[2 * j], nodes[2 * j + 1]) != NOTHING]
-    own = np.reshape(source, (-1, 2))[order].ravel()
-    own_ends = Ends(body=ends.body[own], offset=ends.offset[own], turns=ends.turns[own])
-    link = np.array([j if j < len(links) else SEAM for j in order], np.int64)
+    names = [first.get(node, NOTHING) for node in nodes]
+    order = minimum_degree_order(tuple(tuple(names[joint.span]) for joint in placed))
+    ordered = [placed[j] for j in order if max(nodes[placed[j].span]) != NOTHING]
 
-    joints = np.zeros(len(order), JOINT.dtype)
-    for field, column in zip(
-        Description._fields, zip(*(descriptions[j] for j in order), strict=True), strict=False
+    own_ends = Ends(body=ends.body[source], offset=ends.offset[source], turns=ends.turns[source])
+    attachments = as_table([attached[e] for e in source], ATTACHMENT.dtype)
+    attachments["node"], joints = nodes, joint_table(ordered)
+    add_scales(state, joints, own_ends, twists[source] & own_ends.turns)
+    mobile = np.where(attachments["node"] == NOTHING, NOTHING, own_ends.body).tolist()
+    bodies, ties = pairs_of([mobile[joint.span] for joint in ordered])
+    held = np.where(moves, ends.body, NOTHING).tolist()
+    links = [(joint.part, held[joint.span]) for joint in placed if joint.link != SEAM]
+    simple = all(is_simple(part, found) for part, found in links) and not attachments["rim"].any()
+    loop = not simple or has_loop([found[0], found[-1]] for _, found in links)
+    return Layout(joints, attachments, own_ends, bodies, ties, parts, loop)
+
+
+def movable(state: State, ends: Ends, attached: list[Attachment]) -> tuple[Flags, Flags]:
+    """For each attachment, whether its link can move its body, and whether it can turn it."""
+    on_body, twists = ends.body != FIXED_POINT, ends.turns | [a.twists for a in attached]
+    twists = twists & on_body
+    return on_body & state.moves[ends.body], twists & state.spins[
+        ends.body
+    ] if twists.any() else twists
+
+
+def is_simple(part: Part, bodies: list[int]) -> bool:
+    """Such joints can repeat each other only in a closed loop."""
+    plain_rope = part.coordinate == LENGTH and max(bodies[1:-1], default=NOTHING) == NOTHING
+    return (part.form in (STRAIGHT, PIVOT) or plain_rope) and part.drive == UNDRIVEN
+
+
+def as_table(items: list[Any], dtype: Any) -> Any:
+    """Named tuples as an array of structs, which takes the fields that both have."""
+    table = np.zeros(len(items), dtype)
+    for name, column in zip(
+        items[0]._fields if items else (), zip(*items, strict=True), strict=True
     ):
-        joints[field] = column
-    joints["node"] = np.reshape(nodes, (-1, 2))[order]
-    joints["key"] = FIRST_KEY - np.where(
-        link == SEAM, 0, 4 * state.ids[link_rows[link]] + joints["form"] + 1
-    )
-    joints["scale"] = np.where(
-        joints["form"] == PIVOT, pivot_sizes(state, own_ends, twists[own]), joints["length"]
-    )
-    joints["curvature"] = curvatures(state, own_ends, twists[own], joints)
-    bodies = np.where(joints["node"] == NOTHING, NOTHING, own_ends.body.reshape(-1, 2))
-    loop = has_loop(np.where(moves, ends.body, NOTHING).reshape(-1, 2).tolist())
-    return Layout(joints, own_ends, link, bodies, parts, loop)
+        if name in dtype.names:
+            table[name] = column
+    return table
+
+
+def joint_table(placed: list[Placed]) -> Any:
+    joints = as_table([joint.part for joint in placed], JOINT.dtype)
+    joints["link"], joints["first"] = [j.link for j in placed], [j.first for j in placed]
+    joints["start"] += joints["first"]
+    joints["stop"] += joints["first"]
+    joints["breaks_with"] = NONE
+    return joints
+
+
+def pairs_of(bodies: list[list[int]]) -> tuple[IntTable, IntTable]:
+    """A joint with an end that it cannot move is paired with NOTHING, which grounds its island."""
+    pairs, ties = [], []
+    for found in bodies:
+        top, *others = sorted(found, reverse=True)
+        pairs.append((top, others[-1] if others else NOTHING))
+        ties += [(top, other) for other in others[:-1] if other != NOTHING]
+    return np.reshape(pairs, (-1, 2)).astype(int), np.reshape(ties, (-1, 2)).astype(int)
 
 
 def split_hubs(
-    plan: Plan,
-    descriptions: list[Description],
-    nodes: list[int],
-    source: list[int],
-    twisted: set[int],
+    plan: Plan, placed: list[Placed], nodes: list[int], source: list[int], twisted: set[int]
 ) -> dict[int, int]:
     """All joints on one body are neighbours, so a hub would make the matrix dense. Treat it as a
     chain of equal parts with a few joints each, and add the pivots that pin those together."""
-    parts, spare = {}, len(plan.state.ids)
+    parts, spare, rows = {}, len(plan.state.ids), np.zeros(len(nodes), int)
+    for joint in placed if twisted else ():
+        rows[joint.span] += joint.part.rows
     for body, group in ends_by_body(nodes).items():
-        if (
-            body in twisted
-            and sum(descriptions[e // 2].rows for e in group) > MOST_ROWS_ON_A_SPINNING_BODY
-        ):
+        if body in twisted and rows[group].sum() > MOST_ROWS_ON_A_SPINNING_BODY:
             raise SceneError(
                 f"{plan.entity(body)} spins, so it can carry {MOST_ROWS_ON_A_SPINNING_BODY} rods "
-                "and ropes at most, where a pivot counts as three. Spread them over more bodies."
+                "and ropes at most, where a pivot counts as three, and a hinge or slider as five. "
+                "Spread them over more bodies."
             )
         if body in twisted or len(group) <= 2 * ENDS_PER_PART:
             continue
@@ -97,33 +147,46 @@ def split_hubs(
         for start in starts:
             for e in group[start : start + ENDS_PER_PART]:
                 nodes[e] = spare
-            descriptions.append(BALL_JOINT)
+            placed.append(Placed(BALL_JOINT, SEAM, len(nodes)))
             nodes += [previous, spare]
             source += [group[0], group[0]]
             previous, spare = spare, spare + 1
     return parts
 
 
-def pivot_sizes(state: State, ends: Ends, twists: Flags) -> Floats:
-    """The shorter of the two bodies' lengths as simple pendulums, r + I / m r."""
-    sizes = np.full(len(twists), np.inf)
-    if twists.any():
-        bodies, arms = ends.body[twists], np.linalg.norm(ends.offset[twists], axis=1)
+def outer_ends(joints: Any) -> IntTable:
+    return np.column_stack([joints["start"], joints["stop"] - 1])
+
+
+def add_scales(state: State, joints: Any, ends: Ends, swings: Flags) -> None:
+    """`swings` marks the ends that are off the centre of a body that can turn."""
+    outer, is_pivot = outer_ends(joints), joints["form"] == PIVOT
+    joints["size"] = np.where(
+        is_pivot, pendulum_lengths(state, ends, swings)[outer].min(axis=1), joints["size"]
+    )
+    # A tension T gives a link the sideways stiffness T / length, and an arm r a torsional T r.
+    pulls = joints["length"] > 0
+    inverse_mass = ((ends.body != FIXED_POINT) * state.inverse_mass[ends.body])[outer].sum(axis=1)
+    twisting = arm_curvatures(state, ends, swings)[outer].sum(axis=1)
+    joints["curvature"] = pulls * inverse_mass / joints["size"] + (pulls | is_pivot) * twisting
+
+
+def pendulum_lengths(state: State, ends: Ends, swings: Flags) -> Floats:
+    """Each end's body as a simple pendulum: r + I / m r."""
+    sizes = np.full(len(swings), np.inf)
+    if swings.any():
+        bodies, arms = ends.body[swings], np.linalg.norm(ends.offset[swings], axis=1)
         moments = np.trace(state.inertia[bodies], axis1=1, axis2=2) / 2
-        sizes[twists] = arms + moments * state.inverse_mass[bodies] / arms
-    shorter: Floats = sizes.reshape(-1, 2).min(axis=1)
-    return shorter
+        sizes[swings] = arms + moments * state.inverse_mass[bodies] / arms
+    return sizes
 
 
-def curvatures(state: State, ends: Ends, twists: Flags, joints: Any) -> Floats:
-    """A tension T gives a link the sideways stiffness T / length, and an arm r a torsional T r."""
-    inverse_mass = (ends.body != FIXED_POINT) * state.inverse_mass[ends.body]
-    found = inverse_mass * np.repeat((joints["form"] != PIVOT) / joints["scale"], 2)
-    if twists.any():  # it turns the body about the axes across r
-        arms = np.linalg.norm(ends.offset[twists], axis=1)
-        along = ends.offset[twists] / arms[:, None]
+def arm_curvatures(state: State, ends: Ends, swings: Flags) -> Floats:
+    found = np.zeros(len(swings))
+    if swings.any():  # a pull turns the body about the axes across r
+        arms = np.linalg.norm(ends.offset[swings], axis=1)
+        along = ends.offset[swings] / arms[:, None]
         across = np.eye(3) - along[:, :, None] * along[:, None, :]
-        inverse_inertia = across @ state.inverse_inertia[ends.body[twists]] @ across
-        found[twists] += arms * np.linalg.eigvalsh(inverse_inertia)[:, -1]
-    total: Floats = found.reshape(-1, 2).sum(axis=1)
-    return total
+        inverse_inertia = across @ state.inverse_inertia[ends.body[swings]] @ across
+        found[swings] = arms * np.linalg.eigvalsh(inverse_inertia)[:, -1]
+    return found

@@ -21,11 +21,12 @@ def ends_by_body(bodies: Iterable[int]) -> dict[int, list[int]]:
 
 
 @functools.lru_cache(maxsize=8)  # most spawns leave the joints as they were
-def minimum_degree_order(bodies: tuple[int, ...]) -> list[int]:
-    """`bodies` has the body at each end: two for each joint."""
-    neighbours: list[set[int]] = [set() for _ in bodies[::2]]
-    for ends in ends_by_body(bodies).values():
-        group = {e // 2 for e in ends}
+def minimum_degree_order(joints: tuple[tuple[int, ...], ...]) -> list[int]:
+    """`joints` has the body at each end of each."""
+    neighbours: list[set[int]] = [set() for _ in joints]
+    joint_of = [k for k, bodies in enumerate(joints) for _ in bodies]
+    for ends in ends_by_body(body for bodies in joints for body in bodies).values():
+        group = {joint_of[e] for e in ends}
         for k in group:
             neighbours[k] |= group - {k}
     waiting = [(len(near), k) for k, near in enumerate(neighbours)]

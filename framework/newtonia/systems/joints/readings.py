@@ -1,57 +1,149 @@
-"""What can be read from the joints: tensions, forces on a body, and their time scale."""
+"""What can be read from the joints: their tensions, forces and torques, and their motors' loads."""
 
 import math
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from newtonia.components.links import Link, Pivot, Rope
-from newtonia.core.jit import Floats
-from newtonia.core.plan.state import accelerate
+from newtonia.components.drives import Breakable, Motor
+from newtonia.components.links import Link, Rod, Rope, Spring, path_of
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.jit import Floats, Ints, call
+from newtonia.core.plan.share import Share
+from newtonia.systems.constraints.rows import ONE_SIDED
 from newtonia.systems.islands.assembly import Assembly
-from newtonia.systems.joints.joint import OVER_POINTS, PIVOT
+from newtonia.systems.joints.efforts import find_speed
+from newtonia.systems.joints.joint import NO_ROWS, NONE, UNDRIVEN, Description, Mechanism
 from newtonia.systems.joints.layout import SEAM, Layout
-from newtonia.systems.joints.tolerances import CONTROLLED_MARGIN
-from newtonia.systems.link_ends import FIXED_POINT
-from newtonia.systems.rotation.system import radian_time
+
+
+class Described(NamedTuple):
+    entity: Entity
+    link: Link | None  # a plugin's constraint has none
+    description: Description
+    system: object
 
 
 class Readings:
-    def __init__(self, assembly: Assembly, links: list[Link], layout: Layout) -> None:
-        self.assembly, self.links, self.layout = assembly, links, layout
-        self.joint_of = {id(links[k]): j for j, k in enumerate(layout.link.tolist()) if k != SEAM}
+    def __init__(
+        self, assembly: Assembly, mechanism: Mechanism, links: list[Described], layout: Layout
+    ) -> None:
+        self.assembly, self.mechanism, self.links, self.layout = assembly, mechanism, links, layout
+        self.plan, self.joints = assembly.plan, layout.joints
+        self.index: dict[tuple[type, Entity], int] = {}
 
-    def tension(self, link: Link) -> float:
-        if (j := self.joint_of.get(id(link))) is None:
-            return 0.0
-        rows = self.assembly.forces_around(int(self.layout.bodies[j].max()))[0]
-        found = rows["force"][rows["source"] == j]
-        if isinstance(link, Pivot):
-            return math.hypot(*found)
+    def offer(self) -> None:
+        for k, (entity, link, found, _) in enumerate(self.links):
+            if link is not None and not isinstance(link, Spring):
+                self.index[type(link), entity] = k
+            if found.parts and found.parts[0].drive != UNDRIVEN:
+                self.index[Motor, entity] = k
+        for kind in {kind for kind, _ in self.index}:
+            self.plan.readouts[kind] = lambda row, name, kind=kind: self.read(kind, row, name)  # type: ignore[misc]
+        self.plan.reactions.append(self.shares)
+        self.plan.readouts[Link] = lambda *_: self.all_tensions()
+
+    def read(self, kind: type, row: int, name: str) -> Any:
+        k = self.index[kind, self.plan.entity(row)]
+        own = np.flatnonzero(self.joints["link"] == k)
+        return self.read_from(self.rows_around(own), kind, k, name)
+
+    def all_tensions(self) -> dict[Entity, float]:
+        """Of the breakable links, with one solution for each island."""
+        found, rows = {}, None
+        for (kind, entity), k in self.index.items():
+            own = np.flatnonzero(self.joints["link"] == k)
+            if kind is not Motor and Breakable in entity and len(own):
+                if rows is None or not np.isin(own, rows["source"]).any():
+                    rows = self.rows_around(own)
+                found[entity] = self.read_from(rows, kind, k, "tension")
+        return found
+
+    def read_from(self, rows: Any, kind: type, k: int, name: str) -> Any:
+        own = np.flatnonzero(self.joints["link"] == k)
+        if kind is Motor:
+            return self.of_motor(rows, own, name)
+        if name in ("tension", "tensions") and kind in (Rod, Rope):
+            tensions = self.tensions(rows, own, len(self.links[k].description.attachments) - 1)
+            return tensions if name == "tensions" else tensions[0]
+        force, torque = self.exerted(rows, own, "side", 0)
+        return {"force": force, "torque": torque, "tension": math.hypot(*force)}[name]
+
+    def rows_around(self, joints: Ints) -> Any:
+        """Those of the island that these joints are in, with their forces."""
+        return (
+            self.assembly.forces_around(int(self.layout.bodies[joints].max()))[0]
+            if len(joints)
+            else None
+        )
+
+    def effort(self, rows: Any, j: int) -> float:
+        """A joint's torque or force, positive where it raises the coordinate."""
+        joint = self.joints[j]
+        if joint["form"] == NO_ROWS:
+            return float(joint["effort"])
+        found = float(rows["force"][rows["source"] == j].sum())
         # Within its tolerance a rope may be pushing, on the point of going slack.
-        return max(0.0, float(found[0])) if isinstance(link, Rope) else float(found[0])
+        return (
+            float(joint["factor"]) * (max(found, 0.0) if joint["kind"] == ONE_SIDED else found)
+            + 0.0
+        )
 
-    def reactions(self, body: int) -> Iterator[tuple[str, Floats]]:
-        if not (self.layout.bodies == body).any():
-            return
-        rows = self.assembly.forces_around(body)[0]
-        forces, link = self.assembly.forces_on(body, rows), self.layout.link[rows["source"]]
-        for index in np.unique(link[forces.any(axis=1) & (link != SEAM)]):
-            yield type(self.links[index]).__name__, forces[link == index].sum(axis=0)
+    def speed(self, j: int) -> float:
+        return call(self.plan.bind(find_speed, self.mechanism), self.plan.state, j)
 
-    def shortest_time(self) -> float:
-        """1/ω of the quickest swing, from the speeds, the loads and the tensions."""
-        plan, ends, joints = self.assembly.plan, self.layout.ends, self.layout.joints
-        rows, state = self.assembly.forces_around(None)[0], plan.state
-        accelerate(state)
-        of_row, on_body = joints[rows["source"]], (ends.body != FIXED_POINT)[:, None]
-        a, b = (on_body * state.acceleration[ends.body]).reshape(-1, 2, 3).swapaxes(0, 1)
-        over_points = (joints["form"] == OVER_POINTS)[:, None]
-        loads = np.where(over_points, np.abs(a) + np.abs(b), np.abs(a - b)).sum(axis=1)
-        load = (loads[rows["source"]] + np.abs(rows["bias"])).max()
-        vibrations = np.abs(rows["force"]) * of_row["curvature"] * (of_row["form"] != PIVOT)
-        speeds = rows["passing"] / of_row["scale"]
-        rate = max(speeds.max(), math.sqrt(max(load / joints["scale"].min(), vibrations.max())))
-        time = (1.0 if plan.fixed_step else CONTROLLED_MARGIN) / rate if rate else math.inf
-        twisted = ends.body[ends.turns & (joints["node"].ravel() >= 0)]
-        return min(time, radian_time(state, twisted)) if len(twisted) else time
+    def of_motor(self, rows: Any, own: Ints, name: str) -> float:
+        for j in own[self.joints["drive"][own] != UNDRIVEN]:
+            return self.effort(rows, j) * (self.speed(j) if name == "power" else 1.0)
+        return 0.0
+
+    def tensions(self, rows: Any, own: Ints, stretches: int) -> list[float]:
+        found = np.zeros(stretches)
+        for j, joint in zip(own, self.joints[own], strict=True):
+            first, last = joint["start"] - joint["first"], joint["stop"] - joint["first"] - 1
+            found[first:last] = 0.0 - self.effort(rows, j)
+        return list(found.tolist())
+
+    def exerted(self, rows: Any, own: Ints, field: str, value: int) -> tuple[Floats, Floats]:
+        """What these joints exert on their ends with this "side", or on this "body"."""
+        if not len(own):
+            return np.zeros(3), np.zeros(3)
+        rows = rows[np.isin(rows["source"], own)]
+        forces, torques = self.assembly.exerted(rows, rows["force"], field, value)
+        force, torque = forces.sum(axis=0), torques.sum(axis=0)
+        for j, joint in zip(own, self.joints[own], strict=True):
+            if joint["form"] == NO_ROWS and joint["coordinate"] != NONE:
+                self.speed(j)
+                ends = np.arange(joint["start"], joint["stop"])
+                names = ends - joint["first"] if field == "side" else self.layout.ends.body[ends]
+                noted = self.layout.attachments[ends[names == value]]
+                force += joint["effort"] * noted["linear"].sum(axis=0)
+                torque += joint["effort"] * noted["angular"].sum(axis=0)
+        return force, torque
+
+    def shares(self, body: int) -> Iterator[Share]:
+        on_body = np.concatenate([[0], np.cumsum(self.layout.ends.body == body)])
+        holding = on_body[self.joints["stop"]] > on_body[self.joints["start"]]
+        rows, is_mobile = (
+            None,
+            (self.layout.attachments["node"][self.layout.ends.body == body] >= 0).any(),
+        )
+        for k in np.unique(self.joints["link"][holding & (self.joints["link"] != SEAM)]):
+            (entity, link, _, system), own = self.links[k], np.flatnonzero(self.joints["link"] == k)
+            if isinstance(link, Spring):
+                continue
+            if rows is None or not is_mobile:  # what never moves may hold many islands
+                rows = self.rows_around(own)
+            force, torque = self.exerted(rows, own, "body", body)
+            if link is None:
+                yield Share(type(system).__name__, force, torque, (system,))
+            else:
+                point = place_on(link, self.plan.entity(body))
+                yield Share(type(link).__name__, force, torque, (system, entity), point)
+
+
+def place_on(link: Any, body: Entity) -> Floats | None:
+    """Where a link holds a body, if it is at one end only."""
+    ends = [k for k, end in ((0, link.a), (-1, getattr(link, "b", None))) if end is body]
+    return np.array(path_of(link)[ends[0]]) if len(ends) == 1 else None

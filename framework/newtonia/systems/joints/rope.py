@@ -1,70 +1,91 @@
-"""A rope is a rod that only pulls. Over fixed points, only its two outer legs can change:
-
-c = free length − |a − first point| − |b − last point| ≥ 0
-"""
+"""A rope is a rod that only pulls. Each part of it between two wheels that it grips is one row."""
 
 import math
 from itertools import pairwise
 
-from newtonia.components.links import Rope
-from newtonia.core.base.errors import Fault
-from newtonia.core.jit import kernel
-from newtonia.core.numerics.vectors import as_vec, assign, cross, dot
-from newtonia.core.plan.state import State
-from newtonia.systems.constraints.rows import ONE_SIDED, set_gradients
+import numpy as np
+
+from newtonia.components.links import Rope, route_of
+from newtonia.components.matter import Inertia, Radius
+from newtonia.components.motion import Fixed
+from newtonia.components.route import Route, Station, stations_of
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.component import entity_of
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.plan.plan import Plan
+from newtonia.systems.constraints.rows import ONE_SIDED
 from newtonia.systems.joints.joint import (
-    OVER_POINTS,
+    COORDINATE,
+    LENGTH,
+    NONE,
     STRAIGHT,
+    Attachment,
     Description,
-    Mechanism,
+    Part,
 )
-from newtonia.systems.joints.rod import leg_of
-from newtonia.systems.link_ends import end_motion, locate
+from newtonia.systems.joints.tolerances import MOST_PULLEYS
 
-AT_THE_PULLEY = (
-    "Joints: {a} has reached the point that its rope runs over. Stop the run before then, "
-    "lengthen the rope, or put a floor under the other end."
-)
+TAUT = Part(COORDINATE, kind=ONE_SIDED, coordinate=LENGTH, factor=-1.0)
 
 
-def describe_rope(rope: Rope) -> Description:
-    length = rope.length or 0.0
-    if not rope.over:
-        return Description(STRAIGHT, kind=ONE_SIDED, length=length)
-    free = length - math.fsum(math.dist(*leg) for leg in pairwise(rope.over))
-    return Description(
-        OVER_POINTS, kind=ONE_SIDED, length=free, points=(rope.over[0], rope.over[-1])
-    )
+def describe_rope(plan: Plan, rope: Rope) -> Description:
+    if len(rope.over) > MOST_PULLEYS:
+        raise SceneError(f"A Rope runs over {MOST_PULLEYS} points and wheels at most. Use fewer.")
+    length, route, stations = rope.length or 0.0, route_of(rope), stations_of(rope)
+    if route is None:
+        between = math.fsum(math.dist(*leg) for leg in pairwise(rope.over))  # type: ignore[arg-type]
+        free = length - between
+        part = TAUT._replace(stop=len(stations), target=length, length=free, size=free)
+        attachments = [Attachment(station.end, station.offset) for station in stations]
+        return Description(attachments, [part if rope.over else part._replace(form=STRAIGHT)], part)
+    plan.watched.add(Radius)
+    warn_of_stuck_wheels(plan, stations)
+    cuts = [0, *(k for k, station in enumerate(stations) if k and station.grips), len(stations) - 1]
+    lengths = [math.fsum(route.lengths[low:high]) for low, high in pairwise(cuts)]
+    targets = [length - route.arcs - math.fsum(lengths[1:]), *lengths[1:]]  # any slack is at a
+    parts = [
+        TAUT._replace(start=low, stop=high + 1, target=target, length=size, size=size)
+        for (low, high), target, size in zip(pairwise(cuts), targets, lengths, strict=True)
+    ]
+    return Description(wheel_attachments(plan, rope, route, stations), parts, parts[0])
 
 
-@kernel
-def update_over_points(mechanism: Mechanism, state: State, j: int, r: int) -> None:
-    this, points = mechanism.rows.table[r], mechanism.joints[j].points
-    a, arm_a, v_a, inward_a = end_motion(mechanism.ends, state, 2 * j)
-    b, arm_b, v_b, inward_b = end_motion(mechanism.ends, state, 2 * j + 1)
-    leg_a, u_a, swing_a = leg_of(a - as_vec(points[0]), v_a)
-    leg_b, u_b, swing_b = leg_of(b - as_vec(points[1]), v_b)
-    this.error, this.rate = this.length - leg_a - leg_b, -dot(u_a, v_a) - dot(u_b, v_b)
-    this.bias = -dot(u_a, inward_a) - dot(u_b, inward_b) - swing_a - swing_b
-    set_gradients(mechanism.rows, state, this, (-u_a, cross(u_a, arm_a)), (-u_b, cross(u_b, arm_b)))
+def wheel_attachments(
+    plan: Plan, rope: Rope, route: Route, stations: list[Station]
+) -> list[Attachment]:
+    last, entity = len(stations) - 1, entity_of(rope)
+    assert entity is not None
+    bodies = [plan.row(station.end) for station in stations if isinstance(station.end, Entity)]
+    owner = np.array([max(bodies, key=lambda i: (plan.state.moves[i], Inertia in plan.entity(i)))])
+    swings = {
+        k: int(plan.track(Rope, field, np.array([plan.row(entity)]), owner)[0])
+        for k, field in ((last - 1, "_last_swing"), (0, "_first_swing"))
+    }
+    return [
+        Attachment(
+            station.end,
+            station.offset,
+            twists=station.grips,
+            axes=(route.directions[min(k, last - 1)], route.own_axes[k], route.axis),
+            turns=route.turns[k],
+            rim=route.rims[k],
+            grips=station.grips,
+            wrap=route.wraps[k] if k > 0 and route.rims[k] else math.inf,
+            tilt=route.tilts[min(k, last - 1)],
+            swing=swings.get(k, NONE),
+        )
+        for k, station in enumerate(stations)
+    ]
 
 
-@kernel
-def note_legs(mechanism: Mechanism, state: State, j: int) -> None:
-    joint = mechanism.joints[j]
-    for side in range(2):
-        place = locate(mechanism.ends, state, 2 * j + side)[0]
-        assign(joint.start_legs[side], place - as_vec(joint.points[side]))
-
-
-@kernel
-def require_clear_of_points(mechanism: Mechanism, state: State, j: int, r: int) -> None:
-    """An end that has gone through its point is on the far side, and now lengthens the rope."""
-    joint, ends = mechanism.joints[j], mechanism.ends
-    for side in range(2):
-        place, _, velocity, _ = end_motion(ends, state, 2 * j + side)
-        _, along, _ = leg_of(place - as_vec(joint.points[side]), velocity)
-        beyond = dot(along, as_vec(joint.start_legs[side])) < 0.0
-        if beyond and -mechanism.rows.table[r].rate > 0.5 * dot(along, velocity) > 0.0:
-            state.culprit = ends.body[2 * j + side]
-            raise Fault(AT_THE_PULLEY)
+def warn_of_stuck_wheels(plan: Plan, stations: list[Station]) -> None:
+    for k, (end, _, radius, _) in enumerate(stations):
+        if not (radius and isinstance(end, Entity)):
+            continue
+        if k and Inertia in end and Fixed in end:
+            plan.warnings.append(
+                f"{end} is Fixed, so it cannot turn, and its Rope slides round it. For a pulley "
+                "with inertia, leave out Fixed() and put it on a Hinge."
+            )
+        if not k and Inertia not in end and plan.state.moves[plan.row(end)]:
+            plan.warnings.append(f"{end} has no Inertia, so its Rope cannot unwind. Give it one.")

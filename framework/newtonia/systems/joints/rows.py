@@ -1,78 +1,85 @@
-"""Listing and updating the rows of an island's joints, each by the kernel of its form."""
+"""Listing and updating the rows of an island's joints. Each form's own kernel fills them in."""
 
 import math
 
-from newtonia.core.jit import kernel
-from newtonia.core.numerics.vectors import extent, norm, unsigned
+from newtonia.core.jit import Vec, call, kernel
+from newtonia.core.numerics.vectors import extent, norm
 from newtonia.core.plan.state import State
+from newtonia.systems.constraints.known_motion import add_known_motion, add_passive_end
 from newtonia.systems.constraints.rows import add_end, add_row
 from newtonia.systems.constraints.tolerances import LONGEST_SWING, SPEED_NOISE, WORK_TO_UPDATE
-from newtonia.systems.joints.joint import OVER_POINTS, PIVOT, STRAIGHT, Mechanism
-from newtonia.systems.joints.pivot import update_pivot
-from newtonia.systems.joints.rod import update_straight
-from newtonia.systems.joints.rope import note_legs, require_clear_of_points, update_over_points
+from newtonia.systems.joints.joint import ALIGNMENT, ANGLE, NONE, Joint, Mechanism, is_broken
 from newtonia.systems.joints.tolerances import FULL_LENGTH, LEAST_ROUNDING, ROUNDING
 from newtonia.systems.link_ends import end_motion
 
 
 @kernel
 def list_joints(mechanism: Mechanism, state: State) -> None:
-    rows, ends = mechanism.rows, mechanism.ends
+    rows = mechanism.rows
     for j in mechanism.members.joints[: mechanism.members.joint_count]:
         joint, first = mechanism.joints[j], rows.count
+        if len(state.memory) and is_broken(joint, state):
+            continue
+        rows.can_break |= joint.breaks_with[0] != NONE
         for slot in range(joint.planar_rows if rows.planar else joint.rows):
-            this = add_row(rows, joint.kind, j, slot)
-            this.key, this.length, this.curvature = joint.key, joint.scale, joint.curvature
-            for side in range(2):
-                if joint.node[side] >= 0:
-                    this.owner = ends.body[2 * j + side]
-                    end = add_end(rows, state, this, this.owner, side)
-                    end.node = joint.node[side]
-                    if ends.turns[2 * j + side]:
-                        end.most_turn = LONGEST_SWING
-        rows.table[first].row_count = rows.count - first
-        if joint.form == OVER_POINTS:
-            note_legs(mechanism, state, j)
+            add_joint_row(mechanism, state, j, slot)
+            rows.table[first].row_count = slot + 1
     rows.joint_rows = rows.count
     update_joints(mechanism, state, 1.0)
+    call(mechanism.listed, state)
+
+
+@kernel(inline=True)
+def add_joint_row(mechanism: Mechanism, state: State, j: int, slot: int) -> None:
+    rows, ends, joint = mechanism.rows, mechanism.ends, mechanism.joints[j]
+    this = add_row(rows, joint.kind, j, slot)
+    this.key, this.length, this.curvature = joint.key, joint.size, joint.curvature
+    for e in range(joint.start, joint.stop):
+        if mechanism.attachments[e].node != NONE:
+            this.owner = ends.body[e]
+            end = add_end(rows, state, this, this.owner, e - joint.first)
+            end.node, end.most_turn = mechanism.attachments[e].node, most_turn(mechanism, e)
+    for e in range(joint.start, joint.stop if rows.has_drives or rows.observing else 0):
+        add_passive_end(rows, state, this, ends.body[e], e - joint.first, most_turn(mechanism, e))
+
+
+@kernel(inline=True)
+def most_turn(mechanism: Mechanism, e: int) -> float:
+    return LONGEST_SWING if mechanism.ends.turns[e] else math.inf
 
 
 @kernel
 def update_joints(mechanism: Mechanism, state: State, every: float) -> None:
-    rows, r = mechanism.rows, 0
-    while r < rows.joint_rows:
-        this = rows.table[unsigned(r)]
+    rows = mechanism.rows
+    call(mechanism.update, state, every)
+    for this in rows.table[: rows.joint_rows if rows.has_drives else 0]:
         if every or this.used:
-            form = mechanism.joints[this.source].form
-            if form == STRAIGHT:
-                update_straight(mechanism, state, this.source, r)
-            elif form == OVER_POINTS:
-                update_over_points(mechanism, state, this.source, r)
-            elif form == PIVOT:
-                update_pivot(mechanism, state, this.source, r)
-            if every:
-                set_scales(mechanism, state, r)
-        r += this.row_count
+            this.known_rate = mechanism.joints[this.source].known_rate
+            add_known_motion(rows, state, this)
+    r = 0
+    while every and r < rows.joint_rows:
+        set_scales(mechanism, state, r)
+        r += rows.table[r].row_count
     rows.work += WORK_TO_UPDATE * rows.joint_rows
 
 
 @kernel
 def set_scales(mechanism: Mechanism, state: State, r: int) -> None:
     """A joint's tolerance, and how fast it swings. Neither changes much within a trial step."""
-    rows, j = mechanism.rows, mechanism.rows.table[r].source
-    a, arm_a, v_a, _ = end_motion(mechanism.ends, state, 2 * j)
-    b, arm_b, v_b, _ = end_motion(mechanism.ends, state, 2 * j + 1)
-    joint, way = mechanism.joints[j], rows.noise * state.dt / SPEED_NOISE
-    lengths = extent(a) + extent(b) + extent(arm_a) + extent(arm_b) + joint.length + way
+    rows, joint = mechanism.rows, mechanism.joints[mechanism.rows.table[r].source]
+    lengths, passing = joint.length + joint.magnitude + lever_of(joint), 0.0
+    before, lengths = Vec(0.0, 0.0, 0.0), lengths + rows.noise * state.dt / SPEED_NOISE
+    for e in range(joint.start, joint.stop):
+        place, arm, velocity, _ = end_motion(mechanism.ends, state, e)
+        lengths += extent(place) + extent(arm)
+        passing, before = passing + (norm(velocity - before) if e > joint.start else 0.0), velocity
     for this in rows.table[r : r + rows.table[r].row_count]:
         this.rounding = max(ROUNDING * lengths, LEAST_ROUNDING)
-        this.tolerance, this.radius = FULL_LENGTH * this.rounding, joint.length or math.inf
-        this.passing = norm(v_a) + norm(v_b) if joint.form == OVER_POINTS else norm(v_a - v_b)
+        this.tolerance, this.passing = FULL_LENGTH * this.rounding, passing
+        this.radius = joint.length or math.inf
 
 
-@kernel
-def inspect_joints(mechanism: Mechanism, state: State) -> None:
-    for r in range(mechanism.rows.joint_rows):
-        this = mechanism.rows.table[r]
-        if this.used and mechanism.joints[this.source].form == OVER_POINTS:
-            require_clear_of_points(mechanism, state, this.source, r)
+@kernel(inline=True)
+def lever_of(joint: Joint) -> float:
+    """An angle is uncertain by the rounding of a radian."""
+    return float(abs(joint.factor)) if joint.form == ALIGNMENT or joint.coordinate == ANGLE else 0.0

@@ -1,75 +1,95 @@
-"""The system that holds rods, ropes and pivots."""
+"""The system that holds rods, ropes and the joints of machines, and runs their motors."""
 
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import numpy as np
 
-from newtonia.components.links import Link, Pivot, ends_of
-from newtonia.components.matter import Inertia
-from newtonia.components.motion import Velocity
-from newtonia.core.jit import Ints, bind_lazily
+from newtonia.components.drives import Breakable, Motor
+from newtonia.components.joints import Gear, Hinge, Slider, Weld
+from newtonia.components.links import LINKS, Pivot, Rod, Rope, update_route
+from newtonia.core.base.errors import SceneError
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.world.system import System, settings
-from newtonia.systems.constraints.rows import Sources
-from newtonia.systems.islands.assembly import Assembly
-from newtonia.systems.joints.joint import Mechanism
-from newtonia.systems.joints.layout import KINDS, lay_out
-from newtonia.systems.joints.readings import Readings
-from newtonia.systems.joints.rows import inspect_joints, list_joints, update_joints
-from newtonia.systems.link_ends import FIXED_POINT, Ends, find_ends, links_of
+from newtonia.systems.joints.bodies import can_turn
+from newtonia.systems.joints.gear import describe_gear
+from newtonia.systems.joints.hinge import describe_hinge
+from newtonia.systems.joints.joint import Description
+from newtonia.systems.joints.linkage import Linkage, owner_of
+from newtonia.systems.joints.motor import add_motor
+from newtonia.systems.joints.pivot import describe_pivot
+from newtonia.systems.joints.readings import Described
+from newtonia.systems.joints.rod import describe_rod
+from newtonia.systems.joints.rope import describe_rope
+from newtonia.systems.joints.slider import describe_slider
+from newtonia.systems.joints.weld import describe_weld
+from newtonia.systems.rotation.system import RigidRotation
 
-
-def is_stuck(pivot: Pivot) -> bool:
-    body, off_centre = pivot.a, any(ends_of(pivot)[0][1])
-    return pivot.b is None and off_centre and Velocity in body and Inertia not in body
+KINDS: dict[type, Callable[[Plan, Any], Description]] = {
+    Rod: describe_rod,
+    Rope: describe_rope,
+    Pivot: describe_pivot,
+    Hinge: describe_hinge,
+    Slider: describe_slider,
+    Weld: describe_weld,
+    Gear: describe_gear,
+}
+DRIVABLE = (Hinge, Slider, Rod, Rope)
 
 
 @settings
 class Joints(System):
-    """Makes every `Rod`, `Rope` and `Pivot` hold."""
+    """Makes every link but a `Spring` hold, and runs each `Motor`."""
 
     _stage: ClassVar[Stage] = Stage.JOINTS
     _single: ClassVar[bool] = True
 
     def _prepare(self, plan: Plan) -> None:
         rows = np.concatenate([plan.rows(kind) for kind in KINDS])
-        plan.acts_on(self, np.unique(rows), *KINDS)
+        plan.acts_on(self, np.unique(rows), *KINDS, Motor)
+        require_links(plan)
         if not len(rows):
             return
-        links = [link for kind in KINDS for link in links_of(plan, kind)]
-        ends = find_ends(plan, self, links)
-        plan.state.twisted[ends.body[ends.turns]] = True
-        bodies = ends.body[ends.body != FIXED_POINT]
-        plan.jointed[bodies] = plan.state.moves[bodies] | plan.state.twisted[bodies]
-        for pivot in links:
-            if isinstance(pivot, Pivot) and is_stuck(pivot):
-                plan.warnings.append(
-                    f"{pivot.a} has no Inertia, so it cannot swing about its Pivot. "
-                    "Give it one, or hang it from a Rod."
-                )
-        # Once it is known which bodies spin, but before the integrator chooses its method.
-        plan.later(Stage.FORCES, lambda: add_joints(plan, links, rows, ends))
-        plan.shared(Assembly)
+        for _, rope in plan.components(Rope):
+            update_route(rope)
+        links, motors = [], {plan.entity(row) for row in plan.rows(Motor)}
+        for kind, describe in KINDS.items():
+            for entity, link in plan.store.query((kind,)):
+                found = describe(plan, link)
+                if entity in motors and kind in DRIVABLE:
+                    require_freedom(plan, link, found)
+                    found = add_motor(plan, entity, link, found, owner_of(plan, found))
+                links.append(Described(entity, link, found, self))
+        plan.shared(Linkage).add(links)
 
 
-def add_joints(plan: Plan, links: list[Link], link_rows: Ints, ends: Ends) -> None:
-    assembly, layout = plan.shared(Assembly), lay_out(plan, links, link_rows, ends)
-    readings = Readings(assembly, links, layout)
-    for kind in KINDS:
-        plan.readouts[kind] = lambda row, kind=kind: readings.tension(plan.entity(row)[kind])  # type: ignore[misc]
-    if not len(layout.joints):
-        return
-    mechanism = Mechanism(
-        rows=assembly.rows, members=assembly.members, joints=layout.joints, ends=layout.ends
-    )
-    sources = Sources(
-        list_joints=plan.bind(list_joints, mechanism),
-        update=plan.bind(update_joints, mechanism),
-        inspect=bind_lazily(inspect_joints, mechanism, plan.state),
-    )
-    assembly.add_joints(
-        sources, layout.bodies, layout.joints["scale"], layout.parts, layout.has_loop
-    )
-    plan.add_time_scale("Joints", readings.shortest_time, can_lengthen=True)
-    plan.reactions.append(readings.reactions)
+def require_links(plan: Plan) -> None:
+    drivable = sum(plan.has(kind).astype(int) for kind in DRIVABLE)
+    for row in np.flatnonzero(plan.has(Motor) & (drivable != 1)).tolist():
+        raise SceneError(
+            f"The Motor of {plan.entity(row)} needs one Hinge, Slider, Rod or Rope on that same "
+            "entity, as in `world.spawn(Hinge(wheel, at=(0, 0)), Motor(speed=10))`."
+        )
+    for row in np.flatnonzero(
+        plan.has(Breakable) & ~np.any([plan.has(k) for k in LINKS], axis=0)
+    ).tolist():
+        raise SceneError(
+            f"The Breakable of {plan.entity(row)} needs a link on that same entity, as in "
+            "`world.spawn(Rope(bob, (0, 0)), Breakable(force=20))`."
+        )
+
+
+def require_freedom(plan: Plan, link: Any, found: Description) -> None:
+    ends, name = [attachment.end for attachment in found.attachments], type(link).__name__
+    spins = any(map(can_turn, ends)) and any(isinstance(s, RigidRotation) for s in plan.systems)
+    if isinstance(link, Hinge) and not spins:
+        raise SceneError(
+            f"A Motor cannot turn the Hinge of {link.a}. That body needs an Inertia, must not be "
+            "Fixed or Driven, and needs RigidRotation() in its world."
+        )
+    if not (spins or plan.state.moves[owner_of(plan, found)]):
+        raise SceneError(
+            f"A Motor cannot move the {name} of {link.a}, since neither end is free to move. Give "
+            "one a Velocity and a Mass."
+        )

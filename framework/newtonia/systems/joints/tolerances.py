@@ -19,3 +19,23 @@ ENDS_PER_PART = 8
 
 # A body that they twist cannot be split, and costs the cube of the number of their rows.
 MOST_ROWS_ON_A_SPINNING_BODY = 400
+
+# A rope has a row for each wheel that it grips, and each row needs a key of its own.
+MOST_PULLEYS = 500
+
+# A rope has come off a wheel when it lies on it through less than this many radians, or when it
+# runs out of the wheel's plane by more than this share of its length.
+LEAST_WRAP, MOST_SKEW = -1e-6, 0.5
+
+# A joint gives a thin rod this share of its largest moment about its length. Less would make the
+# motion stiff.
+LEAST_MOMENT = 1e-6
+
+# A motor's position may begin this far from its link's: in radians, or as a share of the lengths.
+MISPLACED = 1e-6
+
+# A motor that its limit has held back makes up its lag at a rate of once in so many steps.
+CATCH_UP_STEPS = 8.0
+
+# Links whose loads are within this share of each other, for their strengths, break together.
+EQUAL_STRAIN = 1e-11

@@ -1,11 +1,13 @@
 """A perfectly inelastic collision: making one entity out of several balls that touch."""
 
 import math
+from typing import Any
 
 import attrs
 import numpy as np
 
-from newtonia.components.links import LINKS, Pivot, body_point, hand_over_links, path_of
+from newtonia.components.frames import body_point
+from newtonia.components.links import LINKS, hand_over_links, path_of
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
 from newtonia.core.base.checks import Triple
@@ -115,9 +117,9 @@ def attachments_on(balls: list[Entity]) -> list[tuple[Entity, type, str, Triple]
     ]
 
 
-def reattach(survivor: Entity, link: Entity, kind: type, side: str, point: Triple) -> None:
+def reattach(survivor: Entity, link: Entity, kind: Any, side: str, point: Triple) -> None:
     """Keep a link's end where it was, though the body's centre has moved."""
-    if link.alive and kind is Pivot:
-        link[Pivot].at = point
-    elif link.alive:
+    if link.alive and hasattr(link[kind], "at"):
+        link[kind].at = point
+    elif link.alive and hasattr(link[kind], f"at_{side}"):
         setattr(link[kind], f"at_{side}", body_point(survivor, point))

@@ -6,12 +6,12 @@ from typing import ClassVar
 import numpy as np
 
 from newtonia.components.matter import Inertia
-from newtonia.components.motion import Fixed
 from newtonia.core.base.checks import checked, flag, one_of
 from newtonia.core.jit import Hook, Ints, Matrices, Record, kernel
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State, tick
+from newtonia.core.plan.state_arrays import is_held
 from newtonia.core.world.system import System, settings
 from newtonia.systems.rotation import first_order, torque_free
 from newtonia.systems.rotation.tolerances import PARALLEL, ZERO_MOMENT
@@ -32,7 +32,7 @@ class RigidRotation(System):
     _single: ClassVar[bool] = True
 
     def _prepare(self, plan: Plan) -> None:
-        state, spins = plan.state, plan.has(Inertia) & ~plan.has(Fixed)
+        state, spins = plan.state, plan.has(Inertia) & ~is_held(plan.store)
         rows = np.flatnonzero(spins)
         plan.acts_on(self, rows, Inertia)
         if not len(rows):

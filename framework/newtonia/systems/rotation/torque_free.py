@@ -22,7 +22,7 @@ from newtonia.core.jit import (
     check_interrupt,
     kernel,
 )
-from newtonia.core.numerics.quaternions import set_orientation, to_body, turn
+from newtonia.core.numerics.quaternions import count_turns, set_orientation, to_body, to_world, turn
 from newtonia.core.numerics.vectors import cross, dot, norm, put, row, transform
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import update_angular_velocity
@@ -110,14 +110,16 @@ def sum_series(series: Series, state: State, i: int, h: float) -> bool:
     w[0] = q[i, 0]
     put(u, 0, Vec(q[i, 1], q[i, 2], q[i, 3]))
     change_w, change_u, last_size = 0.0, Vec(0.0, 0.0, 0.0), 1.0
+    turned = Vec(0.0, 0.0, 0.0)
     for k in range(1, MOST_TERMS):
         put(angle, k - 1, transform(state.inverse_inertia, i, row(m, k - 1)) * h)
         next_m, next_w, next_u = Vec(0.0, 0.0, 0.0), 0.0, Vec(0.0, 0.0, 0.0)
         for j in range(k):
-            turned = row(angle, k - 1 - j)
-            next_m += cross(row(m, j), turned)
-            next_w -= dot(row(u, j), turned)
-            next_u += w[j] * turned + cross(row(u, j), turned)
+            term = row(angle, k - 1 - j)
+            next_m += cross(row(m, j), term)
+            next_w -= dot(row(u, j), term)
+            next_u += w[j] * term + cross(row(u, j), term)
+        turned += row(angle, k - 1) * (1.0 / k)
         put(m, k, next_m * (1.0 / k))
         w[k] = next_w * (0.5 / k)
         put(u, k, next_u * (0.5 / k))
@@ -125,6 +127,7 @@ def sum_series(series: Series, state: State, i: int, h: float) -> bool:
         size = w[k] ** 2 + dot(row(u, k), row(u, k))
         if size + last_size < EPSILON**2:  # two terms, since one may vanish by chance
             set_orientation(q, i, w[0] + change_w, row(u, 0) + change_u)
+            count_turns(q, i, turned, to_world(q, i, turned).z)
             return True
         last_size = size
     return False

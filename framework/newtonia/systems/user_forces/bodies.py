@@ -21,7 +21,7 @@ from newtonia.core.jit import (
     Vectors,
     kernel,
 )
-from newtonia.core.numerics.quaternions import to_world
+from newtonia.core.numerics.quaternions import ABOUT_Z, to_world, unwrap
 from newtonia.core.numerics.vectors import put, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
@@ -106,6 +106,7 @@ class Rotations(Record):
     quaternion: Quaternions
     parts: Table  # w, x, y and z
     angle: Floats
+    total_angle: Floats
     matrix: Matrices
 
 
@@ -120,6 +121,7 @@ def gather_rotations(rotations: Rotations, state: State) -> None:
             axis = to_world(q, i, Vec(1.0 * (j == 0), 1.0 * (j == 1), 1.0 * (j == 2)))
             matrix[k, 0, j], matrix[k, 1, j], matrix[k, 2, j] = axis.x, axis.y, axis.z
         rotations.angle[k] = math.atan2(matrix[k, 1, 0], matrix[k, 0, 0])
+        rotations.total_angle[k] = unwrap(rotations.angle[k], q[i, ABOUT_Z])
 
 
 class Selection:
@@ -155,10 +157,12 @@ class Selection:
             quaternion=np.empty((count, 4)),
             parts=np.empty((4, count)),
             angle=np.empty(count),
+            total_angle=np.empty(count),
             matrix=np.empty((count, 3, 3)),
         )
         gather_rotations(rotations, state)
-        fields = {name: getattr(rotations, name) for name in ("angle", "quaternion", "matrix")}
+        names = ("angle", "total_angle", "quaternion", "matrix")
+        fields = {name: getattr(rotations, name) for name in names}
         fields.update(zip("wxyz", rotations.parts, strict=True))
         self.moving["orientation"] = group("Orientation", fields)
         self.moving["angular_velocity"] = read_only(rotations.angular_velocity)
@@ -203,6 +207,8 @@ class Selection:
     def fields_of(self, kind: Any) -> dict[str, Any]:
         plan, fields = self.plan, {}
         for field in attrs.fields(kind):
+            if field.name in kind._spec.hidden:
+                continue
             if number_kind(field):
                 column = plan.values(kind)[self.rows, kind._spec.numbers.index(field.name)]
                 exact = EXACT_TYPES.get(getattr(field.type, "__name__", field.type), float)

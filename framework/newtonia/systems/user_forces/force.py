@@ -7,9 +7,10 @@ import numpy as np
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.spec import role_of
-from newtonia.core.jit import Flags, Floats, Hook, Ints
+from newtonia.core.jit import Flags, Floats, Hook, Ints, call
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
+from newtonia.core.plan.state_arrays import is_held
 from newtonia.core.world.system import System
 from newtonia.systems.user_forces import results
 from newtonia.systems.user_forces.accumulate import (
@@ -95,8 +96,7 @@ class Force(System):
         plan.acts_on(self, rows, *(kind for kind in kinds if not getattr(kind, "_needs", None)))
 
     def _candidates(self, plan: Plan) -> Flags:
-        has = plan.store.role_mask
-        rotors = has("inertia") & ~has("fixed") & hasattr(self, "torque")
+        rotors = plan.store.role_mask("inertia") & ~is_held(plan.store) & hasattr(self, "torque")
         return plan.state.moves | rotors
 
     def _install(self, selection: Selection) -> None:
@@ -120,9 +120,23 @@ class Force(System):
             find = self._call("potential", selection, energies.values, results.store_energies)
             total = Hook.chain([selection.refresh, find, plan.bind(add_energies, energies)])
             potential = Hook.chain([total, plan.bind(require_finite_energies, energies)])
+            plan.potentials.append(lambda marked: self._energy_on(selection, marked))
             if uses_time(self, "potential"):
                 push.append(book_changes(plan, total))
         plan.add_force(type(self).__name__, Hook.chain(push), potential)
+
+    def _energy_on(self, selection: Selection, marked: Flags) -> float:
+        state, own = selection.plan.state, marked[selection.rows]
+        if not own.any():
+            return 0.0
+        call(selection.refresh, state)
+        values = results.numbers_in(self.potential(selection.bodies, state.time))  # type: ignore[attr-defined]
+        if values.ndim == 0 and not own.all():
+            raise SceneError(
+                f"{type(self).__name__}.potential gives only a total, so one body's share is not "
+                "known. Return one energy per body."
+            )
+        return float(values[own].sum() if values.ndim else values)
 
     def _call(self, method: str, selection: Selection, out: Floats, store: Store) -> Hook:
         """A hook that fills `out` with what the method returns."""

@@ -8,13 +8,13 @@ import numpy as np
 
 from newtonia.core.base.checks import optional, positive
 from newtonia.core.base.errors import Fault
-from newtonia.core.jit import Flags, Hook, Vectors
+from newtonia.core.jit import Flags, Hook, Vectors, call
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.systems.close_encounters import watch_encounters
 from newtonia.systems.user_forces import results
 from newtonia.systems.user_forces.accumulate import add_pushes
-from newtonia.systems.user_forces.bodies import Selection
+from newtonia.systems.user_forces.bodies import Selection, some_of
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.collision_time import report_collision_time
 from newtonia.systems.user_forces.compiled import runs_compiled
@@ -103,9 +103,24 @@ class PairForce(Force):
         if hasattr(self, "potential"):
             partners = near or every_partner(np.ones_like(moves))
             potential = Hook.chain([refresh, self._sweep("potential", selection, batch, partners)])
+            plan.potentials.append(lambda marked: self._energy_on(selection, marked))
             if "time" in names_used(self, "potential"):  # as in self.world.time
                 push = Hook.chain([push, book_changes(plan, potential)])
         plan.add_force(type(self).__name__, push, potential)
+
+    def _energy_on(self, selection: Selection, marked: Flags) -> float:
+        """That of the pairs that have a marked body."""
+        call(selection.refresh, selection.plan.state)
+        bodies, own, total = selection.bodies, marked[selection.rows], 0.0
+        for k in np.flatnonzero(own):
+            r, index = (
+                np.linalg.norm(bodies.position - bodies.position[k], axis=1),
+                np.arange(len(own)),
+            )
+            others = np.flatnonzero((~own | (index > k)) & (r < self._reach()))
+            a, b = some_of(bodies, np.minimum(others, k)), some_of(bodies, np.maximum(others, k))
+            total += np.sum(self.potential(a, b, r[others])) if len(others) else 0.0  # type: ignore[attr-defined]
+        return float(total)
 
     def _sweep(self, method: str, selection: Selection, batch: Batch, partners: Partners) -> Hook:
         """A hook that calls the method for these pairs, and adds up what it returns."""

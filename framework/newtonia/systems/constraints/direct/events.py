@@ -81,7 +81,7 @@ def time_to_turn(rows: Rows, state: State, this: Row, is_link: bool) -> float:
     time = math.inf
     if is_link and this.used and this.passing > 0.0:
         time = LONGEST_SWING * this.radius / this.passing
-    for end in rows.ends[this.start : this.stop]:
+    for end in rows.ends[this.start : this.last]:
         if end.most_turn < math.inf:
             omega, alpha = spin_of(state, end.body), angular_of(rows.motion[end.body])
             time = min(time, time_to_close(end.most_turn, -norm(omega), -norm(alpha)))

@@ -6,7 +6,6 @@ in which `add_forces` solves only a linear system.
 
 import math
 
-from newtonia.core.base.errors import Fault
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import breaks_away, load_of
@@ -14,7 +13,6 @@ from newtonia.systems.constraints.direct.solver import Direct, select_problem, u
 from newtonia.systems.constraints.gauss_seidel import bound_of
 from newtonia.systems.constraints.laws import coefficient, comes_to_rest
 from newtonia.systems.constraints.linear_system import (
-    Problem,
     block_of,
     factorise_and_solve,
     used_rows,
@@ -44,7 +42,6 @@ from newtonia.systems.constraints.tolerances import (
     SLIP,
     SMALLEST_PIVOT,
     SOLVED,
-    UNHELD,
     WORK_TO_INTEGRATE,
 )
 from newtonia.systems.constraints.warm_start import (
@@ -53,11 +50,6 @@ from newtonia.systems.constraints.warm_start import (
     cached_force,
     find_entry,
     forget,
-)
-
-DEAD_STRAIGHT = (
-    "Joints: the links at {a} are pulled dead straight, and it would take an infinite tension to "
-    "hold them so against a sideways push. Let them sag a little, or use a Spring for one."
 )
 
 
@@ -147,26 +139,6 @@ def mark_slips(rows: Rows, first: int) -> None:
                 set_heading(rows, r, -x, -y)
 
 
-@kernel(inline=True)
-def require_finite_tension(problem: Problem, state: State, load: float, solved: bool) -> None:
-    """A link that only repeats others must hold by itself. If not, no finite force can hold it."""
-    rows = problem.rows
-    if (
-        not rows.has_loop
-        or problem.count == 0
-        or problem.used[problem.count - 1] >= rows.joint_rows
-    ):
-        return
-    for r in used_rows(problem):
-        this = rows.table[r]
-        dropped = this.kind == EQUALITY and this.least_pivot == LEFT_OUT and this.weight > 0.0
-        unheld = abs(residual(rows, this)) > UNHELD * load + this.tolerance / state.dt**2
-        runaway = this.force * this.weight * problem.mass_ratio * UNHELD**2 > load
-        if (dropped and unheld and solved) or (this.kind == ONE_SIDED and runaway):
-            state.culprit = this.owner
-            raise Fault(DEAD_STRAIGHT)
-
-
 @kernel
 def hold_loaded(direct: Direct, state: State) -> None:
     """Keep only the rows that bear a force, and fix each friction as sticking or sliding."""
@@ -225,7 +197,7 @@ def add_forces(direct: Direct, state: State) -> None:
         if this.start_mode == SLIDING and this.width:
             follow_slip(rows, r)
         if block_of(rows, r).mode == SLIDING:
-            set_force(rows, this, bound_of(rows, block_of(rows, r)) * this.heading)
+            set_force(rows, this, this.centre + bound_of(rows, block_of(rows, r)) * this.heading)
         elif this.start_force:
             this.force = this.start_force
             push(rows, this, this.force)
@@ -235,7 +207,9 @@ def add_forces(direct: Direct, state: State) -> None:
         this = rows.table[r]
         if this.has_energy:
             state.supply -= this.force * this.known_rate
-            if this.kind == FRICTION and block_of(rows, r).mode == SLIDING:
+            if this.is_motor:
+                state.supply += this.force * this.rate
+            elif this.kind == FRICTION and block_of(rows, r).mode == SLIDING:
                 state.dissipation -= this.force * this.rate
 
 
@@ -273,7 +247,7 @@ def violation(direct: Direct, state: State) -> float:
             lawful &= this.force >= 0.0
         elif this.width and this.mode == ACTIVE:
             across = rows.table[r + 1].force if this.width == 2 else 0.0
-            lawful &= math.hypot(this.force, across) <= bound_of(rows, this)
+            lawful &= math.hypot(this.force - this.centre, across) <= bound_of(rows, this)
     if lawful:
         return 0.0
     worst = 0.0 if call(problem.solve, state) else math.inf

@@ -10,7 +10,7 @@ import math
 from newtonia.core.jit import call, check_interrupt, kernel, reserve
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import measure_load
-from newtonia.systems.constraints.direct.forces import require_finite_tension
+from newtonia.systems.constraints.direct.breaking import BLOW, fracture, overload
 from newtonia.systems.constraints.direct.solver import (
     CHANGED,
     FAILED,
@@ -20,9 +20,10 @@ from newtonia.systems.constraints.direct.solver import (
     select_problem,
     use,
 )
+from newtonia.systems.constraints.impossible import require_agreement, require_finite_forces
 from newtonia.systems.constraints.laws import rebound_impulse
 from newtonia.systems.constraints.linear_system import Problem, used_rows
-from newtonia.systems.constraints.motion import along, load_velocities, store_impulses
+from newtonia.systems.constraints.motion import along, load_velocities, set_force, store_impulses
 from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED, Row, Rows
 from newtonia.systems.constraints.tolerances import (
     COLLAPSED,
@@ -71,6 +72,8 @@ def resolve_impacts(direct: Direct, state: State, _: float) -> float:
         if collapsed_rounds > MOST_COLLAPSED_ROUNDS or not resolve_round(problem, state, collapsed):
             outcome = FAILED
             break
+        if breaks_under_blow(direct, state):
+            break
         (done, scale), rows.jerked = apply_round(problem, state), True
         work, rounds, direct.lossless = work + done, rounds + 1, abs(done) <= 1e-12 * scale
         if direct.lossless:
@@ -92,6 +95,18 @@ def resolve_impacts(direct: Direct, state: State, _: float) -> float:
     if state.reports_impacts:
         report(rows, state)
     return outcome
+
+
+@kernel(inline=True)
+def breaks_under_blow(direct: Direct, state: State) -> bool:
+    """A link passes on as much of a round's impulses as it can bear, and the rest never act."""
+    problem, strain = direct.problem, overload(direct.problem, state, BLOW)
+    if strain > 1.0:
+        for r in used_rows(problem):
+            set_force(direct.rows, direct.rows.table[r], direct.rows.table[r].force / strain)
+        state.dissipated += max(0.0, -apply_round(problem, state)[0])
+        fracture(direct, state)
+    return strain > 1.0
 
 
 @kernel
@@ -124,9 +139,10 @@ def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
     solved, fastest = call(problem.solve, state), rows.noise
     for r in used_rows(problem):
         fastest = max(fastest, abs(rows.table[r].rate))
-    require_finite_tension(problem, state, fastest, False)
+    require_finite_forces(problem, state, fastest, False)
     if not solved:
         return False
+    require_agreement(problem, state)
     for r in used_rows(problem):
         this = rows.table[r]
         this.start_force = this.force
@@ -159,15 +175,26 @@ def work_of_impulses(problem: Problem) -> tuple[float, float]:
 @kernel
 def apply_round(problem: Problem, state: State) -> tuple[float, float]:
     """Hand the impulses to the bodies. Gives the work to be booked, and the size of its terms."""
-    rows, work = problem.rows, 0.0
+    for r in used_rows(problem):
+        problem.rows.table[r].impulse += problem.rows.table[r].force
+    store_impulses(problem.rows, state, used_rows(problem))
+    return book_supply(problem, state), work_of_impulses(problem)[1]
+
+
+@kernel
+def book_supply(problem: Problem, state: State) -> float:
+    """Book what motors and driven bodies put into the impulses. Gives the other rows' work.
+
+    A motor's sudden start is the limit of a quick one, in which nothing is lost.
+    """
+    rows, total = problem.rows, 0.0
     for r in used_rows(problem):
         this = rows.table[r]
-        this.impulse += this.force
         if this.has_energy:
-            work += this.force * (this.rate + along(rows, this) + this.known_rate) / 2
-            state.supplied -= this.force * this.known_rate
-    store_impulses(rows, state, used_rows(problem))
-    return work, work_of_impulses(problem)[1]
+            work = this.force * (this.rate + along(rows, this) + this.known_rate) / 2
+            state.supplied += work * this.is_motor - this.force * this.known_rate
+            total += 0.0 if this.is_motor else work
+    return total
 
 
 @kernel(inline=True)

@@ -6,7 +6,7 @@ from newtonia.core.plan.rigid_body import is_spinning, spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.direct.events import reversed_slip
 from newtonia.systems.constraints.direct.forces import hold_loaded
-from newtonia.systems.constraints.direct.impacts import approach_of, work_of_impulses
+from newtonia.systems.constraints.direct.impacts import approach_of, book_supply
 from newtonia.systems.constraints.direct.projection import remove_rates
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.linear_system import used_rows
@@ -47,8 +47,7 @@ def stop_rows(direct: Direct, state: State) -> None:
         rows.table[r].heading = 0.0
     call(problem.factorise, state, 0.0)
     remove_rates(problem, state)
-    if rows.table[problem.used[0]].has_energy:
-        state.dissipated += max(0.0, -work_of_impulses(problem)[0])
+    state.dissipated += max(0.0, -book_supply(problem, state))
     for this in rows.table[: rows.count]:
         this.heading, this.rate = this.start_heading, along(rows, this) + this.known_rate
 

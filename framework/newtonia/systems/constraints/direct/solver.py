@@ -9,7 +9,7 @@ from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import moves_in_plane
 from newtonia.systems.constraints.rows import ACTIVE, EQUALITY, FRICTION, Rows, begin_table
 from newtonia.systems.constraints.sparse import LEFT_OUT
-from newtonia.systems.constraints.tolerances import SMALLEST_PIVOT
+from newtonia.systems.constraints.tolerances import SMALLEST_PIVOT, SPEED_NOISE
 from newtonia.systems.constraints.warm_start import Cache
 
 # What dealing with overlaps or impacts can come to:
@@ -48,6 +48,7 @@ class Direct(Record):
     first_inner_step: float = 0.0
     evaluations: int = 0  # of the forces, in this trial step
     excess: float = 0.0  # how many thresholds that step ran past an event of the rows in use
+    fractures: int = 0
     lossless: bool = False  # the last impact was elastic
     culprit: int = 0  # the row that has cut the trial step shortest, or -1
 
@@ -75,6 +76,8 @@ def list_rows(direct: Direct, state: State, with_contacts: float) -> None:
         if not (rows.planar and rows.leaves_plane):
             break
         rows.planar = False
+    for this in rows.table[: rows.count if rows.has_drives else 0]:
+        rows.noise = max(rows.noise, SPEED_NOISE * abs(this.known_rate))
 
 
 @kernel(inline=True)

@@ -1,7 +1,7 @@
 """The direct solver's step: integrate to the next event, resolve it, and go on.
 
-An event is an impact, a rope that snaps taut, a slip that stops, or a resting row that lifts off,
-breaks away or leaves its face.
+An event is an impact, a rope that snaps taut, a slip that stops, a link that breaks, or a resting
+row that lifts off, breaks away or leaves its face.
 """
 
 import math
@@ -11,8 +11,8 @@ from newtonia.core.jit import call, check_interrupt, kernel
 from newtonia.core.plan.checkpoint import remember_selected
 from newtonia.core.plan.selection import set_constrained
 from newtonia.core.plan.state import State, accelerate, tick
+from newtonia.systems.constraints.direct.breaking import FORCE, fracture, overload
 from newtonia.systems.constraints.direct.events import forecast
-from newtonia.systems.constraints.direct.forces import require_finite_tension
 from newtonia.systems.constraints.direct.impacts import any_approach
 from newtonia.systems.constraints.direct.projection import CANNOT_HOLD, worst_drift, worst_violation
 from newtonia.systems.constraints.direct.rest import falls_asleep
@@ -31,8 +31,14 @@ from newtonia.systems.constraints.direct.trial_step import (
     left_plane,
     note_travel,
 )
+from newtonia.systems.constraints.impossible import require_finite_forces
 from newtonia.systems.constraints.rows import ACTIVE
-from newtonia.systems.constraints.tolerances import ELASTIC_DISCOUNT, EVENT_TIME, MOST_RETRIES
+from newtonia.systems.constraints.tolerances import (
+    ELASTIC_DISCOUNT,
+    EVENT_TIME,
+    MOST_RETRIES,
+    OVERLOAD,
+)
 
 
 @kernel
@@ -41,13 +47,13 @@ def advance(direct: Direct, state: State, h: float) -> float:
     rows, uses_velocity = direct.rows, state.uses_velocity
     rows.work, direct.problem.most_work = 0.0, direct.budget + direct.free_work
     direct.gave_up = direct.asleep = direct.spatial = rows.jerked = False
-    direct.first_inner_step = state.inner_step
+    direct.first_inner_step, direct.fractures = state.inner_step, 0
     list_rows(direct, state)
     # Equalities have no events, and the integrator has its own limit on inner steps.
     direct.unlimited = rows.count > 0 and is_all_equalities(rows)
     if direct.unlimited:
         direct.budget = direct.whole_budget = direct.problem.most_work = math.inf
-    if direct.unlimited and not rows.has_loop:
+    if direct.unlimited and not (rows.has_loop or rows.can_break):
         advance_without_events(direct, state, h)
     else:
         h = call(direct.advance_by_events, state, h)
@@ -112,7 +118,11 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
         outcome = settle_rows(direct, state)
         if outcome == UNCHANGED and left > 0.0:
             outcome = choose_rows(direct, state)
-        if outcome == FAILED or stalls > MOST_RETRIES or rows.work > direct.problem.most_work:
+        if (
+            outcome == FAILED
+            or stalls > MOST_RETRIES + direct.fractures
+            or rows.work > direct.problem.most_work
+        ):
             direct.gave_up = left > 0.0
             break
         if left == 0.0:
@@ -149,7 +159,10 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
 @kernel(inline=True)
 def choose_rows(direct: Direct, state: State) -> float:
     solved = call(direct.choose, state, 0.0) > 0.0
-    require_finite_tension(direct.problem, state, direct.problem.load, solved)
+    require_finite_forces(direct.problem, state, direct.problem.load, solved)
+    if solved and overload(direct.problem, state, FORCE) > 1.0 + OVERLOAD / 2:
+        fracture(direct, state)
+        return CHANGED
     if solved:
         return UNCHANGED
     return FAILED if direct.rows.work > direct.problem.most_work else call(direct.unjam, state, 0.0)

@@ -8,6 +8,7 @@ from newtonia.core.plan.checkpoint import remember_selected, rewind_selected
 from newtonia.core.plan.rigid_body import is_spinning
 from newtonia.core.plan.selection import set_constrained
 from newtonia.core.plan.state import State, accelerate, selected_rows
+from newtonia.systems.constraints.direct.breaking import FORCE, overload
 from newtonia.systems.constraints.direct.events import before_overshoot, before_slip_stops
 from newtonia.systems.constraints.direct.forces import hold_loaded, violation
 from newtonia.systems.constraints.direct.rest import end_rebounds
@@ -20,6 +21,7 @@ from newtonia.systems.constraints.tolerances import (
     EVENT_WINDOW,
     MOST_EVALUATIONS,
     MOST_RETRIES,
+    OVERLOAD,
     WORK_FOR_A_TRIAL,
 )
 
@@ -86,12 +88,15 @@ def try_step(direct: Direct, state: State, span: float, again: bool) -> float:
     beyond = call(rows.sources.inspect, state)
     if beyond == math.inf or (state.constrained and not call(direct.remove_drift, state)):
         return span / 2
-    if state.constrained and not is_all_equalities(rows):
+    if rows.can_break or (state.constrained and not is_all_equalities(rows)):
         direct.evaluations = -1
         accelerate(state)
         shorter, state.fresh = before_slip_stops(direct, span), False
         if shorter == span:
+            beyond = max(beyond, (overload(direct.problem, state, FORCE) - 1.0) / OVERLOAD)
             direct.excess = max(beyond, violation(direct, state) / BREAKAWAY)
+    elif beyond > 1.0:
+        direct.excess = beyond
     return shorter
 
 
@@ -104,7 +109,8 @@ def locate_event(direct: Direct, state: State, span: float) -> float:
     """
     low, high, late = 0.0, span, direct.excess
     later, latest, time = math.nan, math.nan, span
-    mark_eventful(direct, direct.problem.used[direct.problem.count - 1])
+    if direct.problem.count:
+        mark_eventful(direct, direct.problem.used[direct.problem.count - 1])
     while late > EVENT_WINDOW and high - low > EVENT_TIME * state.dt:
         if direct.rows.work > direct.problem.most_work:
             return math.nan
@@ -126,6 +132,7 @@ def locate_event(direct: Direct, state: State, span: float) -> float:
 @kernel
 def note_travel(direct: Direct, state: State, span: float) -> None:
     start = direct.start
+    call(direct.rows.sources.commit, state)
     for i in selected_rows(state):
         bulge = span * norm(row(state.velocity, i) - row(start.velocity, i)) / 8
         away = norm(row(state.position, i) - row(direct.origin.position, i))

@@ -49,10 +49,11 @@ def absorb(sub: Substeps, entry: int, work: float) -> tuple[float, float]:
 def book_joints(sub: Substeps, state: State) -> tuple[float, float]:
     """The same two sums for the ropes. This leaves what each has absorbed in its `work`."""
     rows, taken, stored = sub.rows, 0.0, 0.0
-    for this in rows.table[: rows.count]:
-        state.supplied -= this.impulse * this.known_rate
+    state.supplied += sub.supplied
     for this in rows.table[: rows.joint_rows]:
-        if this.kind != EQUALITY:
+        if this.is_motor:
+            state.supplied, this.work = state.supplied + this.work, 0.0
+        elif this.kind != EQUALITY:
             taken -= this.work
             change, this.work = absorb(sub, find_entry(sub.cache, this), this.work)
             stored += change

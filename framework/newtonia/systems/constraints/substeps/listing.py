@@ -9,6 +9,7 @@ from newtonia.systems.constraints.direct.solver import select_problem, use
 from newtonia.systems.constraints.laws import coefficient
 from newtonia.systems.constraints.motion import along
 from newtonia.systems.constraints.rows import EQUALITY, Row, Rows, begin_table, ends_of
+from newtonia.systems.constraints.substeps.moving_surfaces import add_surface
 from newtonia.systems.constraints.substeps.planar import pack
 from newtonia.systems.constraints.substeps.solver import Substeps, packed_contact
 from newtonia.systems.constraints.tolerances import MOST_PUSH, RESTING_STEPS, STICKING
@@ -48,12 +49,13 @@ def begin_row(this: Row, h: float) -> None:
     this.start_force, this.start_rate, this.impulse, this.work = -this.force, this.rate, 0.0, 0.0
     if this.width and this.normal < 0:
         this.limit *= h
+        this.centre *= h
 
 
 @kernel
 def list_contacts(sub: Substeps, state: State, span: float) -> None:
     rows, first_end, left = sub.rows, sub.rows.end_count, 1.0
-    sub.note_count = sub.yielding.count = sub.rigid.count = 0
+    sub.note_count = sub.yielding.count = sub.rigid.count = sub.surface_count = 0
     rows.frozen = sub.is_packed
     while left > 0.0:
         r, first_note = rows.count, sub.note_count
@@ -63,7 +65,7 @@ def list_contacts(sub: Substeps, state: State, span: float) -> None:
             note_contact(sub, state, r, span)
             r += rows.table[r].row_count
         if sub.is_packed:
-            pack_by_colour(sub, first_note)
+            pack_by_colour(sub, state, first_note)
             rows.count, rows.end_count = rows.joint_rows, first_end
     rows.frozen = False
     reserve(sub, "order", rows.count)
@@ -118,7 +120,7 @@ def most_push(sub: Substeps, length: float) -> float:
 
 
 @kernel(inline=True)
-def pack_by_colour(sub: Substeps, first: int) -> None:
+def pack_by_colour(sub: Substeps, state: State, first: int) -> None:
     """Greedy graph colouring, so that few neighbours in the list share a body. That lets the
     processor work on several at once."""
     rows, notes, starts = sub.rows, sub.notes[first : sub.note_count], sub.colour_starts
@@ -151,3 +153,5 @@ def pack_by_colour(sub: Substeps, first: int) -> None:
             note.place = starts[rows.table[r].mode]
             starts[rows.table[r].mode] += 1
         pack(rows, r, packed_contact(sub, note), most_push(sub, note.length))
+        if rows.has_drives:
+            add_surface(sub, state, r, note)

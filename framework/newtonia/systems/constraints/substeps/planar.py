@@ -40,7 +40,7 @@ def pack(rows: Rows, r: int, c: Contact, most_push: float) -> None:
     tangent, both = rows.table[r + normal.row_count - 1], normal.stop - normal.start == 2
     a, b = rows.ends[normal.start], rows.ends[normal.stop - 1]
     along_a, along_b = rows.ends[tangent.start], rows.ends[tangent.stop - 1]
-    c.a, c.b = a.body, b.body if both else len(rows.motion) - 1
+    c.a, c.b = a.body, b.body if both else len(rows.inverse_mass)
     c.nx, c.ny, c.gap, c.most_push = a.linear[0], a.linear[1], normal.error, most_push
     c.lever_a, c.lever_b = a.angular[2], b.angular[2] if both else 0.0
     c.reach_a, c.reach_b = along_a.angular[2], along_b.angular[2] if both else 0.0

@@ -20,12 +20,15 @@ def rebound(sub: Substeps, state: State, absorbed: float) -> float:
         put(sub.before, i, linear_of(rows.motion[i]))
         put(sub.spin_before, i, angular_of(rows.motion[i]))
     set_impulses(sub, 1.0)
+    supplied = supply_of_impulses(sub)
     warm_start(sub, 1.0)
     set_impulses(sub, 0.0)
     for _ in range(REBOUND_SWEEPS):
         correct_impulses(sub, state, 0.0)
-    linear, square = energy_of_kicks(sub, state)
+    (linear, square), supplied = energy_of_kicks(sub, state), supplied + supply_of_impulses(sub)
+    linear -= supplied
     share = min(1.0, time_to_close(absorbed, -linear, -square))
+    state.supplied += share * supplied
     for i in bodies_of(rows):
         motion, v, omega = rows.motion[i], row(sub.before, i), row(sub.spin_before, i)
         set_motion(
@@ -48,6 +51,18 @@ def set_impulses(sub: Substeps, share: float) -> None:
             c.normal, c.tangent = impulse, 0.0
         else:
             sub.rows.table[note.place].force = impulse
+
+
+@kernel
+def supply_of_impulses(sub: Substeps) -> float:
+    """The work that motors and moving surfaces do in the rows' present impulses."""
+    work = 0.0
+    for this in sub.rows.table[: sub.rows.count if sub.rows.has_drives else 0]:
+        work -= this.force * this.known_rate
+    for surface in sub.surfaces[: sub.surface_count]:
+        c = sub.rigid.table[surface.place]
+        work -= c.normal * surface.opening + c.tangent * surface.slip
+    return work
 
 
 @kernel(inline=True)

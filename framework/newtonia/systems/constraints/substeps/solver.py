@@ -27,6 +27,10 @@ NOTE = structs(
 )
 Note = Any
 
+# How a driven body or a conveyor moves at a packed contact, and how fast that changes.
+SURFACE = structs(place="i8", opening="f8", slip="f8", opening_gain="f8", slip_gain="f8")
+Surface = Any
+
 
 class Substeps(Record):
     """The state's accelerations and torques must be the applied forces' means over the span."""
@@ -52,6 +56,9 @@ class Substeps(Record):
     note_count: int = 0
     yielding: Packed = Record.blank()
     rigid: Packed = Record.blank()
+    surfaces: Annotated[NDArray[Any], SURFACE] = Record.blank()
+    surface_count: int = 0
+    supplied: float = 0.0
     order: Indices = (
         Record.blank()
     )  # the contacts' rows if they are not packed, the rigid ones last

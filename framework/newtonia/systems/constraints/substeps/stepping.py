@@ -9,13 +9,15 @@ import math
 from newtonia.core.jit import call, check_interrupt, kernel, reserve
 from newtonia.core.numerics.vectors import extent, row
 from newtonia.core.plan.state import State, tick
+from newtonia.systems.constraints.direct.breaking import BLOW, FORCE, fracture, share_load
 from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import along, moves_in_plane
-from newtonia.systems.constraints.rows import EQUALITY, bodies_of
+from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED, bodies_of
 from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.substeps.account import close_accounts
 from newtonia.systems.constraints.substeps.bodies import drift, kick, load_bodies, store_bodies
 from newtonia.systems.constraints.substeps.listing import begin_row, list_joints
+from newtonia.systems.constraints.substeps.moving_surfaces import kick_surfaces, require_uncrushed
 from newtonia.systems.constraints.substeps.solver import Substeps, outcome_of, packed_contact
 from newtonia.systems.constraints.substeps.sweeps import (
     book_work,
@@ -50,8 +52,9 @@ def advance(sub: Substeps, state: State, span: float) -> None:
         if longest < left:
             piece = left / math.ceil(left / longest)
             call(rows.sources.find_contacts, state, piece)
-        count = begin_slice(sub, state, piece)
+        count, start = begin_slice(sub, state, piece), state.time
         take_substeps(sub, state, count, 1.0 - 2.0 * left / span, 2.0 * sub.h / span)
+        state.time = start
         tick(state, piece)
         end_slice(sub, state, piece)
         left -= piece
@@ -97,16 +100,18 @@ def usual_substep(sub: Substeps, state: State, quickest: float) -> float:
 
 @kernel
 def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_step: float) -> None:
-    rows, h = sub.rows, sub.h
+    rows, h, sub.supplied = sub.rows, sub.h, 0.0
     factorise_joints(sub, state)
     for k in range(count + 1):
         share = 0.5 if k == 0 or k == count else 1.0
         kick(sub, state, share * h, phase + k * phase_step)
+        kick_surfaces(sub, share * h)
         warm_start(sub, share)
         if k < count:
             correct_impulses(sub, state, 1.0)
-            book_work(sub, h)
+            book_work(sub, share * h, h)
             drift(sub, state, h)
+            tick(state, h)
             if rows.count:
                 call(rows.sources.update, state, 0.0)
                 for this in rows.table[: rows.count]:
@@ -115,7 +120,7 @@ def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_s
                 factorise_joints(sub, state)
         if k != count - 1:  # the last such sweep waits for the closing half kick
             correct_impulses(sub, state, 0.0)
-    book_work(sub, 0.0)
+    book_work(sub, h / 2, 0.0)
 
 
 @kernel(inline=True)
@@ -128,6 +133,9 @@ def factorise_joints(sub: Substeps, state: State) -> None:
 def end_slice(sub: Substeps, state: State, span: float) -> None:
     rows = sub.rows
     adapt_stiffening(sub, span, span / state.dt)
+    if rows.has_drives:
+        require_uncrushed(sub, state)
+    breaks = rows.can_break and is_overloaded(sub, state, span)
     hold_taut_ropes(sub)
     lost, absorbed, bounces = close_accounts(sub, state)
     if state.reports_impacts:
@@ -146,6 +154,23 @@ def end_slice(sub: Substeps, state: State, span: float) -> None:
     if rows.joint_rows:
         rows.count = rows.joint_rows
         call(sub.direct.remove_drift, state)
+        call(rows.sources.commit, state)
+    if breaks:
+        fracture(sub.direct, state)
+
+
+@kernel(inline=True)
+def is_overloaded(sub: Substeps, state: State, span: float) -> bool:
+    """A link's force is that of the last sub-step, and the rest of its impulse was a blow."""
+    rows = sub.rows
+    for judged in (FORCE, BLOW):
+        for this in rows.table[: rows.joint_rows]:
+            force = this.force / sub.h
+            this.step = force if judged == FORCE else this.impulse - force * span
+        share_load(sub.problem, state)
+        if call(rows.sources.strain, state, judged) > 1.0:
+            return True
+    return False
 
 
 @kernel(inline=True)
@@ -154,7 +179,7 @@ def hold_taut_ropes(sub: Substeps) -> None:
     for r in used_rows(sub.problem):
         this = sub.rows.table[r]
         if this.kind != EQUALITY:
-            taut = this.force > 0.0
+            taut = this.force > 0.0 and this.kind == ONE_SIDED
             this.least_pivot = DEAD_PIVOT * sub.problem.mass_ratio if taut else LEFT_OUT
 
 

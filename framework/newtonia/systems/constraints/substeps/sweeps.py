@@ -8,10 +8,12 @@ import math
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.gauss_seidel import sweep
+from newtonia.systems.constraints.impossible import require_unblocked
 from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import along, push
 from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED
 from newtonia.systems.constraints.substeps.listing import most_push
+from newtonia.systems.constraints.substeps.moving_surfaces import work_of_surfaces
 from newtonia.systems.constraints.substeps.planar import (
     book_planar,
     sweep_planar,
@@ -29,6 +31,7 @@ from newtonia.systems.constraints.tolerances import (
     NOISE_IN_LOAD,
     OUTLINE_STIFFNESS,
     RIGID_PUSH,
+    SPEED_NOISE,
 )
 
 
@@ -102,17 +105,21 @@ def solve_joints(sub: Substeps, state: State, drifts: float) -> None:
         )
         call(problem.solve, state)
         problem.most_work = math.inf
+        if rows.has_drives:
+            require_unblocked(problem, state, rows.noise / SPEED_NOISE)
     else:
         call(problem.solve_linear, state)
 
 
 @kernel
-def book_work(sub: Substeps, h: float) -> None:
-    """Add up each row's work since the last call. The bodies are about to drift for the time h."""
+def book_work(sub: Substeps, kicked: float, h: float) -> None:
+    """Add up each row's work in the last kick. The bodies are about to drift for the time h."""
     rows = sub.rows
+    sub.supplied += work_of_surfaces(sub, kicked)
     for this in rows.table[: rows.count]:
         impulse, this.start_force = this.start_force + this.force, -this.force
         this.impulse += impulse
+        sub.supplied -= impulse * this.known_rate
         if this.kind != EQUALITY:
             this.work += 0.5 * impulse * (this.start_rate + along(rows, this) + this.known_rate)
     for packed in (sub.yielding, sub.rigid):

@@ -12,7 +12,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.constraints.laws import coefficient, coulomb_friction
 from newtonia.systems.constraints.rows import Rows, bodies_of
 from newtonia.systems.contacts.materials import friction
-from newtonia.systems.contacts.parabolas.paths import Paths
+from newtonia.systems.contacts.parabolas.paths import Paths, motion_at
 
 
 class Spins(Record):
@@ -25,6 +25,7 @@ class Spins(Record):
     normal: Vectors
     a: int = 0
     b: int = 0
+    now: float = 0.0
     impulse: float = 0.0
     overlap: float = 0.0  # left by a pile. Both arms must still end at one point
     wobbles: bool = False  # it set a body tumbling, which parabolas cannot follow
@@ -32,7 +33,7 @@ class Spins(Record):
 
 @kernel
 def surface_velocity(spins: Spins, state: State, i: int, arm: Vec) -> Vec:
-    velocity = row(spins.paths.velocity, i)
+    velocity = motion_at(spins.paths, i, spins.now)[1]
     if i < 0 or not is_spinning(state, i):
         return velocity
     momentum = row(state.angular_momentum, i) + row(spins.gained, i)

@@ -59,7 +59,7 @@ def separation(
         distance = dot(normal, here) - colliders.wall_offset[b]
     elif is_outline(colliders, b):
         paths.probe.outline = b
-        put(paths.probe.vectors, 0, here)
+        put(paths.probe.vectors, 0, here + (row(state.position, b) - there))  # it may be driven
         distance = call(paths.measure, state)
         normal = row(paths.probe.vectors, 1)
     else:

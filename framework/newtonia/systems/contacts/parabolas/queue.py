@@ -8,7 +8,9 @@ crowd. Whatever parabolas cannot follow, such as a ball at rest, is left to anot
 
 import numpy as np
 
+from newtonia.core.base.errors import Fault
 from newtonia.core.jit import (
+    Floats,
     Hook,
     Ints,
     Record,
@@ -20,12 +22,13 @@ from newtonia.core.jit import (
 )
 from newtonia.core.numerics.vectors import add_to, dot, extent, norm, put, row
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.state import State, report_impact
+from newtonia.core.plan.state import State, is_driven, report_impact
 from newtonia.systems.collision import nearest
 from newtonia.systems.collision.tolerances import NEAR
+from newtonia.systems.constraints.impossible import BLOCKED
 from newtonia.systems.constraints.laws import rebound_impulse
 from newtonia.systems.constraints.rows import Rows, bodies_of
-from newtonia.systems.constraints.tolerances import GRAZING, RESTING_STEPS
+from newtonia.systems.constraints.tolerances import GRAZING, RESTING_STEPS, SPEED_NOISE
 from newtonia.systems.contacts.materials import restitution
 from newtonia.systems.contacts.parabolas.calendar import Calendar, open_calendar, schedule
 from newtonia.systems.contacts.parabolas.friction import Spins, apply_friction, store_spins
@@ -41,6 +44,10 @@ from newtonia.systems.islands.members import Members, Trial
 
 # A ball that rattles or loses energy so often in one span is coming to rest.
 MOST_RATTLES, MOST_LOSSES = 64, 12
+
+# A ball is being crushed if it has struck so often in one span, is so many times as fast as a
+# driven body, and has that many times less room than its size.
+PRESSED = 1000
 
 # About ten seconds' work. More impacts than this in one span mean that a ball is wedged.
 MOST_IMPACTS = 100_000_000
@@ -60,7 +67,9 @@ class Queue(Record):
     impacts: Ints  # each body's count in this span
     rattles: Ints  # those at the same instant as the one before
     losses: Ints  # those that were not elastic
+    belt_speed: Floats
     lost: float = 0.0
+    supplied: float = 0.0
 
 
 def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
@@ -88,6 +97,7 @@ def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
         impacts=impacts,
         rattles=rattles,
         losses=losses,
+        belt_speed=contacts.belt_speed,
     )
     if contacts.materials.rough:
         queue.apply_friction = bind_lazily(apply_friction, queue.spins, plan.state)
@@ -99,7 +109,9 @@ def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
 def play(queue: Queue, state: State, span: float) -> float:
     """Correct the free trial step that the island has just made. Gives 1; or 0 if it cannot."""
     impact_count = state.impact_count
-    start_paths(queue, state)
+    if queue.rows.has_drives and not can_follow_surfaces(queue, state):
+        return 0.0
+    start_paths(queue, state, span)
     done = not queue.members.pair_count or (
         foresee_all(queue, state, span) and run(queue, state, span)
     )
@@ -108,6 +120,7 @@ def play(queue: Queue, state: State, span: float) -> float:
         state.impact_count = impact_count
         return 0.0
     state.dissipated += queue.lost
+    state.supplied += queue.supplied
     for i in bodies_of(queue.rows):
         if queue.impacts[i]:
             note_travel(queue, i, span)
@@ -117,10 +130,33 @@ def play(queue: Queue, state: State, span: float) -> float:
     return 1.0
 
 
+@kernel
+def can_follow_surfaces(queue: Queue, state: State) -> bool:
+    """A driven body must not turn, and to be followed exactly it must be on a parabola too."""
+    for a, b in queue.members.pairs[: queue.members.pair_count]:
+        if is_driven(state, b) and (
+            state.drive.top_spin[b] or (queue.trial.exact and not state.drive.on_parabola[b])
+        ):
+            return False
+        if len(queue.belt_speed) and (queue.belt_speed[a] or (b >= 0 and queue.belt_speed[b])):
+            return False
+    return True
+
+
 @kernel(inline=True)
-def start_paths(queue: Queue, state: State) -> None:
+def start_driven_path(paths: Paths, state: State, b: int, span: float) -> None:
+    """Back from where it stands at the end."""
+    v, a = row(state.velocity, b), row(state.drive.acceleration, b)
+    add_to(paths.position, b, (0.5 * span * a - v) * span)
+    put(paths.velocity, b, v - span * a)
+    put(paths.acceleration, b, a)
+    paths.noise = max(paths.noise, SPEED_NOISE * state.drive.top_speed[b])
+
+
+@kernel(inline=True)
+def start_paths(queue: Queue, state: State, span: float) -> None:
     paths, start, members = queue.paths, queue.trial.start, queue.members
-    queue.lost, paths.noise = 0.0, queue.rows.noise
+    queue.lost, queue.supplied, paths.noise = 0.0, 0.0, queue.rows.noise
     paths.colliders.uncertainty = paths.noise * state.dt
     for i in bodies_of(queue.rows):
         put(paths.position, i, row(start.position, i))
@@ -131,6 +167,8 @@ def start_paths(queue: Queue, state: State) -> None:
         b = members.pairs[pair, 1]
         if b >= 0 and not paths.colliders.mobile[b]:
             put(paths.position, b, row(state.position, b))
+            if is_driven(state, b):
+                start_driven_path(paths, state, b, span)
 
 
 @kernel(inline=True)
@@ -200,6 +238,18 @@ def run(queue: Queue, state: State, span: float) -> bool:
     return False
 
 
+@kernel(inline=True)
+def require_room_to_bounce(
+    queue: Queue, state: State, a: int, b: int, now: float, speed: float
+) -> None:
+    """An elastic ball in a closing press bounces ever faster, and would never reach the end."""
+    path, size = (now - queue.paths.since[a]) * speed, queue.paths.colliders.size[a]
+    fast = speed > PRESSED * state.drive.top_speed[b] > 0.0
+    if queue.impacts[a] > PRESSED and fast and PRESSED * path < size:
+        state.culprit = a
+        raise Fault(BLOCKED)
+
+
 @kernel
 def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) -> bool:
     """Gives False if parabolas cannot go on from this meeting."""
@@ -210,11 +260,13 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
         return bool(queue.rattles[a] <= MOST_RATTLES)
     if rate >= -paths.noise:
         return False
+    if is_driven(state, b):
+        require_room_to_bounce(queue, state, a, b, now, -rate)
     bounce, stopping = (
         restitution(paths.materials, a, b),
         -rate / (paths.inverse_mass[a] + paths.inverse_mass[b]),
     )
-    impulse = stopping + rebound_impulse(stopping, bounce)
+    impulse, before = stopping + rebound_impulse(stopping, bounce), motion_at(paths, a, now)[1]
     for i, share in ((a, impulse), (b, -impulse)):
         if paths.colliders.mobile[i]:
             queue.rattles[i] += (
@@ -232,10 +284,14 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
             put(paths.velocity, i, velocity)
             add_to(paths.velocity, i, normal * (share * paths.inverse_mass[i]))
             paths.since[i] = now
+    spins.now = now
     spins.a, spins.b, spins.impulse, spins.overlap = a, b, impulse, max(0.0, -gap)
     put(spins.normal, 0, normal)
     lost = call(queue.apply_friction, state, span - now) - 0.5 * (1.0 - bounce) * impulse * rate
     queue.lost += lost if state.mass[a] else 0.0
+    if is_driven(state, b):
+        gained = state.mass[a] * (row(paths.velocity, a) - before)
+        queue.supplied += dot(gained, motion_at(paths, b, now)[1])
     if -rate > GRAZING * norm(row(paths.velocity, a) - row(paths.velocity, b)):
         point = row(paths.position, a) - paths.colliders.radius[a] * normal
         report_impact(state, queue.trial.start.time + now, a, max(b, -1), point, normal, impulse)

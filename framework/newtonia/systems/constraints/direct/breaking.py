@@ -1,0 +1,38 @@
+"""Asking the links whether their load breaks them."""
+
+from newtonia.core.jit import call, kernel
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.direct.solver import Direct
+from newtonia.systems.constraints.linear_system import Problem
+
+FORCE, BLOW = 0.0, 1.0  # what is being judged
+
+
+@kernel
+def overload(problem: Problem, state: State, judged: float) -> float:
+    """The largest load of a link, as a multiple of its strength, just after λ has been found."""
+    rows = problem.rows
+    if not rows.can_break:
+        return 0.0
+    for this in rows.table[: rows.joint_rows]:
+        this.step = this.force if this.used else 0.0
+    share_load(problem, state)
+    for this in rows.table[: rows.joint_rows if judged == BLOW else 0]:
+        this.step += this.impulse
+    return call(rows.sources.strain, state, judged)
+
+
+@kernel(inline=True)
+def share_load(problem: Problem, state: State) -> None:
+    if problem.rows.has_loop and problem.count:
+        call(problem.share_evenly, state)
+
+
+@kernel
+def fracture(direct: Direct, state: State) -> None:
+    """Break the links that were last found worst. What their springs held is lost."""
+    before = call(direct.potential, state)
+    call(direct.rows.sources.fracture, state)
+    state.dissipated += before - call(direct.potential, state)
+    state.fresh, state.wants_python, direct.rows.jerked = False, True, False
+    direct.fractures += 1

@@ -1,0 +1,82 @@
+"""Packed contacts against a driven body or a conveyor.
+
+The planar sweep knows only pairs of bodies. So each such contact gets a stand-in for the surface: a
+body of infinite mass, which moves as that point of the surface does.
+"""
+
+from newtonia.core.base.errors import Fault
+from newtonia.core.jit import Vec, kernel, reserve
+from newtonia.core.plan.state import State
+from newtonia.systems.constraints.impossible import BLOCKED
+from newtonia.systems.constraints.known_motion import known_acceleration
+from newtonia.systems.constraints.motion import set_motion
+from newtonia.systems.constraints.rows import Row, Rows
+from newtonia.systems.constraints.substeps.planar import Contact
+from newtonia.systems.constraints.substeps.solver import Note, Substeps, Surface, packed_contact
+from newtonia.systems.constraints.tolerances import CRUSHED
+
+
+@kernel(inline=True)
+def rate_of_change(rows: Rows, state: State, this: Row) -> float:
+    total = 0.0
+    for end in rows.ends[this.stop : this.last]:
+        total += known_acceleration(state, end)
+    return total
+
+
+@kernel
+def add_surface(sub: Substeps, state: State, r: int, note: Note) -> None:
+    """For the contact that begins at row r, just after it has been packed."""
+    rows, k = sub.rows, sub.surface_count
+    normal, tangent = rows.table[r], rows.table[r + rows.table[r].row_count - 1]
+    if not (note.rigid and (normal.last > normal.stop or tangent.known_rate)):
+        return
+    reserve(sub, "surfaces", k + 1)
+    reserve(rows, "motion", len(state.ids) + 2 + k)
+    surface, sub.surface_count = sub.surfaces[k], k + 1
+    surface.place, packed_contact(sub, note).b = note.place, len(state.ids) + 1 + k
+    surface.opening, surface.slip = normal.known_rate, tangent.known_rate
+    surface.opening_gain = rate_of_change(rows, state, normal)
+    surface.slip_gain = rate_of_change(rows, state, tangent)
+    move_stand_in(sub, surface, sub.rigid.table[note.place])
+
+
+@kernel(inline=True)
+def move_stand_in(sub: Substeps, surface: Surface, c: Contact) -> None:
+    x, y = (
+        c.ny * surface.slip - c.nx * surface.opening,
+        -c.nx * surface.slip - c.ny * surface.opening,
+    )
+    set_motion(sub.rows.motion[c.b], Vec(x, y, 0.0), Vec(0.0, 0.0, 0.0))
+
+
+@kernel
+def kick_surfaces(sub: Substeps, h: float) -> None:
+    for surface in sub.surfaces[: sub.surface_count]:
+        surface.opening += h * surface.opening_gain
+        surface.slip += h * surface.slip_gain
+        move_stand_in(sub, surface, sub.rigid.table[surface.place])
+
+
+@kernel
+def work_of_surfaces(sub: Substeps, since: float) -> float:
+    """That of the impulses since the work was last booked. The last kick was this long."""
+    work = 0.0
+    for surface in sub.surfaces[: sub.surface_count]:
+        c = sub.rigid.table[surface.place]
+        work -= (c.normal_since + c.normal) * (surface.opening - since / 2 * surface.opening_gain)
+        work -= (c.tangent_since + c.tangent) * (surface.slip - since / 2 * surface.slip_gain)
+    return work
+
+
+@kernel
+def require_uncrushed(sub: Substeps, state: State) -> None:
+    """A body that has sunk far into something solid, and is still being pushed further."""
+    for note in sub.notes[: sub.note_count]:
+        if sub.is_packed:
+            gap, rate = packed_contact(sub, note).gap, packed_contact(sub, note).normal_rate
+        else:
+            gap, rate = sub.rows.table[note.place].error, sub.rows.table[note.place].start_rate
+        if note.rigid and gap < -CRUSHED * note.length and rate < -sub.rows.noise:
+            state.culprit = note.owner
+            raise Fault(BLOCKED)

@@ -1,0 +1,1 @@
+"""Users' functions of time, and the bodies that follow them."""
