@@ -28,18 +28,28 @@ def timed_run(world, duration):
     return time.process_time() - began
 
 
-def cubes(across, along, high=6):
-    """A block of tilted cubes above the floor z = 0."""
+def cubes(across, along, walled, high=6):
+    """A block of tilted cubes above the floor z = 0, with walls around it or none."""
     rng = np.random.default_rng(0)
-    places = (np.mgrid[:across, :along, :high].reshape(3, -1).T * 1.5 + (0, 0, 1)) * SIDE
-    turns = Rotation.from_rotvec(rng.uniform(-0.25, 0.25, places.shape)).as_quat(scalar_first=True)
+    places = (np.mgrid[:across, :along, :high].reshape(3, -1).T * 1.8 + 1) * SIDE
+    turns = Rotation.random(len(places), rng=rng).as_quat(scalar_first=True)
     places += rng.uniform(-0.03, 0.03, places.shape) * SIDE
-    return {"places": places, "turns": turns, "side": SIDE, "friction": FRICTION, "duration": 3}
+    room = [(1.8 * count + 0.2) * SIDE for count in (across, along)] if walled else None
+    return {
+        "room": room,
+        "places": places,
+        "turns": turns,
+        "side": SIDE,
+        "friction": FRICTION,
+        "duration": 3,
+    }
 
 
 def drop(scene):
     contacts = nt.WallBounce(back=0, restitution=0), nt.Collision(0), nt.Friction(FRICTION)
     world = nt.World(nt.Gravity(field=(0, 0, -G)), *contacts, nt.RigidRotation(), nt.Integrator())
+    if room := scene["room"]:
+        world.add(nt.WallBounce(left=0, right=room[0], bottom=0, top=room[1], restitution=0))
     cube, bodies = nt.Box(SIDE, SIDE, SIDE), []
     for place, quaternion in zip(scene["places"], scene["turns"], strict=True):
         parts = nt.Velocity(0, 0), nt.Mass(1), cube, nt.Inertia.of(cube, 1)
@@ -71,22 +81,22 @@ def described(run):
 
 
 def heap(report, options):
-    drop(scene := cubes(6, 6))
-    peer = partial(run_peer, options.peer_python, "solids_peers.py", "mujoco", scene)
-    ours, theirs = best_of(partial(drop, scene), peer, rounds=options.rounds)
-    ratio = theirs["seconds"] / ours["seconds"]
-    report.add(
-        "216 cubes for 3 s, beside MuJoCo", described(ours), described(theirs), ratio, at_least=3
-    )
-    report.add("Our overlap, against 1 %", "", "", deepest_overlap(ours) / 0.01, at_most=1)
+    for walled, where in ((True, "in a tray"), (False, "on an open floor")):
+        drop(scene := cubes(6, 6, walled))
+        peer = partial(run_peer, options.peer_python, "solids_peers.py", "mujoco", scene)
+        ours, theirs = best_of(partial(drop, scene), peer, rounds=options.rounds)
+        work, ratio = f"216 cubes {where}, beside MuJoCo", theirs["seconds"] / ours["seconds"]
+        report.add(work, described(ours), described(theirs), ratio, at_least=3)
+        report.add("Our overlap, against 1 %", "", "", deepest_overlap(ours) / 0.01, at_most=1)
 
 
 def growth(report, options):
-    large, small = best_of(
-        partial(drop, cubes(18, 20)), partial(drop, cubes(6, 6)), rounds=options.rounds
-    )
+    sides = (partial(drop, cubes(*size, True)) for size in ((18, 20), (6, 6)))
+    large, small = best_of(*sides, rounds=options.rounds)
     ratio = large["seconds"] / small["seconds"]
-    report.add("2,160 cubes, beside 216", described(large), described(small), ratio, at_most=15)
+    report.add(
+        "2,160 cubes in a tray, beside 216", described(large), described(small), ratio, at_most=15
+    )
 
 
 def ride(track, shape):

@@ -20,9 +20,21 @@ def run_mujoco(scene):
         f'<geom type="box" size="{half} {half} {half}" mass="1"/></body>'
         for place, turn in zip(scene["places"], scene["turns"], strict=True)
     )
+    planes = [((0, 0, 0), (0, 0, 1))]
+    if room := scene["room"]:
+        far = (*room, 0)
+        planes += [
+            ((0, 0, 0), (1, 0, 0)),
+            ((0, 0, 0), (0, 1, 0)),
+            (far, (-1, 0, 0)),
+            (far, (0, -1, 0)),
+        ]
+    walls = "".join(
+        f'<geom type="plane" size="0 0 1" pos="{text(at)}" zaxis="{text(n)}"/>' for at, n in planes
+    )
     model = mujoco.MjModel.from_xml_string(
         f'<mujoco><size memory="1G"/><default><geom friction="{friction}"/></default>'
-        f'<worldbody><geom type="plane" size="0 0 1"/>{cubes}</worldbody></mujoco>'
+        f"<worldbody>{walls}{cubes}</worldbody></mujoco>"
     )
     data, began = mujoco.MjData(model), time.process_time()
     mujoco.mj_step(model, data, round(scene["duration"] / model.opt.timestep))

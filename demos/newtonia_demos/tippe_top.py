@@ -64,7 +64,12 @@ def build(spin: float = 200.0, friction: float = 0.3, tilt: float = 0.1) -> Worl
     both = Velocity(0, 0), Mass(MASS), Orientation(tilt), AngularVelocity(*(spin * axis))
     hollow = Inertia(2 / 3 * MASS * RADIUS**2)
     shell = world.spawn(
-        Name("shell"), Position(0, RADIUS), Radius(RADIUS), hollow, Color("sky", 0.35), *both
+        Name("shell"),
+        Position(0, RADIUS),
+        Radius(RADIUS),
+        hollow,
+        Color(0.3, 0.7, 0.9, 0.35),
+        *both,
     )
     inside = Position(*(shell[Position].vector - OFFSET * axis))
     weight = world.spawn(inside, Radius(0.008), Inertia.sphere(MASS, 0.008), Color("orange"), *both)

@@ -23,6 +23,7 @@ from newtonia import (
     Polyline,
     Position,
     Radius,
+    RigidRotation,
     SceneError,
     SceneWarning,
     Segment,
@@ -216,10 +217,11 @@ def test_the_pieces_of_a_polygon_are_convex_and_fill_it(seed):
     ],
 )
 def test_a_moving_shape_that_is_off_its_centre_gets_a_warning(shape, words):
-    world = World(Integrator())
+    world = World(Integrator(), RigidRotation())
     world.spawn(shape, Position(0, 0))
-    world.run(0.1)
     world.spawn(shape, Position(0, 0), Velocity(1, 0), Mass(1))
+    world.run(0.1)
+    world.spawn(shape, Position(0, 0), Velocity(1, 0), Mass(1), Inertia.of(shape, 1))
     with pytest.warns(SceneWarning, match=words):
         world.run(0.1)
 

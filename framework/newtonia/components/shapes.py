@@ -65,8 +65,11 @@ def hull_corners(value: Any, label: str) -> tuple[tuple[float, ...], ...]:
 
 
 def off_centre(kind: Any, plan: Plan) -> Iterator[str]:
-    """A warning of the first moving body whose shape is not drawn around its centroid."""
-    for row in np.flatnonzero(plan.has(kind) & plan.state.moves).tolist():
+    """A warning of the first body whose shape is not drawn around its centroid. One that cannot
+    turn moves the same wherever its centre of mass is."""
+    for row in np.flatnonzero(
+        plan.has(kind) & plan.state.moves & plan.store.role_mask("inertia")
+    ).tolist():
         vertices = plan.entity(row)[kind].vertices
         centroid = centroid_of(vertices) if kind is Polygon else moments_of_hull(vertices)[0]
         if math.hypot(*centroid) > OFF_CENTRE * max(math.dist(v, centroid) for v in vertices):

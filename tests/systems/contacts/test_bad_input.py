@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from newtonia import (
-    AngularVelocity,
     Box,
     Collision,
+    Curve,
     Fixed,
     Friction,
     Inertia,
@@ -44,8 +44,7 @@ from newtonia import (
         (lambda: Segment((0, 0, 1), (1, 1)), "x-y plane"),
         (lambda: Polygon([]), "corners"),
         (lambda: Polygon([(0, 0), (1, 0), (2, 0)]), "corners"),
-        (lambda: Polygon([(0, 0), (2, 0), (1, 0.5), (2, 2), (0, 2)]), "convex"),
-        (lambda: Polygon([(0, 0), (1, 1), (1, 0), (0, 1)]), "convex"),
+        (lambda: Polygon([(0, 0), (1, 1), (1, 0), (0, 1)]), "crosses itself"),
     ],
 )
 def test_bad_values_are_refused(make, words):
@@ -108,20 +107,13 @@ def test_an_impossible_scene_is_refused(parts, words):
         world.run(1)
 
 
-@pytest.mark.parametrize("target", ["wall", "box", "ball"])
-@pytest.mark.parametrize("odd", [AngularVelocity(1, 2, 0), Orientation(0.4, (1, 0, 0))])
-def test_a_box_may_tumble_in_space_until_it_would_collide(odd, target):
+def test_a_free_curve_that_meets_a_shape_outside_its_plane_stops_the_run():
     world = World(Integrator(), RigidRotation(), Collision())
-    if target == "wall":
-        world.add(WallBounce(bottom=0))
-    else:
-        world.spawn(Position(0, -1), Box(9, 2, 9) if target == "box" else Radius(1), Fixed())
-    parts = Mass(1), Box(1, 1, 1), Inertia.box(1, 1, 1, 1), odd
-    box = world.spawn(Name("die"), Position(0, 5), Velocity(0, -2), *parts)
-    world.run(2)
-    with pytest.raises(SimulationError, match=r"die.*outside the x-y plane"):
-        world.run(1)
-    assert box[Position].y > 0.5
+    world.spawn(Position(0, -1), Box(9, 2, 9), Fixed())
+    parts = Mass(1), Curve.arc((0, 0), 1, 0, 6), Inertia.ring(1, 1), Orientation(0.4, (1, 0, 0))
+    world.spawn(Name("hoop"), Position(0, 9), Velocity(0, -2), *parts)
+    with pytest.raises(SimulationError, match=r"hoop.*outside their common plane"):
+        world.run(5)
 
 
 def two_in_a_row(shape, distance):

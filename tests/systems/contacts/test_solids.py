@@ -15,12 +15,14 @@ from newtonia import (
     Cylinder,
     Fixed,
     Impact,
+    Joints,
     Orientation,
     Polyhedron,
     Position,
     Radius,
     Velocity,
     WallBounce,
+    Weld,
     angular_momentum,
     energy,
     momentum,
@@ -229,7 +231,8 @@ def test_an_elastic_impact_in_space_keeps_energy_and_both_momenta(names):
 
 @pytest.mark.parametrize("names", list(itertools.product(SHAPES, repeat=2))[:-1], ids="-".join)
 def test_one_smooth_shape_slides_off_another_with_the_account_closed(names):
-    """The account closes only if every contact's curvature is right."""
+    """The account closes only if every contact's curvature is right. A cylinder's end that slaps
+    down flat is handed to the sub-steps, so from then on their bound applies."""
     rng = np.random.default_rng(2)
     for _ in range(3):
         world = scene()
@@ -241,8 +244,13 @@ def test_one_smooth_shape_slides_off_another_with_the_account_closed(names):
             Rotation.random(rng=rng),
             spin=rng.normal(0, 1, 3),
         )
-        world.run(1)
-        assert energy(world).dissipated > 0.01 and is_exact(world, 0.1)
+        for _ in range(60):
+            world.step()
+            if "cylinder" not in names or "Approximate" not in world.describe():
+                assert is_exact(world, 0.1)
+                exactly_lost = energy(world).dissipated
+        assert exactly_lost > 0.01
+        assert abs(energy(world).error) < 0.02 * energy(world).dissipated
 
 
 def test_cylinders_stand_on_each_other_and_lie_across_each_other():
@@ -289,3 +297,35 @@ def test_a_heap_of_every_shape_settles_inside_its_walls():
         account.kinetic < 0.005 * account.dissipated
         and abs(account.error) < 0.03 * account.dissipated
     )
+
+
+@pytest.mark.parametrize(("friction", "gain"), [(0.45, 0), (0.2, 0.4 - 0.2)])
+def test_a_raft_too_large_to_solve_exactly_holds_or_slides_by_coulombs_law(friction, gain):
+    way = np.array([0.6, 0, 0.8])
+    world = scene(friction=friction, floor=True, field=G * (0.4 * way - (0, 1, 0)))
+    for y in range(2):
+        for x, z in itertools.product(range(6 - y), repeat=2):
+            solid(world, Box(1, 0.4, 1), (x + y / 2, 0.2 + 0.4 * y, z + y / 2))
+    world.run(1)
+    assert "Approximate" in world.describe()
+    assert world.array(Velocity).mean(axis=0) == approx(gain * G * way, abs=0.02)
+
+
+@pytest.mark.parametrize("count", [1, 101], ids=["exact", "sub-steps"])
+@pytest.mark.parametrize("sideways", [0, 0.1], ids=["plane", "space"])
+@pytest.mark.parametrize("shape", [Box(0.4, 0.2, 0.4), Radius(0.1)], ids=["box", "ball"])
+def test_nothing_snags_at_the_seams_of_welded_boxes(count, sideways, shape):
+    world = scene(Joints(), floor=True)
+    deck = [solid(world, Box(2, 1, 4), (2 * k, 0.5, 0), mass=20) for k in range(4)]
+    for left, right in itertools.pairwise(deck):
+        world.spawn(Weld(left, right))
+    for k in range(count - 1):  # a load behind the start, which makes the island large
+        solid(
+            world,
+            Box(0.02, 0.02, 0.02),
+            (-0.95 + 0.03 * (k % 25), 1.01 + 0.02 * (k // 25), 0),
+            mass=0.01,
+        )
+    body = solid(world, shape, (0.3, 1.1, 0), velocity=(3, 0, sideways))
+    world.run(2)
+    assert body[Velocity].vector == approx((3, 0, sideways), abs=1e-6 if count == 1 else 0.03)

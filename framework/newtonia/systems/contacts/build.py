@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from newtonia.components.drives import Conveyor, Driven
+from newtonia.components.joints import Weld
 from newtonia.components.shapes import Box, Cylinder
 from newtonia.core.jit import Ints, bind_lazily, lazy_hook
 from newtonia.core.plan.plan import Plan
@@ -27,6 +28,10 @@ def add_contacts(
 ) -> None:
     state, assembly = plan.state, plan.shared(Assembly)
     riders = riders_of(plan, colliders)
+    for _, weld in plan.components(Weld):
+        colliders.has_seams[[plan.row(body) for body in (weld.a, weld.b) if body is not None]] = (
+            True
+        )
     contacts = Contacts(
         rows=assembly.rows,
         members=assembly.members,

@@ -26,6 +26,7 @@ from newtonia.systems.contacts.checks import (
 )
 from newtonia.systems.contacts.materials import KINETIC, STATIC, Materials
 from newtonia.systems.islands.assembly import Assembly
+from newtonia.systems.link_ends import may_overlap
 from newtonia.systems.rotation.system import radian_time
 
 SIDES = ("left", "right", "bottom", "top", "back", "front")  # the low and high end of each axis
@@ -129,8 +130,11 @@ class Setup:
         plan.require_mass(system, np.flatnonzero(self.twisted()))
 
     def tracks(self) -> Flags:
-        """The curves and polylines that no `Wire` runs on."""
-        return self.plan.has(Curve) | self.plan.has(Polyline)
+        """The curves and polylines that no link, such as a `Wire`, is joined to."""
+        found = self.plan.has(Curve) | self.plan.has(Polyline)
+        if found.any():
+            found[[row for pair in may_overlap(self.plan) for row in pair]] = False
+        return found
 
     def shape_warnings(self, colliders: Colliders) -> list[str]:
         plan, found = self.plan, []
@@ -165,7 +169,9 @@ class Setup:
                 f"The Conveyor of {plan.entity(row)} has no surface to run. Give it a shape, such "
                 "as a Box or a Segment."
             )
-        ramps = (plan.has(Segment) | self.tracks()) & ~plan.state.moves | self.outline & is_held(plan.store)
+        ramps = (plan.has(Segment) | self.tracks()) & ~plan.state.moves | self.outline & is_held(
+            plan.store
+        )
         if self.walls and not self.collision and ramps.any():
             found.append(
                 f"Bodies will pass through {plan.entity(int(ramps.argmax()))}, since WallBounce "
