@@ -53,5 +53,7 @@ def build(dominoes: int = 24, spacing: float = 0.028, friction: float = 0.4) -> 
         parts = Mass(MASS), shape, Inertia.of(shape, MASS), Color(COLORS[k % len(COLORS)])
         row.append(world.spawn(place, Velocity(0, 0), Orientation(angle, (0, 1, 0)), *parts))
     ahead = row[0][Orientation].matrix[:, 0]
-    row[0].apply_impulse(0.1 * MASS * ahead, at=row[0][Position].vector + (0, 0.4 * HEIGHT, 0))
+    row[0].apply_impulse(
+        0.1 * MASS * ahead, at=(row[0][Position].x, 0.9 * HEIGHT, row[0][Position].z)
+    )
     return world

@@ -32,7 +32,7 @@ def build(lean: float = 0.3, circle: float = 0.2, friction: float = 1.0) -> Worl
     rate = math.sqrt(4 * G * math.tan(lean) / (6 * arm + RADIUS * sin))
     render = Render(
         "A rolling coin",
-        "Its weight would tip it inwards. That torque only turns its angular momentum, and so steers it.",
+        "Its weight would tip it inwards. That torque turns its angular momentum, and steers it.",
         region=(-circle, circle, 0, 2 * RADIUS, -circle, circle),
         camera="3d",
         speed=0.5,

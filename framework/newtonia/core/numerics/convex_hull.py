@@ -51,7 +51,8 @@ def convex_hull(given: tuple[tuple[float, ...], ...], label: str = "The points")
 def without_repeats(points: Table, tolerance: float) -> Ints:
     """Sorted along an odd direction, points that all but coincide are neighbours."""
     order = np.argsort(points @ np.sqrt([2, 3, 5]))
-    return order[np.append(True, np.abs(np.diff(points[order], axis=0)).max(axis=1) > tolerance)]
+    steps = np.abs(np.diff(points[order], axis=0)).max(axis=1)
+    return np.compress(np.append(True, steps > tolerance), order)
 
 
 def unit(vector: Floats) -> Floats:

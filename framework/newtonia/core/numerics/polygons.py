@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def turns_of(corners: Plane) -> Floats:
 
 def centroid_of(corners: Sequence[tuple[float, float]]) -> tuple[float, float]:
     (x0, y0), area, x, y = corners[0], 0.0, 0.0, 0.0
-    for (x1, y1), (x2, y2) in zip(corners[1:-1], corners[2:], strict=True):
+    for (x1, y1), (x2, y2) in pairwise(corners[1:]):
         part = (x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)
         area, x, y = area + part, x + part * (x1 + x2 - 2 * x0), y + part * (y1 + y2 - 2 * y0)
     return x0 + x / (3 * area), y0 + y / (3 * area)

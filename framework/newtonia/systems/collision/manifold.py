@@ -125,7 +125,7 @@ def normal_rate(trace: Trace, n: Vec, passing: Vec, spin: Vec) -> tuple[Vec, Vec
     the speed s along a's tangent t, where a's curvature towards n is k. With b's tangent τ, its
     curvature κ along that, e = n × τ, and the distance D between the features:
 
-        n′ · τ = κ (p + s t) · τ        D n′ · e = (p + s t) · e        n′ · t + n · (ω × t) + k s = 0
+        n′ · τ = κ (p + s t) · τ      D n′ · e = (p + s t) · e      n′ · t + n · (ω × t) + k s = 0
     """
     t, tau, kappa = as_vec(trace.along), as_vec(trace.other_along), trace.other_curvature
     e = cross(n, tau)

@@ -11,7 +11,7 @@ from newtonia.systems.collision.pieces import EDGE, FACE, MESH, SIDE, Pieces
 
 
 def prism_faces(count: int) -> Loops:
-    """The sides, the top and the bottom. Corner k gives the vertices k below and count + k above."""
+    """The sides, top and bottom. Corner k gives the vertices k below and count + k above."""
     sides = [(k, (k + 1) % count, count + (k + 1) % count, count + k) for k in range(count)]
     return (*sides, tuple(range(count, 2 * count)), tuple(reversed(range(count))))
 

@@ -1,4 +1,4 @@
-"""How far a contact that has been held for a while has run off the features that it was made for."""
+"""How far a contact that is being held has run off the features that it was made for."""
 
 import math
 

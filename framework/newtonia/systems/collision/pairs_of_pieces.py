@@ -25,7 +25,7 @@ from newtonia.systems.collision.tree import next_near
 
 TILTED_CURVE = (
     "Contacts: the Curve of {a} is free to move, and has met {b} outside their common plane. Such "
-    "a Curve collides only in its plane. Keep both at one z, turning only about z, or use a Polyline."
+    "a Curve collides only in its plane. Keep it turning only about z, or use a Polyline."
 )
 
 NONE = -1  # the kind of a ball, a point or a wall

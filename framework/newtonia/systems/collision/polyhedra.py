@@ -213,7 +213,7 @@ def add_on_face(
 def add_patch(
     work: Polyhedra, state: State, incident: Face, reference: Face, edge_a: int, edge_b: int
 ) -> None:
-    """All but the crossing of these two edges. In a pile each is just a point of the incident face."""
+    """All but the crossing of these two edges. In a pile, each is fixed on the incident face."""
     narrow, patch, (a, of_a), (b, of_b) = work.narrow, work.patch, incident, reference
     exact, n = narrow.within == math.inf, row(b.normal, of_b)
     level = dot(n, row(b.vertex, first_vertex(b, of_b)))

@@ -79,9 +79,8 @@ def find_ridden(
     hop = 2.0 * colliders.bound[a] + HOP * pieces.crossings[pieces.first_crossing[b]].loop
     shift = EARLIER - TRACK if entry[BEGAN] == state.time else 0
     last = int(entry[PIECE + shift]) if entry[TRACK + shift] == state.ids[b] else -1
-    if not 0 <= last < colliders.first[b + 1] - first:
-        last = -1
-    elif distance_to_chord(pieces, pieces.table[first + last], p) > hop + look:
+    known = 0 <= last < colliders.first[b + 1] - first
+    if not known or distance_to_chord(pieces, pieces.table[first + last], p) > hop + look:
         last = -1
     best, least, k = -1, math.inf, next_near(pieces, b, -1, p, hop)
     while k >= 0:

@@ -60,7 +60,8 @@ class Reader:
 
     def __init__(self, plan: Plan, colliders: Colliders) -> None:
         self.plan, self.colliders, self.pieces = plan, colliders, colliders.pieces
-        self.meshes, self.crossings = Meshes(), {}
+        self.meshes = Meshes()
+        self.crossings: dict[int, Any] = {}
         self.owners: list[Ints] = []
         self.tables: list[Any] = []
         self.corners: list[Table] = []

@@ -157,7 +157,7 @@ def hump_under(narrow: NarrowPhase, state: State, bend: Piece, along: Vec) -> fl
 
 @kernel
 def level_place(colliders: Colliders, state: State, i: int, bend: Piece, n: Vec) -> float:
-    """About where a bend is lowest along n, by bisection: on a straight, Newton's method is lost."""
+    """About where a bend is lowest along n, by bisection, as a guess for Newton's method."""
     low, high = bend.low, bend.high
     for _ in range(12):
         middle = (low + high) / 2

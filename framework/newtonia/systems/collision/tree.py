@@ -49,7 +49,7 @@ def after(k: int) -> int:
 
 @kernel
 def next_near(pieces: Pieces, body: int, last: int, p: Vec, radius: float) -> int:
-    """Of the body's pieces after the one numbered `last`, the first near p; or -1. Begin with -1."""
+    """The number of the body's first piece after `last` that is near p; or -1. Begin with -1."""
     leaves = leaves_of(pieces, body)
     if not leaves:  # it has only one
         return 0 if last < 0 else -1

@@ -58,8 +58,9 @@ def require_spread(plan: Plan, colliders: Colliders) -> None:
     cells = np.floor(plan.state.position[rows] / 2 ** level[:, None]) @ np.sqrt([2, 3, 5])
     _, first, counts = np.unique(cells + math.pi * level, return_index=True, return_counts=True)
     if (counts * (counts - 1)).sum() > 2 * MOST_ON_ONE_SPOT:
+        body = plan.entity(rows[first[counts.argmax()]])
         raise SceneError(
-            f"{counts.max():,} bodies lie on top of each other, at {plan.entity(rows[first[counts.argmax()]])}, "
+            f"{counts.max():,} bodies lie on top of each other, at {body}, "
             "so that each collides with all the rest. Spread them out, or make them smaller."
         )
 

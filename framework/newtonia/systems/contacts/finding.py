@@ -129,7 +129,8 @@ def inspect_contacts(contacts: Contacts, state: State) -> float:
                 past = call(narrow.overhang, state, float(this.source))
                 beyond = max(beyond, past / (OVERHANG * this.tolerance))
             elif not (this.used or point.traced):
-                if dot(locate(narrow.points, state, this.source)[1], as_vec(point.normal)) < 0.0:
+                normal = locate(narrow.points, state, this.source)[1]
+                if dot(normal, as_vec(point.normal)) < 0.0:
                     return math.inf  # one has gone right through the other
     again.planar = narrow.planar and moves_in_plane(rows, state)
     for pair in range(members.pair_count):

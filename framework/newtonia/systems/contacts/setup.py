@@ -147,7 +147,7 @@ class Setup:
             np.flatnonzero(self.tracks() & ~colliders.is_track)[:1] if self.collision else ()
         ):
             found.append(
-                f"The track of {plan.entity(row)} leaves its x-y plane, so nothing collides with it. "
+                f"The track of {plan.entity(row)} leaves its x-y plane, so nothing hits it. "
                 "Thread a body on it with a Wire, or give its points as (x, y)."
             )
         return found

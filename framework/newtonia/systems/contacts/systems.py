@@ -55,7 +55,7 @@ class WallBounce(System):
 
 @settings
 class Collision(System):
-    """Bodies with a shape, such as a `Radius`, a `Box` or a `Curve`, bounce off and rest on each other."""
+    """Bodies with a shape, such as a `Radius` or a `Box`, bounce off and rest on each other."""
 
     restitution: float = checked(fraction, 1.0)
 

@@ -131,7 +131,7 @@ class Painter:
             gl.glDepthMask(hides)
             self.deep_quads.draw(np.concatenate([self.deep_quads_of(each) for each in alike]))
         gl.glDepthMask(True)
-        self.context.disable(self.context.DEPTH_TEST)
+        self.context.enable_only(self.context.BLEND, gl.GL_PROGRAM_POINT_SIZE)
 
     def deep_quads_of(self, each: Pass) -> Any:
         assert each.depths is not None

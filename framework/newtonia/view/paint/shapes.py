@@ -6,7 +6,7 @@ to 1. Shapes come in batches, with a row for each.
 
 import enum
 import math
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -107,7 +107,7 @@ def each(value: Any, *shape: int) -> Floats:
 
 def rows_of(batch: Batch, rows: Any) -> Batch:
     fields: list[Any] = [field[rows] if isinstance(field, np.ndarray) else field for field in batch]
-    return cast(Batch, type(batch)(*fields))
+    return type(batch)(*fields)
 
 
 QUARTER = np.linspace(0, math.pi / 2, 4)

@@ -101,7 +101,7 @@ class Layer:
         convex: bool = True,
         nearness: Floats | None = None,
     ) -> None:
-        """`corners` is (N, K, 3). Each is sorted by its middle, or if it is a body's by `nearness`."""
+        """`corners` is (N, K, 3). Each is sorted by its middle, or a body's by `nearness`."""
         camera, count = self.camera, len(corners)
         self.has_solids |= nearness is not None
         seen = camera.look(corners)

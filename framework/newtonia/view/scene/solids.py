@@ -75,7 +75,7 @@ def draw_polyhedra(frame: Frame, rows: Ints, vertices: Any) -> None:
     points, loops, _ = convex_hull(vertices)
     for count in sorted(set(map(len, loops))):
         faces = points[[loop for loop in loops if len(loop) == count]]
-        paling = 0.15 * (np.arange(len(faces)) % 3)
+        paling = np.resize([0.0, 0.15, 0.3], len(faces))
         draw_faces(
             frame, rows, np.broadcast_to(faces, (len(rows), *faces.shape)), paling, outlined=True
         )

@@ -107,7 +107,7 @@ def next_meeting(paths: Paths, state: State, a: int, b: int, time: float, end: f
 
 @kernel
 def time_among_pieces(paths: Paths, a: int, b: int, time: float, tolerance: float) -> float:
-    """Just after `separation`: the least over its points, allowing for a curve that bends inwards."""
+    """Just after `separation`: the least over its points, allowing for a hollow curve."""
     narrow, velocity = (
         paths.probe.narrow,
         motion_at(paths, a, time)[1] - motion_at(paths, b, time)[1],
