@@ -36,8 +36,10 @@ if TYPE_CHECKING:
     from newtonia.systems.rotation.system import RigidRotation
     from newtonia.systems.springs import Springs
     from newtonia.systems.user_forces.compiled import compiled
+    from newtonia.systems.user_forces.constraint import Constraint
     from newtonia.systems.user_forces.force import Force
     from newtonia.systems.user_forces.pair_force import PairForce
+    from newtonia.systems.user_forces.rate import Rate
     from newtonia.view.output.files import save_image, save_video
     from newtonia.view.render import Render
     from newtonia.view.show import show
@@ -51,6 +53,7 @@ __all__ = [
     "Broken",
     "Collision",
     "Color",
+    "Constraint",
     "Conveyor",
     "Drag",
     "Driven",
@@ -76,6 +79,7 @@ __all__ = [
     "Polygon",
     "Position",
     "Radius",
+    "Rate",
     "Render",
     "RigidRotation",
     "Rod",

@@ -1,4 +1,4 @@
-"""A rocket that burns its own mass. One class is both a force and a rule."""
+"""A rocket that burns its own mass. One class is both a force and a rate."""
 
 import math
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from newtonia import Force, Mass, SceneError, component
+from newtonia import Force, Mass, Rate, SceneError, component
 
 
 @component
@@ -29,21 +29,27 @@ def fuel_left(motor: Any, time: float) -> Any:
     return np.clip(motor.fuel - motor.burn_rate * (time - motor.ignition), 0, motor.fuel)
 
 
+def burn_rate(motor: Any, time: float) -> Any:
+    return motor.burn_rate * ((time >= motor.ignition) & (fuel_left(motor, time) > 0))
+
+
 @attrs.define
-class Thrust(Force):
-    """m dv/dt = burn rate × exhaust speed, with m falling as the fuel goes."""
+class Thrust(Force, Rate):
+    """m dv/dt = burn rate × exhaust speed, while dm/dt = −burn rate."""
 
     requires = (Motor,)
 
     def force(self, bodies: Any, time: float) -> Any:
         motor = bodies.motor
-        fuel = fuel_left(motor, time)
-        thrust = motor.burn_rate * motor.exhaust_speed * ((time >= motor.ignition) & (fuel > 0))
-        # Mass changes only between steps, so give the force that has the true acceleration.
-        size = bodies.mass * thrust / (motor.empty_mass + fuel)
-        return np.column_stack((size * np.cos(motor.heading), size * np.sin(motor.heading)))
+        thrust = burn_rate(motor, time) * motor.exhaust_speed
+        return np.column_stack((thrust * np.cos(motor.heading), thrust * np.sin(motor.heading)))
+
+    def rate(self, bodies: Any, time: float) -> Any:
+        return {Mass: -burn_rate(bodies.motor, time)}
 
     def process(self, dt: float) -> None:
+        """The Motor says what the rocket weighs, so new fuel or a new burn rate sets the Mass."""
         for _, motor, mass in self.world.query(Motor, Mass):
-            if (now := motor.empty_mass + fuel_left(motor, self.world.time)) != mass.value:
+            now = motor.empty_mass + fuel_left(motor, self.world.time)
+            if not math.isclose(mass.value, now):
                 mass.value = now

@@ -10,12 +10,14 @@ from newtonia.components.matter import Mass
 from newtonia.components.motion import Velocity
 from newtonia.core.base.errors import SimulationError
 from newtonia.core.base.tolerances import FALLBACK_STEP
-from newtonia.core.jit import Orientations, Vec, Vectors, call
+from newtonia.core.jit import Floats, Hook, Orientations, Vec, Vectors, call
 from newtonia.core.numerics.quaternions import turn
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.systems.integrator.system import Integrator
 from newtonia.systems.rotation.system import RigidRotation
+from newtonia.systems.user_forces.constraint import Surfaces
+from newtonia.systems.user_forces.differences import adapt_steps
 from newtonia.systems.user_forces.pair_force import PairForce, cutoff_of
 
 POSES = 6
@@ -57,6 +59,7 @@ class Bench:
             self.world.spawn(*({Velocity: Velocity(0, 0), Mass: Mass(1)} | body).values())
         self.plan = simulation_of(self.world).engine.ready()
         self.state = state = self.plan.state
+        self.surface = self.plan.shared(Surfaces).get(id(self.force))
         if specimen.scene:  # so that it still finds whatever it looks up there
             object.__setattr__(self.force, "world", specimen.scene)
         self.start = Pose._make([*(array.copy() for array in self.arrays()), 0.0])
@@ -144,7 +147,26 @@ class Bench:
     def potential(self, pose: Pose) -> float:
         self.place(pose)
         with simulation_of(self.world).engine.evaluation(self.plan):
-            return call(self.plan.forces[0].potential, self.state)
+            return call(Hook.chain(force.potential for force in self.plan.forces), self.state)
+
+    def other_results(self, pose: Pose) -> dict[str, Floats]:
+        """By method: the rates, or the errors and their gradient."""
+        self.measure(pose)
+        found = {"rate": self.state.quantity_rates.copy()} if len(self.state.quantities) else {}
+        if surface := self.surface:
+            with simulation_of(self.world).engine.evaluation(self.plan):
+                call(Hook.chain([surface.error, surface.given_gradient]), self.state)
+            found["error"] = surface.values.copy()
+            found |= {"gradient": surface.given.copy()} if surface.has_gradient else {}
+        return found
+
+    def check_gradient(self, pose: Pose) -> None:
+        """A constraint does that itself, when it first chooses its differences."""
+        assert self.surface is not None
+        self.place(pose)
+        self.surface.steps[:] = 0.0
+        with simulation_of(self.world).engine.evaluation(self.plan):
+            call(self.plan.bind(adapt_steps, self.surface), self.state)
 
 
 def in_words(vector: Any) -> str:

@@ -14,7 +14,7 @@ from newtonia.core.run.settings_watch import fields_of
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.class_checks import misspelling_warnings
 from newtonia.systems.user_forces.compiled import runs_compiled
-from newtonia.systems.user_forces.force import methods_of
+from newtonia.systems.user_forces.plugin import methods_of
 
 ANGLE_WORDS = ("angle", "theta", "phi", "heading", "slope", "tilt", "phase", "direction")
 
@@ -59,6 +59,45 @@ def examine_values(bench: Bench) -> Iterator[Finding]:
     yield Finding("ok", "It is finite, at rest too, and gives one answer for one state.")
 
 
+def examine_other_values(bench: Bench) -> Iterator[Finding]:
+    """Those of a `Rate` or a `Constraint`."""
+    for pose in bench.poses:
+        first, again = bench.other_results(pose), bench.other_results(pose)
+        for name, values in first.items():
+            if not np.isfinite(values).all():
+                raise Unsound(
+                    f"The {name} is NaN or infinite for some body. Look for a division by zero, or "
+                    "a root or logarithm of a negative number."
+                )
+            if not np.array_equal(values, again[name]):
+                raise Unsound(
+                    f"The {name} has two answers for one state. It is asked for many times a step, "
+                    "so keep counters and random numbers in a System's `process`."
+                )
+    if names := " and the ".join(first):
+        yield Finding("ok", f"The {names} came out finite, with one answer for one state.")
+
+
+def examine_constraint(bench: Bench) -> Iterator[Finding]:
+    if not (surface := bench.surface):
+        return
+    for pose in bench.poses:
+        errors = bench.other_results(pose)["error"]
+        moved = bench.other_results(
+            pose.moved(0, 0, bench.length / 7).moved(0, 1, bench.length / 9)
+        )
+        if not np.array_equal(errors[surface.count :], moved["error"][surface.count :]):
+            raise Unsound(
+                "One body's error changes when another body moves. Each row must follow from that "
+                "body's own position: look for a norm or a sum that lacks axis=1."
+            )
+    yield Finding("ok", "Each body's error follows from its own position.")
+    if surface.has_gradient:
+        for pose in bench.poses:
+            bench.check_gradient(pose)
+        yield Finding("ok", "The gradient is the slope of the error.")
+
+
 def examine_compiled(bench: Bench) -> Iterator[Finding]:
     force = bench.force
     names = [
@@ -81,4 +120,4 @@ def examine_compiled(bench: Bench) -> Iterator[Finding]:
 
 
 def results(bench: Bench, pose: Pose) -> list[object]:
-    return [*bench.loads(pose), bench.potential(pose)]
+    return [*bench.loads(pose), bench.potential(pose), *bench.other_results(pose).values()]

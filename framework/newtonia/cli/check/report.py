@@ -11,15 +11,31 @@ from typing import Any
 import numpy as np
 
 from newtonia.cli.check.bench import Bench
-from newtonia.cli.check.consistency import examine_compiled, examine_text, examine_values
+from newtonia.cli.check.consistency import (
+    examine_compiled,
+    examine_constraint,
+    examine_other_values,
+    examine_text,
+    examine_values,
+)
 from newtonia.cli.check.energy import examine_energy
 from newtonia.cli.check.findings import Finding
 from newtonia.cli.check.momenta import examine_momenta
 from newtonia.cli.check.specimens import read_file, specimen_of
 from newtonia.cli.error_messages import in_brief
 from newtonia.core.base.errors import SceneError
+from newtonia.systems.user_forces.force import Force
 
-EXAMINATIONS = (examine_text, examine_values, examine_compiled, examine_energy, examine_momenta)
+EXAMINATIONS = (
+    examine_text,
+    examine_values,
+    examine_other_values,
+    examine_constraint,
+    examine_compiled,
+    examine_energy,
+    examine_momenta,
+)
+FOR_FORCES = (examine_values, examine_energy, examine_momenta)
 MARGIN = " " * 9
 
 
@@ -28,7 +44,9 @@ def check_file(path: Path) -> bool:
     with redirect_stdout(sys.stderr):
         kinds, values, error = read_file(path)
     if not kinds:
-        raise error or SceneError(f"{path} has no class that is derived from Force or PairForce.")
+        raise error or SceneError(
+            f"{path} has no class that is derived from Force or PairForce, nor from Rate or Constraint."
+        )
     faults = 0
     if error:
         print(path)
@@ -47,7 +65,8 @@ def examine(kind: Any, values: list[Any]) -> Iterator[Finding]:
         print(f"  Tried on {specimen.source}.")
         bench = Bench(specimen)
         for examination in EXAMINATIONS:
-            yield from examination(bench)
+            if isinstance(bench.force, Force) or examination not in FOR_FORCES:
+                yield from examination(bench)
     except Exception as error:
         yield Finding("FAULT", in_brief(error))
 

@@ -13,12 +13,13 @@ from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Orientation, Position, Velocity
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.spec import DECLARED, spec_of
+from newtonia.core.plan.system_checks import BASES
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.class_checks import required_kinds
-from newtonia.systems.user_forces.force import Force, methods_of
 from newtonia.systems.user_forces.pair_force import PairForce, cutoff_of
+from newtonia.systems.user_forces.plugin import Plugin, methods_of
 
 MADE_UP_BODIES, MOST_BODIES = 4, 6
 BUILT_IN = (Mass, Radius, Inertia)
@@ -33,7 +34,7 @@ class Specimen(NamedTuple):
 
 
 class Reading(NamedTuple):
-    kinds: list[type[Force]]
+    kinds: list[type[Plugin]]
     values: list[Any]  # the file's globals, and the world that its build() gives
     error: Exception | None  # that stopped the file part way
 
@@ -49,11 +50,15 @@ def read_file(path: Path) -> Reading:
         error = caught
     values = [*vars(module).values(), *built]
     own = [v for v in values if isinstance(v, type) and v.__module__ == module.__name__]
-    forces = [kind for kind in own if issubclass(kind, Force) or hasattr(kind, "force")]
+    forces = [kind for kind in own if issubclass(kind, Plugin) or hasattr(kind, "force")]
     used = [type(s) for v in values if isinstance(v, World) for s in simulation_of(v).systems]
     # A base class that leaves the force to its subclasses is not examined by itself.
-    whole = [kind for kind in forces if hasattr(kind, "force") or not kind.__subclasses__()]
-    kinds: list[Any] = whole or [kind for kind in used if issubclass(kind, Force)]
+    whole = [
+        kind
+        for kind in forces
+        if any(hasattr(kind, name) for name in BASES) or not kind.__subclasses__()
+    ]
+    kinds: list[Any] = whole or [kind for kind in used if issubclass(kind, Plugin)]
     return Reading(list(dict.fromkeys(kinds)), values, error)
 
 
@@ -62,7 +67,7 @@ def needed_by(function: Any) -> list[inspect.Parameter]:
     return [p for p in parameters if p.default is p.empty and "VAR" not in p.kind.name]
 
 
-def specimen_of(kind: type[Force], values: list[Any]) -> Specimen:
+def specimen_of(kind: type[Plugin], values: list[Any]) -> Specimen:
     for world in (value for value in values if isinstance(value, World)):
         for force in (system for system in simulation_of(world).systems if type(system) is kind):
             if bodies := bodies_in(world, force):

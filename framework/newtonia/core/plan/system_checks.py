@@ -12,6 +12,7 @@ from newtonia.core.plan.base_system import BaseSystem, is_compiled, is_rule, sta
 from newtonia.core.plan.stages import Stage
 
 FRAMEWORK = ("newtonia", "esper")
+BASES = {"force": "Force", "rate": "Rate", "error": "Constraint"}
 
 
 def require_system(given: Any) -> esper.Processor:
@@ -30,8 +31,9 @@ def require_system(given: Any) -> esper.Processor:
     draws = isinstance(given, BaseSystem) and (
         stage_of(given) is Stage.DRAWING or hasattr(given, "draw")
     )
-    if not (is_rule(given) or is_compiled(given)) and callable(getattr(given, "force", None)):
-        raise SceneError(f"{kind.__name__} has a method `force`, so derive it from Force.")
+    for method, base in () if is_rule(given) or is_compiled(given) else BASES.items():
+        if callable(getattr(given, method, None)):
+            raise SceneError(f"{kind.__name__} has a method `{method}`, so derive it from {base}.")
     if "process" in own_names(kind) or not (is_rule(given) or is_compiled(given) or draws):
         require_method(given, "process", "dt")
     return given

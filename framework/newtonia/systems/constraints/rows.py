@@ -203,7 +203,7 @@ def add_end(rows: Rows, state: State, row: Row, body: int, side: int) -> End:
     reserve(rows, "ends", e + 1)
     end = rows.ends[unsigned(e)]
     end.body, end.side, end.node, end.most_turn = body, side, body, math.inf
-    end.inverse_mass, end.turns = rows.inverse_mass[body], True
+    end.turns = True
     row.has_energy |= state.mass[body] > 0.0 or not state.moves[body]
     row.stop = row.last = rows.end_count = e + 1
     return end
@@ -212,7 +212,8 @@ def add_end(rows: Rows, state: State, row: Row, body: int, side: int) -> End:
 @kernel(inline=True)
 def set_gradient(rows: Rows, state: State, end: End, linear: Vec, angular: Vec) -> float:
     """Set one end's part of J, and give its part of the row's weight."""
-    i, spin, weight = end.body, Vec(0.0, 0.0, 0.0), end.inverse_mass * dot(linear, linear)
+    i, end.inverse_mass = end.body, rows.inverse_mass[end.body]  # a `Rate` may change it
+    spin, weight = Vec(0.0, 0.0, 0.0), end.inverse_mass * dot(linear, linear)
     assign(end.linear, linear)
     rows.leaves_plane |= linear.z != 0.0
     if is_spinning(state, i) and extent(angular) > 0.0:

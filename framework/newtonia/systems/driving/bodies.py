@@ -61,7 +61,7 @@ def add_driven_bodies(plan: Plan) -> None:
     )
     for event, work in (("begin", begin), ("place", place), ("look", find_accelerations)):
         schedule.on(event, plan.bind(work, bodies))
-    plan.later(Stage.FORCES, lambda: book_work(plan, bodies))
+    plan.later(Stage.INTEGRATION, lambda: book_work(plan, bodies))
 
 
 def book_work(plan: Plan, bodies: DrivenBodies) -> None:

@@ -80,6 +80,7 @@ class Linkage:
         self.links: list[Described] = []
         self.ends: list[Ends] = []
         self.extensions: list[Extension] = []
+        self.numbers = 0
         self.breaks: dict[int, int] = {}  # by a link's row, a place in `State.memory`
         self.spring_tension: Floats = np.zeros(0)
         # Once it is known which bodies spin, but before the integrator chooses its method.
@@ -102,6 +103,11 @@ class Linkage:
         self.ends.append(ends)
         self.mark_bodies(links)
         self.track_breaks([link for link in links if Breakable in link.entity])
+
+    def reserve_numbers(self, count: int) -> int:
+        """For an extension to tell its own joints by. Gives the first."""
+        self.numbers += count
+        return self.numbers - count
 
     def mark_bodies(self, links: list[Described]) -> None:
         aligned = set()

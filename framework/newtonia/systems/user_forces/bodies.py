@@ -124,15 +124,39 @@ def gather_rotations(rotations: Rotations, state: State) -> None:
         rotations.total_angle[k] = unwrap(rotations.angle[k], q[i, ABOUT_Z])
 
 
+class Numbers(Record):
+    rows: Ints
+    column: Table
+    fields: Table  # a row for each
+
+
+@kernel
+def gather_numbers(numbers: Numbers, state: State) -> None:
+    for k, i in enumerate(numbers.rows):
+        for field in range(len(numbers.fields)):
+            numbers.fields[field, k] = numbers.column[i, field]
+
+
 class Selection:
     """Some rows of a world as `bodies`. Calling `refresh` brings their motion up to date."""
 
     def __init__(self, plan: Plan, rows: Ints) -> None:
         self.plan, self.rows = plan, rows
-        self.kinds = {spec.name: kind for kind in plan.store.columns if (spec := spec_of(kind))}
+        # Of two components with one name, those that the bodies have come last, and so win.
+        kinds = sorted(plan.store.columns, key=lambda kind: plan.store.mask(kind)[rows[0]])
+        self.kinds = {spec.name: kind for kind in kinds if (spec := spec_of(kind))}
         self.bodies = Bodies(len(rows), self.find)
         self.moving: dict[str, Any] = {}
-        self.refresh = Hook.chain([self.follow_motion(), self.follow_rotations()])
+        self.varying: dict[type, Table] = {}
+        hooks = [self.follow_motion(), self.follow_rotations(), *map(self.follow, plan.varying)]
+        self.refresh = Hook.chain(hooks)
+
+    def follow(self, kind: type) -> Hook:
+        """A component that a `Rate` changes."""
+        column = self.plan.store.column(kind)
+        numbers = Numbers(rows=self.rows, column=column, fields=column[self.rows].T.copy())
+        self.varying[kind] = numbers.fields
+        return self.plan.bind(gather_numbers, numbers)
 
     def follow_motion(self) -> Hook:
         state, rows = self.plan.state, self.rows
@@ -210,9 +234,11 @@ class Selection:
             if field.name in kind._spec.hidden:
                 continue
             if number_kind(field):
-                column = plan.values(kind)[self.rows, kind._spec.numbers.index(field.name)]
+                index = kind._spec.numbers.index(field.name)
+                column = plan.values(kind)[self.rows, index]
+                column = self.varying[kind][index] if kind in self.varying else column
                 exact = EXACT_TYPES.get(getattr(field.type, "__name__", field.type), float)
-                fields[field.name] = column.astype(exact)
+                fields[field.name] = column.astype(exact, copy=False)
             else:
                 held = [getattr(plan.entity(i)[kind], field.name) for i in self.rows.tolist()]
                 fields[field.name] = as_array(held)

@@ -24,7 +24,6 @@ def required_kinds(force: Any) -> tuple[type, ...]:
 
 def require_well_formed(force: Any) -> None:
     name, methods = type(force).__name__, force._methods
-    required_kinds(force)
     if not (hasattr(force, "force") or ("torque" in methods and hasattr(force, "torque"))):
         require_method(force, "force", methods["force"])
     for method, parameters in methods.items():
@@ -40,12 +39,13 @@ def require_well_formed(force: Any) -> None:
 
 
 def misspelling_warnings(force: Any) -> Iterator[str]:
-    name, known = type(force).__name__, [*force._methods, *force._options]
+    name, methods = type(force).__name__, force._known_methods()
+    known = [*methods, *force._known_options()]
     written = own_names(type(force))
-    used = names_used(force, *force._methods, "process")
+    used = names_used(force, *methods, "process")
     for unused in sorted(set(written) - used - set(known)):
         text = unused.lower().removesuffix("_energy")
         wanted = [word for word in known if word not in written and word not in vars(force)]
         for meant in difflib.get_close_matches(text, wanted, n=1, cutoff=0.8):
-            if (meant in force._methods) == inspect.isfunction(getattr(type(force), unused)):
+            if (meant in methods) == inspect.isfunction(getattr(type(force), unused)):
                 yield f"{name} has {unused!r}, which nothing uses. Did you mean {meant!r}?"

@@ -1,17 +1,13 @@
 """`Force`: the base of a user's force on single bodies."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.spec import role_of
-from newtonia.core.jit import Flags, Floats, Hook, Ints, call
+from newtonia.core.jit import Flags, Hook, call
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state_arrays import is_held
-from newtonia.core.world.system import System
 from newtonia.systems.user_forces import results
 from newtonia.systems.user_forces.accumulate import (
     Energies,
@@ -20,20 +16,16 @@ from newtonia.systems.user_forces.accumulate import (
     require_finite_energies,
 )
 from newtonia.systems.user_forces.bodies import Selection
-from newtonia.systems.user_forces.bytecode import names_used, uses_time
+from newtonia.systems.user_forces.bytecode import uses_time
 from newtonia.systems.user_forces.class_checks import (
-    misspelling_warnings,
     require_well_formed,
-    required_kinds,
 )
-from newtonia.systems.user_forces.compiled import runs_compiled
-from newtonia.systems.user_forces.compiling.binding import bind_compiled
-from newtonia.systems.user_forces.python_calls import Store, plain_call, refuse_accidental_broadcast
+from newtonia.systems.user_forces.plugin import Plugin
 from newtonia.systems.user_forces.time_scale import report_time_scale
 from newtonia.systems.user_forces.varying_potential import book_changes
 
 
-class Force(System):
+class Force(Plugin):
     """A force of your own, evaluated inside every stage of the integrator.
 
     It acts on the moving bodies that have every component in `requires`. Write any of:
@@ -48,11 +40,9 @@ class Force(System):
     with no potential is booked as supplied, or as dissipated if `dissipative` is true.
     """
 
-    requires: ClassVar[Sequence[type]] = ()
     dissipative: ClassVar[bool] = False
 
-    _stage: ClassVar[Stage] = Stage.FORCES
-    _options: ClassVar[tuple[str, ...]] = ("requires", "dissipative")
+    _options: ClassVar[tuple[str, ...]] = ("dissipative",)
     _methods: ClassVar[dict[str, str]] = {
         "force": "bodies, time",
         "torque": "bodies, time",
@@ -60,40 +50,22 @@ class Force(System):
         "time_scale": "bodies",
     }
 
-    def __init__(self, *values: Any, **named: Any) -> None:
-        if values or named:
-            raise SceneError(
-                f"{type(self).__name__} takes no settings yet. Put @attrs.define above the class, "
-                "and list its fields with their types, as in `strength: float`."
-            )
+    def _known_methods(self) -> dict[str, str]:
+        return super()._known_methods() | self._methods
+
+    def _known_options(self) -> tuple[str, ...]:
+        return (*super()._known_options(), *self._options)
 
     def _check_definition(self) -> None:
+        super()._check_definition()
         require_well_formed(self)
 
     def _prepare(self, plan: Plan) -> None:
-        kinds = required_kinds(self)
-        rows = np.flatnonzero(plan.has(*kinds) & self._candidates(plan))
-        self._declare_use(plan, rows, kinds)
-        plan.warnings += misspelling_warnings(self)
-        if not len(rows):
-            return
-        if hasattr(self, "force"):
-            plan.require_mass(self, rows)
-        selection = Selection(plan, rows)
-        # Read now what the text mentions, so that the plan does not depend on which branch runs.
-        names = names_used(self, *self._methods) | {role_of(k) for k in kinds}
-        for name in names.intersection(selection.offered()):
-            getattr(selection.bodies, name)
-        self._declare_use(plan, rows, [k for n, k in selection.kinds.items() if n in names])
-        plan.state.uses_velocity |= "Velocity" in names  # of an entity that it holds
-        # Only the integrator knows how a body is turned part way through a step.
-        if {"orientation", "angular_velocity"} & vars(selection.bodies).keys():
-            plan.torqued[rows] = True
-        self._install(selection)
-
-    def _declare_use(self, plan: Plan, rows: Ints, kinds: Sequence[type]) -> None:
-        # Reading a built-in such as Velocity does not stand in for the system that it needs.
-        plan.acts_on(self, rows, *(kind for kind in kinds if not getattr(kind, "_needs", None)))
+        super()._prepare(plan)
+        if len(rows := self._rows(plan, self._candidates(plan))):
+            if hasattr(self, "force"):
+                plan.require_mass(self, rows)
+            self._install(self._select(plan, rows, list(self._methods)))
 
     def _candidates(self, plan: Plan) -> Flags:
         rotors = plan.store.role_mask("inertia") & ~is_held(plan.store) & hasattr(self, "torque")
@@ -137,18 +109,3 @@ class Force(System):
                 "known. Return one energy per body."
             )
         return float(values[own].sum() if values.ndim else values)
-
-    def _call(self, method: str, selection: Selection, out: Floats, store: Store) -> Hook:
-        """A hook that fills `out` with what the method returns."""
-        state = selection.plan.state
-        if len(out) in (2, 3):
-            refuse_accidental_broadcast(self, method, selection.bodies, state.time)
-        plain = plain_call(self, method, selection.bodies, state, out, store)
-        if runs_compiled(self, method):
-            return bind_compiled(self, method, selection, out, plain)
-        return Hook.python(plain, state)
-
-
-def methods_of(force: Force) -> list[str]:
-    """The names of the methods that a force of this kind may have."""
-    return list(force._methods)

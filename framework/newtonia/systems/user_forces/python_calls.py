@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from newtonia.core.base.errors import SimulationError, blame
 from newtonia.core.jit import Floats
 from newtonia.core.plan.state import State
-from newtonia.systems.user_forces.bodies import ROW_BY_ROW, Bodies, read_only, some_of
+from newtonia.systems.user_forces.bodies import ROW_BY_ROW, Bodies, Selection, read_only, some_of
 from newtonia.systems.user_forces.pairs import Batch
 from newtonia.systems.user_forces.results import WrongResult
 
+T = TypeVar("T")
 Store = Callable[[Any, Floats], None]
 
 PER_BODY_TIMES_VECTOR = r"\((\d+),\) \(\1,[23]\)|\((\d+),[23]\) \(\2,\)"
@@ -64,6 +65,16 @@ def plain_call(
             raise explain(label(system, method), error, state.time) from error
 
     return evaluate
+
+
+def first_result(system: object, method: str, selection: Selection, read: Callable[[Any], T]) -> T:
+    """What `read` makes of a method's result, as the bodies stand while a plan is made."""
+    time = selection.plan.state.time
+    try:
+        with np.errstate(all="ignore"):
+            return read(getattr(system, method)(selection.bodies, time))
+    except Exception as error:
+        raise explain(label(system, method), error, time) from error
 
 
 def plain_pair_call(

@@ -44,3 +44,16 @@ LARGEST_VELOCITY_ERROR = 4e-3
 
 # A notebook may change a global a few times. More often suggests a loop, at a second each time.
 MOST_QUIET_RECOMPILES = 8
+
+# --- Constraints
+
+# A body has three coordinates, and a room has six walls.
+MOST_CONSTRAINT_ROWS = 64
+# A difference spans at most this share of the coordinates, and so many steps of the world.
+LONGEST_DIFFERENCE, LONGEST_TIME_DIFFERENCE = 2.0**-7, 8.0
+# Where those of the fourth order are this near, those of the sixth are right to about 1e-13.
+DIFFERENCES_AGREE = 1e-9
+# Enough halvings to reach rounding, and as many doublings to come back.
+MOST_STEP_CHANGES = 100
+# A wrong formula for a gradient is off by far more than this share.
+GRADIENTS_AGREE = 1e-6

@@ -13,6 +13,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.user_forces.pairs import Batch
 
 Column = Annotated[NDArray[np.float64], Shape("float64", (None, 1))]
+Stack = Annotated[NDArray[np.float64], Shape("float64", (None, None, None))]
 FlagTable = Annotated[NDArray[np.bool_], Shape("bool", (None, None))]
 
 
@@ -52,6 +53,35 @@ def store_alike(result: float, out: Floats) -> bool:
     for i in range(len(out)):
         out[i] = result
     return True
+
+
+@kernel(inline=True)
+def store_table(result: Table, out: Floats) -> bool:
+    if result.size != len(out):
+        return False
+    for i in range(len(result)):
+        for j in range(result.shape[1]):
+            out[i * result.shape[1] + j] = result[i, j]
+    return True
+
+
+@kernel(inline=True)
+def store_gradients(result: Table, out: Floats) -> bool:
+    if 3 * len(result) != len(out) or not 2 <= result.shape[1] <= 3:
+        return False
+    for i in range(len(result)):
+        out[3 * i], out[3 * i + 1] = result[i, 0], result[i, 1]
+        out[3 * i + 2] = result[i, 2] if result.shape[1] == 3 else 0.0
+    return True
+
+
+@kernel(inline=True)
+def store_stacked_gradients(result: Stack, out: Floats) -> bool:
+    size = 3 * result.shape[1]
+    stored = size * len(result) == len(out)
+    for i in range(len(result) if stored else 0):
+        stored &= store_gradients(result[i], out[size * i : size * (i + 1)])
+    return stored
 
 
 class Take(Record):

@@ -21,6 +21,7 @@ from newtonia.systems.user_forces.compiling.error_messages import (
     describe_failure,
 )
 from newtonia.systems.user_forces.compiling.proxies import arrays_in, mirror
+from newtonia.systems.user_forces.compiling.rate_results import Slots, store_for
 from newtonia.systems.user_forces.pairs import Batch
 from newtonia.systems.user_forces.python_calls import label
 from newtonia.systems.user_forces.tolerances import MOST_QUIET_RECOMPILES
@@ -31,6 +32,10 @@ STORES: dict[tuple[bool, str, int], Callable[..., bool]] = {
     (False, "torque", 2): arguments_and_results.store_torques,
     (False, "potential", 1): arguments_and_results.store_each,
     (False, "potential", 0): arguments_and_results.store_total,
+    (False, "error", 1): arguments_and_results.store_each,
+    (False, "error", 2): arguments_and_results.store_table,
+    (False, "gradient", 2): arguments_and_results.store_gradients,
+    (False, "gradient", 3): arguments_and_results.store_stacked_gradients,
     (True, "force", 1): arguments_and_results.store_each,
     (True, "force", 0): arguments_and_results.store_alike,
     (True, "potential", 1): arguments_and_results.store_each,
@@ -49,9 +54,14 @@ def bind_compiled(
     out: Floats,
     plain: Callable[[], None],
     batch: Batch | None = None,
+    slots: Slots = (),
 ) -> Hook:
     """A hook that fills `out` as `plain` does. For a pair force, `batch` says which pairs."""
-    plan, name, capture = selection.plan, label(system, method), Capture(system, method)
+    plan, name, capture = (
+        selection.plan,
+        label(system, method),
+        Capture(system, method, slots != ()),
+    )
     watch(plan, system, method, capture)
     if problem := describe_assignment(name, capture.codes):
         return refusal(plan, plain, problem)
@@ -69,7 +79,7 @@ def bind_compiled(
         parts: dict[str, Any] = {"system": mirror("self", numbers, capture.members), **arguments}
         kinds: Any = tuple((key, type(part)) for key, part in parts.items())
         data = call_class(out.ndim, kinds)
-        entry = compile_entry(data, method)
+        entry = compile_entry(data, method, slots)
         if not isinstance(entry, Failure):
             record = data(out=out, plain=Hook.python(plain, plan.state), **parts)
             return Hook.chain([*fetch, plan.bind(entry, record)])
@@ -148,7 +158,7 @@ def call_class(axes: int, parts: tuple[tuple[str, type], ...]) -> Any:
 
 
 @functools.cache
-def compile_entry(data: type[Record], name: str) -> Any:
+def compile_entry(data: type[Record], name: str, slots: Slots) -> Any:
     """The kernel `(data, state)` that calls the method and stores its result, or a Failure."""
     kinds = {key: kind for key, (_, kind) in data._numba_type_.fields.items()}
     method, paired = kinds["system"].methods[name], "batch" in kinds
@@ -160,6 +170,10 @@ def compile_entry(data: type[Record], name: str) -> Any:
     except Exception as error:
         return Failure(error)
     result = method.overloads[signature].signature.return_type
+    if slots:
+        if (store := store_for(result, slots)) is None:
+            return Failure(TypeError("it must end in `return {...}`, with the same keys each time"))
+        return numba.njit(entry_for(method, store, paired), no_cfunc_wrapper=True)
     real = isinstance(getattr(result, "dtype", result), types.Float | types.Integer)
     axes = getattr(result, "ndim", 0 if isinstance(result, types.Number) else -1)
     if not real or (store := STORES.get((paired, name, axes))) is None:

@@ -19,6 +19,7 @@ from newtonia.core.ecs.entity import Entity
 from newtonia.core.run.settings_watch import same
 from newtonia.core.world.world import World
 from newtonia.systems.user_forces.bytecode import mentions_in
+from newtonia.systems.user_forces.compiling.rate_results import with_tuples_for_dicts
 
 MISSING = object()
 KNOWN_TO_NUMBA = ("numpy", "numba", "math", "cmath", "builtins", "operator", "random")
@@ -36,6 +37,7 @@ class Namespace:
     """A module or object, cut down to the attributes that the code mentions."""
 
     members: "Members"
+    origin: type | None = None  # if it is a class, which a `rate` may use as a key
 
 
 @attrs.frozen
@@ -59,7 +61,8 @@ Members = tuple[tuple[str, Node], ...]
 class Capture:
     """`numbers` are the system's fields that a kernel reads as it runs; `members` is the rest."""
 
-    def __init__(self, system: object, method: str) -> None:
+    def __init__(self, system: object, method: str, returns_dict: bool = False) -> None:
+        self.with_dicts = method if returns_dict else None
         self.names, known = {method}, 0
         while len(self.names) > known:  # a helper may mention names that lead to further helpers
             known = len(self.names)
@@ -82,7 +85,10 @@ class Capture:
             written = inspect.getattr_static(system, name, None)
             if isinstance(written, FunctionType) and name not in vars(system):
                 method = self.function(self.read(getattr, type(system), name), ())
-                members.append((name, attrs.evolve(method, takes_self=True)))
+                code = (
+                    with_tuples_for_dicts(method.code) if name == self.with_dicts else method.code
+                )
+                members.append((name, attrs.evolve(method, code=code, takes_self=True)))
                 continue
             value = self.read(getattr, system, name, MISSING)
             if is_numeric(value):
@@ -103,7 +109,8 @@ class Capture:
         else:  # of a world, only the units hold still during a step
             names = self.names & {"units"} if isinstance(value, World) else self.names
         found = {name: self.read(getattr, value, name, MISSING) for name in sorted(names)}
-        return Namespace(self.members_among(found, callers, depth + 1))
+        origin = value if isinstance(value, type) else None
+        return Namespace(self.members_among(found, callers, depth + 1), origin)
 
     def members_among(
         self, found: dict[str, Any], callers: tuple[CodeType, ...], depth: int = 0

@@ -17,6 +17,7 @@ def rebuild(node: Node, callers: dict[CodeType, Any]) -> Any:
         return STAND_INS.get(id(node.value), node.value)
     if isinstance(node, Namespace):
         module = ModuleType("namespace")
+        vars(module)["__origin__"] = node.origin
         vars(module).update({name: rebuild(member, callers) for name, member in node.members})
         return module
     return rebuild_function(node, callers) if isinstance(node, Function) else callers[node.code]

@@ -1,0 +1,138 @@
+"""`Constraint`: the base of a user's surface or curve, on which bodies are held."""
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+
+from newtonia.core.base.checks import flag
+from newtonia.core.base.errors import Fault, SceneError
+from newtonia.core.jit import Floats, Hook
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.system_checks import require_method
+from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED
+from newtonia.systems.driving.schedule import Schedule
+from newtonia.systems.joints.joint import PLUGIN, Attachment, Description, Kernels, Mechanism, Part
+from newtonia.systems.joints.linkage import Extension, Linkage
+from newtonia.systems.joints.readings import Described
+from newtonia.systems.user_forces import differences
+from newtonia.systems.user_forces.bodies import Selection
+from newtonia.systems.user_forces.bytecode import names_used, uses_time
+from newtonia.systems.user_forces.differences import Surface
+from newtonia.systems.user_forces.plugin import Plugin
+from newtonia.systems.user_forces.python_calls import first_result
+from newtonia.systems.user_forces.results import numbers_in, wrong_shape
+from newtonia.systems.user_forces.tolerances import MOST_CONSTRAINT_ROWS
+
+
+class Constraint(Plugin):
+    """Holds each moving body that has all it `requires` where its error is zero.
+
+        error(self, bodies, time)      (N,), or (N, k) for several conditions
+        gradient(self, bodies, time)   optional: (N, 3), or (N, k, 3)
+
+    Each row must follow smoothly from that body's own position and the time. If `one_sided`, the
+    error is only kept from going below zero. It is solved together with joints and contacts.
+    """
+
+    one_sided: ClassVar[bool] = False
+
+    def _known_methods(self) -> dict[str, str]:
+        return super()._known_methods() | dict.fromkeys(("error", "gradient"), "bodies, time")
+
+    def _known_options(self) -> tuple[str, ...]:
+        return (*super()._known_options(), "one_sided")
+
+    def _check_definition(self) -> None:
+        super()._check_definition()
+        flag(self.one_sided, f"{type(self).__name__}.one_sided")
+        for method in ("error", "gradient") if hasattr(self, "gradient") else ("error",):
+            require_method(self, method, "bodies, time")
+
+    def _prepare(self, plan: Plan) -> None:
+        super()._prepare(plan)
+        if not len(rows := self._rows(plan, plan.state.moves)):
+            return
+        selection = self._select(plan, rows, ["error", "gradient"])
+        for name in {"velocity", "orientation", "angular_velocity"} & names_used(self, "error"):
+            raise SceneError(
+                f"{type(self).__name__}.error reads the {name}, but a constraint depends only on "
+                "positions and the time. Use a Force, or a joint."
+            )
+        count = first_result(self, "error", selection, lambda found: conditions(found, len(rows)))
+        surface, linkage = self._surface(selection, count), plan.shared(Linkage)
+        surface.first, one_sided = linkage.reserve_numbers(len(rows) * count), self.one_sided
+        plan.watches.append(lambda: self.one_sided != one_sided)
+        plan.local = False  # each call is for all its bodies, so they are best advanced together
+        part = Part(PLUGIN, kind=ONE_SIDED if one_sided else EQUALITY, stop=1)
+        links = []
+        for k, row in enumerate(rows.tolist()):
+            parts = [part._replace(second=surface.first + k * count + j) for j in range(count)]
+            body = plan.entity(row)
+            links.append(Described(body, None, Description([Attachment(body)], parts), self))
+        linkage.add(links, needs_mass=False)
+
+        def attach(mechanism: Mechanism) -> Surface:
+            surface.mechanism = mechanism
+            return surface
+
+        linkage.extensions.append(Extension(Kernels(differences.update_rows), attach))
+        plan.shared(Schedule).on("begin", plan.bind(differences.adapt_steps, surface))
+        plan.shared(Surfaces)[id(self)] = surface
+
+    def _surface(self, selection: Selection, count: int) -> Surface:
+        plan, rows, name = selection.plan, selection.rows, type(self).__name__
+        surface = differences.build_surface(rows, count, uses_time(self, "error"))
+        find = self._call("error", selection, surface.values, lambda *a: store_errors(count, *a))
+        surface.error = Hook.chain([selection.refresh, find])
+        if hasattr(self, "gradient"):
+            given = self._call(
+                "gradient", selection, surface.given, lambda *a: store_gradients(count, *a)
+            )
+            surface.given_gradient, surface.has_gradient = (
+                Hook.chain([selection.refresh, given]),
+                True,
+            )
+
+        def refuse(problem: float) -> None:
+            raise Fault(f"{name}.{differences.PROBLEMS[int(problem)]}")
+
+        surface.refuse = Hook.python(refuse, plan.state, timed=True)
+        plan.keep(f"constraint {len(plan.shared(Surfaces))}", surface, "steps", "time_step")
+        return surface
+
+
+class Surfaces(dict[int, Surface]):
+    """For `plan.shared`: each constraint's record, by `id(system)`."""
+
+    def __init__(self, _: Plan) -> None:
+        super().__init__()
+
+
+def conditions(result: Any, bodies: int) -> int:
+    """How many each body has."""
+    array = numbers_in(result)
+    count = math.prod(array.shape[1:])
+    if not (0 < array.ndim < 3 and len(array) == bodies and 0 < count <= MOST_CONSTRAINT_ROWS):
+        raise wrong_shape(
+            array,
+            f"shape ({bodies},), or ({bodies}, k) for up to {MOST_CONSTRAINT_ROWS} conditions",
+            "Use axis=1 in a norm or a sum, and np.column_stack for several conditions.",
+        )
+    return count
+
+
+def store_errors(count: int, result: Any, out: Floats) -> None:
+    if conditions(result, len(out) // count) != count:
+        raise wrong_shape(numbers_in(result), f"{count} for each body", "Keep one shape.")
+    out[:] = np.ravel(result)
+
+
+def store_gradients(count: int, result: Any, out: Floats) -> None:
+    array, table = numbers_in(result), out.reshape(-1, count, 3)
+    stacked = array[:, None] if array.ndim == 2 else array
+    if stacked.shape not in (table.shape, (len(table), count, 2)):
+        shape = table.shape if count > 1 else (len(table), 3)
+        raise wrong_shape(array, f"shape {shape}", "Or leave it out, and it is found for you.")
+    table[..., 2] = 0.0
+    table[..., : stacked.shape[2]] = stacked

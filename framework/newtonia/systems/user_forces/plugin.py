@@ -1,0 +1,88 @@
+"""What a user's `Force`, `Rate` and `Constraint` have in common."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.spec import role_of
+from newtonia.core.jit import Flags, Floats, Hook, Ints
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.stages import Stage
+from newtonia.core.world.system import System
+from newtonia.systems.user_forces.bodies import Selection
+from newtonia.systems.user_forces.bytecode import names_used
+from newtonia.systems.user_forces.class_checks import misspelling_warnings, required_kinds
+from newtonia.systems.user_forces.compiled import runs_compiled
+from newtonia.systems.user_forces.compiling.binding import bind_compiled
+from newtonia.systems.user_forces.compiling.rate_results import Slots
+from newtonia.systems.user_forces.python_calls import Store, plain_call, refuse_accidental_broadcast
+
+
+class Plugin(System):
+    """One class may be of several kinds, so each kind's members pass on to `super()`."""
+
+    requires: ClassVar[Sequence[type]] = ()
+
+    _stage: ClassVar[Stage] = Stage.FORCES
+
+    def __init__(self, *values: Any, **named: Any) -> None:
+        if values or named:
+            raise SceneError(
+                f"{type(self).__name__} takes no settings yet. Put @attrs.define above the class, "
+                "and list its fields with their types, as in `strength: float`."
+            )
+
+    def _known_methods(self) -> dict[str, str]:
+        """Those that it may have, with their parameters."""
+        return {}
+
+    def _known_options(self) -> tuple[str, ...]:
+        return ("requires",)
+
+    def _check_definition(self) -> None:
+        required_kinds(self)
+
+    def _prepare(self, plan: Plan) -> None:
+        plan.warnings += misspelling_warnings(self)
+
+    def _rows(self, plan: Plan, candidates: Flags) -> Ints:
+        kinds = required_kinds(self)
+        rows = np.flatnonzero(plan.has(*kinds) & candidates)
+        self._declare_use(plan, rows, kinds)
+        return rows
+
+    def _select(self, plan: Plan, rows: Ints, methods: Sequence[str]) -> Selection:
+        selection = Selection(plan, rows)
+        # Read now what the text mentions, so that the plan does not depend on which branch runs.
+        names = names_used(self, *methods) | {role_of(k) for k in required_kinds(self)}
+        for name in names.intersection(selection.offered()):
+            getattr(selection.bodies, name)
+        self._declare_use(plan, rows, [k for n, k in selection.kinds.items() if n in names])
+        plan.state.uses_velocity |= "Velocity" in names  # of an entity that it holds
+        # Only the integrator knows how a body is turned part way through a step.
+        if {"orientation", "angular_velocity"} & vars(selection.bodies).keys():
+            plan.torqued[rows] = True
+        return selection
+
+    def _declare_use(self, plan: Plan, rows: Ints, kinds: Sequence[type]) -> None:
+        # Reading a built-in such as Velocity does not stand in for the system that it needs.
+        plan.acts_on(self, rows, *(kind for kind in kinds if not getattr(kind, "_needs", None)))
+
+    def _call(
+        self, method: str, selection: Selection, out: Floats, store: Store, slots: Slots = ()
+    ) -> Hook:
+        """A hook that fills `out` with what the method returns."""
+        state = selection.plan.state
+        if len(selection.rows) in (2, 3):
+            refuse_accidental_broadcast(self, method, selection.bodies, state.time)
+        plain = plain_call(self, method, selection.bodies, state, out, store)
+        if runs_compiled(self, method):
+            return bind_compiled(self, method, selection, out, plain, slots=slots)
+        return Hook.python(plain, state)
+
+
+def methods_of(plugin: Plugin) -> list[str]:
+    """The names of the methods that a plugin of this kind may have."""
+    return list(plugin._known_methods())
