@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from newtonia.components.matter import Inertia, Mass, Material, Radius
     from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
     from newtonia.components.names import Name
-    from newtonia.components.shapes import Box, Polygon, Segment
+    from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
+    from newtonia.components.tracks import Curve, Polyline
     from newtonia.core.base.errors import SceneError, SceneWarning, SimulationError
     from newtonia.core.base.units import ASTRONOMICAL, SI, Units
     from newtonia.core.ecs.component import component
@@ -55,6 +56,8 @@ __all__ = [
     "Color",
     "Constraint",
     "Conveyor",
+    "Curve",
+    "Cylinder",
     "Drag",
     "Driven",
     "Entity",
@@ -77,6 +80,8 @@ __all__ = [
     "PairForce",
     "Pivot",
     "Polygon",
+    "Polyhedron",
+    "Polyline",
     "Position",
     "Radius",
     "Rate",

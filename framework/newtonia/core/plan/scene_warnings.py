@@ -18,6 +18,8 @@ def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
                 f"{store.entity_at(int(mask.argmax()))} has {kind.__name__}, but the world has "
                 f"no {needed} to act on it. Add one: World(..., {needed}(...)).",
             )
+        if own := getattr(kind, "_warnings", None):
+            yield from ((f"about {kind.__name__}", text) for text in own(plan))
     has = store.role_mask
     for mask, text in (
         (

@@ -29,7 +29,7 @@ from newtonia.systems.constraints.tolerances import (
 @kernel
 def forecast(direct: Direct, state: State, span: float) -> float:
     """The time to the next event, just after `choose`."""
-    rows, direct.culprit = direct.rows, -1
+    rows, direct.culprit, span = direct.rows, -1, min(span, direct.horizon)
     for r in range(rows.count):
         this, time = rows.table[r], math.inf
         this.start_error, this.start_rate = this.error, this.rate

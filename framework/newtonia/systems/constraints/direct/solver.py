@@ -45,6 +45,7 @@ class Direct(Record):
     eventful: Flags  # some row on it has cut a trial step short
 
     unlimited: bool = False  # there are only equalities, so the budget does not apply
+    horizon: float = 0.0  # the longest trial step for which the contacts that are listed hold
     first_inner_step: float = 0.0
     evaluations: int = 0  # of the forces, in this trial step
     excess: float = 0.0  # how many thresholds that step ran past an event of the rows in use
@@ -68,7 +69,7 @@ def list_rows(direct: Direct, state: State, with_contacts: float) -> None:
     rows = direct.rows
     rows.planar = not direct.spatial and moves_in_plane(rows, state)
     if with_contacts:
-        call(rows.sources.find_contacts, state, math.inf)
+        direct.horizon = call(rows.sources.find_contacts, state, math.inf) or math.inf
     for _ in range(2):
         begin_table(rows, state)
         if with_contacts:
