@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from newtonia.components.names import Name
     from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
     from newtonia.components.tracks import Curve, Polyline
+    from newtonia.components.wire import Wire
     from newtonia.core.base.errors import SceneError, SceneWarning, SimulationError
     from newtonia.core.base.units import ASTRONOMICAL, SI, Units
     from newtonia.core.ecs.component import component
@@ -102,6 +103,7 @@ __all__ = [
     "Velocity",
     "WallBounce",
     "Weld",
+    "Wire",
     "World",
     "acceleration",
     "angular_momentum",

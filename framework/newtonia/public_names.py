@@ -13,6 +13,7 @@ BY_MODULE = {
     "components.names": "Name",
     "components.shapes": "Box Cylinder Polygon Polyhedron Segment",
     "components.tracks": "Curve Polyline",
+    "components.wire": "Wire",
     "core.base.errors": "SceneError SceneWarning SimulationError",
     "core.base.units": "ASTRONOMICAL SI Units",
     "core.ecs.component": "component",

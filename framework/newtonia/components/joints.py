@@ -177,6 +177,11 @@ class Hinge(Guide):
     at: Point = checked(vector, kw_only=True)
     axis: Point = checked(direction, (0.0, 0.0, 1.0), kw_only=True)
 
+    _instead: ClassVar[dict[str, str]] = {
+        "angle": "Assign the body's Orientation, or drive the hinge with a Motor.",
+        "speed": "Assign the body's AngularVelocity, or drive the hinge with a Motor.",
+    }
+
     def _place(self) -> Point:
         return self.at
 
@@ -205,6 +210,11 @@ class Slider(Guide):
     """Lets `a` only slide along an axis, which `b` or the world carries."""
 
     axis: Point = checked(direction, kw_only=True)
+
+    _instead: ClassVar[dict[str, str]] = {
+        "distance": "Assign the body's Position, or drive the slider with a Motor.",
+        "speed": "Assign the body's Velocity, or drive the slider with a Motor.",
+    }
 
     def _place(self) -> Point:
         return world_point(self.a, CENTRE)

@@ -27,6 +27,10 @@ from newtonia.core.ecs.entity import Entity, owner_of, store_of
 from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Floats
 
+SMOOTH_LENGTH = (
+    "Put a Motor on it to change its length, or tie it to a Driven body to move its end."
+)
+
 
 def body(value: Any, label: str) -> Entity:
     if not isinstance(value, Entity):
@@ -84,6 +88,9 @@ class Link(Component):
         """The world points through which the link runs now, from a to b."""
         first, last = (world_point(*end) for end in self._ends())
         return [first, *(world_point(end, CENTRE) for end in getattr(self, "over", ())), last]
+
+    def _way(self) -> Any:
+        """The shapes that it runs on, in a form that can be compared."""
 
     def _span(self) -> float:
         return math.fsum(math.dist(*leg) for leg in pairwise(self._path()))
@@ -167,6 +174,10 @@ class Rod(Link):
 
     _needs: ClassVar[str] = "Joints"
 
+    @classmethod
+    def _smooth_way(cls, entity: Entity) -> str:
+        return SMOOTH_LENGTH
+
     def _admit(self, store: Store, entity: Entity | None) -> None:
         super()._admit(store, entity)
         self._fill_length("length", "Move them apart, or join them with a Pivot.")
@@ -193,6 +204,10 @@ class Rope(Link):
     _last_swing: float = hidden_number()
 
     _needs: ClassVar[str] = "Joints"
+
+    @classmethod
+    def _smooth_way(cls, entity: Entity) -> str:
+        return SMOOTH_LENGTH
 
     @property
     def tensions(self) -> tuple[float, ...]:
@@ -222,12 +237,7 @@ class Rope(Link):
 
     def _admit(self, store: Store, entity: Entity | None) -> None:
         super()._admit(store, entity)
-        for wheel in (wheel for wheel in self._wheels() if Radius not in wheel):
-            raise SceneError(
-                f"Rope.over takes fixed points and wheels, and {wheel} has no Radius. Give it one, "
-                "or give `pulley[Position]`."
-            )
-        if entity is None or self.length is None or self._way() != self._taken_for:
+        if self._way() != self._taken_for or entity is None or self.length is None:
             has_rims = self.wound or self._wheels()
             route = tuple(measure_route(self)) if has_rims else None
             vars(self).update(_route=route, _taken_for=self._way(), _first_swing=0, _last_swing=0)
@@ -236,7 +246,11 @@ class Rope(Link):
         self._fill_length("length", "Give it a length.")
 
     def _way(self) -> Any:
-        """All that its route depends on, but for where the bodies stand."""
+        for wheel in (wheel for wheel in self._wheels() if Radius not in wheel):
+            raise SceneError(
+                f"Rope.over takes fixed points and wheels, and {wheel} has no Radius. Give it one, "
+                "or give `pulley[Position]`."
+            )
         return (*map(tuple, stations_of(self)), self.at_a) if self.wound or self._wheels() else None
 
     def _span(self) -> float:
@@ -248,17 +262,6 @@ class Rope(Link):
 def route_of(rope: Rope) -> Route | None:
     """None if it has no wheel and is not wound."""
     return None if rope._route is None else Route(*rope._route)
-
-
-def update_route(rope: Rope) -> None:
-    """Find a spawned rope's route again, if a wheel's Radius or Inertia has changed.
-
-    That edit has been noticed already, so this one goes straight to the store.
-    """
-    if (entity := rope._entity) is not None and rope._wheels():
-        store = store_of(entity)
-        if not all(Radius in wheel for wheel in rope._wheels()) or rope._way() != rope._taken_for:
-            store.write(entity, store.admitted(rope, entity), rope)
 
 
 @component
@@ -277,6 +280,10 @@ class Pivot(Link):
     _needs: ClassVar[str] = "Joints"
     _may_overlap: ClassVar[bool] = True
 
+    @classmethod
+    def _smooth_way(cls, entity: Entity) -> str:
+        return "Join it to a Driven body instead."
+
     def _ends(self) -> tuple[tuple[End, Point], tuple[End, Point]]:
         return (self.a, self._on_a), ((self.at, CENTRE) if self.b is None else (self.b, self._on_b))
 
@@ -291,6 +298,16 @@ class Pivot(Link):
 
 LINKS: list[type[Link]] = [Spring, Rod, Rope, Pivot]
 """Every kind. Each other file of links adds its own."""
+
+
+def refresh_link(link: Link) -> None:
+    """Measure a spawned link again, if a wheel or a curve that it runs on has changed.
+
+    That edit has been noticed already, so this one goes straight to the store.
+    """
+    if (entity := link._entity) is not None and link._way() != getattr(link, "_taken_for", None):
+        store = store_of(entity)
+        store.write(entity, store.admitted(link, entity), link)
 
 
 def ends_of(link: Link) -> tuple[tuple[End, Point], tuple[End, Point]]:

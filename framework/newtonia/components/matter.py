@@ -11,6 +11,7 @@ from newtonia.core.base.checks import checked, fraction, not_negative, optional,
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import INERTIA_SLACK
 from newtonia.core.ecs.component import Component, component
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Table
 from newtonia.core.numerics.moments import moments_of_curve, moments_of_hull, moments_of_polygon
 from newtonia.core.plan.state_arrays import TENSOR_ENTRIES
@@ -91,6 +92,10 @@ class Inertia(Component):
                 "negative, and the two smaller add up to at least the largest, which is positive. "
                 "For a body in the plane, give its one moment: Inertia(moment)."
             )
+
+    @classmethod
+    def _smooth_way(cls, entity: Entity) -> str:
+        return "Move weights on a Slider with a Motor instead, or change it with a Rate."
 
     @property
     def matrix(self) -> Table:

@@ -9,6 +9,7 @@ from newtonia.core.base import checks
 from newtonia.core.base.checks import warn_if_degrees
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.component import Component, component, detached, hidden_number, overwrite
+from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.jit import Floats, Table, as_python
 from newtonia.core.numerics.quaternions import unwrap
 
@@ -102,6 +103,13 @@ class Position(HasVector):
 
     _role: ClassVar[str] = "position"
 
+    @classmethod
+    def _smooth_way(cls, entity: Entity) -> str:
+        is_anchor = (Fixed in entity or Velocity not in entity) and store_of(entity).links_to(
+            entity
+        )
+        return "Give it Driven(position=lambda t: ...) instead." if is_anchor else ""
+
 
 @component
 class Velocity(HasVector):
@@ -113,6 +121,9 @@ class Velocity(HasVector):
 
     _role: ClassVar[str] = "velocity"
     _needs: ClassVar[str] = "Integrator"
+    _instead: ClassVar[dict[str, str]] = {
+        "speed": "Scale the whole vector, as in `v.vector = v.vector * 3 / v.speed`."
+    }
 
     @property
     def speed(self) -> float:

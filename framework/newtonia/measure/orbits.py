@@ -67,7 +67,8 @@ def in_orbit(
     }
     for name, angle in angles.items():
         angles[name] = number(angle, name)
-        warn_if_degrees(angles[name], f"in_orbit's {name}")
+        most = math.pi if name == "inclination" else 2 * math.tau
+        warn_if_degrees(angles[name], f"in_orbit's {name}", most)
     e, anomaly = not_negative(eccentricity, "eccentricity"), angles["true_anomaly"]
     if 1 + e * math.cos(anomaly) <= 0:
         raise SceneError(

@@ -17,6 +17,7 @@ from newtonia.core.world.access import world_of
 # Each piece starts in a cell of its own, this many of its radii wide, and at most one radius from
 # the cell's centre along each axis. So no two touch.
 CELL_WIDTH = 4.5
+MOST_PIECES = 100_000
 
 
 def explode(body: Entity, pieces: int, speed: float, *components: object) -> Sequence[Entity]:
@@ -59,6 +60,8 @@ def require_explosive(body: Entity, pieces: int, extras: set[type]) -> None:
         raise SceneError(f"{body} is Fixed, so it cannot explode. First `del body[Fixed]`.")
     if pieces < 2:
         raise SceneError(f"An explosion makes at least 2 pieces, not {pieces}.")
+    if pieces > MOST_PIECES:
+        raise SceneError(f"An explosion makes at most {MOST_PIECES:,} pieces. Ask for fewer.")
 
 
 def scatter(rng: np.random.Generator, count: int, dimensions: int) -> Table:

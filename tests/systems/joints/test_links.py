@@ -40,7 +40,7 @@ from systems.joints.scenes import G, bob, chain, falling, length_error, place
         (lambda a: Rod(a, (1, 0)), "coincide.*Pivot"),
         (lambda a: Rod(a, (0, 0), at_b=(1, 0)), "b is a fixed point"),
         (lambda a: Rope(a, (0, 0), 0), "greater than zero"),
-        (lambda a: Rope(a, (0, 0), over=[a]), "not bodies"),
+        (lambda a: Rope(a, (0, 0), over=[a]), "has no Radius"),
         (lambda a: Rope(a, (0, 0), over=3), "Each point of Rope.over"),
         (lambda a: Rope(a, (0, 0), 2, over=[(0, 1), (3, 1)]), "cannot reach"),
         (lambda a: Pivot(a, (0, 0), at=(0, 0)), "Pivot.b must be a body"),

@@ -242,7 +242,7 @@ def bricard(inertia):
     return world, hinges
 
 
-@pytest.mark.parametrize("inertia", [Inertia.box(1, 1, 0.1, 0.1)])
+@pytest.mark.parametrize("inertia", [Inertia.box(1, 1, 0.1, 0.1), Inertia.rod(1, 1)])
 def test_bricards_linkage_moves_though_it_has_a_row_too_many(inertia):
     (world, hinges), fastest = bricard(inertia), 0.0
     for _ in range(20):

@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pytest
 from scipy.special import ellipk
-from systems.machines.parts import G, assert_account_closes, body, near, shop
 
 from newtonia import (
     Collision,
@@ -25,6 +24,7 @@ from newtonia import (
     energy,
     forces,
 )
+from systems.machines.parts import G, assert_account_closes, body, near, shop
 
 
 @component

@@ -6,7 +6,6 @@ import attrs
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
-from systems.machines.parts import G, assert_account_closes, body, near, shop
 
 from newtonia import (
     AngularVelocity,
@@ -36,6 +35,7 @@ from newtonia import (
     record,
     save,
 )
+from systems.machines.parts import G, assert_account_closes, body, near, shop
 
 
 @component
@@ -213,6 +213,7 @@ def test_looking_stopping_and_saving_keep_the_bits(tmp_path):
 )
 def test_mistakes_are_named_and_the_last_good_step_is_kept(result, message):
     world = World(type("Law", (Rate,), {"rate": lambda _, b, t: result(b)})(), Integrator())
+    world.add(changing(Tank, lambda b, t: {"used": 1.0}))
     rocket = body(world, (0, 0), 1.0, Tank(1))
     with pytest.raises(SimulationError, match=message), np.errstate(invalid="ignore"):
         world.run(1)

@@ -166,7 +166,7 @@ class Bench:
         self.place(pose)
         self.surface.steps[:] = 0.0
         with simulation_of(self.world).engine.evaluation(self.plan):
-            call(self.plan.bind(adapt_steps, self.surface), self.state)
+            call(self.plan.bind(adapt_steps, self.surface), self.state, 0.0)
 
 
 def in_words(vector: Any) -> str:

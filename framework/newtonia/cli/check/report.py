@@ -45,7 +45,8 @@ def check_file(path: Path) -> bool:
         kinds, values, error = read_file(path)
     if not kinds:
         raise error or SceneError(
-            f"{path} has no class that is derived from Force or PairForce, nor from Rate or Constraint."
+            f"{path} has no class that is derived from Force or PairForce, "
+            "nor from Rate or Constraint."
         )
     faults = 0
     if error:

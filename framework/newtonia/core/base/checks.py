@@ -113,8 +113,9 @@ def looks_like_degrees(angle: Any) -> bool:
     return isinstance(angle, int | float) and 15 <= abs(angle) <= 360 and angle % 5 == 0
 
 
-def warn_if_degrees(angle: float, label: str) -> None:
-    if looks_like_degrees(angle):
+def warn_if_degrees(angle: float, label: str, most: float = math.inf) -> None:
+    """Beyond `most` radians, it need not be a round number to look so."""
+    if looks_like_degrees(angle) or most < abs(angle) <= 360:
         warnings.warn(
             f"{label} is {angle:g} radians, which looks like degrees. "
             f"Write math.radians({angle:g}).",

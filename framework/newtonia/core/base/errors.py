@@ -25,6 +25,14 @@ class UnknownField(SceneError, AttributeError):
     """A misspelt field."""
 
 
+class NotANumber(SceneError, TypeError):
+    """A component where its number belongs."""
+
+
+class WrongArguments(SceneError, TypeError):
+    """A call that Python itself would refuse, but with no remedy."""
+
+
 class NotFound(SceneError, KeyError):
     """A name, component or system that is not there."""
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
 import attrs
 
 from newtonia.core.base import checks
-from newtonia.core.base.errors import SceneError
+from newtonia.core.base.errors import NotANumber, SceneError, UnknownField
 from newtonia.core.ecs.spec import DECLARED, NUMBER_KINDS, ROLES, Spec, number_kind
 
 if TYPE_CHECKING:
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 C = TypeVar("C", bound=type)
 T = TypeVar("T")
+
+OPERATORS = ("add", "sub", "mul", "truediv", "pow")
+ARITHMETIC = (*(f"__{side}{name}__" for name in OPERATORS for side in ("", "r")), "__neg__")
 
 
 class Component:
@@ -37,6 +40,11 @@ class Component:
 
     def _settle(self, entity: "Entity") -> None:
         """Bring the entity's other components into line, just after this one has been stored."""
+
+    @classmethod
+    def _smooth_way(cls, entity: "Entity") -> str:
+        """If editing this entity's one at every step gives wrong motion, what to do instead."""
+        return ""
 
     @classmethod
     def _brought(cls) -> Any:
@@ -88,6 +96,8 @@ def component(cls: C) -> C:
     in_bodies = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
     made._spec = Spec(in_bodies, numbers, objects, hidden)
     made._entity = None
+    for name in (name for name in ARITHMETIC if numbers and not hasattr(made, name)):
+        setattr(made, name, refuse_arithmetic)
     for index, name in enumerate(made._spec.columns):
         setattr(made, name, number_property(made, getattr(fields, name), index))
     made.__setattr__ = guarded(made)
@@ -97,6 +107,14 @@ def component(cls: C) -> C:
     if role := vars(cls).get("_role"):
         ROLES[role] = cls
     return cls
+
+
+def refuse_arithmetic(self: Any, other: Any = None) -> Any:
+    name = type(self).__name__
+    field = "vector" if hasattr(self, "vector") else self._spec.numbers[0]
+    if hasattr(other, "__array_ufunc__") or isinstance(other, Component | int | float | None):
+        raise NotANumber(f"A {name} is a component, not a number. Read `entity[{name}].{field}`.")
+    return NotImplemented
 
 
 def number_property(kind: type, field: Any, index: int) -> property:
@@ -127,6 +145,11 @@ def guarded(kind: Any) -> Callable[[Any, str, Any], None]:
         if name not in fields:
             if not name.startswith("_") and not isinstance(getattr(kind, name, None), property):
                 raise checks.unknown_field(self, name)
+            if getattr(getattr(kind, name, None), "fset", True) is None:
+                remedy = getattr(kind, "_instead", {}).get(
+                    name, "Assign one of its fields instead."
+                )
+                raise UnknownField(f"{kind.__name__}.{name} can only be read. {remedy}")
             object.__setattr__(self, name, value)
         elif as_a_whole:
             trial = detached(self)

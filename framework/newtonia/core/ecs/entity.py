@@ -3,15 +3,25 @@
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from newtonia.core.base import checks
-from newtonia.core.base.errors import SceneError
+from newtonia.core.base.errors import SceneError, UnknownField
 from newtonia.core.ecs.component_checks import require_component, require_kind
 from newtonia.core.ecs.impulse import kick
-from newtonia.core.ecs.spec import ROLES
+from newtonia.core.ecs.spec import DECLARED, ROLES
 
 if TYPE_CHECKING:
     from newtonia.core.ecs.store import Owner, Store
 
 T = TypeVar("T")
+
+READINGS = {
+    **{
+        name: f"Read `{name}(entity)`." for name in ("acceleration", "energy", "momentum", "forces")
+    },
+    "angular_momentum": "Read `angular_momentum(entity)`.",
+    "force": "Read `forces(entity).net`.",
+    "speed": "Read `entity[Velocity].speed`.",
+    "angle": "Read `entity[Orientation].angle`.",
+}
 
 GONE = -1  # the layout of a destroyed entity, which no columns ever have
 
@@ -69,10 +79,11 @@ class Entity:
 
     def __getattr__(self, name: str) -> NoReturn:
         guess = name.title().replace("_", "")
-        kind = guess if name in ROLES or len(name) > 2 else "Position"
-        raise AttributeError(
-            f"An entity has no {name!r}. Its data is in components, as in `entity[{kind}]`."
+        known = {kind.__name__ for kind in DECLARED.values()}
+        hint = (
+            f"Its data is in components, as in `entity[{guess if guess in known else 'Position'}]`."
         )
+        raise UnknownField(f"An entity has no {name!r}. {READINGS.get(name, hint)}")
 
     __iter__ = None  # or Python would iterate by trying entity[0]
 

@@ -11,7 +11,7 @@ import esper
 import numpy as np
 
 from newtonia.core.base import checks
-from newtonia.core.base.errors import SceneError
+from newtonia.core.base.errors import SceneError, warn
 from newtonia.core.ecs.component import Component, live_view
 from newtonia.core.ecs.component_checks import require_component, require_kind
 from newtonia.core.ecs.entity import Entity
@@ -52,12 +52,23 @@ def split(kind: type, value: Any) -> tuple[bool, Any]:
         return False, [value]
     if isinstance(value, tuple) and value and all(is_table_column(part) for part in value):
         return True, np.column_stack(value)
+    if spec and len(spec.numbers) > 1 and could_be_columns(value):
+        warn(
+            f"spawn_many takes these {len(value)} lists for the {kind.__name__} of {len(value)} "
+            "bodies. If they are x and y, give np.column_stack((xs, ys)). If not, give a list."
+        )
     items = np.asarray(value) if hasattr(value, "__array__") else list(value)
     if spec and len(items) and isinstance(items[0], int | float | np.number):
         several_fields = len(spec.numbers) + len(spec.objects) > 1 or not spec.numbers
         if not accepts(kind, 1) or (several_fields and isinstance(value, tuple)):
             return False, [tuple(items) if accepts(kind, len(items)) else (tuple(items),)]
     return True, items
+
+
+def could_be_columns(value: Any) -> bool:
+    """As (xs, ys) is for three bodies, though it is also two points."""
+    short = isinstance(value, tuple) and 2 <= len(value) <= 3
+    return short and all(isinstance(part, list | np.ndarray) and len(part) <= 3 for part in value)
 
 
 def is_table_column(value: Any) -> bool:

@@ -1,6 +1,6 @@
 """`Store`: one world's entities and components. esper holds the objects, columns the numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 import esper
@@ -41,6 +41,7 @@ class Store:
         self.columns = Columns()
         self.entities: dict[int, Entity] = {}
         self.next_id = 1
+        self.on_edit: Callable[[Entity, type], None] | None = None  # while rules run
         self.dependents: dict[int, set[Entity]] = {}  # by id, the links that hold each entity
 
     # Rows and columns.
@@ -67,6 +68,8 @@ class Store:
     def cells_to_edit(self, entity: Entity, kind: type) -> Floats:
         cells = self.cells(entity, kind)
         self.observer.before_edit(kind)
+        if self.on_edit:
+            self.on_edit(entity, kind)
         return cells
 
     def mask(self, *kinds: type) -> Flags:
@@ -120,6 +123,8 @@ class Store:
         self.row_of(entity)
         twin = self.admitted(given, entity)
         self.observer.before_edit(kind, reshaping=not replacing)
+        if replacing and self.on_edit:
+            self.on_edit(entity, kind)
         stored = self.get(entity, kind) if replacing else None
         self.unlink(entity, stored)
         with self.esper:

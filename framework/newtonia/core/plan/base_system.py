@@ -48,6 +48,8 @@ def attach(system: object, world: object) -> None:
 
 
 def prepare_all(systems: list[Any], plan: Plan) -> None:
+    is_start = plan.state.time == 0 and len(plan.state.ids) > 0
+    plan.is_complete = is_start and not any(map(is_rule, plan.systems))
     for system in systems:
         attach(system, plan.store.world)
         system._declare(plan)

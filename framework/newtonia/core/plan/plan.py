@@ -100,6 +100,8 @@ class Plan:
         """Each gives the potential energy that would go if the marked rows were taken away."""
         self.varying: dict[type, Ints] = {}
         """The kinds of component that a `Rate` changes within a step, and in which rows."""
+        self.is_complete = False
+        """This is the start of a scene with no rule that could yet spawn what seems missing."""
         self.restless = False
         """Something is driven, so bodies at rest may not stay so."""
         self.preparing: object = None

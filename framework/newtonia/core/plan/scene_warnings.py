@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from newtonia.core.ecs.spec import spec_of
 from newtonia.core.plan.base_system import BaseSystem, is_rule
 from newtonia.core.plan.plan import Plan
@@ -39,6 +41,17 @@ def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
             yield text, f"{store.entity_at(int(mask.argmax()))} {text}"
     for text in plan.warnings:
         yield text, text
+
+
+def fixed_but_moving(plan: Plan, last_known: int) -> list[tuple[str, str]]:
+    """Among the entities with later ids. Ask before their velocities are set to zero."""
+    state = plan.state
+    rows = np.flatnonzero(plan.store.role_mask("fixed") & (state.ids > last_known))
+    moving = state.velocity[rows].any(axis=1)
+    if len(state.angular_velocity):
+        moving |= state.angular_velocity[rows].any(axis=1)
+    text = "{} is Fixed, so its velocity is ignored. To keep it moving, give it Driven() instead."
+    return [("fixed but moving", text.format(plan.entity(row))) for row in rows[moving][:1]]
 
 
 def force_that_needs(kind: type) -> str | None:

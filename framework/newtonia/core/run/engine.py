@@ -19,7 +19,7 @@ from newtonia.core.plan.checkpoint import Checkpoint, rewind
 from newtonia.core.plan.history import History, read_history, write_history
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import kinetic_energy
-from newtonia.core.plan.scene_warnings import scene_warnings
+from newtonia.core.plan.scene_warnings import fixed_but_moving, scene_warnings
 from newtonia.core.plan.state import accelerate
 from newtonia.core.plan.state_arrays import MOTION_ROLES, apply_edits
 from newtonia.core.plan.step_size import choose_step, step_warnings, typical_length
@@ -58,6 +58,7 @@ class Engine:
         self.loop: Loop | None = None
         self.settings = SettingsWatch([])
         self.warnings: list[tuple[str, str]] = []
+        self.ignored: list[tuple[str, str]] = []  # warnings whose cause a new plan no longer shows
         self.evaluating = False  # a kernel is running, and may be calling a user's force
 
     def resume(
@@ -114,6 +115,7 @@ class Engine:
         if self.plan is None or status.stale:
             self.plan = self.build(exact=False)
         elif status.moved:
+            self.ignored += fixed_but_moving(self.plan, 0)
             apply_edits(self.plan.state, self.store)
             self.plan.state.edits = status.edits + 1
         return self.plan
@@ -133,6 +135,9 @@ class Engine:
             plan.keep("state", state, "dissipated", "supplied", "inner_step", inherit=True)
             plan.keep("state", state, "angular_momentum")
             prepare_all(systems, plan)
+            # To fix a body that is moving is a way to stop it, so only new bodies are in doubt.
+            known = 0 if self.plan is None else self.plan.state.ids.max(initial=0)
+            self.ignored += fixed_but_moving(plan, known) if self.clock.time == 0 or known else []
             apply_edits(state, self.store)
             plan.finish()
             if self.plan is None:
@@ -186,6 +191,7 @@ class Engine:
         if self.evaluating:
             raise SceneError("A force cannot run its own world. Work on `world.copy()` in a rule.")
         plan, status = self.ready(), self.status
+        self.warnings, self.ignored = self.ignored[:1] + self.warnings, []
         while self.warnings:
             key, text = self.warnings.pop(0)
             if key not in status.warned:

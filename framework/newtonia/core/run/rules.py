@@ -7,6 +7,7 @@ import esper
 from newtonia.core.base.errors import blame
 from newtonia.core.ecs.store import Store
 from newtonia.core.plan.base_system import attach, is_rule
+from newtonia.core.run.stepwise_edits import StepwiseEdits
 
 
 class RuleCall(esper.Processor):
@@ -36,6 +37,7 @@ class Rules:
         self.due: list[esper.Processor] = []
         self.registered: list[type[RuleCall]] = []
         self.outdated = False
+        self.edits = StepwiseEdits()
 
     def any(self) -> bool:
         return bool(self.due)
@@ -51,7 +53,11 @@ class Rules:
             self.store.esper.issue_ids(())
             if self.outdated:
                 self.register()
-            esper.process(dt)
+            self.store.on_edit = self.edits.note
+            try:
+                esper.process(dt)
+            finally:
+                self.store.on_edit = None
 
     def register(self) -> None:
         for kind in self.registered:

@@ -74,6 +74,7 @@ class Stepper:
                 self.events.deliver(self.engine.time)
             if self.rules.any():
                 self.rules.run(dt, self.engine.time)
+                self.rules.edits.review(self.engine.status.warned)
             if self.events.waiting:
                 self.events.deliver(self.engine.time)
         finally:

@@ -1,11 +1,12 @@
 """`world.run(until=...)`: finding by bisection the instant at which a condition turns true."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from newtonia.core.base.errors import SceneError
+from newtonia.core.base.errors import SceneError, WrongArguments
 from newtonia.core.run.events import Impact
 from newtonia.core.run.save_point import SavePoint
 from newtonia.core.run.stepper import Stepper
@@ -16,6 +17,16 @@ MOST_PINPOINTED_IMPACTS = 3
 MOST_TESTED_IMPACTS = 8
 
 
+def needs_arguments(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind()
+    except TypeError:
+        return True
+    except ValueError:  # a built-in that does not say
+        pass
+    return False
+
+
 class UntilSearch:
     """Takes each step on trial, and bisects it if the condition has turned true within it."""
 
@@ -24,6 +35,11 @@ class UntilSearch:
             raise SceneError(
                 f"`until` takes a function, not the value {until!r}. "
                 "Write `until=lambda: ...`, so that it can be tested again and again."
+            )
+        if not isinstance(until, type) and needs_arguments(until):
+            raise WrongArguments(
+                "`until` is called with no arguments. Write `until=lambda: ...`, and use the world "
+                "and its bodies by their names."
             )
         self.stepper, self.engine, self.until = stepper, stepper.engine, until
         self.found = False

@@ -1,10 +1,12 @@
 """`System`, the base class of everything that acts on a world, and `@settings` for its fields."""
 
+import functools
 from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
 
 import attrs
 
 from newtonia.core.base.checks import unknown_field
+from newtonia.core.base.errors import WrongArguments, suggestion
 from newtonia.core.plan.base_system import BaseSystem
 from newtonia.core.world.world import World
 
@@ -30,5 +32,13 @@ def settings(cls: S) -> S:
             raise unknown_field(self, name)
         assign(self, name, value)
 
-    made.__setattr__ = assign_known
+    @functools.wraps(start := made.__init__)
+    def start_known(self: Any, *values: Any, **named: Any) -> None:
+        for name in sorted(named.keys() - known):
+            remedy = getattr(made, "_instead", {}).get(name)
+            remedy = remedy or suggestion(name, attrs.fields_dict(made))
+            raise WrongArguments(f"{made.__name__} has no setting {name!r}. {remedy}")
+        start(self, *values, **named)
+
+    made.__setattr__, made.__init__ = assign_known, start_known
     return cls

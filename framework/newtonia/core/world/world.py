@@ -3,13 +3,13 @@
 import copy
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, Never, TypeVar, cast
 
 import esper
 import numpy as np
 
 from newtonia.core.base import checks
-from newtonia.core.base.errors import NotFound, SceneError, suggestion, warn
+from newtonia.core.base.errors import NotFound, SceneError, WrongArguments, suggestion, warn
 from newtonia.core.base.progress import progress
 from newtonia.core.base.units import SI, Units
 from newtonia.core.ecs.component_checks import require_component, require_kind
@@ -159,8 +159,12 @@ class World:
         self._simulation.engine.before_edit(None)
         self._simulation.engine.status.fixed_dt = value
 
-    def step(self) -> None:
+    def step(self, *duration: Never, **named: Never) -> None:
         """Take one step of `dt`."""
+        if duration or named:
+            raise WrongArguments(
+                "world.step() takes one step of world.dt. For a given time, use world.run(0.1)."
+            )
         self._simulation.stepper.begin()
         self._simulation.stepper.take(1)
 
@@ -188,6 +192,19 @@ class World:
     def describe(self) -> str:
         """The stages, their systems and what each acts on, the step and the method."""
         return describe(self._simulation)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        known = name.startswith("_") or name in ("units", "rng") or name in dir(self)
+        if not known and type(self) is World:
+            system = next(
+                (s for s in self._simulation.systems if type(s).__name__.lower() == name), None
+            )
+            hint = f"world.system({type(system).__name__})" if system else "world.system(...)"
+            warn(
+                f"world.{name} is no setting, so it changes nothing and is not copied or saved. "
+                f"To change a system, assign a field of {hint}."
+            )
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         systems = ", ".join(type(system).__name__ for system in self._simulation.systems)

@@ -265,7 +265,7 @@ def share_to_cone(rows: Rows, r: int) -> float:
     """When does (μ λₙ)² − |λ|² reach zero?"""
     this, (x, y, dx, dy) = rows.table[r], components(rows, r)
     bound = bound_of(rows, this)
-    rise = this.limit * rows.table[this.normal].step if this.normal >= 0 else 0.0
+    rise = this.limit * rows.table[this.normal].step if this.normal >= rows.joint_rows else 0.0
     rise = 0.0 if this.fixed_bound else rise
     room, rate = max(bound * bound - x * x - y * y, 0.0), bound * rise - x * dx - y * dy
     return time_to_close(room, 2.0 * rate, 2.0 * (rise * rise - dx * dx - dy * dy))

@@ -27,7 +27,23 @@ from newtonia.systems.constraints.tolerances import WORK_TO_SWEEP
 def bound_of(rows: Rows, friction: Row) -> float:
     """μ λₙ"""
     scale = rows.table[friction.normal].force if friction.normal >= 0 else 1.0
+    if bears_on_equalities(rows, friction):
+        scale = resultant(rows, friction.normal)
     return float(friction.fixed_bound or friction.limit * scale)
+
+
+@kernel(inline=True)
+def bears_on_equalities(rows: Rows, friction: Row) -> bool:
+    return bool(0 <= friction.normal < rows.joint_rows)
+
+
+@kernel
+def resultant(rows: Rows, first: int) -> float:
+    """Never quite zero, so that friction is ready for a load that starts from nothing."""
+    size = 1e-300
+    for this in rows.table[first : first + rows.table[first].row_count]:
+        size = math.hypot(size, this.force if this.kind == EQUALITY else 0.0)
+    return size
 
 
 @kernel

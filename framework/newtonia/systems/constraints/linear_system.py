@@ -98,7 +98,12 @@ def find_responses(problem: Problem) -> None:
 def follows_normal(rows: Rows, r: int) -> float:
     """The change in a row's λ for a unit change in its normal row's: μ, if it is at its bound."""
     this, block = rows.table[r], block_of(rows, r)
-    if this.kind != FRICTION or block.mode == ACTIVE or this.normal < 0 or block.fixed_bound:
+    if (
+        this.kind != FRICTION
+        or block.mode == ACTIVE
+        or this.normal < rows.joint_rows
+        or block.fixed_bound
+    ):
         return 0.0
     return float(block.limit * this.heading)
 

@@ -4,6 +4,7 @@ from newtonia.core.jit import Vec, Vectors, kernel
 from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, put, row
 from newtonia.core.plan.rigid_body import (
     angular_acceleration,
+    inverse_inertia_times,
     is_spinning,
     spin_of,
     update_angular_velocity,
@@ -91,6 +92,8 @@ def load_accelerations(rows: Rows, state: State) -> None:
                 angular = Vec(0.0, 0.0, state.inverse_inertia[i, 2, 2] * state.torque[i, 2])
             else:
                 angular = angular_acceleration(state, i)
+            if len(rows.inertia_change):
+                angular -= inverse_inertia_times(state, i, row(rows.inertia_change, i))
         set_motion(rows.motion[i], linear, angular)
 
 

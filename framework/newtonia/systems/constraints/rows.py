@@ -5,7 +5,19 @@ from typing import Annotated, Any
 
 from numpy.typing import NDArray
 
-from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, call, kernel, reserve, structs
+from newtonia.core.jit import (
+    Flags,
+    Floats,
+    Hook,
+    Ints,
+    Record,
+    Vec,
+    Vectors,
+    call,
+    kernel,
+    reserve,
+    structs,
+)
 from newtonia.core.numerics.vectors import assign, dot, extent, unsigned
 from newtonia.core.plan.rigid_body import inverse_inertia_times, is_spinning
 from newtonia.core.plan.state import State
@@ -35,7 +47,9 @@ ROW = structs(
     partner="i4",  # the other body, for messages
     slot="i4",  # which of its constraint's possible rows it is
     width="i4",  # friction's bound covers this many rows from here: 1 or 2, and 0 in the second
-    normal="i4",  # the row whose λ scales that bound, or -1 if the bound is a constant force
+    # The row whose λ scales that bound, or -1 if the bound is a constant force. If that row is an
+    # equality, the resultant of all its constraint's equalities does, as for a bead on a wire.
+    normal="i4",
     resists_impacts="?",
     is_motor="?",  # all its work is supplied, whether or not it keeps its speed
     has_energy="?",  # false on a test particle
@@ -152,6 +166,7 @@ class Rows(Record):
     # For each body of the world, and one more that stands for all that never move.
     motion: Annotated[NDArray[Any], MOTION]
     inverse_mass: Floats  # a test particle counts as a unit mass
+    inertia_change: Vectors = Record.blank()  # İ ω, if a `Rate` changes any inertia
     parts: Floats  # into how many a hub has been split
     reach: Floats  # how far its shape extends from its centre
     jointed: Flags

@@ -68,6 +68,7 @@ class Gravity(System):
     theta: float = checked(fraction, 0.5)
 
     _stage: ClassVar[Stage] = Stage.FORCES
+    _instead: ClassVar[dict[str, str]] = {"g": "For weight, write Gravity(field=(0, -9.81))."}
 
     def __repr__(self) -> str:
         if self.G is None:
@@ -99,6 +100,11 @@ class Gravity(System):
 
     def _add_attraction(self, plan: Plan, G: float) -> None:
         moves, massive = plan.state.moves, plan.has(Position) & (plan.state.mass > 0)
+        if plan.is_complete and not (massive.any() and (massive | moves).sum() > 1):
+            plan.warnings.append(
+                f"Gravity(G={G:g}) makes bodies attract each other, and here none has another with "
+                "a Mass to attract it. For weight near the ground, use Gravity(field=(0, -9.81))."
+            )
         if not massive.any():
             return
         groups = [np.flatnonzero(m) for m in (massive & moves, massive & ~moves, moves & ~massive)]

@@ -12,11 +12,13 @@ from newtonia.core.numerics.quaternions import (
     count_turns,
     set_orientation,
     to_body,
+    to_world,
 )
-from newtonia.core.numerics.vectors import copy_into, cross, dot, put, row, unsigned
+from newtonia.core.numerics.vectors import copy_into, cross, dot, put, row, transform, unsigned
 from newtonia.core.plan.rigid_body import update_angular_velocity
 from newtonia.core.plan.state import State, accelerate, selected_rows, turning_rows
 
+SLENDER = 1e3  # roughly, the greatest moment of inertia over the least
 MOMENTUM, SPIN_SIZE = COLUMNS, COLUMNS + 3  # where L begins in a body's part of y, and ends
 
 
@@ -42,6 +44,17 @@ def set_vec(y: Floats, k: int, v: Vec) -> None:
     y[unsigned(k)], y[unsigned(k + 1)], y[unsigned(k + 2)] = v.x, v.y, v.z
 
 
+@kernel(inline=True)
+def is_slender(state: State, i: int) -> bool:
+    """Then the least error in L, as seen from the world, would set it spinning about its length.
+    So y holds its L in its own frame."""
+    moments = inverses = 0.0
+    for axis in range(3):
+        moments += state.inertia[i, axis, axis]
+        inverses += state.inverse_inertia[i, axis, axis]
+    return bool(moments * inverses > SLENDER and state.twisted[i])
+
+
 @kernel
 def pack(state: State, y: Floats) -> None:
     n, x, v = 3 * state.selected_count, state.position, state.velocity
@@ -54,7 +67,10 @@ def pack(state: State, y: Floats) -> None:
             count_turns(state.orientation, i, Vec(0.0, 0.0, 0.0), 0.0)
         for part in range(COLUMNS):
             y[k + part] = state.orientation[i, part]
-        set_vec(y, k + MOMENTUM, row(state.angular_momentum, i))
+        momentum = row(state.angular_momentum, i)
+        if is_slender(state, i):
+            momentum = to_body(state.orientation, i, momentum)
+        set_vec(y, k + MOMENTUM, momentum)
         k += SPIN_SIZE
     copy_into(y[k:], state.quantities)
     k += len(state.quantities)
@@ -72,8 +88,14 @@ def unpack(state: State, y: Floats) -> None:
         set_orientation(state.orientation, i, y[k], vec_at(y, k + 1))
         for part in range(TURNED, COLUMNS):
             state.orientation[i, part] = y[k + part]
-        put(state.angular_momentum, i, vec_at(y, k + MOMENTUM))
-        update_angular_velocity(state, i)
+        momentum = vec_at(y, k + MOMENTUM)
+        if is_slender(state, i):
+            omega = transform(state.inverse_inertia, i, momentum)
+            put(state.angular_velocity, i, to_world(state.orientation, i, omega))
+            put(state.angular_momentum, i, to_world(state.orientation, i, momentum))
+        else:
+            put(state.angular_momentum, i, momentum)
+            update_angular_velocity(state, i)
         k += SPIN_SIZE
     copy_into(state.quantities, y[k : k + len(state.quantities)])
     k += len(state.quantities)
@@ -97,9 +119,14 @@ def rate(state: State, time: float, y: Floats, dy: Floats) -> None:
         omega, w, u = row(state.angular_velocity, i), y[k], vec_at(y, k + 1)
         dy[k] = -0.5 * dot(omega, u)
         set_vec(dy, k + 1, 0.5 * (w * omega + cross(omega, u)))
-        set_vec(dy, k + TURNED, to_body(state.orientation, i, omega))
+        own_omega, torque = to_body(state.orientation, i, omega), row(state.torque, i)
+        set_vec(dy, k + TURNED, own_omega)
         dy[k + ABOUT_Z] = omega.z
-        set_vec(dy, k + MOMENTUM, row(state.torque, i))
+        if is_slender(state, i):  # Euler's equations
+            torque = to_body(state.orientation, i, torque) - cross(
+                own_omega, vec_at(y, k + MOMENTUM)
+            )
+        set_vec(dy, k + MOMENTUM, torque)
         k += SPIN_SIZE
     copy_into(dy[k:], state.quantity_rates)
     k += len(state.quantities)

@@ -33,7 +33,7 @@ def attachments_of(joint: Joint) -> list[Attachment]:
 def alignment(attachments: list[Attachment], rows: int) -> list[Part]:
     """Nothing, if neither body can turn."""
     lever = lever_of(attachments)
-    part = Part(ALIGNMENT, rows, planar_rows=rows - 2, size=lever, factor=lever)
+    part = Part(ALIGNMENT, rows, planar_rows=rows - 2, scale=lever, factor=lever)
     return [part] if any(can_turn(attachment.end) for attachment in attachments) else []
 
 

@@ -36,7 +36,7 @@ def describe_hinge(plan: Plan, hinge: Hinge) -> Description:
             f"{hinge.a} cannot turn about its Hinge. Give it an Inertia, and do not make it Fixed."
         )
     lever = lever_of(attachments)
-    free = Part(COORDINATE, coordinate=ANGLE, size=lever, factor=lever)
+    free = Part(COORDINATE, coordinate=ANGLE, scale=lever, factor=lever)
     parts = [BALL_JOINT, *alignment(attachments, rows=2), *fittings(hinge, free)]
     return Description(attachments, parts, free)
 

@@ -68,7 +68,7 @@ class Part(NamedTuple):
     start: int = 0  # it joins the link's attachments from this one up to `stop`
     stop: int = 2
     length: float = 0.0  # of a rod or a rope
-    size: float = math.inf  # how far an end can move before J changes much
+    scale: float = math.inf  # how far an end can move before J changes much
     # For a row on a coordinate q: c = factor × (q − target).
     coordinate: int = NONE
     factor: float = 1.0  # a length, for an angle, so that every row is a length
@@ -87,7 +87,7 @@ class Part(NamedTuple):
 
 JOINT = structs(
     **dict.fromkeys(("form", "rows", "planar_rows", "kind", "start", "stop"), "i8"),
-    **dict.fromkeys(("length", "size", "curvature"), "f8"),
+    **dict.fromkeys(("length", "scale", "curvature"), "f8"),
     key="i8",
     first="i8",  # its link's first attachment, from which a row's sides count
     link="i8",
@@ -132,6 +132,13 @@ class Kernels(NamedTuple):
     listed: Callable[..., None] | None = None
     inspect: Callable[..., float | None] | None = None
     commit: Callable[..., None] | None = None
+
+
+class Extension(NamedTuple):
+    """A form whose kernels need a record of their own, which is made from the mechanism."""
+
+    kernels: Kernels
+    build: Callable[[Mechanism], Record]
 
 
 @kernel(inline=True)

@@ -161,14 +161,14 @@ def outer_ends(joints: Any) -> IntTable:
 def add_scales(state: State, joints: Any, ends: Ends, swings: Flags) -> None:
     """`swings` marks the ends that are off the centre of a body that can turn."""
     outer, is_pivot = outer_ends(joints), joints["form"] == PIVOT
-    joints["size"] = np.where(
-        is_pivot, pendulum_lengths(state, ends, swings)[outer].min(axis=1), joints["size"]
+    joints["scale"] = np.where(
+        is_pivot, pendulum_lengths(state, ends, swings)[outer].min(axis=1), joints["scale"]
     )
     # A tension T gives a link the sideways stiffness T / length, and an arm r a torsional T r.
     pulls = joints["length"] > 0
     inverse_mass = ((ends.body != FIXED_POINT) * state.inverse_mass[ends.body])[outer].sum(axis=1)
     twisting = arm_curvatures(state, ends, swings)[outer].sum(axis=1)
-    joints["curvature"] = pulls * inverse_mass / joints["size"] + (pulls | is_pivot) * twisting
+    joints["curvature"] = pulls * inverse_mass / joints["scale"] + (pulls | is_pivot) * twisting
 
 
 def pendulum_lengths(state: State, ends: Ends, swings: Flags) -> Floats:

@@ -1,8 +1,7 @@
 """Collecting a plan's joints from the systems that have any, and handing them to the solver."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +29,7 @@ from newtonia.systems.joints.joint import (
     STRAIGHT,
     UNDRIVEN,
     Description,
+    Extension,
     Kernels,
     Mechanism,
 )
@@ -57,13 +57,6 @@ FORMS = {
 
 # Keys count down from the first figure, since those of contacts count up from -12.
 FIRST_KEY, KEYS_PER_ENTITY = -16, 512
-
-
-class Extension(NamedTuple):
-    """A form whose kernels need a record of their own, which is made from the mechanism."""
-
-    kernels: Kernels
-    build: Callable[[Mechanism], Record]
 
 
 def owner_of(plan: Plan, found: Description) -> int:
@@ -160,7 +153,7 @@ class Linkage:
             sources,
             layout.bodies,
             layout.ties,
-            layout.joints["size"],
+            layout.joints["scale"],
             layout.parts,
             layout.has_loop,
         )

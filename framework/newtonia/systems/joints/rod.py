@@ -26,7 +26,7 @@ from newtonia.systems.link_ends import end_motion
 
 def describe_rod(_: Plan, rod: Rod) -> Description:
     length = rod.length or 0.0
-    straight = Part(STRAIGHT, length=length, size=length, factor=-1.0)
+    straight = Part(STRAIGHT, length=length, scale=length, factor=-1.0)
     free = straight._replace(form=COORDINATE, coordinate=LENGTH)
     return Description([Attachment(*end) for end in ends_of(rod)], [straight], free)
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from newtonia.components.links import Rope, route_of
+from newtonia.components.links import Rope, refresh_link, route_of
 from newtonia.components.matter import Inertia, Radius
 from newtonia.components.motion import Fixed
 from newtonia.components.route import Route, Station, stations_of
@@ -29,13 +29,14 @@ TAUT = Part(COORDINATE, kind=ONE_SIDED, coordinate=LENGTH, factor=-1.0)
 
 
 def describe_rope(plan: Plan, rope: Rope) -> Description:
+    refresh_link(rope)
     if len(rope.over) > MOST_PULLEYS:
         raise SceneError(f"A Rope runs over {MOST_PULLEYS} points and wheels at most. Use fewer.")
     length, route, stations = rope.length or 0.0, route_of(rope), stations_of(rope)
     if route is None:
         between = math.fsum(math.dist(*leg) for leg in pairwise(rope.over))  # type: ignore[arg-type]
         free = length - between
-        part = TAUT._replace(stop=len(stations), target=length, length=free, size=free)
+        part = TAUT._replace(stop=len(stations), target=length, length=free, scale=free)
         attachments = [Attachment(station.end, station.offset) for station in stations]
         return Description(attachments, [part if rope.over else part._replace(form=STRAIGHT)], part)
     plan.watched.add(Radius)
@@ -44,7 +45,7 @@ def describe_rope(plan: Plan, rope: Rope) -> Description:
     lengths = [math.fsum(route.lengths[low:high]) for low, high in pairwise(cuts)]
     targets = [length - route.arcs - math.fsum(lengths[1:]), *lengths[1:]]  # any slack is at a
     parts = [
-        TAUT._replace(start=low, stop=high + 1, target=target, length=size, size=size)
+        TAUT._replace(start=low, stop=high + 1, target=target, length=size, scale=size)
         for (low, high), target, size in zip(pairwise(cuts), targets, lengths, strict=True)
     ]
     return Description(wheel_attachments(plan, rope, route, stations), parts, parts[0])

@@ -7,7 +7,8 @@ import numpy as np
 
 from newtonia.components.drives import Breakable, Motor
 from newtonia.components.joints import Gear, Hinge, Slider, Weld
-from newtonia.components.links import LINKS, Pivot, Rod, Rope, update_route
+from newtonia.components.links import LINKS, Pivot, Rod, Rope
+from newtonia.components.wire import Wire
 from newtonia.core.base.errors import SceneError
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
@@ -24,6 +25,7 @@ from newtonia.systems.joints.rod import describe_rod
 from newtonia.systems.joints.rope import describe_rope
 from newtonia.systems.joints.slider import describe_slider
 from newtonia.systems.joints.weld import describe_weld
+from newtonia.systems.joints.wire import Wires, describe_wire
 from newtonia.systems.rotation.system import RigidRotation
 
 KINDS: dict[type, Callable[[Plan, Any], Description]] = {
@@ -34,6 +36,7 @@ KINDS: dict[type, Callable[[Plan, Any], Description]] = {
     Slider: describe_slider,
     Weld: describe_weld,
     Gear: describe_gear,
+    Wire: describe_wire,
 }
 DRIVABLE = (Hinge, Slider, Rod, Rope)
 
@@ -51,8 +54,6 @@ class Joints(System):
         require_links(plan)
         if not len(rows):
             return
-        for _, rope in plan.components(Rope):
-            update_route(rope)
         links, motors = [], {plan.entity(row) for row in plan.rows(Motor)}
         for kind, describe in KINDS.items():
             for entity, link in plan.store.query((kind,)):
@@ -62,6 +63,8 @@ class Joints(System):
                     found = add_motor(plan, entity, link, found, owner_of(plan, found))
                 links.append(Described(entity, link, found, self))
         plan.shared(Linkage).add(links)
+        if plan.has(Wire).any():
+            plan.shared(Linkage).extensions.append(plan.shared(Wires).extension())
 
 
 def require_links(plan: Plan) -> None:

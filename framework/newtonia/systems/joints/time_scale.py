@@ -27,8 +27,8 @@ def shortest_time(assembly: Assembly, layout: Layout) -> float:
         loads = np.where(over_pulleys, np.abs(a) + np.abs(b), np.abs(a - b)).sum(axis=1)
         load = (loads[rows["source"]] + np.abs(rows["bias"])).max()
         vibrations = np.abs(rows["force"]) * of_row["curvature"] * (of_row["form"] != PIVOT)
-        speeds = rows["passing"] / of_row["size"]
-        rate = max(speeds.max(), math.sqrt(max(load / of_row["size"].min(), vibrations.max())))
+        speeds = rows["passing"] / of_row["scale"]
+        rate = max(speeds.max(), math.sqrt(max(load / of_row["scale"].min(), vibrations.max())))
     time = (1.0 if plan.fixed_step else CONTROLLED_MARGIN) / rate if rate else math.inf
     twisted = ends.body[ends.turns & (layout.attachments["node"] >= 0)]
     return min(time, radian_time(state, twisted)) if len(twisted) else time

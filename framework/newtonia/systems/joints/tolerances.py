@@ -27,9 +27,9 @@ MOST_PULLEYS = 500
 # runs out of the wheel's plane by more than this share of its length.
 LEAST_WRAP, MOST_SKEW = -1e-6, 0.5
 
-# A joint gives a thin rod this share of its largest moment about its length. Less would make the
-# motion stiff.
-LEAST_MOMENT = 1e-6
+# A joint gives a thin rod this share of its largest moment about its length. With less, the
+# rounding in its spin would shorten the integrator's steps.
+LEAST_MOMENT = 1e-7
 
 # A motor's position may begin this far from its link's: in radians, or as a share of the lengths.
 MISPLACED = 1e-6
@@ -39,3 +39,10 @@ CATCH_UP_STEPS = 8.0
 
 # Links whose loads are within this share of each other, for their strengths, break together.
 EQUAL_STRAIN = 1e-11
+
+# A bead has reached the end of a section when it is so many tolerances beyond it.
+PAST_THE_END = 16.0
+
+# A corner catches a bead that would go on at less than this many times the noise in speed. That
+# cuts off its last swings in a valley, at a ten-thousandth of the speed that it gains in a step.
+CAUGHT = 1e9

@@ -12,8 +12,16 @@ from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.system_checks import require_method
 from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED
 from newtonia.systems.driving.schedule import Schedule
-from newtonia.systems.joints.joint import PLUGIN, Attachment, Description, Kernels, Mechanism, Part
-from newtonia.systems.joints.linkage import Extension, Linkage
+from newtonia.systems.joints.joint import (
+    PLUGIN,
+    Attachment,
+    Description,
+    Extension,
+    Kernels,
+    Mechanism,
+    Part,
+)
+from newtonia.systems.joints.linkage import Linkage
 from newtonia.systems.joints.readings import Described
 from newtonia.systems.user_forces import differences
 from newtonia.systems.user_forces.bodies import Selection

@@ -168,8 +168,8 @@ def power_of_two(size: float) -> float:
 
 
 @kernel
-def adapt_steps(surface: Surface, state: State) -> None:
-    """Once in each step of the world."""
+def adapt_steps(surface: Surface, state: State, span: float) -> None:
+    """Once in each step of the world, which is this long."""
     is_first = surface.steps[0] == 0.0
     find_centre(surface, state)
     for attempt in range(MOST_STEP_CHANGES):
@@ -190,7 +190,7 @@ def adapt_steps(surface: Surface, state: State) -> None:
         if not changed:
             break
     if surface.timed:
-        adapt_time_step(surface, state)
+        adapt_time_step(surface, state, span)
     if is_first and surface.has_gradient:
         check_gradient(surface, state)
 
@@ -204,19 +204,30 @@ def longest_step(surface: Surface, state: State, k: int) -> float:
 
 
 @kernel(inline=True)
-def adapt_time_step(surface: Surface, state: State) -> None:
+def adapt_time_step(surface: Surface, state: State, span: float) -> None:
     longest = power_of_two(LONGEST_TIME_DIFFERENCE * (state.dt or FALLBACK_STEP))
     surface.time_step = surface.time_step or longest
     clear(surface.shift)
     for attempt in range(MOST_STEP_CHANGES):
-        differentiate(surface, state, surface.time_step)
-        doubt, old = 0.0, surface.time_step
-        for m in range(len(surface.centre)):
-            doubt = max(doubt, doubt_of(surface, m, disagreement_of(surface, m)))
+        old = surface.time_step
+        doubt = max(doubt_in_time(surface, state, span), doubt_in_time(surface, state, 0.0))
         step = rescaled(old, doubt, longest, 2 * attempt < MOST_STEP_CHANGES)
         surface.time_step = max(step, 1024 * EPSILON * (state.time + longest))
         if surface.time_step == old:
             break
+
+
+@kernel
+def doubt_in_time(surface: Surface, state: State, ahead: float) -> float:
+    now, doubt, state.time = state.time, 0.0, state.time + ahead
+    find_centre(surface, state)
+    differentiate(surface, state, surface.time_step)
+    state.time = now
+    for m in range(len(surface.centre)):
+        if not math.isfinite(surface.centre[m]):
+            refuse(surface, state, m, NOT_FINITE)
+        doubt = max(doubt, doubt_of(surface, m, disagreement_of(surface, m)))
+    return doubt
 
 
 @kernel(inline=True)
@@ -241,7 +252,7 @@ def refuse(surface: Surface, state: State, m: int, problem: int) -> None:
 
 @kernel
 def follow_paths(surface: Surface, state: State) -> None:
-    """Differentiate along the velocities. If the time matters, all must take the same step in it."""
+    """Differentiate along the velocities. If the time matters, all take the same step in it."""
     shortest = surface.time_step
     for k, i in enumerate(surface.rows):
         speed = norm(row(state.velocity, i))
@@ -270,7 +281,7 @@ def update_rows(surface: Surface, state: State, every: float) -> None:
 @kernel(inline=True)
 def evaluate(surface: Surface, state: State) -> None:
     if surface.steps[0] == 0.0:
-        adapt_steps(surface, state)
+        adapt_steps(surface, state, 0.0)
     find_centre(surface, state)
     if surface.has_gradient:
         call(surface.given_gradient, state)

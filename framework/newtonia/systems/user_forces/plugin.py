@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from newtonia.components.motion import Position, Velocity
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.spec import role_of
 from newtonia.core.jit import Flags, Floats, Hook, Ints
@@ -51,6 +52,14 @@ class Plugin(System):
         kinds = required_kinds(self)
         rows = np.flatnonzero(plan.has(*kinds) & candidates)
         self._declare_use(plan, rows, kinds)
+        if not len(rows) and plan.is_complete:
+            needs = " and a ".join(
+                kind.__name__ for kind in kinds if kind not in (Position, Velocity)
+            )
+            plan.warnings.append(
+                f"{type(self).__name__} acts on nothing, since no moving body has "
+                f"{f'a {needs}' if needs else 'been spawned'}. Give one what it `requires`."
+            )
         return rows
 
     def _select(self, plan: Plan, rows: Ints, methods: Sequence[str]) -> Selection:

@@ -128,16 +128,16 @@ class Quantities:
                 state.inverse_inertia[rows], state.angular_momentum
             )
 
-        def add_torque(sign: float) -> None:
+        def find_change() -> None:
             rates = np.zeros((len(rows), 6))
             for k, places in changing:
                 rates[:, k] = state.quantity_rates[places]
-            state.torque[rows] += sign * in_world(rates[:, TENSOR_ENTRIES], state.angular_velocity)
+            change[rows] = in_world(rates[:, TENSOR_ENTRIES], state.angular_velocity)
 
         state.publish = Hook.chain([state.publish, Hook.python(publish, state)])
         if plan.constraints:
-            before, after = (Hook.python(lambda s=s: add_torque(s), state) for s in (-1, 1))  # type: ignore[misc]
-            plan.constraints[:] = [before, *plan.constraints, after]
+            plan.shared(Assembly).rows.inertia_change = change = np.zeros_like(state.torque)
+            plan.add_force("", Hook.python(find_change, state), itemised=True)
 
     def guard(self) -> None:
         plan, copied = self.plan, [kind for kind in self.plan.varying if self.is_copied(kind)]

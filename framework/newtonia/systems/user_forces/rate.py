@@ -54,6 +54,7 @@ class Rate(Plugin):
             return
         quantities, selection = plan.shared(Quantities), self._select(plan, rows, ["rate"])
         slots = quantities.slots[id(self)]
+        self._declare_use(plan, rows, [kind for kind, _ in slots])
         rates = Rates(
             number=len(plan.forces),
             rows=rows,
@@ -94,8 +95,8 @@ def slots_of(plan: Plan, rows: Ints, result: Any) -> Slots:
         require_changeable(kind, field)
         if not (has := plan.has(kind)[rows]).all():
             raise WrongResult(
-                f"changes the {kind.__name__} of {plan.entity(rows[has.argmin()])}, which has none. "
-                f"Give it one, or leave such bodies out by adding {kind.__name__} to `requires`."
+                f"changes the {kind.__name__} of {plan.entity(rows[has.argmin()])}, which has "
+                f"none. Give it one, or add {kind.__name__} to `requires`."
             )
     return slots
 

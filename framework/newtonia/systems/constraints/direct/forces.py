@@ -6,13 +6,15 @@ in which `add_forces` solves only a linear system.
 
 import math
 
+from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import breaks_away, load_of
 from newtonia.systems.constraints.direct.solver import Direct, select_problem, use
-from newtonia.systems.constraints.gauss_seidel import bound_of
+from newtonia.systems.constraints.gauss_seidel import bears_on_equalities, bound_of
 from newtonia.systems.constraints.laws import coefficient, comes_to_rest
 from newtonia.systems.constraints.linear_system import (
+    Problem,
     block_of,
     factorise_and_solve,
     used_rows,
@@ -202,6 +204,10 @@ def add_forces(direct: Direct, state: State) -> None:
             this.force = this.start_force
             push(rows, this, this.force)
     factorise_and_solve(problem, state)
+    for _ in range(MOST_IMPLICIT_PASSES if problem.has_friction and rows.joint_rows else 0):
+        if not follow_resultants(problem):
+            break
+        call(problem.solve_linear, state)
     store_motion(rows, state, used_rows(problem), state.acceleration, state.torque)
     for r in used_rows(problem):
         this = rows.table[r]
@@ -211,6 +217,22 @@ def add_forces(direct: Direct, state: State) -> None:
                 state.supply += this.force * this.rate
             elif this.kind == FRICTION and block_of(rows, r).mode == SLIDING:
                 state.dissipation -= this.force * this.rate
+
+
+@kernel(inline=True)
+def follow_resultants(problem: Problem) -> bool:
+    """Friction that bears on equalities is not linear in them, so it is found by repetition.
+
+    Gives whether any has changed.
+    """
+    rows, changed = problem.rows, False
+    for r in used_rows(problem):
+        this = rows.table[r]
+        if this.mode == SLIDING and bears_on_equalities(rows, this):
+            force = bound_of(rows, this) * this.heading
+            changed |= abs(force - this.force) > IMPLICIT_TOLERANCE * abs(force)
+            set_force(rows, this, force)
+    return changed
 
 
 @kernel(inline=True)

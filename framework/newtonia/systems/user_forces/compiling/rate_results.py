@@ -63,9 +63,7 @@ def store_for(result: Any, slots: Slots) -> Callable[..., bool] | None:
         tests += [f"{name} == {field!r}"] * (name != repr(field))
         tests.append(f"{store}({value}, out[{k} * count : {k + 1} * count])")
     scope: dict[str, Any] = {"store_each": store_each, "store_alike": store_alike}
-    exec(
-        f"def store(result, out):\n count = len(out) // {len(slots)}\n return {' and '.join(tests)}",
-        scope,
-    )
+    lines = ["def store(result, out):", f"count = len(out) // {len(slots)}"]
+    exec("\n    ".join([*lines, f"return {' and '.join(tests)}"]), scope)
     made: Callable[..., bool] = numba.njit(scope["store"])
     return made
