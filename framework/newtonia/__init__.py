@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from newtonia.components.matter import Inertia, Mass, Material, Radius
     from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
     from newtonia.components.names import Name
-    from newtonia.components.shapes import Box, Polygon, Segment
+    from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
+    from newtonia.components.tracks import Curve, Polyline
+    from newtonia.components.wire import Wire
     from newtonia.core.base.errors import SceneError, SceneWarning, SimulationError
     from newtonia.core.base.units import ASTRONOMICAL, SI, Units
     from newtonia.core.ecs.component import component
@@ -36,8 +38,10 @@ if TYPE_CHECKING:
     from newtonia.systems.rotation.system import RigidRotation
     from newtonia.systems.springs import Springs
     from newtonia.systems.user_forces.compiled import compiled
+    from newtonia.systems.user_forces.constraint import Constraint
     from newtonia.systems.user_forces.force import Force
     from newtonia.systems.user_forces.pair_force import PairForce
+    from newtonia.systems.user_forces.rate import Rate
     from newtonia.view.output.files import save_image, save_video
     from newtonia.view.render import Render
     from newtonia.view.show import show
@@ -51,7 +55,10 @@ __all__ = [
     "Broken",
     "Collision",
     "Color",
+    "Constraint",
     "Conveyor",
+    "Curve",
+    "Cylinder",
     "Drag",
     "Driven",
     "Entity",
@@ -74,8 +81,11 @@ __all__ = [
     "PairForce",
     "Pivot",
     "Polygon",
+    "Polyhedron",
+    "Polyline",
     "Position",
     "Radius",
+    "Rate",
     "Render",
     "RigidRotation",
     "Rod",
@@ -93,6 +103,7 @@ __all__ = [
     "Velocity",
     "WallBounce",
     "Weld",
+    "Wire",
     "World",
     "acceleration",
     "angular_momentum",
