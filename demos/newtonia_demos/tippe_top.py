@@ -39,7 +39,7 @@ class Stem(System):
         canvas.line([centre, centre + RADIUS * axis], "sky", width=5)
 
 
-def build(spin: float = 200.0, friction: float = 0.3, tilt: float = 0.1) -> World:
+def build(spin: float = 200.0, friction: float = 0.15, tilt: float = 0.2) -> World:
     render = Render(
         "A tippe top",
         "It spins on its heavy end. Sliding friction tips it over, until the weight is on top.",
@@ -48,6 +48,7 @@ def build(spin: float = 200.0, friction: float = 0.3, tilt: float = 0.1) -> Worl
         camera="3d",
         speed=0.25,
         names=False,
+        inspector=False,
     )
     floor = WallBounce(bottom=0, restitution=0)
     world = World(
@@ -61,7 +62,8 @@ def build(spin: float = 200.0, friction: float = 0.3, tilt: float = 0.1) -> Worl
         render,
     )
     axis = np.array([-math.sin(tilt), math.cos(tilt), 0])
-    both = Velocity(0, 0), Mass(MASS), Orientation(tilt), AngularVelocity(*(spin * axis))
+    both = Mass(MASS), Orientation(tilt), AngularVelocity(0, spin, 0)
+    swing = np.cross((0, spin, 0), axis * OFFSET / 2)  # round their common centre of mass
     hollow = Inertia(2 / 3 * MASS * RADIUS**2)
     shell = world.spawn(
         Name("shell"),
@@ -73,6 +75,7 @@ def build(spin: float = 200.0, friction: float = 0.3, tilt: float = 0.1) -> Worl
     )
     inside = Position(*(shell[Position].vector - OFFSET * axis))
     weight = world.spawn(inside, Radius(0.008), Inertia.sphere(MASS, 0.008), Color("orange"), *both)
+    shell[Velocity], weight[Velocity] = Velocity(*swing), Velocity(*-swing)
     world.spawn(Weld(shell, weight))
     render.plot("Height of the weight (m)", lambda: weight[Position].y, limits=(0, 2 * RADIUS))
     return world

@@ -326,6 +326,6 @@ def test_nothing_snags_at_the_seams_of_welded_boxes(count, sideways, shape):
             (-0.95 + 0.03 * (k % 25), 1.01 + 0.02 * (k // 25), 0),
             mass=0.01,
         )
-    body = solid(world, shape, (0.3, 1.1, 0), velocity=(3, 0, sideways))
+    body = solid(world, shape, (0.31, 1.1, 0), velocity=(3, 0, sideways))
     world.run(2)
     assert body[Velocity].vector == approx((3, 0, sideways), abs=1e-6 if count == 1 else 0.03)
