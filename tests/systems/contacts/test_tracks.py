@@ -293,6 +293,18 @@ def test_a_point_loses_the_speed_across_each_corner_of_a_polyline():
     assert bead[Velocity].speed == approx(math.cos(0.1) ** 10, rel=1e-6)
 
 
+@pytest.mark.parametrize("radius", [0, 0.1])
+@pytest.mark.parametrize("slope", [1e-3, 1e-5])
+def test_a_slow_body_slides_through_a_shallow_hollow_corner(radius, slope):
+    world = scene()
+    world.spawn(Polyline([(-1, 0), (0, 0), (1, slope)]))
+    body = point(world, (-0.01, radius), (0.05, 0))
+    if radius:
+        body[Radius] = Radius(radius)
+    world.run(1)
+    assert body[Velocity].x == approx(0.05 - 0.8 * G * slope, rel=1e-3)
+
+
 ELL = np.array([(0, 0), (3, 0), (3, 1), (1, 1), (1, 2), (0, 2)]) - (1.25, 0.75)
 
 

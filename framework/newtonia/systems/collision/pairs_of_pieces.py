@@ -14,6 +14,7 @@ from newtonia.systems.collision.colliders import (
     is_outline,
     radius_against,
 )
+from newtonia.systems.collision.corners import drop_faces_left
 from newtonia.systems.collision.manifold import local_place, place
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_outlines
@@ -57,6 +58,8 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
         or max(piece_count(colliders, a), piece_count(colliders, b)) > 1
     ):
         add_near_pieces(narrow, state)
+        if narrow.remembers and b >= 0 and narrow.within == math.inf:
+            drop_faces_left(narrow, state, first)
     else:
         add_pieces(narrow, state, 0, 0)
     if narrow.remembers and not narrow.flat and narrow.within == math.inf:
