@@ -12,12 +12,14 @@ from scipy.stats import chisquare
 from newtonia import (
     AngularVelocity,
     Box,
+    Curve,
     Cylinder,
     Fixed,
     Impact,
     Joints,
     Orientation,
     Polyhedron,
+    Polyline,
     Position,
     Radius,
     Velocity,
@@ -329,3 +331,15 @@ def test_nothing_snags_at_the_seams_of_welded_boxes(count, sideways, shape):
     body = solid(world, shape, (0.31, 1.1, 0), velocity=(3, 0, sideways))
     world.run(2)
     assert body[Velocity].vector == approx((3, 0, sideways), abs=1e-6 if count == 1 else 0.03)
+
+
+@pytest.mark.parametrize("kind", [Curve, Polyline])
+def test_plates_and_coins_in_a_heap_do_not_sink_through_a_track(kind):
+    world, rng = scene(friction=0.5), np.random.default_rng(1)
+    world.spawn(kind([(-4, 2), (-2, 0.5), (0, 0), (2, 0.5), (4, 2)]))
+    for k in range(24):
+        shape = Box(0.6, 0.5) if k % 2 else Cylinder(0.3, 0)
+        solid(world, shape, (k % 3 - 1, 1 + 0.8 * (k // 3), 0), Rotation.random(rng=rng))
+    world.run(2.5)
+    assert "Approximate" in world.describe() and world.array(Position)[:, 1].min() > -0.02
+    assert abs(energy(world).error) < 0.02 * energy(world).dissipated

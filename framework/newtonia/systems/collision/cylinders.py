@@ -36,7 +36,7 @@ from newtonia.systems.collision.manifold import (
     remove_point,
     remove_repeats,
 )
-from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit
+from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit, skin_of
 from newtonia.systems.collision.nearest import distance_to, wall_feature
 from newtonia.systems.collision.pieces import CYLINDER, is_thin
 from newtonia.systems.collision.polyhedra import edge_arc, load_beside
@@ -87,7 +87,7 @@ def add_points(search: Search, state: State) -> None:
         return
     if table[of_a].kind != CYLINDER:
         a, b, of_a, of_b = b, a, of_b, of_a
-    skin = narrow.colliders.skin if is_thin(table[of_a]) and is_thin(table[of_b]) else 0.0
+    skin = skin_of(narrow) if is_thin(table[of_a]) and is_thin(table[of_b]) else 0.0
     if table[of_b].kind == CYLINDER:
         drums = drum_of(narrow, state, a, of_a, skin), drum_of(narrow, state, b, of_b, skin)
         add_two_cylinders(search, state, drums[0], drums[1])

@@ -35,6 +35,7 @@ class NarrowPhase(Record):
     piece_a: int = 0
     piece_b: int = 0
     flat: bool = False  # they meet as plane figures
+    is_padded: bool = False  # by `skin_of`
     tolerance: float = 0.0
     hull_a: Hull = Record.blank()
     hull_b: Hull = Record.blank()
@@ -77,7 +78,7 @@ def least_gap(narrow: NarrowPhase, state: State, a: int, b: int) -> float:
     return least if narrow.points.count else min(least, 0.0)
 
 
-@kernel
+@kernel(inline=True)
 def look_ahead(narrow: NarrowPhase, state: State, a: int, b: int) -> tuple[Vec, float]:
     """Where corners meet, two faces tie. Judging them with a moved a little way on picks the one
     that is slid along, so that a box does not trip over a seam in the floor.
@@ -93,6 +94,16 @@ def look_ahead(narrow: NarrowPhase, state: State, a: int, b: int) -> tuple[Vec, 
         depth = NEAR * smaller_size(colliders, a, b)
         return heading * (1.25 * narrow.span + depth / speed), depth
     return heading * (4.0 * narrow.tolerance / speed), math.inf
+
+
+@kernel
+def skin_of(narrow: NarrowPhase) -> float:
+    """The thickness that keeps two thin things on their own sides. Sub-steps sag, and need more."""
+    colliders = narrow.colliders
+    if narrow.within == math.inf:
+        return colliders.skin
+    narrow.is_padded = True
+    return NEAR * smaller_size(colliders, narrow.a, narrow.b)
 
 
 @kernel(inline=True)

@@ -102,15 +102,16 @@ def add_two_outlines(narrow: NarrowPhase, state: State) -> None:
     shared = min(own_at[1], others_at[1]) - max(own_at[0], others_at[0])
     if clipped and shared < -8.0 * tolerance:
         return
-    slant = dot(tangent, to_world(state.orientation, a, row(pieces.face, incident)))
     for slot in range(2):
         end = slot if a < b else 1 - slot  # the same order, whichever holds the reference
         overhangs = (
             own_at[1] - others_at[1] if end else others_at[0] - own_at[0]
         ) > 4.0 * tolerance
         if clipped and overhangs:
-            if shared <= 4.0 * tolerance and abs(slant) > 0.04:
-                continue  # corner meets corner, and the other end says so with the right normal
+            if shared <= 4.0 * tolerance:
+                slant = dot(tangent, to_world(state.orientation, a, row(pieces.face, incident)))
+                if abs(slant) > 0.04:
+                    continue  # corner meets corner, and the other end has the right normal
             feature = row(pieces.corner, incident), row(pieces.face, incident), True
             add_point(points, b, row(pieces.corner, others[end]), skin, a, feature)
             measure_last(points, state, slot, -1, of_a)

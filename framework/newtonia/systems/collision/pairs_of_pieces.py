@@ -21,7 +21,7 @@ from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_out
 from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM
 from newtonia.systems.collision.riding import find_ridden, has_crossings, is_passed, remember_ridden
 from newtonia.systems.collision.spheres import add_sphere
-from newtonia.systems.collision.tolerances import HOP, IN_PLANE, LEAST_LOOK, TOGETHER
+from newtonia.systems.collision.tolerances import EASING, HOP, IN_PLANE, LEAST_LOOK, TOGETHER
 from newtonia.systems.collision.tree import next_near
 
 TILTED_CURVE = (
@@ -52,7 +52,7 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
         a, b = b, a
     narrow.tolerance = gap_tolerance(colliders, a, b, row(state.position, narrow.a))
     narrow.a, narrow.b, narrow.flat = a, b, share_plane(narrow, state, a, b)
-    narrow.is_spatial |= not narrow.flat
+    narrow.is_spatial, narrow.is_padded = narrow.is_spatial or not narrow.flat, False
     if (
         kind_of(colliders, b) == BEND
         or max(piece_count(colliders, a), piece_count(colliders, b)) > 1
@@ -64,10 +64,11 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
         add_pieces(narrow, state, 0, 0)
     if narrow.remembers and not narrow.flat and narrow.within == math.inf:
         level_gaps(narrow, first)
-    for curve, other in ((a, b), (b, a)):
-        free = b >= 0 and kind_of(colliders, curve) == BEND and colliders.mobile[curve]
-        if free and is_outline(colliders, other) and is_tilted(colliders, state, curve):
-            refuse_if_touching(narrow, state, first, curve, other)
+    for point in narrow.points.table[first : narrow.points.count if narrow.is_padded else 0]:
+        point.gap = max(point.gap, EASING * point.gap)
+    if b >= 0 and kind_of(colliders, b) == BEND:
+        refuse_tilted_curve(narrow, state, first, a, b)
+        refuse_tilted_curve(narrow, state, first, b, a)
 
 
 @kernel
@@ -94,11 +95,12 @@ def is_tilted(colliders: Colliders, state: State, i: int) -> bool:
     return is_outline(colliders, i) and bool(q[i, 1] != 0.0 or q[i, 2] != 0.0)
 
 
-@kernel
+@kernel(inline=True)
 def share_plane(narrow: NarrowPhase, state: State, a: int, b: int) -> bool:
     """Whether two shapes can meet as plane figures."""
     colliders, level = narrow.colliders, 0.0
-    for i in (a, b):
+    for side in range(2):
+        i = b if side else a
         depth = half_depth_of(colliders, i)
         solid = 0.0 < depth < math.inf or kind_of(colliders, i) == CYLINDER
         if kind_of(colliders, i) == POLYHEDRON or (
@@ -124,7 +126,11 @@ def are_coplanar(colliders: Colliders, state: State, a: int, b: int) -> bool:
 
 
 @kernel
-def refuse_if_touching(narrow: NarrowPhase, state: State, first: int, a: int, b: int) -> None:
+def refuse_tilted_curve(narrow: NarrowPhase, state: State, first: int, a: int, b: int) -> None:
+    colliders = narrow.colliders
+    free = kind_of(colliders, a) == BEND and colliders.mobile[a]
+    if not (free and is_outline(colliders, b) and is_tilted(colliders, state, a)):
+        return
     for point in narrow.points.table[first : narrow.points.count]:
         if point.gap <= narrow.tolerance:
             state.culprit, state.other = a, b

@@ -36,7 +36,7 @@ from newtonia.systems.collision.manifold import (
     remove_point,
     remove_repeats,
 )
-from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead
+from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, skin_of
 from newtonia.systems.collision.nearest import wall_feature
 from newtonia.systems.collision.pieces import is_thin
 from newtonia.systems.collision.separating_axis import (
@@ -64,7 +64,7 @@ def add_points(work: Polyhedra, state: State) -> None:
         add_on_wall(narrow, state)
     else:
         if is_thin(table[narrow.piece_a]) and is_thin(table[narrow.piece_b]):
-            skin = narrow.colliders.skin
+            skin = skin_of(narrow)
         load_beside(narrow, narrow.hull_a, state, narrow.a, narrow.piece_a, narrow.b, skin)
         load_beside(narrow, narrow.hull_b, state, narrow.b, narrow.piece_b, narrow.a, skin)
         add_two_hulls(work, state)

@@ -39,7 +39,7 @@ from newtonia.systems.collision.manifold import (
     place,
     remove_repeats,
 )
-from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit
+from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit, skin_of
 from newtonia.systems.collision.nearest import wall_feature
 from newtonia.systems.collision.overhang import dip_below
 from newtonia.systems.collision.pieces import BEND, CYLINDER, Piece, height_outside, is_thin
@@ -66,7 +66,8 @@ def add_points(search: Search, state: State) -> None:
     if piece.kind == BEND:
         add_two_bends(narrow, state, piece, bend)
     elif piece.kind == CYLINDER:
-        add_cylinder(narrow, state, drum_of(narrow, state, narrow.a, narrow.piece_a, 0.0), bend)
+        skin = skin_of(narrow) if is_thin(piece) and narrow.within < math.inf else 0.0
+        add_cylinder(narrow, state, drum_of(narrow, state, narrow.a, narrow.piece_a, skin), bend)
     else:
         add_hull(search, state, piece, bend, centre)
     remove_repeats(narrow.points, first, 1e-6 * smaller_size(colliders, narrow.a, narrow.b))
@@ -198,7 +199,7 @@ def add_hull(search: Search, state: State, piece: Piece, bend: Piece, centre: Ve
     narrow, colliders, hull = search.narrow, search.narrow.colliders, search.narrow.hull_a
     points, skin = (
         narrow.points,
-        colliders.skin
+        skin_of(narrow)
         if is_thin(piece) and not (narrow.flat and piece.stop - piece.start > 2)
         else 0.0,
     )

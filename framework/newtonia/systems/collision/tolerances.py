@@ -46,6 +46,9 @@ RIM_POINTS = 8
 # In a pile, two edges are the contact only if they beat every face by this share of a size.
 EDGE_BIAS = 2e-3
 
+# Thin things are padded in a pile. This share of an overlap counts, so the padding flings nothing.
+EASING = 0.02
+
 # --- Tracks
 
 # A smooth curve is cut into bends that turn by about this angle.
