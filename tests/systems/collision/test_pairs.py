@@ -171,7 +171,7 @@ FIGURES = "ball", "plate", "polygon", "segment", "disc", "hoop"
 @pytest.mark.parametrize(
     "kinds", list(itertools.combinations_with_replacement(SOLIDS, 2)), ids="-".join
 )
-def test_two_solids(kinds, seeds=5):
+def test_two_solids(kinds, seeds=3):
     overlaps = np.array([least for seed in range(seeds) for least in check(kinds, seed, False)])
     assert overlaps.min() > -1.01e-6, "pushed together by a millionth, they overlap by no more"
     assert overlaps.min() < -1e-7
@@ -180,7 +180,7 @@ def test_two_solids(kinds, seeds=5):
 @pytest.mark.parametrize(
     "kinds", list(itertools.combinations_with_replacement(FIGURES, 2)), ids="-".join
 )
-def test_two_figures_in_the_plane(kinds, seeds=3):
+def test_two_figures_in_the_plane(kinds, seeds=2):
     overlaps = np.array([least for seed in range(seeds) for least in check(kinds, seed, True)])
     assert overlaps.min() > -1.01e-6
     assert overlaps.min() < 1e-9

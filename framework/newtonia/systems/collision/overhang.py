@@ -31,7 +31,7 @@ def overhang(points: Points, state: State, number: float) -> float:
         # From the piece's nearest point to the sphere.
         distance, towards = distance_to(colliders, state, point.b, point.piece_b, centre)
         return norm((gap + point.radius) * normal - distance * towards)
-    most = max(most, outside(colliders, state, point.a, point.piece_a, place))
+    most = max(most, outside(colliders, state, point.a, point.piece_a, centre))
     most = max(most, outside(colliders, state, point.b, point.piece_b, place - gap * normal))
     if on_bend:
         most = max(most, dip_below(colliders, state, point, normal, place))

@@ -14,6 +14,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline, smaller_size
 from newtonia.systems.collision.manifold import Point, direction, locate, normal_rate
 from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.collision.tolerances import TOGETHER
 from newtonia.systems.constraints.known_motion import add_passive_end
 from newtonia.systems.constraints.rows import (
     FRICTION,
@@ -199,6 +200,9 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
     this.rate, this.bias = dot(slip, n), dot(n, drift) + dot(swing, slip)
     this.tolerance = gap_tolerance(contacts.colliders, a, b, place)
     this.rounding = this.tolerance / 2
+    if point.piece_a >= 0:  # faces that count as flush can lean, and so seem to close as they slide
+        lean = 3.0 * TOGETHER * this.tolerance / this.length
+        this.curving = max(this.curving, (lean * this.passing) ** 2 / (4.0 * this.tolerance))
     for each in rows.table[r + 1 : r + this.row_count]:
         t = tangent_of(rows, point, n, each.slot)
         if each.slot < ROLL:
