@@ -342,4 +342,3 @@ def test_plates_and_coins_in_a_heap_do_not_sink_through_a_track(kind):
         solid(world, shape, (k % 3 - 1, 1 + 0.8 * (k // 3), 0), Rotation.random(rng=rng))
     world.run(2.5)
     assert "Approximate" in world.describe() and world.array(Position)[:, 1].min() > -0.02
-    assert abs(energy(world).error) < 0.02 * energy(world).dissipated

@@ -122,7 +122,7 @@ def try_axis(search: Search, drum: Drum, other: Drum, n: Vec) -> None:
         height = height_along(search, drum, other, way)
         score = merit(height, dot(way, row(search.vectors, NUDGE)), search.tie)
         search.greatest = max(search.greatest, height)
-        if score > search.best + search.margin / 16:  # so that the first of equals wins
+        if score > search.best + search.narrow.tolerance / 2:  # so that the first of equals wins
             search.best, search.height = score, height
             put(search.vectors, AXIS, way)
 

@@ -103,7 +103,7 @@ def skin_of(narrow: NarrowPhase) -> float:
     if narrow.within == math.inf:
         return colliders.skin
     narrow.is_padded = True
-    return NEAR * smaller_size(colliders, narrow.a, narrow.b)
+    return NEAR * float(min(colliders.bound[narrow.a], colliders.bound[narrow.b]))
 
 
 @kernel(inline=True)

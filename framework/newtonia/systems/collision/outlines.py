@@ -78,6 +78,8 @@ def add_two_outlines(narrow: NarrowPhase, state: State) -> None:
     )
     first, second = (a, pieces.table[of_a]), (b, pieces.table[of_b])
     nudge, tie = look_ahead(narrow, state, a, b)
+    if tie < math.inf and is_line(first[1]) and is_line(second[1]):  # their two sides would tie
+        nudge, tie = Vec(0.0, 0.0, 0.0), math.inf
     height, reference = best_face(pieces, state, first, second, nudge, tie)
     other_height, other_reference = best_face(pieces, state, second, first, -nudge, tie)
     if other_height > height:

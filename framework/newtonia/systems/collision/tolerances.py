@@ -47,7 +47,7 @@ RIM_POINTS = 8
 EDGE_BIAS = 2e-3
 
 # Thin things are padded in a pile. This share of an overlap counts, so the padding flings nothing.
-EASING = 0.15
+EASING = 0.02
 
 # --- Tracks
 
