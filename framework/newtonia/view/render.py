@@ -104,16 +104,18 @@ class Render(System):
         duration: float | None = None,
         limits: tuple[float, float] | None = None,
         log: bool = False,
+        data: tuple[Any, Any] | None = None,
     ) -> None:
         """A live plot of `lambda: number`, or of several by name: `{"x": ..., "y": ...}`.
 
         It runs against time, or `against` another quantity. `theory(t)` is drawn dashed beside
         it. `duration` shows only the latest stretch of time, `limits` fixes the vertical range,
         and `log` plots magnitudes on a logarithmic axis. A curve that is named after a body takes
-        its color, and one that gives None or NaN leaves a gap.
+        its color, and one that gives None or NaN leaves a gap. `data=(times, values)` puts measured
+        points behind the curves.
         """
         named = curves if isinstance(curves, Mapping) else {"": curves}
-        self._extras += (Plot(title, named, theory, against, duration, limits, log),)
+        self._extras += (Plot(title, named, theory, against, duration, limits, log, data),)
 
     def histogram(
         self,

@@ -12,6 +12,7 @@ import numpy as np
 from newtonia.core.base import checks
 from newtonia.core.base.checks import checked
 from newtonia.core.base.errors import SceneError, suggestion
+from newtonia.core.jit import Table
 
 Quantity = Callable[[], Any]
 Theory = Callable[[float], Any]
@@ -60,6 +61,24 @@ def interval(value: Any, label: str) -> tuple[float, float]:
     return low, high
 
 
+def measured_points(value: Any, label: str) -> Table:
+    """Two columns as rows of (x, y), without the rows that have an empty cell."""
+    try:
+        if isinstance(value, str | Mapping):
+            raise TypeError
+        x, y = (np.array(column, float) for column in value)
+        if x.ndim != 1 or y.ndim != 1:
+            raise TypeError
+    except (TypeError, ValueError):
+        raise SceneError(
+            f"{label} must be (times, values): two flat lists of numbers, "
+            'as in `data=(table["time"], table["y"])`.'
+        ) from None
+    if len(x) != len(y):
+        raise SceneError(f"{label} has {len(x)} times but {len(y)} values. Give as many of each.")
+    return np.column_stack([x, y])[np.isfinite(x) & np.isfinite(y)]
+
+
 def bin_count(value: Any, label: str) -> int:
     if not 1 <= (count := checks.whole_number(value, label)) <= 200:
         raise SceneError(f"{label} must be from 1 to 200, not {value}.")
@@ -80,6 +99,7 @@ class Plot:
     duration: float | None = checked(checks.optional(checks.positive))
     limits: tuple[float, float] | None = checked(checks.optional(interval))
     log: bool = checked(checks.flag)
+    data: Table | None = checked(checks.optional(measured_points), None)
 
     def __attrs_post_init__(self) -> None:
         if self.log and self.limits and self.limits[0] <= 0:

@@ -1,7 +1,7 @@
 """Drawing a plot's axes, tick labels and legend."""
 
 import math
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from newtonia.view.theme import mixed
 
 SMALL = 12.5  # the size of figures on the axes
 FLAT_SHARE = 1e-6  # a curve that varies by less than this share of itself is drawn level
+MANY_DOTS = 150
 BARE = Unit("", 1.0)
 Span = tuple[float, float]
 
@@ -84,6 +85,21 @@ class Axes:
         if not dashed and len(points) and self.area.grown(1).holds(*points[-1]):
             self.sheet.balls(points[-1:], 3.5, color)
 
+    def dots(self, x: Floats, y: Floats, color: Any) -> None:
+        points, area = self.pixels(x, y), self.area.grown(0.5)
+        points = points[((area[:2] <= points) & (points <= area[2:])).all(axis=1)]
+        if len(points) > MANY_DOTS:  # one for each pixel
+            points = np.unique(np.round(points).view(complex)).view(float).reshape(-1, 2)
+        self.sheet.balls(points, 1.5 if len(points) > MANY_DOTS else 2.8, color)
+
+
+class Entry(NamedTuple):
+    """One item of a legend."""
+
+    name: str
+    color: Any
+    style: Literal["line", "dashed", "dots"] = "line"
+
 
 def legend_rows(names: list[str], width: float) -> list[list[str]]:
     rows: list[list[str]] = []
@@ -96,16 +112,18 @@ def legend_rows(names: list[str], width: float) -> list[list[str]]:
     return rows[:3]
 
 
-def draw_legend(frame: Frame, rect: Rect, entries: list[tuple[str, Any]]) -> Rect:
-    """Gives the room that is left below it. The theory's color is None."""
-    colors, y = iter(color for _, color in entries), rect.top
-    for row in legend_rows([name for name, _ in entries], rect.width):
+def draw_legend(frame: Frame, rect: Rect, entries: list[Entry]) -> Rect:
+    """Gives the room that is left below it."""
+    waiting, y = iter(entries), rect.top
+    for row in legend_rows([entry.name for entry in entries], rect.width):
         x = rect.left
-        for name, color in zip(row, colors, strict=False):
-            spans = [(0, 5), (10, 15)] if color is None else [(0, 15)]
-            ends = np.array([[(x + a, y + 7), (x + b, y + 7)] for a, b in spans])
-            ink, width = (frame.theme.ink, 1.6) if color is None else (color, 3)
-            frame.sheet.lines(ends[:, 0], ends[:, 1], ink, width)
+        for name, (_, color, style) in zip(row, waiting, strict=False):
+            if style == "dots":
+                frame.sheet.balls([(x + 10, y + 7)], 2.8, color)
+            else:
+                spans, width = ([(0, 15)], 3) if style == "line" else ([(0, 5), (10, 15)], 1.6)
+                ends = np.array([[(x + a, y + 7), (x + b, y + 7)] for a, b in spans])
+                frame.sheet.lines(ends[:, 0], ends[:, 1], color, width)
             frame.sheet.text(x + 21, y + 7, name, frame.theme.muted, 13)
             x += text_width(name, 13) + 32
         y += 18

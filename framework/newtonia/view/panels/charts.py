@@ -10,7 +10,7 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Floats, Table
 from newtonia.view.number_format import round_step
 from newtonia.view.paint.shapes import Rect
-from newtonia.view.panels.axes import BARE, Axes, Span, draw_legend, span_of
+from newtonia.view.panels.axes import BARE, Axes, Entry, Span, draw_legend, span_of
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import SERIES
 from newtonia.view.tolerances import MOST_PLOT_SAMPLES
@@ -39,6 +39,7 @@ class PlotChart:
         self.plot = plot
         self.samples = np.empty((MOST_PLOT_SAMPLES, 2 + len(plot.curves)))  # time, x, each curve
         self.count = 0
+        self.measured = np.zeros((0, 2)) if plot.data is None else plot.data
         self.interval = (plot.duration or 0.0) / (
             MOST_PLOT_SAMPLES // 3
         )  # the least between samples
@@ -67,15 +68,21 @@ class PlotChart:
         x, curves = samples[:, 1], samples[:, 2:].T
         ideal_x = np.linspace(*span, 160 if plot.theory else 0)
         ideal = evaluated(plot.theory, ideal_x, plot.title) if plot.theory else ideal_x
+        at, measured = self.measured.T
+        at, measured = self.measured[(span[0] <= at) & (at <= span[1])].T
         if plot.log:
-            curves, ideal = logarithms(curves), logarithms(ideal)
-        limits = self.limits(np.concatenate([curves.ravel(), ideal[ideal_x <= np.fmax.reduce(x)]]))
+            curves, ideal, measured = logarithms(curves), logarithms(ideal), logarithms(measured)
+        reached = ideal[ideal_x <= np.fmax.reduce(x)]
+        limits = self.limits(np.concatenate([curves.ravel(), reached, measured]))
         colors = self.colors(frame)
-        entries = [(name, color) for name, color in zip(plot.curves, colors, strict=True) if name]
-        rect = draw_legend(frame, rect, entries + [("theory", None)] * bool(plot.theory))
+        entries = [Entry(name, c) for name, c in zip(plot.curves, colors, strict=True) if name]
+        entries += [Entry("theory", frame.theme.ink, "dashed")] * bool(plot.theory)
+        entries += [Entry("measured", frame.theme.muted, "dots")] * (plot.data is not None)
+        rect = draw_legend(frame, rect, entries)
         unit = BARE if plot.against else frame.measures.time(max(now, 10 * playback_speed))
         across = span[0] / unit.size, span[1] / unit.size
         axes = Axes(frame, rect, across, limits, "log" if plot.log else "linear", unit)
+        axes.dots(at / unit.size, measured, frame.theme.muted)
         for curve, color in zip(curves, colors, strict=True):
             axes.curve(x / unit.size, curve, color)
         axes.curve(ideal_x / unit.size, ideal, frame.theme.ink, dashed=True)
@@ -88,12 +95,13 @@ class PlotChart:
         )
         start = max(samples[0, 0], now - (duration or math.inf))
         samples = samples[max(0, int(np.searchsorted(samples[:, 0], start)) - 1) :]
+        measured = self.measured[:, 0]
         if self.plot.against:
-            return samples, span_of(samples[:, 1])
-        return samples, (
-            start,
-            start + (duration or round_step(max(now - start, 2 * playback_speed))),
-        )
+            return samples, span_of(np.concatenate([samples[:, 1], measured]))
+        if duration:
+            return samples, (start, start + duration)
+        start, end = measured.min(initial=start), measured.max(initial=now)
+        return samples, (start, start + round_step(max(end - start, 2 * playback_speed)))
 
     def limits(self, values: Floats) -> Span:
         given, (low, high) = self.plot.limits, span_of(values)
@@ -134,7 +142,8 @@ class HistogramChart:
         top = 1.05 * max(1.35 * peak, tallest) if peak > 0 else round_step(tallest or 1.0)
         color = frame.theme.stroke("sky")
         if wanted.theory:
-            rect = draw_legend(frame, rect, [("measured", color), ("theory", None)])
+            entries = [Entry("measured", color), Entry("theory", frame.theme.ink, "dashed")]
+            rect = draw_legend(frame, rect, entries)
         axes = Axes(frame, rect, span, (0, top), "bare")
         tops, feet = axes.pixels(edges[:-1], density), axes.pixels(edges[1:], 0 * density)
         gap = min(1.5, axes.area.width / wanted.bins / 4)
