@@ -58,7 +58,7 @@ def screen():
         report(f"The window tests need {' and '.join(missing)}.")
     reader, writer = os.pipe()
     # With -terminate it ends when this process does. Ending it sooner would make Xlib exit.
-    options = ["-displayfd", str(writer), "-screen", "0", "1600x900x24", "-nolisten", "tcp"]
+    options = ["-displayfd", str(writer), "-screen", "0", "2000x1200x24", "-nolisten", "tcp"]
     server = subprocess.Popen(
         ["Xvfb", *options, "-terminate"],
         pass_fds=[writer],
@@ -99,13 +99,21 @@ class Desk:
     def open(self, world, playing=False):
         from newtonia.view.window.session import Session
 
-        session = self.window.session = Session(world)
-        self.window.wanted, session.player.playing = True, playing
-        self.session, self.player, self.view = session, session.player, session.view
-        self.camera = session.view.camera
+        self.window.session = Session(world)
+        self.window.wanted, self.player.playing = True, playing
         self.wait(0)
         self.move(640, 5)
         return world
+
+    session = property(lambda self: self.window.session)
+    player = property(lambda self: self.session.player)
+    view = property(lambda self: self.session.view)
+    camera = property(lambda self: self.view.camera)
+
+    def resize(self, width, height):
+        self.window.set_size(width, height)
+        self.window.set_location(0, 0)
+        self.do("mousemove", 0, 0)
 
     def do(self, *words):
         subprocess.run(["xdotool", *map(str, words)], check=True, timeout=20)
@@ -123,11 +131,39 @@ class Desk:
 
     def move(self, x, y):
         left, top = self.window.get_location()
-        self.do("mousemove", left + round(x), top + round(y))
+        pixel = self.session.pointer.pixel
+        self.do("mousemove", left + round(x / pixel), top + round(y / pixel))
 
     def click(self, x, y, button=1):
         self.move(x, y)
         self.do("mousedown", button, "mouseup", button)
+
+    def double_click(self, x, y):
+        self.move(x, y)
+        self.do("click", "--repeat", 2, "--delay", 1, 1)
+
+    def press(self, *names):
+        """Click each of these buttons, cells or items of a menu."""
+        for name in names:
+            self.click(*self.zone(name).middle)
+
+    def type(self, text):
+        self.do("type", "--delay", 1, "--", text)
+        self.key("Return")
+
+    def rewind(self, time):
+        """Click the time bar a little after this time."""
+        bar, timeline = self.zone("time"), self.player.timeline
+        share = (time - timeline.start) / (timeline.end - timeline.start)
+        self.click(bar.left + share * bar.width + 1, bar.middle[1])
+        while self.player.sought is not None:
+            self.wait(0)
+
+    def words(self):
+        from newtonia.view.paint.shapes import Text
+
+        shapes = self.session.frame(self.window.get_size(), 0).shapes
+        return " ".join(shape.text for shape in shapes if isinstance(shape, Text))
 
     def drag(self, start, end, button=1, pause=0.0):
         self.move(*start)
@@ -144,16 +180,19 @@ class Desk:
         return self.camera.project(np.array(body[Position].vector))[:2]
 
     def zone(self, name):
-        return self.session.pointer.zones[name].rect
+        zones = getattr(self.session, "zones", None) or self.session.pointer.zones
+        return {zone.name: zone.rect for zone in zones}[name]
 
     def pixels(self):
         import arcade
 
-        size = self.window.get_size()
-        self.window.painter.paint(self.session.frame(size, 0), size)
+        sheet = self.session.frame(self.window.get_size(), 0)
+        self.window.draw_sheet(sheet, getattr(self.session, "pictures", ()))
         return np.asarray(arcade.get_image().convert("RGB")).astype(int)
 
 
 @pytest.fixture
 def desk(window):
-    return Desk(window)
+    yield (seated := Desk(window))
+    if window.get_size() != (1280, 720):
+        seated.resize(1280, 720)

@@ -107,7 +107,7 @@ def test_a_failing_plot_pauses_once_and_the_rest_goes_on(two_balls, capsys):
     assert capsys.readouterr().err.count("needs a single number") == 1
 
 
-def test_a_world_that_cannot_be_copied_still_plays(two_balls, capsys):
+def test_what_cannot_be_copied_is_named_and_the_rest_is_reset(two_balls):
     class Logger(System):
         def __init__(self):
             self.lock = threading.Lock()
@@ -118,8 +118,8 @@ def test_a_world_that_cannot_be_copied_still_plays(two_balls, capsys):
     session = Session(two_balls(Logger()))
     session.frame(SIZE, 0.1)
     session.keyboard.press("r")
-    assert "not reset" in words(session.frame(SIZE, 0))
-    assert session.view.world.time == pytest.approx(0.1)
+    assert "stays as it is: Logger.lock." in words(session.frame(SIZE, 0))
+    assert session.view.world.time == 0
 
 
 @pytest.mark.parametrize("playing", [True, False])

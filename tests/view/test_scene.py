@@ -111,7 +111,7 @@ def test_a_trail_lasts_as_long_as_asked_and_can_be_relative(two_balls):
     assert line_points(view, sheet).min(axis=0) == pytest.approx((3.75, 3))
     view.camera_control.follow(world["blue"])
     view.options.relative_trails = True
-    (trail, _ring) = shapes(view.sheet(SIZE), Lines)
+    (trail,) = shapes(view.sheet(SIZE), Lines)
     assert view.camera.point_at(*trail.starts[0])[:2] == pytest.approx((3.75, 3 + 1.25 / 4))
 
 
@@ -247,8 +247,8 @@ def test_a_long_plot_and_trail_keep_a_bounded_history(planet):
     for _ in range(3500):
         world.run(0.25)
         view.look()
-    (chart,) = view.dashboard.charts.values()
-    assert chart.samples[[0, chart.count - 1], 0] == pytest.approx((0, 875), abs=1)
+    (samples,) = view.dashboard.plots.run.values()
+    assert samples.rows[[0, -1], 0] == pytest.approx((0, 875), abs=1)
     assert view.trails.count <= 3000
     assert view.trails.times[view.trails.count - 1] == world.time
 

@@ -44,11 +44,6 @@ def red_middle(pixels):
     return np.array([x.min() + x.max() + 1, y.min() + y.max() + 1]) / 2
 
 
-def words(desk):
-    shapes = desk.session.frame(desk.window.get_size(), 0).shapes
-    return " ".join(shape.text for shape in shapes if isinstance(shape, Text))
-
-
 def test_the_window_paints_what_a_picture_shows(desk, two_balls):
     world = two_balls(Gravity(field=(0, -1)), title="θ and ω", energy=True, forces=True)
     world.spawn(Position(4, 1), Box(1, 0.5), Color("green"))
@@ -84,19 +79,23 @@ def test_a_drag_pans_and_leaves_the_world_alone(desk, two_balls):
     assert (world.array(Position) == places).all()
 
 
-def test_a_click_within_20_pixels_follows_and_one_elsewhere_lets_go(desk, planet):
+def test_a_click_within_20_pixels_selects_and_a_double_click_follows(desk, planet):
     world = desk.open(planet())
     x, y = desk.where(world["planet"])
     desk.click(x, y + 23)
-    assert desk.view.camera_control.followed is None
+    assert desk.view.selected is None
     desk.click(x, y + 18)
+    assert (desk.view.selected, desk.view.camera_control.followed) == (world["planet"], None)
+    assert "eccentricity" in desk.words()
+    desk.double_click(x, y)
     assert desk.view.camera_control.followed is world["planet"]
-    assert "eccentricity" in words(desk)
     desk.key("space")
     desk.wait(2)
     desk.key("Right")
     assert desk.camera.center == pytest.approx(world["planet"][Position].vector, abs=1e-12)
-    desk.click(1000, 600)
+    desk.click(1000, 500)
+    assert (desk.view.selected, desk.view.camera_control.followed) == (None, world["planet"])
+    desk.double_click(1000, 600)
     left_at = desk.camera.center.copy()
     desk.key("space")
     desk.wait(1)
@@ -139,11 +138,11 @@ def test_each_overlay_key_changes_the_picture_and_changes_it_back(desk, planet, 
     world = desk.open(planet(0.8), playing=True)
     desk.wait(0.5)
     desk.key("space")
-    before, places = desk.pixels()[:660], world.array(Position)
+    before, places = desk.pixels()[:645], world.array(Position)
     desk.key(key)
-    assert (np.abs(desk.pixels()[:660] - before).max(axis=2) > 30).sum() > 100
+    assert (np.abs(desk.pixels()[:645] - before).max(axis=2) > 30).sum() > 100
     desk.key(key)
-    assert (desk.pixels()[:660] == before).all()
+    assert (desk.pixels()[:645] == before).all()
     assert (world.array(Position) == places).all()
 
 
@@ -237,13 +236,13 @@ def test_an_error_in_a_system_pauses_the_window_and_shows(desk, two_balls, capsy
     desk.wait(1)
     assert not desk.player.playing
     assert world.time == pytest.approx(0.25)
-    assert "Faulty raised ZeroDivisionError" in words(desk)
-    assert "test_window.py, line" in words(desk)
+    assert "Faulty raised ZeroDivisionError" in desk.words()
+    assert "test_window.py, line" in desk.words()
     assert (desk.pixels() != calm).any(axis=2).mean() > 0.1
     assert capsys.readouterr().err.count("ZeroDivisionError: division by zero\n\nThe above") == 1
     desk.key("Escape")
     assert desk.window.wanted
-    assert "Faulty" not in words(desk)
+    assert "Faulty" not in desk.words()
     desk.key("Escape")
     assert not desk.window.wanted
 
@@ -315,8 +314,8 @@ def compiling(window, two_balls, monkeypatch):
                     late(time)
                 return 0 * bodies.position
 
-        def paint_and_act(sheet):
-            paint(sheet)
+        def paint_and_act(sheet, *pictures):
+            paint(sheet, *pictures)
             texts = " ".join(shape.text for shape in sheet.shapes if isinstance(shape, Text))
             if "Compiling" in texts and world.time > 0.1:
                 notices.append(texts)

@@ -9,11 +9,13 @@ from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats, Table
 from newtonia.view.camera import Camera
 from newtonia.view.framing import bounds, opening_box, present_box
+from newtonia.view.paint.shapes import Rect
 from newtonia.view.scene.world_arrays import WorldArrays
 
-MARGIN = 34  # pixels between the framed box and the edge of the stage
+MARGIN = 24  # pixels between the framed box and the edge of the stage
 HEADROOM = 0.2  # of the box's size, added on a side where the scene has outgrown it
 EASING_SECONDS = 0.12
+LEAST_STAGE = 380  # pixels; a panel that would leave less lies over the scene instead
 
 
 class CameraControl:
@@ -52,6 +54,27 @@ class CameraControl:
     def pan(self, right: float, down: float) -> None:
         self.centring = self.fitting = False
         self.camera.pan(right, down)
+
+    def set_stage(self, stage: Rect, panel: Rect | None, seconds: float) -> None:
+        """A scene that frames itself steps aside for a panel that would hide part of it."""
+        camera, left = self.camera, self.camera.stage.left
+        if self.centring and self.fitting and not self.still:
+            camera.stage = stage
+            wanted = panel.right if panel and self.would_hide(panel) else 0.0
+            left = wanted + (left - wanted) * math.exp(-seconds / EASING_SECONDS)
+            left = wanted if abs(left - wanted) < 0.5 else left
+        elif left and not panel:  # the picture stays where the user has put it
+            camera.pan(left / 2, 0)
+            left = 0.0
+        camera.stage = stage._replace(left=min(left, max(0.0, stage.right - LEAST_STAGE)))
+
+    def would_hide(self, panel: Rect) -> bool:
+        stage = self.camera.stage
+        if self.box is None or stage.right - panel.right < LEAST_STAGE:
+            return False
+        width, height = np.ptp(self.box, axis=0)[:2]
+        narrow = width * (stage.height - 2 * MARGIN) < height * (stage.width - 2 * panel.right)
+        return self.followed is None and not narrow
 
     def face(self, arrays: WorldArrays, three_d: bool) -> None:
         """Choose 2D or 3D. Orbits and tables are seen from above, and all else from the side."""

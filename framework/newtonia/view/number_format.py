@@ -5,15 +5,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newtonia.core.base.units import AU, DAY, SI, Units
+from newtonia.core.base.units import AU, DAY, Units
 from newtonia.core.jit import Floats
 
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 LARGEST_PLAIN = 1e6
 TICK_SLACK = 1e-9
+DIGITS = 4  # of every reading, in whichever panel it stands
+PARSEC = 648_000 / math.pi * AU
+BRIEF = {"zs": 1e-21, "as": 1e-18, "fs": 1e-15, "ps": 1e-12, "ns": 1e-9, "µs": 1e-6}
+DERIVED = {  # the SI label, and the powers of mass, length and time
+    "acceleration": ("m/s²", 0, 1, -2),
+    "momentum": ("kg m/s", 1, 1, -1),
+    "torque": ("N m", 1, 2, -2),
+    "power": ("W", 1, 2, -3),
+    "stiffness": ("N/m", 1, 0, -2),
+    "angle": ("rad", 0, 0, 0),
+}
 
 
-def figure(value: float, digits: int = 4) -> str:
+def figure(value: float, digits: int = DIGITS) -> str:
     """Such as "0.25", "−1,200" or "6.67×10⁻¹¹"."""
     if not math.isfinite(value):
         return str(value).replace("inf", "∞").replace("-", "−")
@@ -30,10 +41,10 @@ def trimmed(text: str) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def vector_figure(parts: Any, digits: int = 4) -> str:
+def vector_figure(parts: Any) -> str:
     """Parts that are only rounding beside the largest read as zero."""
     least = 1e-9 * max(map(abs, parts), default=0.0)
-    return f"({', '.join(figure(0.0 if abs(part) < least else part, digits) for part in parts)})"
+    return f"({', '.join(figure(0.0 if abs(part) < least else part) for part in parts)})"
 
 
 def round_step(least: float) -> float:
@@ -56,7 +67,7 @@ class Unit(NamedTuple):
     label: str
     size: float  # in the world's own unit
 
-    def __call__(self, value: float, digits: int = 4) -> str:
+    def __call__(self, value: float, digits: int = DIGITS) -> str:
         return self.after(figure(value / self.size, digits))
 
     def after(self, text: str) -> str:
@@ -70,19 +81,41 @@ class Measures:
 
     def __init__(self, units: Units) -> None:
         self.units = units
-        self.force = Unit("N" if units == SI else "", 1.0)
-        self.energy = Unit("J" if units == SI else "", 1.0)
+        self.force, self.energy = self.in_si("N", 1, 1, -2), self.in_si("J", 1, 2, -2)
         named = is_name(units.mass_label)
         self.mass = Unit(units.mass_label, 1.0) if named else Unit("kg", 1 / units.mass)
 
+    def in_si(self, label: str, mass: int, length: int, time: int) -> Unit:
+        """The SI unit with these powers."""
+        units = self.units
+        return Unit(label, units.mass**-mass * units.length**-length * units.time**-time)
+
+    def of(self, dimension: str, typical: float = 0.0) -> Unit:
+        """The unit for a dimension such as "speed"; for one that is not known, none."""
+        if dimension in ("length", "time", "speed"):
+            return getattr(self, dimension)(typical)  # type: ignore[no-any-return]
+        if dimension in ("mass", "force", "energy"):
+            return getattr(self, dimension)  # type: ignore[no-any-return]
+        length, time = self.units.length_label, self.time(0)
+        if dimension == "acceleration" and is_name(length) and time.label == self.units.time_label:
+            return Unit(f"{length}/{time.label}²", 1.0)
+        if dimension == "spin":
+            return Unit(f"rad/{time.label}", 1 / time.size)
+        return self.in_si(*DERIVED.get(dimension, ("", 0, 0, 0)))
+
     def length(self, typical: float) -> Unit:
-        familiar = {"m": (0, 1.0), "km": (1e4, 1e3), "au": (0.05 * AU, AU)}
-        return chosen(self.units.length_label, self.units.length, typical, familiar)
+        size = self.units.length
+        least = {"fm": 1e-15} if size < 1e-12 else {"nm": 1e-9} if size < 1e-6 else {"m": 1.0}
+        familiar = {name: (0.0, small) for name, small in least.items()}
+        familiar |= {"km": (1e4, 1e3), "au": (0.05 * AU, AU), "pc": (0.2 * PARSEC, PARSEC)}
+        return chosen(self.units.length_label, size, typical, familiar)
 
     def time(self, typical: float) -> Unit:
         year = 365.25 * DAY
-        familiar = {"s": (0, 1.0), "h": (7200, 3600.0), "day": (2 * DAY, DAY)}
-        familiar["year"] = (10 * year, year)
+        least = {name: size for name, size in BRIEF.items() if 0.1 <= self.units.time / size < 100}
+        familiar = {name: (0.0, size) for name, size in (least or {"s": 1.0}).items()}
+        familiar |= {"h": (7200, 3600.0), "day": (2 * DAY, DAY), "year": (10 * year, year)}
+        familiar["Myr"] = (1e5 * year, 1e6 * year)
         return chosen(self.units.time_label, self.units.time, typical, familiar)
 
     def speed(self, typical: float) -> Unit:

@@ -43,6 +43,18 @@ def advance(
     return True
 
 
+def replay(
+    world: World, time: float, look: Callable[[], None], deadline: float, stretch: float
+) -> bool:
+    """As `advance`, in stretches, so that it is looked at as often as when it was watched."""
+    start, stretch = world.time, max(stretch, world.dt)
+    for count in range(1, math.ceil((time - start) / stretch) + 1):
+        late = count > 1 and perf_counter() > deadline
+        if late or not advance(world, min(time, start + count * stretch), look, deadline):
+            return False
+    return True
+
+
 @contextmanager
 def at_time(world: World, time: float, look: Callable[[], None]) -> Iterator[None]:
     """Show the world at exactly this time. Afterwards it stands at the last whole step."""

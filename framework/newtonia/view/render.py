@@ -43,7 +43,8 @@ class Render(System):
     title, caption: a heading, and a sentence under it that says what to watch for.
     region: (left, right, bottom, top), then optionally (back, front), to be kept in view. With
         None the camera frames the scene by itself.
-    follow: an entity, or its name, to keep in the middle. Then only the region's size counts.
+    follow: an entity, or its name, to select and keep in the middle. Then only the region's
+        size counts.
     camera: "2d", "3d", or "auto" for 3D when the scene leaves the plane or tumbles.
     speed: simulated time per second. With None, real time for everyday scenes, and otherwise a
         speed at which the motion can be watched. It never changes `dt`.

@@ -8,6 +8,7 @@ from newtonia.components.looks import PALETTE, Rgba, color
 from newtonia.core.jit import Table
 
 LUMA = np.array([0.299, 0.587, 0.114, 0.0])
+FAINT = 0.58  # of the way to the background, for what is left of the last run
 
 
 def shade(name: str) -> Rgba:

@@ -23,7 +23,22 @@ MOST_PIECES = 12_000  # straight pieces of trail in one frame
 MOST_PLOT_SAMPLES = 2048  # several for each pixel of a plot
 LARGEST_WHOLE_CROWD = 30_000  # of a larger one, only one speck is drawn in each pixel
 
+# --- What is kept for rewinding and undoing
+
+MOMENT_SECONDS = 0.5  # of watching between saved moments; a replay of so much is not noticed
+STEERED_SECONDS = 0.05  # the same while a key or the mouse steers, which no replay can repeat
+SAVING_SHARE = 0.03  # of the window's time, at most, goes to saving moments
+MOST_MOMENTS, FEWEST_MOMENTS = 600, 4
+HISTORY_BYTES = (32e6, 400e6)  # for a small world, and at most; between, room for 24 moments
+MOST_UNDOS = 50
+REPLAY_SECONDS = 0.5  # for which a new plot may hold the window, to fill in its past
+
 # --- Precision
+
+# A reading below this share of the scene's own sizes, speeds or forces is left by rounding and by
+# the solvers' tolerances, and is shown as zero.
+NOISE = 1e-11
+ROUNDING = 1e-14  # of a position; within one step, this much makes a speed and an acceleration
 
 # Past this many pixels between the origin and the view, float64 cannot tell the pixels apart.
 FARTHEST_PIXEL = 1e14

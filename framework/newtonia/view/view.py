@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from newtonia.view.camera import Camera
 from newtonia.view.camera_control import CameraControl
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels import cards, dashboard
+from newtonia.view.panels.inspector import inspector_rows
+from newtonia.view.panels.plots import Run
+from newtonia.view.panels.side_panel import Panel, SidePanel
 from newtonia.view.playback_speed import natural_speed, render_of
 from newtonia.view.render import Render
 from newtonia.view.scene import bodies, ground, links
@@ -26,6 +29,7 @@ from newtonia.view.scene.canvas import Canvas
 from newtonia.view.scene.conics import draw_conics
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.labels import Labels
+from newtonia.view.scene.naming import name_of
 from newtonia.view.scene.trails import Trails
 from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.theme import THEMES
@@ -34,11 +38,28 @@ from newtonia.view.tolerances import FEW, MOST_DIAGRAMS
 DESIGN_SIZE = (1280, 720)  # a larger or smaller picture is this layout, scaled
 
 
-def sheet_size(width: float, height: float) -> tuple[float, float]:
+def sheet_size(width: float, height: float, text_size: float = 1.0) -> tuple[float, float]:
     """Text grows with a window that fills a projector, and shrinks only so far in a small one."""
     scale = min(width / DESIGN_SIZE[0], height / DESIGN_SIZE[1])
     scale = max(scale, min(1.14 * scale, 1.0)) if scale < 1 else scale
-    return width / scale, height / scale
+    return width / scale / text_size, height / scale / text_size
+
+
+class Records(NamedTuple):
+    """The trails and plots of a run, up to some moment."""
+
+    trails: Trails
+    plots: Run
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        plots = sum(samples.table.nbytes for samples in self.plots.values())
+        return plots + self.trails.states.nbytes + self.trails.times.nbytes
+
+    def copy(self, until: float = math.inf) -> "Records":
+        plots = {plot: samples.until(until).copy() for plot, samples in self.plots.items()}
+        return Records(self.trails.copy(until), plots)
 
 
 class View:
@@ -59,24 +80,53 @@ class View:
         self.frame: Frame | None = None
         self.covered: list[Rect] = []
         self.label_sides: dict[Hashable, int] = {}
-        self.forget()
+        self.selected: Entity | None = None  # a body or a link
+        self.side_panel = SidePanel()
+        self.panel: Callable[[], Panel | None] = self.inspector  # a window has more to offer
+        self.extra_cards: Callable[[], list[cards.Card]] = list
+        self.on_top: Callable[[Frame], None] = lambda _: None  # of the scene, under the cards
+        self.last_run: Records | None = None
+        self.compare = True
+        self.offers_velocity = False  # the selected body's arrow has a handle to drag
+        self.broken: set[int] = set()
+        self.trails, self.arrows = Trails(), Arrows()
+        self.dashboard = dashboard.Dashboard(world, self.render, self.guard)
         self.playback_speed = (
             playback_speed or self.guard(natural_speed, partial(natural_speed, world)) or 1.0
         )
         self.take_settings()
         self.look()
 
-    def forget(self) -> None:
-        """Drop all history, as when the world has been reset."""
-        self.broken: set[int] = set()
-        self.trails, self.arrows = Trails(), Arrows()
-        self.dashboard = dashboard.Dashboard(self.world, self.guard)
+    def records(self) -> Records:
+        """Without any samples from inside the next step."""
+        return Records(self.trails, self.dashboard.plots.run).copy(self.world.time)
+
+    def recall(self, records: Records) -> None:
+        """Go on from these, as when the world has been rewound."""
+        self.trails, self.dashboard.plots.run = records.copy()
+
+    def keep_as_last_run(self, records: Records | None) -> None:
+        self.last_run, self.dashboard.plots.last_run = records, records.plots if records else {}
+
+    def cut(self) -> None:
+        """End the trails and curves here, since a jump is coming that is no motion."""
+        self.recall(self.records())
+        self.look()
+        self.trails.cut()
+        self.dashboard.plots.cut(self.world.time)
+
+    def forget_scales(self) -> None:
+        """Arrows and bars find their scales afresh, and what has failed gets another try."""
+        self.broken, self.arrows = set(), Arrows()
+        self.dashboard.forget_scales()
 
     def guard(self, owner: object, work: Callable[[], Any]) -> Any:
         """Run a script's own code. In a window, what raises is reported once and then left out."""
         if id(owner) not in self.broken:
             try:
                 return work()
+            except self.dashboard.plots.excused:
+                pass
             except Exception as error:
                 if self.on_error is None:
                     raise
@@ -106,17 +156,23 @@ class View:
             self.camera_control.follow(None if body is None or gone else self.world[body])
         except SceneError as error:
             raise SceneError(f"Render.follow: {error}") from None
+        self.selected = self.camera_control.followed
 
     def tracked_rows(self) -> Ints:
-        followed = self.camera_control.followed
+        viewpoint = self.camera_control.followed or self.selected
         return self.trails.track(
-            self.world, bool(self.options.trails), id_of(followed) if followed else 0
+            self.world, bool(self.options.trails), id_of(viewpoint) if viewpoint else 0
         )
+
+    def inspector(self) -> Panel | None:
+        if not (self.options.inspector and self.selected and self.selected.alive):
+            return None
+        return Panel(name_of(self.selected), inspector_rows(self.selected, self.camera.three_d))
 
     def look(self) -> None:
         """Note the world as it stands, for trails and plots."""
         self.trails.sample(self.world, self.tracked_rows(), self.playback_speed)
-        self.dashboard.sample(self.render, self.world.time)
+        self.dashboard.plots.sample(self.world.time)
 
     def sheet(
         self, size: tuple[float, float], seconds: float = math.inf, footer: float = 0
@@ -126,26 +182,31 @@ class View:
         options, theme = self.options, THEMES[self.options.theme]
         sheet = Sheet(*size, theme.background)
         self.dashboard.zones.clear()
-        wanted = self.dashboard.cards(self.render, options.energy, self.playback_speed)
+        wanted = self.extra_cards()
+        wanted += self.dashboard.cards(options.energy, self.playback_speed, self.compare)
         room = sheet.area._replace(bottom=size[1] - footer)
         placed = cards.arrange(wanted, room)
         right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
-        self.camera.stage = Rect(0, dashboard.heading_height(options, right), right, room.bottom)
-        arrays = self.aim(math.inf if self.frame is None else seconds)
+        stage = Rect(0, dashboard.heading_height(options, right), right, room.bottom)
+        seconds = math.inf if self.frame is None else seconds
+        self.camera_control.set_stage(stage, self.side_panel.rect, seconds)
+        arrays = self.aim(seconds)
         labels = Labels(self.camera.stage, self.label_sides)
         frame = self.frame = Frame(arrays, self.camera, theme, sheet, labels)
-        chosen = arrays.row_of(self.camera_control.followed)
-        if options.inspector and chosen is not None:
-            placed.append(dashboard.inspector(frame, chosen))
-        self.covered = [rect for _, rect in placed]
+        chosen, panel = arrays.row_of(self.selected), self.guard(self.side_panel, self.panel)
+        beside = self.side_panel.place(panel, stage.top, stage.bottom)
+        self.covered = [rect for _, rect in placed] + ([beside] if beside else [])
         labels.taken += self.covered
         self.draw_scene(frame, chosen)
         self.draw_overlays(frame, chosen, 0 if math.isinf(seconds) else seconds)
+        self.on_top(frame)
         dashboard.draw_heading(
             frame, options, frame.measures.clock(self.world.time, self.playback_speed)
         )
         for card, rect in placed:
-            cards.draw_card(frame, card, rect)
+            cards.draw_card(frame, card, rect, self.dashboard.zones)
+        if panel:
+            self.side_panel.draw(sheet, theme, panel, self.dashboard.zones)
         return sheet
 
     def aim(self, seconds: float) -> WorldArrays:
@@ -168,17 +229,20 @@ class View:
         if self.options.orbits:
             draw_conics(frame, chosen)
         if self.options.trails is not False:
-            self.draw_trails(frame, chosen)
+            self.draw_trails(frame)
         links.draw_links(frame)
         bodies.draw_bodies(frame)
         links.draw_fittings(frame)
         frame.layer.finish()
 
-    def draw_trails(self, frame: Frame, chosen: int | None) -> None:
-        rows = self.tracked_rows()
-        relative = self.options.relative_trails and chosen is not None
-        origin = int(np.searchsorted(rows, chosen)) if relative and chosen is not None else None
+    def draw_trails(self, frame: Frame) -> None:
+        rows, origin = self.tracked_rows(), None
+        viewpoint = frame.arrays.row_of(self.camera_control.followed or self.selected)
         shown = frame.arrays.has(Trail)[rows] | bool(self.options.trails)
+        if self.options.relative_trails and viewpoint is not None:
+            origin = int(np.searchsorted(rows, viewpoint))
+        elif self.last_run and self.compare:
+            self.last_run.trails.draw_faintly(frame, rows[shown])
         self.trails.draw(frame, rows, np.flatnonzero(shown), origin)
 
     def draw_overlays(self, frame: Frame, chosen: int | None, seconds: float) -> None:
@@ -193,8 +257,10 @@ class View:
             ground.draw_scale_bar(frame)
         if options.forces:
             self.guard(self.arrows, partial(self.arrows.draw_forces, frame, chosen, seconds))
-        if options.velocities:
-            self.arrows.draw_velocities(frame, chosen, seconds)
+        self.arrows.tips = {}
+        handled = self.offers_velocity and chosen is not None and bool(arrays.moves[chosen])
+        if options.velocities or handled:
+            self.arrows.draw_velocities(frame, chosen, seconds, handled)
         if options.names:
             bodies.draw_names(frame, chosen)
         if options.forces and chosen is None and arrays.moves.sum() > MOST_DIAGRAMS:

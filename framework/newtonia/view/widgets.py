@@ -76,7 +76,8 @@ def measured_points(value: Any, label: str) -> Table:
         ) from None
     if len(x) != len(y):
         raise SceneError(f"{label} has {len(x)} times but {len(y)} values. Give as many of each.")
-    return np.column_stack([x, y])[np.isfinite(x) & np.isfinite(y)]
+    points: Table = np.column_stack([x, y])[np.isfinite(x) & np.isfinite(y)]
+    return points
 
 
 def bin_count(value: Any, label: str) -> int:
@@ -99,7 +100,7 @@ class Plot:
     duration: float | None = checked(checks.optional(checks.positive))
     limits: tuple[float, float] | None = checked(checks.optional(interval))
     log: bool = checked(checks.flag)
-    data: Table | None = checked(checks.optional(measured_points), None)
+    data: Any = checked(checks.optional(measured_points), None)
 
     def __attrs_post_init__(self) -> None:
         if self.log and self.limits and self.limits[0] <= 0:

@@ -18,6 +18,7 @@ FLAT_SHARE = 1e-6  # a curve that varies by less than this share of itself is dr
 MANY_DOTS = 150
 BARE = Unit("", 1.0)
 Span = tuple[float, float]
+Style = Literal["line", "thin", "dashed", "dots"]
 
 
 def span_of(values: Floats, padding: float = 0.06) -> Span:
@@ -73,16 +74,16 @@ class Axes:
         across, up = (x - left) / (right - left), (y - low) / (high - low)
         return np.column_stack([area.left + across * area.width, area.bottom - up * area.height])
 
-    def curve(self, x: Floats, y: Floats, color: Any, dashed: bool = False) -> None:
+    def curve(self, x: Floats, y: Floats, color: Any, style: Style = "line") -> None:
         points = self.pixels(x, y)
         if len(points) > 2:  # one point for each pixel passed through
             moved = (np.diff(np.floor(points), axis=0) != 0).any(axis=1)
             points = points[np.concatenate([[True], moved[:-1], [True]])]
         starts, ends, _ = clip_lines(points[:-1], points[1:], limits_of(self.area))
-        if dashed:
+        if style == "dashed":
             starts, ends = dashes(starts, ends)
-        self.sheet.lines(starts, ends, color, 1.6 if dashed else 2.2)
-        if not dashed and len(points) and self.area.grown(1).holds(*points[-1]):
+        self.sheet.lines(starts, ends, color, 2.2 if style == "line" else 1.6)
+        if style == "line" and len(points) and self.area.grown(1).holds(*points[-1]):
             self.sheet.balls(points[-1:], 3.5, color)
 
     def dots(self, x: Floats, y: Floats, color: Any) -> None:
@@ -98,7 +99,7 @@ class Entry(NamedTuple):
 
     name: str
     color: Any
-    style: Literal["line", "dashed", "dots"] = "line"
+    style: Style = "line"
 
 
 def legend_rows(names: list[str], width: float) -> list[list[str]]:
@@ -121,9 +122,9 @@ def draw_legend(frame: Frame, rect: Rect, entries: list[Entry]) -> Rect:
             if style == "dots":
                 frame.sheet.balls([(x + 10, y + 7)], 2.8, color)
             else:
-                spans, width = ([(0, 15)], 3) if style == "line" else ([(0, 5), (10, 15)], 1.6)
+                spans = [(0, 5), (10, 15)] if style == "dashed" else [(0, 15)]
                 ends = np.array([[(x + a, y + 7), (x + b, y + 7)] for a, b in spans])
-                frame.sheet.lines(ends[:, 0], ends[:, 1], color, width)
+                frame.sheet.lines(ends[:, 0], ends[:, 1], color, 3 if style == "line" else 1.6)
             frame.sheet.text(x + 21, y + 7, name, frame.theme.muted, 13)
             x += text_width(name, 13) + 32
         y += 18

@@ -13,6 +13,7 @@ from newtonia.view.theme import Theme
 
 WIDTH, GAP, PADDING, TITLE = 310, 10, 12, 26
 ROW, SLIDER, HEADING = 22, 42, 70
+LEAST_STAGE = 200
 KEY_SYMBOLS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
@@ -21,6 +22,7 @@ class Card(NamedTuple):
     least: float  # the height of what it holds
     most: float
     fill: Callable[[Frame, Rect], None]
+    close: Callable[[], None] | None = None
 
     @property
     def trim(self) -> float:
@@ -31,8 +33,14 @@ class Zone(NamedTuple):
     """A place that answers the mouse. A slider gets the share of its width, and so does a drag."""
 
     rect: Rect
-    act: Callable[[float], None]
+    act: Callable[[float], object]
     slides: bool = False
+    name: str = ""
+    hint: str = ""  # shown while the pointer rests on it
+
+
+def button(rect: Rect, act: Callable[[], object], name: str, hint: str = "") -> Zone:
+    return Zone(rect, lambda _: act(), False, name, hint)
 
 
 def arrange(cards: list[Card], room: Rect) -> list[tuple[Card, Rect]]:
@@ -45,7 +53,9 @@ def arrange(cards: list[Card], room: Rect) -> list[tuple[Card, Rect]]:
         columns[-1].append(card)
         free -= card.least + card.trim + GAP
     placed = []
-    for index, column in enumerate(columns[: max(1, int(room.width // (WIDTH + GAP)) - 1)]):
+    for index, column in enumerate(
+        columns[: max(1, int((room.width - LEAST_STAGE) // (WIDTH + GAP)))]
+    ):
         spare = room.height - GAP - sum(card.least + card.trim + GAP for card in column)
         share = min(1.0, max(0.0, spare) / (sum(card.most - card.least for card in column) or 1))
         right, top = room.right - GAP - index * (WIDTH + GAP), room.top + GAP
@@ -58,14 +68,19 @@ def arrange(cards: list[Card], room: Rect) -> list[tuple[Card, Rect]]:
     return placed
 
 
-def draw_card(frame: Frame, card: Card, rect: Rect) -> None:
+def draw_card(frame: Frame, card: Card, rect: Rect, zones: list[Zone]) -> None:
     sheet, theme = frame.sheet, frame.theme
     sheet.panel(rect, theme.panel, theme.border)
     inner = Rect(rect.left + PADDING, rect.top + PADDING - 2, rect.right - PADDING, rect.bottom - 8)
     if card.title:
-        size = 15 if text_width(card.title, 15, True) <= inner.width else 13
-        title = shortened(card.title, inner.width, size, True)
+        room = inner.width - (TITLE if card.close else 0)
+        size = 15 if text_width(card.title, 15, True) <= room else 13
+        title = shortened(card.title, room, size, True)
         sheet.text(inner.left, inner.top + 10, title, theme.ink, size, bold=True)
+    if card.close:
+        corner = Rect(inner.right - 18, inner.top - 2, inner.right + 6, inner.top + 22)
+        sheet.text(*corner.middle, "×", theme.muted, 19, "center")
+        zones.append(button(corner, card.close, f"close {card.title}", "Close"))
     card.fill(frame, inner._replace(top=inner.top + (TITLE if card.title else 0)))
 
 
@@ -78,7 +93,12 @@ def in_figures(value: Any) -> str:
         return str(value)
     if parts.ndim:
         return vector_figure(parts[:6].astype(float).tolist())
-    return str(value) if isinstance(value, int) else figure(float(parts))
+    return str(value) if isinstance(value, bool) else figure(float(parts))
+
+
+def fitting_size(text: str, width: float) -> float:
+    """A number is set smaller sooner than cut short."""
+    return max(10, min(14, int(14 * width / (text_width(text, 14) or 1))))
 
 
 def draw_rows(sheet: Sheet, theme: Theme, rect: Rect, rows: list[tuple[str, str]]) -> None:

@@ -1,8 +1,8 @@
-"""Live plots and histograms."""
+"""Drawing live plots and histograms."""
 
 import itertools
 import math
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,113 +11,99 @@ from newtonia.core.jit import Floats, Table
 from newtonia.view.number_format import round_step
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.panels.axes import BARE, Axes, Entry, Span, draw_legend, span_of
+from newtonia.view.panels.samples import number_from
 from newtonia.view.scene.frame import Frame
-from newtonia.view.theme import SERIES
-from newtonia.view.tolerances import MOST_PLOT_SAMPLES
+from newtonia.view.theme import FAINT, SERIES, mixed
 from newtonia.view.widgets import Histogram, Plot, Theory
-
-
-def number_from(value: Any, title: str) -> float:
-    if value is None:
-        return math.nan
-    try:
-        if np.ndim(value) or isinstance(value, str):
-            raise TypeError
-        return float(value) if math.isfinite(value) else math.nan
-    except TypeError:
-        raise SceneError(
-            f"The plot {title!r} needs a single number, not {value!r}. Pick one, as in `.y`."
-        ) from None
 
 
 def evaluated(theory: Theory, x: Floats, title: str) -> Floats:
     return np.array([number_from(theory(value), title) for value in x.tolist()])
 
 
+class Curve(NamedTuple):
+    name: str
+    x: Floats
+    y: Floats
+
+
+def curves_in(plot: Plot, rows: Table) -> list[Curve]:
+    values = logarithms(rows[:, 2:]) if plot.log else rows[:, 2:]
+    return [Curve(name, rows[:, 1], y) for name, y in zip(plot.curves, values.T, strict=True)]
+
+
 class PlotChart:
-    def __init__(self, plot: Plot) -> None:
-        self.plot = plot
-        self.samples = np.empty((MOST_PLOT_SAMPLES, 2 + len(plot.curves)))  # time, x, each curve
-        self.count = 0
-        self.measured = np.zeros((0, 2)) if plot.data is None else plot.data
-        self.interval = (plot.duration or 0.0) / (
-            MOST_PLOT_SAMPLES // 3
-        )  # the least between samples
+    """One frame's drawing of plots that share their axes. The first says what those are."""
 
-    def reading(self, time: float) -> list[float]:
-        plot = self.plot
-        x = time if plot.against is None else number_from(plot.against(), plot.title)
-        return [time, x, *(number_from(curve(), plot.title) for curve in plot.curves.values())]
+    def __init__(self, runs: dict[Plot, Table], last_runs: dict[Plot, Table]) -> None:
+        """Each has rows of time, x and the curves. Those of this run end with the present."""
+        self.plot = plot = next(iter(runs))
+        self.now = float(runs[plot][-1, 0])
+        first = min(float(rows[0, 0]) for rows in [*runs.values(), *last_runs.values()])
+        self.start = max(first, self.now - (plot.duration or math.inf))
+        self.curves = [c for p, rows in runs.items() for c in curves_in(p, self.recent(rows))]
+        self.faint = [c for p, rows in last_runs.items() for c in curves_in(p, rows)]
+        at, values = np.zeros((2, 0)) if plot.data is None else plot.data.T
+        self.measured = Curve("measured", at, logarithms(values) if plot.log else values)
 
-    def sample(self, time: float) -> None:
-        if self.count and time - self.samples[self.count - 1, 0] <= self.interval:
-            return
-        if self.count == MOST_PLOT_SAMPLES:
-            self.count //= 2
-            if self.plot.duration or self.plot.against:
-                self.samples[: self.count] = self.samples[self.count :]
-            else:
-                self.samples[: self.count] = self.samples[::2]
-                self.interval = 0.9 * (time - self.samples[0, 0]) / self.count
-        self.samples[self.count] = self.reading(time)
-        self.count += 1
+    def recent(self, rows: Table) -> Table:
+        return rows[max(0, int(np.searchsorted(rows[:, 0], self.start)) - 1) :]
 
     def draw(self, frame: Frame, rect: Rect, playback_speed: float) -> None:
-        plot, now = self.plot, frame.arrays.world.time
-        samples, span = self.shown(now, playback_speed)
-        x, curves = samples[:, 1], samples[:, 2:].T
+        plot, theme, span = self.plot, frame.theme, self.span(playback_speed)
         ideal_x = np.linspace(*span, 160 if plot.theory else 0)
         ideal = evaluated(plot.theory, ideal_x, plot.title) if plot.theory else ideal_x
-        at, measured = self.measured.T
-        at, measured = self.measured[(span[0] <= at) & (at <= span[1])].T
-        if plot.log:
-            curves, ideal, measured = logarithms(curves), logarithms(ideal), logarithms(measured)
-        reached = ideal[ideal_x <= np.fmax.reduce(x)]
-        limits = self.limits(np.concatenate([curves.ravel(), reached, measured]))
+        ideal = logarithms(ideal) if plot.log else ideal
+        values = [curve.y for curve in self.curves]
+        values += [y[(span[0] <= x) & (x <= span[1])] for _, x, y in (*self.faint, self.measured)]
+        values += [ideal[ideal_x <= np.fmax.reduce(self.curves[0].x)]]
         colors = self.colors(frame)
-        entries = [Entry(name, c) for name, c in zip(plot.curves, colors, strict=True) if name]
-        entries += [Entry("theory", frame.theme.ink, "dashed")] * bool(plot.theory)
-        entries += [Entry("measured", frame.theme.muted, "dots")] * (plot.data is not None)
-        rect = draw_legend(frame, rect, entries)
-        unit = BARE if plot.against else frame.measures.time(max(now, 10 * playback_speed))
-        across = span[0] / unit.size, span[1] / unit.size
+        rect = draw_legend(frame, rect, self.legend(frame, colors))
+        unit = BARE if plot.against else frame.measures.time(max(self.now, 10 * playback_speed))
+        across, limits = (span[0] / unit.size, span[1] / unit.size), self.limits(values)
         axes = Axes(frame, rect, across, limits, "log" if plot.log else "linear", unit)
-        axes.dots(at / unit.size, measured, frame.theme.muted)
-        for curve, color in zip(curves, colors, strict=True):
-            axes.curve(x / unit.size, curve, color)
-        axes.curve(ideal_x / unit.size, ideal, frame.theme.ink, dashed=True)
+        axes.dots(self.measured.x / unit.size, self.measured.y, theme.muted)
+        for name, x, y in self.faint:
+            axes.curve(x / unit.size, y, mixed(colors[name], theme.background, FAINT), "thin")
+        for name, x, y in self.curves:
+            axes.curve(x / unit.size, y, colors[name])
+        axes.curve(ideal_x / unit.size, ideal, theme.ink, "dashed")
 
-    def shown(self, now: float, playback_speed: float) -> tuple[Table, Span]:
-        """The samples up to this moment, and the range of x."""
-        samples, duration = (
-            np.vstack([self.samples[: self.count], self.reading(now)]),
-            self.plot.duration,
-        )
-        start = max(samples[0, 0], now - (duration or math.inf))
-        samples = samples[max(0, int(np.searchsorted(samples[:, 0], start)) - 1) :]
-        measured = self.measured[:, 0]
-        if self.plot.against:
-            return samples, span_of(np.concatenate([samples[:, 1], measured]))
-        if duration:
-            return samples, (start, start + duration)
-        start, end = measured.min(initial=start), measured.max(initial=now)
-        return samples, (start, start + round_step(max(end - start, 2 * playback_speed)))
+    def legend(self, frame: Frame, colors: dict[str, Floats]) -> list[Entry]:
+        theme = frame.theme
+        entries = [Entry(name, color) for name, color in colors.items() if name]
+        entries += [Entry("theory", theme.ink, "dashed")] * bool(self.plot.theory)
+        entries += [Entry("measured", theme.muted, "dots")] * (self.plot.data is not None)
+        faint = mixed(theme.muted, theme.background, FAINT / 2)
+        return entries + [Entry("last run", faint, "thin")] * bool(self.faint)
 
-    def limits(self, values: Floats) -> Span:
-        given, (low, high) = self.plot.limits, span_of(values)
+    def span(self, playback_speed: float) -> Span:
+        plot, measured = self.plot, self.measured.x
+        if plot.against:
+            return span_of(np.concatenate([measured, *(c.x for c in self.curves + self.faint)]))
+        if plot.duration:
+            return self.start, self.start + plot.duration
+        start, end = measured.min(initial=self.start), measured.max(initial=self.now)
+        earlier = max((float(np.fmax.reduce(curve.x)) for curve in self.faint), default=end)
+        end = max(end, min(earlier, start + 10 * playback_speed))  # the axes hold still for it
+        return start, start + round_step(max(end - start, 2 * playback_speed))
+
+    def limits(self, values: list[Floats]) -> Span:
+        given, (low, high) = self.plot.limits, span_of(np.concatenate(values))
         if not self.plot.log:
             return given or (low, high)
         if given:
             return math.log10(given[0]), math.log10(given[1])
         return math.floor(low), math.ceil(high)
 
-    def colors(self, frame: Frame) -> Table:
+    def colors(self, frame: Frame) -> dict[str, Floats]:
+        names = [curve.name for curve in self.curves]
         rows = {name: row for row, name in frame.arrays.names.items()}
-        own = {name: frame.colors[rows[name]] for name in self.plot.curves if name in rows}
+        own = {name: frame.colors[rows[name]] for name in names if name in rows}
         free = [c for c in SERIES if all(np.abs(c - used).max() > 0.1 for used in own.values())]
         spare = itertools.cycle(free or SERIES)
-        colors = [own[name] if name in own else next(spare) for name in self.plot.curves]
-        return frame.theme.legible(colors)
+        colors = [own[name] if name in own else next(spare) for name in names]
+        return dict(zip(names, frame.theme.legible(colors), strict=True))
 
 
 def logarithms(values: Table) -> Table:
@@ -131,7 +117,7 @@ class HistogramChart:
     def __init__(self, histogram: Histogram) -> None:
         self.histogram, self.span = histogram, histogram.limits
 
-    def draw(self, frame: Frame, rect: Rect, playback_speed: float) -> None:
+    def draw(self, frame: Frame, rect: Rect) -> None:
         wanted, values = self.histogram, self.values()
         span = self.span = wanted.limits or self.widened(values)
         counts, edges = np.histogram(values, wanted.bins, span)
@@ -149,7 +135,7 @@ class HistogramChart:
         gap = min(1.5, axes.area.width / wanted.bins / 4)
         frame.sheet.bars(np.hstack([tops, feet - (gap, 0)])[counts > 0], color)
         if wanted.theory:
-            axes.curve(x, ideal, frame.theme.ink, dashed=True)
+            axes.curve(x, ideal, frame.theme.ink, "dashed")
 
     def values(self) -> Floats:
         given = self.histogram.values()

@@ -1,5 +1,6 @@
 """Drawing the title, the clock and the cards that a `Render` asks for."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,14 +11,14 @@ from newtonia.view.paint.lettering import shortened, text_width, wrapped
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.panels import cards
 from newtonia.view.panels.cards import Card, Zone
-from newtonia.view.panels.charts import HistogramChart, PlotChart
+from newtonia.view.panels.charts import HistogramChart
 from newtonia.view.panels.energy import EnergyBars
-from newtonia.view.panels.inspector import body_name, facts
+from newtonia.view.panels.plots import Guard, Plots
 from newtonia.view.render import Render, widgets_of
 from newtonia.view.scene.frame import Frame
+from newtonia.view.tolerances import ROUNDING
 from newtonia.view.widgets import Histogram, Key, Plot, Readout, Slider
 
-Guard = Callable[[object, Callable[[], Any]], Any]
 KEY_ROW, CAPTION_ROW, CLOCK_WIDTH = 26, 21, 190
 CHART_HEIGHTS = (96, 240)
 ROWS = {Readout: cards.ROW, Slider: cards.SLIDER, Key: KEY_ROW}
@@ -26,46 +27,46 @@ ROWS = {Readout: cards.ROW, Slider: cards.SLIDER, Key: KEY_ROW}
 class Dashboard:
     """`guard(owner, work)` runs whatever calls a script's own functions."""
 
-    def __init__(self, world: World, guard: Guard) -> None:
-        self.guard = guard
-        self.charts: dict[object, PlotChart | HistogramChart] = {}
-        self.energy = EnergyBars(world)
+    def __init__(self, world: World, render: Render, guard: Guard) -> None:
+        self.world, self.render, self.guard = world, render, guard
+        self.plots = Plots(render, guard)
         self.zones: list[Zone] = []
-        self.moved: dict[Slider, float] = {}  # where the viewer has put each slider
+        self.slide: Callable[[Slider, float], None] = Slider.slide
         self.keys_down: set[str] = set()
+        self.forget_scales()
 
-    def chart(self, widget: Plot | Histogram) -> Any:
-        if widget not in self.charts:
-            self.charts[widget] = (
-                PlotChart(widget) if isinstance(widget, Plot) else HistogramChart(widget)
-            )
-        return self.charts[widget]
+    def forget_scales(self) -> None:
+        self.energy = EnergyBars(self.world)
+        self.histograms: dict[Histogram, HistogramChart] = {}
+        self.peaks: dict[Readout, float] = {}
 
-    def sample(self, render: Render, time: float) -> None:
-        for widget in widgets_of(render):
+    def cards(self, energy: bool, playback_speed: float, compare: bool) -> list[Card]:
+        def plot_card(plots: list[Plot], close: Callable[[], None] | None = None) -> Card:
+            def draw(frame: Frame, rect: Rect) -> None:
+                self.plots.chart(plots, self.world.time, compare).draw(frame, rect, playback_speed)
+
+            return Card(plots[0].title, *CHART_HEIGHTS, self.guarded(plots[0], draw), close)
+
+        groups = self.plots.added_by_title().values()
+        found = [plot_card(plots, partial(self.plots.remove, plots)) for plots in groups]
+        for widget in (widgets := widgets_of(self.render)):
             if isinstance(widget, Plot):
-                self.guard(widget, partial(self.chart(widget).sample, time))
-
-    def cards(self, render: Render, energy: bool, playback_speed: float) -> list[Card]:
-        found = [
-            Card(widget.title, *CHART_HEIGHTS, partial(self.draw_chart, widget, playback_speed))
-            for widget in widgets_of(render)
-            if isinstance(widget, Plot | Histogram)
-        ]
+                found.append(plot_card([widget]))
+            elif isinstance(widget, Histogram):
+                chart = self.histograms.setdefault(widget, HistogramChart(widget))
+                found.append(Card(widget.title, *CHART_HEIGHTS, self.guarded(widget, chart.draw)))
         if energy and (height := self.guard(self.energy, self.energy.read)):
-            title = f"Energy ({self.energy.unit})" if self.energy.unit else "Energy"
+            title = f"Energy ({self.energy.unit.label})"
             found.append(Card(title, height, height, self.energy.draw))
-        if widgets := [
-            widget for kind in ROWS for widget in widgets_of(render) if type(widget) is kind
-        ]:
-            height = sum(ROWS[type(widget)] for widget in widgets)
-            found.append(Card("", height, height, partial(self.draw_list, widgets)))
+        if listed := [widget for kind in ROWS for widget in widgets if type(widget) is kind]:
+            height = sum(ROWS[type(widget)] for widget in listed)
+            found.append(Card("", height, height, partial(self.draw_list, listed)))
         return found
 
-    def draw_chart(
-        self, widget: Plot | Histogram, playback_speed: float, frame: Frame, rect: Rect
-    ) -> None:
-        self.guard(widget, partial(self.chart(widget).draw, frame, rect, playback_speed))
+    def guarded(
+        self, owner: object, draw: Callable[[Frame, Rect], None]
+    ) -> Callable[[Frame, Rect], None]:
+        return lambda frame, rect: self.guard(owner, partial(draw, frame, rect))
 
     def draw_list(self, widgets: list[Any], frame: Frame, rect: Rect) -> None:
         painters: Any = {Readout: self.draw_readout, Slider: self.draw_slider, Key: self.draw_key}
@@ -74,20 +75,18 @@ class Dashboard:
             rect = rect._replace(top=rect.top + ROWS[type(widget)])
 
     def draw_readout(self, frame: Frame, rect: Rect, readout: Readout) -> None:
-        row = readout.label, cards.in_figures(readout.value())
-        cards.draw_rows(frame.sheet, frame.theme, rect, [row])
+        if isinstance(value := readout.value(), float) and math.isfinite(value):
+            peak = self.peaks[readout] = max(self.peaks.get(readout, 0.0), abs(value))
+            value = value if abs(value) > ROUNDING * peak else 0.0
+        cards.draw_rows(frame.sheet, frame.theme, rect, [(readout.label, cards.in_figures(value))])
 
     def draw_slider(self, frame: Frame, rect: Rect, slider: Slider) -> None:
         (low, high), value = slider.limits, float(slider.value)
         share = (value - low) / (high - low)
         track = cards.draw_slider(
-            frame.sheet, frame.theme, rect, slider.label, figure(value, 3), share
+            frame.sheet, frame.theme, rect, slider.label, figure(value), share
         )
-        self.zones.append(Zone(track, partial(self.slide, slider), slides=True))
-
-    def slide(self, slider: Slider, share: float) -> None:
-        slider.slide(share)
-        self.moved[slider] = share
+        self.zones.append(Zone(track, partial(self.slide, slider), True, slider.label))
 
     def draw_key(self, frame: Frame, rect: Rect, key: Key) -> None:
         y, lit = rect.top + KEY_ROW / 2, key.name in self.keys_down
@@ -106,7 +105,7 @@ def heading_height(render: Render, width: float) -> float:
 
 
 def draw_heading(frame: Frame, render: Render, clock: str) -> None:
-    sheet, theme, stage = frame.sheet, frame.theme, frame.camera.stage
+    sheet, theme, stage = frame.sheet, frame.theme, frame.camera.stage._replace(left=0)
     if stage.top:
         sheet.bars((0, 0, sheet.area.right, stage.top), theme.background)
     title = shortened(render.title, stage.width - 20 - CLOCK_WIDTH, 22, True)
@@ -116,14 +115,3 @@ def draw_heading(frame: Frame, render: Render, clock: str) -> None:
     # Every digit is as wide as a zero, so the label holds still.
     left = stage.right - 20 - text_width(f"t = {clock}", 18)
     sheet.text(left, 25 if stage.top else 16, f"t = {clock}", theme.ink, 18)
-
-
-def inspector(frame: Frame, row: int) -> tuple[Card, Rect]:
-    rows, stage = facts(frame, row), frame.camera.stage
-    height = cards.ROW * len(rows)
-
-    def fill(frame: Frame, rect: Rect) -> None:
-        cards.draw_rows(frame.sheet, frame.theme, rect, rows)
-
-    card, top = Card(body_name(frame, row), height, height, fill), stage.top + cards.GAP
-    return card, Rect(cards.GAP, top, cards.GAP + cards.WIDTH, top + height + card.trim)

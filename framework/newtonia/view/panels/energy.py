@@ -6,7 +6,9 @@ from newtonia.core.world.world import World
 from newtonia.measure.totals import energy
 from newtonia.view.number_format import Measures, figure
 from newtonia.view.paint.shapes import Rect
+from newtonia.view.panels.cards import fitting_size
 from newtonia.view.scene.frame import Frame
+from newtonia.view.scene.noise import noise_of
 
 ROW = 22
 COLORS = {
@@ -22,7 +24,7 @@ class EnergyBars:
     """The scale only ever widens, so that a bar's length means the same from moment to moment."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.unit = world, Measures(world.units).energy.label
+        self.world, self.unit = world, Measures(world.units).energy
         self.low = self.high = 0.0
         self.values: dict[str, float] = {}
 
@@ -31,7 +33,7 @@ class EnergyBars:
         account = energy(self.world)
         values = {name: getattr(account, name) for name in COLORS}
         self.low, self.high = min(self.low, *values.values()), max(self.high, *values.values())
-        noise = 1e-9 * (self.high - self.low)
+        noise = max(1e-9 * (self.high - self.low), noise_of(self.world, "energy"))
         self.values = {
             name: value if abs(value) > noise else 0.0
             for k, (name, value) in enumerate(values.items())
@@ -41,7 +43,7 @@ class EnergyBars:
 
     def draw(self, frame: Frame, rect: Rect) -> None:
         sheet, theme = frame.sheet, frame.theme
-        left, right = rect.left + 80, rect.right - 76
+        left, right = rect.left + 80, rect.right - 84
         scale = (right - left) / (self.high - self.low or 1.0)
         zero = left - self.low * scale
         tops = rect.top + ROW * np.arange(len(self.values))
@@ -51,6 +53,6 @@ class EnergyBars:
             if end - start > 0.3:
                 sheet.bars((start, top + 3, end, top + ROW - 3), theme.stroke(COLORS[name]))
             sheet.text(rect.left, top + ROW / 2, name, theme.muted, 14)
-            size = 14 if len(text := figure(value)) < 9 else 12
-            sheet.text(rect.right, top + ROW / 2, text, theme.ink, size, "right")
+            text = figure(value / self.unit.size)
+            sheet.text(rect.right, top + ROW / 2, text, theme.ink, fitting_size(text, 80), "right")
         sheet.bars((zero - 0.5, rect.top, zero + 0.5, tops[-1] + ROW), theme.muted)

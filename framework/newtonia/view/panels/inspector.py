@@ -1,68 +1,66 @@
-"""The inspector panel: the position, velocity, orbit and other numbers of the selected body."""
+"""The inspector: the readings of the selected body or link, as a table."""
 
-import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from newtonia.components.matter import Inertia
-from newtonia.components.motion import AngularVelocity
-from newtonia.components.names import Name
-from newtonia.core.ecs.spec import spec_of
-from newtonia.view.number_format import Unit, figure, vector_figure
-from newtonia.view.scene.arrows import in_words
-from newtonia.view.scene.frame import Frame
-
-MOST_ROWS = 14
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.world.access import world_of
+from newtonia.view.number_format import Measures, Unit, figure
+from newtonia.view.panels.readings import AXIAL, Reading, readings_of, value_of
+from newtonia.view.panels.side_panel import Cell, Row
+from newtonia.view.widgets import Plot
 
 
-def body_name(frame: Frame, row: int) -> str:
-    body = frame.arrays.entity(row)
-    return body[Name].text if Name in body else str(body)
+class Number(NamedTuple):
+    """One number of the table: a reading, or one part of a vector."""
+
+    entity: Entity
+    reading: Reading
+    axis: int | None
+    unit: Unit
+
+    @property
+    def name(self) -> str:
+        return self.reading.name + ("" if self.axis is None else f" {'xyz'[self.axis]}")
+
+    def value(self) -> float | None:
+        found = value_of(self.entity, self.reading)
+        if found is None or isinstance(found, str):
+            return None
+        return float(found if self.axis is None else found[self.axis]) / self.unit.size
+
+    @property
+    def title(self) -> str:
+        return self.name.capitalize() + (f" ({self.unit.label})" if self.unit.label else "")
+
+    def plot(self, label: str) -> Plot:
+        return Plot(self.title, {label: self.value}, None, None, None, None, False)
 
 
-def facts(frame: Frame, row: int) -> list[tuple[str, str]]:
-    arrays, measures = frame.arrays, frame.measures
-    axes = 3 if frame.camera.three_d else 2
-
-    def vector(values: np.ndarray, unit: Unit) -> str:
-        return unit.after(vector_figure(values[:axes] / unit.size, 6 - axes))
-
-    place, speed = arrays.position[row], math.hypot(*arrays.velocity[row])
-    found = [("position", vector(place, measures.length(math.hypot(*place))))]
-    if arrays.moves[row]:
-        found += [("velocity", vector(arrays.velocity[row], measures.speed(speed)))]
-        found += [("speed", measures.speed(speed)(speed))]
-    if arrays.mass[row]:
-        found += [("mass", measures.mass(arrays.mass[row]))]
-    if arrays.has(Inertia)[row]:
-        spin, time = arrays.values(AngularVelocity)[row], measures.time(0)
-        rate = math.hypot(*spin) if axes == 3 else spin[2]
-        found += [("spin", f"{figure(rate * time.size)} rad/{time.label}")]
-    return (found + orbit_facts(frame, row) + plugin_facts(frame, row))[:MOST_ROWS]
-
-
-def orbit_facts(frame: Frame, row: int) -> list[tuple[str, str]]:
-    if (orbit := frame.arrays.orbit(row)) is None:
-        return []
-    length, time = frame.measures.length, frame.measures.time
-    found = [
-        ("orbits", body_name(frame, frame.arrays.store.row_of(orbit.primary))),
-        ("eccentricity", figure(round(orbit.eccentricity, 9))),
-        ("periapsis", length(orbit.periapsis)(orbit.periapsis)),
-    ]
-    if math.isinf(orbit.period):
-        return [*found, ("period", "none: it escapes")]
-    far, period = orbit.apoapsis, orbit.period
-    return [*found, ("apoapsis", length(far)(far)), ("period", time(period)(period))]
-
-
-def plugin_facts(frame: Frame, row: int) -> list[tuple[str, str]]:
-    """The number fields of components that are not Newtonia's own."""
-    found = []
-    for kind, column in list(frame.arrays.store.columns.items()):
-        spec = spec_of(kind)
-        if spec and column.present[row] and not kind.__module__.startswith("newtonia."):
-            for name, value in zip(spec.numbers, column.values[row].tolist(), strict=True):
-                field = "" if len(spec.numbers) == 1 else f" {name.replace('_', ' ')}"
-                found.append((in_words(kind.__name__) + field, figure(value)))
-    return found
+def inspector_rows(
+    entity: Entity, three_d: bool, cell: Callable[[str, Number], Cell] = lambda text, _: Cell(text)
+) -> list[Row]:
+    """`cell` makes the cell for a number, from its text."""
+    measures, axes = Measures(world_of(entity).units), [0, 1, 2] if three_d else [0, 1]
+    vectors, others = list[Row](), list[Row]()
+    for reading in readings_of(entity):
+        if (value := value_of(entity, reading)) is None:
+            continue
+        if isinstance(value, str):
+            others.append(Row(reading.name, (Cell(value),)))
+        elif value.shape in ((), (3,)):
+            unit = measures.of(reading.dimension, float(np.abs(value).max()))
+            flat = reading.dimension in AXIAL and not three_d
+            parts: list[int | None] = (
+                [2] if flat and value.ndim else [*axes] if value.ndim else [None]
+            )
+            cells = tuple(
+                cell(figure(float(value if k is None else value[k]) / unit.size), number)
+                for k in parts
+                for number in [Number(entity, reading, k, unit)]
+            )
+            (vectors if len(cells) > 1 else others).append(Row(reading.name, cells, unit.label))
+    heading = [Row("", tuple(Cell("xyz"[k]) for k in axes), heading=True)] * bool(vectors)
+    return heading + vectors + others

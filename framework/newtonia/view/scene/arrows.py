@@ -1,7 +1,6 @@
 """Velocity arrows and free-body diagrams. Arrows of one kind share a scale."""
 
 import math
-import re
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,8 @@ from newtonia.core.jit import Floats, Ints, Table
 from newtonia.measure.free_body import forces_on
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.scene.frame import Frame
+from newtonia.view.scene.naming import in_words
+from newtonia.view.scene.noise import noise_of
 from newtonia.view.theme import as_rgba, shade
 from newtonia.view.tolerances import MOST_DIAGRAMS, MOST_VELOCITIES
 
@@ -45,14 +46,15 @@ class Gauge:
 
     def __init__(self) -> None:
         self.full, self.subjects = 0.0, b""
+        self.stretch = 1.0  # times the usual length, once the user has drawn an arrow out
 
     def pixels(self, frame: Frame, rows: Ints, vectors: Table, seconds: float) -> Table:
         largest = float(np.linalg.norm(vectors, axis=1).max(initial=0.0))
         if (subjects := frame.arrays.ids[rows[:1]].tobytes()) != self.subjects:
-            self.full, self.subjects = 0.0, subjects
+            self.full, self.subjects, self.stretch = 0.0, subjects, 1.0
         if 0 < largest < self.full / 4:
             self.full *= 0.5**seconds
-        self.full = max(self.full, largest)
+        self.full = max(self.full, largest / self.stretch)
         spans: Table = (vectors @ frame.camera.axes.T)[:, :2] * (1, -1)
         return spans / (self.full or 1.0) * LONGEST
 
@@ -66,21 +68,38 @@ def subjects(frame: Frame, chosen: int | None, most: int) -> Ints:
 class Arrows:
     def __init__(self) -> None:
         self.speed, self.force = Gauge(), Gauge()
+        self.tips: dict[int, Floats] = {}  # by row, where the velocity arrows ended
         self.force_names = ["Gravity"]  # in the order of their colors
 
-    def draw_velocities(self, frame: Frame, chosen: int | None, seconds: float) -> None:
+    def draw_velocities(
+        self, frame: Frame, chosen: int | None, seconds: float, handled: bool
+    ) -> None:
         rows = subjects(frame, chosen, MOST_VELOCITIES)
         velocities, few = frame.arrays.velocity[rows], len(rows) <= MOST_DIAGRAMS
+        velocities[np.abs(velocities) < noise_of(frame.arrays.world, "speed")] = 0.0
         spans = self.speed.pixels(frame, rows, velocities, seconds) * (1 if few else 0.4)
         shown = np.array([frame.in_view(row) for row in rows], bool)
         color, tails = frame.theme.stroke(VELOCITY_COLOR), frame.flat[rows, :2]
+        if few:
+            self.find_tips(frame, rows[shown], spans[shown], handled)
         for k in np.flatnonzero(shown)[:, None] if few else [shown]:
             draw_arrows(frame.sheet, tails[k], spans[k], color, 4 if few else 1.2)
         for k in np.flatnonzero(shown) if len(rows) <= MOST_WITH_FIGURES else ():
             speed = math.hypot(*velocities[k])
             if math.hypot(*spans[k]) > SHORTEST_LABELLED:
-                text = frame.measures.speed(speed)(speed, 3)
+                text = frame.measures.speed(speed)(speed)
                 label(frame, (rows[k], "velocity"), text, tails[k], spans[k], color)
+
+    def find_tips(self, frame: Frame, rows: Ints, spans: Table, handled: bool) -> None:
+        """A tip on its own body cannot be dragged, so its handle stands just beside that."""
+        for row, span in zip(rows.tolist(), spans, strict=True):
+            clear = min(frame.sizes[row], LONGEST / 2) + 14
+            if (outside := math.hypot(*span) >= clear) or handled:
+                self.tips[row] = frame.flat[row, :2] + (span if outside else np.array([clear, 0]))
+        if handled:
+            tips, color = list(self.tips.values()), frame.theme.stroke(VELOCITY_COLOR)
+            frame.sheet.balls(tips, 9, color)
+            frame.sheet.balls(tips, 7, frame.theme.background)
 
     def draw_forces(self, frame: Frame, chosen: int | None, seconds: float) -> None:
         arrays, rows = frame.arrays, subjects(frame, chosen, MOST_DIAGRAMS)
@@ -97,7 +116,7 @@ class Arrows:
             tail = frame.flat[row, :2] + sidestep(span, [old for at, old in drawn if at == row])
             draw_arrows(frame.sheet, tail[None], span[None], color)
             if len(rows) <= MOST_WITH_FIGURES and arrays.mass[row]:
-                text += f" {frame.measures.force(math.hypot(*force), 3)}"
+                text += f" {frame.measures.force(math.hypot(*force))}"
             if len(rows) == 1 or math.hypot(*span) > SHORTEST_LABELLED:
                 label(frame, (row, name), text, tail, span, color, frame.sizes[row])
             drawn.append((row, span))
@@ -141,10 +160,3 @@ def label(
         frame.labels.bodies.append(Rect(x, y, x, y).grown(4))
     angle = math.atan2(span[1], span[0])
     frame.labels.beside(key, text, tail + span, gap, as_rgba(color), angle, 14)
-
-
-def in_words(name: str) -> str:
-    """ "ElectricField" as "electric field". What holds a name of the user's stays as it is."""
-    if not re.fullmatch(r"([A-Z][a-z]+)+( [a-z]+)*", name):
-        return name
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()

@@ -72,7 +72,7 @@ def draw_grid_figures(frame: Frame) -> None:
         for value, place, text in zip(values, places, texts, strict=True):
             half = text_width(text, 13) / 2
             x, y = (place, stage.bottom - 11) if axis == 0 else (stage.left + 6 + half, place - 10)
-            inside = half + 30 < x < stage.right - half or axis == 1
+            inside = stage.left + half + 30 < x < stage.right - half or axis == 1
             inside &= axis == 0 or stage.top + 12 < y < stage.bottom - 28
             box = Rect(x - half, y - 8, x + half, y + 8)
             free = not any(box.meets(other) for other in frame.labels.taken)

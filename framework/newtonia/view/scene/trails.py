@@ -1,5 +1,7 @@
 """Trails: a short history of positions and velocities, drawn as smooth curves."""
 
+import copy
+
 import numpy as np
 
 from newtonia.components.looks import Trail
@@ -7,8 +9,9 @@ from newtonia.components.motion import Position, Velocity
 from newtonia.core.jit import Floats, Ints, Table
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
+from newtonia.view.paint.shapes import Finish
 from newtonia.view.scene.frame import Frame
-from newtonia.view.theme import mixed
+from newtonia.view.theme import FAINT, mixed
 from newtonia.view.tolerances import (
     ALL_SAMPLES,
     FEW,
@@ -34,6 +37,13 @@ class Trails:
         self.states: Table = np.zeros((0, 0, 6))  # (sample, body, position and velocity)
         self.count = self.chosen_id = 0
 
+    def copy(self, until: float) -> "Trails":
+        """With no room to spare, until it takes a sample."""
+        twin = copy.copy(self)
+        twin.count = int(np.searchsorted(self.times[: self.count], until, "right"))
+        twin.times, twin.states = self.times[: twin.count].copy(), self.states[: twin.count].copy()
+        return twin
+
     def track(self, world: World, everyone: bool, chosen_id: int) -> Ints:
         """Choose the bodies to keep a history of, and give their rows."""
         store, self.chosen_id = simulation_of(world).store, chosen_id
@@ -44,12 +54,12 @@ class Trails:
             wanted |= placed & (np.cumsum(placed) <= MOST_TRAILS - np.count_nonzero(wanted))
         wanted &= np.cumsum(wanted) <= MOST_TRAILS
         rows = np.flatnonzero(wanted | (placed & (ids == chosen_id)))
-        if len(rows) != len(self.ids) or (ids[rows] != self.ids).any():
+        if len(self.times) != room_for(len(rows)) or not np.array_equal(ids[rows], self.ids):
             self.rearrange(ids[rows])
         return rows
 
     def rearrange(self, ids: Ints) -> None:
-        room = min(MOST_SAMPLES, max(LEAST_SAMPLES, ALL_SAMPLES // max(1, len(ids))))
+        room = room_for(len(ids))
         recent = slice(max(0, self.count - room + 1), self.count)
         self.count = recent.stop - recent.start
         times, states = np.zeros(room), np.full((room, len(ids), 6), np.nan)
@@ -68,12 +78,21 @@ class Trails:
         repeated = self.count and world.time <= self.times[self.count - 1]
         if repeated or (self.count > 1 and self.adds_little(world.time, state, playback_speed)):
             self.count -= 1
-        elif self.count == len(self.times):
+        self.append(world.time, state)
+
+    def cut(self) -> None:
+        """Keep the last sample, since the bodies are about to be put elsewhere."""
+        last = self.count - 1
+        if last == 0 or (last > 0 and self.times[last] > self.times[last - 1]):
+            self.append(float(self.times[last]), self.states[last].copy())
+
+    def append(self, time: float, state: Table) -> None:
+        if self.count == len(self.times):
             dropped = self.count // 16
             self.count -= dropped
             self.times[: self.count] = self.times[dropped:]
             self.states[: self.count] = self.states[dropped:]
-        self.times[self.count], self.states[self.count] = world.time, state
+        self.times[self.count], self.states[self.count] = time, state
         self.count += 1
 
     def adds_little(self, time: float, state: Table, playback_speed: float) -> bool:
@@ -115,6 +134,32 @@ class Trails:
         starts, ends, piece, share = curves.pieces(body, begins, frame.camera.scale)
         ages = world.time - times[index[piece]] - share * steps[piece, 0]
         draw_pieces(frame, rows[shown], body[piece], starts, ends, ages, durations)
+
+    def draw_faintly(self, frame: Frame, rows: Ints) -> None:
+        """As an earlier run: the paths of these bodies, and where each was at this time."""
+        arrays, now, times = frame.arrays, frame.arrays.world.time, self.times[: self.count]
+        _, kept, shown = np.intersect1d(arrays.ids[rows], self.ids, return_indices=True)
+        rows, durations = rows[kept], arrays.values(Trail)[rows[kept], :1]
+        near = np.abs(times[1:] - now) < np.where(durations > 0, durations, np.inf)
+        body, index = np.nonzero(near & (np.diff(times) > 0))
+        if not len(body):
+            return
+        first, last = self.states[index, shown[body]], self.states[index + 1, shown[body]]
+        steps = (times[index + 1] - times[index])[:, None]
+        curves = Curves(first[:, :3], last[:, :3], first[:, 3:] * steps, last[:, 3:] * steps)
+        starts, ends, piece, _ = curves.pieces(body, np.zeros(len(body)), frame.camera.scale)
+        colors = mixed(frame.theme.legible(frame.colors[rows]), frame.theme.background, FAINT)
+        frame.layer.lines(starts, ends, colors[body[piece]], 1.5)
+        shares = (now - times[index]) / steps[:, 0]
+        if len(rows) <= FEW and len(k := np.flatnonzero((shares > 0) & (shares <= 1))):
+            k = k[np.isfinite(first[k] + last[k]).all(axis=1)]
+            places = frame.camera.project(curves.at(k, shares[k]))
+            radii = np.minimum(frame.sizes[rows[body[k]]], 9)
+            frame.layer.balls(places, radii, colors[body[k]], Finish.FLAT)
+
+
+def room_for(bodies: int) -> int:
+    return min(MOST_SAMPLES, max(LEAST_SAMPLES, ALL_SAMPLES // max(1, bodies)))
 
 
 def read(world: World, rows: Ints) -> Table:

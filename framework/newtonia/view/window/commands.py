@@ -11,18 +11,21 @@ from newtonia.core.world.access import simulation_of
 from newtonia.view.render import widgets_of
 from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.widgets import Key
-from newtonia.view.window.player import Player
+from newtonia.view.window import saving
+from newtonia.view.window.bench import Bench
 
 ZOOM_PER_PRESS = 1.5
+SIGNS = "+=-[].,?"  # taken as typed, since each keyboard has them in other places
 OVERLAYS = {
+    "t": ("trails", "trails"),
     "v": ("velocities", "velocity arrows"),
     "f": ("forces", "free-body diagram"),
     "o": ("orbits", "present orbits"),
     "e": ("energy", "energy bars"),
     "n": ("names", "names"),
     "g": ("grid", "grid and scale"),
-    "i": ("inspector", "the chosen body's numbers"),
-    "l": ("relative_trails", "trails seen from that body"),
+    "i": ("inspector", "the inspector"),
+    "l": ("relative_trails", "relative trails"),
 }
 
 
@@ -33,29 +36,41 @@ class Command(NamedTuple):
 
 
 class Keyboard:
-    def __init__(self, player: Player) -> None:
-        self.player, self.view, self.helping = player, player.view, False
+    def __init__(self, bench: Bench) -> None:
+        self.bench, self.player, self.view = bench, bench.player, bench.view
         self.down: dict[str, list[Key]] = {}  # the script's keys that are held
-        view = self.view
+        player, view, editor, sidebar = self.player, self.view, bench.editor, bench.sidebar
+        zoom, instruments = view.camera_control.zoom, bench.instruments
         self.commands = [
             Command(("space", "p"), "play or pause", player.toggle),
             Command(("right", "."), "one step", player.step),
-            Command(("r",), "reset", player.reset),
-            Command(("0",), "reset, the sliders too", partial(player.reset, keep_sliders=False)),
+            Command(("left", ","), "one step back", player.step_back),
+            Command(("r",), "reset", editor.reset),
+            Command(("0",), "reset all changes", partial(editor.reset, keep_settings=False)),
             Command(("up", "]"), "faster", lambda: player.set_rate(player.rate * 2)),
             Command(("down", "["), "slower", lambda: player.set_rate(player.rate / 2)),
-            Command(("+", "="), "zoom in", partial(view.camera_control.zoom, ZOOM_PER_PRESS)),
-            Command(("-",), "zoom out", partial(view.camera_control.zoom, 1 / ZOOM_PER_PRESS)),
-            Command(("c", "home"), "frame the scene again", self.go_home),
+            Command(("+", "="), "zoom in", partial(zoom, ZOOM_PER_PRESS)),
+            Command(("-",), "zoom out", partial(zoom, 1 / ZOOM_PER_PRESS)),
+            Command(("c", "home"), "frame the scene", self.go_home),
             Command(("tab",), "follow the next body", self.follow_next),
+            Command(("enter",), "follow the selection", sidebar.switch_following),
             Command(("3",), "2D or 3D", self.switch_camera),
             Command(("d",), "dark or light", self.switch_theme),
-            Command(("t",), "trails", partial(self.switch, "trails")),
+            Command(("b",), "bigger text", bench.enlarge_text),
             *(
                 Command((k,), text, partial(self.switch, name))
                 for k, (name, text) in OVERLAYS.items()
             ),
-            Command(("h", "?"), "this help", self.switch_help),
+            Command(("w",), "the world's systems", sidebar.switch_systems),
+            Command(("delete",), "delete the selection", sidebar.delete),
+            Command(("z", "ctrl+z"), "undo", editor.undo),
+            Command(("m",), "ruler", instruments.switch_ruler),
+            Command(("a",), "protractor", instruments.switch_protractor),
+            Command(("k",), "stopwatch: start, stop", instruments.start_or_stop),
+            Command(("s",), "save the picture", bench.ask_for_picture),
+            Command(("x",), "save the plots as CSV", self.save_plots),
+            Command(("ctrl+s",), "save a snapshot", self.save_snapshot),
+            Command(("h", "?"), "this help", bench.switch_help),
         ]
 
     def bound(self, name: str) -> list[Key]:
@@ -64,20 +79,42 @@ class Keyboard:
         ]
 
     def press(self, name: str) -> None:
-        if keys := self.bound(name):
+        if entry := self.bench.sidebar.entry:
+            if name in ("enter", "tab"):
+                entry.enter()
+            elif name in ("backspace", "delete"):
+                entry.erase()
+        elif keys := self.bound(name):
             self.down[name] = keys
             for key in keys:
                 if not key.held:
-                    self.player.attempt(key.action)
-            return
-        for command in self.commands:
-            if name in command.keys:
-                command.act()
+                    self.act(key.action)
+        else:
+            for command in self.commands:
+                if name in command.keys or (name == "backspace" and "delete" in command.keys):
+                    self.bench.attempt(command.act)
+
+    def type(self, text: str) -> None:
+        if entry := self.bench.sidebar.entry:
+            entry.type(text)
+        elif text in SIGNS:
+            self.press(text)
 
     def release(self, name: str) -> None:
         for key in self.down.pop(name, ()):
             if key.release:
-                self.player.attempt(key.release)
+                self.act(key.release)
+
+    def act(self, action: Callable[[], object]) -> None:
+        """A script's key may do anything to the world."""
+        self.player.attempt(self.player.timeline.touch)
+        self.player.attempt(action)
+
+    def save_plots(self, decimal: str = ".") -> None:
+        self.player.say(saving.save_plots(self.view, decimal))
+
+    def save_snapshot(self) -> None:
+        self.player.say(saving.save_snapshot(self.view))
 
     def before_step(self) -> list[Callable[[float], object]]:
         return [key.action for keys in self.down.values() for key in keys if key.held]
@@ -100,8 +137,8 @@ class Keyboard:
     def switch_camera(self) -> None:
         self.view.options.camera = "2d" if self.view.camera.three_d else "3d"
 
-    def switch_help(self) -> None:
-        self.helping = not self.helping
+    def switch_comparing(self) -> None:
+        self.view.compare = not self.view.compare
 
     def go_home(self) -> None:
         camera_control = self.view.camera_control
@@ -114,8 +151,9 @@ class Keyboard:
         arrays, camera_control = WorldArrays(self.view.world), self.view.camera_control
         rows, row = (
             np.array(list(arrays.names) or arrays.rows),
-            arrays.row_of(camera_control.followed),
+            arrays.row_of(camera_control.followed or self.view.selected),
         )
         if len(rows):
             later = rows if row is None else rows[rows > row]
             camera_control.follow(arrays.entity(later[0] if len(later) else rows[0]))
+            self.bench.sidebar.select(camera_control.followed)

@@ -1,4 +1,4 @@
-"""Dragging and throwing a body with the mouse."""
+"""Dragging and throwing a body with the mouse, and dragging the tip of its velocity arrow."""
 
 import math
 from collections import deque
@@ -6,24 +6,28 @@ from time import perf_counter
 
 import numpy as np
 
-from newtonia.components.links import Pivot, Rod, Rope
-from newtonia.components.motion import Position, Velocity
-from newtonia.core.ecs.entity import Entity, store_of
+from newtonia.components.motion import AngularVelocity, Position, Velocity
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats
-from newtonia.core.world.access import simulation_of
+from newtonia.view.scene.arrows import LONGEST
+from newtonia.view.scene.naming import name_of
 from newtonia.view.scene.world_arrays import WorldArrays
-from newtonia.view.window.player import Player
+from newtonia.view.window.editor import Editor
+from newtonia.view.window.settling import as_one_edit, jointed_to, joints_at, settle_after
 
 CATCH_UP_SECONDS = 0.05
-NUDGES, NUDGE_PIXELS = 30, 8.0
+NUDGES, NUDGE_PIXELS, SWING_SECONDS = 30, 8.0, 0.1
+MOST_STRETCH = 3.0  # times the usual length, to which an arrow stays drawn out
 THROW_SECONDS = 0.1  # a throw has the pointer's mean velocity over this last stretch
 
 
 class Grab:
     """While time runs, the body is steered by its velocity, so that walls and joints still hold."""
 
-    def __init__(self, player: Player, body: Entity, x: float, y: float) -> None:
-        self.player, self.body, self.camera = player, body, player.view.camera
+    def __init__(self, editor: Editor, body: Entity, x: float, y: float) -> None:
+        self.editor, self.player, self.body = editor, editor.player, body
+        self.camera = editor.view.camera
+        editor.begin(f"moving {name_of(body)}")
         self.target = self.place()
         self.offset = self.target - self.camera.point_at(x, y, self.target)
         self.path: deque[tuple[float, Floats]] = deque([(perf_counter(), self.target)], 200)
@@ -33,10 +37,6 @@ class Grab:
 
     def holds(self) -> bool:
         return Position in self.body and Velocity in self.body
-
-    def is_jointed(self) -> bool:
-        links = store_of(self.body).links_to(self.body)
-        return any(kind in link for link in links for kind in (Rod, Rope, Pivot))
 
     def move(self, x: float, y: float) -> None:
         if not self.holds():
@@ -49,32 +49,70 @@ class Grab:
         self.target = np.clip(target, arrays.walls[0] + reach, arrays.walls[1] - reach)
         self.path.append((perf_counter(), self.target))
         if not self.player.playing:
-            self.player.time = self.player.world.time
-            if self.is_jointed():
+            self.editor.jump()
+            if joints_at(self.body):
                 self.swing_over()
             else:
                 self.body[Position].vector = self.target
 
     def swing_over(self) -> None:
-        """Nudge it along, and let a step of no length pull the joints back into shape."""
-        world = self.player.world
-        for _ in range(NUDGES):
-            way = self.target - self.place()
-            pixels = max(NUDGE_PIXELS, math.hypot(*way) * self.camera.scale)
-            self.body[Position].vector = self.place() + way * NUDGE_PIXELS / pixels
-            self.body[Velocity].vector = np.zeros(3)
-            simulation_of(world).stepper.begin()
-            simulation_of(world).engine.move(part=0.0)
+        """Nudge it along, and let the joints follow. All that they tie together comes to rest."""
+        with as_one_edit(self.player.world) as settle:
+            for part in jointed_to(self.body):
+                for kind in (kind for kind in (Velocity, AngularVelocity) if kind in part):
+                    part[kind].vector = np.zeros(3)
+            deadline = perf_counter() + SWING_SECONDS
+            for _ in range(NUDGES):
+                way = self.target - self.place()
+                pixels = max(NUDGE_PIXELS, math.hypot(*way) * self.camera.scale)
+                self.body[Position].vector = self.place() + way * NUDGE_PIXELS / pixels
+                settle()
+                if perf_counter() > deadline:
+                    break
 
     def pull(self, dt: float) -> None:
         if self.holds():
             lag = max(2 * dt, CATCH_UP_SECONDS * self.player.speed)
             self.body[Velocity].vector = (self.target - self.place()) / lag
 
-    def throw(self) -> None:
-        """While paused, a free body keeps the velocity that it had."""
-        if self.holds() and self.player.playing:
+    def release(self) -> None:
+        """It is thrown. While paused, a free body keeps the velocity that it had."""
+        if not self.player.playing:
+            self.editor.view.forget_scales()
+        elif self.holds():
+            self.editor.timeline.touch()
             times, places = zip(*self.path, strict=True)
             since = perf_counter() - THROW_SECONDS
             earlier = np.array([np.interp(since, times, axis) for axis in np.transpose(places)])
             self.body[Velocity].vector = (self.target - earlier) / THROW_SECONDS / self.player.speed
+
+
+class ArrowDrag:
+    """Sets a velocity by its arrow's tip. Time stops, so that the arrow holds still."""
+
+    def __init__(self, editor: Editor, body: Entity) -> None:
+        self.editor, self.body, view = editor, body, editor.view
+        self.camera, self.gauge = view.camera, view.arrows.speed
+        editor.player.playing = False
+        editor.begin(f"setting the velocity of {name_of(body)}")
+        # With nothing moving, a full arrow crosses a third of the scene in a second of watching.
+        usual = self.camera.stage.height / 3 / self.camera.scale / view.playback_speed
+        self.full = self.gauge.full or usual
+
+    def move(self, x: float, y: float) -> None:
+        if Velocity not in self.body:
+            return
+        camera, velocity = self.camera, self.body[Velocity]
+        tail = camera.project(np.array(self.body[Position].vector))
+        wanted = np.array([x - tail[0], tail[1] - y]) * self.full / LONGEST
+        seen = camera.axes @ np.array(velocity.vector)
+        new = np.array([*wanted, seen[2]]) @ camera.axes
+        if not WorldArrays(self.editor.view.world).leaves_plane():
+            new = np.array([*np.linalg.lstsq(camera.axes[:2, :2], wanted, rcond=0.05)[0], 0.0])
+        self.editor.jump()
+        settle_after(lambda: setattr(velocity, "vector", new), self.body)
+        self.gauge.full = self.full
+        self.gauge.stretch = max(self.gauge.stretch, math.hypot(*new) / self.full)
+
+    def release(self) -> None:
+        self.gauge.stretch = min(self.gauge.stretch, MOST_STRETCH)

@@ -1,39 +1,41 @@
-"""Play, pause, step and reset. Speed sets how many steps a frame takes, never their length."""
+"""Play, pause, step, rewind and reset. Speed sets how many steps a frame takes, never `dt`."""
 
 import math
 import traceback
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from time import perf_counter
 
+from newtonia.core.base.errors import SceneError
 from newtonia.core.world.access import simulation_of
-from newtonia.core.world.bookmark import Bookmark
 from newtonia.core.world.world import World
-from newtonia.view.paint.shapes import Sheet
-from newtonia.view.playback import advance
+from newtonia.view.playback import advance, replay
 from newtonia.view.view import View
+from newtonia.view.window.outside_state import OutsideState
+from newtonia.view.window.timeline import Timeline
 
 PHYSICS_SECONDS = 0.025  # of each frame, at most, so that the window goes on answering
+SEEKING_SECONDS = 0.06  # the same while rewinding; a longer replay goes on in the next frame
 LONGEST_FRAME = 0.1  # seconds; time lost in a longer stall is not made up
 CHEAP_LOOK_SECONDS = 0.004  # a costlier look inside a step is taken only in slow motion
+MESSAGE_SECONDS = 6.0
 RATES = (2.0**-30, 2.0**30)
+Steering = Sequence[Callable[[float], object]]  # what acts before every step
 
 
 class Player:
     def __init__(self, world: World, duration: float | None = None) -> None:
         self.world, self.playing = world, True
         self.error: Exception | None = None
+        self.message, self.message_seconds = "", 0.0
         self.time = world.time  # the time on show, which may lie inside the next step
+        self.sought: float | None = None  # the time to which it is being rewound
         self.end = math.inf if duration is None else world.time + duration
         self.rate = 1.0  # times the view's own playback speed
         self.kept_up = 1.0  # the share of the speed that was reached lately
         self.look_seconds = 0.0
         self.view = View(world, self.fail)
-        self.start: Bookmark | Exception
-        try:
-            self.start = Bookmark(world)
-        except Exception as error:  # such as a system that holds an open file
-            self.start = error
+        self.timeline, self.outside = Timeline(self.view), OutsideState(world)
 
     @property
     def speed(self) -> float:
@@ -43,12 +45,20 @@ class Player:
     def finished(self) -> bool:
         return self.time >= self.end
 
+    @property
+    def dt(self) -> float:
+        return simulation_of(self.world).engine.status.dt
+
     def set_rate(self, rate: float) -> None:
         self.rate, self.kept_up = min(max(rate, RATES[0]), RATES[1]), 1.0
 
+    def say(self, message: str) -> None:
+        self.message, self.message_seconds = message, MESSAGE_SECONDS + len(message) / 30
+
     def fail(self, error: Exception) -> None:
         traceback.print_exception(error)
-        self.error, self.playing, self.time = error, False, self.world.time
+        self.error, self.playing = error, False
+        self.stand()
 
     def attempt(self, work: Callable[[], object]) -> None:
         try:
@@ -56,38 +66,49 @@ class Player:
         except Exception as error:
             self.fail(error)
 
+    def stand(self) -> None:
+        """Show the world as it stands, at a whole step."""
+        self.time, self.sought = self.world.time, None
+
+    # Going forward.
+
     def toggle(self) -> None:
-        self.playing, self.error = not self.playing, None
+        self.playing, self.error, self.sought = not self.playing, None, None
 
     def step(self) -> None:
         self.playing, self.error = False, None
-        self.attempt(self.world.step)
-        self.view.look()
-        self.time = self.world.time
+        self.attempt(self.take_step)
+        self.stand()
 
-    def reset(self, keep_sliders: bool = True) -> None:
-        """Back to the start. The sliders stay as set, so that an experiment can be run again."""
-        if isinstance(self.start, Exception):
-            self.fail(RuntimeError(f"This world cannot be copied, and so not reset: {self.start}"))
-            return
-        self.error = None
-        self.attempt(self.start.reset)
-        self.time = self.world.time
-        moved = self.view.dashboard.moved if keep_sliders else {}
-        self.view.forget()
-        for slider, share in moved.items():
-            self.attempt(partial(self.view.dashboard.slide, slider, share))
-        self.view.look()
+    def take_step(self) -> None:
+        timeline = self.timeline
+        if timeline.touched:
+            timeline.save()
+        if ahead := timeline.ahead:
+            self.run_to(self.world.time + self.world.dt if ahead.follows else ahead.time, math.inf)
+        else:
+            self.world.step()
+            self.view.look()
 
-    def play(self, seconds: float, before_step: Sequence[Callable[[float], object]] = ()) -> None:
-        """Move on by `seconds` of watching, or by as much of that as the machine can manage."""
+    def play(self, seconds: float, steering: Steering = (), by_hand: bool = False) -> None:
+        """Move on by `seconds` of watching, or by as much of that as the machine can manage.
+
+        `by_hand` says that more changes are coming, as while a slider is dragged.
+        """
+        self.message_seconds -= min(seconds, LONGEST_FRAME)
+        if self.sought is not None:
+            self.attempt(self.go_on_seeking)
         if not self.playing or seconds <= 0:
             return
-        world, before = self.world, max(self.time, self.world.time)
+        world, timeline, before = self.world, self.timeline, max(self.time, self.world.time)
         self.time = min(self.end, before + self.speed * min(seconds, LONGEST_FRAME))
         try:
-            deadline = perf_counter() + PHYSICS_SECONDS
-            if not advance(world, self.time, self.view.look, deadline, before_step):
+            timeline.watched += seconds
+            if timeline.is_due() or (timeline.touched and not (steering or by_hand)):
+                timeline.save()
+            if steering:
+                timeline.touch()
+            if not self.run_to(self.time, perf_counter() + PHYSICS_SECONDS, steering):
                 self.time = world.time
             elif self.finished:
                 simulation_of(world).stepper.finish_at(self.end)
@@ -96,20 +117,102 @@ class Player:
         share = (self.time - before) / (self.speed * seconds)
         self.kept_up += (share - self.kept_up) * min(0.25, seconds)
 
-    def sheet(self, size: tuple[float, float], seconds: float, footer: float) -> Sheet:
-        """The frame at the time on show. Looking inside a step makes slow motion smooth."""
-        slow = simulation_of(self.world).engine.clock.dt > self.speed / 20
-        if self.time > self.world.time and (slow or self.look_seconds < CHEAP_LOOK_SECONDS):
-            started = perf_counter()
-            try:
-                with simulation_of(self.world).stepper.peek(
-                    min(self.time, self.world.time + self.world.dt)
-                ):
-                    self.look_seconds = perf_counter() - started
-                    if slow:
-                        self.view.look()
-                    return self.view.sheet(size, seconds, footer)
-            except Exception as error:
-                self.fail(error)
-        self.look_seconds *= 0.995  # so that it is tried again now and then
-        return self.view.sheet(size, seconds, footer)
+    def run_to(self, time: float, deadline: float, steering: Steering = ()) -> bool:
+        """What was watched before is gone through again, with the changes made by hand."""
+        world, timeline, look = self.world, self.timeline, self.view.look
+        while ahead := timeline.ahead:
+            reached = ahead.time <= time + 1e-6 * self.dt
+            if not ahead.follows:
+                if not reached:
+                    return True
+                timeline.go_to(timeline.index_at(max(time, ahead.time)))
+                continue
+            since = timeline.moments[timeline.cursor].time
+            stretch = max(self.speed / 20, (ahead.time - since) / 400)
+            if not replay(world, ahead.time if reached else time, look, deadline, stretch):
+                return False
+            if not reached:
+                return True
+            if not timeline.pass_moment():
+                self.say(
+                    "This did not repeat what was watched, since a rule, a handler or a force "
+                    "keeps state of its own that cannot be rewound."
+                )
+                timeline.save()
+        return advance(world, time, look, deadline, steering)
+
+    # Going back.
+
+    def seek(self, time: float) -> None:
+        """Pause at the last step by this time."""
+        timeline, self.playing, self.error = self.timeline, False, None
+        timeline.save()
+        self.sought = time = min(max(time, timeline.start), timeline.end)
+        if (index := timeline.index_at(time + 1e-6 * self.dt)) != timeline.cursor or (
+            time < self.world.time
+        ):
+            self.warn_of_outside_state()
+            timeline.go_to(index)
+        self.time = self.world.time
+
+    def go_on_seeking(self) -> None:
+        assert self.sought is not None
+        if self.run_to(self.sought, perf_counter() + SEEKING_SECONDS):
+            self.sought = None
+        self.time = self.world.time
+
+    def step_back(self) -> None:
+        self.seek((self.world.time if self.sought is None else self.sought) - self.dt)
+
+    def reset(self, keep_settings: bool = True) -> None:
+        """Back to the start. What the user has set stays, so an experiment can be run again."""
+        timeline, view = self.timeline, self.view
+        self.warn_of_outside_state()
+        timeline.save()
+        if not keep_settings:
+            view.keep_as_last_run(None)
+        elif timeline.end > timeline.start:
+            view.keep_as_last_run(timeline.moments[-1].records)
+        settings = timeline.settings if keep_settings else {}
+        timeline.begin_with(timeline.moments[0] if keep_settings else timeline.original)
+        if settings != timeline.settings:
+            view.cut()
+            timeline.touch()
+            for set_again in settings.values():
+                with suppress(SceneError):  # it is of a body that comes later
+                    set_again()
+            timeline.settings = dict(settings)
+        self.error = None
+        self.stand()
+        view.forget_scales()
+        view.look()
+
+    def not_rewound(self) -> list[str]:
+        return self.timeline.moments[-1].bookmark.left_out + self.outside.changed()
+
+    def warn_of_outside_state(self) -> None:
+        if names := self.not_rewound():
+            self.say(f"This cannot be rewound, and stays as it is: {', '.join(names[:4])}.")
+
+    # Showing.
+
+    @contextmanager
+    def on_show(self) -> Iterator[None]:
+        """The world at the time on show. Looking inside a step makes slow motion smooth."""
+        world, ahead = self.world, self.timeline.ahead
+        slow = simulation_of(world).engine.clock.dt > self.speed / 20
+        inside = self.time > world.time and not (ahead and not ahead.follows)
+        with ExitStack() as stack:
+            if inside and (slow or self.look_seconds < CHEAP_LOOK_SECONDS):
+                self.attempt(lambda: self.look_inside(stack, slow))
+            else:
+                self.look_seconds *= 0.995  # so that it is tried again now and then
+            yield
+
+    def look_inside(self, stack: ExitStack, sample: bool) -> None:
+        world, started = self.world, perf_counter()
+        stepper = simulation_of(world).stepper
+        stack.enter_context(stepper.peek(min(self.time, world.time + world.dt)))
+        self.look_seconds = perf_counter() - started
+        if sample:
+            self.view.look()

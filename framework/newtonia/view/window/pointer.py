@@ -3,104 +3,187 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from time import perf_counter
+from typing import NamedTuple, Protocol
 
-import numpy as np
-
+from newtonia.components.motion import Fixed, Position, Velocity
 from newtonia.core.ecs.entity import Entity
-from newtonia.view.camera import NEAREST
+from newtonia.view.paint.shapes import Rect
 from newtonia.view.panels.cards import Zone
-from newtonia.view.window.grab import Grab
-from newtonia.view.window.player import Player
+from newtonia.view.view import View
+from newtonia.view.window.bench import Bench
+from newtonia.view.window.grab import ArrowDrag, Grab
+from newtonia.view.window.picking import body_at, current_frame, entity_at
+from newtonia.view.window.tools import Sketch
 
-CLICK_REACH = 20  # of the window's pixels, around a body's centre
-GRAB_REACH = 2  # around its edge
-CLICK_SLACK = 4  # a press that strays further is a drag
-SLIDER_REACH = 9
+CLICK_SLACK = 4  # of the window's pixels; a press that strays further is a drag
+SLIDER_REACH, TIP_REACH = 9, 10
+DOUBLE_CLICK_SECONDS = 0.4
 ZOOM_PER_NOTCH = 1.2
 
 
-class Pointer:
-    def __init__(self, player: Player) -> None:
-        self.player, self.view = player, player.view
-        self.zones: dict[str, Zone] = {}  # the toolbar's
-        self.pixel = 1.0  # one of the window's pixels, in the sheet's
-        self.pressed: tuple[float, float] | None = None  # until it turns out to be a drag
-        self.last = (0.0, 0.0)
-        self.under: Entity | None = None
-        self.slider: Zone | None = None
-        self.grab: Grab | None = None
-        self.dragging = self.sideways = False
+class Gesture(Protocol):
+    def move(self, x: float, y: float) -> None: ...
 
-    def body_near(self, x: float, y: float, reach: float, movable: bool = False) -> Entity | None:
-        """Of the bodies in reach, the one whose centre is nearest; of like ones, the heaviest."""
-        if (frame := self.view.frame) is None:
-            return None
-        arrays, sizes = frame.arrays, frame.sizes
-        apart = np.hypot(frame.flat[:, 0] - x, frame.flat[:, 1] - y)
-        sizes = np.where(arrays.shaped, 0.7 * sizes * arrays.moves, sizes)
-        near = apart <= np.maximum(sizes + GRAB_REACH * self.pixel, reach * self.pixel)
-        near &= arrays.moves if movable else arrays.placed
-        if frame.camera.three_d:
-            near &= frame.flat[:, 2] < NEAREST
-        if not near.any():
-            return None
-        rows = np.flatnonzero(near & (apart <= apart[near].min() + 2))
-        return arrays.store.entities.get(int(arrays.ids[rows[arrays.mass[rows].argmax()]]))
+    def release(self) -> None: ...
+
+
+class Slide(NamedTuple):
+    zone: Zone
+
+    def move(self, x: float, y: float) -> None:
+        rect = self.zone.rect
+        self.zone.act(min(1.0, max(0.0, (x - rect.left) / rect.width)))
+
+    def release(self) -> None:
+        """It stays where it is."""
+
+
+class Pan:
+    """In 3D it turns the view, unless it is `sideways`."""
+
+    def __init__(self, view: View, x: float, y: float, sideways: bool) -> None:
+        self.view, self.last, self.sideways = view, (x, y), sideways
+
+    def move(self, x: float, y: float) -> None:
+        (right, down), self.last = (x - self.last[0], y - self.last[1]), (x, y)
+        if self.view.camera.three_d and not self.sideways:
+            self.view.camera.turn(right, down)
+        else:
+            self.view.camera_control.pan(right, down)
+
+    def release(self) -> None:
+        """It stays where it is."""
+
+
+class Press(NamedTuple):
+    """What was under the pointer as the button went down, since bodies move on."""
+
+    x: float
+    y: float
+    time: float
+    sideways: bool
+    body: Entity | None
+    tip: Entity | None  # the body whose velocity arrow ends here
+    nearest: Entity | None
+
+
+class Pointer:
+    def __init__(self, bench: Bench) -> None:
+        self.bench, self.view = bench, bench.view
+        self.zones: list[Zone] = []  # the later lie over the earlier
+        self.popup: Rect | None = None  # a menu or the keypad, which hides what is under it
+        self.pixel = 1.0  # one of the window's pixels, in the sheet's
+        self.place = (-1.0, -1.0)
+        self.pressed: Press | None = None  # until it turns out to be a drag
+        self.clicked: Press | None = None  # the last click, in case a second follows
+        self.gesture: Gesture | None = None
+
+    def zone_at(self, x: float, y: float) -> Zone | None:
+        popup = self.popup if self.popup and self.popup.holds(x, y) else None
+        zones = [z for z in self.zones if not popup or popup.holds(z.rect.left, z.rect.top)]
+        near = [z for z in zones if z.rect.grown(SLIDER_REACH * z.slides).holds(x, y)]
+        return min(reversed(near), key=lambda zone: zone.slides, default=None)
+
+    def is_on_scene(self, x: float, y: float) -> bool:
+        covered = [*self.view.covered, *filter(None, [self.popup])]
+        return y < self.view.camera.stage.bottom and not any(rect.holds(x, y) for rect in covered)
 
     def press(self, x: float, y: float, sideways: bool = False) -> None:
         """`sideways` is for the other buttons, or shift, which always pan."""
-        self.last, self.sideways = (x, y), sideways
-        for zone in [*self.zones.values(), *self.view.dashboard.zones]:
-            if zone.rect.grown(SLIDER_REACH * zone.slides).holds(x, y):
-                self.slider = zone if zone.slides else None
-                self.use(zone, x)
-                return
-        on_card = any(rect.holds(x, y) for rect in self.view.covered)
-        if not on_card and y < self.view.camera.stage.bottom:
-            self.pressed = x, y
-            self.under = None if sideways else self.body_near(x, y, 0, movable=True)
+        bench, zone, self.place = self.bench, self.zone_at(x, y), (x, y)
+        if self.gesture or not self.put_away(x, y, zone):
+            return
+        if zone and zone.slides:
+            self.gesture = Slide(zone)
+            self.drag(x, y)
+        elif zone:
+            bench.attempt(partial(zone.act, 0.0))
+        elif self.is_on_scene(x, y):
+            bench.attempt(partial(self.press_scene, x, y, sideways))
 
-    def use(self, zone: Zone, x: float) -> None:
-        share = min(1.0, max(0.0, (x - zone.rect.left) / zone.rect.width))
-        self.player.attempt(partial(zone.act, share))
+    def put_away(self, x: float, y: float, zone: Zone | None) -> bool:
+        """A click outside a notice, menu or typed value ends that. Says whether it does more."""
+        bench, entry = self.bench, self.bench.sidebar.entry
+        if (bench.helping or bench.player.error) and y < self.view.camera.stage.bottom:
+            return not bench.dismiss()
+        if self.popup and self.popup.holds(x, y):
+            return True
+        if bench.menu and not (zone and zone.name == bench.menu):
+            bench.menu = ""
+            return zone is not None
+        if entry:
+            if not entry.complaint and not entry.enter():
+                return False
+            bench.sidebar.entry = None
+            return zone is not None
+        return True
+
+    def press_scene(self, x: float, y: float, sideways: bool) -> None:
+        bench, view = self.bench, self.view
+        if sideways:
+            self.pressed = Press(x, y, perf_counter(), True, None, None, None)
+        elif bench.tool:
+            self.gesture, bench.tool = Sketch(bench.sidebar, bench.tool, x, y), ""
+        elif handle := bench.instruments.handle_at(x, y):
+            self.gesture = handle
+        else:
+            found = body_at(view, x, y), self.tip_at(x, y), entity_at(view, x, y, self.pixel)
+            self.pressed = Press(x, y, perf_counter(), False, *found)
+
+    def tip_at(self, x: float, y: float) -> Entity | None:
+        if frame := current_frame(self.view):
+            for row, tip in self.view.arrows.tips.items():
+                if math.dist(tip, (x, y)) <= TIP_REACH:
+                    return frame.arrays.entity(row)
+        return None
 
     def drag(self, x: float, y: float) -> None:
-        if self.slider:
-            self.use(self.slider, x)
-            return
-        if self.pressed:
-            if math.dist(self.pressed, (x, y)) <= CLICK_SLACK * self.pixel:
-                return
-            self.take_hold(*self.pressed)
-        right, down = x - self.last[0], y - self.last[1]
-        self.last = x, y
-        if self.grab:
-            self.player.attempt(partial(self.grab.move, x, y))
-        elif self.dragging and self.view.camera.three_d and not self.sideways:
-            self.view.camera.turn(right, down)
-        elif self.dragging:
-            self.view.camera_control.pan(right, down)
+        self.place = x, y
+        if (press := self.pressed) and math.dist(press[:2], (x, y)) > CLICK_SLACK * self.pixel:
+            self.pressed = None
+            self.bench.attempt(partial(self.take_hold, press))
+        if self.gesture:
+            self.bench.attempt(partial(self.gesture.move, x, y))
 
-    def take_hold(self, x: float, y: float) -> None:
-        self.pressed, self.dragging = None, True
-        frame, body, camera_control = self.view.frame, self.under, self.view.camera_control
-        row = frame.arrays.row_of(body) if frame else None
-        # Where a body fills the view, or the camera rides on it, a drag is meant for the camera.
-        if frame is None or body is None or row is None or body is camera_control.followed:
-            return
-        if frame.sizes[row] < frame.camera.stage.height / 4:
-            self.grab = Grab(self.player, body, x, y)
+    def take_hold(self, press: Press) -> None:
+        if press.tip and Velocity in press.tip:
+            self.gesture = ArrowDrag(self.bench.editor, press.tip)
+        elif press.body and self.can_carry(press.body):
+            self.gesture = Grab(self.bench.editor, press.body, press.x, press.y)
+        else:
+            self.gesture = Pan(self.view, press.x, press.y, press.sideways)
+
+    def can_carry(self, body: Entity) -> bool:
+        """Where a body fills the view, or the camera rides on it, a drag is for the camera."""
+        frame, free = current_frame(self.view), Velocity in body and Fixed not in body
+        if not (frame and free) or body is self.view.camera_control.followed:
+            return False
+        return bool(frame.sizes[frame.arrays.row_of(body)] < frame.camera.stage.height / 4)
 
     def release(self) -> None:
-        if self.grab:
-            self.player.attempt(self.grab.throw)
-        elif self.pressed and not self.sideways:
-            self.view.camera_control.follow(self.body_near(*self.pressed, CLICK_REACH))
-        self.pressed = self.slider = self.grab = None
-        self.dragging = False
+        if self.gesture:
+            self.bench.attempt(self.gesture.release)
+        elif self.pressed and not self.pressed.sideways:
+            self.click(self.pressed)
+        self.pressed = self.gesture = self.bench.editor.sliding = None
+
+    def click(self, press: Press) -> None:
+        """One selects. A second follows what the first selected, or lets go."""
+        first, self.clicked = self.clicked, press
+        soon = first and press.time - first.time < DOUBLE_CLICK_SECONDS
+        if first and soon and math.dist(first[:2], press[:2]) <= CLICK_SLACK * self.pixel:
+            body, self.clicked = first.nearest, None
+            self.view.camera_control.follow(body if body and Position in body else None)
+        else:
+            self.bench.sidebar.select(press.nearest or press.tip)
 
     def scroll(self, x: float, y: float, notches: float) -> None:
-        self.view.camera_control.zoom(ZOOM_PER_NOTCH ** max(-10.0, min(notches, 10.0)), (x, y))
+        panel = self.view.side_panel
+        if panel.rect and panel.rect.holds(x, y):
+            panel.scroll(-int(math.copysign(2, notches)) if notches else 0)
+        else:
+            self.view.camera_control.zoom(ZOOM_PER_NOTCH ** max(-10.0, min(notches, 10.0)), (x, y))
 
     def before_step(self) -> list[Callable[[float], object]]:
-        return [self.grab.pull] if self.grab else []
+        return [self.gesture.pull] if isinstance(self.gesture, Grab) else []

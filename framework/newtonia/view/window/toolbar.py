@@ -1,79 +1,148 @@
-"""The strip along the bottom of the window: time, zoom and overlays."""
+"""The strip along the bottom of the window: the time bar, speed, zoom and the menus."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
+
+from newtonia.core.jit import Table
 from newtonia.view.number_format import Measures, figure
 from newtonia.view.paint.lettering import text_width
-from newtonia.view.paint.shapes import Rect, Sheet
-from newtonia.view.panels.cards import Zone, draw_slider
-from newtonia.view.theme import THEMES, as_rgba, mixed
+from newtonia.view.paint.shapes import ROUNDING, Finish, Rect, Sheet
+from newtonia.view.panels.cards import Zone, button, draw_slider
+from newtonia.view.theme import THEMES, mixed
 from newtonia.view.window.commands import Keyboard
+from newtonia.view.window.menus import MENUS
 
-HEIGHT, BUTTON = 56, 36
+HEIGHT, BUTTON = 72, 36
 SPEED_DECADES, ZOOM_DECADES = (-2.0, 3.0), (-2.0, 4.0)
 LAGGING = 0.9  # of the speed asked for
-CHIPS = ("trails", "velocities", "forces", "orbits", "energy", "names", "grid")
+
+
+def rounded(rects: Sequence[Rect], radius: float = 8.0) -> Table:
+    """The outlines of many buttons at once."""
+    hubs = (np.array(rects) + np.array([1, 1, -1, -1]) * radius)[
+        :, [[2, 3], [0, 3], [0, 1], [2, 1]]
+    ]
+    arcs = radius * np.column_stack([ROUNDING.real, ROUNDING.imag])
+    outlines: Table = np.repeat(hubs, len(arcs) // 4, axis=1) + arcs
+    return outlines
 
 
 class Toolbar:
-    """Draws itself, and gathers the `zones` that answer the mouse."""
+    """Draws itself, and adds the zones that answer the mouse."""
 
-    def __init__(self, sheet: Sheet, keyboard: Keyboard) -> None:
-        self.sheet, self.keyboard, self.player = sheet, keyboard, keyboard.player
-        self.view = keyboard.view
+    def __init__(self, sheet: Sheet, keyboard: Keyboard, zones: list[Zone]) -> None:
+        self.sheet, self.keyboard, self.zones = sheet, keyboard, zones
+        self.bench, self.player, self.view = keyboard.bench, keyboard.player, keyboard.view
         self.theme = THEMES[self.view.options.theme]
         self.area = sheet.area._replace(top=sheet.area.bottom - HEIGHT)
-        self.y = round(self.area.middle[1])
-        self.zones: dict[str, Zone] = {}
+        self.y = round(self.area.bottom) - 26
+        self.boxes: list[tuple[Rect, bool]] = []  # the buttons, and whether each is lit
+        self.signs = Sheet(0, 0, sheet.background)  # what goes on them
 
-    def draw(self) -> dict[str, Zone]:
-        self.sheet.bars(self.area, self.theme.panel)
-        self.sheet.bars(self.area._replace(bottom=self.area.top + 1), self.theme.border)
+    def draw(self) -> None:
+        area, theme = self.area, self.theme
+        self.sheet.bars([area, area._replace(bottom=area.top + 1)], [theme.panel, theme.border])
+        self.draw_time_bar()
         self.draw_transport()
-        self.draw_speed(Rect(152, self.area.top + 7, 362, self.area.bottom))
-        self.draw_zoom(Rect(380, self.area.top + 7, 540, self.area.bottom))
-        right = round(self.area.right) - 12
-        for name, sign, act in (
-            ("help", "?", self.keyboard.switch_help),
-            ("theme", "◐", self.keyboard.switch_theme),
-            ("home", "⌂", self.keyboard.go_home),
-        ):
-            right -= BUTTON
-            self.sheet.text(
-                self.button(name, right, act), self.y, sign, self.theme.ink, 19, "center"
+        left, width = 146.0, area.width
+        if width > 800:
+            self.draw_speed(
+                Rect(left, self.y - 21, left := left + min(190, width - 730), area.bottom)
             )
-            right -= 6
-        self.draw_chips(562, right - 6)
-        return self.zones
+        if width > 1180:
+            self.draw_zoom(Rect(left + 14, self.y - 21, left := left + 154, area.bottom))
+        self.draw_corner(self.draw_words(left + 14))
+        rects, lit = zip(*self.boxes, strict=True)
+        fills = mixed(theme.background, theme.accent, 0.25 * np.array(lit))
+        edges = [theme.accent if on else theme.border for on in lit]
+        self.sheet.polygons(rounded(rects), fills, edges)
+        self.sheet.shapes += self.signs.shapes
 
     def button(
         self,
         name: str,
         left: float,
-        act: Callable[[], None],
+        act: Callable[[], object],
+        hint: str = "",
         width: float = BUTTON,
         on: bool = False,
     ) -> float:
         """Gives the x of its middle."""
-        theme, rect = self.theme, Rect(left, self.y - 17, left + width, self.y + 17)
-        fill = as_rgba(mixed(theme.background, theme.accent, 0.25 * on))
-        self.sheet.panel(rect, fill, theme.accent if on else theme.border)
-        self.zones[name] = Zone(rect, lambda _: act())
+        rect = Rect(left, self.y - 17, left + width, self.y + 17)
+        self.boxes.append((rect, on))
+        self.zones.append(button(rect, act, name, hint))
         return rect.middle[0]
 
+    def draw_time_bar(self) -> None:
+        """Ticks mark the changes that were made by hand."""
+        sheet, theme, player, timeline = self.sheet, self.theme, self.player, self.player.timeline
+        start, end, y = timeline.start, timeline.end, self.area.top + 14
+        track = Rect(22, y - 3, self.area.right - 22, y + 3)
+        scale = track.width / (end - start or 1.0)
+        knob = track.left + scale * (
+            min(player.time if player.sought is None else player.sought, end) - start
+        )
+        ends = [(track.right, y), (knob, y)]
+        sheet.lines([(track.left, y)] * 2, ends, [theme.border, theme.accent], 4)
+        marks = {round(scale * (m.time - start)) for m in timeline.moments[1:] if not m.follows}
+        ticks = [(track.left + x - 1, y - 6, track.left + x + 1, y + 6) for x in marks]
+        if ticks:
+            sheet.bars(ticks, theme.alarm)
+        sheet.balls([(knob, y)], 8, theme.accent, Finish.LIT)
+
+        def seek(share: float) -> None:
+            player.seek(start + (end - start) * (share if share * track.width > 3 else 0))
+
+        self.zones.append(Zone(track, seek, True, "time"))
+
     def draw_transport(self) -> None:
-        sheet, player, y, ink = self.sheet, self.player, self.y, self.theme.ink
-        sheet.text(self.button("reset", 12, player.reset), y, "↺", ink, 22, "center", bold=True)
-        x = self.button("play", 54, player.toggle, on=not player.playing)
+        signs, player, y, ink = self.signs, self.player, self.y, self.theme.ink
+        x = self.button("reset", 12, self.bench.editor.reset, "Reset, and keep your settings (R)")
+        signs.text(x, y, "↺", ink, 22, "center", bold=True)
+        x = self.button("play", 54, player.toggle, "Play or pause (space)", on=not player.playing)
         if player.playing:
-            sheet.bars([(x - 6, y - 7, x - 2, y + 7), (x + 2, y - 7, x + 6, y + 7)], ink)
+            signs.bars([(x - 6, y - 7, x - 2, y + 7), (x + 2, y - 7, x + 6, y + 7)], ink)
         else:
-            sheet.polygons([[(x - 5, y - 8), (x + 8, y), (x - 5, y + 8)]], ink, ink)
-        x = self.button("step", 96, player.step)
-        sheet.polygons([[(x - 6, y - 6), (x + 3, y), (x - 6, y + 6)]], ink, ink)
-        sheet.bars((x + 4, y - 7, x + 7, y + 7), ink)
+            signs.polygons([[(x - 5, y - 8), (x + 8, y), (x - 5, y + 8)]], ink, ink)
+        x = self.button("step", 96, player.step, "One step (→)")
+        signs.polygons([[(x - 6, y - 6), (x + 3, y), (x - 6, y + 6)]], ink, ink)
+        signs.bars((x + 4, y - 7, x + 7, y + 7), ink)
+
+    def draw_words(self, left: float) -> float:
+        """The menus, and the buttons that are there only when they apply. Gives where they end."""
+        bench, undos = self.bench, self.bench.editor.undos
+        words: list[tuple[str, Callable[[], object], str, bool]] = [
+            (name, partial(bench.switch_menu, name), "", bench.menu == name) for name in MENUS
+        ]
+        hint = "Change gravity, drag or any other system (W)"
+        words.insert(2, ("world", bench.sidebar.switch_systems, hint, bench.sidebar.systems))
+        if bench.leave:
+            words.append(("demos", bench.leave, "Choose another demo", False))
+        if undos:
+            words.append(("undo", bench.editor.undo, f"Undo {undos[-1].what} (Z)", False))
+        for name, act, hint, on in words:
+            width = round(text_width(name, 14)) + 18
+            x = self.button(
+                name, left, act, hint, width, on or (name == "add" and bool(bench.tool))
+            )
+            self.signs.text(x, self.y, name, self.theme.ink, 14, "center")
+            left += width + 6
+        return left
+
+    def draw_corner(self, least: float) -> None:
+        left, keyboard = round(self.area.right) - 6, self.keyboard
+        for name, sign, act, hint in (
+            ("text", "A", self.bench.enlarge_text, "Bigger text (B)"),
+            ("help", "?", self.bench.switch_help, "Keys and mouse (H)"),
+            ("theme", "◐", keyboard.switch_theme, "Dark or light (D)"),
+            ("home", "⌂", keyboard.go_home, "Frame the scene (C)"),
+        ):
+            if (left := left - BUTTON - 6) >= least:
+                x = self.button(name, left, act, hint)
+                self.signs.text(x, self.y, sign, self.theme.ink, 19, "center")
 
     def draw_speed(self, rect: Rect) -> None:
         player = self.player
@@ -123,14 +192,4 @@ class Toolbar:
 
         share = (math.log10(value) - low) / (high - low)
         track = draw_slider(self.sheet, self.theme, rect, name, text, share)
-        self.zones[name] = Zone(track, slide, slides=True)
-
-    def draw_chips(self, left: float, right: float) -> None:
-        in_space = bool(self.view.frame and self.view.frame.arrays.G)
-        for name in (name for name in CHIPS if in_space or name != "orbits"):
-            width, on = round(text_width(name, 14)) + 18, self.keyboard.is_on(name)
-            if left + width <= right:
-                x = self.button(name, left, partial(self.keyboard.switch, name), width, on)
-                color = self.theme.ink if on else self.theme.muted
-                self.sheet.text(x, self.y, name, color, 14, "center")
-                left += width + 6
+        self.zones.append(Zone(track, slide, True, name))

@@ -1,4 +1,4 @@
-"""What the window shows before a scene can move, and while its kernels compile."""
+"""What the window shows before a scene can move, while it is built and its kernels compile."""
 
 import copy
 
@@ -11,19 +11,25 @@ from newtonia.view.view import View, sheet_size
 from newtonia.view.window import notices, toolbar
 
 
-def still(world: World, window_size: tuple[int, int]) -> Sheet:
+def still(world: World, window_size: tuple[int, int], theme: str | None = None) -> Sheet:
     """The scene as it stands, without the plots, arrows and figures that need its forces."""
     plain = copy.copy(render_of(world))
     plain.energy = plain.forces = plain.inspector = False
+    plain.theme = theme or plain.theme
     # A script's errors are reported by the frames that follow.
     view = View(world, on_error=lambda _: None, playback_speed=1.0, render=plain)
     return view.sheet(sheet_size(*window_size), footer=toolbar.HEIGHT)
 
 
-def with_progress(world: World, last: Sheet | None, window_size: tuple[int, int]) -> Sheet:
-    """The last frame, with a notice over it."""
-    theme = THEMES[render_of(world).theme]
-    sheet = Sheet(*sheet_size(*window_size), last.background if last else theme.background)
+def with_notice(last: Sheet | None, window_size: tuple[int, int], building: str = "") -> Sheet:
+    """The last frame, with a notice that a scene is being built, or else that it compiles."""
+    themes = [theme for theme in THEMES.values() if last and theme.background == last.background]
+    theme = themes[0] if themes else THEMES["dark"]
+    width = last.area.width if last else sheet_size(*window_size)[0]
+    sheet = Sheet(width, width * window_size[1] / window_size[0], theme.background)
     sheet.shapes += last.shapes if last else []
-    notices.draw_compiling(sheet, theme, *kernels_translated())
+    if building:
+        notices.draw_loading(sheet, theme, building)
+    else:
+        notices.draw_compiling(sheet, theme, *kernels_translated())
     return sheet

@@ -2,9 +2,12 @@
 
 import sys
 import time
+import traceback
 from collections import deque
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import arcade
@@ -14,16 +17,26 @@ from pyglet.window import key, mouse
 from newtonia.core.jit.waiting import while_compiling
 from newtonia.core.world.world import World
 from newtonia.view.paint.opengl import Painter
-from newtonia.view.paint.shapes import Sheet
+from newtonia.view.paint.shapes import Rect, Sheet
+from newtonia.view.playback_speed import render_of
 from newtonia.view.view import DESIGN_SIZE
+from newtonia.view.window.chooser.page import Chooser
+from newtonia.view.window.reloading import Build, SceneFile, carry_over
 from newtonia.view.window.session import Session
-from newtonia.view.window.waiting import still, with_progress
+from newtonia.view.window.waiting import still, with_notice
 
 FRAME_SECONDS = 1 / 60
 NOTICE_SECONDS = 0.1  # between frames while compiling
 SCREEN_SHARE = 0.92
-SIGNS = "+=-[].?"  # taken as typed, since each keyboard has them in other places
-PRESSES = ("on_mouse_press", "on_mouse_drag", "on_mouse_scroll", "on_key_press", "on_text")
+BOUNDING_BOX = arcade.hitbox.algo_bounding_box
+PRESSES = (
+    "on_mouse_press",
+    "on_mouse_drag",
+    "on_mouse_motion",
+    "on_mouse_scroll",
+    "on_key_press",
+    "on_text",
+)
 RELEASES = ("on_mouse_release", "on_key_release", "on_deactivate")
 
 
@@ -46,55 +59,169 @@ def size_to_fit(screen: Any) -> tuple[int, int]:
 
 
 class Window(arcade.Window):
-    session: Session
+    session: Session | Chooser
 
     def __init__(self, title: str) -> None:
         self.inputs: deque[tuple[Any, ...]] = deque()
         self.sheet: Sheet | None = None  # the last frame
         self.notice_due = 0.0
+        self.textures: dict[Path, arcade.Texture | None] = {}
         size = size_to_fit(pyglet.display.get_display().get_default_screen())
         super().__init__(*size, title, resizable=True, antialiasing=False, vsync=True)
         pyglet.clock.unschedule(self._dispatch_frame)  # `watch` keeps the time instead
         self.set_minimum_size(640, 400)
         self.painter, self.wanted = Painter(self.ctx), True
 
+    # What it can be used for. Each returns once it is closed.
+
     def watch(self, world: World, duration: float | None) -> None:
-        """Until the window is closed, or the time is up."""
-        with suppress(Closed), while_compiling(partial(self.keep_answering, world)):
-            self.sheet = still(world, self.get_size())
-            self.paint(self.sheet)
-            self.session, seconds = Session(world, duration), 0.0
-            while self.wanted and not self.session.player.finished:
-                started = time.perf_counter()
-                self.show_frame(seconds)
-                time.sleep(max(0.0, started + FRAME_SECONDS - time.perf_counter()))
-                seconds = time.perf_counter() - started
+        """Or once the time is up."""
+        with self.answering():
+            self.run_session(self.open_scene(world, duration))
+
+    def watch_file(self, file: SceneFile, first: World | Exception, duration: float | None) -> None:
+        """`first` is what came of building it once."""
+        with self.answering():
+            session = self.open_scene(World() if isinstance(first, Exception) else first, duration)
+            if isinstance(first, Exception):
+                session.show_file_error(first)
+            while self.run_session(session, file.is_saved):
+                built = self.wait_for(file.build, file.path.name, file.is_saved)
+                if isinstance(built, World):
+                    session, old = Session(built, duration), session
+                    session.bench.attempt(partial(carry_over, old, session))
+                    session.player.say(f"Built {file.path.name} again.")
+                    self.set_caption(render_of(built).title or "Newtonia")
+                    del old
+                elif built:
+                    session.show_file_error(built)
+
+    def choose(self, build: Callable[[str], World]) -> None:
+        """Offer the demos. `build` makes one's world from its name."""
+        chooser = Chooser()
+        with self.answering(), ExitStack() as stack:
+            stack.callback(chooser.album.stop)
+            while self.wanted:
+                self.set_caption("Newtonia")
+                self.run_session(chooser)
+                if demo := chooser.chosen:
+                    chooser.chosen = None
+                    chooser.album.stop()
+                    self.visit(
+                        chooser, self.wait_for(partial(build, demo.entry.name), demo.entry.name)
+                    )
+
+    def visit(self, chooser: Chooser, built: World | Exception | None) -> None:
+        if isinstance(built, Exception):
+            traceback.print_exception(built)
+            chooser.error = built
+        elif built:
+            self.set_caption(render_of(built).title or "Newtonia")
+            theme = "light" if chooser.theme == "light" else None
+            session = self.open_scene(built, None, theme)
+            bench, options = session.bench, session.view.options
+            bench.leave, bench.text_size = session.leave, chooser.text_size
+            options.theme = shown = theme or options.theme
+            self.run_session(session)
+            chooser.text_size = bench.text_size
+            chooser.theme = chooser.theme if options.theme == shown else options.theme
+
+    # Frames.
+
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        with suppress(Closed), while_compiling(self.keep_answering):
+            yield
+
+    def open_scene(self, world: World, duration: float | None, theme: str | None = None) -> Session:
+        self.sheet = still(world, self.get_size(), theme)
+        self.paint(self.sheet)
+        return Session(world, duration)
+
+    def run_session(self, session: Session | Chooser, until: Callable[[], bool] = bool) -> bool:
+        """Says whether it was `until` that ended it."""
+        self.session, seconds = session, 0.0
+        while self.wanted and not session.finished:
+            started = time.perf_counter()
+            self.show_frame(seconds)
+            if until():
+                return True
+            time.sleep(max(0.0, started + FRAME_SECONDS - time.perf_counter()))
+            seconds = time.perf_counter() - started
+        return False
 
     def show_frame(self, seconds: float) -> None:
         self.dispatch_events()
         while self.inputs:
             name, *arguments = self.inputs.popleft()
-            getattr(self, name)(*arguments)
+            if not (name == "on_mouse_drag" and self.inputs and self.inputs[0][0] == name):
+                getattr(self, name)(*arguments)
         if min(size := self.get_size()) > 0:
             self.sheet = self.session.frame(size, seconds)
-            self.paint(self.sheet)
+            self.paint(
+                self.sheet, self.session.pictures if isinstance(self.session, Chooser) else ()
+            )
 
-    def paint(self, sheet: Sheet) -> None:
+    def paint(self, sheet: Sheet, pictures: Sequence[tuple[Path, Rect]] = ()) -> None:
         self.switch_to()
-        self.painter.paint(sheet, self.get_framebuffer_size())
+        self.draw_sheet(sheet, pictures)
         self.flip()
 
-    def keep_answering(self, world: World) -> None:
+    def draw_sheet(self, sheet: Sheet, pictures: Sequence[tuple[Path, Rect]] = ()) -> None:
+        self.painter.paint(sheet, self.get_framebuffer_size())
+        scale = self.width / sheet.area.width
+        for path, rect in pictures:
+            if path not in self.textures:
+                self.textures[path] = None
+                with suppress(OSError):  # the cache has been emptied or damaged
+                    self.textures[path] = arcade.load_texture(path, hit_box_algorithm=BOUNDING_BOX)
+            if texture := self.textures[path]:
+                left, top, right, bottom = (scale * edge for edge in rect)
+                place = arcade.LRBT(left, right, self.height - bottom, self.height - top)
+                arcade.draw_texture_rect(texture, place)
+
+    # Waiting.
+
+    def wait_for(
+        self, build: Callable[[], World], name: str, outdated: Callable[[], bool] = bool
+    ) -> World | Exception | None:
+        """None if the user gives up. A build that is `outdated` is begun again."""
+        work = Build(build)
+        try:
+            while work.join(NOTICE_SECONDS) or work.is_alive():  # type: ignore[func-returns-value]
+                if self.is_escaped(name):
+                    return None
+                if outdated():
+                    work.give_up()
+                    work.join(1.0)
+                    work = Build(build)
+        finally:
+            work.give_up()
+        return work.world or work.error
+
+    def keep_answering(self) -> None:
         """While something compiles, perhaps in mid-step, the window can only be closed."""
-        if time.perf_counter() < self.notice_due:
-            return
+        if time.perf_counter() >= self.notice_due:
+            if self.is_escaped():
+                raise Closed
+            self.notice_due = time.perf_counter() + NOTICE_SECONDS
+
+    def is_escaped(self, building: str = "") -> bool:
+        """Show a notice, and drop all input but Esc, which first leaves the full screen."""
         self.dispatch_events()
-        if not self.wanted or ("on_key_press", key.ESCAPE) in (event[:2] for event in self.inputs):
+        if not self.wanted:
             raise Closed
+        escaped = ("on_key_press", key.ESCAPE) in (event[:2] for event in self.inputs)
         self.inputs = deque(event for event in self.inputs if event[0] in RELEASES)
+        if escaped and self.fullscreen:
+            self.set_fullscreen(False)
+        elif escaped:
+            return True
         if min(size := self.get_size()) > 0:
-            self.paint(with_progress(world, self.sheet, size))
-        self.notice_due = time.perf_counter() + NOTICE_SECONDS
+            self.paint(with_notice(self.sheet, size, building))
+        return False
+
+    # Input.
 
     def dispatch_event(self, name: str, *arguments: Any) -> None:
         """Input waits for the next frame, since acting on it may start a step."""
@@ -117,6 +244,9 @@ class Window(arcade.Window):
     def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, buttons: int, modifiers: int) -> None:
         self.session.pointer.drag(*self.on_sheet(x, y))
 
+    def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
+        self.session.pointer.place = self.on_sheet(x, y)
+
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
         self.session.pointer.release()
 
@@ -125,18 +255,29 @@ class Window(arcade.Window):
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         if symbol == key.ESCAPE:
-            self.wanted = self.session.dismiss()
+            self.escape()
         elif symbol == key.F11:
             self.set_fullscreen(not self.fullscreen)
-        elif not modifiers & (key.MOD_CTRL | key.MOD_ALT | key.MOD_COMMAND):
-            self.session.keyboard.press(key_name(symbol))
+        elif not modifiers & key.MOD_ALT:
+            control = "ctrl+" if modifiers & (key.MOD_CTRL | key.MOD_COMMAND) else ""
+            self.session.keyboard.press(control + key_name(symbol))
+
+    def escape(self) -> None:
+        """One step out: of a notice or a panel, the full screen, a chosen demo, the window."""
+        if self.session.dismiss():
+            return
+        if self.fullscreen:
+            self.set_fullscreen(False)
+        elif isinstance(self.session, Session) and self.session.bench.leave:
+            self.session.bench.leave()
+        else:
+            self.wanted = False
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         self.session.keyboard.release(key_name(symbol))
 
     def on_text(self, text: str) -> None:
-        if text in SIGNS:
-            self.session.keyboard.press(text)
+        self.session.keyboard.type(text)
 
     def on_deactivate(self) -> None:
         for name in list(self.session.keyboard.down):  # their release will go to another window

@@ -1,0 +1,146 @@
+"""The numbers that can be read off a body or a link, each with its dimension."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from newtonia.components.links import Link, path_of
+from newtonia.components.matter import Inertia, Mass
+from newtonia.components.motion import AngularVelocity, Fixed, Position, Velocity
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity, store_of
+from newtonia.core.ecs.spec import spec_of
+from newtonia.core.world.access import world_of
+from newtonia.view.scene.naming import in_words, kinds_of, link_of, name_of
+from newtonia.view.scene.noise import noise_of
+from newtonia.view.scene.world_arrays import WorldArrays
+
+# The dimensions of the built-in components' and systems' fields and properties, by their names.
+DIMENSIONS = {
+    **dict.fromkeys(
+        ("length", "rest_length", "distance", "radius", "at", "at_a", "at_b"), "length"
+    ),
+    **dict.fromkeys(("width", "height", "depth", "softening", "position"), "length"),
+    **dict.fromkeys(("left", "right", "bottom", "top", "back", "front"), "length"),
+    **dict.fromkeys(("speed", "velocity", "wind"), "speed"),
+    **dict.fromkeys(("tension", "tensions", "force", "load"), "force"),
+    **{name: name for name in ("mass", "angle", "torque", "power", "stiffness")},
+    "field": "acceleration",
+    "angular_velocity": "spin",
+}
+ON_AN_AXLE = {"speed": "spin", "load": "torque", "position": "angle", "stiffness": ""}
+AXIAL = ("spin", "torque")  # in the plane, these have only a z
+
+
+class Reading(NamedTuple):
+    name: str
+    dimension: str
+    read: Callable[[], Any]  # a number, a 3-vector or words
+
+
+def dimension_of(kind: type, name: str, entity: Entity | None) -> str:
+    """Nothing is known of a plugin's names, and on a hinge a speed is an angle's."""
+    if not kind.__module__.startswith("newtonia."):
+        return ""
+    if name in ON_AN_AXLE and entity and hasattr(type(link_of(entity)), "angle"):
+        return ON_AN_AXLE[name]
+    return DIMENSIONS.get(name, "")
+
+
+def value_of(entity: Entity, reading: Reading) -> Any:
+    """Without rounding noise. None if there is no such thing now, as when the body is gone."""
+    try:
+        value = reading.read() if entity.alive else None
+    except SceneError:
+        return None
+    if value is None or isinstance(value, str):
+        return value
+    value = np.asarray(value, float)
+    mass = entity[Mass].value if Mass in entity else None
+    return np.where(np.abs(value) < noise_of(world_of(entity), reading.dimension, mass), 0.0, value)
+
+
+def readings_of(entity: Entity) -> list[Reading]:
+    if link := link_of(entity):
+        return [*link_readings(entity, type(link)), *plugin_readings(entity)]
+    return [*body_readings(entity), *orbit_readings(entity), *plugin_readings(entity)]
+
+
+def body_readings(body: Entity) -> Iterator[Reading]:
+    if Position in body:
+        yield Reading("position", "length", lambda: body[Position].vector)
+    if Velocity in body and Fixed not in body:
+        yield Reading("velocity", "speed", lambda: body[Velocity].vector)
+        yield Reading("speed", "speed", lambda: body[Velocity].speed)
+    if Inertia in body:
+        yield Reading("spin", "spin", lambda: body[AngularVelocity].vector)
+    if Mass in body:
+        yield Reading("mass", "mass", lambda: body[Mass].value)
+
+
+def orbit_readings(body: Entity) -> Iterator[Reading]:
+    def element(name: str) -> Any:
+        if (orbit := WorldArrays(world_of(body)).orbit(store_of(body).row_of(body))) is None:
+            return None
+        value = getattr(orbit, name)
+        if name == "primary":
+            return name_of(value)
+        if name == "eccentricity":
+            return round(value, 9)
+        return value if math.isfinite(orbit.period) or name == "periapsis" else "it escapes"
+
+    if Position in body and element("primary"):
+        yield Reading("orbits", "", partial(element, "primary"))
+        yield Reading("eccentricity", "", partial(element, "eccentricity"))
+        yield Reading("periapsis", "length", partial(element, "periapsis"))
+        yield Reading("apoapsis", "length", partial(element, "apoapsis"))
+        yield Reading("period", "time", partial(element, "period"))
+
+
+def link_readings(entity: Entity, link: type[Link]) -> Iterator[Reading]:
+    """Its length, and every property of the link and of whatever else its entity has."""
+
+    def length() -> float:
+        return math.fsum(math.dist(*leg) for leg in pairwise(path_of(entity[link])))
+
+    if hasattr(link, "length") or hasattr(link, "rest_length"):
+        yield Reading("length", "length", length)
+    for kind in sorted(kinds_of(entity), key=lambda kind: kind is not link):
+        if (spec := spec_of(kind)) is None:
+            continue
+        for name in dir(kind):
+            stored = name in spec.numbers or name.startswith("_")
+            if not stored and isinstance(getattr(kind, name), property):
+                dimension = dimension_of(kind, name, entity)
+                yield from one_each(name, dimension, partial(field_of, entity, kind, name))
+
+
+def one_each(name: str, dimension: str, read: Callable[[], Any]) -> Iterator[Reading]:
+    """A plural, such as a rope's tensions, is a reading for each."""
+
+    def part(index: int) -> Any:
+        return values[index] if index < len(values := read()) else None
+
+    if not name.endswith("s"):
+        yield Reading(name.replace("_", " "), dimension, read)
+    elif np.ndim(present := read()) == 1 and len(present) > 1:
+        for index in range(len(present)):
+            yield Reading(f"{name[:-1]} {index + 1}", dimension, partial(part, index))
+
+
+def plugin_readings(entity: Entity) -> Iterator[Reading]:
+    """The number fields of components that are not Newtonia's own."""
+    for kind in kinds_of(entity):
+        if (spec := spec_of(kind)) and not kind.__module__.startswith("newtonia."):
+            for name in spec.numbers:
+                field = "" if len(spec.numbers) == 1 else f" {name.replace('_', ' ')}"
+                read = partial(field_of, entity, kind, name)
+                yield Reading(in_words(kind.__name__) + field, "", read)
+
+
+def field_of(entity: Entity, kind: type, name: str) -> Any:
+    return getattr(entity[kind], name)

@@ -1,0 +1,139 @@
+"""The panel at the left of the scene: a table whose cells can answer the mouse."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from newtonia.view.paint.lettering import shortened, text_width, wrapped
+from newtonia.view.paint.shapes import Rect, Sheet
+from newtonia.view.panels.cards import GAP, PADDING, TITLE, Zone, button, fitting_size
+from newtonia.view.theme import Theme, as_rgba, mixed
+
+ROW, BUTTONS, NOTE = 23, 34, 17
+LABEL, CELL, UNIT = 112, 78, 52
+
+
+class Cell(NamedTuple):
+    text: str
+    act: Callable[[], object] | None = None
+    name: str = ""  # of its zone
+    hint: str = ""
+    lit: bool = False
+    boxed: bool = False  # looks as if it could be typed in, or pressed
+
+
+class Row(NamedTuple):
+    label: str
+    cells: tuple[Cell, ...] = ()
+    unit: str = ""
+    heading: bool = False
+
+
+class Panel(NamedTuple):
+    title: str
+    rows: list[Row]
+    buttons: tuple[Cell, ...] = ()
+    note: str = ""
+    close: Callable[[], None] | None = None
+
+
+def draw_cell(
+    sheet: Sheet, theme: Theme, rect: Rect, cell: Cell, zones: list[Zone], centred: bool = False
+) -> None:
+    if cell.lit or cell.boxed:
+        fill = as_rgba(mixed(theme.background, theme.accent, 0.25 * cell.lit))
+        sheet.panel(rect, fill, theme.accent if cell.lit else theme.border, 5)
+    size = fitting_size(cell.text, rect.width - 8)
+    text, (x, y) = shortened(cell.text, rect.width - 4, size), rect.middle
+    if centred:
+        sheet.text(x, y, text, theme.ink, size, "center")
+    else:
+        sheet.text(rect.right - 4, y, text, theme.ink, size, "right")
+    if cell.act:
+        zones.append(button(rect, cell.act, cell.name or cell.text, cell.hint))
+
+
+class SidePanel:
+    """Remembers how far a table that is too long has been scrolled."""
+
+    def __init__(self) -> None:
+        self.first, self.title = 0, ""
+        self.rect: Rect | None = None  # where it was last put
+
+    def scroll(self, rows: int) -> None:
+        self.first += rows
+
+    def place(self, panel: Panel | None, top: float, bottom: float) -> Rect | None:
+        if panel is None:
+            self.rect = None
+            return None
+        if panel.title != self.title:
+            self.first, self.title = 0, panel.title
+        columns = max([2, *(len(row.cells) for row in panel.rows)])
+        width = 2 * PADDING + LABEL + UNIT + (2 * CELL if columns < 3 else 3 * (CELL - 10))
+        height = self.trim(panel, width) + ROW * len(panel.rows)
+        self.rect = Rect(GAP, top + GAP, GAP + width, min(top + GAP + height, bottom - GAP))
+        return self.rect
+
+    def notes(self, panel: Panel, width: float) -> tuple[str, ...]:
+        return wrapped(panel.note, width - 2 * PADDING, 12.5, 3)
+
+    def trim(self, panel: Panel, width: float) -> float:
+        notes = NOTE * len(self.notes(panel, width))
+        return 2 * PADDING + TITLE + BUTTONS * bool(panel.buttons) + notes - 2
+
+    def draw(self, sheet: Sheet, theme: Theme, panel: Panel, zones: list[Zone]) -> None:
+        rect = self.rect
+        assert rect is not None
+        sheet.panel(rect, theme.panel, theme.border)
+        left, right, top = rect.left + PADDING, rect.right - PADDING, rect.top + PADDING - 2
+        title = shortened(panel.title, right - left - TITLE, 15, True)
+        sheet.text(left, top + 10, title, theme.ink, 15, bold=True)
+        if panel.close:
+            corner = Rect(right - 18, top - 2, right + 6, top + 22)
+            sheet.text(*corner.middle, "×", theme.muted, 19, "center")
+            zones.append(button(corner, panel.close, "close panel", "Close (Esc)"))
+        top += TITLE
+        for index, cell in enumerate(panel.buttons):
+            width = (right - left + 6) / len(panel.buttons)
+            box = Rect(left + index * width, top, left + (index + 1) * width - 6, top + BUTTONS - 8)
+            draw_cell(sheet, theme, box, cell, zones, centred=True)
+        top += BUTTONS * bool(panel.buttons)
+        for row in self.visible(panel, int((rect.height - self.trim(panel, rect.width)) // ROW)):
+            draw_row(sheet, theme, Rect(left, top, right, top + ROW), row, zones)
+            top += ROW
+        for index, line in enumerate(self.notes(panel, rect.width)):
+            sheet.text(left, top + 12 + NOTE * index, line, theme.muted, 12.5)
+
+    def visible(self, panel: Panel, room: int) -> list[Row]:
+        if len(panel.rows) <= room:
+            return panel.rows
+        page = max(1, room - 1)
+        self.first = max(0, min(self.first, len(panel.rows) - page))
+        pager = (
+            Cell("▲", lambda: self.scroll(-page), "rows above", boxed=True),
+            Cell("▼", lambda: self.scroll(page), "rows below", boxed=True),
+        )
+        count = f"{self.first + 1}–{self.first + page} of {len(panel.rows)}"
+        return [*panel.rows[self.first : self.first + page], Row(count, pager)]
+
+
+def draw_row(sheet: Sheet, theme: Theme, rect: Rect, row: Row, zones: list[Zone]) -> None:
+    y, right = rect.middle[1], rect.right - UNIT
+    width = (rect.width - LABEL - UNIT) / max(2, len(row.cells))
+    if len(row.cells) == 1:  # a lone cell is as wide as its words need
+        width = max(CELL, min(text_width(row.cells[0].text, 14) + 12, rect.width - LABEL - UNIT))
+    left = right - width * len(row.cells)
+    room = (left if row.cells else rect.right) - rect.left - 2
+    size = min(13 if row.heading else 14, max(12, fitting_size(row.label, room)))
+    color = theme.ink if row.heading else theme.muted
+    label = shortened(row.label, room, size, row.heading)
+    sheet.text(rect.left, y, label, color, size, bold=row.heading)
+    for index, cell in enumerate(row.cells):
+        box = Rect(
+            left + index * width + 2, rect.top + 1, left + (index + 1) * width, rect.bottom - 1
+        )
+        if row.heading and not cell.act:
+            sheet.text(box.right - 4, y, cell.text, theme.muted, 13, "right")
+        else:
+            draw_cell(sheet, theme, box, cell, zones, centred=cell.boxed and cell.text in "▲▼")
+    sheet.text(right + 5, y, row.unit, theme.muted, fitting_size(row.unit, UNIT - 2))

@@ -1,0 +1,60 @@
+"""What things are called on screen: by their Name, or else as "ball 2" or "spring"."""
+
+import re
+
+import numpy as np
+
+from newtonia.components.links import Link
+from newtonia.components.matter import Radius
+from newtonia.components.motion import Position
+from newtonia.components.names import Name
+from newtonia.components.shapes import Box
+from newtonia.core.ecs.entity import Entity, store_of
+from newtonia.core.ecs.store import Store
+
+
+def in_words(name: str) -> str:
+    """ "ElectricField" as "electric field". What holds a name of the user's stays as it is."""
+    if not re.fullmatch(r"([A-Z][a-z]+)+( [a-z]+)*", name):
+        return name
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+
+
+def kinds_of(entity: Entity) -> list[type]:
+    return [kind for kind in list(store_of(entity).columns) if kind in entity]
+
+
+def link_of(entity: Entity) -> Link | None:
+    kinds = (kind for kind in kinds_of(entity) if issubclass(kind, Link))
+    return next((entity[kind] for kind in kinds), None)
+
+
+def is_shape(kind: type) -> bool:
+    return kind is Radius or kind.__module__ == Box.__module__
+
+
+def name_of(entity: Entity) -> str:
+    """With a number, counted in spawn order, only where there are several of its sort."""
+    if Name in entity:
+        return entity[Name].text
+    store = store_of(entity)
+    sorts = [kind for kind in list(store.columns) if issubclass(kind, Link) or is_shape(kind)]
+    if sort := next((kind for kind in sorts if kind in entity), None):
+        noun, alike = "ball" if sort is Radius else in_words(sort.__name__), store.mask(sort)
+    else:
+        noun, alike = "body", store.mask(Position)
+        for kind in sorts:
+            alike &= ~store.mask(kind)
+    if np.count_nonzero(alike) < 2:
+        return noun
+    return f"{noun} {np.count_nonzero(alike[: store.row_of(entity) + 1])}"
+
+
+def with_names(text: str, store: Store) -> str:
+    """A message in which each "entity 21" has the name that it has on screen."""
+
+    def named(found: re.Match[str]) -> str:
+        entity = store.entities.get(int(found[2]))
+        return "a deleted body" if found[1] else name_of(entity) if entity else found[0]
+
+    return re.sub(r"\b(destroyed )?entity (\d+)\b", named, text)

@@ -1,0 +1,69 @@
+"""`Bench`: all that the keys, the toolbar and the mouse act on, and which of it is in use."""
+
+from collections.abc import Callable
+
+from newtonia.core.base.errors import SceneError
+from newtonia.core.world.world import World
+from newtonia.view.window.editor import Editor
+from newtonia.view.window.instruments import Instruments
+from newtonia.view.window.player import Player
+from newtonia.view.window.sidebar import Sidebar
+
+TEXT_SIZES = (1.0, 1.25, 1.5)
+
+
+def next_text_size(size: float) -> float:
+    return TEXT_SIZES[(TEXT_SIZES.index(size) + 1) % len(TEXT_SIZES)]
+
+
+class Bench:
+    def __init__(self, world: World, duration: float | None) -> None:
+        self.player = Player(world, duration)
+        self.view, self.editor = self.player.view, Editor(self.player)
+        self.sidebar = Sidebar(self.editor)
+        self.instruments = Instruments(self.view, lambda: self.player.time)
+        self.view.extra_cards = self.instruments.cards
+        self.menu = self.tool = ""  # the names of the open one, and of the one in hand
+        self.helping = self.wants_picture = False
+        self.text_size = TEXT_SIZES[0]
+        self.leave: Callable[[], None] | None = None  # back to the chooser, if it came from there
+
+    def attempt(self, work: Callable[[], object]) -> None:
+        """What the user asked for. A refusal is a remark, and any other error pauses."""
+        try:
+            work()
+        except SceneError as refusal:
+            self.player.say(str(refusal))
+        except Exception as error:
+            self.player.fail(error)
+
+    def switch_menu(self, name: str) -> None:
+        self.menu, self.tool = "" if self.menu == name else name, ""
+
+    def take_tool(self, name: str) -> None:
+        """Time stops for a link, whose ends would otherwise move away."""
+        self.menu, self.tool = "", name
+        self.player.playing &= name in ("ball", "box")
+
+    def switch_help(self) -> None:
+        self.helping = not self.helping
+
+    def ask_for_picture(self) -> None:
+        self.wants_picture = True
+
+    def enlarge_text(self) -> None:
+        self.text_size = next_text_size(self.text_size)
+
+    def dismiss(self) -> bool:
+        """Put away the foremost thing that is open, and say whether there was one."""
+        player, sidebar = self.player, self.sidebar
+        if self.helping or player.error:
+            self.helping, player.error = False, None
+        elif self.menu or self.tool or sidebar.entry:
+            self.menu, self.tool, sidebar.entry = "", "", None
+        elif self.view.side_panel.rect:
+            sidebar.close()
+            self.view.side_panel.rect = None
+        else:
+            return False
+        return True

@@ -1,0 +1,1 @@
+"""The chooser of demos that a bare `newtonia run` opens."""

@@ -1,0 +1,54 @@
+"""The installed demos with their topics, read from their source without running any of it."""
+
+import ast
+import hashlib
+from importlib import metadata
+from typing import Any, NamedTuple
+
+from newtonia.core.base.discovery import DEMOS, Entry, announced, locate
+
+# In the order of a course. A demo with no TOPIC gets the last one of whose names it uses any.
+TOPICS = {
+    "Motion and forces": (),
+    "Spinning": ("RigidRotation",),
+    "Collisions and friction": ("Collision",),
+    "Oscillations": ("Springs",),
+    "Pendulums and machines": ("Joints",),
+    "Orbits": ("G", "in_orbit"),
+    "Particles and fields": ("PairForce", "Charge"),
+}
+
+
+class Demo(NamedTuple):
+    entry: Entry
+    topic: str
+    stamp: str  # changes with its source, and so names its pictures
+
+
+def catalogue() -> list[Demo]:
+    """By topic, and then by name."""
+    version, order = metadata.version("newtonia"), list(TOPICS)
+    demos = [described(entry, version) for entry in announced(DEMOS)]
+    order += sorted({demo.topic for demo in demos} - set(order))
+    return sorted(demos, key=lambda demo: (order.index(demo.topic), demo.entry.name))
+
+
+def described(entry: Entry, version: str) -> Demo:
+    source = ""
+    if not entry.problem:
+        loader: Any = (spec := locate(entry.target.partition(":")[0])).loader
+        source = (loader.get_source(spec.name) if loader else None) or ""
+    stamp = hashlib.sha256(repr((entry.target, version, source)).encode()).hexdigest()[:16]
+    return Demo(entry, topic_of(ast.parse(source)), stamp)
+
+
+def topic_of(tree: ast.Module) -> str:
+    for statement in tree.body:
+        match statement:
+            case ast.Assign([ast.Name("TOPIC")], ast.Constant(str(topic))) | ast.AnnAssign(
+                ast.Name("TOPIC"), _, ast.Constant(str(topic))
+            ) if topic.strip():
+                known = {name.lower(): name for name in TOPICS}
+                return known.get(topic.strip().lower(), topic.strip())
+    used = {getattr(node, part, "") for node in ast.walk(tree) for part in ("id", "attr", "arg")}
+    return [topic for topic, names in TOPICS.items() if not names or used & set(names)][-1]

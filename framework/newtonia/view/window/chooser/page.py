@@ -1,0 +1,222 @@
+"""`Chooser`: the topics at the left, and a card for each demo."""
+
+import math
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from newtonia.view.paint.lettering import shortened, wrapped
+from newtonia.view.paint.shapes import Rect, Sheet
+from newtonia.view.panels.cards import Zone, button
+from newtonia.view.panels.side_panel import Cell, draw_cell
+from newtonia.view.theme import THEMES, Theme, as_rgba, mixed
+from newtonia.view.view import sheet_size
+from newtonia.view.window import notices
+from newtonia.view.window.bench import next_text_size
+from newtonia.view.window.chooser.album import Album
+from newtonia.view.window.chooser.catalogue import Demo, catalogue
+
+SIDE, GAP, LEAST_CARD, WORDS, HEADING = 236, 14, 225, 84, 40
+ALL = "All demos"
+NOTCH = 90  # pixels
+
+
+class Chooser:
+    def __init__(self) -> None:
+        self.demos = catalogue()
+        self.album = Album(self.demos)
+        self.topic, self.theme, self.text_size = ALL, "dark", 1.0
+        self.chosen: Demo | None = None
+        self.marked: Demo | None = None  # by the arrow keys
+        self.error: Exception | None = None
+        self.scrolled = self.most_scrolled = 0.0
+        self.zones: list[Zone] = []
+        self.places: dict[Demo, Rect] = {}
+        self.pictures: list[tuple[Path, Rect]] = []  # for the window to draw over the sheet
+        self.area, self.pixel = Rect(0, 0, 1, 1), 1.0
+        self.pointer, self.keyboard = ChooserPointer(self), ChooserKeys(self)
+
+    @property
+    def finished(self) -> bool:
+        return self.chosen is not None
+
+    def dismiss(self) -> bool:
+        shown, self.error = self.error is not None, None
+        return shown
+
+    def choose(self, demo: Demo) -> None:
+        self.chosen = demo
+
+    def show_topic(self, topic: str) -> None:
+        self.topic, self.scrolled, self.marked = topic, 0.0, None
+
+    def switch_theme(self) -> None:
+        self.theme = "light" if self.theme == "dark" else "dark"
+
+    def enlarge_text(self) -> None:
+        self.text_size = next_text_size(self.text_size)
+
+    def frame(self, window_size: tuple[int, int], seconds: float) -> Sheet:
+        self.album.update()
+        theme = THEMES[self.theme]
+        sheet = Sheet(*sheet_size(*window_size, self.text_size), theme.background)
+        self.area, self.pointer.pixel = sheet.area, sheet.area.width / window_size[0]
+        self.zones, self.pictures = [], []
+        self.draw_topics(sheet, theme)
+        self.draw_demos(sheet, theme)
+        if self.error:
+            self.pictures, self.zones = [], []
+            advice = "The terminal has the full traceback. Click to go on."
+            notices.draw_error(sheet, theme, self.error, "This demo has an error", advice)
+        elif zone := self.pointer.zone_at(*self.pointer.place):
+            notices.draw_hover(sheet, theme, zone)
+        return sheet
+
+    def draw_topics(self, sheet: Sheet, theme: Theme) -> None:
+        bottom = sheet.area.bottom
+        sheet.bars([(0, 0, SIDE, bottom), (SIDE - 1, 0, SIDE, bottom)], [theme.panel, theme.border])
+        sheet.text(20, 34, "Newtonia", theme.ink, 24, bold=True)
+        sheet.text(20, 62, "Choose a demo", theme.muted, 15)
+        topics = [ALL, *dict.fromkeys(demo.topic for demo in self.demos)]
+        height = min(36, (bottom - 146) / len(topics))
+        for index, topic in enumerate(topics):
+            rect = Rect(10, 88 + index * height, SIDE - 10, 85 + (index + 1) * height)
+            if topic == self.topic:
+                sheet.panel(rect, as_rgba(mixed(theme.panel, theme.accent, 0.22)), theme.accent, 5)
+            count, y = sum(topic in (ALL, demo.topic) for demo in self.demos), rect.middle[1]
+            sheet.text(20, y, shortened(topic, SIDE - 58, 14), theme.ink, 14)
+            sheet.text(rect.right - 8, y, str(count), theme.muted, 13, "right")
+            self.zones.append(button(rect, partial(self.show_topic, topic), topic))
+        for index, cell in enumerate(
+            (
+                Cell("◐", self.switch_theme, "theme", "Dark or light (D)", boxed=True),
+                Cell("A", self.enlarge_text, "text", "Bigger text (B)", boxed=True),
+            )
+        ):
+            box = Rect(12 + 42 * index, bottom - 44, 48 + 42 * index, bottom - 10)
+            draw_cell(sheet, theme, box, cell, self.zones, centred=True)
+
+    def draw_demos(self, sheet: Sheet, theme: Theme) -> None:
+        room = sheet.area._replace(left=SIDE + 20, right=sheet.area.right - 28)
+        columns = max(1, int((room.width + GAP) // (LEAST_CARD + GAP)))
+        width = (room.width + GAP) / columns - GAP
+        height, top = round((width - 12) * 9 / 16) + WORDS, 6 - self.scrolled
+        shown, self.places = [d for d in self.demos if self.topic in (ALL, d.topic)], {}
+        for topic, group in groupby(shown, lambda demo: demo.topic):
+            sheet.text(room.left, top + HEADING / 2 + 2, topic, theme.ink, 18, bold=True)
+            for index, demo in enumerate(demos := list(group)):
+                row, column = divmod(index, columns)
+                x, y = room.left + column * (width + GAP), top + HEADING + row * (height + GAP)
+                self.places[demo] = Rect(round(x), y, round(x + width), y + height)
+            top += HEADING + math.ceil(len(demos) / columns) * (height + GAP)
+        self.most_scrolled = max(0.0, top + self.scrolled + 6 - room.bottom)
+        self.scroll(0)
+        for demo, rect in self.places.items():
+            if rect.meets(room):
+                self.draw_card(sheet, theme, demo, rect)
+        if self.most_scrolled:
+            x, whole = sheet.area.right - 13, self.most_scrolled + room.height
+            ends = (self.scrolled, self.scrolled + room.height)
+            start, end = ((x, 10 + (room.height - 20) * edge / whole) for edge in ends)
+            sheet.lines([start], [end], theme.border, 8)
+
+    def draw_card(self, sheet: Sheet, theme: Theme, demo: Demo, rect: Rect) -> None:
+        entry, inner = demo.entry, rect.grown(-6)
+        sheet.panel(rect, theme.panel, theme.accent if demo == self.marked else theme.border)
+        picture = inner._replace(bottom=rect.bottom - WORDS + 6)
+        sheet.bars(picture, theme.background)
+        if path := self.album.path(demo, self.theme):
+            self.pictures.append((path, picture))
+        else:
+            text = "…" if self.album.is_coming(demo) else "no picture"
+            sheet.text(*picture.middle, text, theme.muted, 15, "center")
+        left, top, width = inner.left + 4, picture.bottom + 14, inner.width - 8
+        sheet.text(left, top, shortened(entry.name, width, 15, True), theme.ink, 15, bold=True)
+        words = f"This is broken: {entry.problem}" if entry.problem else entry.summary
+        for index, line in enumerate(wrapped(words, width, 12.5, 3)):
+            color = theme.alarm if entry.problem else theme.muted
+            sheet.text(left, top + 19 + 16 * index, line, color, 12.5)
+        self.zones.append(button(rect, partial(self.choose, demo), entry.name))
+
+    def scroll(self, pixels: float) -> None:
+        self.scrolled = min(max(self.scrolled + pixels, 0.0), self.most_scrolled)
+
+
+class ChooserPointer:
+    """A drag scrolls too, as on a whiteboard."""
+
+    def __init__(self, chooser: Chooser) -> None:
+        self.chooser, self.pixel = chooser, 1.0
+        self.place = (-1.0, -1.0)
+        self.pressed: tuple[float, float] | None = None  # until it turns out to be a drag
+        self.on_bar = False
+
+    def zone_at(self, x: float, y: float) -> Zone | None:
+        return next((zone for zone in self.chooser.zones if zone.rect.holds(x, y)), None)
+
+    def press(self, x: float, y: float, sideways: bool = False) -> None:
+        self.place, self.on_bar = (x, y), x > self.chooser.area.right - 26
+        self.pressed = None if self.chooser.dismiss() else (x, y)
+        if self.on_bar:
+            self.drag(x, y)
+
+    def drag(self, x: float, y: float) -> None:
+        chooser, height = self.chooser, self.chooser.area.height
+        if self.on_bar:
+            middle = y / height * (chooser.most_scrolled + height)
+            chooser.scroll(middle - height / 2 - chooser.scrolled)
+        elif not self.pressed or math.dist(self.pressed, (x, y)) > 8:
+            chooser.scroll(self.place[1] - y)
+            self.pressed, self.place = None, (x, y)
+
+    def release(self) -> None:
+        if self.pressed and (zone := self.zone_at(*self.pressed)):
+            zone.act(0.0)
+        self.pressed = None
+
+    def scroll(self, x: float, y: float, notches: float) -> None:
+        self.chooser.scroll(-NOTCH * notches)
+
+
+class ChooserKeys:
+    def __init__(self, chooser: Chooser) -> None:
+        self.chooser = chooser
+        self.down: dict[str, object] = {}
+
+    def press(self, name: str) -> None:
+        chooser = self.chooser
+        if name == "d":
+            chooser.switch_theme()
+        elif name == "b":
+            chooser.enlarge_text()
+        elif name in ("pageup", "pagedown"):
+            chooser.scroll((0.8 if name == "pagedown" else -0.8) * chooser.area.height)
+        elif name == "enter" and not chooser.dismiss():
+            chooser.chosen = chooser.marked
+        elif name in ("left", "right", "up", "down") and chooser.places:
+            chooser.marked = self.neighbour(name)
+            rect = chooser.places[chooser.marked]
+            chooser.scroll(
+                min(0, rect.top - HEADING) + max(0, rect.bottom + GAP - chooser.area.bottom)
+            )
+
+    def neighbour(self, way: str) -> Demo:
+        places, marked = self.chooser.places, self.chooser.marked
+        demos = list(places)
+        if marked not in places:
+            return demos[0]
+        if way in ("left", "right"):
+            return demos[(demos.index(marked) + (1 if way == "right" else -1)) % len(demos)]
+        here, sign = places[marked], 1 if way == "down" else -1
+        beyond = [demo for demo in demos if sign * (places[demo].top - here.top) > 0]
+        return min(
+            beyond,
+            key=lambda demo: (sign * places[demo].top, abs(places[demo].left - here.left)),
+            default=marked,
+        )
+
+    def type(self, text: str) -> None:
+        """Nothing is typed here."""
+
+    def release(self, name: str) -> None:
+        """No key is held here."""

@@ -1,0 +1,112 @@
+"""`Editor`: every change that the user makes to the world goes through here, and can be undone."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import NamedTuple
+
+from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.world.access import simulation_of
+from newtonia.measure.totals import energy
+from newtonia.view.scene.naming import name_of
+from newtonia.view.tolerances import HISTORY_BYTES, MOST_UNDOS
+from newtonia.view.widgets import Slider
+from newtonia.view.window.player import Player
+from newtonia.view.window.timeline import Moment
+
+
+class Undo(NamedTuple):
+    what: str
+    before: Moment
+    start: Moment
+
+
+class Editor:
+    def __init__(self, player: Player) -> None:
+        self.player, self.timeline, self.view = player, player.timeline, player.view
+        self.undos: list[Undo] = []
+        self.sliding: Slider | None = None  # until the mouse lets go
+        self.view.dashboard.slide = self.slide
+
+    def begin(self, what: str) -> None:
+        """Call once before a change, or a drag's many changes, that one undo takes back."""
+        before, undos = self.timeline.present(), self.undos
+        undos.append(Undo(what, before, self.timeline.moments[0]))
+        room = min(HISTORY_BYTES[1], max(HISTORY_BYTES[0], 8 * before.size))
+        while len(undos) > MOST_UNDOS or sum(undo.before.size for undo in undos[:-1]) > room:
+            del undos[0]
+
+    def jump(self) -> None:
+        """Call before a change that is no motion, so that no trail or curve leads to it."""
+        self.timeline.touch()
+        self.view.cut()
+        self.player.stand()
+
+    def edit(self, what: str, change: Callable[[], object], key: Hashable = None) -> None:
+        """A change that the world refuses is taken back, and its error is raised.
+
+        One with a `key` is a setting, which a reset keeps.
+        """
+        world = self.player.world
+        self.begin(what)
+        self.jump()
+        try:
+            change()
+            simulation_of(world).engine.evaluate_forces()
+            energy(world)
+        except Exception:
+            self.take_back()
+            raise
+        if key is not None:
+            self.keep(key, change)
+        self.view.forget_scales()
+
+    def keep(self, key: Hashable, change: Callable[[], object]) -> None:
+        self.timeline.settings.pop(key, None)  # they are made again in the order of their making
+        self.timeline.settings[key] = change
+
+    def slide(self, slider: Slider, share: float) -> None:
+        if self.sliding is not slider:
+            self.sliding = slider
+            self.begin(f"moving {slider.label}")
+        self.timeline.touch()
+        slider.slide(share)
+        self.keep(slider, partial(slider.slide, share))
+
+    def delete(self, entity: Entity) -> None:
+        """From now on a script's plots and readouts may miss a body, and are not to blame."""
+        name, self.view.dashboard.plots.excused = name_of(entity), (SceneError,)
+        self.edit(f"deleting {name}", entity.destroy)
+        self.player.say(f"Deleted {name}. Undo brings it back.")
+
+    def reset(self, keep_settings: bool = True) -> None:
+        """It can be undone if it would lose the user's work."""
+        if self.undos and self.undos[-1].what != "the reset":
+            self.begin_reset()
+        self.player.reset(keep_settings)
+
+    def begin_reset(self) -> None:
+        timeline = self.timeline
+        timeline.save()
+        self.undos.append(Undo("the reset", timeline.moments[-1], timeline.moments[0]))
+        del self.undos[:-MOST_UNDOS]
+
+    def start_here(self) -> None:
+        self.begin("the new start")
+        self.timeline.moments, self.timeline.cursor = [self.timeline.capture(follows=False)], 0
+        self.player.say("Reset now comes back to this moment.")
+
+    def take_back(self) -> Undo:
+        undo = self.undos.pop()
+        self.timeline.return_to(undo.before, undo.start)
+        self.player.stand()
+        return undo
+
+    def undo(self) -> None:
+        """Back to the moment before the last change, and paused there."""
+        if self.undos:
+            player, what = self.player, self.take_back().what
+            player.playing, player.error = False, None
+            self.view.forget_scales()
+            player.say(f"Undid {what}.")
+            player.warn_of_outside_state()

@@ -1,0 +1,126 @@
+"""Finding the body or the link under the pointer, in the frame that was last drawn."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from newtonia.components.links import Link, path_of
+from newtonia.components.shapes import Box
+from newtonia.core.ecs.entity import Entity
+from newtonia.core.jit import Flags, Floats, Table
+from newtonia.core.world.access import simulation_of
+from newtonia.view.camera import NEAREST
+from newtonia.view.scene.bodies import SQUARE
+from newtonia.view.scene.frame import Frame
+from newtonia.view.scene.naming import link_of
+from newtonia.view.view import View
+
+EDGE_REACH, LINE_REACH, CLICK_REACH = 2, 8, 20  # pixels around a body, a line, a body's centre
+MOST_OUTLINES, MOST_LINKS = 50, 5000  # that are tried
+
+
+def current_frame(view: View) -> Frame | None:
+    """None if the world has been rewound, or bodies have come or gone, since it was drawn."""
+    frame, store = view.frame, simulation_of(view.world).store
+    same = frame and frame.arrays.store is store and len(frame.arrays.ids) == len(store.entities)
+    return frame if same else None
+
+
+def distances(point: Floats, starts: Table, ends: Table) -> Floats:
+    """From a point to each straight piece."""
+    spans = ends - starts
+    shares = ((point - starts) * spans).sum(axis=1) / np.maximum((spans**2).sum(axis=1), 1e-9)
+    nearest = starts + np.clip(shares, 0, 1)[:, None] * spans
+    return np.asarray(np.hypot(*(nearest - point).T), float)
+
+
+def outline_of(frame: Frame, row: int) -> Table | None:
+    """In pixels. None for a shape that is known only by its reach."""
+    arrays = frame.arrays
+    corners = arrays.outlines.get(row)
+    if corners is None and arrays.has(Box)[row] and not frame.camera.three_d:
+        corners = SQUARE * np.nan_to_num(arrays.values(Box)[row])
+    if corners is None:
+        return None
+    return frame.camera.project(arrays.placed_points(np.array([row]), corners[None])[0])[:, :2]
+
+
+def is_on(point: Floats, outline: Table) -> bool:
+    """Near its edge, or inside it by the winding number."""
+    turns = (outline - point) @ (1, 1j)
+    winding = np.angle(np.roll(turns, -1) * turns.conj()).sum()
+    near = distances(point, outline, np.roll(outline, -1, axis=0)).min() <= LINE_REACH / 2
+    return bool(near or abs(winding) > 4)
+
+
+def covered_by(frame: Frame, point: Floats, apart: Floats) -> Flags:
+    arrays = frame.arrays
+    covered: Flags = apart <= frame.sizes + EDGE_REACH
+    for row in np.flatnonzero(covered & arrays.shaped)[:MOST_OUTLINES].tolist():
+        outline = outline_of(frame, row)
+        covered[row] = (
+            apart[row] <= 0.7 * frame.sizes[row] if outline is None else is_on(point, outline)
+        )
+    return covered
+
+
+def body_at(view: View, x: float, y: float, reach: float = 0.0) -> Entity | None:
+    """Of the bodies under the pointer or in reach, the one whose centre is nearest; of like ones,
+    the heaviest."""
+    if (frame := current_frame(view)) is None:
+        return None
+    arrays, apart = frame.arrays, np.hypot(frame.flat[:, 0] - x, frame.flat[:, 1] - y)
+    near = (covered_by(frame, np.array([x, y]), apart) | (apart <= reach)) & arrays.placed
+    if frame.camera.three_d:
+        near &= frame.flat[:, 2] < NEAREST
+    if not near.any():
+        return None
+    near &= arrays.moves if (near & arrays.moves).any() and not reach else True
+    rows = np.flatnonzero(near & (apart <= apart[near].min() + 2))
+    return arrays.store.entities.get(int(arrays.ids[rows[arrays.mass[rows].argmax()]]))
+
+
+def link_path(view: View, entity: Entity) -> Table:
+    """In pixels. It has no points if the link is nowhere in particular."""
+    link = link_of(entity)
+    return view.camera.project(np.reshape(path_of(link) if link else [], (-1, 3)))[:, :2]
+
+
+def link_at(view: View, x: float, y: float, pins: bool) -> Entity | None:
+    """With `pins`, only among the links that are a point, which lie over their bodies."""
+    store, point, best = simulation_of(view.world).store, np.array([x, y]), None
+    kinds = [kind for kind in list(store.columns) if issubclass(kind, Link)]
+    links = [found for kind in kinds for found in store.query((kind,))][:MOST_LINKS]
+    legs = [(entity, leg) for entity, link in links for leg in pairwise(path_of(link))]
+    if legs:
+        ends = view.camera.project(np.array([leg for _, leg in legs], float))[..., :2]
+        apart = distances(point, ends[:, 0], ends[:, 1])
+        if pins:
+            apart[np.hypot(*(ends[:, 1] - ends[:, 0]).T) > 1] = np.inf
+        best = legs[int(apart.argmin())][0] if apart.min() <= LINE_REACH - 2 * pins else None
+    return best
+
+
+def entity_at(view: View, x: float, y: float, pixel: float) -> Entity | None:
+    """`pixel` is one of the window's pixels, in the sheet's."""
+    return (
+        link_at(view, x, y, pins=True)
+        or body_at(view, x, y)
+        or link_at(view, x, y, pins=False)
+        or body_at(view, x, y, CLICK_REACH * pixel)
+    )
+
+
+def point_at(view: View, x: float, y: float) -> Floats:
+    """The world's point under a pixel. A scene that lies in a plane stays in it."""
+    camera, frame = view.camera, view.frame
+    point = camera.point_at(x, y)
+    if frame is None or frame.arrays.leaves_plane():
+        return point
+    depths = frame.arrays.position[frame.arrays.rows, 2]
+    depth = float(depths[0]) if len(depths) else 0.0
+    if camera.three_d:
+        ray = camera.point_at(x, y, point + camera.axes[2] * 100 / camera.scale) - point
+        point += ray * (depth - point[2]) / ray[2] if abs(ray[2]) * camera.scale > 5 else 0
+    point[2] = depth
+    return point

@@ -1,0 +1,58 @@
+"""Pulling joints back into shape after an edit, with no time passing."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from newtonia.components.links import Spring
+from newtonia.core.ecs.entity import Entity, store_of
+from newtonia.core.world.access import simulation_of, world_of
+from newtonia.core.world.world import World
+from newtonia.measure.totals import energy
+from newtonia.view.scene.naming import link_of
+
+
+def joints_at(entity: Entity) -> list[Entity]:
+    """The links other than springs that hold this body; for such a link, itself."""
+    near = [entity] if link_of(entity) else store_of(entity).links_to(entity)
+    return [link for link in near if Spring not in link]
+
+
+def jointed_to(body: Entity) -> list[Entity]:
+    """This body, and all that joints tie to it."""
+    found, seen = [body], {body}
+    for entity in found:  # which grows as it is gone through
+        link = link_of(entity)
+        ends = [getattr(link, side, None) for side in "ab"] if link else joints_at(entity)
+        found += (new := [end for end in ends if isinstance(end, Entity) and end not in seen])
+        seen.update(new)
+    return found
+
+
+@contextmanager
+def as_one_edit(world: World) -> Iterator[Callable[[], None]]:
+    """Gives a step of no length. What such steps do is the hand's work, like the edits between
+    them, so none of it is booked as heat."""
+    simulation, before = simulation_of(world), energy(world)
+    engine, started = simulation.engine, simulation.engine.status.starting_energy is not None
+
+    def settle() -> None:
+        simulation.stepper.begin()
+        engine.move(part=0.0)
+
+    try:
+        yield settle
+    finally:
+        state, status = engine.ready().state, engine.status
+        state.dissipated, state.supplied, state.impact_count = before.dissipated, before.supplied, 0
+        status.energy_before_edits = before.total if started else None
+        status.starting_energy = status.starting_energy if started else None
+
+
+def settle_after(change: Callable[[], object], entity: Entity) -> None:
+    """Make a change to a body or a link, and show at once what its joints make of it."""
+    if not entity.alive or not joints_at(entity):
+        change()
+        return
+    with as_one_edit(world_of(entity)) as settle:
+        change()
+        settle()

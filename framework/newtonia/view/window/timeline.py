@@ -1,0 +1,170 @@
+"""`Timeline`: saved moments of what was watched, from which any time between can be replayed.
+
+The physics repeats to the bit, so a moment and some steps give back what was seen. A change by
+hand is no step, so there is a moment on either side of it. Memory is bounded by thinning the
+moments, the older the more.
+"""
+
+import itertools
+import zlib
+from collections.abc import Callable, Hashable
+from time import perf_counter
+
+import attrs
+import numpy as np
+
+from newtonia.components.motion import AngularVelocity, Position, Velocity
+from newtonia.core.world.access import simulation_of
+from newtonia.core.world.bookmark import Bookmark
+from newtonia.core.world.world import World
+from newtonia.view import tolerances
+from newtonia.view.view import Records, View
+
+Settings = dict[Hashable, Callable[[], object]]  # each sets again what the user has set
+SERIALS = itertools.count()
+
+
+@attrs.define(eq=False)
+class Moment:
+    time: float
+    bookmark: Bookmark
+    records: Records
+    settings: Settings
+    checksum: int
+    follows: bool  # from the moment before it, by steps alone
+    size: int  # in bytes
+    serial: int = attrs.Factory(SERIALS.__next__)
+
+
+def checksum(world: World) -> int:
+    store = simulation_of(world).store
+    columns = [store.values(kind) for kind in (Position, Velocity, AngularVelocity)]
+    return zlib.crc32(np.hstack(columns).tobytes())
+
+
+class Timeline:
+    def __init__(self, view: View) -> None:
+        self.view, self.world = view, view.world
+        self.settings: Settings = {}
+        self.touched = False  # by hand, since the moment at the cursor
+        self.watched = self.rested_at = 0.0  # seconds since the last moment; see `is_due`
+        self.moments = [self.capture(follows=False)]
+        self.original = self.moments[0]
+        self.cursor = 0  # the moment from which the world has come
+
+    @property
+    def start(self) -> float:
+        return self.moments[0].time
+
+    @property
+    def end(self) -> float:
+        return max(self.moments[-1].time, self.world.time)
+
+    @property
+    def ahead(self) -> Moment | None:
+        """The next moment, if the world has been rewound."""
+        return self.moments[self.cursor + 1] if self.cursor + 1 < len(self.moments) else None
+
+    # Saving.
+
+    def capture(self, follows: bool) -> Moment:
+        started, world = perf_counter(), self.world
+        bookmark, records = Bookmark(world), self.view.records()
+        size, settings = bookmark.size + records.size, dict(self.settings)
+        moment = Moment(world.time, bookmark, records, settings, checksum(world), follows, size)
+        self.watched = 0.0
+        self.rested_at = started + (perf_counter() - started) / tolerances.SAVING_SHARE
+        return moment
+
+    def is_due(self) -> bool:
+        """A large world is saved less often, so that saving takes a small share of the time."""
+        least = tolerances.STEERED_SECONDS if self.touched else tolerances.MOMENT_SECONDS
+        return self.watched >= least and perf_counter() >= self.rested_at
+
+    def save(self) -> None:
+        """Make the present the last moment, unless it is that already or lies in the past."""
+        moments, time = self.moments, self.world.time
+        if self.ahead or not (self.touched or time > moments[-1].time):
+            return
+        if self.touched:
+            self.view.look()
+        moment = self.capture(follows=not self.touched)
+        if time == self.start:
+            moments.clear()  # what is changed at the start makes a new start
+        elif time == moments[-1].time and not moments[-1].follows:
+            moments.pop()
+        moments.append(moment)
+        self.thin()
+        self.cursor, self.touched = len(moments) - 1, False
+
+    def thin(self) -> None:
+        """Drop the moments that leave the smallest gaps for their age, and last of all those
+        that no replay can bring back."""
+        moments = self.moments
+        room = np.clip(24 * moments[-1].bookmark.size, *tolerances.HISTORY_BYTES)
+        while len(moments) > tolerances.FEWEST_MOMENTS and (
+            len(moments) > tolerances.MOST_MOMENTS or sum(m.size for m in moments) > room
+        ):
+            times, follows = np.array([(m.time, m.follows) for m in moments]).T
+            ages = times[-1] - times[1:-1] + 0.05 * (times[-1] - times[0])
+            edges = follows[1:-1] != follows[2:]  # of a stretch that can be replayed
+            losses = (times[2:] - times[:-2]) / ages * np.where(edges, 100, 1)
+            dropped = moments.pop(index := 1 + int(losses.argmin()))
+            moments[index].follows &= dropped.follows
+
+    # Changing history.
+
+    def touch(self) -> None:
+        """Call before any change by hand. In the past, it ends what lay ahead."""
+        if not self.touched:
+            self.branch()
+            self.save()
+            self.touched = True
+
+    def branch(self) -> None:
+        if self.ahead:
+            self.view.keep_as_last_run(self.moments[-1].records)
+            del self.moments[self.cursor + 1 :]
+
+    def present(self) -> Moment:
+        """A moment of the world as it stands, with nothing ahead of it."""
+        self.branch()
+        self.save()
+        return self.moments[-1]
+
+    def begin_with(self, moment: Moment) -> None:
+        self.moments = [moment]
+        self.go_to(0)
+
+    def return_to(self, moment: Moment, start: Moment) -> None:
+        """To an earlier present, which may be of another run, and which had this start."""
+        self.save()
+        if self.moments[-1].time > moment.time:
+            self.view.keep_as_last_run(self.moments[-1].records)
+        # Of the moments that are left, all that are older than this one led up to it.
+        between = [m for m in self.moments if start.serial < m.serial < moment.serial]
+        moment.follows &= moment in self.moments
+        self.moments = [start, *between, moment] if moment is not start else [start]
+        self.go_to(len(self.moments) - 1)
+
+    # Moving about.
+
+    def index_at(self, time: float) -> int:
+        """Of the last moment by this time."""
+        return max(0, int(np.searchsorted([m.time for m in self.moments], time, "right")) - 1)
+
+    def go_to(self, index: int) -> None:
+        moment, self.cursor, self.touched = self.moments[index], index, False
+        moment.bookmark.reset()
+        self.view.recall(moment.records)
+        self.settings = dict(moment.settings)
+
+    def pass_moment(self) -> bool:
+        """The world has been replayed up to the next moment. Say whether it came out the same."""
+        assert self.ahead is not None
+        if same := checksum(self.world) == self.ahead.checksum:
+            self.cursor += 1
+        else:
+            self.branch()
+            self.touched = True
+        return same
