@@ -20,6 +20,8 @@ from newtonia import (
     in_orbit,
 )
 
+TOPIC = "Orbits"
+
 
 @attrs.define
 class Fuse(System):
@@ -48,7 +50,7 @@ def build(pieces: int = 600, speed: float = 0.0008, seed: int = 0) -> World:
         Render(
             title="An asteroid belt",
             caption="Pieces that are thrown backwards drop to quicker orbits, and pull ahead.",
-            region=(-4.2, 4.2, -4.2, 4.2),
+            region=(-3.7, 3.7, -3.7, 3.7),
             speed=365,
         )
     )

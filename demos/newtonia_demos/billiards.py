@@ -21,6 +21,7 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Collisions and friction"
 RADIUS, MASS, LENGTH, WIDTH = 0.0286, 0.17, 2.24, 1.12
 COLORS = "yellow", "blue", "red", "purple", "orange", "green", "pink", "sky"
 

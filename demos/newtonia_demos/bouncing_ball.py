@@ -11,12 +11,16 @@ from newtonia import (
     Radius,
     Render,
     Trail,
+    Units,
     Velocity,
     WallBounce,
     World,
 )
 
+TOPIC = "Motion and forces"
 TICKS = 60  # in a second; the classic numbers are given for each tick
+G = 0.1 * TICKS**2
+UNITS = Units(length=9.81 / G, mass=0.025)  # which make it a beach ball of 0.5 kg, on Earth
 
 
 def build(floor: float = 0.85, sides: float = 0.95, friction: float = 0.075) -> World:
@@ -30,13 +34,14 @@ def build(floor: float = 0.85, sides: float = 0.95, friction: float = 0.075) -> 
         velocities=True,
     )
     world = World(
-        Gravity(field=(0, -0.1 * TICKS**2)),
+        Gravity(field=(0, -G)),
         ground,
         WallBounce(top=400, restitution=floor),
         WallBounce(left=0, right=400, restitution=sides),
         Friction(),
         Integrator(),
         render,
+        units=UNITS,
     )
     ball = world.spawn(
         Name("ball"),
@@ -47,7 +52,7 @@ def build(floor: float = 0.85, sides: float = 0.95, friction: float = 0.075) -> 
         Color("orange"),
         Trail(4),
     )
-    render.plot("Height", lambda: ball[Position].y)
+    render.plot("Height (m)", lambda: ball[Position].y * UNITS.length)
     render.slider(ground, "restitution", 0, 1, "floor's restitution")
     render.key("up", lambda: ball.apply_impulse((2000, 9000)), "kick")
     return world

@@ -25,6 +25,7 @@ from newtonia import (
     record,
 )
 
+TOPIC = "Pendulums and machines"
 DURATION, EVERY = 20.0, 0.1  # of the runs that the dashed curve averages
 
 
@@ -70,7 +71,7 @@ def build(count: int = 24, angle: float = 2.2, nudge: float = 1e-6, runs: int = 
         "Chaos",
         "The pendulums start within a hair of each other. The gap grows by a steady factor, "
         "which is a straight line on this plot. Dashed: many separate pairs.",
-        region=(-2.2, 2.2, -2.2, 2.2),
+        region=(-2.1, 2.1, -2.1, max(0.1, 0.6 - 1.5 * math.cos(angle))),
     )
     world.add(render).plot("Distance apart (m)", lambda: spread(tips), theory=theory, log=True)
     return world

@@ -3,6 +3,7 @@
 import numpy as np
 
 from newtonia import (
+    ASTRONOMICAL,
     Color,
     Gravity,
     Integrator,
@@ -11,14 +12,18 @@ from newtonia import (
     Position,
     Radius,
     Render,
+    Units,
     Velocity,
     World,
 )
 
+TOPIC = "Orbits"
+UNITS = Units(3.0856776e16, 2000 * ASTRONOMICAL.mass, G=1)  # a parsec, and 2,000 Suns
+
 
 def build(bodies: int = 2000, spin: float = 1.0, method: str = "direct", seed: int = 0) -> World:
     gravity = Gravity(G=1, softening=0.05, method=method)
-    world = World(gravity, Merge(), Integrator("verlet"), dt=0.003, seed=seed)
+    world = World(gravity, Merge(), Integrator("verlet"), dt=0.003, units=UNITS, seed=seed)
     distance = np.sqrt(world.rng.uniform(0, 1, (bodies, 1)))
     angle = world.rng.uniform(0, 2 * np.pi, bodies)
     places = distance * np.column_stack([np.cos(angle), np.sin(angle)])
@@ -36,7 +41,7 @@ def build(bodies: int = 2000, spin: float = 1.0, method: str = "direct", seed: i
         Render(
             title="A cloud gathers into stars",
             caption="Each merge keeps mass and momentum, and turns some motion into heat.",
-            region=(-1.4, 1.4, -1.4, 1.4),
+            region=(-1.15, 1.15, -1.15, 1.15),
             speed=0.1,
         )
     )

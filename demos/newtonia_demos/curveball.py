@@ -20,6 +20,7 @@ from newtonia import (
 )
 from newtonia_plugins.magnus import Magnus
 
+TOPIC = "Motion and forces"
 SHOTS = {"topspin": (-1, "orange"), "no spin": (0, "green"), "backspin": (1, "sky")}
 
 

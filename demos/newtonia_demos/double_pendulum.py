@@ -19,16 +19,19 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Pendulums and machines"
+
 
 def build(links: int = 2, angle: float = 2.0, length: float = 2.0) -> World:
     """All the links start in one line of this `length`, at `angle` radians from straight down."""
     if links < 1:
         raise SceneError(f"A pendulum has at least one link, not {links}.")
-    reach = 1.1 * length
+    reach = 1.06 * length
+    highest = (links - 1 - (links + 1) * math.cos(angle)) / (2 * links)  # that its energy allows
     render = Render(
         "A double pendulum" if links == 2 else f"A pendulum of {links} link" + "s" * (links > 1),
         "Energy passes between height and speed, and from bob to bob, but its sum stays the same.",
-        region=(-reach, reach, -reach, reach),
+        region=(-reach, reach, -reach, (max(highest, 0) + 0.06) * length),
         energy=True,
     )
     world = World(Gravity(field=(0, -9.81)), Joints(), Integrator(), render)

@@ -1,6 +1,7 @@
-"""Three equal masses chase each other around a figure of eight."""
+"""Three equal stars chase each other around a figure of eight."""
 
 from newtonia import (
+    ASTRONOMICAL,
     Color,
     Gravity,
     Integrator,
@@ -9,9 +10,13 @@ from newtonia import (
     Radius,
     Render,
     Trail,
+    Units,
     Velocity,
     World,
 )
+
+TOPIC = "Orbits"
+UNITS = Units(ASTRONOMICAL.length, ASTRONOMICAL.mass, G=1)  # the au and the Sun; 58 days
 
 # Chenciner and Montgomery's orbit (2000), with Simó's starting values.
 X, Y, VX, VY = 0.97000436, -0.24308753, 0.466203685, 0.43236573
@@ -19,7 +24,7 @@ PERIOD = 6.32591398
 
 
 def build(nudge: float = 0.0) -> World:
-    world = World(Gravity(G=1), Integrator())
+    world = World(Gravity(G=1), Integrator(), dt=1 / 60, units=UNITS)
     for color, place, motion in (
         ("orange", Position(X, Y), Velocity(VX, VY)),
         ("sky", Position(-X, -Y), Velocity(VX, VY)),
@@ -30,7 +35,8 @@ def build(nudge: float = 0.0) -> World:
         Render(
             title="The figure of eight",
             caption="This orbit is stable: it survives a small nudge, but not a large one.",
-            region=(-1.3, 1.3, -0.6, 0.6),
+            region=(-1.15, 1.15, -0.5, 0.5),
+            speed=1,
             energy=True,
         )
     )

@@ -3,6 +3,7 @@
 import math
 
 from newtonia import (
+    ASTRONOMICAL,
     Color,
     Fixed,
     Gravity,
@@ -13,14 +14,19 @@ from newtonia import (
     Radius,
     Render,
     Trail,
+    Units,
     Velocity,
     World,
     energy,
 )
 
+TOPIC = "Orbits"
+UNITS = Units(ASTRONOMICAL.length, ASTRONOMICAL.mass, G=1)  # the au and the Sun; 58 days
+JOULES = UNITS.mass * (UNITS.length / UNITS.time) ** 2  # in the unit of energy
+
 
 def build(stars: int = 3, speed: float = 0.9) -> World:
-    world = World(Gravity(G=1), Integrator())
+    world = World(Gravity(G=1), Integrator(), units=UNITS)
     for k in range(stars):
         angle = math.tau * k / stars
         place = Position(math.cos(angle), math.sin(angle))
@@ -39,13 +45,15 @@ def build(stars: int = 3, speed: float = 0.9) -> World:
         Render(
             title="A planet among fixed stars",
             caption="Its path is no conic, yet its energy never changes. The stars are points.",
-            region=(-2.4, 2.4, -2.4, 2.4),
+            region=(-2.1, 2.1, -2.1, 2.1),
+            speed=1,
         )
     )
+    scale = JOULES / 1e36
     curves = {
-        "kinetic": lambda: energy(world).kinetic,
-        "potential": lambda: energy(world).potential - among_stars,
-        "total": lambda: energy(world).total - among_stars,
+        "kinetic": lambda: scale * energy(world).kinetic,
+        "potential": lambda: scale * (energy(world).potential - among_stars),
+        "total": lambda: scale * (energy(world).total - among_stars),
     }
-    render.plot("The planet's energy", curves, duration=10, limits=(-0.012, 0.012))
+    render.plot("The planet's energy (10³⁶ J)", curves, duration=10, limits=(-20, 20))
     return world

@@ -5,12 +5,14 @@ import numpy as np
 from newtonia import Color, Integrator, Mass, Position, Radius, Render, Trail, Velocity, World
 from newtonia_plugins.flocking import Bird, Cruising, Flocking
 
+TOPIC = "Particles and fields"
+
 
 def build(birds: int = 150, seed: int = 0) -> World:
     render = Render(
         title="Flocking",
         caption="No bird leads. Each matches its neighbours' velocity and keeps its distance.",
-        region=(-14, 14, -14, 14),
+        region=(-12, 12, -12, 12),
         grid=False,
     )
     world = World(Flocking(), Cruising(), Integrator("rk4"), render, dt=1 / 60, seed=seed)

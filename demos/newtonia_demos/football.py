@@ -19,6 +19,8 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Spinning"
+
 
 def build(
     speed: float = 22.0, angle: float = 0.6, spin: float = 60.0, wobble: float = 8.0
@@ -28,7 +30,7 @@ def build(
         "A wobbling spiral",
         "No torque acts, so the angular momentum stays fixed while the nose circles it, "
         "three times for every five turns of the ball.",
-        region=(-0.5, 0.5, -0.35, 0.35, -0.35, 0.35),
+        region=(-0.3, 0.3, -0.2, 0.2, -0.2, 0.2),
         follow="ball",
         camera="3d",
         speed=0.1,

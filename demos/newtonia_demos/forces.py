@@ -19,6 +19,7 @@ from newtonia import (
 )
 from newtonia_plugins.buoyancy import Buoyancy, WaterDrag
 
+TOPIC = "Motion and forces"
 BALLS = {"Cork": (240, "yellow"), "Wood": (650, "orange"), "Stone": (2400, "gray")}  # kg/m³
 
 

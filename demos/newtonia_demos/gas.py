@@ -19,6 +19,8 @@ from newtonia import (
     energy,
 )
 
+TOPIC = "Particles and fields"
+
 
 def build(discs: int = 400, speed: float = 2.0, seed: int = 0) -> World:
     side = math.ceil(math.sqrt(discs))

@@ -5,6 +5,7 @@ from functools import partial
 import attrs
 
 from newtonia import (
+    ASTRONOMICAL,
     Color,
     Entity,
     Fixed,
@@ -17,12 +18,15 @@ from newtonia import (
     Render,
     System,
     Trail,
+    Units,
     Velocity,
     World,
     component,
     energy,
 )
 
+TOPIC = "Orbits"
+UNITS = Units(ASTRONOMICAL.length, ASTRONOMICAL.mass, G=1)  # the au and the Sun; 58 days
 COLORS = {"euler": "red", "symplectic-euler": "orange", "verlet": "green", "rk4": "sky"}
 
 
@@ -54,7 +58,7 @@ class StepEach(System):
 
 
 def build(dt: float = 0.05, speed: float = 1.15) -> World:
-    world = World(Gravity(G=1), Integrator(), StepEach(), dt=dt)
+    world = World(Gravity(G=1), Integrator(), StepEach(), dt=dt, units=UNITS)
     world.spawn(Position(0, 0), Mass(1), Fixed(), Radius(0.12), Color("yellow"))
     planets = {
         method: world.spawn(
@@ -76,7 +80,7 @@ def build(dt: float = 0.05, speed: float = 1.15) -> World:
         Render(
             title="Four ways to take a step",
             caption="Euler's energy runs away. That of the two symplectic methods only wobbles.",
-            region=(-4.5, 2.5, -3, 3),
+            region=(-3.6, 1.6, -2.2, 2.2),
             speed=2,
         )
     )

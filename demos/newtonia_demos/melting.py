@@ -9,12 +9,15 @@ from newtonia import (
     Position,
     Radius,
     Render,
+    Units,
     Velocity,
     WallBounce,
     World,
 )
 from newtonia_plugins.lennard_jones import Atom, LennardJones, Thermostat, temperature
 
+TOPIC = "Particles and fields"
+UNITS = Units(length=0.3405e-9, mass=6.634e-26, time=2.156e-12)  # argon's σ, m and σ √(m / ε)
 SPACING = 1.12  # near the bottom of the potential
 
 
@@ -27,7 +30,9 @@ def build(side: int = 20, heat: float = 0.6) -> World:
         grid=False,
     )
     walls = WallBounce(left=-edge, right=edge, bottom=-edge, top=edge)
-    world = World(LennardJones(), Thermostat(heat, lag=6), walls, Integrator(), render, dt=0.005)
+    world = World(
+        LennardJones(), Thermostat(heat, lag=6), walls, Integrator(), render, dt=0.005, units=UNITS
+    )
     column, row = np.indices((side, side)).reshape(2, -1) - (side - 1) / 2
     places = SPACING * np.column_stack([column + np.floor(row) % 2 / 2, row * np.sqrt(3) / 2])
     jiggle = world.rng.normal(0, 0.3, places.shape)

@@ -19,6 +19,7 @@ from newtonia import (
 )
 from newtonia_plugins.relativity import Relativity
 
+TOPIC = "Orbits"
 LIGHT = 299_792_458 * ASTRONOMICAL.time / ASTRONOMICAL.length  # in au a day
 
 
@@ -26,7 +27,7 @@ def build(exaggeration: float = 4e5) -> World:
     render = Render(
         title="Mercury's precession",
         caption=f"The orbit turns by 43″ a century. Here it is {exaggeration:,.0f} times that.",
-        region=(-0.55, 0.55, -0.55, 0.55),
+        region=(-0.48, 0.48, -0.48, 0.48),
         speed=120,
         orbits=True,
     )

@@ -17,6 +17,7 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Collisions and friction"
 LENGTH, RADIUS = 1.0, 0.1
 
 

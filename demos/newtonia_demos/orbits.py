@@ -3,6 +3,7 @@
 import math
 
 from newtonia import (
+    ASTRONOMICAL,
     Color,
     Fixed,
     Gravity,
@@ -13,14 +14,18 @@ from newtonia import (
     Radius,
     Render,
     Trail,
+    Units,
     Velocity,
     World,
     orbit,
 )
 
+TOPIC = "Orbits"
+UNITS = Units(ASTRONOMICAL.length, ASTRONOMICAL.mass, G=1)  # the au and the Sun; 58 days
+
 
 def build(planets: int = 8, seed: int = 4) -> World:
-    world = World(Gravity(G=1), Integrator(), seed=seed)
+    world = World(Gravity(G=1), Integrator(), units=UNITS, seed=seed)
     world.spawn(Name("Star"), Position(0, 0), Mass(1), Fixed(), Radius(0.08), Color("yellow"))
     for _ in range(planets):
         distance, angle = world.rng.uniform(0.6, 2), world.rng.uniform(0, math.tau)
@@ -38,7 +43,8 @@ def build(planets: int = 8, seed: int = 4) -> World:
         Render(
             title="Ellipses and hyperbolas",
             caption="The blue planets are slower than the escape speed. The orange never return.",
-            region=(-4, 4, -3, 3),
+            region=(-4, 4, -2.6, 2.6),
+            speed=1,
             orbits=True,
         )
     )

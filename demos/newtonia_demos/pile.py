@@ -21,6 +21,7 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Collisions and friction"
 RADIUS = 0.5
 LAYERS = "sky", "blue", "green", "yellow", "orange", "red", "pink", "purple"
 

@@ -14,6 +14,8 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Orbits"
+
 # GM (km³/s²), radius (km), position (km) and velocity (km/s) at JD 2451545.0, about the barycentre
 # and in the J2000 ecliptic. From JPL Horizons (DE441) and NAIF's gm_de440.
 # fmt: off
@@ -72,8 +74,8 @@ def build(moon: bool = True, method: str = "auto") -> World:
     world.add(
         Render(
             title="The solar system",
-            caption="Zoom out as far as Neptune, or click the Earth and zoom in to its Moon.",
-            region=(-2, 2, -2, 2),
+            caption="Zoom out to Neptune, or double-click the Earth and zoom in to its Moon.",
+            region=(-1.7, 1.7, -1.7, 1.7),
             camera="2d",
             speed=30,
             orbits=True,

@@ -16,6 +16,7 @@ from newtonia import (
     energy,
 )
 
+TOPIC = "Spinning"
 SCHEMES = {
     "Euler's equation": ("euler", False),
     "momentum": ("momentum", False),

@@ -16,6 +16,8 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Oscillations"
+
 
 def build(
     mass: float = 1.0, stiffness: float = 10.0, amplitude: float = 0.5, phase: float = math.pi / 2
@@ -24,7 +26,7 @@ def build(
     render = Render(
         "A mass on a spring",
         "Dashed: x = A sin(ωt + φ), with ω² = k/m. Add damping, and the mass leaves it.",
-        region=(-2.7 * size, 1.7 * size, -size, size),
+        region=(-2.6 * size, 1.4 * size, -size, size),
         names=False,
         energy=True,
     )

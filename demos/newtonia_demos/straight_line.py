@@ -1,4 +1,4 @@
-"""A mover crosses 400 units in a set time, and stops exactly on its mark."""
+"""A mover crosses four metres in a set time, and stops exactly on its mark."""
 
 from typing import Any
 
@@ -13,9 +13,13 @@ from newtonia import (
     Render,
     System,
     Trail,
+    Units,
     Velocity,
     World,
 )
+
+TOPIC = "Motion and forces"
+CENTIMETRES = Units(length=0.01)
 
 
 @attrs.define
@@ -43,7 +47,7 @@ def build(distance: float = 400.0, duration: float = 4.0) -> World:
         speed=1,
         velocities=True,
     )
-    world = World(Integrator(), Mark(distance), render)
+    world = World(Integrator(), Mark(distance), render, units=CENTIMETRES)
     mover = world.spawn(
         Name("mover"),
         Position(0, 0),
@@ -52,6 +56,8 @@ def build(distance: float = 400.0, duration: float = 4.0) -> World:
         Color("sky"),
         Trail(),
     )
-    render.plot("Position (m)", lambda: mover[Position].x, limits=(0, 1.1 * distance))
-    render.plot("Velocity (m/s)", lambda: mover[Velocity].x, limits=(0, 1.25 * distance / duration))
+    render.plot("Position (cm)", lambda: mover[Position].x, limits=(0, 1.1 * distance))
+    render.plot(
+        "Velocity (cm/s)", lambda: mover[Velocity].x, limits=(0, 1.25 * distance / duration)
+    )
     return world

@@ -17,6 +17,8 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Orbits"
+
 
 def build(method: str = "auto") -> World:
     units = Units(length=1e6, mass=5.974e24, G=1)  # 1,000 km and the Earth's mass
@@ -32,8 +34,8 @@ def build(method: str = "auto") -> World:
     render = world.add(
         Render(
             title="Sun, Earth and Moon",
-            caption="Click the Earth to follow it, and zoom in until the Moon parts from it.",
-            region=(-170_000, 170_000, -170_000, 170_000),
+            caption="Double-click the Earth to follow it, and zoom in until you see the Moon.",
+            region=(-155_000, 155_000, -155_000, 155_000),
             speed=15 * day,
             relative_trails=True,
         )

@@ -17,6 +17,8 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Motion and forces"
+
 
 def build(height: float = 20.0, speed: float = 14.0, drag: float = 0.0, wind: float = 0.0) -> World:
     """`drag` is the quadratic coefficient in kg/m: 0.02 suits these balls of 1 kg."""

@@ -20,6 +20,8 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Spinning"
+
 
 def build(spin: float = 70.0, tilt: float = 0.7) -> World:
     """`spin` is in radians a second, and `tilt` in radians from upright."""

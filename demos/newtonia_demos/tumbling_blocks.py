@@ -20,6 +20,7 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Collisions and friction"
 COLORS = "sky", "orange", "green", "pink", "yellow", "purple"
 
 
