@@ -50,6 +50,18 @@ def planet():
     return build
 
 
+@pytest.fixture
+def unhurried(monkeypatch):
+    """No frame runs out of time, however slow the machine is."""
+    for module in ("playback", "window.player", "window.timeline", "window.backfill"):
+        monkeypatch.setattr(f"newtonia.view.{module}.perf_counter", lambda: 0.0)
+
+
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="module")
 def screen():
     """Xvfb, even where there is a display, so that the tests do not take over the real mouse."""

@@ -20,7 +20,7 @@ from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels import cards, dashboard
 from newtonia.view.panels.inspector import inspector_rows
 from newtonia.view.panels.plots import Run
-from newtonia.view.panels.side_panel import Panel, SidePanel
+from newtonia.view.panels.side_panel import Cell, Panel, SidePanel, draw_cell
 from newtonia.view.playback_speed import natural_speed, render_of
 from newtonia.view.render import Render
 from newtonia.view.scene import bodies, ground, links
@@ -81,7 +81,7 @@ class View:
         self.covered: list[Rect] = []
         self.label_sides: dict[Hashable, int] = {}
         self.selected: Entity | None = None  # a body or a link
-        self.side_panel = SidePanel()
+        self.side_panel, self.page = SidePanel(), 0
         self.panel: Callable[[], Panel | None] = self.inspector  # a window has more to offer
         self.extra_cards: Callable[[], list[cards.Card]] = list
         self.on_top: Callable[[Frame], None] = lambda _: None  # of the scene, under the cards
@@ -182,10 +182,8 @@ class View:
         options, theme = self.options, THEMES[self.options.theme]
         sheet = Sheet(*size, theme.background)
         self.dashboard.zones.clear()
-        wanted = self.extra_cards()
-        wanted += self.dashboard.cards(options.energy, self.playback_speed, self.compare)
         room = sheet.area._replace(bottom=size[1] - footer)
-        placed = cards.arrange(wanted, room)
+        placed, pager = self.place_cards(room)
         right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
         stage = Rect(0, dashboard.heading_height(options, right), right, room.bottom)
         seconds = math.inf if self.frame is None else seconds
@@ -205,9 +203,27 @@ class View:
         )
         for card, rect in placed:
             cards.draw_card(frame, card, rect, self.dashboard.zones)
+        if pager:
+            draw_cell(sheet, theme, *pager, self.dashboard.zones, centred=True)
         if panel:
             self.side_panel.draw(sheet, theme, panel, self.dashboard.zones)
         return sheet
+
+    def place_cards(
+        self, room: Rect
+    ) -> tuple[list[tuple[cards.Card, Rect]], tuple[Rect, Cell] | None]:
+        """And the button that turns the page, if they need several."""
+        wanted = self.extra_cards()
+        wanted += self.dashboard.cards(self.options.energy, self.playback_speed, self.compare)
+        room = room._replace(left=self.side_panel.rect.right if self.side_panel.rect else 0)
+        if len(pages := cards.pages_of(wanted, room)) == 1:
+            return cards.arrange(pages[0], room), None
+        page, room = self.page % len(pages), room._replace(bottom=room.bottom - cards.PAGER)
+        turn = partial(setattr, self, "page", page + 1)
+        cell = Cell(f"{page + 1} of {len(pages)}  ▸", turn, "more cards", boxed=True)
+        right = room.right - cards.GAP
+        place = Rect(right - cards.WIDTH, room.bottom - 4, right, room.bottom + cards.PAGER - 6)
+        return cards.arrange(pages[page], room), (place, cell)
 
     def aim(self, seconds: float) -> WorldArrays:
         arrays, camera, wish = WorldArrays(self.world), self.camera, self.options.camera

@@ -13,7 +13,7 @@ from newtonia.view.theme import Theme
 
 WIDTH, GAP, PADDING, TITLE = 310, 10, 12, 26
 ROW, SLIDER, HEADING = 22, 42, 70
-LEAST_STAGE = 200
+LEAST_STAGE, PAGER = 320, 30
 KEY_SYMBOLS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
@@ -43,19 +43,30 @@ def button(rect: Rect, act: Callable[[], object], name: str, hint: str = "") -> 
     return Zone(rect, lambda _: act(), False, name, hint)
 
 
-def arrange(cards: list[Card], room: Rect) -> list[tuple[Card, Rect]]:
-    """Fill a column, then the next to its left. Plots share out the height that is over."""
-    columns: list[list[Card]] = []
-    free = 0.0
-    for card in cards:
-        if not columns or card.least + card.trim > free:
-            columns, free = [*columns, []], room.height - 2 * GAP
-        columns[-1].append(card)
-        free -= card.least + card.trim + GAP
+def pages_of(cards: list[Card], room: Rect) -> list[list[list[Card]]]:
+    """Fill a column, then the next to its left. Columns that have no room make further pages."""
+
+    def columns_within(height: float) -> list[list[Card]]:
+        columns: list[list[Card]] = []
+        free = 0.0
+        for card in cards:
+            if not columns or card.least + card.trim > free:
+                columns, free = [*columns, []], height - 2 * GAP
+            columns[-1].append(card)
+            free -= card.least + card.trim + GAP
+        return columns
+
+    most = max(1, int((room.width - LEAST_STAGE) // (WIDTH + GAP)))
+    if len(columns := columns_within(room.height)) <= most:
+        return [columns]
+    columns = columns_within(room.height - PAGER)
+    return [columns[first : first + most] for first in range(0, len(columns), most)]
+
+
+def arrange(columns: list[list[Card]], room: Rect) -> list[tuple[Card, Rect]]:
+    """Plots share out the height that is over."""
     placed = []
-    for index, column in enumerate(
-        columns[: max(1, int((room.width - LEAST_STAGE) // (WIDTH + GAP)))]
-    ):
+    for index, column in enumerate(columns):
         spare = room.height - GAP - sum(card.least + card.trim + GAP for card in column)
         share = min(1.0, max(0.0, spare) / (sum(card.most - card.least for card in column) or 1))
         right, top = room.right - GAP - index * (WIDTH + GAP), room.top + GAP

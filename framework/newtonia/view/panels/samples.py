@@ -60,7 +60,9 @@ class Samples:
 
     def cut(self, reading: list[float]) -> None:
         """End the curves at this reading, since the world is about to be changed by hand."""
-        if not self.is_cut():
+        if self.count > 1 and math.isnan(self.rows[-2, 1]) and self.rows[-1, 0] == reading[0]:
+            self.count -= 1  # a state between two changes, in which no time was spent
+        elif not self.is_cut():
             self.append(reading)
             self.append([reading[0], *[math.nan] * (len(reading) - 1)])
 

@@ -52,7 +52,8 @@ class Bench:
         self.wants_picture = True
 
     def enlarge_text(self) -> None:
-        self.text_size = next_text_size(self.text_size)
+        before, self.text_size = self.text_size, next_text_size(self.text_size)
+        self.view.camera.scale *= before / self.text_size  # the scene keeps its size
 
     def dismiss(self) -> bool:
         """Put away the foremost thing that is open, and say whether there was one."""

@@ -4,12 +4,14 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import NamedTuple
 
+from attrs import evolve
+
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.world.access import simulation_of
 from newtonia.measure.totals import energy
 from newtonia.view.scene.naming import name_of
-from newtonia.view.tolerances import HISTORY_BYTES, MOST_UNDOS
+from newtonia.view.tolerances import MOST_UNDOS
 from newtonia.view.widgets import Slider
 from newtonia.view.window.player import Player
 from newtonia.view.window.timeline import Moment
@@ -17,8 +19,16 @@ from newtonia.view.window.timeline import Moment
 
 class Undo(NamedTuple):
     what: str
-    before: Moment
-    start: Moment
+    moments: list[Moment]  # the whole timeline as it was
+    cursor: int
+
+    def shortened(self) -> "Undo":
+        """With only the start and the moment itself."""
+        if not self.cursor:
+            return self._replace(moments=self.moments[:1])
+        return Undo(
+            self.what, [self.moments[0], evolve(self.moments[self.cursor], follows=False)], 1
+        )
 
 
 class Editor:
@@ -30,11 +40,19 @@ class Editor:
 
     def begin(self, what: str) -> None:
         """Call once before a change, or a drag's many changes, that one undo takes back."""
-        before, undos = self.timeline.present(), self.undos
-        undos.append(Undo(what, before, self.timeline.moments[0]))
-        room = min(HISTORY_BYTES[1], max(HISTORY_BYTES[0], 8 * before.size))
-        while len(undos) > MOST_UNDOS or sum(undo.before.size for undo in undos[:-1]) > room:
+        timeline = self.timeline
+        timeline.mark()
+        undos = self.undos = self.undos[1 - MOST_UNDOS :]
+        undos.append(Undo(what, list(timeline.moments), timeline.cursor))
+        for index in range(len(undos) - 1):
+            if self.size() <= 2 * timeline.room():
+                return
+            undos[index] = undos[index].shortened()
+        while len(undos) > 1 and self.size() > 2 * timeline.room():
             del undos[0]
+
+    def size(self) -> int:
+        return sum({id(m.bookmark): m.size for undo in self.undos for m in undo.moments}.values())
 
     def jump(self) -> None:
         """Call before a change that is no motion, so that no trail or curve leads to it."""
@@ -47,7 +65,7 @@ class Editor:
 
         One with a `key` is a setting, which a reset keeps.
         """
-        world = self.player.world
+        world, last_run = self.player.world, self.view.last_run
         self.begin(what)
         self.jump()
         try:
@@ -56,6 +74,7 @@ class Editor:
             energy(world)
         except Exception:
             self.take_back()
+            self.view.keep_as_last_run(last_run)
             raise
         if key is not None:
             self.keep(key, change)
@@ -82,23 +101,18 @@ class Editor:
     def reset(self, keep_settings: bool = True) -> None:
         """It can be undone if it would lose the user's work."""
         if self.undos and self.undos[-1].what != "the reset":
-            self.begin_reset()
+            self.begin("the reset")
         self.player.reset(keep_settings)
-
-    def begin_reset(self) -> None:
-        timeline = self.timeline
-        timeline.save()
-        self.undos.append(Undo("the reset", timeline.moments[-1], timeline.moments[0]))
-        del self.undos[:-MOST_UNDOS]
 
     def start_here(self) -> None:
         self.begin("the new start")
-        self.timeline.moments, self.timeline.cursor = [self.timeline.capture(follows=False)], 0
+        self.timeline.begin_with(self.timeline.capture(follows=False))
+        self.player.stand()
         self.player.say("Reset now comes back to this moment.")
 
     def take_back(self) -> Undo:
         undo = self.undos.pop()
-        self.timeline.return_to(undo.before, undo.start)
+        self.timeline.return_to(undo.moments, undo.cursor)
         self.player.stand()
         return undo
 

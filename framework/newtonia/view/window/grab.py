@@ -16,7 +16,7 @@ from newtonia.view.window.editor import Editor
 from newtonia.view.window.settling import as_one_edit, jointed_to, joints_at, settle_after
 
 CATCH_UP_SECONDS = 0.05
-NUDGES, NUDGE_PIXELS, SWING_SECONDS = 30, 8.0, 0.1
+NUDGES, NUDGE_PIXELS, SWING_SECONDS = 200, 8.0, 0.05
 MOST_STRETCH = 3.0  # times the usual length, to which an arrow stays drawn out
 THROW_SECONDS = 0.1  # a throw has the pointer's mean velocity over this last stretch
 
@@ -28,7 +28,7 @@ class Grab:
         self.editor, self.player, self.body = editor, editor.player, body
         self.camera = editor.view.camera
         editor.begin(f"moving {name_of(body)}")
-        self.target = self.place()
+        self.target, self.lagging = self.place(), False
         self.offset = self.target - self.camera.point_at(x, y, self.target)
         self.path: deque[tuple[float, Floats]] = deque([(perf_counter(), self.target)], 200)
 
@@ -48,12 +48,19 @@ class Grab:
         reach = arrays.reach[arrays.store.row_of(self.body)]
         self.target = np.clip(target, arrays.walls[0] + reach, arrays.walls[1] - reach)
         self.path.append((perf_counter(), self.target))
-        if not self.player.playing:
+        self.lagging = True
+        self.keep_up()
+
+    def keep_up(self) -> None:
+        """While paused. A jointed body may take several frames to swing over to the pointer."""
+        if self.lagging and self.holds() and not self.player.playing:
             self.editor.jump()
+            before = self.place()
             if joints_at(self.body):
                 self.swing_over()
             else:
                 self.body[Position].vector = self.target
+            self.lagging = math.dist(before, self.place()) * self.camera.scale > 0.5
 
     def swing_over(self) -> None:
         """Nudge it along, and let the joints follow. All that they tie together comes to rest."""
@@ -63,11 +70,13 @@ class Grab:
                     part[kind].vector = np.zeros(3)
             deadline = perf_counter() + SWING_SECONDS
             for _ in range(NUDGES):
+                before = self.place()
                 way = self.target - self.place()
                 pixels = max(NUDGE_PIXELS, math.hypot(*way) * self.camera.scale)
                 self.body[Position].vector = self.place() + way * NUDGE_PIXELS / pixels
                 settle()
-                if perf_counter() > deadline:
+                moved = math.dist(before, self.place()) * self.camera.scale
+                if moved < 0.05 or perf_counter() > deadline:
                     break
 
     def pull(self, dt: float) -> None:
@@ -78,6 +87,7 @@ class Grab:
     def release(self) -> None:
         """It is thrown. While paused, a free body keeps the velocity that it had."""
         if not self.player.playing:
+            self.keep_up()
             self.editor.view.forget_scales()
         elif self.holds():
             self.editor.timeline.touch()

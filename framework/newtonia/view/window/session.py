@@ -55,6 +55,8 @@ class Session:
         bench, view, keyboard, pointer = self.bench, self.view, self.keyboard, self.pointer
         steering = keyboard.before_step() + pointer.before_step()
         self.player.play(seconds, steering, by_hand=pointer.gesture is not None)
+        if isinstance(pointer.gesture, Grab):
+            bench.attempt(pointer.gesture.keep_up)
         size = sheet_size(*window_size, bench.text_size)
         pointer.pixel = size[0] / window_size[0]
         view.dashboard.keys_down = set(keyboard.down)

@@ -112,7 +112,7 @@ class Sidebar:
         plot = number.plot(label + "′" * len([name for name in taken if name.startswith(label)]))
         if not self.player.not_rewound():  # or the replay would leave its mark on that state
             backfill(self.player.timeline, plot)
-        plots.added[key] = plot
+        plots.added[key], self.view.page = plot, 0
 
     # Settings.
 

@@ -5,7 +5,6 @@ hand is no step, so there is a moment on either side of it. Memory is bounded by
 moments, the older the more.
 """
 
-import itertools
 import zlib
 from collections.abc import Callable, Hashable
 from time import perf_counter
@@ -21,10 +20,9 @@ from newtonia.view import tolerances
 from newtonia.view.view import Records, View
 
 Settings = dict[Hashable, Callable[[], object]]  # each sets again what the user has set
-SERIALS = itertools.count()
 
 
-@attrs.define(eq=False)
+@attrs.frozen(eq=False)
 class Moment:
     time: float
     bookmark: Bookmark
@@ -33,7 +31,6 @@ class Moment:
     checksum: int
     follows: bool  # from the moment before it, by steps alone
     size: int  # in bytes
-    serial: int = attrs.Factory(SERIALS.__next__)
 
 
 def checksum(world: World) -> int:
@@ -97,11 +94,14 @@ class Timeline:
         self.thin()
         self.cursor, self.touched = len(moments) - 1, False
 
+    def room(self) -> float:
+        """The bytes that the moments may take."""
+        return float(np.clip(24 * self.moments[-1].bookmark.size, *tolerances.HISTORY_BYTES))
+
     def thin(self) -> None:
         """Drop the moments that leave the smallest gaps for their age, and last of all those
         that no replay can bring back."""
-        moments = self.moments
-        room = np.clip(24 * moments[-1].bookmark.size, *tolerances.HISTORY_BYTES)
+        moments, room = self.moments, self.room()
         while len(moments) > tolerances.FEWEST_MOMENTS and (
             len(moments) > tolerances.MOST_MOMENTS or sum(m.size for m in moments) > room
         ):
@@ -110,7 +110,8 @@ class Timeline:
             edges = follows[1:-1] != follows[2:]  # of a stretch that can be replayed
             losses = (times[2:] - times[:-2]) / ages * np.where(edges, 100, 1)
             dropped = moments.pop(index := 1 + int(losses.argmin()))
-            moments[index].follows &= dropped.follows
+            if not dropped.follows:
+                moments[index] = attrs.evolve(moments[index], follows=False)
 
     # Changing history.
 
@@ -126,26 +127,24 @@ class Timeline:
             self.view.keep_as_last_run(self.moments[-1].records)
             del self.moments[self.cursor + 1 :]
 
-    def present(self) -> Moment:
-        """A moment of the world as it stands, with nothing ahead of it."""
-        self.branch()
+    def mark(self) -> None:
+        """See that the moment at the cursor is the present, in the past too."""
         self.save()
-        return self.moments[-1]
+        if self.world.time > self.moments[self.cursor].time:
+            self.cursor += 1
+            self.moments.insert(self.cursor, self.capture(follows=True))
 
     def begin_with(self, moment: Moment) -> None:
         self.moments = [moment]
         self.go_to(0)
 
-    def return_to(self, moment: Moment, start: Moment) -> None:
-        """To an earlier present, which may be of another run, and which had this start."""
-        self.save()
-        if self.moments[-1].time > moment.time:
+    def return_to(self, moments: list[Moment], cursor: int) -> None:
+        """To the timeline as it once was."""
+        if self.end > moments[cursor].time:
+            self.save()
             self.view.keep_as_last_run(self.moments[-1].records)
-        # Of the moments that are left, all that are older than this one led up to it.
-        between = [m for m in self.moments if start.serial < m.serial < moment.serial]
-        moment.follows &= moment in self.moments
-        self.moments = [start, *between, moment] if moment is not start else [start]
-        self.go_to(len(self.moments) - 1)
+        self.moments = moments
+        self.go_to(cursor)
 
     # Moving about.
 

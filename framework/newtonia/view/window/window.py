@@ -170,6 +170,7 @@ class Window(arcade.Window):
     def draw_sheet(self, sheet: Sheet, pictures: Sequence[tuple[Path, Rect]] = ()) -> None:
         self.painter.paint(sheet, self.get_framebuffer_size())
         scale = self.width / sheet.area.width
+        arcade.set_window(self)
         for path, rect in pictures:
             if path not in self.textures:
                 self.textures[path] = None

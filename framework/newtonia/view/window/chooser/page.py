@@ -16,7 +16,7 @@ from newtonia.view.window.bench import next_text_size
 from newtonia.view.window.chooser.album import Album
 from newtonia.view.window.chooser.catalogue import Demo, catalogue
 
-SIDE, GAP, LEAST_CARD, WORDS, HEADING = 236, 14, 225, 84, 40
+SIDE, GAP, LEAST_CARD, WORDS, HEADING = 256, 14, 225, 84, 40
 ALL = "All demos"
 NOTCH = 90  # pixels
 

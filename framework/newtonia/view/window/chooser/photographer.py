@@ -11,6 +11,7 @@ from time import perf_counter
 
 from newtonia.core.base.files import atomic_write
 from newtonia.view.paint.raster import paint
+from newtonia.view.paint.shapes import Text
 from newtonia.view.playback import advance
 from newtonia.view.playback_speed import natural_speed, render_of
 from newtonia.view.theme import THEMES
@@ -18,7 +19,7 @@ from newtonia.view.view import View
 
 SIZE, LAYOUT = (480, 270), (560, 315)
 STILL, MOVING = "still", "moving"  # the first needs no kernel, and so comes at once
-PATIENCE = {STILL: 30, MOVING: 180}  # seconds, after which a demo is given up
+PATIENCE = {STILL: 20, MOVING: 180}  # seconds, after which a demo is given up
 WATCHED_SECONDS, RUNNING_SECONDS, LOOKS = 3.0, 3.0, 60
 
 
@@ -46,8 +47,10 @@ def photograph(target: str, stamp: str, stage: str) -> None:
                 view.aim(math.inf)
     for theme in THEMES:
         view.options.theme = theme
+        sheet = view.sheet(LAYOUT)
+        sheet.shapes = [shape for shape in sheet.shapes if not isinstance(shape, Text)]
         with atomic_write(picture_path(Path(), stamp, stage, theme)) as draft:
-            paint(view.sheet(LAYOUT), SIZE).save(draft, "PNG")
+            paint(sheet, SIZE).save(draft, "PNG")
 
 
 def main(words: list[str]) -> None:

@@ -1,0 +1,436 @@
+"""The window as a lab bench, driven by real clicks, drags and keys."""
+
+import csv
+import math
+from pathlib import Path
+
+import attrs
+import numpy as np
+import pytest
+from PIL import Image
+
+from newtonia import (
+    Box,
+    Collision,
+    Drag,
+    Fixed,
+    Force,
+    Gravity,
+    Inertia,
+    Integrator,
+    Joints,
+    Mass,
+    Material,
+    Position,
+    Radius,
+    Render,
+    RigidRotation,
+    Rod,
+    Segment,
+    Spring,
+    Springs,
+    Trail,
+    Velocity,
+    WallBounce,
+    World,
+    energy,
+    load,
+)
+from newtonia.view.paint.shapes import Lines, Text
+from newtonia.view.theme import FAINT, THEMES, mixed
+from newtonia_demos import bouncing_ball, double_pendulum, lander, spring
+
+pytestmark = [pytest.mark.window, pytest.mark.usefixtures("unhurried", "empty_folder")]
+
+
+def select(desk, body):
+    desk.click(*desk.where(body))
+    desk.wait(2, frame=2)  # for the scene to step aside
+
+
+def watch(desk, seconds):
+    desk.key("space")
+    desk.wait(seconds, frame=0.1)
+    desk.key("space")
+
+
+def added_plot(desk):
+    plots = desk.view.dashboard.plots
+    return plots.run[list(plots.added.values())[-1]].rows
+
+
+def assert_booked(world, supplied):
+    """Now, and still after the next steps."""
+    twin = world.copy()
+    twin.run(0.2)
+    for each in (world, twin):
+        assert energy(each).supplied == pytest.approx(supplied, abs=1e-8)
+        assert energy(each).error == pytest.approx(0, abs=1e-8)
+
+
+# Rewinding.
+
+
+def test_the_time_bar_scrubs_back_and_play_goes_on_with_the_same_bits(desk):
+    world, twin = desk.open(double_pendulum.build()), double_pendulum.build()
+    watch(desk, 2)
+    end, bar = world.time, desk.zone("time")
+    desk.drag((bar.right, bar.top), (bar.left + bar.width / 4, bar.top))
+    desk.wait(0.2)
+    assert world.time == pytest.approx(end / 4, abs=0.02)
+    trails, (samples,) = desk.view.trails, desk.view.dashboard.plots.run.values()
+    assert trails.times[trails.count - 1] == samples.rows[-1, 0] == world.time
+    time = world.time
+    desk.key("Left")
+    assert world.time == pytest.approx(time - world.dt)
+    watch(desk, 2)
+    twin.run(world.time)
+    assert world.time > end
+    assert np.array_equal(world.arrays(Position, Velocity), twin.arrays(Position, Velocity))
+
+
+# Plotting.
+
+
+def test_a_click_on_a_number_plots_it_from_the_start_and_another_takes_it_away(desk, two_balls):
+    world = desk.open(two_balls(Gravity(field=(0, -1))))
+    watch(desk, 1.5)
+    select(desk, world["red"])
+    desk.press("velocity y")
+    time, _, velocity = added_plot(desk).T
+    assert (time[0], time[-1]) == (0, world.time) and len(time) > 40
+    assert velocity == pytest.approx(-time)
+    select(desk, world["blue"])
+    desk.press("velocity y")
+    assert desk.words().count("Velocity y (m/s) × red blue") == 1
+    desk.press("velocity y")
+    assert len(desk.view.dashboard.plots.added) == 1
+    desk.press("close Velocity y (m/s)")
+    assert "Velocity y" not in desk.words()
+
+
+def test_a_link_is_selected_plotted_and_edited(desk):
+    world = desk.open(spring.build(stiffness=10, amplitude=0.5))
+    desk.click(*desk.camera.project(np.array([-0.6, 0, 0]))[:2])
+    desk.press("tension")
+    watch(desk, 1)
+    time, _, tension = added_plot(desk).T
+    assert tension == pytest.approx(5 * np.cos(math.sqrt(10) * time), abs=1e-7)
+    desk.press("edit", "Spring.stiffness")
+    desk.type("30")
+    assert desk.view.selected[Spring].stiffness == 30
+    assert_booked(world, 10 * world["mass"][Position].x ** 2)
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_the_last_run_stays_as_a_faint_curve_and_trail(desk, two_balls, theme):
+    def faint_lines():
+        color = mixed(THEMES[theme].legible([1, 0, 0, 1]), THEMES[theme].background, FAINT)
+        shapes = desk.session.frame((1280, 720), 0).shapes
+        return [s for s in shapes if isinstance(s, Lines) and np.allclose(s.colors, color)]
+
+    world = two_balls(drift=1, theme=theme)
+    world["red"][Trail] = Trail()
+    world.system(Render).plot("x", {"red": lambda: world["red"][Position].x})
+    desk.open(world)
+    watch(desk, 2)
+    reached = desk.where(world["red"])
+    assert not faint_lines()
+    desk.press("reset")
+    trail, _curve = faint_lines()
+    assert trail.ends[-1] == pytest.approx(reached)
+    desk.press("show", "show last run")
+    assert not faint_lines()
+
+
+# Editing.
+
+
+def test_typed_values_are_booked_and_undone(desk, two_balls):
+    world = desk.open(two_balls(Gravity(field=(0, -2)), WallBounce(bottom=-9), drift=1))
+    red = world["red"]
+    red[Inertia] = Inertia.sphere(1, 0.3)
+    world.add(RigidRotation())
+    watch(desk, 0.5)
+    before, own = energy(world), red[Velocity].speed ** 2 / 2 + 2 * red[Position].y
+    select(desk, red)
+    desk.press("edit", "Mass.value")
+    desk.type("2,5")
+    assert (red[Mass].value, red[Inertia].zz) == pytest.approx((2.5, 0.4 * 2.5 * 0.09))
+    assert_booked(world, 1.5 * own)
+    desk.press("Velocity.vector.x")
+    desk.type("-6/2")
+    assert red[Velocity].x == -3
+    assert_booked(world, 1.5 * own + 1.25 * 8)
+    desk.press("Material.restitution", "key .", "key 5", "key OK")
+    assert red[Material] == Material(restitution=0.5)
+    desk.press("undo")
+    desk.key("z", "ctrl+z")
+    assert (energy(world), Material in red) == (before, False)
+    assert "undo" not in desk.words()
+
+
+@pytest.mark.parametrize(
+    ("typed", "complaint"),
+    [("-1", "greater than zero"), ("abc", "not a number"), ("1,000", "Write 1.000 or 1000")],
+)
+def test_a_bad_value_is_refused_in_place(desk, two_balls, typed, complaint):
+    world = desk.open(two_balls())
+    select(desk, world["red"])
+    desk.press("edit", "Mass.value")
+    desk.type(typed)
+    assert complaint in desk.words()
+    desk.key("Escape")
+    assert (world["red"][Mass].value, desk.session.bench.editor.undos) == (1, [])
+    assert (desk.window.wanted, desk.player.rate, desk.session.bench.text_size) == (True, 1, 1)
+
+
+def test_a_value_that_the_world_cannot_take_is_taken_back(desk, two_balls):
+    world = desk.open(two_balls(WallBounce(left=0, right=10)))
+    select(desk, world["red"])
+    desk.press("edit", "Radius.value")
+    desk.type("6")
+    assert "does not fit" in desk.words()
+    assert world["red"][Radius].value == 0.3
+
+
+def test_any_systems_field_can_be_typed_and_a_system_added(desk, two_balls):
+    @attrs.define
+    class Fan(Force):
+        push: float = 0.0
+        on: bool = False
+
+        def force(self, bodies, time):
+            return np.tile([self.push * self.on, 0, 0], (len(bodies.position), 1))
+
+    world = desk.open(two_balls(Fan()))
+    desk.key("w")
+    desk.press("Fan.on", "Fan.push")
+    desk.type("3")
+    desk.press("add Drag", "Drag.linear", "key 1", "key ×2", "key OK")
+    watch(desk, 1)
+    assert world.system(Drag).linear == 2
+    assert world["red"][Velocity].x == pytest.approx(1.5 * (1 - math.exp(-2 * world.time)))
+
+
+def test_the_tip_of_an_arrow_sets_the_velocity_even_from_rest(desk, two_balls):
+    world = desk.open(two_balls(drift=2, velocities=True))
+    watch(desk, 0.2)
+    red = world["red"]
+    x, y = desk.where(red)
+    desk.drag((x + 115, y), (x + 115, y - 57.5))
+    assert red[Velocity].vector == pytest.approx((2, 1, 0), abs=0.02)
+    assert_booked(world, red[Velocity].speed ** 2 / 2 - 2)
+    world = desk.open(two_balls())
+    select(desk, world["blue"])
+    desk.press("edit")
+    (handle,), (x, y) = desk.view.arrows.tips.values(), desk.where(world["blue"])
+    desk.drag(handle, (x - 80, y + 80))
+    assert world["blue"][Velocity].x == pytest.approx(world["blue"][Velocity].y, rel=0.02)
+    assert world["blue"][Velocity].x < 0
+
+
+def test_a_machine_is_built_with_the_mouse_saved_and_taken_apart(desk):
+    def pixel(x, y):
+        desk.wait(2, frame=2)
+        return desk.camera.project(np.array([x, y, 0.0]))[:2]
+
+    world = desk.open(World(Gravity(field=(0, -10)), Integrator(), Render(region=(0, 10, 0, 5))))
+    watch(desk, 0.1)
+    desk.press("add", "add ball")
+    desk.drag(pixel(3, 3), pixel(3.5, 3))
+    desk.press("add", "add box")
+    desk.drag(pixel(6, 1), pixel(8, 2))
+    (ball, radius), (box, sides) = world.query(Radius) + world.query(Box)
+    assert (radius.value, sides.width, sides.height) == pytest.approx((0.5, 2, 1), abs=0.02)
+    assert world.array(Position)[:, :2] == pytest.approx(np.array([(3, 3), (7, 1.5)]), abs=0.02)
+    desk.press("add", "add rod")
+    desk.drag(pixel(3, 3), pixel(5, 4.5))
+    desk.press("add", "add spring")
+    desk.drag(pixel(7, 1.5), pixel(3, 3))
+    (_, rod), (_, coil) = world.query(Rod) + world.query(Spring)
+    assert (rod.a, coil.a, coil.b, rod.length) == (ball, box, ball, pytest.approx(2.5, abs=0.03))
+    assert world.system(Joints) and world.system(Springs)
+    assert_booked(world, 10 * world.array(Position)[:, 1].sum())
+    desk.press("save", "save snapshot of the world")
+    twin = load("newtonia.newtonia")
+    watch(desk, 0.5)
+    twin.run(world.time - twin.time)
+    assert np.array_equal(twin.array(Position), world.array(Position))
+    select(desk, ball)
+    before = energy(world)
+    desk.key("Delete")
+    assert world.query() == [(box,)]
+    assert energy(world).supplied == pytest.approx(
+        before.supplied + energy(world).total - before.total
+    )
+    desk.press("undo")
+    assert (len(world.query()), ball.alive, energy(world)) == (4, True, before)
+    desk.press("add", "add rod")
+    desk.drag(pixel(9, 4), pixel(9.5, 4.5))
+    assert "needs two ends" in desk.words()
+
+
+def test_deleting_a_body_that_a_script_plots_leaves_a_gap_and_no_error(desk):
+    world = desk.open(spring.build())
+    select(desk, world["mass"])
+    desk.press("delete")
+    watch(desk, 0.3)
+    assert desk.player.error is None
+    desk.press("undo")
+    assert "damping (kg/s)" in desk.words()
+
+
+@pytest.mark.parametrize("started", [False, True])
+def test_dragging_while_paused_books_the_hands_work_and_leaves_the_plots_alone(
+    desk, started, monkeypatch
+):
+    monkeypatch.setattr("newtonia.view.window.grab.SWING_SECONDS", 60)
+    world = desk.open(double_pendulum.build())
+    watch(desk, 0.6 * started)
+    (samples,) = desk.view.dashboard.plots.run.values()
+    before, tip, earlier = energy(world), world.query(Mass)[1][0], samples.rows.copy()
+    desk.drag(desk.where(tip), desk.camera.project(np.array([-0.6, -1.5, 0]))[:2])
+    assert tip[Position].vector == pytest.approx((-0.6, -1.5, 0), abs=0.03)
+    assert not world.array(Velocity).any()
+    assert energy(world).dissipated == before.dissipated
+    assert_booked(world, (9.81 * world.array(Position)[:, 1].sum() - before.total) * started)
+    twin = world.copy()
+    watch(desk, 0.3)
+    (samples,) = desk.view.dashboard.plots.run.values()
+    later = samples.rows[len(earlier) :]
+    assert np.array_equal(samples.rows[: len(earlier) - 1], earlier[:-1])
+    (gap,) = np.flatnonzero(np.isnan(later[:, 2]))  # no line leads to the new state
+    assert gap <= 1 and len(later) > 10
+    for time, _, tension in later[gap + 1 :]:
+        twin.run(max(0, time - twin.time))
+        assert tension == pytest.approx(twin.query(Rod)[0][1].tension)
+
+
+def test_a_shorter_rod_lifts_its_bob_at_once_and_is_booked(desk):
+    world = desk.open(double_pendulum.build(links=1, angle=0))
+    watch(desk, 0.1)
+    desk.click(*desk.camera.project(np.array([0, -1.0, 0]))[:2])
+    desk.press("edit", "Rod.length", "key ÷2")
+    assert world.array(Position)[0] == pytest.approx((0, -1, 0))
+    assert_booked(world, 9.81)
+
+
+# Reading.
+
+
+def test_a_ramp_is_selected_anywhere_along_it_and_things_are_named_by_their_shape(desk):
+    world = World(Collision(), Integrator(), Render(region=(0, 10, 0, 5)))
+    world.spawn(Position(0, 0), Segment((1, 1), (9, 2)), Fixed())
+    for x in (5, 7):
+        world.spawn(Position(x, 4), Velocity(0, 0), Mass(1), Radius(0.3))
+    desk.open(world)
+    for place, name in (((7, 1.75), "segment"), ((7, 4), "ball 2")):
+        desk.click(*desk.camera.project(np.array([*place, 0.0]))[:2])
+        desk.wait(1)
+        assert f"{name} × read" in desk.words()
+
+
+def test_the_ruler_the_protractor_and_the_stopwatch(desk, two_balls):
+    world = desk.open(two_balls())
+    world["blue"][Velocity].x = 0.5
+    desk.press("measure", "measure ruler")
+    desk.key("a")
+    tools = desk.session.bench.instruments
+    red, blue = desk.where(world["red"]) + 5, desk.where(world["blue"]) - 5
+    corner = desk.camera.project(np.array([7.0, 3, 0]))[:2]
+    for handle, place in zip(tools.ruler, (red, blue), strict=True):
+        desk.drag(desk.camera.project(handle.point)[:2], place)
+    assert "5.099 m Δx 5  Δy −1" in desk.words()
+    for handle, place in zip(tools.protractor, (corner, red, blue), strict=True):
+        desk.drag(desk.camera.project(handle.point)[:2], place)
+    angle = next(float(word[:-1]) for word in desk.words().split() if word.endswith("°"))
+    assert angle == pytest.approx(math.degrees(math.atan(1 / 5)), abs=0.2)
+    watch(desk, 0.5)
+    desk.press("measure", "measure stopwatch", "start or stop")
+    started = desk.player.time
+    watch(desk, 1.5)
+    desk.key("k")
+    timed = desk.player.time - started
+    assert f"Δx {5 + desk.player.time / 2:.4g}" in desk.words()
+    watch(desk, 0.5)
+    assert timed > 1 and f"Stopwatch × {timed:.2f} s" in desk.words()
+    desk.rewind(1)
+    assert f"Stopwatch × {world.time - started:.2f} s" in desk.words()
+
+
+def test_the_bouncing_ball_is_a_beach_ball_on_earth(desk):
+    world = desk.open(bouncing_ball.build())
+    desk.key("f")
+    select(desk, world["ball"])
+    assert "gravity 4.905 N" in desk.words()
+    assert "mass 0.5 kg" in desk.words()
+
+
+@pytest.mark.parametrize(("speed", "verdict"), [(0.05, "Landed at 2.4"), (0.3, "Crashed at 12.1")])
+def test_the_lander_tells_a_crash_from_a_landing(desk, speed, verdict):
+    world = lander.build()
+    ship, moon = world["Ship"], world["Moon"]
+    ship[Position].vector = moon[Position].vector + np.array([0.2315, 0, 0])
+    ship[Velocity].vector = moon[Velocity].vector - np.array([speed, 0, 0])
+    world.dt = 0.002
+    desk.open(world)
+    watch(desk, 0.3)
+    assert verdict in desk.words()
+    desk.rewind(0)
+    assert verdict not in desk.words()
+
+
+# Projecting and keeping.
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
+def test_text_grows_on_a_key_and_every_control_stays_in_reach(desk, size):
+    def title_width():
+        pixels = desk.pixels()[: size[1] // 20, : size[0] // 3]
+        return np.ptp(np.flatnonzero((pixels.min(axis=2) > 200).any(axis=0)))
+
+    world = desk.open(spring.build())
+    desk.resize(*size)
+    usual = title_width()
+    desk.key("b", "b")
+    desk.wait(2, frame=2)
+    assert title_width() == pytest.approx(1.5 * usual, rel=0.03)
+    select(desk, world["mass"])
+    desk.press("velocity x", "edit", "Mass.value", "key ×2", "key OK", "more cards")
+    assert world["mass"][Mass].value == 2
+    sheet = desk.session.frame(size, 0)
+    assert all(sheet.area.holds(*zone.rect[2:]) for zone in desk.session.pointer.zones)
+    assert all(sheet.area.holds(s.x, s.y) for s in sheet.shapes if isinstance(s, Text))
+    desk.press("text")
+    assert title_width() == usual
+
+
+def test_the_picture_and_the_plots_are_saved_over_nothing(desk, two_balls):
+    world = two_balls(drift=1, title="Two balls: a/b")
+    world.system(Render).plot("=x", lambda: world["red"][Position].x)
+    Path("two-balls-a-b.png").write_text("mine")
+    desk.open(world)
+    watch(desk, 0.5)
+    shown = desk.pixels()[:648]
+    desk.key("s")
+    assert "two-balls-a-b-2.png" in desk.words()
+    with Image.open("two-balls-a-b-2.png") as picture:
+        assert (np.abs(np.asarray(picture) - shown).max(axis=2) > 80).mean() < 0.01
+    assert Path("two-balls-a-b.png").read_text() == "mine"
+    desk.key("x")
+    heading, *rows = csv.reader(Path("two-balls-a-b.csv").read_text("utf-8-sig").splitlines())
+    time, x = np.array(rows, float).T
+    assert (heading, time[-1]) == (["time (s)", "'=x"], world.time)
+    assert x == pytest.approx(2 + time)
+    desk.press("save", "save plots as CSV, with decimal commas")
+    assert Path("two-balls-a-b-2.csv").read_text("utf-8-sig").splitlines()[1] == "0,0;2,0"
+
+
+def test_esc_leaves_the_full_screen_before_it_closes(desk, two_balls):
+    desk.open(two_balls())
+    desk.key("F11")
+    assert desk.window.fullscreen
+    desk.move(300, 300)
+    desk.key("Escape")
+    assert (desk.window.fullscreen, desk.window.wanted) == (False, True)
