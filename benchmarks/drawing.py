@@ -10,6 +10,7 @@ import numpy as np
 
 from harness import Report, best_times, seconds
 from newtonia import Color, Integrator, Position, Radius, Render, Velocity, World
+from newtonia.view.camera_control import MARGIN
 from newtonia.view.view import View
 from newtonia.view.window.session import Session
 from newtonia.view.window.window import Window
@@ -19,7 +20,7 @@ COUNT, RADIUS, FRAMES = 10_000, 3, 20
 
 def crowd(size, **looks):
     """One unit of length is about a pixel."""
-    region = (34, size[0] - 34, 34, size[1] - 34)
+    region = (MARGIN, size[0] - MARGIN, MARGIN, size[1] - MARGIN)
     world = World(Integrator(), Render(region=region, speed=1, **looks))
     places = world.rng.uniform(region[::2], region[1::2], (COUNT, 2))
     velocities = world.rng.normal(0, 3, (COUNT, 2))

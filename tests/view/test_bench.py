@@ -329,6 +329,9 @@ def test_a_ramp_is_selected_anywhere_along_it_and_things_are_named_by_their_shap
         desk.click(*desk.camera.project(np.array([*place, 0.0]))[:2])
         desk.wait(1)
         assert f"{name} × read" in desk.words()
+    desk.press("add", "add box")
+    desk.click(*desk.camera.project(np.array([7.2, 4, 0]))[:2])
+    assert "no room for a box: ball 2 is in the way" in desk.words()
 
 
 def test_the_ruler_the_protractor_and_the_stopwatch(desk, two_balls):

@@ -31,7 +31,10 @@ from newtonia_demos import (
     asteroid_belt,
     cluster,
     double_pendulum,
+    integrators,
+    lander,
     newtons_cradle,
+    spinning_block,
     spring,
     thrown_ball,
     tumbling_blocks,
@@ -237,6 +240,13 @@ def test_state_outside_the_world_is_named(two_balls, kind):
     session = Session(two_balls(outside_state(kind)))
     watch(session, 0.5)
     assert f"cannot be rewound, and stays as it is: {kind}" in seek(session, 0.2)
+
+
+@pytest.mark.parametrize("demo", [lander, spinning_block, integrators])
+def test_rules_and_keys_with_no_such_state_are_not_blamed(demo):
+    session = Session(demo.build())
+    watch(session, 0.2)
+    assert session.player.not_rewound() == []
 
 
 def test_a_new_plot_does_not_replay_a_handler_that_keeps_a_list(two_balls):

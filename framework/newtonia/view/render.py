@@ -51,10 +51,10 @@ class Render(System):
     theme: "dark", or "light" for a projector.
     trails: True for all bodies, False for none, None for those that have a `Trail`.
     relative_trails: draw the trails as the followed body sees them.
-    velocities, forces: arrows on the chosen body, or on all where there are few.
-    orbits: the conic on which the chosen body is moving now, or each one's where there are few.
+    velocities, forces: arrows on the selected body, or on all where there are few.
+    orbits: the conic on which the selected body is moving now, or each one's if there are few.
     energy, names, grid, inspector: energy bars; labels; the grid and scale bar; the numbers of
-        the chosen body.
+        the selected body or link.
 
     Any system may draw shapes of its own, behind the bodies, in the world's coordinates:
 

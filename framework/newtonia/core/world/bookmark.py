@@ -31,7 +31,10 @@ class Bookmark:
         settings = [(s, fields_of(s)) for s in contents.systems if stage_of(s) is not Stage.DRAWING]
         held = [value for _, fields in settings for value in fields.values()]
         self.world, self.left_out = world, list[str]()
-        self.shared = [world, *contents.entities, *contents.systems, *filter(entity_of, held)]
+        self.shared = [world, contents.entities, *contents.systems, *filter(entity_of, held)]
+        plain = all(value is None or np.isscalar(value) or is_point(value) for value in held)
+        if not plain or contents.events or any(table.objects for table in contents.components):
+            self.shared += contents.entities  # which is slow in a crowd, where nothing names one
         try:
             self.saved = copy.deepcopy((contents, settings), memo := self.memo())
         except Exception:
@@ -71,6 +74,10 @@ class Bookmark:
         world.rng.bit_generator.state = rng.bit_generator.state
         put_together(world, contents)
         simulation_of(world).events.handlers = handlers
+
+
+def is_point(value: Any) -> bool:
+    return type(value) is tuple and all(type(part) is float for part in value)
 
 
 def foreign_objects(contents: Contents, settings: Settings) -> Iterator[tuple[str, Any]]:

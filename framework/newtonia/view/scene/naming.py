@@ -57,4 +57,5 @@ def with_names(text: str, store: Store) -> str:
         entity = store.entities.get(int(found[2]))
         return "a deleted body" if found[1] else name_of(entity) if entity else found[0]
 
+    text = re.sub(r"\bentity (?=['\"])", "", text)
     return re.sub(r"\b(destroyed )?entity (\d+)\b", named, text)

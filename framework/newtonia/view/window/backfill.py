@@ -2,10 +2,11 @@
 
 from time import perf_counter
 
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.bookmark import Bookmark
 from newtonia.view.panels.samples import Samples
 from newtonia.view.playback import replay
-from newtonia.view.tolerances import MOST_PLOT_SAMPLES, REPLAY_SECONDS
+from newtonia.view.tolerances import MOST_PLOT_SAMPLES, MOST_REPLAYED, REPLAY_SECONDS
 from newtonia.view.widgets import Plot
 from newtonia.view.window.timeline import Timeline
 
@@ -14,7 +15,7 @@ def backfill(timeline: Timeline, plot: Plot) -> None:
     """The latest stretch comes first, and then ever longer ones before it."""
     timeline.save()
     world, moments, rows = timeline.world, timeline.moments, list[list[float]]()
-    if len(moments) < 2:
+    if len(moments) < 2 or len(simulation_of(world).store.entities) > MOST_REPLAYED:
         return
     present, now, deadline = Bookmark(world), world.time, perf_counter() + REPLAY_SECONDS
     last, length = len(moments) - 1, 2

@@ -82,7 +82,7 @@ class Keyboard:
         if entry := self.bench.sidebar.entry:
             if name in ("enter", "tab"):
                 entry.enter()
-            elif name in ("backspace", "delete"):
+            elif name == "backspace":
                 entry.erase()
         elif keys := self.bound(name):
             self.down[name] = keys

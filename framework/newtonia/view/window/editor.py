@@ -78,7 +78,6 @@ class Editor:
             raise
         if key is not None:
             self.keep(key, change)
-        self.view.forget_scales()
 
     def keep(self, key: Hashable, change: Callable[[], object]) -> None:
         self.timeline.settings.pop(key, None)  # they are made again in the order of their making

@@ -37,9 +37,11 @@ class OutsideState:
         self.first = dict(self.fingerprints())
 
     def changed(self) -> list[str]:
-        return [name for name, now in self.fingerprints() if self.first.get(name, now) != now]
+        found = (key[1] for key, now in self.fingerprints() if self.first.get(key, now) != now)
+        return list(dict.fromkeys(found))
 
-    def fingerprints(self) -> Iterator[tuple[str, Any]]:
+    def fingerprints(self) -> Iterator[tuple[tuple[int, str], Any]]:
+        """Each under the code that names it, and that name."""
         simulation, world = simulation_of(self.world), self.world
         keys = [key for key in widgets_of(render_of(world)) if isinstance(key, Key)]
         waiting: list[Any] = [type(system) for system in simulation.systems]
@@ -52,7 +54,7 @@ class OutsideState:
         for index, code in enumerate(waiting):  # which grows as it is gone through
             for name, value in named_by(code) if index < MOST_FUNCTIONS else ():
                 if not callable(value) and (id(value) not in seen or np.isscalar(value)):
-                    yield name, fingerprint(value)
+                    yield (id(code), name), fingerprint(value)
                 elif id(value) not in seen:
                     seen.add(id(value))
                     waiting.append(value)
@@ -61,7 +63,8 @@ class OutsideState:
 def named_by(code: Any) -> Iterator[tuple[str, Any]]:
     """What a function or a class of the script's refers to."""
     if isinstance(code, partial):
-        yield from (("an argument", value) for value in (code.func, *code.args))
+        name = getattr(code.func, "__name__", "a function")
+        yield from ((f"argument {k} of {name}", v) for k, v in enumerate((code.func, *code.args)))
     elif inspect.isclass(code):
         for kind in code.__mro__:
             if not kind.__module__.startswith(("newtonia.", "esper", "builtins", "abc")):

@@ -6,7 +6,7 @@ from functools import partial
 from time import perf_counter
 from typing import NamedTuple, Protocol
 
-from newtonia.components.motion import Fixed, Position, Velocity
+from newtonia.components.motion import Position, Velocity
 from newtonia.core.ecs.entity import Entity
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.panels.cards import Zone
@@ -156,10 +156,11 @@ class Pointer:
 
     def can_carry(self, body: Entity) -> bool:
         """Where a body fills the view, or the camera rides on it, a drag is for the camera."""
-        frame, free = current_frame(self.view), Velocity in body and Fixed not in body
-        if not (frame and free) or body is self.view.camera_control.followed:
+        frame = current_frame(self.view)
+        if not (frame and Position in body) or body is self.view.camera_control.followed:
             return False
-        return bool(frame.sizes[frame.arrays.row_of(body)] < frame.camera.stage.height / 4)
+        row = frame.arrays.row_of(body)
+        return bool(frame.arrays.moves[row] and frame.sizes[row] < frame.camera.stage.height / 4)
 
     def release(self) -> None:
         if self.gesture:

@@ -121,7 +121,7 @@ def carry_over(old: Session, new: Session) -> None:
         if value != before.seen[name] == after.seen[name]:
             setattr(after.options, name, value)
     new.bench.text_size, new.player.rate = old.bench.text_size, old.player.rate
-    new.player.playing &= old.player.playing or old.was_playing
+    new.player.playing &= old.player.playing or old.player.error is not None
     new.pointer.place = old.pointer.place
     new.bench.sidebar.select(counterpart(before.selected, after) or after.selected)
     carry_camera(before, after)

@@ -31,7 +31,6 @@ class Session:
         self.player, self.view = bench.player, bench.view
         self.keyboard, self.pointer = Keyboard(bench), Pointer(bench)
         self.file_error: Exception | None = None  # from building the scene again
-        self.was_playing = False  # before that error
         self.left = False  # for the chooser
         self.view.on_top = self.draw_on_scene
 
@@ -43,7 +42,6 @@ class Session:
         self.left = True
 
     def show_file_error(self, error: Exception) -> None:
-        self.was_playing |= self.player.playing
         self.file_error = error
         self.player.fail(error)
 

@@ -62,6 +62,8 @@ class Setting:
 
     def set(self, value: Any, axis: int | None = None) -> None:
         present, owner = self.value, self.owner
+        if owner is None and self.kind not in (Mass, Material):
+            raise SceneError(f"There is no such {self.label} now.")
         if axis is not None:
             parts = [value if k == axis else part for k, part in enumerate(present)]
             value = (

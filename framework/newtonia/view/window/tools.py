@@ -103,9 +103,21 @@ class Sketch:
             half = np.array([width, height, depth or 0.0]) / 2
             shape = [Box(width, height, depth), Inertia.box(mass, width, height, depth)]
         place = np.clip(place, arrays.walls[0] + half, arrays.walls[1] - half)
+        self.require_room(place, half)
         trail = Trail(4 * self.view.playback_speed)
         parts = [Position(*place), Velocity(0, 0), Mass(mass), trail, *shape]
         return parts, [RigidRotation] if self.tool == "box" else []
+
+    def require_room(self, place: Floats, half: Floats) -> None:
+        """Solid bodies must not begin inside each other. In 3D, one may only seem to."""
+        view, systems = self.view, simulation_of(self.world).systems
+        if view.camera.three_d or not any(isinstance(s, Collision) for s in systems):
+            return
+        grid = np.mgrid[-0.8:0.8:5j, -0.8:0.8:5j, 0:1].reshape(3, -1).T
+        grid = grid[np.linalg.norm(grid, axis=1) < (0.9 if self.tool == "ball" else 2)]
+        for x, y, _ in view.camera.project(place + grid * half):
+            if other := body_at(view, x, y):
+                raise SceneError(f"There is no room for a {self.tool}: {other} is in the way.")
 
     def length(self, pixels: float) -> float:
         """A round one, in the unit on screen."""

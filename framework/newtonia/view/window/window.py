@@ -45,6 +45,8 @@ class Closed(BaseException):
 
 
 def key_name(symbol: int) -> str:
+    if symbol == key.NUM_DELETE:  # which X11 reports for the keypad's decimal point
+        return "decimal"
     name = key.symbol_string(symbol).lower().removeprefix("num_").lstrip("_")
     return "enter" if name == "return" else name
 
