@@ -23,8 +23,8 @@ from newtonia import (
     energy,
 )
 from newtonia.view.paint.shapes import Text
+from newtonia.view.window.carrying_over import number_named
 from newtonia.view.window.entry import apply
-from newtonia.view.window.reloading import number_named
 from newtonia.view.window.session import Session
 from newtonia.view.window.settings import Setting
 from newtonia_demos import (

@@ -1,5 +1,7 @@
 """What is drawn lies where the physics says."""
 
+from functools import partial
+
 import attrs
 import numpy as np
 import pytest
@@ -333,3 +335,20 @@ def test_any_scene_at_any_scale_and_zoom_can_be_drawn(seed, size, solid):
         for shape in view.sheet(SIZE).shapes:
             numbers = shape[:2] if isinstance(shape, Text | Lines | Balls) else shape[:1]
             assert all(np.abs(part).max() < 1e4 for part in numbers), shape
+
+
+@pytest.mark.parametrize("link", [Rod, partial(Spring, stiffness=200)])
+def test_a_pendulum_with_a_large_bob_fills_the_frame(link):
+    world = World(Gravity(field=(0, -9.81)), Joints(), Springs(), Integrator())
+    bob = world.spawn(Position(0.5, -0.85), Velocity(0, 0), Mass(1), Radius(0.2))
+    world.spawn(link(bob, (0, 0)))
+    view, _ = watched(world, 2)
+    assert 0.75 < 1.2 * view.camera.scale / view.camera.stage.height < 1
+
+
+def test_derived_units_are_si_whatever_the_worlds_are():
+    cgs = Measures(Units(length=0.01, mass=0.001))
+    assert (cgs.force(1e5), cgs.energy(1e7), cgs.of("momentum")(1e5)) == ("1 N", "1 J", "1 kg m/s")
+    assert cgs.of("acceleration")(981) == "981 cm/s²"
+    argon = Measures(Units(length=0.34e-9, time=2e-12))
+    assert (argon.length(2)(2), argon.time(3)(3)) == ("0.68 nm", "6 ps")

@@ -16,7 +16,9 @@ def choose_demo(without_options: bool) -> None:
         raise SceneError("These options need a scene, as in `newtonia run thrown-ball --for 2`.")
     try:
         with new_window() as window:
-            window.choose(partial(find_world, settings=[]))
+            from newtonia.view.window.browsing import choose
+
+            choose(window, partial(find_world, settings=[]))
     except NoWindow as reason:
         print(f"{reason} These are the demos.", file=sys.stderr)
         list_demos()
@@ -48,7 +50,9 @@ class Scene:
             first = error
         try:
             with new_window(None if first else self.world) as window:
-                window.watch_file(file, first or self.world, duration)
+                from newtonia.view.window.browsing import watch_file
+
+                watch_file(window, file, first or self.world, duration)
         except NoWindow:
             if first:
                 raise first from first.__cause__

@@ -13,6 +13,7 @@ from newtonia.view.paint.shapes import Rect
 from newtonia.view.scene.world_arrays import WorldArrays
 
 MARGIN = 24  # pixels between the framed box and the edge of the stage
+FLOOR_ROOM = 12.0  # pixels more under a floor, for the scale bar
 HEADROOM = 0.2  # of the box's size, added on a side where the scene has outgrown it
 EASING_SECONDS = 0.12
 LEAST_STAGE = 380  # pixels; a panel that would leave less lies over the scene instead
@@ -143,7 +144,10 @@ class CameraControl:
         return center
 
     def room_below(self, arrays: WorldArrays) -> float:
-        return self.footroom if arrays.field[1] < 0 and not self.camera.three_d else 0.0
+        if self.camera.three_d:
+            return 0.0
+        floor = FLOOR_ROOM if np.isfinite(arrays.walls[0, 1]) else 0.0
+        return max(floor, self.footroom if arrays.field[1] < 0 else 0.0)
 
     def fitting_scale(self, arrays: WorldArrays, box: Table) -> float:
         stage, size = self.camera.stage, box[1] - box[0]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from newtonia.view.camera_control import CameraControl
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels import cards, dashboard
 from newtonia.view.panels.inspector import inspector_rows
-from newtonia.view.panels.plots import Run
+from newtonia.view.panels.records import Records
 from newtonia.view.panels.side_panel import Cell, Panel, SidePanel, draw_cell
 from newtonia.view.playback_speed import natural_speed, render_of
 from newtonia.view.render import Render
@@ -43,23 +43,6 @@ def sheet_size(width: float, height: float, text_size: float = 1.0) -> tuple[flo
     scale = min(width / DESIGN_SIZE[0], height / DESIGN_SIZE[1])
     scale = max(scale, min(1.14 * scale, 1.0)) if scale < 1 else scale
     return width / scale / text_size, height / scale / text_size
-
-
-class Records(NamedTuple):
-    """The trails and plots of a run, up to some moment."""
-
-    trails: Trails
-    plots: Run
-
-    @property
-    def size(self) -> int:
-        """In bytes."""
-        plots = sum(samples.table.nbytes for samples in self.plots.values())
-        return plots + self.trails.states.nbytes + self.trails.times.nbytes
-
-    def copy(self, until: float = math.inf) -> "Records":
-        plots = {plot: samples.until(until).copy() for plot, samples in self.plots.items()}
-        return Records(self.trails.copy(until), plots)
 
 
 class View:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,9 +104,10 @@ def link_readings(entity: Entity, link: type[Link]) -> Iterator[Reading]:
     """Its length, and every property of the link and of whatever else its entity has."""
 
     def length() -> float:
-        return math.fsum(math.dist(*leg) for leg in pairwise(path_of(entity[link])))
+        return math.dist(*path_of(entity[link]))
 
-    if hasattr(link, "length") or hasattr(link, "rest_length"):
+    straight = len(path_of(entity[link])) == 2 and not getattr(entity[link], "wound", False)
+    if straight and (hasattr(link, "length") or hasattr(link, "rest_length")):
         yield Reading("length", "length", length)
     for kind in sorted(kinds_of(entity), key=lambda kind: kind is not link):
         if (spec := spec_of(kind)) is None:

@@ -17,7 +17,8 @@ from newtonia.core.world.access import simulation_of
 from newtonia.core.world.bookmark import Bookmark
 from newtonia.core.world.world import World
 from newtonia.view import tolerances
-from newtonia.view.view import Records, View
+from newtonia.view.panels.records import Records
+from newtonia.view.view import View
 
 Settings = dict[Hashable, Callable[[], object]]  # each sets again what the user has set
 

@@ -2,11 +2,9 @@
 
 import sys
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +16,9 @@ from newtonia.core.jit.waiting import while_compiling
 from newtonia.core.world.world import World
 from newtonia.view.paint.opengl import Painter
 from newtonia.view.paint.shapes import Rect, Sheet
-from newtonia.view.playback_speed import render_of
 from newtonia.view.view import DESIGN_SIZE
 from newtonia.view.window.chooser.page import Chooser
-from newtonia.view.window.reloading import Build, SceneFile, carry_over
+from newtonia.view.window.reloading import Build
 from newtonia.view.window.session import Session
 from newtonia.view.window.waiting import still, with_notice
 
@@ -74,59 +71,10 @@ class Window(arcade.Window):
         self.set_minimum_size(640, 400)
         self.painter, self.wanted = Painter(self.ctx), True
 
-    # What it can be used for. Each returns once it is closed.
-
     def watch(self, world: World, duration: float | None) -> None:
-        """Or once the time is up."""
+        """Until the window is closed, or the time is up."""
         with self.answering():
             self.run_session(self.open_scene(world, duration))
-
-    def watch_file(self, file: SceneFile, first: World | Exception, duration: float | None) -> None:
-        """`first` is what came of building it once."""
-        with self.answering():
-            session = self.open_scene(World() if isinstance(first, Exception) else first, duration)
-            if isinstance(first, Exception):
-                session.show_file_error(first)
-            while self.run_session(session, file.is_saved):
-                built = self.wait_for(file.build, file.path.name, file.is_saved)
-                if isinstance(built, World):
-                    session, old = Session(built, duration), session
-                    session.bench.attempt(partial(carry_over, old, session))
-                    session.player.say(f"Built {file.path.name} again.")
-                    self.set_caption(render_of(built).title or "Newtonia")
-                    del old
-                elif built:
-                    session.show_file_error(built)
-
-    def choose(self, build: Callable[[str], World]) -> None:
-        """Offer the demos. `build` makes one's world from its name."""
-        chooser = Chooser()
-        with self.answering(), ExitStack() as stack:
-            stack.callback(chooser.album.stop)
-            while self.wanted:
-                self.set_caption("Newtonia")
-                self.run_session(chooser)
-                if demo := chooser.chosen:
-                    chooser.chosen = None
-                    chooser.album.stop()
-                    self.visit(
-                        chooser, self.wait_for(partial(build, demo.entry.name), demo.entry.name)
-                    )
-
-    def visit(self, chooser: Chooser, built: World | Exception | None) -> None:
-        if isinstance(built, Exception):
-            traceback.print_exception(built)
-            chooser.error = built
-        elif built:
-            self.set_caption(render_of(built).title or "Newtonia")
-            theme = "light" if chooser.theme == "light" else None
-            session = self.open_scene(built, None, theme)
-            bench, options = session.bench, session.view.options
-            bench.leave, bench.text_size = session.leave, chooser.text_size
-            options.theme = shown = theme or options.theme
-            self.run_session(session)
-            chooser.text_size = bench.text_size
-            chooser.theme = chooser.theme if options.theme == shown else options.theme
 
     # Frames.
 

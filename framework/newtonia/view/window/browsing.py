@@ -1,0 +1,77 @@
+"""Showing one scene after another: each version of a file, or each demo that is chosen."""
+
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+
+from newtonia.core.world.world import World
+from newtonia.view.playback_speed import render_of
+from newtonia.view.window.carrying_over import carry_over
+from newtonia.view.window.chooser.page import Chooser
+from newtonia.view.window.reloading import SceneFile
+from newtonia.view.window.session import Session
+from newtonia.view.window.window import Window
+
+
+def watch_file(
+    window: Window, file: SceneFile, first: World | Exception, duration: float | None
+) -> None:
+    """`first` is what came of building it once."""
+    with window.answering():
+        session = window.open_scene(World() if isinstance(first, Exception) else first, duration)
+        if isinstance(first, Exception):
+            session.show_file_error(first)
+        while window.run_session(session, file.is_saved):
+            session = build_again(window, file, session, duration)
+
+
+def build_again(window: Window, file: SceneFile, old: Session, duration: float | None) -> Session:
+    """If that fails, the old scene stays, with the error over it."""
+    halted, old.player.error = old.player.error is not None, None
+    window.sheet = old.frame(window.get_size(), 0)
+    built = window.wait_for(file.build, file.path.name, file.is_saved)
+    if isinstance(built, Exception):
+        old.show_file_error(built)
+    if not isinstance(built, World):
+        return old
+    old.player.playing |= halted
+    new = Session(built, duration)
+    new.bench.attempt(partial(carry_over, old, new))
+    new.player.say(f"Built {file.path.name} again.")
+    window.set_caption(render_of(built).title or "Newtonia")
+    return new
+
+
+def choose(window: Window, build: Callable[[str], World]) -> None:
+    """Offer the demos. `build` makes one's world from its name."""
+    chooser = Chooser()
+    with window.answering(), ExitStack() as stack:
+        stack.callback(chooser.album.stop)
+        while window.wanted:
+            window.set_caption("Newtonia")
+            window.run_session(chooser)
+            if demo := chooser.chosen:
+                chooser.chosen = None
+                chooser.album.stop()
+                visit(
+                    window,
+                    chooser,
+                    window.wait_for(partial(build, demo.entry.name), demo.entry.name),
+                )
+
+
+def visit(window: Window, chooser: Chooser, built: World | Exception | None) -> None:
+    if isinstance(built, Exception):
+        traceback.print_exception(built)
+        chooser.error = built
+    elif built:
+        window.set_caption(render_of(built).title or "Newtonia")
+        theme = "light" if chooser.theme == "light" else None
+        session = window.open_scene(built, None, theme)
+        bench, options = session.bench, session.view.options
+        bench.leave, bench.text_size = session.leave, chooser.text_size
+        options.theme = shown = theme or options.theme
+        window.run_session(session)
+        chooser.text_size = bench.text_size
+        chooser.theme = chooser.theme if options.theme == shown else options.theme
