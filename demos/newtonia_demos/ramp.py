@@ -25,7 +25,7 @@ from newtonia import (
 )
 
 TOPIC = "Collisions and friction"
-LENGTH, RADIUS, LANE = 8.0, 0.35, 2.2
+LENGTH, RADIUS, LANE = 8.0, 0.35, 2.6
 
 
 def build(angle: float = 0.3, friction: float = 0.5, block_friction: float = 0.05) -> World:
@@ -34,7 +34,7 @@ def build(angle: float = 0.3, friction: float = 0.5, block_friction: float = 0.0
     render = Render(
         "A race down a ramp",
         "Rolling puts a third of the disc's energy into spin, and half of the ring's.",
-        region=(-1, LENGTH + 0.5, -2 * LANE - LENGTH * max(sin, 0) + 0.8, 1.5),
+        region=(-2, LENGTH + 0.5, -2 * LANE - LENGTH * max(sin, 0) + 0.8, 1.5),
         speed=0.5,
         forces=True,
     )

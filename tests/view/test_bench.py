@@ -15,12 +15,15 @@ from newtonia import (
     Drag,
     Fixed,
     Force,
+    Friction,
     Gravity,
+    Hinge,
     Inertia,
     Integrator,
     Joints,
     Mass,
     Material,
+    Motor,
     Position,
     Radius,
     Render,
@@ -36,7 +39,7 @@ from newtonia import (
     energy,
     load,
 )
-from newtonia.view.paint.shapes import Lines, Text
+from newtonia.view.paint.shapes import Lines, Polygons, Text
 from newtonia.view.theme import FAINT, THEMES, mixed
 from newtonia_demos import bouncing_ball, double_pendulum, lander, spring
 
@@ -332,6 +335,84 @@ def test_a_ramp_is_selected_anywhere_along_it_and_things_are_named_by_their_shap
     desk.press("add", "add box")
     desk.click(*desk.camera.project(np.array([7.2, 4, 0]))[:2])
     assert "no room for a box: ball 2 is in the way" in desk.words()
+
+
+def table(desk):
+    """The side panel's rows, as text by label."""
+    return {row.label: [cell.text for cell in row.cells] for row in desk.view.panel().rows}
+
+
+def block_on_a_slope(friction):
+    """Gravity is tilted instead of the floor."""
+    systems = Gravity(field=(3, -8)), WallBounce(bottom=0), Friction(friction), RigidRotation()
+    world = World(*systems, Integrator(), Render(region=(-4, 8, 0, 5), forces=True, grid=False))
+    parts = Position(0, 0.5), Velocity(0, 0), Mass(2), Box(2, 1), Inertia.box(2, 2, 1)
+    return world, world.spawn(*parts)
+
+
+def test_the_inspector_reads_acceleration_force_momentum_and_energy(desk):
+    world, block = block_on_a_slope(0.25)
+    desk.open(world)
+    watch(desk, 1)
+    desk.key("Right")
+    select(desk, block)
+    rows, t = table(desk), world.time
+    expected = {
+        "acceleration": [1, 0],
+        "net force": [2, 0],
+        "momentum": [2 * t, 0],
+        "kinetic energy": [t * t],
+        "potential energy": [8 - 3 * t * t],
+        "total energy": [8 - 2 * t * t],
+    }
+    for name, values in expected.items():
+        assert rows[name] == [f"{value:.4g}" for value in values]
+    desk.press("total energy")
+    time, _, total = added_plot(desk).T
+    assert total == pytest.approx(8 - 2 * time**2)
+
+
+def test_a_body_at_rest_reads_zero_and_its_contact_forces_start_at_the_floor(desk):
+    world, block = block_on_a_slope(0.9)
+    desk.open(world)
+    watch(desk, 0.5)
+    block[Velocity].x = 3e-17
+    desk.key("v")
+    select(desk, block)
+    rows = table(desk)
+    for name in ("velocity", "acceleration", "net force", "momentum", "spin", "kinetic energy"):
+        assert set(rows[name]) == {"0"}
+    assert "10⁻" not in desk.words()
+    shapes = desk.session.frame((1280, 720), 0).shapes
+    heads = [k for k, s in enumerate(shapes) if isinstance(s, Polygons) and s.corners.shape[1] == 3]
+    tails = [
+        desk.camera.point_at(*shapes[k - 1].corners[0, [0, 3]].mean(axis=0)) for k in heads[:3]
+    ]
+    # The normal force stands where its torque cancels that of friction: 0.5 × 6 / 16.
+    assert np.array(tails)[:2, :2] == pytest.approx(np.array([(0, 0.5), (3 / 16, 0)]))
+    assert tails[2][1] == pytest.approx(0)
+
+
+def test_a_hinge_and_its_motor_are_read_and_edited_with_no_code_of_their_own(desk):
+    world = World(Joints(), RigidRotation(), Integrator(), Render(region=(-4, 4, -2, 2)))
+    wheel = world.spawn(Position(0, 0), Velocity(0, 0), Mass(2), Radius(1), Inertia.disc(2, 1))
+    world.spawn(Hinge(wheel, at=(0, 0)), Motor(torque=lambda t: 2 * t))
+    desk.open(world)
+    watch(desk, 1)
+    desk.key("Right")
+    select(desk, wheel)
+    t = world.time
+    assert f"speed {t * t:.4g} rad/s" in desk.words() and f"load {2 * t:.4g} N m" in desk.words()
+    desk.press("edit")
+    assert table(desk)["torque"] == ["a function"]
+    desk.press("Motor.torque")
+    desk.type("0")
+    desk.press("Hinge.stiffness")
+    desk.type("4")
+    assert_booked(world, t**4 / 2 + 2 * (t**3 / 3) ** 2)
+    desk.press("Hinge.limits")
+    desk.type("(-1, 2)")
+    assert table(desk)["limits"] == ["−1", "2"]
 
 
 def test_the_ruler_the_protractor_and_the_stopwatch(desk, two_balls):

@@ -146,7 +146,9 @@ def test_what_was_steered_by_a_key_is_shown_again_and_a_touch_starts_a_new_run(t
     session.keyboard.release("up")
     watch(session, 1.7)
     assert world["red"][Velocity].y == pytest.approx(0.1)
-    assert session.view.last_run.trails.states[-1, 0, 4] == pytest.approx(1)
+    assert session.view.last_run.trails.states[:, 0, 4][
+        session.view.last_run.trails.count - 1
+    ] == pytest.approx(1)
 
 
 def test_trails_and_plots_come_back_from_long_ago(two_balls):

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from newtonia.components.links import Spring
+from newtonia.components.joints import Gear, Hinge
+from newtonia.components.links import Pivot, Rod, Rope, Spring, path_of
 from newtonia.components.motion import Position
 from newtonia.components.shapes import Box
 from newtonia.core.jit import Floats, Ints, Table
@@ -13,6 +14,7 @@ from newtonia.view.scene.conics import conic_points
 from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.tolerances import FEW
 
+SWINGING = (Spring, Rod, Rope, Pivot, Hinge)  # a body on any other link to the world cannot swing
 STRAY_SHARE = 0.03  # of a crowd in space, on each side, that may be out of view
 LARGEST_SAMPLE = 2000  # bodies looked at, in each frame, to see whether the scene has spread
 MOST_ECCENTRIC = 0.9  # a longer orbit would shrink all else to a dot, so it is followed as it goes
@@ -81,7 +83,7 @@ def link_reach(arrays: WorldArrays) -> Table:
     points: list[Floats] = []
     for joins in arrays.joins.values():
         points += list(joins.ends.reshape(-1, 3))
-        points += [pulley for link in joins.links for pulley in getattr(link, "over", ())]
+        points += [np.array(pulley) for link in joins.links for pulley in path_of(link)[1:-1]]
     if arrays.field.any():
         down = arrays.field / math.hypot(*arrays.field)
         for row, (support, length) in hanging(arrays).items():
@@ -96,12 +98,17 @@ def link_reach(arrays: WorldArrays) -> Table:
 def hanging(arrays: WorldArrays) -> dict[int, tuple[Floats, float]]:
     """By row: the fixed point from which a body hangs, and the length of the links between."""
     hung: dict[int, tuple[Floats, float]] = {}
-    for joins in arrays.joins.values():
+    guides = [joins for kind, joins in arrays.joins.items() if kind not in (*SWINGING, Gear)]
+    guided = {
+        row for joins in guides for row, b in joins.holders.tolist() if b < 0 or not arrays.moves[b]
+    }
+    for joins in (joins for kind, joins in arrays.joins.items() if kind in SWINGING):
         for link, rows, ends in zip(joins.links, joins.holders.tolist(), joins.ends, strict=True):
             for upper, lower, end in zip(rows, rows[::-1], ends, strict=True):
                 held = upper < 0 or not arrays.moves[upper]
                 above = (end, 0.0) if held else hung.get(upper)
-                if above and lower >= 0 and lower not in hung and not getattr(link, "over", ()):
+                free = lower >= 0 and lower not in hung and lower not in guided
+                if above and free and not getattr(link, "over", ()):
                     length = math.dist(
                         end if held else arrays.position[upper], arrays.position[lower]
                     )

@@ -61,6 +61,7 @@ def inspector_rows(
                 for k in parts
                 for number in [Number(entity, reading, k, unit)]
             )
-            (vectors if len(cells) > 1 else others).append(Row(reading.name, cells, unit.label))
+            label = unit.after(cells[0].text).removeprefix(cells[0].text).strip()
+            (vectors if len(cells) > 1 else others).append(Row(reading.name, cells, label))
     heading = [Row("", tuple(Cell("xyz"[k]) for k in axes), heading=True)] * bool(vectors)
     return heading + vectors + others

@@ -7,31 +7,41 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from newtonia.components.drives import Driven
 from newtonia.components.links import Link, path_of
 from newtonia.components.matter import Inertia, Mass
-from newtonia.components.motion import AngularVelocity, Fixed, Position, Velocity
+from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.ecs.spec import spec_of
+from newtonia.core.jit import Floats
 from newtonia.core.world.access import world_of
+from newtonia.measure.free_body import acceleration, forces, shares_on
+from newtonia.measure.totals import energy, momentum
 from newtonia.view.scene.naming import in_words, kinds_of, link_of, name_of
 from newtonia.view.scene.noise import noise_of
 from newtonia.view.scene.world_arrays import WorldArrays
+from newtonia.view.tolerances import NOISE
 
 # The dimensions of the built-in components' and systems' fields and properties, by their names.
 DIMENSIONS = {
     **dict.fromkeys(
         ("length", "rest_length", "distance", "radius", "at", "at_a", "at_b"), "length"
     ),
-    **dict.fromkeys(("width", "height", "depth", "softening", "position"), "length"),
+    **dict.fromkeys(
+        ("width", "height", "depth", "softening", "position", "rest", "limits"), "length"
+    ),
     **dict.fromkeys(("left", "right", "bottom", "top", "back", "front"), "length"),
     **dict.fromkeys(("speed", "velocity", "wind"), "speed"),
-    **dict.fromkeys(("tension", "tensions", "force", "load"), "force"),
+    **dict.fromkeys(("tension", "tensions", "force", "load", "limit"), "force"),
     **{name: name for name in ("mass", "angle", "torque", "power", "stiffness")},
     "field": "acceleration",
     "angular_velocity": "spin",
 }
-ON_AN_AXLE = {"speed": "spin", "load": "torque", "position": "angle", "stiffness": ""}
+ON_AN_AXLE = {
+    **dict.fromkeys(("position", "rest", "limits"), "angle"),
+    **{"speed": "spin", "load": "torque", "limit": "torque", "stiffness": ""},
+}
 AXIAL = ("spin", "torque")  # in the plane, these have only a z
 
 
@@ -72,13 +82,35 @@ def readings_of(entity: Entity) -> list[Reading]:
 def body_readings(body: Entity) -> Iterator[Reading]:
     if Position in body:
         yield Reading("position", "length", lambda: body[Position].vector)
-    if Velocity in body and Fixed not in body:
+    if moves := Velocity in body and Fixed not in body:
         yield Reading("velocity", "speed", lambda: body[Velocity].vector)
         yield Reading("speed", "speed", lambda: body[Velocity].speed)
-    if Inertia in body:
+        yield Reading("acceleration", "acceleration", partial(net_of, body, acceleration))
+    if free := moves and Mass in body and Driven not in body:
+        yield Reading("net force", "force", partial(net_of, body, lambda b: forces(b).net))
+        yield Reading("momentum", "momentum", partial(momentum, body))
+    if Inertia in body or Driven in body:
+        yield Reading("angle", "angle", lambda: angle_in_plane(body))
         yield Reading("spin", "spin", lambda: body[AngularVelocity].vector)
     if Mass in body:
         yield Reading("mass", "mass", lambda: body[Mass].value)
+    if free or (Inertia in body and Driven not in body):
+        yield Reading("kinetic energy", "energy", lambda: energy(body).kinetic)
+    if free:
+        yield Reading("potential energy", "energy", lambda: energy(body).potential)
+        yield Reading("total energy", "energy", lambda: energy(body).total)
+
+
+def net_of(body: Entity, read: Callable[[Entity], Floats]) -> Floats:
+    """Forces that balance leave rounding in proportion to their sizes."""
+    net, parts = read(body), np.reshape([share.force for share in shares_on(body)], (-1, 3))
+    balanced = np.abs(parts.sum(axis=0)) <= NOISE * np.abs(parts).sum()
+    return np.where(balanced & (Driven not in body), 0.0, net)
+
+
+def angle_in_plane(body: Entity) -> float | None:
+    turn = body[Orientation]
+    return None if turn.x or turn.y else turn.total_angle
 
 
 def orbit_readings(body: Entity) -> Iterator[Reading]:
@@ -107,14 +139,16 @@ def link_readings(entity: Entity, link: type[Link]) -> Iterator[Reading]:
         return math.dist(*path_of(entity[link]))
 
     straight = len(path_of(entity[link])) == 2 and not getattr(entity[link], "wound", False)
-    if straight and (hasattr(link, "length") or hasattr(link, "rest_length")):
+    pulls = hasattr(link, "length") or hasattr(link, "rest_length")
+    if straight and pulls:
         yield Reading("length", "length", length)
     for kind in sorted(kinds_of(entity), key=lambda kind: kind is not link):
         if (spec := spec_of(kind)) is None:
             continue
         for name in dir(kind):
             stored = name in spec.numbers or name.startswith("_")
-            if not stored and isinstance(getattr(kind, name), property):
+            applies = pulls or name != "tension"
+            if applies and not stored and isinstance(getattr(kind, name), property):
                 dimension = dimension_of(kind, name, entity)
                 yield from one_each(name, dimension, partial(field_of, entity, kind, name))
 

@@ -57,6 +57,7 @@ class SidePanel:
 
     def __init__(self) -> None:
         self.first, self.title = 0, ""
+        self.widest = 0.0  # of the numbers side by side so far, so that the panel holds still
         self.rect: Rect | None = None  # where it was last put
 
     def scroll(self, rows: int) -> None:
@@ -67,9 +68,12 @@ class SidePanel:
             self.rect = None
             return None
         if panel.title != self.title:
-            self.first, self.title = 0, panel.title
+            self.first, self.title, self.widest = 0, panel.title, 0.0
         columns = max([2, *(len(row.cells) for row in panel.rows)])
-        width = 2 * PADDING + LABEL + UNIT + (2 * CELL if columns < 3 else 3 * (CELL - 10))
+        texts = [cell.text for row in panel.rows if len(row.cells) > 1 for cell in row.cells]
+        self.widest = max([self.widest, *(text_width(text, 13) for text in texts)])
+        least = CELL if columns < 3 else CELL - 10
+        width = 2 * PADDING + LABEL + UNIT + columns * (least if self.widest < least else CELL + 20)
         height = self.trim(panel, width) + ROW * len(panel.rows)
         self.rect = Rect(GAP, top + GAP, GAP + width, min(top + GAP + height, bottom - GAP))
         return self.rect

@@ -7,7 +7,8 @@ import numpy as np
 
 from newtonia.components.looks import Rgba
 from newtonia.core.jit import Floats, Ints, Table
-from newtonia.measure.free_body import forces_on
+from newtonia.core.plan.share import Share
+from newtonia.measure.free_body import shares_on
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.naming import in_words
@@ -103,23 +104,32 @@ class Arrows:
 
     def draw_forces(self, frame: Frame, chosen: int | None, seconds: float) -> None:
         arrays, rows = frame.arrays, subjects(frame, chosen, MOST_DIAGRAMS)
-        found = [(row, *force) for row in rows for force in gathered(forces_on(arrays.entity(row)))]
-        vectors = np.reshape([force for *_, force in found], (-1, 3))
+        found = [
+            (row, s)
+            for row in rows[arrays.moves[rows]]
+            for s in gathered(shares_on(arrays.entity(row)))
+        ]
+        vectors = np.reshape([share.force for _, share in found], (-1, 3))
+        masses = np.array([arrays.mass[row] or 1.0 for row, _ in found])
+        vectors[np.abs(vectors) < noise_of(arrays.world, "acceleration") * masses[:, None]] = 0.0
         spans = self.force.pixels(frame, rows, vectors, seconds) * (1 if len(rows) < 3 else 0.6)
-        drawn: list[tuple[int, Floats]] = []
-        for (row, name, force), span in sorted(
-            zip(found, spans, strict=True), key=lambda item: -math.hypot(*item[1])
-        ):
-            if not frame.in_view(row) or math.hypot(*force) < 1e-9 * self.force.full:
+        drawn: list[tuple[int, Floats, Floats]] = []
+        for k in np.argsort(-np.hypot(*spans.T), kind="stable"):
+            (row, share), span, size = found[k], spans[k], math.hypot(*vectors[k])
+            if not frame.in_view(row) or size <= 1e-9 * self.force.full:
                 continue
-            color, text = self.color_of(frame, name), in_words(name)
-            tail = frame.flat[row, :2] + sidestep(span, [old for at, old in drawn if at == row])
+            color, text = self.color_of(frame, share.name), in_words(share.name)
+            start = (frame.flat[row] if share.point is None else frame.camera.project(share.point))[
+                :2
+            ]
+            tail = start + sidestep(start, span, [old for at, *old in drawn if at == row])
             draw_arrows(frame.sheet, tail[None], span[None], color)
             if len(rows) <= MOST_WITH_FIGURES and arrays.mass[row]:
-                text += f" {frame.measures.force(math.hypot(*force))}"
+                text += f" {frame.measures.force(size)}"
             if len(rows) == 1 or math.hypot(*span) > SHORTEST_LABELLED:
-                label(frame, (row, name), text, tail, span, color, frame.sizes[row])
-            drawn.append((row, span))
+                inside = math.dist(tail + span, frame.flat[row, :2])
+                label(frame, (row, share.name), text, tail, span, color, frame.sizes[row] - inside)
+            drawn.append((row, start, span))
 
     def color_of(self, frame: Frame, name: str) -> Rgba:
         if name not in self.force_names:
@@ -127,16 +137,23 @@ class Arrows:
         return frame.theme.stroke(FORCE_COLORS[self.force_names.index(name) % len(FORCE_COLORS)])
 
 
-def gathered(forces: list[tuple[str, Floats]]) -> list[tuple[str, Floats]]:
-    """Like forces in one direction make one arrow, as for the two corners of a resting block."""
-    arrows: list[tuple[str, Floats]] = []
-    for name, force in forces:
-        for index, (other_name, other) in enumerate(arrows):
-            if name == other_name and run_together(force, other, 1 - 1e-6):
-                arrows[index] = name, other + force
+def gathered(shares: list[Share]) -> list[Share]:
+    """Like forces in one direction make one arrow, as for the two corners of a resting block.
+
+    It starts where it has the same torque as they have: at their centre of pressure.
+    """
+    arrows: list[Share] = []
+    for share in (share for share in shares if share.force.any()):
+        for index, other in enumerate(arrows):
+            if share.name == other.name and run_together(share.force, other.force, 1 - 1e-6):
+                force, point = share.force + other.force, None
+                if share.point is not None and other.point is not None:
+                    weight = math.hypot(*share.force) / math.hypot(*force)
+                    point = other.point + weight * (share.point - other.point)
+                arrows[index] = other._replace(force=force, point=point)
                 break
         else:
-            arrows.append((name, force))
+            arrows.append(share)
     return arrows
 
 
@@ -144,18 +161,18 @@ def run_together(a: Floats, b: Floats, cosine: float) -> bool:
     return bool(a @ b > cosine * math.hypot(*a) * math.hypot(*b))
 
 
-def sidestep(span: Floats, earlier: list[Floats]) -> Floats:
+def sidestep(start: Floats, span: Floats, earlier: list[list[Floats]]) -> Floats:
     """Moves an arrow aside from longer ones that would hide it."""
     length = math.hypot(*span) or 1.0
-    alike = sum(run_together(span, other, 0.99) for other in earlier)
+    alike = sum(run_together(span, old, 0.99) and math.dist(start, at) < 6 for at, old in earlier)
     return np.array([span[1] / length * 11 * alike, -span[0] / length * 11 * alike])
 
 
 def label(
-    frame: Frame, key: Any, text: str, tail: Floats, span: Floats, color: Any, body: float = 0.0
+    frame: Frame, key: Any, text: str, tail: Floats, span: Floats, color: Any, within: float = 0.0
 ) -> None:
-    """Beyond the tip, and clear of the body."""
-    gap = 5 + max(0.0, min(body, LONGEST) - math.hypot(*span))
+    """Beyond the tip, and clear of the body, which reaches `within` pixels further."""
+    gap = 5 + min(max(0.0, within), LONGEST)
     for x, y in tail + np.linspace(0.2, 0.9, 5)[:, None] * span:
         frame.labels.bodies.append(Rect(x, y, x, y).grown(4))
     angle = math.atan2(span[1], span[0])

@@ -38,10 +38,11 @@ class Trails:
         self.count = self.chosen_id = 0
 
     def copy(self, until: float) -> "Trails":
-        """With no room to spare, until it takes a sample."""
+        """With little room to spare. Copies of few sizes leave no gaps in the heap."""
         twin = copy.copy(self)
         twin.count = int(np.searchsorted(self.times[: self.count], until, "right"))
-        twin.times, twin.states = self.times[: twin.count].copy(), self.states[: twin.count].copy()
+        room = 1 << twin.count.bit_length()
+        twin.times, twin.states = self.times[:room].copy(), self.states[:room].copy()
         return twin
 
     def track(self, world: World, everyone: bool, chosen_id: int) -> Ints:

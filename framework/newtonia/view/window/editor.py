@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from newtonia.core.base.errors import SceneError
+from newtonia.core.base.errors import SceneError, SimulationError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.world.access import simulation_of
 from newtonia.measure.totals import energy
-from newtonia.view.scene.naming import name_of
+from newtonia.view.scene.naming import name_of, with_names
 from newtonia.view.tolerances import MOST_UNDOS
 from newtonia.view.widgets import Slider
 from newtonia.view.window.player import Player
@@ -72,9 +72,12 @@ class Editor:
             change()
             simulation_of(world).engine.evaluate_forces()
             energy(world)
-        except Exception:
+        except Exception as error:
+            text = with_names(str(error), simulation_of(world).store)
             self.take_back()
             self.view.keep_as_last_run(last_run)
+            if isinstance(error, SimulationError):
+                raise SceneError(text) from error
             raise
         if key is not None:
             self.keep(key, change)

@@ -103,9 +103,11 @@ def link_at(view: View, x: float, y: float, pins: bool) -> Entity | None:
 
 def entity_at(view: View, x: float, y: float, pixel: float) -> Entity | None:
     """`pixel` is one of the window's pixels, in the sheet's."""
+    body, frame = body_at(view, x, y), view.frame
+    small = body and frame and frame.sizes[frame.arrays.row_of(body)] < 2 * LINE_REACH
     return (
-        link_at(view, x, y, pins=True)
-        or body_at(view, x, y)
+        (None if small else link_at(view, x, y, pins=True))
+        or body
         or link_at(view, x, y, pins=False)
         or body_at(view, x, y, CLICK_REACH * pixel)
     )

@@ -6,6 +6,7 @@ from functools import partial
 from time import perf_counter
 from typing import NamedTuple, Protocol
 
+from newtonia.components.drives import Driven
 from newtonia.components.motion import Position, Velocity
 from newtonia.core.ecs.entity import Entity
 from newtonia.view.paint.shapes import Rect
@@ -157,7 +158,11 @@ class Pointer:
     def can_carry(self, body: Entity) -> bool:
         """Where a body fills the view, or the camera rides on it, a drag is for the camera."""
         frame = current_frame(self.view)
-        if not (frame and Position in body) or body is self.view.camera_control.followed:
+        if (
+            not (frame and Position in body)
+            or Driven in body
+            or body is self.view.camera_control.followed
+        ):
             return False
         row = frame.arrays.row_of(body)
         return bool(frame.arrays.moves[row] and frame.sizes[row] < frame.camera.stage.height / 4)

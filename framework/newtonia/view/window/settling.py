@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from newtonia.components.drives import Driven
 from newtonia.components.links import Spring
+from newtonia.components.motion import Fixed
 from newtonia.core.ecs.entity import Entity, store_of
+from newtonia.core.run.settings_watch import fields_of
 from newtonia.core.world.access import simulation_of, world_of
 from newtonia.core.world.world import World
 from newtonia.measure.totals import energy
@@ -18,13 +21,16 @@ def joints_at(entity: Entity) -> list[Entity]:
 
 
 def jointed_to(body: Entity) -> list[Entity]:
-    """This body, and all that joints tie to it."""
+    """This body, and all the free bodies and links that joints tie to it."""
     found, seen = [body], {body}
     for entity in found:  # which grows as it is gone through
-        link = link_of(entity)
-        ends = [getattr(link, side, None) for side in "ab"] if link else joints_at(entity)
-        found += (new := [end for end in ends if isinstance(end, Entity) and end not in seen])
-        seen.update(new)
+        near = [link for link in store_of(entity).links_to(entity) if Spring not in link]
+        for held in fields_of(link).values() if (link := link_of(entity)) else ():
+            near += [
+                end for end in (held if type(held) is tuple else [held]) if isinstance(end, Entity)
+            ]
+        found += {end: None for end in near if not (end in seen or Fixed in end or Driven in end)}
+        seen.update(near)
     return found
 
 
