@@ -68,11 +68,11 @@ class Touchdown(System):
                 self.ship[Color] = Color("red")
 
     def draw(self, canvas: Any) -> None:
-        if self.state != "flying":
-            left, right, bottom, top = canvas.region
+        if self.state != "flying" and self.ship.alive:
+            place, (_, _, bottom, top) = self.ship[Position], canvas.region
             text = f"{self.state.capitalize()} at {self._arrival * CM_PER_S:.1f} cm/s"
             color = "green" if self.state == "landed" else "red"
-            canvas.text(((left + right) / 2, 0.25 * bottom + 0.75 * top), text, color, size=30)
+            canvas.text((place.x, place.y + (top - bottom) / 6), text, color, size=30)
 
 
 def build(thrust: float = 0.7) -> World:

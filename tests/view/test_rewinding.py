@@ -258,6 +258,7 @@ def test_a_new_plot_does_not_replay_a_handler_that_keeps_a_list(two_balls):
     watch(session, 1)
     session.bench.sidebar.switch_plot(number_named(world["red"], "speed"))
     assert len(hits) == 2
+    assert "could not be replayed" in words(session)
     assert "the list behind append" in seek(session, 0.2)
 
 

@@ -31,7 +31,7 @@ SAVING_SHARE = 0.03  # of the window's time, at most, goes to saving moments
 MOST_MOMENTS, FEWEST_MOMENTS = 600, 4
 HISTORY_BYTES = (32e6, 400e6)  # for a small world, and at most; between, room for 24 moments
 MOST_UNDOS = 50
-REPLAY_SECONDS = 0.5  # for which a new plot may hold the window, to fill in its past
+REPLAY_SECONDS = 1.0  # for which a new plot may hold the window, to fill in its past
 MOST_REPLAYED = 20_000  # entities; a larger world takes longer than that just to be put back
 
 # --- Precision

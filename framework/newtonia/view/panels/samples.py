@@ -45,9 +45,10 @@ class Samples:
         return part
 
     def copy(self) -> "Samples":
-        """With no room to spare, until it takes a sample."""
+        """With little room to spare. Copies of few sizes leave no gaps in the heap."""
         twin = copy.copy(self)
-        twin.table = self.rows.copy()
+        room = min(1 << self.count.bit_length(), MOST_PLOT_SAMPLES)
+        twin.table = np.resize(self.rows, (room, self.table.shape[1]))
         return twin
 
     def is_cut(self) -> bool:

@@ -114,6 +114,9 @@ class Sidebar:
         if not self.player.not_rewound():  # or the replay would leave its mark on that state
             backfill(self.player.timeline, plot)
         plots.added[key], self.view.page = plot, 0
+        rows, start = plots.samples(plot).rows, self.player.timeline.start
+        if (rows[0, 0] if len(rows) else self.view.world.time) > start:
+            self.player.say("The start of the run could not be replayed. Reset to plot all of it.")
 
     # Settings.
 
