@@ -24,6 +24,7 @@ from newtonia import (
     Mass,
     Material,
     Motor,
+    Polyline,
     Position,
     Radius,
     Render,
@@ -325,13 +326,16 @@ def test_a_shorter_rod_lifts_its_bob_at_once_and_is_booked(desk):
 def test_a_ramp_is_selected_anywhere_along_it_and_things_are_named_by_their_shape(desk):
     world = World(Collision(), Integrator(), Render(region=(0, 10, 0, 5)))
     world.spawn(Position(0, 0), Segment((1, 1), (9, 2)), Fixed())
+    world.spawn(Polyline([(1, 4), (2, 2.5), (3, 4)]))
     for x in (5, 7):
         world.spawn(Position(x, 4), Velocity(0, 0), Mass(1), Radius(0.3))
     desk.open(world)
-    for place, name in (((7, 1.75), "segment"), ((7, 4), "ball 2")):
+    for place, name in (((7, 1.75), "segment"), ((2.5, 3.25), "polyline"), ((7, 4), "ball 2")):
         desk.click(*desk.camera.project(np.array([*place, 0.0]))[:2])
         desk.wait(1)
         assert f"{name} × read" in desk.words()
+    desk.click(*desk.camera.project(np.array([2, 3.8, 0]))[:2])
+    assert desk.view.selected is None
     desk.press("add", "add box")
     desk.click(*desk.camera.project(np.array([7.2, 4, 0]))[:2])
     assert "no room for a box: ball 2 is in the way" in desk.words()

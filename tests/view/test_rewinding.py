@@ -10,9 +10,12 @@ import pytest
 
 from newtonia import (
     AngularVelocity,
+    Box,
+    Cylinder,
     Drag,
     Gravity,
     Impact,
+    Inertia,
     Mass,
     Position,
     Render,
@@ -20,6 +23,7 @@ from newtonia import (
     Trail,
     Velocity,
     WallBounce,
+    World,
     energy,
 )
 from newtonia.view.paint.shapes import Text
@@ -297,3 +301,12 @@ def test_a_reset_keeps_settings_and_what_was_done_at_the_start_and_can_be_undone
     assert bits(world) == before
     editor.reset(keep_settings=False)
     assert bits(world) == bits(two_balls(Drag(), drift=1))
+
+
+@pytest.mark.parametrize(
+    ("shape", "field"), [(Box(1, 2), "width"), (Box(1, 2), "depth"), (Cylinder(1, 0), "height")]
+)
+def test_a_typed_size_gives_a_uniform_body_the_inertia_of_its_new_shape(shape, field):
+    body = World().spawn(Mass(3), shape, Inertia.of(shape, 3))
+    Setting(body, type(shape), field).set(4.0)
+    assert body[Inertia].matrix == pytest.approx(Inertia.of(body[type(shape)], 3).matrix)

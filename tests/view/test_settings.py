@@ -30,6 +30,7 @@ from newtonia import (
         np.float32([1, 0, 0]),
         (255, 0, 0, 255),
         (1, 0, 0, 1),
+        ("#f00", 1),
     ],
 )
 def test_every_form_of_a_color_is_the_same(given):

@@ -31,6 +31,8 @@ def color(value: Any, label: str) -> Rgba:
         return value.red, value.green, value.blue, value.opacity
     if isinstance(value, str):
         return named_color(value, label)
+    if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], str):
+        return *named_color(value[0], label)[:3], fraction(value[1], f"The opacity of {label}")
     if not np.iterable(value) or len(parts := list(value)) not in (3, 4):
         raise SceneError(f'{label} must be a name such as "red" or (r, g, b), not {value!r}.')
     red, green, blue, *rest = (not_negative(part, f"Each part of {label}") for part in parts)
@@ -62,7 +64,7 @@ class Color(Component):
 
     The names sky, orange, green, pink, yellow, blue, red, purple and gray are shades that
     colour-blind viewers can tell apart; every other CSS name works too. Numbers run to 255 if any
-    is above 1. A fourth is the opacity.
+    is above 1. A fourth is the opacity, as is a number after a name: `Color("sky", 0.3)`.
     """
 
     red: float = checked(fraction)

@@ -29,7 +29,8 @@ DIMENSIONS = {
         ("length", "rest_length", "distance", "radius", "at", "at_a", "at_b"), "length"
     ),
     **dict.fromkeys(
-        ("width", "height", "depth", "softening", "position", "rest", "limits"), "length"
+        ("width", "height", "depth", "start", "end", "softening", "position", "rest", "limits"),
+        "length",
     ),
     **dict.fromkeys(("left", "right", "bottom", "top", "back", "front"), "length"),
     **dict.fromkeys(("speed", "velocity", "wind"), "speed"),

@@ -8,9 +8,9 @@ from newtonia.components.links import Link
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
 from newtonia.components.names import Name
-from newtonia.components.shapes import Box
 from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.ecs.store import Store
+from newtonia.systems.collision.shapes import SHAPES
 
 
 def in_words(name: str) -> str:
@@ -30,7 +30,7 @@ def link_of(entity: Entity) -> Link | None:
 
 
 def is_shape(kind: type) -> bool:
-    return kind is Radius or kind.__module__ == Box.__module__
+    return kind is Radius or kind in SHAPES
 
 
 def name_of(entity: Entity) -> str:

@@ -38,7 +38,7 @@ class Handle:
     def move(self, x: float, y: float) -> None:
         view, self.body = self.view, None
         self.point = point_at(view, x, y)
-        if body := body_at(view, x, y, SNAP):
+        if (body := body_at(view, x, y, SNAP)) and Position in body:
             centre = view.camera.project(np.array(body[Position].vector))[:2]
             self.body = body if math.dist(centre, (x, y)) <= SNAP else None
 

@@ -45,21 +45,24 @@ def outline_of(frame: Frame, row: int) -> Table | None:
     return frame.camera.project(arrays.placed_points(np.array([row]), corners[None])[0])[:, :2]
 
 
-def is_on(point: Floats, outline: Table) -> bool:
+def is_on(point: Floats, outline: Table, filled: bool) -> bool:
     """Near its edge, or inside it by the winding number."""
-    turns = (outline - point) @ (1, 1j)
-    winding = np.angle(np.roll(turns, -1) * turns.conj()).sum()
-    near = distances(point, outline, np.roll(outline, -1, axis=0)).min() <= LINE_REACH / 2
-    return bool(near or abs(winding) > 4)
+    path = np.vstack([outline, outline[:1]]) if filled else outline
+    turns = (path - point) @ (1, 1j)
+    inside = filled and abs(np.angle(turns[1:] * turns[:-1].conj()).sum()) > np.pi
+    return bool(inside or distances(point, path[:-1], path[1:]).min() <= LINE_REACH / 2)
 
 
 def covered_by(frame: Frame, point: Floats, apart: Floats) -> Flags:
     arrays = frame.arrays
+    filled = arrays.filled | arrays.has(Box)
     covered: Flags = apart <= frame.sizes + EDGE_REACH
     for row in np.flatnonzero(covered & arrays.shaped)[:MOST_OUTLINES].tolist():
         outline = outline_of(frame, row)
         covered[row] = (
-            apart[row] <= 0.7 * frame.sizes[row] if outline is None else is_on(point, outline)
+            apart[row] <= 0.7 * frame.sizes[row]
+            if outline is None
+            else is_on(point, outline, filled[row])
         )
     return covered
 
@@ -70,7 +73,8 @@ def body_at(view: View, x: float, y: float, reach: float = 0.0) -> Entity | None
     if (frame := current_frame(view)) is None:
         return None
     arrays, apart = frame.arrays, np.hypot(frame.flat[:, 0] - x, frame.flat[:, 1] - y)
-    near = (covered_by(frame, np.array([x, y]), apart) | (apart <= reach)) & arrays.placed
+    near = (apart <= reach) & (arrays.moves | ~arrays.shaped)  # a track's centre is nowhere on it
+    near = (near | covered_by(frame, np.array([x, y]), apart)) & arrays.placed
     if frame.camera.three_d:
         near &= frame.flat[:, 2] < NEAREST
     if not near.any():
@@ -104,7 +108,7 @@ def link_at(view: View, x: float, y: float, pins: bool) -> Entity | None:
 def entity_at(view: View, x: float, y: float, pixel: float) -> Entity | None:
     """`pixel` is one of the window's pixels, in the sheet's."""
     body, frame = body_at(view, x, y), view.frame
-    small = body and frame and frame.sizes[frame.arrays.row_of(body)] < 2 * LINE_REACH
+    small = body and frame and frame.sizes[frame.arrays.store.row_of(body)] < 2 * LINE_REACH
     return (
         (None if small else link_at(view, x, y, pins=True))
         or body

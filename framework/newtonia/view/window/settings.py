@@ -13,7 +13,7 @@ from newtonia.components.looks import Color, Trail
 from newtonia.components.matter import Inertia, Mass, Material, Radius
 from newtonia.components.motion import HasVector, Orientation, Position, Velocity
 from newtonia.components.names import Name
-from newtonia.components.shapes import Box
+from newtonia.components.shapes import Box, Cylinder
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.ecs.spec import spec_of
@@ -21,7 +21,7 @@ from newtonia.core.run.settings_watch import fields_of
 from newtonia.core.world.access import simulation_of, world_of
 from newtonia.systems.contacts.systems import Collision, WallBounce
 from newtonia.view.panels.readings import dimension_of
-from newtonia.view.scene.naming import in_words, kinds_of
+from newtonia.view.scene.naming import in_words, is_shape, kinds_of
 
 FIRST = (Mass, Position, Velocity)
 UNLISTED = (Name, Color, Trail, Inertia)  # an inertia follows the mass and the size
@@ -90,8 +90,10 @@ class Setting:
 
 def uniform_moments(body: Entity, kind: type) -> Any:
     """Σ m x², Σ m y² and Σ m z², but for a factor that a change to this component keeps."""
-    if Inertia not in body or kind not in (Mass, Radius, Box):
+    if Inertia not in body or kind not in (Mass, Radius, Box, Cylinder):
         return None
+    if kind is Cylinder:
+        return np.square([body[Cylinder].radius, body[Cylinder].radius, body[Cylinder].height])
     if kind is Box:
         return np.square([body[Box].width, body[Box].height, body[Box].depth or 0.0])
     return np.full(3, body[Mass].value if kind is Mass else body[Radius].value ** 2)
@@ -101,6 +103,8 @@ def scale_inertia(body: Entity, before: Any, after: Any) -> None:
     """The mass stays spread through the body as it was."""
     inertia, stretch = body[Inertia].matrix, np.sqrt(after / np.where(before > 0, before, 1))
     spread = (np.trace(inertia) / 2 * np.eye(3) - inertia) * np.outer(stretch, stretch)
+    flat = np.flatnonzero((before == 0) & (after > 0))  # a plate or a coin is given a depth
+    spread[flat, flat] = (body[Mass].value if Mass in body else 0.0) * after[flat] / 12
     (xx, xy, xz), (_, yy, yz), (_, _, zz) = (np.trace(spread) * np.eye(3) - spread).tolist()
     body[Inertia] = Inertia(xx, yy, zz, xy, xz, yz)
 
@@ -133,7 +137,7 @@ def system_settings(system: Any) -> list[Setting]:
 def entity_settings(entity: Entity, three_d: bool) -> Iterator[tuple[type, list[Setting]]]:
     """By component. A body is offered a Mass and a Material even if it has none."""
     kinds = kinds_of(entity)
-    if Position in entity:
+    if Position in entity or any(map(is_shape, kinds)):
         systems = simulation_of(world_of(entity)).systems
         kinds += [Mass] * (Velocity in entity)
         kinds += [Material] * any(isinstance(s, Collision | WallBounce) for s in systems)
