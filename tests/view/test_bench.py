@@ -36,6 +36,7 @@ from newtonia import (
     Trail,
     Velocity,
     WallBounce,
+    Wire,
     World,
     energy,
     load,
@@ -417,6 +418,21 @@ def test_a_hinge_and_its_motor_are_read_and_edited_with_no_code_of_their_own(des
     desk.press("Hinge.limits")
     desk.type("(-1, 2)")
     assert table(desk)["limits"] == ["−1", "2"]
+
+
+def test_a_wire_is_reached_through_its_bead_which_is_dragged_along_it(desk):
+    world = World(Gravity(field=(0, -10)), Joints(), Integrator(), Render(region=(-4, 4, -2, 3)))
+    bead = world.spawn(Position(0, 0), Velocity(0, 0), Mass(1), Radius(0.1))
+    world.spawn(Wire(bead, world.spawn(Polyline([(-4, -3), (4, 3)]))))
+    desk.open(world)
+    desk.key("Right")
+    before = energy(world).total
+    desk.drag(desk.where(bead), desk.camera.project(np.array([1.0, 2, 0]))[:2])
+    assert bead[Position].vector == pytest.approx((1.6, 1.2, 0), abs=0.02)
+    assert_booked(world, 10 * bead[Position].y - before)
+    select(desk, bead)
+    desk.press("wire")
+    assert float(table(desk)["distance"][0]) == pytest.approx(7, abs=0.03)
 
 
 def test_the_ruler_the_protractor_and_the_stopwatch(desk, two_balls):

@@ -175,7 +175,7 @@ def test_the_second_picture_has_the_trails_of_a_run(tmp_path):
         ("World(Springs())", "Oscillations"),
         ("n.World(n.Collision(), n.Joints())", "Pendulums and machines"),
         ("TOPIC = 3\nWorld(Gravity(G=1))", "Orbits"),
-        ("", "Motion and forces"),
+        ("G = 9.81", "Motion and forces"),
     ],
 )
 def test_a_topic_is_declared_or_follows_from_the_systems(source, topic):

@@ -69,9 +69,12 @@ def value_of(entity: Entity, reading: Reading) -> Any:
         return None
     if value is None or isinstance(value, str):
         return value
-    value = np.asarray(value, float)
+    if (value := np.asarray(value)).dtype.kind not in "fiub":
+        return None
     mass = entity[Mass].value if Mass in entity else None
-    return np.where(np.abs(value) < noise_of(world_of(entity), reading.dimension, mass), 0.0, value)
+    return np.where(
+        np.abs(value + 0.0) < noise_of(world_of(entity), reading.dimension, mass), 0.0, value
+    )
 
 
 def readings_of(entity: Entity) -> list[Reading]:
@@ -148,7 +151,7 @@ def link_readings(entity: Entity, link: type[Link]) -> Iterator[Reading]:
             continue
         for name in dir(kind):
             stored = name in spec.numbers or name.startswith("_")
-            applies = pulls or name != "tension"
+            applies = name not in ("a", "b") and (pulls or name != "tension")
             if applies and not stored and isinstance(getattr(kind, name), property):
                 dimension = dimension_of(kind, name, entity)
                 yield from one_each(name, dimension, partial(field_of, entity, kind, name))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from newtonia.components.drives import Driven
 from newtonia.components.links import Spring
-from newtonia.components.motion import Fixed
+from newtonia.components.motion import Fixed, Velocity
 from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.run.settings_watch import fields_of
 from newtonia.core.world.access import simulation_of, world_of
@@ -20,6 +20,11 @@ def joints_at(entity: Entity) -> list[Entity]:
     return [link for link in near if Spring not in link]
 
 
+def is_free(entity: Entity) -> bool:
+    moves = Velocity in entity and not (Fixed in entity or Driven in entity)
+    return moves or link_of(entity) is not None
+
+
 def jointed_to(body: Entity) -> list[Entity]:
     """This body, and all the free bodies and links that joints tie to it."""
     found, seen = [body], {body}
@@ -29,7 +34,7 @@ def jointed_to(body: Entity) -> list[Entity]:
             near += [
                 end for end in (held if type(held) is tuple else [held]) if isinstance(end, Entity)
             ]
-        found += {end: None for end in near if not (end in seen or Fixed in end or Driven in end)}
+        found += {end: None for end in near if end not in seen and is_free(end)}
         seen.update(near)
     return found
 

@@ -14,7 +14,7 @@ TOPICS = {
     "Collisions and friction": ("Collision",),
     "Oscillations": ("Springs",),
     "Pendulums and machines": ("Joints",),
-    "Orbits": ("G", "in_orbit"),
+    "Orbits": ("G=", "in_orbit"),
     "Particles and fields": ("PairForce", "Charge"),
 }
 
@@ -50,5 +50,6 @@ def topic_of(tree: ast.Module) -> str:
             ) if topic.strip():
                 known = {name.lower(): name for name in TOPICS}
                 return known.get(topic.strip().lower(), topic.strip())
-    used = {getattr(node, part, "") for node in ast.walk(tree) for part in ("id", "attr", "arg")}
+    used = {getattr(node, part, "") for node in ast.walk(tree) for part in ("id", "attr")}
+    used |= {f"{node.arg}=" for node in ast.walk(tree) if isinstance(node, ast.keyword)}
     return [topic for topic, names in TOPICS.items() if not names or used & set(names)][-1]
