@@ -31,14 +31,16 @@ class Frame:
 
     @functools.cached_property
     def colors(self) -> Table:
-        arrays, series = self.arrays, within(SERIES, *self.theme.body_luma)
+        arrays, own = self.arrays, self.arrays.has(Color)
+        if own.all():
+            return within(arrays.values(Color), *self.theme.body_luma)
+        series = within(SERIES, *self.theme.body_luma)
         colors = series.take((arrays.ids - 1) % len(series), axis=0)
         colors[~arrays.moves] = STILL
         if arrays.G:
             colors[arrays.stars] = STAR
-        if (own := arrays.has(Color)).any():
-            given = within(arrays.values(Color), *self.theme.body_luma)
-            return given if own.all() else np.where(own[:, None], given, colors)
+        if own.any():
+            colors[own] = within(arrays.values(Color)[own], *self.theme.body_luma)
         return colors
 
     @functools.cached_property

@@ -53,7 +53,7 @@ class Trails:
         wanted = store.mask(Position, Trail)
         if everyone or np.count_nonzero(placed) <= FEW:
             wanted |= placed & (np.cumsum(placed) <= MOST_TRAILS - np.count_nonzero(wanted))
-        wanted &= np.cumsum(wanted) <= MOST_TRAILS
+        wanted[np.flatnonzero(wanted)[MOST_TRAILS:]] = False
         rows = np.flatnonzero(wanted | (placed & (ids == chosen_id)))
         if len(self.times) != room_for(len(rows)) or not np.array_equal(ids[rows], self.ids):
             self.rearrange(ids[rows])
