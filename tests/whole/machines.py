@@ -210,15 +210,19 @@ def depth_of_overlap(first, second):
     return along.min() + radius_a + radius_b
 
 
-def broken_laws(seed, count=None, duration=3.0):
-    faults = Machine(seed, count).worst_faults(duration)
+def broken_laws(seed, count=None, duration=3.0, kind=Machine):
+    faults = kind(seed, count).worst_faults(duration)
     return {name: float(f"{share:.3g}") for name, share in faults.items() if share > 1}
 
 
-if __name__ == "__main__":
+def check_seeds(kind):
     failures = 0
     for seed in range(int(sys.argv[1])):
-        if broken := broken_laws(seed):
+        if broken := broken_laws(seed, kind=kind):
             print(f"seed {seed}: times the limit: {broken}", flush=True)
             failures += 1
     sys.exit(f"{failures} seeds failed" if failures else None)
+
+
+if __name__ == "__main__":
+    check_seeds(Machine)

@@ -1,6 +1,7 @@
 """`Wire`: a link that threads a body on a curve, like a bead."""
 
 import functools
+import math
 import zlib
 from typing import Any, ClassVar
 
@@ -9,7 +10,8 @@ import numpy as np
 
 from newtonia.components.frames import CENTRE, End, Point, body_point, rotation_of
 from newtonia.components.joints import vector_of
-from newtonia.components.links import LINKS, Link, body
+from newtonia.components.links import LINKS, Link
+from newtonia.components.links import body as a_body
 from newtonia.components.motion import AngularVelocity, Position, Velocity
 from newtonia.components.shapes import Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
@@ -57,7 +59,10 @@ def place_on(curves: Curves, point: Floats) -> tuple[int, float, float]:
         section = int(curves.sections["stop"].searchsorted(piece, side="right"))
         guess, span = curves.knot[piece] + curves.width[piece] / 2, curves.sections["span"][section]
         u = nearest_parameter(curves, section, Vec(*point), float(guess))
-        u = u % span if curves.sections["loops"][section] else min(max(u, 0.0), span)
+        if curves.sections["loops"][section]:  # a hair before its start is no whole lap
+            u -= span * math.floor(u / span + NEAR_ENOUGH)
+        else:
+            u = min(max(u, 0.0), span)
         found.append(
             (
                 section,
@@ -79,8 +84,8 @@ class Wire(Link):
     `friction` is the coefficient between the two.
     """
 
-    body: Entity = checked(body)
-    curve: Entity = checked(body)
+    body: Entity = checked(a_body)
+    curve: Entity = checked(a_body)
     friction: float = checked(not_negative, 0.0)
     _taken_for: Any = attrs.field(default=None, init=False, repr=False)
     # Where the body is: see `core/numerics/curves.py`.

@@ -123,7 +123,7 @@ def test_it_is_solved_together_with_joints_and_contacts():
         (surface(lambda x, y, z, t: np.log(y - 1)), "gave NaN or infinity for entity 1"),
         (surface(lambda x, y, z, t: y, gradient=lambda s, b, t: b.position), "not the slope"),
         (surface(lambda x, y, z, t: y, gradient=lambda s, b, t: b.mass), r"shape \(1, 3\)"),
-        (surface(lambda x, y, z, t: y / (1 // (1 + int(t > 0.5)))), "NaN or infinity"),
+        (surface(lambda x, y, z, t: y / (1 // (1 + int(t > 0.51)))), "NaN or infinity"),
         (surface(lambda x, y, z, t: y + math.sqrt(0.5 - t) * 0), "Surface.error raised ValueError"),
     ],
 )

@@ -29,7 +29,7 @@ LEAST_WRAP, MOST_SKEW = -1e-6, 0.5
 
 # A joint gives a thin rod this share of its largest moment about its length. With less, the
 # rounding in its spin would shorten the integrator's steps.
-LEAST_MOMENT = 1e-7
+LEAST_MOMENT = 1e-5
 
 # A motor's position may begin this far from its link's: in radians, or as a share of the lengths.
 MISPLACED = 1e-6
@@ -43,6 +43,7 @@ EQUAL_STRAIN = 1e-11
 # A bead has reached the end of a section when it is so many tolerances beyond it.
 PAST_THE_END = 16.0
 
-# A corner catches a bead that would go on at less than this many times the noise in speed. That
-# cuts off its last swings in a valley, at a ten-thousandth of the speed that it gains in a step.
-CAUGHT = 1e9
+# A corner catches a bead that would rise less than this share of a section beyond it, which cuts
+# off its last swings in a valley. It lets go of one that has moved back by the second share, or
+# whose load leans onwards by that many radians.
+LOWEST_SWING, LET_GO = 1e-7, 1e-6

@@ -28,7 +28,6 @@ from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import FRICTION, ONE_SIDED, Row, set_gradients
-from newtonia.systems.constraints.tolerances import SPEED_NOISE
 from newtonia.systems.joints.joint import (
     WIRE,
     Attachment,
@@ -41,7 +40,7 @@ from newtonia.systems.joints.joint import (
     is_due,
 )
 from newtonia.systems.joints.rows import update_joints
-from newtonia.systems.joints.tolerances import CAUGHT, PAST_THE_END
+from newtonia.systems.joints.tolerances import LET_GO, LOWEST_SWING, PAST_THE_END
 
 BEAD = structs(
     first_section="i8",  # of its curve
@@ -254,7 +253,10 @@ def follow_wires(data: Beads, state: State) -> None:
             past, end = past_the_end(data, state, bead, place.u), state.memory[bead.caught_at]
             state.memory[bead.parameter], bead.speed = place.u, 0.0
             if abs(past) > PAST_THE_END * this.tolerance / 2:
-                reach_end(data, state, bead, math.copysign(1.0, past), place.w, CAUGHT * rows.noise)
+                pull = norm(row(state.acceleration, data.mechanism.ends.body[joint.start]))
+                span = data.curves.sections[section_of(bead, state)].span
+                least = math.sqrt(2.0 * pull * LOWEST_SWING * span) + rows.noise
+                reach_end(data, state, bead, math.copysign(1.0, past), place.w, least)
             elif end:
                 leave_corner(data, state, r, place, end)
 
@@ -288,12 +290,12 @@ def leave_corner(data: Beads, state: State, r: int, place: Place, end: float) ->
     joint, push = data.mechanism.joints[source], Vec(0.0, 0.0, 0.0)
     bead, b = data.beads[joint.second], data.mechanism.ends.body[joint.start + 1]
     span = data.curves.sections[section_of(bead, state)].span
-    if (span - place.u if end > 0.0 else place.u) > CAUGHT * SPEED_NOISE * span:
+    if (span - place.u if end > 0.0 else place.u) > LET_GO * span:
         state.memory[bead.caught_at] = 0.0
         return
     for this in rows.table[: rows.joint_rows]:
         if this.used and data.mechanism.joints[this.source].link == joint.link:
             held = rows.ends[this.start]
             push += as_vec(held.linear) * (this.force if held.side else -this.force)
-    grip = math.sin(math.atan(joint.bound)) + CAUGHT * SPEED_NOISE
+    grip = math.sin(math.atan(joint.bound)) + LET_GO
     reach_end(data, state, bead, end, to_body(state.orientation, b, push), grip * norm(push))
