@@ -423,7 +423,7 @@ def test_a_hinge_and_its_motor_are_read_and_edited_with_no_code_of_their_own(des
 def test_a_wire_is_reached_through_its_bead_which_is_dragged_along_it(desk):
     world = World(Gravity(field=(0, -10)), Joints(), Integrator(), Render(region=(-4, 4, -2, 3)))
     bead = world.spawn(Position(0, 0), Velocity(0, 0), Mass(1), Radius(0.1))
-    world.spawn(Wire(bead, world.spawn(Polyline([(-4, -3), (4, 3)]))))
+    world.spawn(Wire(bead, world.spawn(Position(0, 0), Polyline([(-4, -3), (4, 3)]))))
     desk.open(world)
     desk.key("Right")
     before = energy(world).total
