@@ -26,6 +26,7 @@ from newtonia import (
     Velocity,
     WallBounce,
     World,
+    component,
 )
 
 TOPIC = "Pendulums and machines"
