@@ -69,7 +69,7 @@ class View:
         self.extra_cards: Callable[[], list[cards.Card]] = list
         self.on_top: Callable[[Frame], None] = lambda _: None  # of the scene, under the cards
         self.last_run: Records | None = None
-        self.compare = True
+        self.compare = self.has_forces = True
         self.offers_velocity = False  # the selected body's arrow has a handle to drag
         self.broken: set[int] = set()
         self.trails, self.arrows = Trails(), Arrows()
@@ -174,6 +174,7 @@ class View:
         arrays = self.aim(seconds)
         labels = Labels(self.camera.stage, self.label_sides)
         frame = self.frame = Frame(arrays, self.camera, theme, sheet, labels)
+        frame.has_forces = self.has_forces
         chosen, panel = arrays.row_of(self.selected), self.guard(self.side_panel, self.panel)
         beside = self.side_panel.place(panel, stage.top, stage.bottom)
         self.covered = [rect for _, rect in placed] + ([beside] if beside else [])

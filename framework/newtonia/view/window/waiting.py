@@ -18,6 +18,7 @@ def still(world: World, window_size: tuple[int, int], theme: str | None = None) 
     plain.theme = theme or plain.theme
     # A script's errors are reported by the frames that follow.
     view = View(world, on_error=lambda _: None, playback_speed=1.0, render=plain)
+    view.has_forces = False
     return view.sheet(sheet_size(*window_size), footer=toolbar.HEIGHT)
 
 
