@@ -42,7 +42,7 @@ def test_a_picture_shows_the_world_and_leaves_it_alone(two_balls, tmp_path):
     save_image(world, str(tmp_path / "a.PNG"))
     picture = Image.open(tmp_path / "a.PNG")
     assert (picture.format, picture.size, world.time) == ("PNG", (1280, 720), 0)
-    scale = (1280 - 2 * 34) / 10
+    scale = (1280 - 2 * 24) / 10
     assert red_x(picture) == pytest.approx(640 - 3 * scale, abs=1.5)
 
 

@@ -29,7 +29,7 @@ def demos() -> None:
 def run(
     scene: Annotated[
         str, typer.Argument(help="A demo's name, a .py file that has build(), or a snapshot.")
-    ],
+    ] = "",
     duration: Annotated[
         float | None,
         typer.Option(
@@ -61,7 +61,8 @@ def run(
 ) -> None:
     """Run a demo, a scene file or a snapshot.
 
-    It opens a window, unless --headless, --json or --output is given.
+    It opens a window, unless --headless, --json or --output is given. With no scene, the window
+    offers the demos. A .py file is built again whenever it is saved.
     """
     from newtonia.cli.running import Request, run_scene
 

@@ -6,8 +6,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
-from newtonia.cli.scenes import find_world
 from newtonia.cli.summary import final_state, summary
+from newtonia.cli.watching import Scene, choose_demo
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import unused_path
@@ -16,7 +16,7 @@ from newtonia.measure.recording import record_bodies
 from newtonia.storage.snapshot import save
 from newtonia.view.output.files import save_image, save_video
 from newtonia.view.playback_speed import natural_speed
-from newtonia.view.show import NoWindow, open_window
+from newtonia.view.show import NoWindow
 
 SUFFIXES = (".png", ".gif", ".mp4", ".csv", ".newtonia")
 SECONDS_WATCHED = 10  # the default duration is what a window would show in this time
@@ -36,18 +36,22 @@ class Request(NamedTuple):
 
 def run_scene(request: Request) -> None:
     refuse_bad_options(request)
+    windowed = not (request.headless or request.json or request.output)
+    if not request.scene:
+        choose_demo(windowed and not request.settings and request.duration is None)
+        return
     # With --json, whatever the scene prints stays out of the way.
     with redirect_stdout(sys.stderr if request.json else sys.stdout):
-        world, output = find_world(request.scene, request.settings), request.output
-        if not (request.headless or request.json or output):
+        scene, output = Scene(request.scene, request.settings), request.output
+        if windowed:
             try:
-                open_window(world, request.duration)
+                scene.watch(request.duration)
                 return
             except NoWindow as reason:
                 print(f"{reason} Running the scene without one.", file=sys.stderr)
                 # Nobody asked for this picture, so it replaces nothing.
                 output = unused_path(Path(f"{Path(request.scene).stem}.png"))
-        duration = request.duration
+        world, duration = scene.world, request.duration
         if duration is None:
             duration = SECONDS_WATCHED * natural_speed(world)
         run_into(world, duration, output, request)

@@ -5,11 +5,15 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
 from newtonia.core.world.access import require_world, simulation_of
 from newtonia.core.world.world import World
+
+if TYPE_CHECKING:
+    from newtonia.view.window.window import Window
 
 
 class NoWindow(RuntimeError):
@@ -57,6 +61,12 @@ def signal_handlers_kept() -> Iterator[None]:
 
 def open_window(world: World, duration: float | None = None) -> None:
     """Returns once the window has been closed."""
+    with new_window(world) as window:
+        window.watch(world, duration)
+
+
+@contextmanager
+def new_window(world: World | None = None) -> Iterator["Window"]:
     if os.environ.get("NEWTONIA_NO_WINDOW"):
         raise NoWindow("No window opens, since NEWTONIA_NO_WINDOW is set.")
     from newtonia.view.playback_speed import render_of
@@ -65,13 +75,13 @@ def open_window(world: World, duration: float | None = None) -> None:
         with signal_handlers_kept():
             from newtonia.view.window.window import Window
 
-            window = Window(render_of(world).title or "Newtonia")
+            window = Window((world and render_of(world).title) or "Newtonia")
     except Exception as error:  # each system and driver has its own way to fail
         cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
         raise NoWindow(
             f"No window can open, which takes a display and OpenGL 3.3 ({cause})."
         ) from error
     try:
-        window.watch(world, duration)
+        yield window
     finally:
         window.close()

@@ -34,7 +34,7 @@ def colors_of(frame: Frame, joins: LinkArrays, default: Any) -> Table:
     own = frame.arrays.has(Color)[joins.rows, None]
     if len(joins.rows) > FEW:
         default = mixed(frame.colors[joins.holders.max(axis=1)], default, 0.3)
-    if (strength := frame.arrays.values(Breakable)[joins.rows, 0]).any():
+    if frame.has_forces and (strength := frame.arrays.values(Breakable)[joins.rows, 0]).any():
         tensions = breakable_tensions([frame.arrays.entity(row) for row in joins.rows])
         strain = np.clip(tensions / np.where(strength > 0, strength, np.inf), -1, 1)
         default = mixed(
