@@ -6,14 +6,12 @@ from newtonia.core.jit import Table
 from newtonia.core.plan.history import History
 
 
-def migrate(history: History, version: int, entities: int) -> History:
-    return from_version_1(without_old_spins(history, entities)) if version == 1 else history
+def migrate(history: History, version: int) -> History:
+    return from_version_1(without_stride(history)) if version == 1 else history
 
 
-def without_old_spins(old: History, entities: int) -> History:
-    """Version 1 counted no whole turns, so Gauss–Radau starts afresh if it turned any body."""
-    if np.size(old.get("radau.y", ())) <= 6 * entities + 2:
-        return old
+def without_stride(old: History) -> History:
+    """Version 1 kept Gauss–Radau's stride in another form, so it starts afresh from the bodies."""
     return {name: value for name, value in old.items() if not name.startswith("radau.")}
 
 
@@ -21,8 +19,7 @@ def from_version_1(old: History) -> History:
     """Version 1 chose one method for the whole world, and cached a pile's forces as vectors."""
     if "contacts.forces" not in old:
         return old
-    # Gauss–Radau starts afresh, since contacts now give it other bodies to turn.
-    new = {name: old[name] for name in old if not name.startswith(("contacts.", "radau."))}
+    new = {name: old[name] for name in old if not name.startswith("contacts.")}
     forces = old["contacts.forces"][: old["contacts.count"]]
     new["constraints.entries"], new["constraints.count"] = forces_along_rows(forces), len(forces)
     ids = np.unique([forces[:, 0], forces[:, 1] // 2])

@@ -84,7 +84,7 @@ def load(path: str | os.PathLike[str]) -> World:
     try:
         version, document, arrays = container.read(path)
         contents = decode_contents(Decoder(world, arrays), document)
-        contents.history = migrate(contents.history, version, len(contents.ids))
+        contents.history = migrate(contents.history, version)
         put_together(world, contents)
     except SceneError:
         raise

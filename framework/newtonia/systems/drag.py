@@ -52,7 +52,7 @@ class Drag(System):
             return
         plan.require_mass(self, rows)
         air = Air(linear=self.linear, quadratic=self.quadratic, wind=np.array([self.wind]))
-        plan.add_force("Drag", plan.bind(resist, air), local=True, uses_velocity=True)
+        plan.add_force("Drag", plan.bind(resist, air), local=True, smooth=True, uses_velocity=True)
 
         def stopping_time() -> float:
             speed = np.linalg.norm(state.velocity[rows] - air.wind, axis=1)

@@ -152,7 +152,9 @@ class Springs(System):
         add_gauges(plan, coils, links)
         push, potential = plan.bind(pull, coils), plan.bind(stored_energy, coils)
         damped = bool(coils.settings[rows, DAMPING].any())
-        plan.add_force("Springs", push, potential, local=True, uses_velocity=damped, itemised=True)
+        plan.add_force(
+            "Springs", push, potential, local=True, smooth=True, uses_velocity=damped, itemised=True
+        )
         plan.add_time_scale("Springs", lambda: shortest_time(coils, plan.state), can_lengthen=True)
         plan.readouts[Spring] = lambda row, name: read(plan, coils, rows.searchsorted(row), name)
         plan.reactions.append(lambda body: shares(plan, coils, self, body))

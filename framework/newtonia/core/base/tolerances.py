@@ -25,6 +25,11 @@ CLOCK_SLACK = 8 * EPSILON
 # The error allowed in one inner step, as a share of the body's speed. It leaves six digits after
 # a million inner steps, and stands well above rounding.
 DEFAULT_TOLERANCE = 1e-12
+# A stride that runs ahead of the world is held to less. Steps cut short by dt are far within the
+# tolerance, and a stride should be as good, read anywhere inside it.
+FREE_TOLERANCE = 1e-14
+# It covers at most this many of the world's steps, so that it stays finite.
+FURTHEST_AHEAD = 2.0**40
 # Below this, the error estimate is rounding noise.
 SMALLEST_TOLERANCE = 1e-15
 # A body at rest is held to this share of the fastest body's speed, not to its own.
@@ -33,7 +38,9 @@ SLOWEST_SHARE = 1e-3
 ROUNDING_FLOOR = 16 * EPSILON
 # More inner steps than this in one step mean a singular or chattering force, not a hard one.
 MOST_INNER_STEPS = 100_000
-# So do this many trials that overflow, or are shorter than this share of the step. Finding the
+# If they run out while they are below this share of dt, under smooth forces, two points are meeting.
+SINGULAR_SHARE = 1e-8
+# So they are after this many trials that overflow, or are shorter than this share of the step. Finding the
 # instant of a jump in a force takes a few dozen.
 MOST_FAILED_TRIALS = 1_000
 SHORTEST_USEFUL_STEP = 1e-13

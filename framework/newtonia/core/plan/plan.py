@@ -30,6 +30,7 @@ class ForceEntry(NamedTuple):
     push: Hook
     potential: Hook
     local: bool
+    smooth: bool
     system: object
     itemised: bool  # `Plan.reactions` gives its shares, link by link
 
@@ -62,7 +63,8 @@ class Plan:
         self.advance = Hook()
         """`call(advance, state, h)` moves every body on by any h ≥ 0, and adds h to the time.
 
-        It is empty, and so false, if the world has no integrator.
+        It is empty, and so false, if the world has no integrator. It may return a time within
+        which it only reads what it already knows, so that steps there can be skipped.
         """
         self.self_guarding = Hook()
         """If `advance` is this very hook, it checks before it moves, so no step needs a backup."""
@@ -118,6 +120,10 @@ class Plan:
         self.forces: list[ForceEntry] = []
         self.constraints: list[Hook] = []
         """Forces that answer the others, and so run after them all."""
+        self.hazards: list[Hook] = []
+        """Given a stride's length, each gives 1 / the longest that passes over nothing unseen."""
+        self.clock_reads = 0
+        """How often a user's force has asked its world for the time."""
         self.powers: list[Hook] = []
         """For a force that does work without reading the velocity: books F·v from its last F."""
         self.time_scales: list[TimeScale] = []
@@ -185,15 +191,17 @@ class Plan:
         *,
         uniform: bool = False,
         local: bool = False,
+        smooth: bool = False,
         uses_velocity: bool = False,
         itemised: bool = False,
     ) -> int:
         """`push` adds to the accelerations, torques and powers; `potential` returns an energy.
 
         A `local` force acts on the selected rows alone, and does not depend on the time.
+        A `smooth` one has no brief pulse or narrow region, or else has added to `hazards`.
         Gives the number by which the force can blame itself in `state.failed_force`.
         """
-        entry = ForceEntry(name, push, potential or Hook(), local, self.preparing, itemised)
+        entry = ForceEntry(name, push, potential or Hook(), local, smooth, self.preparing, itemised)
         self.forces.append(entry)
         self.uniform &= uniform
         self.local &= local

@@ -147,10 +147,15 @@ def update_power(state: State) -> None:
 
 
 @kernel(inline=True)
-def tick(state: State, h: float) -> None:
-    """Add h to the time, and land on the clock's own figure if only rounding lies between."""
+def time_ahead(state: State, h: float) -> float:
+    """The time plus h, or the clock's own figure if only rounding lies between."""
     time = state.time + h
-    state.time = state.step_end if abs(time - state.step_end) <= CLOCK_SLACK * time else time
+    return state.step_end if abs(time - state.step_end) <= CLOCK_SLACK * time else time
+
+
+@kernel(inline=True)
+def tick(state: State, h: float) -> None:
+    state.time = time_ahead(state, h)
     call(state.drive.follow, state)
 
 

@@ -75,7 +75,10 @@ class Engine:
     @property
     def time(self) -> float:
         """To a force, the time within the step at which it is being evaluated."""
-        return self.plan.state.time if self.evaluating and self.plan else self.clock.time
+        if not (self.evaluating and self.plan):
+            return self.clock.time
+        self.plan.clock_reads += 1
+        return self.plan.state.time
 
     @property
     def dt(self) -> float:
@@ -206,10 +209,16 @@ class Engine:
             self.clock.restart(self.clock.time, status.dt)
         return plan
 
-    def move(self, count: int = 1, part: float | None = None, end: float | None = None) -> None:
+    def move(
+        self,
+        count: int = 1,
+        part: float | None = None,
+        end: float | None = None,
+        most_calls: int = 1,
+    ) -> int:
         """Take up to `count` whole steps, or one of length `part` that ends at the time `end`.
 
-        No rule or handler runs. Call `begin_step` first.
+        No rule or handler runs. Call `begin_step` first. Gives the number of calls of the plan.
         """
         plan, loop, clock = self.plan, self.loop, self.clock
         assert plan is not None and loop is not None
@@ -222,7 +231,7 @@ class Engine:
         with LOCK:
             try:
                 self.evaluating = True
-                take_steps(loop, count, clock.dt if part is None else part)
+                return take_steps(loop, count, clock.dt if part is None else part, most_calls)
             except Fault as fault:
                 time = loop.last_good.time if loop.guarded else plan.state.time
                 raise explain_fault(fault, plan, time) from None

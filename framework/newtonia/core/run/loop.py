@@ -18,26 +18,31 @@ class Loop(Record):
 
 
 @kernel
-def take_steps(loop: Loop, count: int, h: float) -> None:
-    """Take `count` steps of length h, or fewer if one of them has news for Python."""
-    state, clock = loop.state, loop.clock
-    for _ in range(count):
+def take_steps(loop: Loop, count: int, h: float, most_calls: int) -> int:
+    """Take `count` steps of length h, or fewer if one of them has news for Python.
+
+    Steps that lie inside the integrator's stride are taken in one call. Gives the calls made.
+    """
+    state, clock, last, known = loop.state, loop.clock, loop.clock.steps + count, 0.0
+    for calls in range(1, most_calls + 1):
         check_interrupt()
+        steps = max(1, min(last - clock.steps, int(known / h) - 1)) if known > h else 1
         if loop.guarded:
             remember(loop.last_good, state)
             loop.in_step = True
-        state.step_end = time_after(clock, clock.steps + 1)
-        call(loop.advance, state, h)
+        state.step_end = time_after(clock, clock.steps + steps)
+        known = call(loop.advance, state, steps * h)
         call(state.publish, state)
         if loop.guarded:
             require_finite(state)
         if state.time != state.step_end:
             state.time = state.step_end
             state.fresh = False
-        clock.steps += 1
+        clock.steps += steps
         loop.in_step = False
-        if state.impact_count or state.wants_python:
-            return
+        if state.impact_count or state.wants_python or clock.steps == last:
+            return calls
+    return most_calls
 
 
 @kernel(inline=True)

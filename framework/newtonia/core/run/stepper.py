@@ -14,12 +14,13 @@ from newtonia.core.run.rules import Rules
 from newtonia.core.run.save_point import SavePoint
 
 BATCH_SECONDS = 0.01  # the compiled loop returns about this often, for Ctrl-C and progress
+MOST_STEPS = 2**53  # in one batch, so that their count fits a kernel's numbers
 
 
 class Stepper:
     def __init__(self, engine: Engine, events: Events, rules: Rules) -> None:
         self.engine, self.events, self.rules = engine, events, rules
-        self.batch = 1  # how many steps fit in a batch, as last measured
+        self.batch = 1  # how many calls of the plan fit in a batch, as last measured
         self.measured: Plan | None = None
         self.in_rules = False
         self.may_stop: Callable[[], bool] = bool
@@ -44,12 +45,12 @@ class Stepper:
     def take(self, most: int) -> int:
         """Take one batch of whole steps, `most` at most, and say how many. Call `begin` first."""
         engine = self.engine
-        count = 1 if self.rules.any() or self.events.waiting else min(most, self.batch)
+        count = 1 if self.rules.any() or self.events.waiting else min(most, MOST_STEPS)
         before, started = engine.clock.steps, perf_counter()
-        engine.move(count)
+        calls = engine.move(count, most_calls=self.batch)
         taken, seconds = engine.clock.steps - before, perf_counter() - started
-        if taken == self.batch or seconds > BATCH_SECONDS:
-            self.batch = max(1, int(taken * min(8.0, BATCH_SECONDS / max(seconds, 1e-9))))
+        if calls == self.batch or seconds > BATCH_SECONDS:
+            self.batch = max(1, int(calls * min(8.0, BATCH_SECONDS / max(seconds, 1e-9))))
         self.finish_step(engine.clock.dt)
         return taken
 

@@ -87,7 +87,7 @@ class Gravity(System):
     def _add_field(self, plan: Plan) -> None:
         field = Field(g=np.array([self.field]))
         push, potential = plan.bind(add_weight, field), plan.bind(potential_energy, field)
-        plan.add_force("Gravity", push, potential, uniform=True, local=True)
+        plan.add_force("Gravity", push, potential, uniform=True, local=True, smooth=True)
         state = plan.state
         plan.potentials.append(
             lambda marked: -float(state.mass[marked] @ state.position[marked] @ field.g[0])
@@ -118,7 +118,8 @@ class Gravity(System):
         )
         approximate = self.method == "tree" and bodies.masses > FEWEST_TREE_MASSES
         plan.crowded |= approximate or bodies.masses * int(moves.sum()) > CROWD_PAIRS
-        number = plan.add_force("Gravity", *self._sums(plan, bodies, approximate))
+        sums = self._sums(plan, bodies, approximate)
+        number = plan.add_force("Gravity", *sums, smooth=not approximate)
         plan.potentials.append(lambda marked: pairs.energy_on(bodies, plan.state, marked))
         if not approximate:
             plan.shared(Smooth).forces.add(number)

@@ -1,8 +1,6 @@
-"""Error control for Runge–Kutta methods: cover a step with as many inner steps as it needs.
+"""An embedded Runge–Kutta pair: two answers from the same stages, which differ by the error.
 
-    h' = 0.9 h (allowed / estimated error) ^ (1 / order)
-
-An inner step whose error is too large is thrown away and tried again, shorter.
+A pair may also have a dense output, and give way to an implicit method while the motion is stiff.
 """
 
 import math
@@ -10,57 +8,124 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newtonia.core.base.errors import Fault
-from newtonia.core.base.tolerances import (
-    DEFAULT_TOLERANCE,
-    MOST_FAILED_TRIALS,
-    MOST_INNER_STEPS,
-    SHORTEST_USEFUL_STEP,
-)
-from newtonia.core.jit import Floats, Hook, Record, check_interrupt, kernel
+from newtonia.core.base.tolerances import DEFAULT_TOLERANCE, FREE_TOLERANCE
+from newtonia.core.jit import Floats, Hook, Record, call, kernel, lazy_hook
 from newtonia.core.numerics.vectors import copy_into
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.state import State, tick
+from newtonia.core.plan.state import State
+from newtonia.systems.integrator import dense_output, radau_iia
+from newtonia.systems.integrator.dense_output import Dense
 from newtonia.systems.integrator.equations import pack, rate, selected_length, unpack
 from newtonia.systems.integrator.error_size import error_size
 from newtonia.systems.integrator.runge_kutta import Stages, Weights, build_stages, try_step, weigh
-
-SINGULAR = (
-    "Integrator cannot follow {a} any further: the force on it grows without bound, as when two "
-    "points meet. Give the bodies a Radius and add Collision or Merge, or soften the force."
+from newtonia.systems.integrator.stiffness import (
+    LIMITING_ERROR,
+    Stiffness,
+    choose_method,
+    note_signs,
+    return_to_explicit,
 )
-TOO_MANY_STEPS = (
-    "Integrator needs too many inner steps to follow {a} through one step. Use a shorter dt. "
-    "If a force flips back and forth, as sign(v) does, smooth it or use a fixed-step method."
-)
+from newtonia.systems.integrator.strides import Stride, Strides, build_strides, may_run_ahead
 
 
 class Embedded(Record):
+    stride: Stride
     stages: Stages
-    tolerance: float
-    order: float
+    tolerance: float  # of a stride that ends with the world's step
+    free_tolerance: float
     error: Floats
+    forgets: bool = False  # each call of the integrator starts with the explicit method
+    dense: Dense = Record.blank()
+    stiffness: Stiffness = Record.blank()
+    attempt_implicit: Hook = Record.blank()  # given the tolerance
+    read_implicit: Hook = Record.blank()
 
 
-def build_embedded(
-    plan: Plan, tolerance: float | None, order: int, a: Sequence[Weights], *more: Weights
-) -> Hook:
+def build_pair(
+    plan: Plan, tolerance: float | None, a: Sequence[Weights], *more: Weights
+) -> Embedded:
+    """`more` has the weights of the answer, and then those of each estimate of the error."""
     stages = build_stages(plan.state, a, *more)
-    tolerance = tolerance or DEFAULT_TOLERANCE
-    method = Embedded(
-        stages=stages, tolerance=tolerance, order=order, error=np.zeros(len(stages.y))
+    return Embedded(
+        stride=Stride(),
+        stages=stages,
+        tolerance=tolerance or DEFAULT_TOLERANCE,
+        free_tolerance=tolerance or FREE_TOLERANCE,
+        error=np.zeros(len(stages.y)),
     )
-    return plan.bind(advance, method)
+
+
+def add_dense_output(
+    plan: Plan, method: Embedded, a: Sequence[Weights], d: Sequence[Weights]
+) -> None:
+    if may_run_ahead(plan):
+        method.dense = dense_output.build(method.stages, a, d)
+        plan.keep("embedded", method.dense, "terms", "is_found")
+
+
+def add_implicit_method(plan: Plan, method: Embedded) -> None:
+    """It is built, and compiled, only when the motion first proves stiff."""
+    state, method.stiffness = plan.state, Stiffness.of(plan)
+    shared = method.stride, method.stages, method.stiffness.band, method.dense.terms
+    method.attempt_implicit = lazy_hook(state, lambda: radau_iia.build_attempt(plan, *shared))
+    method.read_implicit = lazy_hook(state, lambda: radau_iia.build_reading(plan, *shared))
+
+
+def build_embedded(plan: Plan, method: Embedded, order: int) -> Hook:
+    strides = Strides(
+        stride=method.stride,
+        begin=plan.bind(begin, method),
+        attempt=plan.bind(attempt, method),
+        read=plan.bind(read, method),
+        order=order,
+        safety=0.9,
+        fastest_growth=5.0,
+        remembers=not plan.constraints,  # or else each call may be for another island
+    )
+    if strides.remembers:
+        plan.keep("embedded", method.stages, "y", "trial")
+        plan.keep("embedded", method.stiffness, "implicit", "signs", "explicit_step")
+    method.forgets = not strides.remembers
+    return build_strides(plan, strides, "embedded", dense=len(method.dense.terms) > 0)
 
 
 @kernel
-def estimate(method: Embedded, state: State, h: float) -> float:
+def begin(method: Embedded, state: State) -> None:
+    stride, stages, stiffness = method.stride, method.stages, method.stiffness
+    if stride.h == 0.0:
+        pack(state, stages.y)
+        rate(state, stride.start, stages.y, stages.k[0])
+        return_to_explicit(stiffness, state)
+        return
+    copy_into(stages.y, stages.trial[: selected_length(state)])
+    rate(state, stride.start, stages.y, stages.k[0])
+    choose_method(stiffness, state, stride)
+
+
+@kernel
+def attempt(method: Embedded, state: State) -> float:
+    stride, stages = method.stride, method.stages
+    tolerance = method.free_tolerance if stride.runs_free else method.tolerance
+    if method.stiffness.implicit:
+        return call(method.attempt_implicit, state, tolerance)
+    method.dense.is_found = False
+    if not try_step(stages, state, stride.start, stride.h):
+        return math.inf
+    error = estimate(method, state, tolerance)
+    if LIMITING_ERROR < error <= 1.0 and method.stiffness.is_watched:
+        weigh(stages, len(stages.k) + 1, stride.h, method.error[: selected_length(state)])
+        note_signs(method.stiffness, state, method.error, stride.h)
+    return error
+
+
+@kernel
+def estimate(method: Embedded, state: State, tolerance: float) -> float:
     """The trial step's error, as a multiple of what is allowed."""
-    stages, first = method.stages, len(method.stages.k) + 1
+    stages, h, first = method.stages, method.stride.h, len(method.stages.k) + 1
     size = 0.0
     for i in range(first, len(stages.weights)):
         weigh(stages, i, h, method.error[: selected_length(state)])
-        found = error_size(state, stages.y, stages.trial, method.error, h, method.tolerance)
+        found = error_size(state, stages.y, stages.trial, method.error, h, tolerance)
         if i == first:
             size = found
         elif size > 0.0:  # DOP853 scales the first estimate by how it compares with a rougher one
@@ -69,31 +134,14 @@ def estimate(method: Embedded, state: State, h: float) -> float:
 
 
 @kernel
-def advance(method: Embedded, state: State, duration: float) -> None:
-    stages, start, done, failed_trials = method.stages, state.time, 0.0, 0
-    pack(state, stages.y)
-    rate(state, start, stages.y, stages.k[0])
-    for attempt in range(MOST_INNER_STEPS):
-        wanted, left = state.inner_step or state.dt, duration - done
-        h = left if wanted >= left else min(wanted, left / 2)
-        finite = try_step(stages, state, start + done, h)
-        error = estimate(method, state, h) if finite else math.inf
-        factor = min(5.0, max(0.1, 0.9 * max(error, 1e-300) ** (-1.0 / method.order)))
-        # A step that was cut short to fit says nothing against the longer one.
-        state.inner_step = max(h * factor, wanted) if h < wanted and factor > 1.0 else h * factor
-        if error <= 1.0:
-            if h == left:
-                state.failed_force = -1
-                unpack(state, stages.trial)
-                state.time = start
-                tick(state, duration)
-                return
-            done += h
-            copy_into(stages.y, stages.trial[: selected_length(state)])
-            rate(state, start + done, stages.y, stages.k[0])
-        failed_trials += not finite or h < SHORTEST_USEFUL_STEP * duration
-        if failed_trials > MOST_FAILED_TRIALS or done + state.inner_step == done:
-            raise Fault(SINGULAR)
-        if attempt > 8:
-            check_interrupt()
-    raise Fault(TOO_MANY_STEPS)
+def read(method: Embedded, state: State, s: float) -> None:
+    stride, stiffness = method.stride, method.stiffness
+    if s == 1.0:
+        unpack(state, method.stages.trial)
+    elif stiffness.implicit:
+        call(method.read_implicit, state, s)
+    else:
+        dense_output.interpolate(method.dense, method.stages, state, stride, s, method.error)
+        unpack(state, method.error)
+    if method.forgets:
+        return_to_explicit(stiffness, state)

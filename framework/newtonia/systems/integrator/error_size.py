@@ -20,18 +20,19 @@ def error_size(
 ) -> float:
     """The worst body's error over what it is allowed. That body becomes `state.culprit`."""
     n, fastest, worst, culprit = 3 * state.selected_count, 0.0, 0.0, state.culprit
+    floor = ROUNDING_FLOOR / max(h, state.dt)
     for k in range(n, 2 * n, 3):
         fastest = max(fastest, size_at(start, k), size_at(end, k))
     for k, i in enumerate(selected_rows(state)):
         x, v = 3 * k, n + 3 * k
         speed = max(size_at(start, v), size_at(end, v)) + SLOWEST_SHARE * fastest
-        allowed = tolerance * speed + ROUNDING_FLOOR * (size_at(end, x) + state.length) / state.dt
+        allowed = tolerance * speed + floor * (size_at(end, x) + state.length)
         found = max(size_at(error, v), size_at(error, x) / h)
         if found > worst * allowed and not starts_suddenly(state, start, v, h, tolerance):
             worst, culprit = found / allowed, i
     k = 2 * n
     for i in turning_rows(state):
-        found = spin_error_size(state, i, start, end, error, k, tolerance)
+        found = spin_error_size(state, i, start, end, error, k, tolerance, floor)
         if found > worst and not starts_suddenly(state, start, k + MOMENTUM, h, tolerance):
             worst, culprit = found, i
         k += SPIN_SIZE
@@ -53,10 +54,17 @@ def starts_suddenly(state: State, start: Floats, k: int, h: float, tolerance: fl
 
 @kernel(inline=True)
 def spin_error_size(
-    state: State, i: int, start: Floats, end: Floats, error: Floats, k: int, tolerance: float
+    state: State,
+    i: int,
+    start: Floats,
+    end: Floats,
+    error: Floats,
+    k: int,
+    tolerance: float,
+    floor: float,
 ) -> float:
     moment = state.inertia[i, 0, 0] + state.inertia[i, 1, 1] + state.inertia[i, 2, 2]
     momentum = max(size_at(start, k + MOMENTUM), size_at(end, k + MOMENTUM))
-    allowed = tolerance * momentum + ROUNDING_FLOOR * moment / state.dt
+    allowed = tolerance * momentum + floor * moment
     angle_error = max(abs(error[k]), size_at(error, k + 1))
     return max(angle_error / tolerance, size_at(error, k + MOMENTUM) / allowed)

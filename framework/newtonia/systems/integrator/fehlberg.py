@@ -6,7 +6,7 @@ error = h Σ (bᵢ − b*ᵢ) kᵢ  (b* is fourth order)
 
 from newtonia.core.jit import Hook
 from newtonia.core.plan.plan import Plan
-from newtonia.systems.integrator.embedded import build_embedded
+from newtonia.systems.integrator.embedded import build_embedded, build_pair
 
 A = [
     [1 / 4],
@@ -21,4 +21,4 @@ FOURTH_ORDER = [25 / 216, 0, 1408 / 2565, 2197 / 4104, -1 / 5, 0]
 
 def build(plan: Plan, tolerance: float | None) -> Hook:
     error = [fine - rough for fine, rough in zip(FIFTH_ORDER, FOURTH_ORDER, strict=True)]
-    return build_embedded(plan, tolerance, 5, A, FIFTH_ORDER, error)
+    return build_embedded(plan, build_pair(plan, tolerance, A, FIFTH_ORDER, error), order=5)

@@ -79,11 +79,10 @@ def visit(step: Step, state: State, time: float, k: int) -> bool:
 @kernel
 def measure(step: Step, state: State) -> float:
     """`step.error`, which is a mean rate over the step, as a multiple of what is allowed."""
-    # The share of the allowance that stands for rounding is per dt, and this step may be longer.
-    longer, error = max(1.0, step.h / state.dt), step.error
+    error = step.error
     for i in range(len(error)):
-        error[i] *= step.h * longer
-    return error_size(state, step.y, step.trial, error, step.h, step.tolerance * longer)
+        error[i] *= step.h
+    return error_size(state, step.y, step.trial, error, step.h, step.tolerance)
 
 
 @kernel

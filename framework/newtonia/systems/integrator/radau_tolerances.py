@@ -12,8 +12,3 @@ SETTLED_SHARE = 1e-4
 MOST_PASSES = 12
 # A step is at most this many times the last, or the last curve is no guide to the next.
 FASTEST_GROWTH = 3.0
-FASTEST_SHRINKING = 0.1
-# A step that runs ahead covers at most this many of the world's, so that it stays finite.
-FURTHEST_AHEAD = 2.0**20
-# If gravity uses up the inner steps while they are below this share of dt, two points are meeting.
-SINGULAR_SHARE = 1e-8

@@ -20,6 +20,7 @@ from newtonia.systems.user_forces.bytecode import uses_time
 from newtonia.systems.user_forces.class_checks import (
     require_well_formed,
 )
+from newtonia.systems.user_forces.hazards import watch_force
 from newtonia.systems.user_forces.plugin import Plugin
 from newtonia.systems.user_forces.time_scale import report_time_scale
 from newtonia.systems.user_forces.varying_potential import book_changes
@@ -95,7 +96,8 @@ class Force(Plugin):
             plan.potentials.append(lambda marked: self._energy_on(selection, marked))
             if uses_time(self, "potential"):
                 push.append(book_changes(plan, total))
-        plan.add_force(type(self).__name__, Hook.chain(push), potential)
+        smooth = watch_force(self, selection)
+        plan.add_force(type(self).__name__, Hook.chain(push), potential, smooth=smooth)
 
     def _energy_on(self, selection: Selection, marked: Flags) -> float:
         state, own = selection.plan.state, marked[selection.rows]

@@ -20,6 +20,7 @@ from newtonia.systems.user_forces.collision_time import report_collision_time
 from newtonia.systems.user_forces.compiled import runs_compiled
 from newtonia.systems.user_forces.compiling.binding import bind_compiled
 from newtonia.systems.user_forces.force import Force
+from newtonia.systems.user_forces.hazards import watch_pair_force
 from newtonia.systems.user_forces.neighbour_list import every_partner, near_partners
 from newtonia.systems.user_forces.pairs import (
     Batch,
@@ -106,7 +107,8 @@ class PairForce(Force):
             plan.potentials.append(lambda marked: self._energy_on(selection, marked))
             if "time" in names_used(self, "potential"):  # as in self.world.time
                 push = Hook.chain([push, book_changes(plan, potential)])
-        plan.add_force(type(self).__name__, push, potential)
+        smooth = watch_pair_force(self, selection, reach)
+        plan.add_force(type(self).__name__, push, potential, smooth=smooth)
 
     def _energy_on(self, selection: Selection, marked: Flags) -> float:
         """That of the pairs that have a marked body."""

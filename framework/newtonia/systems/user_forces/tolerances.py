@@ -40,6 +40,17 @@ CROWD_WITH_CUTOFF = 32
 # A crowd is warned of its step once that is about a quarter of its usual 1 / ω. This is (ω dt)⁴.
 LARGEST_VELOCITY_ERROR = 4e-3
 
+# --- Strides beyond dt
+
+# The widest gap between the stages of a Dormand-Prince step is just over a quarter of it.
+SAMPLES_PER_STEP = 4
+# A scan takes about a millisecond at most, and with more bodies it would gain too little.
+MOST_SAMPLES, MOST_SCANNED_BODIES = 2**15, 10
+# It covers at most this share of a distance, over which a power law is a polynomial to rounding.
+FURTHEST_SCAN = 1 / 8
+# A feature that is smaller than this share of the force is below the integrator's tolerance.
+SMOOTH_SHARE = 1e-13
+
 # --- Compiling
 
 # A notebook may change a global a few times. More often suggests a loop, at a second each time.

@@ -1,0 +1,67 @@
+"""Noticing stiffness: a motion that has died away, but still keeps explicit strides short.
+
+In a motion of the form e^(λt), the velocity's error is λ times the position's. No live motion is
+followed accurately with h |λ| above 1, so a run of such strides means stiffness. The implicit
+method then takes over, for as long as its strides repay their greater cost.
+"""
+
+from newtonia.core.jit import Floats, Record, kernel
+from newtonia.core.numerics.quaternions import TURNED
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, turning_rows
+from newtonia.systems.integrator.equations import MOMENTUM, SPIN_SIZE
+from newtonia.systems.integrator.error_size import size_at
+from newtonia.systems.integrator.jacobian import Band, relative_cost
+from newtonia.systems.integrator.strides import Stride
+
+FEWEST_SIGNS = 8  # of stiffness, before the implicit method is tried
+MOST_LOSSES = 3  # implicit strides in a row that do not repay their cost
+LIMITING_ERROR = 1e-3  # with less than this share of the allowed error, a stride says nothing
+
+
+class Stiffness(Record):
+    is_watched: bool = False
+    band: Band = Record.blank()
+    implicit: bool = False
+    signs: int = 0  # that the other method would do better
+    explicit_step: float = 0.0  # the last before the change
+
+    @staticmethod
+    def of(plan: Plan) -> "Stiffness":
+        return Stiffness(is_watched=True, band=Band.of(plan))
+
+
+@kernel
+def note_signs(stiffness: Stiffness, state: State, error: Floats, h: float) -> None:
+    """After an explicit stride, given the estimate of its error."""
+    n, in_position, in_velocity = 3 * state.selected_count, 0.0, 0.0
+    for k in range(0, n, 3):
+        in_position = max(in_position, size_at(error, k))
+        in_velocity = max(in_velocity, size_at(error, n + k))
+    is_stiff, k = h * in_velocity > in_position, 2 * n
+    for i in turning_rows(state):
+        moment = state.inertia[i, 0, 0] + state.inertia[i, 1, 1] + state.inertia[i, 2, 2]
+        is_stiff |= 2 * h * size_at(error, k + MOMENTUM) > moment * size_at(error, k + TURNED)
+        k += SPIN_SIZE
+    stiffness.signs = stiffness.signs + 1 if is_stiff else max(0, stiffness.signs - 1)
+
+
+@kernel
+def choose_method(stiffness: Stiffness, state: State, last: Stride) -> None:
+    if not (stiffness.implicit or stiffness.signs >= FEWEST_SIGNS):
+        return
+    cost = relative_cost(stiffness.band, state)
+    if stiffness.implicit:
+        stiffness.signs = stiffness.signs + 1 if last.h < cost * stiffness.explicit_step else 0
+        if stiffness.signs >= MOST_LOSSES:
+            return_to_explicit(stiffness, state)
+    elif stiffness.signs >= cost and (last.runs_free or 2 * cost * last.h < state.dt):
+        stiffness.implicit, stiffness.signs, stiffness.explicit_step = True, 0, state.inner_step
+        state.inner_step *= 2 * cost
+
+
+@kernel(inline=True)
+def return_to_explicit(stiffness: Stiffness, state: State) -> None:
+    if stiffness.implicit:
+        state.inner_step = min(state.inner_step, stiffness.explicit_step)
+    stiffness.implicit, stiffness.signs = False, 0
