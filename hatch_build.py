@@ -14,7 +14,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parent
-FOR_DRAWING = ("arcade", "matplotlib", "pillow")
+FOR_DRAWING = ("arcade", "fonttools", "matplotlib", "pillow")
 SHIP = """
 import pathlib, sys
 from newtonia.warming.workers import ship

@@ -5,5 +5,6 @@ import tomllib
 from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-for line in project["dependencies"] + project["optional-dependencies"]["video"]:
+extras = project["optional-dependencies"]
+for line in project["dependencies"] + extras["lab"] + extras["video"]:
     print(re.sub(r">=([^,]*).*", r"==\1", line))

@@ -1,12 +1,14 @@
 """`record`: sampling quantities at set times during a run, without changing the run."""
 
 import math
+import reprlib
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from newtonia.components.motion import Orientation, Position, Velocity
 from newtonia.components.names import Name
@@ -29,25 +31,42 @@ Quantity = Callable[[], Any] | tuple[Callable[[], Any], str]
 MOST_TABULATED_BODIES = 1_600
 
 
-def record(world: World, duration: float, every: float, **quantities: Quantity) -> Recording:
+def record(
+    world: World,
+    duration: float | ArrayLike | None = None,
+    every: float | None = None,
+    **quantities: Quantity,
+) -> Recording:
     """Run as `world.run(duration)` does, sampling each function from the start to the end.
 
+    With an array in place of the duration and the interval, sample at those times from now.
     A function gives a number, an array or a component. `y=(function, "m")` states a unit.
     """
-    return sample_run(require_world(world, "record"), duration, every, quantities)
+    start = require_world(world, "record").time
+    given: Any = quantities.pop("times", None) if duration is None else duration
+    if np.iterable(given) and not isinstance(given, str):
+        if every is not None:
+            raise SceneError("record takes an array of times or a duration and `every`, not both.")
+        return sample_run(world, start + given_times(given), quantities)
+    if every is None:
+        raise SceneError(
+            "record needs a duration and the time between samples, as in `record(world, 2, 0.1, "
+            "y=...)`, or an array of times."
+        )
+    return sample_run(world, sample_times(start, given, every), quantities)
 
 
-def sample_run(
-    world: World, duration: float, every: float, quantities: dict[str, Quantity]
-) -> Recording:
-    start, stepper = world.time, simulation_of(world).stepper
-    times = sample_times(start, duration, every)
+def sample_run(world: World, times: Floats, quantities: dict[str, Quantity]) -> Recording:
+    """The times may come in any order. The world ends at the latest."""
+    start, end, stepper = world.time, float(times.max()), simulation_of(world).stepper
     series = [Series(world, name, given, len(times)) for name, given in quantities.items()]
     require_room(len(times) * sum(one.values[0].size for one in series))
-    end = float(times[-1])
+    for one in series:
+        one.values[times == start] = one.values[0]
+    order = np.argsort(times, kind="stable")
     with progress("Recording") as report:
-        for index, time in enumerate(times.tolist()[1:], start=1):
-            for _ in stepper.batches_towards(time):
+        for index in order[times[order] > start].tolist():
+            for _ in stepper.batches_towards(time := float(times[index])):
                 report((world.time - start) / (end - start))
             if time == end:
                 stepper.finish_at(end)
@@ -58,6 +77,23 @@ def sample_run(
         {"time": times} | {one.name: one.values for one in series},
         {"time": unit_labels(world.units)["time"]} | {one.name: one.unit for one in series},
     )
+
+
+def given_times(given: Any) -> Floats:
+    times = np.asarray(given if hasattr(given, "__len__") else list(given))
+    if times.ndim != 1 or not len(times) or times.dtype.kind not in "iuf":
+        raise SceneError(f"The times must be a flat list of numbers, not {reprlib.repr(given)}.")
+    if len(gaps := np.flatnonzero(~np.isfinite(times))):
+        raise SceneError(
+            f"times[{gaps[0]}] is {times[gaps[0]]}. Leave out the rows that have no time, "
+            "from the measurements too: `times[np.isfinite(times)]`."
+        )
+    if times.min() < 0:
+        raise SceneError(
+            f"The times count from now, and {times.min():g} is in the past. "
+            "Start them at zero: `times - times.min()`."
+        )
+    return times.astype(float)
 
 
 def sample_times(start: float, duration: float, every: float) -> Floats:
@@ -96,10 +132,7 @@ class Series:
         self.values[0] = numbers
 
     def as_numbers(self, value: Any) -> Floats:
-        if spec := spec_of(type(value)):
-            parts = [getattr(value, field) for field in spec.numbers]
-            value = parts[0] if len(parts) == 1 else parts or None
-        numbers = np.asarray(value)
+        numbers = np.asarray(numbers_of(value))
         if numbers.dtype.kind not in "biuf":
             raise SceneError(f"{self.name} must give a number or an array, not {value!r}.")
         return numbers
@@ -117,6 +150,14 @@ class Series:
         except Exception as error:
             raise blame(f"the quantity {self.name}", error, self.world.time) from error
         self.values[index] = numbers
+
+
+def numbers_of(value: Any) -> Any:
+    """A component's number or numbers. Anything else stays as it is."""
+    if not (spec := spec_of(type(value))) or not spec.numbers:
+        return value
+    parts = [getattr(value, field) for field in spec.numbers]
+    return parts[0] if len(parts) == 1 else parts
 
 
 def unit_labels(units: Units) -> dict[str, str]:
@@ -149,7 +190,7 @@ def record_bodies(world: World, duration: float, every: float) -> Recording:
             if kind in body:
                 role = role_of(kind)
                 quantities[f"{label} {role}"] = (reader(body, kind), unit.get(role, ""))
-    return sample_run(world, duration, every, quantities)
+    return sample_run(world, sample_times(world.time, duration, every), quantities)
 
 
 def labelled(bodies: list[Entity]) -> list[tuple[Entity, str]]:
