@@ -1,0 +1,1 @@
+"""Least squares: the residuals, their Jacobian, the search, and what can be said of the result."""

@@ -1,0 +1,1 @@
+"""From a lab file to columns of numbers: files, cells, headings, runs, rows and numbers."""

@@ -1,0 +1,151 @@
+"""A run's rows as numbers. A row that is no measurement is left out, and a warning says so."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from newtonia.core.base.errors import SceneError, warn
+from newtonia.core.jit import Flags, Floats, Ints
+from newtonia.lab.reading.cells import ALIGNED
+from newtonia.lab.reading.names import Heading, time_rank
+from newtonia.lab.reading.numbers import NumberReader, is_number, without_unit
+from newtonia.lab.reading.runs import Run
+
+SUMMARY = re.compile(
+    r"\W*(mean|average|avg|median|(grand |sub)?totals?|sum|count|min(imum)?|max(imum)?|"
+    r"st(d|andard)?\.? ?(dev|deviation|error)|std|sd|mittel(wert)?|durchschnitt|summe|gesamt|"
+    r"moyenne|somme|media|promedio|gemiddelde|ø|⌀|σ)( values?)?\W*",
+    re.I,
+)
+LONGEST_FOOTER = 20  # rows
+ROWS_NAMED = 5  # in a warning
+
+
+class Column(NamedTuple):
+    at: int  # in the table
+    heading: Heading
+    values: Floats
+    odd: Flags  # the cells that hold text
+
+
+class Body:
+    """The rows below the headings. `numeric` are the columns that hold numbers or nothing."""
+
+    def __init__(self, run: Run, decimal: str | None) -> None:
+        self.run, self.cells, self.first = run, run.cells, run.headings.first_row
+        self.texts = self.cells.texts[self.first :]
+        self.require_aligned()
+        used = [k for k in run.columns if run.headings.texts[k] or any(self.texts[:, k])]
+        bare = [without_unit(self.texts[:, k].tolist()) for k in used]
+        reader = NumberReader(
+            [texts for texts, _ in bare], self.cells.separator, decimal, self.place
+        )
+        columns = [
+            Column(
+                k, run.columns[k]._replace(unit=unit or run.columns[k].unit), *reader.read(index)
+            )
+            for index, (k, (_, unit)) in enumerate(zip(used, bare, strict=True))
+        ]
+        self.with_numbers = np.any([~np.isnan(column.values) for column in columns], axis=0)
+        self.labelled = np.any([column.odd for column in columns], axis=0)
+        self.summaries = self.find_summaries()
+        self.numeric = [column for column in columns if self.is_numeric(column)]
+        self.worded = [c.heading for c in columns if not self.is_numeric(c) and self.is_headed(c)]
+
+    def place(self, row: int) -> str:
+        return self.cells.place(self.first + row)
+
+    def is_headed(self, column: Column) -> bool:
+        return bool(self.run.headings.texts[column.at])
+
+    def is_numeric(self, column: Column) -> bool:
+        rows = self.with_numbers & ~self.summaries
+        numbers, words = (~np.isnan(column.values[rows])).sum(), column.odd[rows].sum()
+        if self.is_headed(column):
+            return bool(numbers >= words)
+        return bool(numbers > rows.sum() / 2 and not words)  # else a sum or a note at the side
+
+    def require_aligned(self) -> None:
+        """With a cell too many or too few, there is no telling which numbers have moved."""
+        headings, separator = self.run.headings.texts, self.cells.separator
+        end = max(k for k, text in enumerate(headings) if text) + 1
+        unheaded = [k for k in range(end) if not headings[k] and separator in (" ", ALIGNED)]
+        for k in [*unheaded, end] if separator and end < len(headings) else unheaded:
+            rows = [row for row in np.flatnonzero(self.texts[:, k] != "") if self.is_data(row, k)]
+            if rows and (separator in (",", " ", ALIGNED) or len(rows) > len(self.texts) / 2):
+                cause = "Are its decimal marks commas too? " * (separator == ",")
+                raise SceneError(
+                    f"{self.place(rows[0])} has a number with no heading over it. {cause}Give "
+                    "each column a heading, and save the file with tabs or semicolons between cells."
+                )
+        if separator == ALIGNED:
+            short = np.flatnonzero(self.texts[:, end - 1] == "")
+            if rows := [row for row in short if self.is_data(row, 0)]:
+                raise SceneError(
+                    f"{self.place(rows[0])} has fewer cells than there are headings, and spaces "
+                    "do not show which is missing. Write NaN for it, or use tabs between cells."
+                )
+
+    def is_data(self, row: int, column: int) -> bool:
+        first = self.texts[row, 0]
+        return is_number(self.texts[row, column]) and not re.match(r"\s*(#|[^\W\d]{3})", first)
+
+    def find_summaries(self) -> Flags:
+        """Rows that say "mean" or the like, and the numbers below such a word that stands alone."""
+        found = np.zeros(len(self.texts), bool)
+        filled = np.flatnonzero(self.with_numbers | self.labelled)
+        for row in filled[-LONGEST_FOOTER:]:
+            if any(map(SUMMARY.fullmatch, self.texts[row, list(self.run.columns)])):
+                found[row] = True
+                later = filled[(filled > row) & self.with_numbers[filled]]
+                found[later] = not self.with_numbers[row] and len(later) == 1
+        # Among measurements, such a word is a note: "max".
+        measured = np.flatnonzero(self.with_numbers & ~found & ~self.labelled)
+        found[: measured.max(initial=0)] = False
+        return found
+
+    def kept_rows(self) -> Ints:
+        odd = np.any([column.odd for column in self.numeric], axis=0)
+        numbers = np.any([~np.isnan(column.values) for column in self.numeric], axis=0)
+        left_out = self.summaries | (self.labelled & ~numbers)
+        left_out |= self.footer(numbers & ~odd & ~self.summaries)
+        for row in np.flatnonzero(odd & ~left_out).tolist():
+            if not self.texts[row, 0].lstrip().startswith("#"):
+                self.refuse(row)
+            left_out[row] = True
+        above = [row for row in range(self.run.headings.row) if self.looks_measured(row)]
+        self.mention([*above, *(self.first + np.flatnonzero(left_out)).tolist()])
+        return np.flatnonzero(numbers & ~left_out)
+
+    def footer(self, clean: Flags) -> Flags:
+        """Rows with a label after the last clean one; and a last one, set apart, with no time."""
+        found, last = np.zeros(len(clean), bool), np.flatnonzero(clean).max(initial=0)
+        for row in last + 1 + np.flatnonzero(self.labelled[last + 1 :]):
+            words = [self.texts[row, column.at] for column in self.numeric if column.odd[row]]
+            found[row] = not words or bool(re.match(r"\W*[^\W\d](?![.,]?\d)", words[0]))
+        times = [column.values for column in self.numeric if time_rank(column.heading)]
+        if times and last and not self.with_numbers[last - 1]:
+            gaps = np.isnan(times[0][clean])
+            found[last] = gaps[-1] and not gaps[:-1].any()
+        return found
+
+    def looks_measured(self, row: int) -> bool:
+        return all(is_number(self.cells.texts[row, column.at]) for column in self.numeric)
+
+    def refuse(self, row: int) -> None:
+        column = next(column for column in self.numeric if column.odd[row])
+        raise SceneError(
+            f"{self.place(row)}: {self.texts[row, column.at].strip()[:40]!r} under "
+            f"{column.heading.text!r} is not a number. Correct that cell, or empty it."
+        )
+
+    def mention(self, rows: list[int]) -> None:
+        if rows:
+            word = "line" if self.cells.separator else "row"
+            named = "; ".join(
+                f"{word} {self.cells.lines[row]}, {' '.join(filter(None, self.cells.row(row)))[:40]!r}"
+                for row in rows[:ROWS_NAMED]
+            )
+            more = f"; and {len(rows) - ROWS_NAMED:,} more" * (len(rows) > ROWS_NAMED)
+            warn(f"Left out of {self.cells.source}, as no measurement: {named}{more}.")

@@ -1,0 +1,126 @@
+"""Telling apart the runs or tracks that stand side by side in a table, and picking one."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from newtonia.core.base import checks
+from newtonia.core.base.errors import NotFound, SceneError
+from newtonia.lab.reading.cells import Cells
+from newtonia.lab.reading.headings import Headings
+from newtonia.lab.reading.names import Heading, heading_of, time_rank
+from newtonia.lab.reading.numbers import is_number
+
+VERNIER = re.compile(r"(?P<run>[^:]+):\s*(?P<rest>.+)")
+PASCO = re.compile(r"(?P<rest>.+\)|.+?(?= \w+ ?#\d+$)) (?P<run>[^()]+)")
+Columns = dict[int, Heading]
+
+
+class Run(NamedTuple):
+    name: str
+    cells: Cells
+    headings: Headings
+    columns: Columns
+
+
+def runs_in(cells: Cells, headings: Headings) -> list[Run]:
+    columns = {
+        k: heading_of(text, headings.units[k]) for k, text in enumerate(headings.texts) if text
+    }
+    groups = (
+        named_in_headings(columns) or named_above(columns, cells, headings) or repeated(columns)
+    )
+    if len(groups) > 1:
+        return [Run(f"{cells.name} {name}".strip(), cells, headings, part) for name, part in groups]
+    unheaded = {
+        k: heading_of(f"column {k + 1}") for k, text in enumerate(headings.texts) if not text
+    }
+    name, columns = groups[0]
+    name = cells.name or name or next(filter(None, headings.above), "")
+    return [Run(name, cells, headings, dict(sorted((columns | unheaded).items())))]
+
+
+def named_in_headings(columns: Columns) -> list[tuple[str, Columns]]:
+    """Vernier's "Latest: Time (s)", and PASCO's "Time (s) Run #1"."""
+    for pattern in (VERNIER, PASCO):
+        groups: dict[str, Columns] = {}
+        for k, heading in columns.items():
+            if found := pattern.fullmatch(heading.text):
+                inner = heading_of(found["rest"], heading.unit)
+                groups.setdefault(found["run"].strip(), {})[k] = inner._replace(text=heading.text)
+        grouped = {k for group in groups.values() for k in group}
+        shared = {k: heading for k, heading in columns.items() if k not in grouped}
+        numbered = all(re.search(r"#\d+$", name) for name in groups) and not has_time(shared)
+        if groups and (numbered or all(map(has_time, groups.values()))):
+            return [(name, shared | group) for name, group in groups.items()]
+    return []
+
+
+def named_above(columns: Columns, cells: Cells, headings: Headings) -> list[tuple[str, Columns]]:
+    """As in Tracker: a name stands over each run's first column. Earlier columns serve all."""
+    groups: dict[str, Columns] = {}
+    shared = group = {}  # type: Columns
+    for k in range(max(columns) + 1):
+        if name := headings.above[k]:
+            group = groups.setdefault(name, {})
+        if k in columns:
+            group[k] = columns[k]
+    declared = any(text.startswith("#multi") for text in cells.texts[: headings.row, 0])
+    texts = [{heading.text for heading in group.values()} for group in groups.values()]
+    alike = len(texts) > 1 and set.intersection(*texts)
+    return [(name, shared | group) for name, group in groups.items()] if declared or alike else []
+
+
+def repeated(columns: Columns) -> list[tuple[str, Columns]]:
+    """Runs with no names, each of which starts with the same heading for its time."""
+    first = columns[min(columns)]
+    starts = [k for k, heading in columns.items() if heading == first and time_rank(first)]
+    if len(starts) < 2:
+        return [("", columns)]
+    return [
+        (f"run {number}", {k: heading for k, heading in columns.items() if start <= k < end})
+        for number, (start, end) in enumerate(zip(starts, [*starts[1:], np.inf], strict=True), 1)
+    ]
+
+
+def has_time(columns: Columns) -> bool:
+    return any(map(time_rank, columns.values()))
+
+
+def chosen(runs: list[Run], wanted: Any, source: str) -> Run:
+    """A number is the one in a run's name, or for a name without one, its place from 1."""
+    names = ", ".join(repr(run.name) for run in runs[:20])
+    if wanted is None:
+        if len(filled := [run for run in runs if has_numbers(run)] or runs[:1]) == 1:
+            return filled[0]
+        raise SceneError(
+            f"{source} holds {len(runs)} runs or tracks: {names}. Pick one by name or number, "
+            f"as in run={filled[0].name!r}."
+        )
+    if isinstance(wanted, str) and not wanted.isdecimal():
+        found = [run for run in runs if run.name == wanted]
+        found = found or [run for run in runs if simplified(run.name) == simplified(wanted)]
+    else:
+        number = checks.whole_number(int(wanted) if isinstance(wanted, str) else wanted, "`run`")
+        found = [run for run in runs if own_number(run) == number]
+        if len(found) != 1 and 1 <= number <= len(runs):
+            placed = runs[number - 1]
+            found = [placed] if found or len(runs) == 1 or own_number(placed) is None else []
+    if len(found) != 1:
+        held = f"It holds {names}" if any(run.name for run in runs) else "It holds only one"
+        raise NotFound(f"{source} has no single run {wanted!r}. {held}. Numbers count from 1.")
+    return found[0]
+
+
+def has_numbers(run: Run) -> bool:
+    body = run.cells.texts[run.headings.first_row :]
+    return any(any(map(is_number, body[:, k])) for k in run.columns)
+
+
+def simplified(name: str) -> str:
+    return re.sub(r"[\s#_]", "", name).casefold()
+
+
+def own_number(run: Run) -> int | None:
+    return int(found[0]) if (found := re.search(r"(?<!\d)\d{1,6}$", run.name)) else None

@@ -1,0 +1,30 @@
+"""The lab's limits and tolerances, each with its reason."""
+
+# --- Reading
+
+# A file, or all that a zip or workbook unpacks to: some three million rows from a phone's sensor.
+LARGEST_FILE_BYTES = 200_000_000
+# Rows times columns, the empty ones too. A cell takes about 70 bytes while it is read.
+MOST_CELLS = 20_000_000
+# Files in a zip. phyphox writes one for each sensor.
+MOST_MEMBERS = 1_000
+# The lines, and at most the characters, in which the separator and the headings are looked for.
+OPENING_LINES, OPENING_CHARACTERS = 500, 1_000_000
+
+# --- Fitting
+
+# A difference quotient should change the model by this share of the data's spread. A simulation
+# is good to about 1e-12, so the derivative gets seven digits.
+RESPONSE = 1e-5
+# A change in the model below this share of its own size may be rounding.
+NOISE = 1e-12
+# The fit has converged when one more step would move it by less than this share of its errors.
+SETTLED = 0.05
+# A combination of parameters that changes the model by less than this share of what each does
+# alone cannot be told from the error of the derivatives.
+DEGENERATE = 1e-6
+# Searches, each rescaled and with the limits found so far, and the trials in one of them.
+MOST_ROUNDS, MOST_TRIALS = 12, 60
+# The search is given up once a value is this many times off its guess, and a trial has come to take
+# twice as many times as long, and longer than this.
+RUNAWAY, SLOW_TRIAL_SECONDS = 10, 1.0
