@@ -1,6 +1,7 @@
-"""`save_image` and `save_video`, which need no display."""
+"""`save_image`, `save_video` and `save_html`, which need no display."""
 
 import importlib.util
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from newtonia.core.world.world import World
 from newtonia.view.tolerances import FRAME_RATES, MOST_FRAMES, SIDES
 
 PICTURE_SIZE, GIF_SIZE = (1280, 720), (960, 540)
+WRITERS = {"save_image": ".png", "save_video": ".mp4 and .gif", "save_html": ".html"}
 
 
 def save_image(
@@ -47,10 +49,7 @@ def save_video(
     """
     require_world(world, "save_video")
     suffix = suffix_of(path, "save_video", ".mp4", ".gif")
-    duration = checks.positive(duration, "The duration")
-    fps, speed = checks.positive(fps, "fps"), checks.positive(speed, "speed")
-    if not (rates := FRAME_RATES[suffix])[0] <= fps <= rates[1]:
-        raise SceneError(f"fps must be from {rates[0]} to {rates[1]} for {suffix}, not {fps:g}.")
+    duration, fps, speed = timing(duration, fps, speed, suffix)
     count = frame_count(duration, fps, speed)
     size = pixel_size(size) if size is not None else GIF_SIZE if suffix == ".gif" else PICTURE_SIZE
     if suffix == ".mp4":
@@ -67,10 +66,55 @@ def save_video(
         write(draft, film(world, duration, count, fps, speed, size), fps)
 
 
+def save_html(
+    world: World | Mapping[str, World],
+    path: str | Path,
+    duration: float,
+    fps: float = 30,
+    speed: float = 1,
+    size: tuple[int, int] | None = None,
+) -> None:
+    """Run the world for `duration` of simulated time, and write one page that plays it offline.
+
+    `{"label": world, ...}` makes a page with a choice of worlds. A second of playing shows `speed`
+    of simulated time. Each world ends as `run` would leave it.
+    """
+    worlds = labelled(world)
+    suffix_of(path, "save_html", ".html", ".htm")
+    duration, fps, speed = timing(duration, fps, speed, ".html")
+    frame_count(duration, fps, speed)
+    size = PICTURE_SIZE if size is None else pixel_size(size)
+    from newtonia.view.output.page.document import document
+    from newtonia.view.output.page.film import Timing, record_films
+
+    with atomic_write(path) as draft:
+        films = record_films(worlds, Timing(duration, fps, speed), size)
+        draft.write_bytes(document(films, as_path(path).stem).encode())
+
+
+def labelled(given: Any) -> dict[str, World]:
+    if not isinstance(given, Mapping):
+        return {"": require_world(given, "save_html")}
+    worlds = {str(label): require_world(one, "save_html") for label, one in given.items()}
+    if not worlds or len(set(map(id, worlds.values()))) < len(given):
+        raise SceneError(
+            'Give save_html a world of its own for each label: {"air": build(0.1), "none": build(0)}.'
+        )
+    return worlds
+
+
+def timing(duration: Any, fps: Any, speed: Any, suffix: str) -> tuple[float, float, float]:
+    duration = checks.positive(duration, "The duration")
+    fps, speed = checks.positive(fps, "fps"), checks.positive(speed, "speed")
+    if not (rates := FRAME_RATES.get(suffix, FRAME_RATES[".mp4"]))[0] <= fps <= rates[1]:
+        raise SceneError(f"fps must be from {rates[0]} to {rates[1]} for {suffix}, not {fps:g}.")
+    return duration, fps, speed
+
+
 def frame_count(duration: float, fps: float, speed: float) -> int:
     if (count := duration / speed * fps) > MOST_FRAMES:
         raise SceneError(
-            f"That is {count:.3g} frames, and a video has at most {MOST_FRAMES:,}. Raise `speed`, "
+            f"That is {count:.3g} frames, and a video or page has at most {MOST_FRAMES:,}. Raise `speed`, "
             f"the simulated time per second: speed={duration / 20:.2g} gives 20 seconds."
         )
     return max(1, round(count))
@@ -78,7 +122,9 @@ def frame_count(duration: float, fps: float, speed: float) -> int:
 
 def suffix_of(path: Any, function: str, *allowed: str) -> str:
     if (suffix := as_path(path).suffix.lower()) not in allowed:
-        other = "save_video writes .mp4 and .gif" if ".png" in allowed else "save_image writes .png"
+        other = "; ".join(
+            f"{name} writes {kinds}" for name, kinds in WRITERS.items() if name != function
+        )
         raise SceneError(
             f"{function} cannot write {path}. End the name in {' or '.join(allowed)}; {other}."
         )

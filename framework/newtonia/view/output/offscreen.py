@@ -1,7 +1,9 @@
 """Off-screen rendering: the images of a running world, for a picture or a video."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
 
 from PIL import Image
 
@@ -11,6 +13,8 @@ from newtonia.core.world.world import World
 from newtonia.view.paint.raster import paint
 from newtonia.view.playback import advance, at_time
 from newtonia.view.view import View, sheet_size
+
+T = TypeVar("T")
 
 LOOKS = 200  # stretches in which a picture's run is taken, each followed by the camera
 LARGEST_FINE_PICTURE = 4_000_000  # pixels; a larger one is smoothed less, to spare memory
@@ -41,12 +45,23 @@ def film(
     world: World, duration: float, count: int, fps: float, speed: float, size: tuple[int, int]
 ) -> Iterator[Image.Image]:
     """`count` frames, the first of the world as it stands. Leaves it as `run(duration)` would."""
-    view, start = View(world), world.time
+    view = View(world)
+    for sheet in frames(
+        view, partial(view.sheet, sheet_size(*size), 1 / fps), duration, count, speed / fps
+    ):
+        yield paint(sheet, size)
+
+
+def frames(
+    view: View, take: Callable[[], T], duration: float, count: int, interval: float
+) -> Iterator[T]:
+    """`take()` with the world at the exact time of each frame. Then runs it to the end."""
+    world, start = view.world, view.world.time
     with progress("Filming") as report:
         for index in range(count):
-            with at_time(world, start + index * speed / fps, view.look):
-                sheet = view.sheet(sheet_size(*size), 1 / fps)
-            yield paint(sheet, size)
+            with at_time(world, start + index * interval, view.look):
+                taken = take()
+            yield taken
             report((index + 1) / count)
     advance(world, start + duration, view.look)
     simulation_of(world).stepper.finish_at(start + duration)

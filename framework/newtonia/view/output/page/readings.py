@@ -1,0 +1,103 @@
+"""The numbers that a page gives out: a body's on a click, and the plots' as a CSV."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from newtonia.core.jit import Ints, Table
+from newtonia.measure.recording import unit_labels
+from newtonia.measure.table import SEPARATORS, csv_lines
+from newtonia.view.number_format import Unit
+from newtonia.view.output.page.packing import Item, whole
+from newtonia.view.output.page.tolerances import FINE, MOST_DESCRIBED, MOST_READINGS
+from newtonia.view.panels.inspector import body_name, facts
+from newtonia.view.render import widgets_of
+from newtonia.view.scene.frame import Frame
+from newtonia.view.view import View
+from newtonia.view.widgets import Plot
+
+DIGITS = 4  # of a crowd's typical number
+CSV_DIGITS = 10
+
+
+def body_items(frame: Frame, chosen: int | None, frames: int) -> Iterator[Item]:
+    """Of a crowd, only the named bodies get the inspector's rows, and the rest their motion."""
+    arrays, rows = frame.arrays, frame.arrays.rows
+    few = len(rows) <= MOST_DESCRIBED
+    named = dict.fromkeys([*([] if chosen is None else [chosen]), *arrays.names])
+    described = rows if few else np.array(list(named)[:MOST_DESCRIBED], np.int64)
+    if len(described):
+        texts = [[body_name(frame, row), *facts(frame, row)] for row in described.tolist()]
+        yield Item(("bodies",), [*targets(frame, described), texts])
+    crowd = np.setdiff1d(rows, described)
+    if len(crowd) * frames > MOST_READINGS:
+        yield Item(("unread",), [])
+    elif len(crowd):
+        yield crowd_item(frame, crowd)
+
+
+def targets(frame: Frame, rows: Ints) -> list[Ints]:
+    """The bodies' ids, and where a click finds them: rows of (x, y, radius)."""
+    arrays, sizes = frame.arrays, frame.sizes[rows]
+    radii = np.where(arrays.shaped[rows], 0.7 * sizes * arrays.moves[rows], sizes)
+    steps = FINE if len(rows) <= MOST_DESCRIBED else 1
+    places = np.column_stack([frame.flat[rows, :2], radii]).clip(-1e5, 1e5)
+    return [whole(arrays.ids[rows]), whole(places, steps, 3), whole(steps)]
+
+
+def crowd_item(frame: Frame, rows: Ints) -> Item:
+    arrays, measures, axes = frame.arrays, frame.measures, 3 if frame.camera.three_d else 2
+    position, velocity = arrays.position[rows, :axes], arrays.velocity[rows, :axes]
+    quantities = [
+        counted("position", position, measures.length(typical(position))),
+        counted("velocity", velocity, measures.speed(typical(velocity))),
+    ]
+    masses, which = np.unique(arrays.mass[rows], return_inverse=True)
+    mass_texts = [measures.mass(mass) if mass else "" for mass in masses.tolist()]
+    header = "crowd", *(scale for scale, _ in quantities)
+    tables = [table for _, table in quantities]
+    return Item(header, [*targets(frame, rows), *tables, whole(which), mass_texts])
+
+
+def typical(vectors: Table) -> float:
+    return float(np.quantile(np.abs(vectors).max(axis=1), 0.9, method="higher")) or 1.0
+
+
+def counted(name: str, vectors: Table, unit: Unit) -> tuple[tuple[str, str, int], Ints]:
+    """The name, the unit and a power of ten; and the vectors as whole multiples of that."""
+    power = math.floor(math.log10(typical(vectors) / unit.size)) - DIGITS + 1
+    return (name, unit.label, power), whole(vectors / unit.size, 10.0**-power, vectors.shape[1])
+
+
+class PlotTable:
+    """Each plot's curves at each frame. A plot that a rule adds later starts with empty cells."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.headings: dict[tuple[Plot, int], str] = {}
+        self.rows: list[tuple[float, dict[tuple[Plot, int], float]]] = []
+
+    def sample(self) -> None:
+        time, cells = self.view.world.time, {}
+        for plot in (one for one in widgets_of(self.view.render) if isinstance(one, Plot)):
+            names = ["horizontal axis" if plot.against else None, *plot.curves]
+            for k, value in enumerate(self.view.dashboard.chart(plot).reading(time)[1:]):
+                if names[k] is not None:
+                    self.headings[plot, k] = f"{names[k]}: {plot.title}" if names[k] else plot.title
+                    cells[plot, k] = value
+        self.rows.append((time, cells))
+
+    def contents(self) -> dict[str, Any] | None:
+        """The line of headings for each decimal mark, and the rows with decimal points."""
+        if not self.headings:
+            return None
+        headings = [f"time ({unit_labels(self.view.world.units)['time']})", *self.headings.values()]
+        rows = (
+            [time, *(cells.get(key, math.nan) for key in self.headings)]
+            for time, cells in self.rows
+        )
+        rounded = ([float(f"{value:.{CSV_DIGITS}g}") for value in row] for row in rows)
+        lines = {decimal: csv_lines([headings], decimal) for decimal in SEPARATORS}
+        return {"headings": lines, "rows": csv_lines(rounded, ".")}

@@ -1,0 +1,134 @@
+"""`PageView`: the window's view, which also notes what a page's switches show and hide.
+
+What the scene asks for is laid out as in the window. Arrows that it does not ask for are added
+afterwards, so their labels take the room that is left.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from newtonia.components.looks import Trail
+from newtonia.core.world.world import World
+from newtonia.view.output.page.depth import Cover, rows_of
+from newtonia.view.output.page.packing import Item
+from newtonia.view.output.page.shapes import ALWAYS, Switch, Switched
+from newtonia.view.output.page.tolerances import MOST_SPARE_VELOCITIES
+from newtonia.view.output.page.trails import StoredTrails, marked
+from newtonia.view.paint.shapes import Lines, Sheet, Text
+from newtonia.view.scene.arrows import Arrows
+from newtonia.view.scene.frame import Frame
+from newtonia.view.tolerances import MOST_DIAGRAMS
+from newtonia.view.view import View
+
+
+class SwitchedArrows(Arrows):
+    def __init__(self) -> None:
+        super().__init__()
+        self.switches: dict[Any, Switch] = {}  # of this frame's shapes, by `key_of`
+        self.asked = True
+
+    def draw_velocities(self, frame: Frame, chosen: int | None, seconds: float) -> None:
+        with self.noting(frame, "velocities"):
+            super().draw_velocities(frame, chosen, seconds)
+
+    def draw_forces(self, frame: Frame, chosen: int | None, seconds: float) -> None:
+        with self.noting(frame, "forces"):
+            super().draw_forces(frame, chosen, seconds)
+
+    @contextmanager
+    def noting(self, frame: Frame, name: str) -> Iterator[None]:
+        shapes, labels, switch = frame.sheet.shapes, frame.labels, Switch(name, self.asked)
+        drawn, waiting = len(shapes), len(labels.waiting)
+
+        def place_and_note(place: Callable[[], None]) -> None:
+            placed = len(labels.texts)
+            place()
+            self.switches |= dict.fromkeys(map(key_of, labels.texts[placed:]), switch)
+
+        yield
+        self.switches |= dict.fromkeys(map(key_of, shapes[drawn:]), switch)
+        labels.waiting[waiting:] = [
+            partial(place_and_note, one) for one in labels.waiting[waiting:]
+        ]
+
+
+def key_of(shape: Any) -> Any:
+    """A label and its halo share one."""
+    return (shape.x, shape.y, shape.text) if isinstance(shape, Text) else id(shape)
+
+
+class PageView(View):
+    trails: StoredTrails
+    arrows: SwitchedArrows
+
+    def __init__(self, world: World, interval: float) -> None:
+        self.interval, self.trail_switch = interval, Switch("trails", False)
+        super().__init__(world)
+
+    def forget(self) -> None:
+        super().forget()
+        self.trails, self.arrows = StoredTrails(self.world.time, self.interval), SwitchedArrows()
+
+    def switched_shapes(self, sheet: Sheet) -> list[Switched]:
+        """Each shape of the sheet that was made last, with its switch."""
+        switches = self.arrows.switches
+        return [
+            (shape, self.trail_switch if is_trail(shape) else switches.get(key_of(shape), ALWAYS))
+            for shape in sheet.shapes
+        ]
+
+    def draw_scene(self, frame: Frame, chosen: int | None) -> None:
+        asked, self.options.trails = self.options.trails, self.options.trails or None
+        own = frame.arrays.has(Trail)[self.tracked_rows()].any()
+        self.trail_switch = Switch("trails", bool(own if asked is None else asked))
+        super().draw_scene(frame, chosen)
+        self.options.trails = asked
+        if frame.camera.three_d and not self.trails.on_sheet:
+            drop_free_pieces(frame.sheet)
+
+    def draw_trails(self, frame: Frame, chosen: int | None) -> None:
+        """Where no body has a trail of its own, the switch gives one to each that is tracked."""
+        rows = self.tracked_rows()
+        own = frame.arrays.has(Trail)[rows]
+        relative = self.options.relative_trails and chosen is not None
+        origin = int(np.searchsorted(rows, chosen or 0)) if relative else None
+        shown = own | bool(self.options.trails or not own.any())
+        self.trails.draw(frame, rows, np.flatnonzero(shown), origin)
+
+    def draw_overlays(self, frame: Frame, chosen: int | None, seconds: float) -> None:
+        arrows, options, labels = self.arrows, self.options, frame.labels
+        subjects = 1 if chosen is not None else frame.arrays.moves.sum()
+        arrows.switches, arrows.asked, forces = {}, True, options.forces
+        options.forces = forces and subjects <= MOST_DIAGRAMS  # or it would ask for a click
+        super().draw_overlays(frame, chosen, seconds)
+        arrows.asked, options.forces = False, forces
+        labels.texts, labels.floating = [], []
+        if not options.forces:
+            arrows.draw_forces(frame, chosen, seconds)
+        if not options.velocities and subjects <= MOST_SPARE_VELOCITIES:
+            arrows.draw_velocities(frame, chosen, seconds)
+        labels.settle()
+        labels.draw(frame.sheet)
+
+
+def is_trail(shape: Any) -> bool:
+    return isinstance(shape, Item) or (isinstance(shape, Lines) and bool(marked(shape).all()))
+
+
+def drop_free_pieces(sheet: Sheet) -> None:
+    """Of the trails' pieces, leave those that cross a shape which is painted over the paths."""
+    first = next((k for k, shape in enumerate(sheet.shapes) if isinstance(shape, Item)), None)
+    if first is None:
+        return
+    later, kept = sheet.shapes[first + 1 :], []
+    cover = Cover(sheet.area, [shape for shape in later if not is_trail(shape)])
+    for shape in later:
+        if not (isinstance(shape, Lines) and is_trail(shape)):
+            kept.append(shape)
+        elif (crossing := cover.meets(shape)).any():
+            kept.append(rows_of(shape, crossing))
+    sheet.shapes[first + 1 :] = kept
