@@ -123,3 +123,37 @@ def test_csv_with_decimal_commas_has_semicolons_and_the_same_numbers(tmp_path):
     assert table["r.y (m)"].tolist() == pytest.approx(r["r"][:, 1], rel=1e-15)
     with pytest.raises(SceneError, match="`decimal` must be"):
         r.to_csv(path, decimal=";")
+
+
+@pytest.mark.parametrize("form", [list, tuple, np.float32, pd.Series, iter])
+def test_given_times_count_from_now_in_any_order(form):
+    (world, ball), (twin, _) = dropped(Drag(1e-30)), dropped(Drag(1e-30))
+    world.run(1)
+    r = record(world, form([0.375, 0.125, 0, 0.375, 0.0625]), y=lambda: ball[Position].y)
+    assert r["time"].tolist() == [1.375, 1.125, 1, 1.375, 1.0625]
+    assert r["y"] == pytest.approx(1 - 5 * r["time"] ** 2, rel=1e-12)
+    twin.run(1)
+    twin.run(0.375)
+    assert world.array(Position).tobytes() == twin.array(Position).tobytes()
+
+
+def test_times_may_start_late_and_a_quantity_may_be_called_times():
+    world, ball = dropped()
+    assert record(world, times=[2], y=lambda: ball[Position].y)["y"] == pytest.approx([-19])
+    assert record(world, duration=1, every=1, times=lambda: 7)["times"].tolist() == [7, 7]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([0, math.nan],), r"times\[1\] is nan"),
+        (([-0.1, 0],), "in the past"),
+        (([],), "flat list"),
+        (([[0, 1]],), "flat list"),
+        (([0, 1], 0.1), "not both"),
+        ((2,), "time between samples"),
+    ],
+)
+def test_bad_times_are_refused(arguments, message):
+    with pytest.raises(SceneError, match=message):
+        record(dropped()[0], *arguments)

@@ -18,6 +18,8 @@ OPENING_LINES, OPENING_CHARACTERS = 500, 1_000_000
 RESPONSE = 1e-5
 # A change in the model below this share of its own size may be rounding.
 NOISE = 1e-12
+# Residuals below this share of the data's spread are the simulation's own error.
+EXACT = 1e-7
 # The fit has converged when one more step would move it by less than this share of its errors.
 SETTLED = 0.05
 # A combination of parameters that changes the model by less than this share of what each does

@@ -33,7 +33,7 @@ def add_legend(axis: Any, lines: list[Any], labels: list[str]) -> None:
 
 
 def present(figure: Any, path: str | os.PathLike[str] | None) -> Any:
-    """Write the figure to `path` if that is given, and otherwise show it where there is a screen."""
+    """Write the figure to `path` if that is given, or else show it where there is a screen."""
     from matplotlib import pyplot
 
     try:

@@ -176,7 +176,11 @@ class Sweep(Table):
         plain = {name: self[name].ndim == 1 and self[name].dtype != object for name in texts}
         across = max(texts, key=lambda name: (plain[name] and counts[name] > 1, counts[name]))
         others = [name for name in texts if name != across and counts[name] > 1]
-        order = np.argsort(self[across]) if plain[across] else np.arange(self._row_count())
+        order = (
+            np.argsort(self[across], kind="stable")
+            if plain[across]
+            else np.arange(self._row_count())
+        )
         curves: dict[tuple[str, ...], list[int]] = {}
         for row in order.tolist():
             curves.setdefault(tuple(texts[name][row] for name in others), []).append(row)

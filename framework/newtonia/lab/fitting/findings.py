@@ -12,7 +12,7 @@ from newtonia.measure.extras import lab_library
 
 CLOSE_CORRELATION = 0.999
 UNLIKELY = 1e-3  # the chance below which χ², or a pattern in the residuals, is not put down to luck
-EXACT = 1e-7  # residuals below this share of the data are rounding
+CROOKED = 0.5  # the share by which the model may miss its tangent, one error away
 
 
 def faults(problem: Problem, minimum: Minimum, uncertainty: Uncertainty) -> Iterator[str]:
@@ -39,11 +39,32 @@ def faults(problem: Problem, minimum: Minimum, uncertainty: Uncertainty) -> Iter
             f"{problem.names[k]} rests on its {side} bound, {minimum.values[k]:.6g}{whose}. The "
             "data would take it further, so read it as a limit, not as a measurement."
         )
+    if minimum.converged and (crooked := is_crooked(problem, minimum, uncertainty)).any():
+        yield (
+            "Within its error, the model does not change smoothly with "
+            f"{listed(problem, crooked)}, so the errors cannot be trusted. "
+            "The scene may be chaotic, or the data too rough."
+        )
     if not (uncertainty.freedom or problem.has_sigma):
         yield (
             "With as many parameters as measurements, there is no scatter to take the errors "
             "from. Give `sigma`, or measure more."
         )
+
+
+def is_crooked(problem: Problem, minimum: Minimum, uncertainty: Uncertainty) -> Flags:
+    """The errors rest on the Jacobian, which must hold to at least one side of each value."""
+    crooked = np.zeros(len(minimum.values), bool)
+    if problem.is_exact(minimum.residuals):
+        return crooked
+    for k in np.flatnonzero(np.isfinite(uncertainty.errors)).tolist():
+        slope, misses = minimum.jacobian[:, k], []
+        step = uncertainty.scatter / np.linalg.norm(slope) * np.eye(len(crooked))[k]
+        for sign in (1, -1):
+            if (found := problem.attempt(minimum.values + sign * step)) is not None:
+                misses.append(np.linalg.norm(found - minimum.residuals - sign * step[k] * slope))
+        crooked[k] = min(misses, default=0) > CROOKED * uncertainty.scatter
+    return crooked
 
 
 def doubts(problem: Problem, minimum: Minimum, uncertainty: Uncertainty) -> Iterator[str]:
@@ -55,7 +76,7 @@ def doubts(problem: Problem, minimum: Minimum, uncertainty: Uncertainty) -> Iter
             f"correlation is {uncertainty.correlations[a, b]:.4f}). The errors allow for that."
         )
     residuals, special = minimum.residuals, lab_library("scipy.special", "fit")
-    if np.linalg.norm(residuals) <= EXACT * problem.size:
+    if problem.is_exact(residuals):
         return
     chi_squared, freedom = float(residuals @ residuals), uncertainty.freedom
     if problem.has_sigma and freedom and special.chdtrc(freedom, chi_squared) < UNLIKELY:

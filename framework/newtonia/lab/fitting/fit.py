@@ -7,11 +7,7 @@ from numpy.typing import ArrayLike
 
 from newtonia.core.base.errors import warn
 from newtonia.core.base.progress import progress
-from newtonia.lab.fitting import findings
-from newtonia.lab.fitting.problem import Problem
 from newtonia.lab.fitting.result import Fit
-from newtonia.lab.fitting.search import Search
-from newtonia.lab.fitting.uncertainty import uncertainty_of
 
 
 def fit(
@@ -34,6 +30,11 @@ def fit(
     A SceneWarning says so if the fit has not converged, if the data cannot tell parameters apart,
     or if a value rests on a bound.
     """
+    from newtonia.lab.fitting import findings
+    from newtonia.lab.fitting.problem import Problem
+    from newtonia.lab.fitting.search import Search
+    from newtonia.lab.fitting.uncertainty import uncertainty_of
+
     problem = Problem(model, measured, guess, sigma, bounds)
     with progress("Fitting") as report:
         minimum = Search(problem, report).run()

@@ -57,8 +57,7 @@ class Differences:
         def change_at(offset: float) -> Floats | None:
             moved = values.copy()
             moved[k] += offset
-            inside = self.problem.low[k] <= moved[k] <= self.problem.high[k]
-            found = self.problem.attempt(moved) if inside else None
+            found = self.problem.attempt(moved)
             return None if found is None else found - residuals
 
         step = (values[k] + step) - values[k]  # one that the sum holds exactly

@@ -1,9 +1,9 @@
 """`Problem`: the model and the measurements, as weighted residuals r = (y − model) / σ."""
 
 import reprlib
-import time
 import warnings
 from collections.abc import Callable, Mapping
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError, SimulationError, suggestion
 from newtonia.core.jit import Floats
+from newtonia.lab.tolerances import EXACT, NOISE
 from newtonia.measure.sweep import require_keywords
 
 # How a scene or a formula says that it cannot take some values. Other errors are the script's own.
@@ -57,35 +58,46 @@ class Problem:
 
     def attempt(self, values: Floats) -> Floats | None:
         """The residuals, or None where the model refuses these values or gives no number."""
+        if not ((self.low <= values) & (values <= self.high)).all():
+            return None
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")  # a trial's warnings say nothing of the result
-            started = time.process_time()
+            started = process_time()
             try:
                 residuals = self.residuals(values)
             except REFUSALS:
                 return None
             finally:
-                self.costs.append(time.process_time() - started)
+                self.costs.append(process_time() - started)
             return residuals if np.isfinite(residuals @ residuals) else None
 
     def first_residuals(self) -> Floats:
         """Here an error is the user's to see."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            residuals = self.residuals(self.guess)
-            if np.isfinite(residuals @ residuals):
-                return residuals
-        raise SceneError(
-            "With the guess, the model gives NaN or an infinite number where there is a "
-            "measurement. Start from values at which it works."
-        )
+            residuals, again = self.residuals(self.guess), self.residuals(self.guess)
+            if not np.isfinite(residuals @ residuals):
+                raise SceneError(
+                    "With the guess, the model gives NaN or an infinite number where there is a "
+                    "measurement. Start from values at which it works."
+                )
+        if np.linalg.norm(again - residuals) > EXACT * (self.size + np.linalg.norm(residuals)):
+            raise SceneError(
+                "The model gives other numbers when it is called again with the same values. "
+                "Build the world inside the function, and seed any random numbers there."
+            )
+        return residuals
+
+    def is_exact(self, residuals: Floats) -> bool:
+        """As with made-up data that has no noise."""
+        return bool(np.linalg.norm(residuals) <= EXACT * self.spread + 10 * NOISE * self.size)
 
 
 def as_numbers(given: Any, label: str) -> Floats:
     try:
         if given is None or isinstance(given, str | Mapping) or np.iscomplexobj(given):
             raise TypeError
-        return np.ma.filled(np.ma.array(given, float, copy=True), np.nan)  # type: ignore[no-any-return]
+        return np.ma.filled(np.ma.array(given, float, copy=True), np.nan)
     except (TypeError, ValueError):
         hint = ' Pick one column, as in `["y"]`.' * isinstance(given, Mapping)
         raise SceneError(

@@ -21,7 +21,7 @@ class Fit:
     """`values` and `errors` go by name; an error is one standard deviation.
 
     `residuals` is measured − model, with NaN where the measurement is. `chi_squared` is the sum of
-    (residual / sigma)², with a sigma of 1 if none was given. `notes` are the remarks that it prints.
+    (residual / sigma)², with a sigma of 1 if none was given. `notes` are its printed remarks.
     """
 
     values: dict[str, float]
@@ -51,7 +51,7 @@ class Fit:
         """The measurements and the model, over their residuals. Gives the matplotlib figure.
 
         `against` has a number for each measurement, such as its time; by default they are counted.
-        The figure is written to `path` if that is given, and otherwise shown where there is a screen.
+        The figure is written to `path` if that is given, or else shown where there is a screen.
         """
         shape = self._measured.shape or (1,)
         x = np.arange(max(shape)) if against is None else as_numbers(against, "`against`")

@@ -5,6 +5,7 @@ model refuses shortens the step. If one parameter alone is to blame, the limit o
 takes is found by bisection and becomes a bound, along which the search can go on.
 """
 
+import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -109,7 +110,7 @@ class Search:
                 bounds=1 + (self.limits - start) / units,
                 ftol=1e-11,
                 xtol=1e-11,
-                gtol=1e-15,
+                gtol=None,
                 max_nfev=MOST_TRIALS,
             )
 
@@ -172,7 +173,7 @@ class Search:
         slopes = np.linalg.norm(jacobian, axis=0)
         units = np.where(slopes > 0, slopes, 1.0)
         scatter = float(np.linalg.norm(residuals)) / np.sqrt(max(1, len(residuals) - count))
-        allowed = max(SETTLED * scatter, 1e3 * NOISE * self.problem.size) or 1e-300
+        allowed = max(SETTLED * scatter, 10 * NOISE * self.problem.size) or 1e-300
         step: Any = self.optimize.lsq_linear(
             np.vstack([jacobian / units, DAMPING * np.eye(count)]),
             np.append(-residuals / allowed, np.zeros(count)),
@@ -185,10 +186,20 @@ class Search:
         values = np.choose(sides + 1, [self.limits[0], values, self.limits[1]])
         if not sides.any() or (on_bounds := self.problem.attempt(values)) is None:
             values, on_bounds = self.values, residuals
-        # A limit that is no round number may depend on the other parameters, and move with them.
-        met = values[(sides != 0) & (values != self.problem.low) & (values != self.problem.high)]
-        converged &= count == 1 or all(float(f"{limit:.3g}") == limit for limit in met.tolist())
+        converged |= self.problem.is_exact(residuals)
+        converged &= not any(self.limit_moves(k, sides[k]) for k in np.flatnonzero(sides).tolist())
         return Minimum(values, on_bounds, jacobian, sides, converged)
+
+    def limit_moves(self, k: int, side: int) -> bool:
+        """Whether a limit that was found gives way to the other parameters, as in a < b."""
+        steps, problem = self.differences.steps, self.problem
+        for other, sign in itertools.product(set(range(len(steps))) - {k}, (-1, 1)):
+            moved = self.values.copy()
+            moved[k] = self.limits[int(side > 0), k] + side * steps[k]
+            moved[other] += sign * 100 * steps[other]
+            if problem.attempt(moved) is not None:
+                return True
+        return False
 
 
 def roundest_between(a: float, b: float) -> float:

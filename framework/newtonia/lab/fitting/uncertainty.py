@@ -19,6 +19,7 @@ class Uncertainty(NamedTuple):
     idle: Flags  # these change nothing
     entangled: Flags  # a change in one of these is made up for by the others
     freedom: int  # measurements, less the parameters that they determine
+    scatter: float  # s
 
 
 def uncertainty_of(jacobian: Table, residuals: Floats, has_sigma: bool) -> Uncertainty:
@@ -30,10 +31,8 @@ def uncertainty_of(jacobian: Table, residuals: Floats, has_sigma: bool) -> Uncer
     covariance, freedom = spread.T @ spread, len(residuals) - int(determined.sum())
     left_open = np.linalg.norm(directions[~determined], axis=0) > INVOLVED
     deviations = np.where(left_open, np.inf, np.sqrt(np.diag(covariance)))
-    if has_sigma or freedom:
-        scatter = 1.0 if has_sigma else np.sqrt(residuals @ residuals / freedom)
-        errors = np.where(left_open, np.inf, scatter * np.sqrt(np.diag(covariance)) / units)
-    else:
-        errors = np.full(len(slopes), np.inf)
-    correlations = covariance / np.outer(deviations, deviations)
-    return Uncertainty(errors, correlations, slopes == 0, left_open & (slopes > 0), freedom)
+    scatter = 1.0 if has_sigma else float(np.sqrt(residuals @ residuals / max(1, freedom)))
+    errors = scatter * np.sqrt(np.diag(covariance)) / units
+    errors[left_open | (not (has_sigma or freedom))] = np.inf
+    correlations, idle = covariance / np.outer(deviations, deviations), slopes == 0
+    return Uncertainty(errors, correlations, idle, left_open & ~idle, freedom, scatter)

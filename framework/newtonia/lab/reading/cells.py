@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Ints
-from newtonia.lab.tolerances import MOST_CELLS
+from newtonia.lab.tolerances import MOST_CELLS, OPENING_LINES
 from newtonia.measure.extras import lab_library
 
 Texts = NDArray[Any]  # of str objects
@@ -22,6 +22,15 @@ class Cells(NamedTuple):
     texts: Texts  # (rows, columns)
     lines: Ints  # the line on which each row starts, from 1
     separator: str = ""  # none in a workbook
+    opening: tuple[str, ...] = ()  # the first lines, as they stand
+
+    def line(self, row: int) -> str:
+        return "".join(self.opening[self.lines[row] - 1 : self.lines[row]])
+
+    def widest(self, first_row: int) -> int:
+        """The most cells in one of the opening lines from this row on, the empty ones too."""
+        lines = self.opening[self.lines[first_row] - 1 :]
+        return max((line.count(self.separator) + 1 for line in lines), default=self.texts.shape[1])
 
     def place(self, row: int) -> str:
         return f"{self.source}, {'line' if self.separator else 'row'} {self.lines[row]}"
@@ -56,7 +65,9 @@ def split(text: str, separator: str, source: str, name: str) -> Cells:
         raise SceneError(
             f'{source}, line {line}: a quotation mark (") opens and never closes. Remove it.'
         ) from None
-    cells = Cells(source, name, texts, np.arange(len(texts)) + 1, separator)
+    cells = Cells(
+        source, name, texts, np.arange(len(texts)) + 1, separator, tuple(lines[:OPENING_LINES])
+    )
     return cells if len(texts) == len(lines) else with_rows_on_one_line(cells)
 
 

@@ -1,6 +1,7 @@
 """Finding the row of headings among titles and notes, with its units and the names of its runs."""
 
 import itertools
+import re
 from typing import NamedTuple
 
 from newtonia.lab.reading.cells import ALIGNED, Cells
@@ -51,7 +52,17 @@ def find_headings(cells: Cells) -> Headings | None:
     above = rows[top - 1].texts if top else blank
     if cells.separator in (" ", ALIGNED):
         above = with_words_joined(above)
-    return Headings(rows[top].at, rows[last].at + 1, best.texts, units, above)
+    found = Headings(rows[top].at, rows[last].at + 1, best.texts, units, above)
+    return with_commas_kept(found, cells) if cells.separator == "," else found
+
+
+def with_commas_kept(headings: Headings, cells: Cells) -> Headings:
+    """A name such as "Angle, Ch 1" may lack its quotes. Then there are too many headings."""
+    line, widest = cells.line(headings.row), cells.widest(headings.first_row)
+    texts = [text.strip() for text in re.split(r",(?! )", line.rstrip(", "))]
+    if '"' in line or not len(texts) <= widest < line.rstrip(", ").count(",") + 1 or len(texts) < 2:
+        return headings
+    return headings._replace(texts=texts + [""] * (len(headings.texts) - len(texts)))
 
 
 def row_at(cells: Cells, index: int) -> Row | None:
@@ -60,7 +71,7 @@ def row_at(cells: Cells, index: int) -> Row | None:
     if texts[0].startswith("#") and not MISSING.fullmatch(texts[0]) and texts[0] != "#":
         texts[0] = texts[0].lstrip("# ")  # as NumPy's savetxt marks the headings
     if cells.separator in (" ", ALIGNED):
-        texts = with_units_joined(texts[1:] + [""] if texts[0] == "#" else texts)
+        texts = with_units_joined([*texts[1:], ""] if texts[0] == "#" else texts)
     numbers = {k for k, text in enumerate(texts) if is_number(text)}
     words = {k for k, text in enumerate(texts) if text and not MISSING.fullmatch(text)} - numbers
     return Row(index, texts, numbers, words) if numbers or words else None
@@ -83,7 +94,7 @@ def with_units_joined(texts: list[str]) -> list[str]:
         if (
             joined
             and not is_unit(joined[-1])
-            and (text[:1] in "([/" and text or joined[-1].endswith(" /"))
+            and ((text[:1] in "([/" and text) or joined[-1].endswith(" /"))
         ):
             joined[-1] += f" {text}"
         else:
@@ -95,5 +106,6 @@ def with_words_joined(texts: list[str]) -> list[str]:
     """And so has a name such as "mass A"."""
     joined = []
     for filled, group in itertools.groupby(texts, bool):
-        joined += [" ".join(group)] if filled else list(group)
+        words = list(group)
+        joined += [" ".join(words)] if filled else words
     return joined + [""] * (len(texts) - len(joined))

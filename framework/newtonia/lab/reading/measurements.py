@@ -17,7 +17,9 @@ MOST_MARKERS = 500  # more points than this are plotted as a line
 class Names:
     """Each column's key, and what else finds it: its name and its heading, in any letter case."""
 
-    def __init__(self, headings: list[Heading], time: int | None, worded: list[Heading]) -> None:
+    def __init__(
+        self, headings: list[Heading], time: int | None, worded: dict[Heading, str]
+    ) -> None:
         names = ["time" if k == time else heading.name for k, heading in enumerate(headings)]
         uses, self.keys = Counter(names), list[str]()
         for k, (name, heading) in enumerate(zip(names, headings, strict=True)):
@@ -29,7 +31,11 @@ class Names:
             for key, heading in zip(self.keys, headings, strict=True)
         }
         self.folded = {key: set(map(folded, names)) for key, names in self.spellings.items()}
-        self.worded = {folded(text) for heading in worded for text in (heading.name, heading.text)}
+        self.worded = {
+            folded(text): quote
+            for heading, quote in worded.items()
+            for text in (heading.name, heading.text, "time" if time_rank(heading) else heading.name)
+        }
 
     def key_of(self, name: Any) -> str:
         if name in self.spellings:
@@ -42,7 +48,9 @@ class Names:
         if found:
             raise NotFound(f"{name!r} may be {' or '.join(map(repr, found))}. Name one of those.")
         if plain in self.worded:
-            raise NotFound(f"The column {name!r} holds text. Only numbers are read.")
+            raise NotFound(
+                f"{self.worded[plain]} That column holds text, and only numbers are read."
+            )
         if plain == "time":
             listed = ", ".join(map(repr, self.keys[:12]))
             raise NotFound(f"No column is clearly the time. Choose from {listed}.")
@@ -69,7 +77,7 @@ class Units(dict[str, str]):
 
 
 class Measurements(Recording):
-    def __init__(self, columns: list[tuple[Heading, Floats]], worded: list[Heading]) -> None:
+    def __init__(self, columns: list[tuple[Heading, Floats]], worded: dict[Heading, str]) -> None:
         self._names = Names([heading for heading, _ in columns], time_column(columns), worded)
         by_key = dict(zip(self._names.keys, columns, strict=True))
         units = Units({key: heading.unit for key, (heading, _) in by_key.items()})

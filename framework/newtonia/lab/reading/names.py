@@ -37,7 +37,7 @@ def heading_of(text: str, unit_below: str = "") -> Heading:
             (bracketed[2] or bracketed[3] or "") if bracketed and not bracketed[1] else unit_below
         )
         unit = unit.removeprefix("in ").removeprefix("/").strip()
-    return Heading(text, without_subscripts(name.rstrip(" :/")) or text, unit.strip())
+    return Heading(text, without_subscripts(name.rstrip(" :/")) or text, unit.strip(" -–—"))
 
 
 def without_subscripts(name: str) -> str:

@@ -17,7 +17,7 @@ from newtonia.core.jit import Flags, Floats
 BLOCK = 2048  # cells that NumPy converts at once; a block with an odd cell goes one by one
 OTHER_MARK = {".": ",", ",": "."}
 SIGN, SPACES = "[-+−–]?", "[ '’\u00a0\u202f]"
-PLAIN = re.compile(rf"{SIGN}(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e{SIGN}\d+)?|inf|infinity|∞)", re.I)
+PLAIN = re.compile(rf"{SIGN}(?:(?:\d+(?:\.\d*)?|\d*[.,]\d+)(?:e{SIGN}\d+)?|inf|infinity|∞)", re.I)
 GROUPED = re.compile(rf"{SIGN}\d{{1,3}}([.,]|{SPACES})\d{{3}}(?:\1\d{{3}})*(?:(?!\1)[.,]\d+)?")
 MISSING = re.compile(r"|[-–—?]+|[-+]?nan|n[/.]?a\.?|null|none|missing|#[A-Z/0]+[!?]?|\ufffd", re.I)
 LETTER = r"[^\W\d_]|[%°]"
@@ -95,15 +95,15 @@ class NumberReader:
         for mark in (mark for mark in OTHER_MARK if mark in column):
             if self.groups_thousands(column, mark):
                 column = TWO_WAYS[mark].sub(lambda cell: re.sub("[.,]", "", cell[0]), column)
-        texts = column.split("\n")
+        texts = functools.cache(lambda: column.split("\n"))
         plain = np.array(column.replace(",", ".").replace("_", "!").split("\n"), object)
         plain[plain == ""] = "nan"
-        values, odd = np.empty(len(texts)), np.zeros(len(texts), bool)
-        for block in (slice(start, start + BLOCK) for start in range(0, len(texts), BLOCK)):
+        values, odd = np.empty(len(plain)), np.zeros(len(plain), bool)
+        for block in (slice(start, start + BLOCK) for start in range(0, len(plain), BLOCK)):
             try:
                 values[block] = plain[block]
             except ValueError:
-                found = [number_in(text) for text in texts[block]]
+                found = [number_in(text) for text in texts()[block]]
                 values[block] = [math.nan if value is None else value for value in found]
                 odd[block] = [value is None for value in found]
         return values, odd

@@ -4,11 +4,6 @@ import os
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import as_path
-from newtonia.lab.reading.files import tables_in
-from newtonia.lab.reading.headings import find_headings
-from newtonia.lab.reading.measurements import Measurements
-from newtonia.lab.reading.rows import Body
-from newtonia.lab.reading.runs import chosen, runs_in
 from newtonia.lab.tolerances import OPENING_LINES
 from newtonia.measure.table import Recording
 
@@ -26,6 +21,12 @@ def read_data(
     """
     if decimal not in (None, ".", ","):
         raise SceneError(f'`decimal` must be "." or ",", not {decimal!r}.')
+    from newtonia.lab.reading.files import tables_in
+    from newtonia.lab.reading.headings import find_headings
+    from newtonia.lab.reading.measurements import Measurements
+    from newtonia.lab.reading.rows import Body
+    from newtonia.lab.reading.runs import chosen, runs_in
+
     file = as_path(path)
     tables = [(cells, find_headings(cells)) for cells in tables_in(file)]
     if not (runs := [one for cells, found in tables if found for one in runs_in(cells, found)]):

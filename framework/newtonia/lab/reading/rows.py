@@ -7,7 +7,7 @@ import numpy as np
 
 from newtonia.core.base.errors import SceneError, warn
 from newtonia.core.jit import Flags, Floats, Ints
-from newtonia.lab.reading.cells import ALIGNED
+from newtonia.lab.reading.alignment import require_aligned
 from newtonia.lab.reading.names import Heading, time_rank
 from newtonia.lab.reading.numbers import NumberReader, is_number, without_unit
 from newtonia.lab.reading.runs import Run
@@ -35,7 +35,7 @@ class Body:
     def __init__(self, run: Run, decimal: str | None) -> None:
         self.run, self.cells, self.first = run, run.cells, run.headings.first_row
         self.texts = self.cells.texts[self.first :]
-        self.require_aligned()
+        require_aligned(run.cells, run.headings)
         used = [k for k in run.columns if run.headings.texts[k] or any(self.texts[:, k])]
         bare = [without_unit(self.texts[:, k].tolist()) for k in used]
         reader = NumberReader(
@@ -51,7 +51,11 @@ class Body:
         self.labelled = np.any([column.odd for column in columns], axis=0)
         self.summaries = self.find_summaries()
         self.numeric = [column for column in columns if self.is_numeric(column)]
-        self.worded = [c.heading for c in columns if not self.is_numeric(c) and self.is_headed(c)]
+        self.worded = {  # the other columns, with their first text
+            c.heading: self.quote(int(c.odd.argmax()), c)
+            for c in columns
+            if self.is_headed(c) and not self.is_numeric(c)
+        }
 
     def place(self, row: int) -> str:
         return self.cells.place(self.first + row)
@@ -65,31 +69,6 @@ class Body:
         if self.is_headed(column):
             return bool(numbers >= words)
         return bool(numbers > rows.sum() / 2 and not words)  # else a sum or a note at the side
-
-    def require_aligned(self) -> None:
-        """With a cell too many or too few, there is no telling which numbers have moved."""
-        headings, separator = self.run.headings.texts, self.cells.separator
-        end = max(k for k, text in enumerate(headings) if text) + 1
-        unheaded = [k for k in range(end) if not headings[k] and separator in (" ", ALIGNED)]
-        for k in [*unheaded, end] if separator and end < len(headings) else unheaded:
-            rows = [row for row in np.flatnonzero(self.texts[:, k] != "") if self.is_data(row, k)]
-            if rows and (separator in (",", " ", ALIGNED) or len(rows) > len(self.texts) / 2):
-                cause = "Are its decimal marks commas too? " * (separator == ",")
-                raise SceneError(
-                    f"{self.place(rows[0])} has a number with no heading over it. {cause}Give "
-                    "each column a heading, and save the file with tabs or semicolons between cells."
-                )
-        if separator == ALIGNED:
-            short = np.flatnonzero(self.texts[:, end - 1] == "")
-            if rows := [row for row in short if self.is_data(row, 0)]:
-                raise SceneError(
-                    f"{self.place(rows[0])} has fewer cells than there are headings, and spaces "
-                    "do not show which is missing. Write NaN for it, or use tabs between cells."
-                )
-
-    def is_data(self, row: int, column: int) -> bool:
-        first = self.texts[row, 0]
-        return is_number(self.texts[row, column]) and not re.match(r"\s*(#|[^\W\d]{3})", first)
 
     def find_summaries(self) -> Flags:
         """Rows that say "mean" or the like, and the numbers below such a word that stands alone."""
@@ -135,17 +114,16 @@ class Body:
 
     def refuse(self, row: int) -> None:
         column = next(column for column in self.numeric if column.odd[row])
-        raise SceneError(
-            f"{self.place(row)}: {self.texts[row, column.at].strip()[:40]!r} under "
-            f"{column.heading.text!r} is not a number. Correct that cell, or empty it."
-        )
+        raise SceneError(f"{self.quote(row, column)} Correct that cell, or empty it.")
+
+    def quote(self, row: int, column: Column) -> str:
+        text = self.texts[row, column.at].strip()[:40]
+        return f"{self.place(row)}: {text!r} under {column.heading.text!r} is not a number."
 
     def mention(self, rows: list[int]) -> None:
         if rows:
             word = "line" if self.cells.separator else "row"
-            named = "; ".join(
-                f"{word} {self.cells.lines[row]}, {' '.join(filter(None, self.cells.row(row)))[:40]!r}"
-                for row in rows[:ROWS_NAMED]
-            )
+            texts = {k: " ".join(filter(None, self.cells.row(k)))[:40] for k in rows[:ROWS_NAMED]}
+            named = "; ".join(f"{word} {self.cells.lines[k]}, {texts[k]!r}" for k in texts)
             more = f"; and {len(rows) - ROWS_NAMED:,} more" * (len(rows) > ROWS_NAMED)
             warn(f"Left out of {self.cells.source}, as no measurement: {named}{more}.")

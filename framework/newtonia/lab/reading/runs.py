@@ -69,7 +69,13 @@ def named_above(columns: Columns, cells: Cells, headings: Headings) -> list[tupl
     declared = any(text.startswith("#multi") for text in cells.texts[: headings.row, 0])
     texts = [{heading.text for heading in group.values()} for group in groups.values()]
     alike = len(texts) > 1 and set.intersection(*texts)
-    return [(name, shared | group) for name, group in groups.items()] if declared or alike else []
+    runs = [(name, shared | group) for name, group in groups.items()] if declared or alike else []
+    if len({has_time(run) for _, run in runs}) > 1:
+        raise SceneError(
+            f"{cells.place(headings.row)}: only some of the runs named above have a time. Put the "
+            "time first, and each run's name over its first column."
+        )
+    return runs
 
 
 def repeated(columns: Columns) -> list[tuple[str, Columns]]:

@@ -18,8 +18,10 @@ TRACKER_ROW = re.compile(rf"(?:{TRACKER_NUMBER}|NaN)?(?:,(?:{TRACKER_NUMBER}|NaN
 
 
 def cells_of(text: str, source: str, name: str) -> Cells:
-    text = re.sub(r"\r+\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a\n") + "\n"
-    text = FULL_WIDTH.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]), text)
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").rstrip("\x1a\n") + "\n"
+    if not text.isascii():
+        text = FULL_WIDTH.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]), text)
     if has_commas_both_ways(opening_of(text)):
         text = re.sub(TRACKER_NUMBER, lambda number: number[0].replace(",", "."), text)
     opening = opening_of(text)
