@@ -8,8 +8,6 @@ import sys
 from types import SimpleNamespace
 
 import av
-import nbclient
-import nbformat
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -26,6 +24,7 @@ from newtonia import (
     save_video,
     show,
 )
+from newtonia.view.output import notebook
 from newtonia.view.output.encoders import write_mp4
 
 SMALL = (320, 180)
@@ -148,24 +147,17 @@ show(world)
     assert (tmp_path / "a.png").exists()
 
 
-def test_a_notebook_plays_inline():
-    source = """
-from newtonia import *
-world = World(Integrator(), Render(region=(0, 4, -1, 1)))
-world.spawn(Position(1, 0), Velocity(2, 0), Radius(0.2), Color("#ff0000"))
-show(world, 0.4)
-"""
-    cells = [nbformat.v4.new_code_cell(text) for text in (source, "world.time")]
-    notebook = nbformat.v4.new_notebook(cells=cells)
-    nbclient.NotebookClient(notebook, timeout=120, kernel_name="python3").execute()
-    (shown,) = (out for out in notebook.cells[0].outputs if out.output_type == "display_data")
-    with Image.open(io.BytesIO(base64.b64decode(shown.data["image/gif"]))) as gif:
+def test_in_a_notebook_a_crowd_too_large_for_the_player_is_a_gif(two_balls, monkeypatch):
+    shown = []
+    monkeypatch.setattr(notebook, "display", lambda forms, raw: shown.append(forms))
+    monkeypatch.setattr(notebook, "LARGEST_PLAYER", 10)
+    notebook.play_inline(world := two_balls(drift=4), 0.4)
+    with Image.open(io.BytesIO(base64.b64decode(gif_text := shown[0]["image/gif"]))) as gif:
         places = [red_x(frame) for frame in ImageSequence.Iterator(gif)]
-    assert len(places) == 10
+    assert (len(places), world.time) == (10, 0.4)
     assert (np.diff(places) > 10).all()
     # nbconvert exports HTML, but no GIF.
-    assert f'<img src="data:image/gif;base64,{shown.data["image/gif"]}"' in shown.data["text/html"]
-    assert notebook.cells[1].outputs[0].data["text/plain"] == "0.4"
+    assert f'<img src="data:image/gif;base64,{gif_text}"' in shown[0]["text/html"]
 
 
 def test_spyders_console_is_no_notebook(two_balls, monkeypatch, capsys):

@@ -45,7 +45,7 @@ def run(
     ] = False,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="Write a .png, .gif, .mp4, .csv or .newtonia file."),
+        typer.Option("--output", "-o", help="Write a .png, .gif, .mp4, .html, .csv or .newtonia."),
     ] = None,
     every: Annotated[
         float | None,
@@ -68,6 +68,21 @@ def run(
     run_scene(
         Request(scene, settings or [], duration, headless, json, output, every, decimal_comma)
     )
+
+
+@app.command()
+def gallery(
+    folder: Annotated[Path, typer.Argument(help="Where the pages go. It is made if need be.")],
+    scenes: Annotated[
+        list[str] | None,
+        typer.Argument(help="Demos, .py files or snapshots. By default every demo."),
+    ] = None,
+    seconds: Annotated[float, typer.Option(help="How long each page plays.")] = 10,
+) -> None:
+    """Write a page for each demo, and an index of them. They play offline."""
+    from newtonia.cli.demo_gallery import write_gallery
+
+    write_gallery(folder, scenes or [], seconds)
 
 
 @app.command()

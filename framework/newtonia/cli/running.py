@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
+from newtonia.cli.pages import page_speed
 from newtonia.cli.scenes import find_world
 from newtonia.cli.summary import final_state, summary
 from newtonia.core.base import checks
@@ -14,11 +15,11 @@ from newtonia.core.base.files import unused_path
 from newtonia.core.world.world import World
 from newtonia.measure.recording import record_bodies
 from newtonia.storage.snapshot import save
-from newtonia.view.output.files import save_image, save_video
+from newtonia.view.output.files import save_html, save_image, save_video
 from newtonia.view.playback_speed import natural_speed
 from newtonia.view.show import NoWindow, open_window
 
-SUFFIXES = (".png", ".gif", ".mp4", ".csv", ".newtonia")
+SUFFIXES = (".png", ".gif", ".mp4", ".csv", ".html", ".newtonia")
 SECONDS_WATCHED = 10  # the default duration is what a window would show in this time
 CSV_INTERVALS = 200
 
@@ -80,6 +81,8 @@ def run_into(world: World, duration: float, output: Path | None, request: Reques
     elif suffix == ".csv":
         table = record_bodies(world, duration, request.every or duration / CSV_INTERVALS or 1)
         table.to_csv(output, decimal="," if request.decimal_comma else ".")
+    elif suffix == ".html":
+        save_html(world, output, duration, speed=page_speed(world, duration))
     elif suffix == ".newtonia":
         world.run(duration)
         save(world, output)

@@ -1,4 +1,4 @@
-"""`show`: running a world in a window, or in a notebook as an inline animation."""
+"""`show`: running a world in a window, or in a notebook with an inline player."""
 
 import os
 import signal
@@ -34,7 +34,7 @@ def show(world: World, duration: float | None = None) -> None:
     try:
         open_window(world, duration)
     except NoWindow as reason:
-        print(f"{reason} save_image and save_video need none.", file=sys.stderr)
+        print(f"{reason} save_image, save_video and save_html need none.", file=sys.stderr)
 
 
 def in_notebook() -> bool:

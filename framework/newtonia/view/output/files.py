@@ -98,7 +98,7 @@ def labelled(given: Any) -> dict[str, World]:
     worlds = {str(label): require_world(one, "save_html") for label, one in given.items()}
     if not worlds or len(set(map(id, worlds.values()))) < len(given):
         raise SceneError(
-            'Give save_html a world of its own for each label: {"air": build(0.1), "none": build(0)}.'
+            'Give save_html a world of its own for each label: {"a": build(1), "b": build(2)}.'
         )
     return worlds
 
@@ -114,7 +114,7 @@ def timing(duration: Any, fps: Any, speed: Any, suffix: str) -> tuple[float, flo
 def frame_count(duration: float, fps: float, speed: float) -> int:
     if (count := duration / speed * fps) > MOST_FRAMES:
         raise SceneError(
-            f"That is {count:.3g} frames, and a video or page has at most {MOST_FRAMES:,}. Raise `speed`, "
+            f"That is {count:.3g} frames, and the limit is {MOST_FRAMES:,}. Raise `speed`, "
             f"the simulated time per second: speed={duration / 20:.2g} gives 20 seconds."
         )
     return max(1, round(count))

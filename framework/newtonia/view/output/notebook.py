@@ -1,28 +1,50 @@
-"""Playing a run as an inline animation in a Jupyter notebook."""
+"""Playing a run inline in a Jupyter notebook, with the player of `save_html`."""
 
 import base64
+import html
 import io
+import math
 
 from IPython.display import display
 
 from newtonia.core.world.world import World
 from newtonia.view.output.encoders import stream_gif
 from newtonia.view.output.offscreen import film
+from newtonia.view.output.page.document import document
+from newtonia.view.output.page.film import Timing, least_bytes, record_films
 from newtonia.view.playback_speed import natural_speed
 
 NAME = "An animation of the world"
 SIZE, FPS = (880, 496), 25
+CONTROLS_HEIGHT = 88  # pixels, in two rows
 SECONDS, LONGEST_SECONDS = 10, 20  # a longer run is played faster, to keep the notebook small
+LARGEST_PLAYER = 2_000_000  # bytes at the least; a larger crowd makes a smaller GIF
 
 
 def play_inline(world: World, duration: float | None) -> None:
-    """As a GIF, which every notebook viewer plays and which is saved with the notebook."""
+    """Either form is saved with the notebook, and needs no kernel to play."""
     speed = natural_speed(world)
     duration = duration or SECONDS * speed
-    speed = max(speed, duration / LONGEST_SECONDS)
-    count, file = max(1, round(duration / speed * FPS)), io.BytesIO()
-    stream_gif(file, film(world, duration, count, FPS, speed, SIZE), FPS)
+    timing = Timing(duration, FPS, max(speed, duration / LONGEST_SECONDS))
+    forms = as_player if least_bytes(world, timing) <= LARGEST_PLAYER else as_gif
+    display(forms(world, timing) | {"text/plain": NAME}, raw=True)
+
+
+def as_player(world: World, timing: Timing) -> dict[str, str]:
+    """In an iframe, so that it and the notebook leave each other's keys and styles alone."""
+    films = record_films({"": world}, timing, SIZE, limit=math.inf)
+    style = f"width: 100%; max-width: {SIZE[0]}px; height: {SIZE[1] + CONTROLS_HEIGHT}px; border: 0"
+    frame = (
+        f'<iframe title="{NAME}" style="{style}" sandbox="allow-scripts allow-downloads" '
+        f'allowfullscreen srcdoc="{html.escape(document(films, "Newtonia"))}"></iframe>'
+    )
+    films[0].poster(SIZE).save(still := io.BytesIO(), "PNG")  # for an export to PDF
+    return {"text/html": frame, "image/png": base64.b64encode(still.getvalue()).decode()}
+
+
+def as_gif(world: World, timing: Timing) -> dict[str, str]:
+    frames = film(world, timing.duration, timing.frames - 1, FPS, timing.speed, SIZE)
+    stream_gif(file := io.BytesIO(), frames, FPS)
     gif = base64.b64encode(file.getvalue()).decode()
     # An export to HTML drops the first form, and some viewers refuse the second.
-    forms = {"image/gif": gif, "text/html": f'<img src="data:image/gif;base64,{gif}" alt="{NAME}">'}
-    display(forms | {"text/plain": NAME}, raw=True)
+    return {"image/gif": gif, "text/html": f'<img src="data:image/gif;base64,{gif}" alt="{NAME}">'}

@@ -23,6 +23,7 @@ from newtonia.view.view import sheet_size
 BODY_BYTES, SAMPLE_BYTES = 1, 4
 # Of a larger crowd, the specks share pixels. This many cover the stage.
 MOST_DRAWN = 200_000
+NOTHING = Text(0, 0, "", (0, 0, 0, 0), 1, "left", False)
 SLACK = 1e-9  # of a frame
 
 
@@ -36,8 +37,8 @@ class Timing(NamedTuple):
         return self.speed / self.fps
 
     @property
-    def count(self) -> int:
-        """Of the frames. The last is at the very end."""
+    def frames(self) -> int:
+        """How many. The last is at the very end."""
         return max(1, math.ceil(self.duration / self.interval - SLACK)) + 1
 
 
@@ -52,7 +53,7 @@ def record_films(
     for index, (label, world) in enumerate(worlds.items()):
         others = sum(film.stored_bytes() for film in films) + sum(to_come[index + 1 :])
         film = Film(label, world, timing, size)
-        for _ in frames(film.view, film.take, timing.duration, timing.count - 1, timing.interval):
+        for _ in frames(film.view, film.take, timing.duration, timing.frames - 1, timing.interval):
             require_room(others + film.expected_bytes(), limit, timing)
         film.finish()
         require_room(others + film.stored_bytes(), limit, timing)
@@ -61,7 +62,7 @@ def record_films(
 
 
 def least_bytes(world: World, timing: Timing) -> int:
-    return BODY_BYTES * min(int(WorldArrays(world).moves.sum()), MOST_DRAWN) * timing.count
+    return BODY_BYTES * min(int(WorldArrays(world).moves.sum()), MOST_DRAWN) * timing.frames
 
 
 def require_room(expected: float, limit: float, timing: Timing) -> None:
@@ -70,8 +71,8 @@ def require_room(expected: float, limit: float, timing: Timing) -> None:
         raise SceneError(
             f"This page would take about {expected / 1e6:,.3g} MB or more, and the limit is "
             f"{limit / 1e6:,.3g} MB. Store fewer frames, with a duration such as "
-            f"{timing.duration * share:.2g} or a `speed` such as {timing.speed / share:.2g}; or use "
-            "fewer bodies. A video holds any crowd: save an .mp4."
+            f"{timing.duration * share:.2g} or a `speed` such as {timing.speed / share:.2g}; or "
+            "use fewer bodies. A video holds any crowd: save an .mp4."
         )
 
 
@@ -98,7 +99,7 @@ class Film:
         sliders = whole([zone.rect for zone in view.dashboard.zones], 1, 4)
         about = Item(("frame",), [[clock], self.palette.of(sheet.background), sliders])
         bodies = body_items(
-            frame, frame.arrays.row_of(view.camera_control.followed), self.timing.count
+            frame, frame.arrays.row_of(view.camera_control.followed), self.timing.frames
         )
         self.chunks.add([about, *items_of(shapes, self.palette), *bodies])
         self.plots.sample()
@@ -118,15 +119,16 @@ class Film:
         closed, trails = self.chunks.closed, SAMPLE_BYTES * self.view.trails.samples
         if not closed:
             return trails
-        to_come = self.timing.count - sum(count for count, _ in closed)
+        to_come = self.timing.frames - sum(count for count, _ in closed)
         return self.stored_bytes() + to_come * len(closed[-1][1]) / closed[-1][0] + trails
 
     def poster(self, size: tuple[int, int]) -> Image.Image:
         """The last frame, as the scene asks for it."""
         self.view.trails.on_sheet = True
         sheet = self.view.sheet(self.area, 0)
-        switched = self.view.switched_shapes(sheet)
-        sheet.shapes = [s for s, switch in switched if switch.asked and not isinstance(s, Item)]
+        for place, (shape, switch) in enumerate(self.view.switched_shapes(sheet)):
+            if isinstance(shape, Item) or not switch.asked:
+                sheet.shapes[place] = NOTHING  # the others keep their places in the list
         return paint(sheet, size)
 
     def contents(self) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from newtonia.core.jit import Ints
 from newtonia.view.output.page.tolerances import CHUNK_FRAMES, CHUNK_NUMBERS
 
 Field = Ints | list[Any]  # a table of (rows, columns), or a list of anything that JSON holds
+NONE: Field = []  # what an item had before its first frame
 UNCHANGED = 0
 LARGEST = 2.0**48  # so that the player's sums are exact
 ROWS_JUDGED = 400  # of a field, to choose its predictor
@@ -30,12 +31,13 @@ class Item(NamedTuple):
 def whole(values: Any, steps: float = 1.0, columns: int = 1) -> Ints:
     """A field, in so many steps to the unit."""
     rounded = np.rint(np.multiply(values, steps)).reshape(-1, columns)
-    return np.fmin(np.fmax(rounded, -LARGEST), LARGEST).astype(np.int64)
+    return np.asarray(np.fmin(np.fmax(rounded, -LARGEST), LARGEST), np.int64)
 
 
 def rgba(colors: Any) -> Ints:
     """A field with each color as the number 0xRRGGBBAA."""
-    return whole(colors, 255, 4).clip(0, 255) @ np.array([[1 << 24], [1 << 16], [1 << 8], [1]])
+    parts = np.rint(np.multiply(colors, 255)).astype(np.uint8).reshape(-1, 4)
+    return np.ascontiguousarray(parts).view(">u4").astype(np.int64)
 
 
 def deflated(contents: Any) -> str:
@@ -63,7 +65,7 @@ class Chunks:
         for header, fields in items:
             slot = self.slots.setdefault((header, seen[header]), len(self.slots))
             seen[header] += 1
-            last, older = self.earlier.get(slot) or ([[]] * len(fields),) * 2
+            last, older = self.earlier.get(slot, (blank := [NONE] * len(fields), blank))
             codes = [packed(*three) for three in zip(fields, last, older, strict=True)]
             frame.append([slot, *codes] if any(codes) or slot not in self.earlier else slot)
             self.earlier[slot] = fields, last

@@ -120,14 +120,14 @@ def is_trail(shape: Any) -> bool:
 
 
 def drop_free_pieces(sheet: Sheet) -> None:
-    """Of the trails' pieces, leave those that cross a shape which is painted over the paths."""
+    """Of the trails' pieces, leave those in front of a shape that is painted over the paths."""
     first = next((k for k, shape in enumerate(sheet.shapes) if isinstance(shape, Item)), None)
     if first is None:
         return
-    later, kept = sheet.shapes[first + 1 :], []
-    cover = Cover(sheet.area, [shape for shape in later if not is_trail(shape)])
-    for shape in later:
+    cover, kept = Cover(sheet.area), []
+    for shape in sheet.shapes[first + 1 :]:
         if not (isinstance(shape, Lines) and is_trail(shape)):
+            cover.add(shape)
             kept.append(shape)
         elif (crossing := cover.meets(shape)).any():
             kept.append(rows_of(shape, crossing))

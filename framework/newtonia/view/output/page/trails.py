@@ -71,7 +71,9 @@ class StoredTrails(Trails):
             (lasting > 0) & np.isfinite(lasting), np.maximum(lasting / self.tick, 1), 0
         )
         ends = np.arange(2 * len(rows))  # each trail's newest and oldest
-        colors, widths = faded(frame, rows, ends // 2, ends % 2.0, lasting > 0)
+        colors, widths = faded(
+            frame, rows, ends // 2, np.tile(np.arange(2.0), len(rows)), lasting > 0
+        )
         self.scale = max(self.scale, camera.scale)
         center = camera.center - (0 if origin is None else arrays.position[origin])
         view = [*center.tolist(), camera.scale, *camera.stage.middle, *camera.axes.ravel().tolist()]
