@@ -46,7 +46,7 @@ def split(text: str, separator: str, source: str, name: str) -> Cells:
     if separator == ALIGNED:
         width = max(len(line.split()) for line in lines) + 1
     else:
-        width = max(line.count(separator) for line in lines) + 1
+        width = max(map(str.count, lines, itertools.repeat(separator))) + 1
     require_room(len(lines), width, source)
     try:
         texts = pandas.read_csv(

@@ -14,7 +14,7 @@ import numpy as np
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Floats
 
-BLOCK = 2048  # cells that NumPy converts at once; a block with an odd cell goes one by one
+BLOCK = 2048  # cells; only a block that has an odd one is looked at closely
 OTHER_MARK = {".": ",", ",": "."}
 SIGN, SPACES = "[-+−–]?", "[ '’\u00a0\u202f]"
 PLAIN = re.compile(rf"{SIGN}(?:(?:\d+(?:\.\d*)?|\d*[.,]\d+)(?:e{SIGN}\d+)?|inf|infinity|∞)", re.I)
@@ -86,24 +86,24 @@ class NumberReader:
         decimal: str | None,
         place: Callable[[int], str],
     ) -> None:
-        self.columns = ["\n".join(texts) for texts in columns]
+        self.texts, self.columns = columns, ["\n".join(texts) for texts in columns]
         self.separator, self.decimal, self.place = separator, decimal, place
 
     def read(self, index: int) -> tuple[Floats, Flags]:
         """A column's numbers, and which of its cells hold other text."""
-        column = self.columns[index]
+        texts, column = self.texts[index], self.columns[index]
         for mark in (mark for mark in OTHER_MARK if mark in column):
             if self.groups_thousands(column, mark):
                 column = TWO_WAYS[mark].sub(lambda cell: re.sub("[.,]", "", cell[0]), column)
-        texts = functools.cache(lambda: column.split("\n"))
-        plain = np.array(column.replace(",", ".").replace("_", "!").split("\n"), object)
-        plain[plain == ""] = "nan"
-        values, odd = np.empty(len(plain)), np.zeros(len(plain), bool)
-        for block in (slice(start, start + BLOCK) for start in range(0, len(plain), BLOCK)):
+                texts = column.split("\n")
+        values, odd = np.empty(len(texts)), np.zeros(len(texts), bool)
+        for block in (slice(start, start + BLOCK) for start in range(0, len(texts), BLOCK)):
             try:
-                values[block] = plain[block]
+                if "_" in "".join(texts[block]):  # Python's float would skip it
+                    raise ValueError
+                values[block] = [float(text.replace(",", ".") or "nan") for text in texts[block]]
             except ValueError:
-                found = [number_in(text) for text in texts()[block]]
+                found = [number_in(text) for text in texts[block]]
                 values[block] = [math.nan if value is None else value for value in found]
                 odd[block] = [value is None for value in found]
         return values, odd

@@ -9,11 +9,30 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.jit import Flags, Table
+from newtonia.view.output.page.packing import Item
+from newtonia.view.output.page.shapes import Switched
+from newtonia.view.output.page.trails import is_trail
 from newtonia.view.paint.shapes import Balls, Lines, Polygons, Rect
 
 CELL = 4  # pixels
 SMALLEST = 3.0  # pixels of radius or width; nobody sees which side of a smaller shape a trail is on
 ALONG = np.linspace(0, 1, 9)[:, None, None]  # where a piece, of some 40 pixels at most, is tested
+
+
+def without_free_pieces(shapes: list[Switched], area: Rect) -> list[Switched]:
+    """Of the trails' pieces, keep those in front of a shape that is painted over the paths."""
+    pieces = [k for k, one in enumerate(shapes) if is_trail(one.shape)]
+    if not pieces:
+        return shapes
+    first = next(k for k, one in enumerate(shapes) if isinstance(one.shape, Item))
+    cover, kept = Cover(area), shapes[:first]
+    for one in shapes[first : pieces[-1] + 1]:
+        if not is_trail(one.shape):
+            cover.add(one.shape)
+            kept.append(one)
+        elif (crossing := cover.meets(one.shape)).any():
+            kept.append(one._replace(shape=rows_of(one.shape, crossing)))
+    return kept + shapes[pieces[-1] + 1 :]
 
 
 class Cover:

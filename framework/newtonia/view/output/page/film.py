@@ -90,8 +90,8 @@ class Film:
         sheet = view.sheet(self.area, 1 / self.timing.fps)
         frame = view.frame
         assert frame is not None
-        shapes = view.switched_shapes(sheet)
-        for shape, (name, asked) in shapes:
+        shapes = view.stored_shapes(sheet)
+        for shape, (name, asked), *_ in shapes:
             self.switches[name] = asked or self.switches.get(name, False)
             if isinstance(shape, Text):
                 self.letters[shape.bold].update(shape.text)
@@ -126,8 +126,8 @@ class Film:
         """The last frame, as the scene asks for it."""
         self.view.trails.on_sheet = True
         sheet = self.view.sheet(self.area, 0)
-        for place, (shape, switch) in enumerate(self.view.switched_shapes(sheet)):
-            if isinstance(shape, Item) or not switch.asked:
+        for place, shape in enumerate(sheet.shapes):
+            if isinstance(shape, Item) or not self.view.switch_of(shape).asked:
                 sheet.shapes[place] = NOTHING  # the others keep their places in the list
         return paint(sheet, size)
 

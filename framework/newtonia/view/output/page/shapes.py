@@ -21,7 +21,11 @@ class Switch(NamedTuple):
 
 
 ALWAYS = Switch("", True)
-Switched = tuple[Any, Switch]
+
+
+class Switched(NamedTuple):
+    shape: Any
+    switch: Switch
 
 
 class Palette:

@@ -13,12 +13,12 @@ import numpy as np
 
 from newtonia.components.looks import Trail
 from newtonia.core.world.world import World
-from newtonia.view.output.page.depth import Cover, rows_of
+from newtonia.view.output.page.depth import without_free_pieces
 from newtonia.view.output.page.packing import Item
 from newtonia.view.output.page.shapes import ALWAYS, Switch, Switched
 from newtonia.view.output.page.tolerances import MOST_SPARE_VELOCITIES
-from newtonia.view.output.page.trails import StoredTrails, marked
-from newtonia.view.paint.shapes import Lines, Sheet, Text
+from newtonia.view.output.page.trails import StoredTrails, is_trail
+from newtonia.view.paint.shapes import Sheet, Text
 from newtonia.view.scene.arrows import Arrows
 from newtonia.view.scene.frame import Frame
 from newtonia.view.tolerances import MOST_DIAGRAMS
@@ -73,13 +73,15 @@ class PageView(View):
         super().forget()
         self.trails, self.arrows = StoredTrails(self.world.time, self.interval), SwitchedArrows()
 
-    def switched_shapes(self, sheet: Sheet) -> list[Switched]:
-        """Each shape of the sheet that was made last, with its switch."""
-        switches = self.arrows.switches
-        return [
-            (shape, self.trail_switch if is_trail(shape) else switches.get(key_of(shape), ALWAYS))
-            for shape in sheet.shapes
-        ]
+    def switch_of(self, shape: Any) -> Switch:
+        """For a shape of the sheet that was made last."""
+        if isinstance(shape, Item) or is_trail(shape):
+            return self.trail_switch
+        return self.arrows.switches.get(key_of(shape), ALWAYS)
+
+    def stored_shapes(self, sheet: Sheet) -> list[Switched]:
+        shapes = [Switched(shape, self.switch_of(shape)) for shape in sheet.shapes]
+        return without_free_pieces(shapes, sheet.area)
 
     def draw_scene(self, frame: Frame, chosen: int | None) -> None:
         asked, self.options.trails = self.options.trails, self.options.trails or None
@@ -87,8 +89,6 @@ class PageView(View):
         self.trail_switch = Switch("trails", bool(own if asked is None else asked))
         super().draw_scene(frame, chosen)
         self.options.trails = asked
-        if frame.camera.three_d and not self.trails.on_sheet:
-            drop_free_pieces(frame.sheet)
 
     def draw_trails(self, frame: Frame, chosen: int | None) -> None:
         """Where no body has a trail of its own, the switch gives one to each that is tracked."""
@@ -113,22 +113,3 @@ class PageView(View):
             arrows.draw_velocities(frame, chosen, seconds)
         labels.settle()
         labels.draw(frame.sheet)
-
-
-def is_trail(shape: Any) -> bool:
-    return isinstance(shape, Item) or (isinstance(shape, Lines) and bool(marked(shape).all()))
-
-
-def drop_free_pieces(sheet: Sheet) -> None:
-    """Of the trails' pieces, leave those in front of a shape that is painted over the paths."""
-    first = next((k for k, shape in enumerate(sheet.shapes) if isinstance(shape, Item)), None)
-    if first is None:
-        return
-    cover, kept = Cover(sheet.area), []
-    for shape in sheet.shapes[first + 1 :]:
-        if not (isinstance(shape, Lines) and is_trail(shape)):
-            cover.add(shape)
-            kept.append(shape)
-        elif (crossing := cover.meets(shape)).any():
-            kept.append(rows_of(shape, crossing))
-    sheet.shapes[first + 1 :] = kept

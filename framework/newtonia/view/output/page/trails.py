@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from newtonia.components.looks import Trail
-from newtonia.core.jit import Flags, Floats, Ints, Table
+from newtonia.core.jit import Floats, Ints, Table
 from newtonia.core.world.world import World
 from newtonia.view.camera import EYE_DISTANCE, NEAREST
 from newtonia.view.output.page.packing import Item, packed_table, rgba, whole
@@ -137,6 +137,5 @@ def runs_of(times: Floats, states: Table, scale: float) -> list[tuple[Floats, Ta
     return runs
 
 
-def marked(lines: Lines) -> Flags:
-    """The pieces that belong to a trail."""
-    return np.asarray(lines.widths * FINE % 1 == MARK * FINE)
+def is_trail(shape: Any) -> bool:
+    return isinstance(shape, Lines) and bool((shape.widths * FINE % 1 == MARK * FINE).all())
