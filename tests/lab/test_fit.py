@@ -2,6 +2,7 @@
 
 import math
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -104,11 +105,11 @@ def test_a_scene_is_fitted_as_its_closed_form_is(guess):
 
 
 def test_the_truth_lies_within_one_error_68_times_in_100():
-    """Three standard deviations of a share of 200 are 0.1."""
+    """Three standard deviations of a share of 200 are 0.1. benchmarks/lab.py uses the scene."""
     rng, true, hits = np.random.default_rng(0), {"drag": 3.8e-4, "speed": 5.5}, []
     for _ in range(200):
         measured = exact_throw(T, **true) + rng.normal(0, 0.003, len(T))
-        best = fit(throw, measured, {"drag": 0.0005, "speed": 5})
+        best = fit(partial(exact_throw, T), measured, {"drag": 0.0005, "speed": 5})
         hits.append([abs(best.values[name] - true[name]) < best.errors[name] for name in true])
     assert np.mean(hits, axis=0) == pytest.approx(0.68, abs=0.1)
 

@@ -53,7 +53,7 @@ def sweep(
 
 def options_of(name: str, given: Any) -> list[Any]:
     """A single value goes to every run."""
-    if isinstance(given, str | Mapping) or not np.iterable(given):
+    if isinstance(given, str | Mapping) or not (isinstance(given, Iterable) and np.iterable(given)):
         return [given]
     if not (options := list(itertools.islice(given, MOST_RUNS + 1))):
         raise SceneError(f"`{name}` has no values to try. Give it at least one.")

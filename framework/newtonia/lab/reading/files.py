@@ -72,7 +72,7 @@ def decoded(content: bytes, source: str) -> str:
     detector = lab_library("charset_normalizer", "read_data")
     readings = detector.from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0)
     # A table has too few words to judge by, and accents are valid UTF-8 only if they are that.
-    text = max(readings, key=lambda r: r.encoding == "utf_8" and r.multi_byte_usage, default=None)
+    text = max(readings, key=lambda r: r.encoding == "utf_8" and not str(r).isascii(), default=None)
     if text is None or "\0" in str(text):
         raise SceneError(f"{source} is neither text, a workbook nor a zip. {EXPORT}")
     return str(text)
