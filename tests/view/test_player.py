@@ -348,7 +348,7 @@ def test_bodies_that_come_and_go_take_their_trails_along(visit, tmp_path):
         def process(self, dt):
             if self.world.time > 1 and "first" in self.world:
                 self.world["first"].destroy()
-                self.world.spawn(Position(1, 4), Velocity(3, -1), Trail(), Color("#00ff00"))
+                self.world.spawn(Position(1, 4), Velocity(3, -1), Trail(0.4), Color("#00ff00"))
 
     def build():
         world = World(Integrator(), Relay(), Render(region=(0, 10, 0, 5), speed=0.2))

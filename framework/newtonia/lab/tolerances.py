@@ -4,7 +4,7 @@
 
 # A file, or all that a zip or workbook unpacks to: some three million rows from a phone's sensor.
 LARGEST_FILE_BYTES = 200_000_000
-# Rows times columns, the empty ones too. A cell takes about 70 bytes while it is read.
+# Rows times columns, the empty ones too. A cell takes about 200 bytes while it is read.
 MOST_CELLS = 20_000_000
 # Files in a zip. phyphox writes one for each sensor.
 MOST_MEMBERS = 1_000
