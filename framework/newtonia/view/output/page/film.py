@@ -96,7 +96,7 @@ class Film:
             if isinstance(shape, Text):
                 self.letters[shape.bold].update(shape.text)
         clock = frame.measures.clock(view.world.time, view.playback_speed)
-        sliders = whole([zone.rect for zone in view.dashboard.zones], 1, 4)
+        sliders = whole([zone.rect for zone in view.dashboard.zones if zone.slides], 1, 4)
         about = Item(("frame",), [[clock], self.palette.of(sheet.background), sliders])
         bodies = body_items(
             frame, frame.arrays.row_of(view.camera_control.followed), self.timing.frames

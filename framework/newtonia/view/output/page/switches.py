@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from newtonia.components.looks import Trail
 from newtonia.core.world.world import World
 from newtonia.view.output.page.depth import without_free_pieces
@@ -66,12 +64,10 @@ class PageView(View):
     arrows: SwitchedArrows
 
     def __init__(self, world: World, interval: float) -> None:
-        self.interval, self.trail_switch = interval, Switch("trails", False)
         super().__init__(world)
-
-    def forget(self) -> None:
-        super().forget()
-        self.trails, self.arrows = StoredTrails(self.world.time, self.interval), SwitchedArrows()
+        self.trails, self.arrows = StoredTrails(world.time, interval), SwitchedArrows()
+        self.trail_switch = Switch("trails", False)
+        self.look()
 
     def switch_of(self, shape: Any) -> Switch:
         """For a shape of the sheet that was made last."""
@@ -89,15 +85,6 @@ class PageView(View):
         self.trail_switch = Switch("trails", bool(own if asked is None else asked))
         super().draw_scene(frame, chosen)
         self.options.trails = asked
-
-    def draw_trails(self, frame: Frame, chosen: int | None) -> None:
-        """Where no body has a trail of its own, the switch gives one to each that is tracked."""
-        rows = self.tracked_rows()
-        own = frame.arrays.has(Trail)[rows]
-        relative = self.options.relative_trails and chosen is not None
-        origin = int(np.searchsorted(rows, chosen or 0)) if relative else None
-        shown = own | bool(self.options.trails or not own.any())
-        self.trails.draw(frame, rows, np.flatnonzero(shown), origin)
 
     def draw_overlays(self, frame: Frame, chosen: int | None, seconds: float) -> None:
         arrows, options, labels = self.arrows, self.options, frame.labels

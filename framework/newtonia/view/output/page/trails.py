@@ -49,6 +49,8 @@ class StoredTrails(Trails):
         self.samples += len(rows)
 
     def draw(self, frame: Frame, rows: Ints, shown: Ints, origin: int | None) -> None:
+        """Where no body has a trail of its own, the switch gives one to each that is tracked."""
+        shown = shown if len(shown) else np.arange(len(rows))
         if self.count and len(shown):
             item: Any = self.item(frame, rows[shown], None if origin is None else rows[origin])
             frame.sheet.shapes.append(item)
