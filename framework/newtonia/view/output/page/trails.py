@@ -4,8 +4,10 @@ On a sheet, every piece of a trail changes with every frame, which would make up
 a frame stores only the camera and each trail's colors, and player/trails.js draws the paths.
 """
 
+import copy
 from collections import defaultdict
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from newtonia.view.output.page.packing import Item, packed_table, rgba, whole
 from newtonia.view.output.page.tolerances import FINE
 from newtonia.view.paint.shapes import Lines
 from newtonia.view.scene.frame import Frame
+from newtonia.view.scene.layer import Layer
 from newtonia.view.scene.trails import Curves, Trails, faded
 
 TICKS = 256  # to a frame, in which times are stored
@@ -55,10 +58,7 @@ class StoredTrails(Trails):
             item: Any = self.item(frame, rows[shown], None if origin is None else rows[origin])
             frame.sheet.shapes.append(item)
             if frame.camera.three_d or self.on_sheet:
-                super().draw(frame, rows, shown, origin)
-
-    def put(self, frame: Frame, starts: Table, ends: Table, colors: Table, widths: Floats) -> None:
-        super().put(frame, starts, ends, colors, np.rint(widths * FINE) / FINE + MARK)
+                super().draw(marking(frame), rows, shown, origin)
 
     def item(self, frame: Frame, rows: Ints, origin: int | None) -> Item:
         arrays, camera = frame.arrays, frame.camera
@@ -137,6 +137,17 @@ def runs_of(times: Floats, states: Table, scale: float) -> list[tuple[Floats, Ta
                 (np.append(opening, reached[run]), np.vstack([starts[run[0]], points[run]]))
             )
     return runs
+
+
+def marking(frame: Frame) -> Frame:
+    """The same frame, on which every line that is drawn gets the mark."""
+
+    def lines(starts: Table, ends: Table, colors: Table, widths: Floats) -> None:
+        frame.layer.lines(starts, ends, colors, np.rint(widths * FINE) / FINE + MARK)
+
+    twin = copy.copy(frame)
+    twin.layer = cast(Layer, SimpleNamespace(lines=lines))
+    return twin
 
 
 def is_trail(shape: Any) -> bool:
