@@ -14,7 +14,7 @@ from newtonia.view.output.page.shapes import Switched
 from newtonia.view.output.page.trails import is_trail
 from newtonia.view.paint.shapes import Balls, Lines, Polygons, Rect
 
-CELL = 4  # pixels
+CELL = 3  # pixels
 SMALLEST = 3.0  # pixels of radius or width; nobody sees which side of a smaller shape a trail is on
 ALONG = np.linspace(0, 1, 9)[:, None, None]  # where a piece, of some 40 pixels at most, is tested
 
@@ -58,7 +58,7 @@ def boxes(shape: Any) -> Table:
     """(N, 2, 2): the top left and the bottom right corner of each."""
     match shape:
         case Balls():
-            reach = shape.radii[:, None, None] * np.array([[-1], [1]])
+            reach = shape.radii[:, None, None] * np.array([[-0.9], [0.9]])  # cells add the rest
             return np.asarray(shape.centers[:, None] + reach)[shape.radii > SMALLEST]
         case Lines():
             reach = shape.widths[:, None, None] * np.array([[-0.5], [0.5]])

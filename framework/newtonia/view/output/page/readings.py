@@ -58,7 +58,8 @@ def crowd_item(frame: Frame, rows: Ints) -> Item:
     mass_texts = [measures.mass(mass) if mass else "" for mass in masses.tolist()]
     header = "crowd", *(scale for scale, _ in quantities)
     tables = [table for _, table in quantities]
-    return Item(header, [*targets(frame, rows), *tables, whole(which), mass_texts])
+    names = [[int(arrays.ids[row]), name] for row, name in arrays.names.items()]
+    return Item(header, [*targets(frame, rows), *tables, whole(which), mass_texts, names])
 
 
 def typical(vectors: Table) -> float:

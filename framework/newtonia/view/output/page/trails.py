@@ -73,9 +73,8 @@ class StoredTrails(Trails):
             (lasting > 0) & np.isfinite(lasting), np.maximum(lasting / self.tick, 1), 0
         )
         ends = np.arange(2 * len(rows))  # each trail's newest and oldest
-        colors, widths = faded(
-            frame, rows, ends // 2, np.tile(np.arange(2.0), len(rows)), lasting > 0
-        )
+        worn = np.tile(np.arange(2.0), len(rows))
+        colors, widths = faded(frame, rows, ends // 2, worn, np.where(lasting, lasting, np.inf))
         self.scale = max(self.scale, camera.scale)
         center = camera.center - (0 if origin is None else arrays.position[origin])
         view = [*center.tolist(), camera.scale, *camera.stage.middle, *camera.axes.ravel().tolist()]

@@ -14,7 +14,7 @@ function bodiesIn(frame) {
       })));
 }
 
-function describeOneOf(scales, [positions, velocities, masses, massTexts], ids, k) {
+function describeOneOf(scales, [positions, velocities, masses, massTexts, names], ids, k) {
   const axes = positions.length / ids.length;
   const [position, velocity] = [positions, velocities].map((all) => [...all.subarray(axes * k, axes * (k + 1))]);
   const row = ([label, unit, power], parts) => {
@@ -23,7 +23,8 @@ function describeOneOf(scales, [positions, velocities, masses, massTexts], ids, 
   };
   const speed = row(["speed", ...scales[1].slice(1)], [Math.round(Math.hypot(...velocity))]);
   const mass = massTexts[masses[k]] ? [["mass", massTexts[masses[k]]]] : [];
-  return [`body #${ids[k]}`, row(scales[0], position), row(scales[1], velocity), speed, ...mass];
+  const name = new Map(names).get(ids[k]) || `body #${ids[k]}`;
+  return [name, row(scales[0], position), row(scales[1], velocity), speed, ...mass];
 }
 
 // A whole number times a power of ten, with just the digits that it has.
