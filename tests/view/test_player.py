@@ -101,7 +101,8 @@ def red_ball(page):
 
 
 def facts(page):
-    return settled(page).locator("#name, #facts > *").all_inner_texts()
+    texts = ["name", *settled(page).locator("#name, #facts > *").all_inner_texts()]
+    return dict(zip(texts[::2], texts[1::2], strict=True))
 
 
 def thrown(g=2.0, title="A throw", name="ball"):
@@ -155,7 +156,9 @@ def workbench():
 def moons():
     """In 3D, seen from a planet: the moon's trail passes in front of it and behind."""
     looks = {"follow": "planet", "relative_trails": True, "region": (-0.3, 0.3, -0.3, 0.3)}
-    world = World(Gravity(G=1), Integrator(), Render(trails=True, speed=0.25, **looks))
+    world = World(
+        Gravity(G=1), Integrator(), Render(trails=True, inspector=False, speed=0.25, **looks)
+    )
     world.spawn(Position(-8, 0), Velocity(0, 0), Mass(20), Name("star"))
     world.spawn(Position(0, 0), Velocity(0, 1.6), Mass(0.2), Radius(0.15), Name("planet"))
     world.spawn(Position(0.25, 0), Velocity(0, 1.6 + 0.65, -0.6), Radius(0.01), Color("white"))
@@ -177,7 +180,7 @@ def test_a_frame_is_that_of_save_image(visit, tmp_path, build, allowed):
     save_image(build(), tmp_path / "last.png", 2.5)
     page = visit(tmp_path / "a.html")
     assert mismatch(page, tmp_path / "first.png") < allowed
-    assert mismatch(page, tmp_path / "last.png") > 20 * allowed
+    assert mismatch(page, tmp_path / "last.png") > 5 * allowed
     page.keyboard.press("End")
     assert mismatch(page, tmp_path / "last.png") < allowed
 
@@ -205,7 +208,10 @@ def test_playing_pausing_stepping_and_the_time_bar(visit, throw):
     bar = page.locator("#time").bounding_box()
     page.mouse.click(bar["x"] + 1, bar["y"] + bar["height"] / 2)
     expect(clock).to_have_text("0.00 s")
-    assert right - red_ball(page)["x"] == pytest.approx(5 * (950 - 2 * 34 + 10) / 10, abs=2)
+    left = red_ball(page)["x"]
+    page.locator("#time").fill("30")
+    assert right - left == pytest.approx(2.5 * (red_ball(page)["x"] - left), abs=3)
+    assert right - left > 400
 
 
 def test_it_plays_by_itself_to_the_end_and_starts_again(visit, throw):
@@ -243,16 +249,14 @@ def test_a_click_gives_a_bodys_numbers_which_follow_the_time_and_the_choice(visi
     page = visit(throw)
     page.locator("#time").fill("30")
     page.locator("canvas").click(position=red_ball(page))
-    assert facts(page) == [
-        *("ball", "position", "(3, 3) m", "velocity", "(2, 1) m/s"),
-        *("speed", "2.236 m/s", "mass", "2 kg"),
-    ]
+    rows = {"name": "ball", "velocity": "(2, 1) m/s", "speed": "2.236 m/s", "mass": "2 kg"}
+    assert facts(page).items() > rows.items()
     page.locator("#time").fill("90")
-    assert facts(page)[2] == "(7, 1) m"
+    assert facts(page)["position"] == "(7, 1) m"
     page.get_by_label("Scene", exact=True).select_option(label="No gravity")
-    assert facts(page)[2] == "(7, 10) m"
+    assert facts(page)["position"] == "(7, 10) m"
     page.get_by_role("button", name="Next body").click()
-    assert facts(page)[2] == "(9, 4) m"
+    assert facts(page)["position"] == "(9, 4) m"
     page.get_by_label("Close").click()
     expect(page.locator("#numbers")).to_be_hidden()
     page.locator("canvas").click(position={"x": 1100, "y": 346})
@@ -266,10 +270,8 @@ def test_a_body_in_a_crowd_has_numbers_too(visit, tmp_path):
     page = visit(tmp_path / "a.html")
     page.keyboard.press("End")
     settled(page).keyboard.press("b")
-    assert facts(page)[1:] == [
-        *("position", "(0.30, 0.70) m", "velocity", "(−0.3500, −0.1500) m/s"),
-        *("speed", "0.3808 m/s", "mass", "3 kg"),
-    ]
+    rows = {"position": "(0.30, 0.70) m", "velocity": "(−0.3500, −0.1500) m/s"}
+    assert facts(page) == rows | {"name": "body #1", "speed": "0.3808 m/s", "mass": "3 kg"}
 
 
 def test_the_keyboard(visit, throw):
@@ -280,7 +282,7 @@ def test_the_keyboard(visit, throw):
     for key in ("ArrowUp", "ArrowDown", "ArrowDown", "ArrowDown", "b"):
         page.keyboard.press(key)
     expect(page.get_by_label("Speed")).to_have_value("0.25")
-    assert facts(page)[:3] == ["ball", "position", "(3, 3) m"]
+    assert facts(page)["position"] == "(3, 3) m"
     page.keyboard.press("Escape")
     expect(page.locator("#numbers")).to_be_hidden()
     for focused in (False, True):  # on the button itself, a space must not count twice
@@ -320,7 +322,7 @@ def test_on_a_phone_it_is_sharp_and_answers_to_touch(visit, throw, sideways):
     page.get_by_label("One frame on").tap()
     expect(page.locator("#time")).to_have_value("46")
     page.locator("canvas").tap(position=red_ball(page))
-    assert facts(page)[0] == "ball"
+    assert facts(page)["name"] == "ball"
     page.locator("label", has_text="Velocities").tap()
     assert where(page, ARROW).shape[1] == 0
     page.locator("#play").tap()

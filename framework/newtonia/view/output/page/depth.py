@@ -58,7 +58,7 @@ def boxes(shape: Any) -> Table:
     """(N, 2, 2): the top left and the bottom right corner of each."""
     match shape:
         case Balls():
-            reach = shape.radii[:, None, None] * np.array([[-0.9], [0.9]])  # cells add the rest
+            reach = (shape.radii[:, None, None] - CELL / 2) * np.array([[-1], [1]])
             return np.asarray(shape.centers[:, None] + reach)[shape.radii > SMALLEST]
         case Lines():
             reach = shape.widths[:, None, None] * np.array([[-0.5], [0.5]])
