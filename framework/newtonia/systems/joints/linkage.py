@@ -1,8 +1,7 @@
 """Collecting a plan's joints from the systems that have any, and handing them to the solver."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +29,7 @@ from newtonia.systems.joints.joint import (
     STRAIGHT,
     UNDRIVEN,
     Description,
+    Extension,
     Kernels,
     Mechanism,
 )
@@ -59,13 +59,6 @@ FORMS = {
 FIRST_KEY, KEYS_PER_ENTITY = -16, 512
 
 
-class Extension(NamedTuple):
-    """A form whose kernels need a record of their own, which is made from the mechanism."""
-
-    kernels: Kernels
-    build: Callable[[Mechanism], Record]
-
-
 def owner_of(plan: Plan, found: Description) -> int:
     """A body that the link can move, if there is one. It goes with that body's island."""
     bodies = [a.end for a in found.attachments if isinstance(a.end, Entity)]
@@ -80,6 +73,7 @@ class Linkage:
         self.links: list[Described] = []
         self.ends: list[Ends] = []
         self.extensions: list[Extension] = []
+        self.numbers = 0
         self.breaks: dict[int, int] = {}  # by a link's row, a place in `State.memory`
         self.spring_tension: Floats = np.zeros(0)
         # Once it is known which bodies spin, but before the integrator chooses its method.
@@ -102,6 +96,11 @@ class Linkage:
         self.ends.append(ends)
         self.mark_bodies(links)
         self.track_breaks([link for link in links if Breakable in link.entity])
+
+    def reserve_numbers(self, count: int) -> int:
+        """For an extension to tell its own joints by. Gives the first."""
+        self.numbers += count
+        return self.numbers - count
 
     def mark_bodies(self, links: list[Described]) -> None:
         aligned = set()
@@ -154,7 +153,7 @@ class Linkage:
             sources,
             layout.bodies,
             layout.ties,
-            layout.joints["size"],
+            layout.joints["scale"],
             layout.parts,
             layout.has_loop,
         )
