@@ -165,6 +165,17 @@ def moons():
     return world
 
 
+def table():
+    """No order of whole shapes is right: the far block and the ball stand on the slab."""
+    render = Render(camera="3d", speed=0.25, region=(-3, 3, -1, 2, -3, 3), trails=True)
+    world = World(Integrator(), render)
+    world.spawn(Position(0, -0.25, 0), Box(6, 0.5, 6), Fixed())
+    for x, z in ((-2, -2), (2, -2), (0, 2)):
+        world.spawn(Position(x, 0.5, z), Velocity(-0.2 * x, 0, 0), Box(1, 1, 1))
+    world.spawn(Position(-2.5, 0.3, -2.8), Velocity(2.1, 0, 0), Radius(0.3))
+    return world
+
+
 def crowd():
     world = World(Integrator(), Render(region=(0, 16, 0, 9), speed=0.25))
     grid = np.mgrid[1:15:0.2, 1:8:0.2].reshape(2, -1).T
@@ -172,7 +183,9 @@ def crowd():
     return world
 
 
-@pytest.mark.parametrize(("build", "allowed"), [(workbench, 1e-4), (moons, 1e-4), (crowd, 2e-3)])
+@pytest.mark.parametrize(
+    ("build", "allowed"), [(workbench, 1e-4), (moons, 1e-4), (table, 3e-4), (crowd, 2e-3)]
+)
 def test_a_frame_is_that_of_save_image(visit, tmp_path, build, allowed):
     """The first frame, and one in the second chunk. A crowd is stored to half a pixel."""
     save_html(build(), tmp_path / "a.html", 2.5)

@@ -12,7 +12,7 @@ from newtonia.core.jit import Flags, Table
 from newtonia.view.output.page.packing import Item
 from newtonia.view.output.page.shapes import Switched
 from newtonia.view.output.page.trails import is_trail
-from newtonia.view.paint.shapes import Balls, Lines, Polygons, Rect
+from newtonia.view.paint.shapes import Balls, Lines, Polygons, Rect, rows_of
 
 CELL = 3  # pixels
 SMALLEST = 3.0  # pixels of radius or width; nobody sees which side of a smaller shape a trail is on
@@ -31,7 +31,8 @@ def without_free_pieces(shapes: list[Switched], area: Rect) -> list[Switched]:
             cover.add(one.shape)
             kept.append(one)
         elif (crossing := cover.meets(one.shape)).any():
-            kept.append(one._replace(shape=rows_of(one.shape, crossing)))
+            depths = None if one.depths is None else one.depths[crossing]
+            kept.append(one._replace(shape=rows_of(one.shape, crossing), depths=depths))
     return kept + shapes[pieces[-1] + 1 :]
 
 
@@ -67,7 +68,3 @@ def boxes(shape: Any) -> Table:
         case Polygons():
             return np.stack([shape.corners.min(axis=1), shape.corners.max(axis=1)], axis=1)
     return np.zeros((0, 2, 2))
-
-
-def rows_of(shape: Any, which: Any) -> Any:
-    return type(shape)(*(part[which] if isinstance(part, np.ndarray) else part for part in shape))

@@ -18,7 +18,7 @@ from newtonia.view.output.page.tolerances import FINE
 from newtonia.view.paint.lettering import CAPITAL_HEIGHT, FINE_SIZE, font
 from newtonia.view.paint.raster import shading
 
-SCRIPTS = ("unpack.js", "paint.js", "trails.js", "bodies.js", "player.js")
+SCRIPTS = ("unpack.js", "depth.js", "paint.js", "trails.js", "bodies.js", "player.js")
 SHADING_SIZE = 128
 NOTICES = [0, 1, 2, 13, 14]  # of a font's names: its copyright, family and licence
 

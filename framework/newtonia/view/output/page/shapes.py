@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newtonia.core.jit import Ints
+from newtonia.core.jit import Ints, Table
+from newtonia.view.camera import EYE_DISTANCE
 from newtonia.view.output.page.packing import Item, rgba, whole
-from newtonia.view.output.page.tolerances import COARSE, FINE, LARGEST_FINE_BATCH
+from newtonia.view.output.page.tolerances import COARSE, FINE, LARGEST_FINE_BATCH, SLOPE_STEPS
+from newtonia.view.paint.depth import nearness_at
 from newtonia.view.paint.lettering import one_line
 from newtonia.view.paint.shapes import Balls, Lines, Polygons, Text
 
@@ -26,6 +28,8 @@ ALWAYS = Switch("", True)
 class Switched(NamedTuple):
     shape: Any
     switch: Switch
+    depths: Table | None  # as in paint/depth.py
+    hides: bool
 
 
 class Palette:
@@ -50,13 +54,32 @@ class Palette:
 
 def items_of(shapes: list[Switched], palette: Palette) -> Iterator[Item]:
     """A header is the kind, the switch, and then the kind's own settings."""
-    for (kind, switch), group in itertools.groupby(shapes, lambda one: (type(one[0]), one[1])):
-        alike = [shape for shape, _ in group]
-        items = (
-            [texts_item(alike, palette)] if kind is Text else (item_of(s, palette) for s in alike)
-        )
-        for (name, *settings), fields in items:
-            yield Item((name, *switch, *settings), fields)
+
+    def switched(item: Item, switch: Switch) -> Item:
+        return Item((item.header[0], *switch, *item.header[1:]), item.fields)
+
+    for (kind, switch), group in itertools.groupby(shapes, lambda s: (type(s.shape), s.switch)):
+        alike = list(group)
+        if kind is Text:
+            yield switched(texts_item([one.shape for one in alike], palette), switch)
+            continue
+        for shape, _, depths, hides in alike:
+            if depths is not None:
+                yield switched(depths_item(shape, depths, hides), switch)
+            yield switched(item_of(shape, palette), switch)
+
+
+def depths_item(shape: Any, depths: Table, hides: bool) -> Item:
+    """For the item after it: each row's plane, as two slopes and the depth of one of its points."""
+    points = (
+        shape.corners[:, 0]
+        if isinstance(shape, Polygons)
+        else shape.ends
+        if isinstance(shape, Lines)
+        else shape.centers
+    )
+    slopes, ahead = EYE_DISTANCE * depths[:, :2], EYE_DISTANCE * (nearness_at(depths, points) - 1)
+    return Item(("depths", SLOPE_STEPS, hides), [whole(slopes, SLOPE_STEPS, 2), whole(ahead, FINE)])
 
 
 def item_of(shape: Any, palette: Palette) -> Item:

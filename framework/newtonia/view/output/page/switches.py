@@ -16,6 +16,7 @@ from newtonia.view.output.page.packing import Item
 from newtonia.view.output.page.shapes import ALWAYS, Switch, Switched
 from newtonia.view.output.page.tolerances import MOST_SPARE_VELOCITIES
 from newtonia.view.output.page.trails import StoredTrails, is_trail
+from newtonia.view.paint.depth import passes
 from newtonia.view.paint.shapes import Sheet, Text
 from newtonia.view.scene.arrows import Arrows
 from newtonia.view.scene.frame import Frame
@@ -76,7 +77,7 @@ class PageView(View):
         return self.arrows.switches.get(key_of(shape), ALWAYS)
 
     def stored_shapes(self, sheet: Sheet) -> list[Switched]:
-        shapes = [Switched(shape, self.switch_of(shape)) for shape in sheet.shapes]
+        shapes = [Switched(one.shape, self.switch_of(one.shape), *one[1:]) for one in passes(sheet)]
         return without_free_pieces(shapes, sheet.area)
 
     def draw_scene(self, frame: Frame, chosen: int | None) -> None:

@@ -1,6 +1,7 @@
 """A page's limits and precision, each with its reason."""
 
 LARGEST_PAGE = 50_000_000  # bytes; a phone still opens it in seconds
+SLOPE_STEPS = 2048  # of a face's depth, which is then good to a quarter of a pixel across the sheet
 # Steps to a pixel in which places are stored. The finer holds still on a sharp, zoomed screen.
 FINE, COARSE = 8, 2
 LARGEST_FINE_BATCH = 2_000  # points; nobody follows one speck in a larger crowd

@@ -15,7 +15,7 @@ class Painter {
   paint(film, frame, shows) {
     const pen = this.pen;
     this.scale = this.canvas.width / film.size[0];
-    this.colors = film.colors;
+    Object.assign(this, { colors: film.colors, solids: new Solids(), planes: null });
     pen.setTransform(this.scale, 0, 0, this.canvas.height / film.size[1], 0, 0);
     pen.lineCap = pen.lineJoin = "round";
     pen.fillStyle = film.colors[frame[0].fields[1][0]];
@@ -26,7 +26,21 @@ class Painter {
       } else if (["balls", "lines", "polygons", "texts"].includes(kind) && shows(name, asked)) {
         this[kind](settings, fields);
       }
+      this.planes = kind === "depths" ? [...settings, ...fields] : null;
     }
+  }
+
+  // Row k of the item that has depths, whose plane was stored at this point.
+  patchOf(k, outline, point) {
+    const [steps, , slopes, depths] = this.planes;
+    return patch(outline, [slopes[2 * k] / steps, slopes[2 * k + 1] / steps], point, depths[k] / this.fine);
+  }
+
+  inDepth(k, outline, point, paint) {
+    if (!this.planes) return paint();
+    const shape = this.patchOf(k, outline(), point);
+    this.solids.paintVisible(this.pen, shape, paint);
+    if (this.planes[1]) this.solids.add(shape);
   }
 
   balls([steps, finish], [centers, radii, colors]) {
@@ -34,9 +48,11 @@ class Painter {
     for (let k = 0; k < radii.length; k++) {
       const [x, y] = [centers[2 * k] / steps, centers[2 * k + 1] / steps];
       const [radius, color] = [radii[k] / this.fine, this.colors[colors[k]]];
-      if (finish === GLOW) this.glow(x, y, radius, color);
-      else if (finish === LIT && radius * this.scale <= LARGEST_SPRITE) this.sprite(x, y, radius, color);
-      else this.ball(pen, x, y, Math.max(radius, 0.5), color, finish === LIT);
+      this.inDepth(k, () => disc(x, y, radius), [x, y], () => {
+        if (finish === GLOW) this.glow(x, y, radius, color);
+        else if (finish === LIT && radius * this.scale <= LARGEST_SPRITE) this.sprite(x, y, radius, color);
+        else this.ball(pen, x, y, Math.max(radius, 0.5), color, finish === LIT);
+      });
     }
   }
 
@@ -91,8 +107,12 @@ class Painter {
         pen.lineWidth = Math.max(widths[k] / (4 * this.fine), 0.5);
         pen.strokeStyle = this.colors[colors[k]];
       }
-      if (opens || x !== ends[2 * k - 2] || y !== ends[2 * k - 1]) pen.moveTo(x / steps, y / steps);
-      pen.lineTo(ends[2 * k] / steps, ends[2 * k + 1] / steps);
+      const line = [[x / steps, y / steps], [ends[2 * k] / steps, ends[2 * k + 1] / steps]];
+      const joined = !opens && !this.planes && x === ends[2 * k - 2] && y === ends[2 * k - 1];
+      for (const [start, end] of this.planes ? this.solids.visibleStretches(this.patchOf(k, line, line[1])) : [line]) {
+        if (!joined) pen.moveTo(...start);
+        pen.lineTo(...end);
+      }
     }
     pen.stroke();
   }
@@ -100,18 +120,20 @@ class Painter {
   polygons([steps, count, edgeWidth], [corners, fills, edges]) {
     const pen = this.pen;
     for (let k = 0; k < fills.length; k++) {
-      pen.beginPath();
-      for (let at = 2 * count * k; at < 2 * count * (k + 1); at += 2) {
-        pen.lineTo(corners[at] / steps, corners[at + 1] / steps);
-      }
-      pen.closePath();
-      pen.fillStyle = this.colors[fills[k]];
-      pen.fill("evenodd");
-      if (edgeWidth) {
-        pen.lineWidth = edgeWidth;
-        pen.strokeStyle = this.colors[edges[k]];
-        pen.stroke();
-      }
+      const outline = Array.from({ length: count }, (_, n) =>
+        [corners[2 * (count * k + n)] / steps, corners[2 * (count * k + n) + 1] / steps]);
+      this.inDepth(k, () => outline, outline[0], () => {
+        pen.beginPath();
+        for (const point of outline) pen.lineTo(...point);
+        pen.closePath();
+        pen.fillStyle = this.colors[fills[k]];
+        pen.fill("evenodd");
+        if (edgeWidth) {
+          pen.lineWidth = edgeWidth;
+          pen.strokeStyle = this.colors[edges[k]];
+          pen.stroke();
+        }
+      });
     }
   }
 
