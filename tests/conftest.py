@@ -12,6 +12,7 @@ QUICK = [
         "cli",
         "core",
         "demos/test_first_demos.py",
+        "lab/test_read_data.py",
         "measure/test_orbits.py",
         "measure/test_record.py",
         "storage",

@@ -87,7 +87,7 @@ def test_the_bits_do_not_depend_on_how_a_run_is_split_or_on_who_looks(scene, tmp
     parts = parts.copy()
     record(parts, 63 * dt, every=0.37 * dt, x=lambda: parts.array(Position)[0, 0])
     save(parts, tmp_path / "midway.newtonia")
-    parts = load(tmp_path / "midway.newtonia", classes=[Coulomb])
+    parts = load(tmp_path / "midway.newtonia")
     parts.run(100 * dt, until=lambda: False)
     parts.run(200 * dt)
     assert parts.time == whole.time

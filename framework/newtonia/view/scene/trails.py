@@ -231,17 +231,23 @@ class Curves:
         return starts, ends, which, shares
 
 
+def faded(
+    frame: Frame, rows: Ints, body: Ints, worn: Floats, lasting: Floats
+) -> tuple[Table, Floats]:
+    """Older pieces are thinner and paler. A trail of limited duration fades right out."""
+    fading = 0.1 + np.where(np.isfinite(lasting), 0.8, 0.35)[body] * worn
+    colors = mixed(frame.theme.legible(frame.colors[rows])[body], frame.theme.background, fading)
+    return colors, (2.6 if len(rows) <= FEW else 1.5) * (1 - 0.45 * worn)
+
+
 def draw_pieces(
     frame: Frame, rows: Ints, body: Ints, starts: Table, ends: Table, ages: Floats, lasting: Floats
 ) -> None:
-    """Older pieces are thinner and paler. A trail of limited duration fades right out."""
     oldest = np.zeros(len(rows))
     np.maximum.at(oldest, body, ages)
     limited = np.isfinite(lasting)
     worn = np.clip(ages / np.maximum(np.where(limited, lasting, oldest), 1e-300)[body], 0, 1)
-    fading = 0.1 + np.where(limited, 0.8, 0.35)[body] * worn
-    colors = mixed(frame.theme.legible(frame.colors[rows])[body], frame.theme.background, fading)
-    widths = (2.6 if len(rows) <= FEW else 1.5) * (1 - 0.45 * worn)
+    colors, widths = faded(frame, rows, body, worn, lasting)
     if frame.camera.three_d:  # stop at the body's surface, or the end would lie over its near side
         centres, reach = frame.arrays.position[rows[body]], 0.8 * frame.arrays.reach[rows[body]]
         first, last = (np.sqrt(dot(p - centres, p - centres)) - reach for p in (starts, ends))
