@@ -29,7 +29,7 @@ def demos() -> None:
 def run(
     scene: Annotated[
         str, typer.Argument(help="A demo's name, a .py file that has build(), or a snapshot.")
-    ],
+    ] = "",
     duration: Annotated[
         float | None,
         typer.Option(
@@ -45,7 +45,7 @@ def run(
     ] = False,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="Write a .png, .gif, .mp4, .csv or .newtonia file."),
+        typer.Option("--output", "-o", help="Write a .png, .gif, .mp4, .html, .csv or .newtonia."),
     ] = None,
     every: Annotated[
         float | None,
@@ -61,13 +61,29 @@ def run(
 ) -> None:
     """Run a demo, a scene file or a snapshot.
 
-    It opens a window, unless --headless, --json or --output is given.
+    It opens a window, unless --headless, --json or --output is given. With no scene, the window
+    offers the demos. A .py file is built again whenever it is saved.
     """
     from newtonia.cli.running import Request, run_scene
 
     run_scene(
         Request(scene, settings or [], duration, headless, json, output, every, decimal_comma)
     )
+
+
+@app.command()
+def gallery(
+    folder: Annotated[Path, typer.Argument(help="Where the pages go. It is made if need be.")],
+    scenes: Annotated[
+        list[str] | None,
+        typer.Argument(help="Demos, .py files or snapshots. By default every demo."),
+    ] = None,
+    seconds: Annotated[float, typer.Option(help="How long each page plays.")] = 10,
+) -> None:
+    """Write a page for each demo, and an index of them. They play offline."""
+    from newtonia.cli.demo_gallery import write_gallery
+
+    write_gallery(folder, scenes or [], seconds)
 
 
 @app.command()

@@ -9,11 +9,14 @@ from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats, Table
 from newtonia.view.camera import Camera
 from newtonia.view.framing import bounds, opening_box, present_box
+from newtonia.view.paint.shapes import Rect
 from newtonia.view.scene.world_arrays import WorldArrays
 
-MARGIN = 34  # pixels between the framed box and the edge of the stage
+MARGIN = 24  # pixels between the framed box and the edge of the stage
+FLOOR_ROOM = 12.0  # pixels more under a floor, for the scale bar
 HEADROOM = 0.2  # of the box's size, added on a side where the scene has outgrown it
 EASING_SECONDS = 0.12
+LEAST_STAGE = 380  # pixels; a panel that would leave less lies over the scene instead
 
 
 class CameraControl:
@@ -52,6 +55,27 @@ class CameraControl:
     def pan(self, right: float, down: float) -> None:
         self.centring = self.fitting = False
         self.camera.pan(right, down)
+
+    def set_stage(self, stage: Rect, panel: Rect | None, seconds: float) -> None:
+        """A scene that frames itself steps aside for a panel that would hide part of it."""
+        camera, left = self.camera, self.camera.stage.left
+        if self.centring and self.fitting and not self.still:
+            camera.stage = stage
+            wanted = panel.right if panel and self.would_hide(panel) else 0.0
+            left = wanted + (left - wanted) * math.exp(-seconds / EASING_SECONDS)
+            left = wanted if abs(left - wanted) < 0.5 else left
+        elif left and not panel:  # the picture stays where the user has put it
+            camera.pan(left / 2, 0)
+            left = 0.0
+        camera.stage = stage._replace(left=min(left, max(0.0, stage.right - LEAST_STAGE)))
+
+    def would_hide(self, panel: Rect) -> bool:
+        stage = self.camera.stage
+        if self.box is None or stage.right - panel.right < LEAST_STAGE:
+            return False
+        width, height = np.ptp(self.box, axis=0)[:2]
+        narrow = width * (stage.height - 2 * MARGIN) < height * (stage.width - 2 * panel.right)
+        return self.followed is None and not narrow
 
     def face(self, arrays: WorldArrays, three_d: bool) -> None:
         """Choose 2D or 3D. Orbits and tables are seen from above, and all else from the side."""
@@ -120,7 +144,10 @@ class CameraControl:
         return center
 
     def room_below(self, arrays: WorldArrays) -> float:
-        return self.footroom if arrays.field[1] < 0 and not self.camera.three_d else 0.0
+        if self.camera.three_d:
+            return 0.0
+        floor = FLOOR_ROOM if np.isfinite(arrays.walls[0, 1]) else 0.0
+        return max(floor, self.footroom if arrays.field[1] < 0 else 0.0)
 
     def fitting_scale(self, arrays: WorldArrays, box: Table) -> float:
         stage, size = self.camera.stage, box[1] - box[0]

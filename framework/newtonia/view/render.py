@@ -43,17 +43,18 @@ class Render(System):
     title, caption: a heading, and a sentence under it that says what to watch for.
     region: (left, right, bottom, top), then optionally (back, front), to be kept in view. With
         None the camera frames the scene by itself.
-    follow: an entity, or its name, to keep in the middle. Then only the region's size counts.
+    follow: an entity, or its name, to select and keep in the middle. Then only the region's
+        size counts.
     camera: "2d", "3d", or "auto" for 3D when the scene leaves the plane or tumbles.
     speed: simulated time per second. With None, real time for everyday scenes, and otherwise a
         speed at which the motion can be watched. It never changes `dt`.
     theme: "dark", or "light" for a projector.
     trails: True for all bodies, False for none, None for those that have a `Trail`.
     relative_trails: draw the trails as the followed body sees them.
-    velocities, forces: arrows on the chosen body, or on all where there are few.
-    orbits: the conic on which the chosen body is moving now, or each one's where there are few.
+    velocities, forces: arrows on the selected body, or on all where there are few.
+    orbits: the conic on which the selected body is moving now, or each one's if there are few.
     energy, names, grid, inspector: energy bars; labels; the grid and scale bar; the numbers of
-        the chosen body.
+        the selected body or link.
 
     Any system may draw shapes of its own, behind the bodies, in the world's coordinates:
 
@@ -104,16 +105,18 @@ class Render(System):
         duration: float | None = None,
         limits: tuple[float, float] | None = None,
         log: bool = False,
+        data: tuple[Any, Any] | None = None,
     ) -> None:
         """A live plot of `lambda: number`, or of several by name: `{"x": ..., "y": ...}`.
 
         It runs against time, or `against` another quantity. `theory(t)` is drawn dashed beside
         it. `duration` shows only the latest stretch of time, `limits` fixes the vertical range,
         and `log` plots magnitudes on a logarithmic axis. A curve that is named after a body takes
-        its color, and one that gives None or NaN leaves a gap.
+        its color, and one that gives None or NaN leaves a gap. `data=(times, values)` puts measured
+        points behind the curves.
         """
         named = curves if isinstance(curves, Mapping) else {"": curves}
-        self._extras += (Plot(title, named, theory, against, duration, limits, log),)
+        self._extras += (Plot(title, named, theory, against, duration, limits, log, data),)
 
     def histogram(
         self,

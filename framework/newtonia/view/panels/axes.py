@@ -1,7 +1,7 @@
 """Drawing a plot's axes, tick labels and legend."""
 
 import math
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from newtonia.view.theme import mixed
 
 SMALL = 12.5  # the size of figures on the axes
 FLAT_SHARE = 1e-6  # a curve that varies by less than this share of itself is drawn level
+MANY_DOTS = 150
 BARE = Unit("", 1.0)
 Span = tuple[float, float]
+Style = Literal["line", "thin", "dashed", "dots"]
 
 
 def span_of(values: Floats, padding: float = 0.06) -> Span:
@@ -72,17 +74,32 @@ class Axes:
         across, up = (x - left) / (right - left), (y - low) / (high - low)
         return np.column_stack([area.left + across * area.width, area.bottom - up * area.height])
 
-    def curve(self, x: Floats, y: Floats, color: Any, dashed: bool = False) -> None:
+    def curve(self, x: Floats, y: Floats, color: Any, style: Style = "line") -> None:
         points = self.pixels(x, y)
         if len(points) > 2:  # one point for each pixel passed through
             moved = (np.diff(np.floor(points), axis=0) != 0).any(axis=1)
             points = points[np.concatenate([[True], moved[:-1], [True]])]
         starts, ends, _ = clip_lines(points[:-1], points[1:], limits_of(self.area))
-        if dashed:
+        if style == "dashed":
             starts, ends = dashes(starts, ends)
-        self.sheet.lines(starts, ends, color, 1.6 if dashed else 2.2)
-        if not dashed and len(points) and self.area.grown(1).holds(*points[-1]):
+        self.sheet.lines(starts, ends, color, 2.2 if style == "line" else 1.6)
+        if style == "line" and len(points) and self.area.grown(1).holds(*points[-1]):
             self.sheet.balls(points[-1:], 3.5, color)
+
+    def dots(self, x: Floats, y: Floats, color: Any) -> None:
+        points, area = self.pixels(x, y), self.area.grown(0.5)
+        points = points[((area[:2] <= points) & (points <= area[2:])).all(axis=1)]
+        if len(points) > MANY_DOTS:  # one for each pixel
+            points = np.unique(np.round(points).view(complex)).view(float).reshape(-1, 2)
+        self.sheet.balls(points, 1.5 if len(points) > MANY_DOTS else 2.8, color)
+
+
+class Entry(NamedTuple):
+    """One item of a legend."""
+
+    name: str
+    color: Any
+    style: Style = "line"
 
 
 def legend_rows(names: list[str], width: float) -> list[list[str]]:
@@ -96,16 +113,18 @@ def legend_rows(names: list[str], width: float) -> list[list[str]]:
     return rows[:3]
 
 
-def draw_legend(frame: Frame, rect: Rect, entries: list[tuple[str, Any]]) -> Rect:
-    """Gives the room that is left below it. The theory's color is None."""
-    colors, y = iter(color for _, color in entries), rect.top
-    for row in legend_rows([name for name, _ in entries], rect.width):
+def draw_legend(frame: Frame, rect: Rect, entries: list[Entry]) -> Rect:
+    """Gives the room that is left below it."""
+    waiting, y = iter(entries), rect.top
+    for row in legend_rows([entry.name for entry in entries], rect.width):
         x = rect.left
-        for name, color in zip(row, colors, strict=False):
-            spans = [(0, 5), (10, 15)] if color is None else [(0, 15)]
-            ends = np.array([[(x + a, y + 7), (x + b, y + 7)] for a, b in spans])
-            ink, width = (frame.theme.ink, 1.6) if color is None else (color, 3)
-            frame.sheet.lines(ends[:, 0], ends[:, 1], ink, width)
+        for name, (_, color, style) in zip(row, waiting, strict=False):
+            if style == "dots":
+                frame.sheet.balls([(x + 10, y + 7)], 2.8, color)
+            else:
+                spans = [(0, 5), (10, 15)] if style == "dashed" else [(0, 15)]
+                ends = np.array([[(x + a, y + 7), (x + b, y + 7)] for a, b in spans])
+                frame.sheet.lines(ends[:, 0], ends[:, 1], color, 3 if style == "line" else 1.6)
             frame.sheet.text(x + 21, y + 7, name, frame.theme.muted, 13)
             x += text_width(name, 13) + 32
         y += 18

@@ -1,16 +1,18 @@
 """Velocity arrows and free-body diagrams. Arrows of one kind share a scale."""
 
 import math
-import re
 from typing import Any
 
 import numpy as np
 
 from newtonia.components.looks import Rgba
 from newtonia.core.jit import Floats, Ints, Table
-from newtonia.measure.free_body import forces_on
+from newtonia.core.plan.share import Share
+from newtonia.measure.free_body import shares_on
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.scene.frame import Frame
+from newtonia.view.scene.naming import in_words
+from newtonia.view.scene.noise import noise_of
 from newtonia.view.theme import as_rgba, shade
 from newtonia.view.tolerances import MOST_DIAGRAMS, MOST_VELOCITIES
 
@@ -45,14 +47,15 @@ class Gauge:
 
     def __init__(self) -> None:
         self.full, self.subjects = 0.0, b""
+        self.stretch = 1.0  # times the usual length, once the user has drawn an arrow out
 
     def pixels(self, frame: Frame, rows: Ints, vectors: Table, seconds: float) -> Table:
         largest = float(np.linalg.norm(vectors, axis=1).max(initial=0.0))
         if (subjects := frame.arrays.ids[rows[:1]].tobytes()) != self.subjects:
-            self.full, self.subjects = 0.0, subjects
+            self.full, self.subjects, self.stretch = 0.0, subjects, 1.0
         if 0 < largest < self.full / 4:
             self.full *= 0.5**seconds
-        self.full = max(self.full, largest)
+        self.full = max(self.full, largest / self.stretch)
         spans: Table = (vectors @ frame.camera.axes.T)[:, :2] * (1, -1)
         return spans / (self.full or 1.0) * LONGEST
 
@@ -66,41 +69,67 @@ def subjects(frame: Frame, chosen: int | None, most: int) -> Ints:
 class Arrows:
     def __init__(self) -> None:
         self.speed, self.force = Gauge(), Gauge()
+        self.tips: dict[int, Floats] = {}  # by row, where the velocity arrows ended
         self.force_names = ["Gravity"]  # in the order of their colors
 
-    def draw_velocities(self, frame: Frame, chosen: int | None, seconds: float) -> None:
+    def draw_velocities(
+        self, frame: Frame, chosen: int | None, seconds: float, handled: bool
+    ) -> None:
         rows = subjects(frame, chosen, MOST_VELOCITIES)
         velocities, few = frame.arrays.velocity[rows], len(rows) <= MOST_DIAGRAMS
+        velocities[np.abs(velocities) < noise_of(frame.arrays.world, "speed")] = 0.0
         spans = self.speed.pixels(frame, rows, velocities, seconds) * (1 if few else 0.4)
         shown = np.array([frame.in_view(row) for row in rows], bool)
         color, tails = frame.theme.stroke(VELOCITY_COLOR), frame.flat[rows, :2]
+        if few:
+            self.find_tips(frame, rows[shown], spans[shown], handled)
         for k in np.flatnonzero(shown)[:, None] if few else [shown]:
             draw_arrows(frame.sheet, tails[k], spans[k], color, 4 if few else 1.2)
         for k in np.flatnonzero(shown) if len(rows) <= MOST_WITH_FIGURES else ():
             speed = math.hypot(*velocities[k])
             if math.hypot(*spans[k]) > SHORTEST_LABELLED:
-                text = frame.measures.speed(speed)(speed, 3)
+                text = frame.measures.speed(speed)(speed)
                 label(frame, (rows[k], "velocity"), text, tails[k], spans[k], color)
+
+    def find_tips(self, frame: Frame, rows: Ints, spans: Table, handled: bool) -> None:
+        """A tip on its own body cannot be dragged, so its handle stands just beside that."""
+        for row, span in zip(rows.tolist(), spans, strict=True):
+            clear = min(frame.sizes[row], LONGEST / 2) + 14
+            if (outside := math.hypot(*span) >= clear) or handled:
+                self.tips[row] = frame.flat[row, :2] + (span if outside else np.array([clear, 0]))
+        if handled:
+            tips, color = list(self.tips.values()), frame.theme.stroke(VELOCITY_COLOR)
+            frame.sheet.balls(tips, 9, color)
+            frame.sheet.balls(tips, 7, frame.theme.background)
 
     def draw_forces(self, frame: Frame, chosen: int | None, seconds: float) -> None:
         arrays, rows = frame.arrays, subjects(frame, chosen, MOST_DIAGRAMS)
-        found = [(row, *force) for row in rows for force in gathered(forces_on(arrays.entity(row)))]
-        vectors = np.reshape([force for *_, force in found], (-1, 3))
+        found = [
+            (row, s)
+            for row in rows[arrays.moves[rows]]
+            for s in gathered(shares_on(arrays.entity(row)))
+        ]
+        vectors = np.reshape([share.force for _, share in found], (-1, 3))
+        masses = np.array([arrays.mass[row] or 1.0 for row, _ in found])
+        vectors[np.abs(vectors) < noise_of(arrays.world, "acceleration") * masses[:, None]] = 0.0
         spans = self.force.pixels(frame, rows, vectors, seconds) * (1 if len(rows) < 3 else 0.6)
-        drawn: list[tuple[int, Floats]] = []
-        for (row, name, force), span in sorted(
-            zip(found, spans, strict=True), key=lambda item: -math.hypot(*item[1])
-        ):
-            if not frame.in_view(row) or math.hypot(*force) < 1e-9 * self.force.full:
+        drawn: list[tuple[int, Floats, Floats]] = []
+        for k in np.argsort(-np.hypot(*spans.T), kind="stable"):
+            (row, share), span, size = found[k], spans[k], math.hypot(*vectors[k])
+            if not frame.in_view(row) or size <= 1e-9 * self.force.full:
                 continue
-            color, text = self.color_of(frame, name), in_words(name)
-            tail = frame.flat[row, :2] + sidestep(span, [old for at, old in drawn if at == row])
+            color, text = self.color_of(frame, share.name), in_words(share.name)
+            start = (frame.flat[row] if share.point is None else frame.camera.project(share.point))[
+                :2
+            ]
+            tail = start + sidestep(start, span, [old for at, *old in drawn if at == row])
             draw_arrows(frame.sheet, tail[None], span[None], color)
             if len(rows) <= MOST_WITH_FIGURES and arrays.mass[row]:
-                text += f" {frame.measures.force(math.hypot(*force), 3)}"
+                text += f" {frame.measures.force(size)}"
             if len(rows) == 1 or math.hypot(*span) > SHORTEST_LABELLED:
-                label(frame, (row, name), text, tail, span, color, frame.sizes[row])
-            drawn.append((row, span))
+                inside = math.dist(tail + span, frame.flat[row, :2])
+                label(frame, (row, share.name), text, tail, span, color, frame.sizes[row] - inside)
+            drawn.append((row, start, span))
 
     def color_of(self, frame: Frame, name: str) -> Rgba:
         if name not in self.force_names:
@@ -108,16 +137,23 @@ class Arrows:
         return frame.theme.stroke(FORCE_COLORS[self.force_names.index(name) % len(FORCE_COLORS)])
 
 
-def gathered(forces: list[tuple[str, Floats]]) -> list[tuple[str, Floats]]:
-    """Like forces in one direction make one arrow, as for the two corners of a resting block."""
-    arrows: list[tuple[str, Floats]] = []
-    for name, force in forces:
-        for index, (other_name, other) in enumerate(arrows):
-            if name == other_name and run_together(force, other, 1 - 1e-6):
-                arrows[index] = name, other + force
+def gathered(shares: list[Share]) -> list[Share]:
+    """Like forces in one direction make one arrow, as for the two corners of a resting block.
+
+    It starts where it has the same torque as they have: at their centre of pressure.
+    """
+    arrows: list[Share] = []
+    for share in (share for share in shares if share.force.any()):
+        for index, other in enumerate(arrows):
+            if share.name == other.name and run_together(share.force, other.force, 1 - 1e-6):
+                force, point = share.force + other.force, None
+                if share.point is not None and other.point is not None:
+                    weight = math.hypot(*share.force) / math.hypot(*force)
+                    point = other.point + weight * (share.point - other.point)
+                arrows[index] = other._replace(force=force, point=point)
                 break
         else:
-            arrows.append((name, force))
+            arrows.append(share)
     return arrows
 
 
@@ -125,26 +161,19 @@ def run_together(a: Floats, b: Floats, cosine: float) -> bool:
     return bool(a @ b > cosine * math.hypot(*a) * math.hypot(*b))
 
 
-def sidestep(span: Floats, earlier: list[Floats]) -> Floats:
+def sidestep(start: Floats, span: Floats, earlier: list[list[Floats]]) -> Floats:
     """Moves an arrow aside from longer ones that would hide it."""
     length = math.hypot(*span) or 1.0
-    alike = sum(run_together(span, other, 0.99) for other in earlier)
+    alike = sum(run_together(span, old, 0.99) and math.dist(start, at) < 6 for at, old in earlier)
     return np.array([span[1] / length * 11 * alike, -span[0] / length * 11 * alike])
 
 
 def label(
-    frame: Frame, key: Any, text: str, tail: Floats, span: Floats, color: Any, body: float = 0.0
+    frame: Frame, key: Any, text: str, tail: Floats, span: Floats, color: Any, within: float = 0.0
 ) -> None:
-    """Beyond the tip, and clear of the body."""
-    gap = 5 + max(0.0, min(body, LONGEST) - math.hypot(*span))
+    """Beyond the tip, and clear of the body, which reaches `within` pixels further."""
+    gap = 5 + min(max(0.0, within), LONGEST)
     for x, y in tail + np.linspace(0.2, 0.9, 5)[:, None] * span:
         frame.labels.bodies.append(Rect(x, y, x, y).grown(4))
     angle = math.atan2(span[1], span[0])
     frame.labels.beside(key, text, tail + span, gap, as_rgba(color), angle, 14)
-
-
-def in_words(name: str) -> str:
-    """ "ElectricField" as "electric field". What holds a name of the user's stays as it is."""
-    if not re.fullmatch(r"([A-Z][a-z]+)+( [a-z]+)*", name):
-        return name
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
