@@ -10,6 +10,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+import newtonia as nt
 from newtonia import Render, save_image
 from newtonia.view.output.encoders import indexed
 
@@ -21,6 +22,7 @@ PICTURES = [
     ("double-pendulum", 6.2, "light"),
     ("pile", 3.2, "dark"),
     ("gas", 6.0, "light"),
+    ("roller-coaster", 1.55, "light"),
 ]
 
 
@@ -42,11 +44,51 @@ def lab_pictures(folder):
             indexed(Image.open(name).convert("RGB")).save(folder / name, optimize=True)
 
 
+ZIGZAG = [(-0.8, 0.6), (-0.4, -0.5), (0.2, 0.1), (0.8, -0.4)]
+FLAT_SHAPES = {
+    "Radius": nt.Radius(0.6),
+    "Box": nt.Box(1.4, 1),
+    "Polygon": nt.Polygon([(-0.6, -0.6), (0.8, -0.6), (0.8, 0), (0, 0), (0, 0.8), (-0.6, 0.8)]),
+    "Segment": nt.Segment((-0.7, 0.5), (0.7, -0.5)),
+    "Polyline": nt.Polyline(ZIGZAG),
+    "Curve": nt.Curve(ZIGZAG),
+}
+PYRAMID = [(x, -0.5, z) for x in (-0.6, 0.6) for z in (-0.6, 0.6)] + [(0, 0.8, 0)]
+SOLID_SHAPES = {
+    "Radius": nt.Radius(0.6),
+    "Box": nt.Box(1.2, 1, 0.8),
+    "Cylinder": nt.Cylinder(0.5, 1.2),
+    "Cylinder, height 0": nt.Cylinder(0.6, 0),
+    "Polyhedron": nt.Polyhedron(PYRAMID),
+}
+
+
+class Captions(nt.System):
+    def draw(self, canvas):
+        for _, place, name in self.world.query(nt.Position, nt.Name):
+            canvas.text((place.x, -1.2), name.text, size=22)
+
+
+def row_of(shapes, camera):
+    region = -1.2, 2.2 * len(shapes) + (1 if camera == "3d" else -1), -1.5, 1, -0.7, 0.7
+    world = nt.World(Render(camera=camera, region=region, names=False, grid=False), Captions())
+    colors = "sky", "orange", "green", "pink", "purple", "red"
+    for k, (name, shape) in enumerate(shapes.items()):
+        world.spawn(nt.Name(name), nt.Position(2.2 * k, 0), shape, nt.Color(colors[k]))
+    return world
+
+
+def scenes():
+    for name, time, theme in PICTURES:
+        yield name, import_module(f"newtonia_demos.{name.replace('-', '_')}").build(), time, theme
+    yield "flat-shapes", row_of(FLAT_SHAPES, "2d"), 0, "light"
+    yield "solid-shapes", row_of(SOLID_SHAPES, "3d"), 0, "light"
+
+
 def main():
     folder = Path(__file__).parent / "images"
     folder.mkdir(exist_ok=True)
-    for name, time, theme in PICTURES:
-        world = import_module(f"newtonia_demos.{name.replace('-', '_')}").build()
+    for name, world, time, theme in scenes():
         world.system(Render).theme = theme
         path = folder / f"{name}.png"
         save_image(world, path, time, size=(800, 450))

@@ -148,6 +148,9 @@ LEAST_SUBSTEPS = 4
 # That costs little, and the sag falls as its square.
 FINE_BODIES, MOST_FINENESS = 1000, 16
 
+# Among fewer bodies than this, what rolls in space has its rows updated in each sub-step.
+FEWEST_IN_HEAP = 20
+
 # They are no finer for a step that is shorter than the one in which a body falls from rest by half
 # this share of its size: 1/60 s for a quarter of a metre on Earth.
 FALL_PER_STEP = 0.011

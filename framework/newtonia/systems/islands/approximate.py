@@ -129,9 +129,10 @@ def mend_edits(solver: Solver, state: State) -> None:
 def take_substeps(solver: Solver, state: State, island: int, span: float) -> None:
     sub, entries = solver.approximation.substeps, solver.ledger.bodies
     sub.grounded, sub.size = solver.graph.nodes[island].grounded, typical_size(solver)
-    sub.has_outlines, sub.stiffening = False, 1.0
+    sub.has_outlines, sub.has_round, sub.stiffening = False, False, 1.0
     for i in bodies_of(solver.rows):
         sub.has_outlines |= solver.has_contacts and is_outline(solver.graph.near.colliders, i)
+        sub.has_round |= solver.has_contacts and solver.graph.near.colliders.rolling_radius[i] > 0.0
         sub.stiffening = max(sub.stiffening, entries[i, STIFFENING])
     call(solver.approximation.advance_by_substeps, state, span)
     for i in bodies_of(solver.rows):

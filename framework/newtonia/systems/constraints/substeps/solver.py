@@ -10,6 +10,7 @@ from newtonia.systems.constraints.linear_system import Problem
 from newtonia.systems.constraints.rows import Rows
 from newtonia.systems.constraints.sparse import Indices
 from newtonia.systems.constraints.substeps.planar import Contact, Packed
+from newtonia.systems.constraints.substeps.spatial import Heap
 from newtonia.systems.constraints.warm_start import Cache
 
 # What is needed of a contact only before and after the sweeps.
@@ -44,6 +45,7 @@ class Substeps(Record):
     # Given for each island:
     grounded: bool = False  # it stands on something that never moves
     has_outlines: bool = False
+    has_round: bool = False  # some ball or cylinder
     size: float = 0.0  # of a typical body
     stiffening: float = 0.0  # how many times the usual sub-steps its load has called for
 
@@ -56,6 +58,7 @@ class Substeps(Record):
     note_count: int = 0
     yielding: Packed = Record.blank()
     rigid: Packed = Record.blank()
+    heap: Heap = Record.blank()
     surfaces: Annotated[NDArray[Any], SURFACE] = Record.blank()
     surface_count: int = 0
     supplied: float = 0.0

@@ -16,9 +16,10 @@ from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED, bodies_of
 from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.substeps.account import close_accounts
 from newtonia.systems.constraints.substeps.bodies import drift, kick, load_bodies, store_bodies
-from newtonia.systems.constraints.substeps.listing import begin_row, list_joints
+from newtonia.systems.constraints.substeps.listing import begin_row, list_joints, most_push
 from newtonia.systems.constraints.substeps.moving_surfaces import kick_surfaces, require_uncrushed
 from newtonia.systems.constraints.substeps.solver import Substeps, outcome_of, packed_contact
+from newtonia.systems.constraints.substeps.spatial import pack, unpack
 from newtonia.systems.constraints.substeps.sweeps import (
     book_work,
     correct_impulses,
@@ -29,6 +30,7 @@ from newtonia.systems.constraints.tolerances import (
     DEAD_PIVOT,
     FALL_PER_STEP,
     FALL_PER_SUBSTEP,
+    FEWEST_IN_HEAP,
     FINE_BODIES,
     LEAST_SUBSTEPS,
     MOST_FINENESS,
@@ -53,7 +55,10 @@ def advance(sub: Substeps, state: State, span: float) -> None:
             piece = left / math.ceil(left / longest)
             call(rows.sources.find_contacts, state, piece)
         count, start = begin_slice(sub, state, piece), state.time
+        listed = pack_heap(sub)
         take_substeps(sub, state, count, 1.0 - 2.0 * left / span, 2.0 * sub.h / span)
+        rows.count = listed
+        unpack(rows, sub.heap)
         state.time = start
         tick(state, piece)
         end_slice(sub, state, piece)
@@ -82,6 +87,19 @@ def begin_slice(sub: Substeps, state: State, span: float) -> int:
         rows.planar = False
         call(rows.sources.find_contacts, state, span)
     return int(count)
+
+
+@kernel(inline=True)
+def pack_heap(sub: Substeps) -> int:
+    """Take the contacts of a heap of solids out of the table. Gives how many rows that had."""
+    rows, count, sub.heap.count = sub.rows, sub.rows.count, 0
+    plain = rows.two_rows_a_contact and sub.grounded and not (rows.planar or rows.has_drives)
+    if plain and sub.has_outlines and (rows.body_count >= FEWEST_IN_HEAP or not sub.has_round):
+        for r in sub.order[: sub.order_count]:
+            if rows.table[r].kind == ONE_SIDED:
+                pack(rows, r, sub.heap, most_push(sub, rows.table[r].length))
+        rows.count = rows.joint_rows
+    return count
 
 
 @kernel(inline=True)

@@ -25,6 +25,7 @@ from newtonia.systems.constraints.substeps.soft_contact import (
     soft_spring,
 )
 from newtonia.systems.constraints.substeps.solver import Substeps
+from newtonia.systems.constraints.substeps.spatial import book_heap, sweep_heap, warm_start_heap
 from newtonia.systems.constraints.tolerances import (
     BALL_STIFFNESS,
     MOST_BLOCK_WORK,
@@ -61,6 +62,7 @@ def warm_start(sub: Substeps, share: float) -> None:
             push(sub.rows, this, share * this.force)
     for packed in (sub.yielding, sub.rigid):
         warm_start_planar(sub.rows, packed, share)
+    warm_start_heap(sub.rows, sub.heap, share)
 
 
 @kernel
@@ -68,7 +70,9 @@ def correct_impulses(sub: Substeps, state: State, drifts: float) -> None:
     yielding, rigid = springs_of(sub, drifts)
     for packed, spring in ((sub.yielding, yielding), (sub.rigid, rigid)):
         sweep_planar(sub.rows, packed, spring)
-    if sub.order_count:
+    if sub.heap.count:
+        sweep_heap(sub.rows, sub.heap, yielding, rigid)
+    elif sub.order_count:
         call(sub.sweep_rows, state, drifts)
     if sub.rows.joint_rows:
         call(sub.solve_joints, state, drifts)
@@ -124,3 +128,4 @@ def book_work(sub: Substeps, kicked: float, h: float) -> None:
             this.work += 0.5 * impulse * (this.start_rate + along(rows, this) + this.known_rate)
     for packed in (sub.yielding, sub.rigid):
         book_planar(rows, packed, h)
+    book_heap(rows, sub.heap, h)
