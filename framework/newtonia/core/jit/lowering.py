@@ -7,7 +7,7 @@ import functools
 from collections import Counter
 from typing import Any
 
-from llvmlite.ir import MDValue
+from llvmlite.ir import IntType, LoadInstr, MDValue, StoreInstr
 from numba import types
 from numba.core import cgutils, ir
 from numba.core.analysis import compute_cfg_from_blocks, compute_use_defs, must_use_alloca
@@ -28,6 +28,11 @@ class LeanLower(Lower):
         """The blocks that go back to the start of a loop."""
         blocks = self.func_ir.blocks.items()
         return [b for n, b in blocks if any(label <= n for label in b.terminator.get_targets())]
+
+    def lower_function_body(self) -> Any:
+        entry = super().lower_function_body()
+        tell_words_from_items(self.function)
+        return entry
 
     def lower_block(self, block: Any) -> None:
         super().lower_block(block)
@@ -133,6 +138,19 @@ def not_unrolled(module: Any) -> Any:
     loop = MDValue(module, [], name=str(len(module.metadata)))
     loop.operands = loop, hint  # a loop's node names itself first
     return loop
+
+
+def tell_words_from_items(function: Any) -> None:
+    """Type-based alias analysis. Writing into an array cannot change a record, so a loop need not
+    read the record's fields again each time round."""
+    module, zero = function.module, IntType(64)(0)
+    root = module.add_metadata(["newtonia"])
+    kinds = [module.add_metadata([name, root, zero]) for name in ("item", "word")]
+    tags = [module.add_metadata([kind, kind, zero]) for kind in kinds]
+    for block in function.blocks:
+        for access in block.instructions:
+            if isinstance(access, LoadInstr | StoreInstr):
+                access.set_metadata("tbaa", tags[hasattr(access.operands[-1], "is_word")])
 
 
 def is_array(kind: Any) -> bool:

@@ -7,6 +7,7 @@ build one. Word 0 is the Python object; an array takes a word for its address an
 
 import functools
 import hashlib
+import math
 import typing
 from typing import Any, ClassVar, dataclass_transform
 
@@ -30,6 +31,7 @@ from newtonia.core.jit.arrays import Shape
 from newtonia.core.jit.python import call_python
 
 WORD = ir.IntType(64)
+CACHE_LINE = 64  # bytes. An array that grows starts on one, so that no vector straddles two
 SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
 
 
@@ -151,7 +153,9 @@ class Record:
 
     def _grow(self, name: str, length: int) -> None:
         old = getattr(self, name)
-        new = np.zeros((max(length, 2 * len(old)), *old.shape[1:]), old.dtype)
+        shape = max(length, 2 * len(old)), *old.shape[1:]
+        room = np.zeros(math.prod(shape) * old.itemsize + CACHE_LINE, np.uint8)
+        new: Any = np.ndarray(shape, old.dtype, room, -room.ctypes.data % CACHE_LINE)
         new[: len(old)] = old
         self._outgrown.append(old)  # a running kernel may still hold it
         setattr(self, name, new)
@@ -217,7 +221,9 @@ class RecordAttributes(AttributeTemplate):
 
 
 def word_at(builder: Any, record: Any, word: int, kind: Any = WORD) -> Any:
-    return builder.bitcast(builder.gep(record, [WORD(word)]), kind.as_pointer())
+    pointer = builder.bitcast(builder.gep(record, [WORD(word)]), kind.as_pointer())
+    pointer.is_word = True  # see `tell_words_from_items`
+    return pointer
 
 
 @lower_getattr_generic(RecordType)

@@ -9,6 +9,7 @@ from newtonia.core.jit import Floats, Matrices, Vec, Vectors, kernel
 
 # An index that cannot be negative spares each use the test for counting from the end.
 unsigned: Any = np.uint64
+signed: Any = np.int64
 
 
 @kernel(inline=True)

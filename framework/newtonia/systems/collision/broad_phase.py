@@ -7,8 +7,9 @@ candidates. If one does stray further, the slice is done again with wider margin
 import math
 
 from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, Vectors, call, kernel, reserve
-from newtonia.core.numerics.neighbours import Neighbours, Pairs, find_pairs
-from newtonia.core.numerics.vectors import dot, extent, norm, put, row
+from newtonia.core.numerics.neighbours import Pairs
+from newtonia.core.numerics.neighbours_kept import KeptNeighbours, find_kept_pairs
+from newtonia.core.numerics.vectors import dot, extent, norm, put, row, unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import Colliders, clearance, half_depth_of, room_of
 from newtonia.systems.collision.tolerances import (
@@ -21,6 +22,10 @@ from newtonia.systems.collision.tolerances import (
     SPARE_PAIRS,
     SPEED_ALLOWANCE,
 )
+
+# A list of neighbours has a skin of so much of a body's bound and of its margin. Once the margins
+# reach the last share of the bounds, the bodies move too far in a step for a list to last.
+SKIN_OF_BOUND, SKIN_OF_MARGIN, MOST_KEPT_MARGIN = 0.2, 1.5, 0.4
 
 
 class Candidates(Record):
@@ -49,9 +54,8 @@ class Pairing(Record):
     # A pivot lets its two bodies overlap. Body i's partners are partner[first[i]:first[i + 1]].
     first: Ints
     partner: Ints
-    found: Neighbours = Record.blank()
-    order: Ints = Record.blank()  # of the pairs found
-    starts: Ints = Record.blank()  # where each shape's pairs begin in it
+    skin: Floats
+    found: KeptNeighbours = Record.blank()
 
 
 @kernel(inline=True)
@@ -149,20 +153,21 @@ def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
     near, found, x = pairing.near, pairing.found, state.position
     colliders, shapes = near.colliders, pairing.shapes
     measure_obstacles(pairing, state)
-    for k in range(len(shapes)):
-        put(pairing.centre, k, row(x, shapes[k]))
-        pairing.reach[k] = colliders.bound[shapes[k]] + near.margin[shapes[k]]
-    found.most = MOST_PAIRS_PER_BODY * len(shapes) + SPARE_PAIRS if may_cut else 0
-    find_pairs(found, pairing.centre, pairing.reach)
-    if 0 < found.most < found.count:
+    measure_spheres(pairing, state)
+    most = MOST_PAIRS_PER_BODY * len(shapes) + SPARE_PAIRS if may_cut else 0
+    if not find_kept_pairs(found, pairing.centre, pairing.reach, pairing.skin, most):
         return 1.0
-    sort_by_first_body(pairing)
-    for k in pairing.order[: found.count]:
-        a, b = shapes[found.pairs[k, 0]], shapes[found.pairs[k, 1]]
-        if not colliders.mobile[a]:
+    reserve(near, "pairs", near.count + found.count)
+    pairs, count = near.pairs, unsigned(near.count)
+    for k in range(unsigned(found.count)):
+        a, b = shapes[unsigned(found.pairs[k, 0])], shapes[unsigned(found.pairs[k, 1])]
+        if not colliders.mobile[unsigned(a)]:
             a, b = b, a
-        if colliders.mobile[a] and not (len(pairing.partner) and are_pivoted(pairing, a, b)):
-            add_pair(near, a, b)
+        if colliders.mobile[unsigned(a)] and not (
+            len(pairing.partner) and are_pivoted(pairing, a, b)
+        ):
+            pairs[count, 0], pairs[count, 1], count = a, b, count + unsigned(1)
+    near.count = count
     for b in pairing.solid_to_points:
         for a in pairing.points:
             apart, reach = (
@@ -172,6 +177,19 @@ def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
             if dot(apart, apart) <= reach * reach and not are_pivoted(pairing, a, b):
                 add_pair(near, a, b)
     return 0.0
+
+
+@kernel(inline=True)
+def measure_spheres(pairing: Pairing, state: State) -> None:
+    near, bound, shapes, restless = pairing.near, pairing.near.colliders.bound, pairing.shapes, 0
+    for k in range(unsigned(len(shapes))):
+        i = unsigned(shapes[k])
+        put(pairing.centre, k, row(state.position, i))
+        pairing.reach[k] = bound[i] + near.margin[i]
+        pairing.skin[k] = SKIN_OF_BOUND * bound[i] + SKIN_OF_MARGIN * near.margin[i]
+        restless += near.margin[i] > MOST_KEPT_MARGIN * bound[i]
+    for k in range(len(shapes) if 4 * restless > len(shapes) else 0):
+        pairing.skin[k] = 1e-6 * pairing.reach[k]
 
 
 @kernel(inline=True)
@@ -202,30 +220,3 @@ def are_pivoted(pairing: Pairing, a: int, b: int) -> bool:
     for k in range(pairing.first[a], pairing.first[a + 1]):
         found |= pairing.partner[k] == b
     return found
-
-
-@kernel
-def sort_by_first_body(pairing: Pairing) -> None:
-    """A counting sort, and then an insertion sort of each body's few pairs.
-
-    Every later pass then reads memory from start to end, in an order that far bodies cannot change.
-    """
-    found, count = pairing.found, len(pairing.reach)
-    reserve(pairing, "order", found.count)
-    reserve(pairing, "starts", count + 2)
-    order, starts, pairs = pairing.order, pairing.starts, found.pairs
-    for i in range(count + 2):
-        starts[i] = 0
-    for k in range(found.count):
-        starts[pairs[k, 0] + 2] += 1
-    for i in range(count):
-        starts[i + 2] += starts[i + 1]
-    for k in range(found.count):
-        order[starts[pairs[k, 0] + 1]] = k
-        starts[pairs[k, 0] + 1] += 1
-    for i in range(count):
-        for n in range(starts[i] + 1, min(starts[i + 1], starts[i] + 64)):
-            k = order[n]
-            while n > starts[i] and pairs[order[n - 1], 1] > pairs[k, 1]:
-                order[n], n = order[n - 1], n - 1
-            order[n] = k

@@ -7,7 +7,7 @@ from newtonia.core.numerics.vectors import norm, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import Colliders, is_outline, smaller_size
 from newtonia.systems.collision.hulls import Hull
-from newtonia.systems.collision.manifold import Points, add_point, distance_from, note
+from newtonia.systems.collision.manifold import Feature, Points, add_point, distance_from, note
 from newtonia.systems.collision.nearest import wall_feature
 from newtonia.systems.collision.riding import Riders
 from newtonia.systems.collision.tolerances import NEAR
@@ -58,11 +58,28 @@ def collide(narrow: NarrowPhase, state: State, a: int, b: int, pair: int) -> Non
         for k in range(first, points.count):
             points.table[k].pair = pair
         return
-    centre, radius, zero = row(state.position, a), colliders.radius[a], Vec(0.0, 0.0, 0.0)
-    feature = wall_feature(colliders, b) if b < 0 else (zero, zero, False)
-    anchor = feature[0] if b < 0 else row(state.position, b)
-    distance, normal = distance_from(centre - anchor, feature[1], feature[2])
-    point = add_point(points, a, zero, radius, b, feature)
+    if b >= 0:
+        add_two_balls(narrow, state, a, b, pair)
+    else:
+        add_ball(narrow, state, (a, b, pair), wall_feature(colliders, b), Vec(0.0, 0.0, 0.0))
+
+
+@kernel(inline=True)
+def add_two_balls(narrow: NarrowPhase, state: State, a: int, b: int, pair: int) -> None:
+    zero = Vec(0.0, 0.0, 0.0)
+    add_ball(narrow, state, (a, b, pair), (zero, zero, False), row(state.position, b))
+
+
+@kernel(inline=True)
+def add_ball(
+    narrow: NarrowPhase, state: State, names: tuple[int, int, int], feature: Feature, origin: Vec
+) -> None:
+    """Against a wall or another ball, whose frame has this origin."""
+    (a, b, pair), colliders = names, narrow.colliders
+    centre, radius = row(state.position, a), colliders.radius[a]
+    apart = centre - (origin + feature[0] if feature[2] else origin)
+    distance, normal = distance_from(apart, feature[1], feature[2])
+    point = add_point(narrow.points, a, Vec(0.0, 0.0, 0.0), radius, b, feature)
     point.pair, point.other_radius = pair, colliders.radius[b]
     note(point, (distance - radius - colliders.radius[b], normal, centre - radius * normal))
 

@@ -7,127 +7,159 @@ that those edges share.
 """
 
 import math
+from typing import NamedTuple
 
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.numerics.quaternions import to_body, to_world
-from newtonia.core.numerics.vectors import dot, row
+from newtonia.core.numerics.quaternions import to_body
+from newtonia.core.numerics.vectors import dot, row, signed, unsigned
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders
-from newtonia.systems.collision.manifold import add_point, measure_last, place
+from newtonia.systems.collision.manifold import add_point, measure_last, note
 from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit
 from newtonia.systems.collision.nearest import wall_feature
 from newtonia.systems.collision.pieces import Piece, Pieces, following, is_line
 
-Outline = tuple[int, Piece]  # with its body
+
+class Outline(NamedTuple):
+    """A piece, with its body's place and that body's x and y axes."""
+
+    body: int
+    piece: int
+    origin: Vec
+    along: Vec
+    across: Vec
+
+
+@kernel(inline=True)
+def outline_of(state: State, i: int, piece: int) -> Outline:
+    q, j = state.orientation, unsigned(i)
+    w, x, y, z = q[j, 0], q[j, 1], q[j, 2], q[j, 3]
+    along = Vec(1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y))
+    across = Vec(2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x))
+    return Outline(i, piece, row(state.position, j), along, across)
+
+
+@kernel(inline=True)
+def turned_out(outline: Outline, local: Vec) -> Vec:
+    return local.x * outline.along + local.y * outline.across
+
+
+@kernel(inline=True)
+def turned_in(outline: Outline, world: Vec) -> Vec:
+    return Vec(dot(world, outline.along), dot(world, outline.across), 0.0)
+
+
+@kernel(inline=True)
+def corner_of(pieces: Pieces, outline: Outline, corner: int) -> Vec:
+    return outline.origin + turned_out(outline, row(pieces.corner, unsigned(corner)))
 
 
 @kernel
 def add_outline_on_wall(narrow: NarrowPhase, state: State) -> None:
     colliders, pieces, a, b = narrow.colliders, narrow.colliders.pieces, narrow.a, narrow.b
     piece = pieces.table[narrow.piece_a]
-    edge = facing_edge(pieces, state, a, piece, row(colliders.wall_normal, b))
+    edge = facing_edge(pieces, piece, to_body(state.orientation, a, row(colliders.wall_normal, b)))
     for slot in range(2):
         corner = row(pieces.corner, following(piece, edge) if slot else edge)
         add_point(narrow.points, a, corner, 0.0, b, wall_feature(colliders, b))
         measure_last(narrow.points, state, slot, -1, -1)
 
 
-@kernel
-def facing_edge(pieces: Pieces, state: State, i: int, piece: Piece, normal: Vec) -> int:
-    """The edge of an outline that faces most nearly against a normal."""
-    local, best = to_body(state.orientation, i, normal), int(piece.start)
-    for k in range(best + 1, piece.stop):
-        if dot(row(pieces.face, k), local) < dot(row(pieces.face, best), local):
-            best = k
-    return best
+@kernel(inline=True)
+def facing_edge(pieces: Pieces, piece: Piece, normal: Vec) -> int:
+    """The edge of an outline that faces most nearly against a normal in its own frame."""
+    least, best = math.inf, unsigned(piece.start)
+    for k in range(unsigned(piece.start), unsigned(piece.stop)):
+        facing = pieces.face[k, 0] * normal.x + pieces.face[k, 1] * normal.y
+        if facing < least:
+            least, best = facing, k
+    return signed(best)
 
 
-@kernel
+@kernel(inline=True)
 def best_face(
-    pieces: Pieces, state: State, first: Outline, second: Outline, nudge: Vec, tie: float
+    pieces: Pieces, first: Outline, second: Outline, nudge: Vec, tie: float
 ) -> tuple[float, int]:
     """The face of the second that has the first furthest in front of it; and how far that is."""
-    q, (a, own), (b, other) = state.orientation, first, second
-    offset, ahead = (
-        to_body(q, b, row(state.position, a) - row(state.position, b)),
-        to_body(q, b, nudge),
-    )
-    along = to_body(q, b, to_world(q, a, Vec(1.0, 0.0, 0.0)))
-    across = Vec(-along.y, along.x, 0.0)
-    furthest, best = -math.inf, 0
-    for k in range(other.start, other.stop):
-        face = row(pieces.face, k)
-        x, y, lowest = dot(face, along), dot(face, across), math.inf
-        for corner in range(own.start, own.stop):
-            lowest = min(lowest, x * pieces.corner[corner, 0] + y * pieces.corner[corner, 1])
-        height = merit(lowest + dot(face, offset - row(pieces.corner, k)), dot(face, ahead), tie)
+    own, other = pieces.table[unsigned(first.piece)], pieces.table[unsigned(second.piece)]
+    offset, ahead = turned_in(second, first.origin - second.origin), turned_in(second, nudge)
+    along, corners = turned_in(second, first.along), pieces.corner
+    furthest, best = -math.inf, unsigned(0)
+    for k in range(unsigned(other.start), unsigned(other.stop)):
+        nx, ny = pieces.face[k, 0], pieces.face[k, 1]
+        x, y, lowest = nx * along.x + ny * along.y, ny * along.x - nx * along.y, math.inf
+        for corner in range(unsigned(own.start), unsigned(own.stop)):
+            lowest = min(lowest, x * corners[corner, 0] + y * corners[corner, 1])
+        height = lowest + (nx * (offset.x - corners[k, 0]) + ny * (offset.y - corners[k, 1]))
+        height = merit(height, nx * ahead.x + ny * ahead.y, tie)
         if height > furthest:
             furthest, best = height, k
-    return furthest, best
+    return furthest, signed(best)
 
 
 @kernel
 def add_two_outlines(narrow: NarrowPhase, state: State) -> None:
-    colliders, pieces, points = narrow.colliders, narrow.colliders.pieces, narrow.points
-    a, b, of_a, of_b, tolerance = (
-        narrow.a,
-        narrow.b,
-        narrow.piece_a,
-        narrow.piece_b,
-        narrow.tolerance,
-    )
-    first, second = (a, pieces.table[of_a]), (b, pieces.table[of_b])
-    nudge, tie = look_ahead(narrow, state, a, b)
-    if tie < math.inf and is_line(first[1]) and is_line(second[1]):  # their two sides would tie
+    pieces, tolerance = narrow.colliders.pieces, narrow.tolerance
+    a, b = outline_of(state, narrow.a, narrow.piece_a), outline_of(state, narrow.b, narrow.piece_b)
+    lines = is_line(pieces.table[a.piece]) and is_line(pieces.table[b.piece])
+    nudge, tie = look_ahead(narrow, state, a.body, b.body)
+    if tie < math.inf and lines:  # their two sides would tie
         nudge, tie = Vec(0.0, 0.0, 0.0), math.inf
-    height, reference = best_face(pieces, state, first, second, nudge, tie)
-    other_height, other_reference = best_face(pieces, state, second, first, -nudge, tie)
+    height, reference = best_face(pieces, a, b, nudge, tie)
+    other_height, other_reference = best_face(pieces, b, a, -nudge, tie)
     if other_height > height:
-        a, b, of_a, of_b, height, reference = b, a, of_b, of_a, other_height, other_reference
+        a, b, height, reference = b, a, other_height, other_reference
     if height > narrow.within:
         return
-    piece_a, piece_b = pieces.table[of_a], pieces.table[of_b]
-    skin = colliders.skin if is_line(piece_a) and is_line(piece_b) else 0.0
-
-    face = row(pieces.face, reference)
-    incident = facing_edge(pieces, state, a, piece_a, to_world(state.orientation, b, face))
-    tangent = to_world(state.orientation, b, Vec(-face.y, face.x, 0.0))
+    piece_a, piece_b = pieces.table[unsigned(a.piece)], pieces.table[unsigned(b.piece)]
+    skin, face = narrow.colliders.skin if lines else 0.0, row(pieces.face, unsigned(reference))
+    incident = facing_edge(pieces, piece_a, turned_in(a, turned_out(b, face)))
+    tangent = turned_out(b, Vec(-face.y, face.x, 0.0))
     # Both pairs of ends are listed along the tangent, which is against the incident edge.
     own, others = (
         (following(piece_a, incident), incident),
         (reference, following(piece_b, reference)),
     )
-    own_at = along_tangent(colliders, state, a, own, tangent)
-    others_at = along_tangent(colliders, state, b, others, tangent)
+    own_at = along_tangent(pieces, a, own, tangent)
+    others_at = along_tangent(pieces, b, others, tangent)
     # Bodies still apart are kept off the whole plane, which is safe however they slide.
     clipped = narrow.within < math.inf or height <= skin + 5.0 * tolerance
     shared = min(own_at[1], others_at[1]) - max(own_at[0], others_at[0])
     if clipped and shared < -8.0 * tolerance:
         return
     for slot in range(2):
-        end = slot if a < b else 1 - slot  # the same order, whichever holds the reference
+        end = slot if a.body < b.body else 1 - slot  # the same order, whichever holds the reference
         overhangs = (
             own_at[1] - others_at[1] if end else others_at[0] - own_at[0]
         ) > 4.0 * tolerance
         if clipped and overhangs:
             if shared <= 4.0 * tolerance:
-                slant = dot(tangent, to_world(state.orientation, a, row(pieces.face, incident)))
+                slant = dot(tangent, turned_out(a, row(pieces.face, incident)))
                 if abs(slant) > 0.04:
                     continue  # corner meets corner, and the other end has the right normal
-            feature = row(pieces.corner, incident), row(pieces.face, incident), True
-            add_point(points, b, row(pieces.corner, others[end]), skin, a, feature)
-            measure_last(points, state, slot, -1, of_a)
+            add_corner(narrow, b, others[end], skin, a, incident, slot)
         else:
-            feature = row(pieces.corner, reference), face, True
-            add_point(points, a, row(pieces.corner, own[end]), skin, b, feature)
-            measure_last(points, state, slot, -1, of_b)
+            add_corner(narrow, a, own[end], skin, b, reference, slot)
+
+
+@kernel(inline=True)
+def add_corner(
+    narrow: NarrowPhase, a: Outline, corner: int, skin: float, b: Outline, edge: int, slot: int
+) -> None:
+    """A corner of a, against an edge of b."""
+    pieces = narrow.colliders.pieces
+    anchor, face = row(pieces.corner, unsigned(edge)), row(pieces.face, unsigned(edge))
+    local = row(pieces.corner, unsigned(corner))
+    point = add_point(narrow.points, a.body, local, skin, b.body, (anchor, face, True))
+    point.which, point.piece_b = slot, b.piece
+    centre, normal = corner_of(pieces, a, corner), turned_out(b, face)
+    gap = dot(centre - corner_of(pieces, b, edge), normal) - skin
+    note(point, (gap, normal, centre - skin * normal))
 
 
 @kernel(inline=True)
 def along_tangent(
-    colliders: Colliders, state: State, i: int, corners: tuple[int, int], tangent: Vec
+    pieces: Pieces, outline: Outline, corners: tuple[int, int], tangent: Vec
 ) -> tuple[float, float]:
-    return (
-        dot(place(colliders, state, i, row(colliders.pieces.corner, corners[0])), tangent),
-        dot(place(colliders, state, i, row(colliders.pieces.corner, corners[1])), tangent),
-    )
+    local, origin = turned_in(outline, tangent), dot(outline.origin, tangent)
+    first, second = row(pieces.corner, unsigned(corners[0])), row(pieces.corner, unsigned(corners[1]))
+    return origin + dot(first, local), origin + dot(second, local)

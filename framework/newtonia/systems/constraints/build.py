@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from newtonia.core.jit import Vectors, bind_lazily
+from newtonia.core.jit import bind_lazily
 from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints import active_set, linear_system
@@ -13,8 +13,6 @@ from newtonia.systems.constraints.pattern import Pattern
 from newtonia.systems.constraints.redundancy import Rank, drop_redundant
 from newtonia.systems.constraints.rows import MOTION, Rows
 from newtonia.systems.constraints.sharing import Sharing, share_evenly
-from newtonia.systems.constraints.substeps import listing, rebounds, sweeps
-from newtonia.systems.constraints.substeps.solver import Substeps
 from newtonia.systems.constraints.warm_start import Cache
 
 
@@ -64,24 +62,3 @@ def build_direct(problem: Problem, state: State) -> Direct:
     direct.choose = bind_lazily(forces.choose, direct, state)
     direct.advance_by_events = bind_lazily(stepping.advance_by_events, direct, state)
     return direct
-
-
-def build_substeps(direct: Direct, growth: Vectors, state: State) -> Substeps:
-    count = len(state.ids)
-    sub = Substeps(
-        rows=direct.rows,
-        problem=direct.problem,
-        direct=direct,
-        cache=direct.cache,
-        growth=growth,
-        colours=np.zeros(count, np.int64),
-        colour_starts=np.zeros(listing.COLOURS + 1, np.int64),
-        angle=np.zeros(count),
-        before=np.zeros((count, 3)),
-        spin_before=np.zeros((count, 3)),
-    )
-    sub.list_contacts = bind_lazily(listing.list_contacts, sub, state)
-    sub.sweep_rows = bind_lazily(sweeps.sweep_rows, sub, state)
-    sub.solve_joints = bind_lazily(sweeps.solve_joints, sub, state)
-    sub.rebound = bind_lazily(rebounds.rebound, sub, state)
-    return sub

@@ -126,7 +126,7 @@ class Sources(Record):
     list_joints: Hook = Record.blank()
     # `find_contacts(state, h)` looks for those that can close within h, and gives the longest time
     # for which they stay valid. With an infinite h it finds one that must close first for every
-    # pair. `list_contacts(state, most)` then adds the rows of so many, and says how many are left.
+    # pair. `list_contacts(state, k)` then adds the rows of contact k, or of all if k is infinite.
     find_contacts: Hook = Record.blank()
     list_contacts: Hook = Record.blank()
     update: Hook = Record.blank()  # brings the rows in use up to date; given 1, all the rows
@@ -157,7 +157,6 @@ class Rows(Record):
     noise: float = 0.0  # a speed that is only rounding there
     planar: bool = False  # it moves in the x-y plane, so the rows across that are left out
     leaves_plane: bool = False  # some row could push it out
-    frozen: bool = False  # the contacts' rows are copied at once, and need only c and J
     can_break: bool = False  # some link of it can
     observing: bool = False  # forces are being read
     jerked: bool = False  # the equalities have had their impulses, so any rate left is redundant

@@ -7,7 +7,7 @@ import numpy as np
 from newtonia.components.drives import Conveyor, Driven
 from newtonia.components.joints import Weld
 from newtonia.components.shapes import Box, Cylinder
-from newtonia.core.jit import Ints, bind_lazily, lazy_hook
+from newtonia.core.jit import Hook, Ints, bind_lazily, lazy_hook
 from newtonia.core.plan.plan import Plan
 from newtonia.systems.collision.broad_phase import Candidates, Pairing, pair_up
 from newtonia.systems.collision.build import build_narrow_phase
@@ -16,6 +16,7 @@ from newtonia.systems.collision.riding import Riders
 from newtonia.systems.constraints.rows import Sources
 from newtonia.systems.contacts import finding
 from newtonia.systems.contacts.materials import Materials
+from newtonia.systems.contacts.packing import Packing, pack_contacts
 from newtonia.systems.contacts.parabolas.queue import build_queue
 from newtonia.systems.contacts.readings import SystemFor, contact_shares
 from newtonia.systems.contacts.rows import Contacts, list_contacts, update_contacts
@@ -37,6 +38,8 @@ def add_contacts(
         members=assembly.members,
         colliders=colliders,
         materials=materials,
+        speed=np.zeros(len(state.ids)),
+        spin=np.zeros(len(state.ids)),
         narrow=build_narrow_phase(colliders, riders, state),
         again=build_narrow_phase(colliders, riders, state),
     )
@@ -54,6 +57,11 @@ def add_contacts(
         inspect=bind_lazily(finding.inspect_contacts, contacts, state),
         report=bind_lazily(finding.report_impacts, contacts, state),
         confine=bind_lazily(finding.confine, contacts, state),
+    )
+    parts = assembly.solver.approximation
+    assembly.members.pack_contacts = lazy_hook(
+        state,
+        lambda: Hook.bind(pack_contacts, Packing(contacts=contacts, sub=parts.substeps), state),
     )
     assembly.rows.reach[:] = np.maximum(assembly.rows.reach, colliders.bound[: len(state.ids)])
     assembly.rows.two_rows_a_contact = not materials.rolling
@@ -97,6 +105,7 @@ def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
             outlines=np.flatnonzero(np.diff(colliders.first)),
             centre=np.zeros((shaped.sum(), 3)),
             reach=np.zeros(shaped.sum()),
+            skin=np.zeros(shaped.sum()),
             first=first,
             partner=partner,
         )

@@ -3,12 +3,12 @@
 import math
 
 from newtonia.core.jit import call, kernel
-from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, norm, row
+from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, norm, row, unsigned
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State, is_driven, report_impact
 from newtonia.systems.collision.colliders import clearance, gap_tolerance, is_outline, room_of
 from newtonia.systems.collision.manifold import locate
-from newtonia.systems.collision.narrow_phase import collide, least_gap
+from newtonia.systems.collision.narrow_phase import add_two_balls, collide, least_gap
 from newtonia.systems.collision.tolerances import (
     MOST_SLIDE,
     MOST_SWING,
@@ -41,13 +41,19 @@ def find_contacts(contacts: Contacts, state: State, span: float) -> float:
 @kernel
 def collide_pairs(contacts: Contacts, state: State, span: float) -> float:
     members, narrow, longest = contacts.members, contacts.narrow, math.inf
-    narrow.points.count, contacts.listed, narrow.within = 0, 0, math.inf
+    narrow.points.count, narrow.within = 0, math.inf
     narrow.span, narrow.is_spatial = span, False
     contacts.colliders.uncertainty = contacts.rows.noise * state.dt
     contacts.rows.work += WORK_TO_COLLIDE * members.pair_count
     struck_speed = speed_after_impact(contacts, state, span) if span < math.inf else 0.0
     for pair in range(members.pair_count):
-        a, b, first = members.pairs[pair, 0], members.pairs[pair, 1], narrow.points.count
+        a, b = members.pairs[unsigned(pair), 0], members.pairs[unsigned(pair), 1]
+        if span < math.inf and b >= 0 and are_free_balls(contacts, unsigned(a), unsigned(b)):
+            if balls_may_meet(contacts, state, unsigned(a), unsigned(b), span):
+                add_two_balls(narrow, state, unsigned(a), unsigned(b), pair)
+                longest = sliding_time(contacts, state, unsigned(a), unsigned(b), longest)
+            continue
+        first = narrow.points.count
         if span < math.inf:
             narrow.within = closing_distance(contacts, state, a, b, span, struck_speed)
         if narrow.within >= 0.0:
@@ -55,22 +61,48 @@ def collide_pairs(contacts: Contacts, state: State, span: float) -> float:
             if narrow.clear < math.inf:
                 longest = min(longest, time_to_move(contacts, state, a, b, narrow.clear))
         if span < math.inf and narrow.points.count > first:
-            longest = min(longest, valid_time(contacts, state, a, b))
+            spin = outline_spin(contacts, state, a, b)
+            longest = MOST_SWING / spin if spin * longest > MOST_SWING else longest
+            longest = sliding_time(contacts, state, a, b, longest) if b >= 0 else longest
     return longest
 
 
 @kernel(inline=True)
+def are_free_balls(contacts: Contacts, a: int, b: int) -> bool:
+    radius = contacts.colliders.radius
+    return bool(radius[a] > 0.0 and radius[b] > 0.0 and contacts.colliders.mobile[b])
+
+
+@kernel(inline=True)
+def balls_may_meet(contacts: Contacts, state: State, a: int, b: int, span: float) -> bool:
+    """Whether their speeds along the line of centres could close the gap. Both sides are multiplied
+    by the distance and squared, so that there is no root to wait for."""
+    colliders, apart = contacts.colliders, row(state.position, a) - row(state.position, b)
+    radius, square = colliders.radius, dot(apart, apart)
+    closing = abs(dot(row(state.velocity, a), apart)) + abs(dot(row(state.velocity, b), apart))
+    reach = radius[a] + radius[b] + NEAR * min(colliders.size[a], colliders.size[b])
+    left = square - span * closing
+    return bool(left * abs(left) <= reach * reach * square)
+
+
+@kernel(inline=True)
 def speed_after_impact(contacts: Contacts, state: State, span: float) -> float:
+    """It also notes each body's speed and spin, which all its pairs will ask for."""
     squares = 0.0
-    for i in bodies_of(contacts.rows):
-        squares += (norm(row(state.velocity, i)) + span * extent(row(state.acceleration, i))) ** 2
+    for body in bodies_of(contacts.rows):
+        i = unsigned(body)
+        speed = contacts.speed[i] = norm(row(state.velocity, i))
+        contacts.spin[i] = norm(spin_of(state, body)) if is_outline(contacts.colliders, body) else 0.0
+        squares += (speed + span * extent(row(state.acceleration, i))) ** 2
     return SPEED_ALLOWANCE * math.sqrt(squares / contacts.rows.body_count)
 
 
 @kernel(inline=True)
 def outline_spin(contacts: Contacts, state: State, a: int, b: int) -> float:
-    spin = norm(spin_of(state, a)) if is_outline(contacts.colliders, a) else 0.0
-    return spin + (norm(spin_of(state, b)) if is_outline(contacts.colliders, b) else 0.0)
+    if contacts.colliders.mobile[b]:
+        return float(contacts.spin[a] + contacts.spin[b])
+    other = norm(spin_of(state, b)) if is_outline(contacts.colliders, b) else 0.0
+    return float(contacts.spin[a] + other)
 
 
 @kernel(inline=True)
@@ -78,33 +110,29 @@ def closing_distance(
     contacts: Contacts, state: State, a: int, b: int, span: float, struck_speed: float
 ) -> float:
     """How much of a gap the pair may close in this time; or -1 if surely not their own."""
-    colliders, u = contacts.colliders, row(state.velocity, a)
+    colliders = contacts.colliders
     bounds, near = (
         colliders.bound[a] + colliders.bound[b],
         NEAR * min(colliders.size[a], colliders.size[b]),
     )
     if not colliders.mobile[b]:  # nothing may get through an obstacle
         turning = outline_spin(contacts, state, a, b) * colliders.bound[a]
-        speed = 1.25 * norm(u) + span * extent(row(state.acceleration, a))
+        speed = 1.25 * contacts.speed[a] + span * extent(row(state.acceleration, a))
         if is_driven(state, b):  # it may strike the body away, and must not overtake it
             speed += state.drive.top_speed[b] + state.drive.top_spin[b] * colliders.bound[b]
         return float((max(speed, struck_speed) + turning) * span + near)
-    apart, v = row(state.position, a) - row(state.position, b), row(state.velocity, b)
-    distance = norm(apart)
-    if colliders.radius[a] and colliders.radius[b] and distance > 0.0:
-        speed = (abs(dot(u, apart)) + abs(dot(v, apart))) / distance
-    else:
-        speed = norm(u) + norm(v) + outline_spin(contacts, state, a, b) * bounds
-    return float(speed * span + near) if distance - bounds <= speed * span + near else -1.0
+    apart = row(state.position, a) - row(state.position, b)
+    speed = contacts.speed[a] + contacts.speed[b] + outline_spin(contacts, state, a, b) * bounds
+    closing = float(speed * span + near)
+    return closing if dot(apart, apart) <= (bounds + closing) ** 2 else -1.0
 
 
 @kernel(inline=True)
-def valid_time(contacts: Contacts, state: State, a: int, b: int) -> float:
-    """How long the pair's points describe it well enough."""
-    spin, size = outline_spin(contacts, state, a, b), contacts.colliders.size
-    passing = extent(row(state.velocity, a) - row(state.velocity, b)) if b >= 0 else 0.0
-    sliding = MOST_SLIDE * max(size[a], size[b]) / passing if passing else math.inf
-    return float(min(sliding, MOST_SWING / spin if spin else math.inf))
+def sliding_time(contacts: Contacts, state: State, a: int, b: int, longest: float) -> float:
+    """For how much of the longest time the pair's points describe it well enough."""
+    slide = MOST_SLIDE * max(contacts.colliders.size[a], contacts.colliders.size[b])
+    passing = extent(row(state.velocity, a) - row(state.velocity, b))
+    return float(slide / passing) if passing * longest > slide else longest
 
 
 @kernel

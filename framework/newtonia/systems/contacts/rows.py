@@ -40,23 +40,23 @@ class Contacts(Record):
     materials: Materials
     narrow: NarrowPhase  # holds the island's contact points
     again: NarrowPhase  # for a second look after a trial step
+    speed: Floats  # of each body, when the points were last found
+    spin: Floats  # the same, for an outline
     has_solids: bool = False  # some shape that moves has a depth
     belt_speed: Floats = Record.blank()  # for each body; empty if there is no conveyor
-    listed: int = 0  # how many of the points have had their rows
 
 
 @kernel
-def list_contacts(contacts: Contacts, state: State, most: float) -> float:
-    points, start = contacts.narrow.points, 0 if most == math.inf else contacts.listed
-    contacts.listed = int(min(float(points.count), start + most))
-    for k in range(start, contacts.listed):
+def list_contacts(contacts: Contacts, state: State, only: float) -> None:
+    """The rows of the point with this number; or if it is infinite, of every point."""
+    points = contacts.narrow.points
+    start, stop = (0, points.count) if only == math.inf else (int(only), int(only) + 1)
+    for k in range(start, stop):
         point, r = points.table[k], contacts.rows.count
         add_contact(contacts, state, k)
         contacts.rows.table[r].error = point.gap
         set_jacobians(contacts, state, r, point, as_vec(point.normal))
-        if not contacts.rows.frozen or is_moved(contacts, state, point):
-            set_rates(contacts, state, r, point, as_vec(point.normal), as_vec(point.place))
-    return float(points.count - contacts.listed)
+        set_rates(contacts, state, r, point, as_vec(point.normal), as_vec(point.place))
 
 
 @kernel
@@ -81,6 +81,12 @@ def is_moved(contacts: Contacts, state: State, point: Point) -> bool:
 
 
 @kernel(inline=True)
+def key_of(state: State, point: Point, partner: int) -> int:
+    name = state.ids[unsigned(partner)] if partner >= 0 else partner
+    return int(2 * name + (point.which & 1) + (int(point.which) >> 1 << 33))
+
+
+@kernel(inline=True)
 def add_contact(contacts: Contacts, state: State, k: int) -> None:
     rows, point, first = contacts.rows, contacts.narrow.points.table[k], contacts.rows.count
     a, b = contacts.members.pairs[point.pair, 0], contacts.members.pairs[point.pair, 1]
@@ -89,9 +95,7 @@ def add_contact(contacts: Contacts, state: State, k: int) -> None:
     rolls = rolls and (is_spinning(state, a) or (b >= 0 and is_spinning(state, b)))
     this = add_between(contacts, state, k, ONE_SIDED, NORMAL)
     this.owner, this.partner = a, max(b, -1)
-    this.key = (
-        2 * (state.ids[b] if b >= 0 else b) + (point.which & 1) + (int(point.which) >> 1 << 33)
-    )
+    this.key = key_of(state, point, b)
     this.restitution = restitution(contacts.materials, a, b)
     this.length = smaller_size(contacts.colliders, a, b)
     # In the plane a body slips along the first tangent, and rolls about the second.
@@ -114,8 +118,7 @@ def add_between(contacts: Contacts, state: State, k: int, kind: int, slot: int) 
         i = point.b if side else point.a
         if colliders.mobile[i]:
             end = add_end(contacts.rows, state, this, unsigned(i), side)
-            if not contacts.rows.frozen:
-                end.most_turn = most_turn(colliders, i)
+            end.most_turn = most_turn(colliders, i)
     for side in range(2 if contacts.rows.has_drives or contacts.rows.observing else 0):
         i = point.b if side else point.a
         add_passive_end(contacts.rows, state, this, i, side, most_turn(colliders, i))

@@ -12,9 +12,9 @@ from newtonia.core.plan.checkpoint import Checkpoint, copy_body, remember_select
 from newtonia.core.plan.rigid_body import is_spinning
 from newtonia.core.plan.state import State, accelerate, selected_rows, set_time
 from newtonia.systems.collision.colliders import is_outline
-from newtonia.systems.constraints.build import build_substeps
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.constraints.substeps import stepping
+from newtonia.systems.constraints.substeps.build import build_substeps
 from newtonia.systems.constraints.tolerances import INSTANT
 from newtonia.systems.constraints.warm_start import forget
 from newtonia.systems.islands.budget import typical_size
@@ -29,7 +29,7 @@ def build_approximation(solver: Solver, state: State) -> Hook:
     parts = solver.approximation
     parts.start_acceleration, growth = np.zeros((2, len(state.ids), 3))
     parts.substeps, parts.end = (
-        build_substeps(solver.direct, growth, state),
+        build_substeps(solver.direct, solver.members.pack_contacts, growth, state),
         Checkpoint.sized_for(state),
     )
     parts.advance_by_substeps = bind_lazily(stepping.advance, parts.substeps, state)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Ints, Record, kernel, reserve, structs
 from newtonia.core.numerics.neighbours import Pairs
-from newtonia.core.numerics.vectors import extent, norm, row
+from newtonia.core.numerics.vectors import extent, norm, row, unsigned
 from newtonia.core.plan.rigid_body import angular_acceleration, is_spinning, spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.broad_phase import Candidates
@@ -56,17 +56,19 @@ class Graph(Record):
     nodes: Annotated[NDArray[Any], NODE]
     reach: Floats  # how far each body's surface is expected to move
     free: int = 0  # the group of all that have no island to speak of, or -1
-    gap: Floats = Record.blank()  # of each candidate pair; NaN until it is needed
+    gap: Floats = Record.blank()  # of each candidate pair; of outlines, NaN until it is needed
     next_pair: Ints = Record.blank()
     next_joint: Ints = Record.blank()
 
 
 @kernel(inline=True)
 def root_of(parent: Ints, i: int) -> int:
-    while parent[i] != i:
-        parent[i] = parent[parent[i]]
-        i = parent[i]
-    return i
+    here, above = unsigned(i), unsigned(parent[unsigned(i)])
+    while parent[above] != parent[here]:
+        parent[here] = parent[above]
+        here = unsigned(parent[above])
+        above = unsigned(parent[here])
+    return int(parent[here])
 
 
 @kernel(inline=True)
@@ -90,8 +92,12 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
         graph.reach[i] = span * state.drive.top_speed[i] + turning * colliders.bound[i]
     reserve(graph, "gap", near.count)
     reserve(graph, "next_pair", near.count)
-    for k in range(near.count):
+    for k in range(unsigned(near.count)):
+        a, b = unsigned(near.pairs[k, 0]), near.pairs[k, 1]
         graph.gap[k] = math.nan
+        if colliders.radius[a] and colliders.radius[b]:
+            apart = norm(row(state.position, a) - row(state.position, unsigned(b)))
+            graph.gap[k] = apart - colliders.radius[a] - colliders.radius[b]
 
 
 @kernel(inline=True)
@@ -99,12 +105,8 @@ def can_touch(graph: Graph, state: State, k: int) -> bool:
     """For the candidate pair k, while its bodies stand where they began."""
     a, b, colliders = graph.near.pairs[k, 0], graph.near.pairs[k, 1], graph.near.colliders
     if math.isnan(graph.gap[k]):
-        if colliders.radius[a] and colliders.radius[b]:
-            apart = norm(row(state.position, a) - row(state.position, b))
-            graph.gap[k] = apart - colliders.radius[a] - colliders.radius[b]
-        else:
-            colliders.uncertainty = 0.0
-            graph.gap[k] = least_gap(graph.narrow, state, a, b)
+        colliders.uncertainty = 0.0
+        graph.gap[k] = least_gap(graph.narrow, state, a, b)
     return bool(graph.gap[k] <= graph.reach[a] + (graph.reach[b] if b >= 0 else 0.0))
 
 
@@ -148,9 +150,10 @@ def list_members(graph: Graph) -> None:
         root.touches |= nodes[i].touches
         root.grounded |= nodes[i].grounded
     for k in range(near.count - 1, -1, -1):
-        a, b = near.pairs[k, 0], near.pairs[k, 1]
+        a, b = unsigned(near.pairs[unsigned(k), 0]), near.pairs[unsigned(k), 1]
         if not near.colliders.mobile[b] or island[a] == island[b]:
-            graph.next_pair[k], nodes[island[a]].first_pair = nodes[island[a]].first_pair, k
+            root = nodes[unsigned(island[a])]
+            graph.next_pair[unsigned(k)], root.first_pair = root.first_pair, k
     for j in range(len(graph.joined) - 1, -1, -1):
         root = nodes[island[max(graph.joined[j, 0], graph.joined[j, 1])]]
         graph.next_joint[j], root.first_joint = root.first_joint, j
@@ -183,19 +186,26 @@ def clear_members(rows: Rows, members: Members) -> None:
     rows.body_count = members.pair_count = members.joint_count = 0
 
 
+@kernel(inline=True)
+def add_bodies(graph: Graph, rows: Rows, island: int) -> None:
+    i, count = graph.nodes[island].first_body, rows.body_count
+    while i >= 0:
+        rows.bodies[unsigned(count)], count = i, count + 1
+        i = graph.nodes[unsigned(i)].next_body
+    rows.body_count = count
+
+
 @kernel
 def add_members(graph: Graph, rows: Rows, members: Members, island: int) -> None:
     """Take an island in hand, beside any that are already."""
-    node = graph.nodes[island]
+    add_bodies(graph, rows, island)
     reserve(members, "pairs", graph.near.count)
-    i, k, j = node.first_body, node.first_pair, node.first_joint
-    while i >= 0:
-        rows.bodies[rows.body_count], rows.body_count = i, rows.body_count + 1
-        i = graph.nodes[i].next_body
-    pairs, count = members.pairs, members.pair_count
+    k, j = graph.nodes[island].first_pair, graph.nodes[island].first_joint
+    pairs, count, near = members.pairs, members.pair_count, graph.near.pairs
     while k >= 0:
-        pairs[count, 0], pairs[count, 1] = graph.near.pairs[k, 0], graph.near.pairs[k, 1]
-        k, count = graph.next_pair[k], count + 1
+        to, source = unsigned(count), unsigned(k)
+        pairs[to, 0], pairs[to, 1] = near[source, 0], near[source, 1]
+        k, count = graph.next_pair[source], count + 1
     members.pair_count = count
     while j >= 0:
         members.joints[members.joint_count], members.joint_count = j, members.joint_count + 1

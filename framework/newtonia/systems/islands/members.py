@@ -1,6 +1,6 @@
 """The island in hand, as the code that makes its rows or follows its parabolas sees it."""
 
-from newtonia.core.jit import Floats, Ints, Record
+from newtonia.core.jit import Floats, Hook, Ints, Record
 from newtonia.core.numerics.neighbours import Pairs
 from newtonia.core.plan.checkpoint import Checkpoint
 
@@ -12,6 +12,7 @@ class Members(Record):
     pair_count: int = 0
     joints: Ints = Record.blank()
     joint_count: int = 0
+    pack_contacts: Hook = Record.blank()  # see `Substeps`
 
 
 class Trial(Record):

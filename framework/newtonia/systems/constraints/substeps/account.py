@@ -8,7 +8,13 @@ So energy that a faulty sweep pumps in beyond that shows in the account's error.
 from newtonia.core.jit import kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import EQUALITY
-from newtonia.systems.constraints.substeps.solver import Note, Substeps, outcome_of, packed_contact
+from newtonia.systems.constraints.substeps.solver import (
+    Note,
+    Substeps,
+    block_at,
+    lane_at,
+    outcome_of,
+)
 from newtonia.systems.constraints.warm_start import (
     ABSORBED,
     FORCES,
@@ -75,14 +81,18 @@ def cache_joints(sub: Substeps, state: State) -> None:
 @kernel(inline=True)
 def cache_contact(sub: Substeps, state: State, note: Note, absorbed: float, pushed: bool) -> None:
     cache, table = sub.cache, sub.rows.table
-    last = packed_contact(sub, note).normal if sub.is_packed else table[note.place].force
+    if sub.is_packed:
+        c, lane = block_at(sub, note.place), lane_at(note.place)
+        last, tangent = c.normal[lane], c.tangent[lane]
+    else:
+        last, tangent = table[note.place].force, 0.0
     normal = blended(sub, note, 0, last)
     if not (pushed or normal > 0.0):
         return
     entry = add_entry(cache, state, note.owner, note.key)
     cache.entries[entry, ABSORBED], cache.entries[entry, FORCES] = absorbed, normal
     if sub.is_packed:
-        cache.entries[entry, FORCES + 1] = blended(sub, note, 1, packed_contact(sub, note).tangent)
+        cache.entries[entry, FORCES + 1] = blended(sub, note, 1, tangent)
     else:
         for this in table[note.place + 1 : note.place + table[note.place].row_count]:
             cache.entries[entry, FORCES + this.slot] = blended(sub, note, this.slot, this.force)

@@ -11,8 +11,7 @@ from newtonia.systems.constraints.impossible import BLOCKED
 from newtonia.systems.constraints.known_motion import known_acceleration
 from newtonia.systems.constraints.motion import set_motion
 from newtonia.systems.constraints.rows import Row, Rows
-from newtonia.systems.constraints.substeps.planar import Contact
-from newtonia.systems.constraints.substeps.solver import Note, Substeps, Surface, packed_contact
+from newtonia.systems.constraints.substeps.solver import Substeps, block_at, lane_at
 from newtonia.systems.constraints.tolerances import CRUSHED
 
 
@@ -25,37 +24,27 @@ def rate_of_change(rows: Rows, state: State, this: Row) -> float:
 
 
 @kernel
-def add_surface(sub: Substeps, state: State, r: int, note: Note) -> None:
-    """For the contact that begins at row r, just after it has been packed."""
+def add_surface(sub: Substeps, state: State, r: int, place: int) -> tuple[float, float]:
+    """For the contact that begins at row r, and is packed at this place. Gives its known rates."""
     rows, k = sub.rows, sub.surface_count
     normal, tangent = rows.table[r], rows.table[r + rows.table[r].row_count - 1]
-    if not (note.rigid and (normal.last > normal.stop or tangent.known_rate)):
-        return
     reserve(sub, "surfaces", k + 1)
-    reserve(rows, "motion", len(state.ids) + 2 + k)
     surface, sub.surface_count = sub.surfaces[k], k + 1
-    surface.place, packed_contact(sub, note).b = note.place, len(state.ids) + 1 + k
-    surface.opening, surface.slip = normal.known_rate, tangent.known_rate
+    surface.place, surface.opening, surface.slip = place, normal.known_rate, tangent.known_rate
     surface.opening_gain = rate_of_change(rows, state, normal)
     surface.slip_gain = rate_of_change(rows, state, tangent)
-    move_stand_in(sub, surface, sub.rigid.table[note.place])
-
-
-@kernel(inline=True)
-def move_stand_in(sub: Substeps, surface: Surface, c: Contact) -> None:
-    x, y = (
-        c.ny * surface.slip - c.nx * surface.opening,
-        -c.nx * surface.slip - c.ny * surface.opening,
-    )
-    set_motion(sub.rows.motion[c.b], Vec(x, y, 0.0), Vec(0.0, 0.0, 0.0))
+    return surface.opening, surface.slip
 
 
 @kernel
-def kick_surfaces(sub: Substeps, h: float) -> None:
-    for surface in sub.surfaces[: sub.surface_count]:
+def kick_surfaces(sub: Substeps, state: State, h: float) -> None:
+    for k, surface in enumerate(sub.surfaces[: sub.surface_count]):
         surface.opening += h * surface.opening_gain
         surface.slip += h * surface.slip_gain
-        move_stand_in(sub, surface, sub.rigid.table[surface.place])
+        c, lane = block_at(sub, surface.place), lane_at(surface.place)
+        c.b[lane], nx, ny = len(state.ids) + 1 + k, c.nx[lane], c.ny[lane]
+        x, y = ny * surface.slip - nx * surface.opening, -nx * surface.slip - ny * surface.opening
+        set_motion(sub.rows.motion[c.b[lane]], Vec(x, y, 0.0), Vec(0.0, 0.0, 0.0))
 
 
 @kernel
@@ -63,9 +52,11 @@ def work_of_surfaces(sub: Substeps, since: float) -> float:
     """That of the impulses since the work was last booked. The last kick was this long."""
     work = 0.0
     for surface in sub.surfaces[: sub.surface_count]:
-        c = sub.rigid.table[surface.place]
-        work -= (c.normal_since + c.normal) * (surface.opening - since / 2 * surface.opening_gain)
-        work -= (c.tangent_since + c.tangent) * (surface.slip - since / 2 * surface.slip_gain)
+        c, lane = block_at(sub, surface.place), lane_at(surface.place)
+        normal = c.normal_since[lane] + c.normal[lane]
+        tangent = c.tangent_since[lane] + c.tangent[lane]
+        work -= normal * (surface.opening - since / 2 * surface.opening_gain)
+        work -= tangent * (surface.slip - since / 2 * surface.slip_gain)
     return work
 
 
@@ -74,7 +65,8 @@ def require_uncrushed(sub: Substeps, state: State) -> None:
     """A body that has sunk far into something solid, and is still being pushed further."""
     for note in sub.notes[: sub.note_count]:
         if sub.is_packed:
-            gap, rate = packed_contact(sub, note).gap, packed_contact(sub, note).normal_rate
+            c, lane = block_at(sub, note.place), lane_at(note.place)
+            gap, rate = c.gap[lane], c.normal_rate[lane]
         else:
             gap, rate = sub.rows.table[note.place].error, sub.rows.table[note.place].start_rate
         if note.rigid and gap < -CRUSHED * note.length and rate < -sub.rows.noise:

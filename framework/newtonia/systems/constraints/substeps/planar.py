@@ -1,118 +1,158 @@
 """The sweeps for contacts in the x-y plane, which is where a pile spends most of its time.
 
-Each contact's two rows are packed side by side, with the zeros left out.
+Each contact's two rows are packed with the zeros left out, and keep their J for the slice. A block
+holds several contacts of one colour, which are swept at once.
 """
 
-import math
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Record, kernel, structs
-from newtonia.systems.constraints.laws import coulomb_friction
-from newtonia.systems.constraints.rows import Rows
-from newtonia.systems.constraints.substeps.soft_contact import Spring, allowed_approach
+from newtonia.core.jit.lanes import (
+    INDICES,
+    NUMBERS,
+    Block,
+    Four,
+    Lanes,
+    every,
+    gather,
+    larger,
+    scatter,
+    smaller,
+    where_positive,
+)
+from newtonia.systems.constraints.substeps.soft_contact import Spring
 
-NUMBERS = (
+FIELDS = (
     *("nx", "ny"),  # the normal row's J for a's velocity; the tangent is a quarter turn on
     *("lever_a", "lever_b", "reach_a", "reach_b"),  # J for each spin: normal, then tangent
-    *("normal_mass", "tangent_mass", "friction", "most_push", "gap"),
-    "skew",  # the slip that a unit normal impulse causes
+    *("friction", "most_push", "gap"),
     *("normal", "tangent"),  # the impulses of one sub-step
     *("normal_rate", "tangent_rate"),  # when the work was last booked
-    *("normal_since", "tangent_since"),  # the impulses since then, less the two above
+    *("turn_a", "turn_b"),  # the inverse moments of inertia
+    # `complete_planar` finds the rest.
+    *("normal_mass", "tangent_mass"),
+    *("normal_since", "tangent_since"),  # the impulses since the work was booked, less the present
     *("impulse", "work"),  # over the slice
 )
-CONTACT = structs(a="u4", b="u4", **dict.fromkeys(NUMBERS, "f8"))
-Contact = Any
+CONTACTS = structs(a=INDICES, b=INDICES, **dict.fromkeys(FIELDS, NUMBERS))
+Contacts = Any
+Velocities = Any  # a table whose items begin with x, y, about_z and inverse_mass
 
 
 class Packed(Record):
-    table: Annotated[NDArray[Any], CONTACT] = Record.blank()
+    """The contacts between two bodies come first, and then the rigid ones."""
+
+    table: Annotated[NDArray[Any], CONTACTS] = Record.blank()
+    yielding: int = 0
     count: int = 0
 
 
 @kernel(inline=True)
-def pack(rows: Rows, r: int, c: Contact, most_push: float) -> None:
-    """Copy the contact that begins at row r."""
-    normal = rows.table[r]
-    tangent, both = rows.table[r + normal.row_count - 1], normal.stop - normal.start == 2
-    a, b = rows.ends[normal.start], rows.ends[normal.stop - 1]
-    along_a, along_b = rows.ends[tangent.start], rows.ends[tangent.stop - 1]
-    c.a, c.b = a.body, b.body if both else len(rows.inverse_mass)
-    c.nx, c.ny, c.gap, c.most_push = a.linear[0], a.linear[1], normal.error, most_push
-    c.lever_a, c.lever_b = a.angular[2], b.angular[2] if both else 0.0
-    c.reach_a, c.reach_b = along_a.angular[2], along_b.angular[2] if both else 0.0
-    c.skew = a.spin[2] * c.reach_a + b.spin[2] * c.reach_b
-    c.normal_mass = 1.0 / normal.weight if normal.weight > 1e-20 * tangent.weight else 0.0
-    c.tangent_mass = 1.0 / tangent.weight if tangent.weight else 0.0
-    c.friction, c.tangent = (tangent.limit, tangent.force) if normal.row_count == 2 else (0.0, 0.0)
-    c.normal, c.normal_rate, c.tangent_rate = normal.force, normal.rate, tangent.rate
-    c.normal_since, c.tangent_since, c.impulse, c.work = -c.normal, -c.tangent, 0.0, 0.0
+def clear_block(contacts: Contacts, nobody: int) -> None:
+    """A lane that stays empty has no mass, and so pushes nothing."""
+    c, zero = Block(contacts), every(0.0)
+    c.nx = c.ny = c.lever_a = c.lever_b = c.reach_a = c.reach_b = c.turn_a = c.turn_b = zero
+    c.friction = c.most_push = c.gap = c.normal = c.tangent = zero
+    c.normal_rate = c.tangent_rate = zero
+    for lane in range(len(contacts.a)):
+        contacts.a[lane] = contacts.b[lane] = nobody
 
 
 @kernel(inline=True, fastmath={"contract"})
-def rates_of(c: Contact, a: Any, b: Any) -> tuple[float, float]:
+def rates_of(c: Block, a: Four, b: Four) -> tuple[Lanes, Lanes]:
     """How fast the gap opens, and how fast the surfaces slip."""
-    x, y = a.x - b.x, a.y - b.y
-    opening = c.lever_a * a.about_z + c.lever_b * b.about_z + c.nx * x + c.ny * y
-    return opening, c.reach_a * a.about_z + c.reach_b * b.about_z + c.nx * y - c.ny * x
+    x, y = a[0] - b[0], a[1] - b[1]
+    opening = c.lever_a * a[2] + c.lever_b * b[2] + c.nx * x + c.ny * y
+    return opening, c.reach_a * a[2] + c.reach_b * b[2] + c.nx * y - c.ny * x
 
 
 @kernel(inline=True, fastmath={"contract"})
-def push_apart(c: Contact, a: Any, b: Any, normal: float, tangent: float) -> None:
+def push_apart(
+    bodies: Velocities, contacts: Contacts, a: Four, b: Four, normal: Lanes, tangent: Lanes
+) -> None:
+    c = Block(contacts)
     x, y = c.nx * normal - c.ny * tangent, c.ny * normal + c.nx * tangent
-    a.x += a.inverse_mass * x
-    a.y += a.inverse_mass * y
-    a.about_z += a.inverse_moment * (c.lever_a * normal + c.reach_a * tangent)
-    b.x -= b.inverse_mass * x
-    b.y -= b.inverse_mass * y
-    b.about_z += b.inverse_moment * (c.lever_b * normal + c.reach_b * tangent)
+    spin_a = a[2] + c.turn_a * (c.lever_a * normal + c.reach_a * tangent)
+    spin_b = b[2] + c.turn_b * (c.lever_b * normal + c.reach_b * tangent)
+    scatter(bodies, contacts.a, (a[0] + a[3] * x, a[1] + a[3] * y, spin_a, a[3]))
+    scatter(bodies, contacts.b, (b[0] - b[3] * x, b[1] - b[3] * y, spin_b, b[3]))
 
 
 @kernel(fastmath={"contract"})
-def warm_start_planar(rows: Rows, packed: Packed, share: float) -> None:
-    table, motion = packed.table, rows.motion
+def complete_planar(bodies: Velocities, packed: Packed) -> None:
+    """Find the effective masses, open the accounts, and apply the impulses to these bodies."""
+    table = packed.table
     for k in range(np.uint64(packed.count)):
-        c = table[k]
-        c.normal_since += share * c.normal
-        c.tangent_since += share * c.tangent
-        push_apart(c, motion[c.a], motion[c.b], share * c.normal, share * c.tangent)
-
-
-@kernel(fastmath={"contract"})
-def sweep_planar(rows: Rows, packed: Packed, spring: Spring) -> None:
-    """It has no branch to guess wrongly."""
-    table, motion = packed.table, rows.motion
-    for k in range(np.uint64(packed.count)):
-        c = table[k]
-        a, b = motion[c.a], motion[c.b]
-        opening, slip = rates_of(c, a, b)
-        opening += allowed_approach(spring, c.gap, c.most_push)
-        softness = max(spring.softness, math.copysign(1.0, c.gap - 1e-300))
-        normal = max(0.0, softness * (c.normal - c.normal_mass * opening))
-        slip += c.skew * (normal - c.normal)
-        tangent = coulomb_friction(c.tangent - c.tangent_mass * slip, c.friction * normal)
-        normal, tangent, c.normal, c.tangent = (
-            normal - c.normal,
-            tangent - c.tangent,
-            normal,
-            tangent,
-        )
-        push_apart(c, a, b, normal, tangent)
-
-
-@kernel(fastmath={"contract"})
-def book_planar(rows: Rows, packed: Packed, h: float) -> None:
-    """Add up the work since the last call, and move the gaps on by the time h."""
-    table, motion = packed.table, rows.motion
-    for k in range(np.uint64(packed.count)):
-        c = table[k]
-        opening, slip = rates_of(c, motion[c.a], motion[c.b])
-        normal, tangent = c.normal_since + c.normal, c.tangent_since + c.tangent
-        c.work += 0.5 * (normal * (c.normal_rate + opening) + tangent * (c.tangent_rate + slip))
-        c.impulse += normal
-        c.gap += h * opening
-        c.normal_rate, c.tangent_rate = opening, slip
+        contacts = table[k]
+        c, a, b = Block(contacts), gather(bodies, contacts.a), gather(bodies, contacts.b)
+        normal = a[3] + b[3] + c.turn_a * c.lever_a * c.lever_a + c.turn_b * c.lever_b * c.lever_b
+        tangent = a[3] + b[3] + c.turn_a * c.reach_a * c.reach_a + c.turn_b * c.reach_b * c.reach_b
+        acts = normal - 1e-20 * tangent
+        c.normal_mass = where_positive(acts, 1.0 / where_positive(acts, normal, 1.0), 0.0)
+        c.tangent_mass = where_positive(tangent, 1.0 / where_positive(tangent, tangent, 1.0), 0.0)
         c.normal_since, c.tangent_since = -c.normal, -c.tangent
+        c.impulse = c.work = every(0.0)
+        push_apart(bodies, contacts, a, b, c.normal, c.tangent)
+
+
+@kernel(fastmath={"contract"})
+def apply_planar(bodies: Velocities, packed: Packed) -> None:
+    for contacts in packed.table[: packed.count]:
+        c, a, b = Block(contacts), gather(bodies, contacts.a), gather(bodies, contacts.b)
+        push_apart(bodies, contacts, a, b, c.normal, c.tangent)
+
+
+@kernel(inline=True, fastmath={"contract"})
+def book(c: Block, a: Four, b: Four, h: float) -> None:
+    """Add up the work since the last call, and move the gaps on by the time h."""
+    opening, slip = rates_of(c, a, b)
+    normal, tangent = c.normal_since + c.normal, c.tangent_since + c.tangent
+    c.work += 0.5 * (normal * (c.normal_rate + opening) + tangent * (c.tangent_rate + slip))
+    c.impulse += normal
+    c.gap += h * opening
+    c.normal_rate, c.tangent_rate = opening, slip
+    c.normal_since, c.tangent_since = -c.normal, -c.tangent
+
+
+@kernel(fastmath={"contract"})
+def book_planar(bodies: Velocities, packed: Packed) -> None:
+    for contacts in packed.table[: packed.count]:
+        book(Block(contacts), gather(bodies, contacts.a), gather(bodies, contacts.b), 0.0)
+
+
+@kernel(fastmath={"contract"})
+def sweep_planar(
+    bodies: Velocities,
+    packed: Packed,
+    springs: tuple[Spring, Spring],
+    drift: tuple[Velocities, float],
+    share: float,
+) -> None:
+    """So that the table is read only once, this first catches up on what has happened since the
+    last sweep: any drift, at those velocities and for that time, and then a kick with this share of
+    the impulses."""
+    table, yielding, (drifted, h) = packed.table, np.uint64(packed.yielding), drift
+    for k in range(np.uint64(packed.count)):
+        contacts, spring = table[k], springs[0] if k < yielding else springs[1]
+        c = Block(contacts)
+        if h:
+            book(c, gather(drifted, contacts.a), gather(drifted, contacts.b), h)
+        if share:
+            c.normal_since += share * c.normal
+            c.tangent_since += share * c.tangent
+        a, b = gather(bodies, contacts.a), gather(bodies, contacts.b)
+        opening, slip = rates_of(c, a, b)
+        opening += where_positive(
+            c.gap, c.gap * spring.per_h, larger(spring.rate * c.gap, -c.most_push)
+        )
+        softness = where_positive(c.gap, 1.0, spring.softness)
+        normal = larger(softness * (c.normal - c.normal_mass * opening), 0.0)
+        skew = c.turn_a * c.lever_a * c.reach_a + c.turn_b * c.lever_b * c.reach_b
+        slip += skew * (normal - c.normal)
+        bound = c.friction * normal
+        tangent = smaller(larger(c.tangent - c.tangent_mass * slip, -bound), bound)
+        changes, c.normal, c.tangent = (normal - c.normal, tangent - c.tangent), normal, tangent
+        push_apart(bodies, contacts, a, b, changes[0], changes[1])

@@ -7,7 +7,8 @@ from newtonia.core.plan.state import State
 from newtonia.systems.constraints.laws import rebound_impulse, time_to_close
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.constraints.rows import bodies_of
-from newtonia.systems.constraints.substeps.solver import Substeps, outcome_of, packed_contact
+from newtonia.systems.constraints.substeps.planar import apply_planar
+from newtonia.systems.constraints.substeps.solver import Substeps, block_at, lane_at, outcome_of
 from newtonia.systems.constraints.substeps.sweeps import correct_impulses, warm_start
 from newtonia.systems.constraints.tolerances import REBOUND_SWEEPS
 
@@ -22,6 +23,7 @@ def rebound(sub: Substeps, state: State, absorbed: float) -> float:
     set_impulses(sub, 1.0)
     supplied = supply_of_impulses(sub)
     warm_start(sub, 1.0)
+    apply_planar(rows.motion, sub.packed)
     set_impulses(sub, 0.0)
     for _ in range(REBOUND_SWEEPS):
         correct_impulses(sub, state, 0.0)
@@ -47,8 +49,8 @@ def set_impulses(sub: Substeps, share: float) -> None:
     for note in sub.notes[: sub.note_count]:
         impulse = share * rebound_impulse(note.blow * outcome_of(sub, note)[0], note.restitution)
         if sub.is_packed:
-            c = packed_contact(sub, note)
-            c.normal, c.tangent = impulse, 0.0
+            c, lane = block_at(sub, note.place), lane_at(note.place)
+            c.normal[lane], c.tangent[lane] = impulse, 0.0
         else:
             sub.rows.table[note.place].force = impulse
 
@@ -60,8 +62,8 @@ def supply_of_impulses(sub: Substeps) -> float:
     for this in sub.rows.table[: sub.rows.count if sub.rows.has_drives else 0]:
         work -= this.force * this.known_rate
     for surface in sub.surfaces[: sub.surface_count]:
-        c = sub.rigid.table[surface.place]
-        work -= c.normal * surface.opening + c.tangent * surface.slip
+        c, lane = block_at(sub, surface.place), lane_at(surface.place)
+        work -= c.normal[lane] * surface.opening + c.tangent[lane] * surface.slip
     return work
 
 

@@ -4,18 +4,21 @@ from typing import Annotated, Any
 
 from numpy.typing import NDArray
 
-from newtonia.core.jit import Floats, Hook, Ints, Record, Vectors, kernel, structs
+from newtonia.core.jit import Floats, Hook, Record, Vectors, kernel, structs
+from newtonia.core.jit.lanes import WIDTH
+from newtonia.core.numerics.vectors import unsigned
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.linear_system import Problem
 from newtonia.systems.constraints.rows import Rows
 from newtonia.systems.constraints.sparse import Indices
-from newtonia.systems.constraints.substeps.planar import Contact, Packed
+from newtonia.systems.constraints.substeps.colouring import Colouring
+from newtonia.systems.constraints.substeps.planar import Contacts, Packed
 from newtonia.systems.constraints.substeps.spatial import Heap
 from newtonia.systems.constraints.warm_start import Cache
 
 # What is needed of a contact only before and after the sweeps.
 NOTE = structs(
-    place="i4",  # its first row; or its place among the packed contacts
+    place="i4",  # its first row; or its place among the packed contacts, counted in lanes
     rigid="?",  # it is against something that never moves
     has_energy="?",
     source="i4",
@@ -31,6 +34,8 @@ Note = Any
 # How a driven body or a conveyor moves at a packed contact, and how fast that changes.
 SURFACE = structs(place="i8", opening="f8", slip="f8", opening_gain="f8", slip_gain="f8")
 Surface = Any
+
+PLANAR = structs(x="f8", y="f8", about_z="f8", inverse_mass="f8")
 
 
 class Substeps(Record):
@@ -56,8 +61,9 @@ class Substeps(Record):
     has_ropes: bool = False
     notes: Annotated[NDArray[Any], NOTE] = Record.blank()
     note_count: int = 0
-    yielding: Packed = Record.blank()
-    rigid: Packed = Record.blank()
+    packed: Packed = Record.blank()
+    yielding: Colouring
+    rigid: Colouring
     heap: Heap = Record.blank()
     surfaces: Annotated[NDArray[Any], SURFACE] = Record.blank()
     surface_count: int = 0
@@ -66,13 +72,18 @@ class Substeps(Record):
         Record.blank()
     )  # the contacts' rows if they are not packed, the rigid ones last
     order_count: int = 0
-    colours: Ints  # for each body, a bit for each colour that it has a contact of
-    colour_starts: Ints
+    # For each body: what the packed impulses of one sub-step add to its velocity, less that
+    # velocity. The sweeps change both alike, so warm starting need not visit the contacts.
+    pushed: Annotated[NDArray[Any], PLANAR] = Record.blank()
+    drifted: Annotated[NDArray[Any], PLANAR] = Record.blank()  # its velocity in the last drift
+    unbooked: float = 0.0  # that drift's length, until a sweep has told the packed contacts
+    unbooked_share: float = 0.0  # and the same for a kick
     angle: Floats  # how far a body in the plane has turned, and not yet been shown to
     before: Vectors  # its velocity before the rebounds
     spin_before: Vectors
 
     # The parts, as hooks so that each compiles once, and only for a scene that needs it.
+    pack_contacts: Hook = Record.blank()  # fills `packed` and `notes`, for a slice of this length
     list_contacts: Hook = Record.blank()
     sweep_rows: Hook = Record.blank()
     solve_joints: Hook = Record.blank()
@@ -80,16 +91,21 @@ class Substeps(Record):
 
 
 @kernel(inline=True)
-def packed_contact(sub: Substeps, note: Note) -> Contact:
-    return (sub.rigid if note.rigid else sub.yielding).table[note.place]
+def block_at(sub: Substeps, place: int) -> Contacts:
+    return sub.packed.table[unsigned(place) // unsigned(WIDTH)]
+
+
+@kernel(inline=True)
+def lane_at(place: int) -> int:
+    return unsigned(place & (WIDTH - 1))
 
 
 @kernel(inline=True)
 def outcome_of(sub: Substeps, note: Note) -> tuple[float, float]:
     """A contact's normal impulse over the slice, and the work of all its rows."""
     if sub.is_packed:
-        c = packed_contact(sub, note)
-        return c.impulse, c.work
+        c, lane = block_at(sub, note.place), lane_at(note.place)
+        return c.impulse[lane], c.work[lane]
     first, work = sub.rows.table[note.place], 0.0
     for r in range(note.place, note.place + first.row_count):
         work += sub.rows.table[r].work

@@ -15,10 +15,17 @@ from newtonia.systems.constraints.motion import along, moves_in_plane
 from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED, bodies_of
 from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.substeps.account import close_accounts
-from newtonia.systems.constraints.substeps.bodies import drift, kick, load_bodies, store_bodies
+from newtonia.systems.constraints.substeps.bodies import (
+    drift,
+    kick,
+    load_bodies,
+    load_packed,
+    store_bodies,
+)
 from newtonia.systems.constraints.substeps.listing import begin_row, list_joints, most_push
 from newtonia.systems.constraints.substeps.moving_surfaces import kick_surfaces, require_uncrushed
-from newtonia.systems.constraints.substeps.solver import Substeps, outcome_of, packed_contact
+from newtonia.systems.constraints.substeps.planar import book_planar
+from newtonia.systems.constraints.substeps.solver import Substeps, block_at, lane_at, outcome_of
 from newtonia.systems.constraints.substeps.spatial import pack, unpack
 from newtonia.systems.constraints.substeps.sweeps import (
     book_work,
@@ -81,11 +88,14 @@ def begin_slice(sub: Substeps, state: State, span: float) -> int:
         sub.h = span / count
         for this in rows.table[: rows.joint_rows]:
             begin_row(this, sub.h)
-        call(sub.list_contacts, state, span)
+        sub.note_count = sub.order_count = sub.packed.count = sub.surface_count = 0
+        call(sub.pack_contacts if sub.is_packed else sub.list_contacts, state, span)
         if not (rows.planar and rows.leaves_plane):
             break
         rows.planar = False
         call(rows.sources.find_contacts, state, span)
+    if sub.is_packed:
+        load_packed(sub, state)
     return int(count)
 
 
@@ -118,12 +128,12 @@ def usual_substep(sub: Substeps, state: State, quickest: float) -> float:
 
 @kernel
 def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_step: float) -> None:
-    rows, h, sub.supplied = sub.rows, sub.h, 0.0
+    rows, h, sub.supplied, sub.unbooked = sub.rows, sub.h, 0.0, 0.0
     factorise_joints(sub, state)
     for k in range(count + 1):
         share = 0.5 if k == 0 or k == count else 1.0
-        kick(sub, state, share * h, phase + k * phase_step)
-        kick_surfaces(sub, share * h)
+        kick(sub, state, share, phase + k * phase_step)
+        kick_surfaces(sub, state, share * h)
         warm_start(sub, share)
         if k < count:
             correct_impulses(sub, state, 1.0)
@@ -139,6 +149,7 @@ def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_s
         if k != count - 1:  # the last such sweep waits for the closing half kick
             correct_impulses(sub, state, 0.0)
     book_work(sub, h / 2, 0.0)
+    book_planar(rows.motion, sub.packed)
 
 
 @kernel(inline=True)
@@ -208,8 +219,11 @@ def adapt_stiffening(sub: Substeps, span: float, steps: float) -> None:
     for note in sub.notes[: sub.note_count]:
         if not note.rigid:
             if sub.is_packed:
-                c = packed_contact(sub, note)
-                gap, impulse, weight = c.gap, c.impulse, 1.0 / max(c.normal_mass, 1e-300)
+                c, lane = block_at(sub, note.place), lane_at(note.place)
+                if -c.gap[lane] <= sag * note.length:
+                    continue
+                gap, impulse = c.gap[lane], c.impulse[lane]
+                weight = 1.0 / max(c.normal_mass[lane], 1e-300)
             else:
                 this = sub.rows.table[note.place]
                 gap, impulse, weight = this.error, this.impulse, this.weight

@@ -12,13 +12,10 @@ from newtonia.systems.constraints.impossible import require_unblocked
 from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import along, push
 from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED
+from newtonia.systems.constraints.substeps.bodies import set_aside
 from newtonia.systems.constraints.substeps.listing import most_push
 from newtonia.systems.constraints.substeps.moving_surfaces import work_of_surfaces
-from newtonia.systems.constraints.substeps.planar import (
-    book_planar,
-    sweep_planar,
-    warm_start_planar,
-)
+from newtonia.systems.constraints.substeps.planar import sweep_planar
 from newtonia.systems.constraints.substeps.soft_contact import (
     Spring,
     allowed_approach,
@@ -55,27 +52,30 @@ def springs_of(sub: Substeps, drifts: float) -> tuple[Spring, Spring]:
 
 @kernel
 def warm_start(sub: Substeps, share: float) -> None:
-    """Apply this share of each row's last impulse again."""
+    """Apply this share of each row's last impulse again. `kick` does so for those packed flat."""
+    set_aside(sub, 1.0)
     for this in sub.rows.table[: sub.rows.count]:
         if this.force:
             this.start_force += share * this.force
             push(sub.rows, this, share * this.force)
-    for packed in (sub.yielding, sub.rigid):
-        warm_start_planar(sub.rows, packed, share)
+    set_aside(sub, -1.0)
     warm_start_heap(sub.rows, sub.heap, share)
 
 
 @kernel
 def correct_impulses(sub: Substeps, state: State, drifts: float) -> None:
     yielding, rigid = springs_of(sub, drifts)
-    for packed, spring in ((sub.yielding, yielding), (sub.rigid, rigid)):
-        sweep_planar(sub.rows, packed, spring)
+    drift = sub.drifted, sub.unbooked
+    sweep_planar(sub.rows.motion, sub.packed, (yielding, rigid), drift, sub.unbooked_share)
+    sub.unbooked = sub.unbooked_share = 0.0
     if sub.heap.count:
         sweep_heap(sub.rows, sub.heap, yielding, rigid)
     elif sub.order_count:
         call(sub.sweep_rows, state, drifts)
     if sub.rows.joint_rows:
+        set_aside(sub, 1.0)
         call(sub.solve_joints, state, drifts)
+        set_aside(sub, -1.0)
 
 
 @kernel
@@ -126,6 +126,4 @@ def book_work(sub: Substeps, kicked: float, h: float) -> None:
         sub.supplied -= impulse * this.known_rate
         if this.kind != EQUALITY:
             this.work += 0.5 * impulse * (this.start_rate + along(rows, this) + this.known_rate)
-    for packed in (sub.yielding, sub.rigid):
-        book_planar(rows, packed, h)
     book_heap(rows, sub.heap, h)

@@ -1,0 +1,93 @@
+"""A Verlet list: overlapping spheres, searched for with a skin so that one search serves many steps.
+
+The list is only a cache. Each call picks out of it exactly the pairs that overlap now, sorted, so
+the answer never depends on when the list was made.
+"""
+
+from newtonia.core.jit import Floats, Ints, Record, Vectors, kernel, reserve
+from newtonia.core.numerics.neighbours import Neighbours, Pairs, find_pairs
+from newtonia.core.numerics.vectors import dot, put, row, unsigned
+
+MOST_AGE = 50  # searches that a list may serve, since its skin may have become needlessly thick
+MOST_LISTED, SPARE = 16, 2000  # with more pairs for each sphere, and so many besides, a skin costs
+SAFE = 1.0 - 1e-9  # of a skin is left after rounding
+
+
+class KeptNeighbours(Record):
+    pairs: Pairs = Record.blank()  # i < j, in order of i and then of j
+    count: int = 0
+
+    found: Neighbours = Record.blank()  # its pairs are the list
+    uses_left: int = 0
+    centre: Vectors = Record.blank()  # of each sphere, when it was listed
+    radius: Floats = Record.blank()  # with its skin
+    starts: Ints = Record.blank()
+
+
+@kernel
+def find_kept_pairs(
+    near: KeptNeighbours, centres: Vectors, radii: Floats, skins: Floats, most: int
+) -> bool:
+    """Fill `near.pairs[:near.count]`; or give False if there are more than a `most` above zero."""
+    found = near.found
+    if not still_holds(near, centres, radii):
+        near.uses_left = 0  # in case the search fails
+        skinned = search(near, centres, radii, skins, MOST_LISTED * len(radii) + SPARE)
+        if not skinned:
+            found.most = most
+            find_pairs(found, centres, radii)
+            if 0 < most < found.count:
+                return False
+        reserve(near, "pairs", found.count + 1)
+        sort_by(near, found.pairs, near.pairs, 1, len(radii))
+        sort_by(near, near.pairs, found.pairs, 0, len(radii))
+        near.uses_left = MOST_AGE if skinned else 0
+    near.uses_left -= 1
+    listed, pairs, count = found.pairs, near.pairs, unsigned(0)
+    for k in range(unsigned(found.count)):
+        i, j = unsigned(listed[k, 0]), unsigned(listed[k, 1])
+        apart, reach = row(centres, i) - row(centres, j), radii[i] + radii[j]
+        pairs[count, 0], pairs[count, 1] = i, j
+        count += unsigned((dot(apart, apart) <= reach * reach) & (reach > 0.0))
+    near.count = count
+    return not 0 < most < near.count
+
+
+@kernel(inline=True)
+def still_holds(near: KeptNeighbours, centres: Vectors, radii: Floats) -> bool:
+    """Whether each sphere is still inside the one that was listed for it."""
+    holds = near.uses_left > 0
+    for i in range(unsigned(len(radii) if holds else 0)):
+        moved, skin = row(centres, i) - row(near.centre, i), SAFE * near.radius[i] - radii[i]
+        holds &= (dot(moved, moved) <= skin * skin) & (skin >= 0.0)
+    return bool(holds)
+
+
+@kernel(inline=True)
+def search(near: KeptNeighbours, centres: Vectors, radii: Floats, skins: Floats, most: int) -> bool:
+    reserve(near, "centre", len(radii))
+    reserve(near, "radius", len(radii))
+    for i in range(unsigned(len(radii))):
+        put(near.centre, i, row(centres, i))
+        near.radius[i] = radii[i] + skins[i]
+    near.found.most = most
+    find_pairs(near.found, centres, near.radius[: len(radii)])
+    return near.found.count <= most
+
+
+@kernel
+def sort_by(near: KeptNeighbours, source: Pairs, target: Pairs, side: int, items: int) -> None:
+    """One pass of a radix sort."""
+    reserve(near, "starts", items + 1)
+    starts, column = near.starts, unsigned(side)
+    for i in range(unsigned(items + 1)):
+        starts[i] = 0
+    for k in range(unsigned(near.found.count)):
+        starts[unsigned(source[k, column] + 1)] += 1
+    for i in range(items):
+        starts[unsigned(i + 1)] += starts[unsigned(i)]
+    for k in range(unsigned(near.found.count)):
+        item = unsigned(source[k, column])
+        place = unsigned(starts[item])
+        starts[item] += 1
+        target[place, 0], target[place, 1] = source[k, 0], source[k, 1]
