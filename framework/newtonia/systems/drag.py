@@ -59,4 +59,9 @@ class Drag(System):
             rates = (air.linear + 2 * air.quadratic * speed) * state.inverse_mass[rows]
             return 1 / rate if (rate := float(rates.max(initial=0))) else math.inf
 
+        def update() -> bool:
+            air.linear, air.quadratic, air.wind[0] = self.linear, self.quadratic, self.wind
+            return bool(self.linear or self.quadratic)
+
         plan.add_time_scale("Drag", stopping_time)
+        plan.follow_settings(self, ("linear", "quadratic", "wind"), update)

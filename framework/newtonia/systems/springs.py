@@ -156,6 +156,7 @@ class Springs(System):
             "Springs", push, potential, local=True, smooth=True, uses_velocity=damped, itemised=True
         )
         plan.add_time_scale("Springs", lambda: shortest_time(coils, plan.state), can_lengthen=True)
+        plan.follow(Spring, lambda: damped == bool(coils.settings[:, DAMPING].any()))
         plan.readouts[Spring] = lambda row, name: read(plan, coils, rows.searchsorted(row), name)
         plan.reactions.append(lambda body: shares(plan, coils, self, body))
         plan.potentials.append(lambda marked: energy_on(plan, coils, marked))

@@ -19,6 +19,7 @@ from newtonia import (
     Orientation,
     Position,
     RigidRotation,
+    SceneWarning,
     SimulationError,
     Velocity,
     World,
@@ -154,5 +155,6 @@ def test_copies_snapshots_splits_and_looks_give_the_same_bits(systems, tmp_path)
 def test_a_lone_star_drifts_on():
     world = World(Gravity(G=1), Integrator("radau"))
     star = world.spawn(Position(0, 0), Velocity(0.5, 0), Mass(1))
-    world.run(1000)
+    with pytest.warns(SceneWarning, match="none has another"):
+        world.run(1000)
     assert star[Position].x == pytest.approx(500, rel=1e-11)

@@ -95,7 +95,13 @@ def test_a_swing_goes_on_beside_a_stiff_damper():
     # The centre, the stretch and their rates.
     matrix = [[0, 0, 1, 0], [0, 0, 0, 1], [-10, 20 / 3, 0, 0], [30, -27.5, 0, -1.5e7]]
     found = solve_ivp(
-        lambda t, y: matrix @ y, (0, 20), [0.3, 0, 2 / 3, 1], "Radau", jac=matrix, rtol=1e-11, atol=1e-14
+        lambda t, y: matrix @ y,
+        (0, 20),
+        [0.3, 0, 2 / 3, 1],
+        "Radau",
+        jac=matrix,
+        rtol=1e-11,
+        atol=1e-14,
     ).y[:, -1]
     assert a[Position].x - 1 == pytest.approx(found[0] - 2 / 3 * found[1], abs=1e-9)
     assert abs(energy(world).error) < 1e-10
@@ -133,7 +139,7 @@ def test_a_pendulum_creeps_down_through_honey():
 
 
 def test_a_door_closes_against_a_stiff_damper():
-    world = World(Joints(), RigidRotation(), Integrator(), dt=1 / 60)
+    world = World(Joints(), RigidRotation(), Integrator())
     door = world.spawn(Position(0, 0), Velocity(0, 0), Mass(1), Inertia(1), AngularVelocity(0))
     hinge = world.spawn(Hinge(door, at=(0, 0), stiffness=1e8, rest=1, damping=1e8))
     world.run(1)

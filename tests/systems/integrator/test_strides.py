@@ -177,7 +177,7 @@ def test_a_short_pulse_is_not_stepped_over(kind):
         "pair": PairPulse(),
     }
     forces["pair"].clock = lambda: world.time
-    world, body = charges(forces[kind], speed=-1)
+    world, body = charges(forces[kind], start=10, speed=-1)
     world.run(100)
     assert body[Velocity].x == pytest.approx(1 + AREA, abs=1e-10)
 

@@ -12,6 +12,8 @@ EPSILON = 2.0**-52  # the spacing of float64 numbers near 1
 FALLBACK_STEP = 1 / 60
 # About 200 steps per oscillation: smooth on screen, and within 1e-3 for a second-order method.
 STEPS_PER_TIME_SCALE = 32
+# Error control resolves the motion by itself, so it needs only about 30 steps per oscillation.
+CONTROLLED_SLACK = 8.0
 # In SI, a scene that would step by no more than this many seconds is watched in real time, so it
 # gets the fallback step or less.
 EVERYDAY_STEP = 2.0
@@ -26,8 +28,10 @@ CLOCK_SLACK = 8 * EPSILON
 # a million inner steps, and stands well above rounding.
 DEFAULT_TOLERANCE = 1e-12
 # A stride that runs ahead of the world is held to less. Steps cut short by dt are far within the
-# tolerance, and a stride should be as good, read anywhere inside it.
+# tolerance, and a stride should be nearly as good, read anywhere inside it.
 FREE_TOLERANCE = 1e-14
+# An implicit one has this much rounding in its estimate of the error.
+SMALLEST_IMPLICIT_TOLERANCE = 1e-13
 # It covers at most this many of the world's steps, so that it stays finite.
 FURTHEST_AHEAD = 2.0**40
 # Below this, the error estimate is rounding noise.
@@ -36,12 +40,14 @@ SMALLEST_TOLERANCE = 1e-15
 SLOWEST_SHARE = 1e-3
 # An error that cannot move a position by this share of itself in a whole step is rounding.
 ROUNDING_FLOOR = 16 * EPSILON
+# Forces that hardly depend on position get this share of that, so that a dying motion ends.
+LEAST_ROUNDING = 1e-6
 # More inner steps than this in one step mean a singular or chattering force, not a hard one.
 MOST_INNER_STEPS = 100_000
-# If they run out while they are below this share of dt, under smooth forces, two points are meeting.
+# If they run out while below this share of dt, under smooth forces, two points are meeting.
 SINGULAR_SHARE = 1e-8
-# So they are after this many trials that overflow, or are shorter than this share of the step. Finding the
-# instant of a jump in a force takes a few dozen.
+# So they are after this many trials that overflow, or are shorter than this share of the step.
+# Finding the instant of a jump in a force takes a few dozen.
 MOST_FAILED_TRIALS = 1_000
 SHORTEST_USEFUL_STEP = 1e-13
 # Above this many moving bodies "auto" gives up error control, which costs 12 force evaluations.

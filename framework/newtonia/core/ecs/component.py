@@ -157,7 +157,7 @@ def guarded(kind: Any) -> Callable[[Any, str, Any], None]:
             overwrite(self, trial)
         else:
             if name in spec.objects and (entity := self._entity) is not None:
-                entity._world._store.cells_to_edit(entity, kind)
+                entity._world._store.cells_to_edit(entity, kind, alone=False)
             assign(self, name, value)
 
     return assign_checked

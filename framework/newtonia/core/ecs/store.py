@@ -26,8 +26,13 @@ class Owner(Protocol):
 
 
 class Observer(Protocol):
-    def before_edit(self, kind: type | None, reshaping: bool = False) -> None:
-        """A component is about to change, or with `reshaping` to come or go. None: an entity."""
+    def before_edit(
+        self, kind: type | None, reshaping: bool = False, cells: Floats | None = None
+    ) -> None:
+        """A component is about to change, or with `reshaping` to come or go. None: an entity.
+
+        `cells` are given if only those numbers will change.
+        """
 
 
 class Store:
@@ -65,9 +70,10 @@ class Store:
         cells: Floats = column.values[row]
         return cells
 
-    def cells_to_edit(self, entity: Entity, kind: type) -> Floats:
+    def cells_to_edit(self, entity: Entity, kind: type, alone: bool = True) -> Floats:
+        """`alone` says that none of the component's other fields will change."""
         cells = self.cells(entity, kind)
-        self.observer.before_edit(kind)
+        self.observer.before_edit(kind, cells=cells if alone else None)
         if self.on_edit:
             self.on_edit(entity, kind)
         return cells
@@ -122,10 +128,11 @@ class Store:
         kind, replacing = type(given), type(given) in entity
         self.row_of(entity)
         twin = self.admitted(given, entity)
-        self.observer.before_edit(kind, reshaping=not replacing)
-        if replacing and self.on_edit:
-            self.on_edit(entity, kind)
         stored = self.get(entity, kind) if replacing else None
+        if replacing:
+            self.cells_to_edit(entity, kind, alone=differ_in_numbers_alone(stored, twin))
+        else:
+            self.observer.before_edit(kind, reshaping=True)
         self.unlink(entity, stored)
         with self.esper:
             esper.add_component(entity._id, self.write(entity, twin, stored))
@@ -235,6 +242,11 @@ class Store:
         """Mark every handle as destroyed, since another store is about to take this one's place."""
         for entity in self.entities.values():
             entity._layout = GONE
+
+
+def differ_in_numbers_alone(old: Any, new: Any) -> bool:
+    spec = spec_of(type(new))
+    return spec is not None and all(vars(old)[name] is vars(new)[name] for name in spec.objects)
 
 
 def missing(entity: Entity, kind: type) -> NotFound:

@@ -14,15 +14,16 @@ from esper import Processor
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
-from newtonia.core.ecs.spec import columns_of
+from newtonia.core.ecs.spec import ROLES, columns_of
 from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Flags, Hook, Ints, IntTable, Record, Table
 from newtonia.core.plan.cells import Cells, publish
 from newtonia.core.plan.share import Share
 from newtonia.core.plan.stages import Stage
-from newtonia.core.plan.state_arrays import add_orientations, build_state
+from newtonia.core.plan.state_arrays import add_orientations, build_state, invert_masses
 
 T = TypeVar("T")
+Update = Callable[[], bool | None]
 
 
 class ForceEntry(NamedTuple):
@@ -131,11 +132,28 @@ class Plan:
         self.subjects: dict[int, Ints] = {}
         self.handled: set[type] = set()
         self.watched: set[type] = set()
+        self.tracked: set[type] = set()
+        self.updates: dict[Any, list[Update]] = {}
+        self.settings: dict[int, set[str]] = {}
+        self.scales_chosen = 0
+        """How often the time scales have been measured, so that none is kept past an edit."""
         self._shared: dict[Any, Any] = {}
         self._later: list[tuple[Stage, object, Callable[[], None]]] = []
+        if "mass" in ROLES:
+            self.follow(ROLES["mass"], lambda state=self.state: invert_masses(state))
 
-    # Reading the scene. A later edit of any kind read here builds a new plan; only edits of
-    # Position, Velocity, Orientation and AngularVelocity do not.
+    # Reading the scene. A later edit of any kind read here builds a new plan, unless the kind is
+    # followed, or is Position, Velocity, Orientation or AngularVelocity.
+
+    def follow(self, kind: type, update: Update) -> None:
+        """After an edit of this kind's numbers, call `update` and keep the plan, unless it gives
+        False. Whoever else keeps something that depends on those numbers must follow them too."""
+        self.updates.setdefault(kind, []).append(update)
+
+    def follow_settings(self, system: object, names: Iterable[str], update: Update) -> None:
+        """Likewise for these fields of a system, while they hold numbers."""
+        self.settings.setdefault(id(system), set()).update(names)
+        self.updates.setdefault(id(system), []).append(update)
 
     def has(self, *kinds: type) -> Flags:
         """For each row, whether it has all these components."""
@@ -254,6 +272,7 @@ class Plan:
         cells = Cells(column=column, rows=rows, field=index, first=first, integrated=owners is None)
         state.publish = Hook.chain([state.publish, self.bind(publish, cells)])
         self.watched.add(kind)
+        self.tracked.add(kind)
         return np.arange(first, first + len(rows))
 
     def shared(self, make: Callable[["Plan"], T]) -> T:

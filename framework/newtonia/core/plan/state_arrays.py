@@ -32,7 +32,7 @@ def build_state(store: Store) -> State:
         velocity=column(store, "velocity", 3),
         acceleration=np.zeros((len(moves), 3)),
         mass=mass,
-        inverse_mass=np.divide(1.0, mass, out=np.zeros(len(mass)), where=moves & (mass > 0)),
+        inverse_mass=np.zeros(len(mass)),
         moves=moves,
         still=np.flatnonzero(~moves),
         impacts=np.zeros((0, IMPACT_COLUMNS)),
@@ -42,6 +42,7 @@ def build_state(store: Store) -> State:
         selected=np.arange(len(moves)),
         selected_count=len(moves),
     )
+    invert_masses(state)
     if (driven := store.role_mask("driven")).any():
         state.drive.driven = driven
         state.drive.acceleration, state.drive.angular_acceleration = np.zeros((2, len(moves), 3))
@@ -50,6 +51,10 @@ def build_state(store: Store) -> State:
     if store.role_mask("orientation").any() or store.role_mask("inertia").any():
         add_orientations(state, store)
     return state
+
+
+def invert_masses(state: State) -> None:
+    np.divide(1.0, state.mass, out=state.inverse_mass, where=state.moves & (state.mass > 0))
 
 
 def add_orientations(state: State, store: Store) -> None:

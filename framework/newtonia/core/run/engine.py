@@ -13,7 +13,7 @@ from newtonia.core.base.units import SI
 from newtonia.core.ecs.esper_context import LOCK
 from newtonia.core.ecs.spec import ROLES, role_of
 from newtonia.core.ecs.store import Store
-from newtonia.core.jit import call
+from newtonia.core.jit import Floats, call
 from newtonia.core.plan.base_system import is_compiled, prepare_all, stage_of
 from newtonia.core.plan.checkpoint import Checkpoint, rewind
 from newtonia.core.plan.history import History, read_history, write_history
@@ -26,6 +26,7 @@ from newtonia.core.plan.step_size import choose_step, step_warnings, typical_len
 from newtonia.core.run.clock import Clock
 from newtonia.core.run.faults import explain_fault
 from newtonia.core.run.loop import Loop, take_steps
+from newtonia.core.run.number_edits import NumberEdits
 from newtonia.core.run.settings_watch import SettingsWatch
 from newtonia.core.run.stored_history import require_fit
 
@@ -38,9 +39,10 @@ class Status:
     dt: float = FALLBACK_STEP
     length: float = 0.0
     stale: bool = True  # the plan must be built again
-    moved: bool = False  # the motion columns were edited
+    moved: bool = False  # the motion columns were edited, or numbers that the plan follows
     edits: int = 0
     must_choose: bool = True  # dt and length are chosen with each new plan, until a step uses them
+    rescale: bool = False  # they are chosen again for this plan, since a number has changed much
     starting_energy: float | None = None  # None until the first step
     energy_before_edits: float | None = None  # None if nothing was edited since the last step
     warned: list[str] = attrs.Factory(list)
@@ -57,6 +59,8 @@ class Engine:
         self.plan: Plan | None = None
         self.loop: Loop | None = None
         self.settings = SettingsWatch([])
+        self.numbers = NumberEdits()
+        self.is_applied = False  # the plan has taken in the edits of the motion
         self.warnings: list[tuple[str, str]] = []
         self.ignored: list[tuple[str, str]] = []  # warnings whose cause a new plan no longer shows
         self.evaluating = False  # a kernel is running, and may be calling a user's force
@@ -86,28 +90,57 @@ class Engine:
 
     # Edits.
 
-    def before_edit(self, kind: type | None, reshaping: bool = False) -> None:
-        """Called just before a component changes; with None, before entities or systems do."""
+    def before_edit(
+        self, kind: type | None, reshaping: bool = False, cells: Floats | None = None
+    ) -> None:
+        """Called just before a component changes; with None, before entities or systems do.
+
+        `cells` are given if only those numbers will change.
+        """
         status, plan = self.status, self.plan
         if plan is None:
             return
         motion = role_of(kind) in MOTION_ROLES
         if not (kind is None or motion or kind in plan.watched or getattr(kind, "_needs", None)):
             return
+        self.note_energy(plan)
+        if reshaping or status.must_choose:
+            status.stale = status.must_choose = True
+        elif motion:
+            status.moved = True
+        elif kind and cells is not None and kind in plan.updates and kind not in plan.tracked:
+            self.numbers.note(kind, cells)
+        else:
+            status.stale = status.must_choose = True
+
+    def note_energy(self, plan: Plan) -> None:
+        """As it was before the first edit since the last step."""
+        status, self.is_applied = self.status, False
         if self.evaluating:
             raise SceneError("A force may only read the world. Make changes in a System's process.")
         if status.starting_energy is not None and status.energy_before_edits is None:
             with self.settings.as_last_seen():
                 status.energy_before_edits = sum(self.energies(plan))
-        if motion and not reshaping and not status.must_choose:
-            status.moved = True
-        else:
-            status.stale = status.must_choose = True
 
     def notice_settings(self) -> None:
-        watches = () if self.plan is None or self.status.stale else self.plan.watches
-        if self.settings.changed() or any(changed() for changed in watches):
+        """Let the plan follow what has changed in place, or else mark it as stale."""
+        plan, status, numbers = self.plan, self.status, self.numbers
+        if plan is None:
+            return
+        follows = not (status.stale or any(changed() for changed in plan.watches))
+        if self.settings.changed():
+            self.note_energy(plan)
+            follows = (
+                follows and not status.must_choose and numbers.note_settings(plan, self.settings)
+            )
+            self.settings = self.settings.renewed()
+        elif status.stale:
+            return
+        if not follows or (numbers.subjects and not numbers.carry_out(plan)):
             self.before_edit(None)
+        elif numbers.subjects:
+            status.moved, status.rescale = True, status.rescale or numbers.is_large
+            self.numbers = NumberEdits()
 
     def ready(self) -> Plan:
         """The plan for the scene as it now stands."""
@@ -117,10 +150,14 @@ class Engine:
         status = self.status
         if self.plan is None or status.stale:
             self.plan = self.build(exact=False)
-        elif status.moved:
+        elif status.moved and not self.is_applied:
+            state = self.plan.state
             self.ignored += fixed_but_moving(self.plan, 0)
-            apply_edits(self.plan.state, self.store)
-            self.plan.state.edits = status.edits + 1
+            apply_edits(state, self.store)
+            if status.rescale:
+                self.choose_scales(self.plan)
+            state.edits, state.dt, state.length = status.edits + 1, status.dt, status.length
+            self.is_applied = True
         return self.plan
 
     def build(self, exact: bool) -> Plan:
@@ -159,11 +196,12 @@ class Engine:
         )
         plan.bind(rewind, self.loop.last_good)  # so that undoing a step never waits to compile
         self.settings, self.history, status.stale = SettingsWatch(systems), {}, False
+        self.numbers, self.is_applied = NumberEdits(), False
         return plan
 
     def choose_scales(self, plan: Plan) -> None:
         status = self.status
-        status.length = typical_length(plan)
+        status.length, plan.scales_chosen = typical_length(plan), plan.scales_chosen + 1
         with self.evaluation(plan):
             status.dt = status.fixed_dt or choose_step(plan, self.store.world.units == SI)
             if status.fixed_dt and "step" not in status.warned:
@@ -205,6 +243,7 @@ class Engine:
         plan.state.supplied += self.take_edit_energy()
         status.edits += status.moved
         plan.state.edits, status.moved, status.must_choose = status.edits, False, False
+        status.rescale = False
         if status.dt != self.clock.dt or self.clock.steps == 0:
             self.clock.restart(self.clock.time, status.dt)
         return plan
@@ -243,7 +282,7 @@ class Engine:
                     rewind(loop.last_good, plan.state)
                     loop.in_step, self.status.stale = False, True
                 if calls_python:  # what a force does to its own fields is not an edit
-                    self.settings = SettingsWatch([system for system, _ in self.settings.seen])
+                    self.settings = self.settings.renewed()
 
     # Energy.
 

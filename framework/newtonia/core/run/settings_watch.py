@@ -60,6 +60,17 @@ class SettingsWatch:
                 return True
         return False
 
+    def changes(self) -> Iterator[tuple[Any, str, Any, Any]]:
+        """Each system, field, old value and new value."""
+        for system, old in self.seen:
+            new = fields_of(system)
+            for name in old.keys() | new.keys():
+                if not same(old.get(name), new.get(name)):
+                    yield system, name, old.get(name), new.get(name)
+
+    def renewed(self) -> "SettingsWatch":
+        return SettingsWatch([system for system, _ in self.seen])
+
     @contextmanager
     def as_last_seen(self) -> Iterator[None]:
         """Put the old values back for a moment, to find the energy before the change."""

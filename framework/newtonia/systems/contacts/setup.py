@@ -94,6 +94,20 @@ class Setup:
             return (solid[other] if other < 0 else self.collision) if is_normal else self.friction
 
         add_contacts(plan, colliders, materials, self.collision is not None, system_for)
+        for system in (self.collision, self.friction, *self.walls):
+            names = ("restitution", "kinetic", "static", "rolling", "friction")
+            plan.follow_settings(system, names, lambda: self.update(materials))
+
+    def update(self, materials: Materials) -> bool:
+        new = self.materials(list(self.innermost_walls().values()))
+        has_same_rows = bool(new.rolling) == bool(materials.rolling)
+        materials.stated[:], materials.bounce[:] = new.stated, new.bounce
+        materials.kinetic, materials.static, materials.rolling = (
+            new.kinetic,
+            new.static,
+            new.rolling,
+        )
+        return has_same_rows
 
     def innermost_walls(self) -> dict[Wall, Walls]:
         """On each side, with its system. The order of the systems does not matter."""

@@ -88,6 +88,7 @@ class Gravity(System):
         field = Field(g=np.array([self.field]))
         push, potential = plan.bind(add_weight, field), plan.bind(potential_energy, field)
         plan.add_force("Gravity", push, potential, uniform=True, local=True, smooth=True)
+        plan.follow_settings(self, ["field"], lambda: np.copyto(field.g, self.field or ()))
         state = plan.state
         plan.potentials.append(
             lambda marked: -float(state.mass[marked] @ state.position[marked] @ field.g[0])
@@ -125,6 +126,12 @@ class Gravity(System):
             plan.shared(Smooth).forces.add(number)
         plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), can_lengthen=True)
         plan.later(Stage.JOINTS, lambda: self._check_method(plan, approximate))
+
+        def update() -> bool:
+            bodies.G, bodies.softening_squared = self.G or 0.0, self.softening * self.softening
+            return bool(self.G)
+
+        plan.follow_settings(self, ("G", "softening"), update)
 
     def _sums(self, plan: Plan, bodies: pairs.Bodies, approximate: bool) -> tuple[Hook, Hook]:
         """The hooks for the force and for the potential."""

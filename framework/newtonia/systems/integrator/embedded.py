@@ -8,15 +8,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newtonia.core.base.tolerances import DEFAULT_TOLERANCE, FREE_TOLERANCE
+from newtonia.core.base.tolerances import (
+    DEFAULT_TOLERANCE,
+    FREE_TOLERANCE,
+    LEAST_ROUNDING,
+    SMALLEST_IMPLICIT_TOLERANCE,
+)
 from newtonia.core.jit import Floats, Hook, Record, call, kernel, lazy_hook
 from newtonia.core.numerics.vectors import copy_into
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, selected_rows
 from newtonia.systems.integrator import dense_output, radau_iia
 from newtonia.systems.integrator.dense_output import Dense
 from newtonia.systems.integrator.equations import pack, rate, selected_length, unpack
-from newtonia.systems.integrator.error_size import error_size
+from newtonia.systems.integrator.error_size import error_size, size_at
 from newtonia.systems.integrator.runge_kutta import Stages, Weights, build_stages, try_step, weigh
 from newtonia.systems.integrator.stiffness import (
     LIMITING_ERROR,
@@ -26,6 +31,8 @@ from newtonia.systems.integrator.stiffness import (
     return_to_explicit,
 )
 from newtonia.systems.integrator.strides import Stride, Strides, build_strides, may_run_ahead
+
+NUDGE, GOLDEN_RATIO = 2.0**-40, (1 + math.sqrt(5)) / 2
 
 
 class Embedded(Record):
@@ -45,6 +52,8 @@ def build_pair(
     plan: Plan, tolerance: float | None, a: Sequence[Weights], *more: Weights
 ) -> Embedded:
     """`more` has the weights of the answer, and then those of each estimate of the error."""
+    if not plan.constraints:
+        leave_out_links(plan)
     stages = build_stages(plan.state, a, *more)
     return Embedded(
         stride=Stride(),
@@ -53,6 +62,13 @@ def build_pair(
         free_tolerance=tolerance or FREE_TOLERANCE,
         error=np.zeros(len(stages.y)),
     )
+
+
+def leave_out_links(plan: Plan) -> None:
+    """A net has twice as many springs as bodies, and each has a row that would be zeros in y."""
+    state = plan.state
+    state.selected = np.flatnonzero(plan.store.role_mask("position") | state.torqued)
+    state.selected_count = len(state.selected)
 
 
 def add_dense_output(
@@ -84,7 +100,9 @@ def build_embedded(plan: Plan, method: Embedded, order: int) -> Hook:
     )
     if strides.remembers:
         plan.keep("embedded", method.stages, "y", "trial")
-        plan.keep("embedded", method.stiffness, "implicit", "signs", "explicit_step")
+        plan.keep(
+            "embedded", method.stiffness, "implicit", "signs", "disappointments", "explicit_step"
+        )
     method.forgets = not strides.remembers
     return build_strides(plan, strides, "embedded", dense=len(method.dense.terms) > 0)
 
@@ -96,6 +114,7 @@ def begin(method: Embedded, state: State) -> None:
         pack(state, stages.y)
         rate(state, stride.start, stages.y, stages.k[0])
         return_to_explicit(stiffness, state)
+        stiffness.disappointments = 0
         return
     copy_into(stages.y, stages.trial[: selected_length(state)])
     rate(state, stride.start, stages.y, stages.k[0])
@@ -107,11 +126,12 @@ def attempt(method: Embedded, state: State) -> float:
     stride, stages = method.stride, method.stages
     tolerance = method.free_tolerance if stride.runs_free else method.tolerance
     if method.stiffness.implicit:
-        return call(method.attempt_implicit, state, tolerance)
+        return call(method.attempt_implicit, state, max(tolerance, SMALLEST_IMPLICIT_TOLERANCE))
     method.dense.is_found = False
+    rounding = rounding_share(method, state) if stride.runs_free and stride.h > state.dt else 1.0
     if not try_step(stages, state, stride.start, stride.h):
         return math.inf
-    error = estimate(method, state, tolerance)
+    error = estimate(method, state, tolerance, rounding)
     if LIMITING_ERROR < error <= 1.0 and method.stiffness.is_watched:
         weigh(stages, len(stages.k) + 1, stride.h, method.error[: selected_length(state)])
         note_signs(method.stiffness, state, method.error, stride.h)
@@ -119,13 +139,29 @@ def attempt(method: Embedded, state: State) -> float:
 
 
 @kernel
-def estimate(method: Embedded, state: State, tolerance: float) -> float:
+def rounding_share(method: Embedded, state: State) -> float:
+    """(ω h)², with ω² the change of acceleration per change of position, by one nudge."""
+    stages, near, n, omega_squared = method.stages, method.error, 3 * state.selected_count, 0.0
+    copy_into(near, stages.y)
+    for k, i in enumerate(selected_rows(state)):
+        nudge = NUDGE * (size_at(stages.y, 3 * k) + state.length) * state.moves[i]
+        for j in range(3 * k, 3 * k + 3):
+            near[j] += nudge * (2 * (j * GOLDEN_RATIO % 1.0) - 1)  # no two alike
+    rate(state, method.stride.start, near, stages.k[1])
+    for j in range(n if state.length else 0):
+        change = abs(stages.k[1, n + j] - stages.k[0, n + j])
+        omega_squared = max(omega_squared, change / (NUDGE * (abs(stages.y[j]) + state.length)))
+    return min(1.0, max(LEAST_ROUNDING, omega_squared * method.stride.h**2))
+
+
+@kernel
+def estimate(method: Embedded, state: State, tolerance: float, rounding: float) -> float:
     """The trial step's error, as a multiple of what is allowed."""
     stages, h, first = method.stages, method.stride.h, len(method.stages.k) + 1
     size = 0.0
     for i in range(first, len(stages.weights)):
         weigh(stages, i, h, method.error[: selected_length(state)])
-        found = error_size(state, stages.y, stages.trial, method.error, h, tolerance)
+        found = error_size(state, stages.y, stages.trial, method.error, h, tolerance, rounding)
         if i == first:
             size = found
         elif size > 0.0:  # DOP853 scales the first estimate by how it compares with a rougher one

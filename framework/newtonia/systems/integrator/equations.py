@@ -26,7 +26,7 @@ def length_of_y(state: State) -> int:
     """For the whole world, with every body that the integrator may come to turn."""
     turning = (state.spins & state.twisted & ~state.torqued).sum() if len(state.spins) else 0
     spins = SPIN_SIZE * (len(state.turning) + int(turning))
-    return 2 * state.position.size + spins + len(state.quantities) + 2
+    return 6 * len(state.selected) + spins + len(state.quantities) + 2
 
 
 @kernel(inline=True)

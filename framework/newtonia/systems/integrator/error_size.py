@@ -16,9 +16,18 @@ def size_at(y: Floats, k: int) -> float:
 
 @kernel
 def error_size(
-    state: State, start: Floats, end: Floats, error: Floats, h: float, tolerance: float
+    state: State,
+    start: Floats,
+    end: Floats,
+    error: Floats,
+    h: float,
+    tolerance: float,
+    rounding: float,
 ) -> float:
-    """The worst body's error over what it is allowed. That body becomes `state.culprit`."""
+    """The worst body's error over what it is allowed. That body becomes `state.culprit`.
+
+    `rounding` is 1, or the share of a position's rounding that the forces pass on within h.
+    """
     n, fastest, worst, culprit = 3 * state.selected_count, 0.0, 0.0, state.culprit
     floor = ROUNDING_FLOOR / max(h, state.dt)
     for k in range(n, 2 * n, 3):
@@ -26,7 +35,7 @@ def error_size(
     for k, i in enumerate(selected_rows(state)):
         x, v = 3 * k, n + 3 * k
         speed = max(size_at(start, v), size_at(end, v)) + SLOWEST_SHARE * fastest
-        allowed = tolerance * speed + floor * (size_at(end, x) + state.length)
+        allowed = tolerance * speed + rounding * floor * (size_at(end, x) + state.length)
         found = max(size_at(error, v), size_at(error, x) / h)
         if found > worst * allowed and not starts_suddenly(state, start, v, h, tolerance):
             worst, culprit = found / allowed, i

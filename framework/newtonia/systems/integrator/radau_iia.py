@@ -154,7 +154,7 @@ def settle(method: Implicit, state: State, tolerance: float) -> bool:
             if not all_finite(correction):
                 return False
             add_scaled(method.z[i], 1.0, correction)
-            found = error_size(state, y, method.point, correction, method.stride.h, tolerance)
+            found = error_size(state, y, method.point, correction, method.stride.h, tolerance, 1.0)
             size = max(size, found)
         if size <= SETTLED or size >= last:  # then rounding is all that is left, or it diverges
             return size <= 1.0
@@ -197,7 +197,7 @@ def defect_size(method: Implicit, state: State, f: Floats, i: int, tolerance: fl
         error[j] = mode[j].real
     if not all_finite(error):
         return math.inf
-    return error_size(state, stages.y, stages.trial, error, method.stride.h, tolerance)
+    return error_size(state, stages.y, stages.trial, error, method.stride.h, tolerance, 1.0)
 
 
 @kernel

@@ -82,7 +82,7 @@ def measure(step: Step, state: State) -> float:
     error = step.error
     for i in range(len(error)):
         error[i] *= step.h
-    return error_size(state, step.y, step.trial, error, step.h, step.tolerance)
+    return error_size(state, step.y, step.trial, error, step.h, step.tolerance, 1.0)
 
 
 @kernel

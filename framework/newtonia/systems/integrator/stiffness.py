@@ -15,7 +15,9 @@ from newtonia.systems.integrator.jacobian import Band, relative_cost
 from newtonia.systems.integrator.strides import Stride
 
 FEWEST_SIGNS = 8  # of stiffness, before the implicit method is tried
-MOST_LOSSES = 3  # implicit strides in a row that do not repay their cost
+# Implicit strides in a row that may fail to repay their cost. The first few must damp the ringing
+# that the explicit method has left, and then they grow.
+MOST_LOSSES = 12
 LIMITING_ERROR = 1e-3  # with less than this share of the allowed error, a stride says nothing
 
 
@@ -24,6 +26,7 @@ class Stiffness(Record):
     band: Band = Record.blank()
     implicit: bool = False
     signs: int = 0  # that the other method would do better
+    disappointments: int = 0  # each doubles the signs that are needed for another try
     explicit_step: float = 0.0  # the last before the change
 
     @staticmethod
@@ -54,10 +57,12 @@ def choose_method(stiffness: Stiffness, state: State, last: Stride) -> None:
     if stiffness.implicit:
         stiffness.signs = stiffness.signs + 1 if last.h < cost * stiffness.explicit_step else 0
         if stiffness.signs >= MOST_LOSSES:
+            stiffness.disappointments += 1
             return_to_explicit(stiffness, state)
-    elif stiffness.signs >= cost and (last.runs_free or 2 * cost * last.h < state.dt):
+    elif stiffness.signs >= cost * 2.0**stiffness.disappointments and (
+        last.runs_free or 2 * MOST_LOSSES * cost * last.h < state.dt
+    ):
         stiffness.implicit, stiffness.signs, stiffness.explicit_step = True, 0, state.inner_step
-        state.inner_step *= 2 * cost
 
 
 @kernel(inline=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from newtonia.components.matter import Mass
 from newtonia.components.motion import Velocity
 from newtonia.core.base.tolerances import FALLBACK_STEP
 from newtonia.core.jit import Floats, Hook, IntTable, bind_lazily, call, lazy_hook
@@ -33,7 +34,11 @@ class Assembly:
 
     @functools.cached_property
     def rows(self) -> Rows:
-        return build_rows(self.plan.state)
+        state, rows = self.plan.state, build_rows(self.plan.state)
+        self.plan.follow(
+            Mass, lambda: np.copyto(rows.inverse_mass, state.inverse_mass, where=state.mass > 0)
+        )
+        return rows
 
     @functools.cached_property
     def solver(self) -> Solver:

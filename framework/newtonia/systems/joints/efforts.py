@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from newtonia.components.motion import rotation_matrices
+from newtonia.core.base.tolerances import CONTROLLED_SLACK
 from newtonia.core.jit import Flags, Ints, Record, call, kernel
 from newtonia.core.numerics.vectors import as_vec
 from newtonia.core.plan.plan import Plan
@@ -122,5 +123,8 @@ def shortest_time(plan: Plan, mechanism: Mechanism, joints: Ints) -> float:
         )
         mobility = state.inverse_mass[bodies] @ (noted["linear"] ** 2).sum(axis=1)
         mobility += np.einsum("ni,nij,nj", turning, state.inverse_inertia[bodies], turning)
-        rate = max(rate, math.sqrt(joint.stiffness * mobility), joint.damping * mobility)
+        omega, damping = math.sqrt(joint.stiffness * mobility), joint.damping * mobility
+        if not plan.fixed_step:  # error control follows a damper by itself, however stiff
+            omega, damping = omega / CONTROLLED_SLACK if damping < 2 * omega else 0.0, 0.0
+        rate = max(rate, omega, damping)
     return 1 / rate if rate else math.inf

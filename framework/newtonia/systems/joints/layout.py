@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from newtonia.components.matter import Mass
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Floats, IntTable
 from newtonia.core.plan.plan import Plan
@@ -70,7 +71,7 @@ def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
     own_ends = Ends(body=ends.body[source], offset=ends.offset[source], turns=ends.turns[source])
     attachments = as_table([attached[e] for e in source], ATTACHMENT.dtype)
     attachments["node"], joints = nodes, joint_table(ordered)
-    add_scales(state, joints, own_ends, twists[source] & own_ends.turns)
+    add_scales(plan, joints, own_ends, twists[source] & own_ends.turns)
     mobile = np.where(attachments["node"] == NOTHING, NOTHING, own_ends.body).tolist()
     bodies, ties = pairs_of([mobile[joint.span] for joint in ordered])
     held = np.where(moves, ends.body, NOTHING).tolist()
@@ -158,17 +159,23 @@ def outer_ends(joints: Any) -> IntTable:
     return np.column_stack([joints["start"], joints["stop"] - 1])
 
 
-def add_scales(state: State, joints: Any, ends: Ends, swings: Flags) -> None:
+def add_scales(plan: Plan, joints: Any, ends: Ends, swings: Flags) -> None:
     """`swings` marks the ends that are off the centre of a body that can turn."""
-    outer, is_pivot = outer_ends(joints), joints["form"] == PIVOT
-    joints["scale"] = np.where(
-        is_pivot, pendulum_lengths(state, ends, swings)[outer].min(axis=1), joints["scale"]
-    )
+    state, outer, is_pivot = plan.state, outer_ends(joints), joints["form"] == PIVOT
     # A tension T gives a link the sideways stiffness T / length, and an arm r a torsional T r.
-    pulls = joints["length"] > 0
-    inverse_mass = ((ends.body != FIXED_POINT) * state.inverse_mass[ends.body])[outer].sum(axis=1)
-    twisting = arm_curvatures(state, ends, swings)[outer].sum(axis=1)
-    joints["curvature"] = pulls * inverse_mass / joints["scale"] + (pulls | is_pivot) * twisting
+    pulls, bodies, pivots = joints["length"] > 0, ends.body[outer], np.flatnonzero(is_pivot)
+    twisting = (pulls | is_pivot) * arm_curvatures(state, ends, swings)[outer].sum(axis=1)
+    counted = pulls[:, None] & (bodies != FIXED_POINT)
+
+    def weigh() -> None:
+        if len(pivots):
+            lengths = pendulum_lengths(state, ends, swings)
+            joints["scale"][pivots] = lengths[outer[pivots]].min(axis=1)
+        inverse_mass = (counted * state.inverse_mass[bodies]).sum(axis=1)
+        joints["curvature"] = inverse_mass / joints["scale"] + twisting
+
+    weigh()
+    plan.follow(Mass, weigh)
 
 
 def pendulum_lengths(state: State, ends: Ends, swings: Flags) -> Floats:

@@ -228,6 +228,14 @@ class Selection:
                 return f"Put @component above class {kind.__name__}, so that forces can read it."
         return ROW_BY_ROW if name in ("x", "y", "z") else suggestion(name, self.offered())
 
+    def keep_current(self, kind: type, index: int, numbers: Floats) -> None:
+        """Only forces read a user's own components, so following those here is enough."""
+        column = self.plan.store.column(kind)[:, index]
+        if kind in self.plan.updates or not kind.__module__.startswith("newtonia."):
+            self.plan.follow(kind, lambda: np.copyto(numbers, column[self.rows], "unsafe"))
+        else:
+            self.plan.tracked.add(kind)
+
     def fields_of(self, kind: Any) -> dict[str, Any]:
         plan, fields = self.plan, {}
         for field in attrs.fields(kind):
@@ -239,6 +247,7 @@ class Selection:
                 column = self.varying[kind][index] if kind in self.varying else column
                 exact = EXACT_TYPES.get(getattr(field.type, "__name__", field.type), float)
                 fields[field.name] = column.astype(exact, copy=False)
+                self.keep_current(kind, index, fields[field.name])
             else:
                 held = [getattr(plan.entity(i)[kind], field.name) for i in self.rows.tolist()]
                 fields[field.name] = as_array(held)

@@ -8,6 +8,7 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Hook, call
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state_arrays import is_held
+from newtonia.core.run.settings_watch import fields_of
 from newtonia.systems.user_forces import results
 from newtonia.systems.user_forces.accumulate import (
     Energies,
@@ -67,6 +68,9 @@ class Force(Plugin):
             if hasattr(self, "force"):
                 plan.require_mass(self, rows)
             self._install(self._select(plan, rows, list(self._methods)))
+            if self._known_methods().keys() == self._methods.keys():  # it is no Rate as well
+                names = fields_of(self).keys() - set(self._known_options())
+                plan.follow_settings(self, names, lambda: None)
 
     def _candidates(self, plan: Plan) -> Flags:
         rotors = plan.store.role_mask("inertia") & ~is_held(plan.store) & hasattr(self, "torque")

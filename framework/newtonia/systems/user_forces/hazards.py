@@ -64,7 +64,7 @@ def hiding(bodies: Bodies, names: tuple[str, ...], uses: list[str]) -> Bodies:
 
 
 def watch(selection: Selection, longest: Callable[[float, list[str]], float]) -> None:
-    """`longest(h, uses)` calls the force. If that fails or reads what it should not, none strides."""
+    """`longest(h, uses)` calls the force. One that fails, or reads more, gets no stride."""
     plan, finding = selection.plan, Finding()
     plan.keep(f"hazard {len(plan.hazards)}", finding, "reads_more")
 

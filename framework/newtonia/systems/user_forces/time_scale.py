@@ -11,14 +11,13 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.base.errors import Fault, SimulationError
-from newtonia.core.base.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
+from newtonia.core.base.tolerances import CONTROLLED_SLACK, FALLBACK_STEP, STEPS_PER_TIME_SCALE
 from newtonia.core.jit import Hook, Vectors, call
 from newtonia.core.plan.plan import Plan
 from newtonia.systems.user_forces.bodies import Selection
 from newtonia.systems.user_forces.python_calls import explain, label
 from newtonia.systems.user_forces.results import WrongResult, numbers_in
 from newtonia.systems.user_forces.tolerances import (
-    CONTROLLED_SLACK,
     FIRST_NUDGE,
     MOST_NUDGES,
     NUDGE_AGREEMENT,
@@ -30,7 +29,11 @@ def report_time_scale(force: Any, selection: Selection, push: Hook) -> None:
     if hasattr(force, "time_scale"):
         plan.add_time_scale(name, lambda: stated_time_scale(force, selection), can_lengthen=True)
         return
-    measured = functools.cache(lambda: measured_time_scale(selection, push))
+    measure = functools.lru_cache(1)(lambda _: measured_time_scale(selection, push))
+
+    def measured() -> float:
+        return measure(plan.scales_chosen)
+
     plan.add_time_scale(name, lambda: slack_for(plan) * measured())
     plan.add_time_scale(
         name, lambda: slow_time_scale(plan, measured()), stiff=False, can_lengthen=True

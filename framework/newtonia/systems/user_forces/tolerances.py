@@ -18,8 +18,6 @@ FIRST_NUDGE = 1e-6
 # Enough to come down from 1 to the size of an atom, for a body that starts at the origin.
 MOST_NUDGES = 8
 NUDGE_AGREEMENT = 0.05
-# Error control resolves the motion by itself, so it needs only about 30 steps per oscillation.
-CONTROLLED_SLACK = 8.0
 # A collision is brief and rare, and Verlet follows it well in about 25 steps.
 COLLISION_SLACK = 4.0
 # The fastest body then moves a quarter of the cut-off in a step, at most.

@@ -79,7 +79,7 @@ def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
     paths = Paths(
         colliders=colliders,
         materials=contacts.materials,
-        inverse_mass=np.append(rows.inverse_mass, np.zeros(len(colliders.wall_offset))),
+        inverse_mass=np.zeros(count + len(colliders.wall_offset)),
         since=np.zeros(count),
         position=position,
         velocity=velocity,
@@ -163,6 +163,7 @@ def start_paths(queue: Queue, state: State, span: float) -> None:
         put(paths.position, i, row(start.position, i))
         put(paths.velocity, i, row(start.velocity, i))
         put(paths.acceleration, i, row(state.acceleration, i))
+        paths.inverse_mass[i] = queue.rows.inverse_mass[i]
         paths.since[i], queue.impacts[i], queue.rattles[i], queue.losses[i] = 0.0, 0, 0, 0
     for pair in range(members.pair_count):
         b = members.pairs[pair, 1]

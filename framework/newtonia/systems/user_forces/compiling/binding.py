@@ -20,7 +20,7 @@ from newtonia.systems.user_forces.compiling.error_messages import (
     describe_assignment,
     describe_failure,
 )
-from newtonia.systems.user_forces.compiling.proxies import arrays_in, mirror
+from newtonia.systems.user_forces.compiling.proxies import arrays_in, hint_for, mirror
 from newtonia.systems.user_forces.compiling.rate_results import Slots, store_for
 from newtonia.systems.user_forces.pairs import Batch
 from newtonia.systems.user_forces.python_calls import label
@@ -82,8 +82,20 @@ def bind_compiled(
         entry = compile_entry(data, method, slots)
         if not isinstance(entry, Failure):
             record = data(out=out, plain=Hook.python(plain, plan.state), **parts)
+            update = functools.partial(renew, parts["system"], system, numbers, keep_whole)
+            plan.follow_settings(system, (), update)
             return Hook.chain([*fetch, plan.bind(entry, record)])
     return refusal(plan, plain, describe_failure(name, entry.error, capture.codes))
+
+
+def renew(mirrored: Record, system: object, numbers: dict[str, Any], keep_whole: bool) -> bool:
+    """Hand the system's present numbers to its kernel, if they are of the types that it knows."""
+    for name, old in numbers.items():
+        new = as_field(getattr(system, name), keep_whole)
+        if hint_for(new, False) != hint_for(old, False):
+            return False
+        setattr(mirrored, f"its_{name}", new)
+    return True
 
 
 def watch(plan: Plan, system: object, method: str, capture: Capture) -> None:

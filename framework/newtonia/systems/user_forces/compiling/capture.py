@@ -16,7 +16,7 @@ from numba.extending import is_jitted
 
 from newtonia.core.ecs.component import entity_of
 from newtonia.core.ecs.entity import Entity
-from newtonia.core.run.settings_watch import same
+from newtonia.core.run.settings_watch import fields_of, same
 from newtonia.core.world.world import World
 from newtonia.systems.user_forces.bytecode import mentions_in
 from newtonia.systems.user_forces.compiling.rate_results import with_tuples_for_dicts
@@ -90,7 +90,9 @@ class Capture:
                 )
                 members.append((name, attrs.evolve(method, code=code, takes_self=True)))
                 continue
-            value = self.read(getattr, system, name, MISSING)
+            value = fields_of(system).get(name)  # the engine itself watches those
+            if not is_numeric(value):
+                value = self.read(getattr, system, name, MISSING)
             if is_numeric(value):
                 self.numbers[name] = value
             elif value is not MISSING:
