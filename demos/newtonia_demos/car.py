@@ -1,11 +1,13 @@
 """Drive a car with springs and motors over bumps, with the left and right arrow keys."""
 
+import math
 from functools import partial
 
 from newtonia import (
     Box,
     Collision,
     Color,
+    Curve,
     Fixed,
     Friction,
     Gravity,
@@ -31,12 +33,19 @@ G, RADIUS, BODY, HUB, WHEEL = 9.81, 0.3, 50.0, 1.0, 2.0
 TOP_SPEED, STIFFNESS = 4.0, 4000.0
 
 
+def bump(height: float) -> Curve:
+    """An arc of a circle of radius 1."""
+    half = math.acos(1 - height)
+    return Curve.arc((0, height - 1), 1, math.pi / 2 - half, math.pi / 2 + half)
+
+
 def build(torque: float = 12.0) -> World:
     """`torque` is the most that the motor of each wheel gives, in N m."""
     render = Render(
         "A car",
         "On the level it gains speed as the textbook says, until its motors reach their top speed.",
         region=(-4.5, 4.5, -1.5, 2.5),
+        inspector=False,
     )
     road = WallBounce(bottom=0, restitution=0), Collision(restitution=0), Friction(1)
     world = World(
@@ -44,7 +53,7 @@ def build(torque: float = 12.0) -> World:
     )
     for k in range(40):
         height = 0.08 + 0.04 * (k % 3)
-        world.spawn(Position(8 + 5 * k, height - 1), Radius(1), Fixed(), Color("gray"))
+        world.spawn(Position(8 + 5 * k, 0), bump(height), Fixed(), Color("gray"))
     at_rest, shape = Velocity(0, 0), (Box(2.2, 0.3), Inertia.box(BODY, 2.2, 0.3), Color("red"))
     body = world.spawn(Position(0, 0.9), at_rest, Mass(BODY), *shape)
     axles, sag = [], BODY * G / (2 * STIFFNESS)

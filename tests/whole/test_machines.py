@@ -4,6 +4,7 @@ import pytest
 
 from newtonia import Position, Rod
 from whole.machines import Machine, broken_laws
+from whole.motorised import Motorised
 
 
 @pytest.mark.parametrize("seed", [*range(40), 108])
@@ -30,3 +31,8 @@ def test_the_checks_notice_a_body_that_is_out_of_place():
     assert machine.overlaps()[1] > machine.width
     assert machine.energy() > before
     assert machine.widest_joint() > machine.unit
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_motorised_machine_keeps_the_laws(seed):
+    assert broken_laws(seed, duration=1, kind=Motorised) == {}

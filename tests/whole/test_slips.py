@@ -3,7 +3,6 @@
 import attrs
 import numpy as np
 import pytest
-from systems.machines.parts import body, shop
 
 from newtonia import (
     AngularVelocity,
@@ -24,6 +23,7 @@ from newtonia import (
     explode,
     in_orbit,
 )
+from systems.machines.parts import body, shop
 
 
 @attrs.define

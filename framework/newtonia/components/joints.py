@@ -30,7 +30,7 @@ from newtonia.core.base.checks import (
     warn_if_degrees,
 )
 from newtonia.core.base.errors import SceneError
-from newtonia.core.ecs.component import component
+from newtonia.core.ecs.component import component, component_base
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Floats, Table, as_python
@@ -69,7 +69,7 @@ def triad(axis: Point) -> Table:
     return np.array([first + 0.0, across + 0.0, third + 0.0])
 
 
-@attrs.define(slots=False)
+@component_base
 class Joint(Link):
     """A link that holds a point and three axes on each of its bodies.
 
@@ -145,7 +145,7 @@ def vector_of(end: Entity | None, kind: type[Velocity | AngularVelocity]) -> Flo
     return np.array(end[kind].vector) if end is not None and kind in end else np.zeros(3)
 
 
-@attrs.define(slots=False)
+@component_base
 class Guide(Joint):
     """A joint that leaves one way to move. `limits` are stops, and `stiffness` pulls to `rest`."""
 

@@ -122,13 +122,6 @@ def applied_shares(plan: Plan, row: int) -> list[Share]:
     return shares
 
 
-def forces_on(body: Entity) -> list[tuple[str, Floats]]:
-    """(name, force) for each share that pushes a moving body."""
-    plan = simulation_of(owner_of(body)).engine.ready()
-    shares = shares_on(body) if plan.state.moves[plan.row(body)] else []
-    return [(share.name, share.force) for share in shares if share.force.any()]
-
-
 def breakable_tensions(links: list[Entity]) -> Floats:
     """The tension of each of these links that can break, and zero for the others."""
     engine = simulation_of(owner_of(links[0])).engine

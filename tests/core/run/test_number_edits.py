@@ -78,7 +78,7 @@ def sprung():
 
 def bouncing():
     return weights(
-        Gravity(field=(0, -9)), Collision(0.8), WallBounce(bottom=0), Friction(0.3), Field(0)
+        Gravity(field=(0, -9)), Collision(0.8), WallBounce(bottom=0), Friction(0.3), Field(0.5)
     )
 
 

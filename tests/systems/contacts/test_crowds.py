@@ -25,9 +25,9 @@ from newtonia import (
     World,
     angular_momentum,
     energy,
+    forces,
     momentum,
 )
-from newtonia.measure.free_body import forces_on
 
 G = 9.81
 
@@ -90,7 +90,7 @@ def test_a_pile_carries_a_ball_a_thousand_times_as_heavy():
 def test_the_walls_carry_a_piles_weight():
     world = pile(1, (20, 16))
     world.run(8)
-    totals = [sum(force for _, force in forces_on(ball)) for ball, _ in world.query(Mass)[::10]]
+    totals = [forces(ball).net for ball, _ in world.query(Mass)[::10]]
     assert np.abs(totals).max() < 1e-2 * G
 
 

@@ -26,12 +26,12 @@ from newtonia import (
     World,
     angular_momentum,
     energy,
+    forces,
     load,
     momentum,
     record,
     save,
 )
-from newtonia.measure.free_body import forces_on
 
 SIDE = 1.5  # of the cell in which each body starts
 
@@ -144,7 +144,7 @@ def test_looking_copying_and_splitting_change_no_bit(seed, side, tmp_path):
     watched.on(Impact, lambda _: None)
     record(watched, 20 * step, 7.3 * step, total=lambda: energy(watched).total)
     for body, _ in watched.query(Mass)[:3]:
-        forces_on(body)
+        forces(body)
     watched.run(60 * step)
     for world in copies:
         world.run(80 * step)

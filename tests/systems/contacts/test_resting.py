@@ -36,7 +36,7 @@ from newtonia import (
     World,
     energy,
 )
-from newtonia.measure.free_body import forces_on
+from newtonia.measure.free_body import shares_on
 
 G = 9.81
 STILL = Velocity(0, 0)
@@ -260,7 +260,7 @@ def test_friction_comes_from_the_real_normal_force():
     upper = world.spawn(Position(0, 1.5), Velocity(4, 0), Mass(2), Box(1, 1), Material(friction=0))
     world.run(0.2)
     assert (lower[Velocity].x, upper[Velocity].x) == pytest.approx((4 - 0.2 * 0.4 * 3 * G, 4))
-    forces = forces_on(lower)
+    forces = [(share.name, share.force) for share in shares_on(lower) if share.force.any()]
     assert sum(f for name, f in forces if name == "Friction") == pytest.approx([-1.2 * G, 0, 0])
     assert sum(f for name, f in forces if name == "Normal force") == pytest.approx([0, G, 0])
 
@@ -299,7 +299,9 @@ def test_a_bob_comes_to_rest_against_a_wall(u, link):
     world.run(5)
     assert bob[Position].vector / u == pytest.approx([0.6, -0.8, 0], rel=1e-8)
     assert joint[link].tension / u == pytest.approx(G / 0.8, rel=1e-8)
-    assert dict(forces_on(bob))["Normal force"] / u == pytest.approx([0.75 * G, 0, 0], rel=1e-8)
+    assert sum(s.force for s in shares_on(bob) if s.name == "Normal force") / u == pytest.approx(
+        [0.75 * G, 0, 0], rel=1e-8
+    )
     assert closes(world, G * u * u)
 
 

@@ -26,9 +26,9 @@ from newtonia import (
     World,
     angular_momentum,
     energy,
+    forces,
     momentum,
 )
-from newtonia.measure.free_body import forces_on
 from systems.joints.scenes import G, bob, chain, falling, length_error, place
 
 
@@ -77,7 +77,7 @@ def test_tension_follows_the_swing_and_a_rod_can_push():
     rod = world.spawn(Rod(ball, (0, 0)))
     world.run(1, until=lambda: ball[Position].x <= 0)
     assert rod[Rod].tension == pytest.approx(3 * 2 * G, rel=1e-10)
-    assert dict(forces_on(ball))["Rod"] == pytest.approx([0, 6 * G, 0], abs=1e-8)
+    assert forces(ball)[Joints] == pytest.approx([0, 6 * G, 0], abs=1e-8)
     ball[Position], ball[Velocity] = Position(0, 1), Velocity(0, 0)
     assert rod[Rod].tension == pytest.approx(-2 * G)
 

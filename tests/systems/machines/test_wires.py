@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
-from systems.machines.parts import G, assert_account_closes, body, near, shop
 
 from newtonia import (
     AngularVelocity,
@@ -27,6 +26,7 @@ from newtonia import (
     forces,
     momentum,
 )
+from systems.machines.parts import G, assert_account_closes, body, near, shop
 
 
 def thread(world, shape, at, v=(0, 0), friction=0.0, mass=1.0):

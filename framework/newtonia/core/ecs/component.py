@@ -109,6 +109,12 @@ def component(cls: C) -> C:
     return cls
 
 
+@dataclass_transform(field_specifiers=(attrs.field,))
+def component_base(cls: C) -> C:
+    """A class that holds the fields of several components."""
+    return attrs.define(cls, slots=False)
+
+
 def refuse_arithmetic(self: Any, other: Any = None) -> Any:
     name = type(self).__name__
     field = "vector" if hasattr(self, "vector") else self._spec.numbers[0]

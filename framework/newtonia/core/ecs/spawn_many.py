@@ -53,8 +53,9 @@ def split(kind: type, value: Any) -> tuple[bool, Any]:
     if isinstance(value, tuple) and value and all(is_table_column(part) for part in value):
         return True, np.column_stack(value)
     if spec and len(spec.numbers) > 1 and could_be_columns(value):
+        count = len(tuple(value))
         warn(
-            f"spawn_many takes these {len(value)} lists for the {kind.__name__} of {len(value)} "
+            f"spawn_many takes these {count} lists for the {kind.__name__} of {count} "
             "bodies. If they are x and y, give np.column_stack((xs, ys)). If not, give a list."
         )
     items = np.asarray(value) if hasattr(value, "__array__") else list(value)

@@ -7,6 +7,7 @@ and each of those wraps `plan.advance` in its own work:
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -140,7 +141,7 @@ class Plan:
         self._shared: dict[Any, Any] = {}
         self._later: list[tuple[Stage, object, Callable[[], None]]] = []
         if "mass" in ROLES:
-            self.follow(ROLES["mass"], lambda state=self.state: invert_masses(state))
+            self.follow(ROLES["mass"], partial(invert_masses, self.state))
 
     # Reading the scene. A later edit of any kind read here builds a new plan, unless the kind is
     # followed, or is Position, Velocity, Orientation or AngularVelocity.

@@ -17,11 +17,11 @@ from newtonia.core.base.tolerances import (
 from newtonia.core.jit import Floats, Hook, Record, call, kernel, lazy_hook
 from newtonia.core.numerics.vectors import copy_into
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.state import State, selected_rows
+from newtonia.core.plan.state import State
 from newtonia.systems.integrator import dense_output, radau_iia
 from newtonia.systems.integrator.dense_output import Dense
 from newtonia.systems.integrator.equations import pack, rate, selected_length, unpack
-from newtonia.systems.integrator.error_size import error_size, size_at
+from newtonia.systems.integrator.error_size import error_size
 from newtonia.systems.integrator.runge_kutta import Stages, Weights, build_stages, try_step, weigh
 from newtonia.systems.integrator.stiffness import (
     LIMITING_ERROR,
@@ -42,6 +42,7 @@ class Embedded(Record):
     free_tolerance: float
     error: Floats
     forgets: bool = False  # each call of the integrator starts with the explicit method
+    nudges: Floats = Record.blank()  # of the positions, no two alike
     dense: Dense = Record.blank()
     stiffness: Stiffness = Record.blank()
     attempt_implicit: Hook = Record.blank()  # given the tolerance
@@ -76,6 +77,8 @@ def add_dense_output(
 ) -> None:
     if may_run_ahead(plan):
         method.dense = dense_output.build(method.stages, a, d)
+        moves = plan.state.moves[plan.state.selected].repeat(3)
+        method.nudges = NUDGE * moves * (2 * (np.arange(len(moves)) * GOLDEN_RATIO % 1) - 1)
         plan.keep("embedded", method.dense, "terms", "is_found")
 
 
@@ -143,10 +146,8 @@ def rounding_share(method: Embedded, state: State) -> float:
     """(ω h)², with ω² the change of acceleration per change of position, by one nudge."""
     stages, near, n, omega_squared = method.stages, method.error, 3 * state.selected_count, 0.0
     copy_into(near, stages.y)
-    for k, i in enumerate(selected_rows(state)):
-        nudge = NUDGE * (size_at(stages.y, 3 * k) + state.length) * state.moves[i]
-        for j in range(3 * k, 3 * k + 3):
-            near[j] += nudge * (2 * (j * GOLDEN_RATIO % 1.0) - 1)  # no two alike
+    for j in range(n):
+        near[j] += method.nudges[j] * (abs(near[j]) + state.length)
     rate(state, method.stride.start, near, stages.k[1])
     for j in range(n if state.length else 0):
         change = abs(stages.k[1, n + j] - stages.k[0, n + j])

@@ -153,6 +153,6 @@ def watch_pair_force(force: Any, selection: Selection, cutoff: float) -> bool:
 
 @functools.cache
 def scan_of(samples: int) -> tuple[Floats, Table]:
-    """Chebyshev's nodes and then even ones, and the matrix that interpolates from those to these."""
+    """Chebyshev's nodes and then even ones, and the matrix that interpolates between the two."""
     even = np.linspace(0, 1, samples + 1)
     return np.concatenate([NODES, even]), chebvander(2 * even - 1, TERMS - 1) @ TO_CHEBYSHEV

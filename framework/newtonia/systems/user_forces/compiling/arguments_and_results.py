@@ -81,7 +81,7 @@ def store_stacked_gradients(result: Stack, out: Floats) -> bool:
     stored = size * len(result) == len(out)
     for i in range(len(result) if stored else 0):
         stored &= store_gradients(result[i], out[size * i : size * (i + 1)])
-    return stored
+    return bool(stored)
 
 
 class Take(Record):
