@@ -55,10 +55,12 @@ LIMITS = {
 class Machine:
     """Discs, boxes and polygons in a closed room, with rods, ropes, pivots and springs."""
 
+    exponents, counts, duration = (0, 0, -3, 3), (4, 17), 3.0
+
     def __init__(self, seed, count=None):
         self.rng = rng = np.random.default_rng(seed)
-        self.unit = u = 10.0 ** rng.choice([0, 0, -3, 3])
-        count = count or rng.integers(4, 17)
+        self.unit = u = 10.0 ** rng.choice(self.exponents)
+        count = count or rng.integers(*self.counts)
         self.side = math.ceil(math.sqrt(count))
         self.width = self.side * CELL * u
         bounce = rng.choice([0, 0, 0.3, 0.8, 1])
@@ -210,15 +212,16 @@ def depth_of_overlap(first, second):
     return along.min() + radius_a + radius_b
 
 
-def broken_laws(seed, count=None, duration=3.0, kind=Machine):
-    faults = kind(seed, count).worst_faults(duration)
+def broken_laws(seed, count=None, duration=None, kind=Machine):
+    faults = kind(seed, count).worst_faults(duration or kind.duration)
     return {name: float(f"{share:.3g}") for name, share in faults.items() if share > 1}
 
 
-def check_seeds(kind):
+def check_seeds(kind, check=broken_laws):
+    """The arguments are those of `range`."""
     failures = 0
-    for seed in range(int(sys.argv[1])):
-        if broken := broken_laws(seed, kind=kind):
+    for seed in range(*map(int, sys.argv[1:])):
+        if broken := check(seed, kind=kind):
             print(f"seed {seed}: times the limit: {broken}", flush=True)
             failures += 1
     sys.exit(f"{failures} seeds failed" if failures else None)

@@ -1,4 +1,4 @@
-"""Random machines that also have hinges, sliders, welds, gears, pulleys, motors and conveyors.
+"""Random machines that also have hinges, sliders, welds, gears, pulleys, drives and plugins.
 
 python tests/whole/motorised.py 500        checks that many seeds
 """
@@ -13,20 +13,25 @@ import numpy as np
 sys.path.append(str(Path(__file__).parents[1]))
 from newtonia import (
     Breakable,
+    Constraint,
     Conveyor,
     Driven,
     Fixed,
+    Force,
     Gear,
     Hinge,
     Mass,
     Motor,
     Orientation,
     Position,
+    Radius,
+    Rate,
     Rod,
     Rope,
     Slider,
     Spring,
     Weld,
+    component,
     energy,
 )
 from whole.machines import Machine, check_seeds, length_of, own, point_on
@@ -43,8 +48,52 @@ class Wave:
         return value if self.about is None else (self.about[0] + value, self.about[1])
 
 
+@component
+class Blown:
+    x: float
+    y: float
+
+
+class Wind(Force):
+    requires = (Blown,)
+
+    def force(self, bodies, time):
+        return math.cos(5 * time) * np.column_stack([bodies.blown.x, bodies.blown.y])
+
+
+@component
+class Leak:
+    share: float
+
+
+class Leaking(Rate):
+    requires = (Leak, Mass)
+
+    def rate(self, bodies, time):
+        return {Mass: -bodies.leak * bodies.mass}
+
+
+@component
+class Hoop:
+    x: float
+    y: float
+    radius: float
+
+
+class OnHoop(Constraint):
+    requires = (Hoop,)
+
+    def error(self, bodies, time):
+        return np.hypot(*self.gradient(bodies, time).T[:2]) ** 2 / 2 - bodies.hoop.radius**2 / 2
+
+    def gradient(self, bodies, time):
+        return bodies.position - np.column_stack([bodies.hoop.x, bodies.hoop.y, 0 * bodies.hoop.x])
+
+
 class Motorised(Machine):
     """Every motor has a limit or is a plain effort, so that every scene is possible."""
+
+    exponents, counts, duration = (0, 0, -6, -3, 3, 6), (3, 9), 1.0
 
     def __init__(self, seed, count=None):
         self.guides, self.held, self.axes = [], [], {}
@@ -59,6 +108,7 @@ class Motorised(Machine):
             )
         for segment, *_ in world.query(Fixed) if "Friction(" in world.describe() else ():
             segment[Conveyor] = Conveyor(rng.normal(0, self.unit))
+        self.add_plugin(rng.choice([b for b in self.bodies.values() if Fixed not in b] or [None]))
         pieces = {body: {body} for body in self.bodies.values()}
         for _, weld in world.query(Weld):
             whole = pieces[weld.a] | pieces.get(weld.b, set())
@@ -66,13 +116,25 @@ class Motorised(Machine):
         self.pivoted += [{a, b} for a, whole in pieces.items() for b in whole]
         self.pivoted += [{joint.a, joint.b} for _, joint, *_ in self.held]
 
+    def add_plugin(self, body):
+        rng, u, kind = self.rng, self.unit, self.rng.integers(12) if body else None
+        if kind == 0:
+            body[Blown] = Blown(*rng.normal(0, 5 * u, 2))
+        elif kind == 1:
+            body[Leak] = Leak(rng.uniform(-0.5, 0.5))
+        elif kind == 2:
+            arm = rng.uniform(0.2, 0.5, 2) * u
+            body[Hoop] = Hoop(*body[Position].vector[:2] + arm, math.hypot(*arm))
+        if kind in (0, 1, 2):
+            self.world.add((Wind, Leaking, OnHoop)[kind]())
+
     def lever(self, guide):
         return self.unit if Hinge in guide else 1.0
 
     def add_link(self, a, b):
         rng, u, here = self.rng, self.unit, a[Position].vector
         there = b[Position].vector if b else np.add(here, [*rng.uniform(0.2, 0.5, 2) * u, 0])
-        weight, kind = a[Mass].value * 9.81 * u, rng.integers(7)
+        weight, kind = a[Mass].value * 9.81 * u, rng.integers(8)
         if kind == 0:
             link = self.add_joint(
                 Hinge(a, b, at=(here + there) / 2, **self.fittings(weight * u, 1))
@@ -96,6 +158,10 @@ class Motorised(Machine):
             link = self.world.spawn(
                 Rope(a, (here[0] + 0.1 * u, self.width + u), at_a=(0.1 * u, 0), wound=True)
             )
+        elif kind == 6:  # over a wheel above the room, so that neither end can reach it
+            top = Position(here[0] + 0.3 * u, self.width + 2 * u)
+            wheel = self.world.spawn(top, Radius(0.3 * u), Fixed())
+            link = self.world.spawn(Rope(a, (2 * self.width, 0), over=[wheel]))
         else:
             return super().add_link(a, b)
         if rng.random() < 0.25:
@@ -145,7 +211,10 @@ class Motorised(Machine):
 
     def widest_joint(self):
         errors = [abs(length_of(rod) - rod.length) for _, rod in self.world.query(Rod)]
-        errors += [length_of(r) - r.length for _, r in self.world.query(Rope) if not r.wound]
+        ropes = [rope for _, rope in self.world.query(Rope) if not (rope.wound or rope.over)]
+        errors += [length_of(rope) - rope.length for rope in ropes]
+        for _, hoop, place in self.world.query(Hoop, Position):
+            errors.append(abs(math.hypot(place.x - hoop.x, place.y - hoop.y) - hoop.radius))
         for link, joint, on_a, on_b, turn in (held for held in self.held if held[0].alive):
             apart = np.subtract(point_on(joint.a, on_a), point_on(joint.b, on_b))
             if Slider in link:

@@ -35,4 +35,4 @@ def test_the_checks_notice_a_body_that_is_out_of_place():
 
 @pytest.mark.parametrize("seed", range(16))
 def test_a_motorised_machine_keeps_the_laws(seed):
-    assert broken_laws(seed, duration=1, kind=Motorised) == {}
+    assert broken_laws(seed, kind=Motorised) == {}

@@ -299,9 +299,8 @@ def test_a_bob_comes_to_rest_against_a_wall(u, link):
     world.run(5)
     assert bob[Position].vector / u == pytest.approx([0.6, -0.8, 0], rel=1e-8)
     assert joint[link].tension / u == pytest.approx(G / 0.8, rel=1e-8)
-    assert sum(s.force for s in shares_on(bob) if s.name == "Normal force") / u == pytest.approx(
-        [0.75 * G, 0, 0], rel=1e-8
-    )
+    normal = sum(share.force for share in shares_on(bob) if share.name == "Normal force")
+    assert normal / u == pytest.approx([0.75 * G, 0, 0], rel=1e-8)
     assert closes(world, G * u * u)
 
 
