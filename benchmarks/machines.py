@@ -53,8 +53,9 @@ def duration_of(drive):
     return DURATION if drive == "speed" else 1.0
 
 
-def slider_crank(drive):
-    world = nt.World(nt.Gravity(field=(0, -G)), nt.Joints(), nt.RigidRotation(), nt.Integrator())
+def slider_crank(drive, dt=None, tolerance=None):
+    systems = nt.Gravity(field=(0, -G)), nt.Joints(), nt.RigidRotation()
+    world = nt.World(*systems, nt.Integrator(tolerance=tolerance), dt=dt)
     spin = DRIVES["speed"]
     moving = nt.Velocity(0, spin * CRANK / 2), nt.AngularVelocity(spin)
     crank = world.spawn(nt.Position(CRANK / 2, 0), *moving, nt.Mass(1), nt.Inertia.rod(1, CRANK))
