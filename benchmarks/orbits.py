@@ -1,6 +1,7 @@
 """Gravity and its integrators beside REBOUND, whose C library runs on one thread."""
 
 import math
+from itertools import zip_longest
 
 import attrs
 import numba
@@ -27,8 +28,11 @@ def twin_of(world, integrator, theta=None):
     if theta is not None:
         peer.root_size = 2.01 * np.abs(world.array(Position)).max()
         peer.gravity, peer.opening_angle2 = "tree", theta**2
-    for (x, y, z), (vx, vy, vz), m in zip(*world.arrays(Position, Velocity, Mass), strict=True):
-        peer.add(m=m, x=x, y=y, z=z, vx=vx, vy=vy, vz=vz)
+    masses = world.array(Mass)  # any test particles must have been spawned last
+    for (x, y, z), (vx, vy, vz), m in zip_longest(*world.arrays(Position, Velocity), masses):
+        peer.add(m=m or 0.0, x=x, y=y, z=z, vx=vx, vy=vy, vz=vz)
+    if len(masses) < peer.N:
+        peer.N_active = len(masses)
     return peer
 
 

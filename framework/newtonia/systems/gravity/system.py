@@ -33,6 +33,7 @@ from newtonia.systems.gravity.tolerances import (
 )
 from newtonia.systems.integrator.smooth import Smooth
 from newtonia.systems.integrator.system import Integrator
+from newtonia.systems.integrator.wisdom_holman import step as wisdom_holman
 
 ENCOUNTER_REMEDY = (
     "Give Gravity a larger softening, give the world a shorter dt, or use the direct sum with "
@@ -51,6 +52,10 @@ def one_kind(gravity: Any, changed: Any, value: Any) -> None:
         raise SceneError(
             "A uniform field has no softening or method. Those go with Gravity(G=...)."
         )
+
+
+def methods_of(plan: Plan) -> list[Any]:
+    return [system.method for system in plan.systems if isinstance(system, Integrator)]
 
 
 @settings
@@ -79,9 +84,13 @@ class Gravity(System):
 
     def _prepare(self, plan: Plan) -> None:
         plan.acts_on(self, np.flatnonzero(plan.state.moves))
-        if self.field is not None:
+        if self.G is None:
             self._add_field(plan)
-        elif self.G:
+            return
+        attraction = plan.shared(wisdom_holman.Attraction)
+        attraction.constants.append(self.G)
+        attraction.softening = max(attraction.softening, self.softening)
+        if self.G:
             self._add_attraction(plan, self.G)
 
     def _add_field(self, plan: Plan) -> None:
@@ -122,7 +131,10 @@ class Gravity(System):
         plan.potentials.append(lambda marked: pairs.energy_on(bodies, plan.state, marked))
         if not approximate:
             plan.shared(Smooth).forces.add(number)
-        plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), can_lengthen=True)
+        stiff = methods_of(plan) != [wisdom_holman.NAME]  # which watches its own step
+        plan.add_time_scale(
+            "Gravity", lambda: time_scale(bodies, plan), stiff=stiff, can_lengthen=True
+        )
         plan.later(Stage.JOINTS, lambda: self._check_method(plan, approximate))
 
     def _sums(self, plan: Plan, bodies: pairs.Bodies, approximate: bool) -> tuple[Hook, Hook]:
@@ -135,7 +147,7 @@ class Gravity(System):
 
     def _check_method(self, plan: Plan, approximate: bool) -> None:
         """Runs once the integrator has made its choice."""
-        methods = [s.method for s in plan.systems if isinstance(s, Integrator)]
+        methods = methods_of(plan)
         if plan.fixed_step and methods == ["auto"]:
             watch_encounters(plan, LARGEST_VELOCITY_ERROR, ENCOUNTER_REMEDY)
         elif approximate and methods and not plan.fixed_step and self.theta > 0:

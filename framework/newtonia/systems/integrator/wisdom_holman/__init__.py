@@ -1,0 +1,1 @@
+"""The Wisdom–Holman method, for planets round a dominant mass."""

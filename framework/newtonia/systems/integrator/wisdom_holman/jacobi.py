@@ -1,0 +1,127 @@
+"""Jacobi's coordinates: each body is measured from the centre of mass of those further in.
+
+    x'ₖ = xₖ − Rₖ₋₁        Rₖ = Rₖ₋₁ + (mₖ / Mₖ) x'ₖ        μₖ = G Mₖ
+
+Mₖ is the mass of the central body and the first k others. A central body that is held cannot
+recoil, so then every body is measured from it, and μ is its own.
+"""
+
+import numpy as np
+
+from newtonia.core.jit import Floats, Ints, Record, Vec, kernel
+from newtonia.core.numerics.vectors import add_to, dot, put, row, unsigned
+from newtonia.core.plan.state import State
+from newtonia.systems.integrator.wisdom_holman.kepler import (
+    MOTION,
+    MU,
+    NEARNESS,
+    PLACE,
+    Orbits,
+    lane_of,
+    make_orbits,
+    set_vector,
+    vector,
+)
+from newtonia.systems.integrator.wisdom_holman.tolerances import OUT_OF_ORDER
+
+
+class Jacobi(Record):
+    G: float
+    centre: int  # the row of the dominant mass
+    rows: Ints  # the other moving bodies, from the inside out
+    shares: Floats  # mₖ / Mₖ
+    mu: Floats
+    orbits: Orbits
+
+    @staticmethod
+    def of(state: State, G: float, centre: int) -> "Jacobi":
+        count = int(state.moves.sum() - state.moves[centre])
+        jacobi = Jacobi(G=G, centre=centre, orbits=make_orbits(count))
+        jacobi.rows, (jacobi.shares, jacobi.mu) = np.zeros(count, int), np.zeros((2, count))
+        sort_bodies(jacobi, state)
+        return jacobi
+
+
+def sort_bodies(jacobi: Jacobi, state: State) -> None:
+    """Masses go by their distance. A test particle moves nobody's origin, so it can go by its
+    periapsis, and keep one place all round its orbit."""
+    centre, mass = jacobi.centre, state.mass
+    rows = np.flatnonzero(state.moves & (np.arange(len(mass)) != centre))
+    x, v = (vectors[rows] - vectors[centre] for vectors in (state.position, state.velocity))
+    mu, r = jacobi.G * mass[centre], np.linalg.norm(x, axis=1)
+    with np.errstate(all="ignore"):  # a body may be at the centre, which the step will report
+        p = (np.cross(x, v) ** 2).sum(axis=1) / mu
+        eccentricity = np.sqrt(np.maximum(1 + p * ((v**2).sum(axis=1) / mu - 2 / r), 0.0))
+        periapsis = np.fmin(p / (1 + eccentricity), r)
+    rows = rows[np.argsort(np.where(mass[rows] > 0, r, periapsis), kind="stable")]
+    recoiling = mass[rows] * state.moves[centre]
+    inside = mass[centre] + np.cumsum(recoiling)
+    jacobi.rows[:], jacobi.shares[:], jacobi.mu[:] = rows, recoiling / inside, jacobi.G * inside
+
+
+@kernel(inline=True)
+def is_in_order(jacobi: Jacobi, state: State) -> bool:
+    x, shares, farthest, in_order = state.position, jacobi.shares, 0.0, True
+    centre = row(x, jacobi.centre)
+    for n, i in enumerate(jacobi.rows):
+        if unsigned(i) >= unsigned(len(x)):  # from a damaged snapshot
+            return False
+        apart = row(x, unsigned(i)) - centre
+        in_order &= not dot(apart, apart) < farthest
+        if shares[unsigned(n)]:
+            farthest = max(farthest, dot(apart, apart) * OUT_OF_ORDER**-2)
+    return in_order
+
+
+@kernel(inline=True)
+def to_jacobi(jacobi: Jacobi, state: State) -> tuple[Vec, Vec]:
+    """Fill the orbits, and give the position and velocity of the centre of mass."""
+    x, v, orbits, shares, mu = (
+        state.position,
+        state.velocity,
+        jacobi.orbits,
+        jacobi.shares,
+        jacobi.mu,
+    )
+    origin, drift = row(x, jacobi.centre), row(v, jacobi.centre)
+    for n, i in enumerate(jacobi.rows):
+        b, k = lane_of(n)
+        place, motion = row(x, unsigned(i)) - origin, row(v, unsigned(i)) - drift
+        set_vector(orbits, b, PLACE, k, place)
+        set_vector(orbits, b, MOTION, k, motion)
+        orbits[b, MU, k], share = mu[unsigned(n)], shares[unsigned(n)]
+        if share:
+            origin, drift = origin + share * place, drift + share * motion
+    return origin, drift
+
+
+@kernel(inline=True)
+def from_jacobi(jacobi: Jacobi, state: State, origin: Vec, drift: Vec) -> None:
+    x, v, orbits, rows, shares = (
+        state.position, state.velocity, jacobi.orbits, jacobi.rows, jacobi.shares
+    )  # fmt: skip
+    for n in range(len(rows) - 1, -1, -1):
+        (b, k), i, share = lane_of(n), unsigned(rows[unsigned(n)]), shares[unsigned(n)]
+        place, motion = vector(orbits, b, PLACE, k), vector(orbits, b, MOTION, k)
+        if share:
+            origin, drift = origin - share * place, drift - share * motion
+        put(x, i, origin + place)
+        put(v, i, drift + motion)
+    if state.moves[jacobi.centre]:
+        put(x, jacobi.centre, origin)
+        put(v, jacobi.centre, drift)
+
+
+@kernel(inline=True)
+def take_back_pull(jacobi: Jacobi, state: State, h: float) -> None:
+    """Take from the velocities what the conics' own pull, −μ x' / r'³, would give them in h."""
+    v, orbits, rows, shares = state.velocity, jacobi.orbits, jacobi.rows, jacobi.shares
+    recoil = Vec(0.0, 0.0, 0.0)
+    for n in range(len(rows) - 1, -1, -1):
+        (b, k), share = lane_of(n), shares[unsigned(n)]
+        nearness = orbits[b, NEARNESS, k]
+        change = vector(orbits, b, PLACE, k) * (h * orbits[b, MU, k] * nearness * nearness**2)
+        if share:
+            recoil -= share * change
+        add_to(v, unsigned(rows[unsigned(n)]), recoil + change)
+    add_to(v, jacobi.centre, recoil)
