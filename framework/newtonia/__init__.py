@@ -22,10 +22,13 @@ if TYPE_CHECKING:
     from newtonia.core.run.events import Broken, Impact
     from newtonia.core.world.system import System
     from newtonia.core.world.world import World
+    from newtonia.lab.fitting.fit import fit
+    from newtonia.lab.reading.read_data import read_data
     from newtonia.measure.ensemble import ensemble
     from newtonia.measure.free_body import acceleration, forces
     from newtonia.measure.orbits import in_orbit, orbit
     from newtonia.measure.recording import record
+    from newtonia.measure.sweep import sweep
     from newtonia.measure.totals import angular_momentum, energy, momentum
     from newtonia.storage.snapshot import load, save
     from newtonia.systems.contacts.systems import Collision, Friction, WallBounce
@@ -42,7 +45,7 @@ if TYPE_CHECKING:
     from newtonia.systems.user_forces.force import Force
     from newtonia.systems.user_forces.pair_force import PairForce
     from newtonia.systems.user_forces.rate import Rate
-    from newtonia.view.output.files import save_image, save_video
+    from newtonia.view.output.files import save_html, save_image, save_video
     from newtonia.view.render import Render
     from newtonia.view.show import show
 
@@ -112,16 +115,20 @@ __all__ = [
     "energy",
     "ensemble",
     "explode",
+    "fit",
     "forces",
     "in_orbit",
     "load",
     "momentum",
     "orbit",
+    "read_data",
     "record",
     "save",
+    "save_html",
     "save_image",
     "save_video",
     "show",
+    "sweep",
 ]
 
 # Names are imported on first use, so that the command line starts without loading Numba.
