@@ -49,7 +49,7 @@ def elements(world: World) -> tuple[Any, Any]:
 class Clearing(System):
     """Takes away each asteroid whose orbit has grown so long that a planet would scatter it."""
 
-    eccentricity: float = 0.3
+    eccentricity: float = 0.28
     due: float = 0.0
 
     def process(self, dt: float) -> None:

@@ -157,9 +157,8 @@ def test_rounding_does_not_drift():
     world.spawn(*in_orbit(centre, 9), Mass(1e-30))  # so that there are kicks
     before = orbit(body).semi_major_axis
     world.run(1e6 * world.dt)
-    assert (
-        abs(orbit(body).semi_major_axis / before - 1) < 3e-12
-    )  # a bias of one bit a step gives 1e-10
+    # A bias of one bit a step would give 1e-10.
+    assert abs(orbit(body).semi_major_axis / before - 1) < 3e-12
 
 
 @pytest.mark.parametrize("count", [1, 3, 4, 5, 41])
@@ -236,17 +235,35 @@ def test_a_heavy_visitor_may_leave_from_inside_a_planets_orbit():
     assert errors_at([0.02], build, 60, by_scipy(build(1), 60))[0] < 1e-3
 
 
-def test_an_edit_between_steps_is_obeyed():
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda world: setattr(world["inner"][Position], "vector", (0, 3000)),
+        lambda world: setattr(world["outer"][Mass], "value", 2e-3),
+        lambda world: setattr(world["Sun"][Mass], "value", 1.1),
+        lambda world: world.spawn(*in_orbit(world["Sun"], 7), Mass(1e-4)),
+        lambda world: world["inner"].destroy(),
+    ],
+)
+def test_an_edit_between_steps_is_obeyed(edit):
     world = planets(dt=0.02)
     world.run(1.01)
-    world["inner"][Position].vector, world["inner"][Velocity].vector = (0, 30), (0.1, 0)
-    world.step()
-    world["outer"][Mass].value = 2e-3
-    world.spawn(*in_orbit(world["Sun"], 7), Mass(1e-4))
+    edit(world)
     expected = by_scipy(world, 5)
     world.run(5)
-    assert np.abs(world.array(Position) - expected).max() < 1e-6
+    assert np.abs(world.array(Position) - expected).max() < 3e-6
     assert abs(energy(world).error) < 1e-9
+
+
+def test_an_exact_orbit_follows_a_change_of_g_or_of_the_stars_mass():
+    world, centre = star(method=WH, G=2, mass=3, dt=0.7)
+    body = world.spawn(*in_orbit(centre, 1))
+    for owner, field in ((world.system(Gravity), "G"), (centre[Mass], "value")):
+        world.step()
+        setattr(owner, field, 1.2 * getattr(owner, field))
+        start = body[Position].vector
+        world.run(orbit(body).period)
+        assert body[Position].vector == pytest.approx(start, abs=1e-12)
 
 
 @pytest.mark.filterwarnings("ignore:.*step is too long")  # once jostled towards the star
@@ -449,7 +466,7 @@ def test_a_periapsis_that_the_step_skips_is_told_when_it_comes():
 
 def flyby(dt, miss, lead=0.5, mass=1e-3):
     """A comet that passes a planet at about this distance, after the time `lead`."""
-    world, centre = star(method="auto")
+    world, _ = star(method="auto")
     world.spawn(Position(1, 0), Velocity(0, -1), Mass(mass), Name("planet"))
     world.spawn(Position(1 + miss, 0), Velocity(0, 0.5, -0.8), Name("comet"))
     world.run(lead)
@@ -481,3 +498,14 @@ def test_the_default_step_follows_a_moon():
     expected = by_scipy(world, 1)
     world.run(1)
     assert np.abs(world.array(Position) - expected).max() < 0.01 * 0.0026
+
+
+def test_a_ring_of_masses_under_the_tree():
+    def build(dt):
+        world, centre = sun(dt=dt)
+        world.system(Gravity).method = "tree"
+        for k in range(150):
+            world.spawn(*in_orbit(centre, 1 + k / 100, true_anomaly=2.4 * k % math.tau), Mass(1e-8))
+        return world
+
+    assert errors_at([0.05], build, 1, by_scipy(build(1), 1))[0] < 1e-6

@@ -27,7 +27,6 @@ from newtonia.systems.gravity.time_scale import time_scale
 from newtonia.systems.gravity.tolerances import (
     CROWD_PAIRS,
     FEW_BODIES,
-    FEW_MASSES,
     FEWEST_TREE_MASSES,
     LARGEST_VELOCITY_ERROR,
 )
@@ -140,7 +139,7 @@ class Gravity(System):
 
     def _sums(self, plan: Plan, bodies: pairs.Bodies, approximate: bool) -> tuple[Hook, Hook]:
         """The hooks for the force and for the potential."""
-        if bodies.masses <= FEW_MASSES or len(bodies.rows) <= FEW_BODIES:
+        if len(bodies.rows) <= FEW_BODIES:
             return plan.bind(pairs.attract, bodies), plan.bind(pairs.pair_energy, bodies)
         data = block_sum.ManyBodies.of(bodies)
         data.work = tree.build(plan, data, self.theta) if approximate else direct.build(plan, data)

@@ -22,9 +22,8 @@ MOST_PAIR_STEPS = 1024
 
 # --- The sums
 
-# Up to this many bodies, or masses, visiting each pair once is quicker than filling vector lanes.
+# Up to this many bodies, visiting each pair once is quicker than filling vector lanes.
 FEW_BODIES = 7
-FEW_MASSES = 2
 # A block of this many bodies fits in 4 kB, beyond which a processor confuses its addresses.
 LANES = 48
 # The widest vector instructions take this many numbers. A block is padded to a multiple of it.

@@ -8,10 +8,13 @@ whole step, so it serves to estimate the error, and to sharpen the curve inside 
 
 import functools
 from fractions import Fraction
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
-from newtonia.core.jit import Floats, Record, Table, kernel
+from newtonia.core.jit import Floats, Record, Shape, Table, kernel
+from newtonia.core.numerics.vectors import unsigned
 
 # Apart from the last, the roots of P₇(2s − 1) + P₈(2s − 1), with P the Legendre polynomials.
 NODES = (
@@ -20,15 +23,18 @@ NODES = (
 )  # fmt: skip
 TERMS, END = 9, 8
 ANYWHERE = TERMS  # the row of weights that `weigh_at` fills for a point between the nodes
+Weights = Annotated[NDArray[np.float64], Shape("float64", (None, TERMS))]
+Row = tuple[float, ...]
 
 
 class Curve(Record):
     g: Table  # a row for each term, and a column for each rate
     nodes: Floats
-    inverse_gaps: Table  # 1 / (cₖ − cⱼ)
-    powers: Table  # each term's coefficients of s⁰, s¹, …
-    once: Table  # for each node, each term's integral up to it
-    twice: Table  # and its double integral
+    inverse_gaps: Weights  # 1 / (cₖ − cⱼ)
+    once: Weights  # for each node, each term's integral up to it
+    twice: Weights  # and its double integral
+    powers_once: Weights  # for s¹, s², …, its coefficient in each term's integral
+    powers_twice: Weights  # likewise for s², s³, …
 
 
 @functools.cache
@@ -56,7 +62,8 @@ def tables() -> dict[str, Table]:
     return {
         "nodes": np.array(NODES),
         "inverse_gaps": np.array([[1 / (a - b or 1) for b in nodes] for a in nodes], float),
-        "powers": np.array(terms, float),
+        "powers_once": np.array(once, float).T,
+        "powers_twice": np.array(twice, float).T,
         "once": at_nodes(once, 1),
         "twice": at_nodes(twice, 2),
     }
@@ -66,47 +73,68 @@ def build_curve(rates: int) -> Curve:
     return Curve(g=np.zeros((TERMS, rates)), **{k: table.copy() for k, table in tables().items()})
 
 
-@kernel(fastmath={"contract"})
+@kernel(inline=True)
+def weights(table: Weights, k: int) -> Row:
+    """As numbers of their own, which stay in registers."""
+    w = table[unsigned(k)]
+    return w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8]
+
+
+@kernel(inline=True, fastmath={"contract"})
+def all_terms(g: Table, w: Row, n: int) -> float:
+    """Σ wⱼ gⱼ, from the smallest term up. Written out, so that a loop over n vectorises."""
+    high = w[8] * g[8, n] + w[7] * g[7, n] + w[6] * g[6, n] + w[5] * g[5, n] + w[4] * g[4, n]
+    return float(high + w[3] * g[3, n] + w[2] * g[2, n] + w[1] * g[1, n] + w[0] * g[0, n])
+
+
+@kernel(fastmath={"contract"}, noalias=True)
+def combine(g: Table, w: Row, total: Floats) -> None:
+    for n in range(unsigned(len(total))):
+        total[n] = all_terms(g, w, n)
+
+
+@kernel(fastmath={"contract"}, noalias=True)
+def divide_differences(g: Table, inverse_gaps: Row, values: Floats, result: Floats) -> None:
+    """Over all the rows of g. A loop of fixed length unrolls, so the one around it vectorises."""
+    for n in range(unsigned(len(values))):
+        value = values[n]
+        for j in range(END):
+            if j < len(g):
+                value = (value - g[j, n]) * inverse_gaps[j]
+        result[n] = value
+
+
+@kernel(inline=True)
 def fit(curve: Curve, k: int, values: Floats) -> None:
     """Make the curve pass through these values at node k: gₖ is their divided difference."""
-    g = curve.g
-    for j in range(k):
-        inverse_gap = curve.inverse_gaps[k, j]
-        for n in range(len(values)):
-            values[n] = (values[n] - g[j, n]) * inverse_gap
-    for n in range(len(values)):
-        g[k, n] = values[n]
+    divide_differences(curve.g[:k], weights(curve.inverse_gaps, k), values, curve.g[k])
 
 
-@kernel(fastmath={"contract"})
-def combine(curve: Curve, weights: Floats, total: Floats) -> None:
-    """total = Σ weightsⱼ gⱼ, from the smallest term up. Written out, so that it vectorises."""
-    w0, w1, w2, w3, w4, w5, w6, w7, w8 = weights
-    g = curve.g
-    for n in range(len(total)):
-        high = w8 * g[8, n] + w7 * g[7, n] + w6 * g[6, n] + w5 * g[5, n] + w4 * g[4, n]
-        total[n] = high + w3 * g[3, n] + w2 * g[2, n] + w1 * g[1, n] + w0 * g[0, n]
+@kernel(inline=True, fastmath={"contract"})
+def polynomial(powers: Weights, j: int, s: float) -> float:
+    total = 0.0
+    for n in range(END, -1, -1):
+        total = total * s + powers[n, j]
+    return total
 
 
 @kernel(fastmath={"contract"})
 def weigh_at(curve: Curve, s: float) -> None:
+    once, twice, first, second = curve.once, curve.twice, curve.powers_once, curve.powers_twice
     for j in range(TERMS):
-        once = twice = 0.0
-        for n in range(END, -1, -1):
-            once = once * s + curve.powers[j, n] * (1.0 / (n + 1))
-            twice = twice * s + curve.powers[j, n] * (1.0 / ((n + 1) * (n + 2)))
-        curve.once[ANYWHERE, j], curve.twice[ANYWHERE, j] = once * s, twice * s * s
+        once[ANYWHERE, j] = polynomial(first, j, s) * s
+        twice[ANYWHERE, j] = polynomial(second, j, s) * s * s
 
 
 @kernel
 def continue_curve(curve: Curve, origin: float, ratio: float, values: Table) -> None:
     """Redraw the curve for a step that starts at s = origin and is `ratio` times as long."""
-    weights = curve.once[ANYWHERE]
+    table, nodes = curve.once, curve.nodes
     for k in range(TERMS):
-        weight = 1.0
+        weight, s = 1.0, origin + ratio * nodes[k]
         for j in range(TERMS):
-            weights[j] = weight
-            weight *= origin + ratio * curve.nodes[k] - curve.nodes[j]
-        combine(curve, weights, values[k])
+            table[ANYWHERE, j] = weight
+            weight *= s - nodes[j]
+        combine(curve.g, weights(table, ANYWHERE), values[k])
     for k in range(TERMS):
         fit(curve, k, values[k])

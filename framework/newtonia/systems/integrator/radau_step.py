@@ -10,11 +10,19 @@ energy account are integrated once, like v.
 import math
 
 from newtonia.core.jit import Floats, Record, Table, kernel
-from newtonia.core.numerics.vectors import all_finite
-from newtonia.core.plan.state import State
+from newtonia.core.numerics.vectors import all_finite, copy_into, unsigned
+from newtonia.core.plan.state import State, find_forces
 from newtonia.systems.integrator.equations import rate
 from newtonia.systems.integrator.error_size import error_size
-from newtonia.systems.integrator.radau_curve import END, Curve, combine, fit
+from newtonia.systems.integrator.radau_curve import (
+    END,
+    Curve,
+    Row,
+    all_terms,
+    combine,
+    fit,
+    weights,
+)
 from newtonia.systems.integrator.radau_tolerances import (
     LAST_TERM_WEIGHT,
     MOST_PASSES,
@@ -29,50 +37,71 @@ class Step(Record):
     h: float = 0.0
     y: Floats  # at the step's start
     carry: Floats  # what rounding has dropped from y
-    change: Floats  # from y to the trial point
     trial: Floats
-    residuals: Floats  # what rounding has dropped from its positions, if the forces use that
+    dropped: Floats  # what rounding has dropped from that
     slope: Floats  # dy/dt at the trial point
     result: Floats  # the change of all but the positions, as the last pass left it
     error: Floats
     spare: Table
 
+    # The state's own arrays, laid flat, if the forces follow from the positions alone.
+    places: Floats = Record.blank()
+    residuals: Floats = Record.blank()  # what rounding has dropped from them
+    accelerations: Floats = Record.blank()
 
-@kernel(fastmath={"contract"})
-def find_change(step: Step, n: int, k: int, s: float) -> None:
-    """The change of y up to s, by row k of the weights. The first n entries are positions."""
-    change, y, carry, h = step.change, step.y, step.carry, step.h
-    combine(step.curve, step.curve.twice[k], change[:n])
-    combine(step.curve, step.curve.once[k], change[n:])
+
+@kernel(fastmath={"contract"}, noalias=True)
+def integrate_twice(
+    g: Table, w: Row, h: float, s: float, y: Floats, carry: Floats, x: Floats, dropped: Floats
+) -> None:
+    """The positions x at s, and what rounding drops from them."""
+    n = unsigned(len(x))
     for i in range(n):
-        change[i] = h * (s * y[n + i] + (h * change[i] + s * carry[n + i])) + carry[i]
-    for i in range(n, len(y)):
-        change[i] = h * change[i] + carry[i]
+        change = h * (s * y[n + i] + (h * all_terms(g, w, i) + s * carry[n + i])) + carry[i]
+        total = y[i] + change
+        x[i], dropped[i] = total, change - (total - y[i])
+
+
+@kernel(fastmath={"contract"}, noalias=True)
+def integrate_once(
+    g: Table, w: Row, h: float, y: Floats, carry: Floats, v: Floats, dropped: Floats
+) -> None:
+    for i in range(unsigned(len(y))):
+        change = h * all_terms(g, w, i) + carry[i]
+        total = y[i] + change
+        v[i], dropped[i] = total, change - (total - y[i])
+
+
+@kernel(inline=True)
+def find_places(step: Step, k: int, s: float, places: Floats, dropped: Floats) -> None:
+    g, w = step.curve.g, weights(step.curve.twice, k)
+    integrate_twice(g, w, step.h, s, step.y, step.carry, places, dropped)
 
 
 @kernel
 def move_to(step: Step, n: int, k: int, s: float) -> None:
-    find_change(step, n, k, s)
-    trial, y, change = step.trial, step.y, step.change
-    for i in range(len(y)):
-        trial[i] = y[i] + change[i]
+    """Find y at s, by row k of the weights. Its first n entries are positions."""
+    find_places(step, k, s, step.trial[:n], step.dropped[:n])
+    g, w = step.curve.g, weights(step.curve.once, k)
+    integrate_once(g, w, step.h, step.y[n:], step.carry[n:], step.trial[n:], step.dropped[n:])
 
 
 @kernel
 def visit(step: Step, state: State, time: float, k: int) -> bool:
     """Fit the curve to the forces at node k. False if a number overflowed."""
     n, s = state.position.size, step.curve.nodes[k]
+    if len(step.places) and k < END:  # until the step's end, no velocity is needed
+        find_places(step, k, s, step.places, step.residuals)
+        state.time = time + s * step.h
+        find_forces(state)
+        fit(step.curve, k, step.accelerations)
+        return True
     move_to(step, n, k, s)
     if not all_finite(step.trial):
         return False
-    residuals, y, trial, change = step.residuals, step.y, step.trial, step.change
-    for i in range(len(residuals)):
-        residuals[i] = change[i] - (trial[i] - y[i])
+    copy_into(step.residuals, step.dropped[: len(step.residuals)])
     rate(state, time + s * step.h, step.trial, step.slope)
-    values, slope = step.spare[0], step.slope
-    for i in range(len(values)):
-        values[i] = slope[n + i]
-    fit(step.curve, k, values)
+    fit(step.curve, k, step.slope[n:])
     return True
 
 
@@ -88,17 +117,19 @@ def measure(step: Step, state: State) -> float:
 @kernel
 def last_correction(step: Step, state: State) -> float:
     """How much the last pass has changed the step's result."""
-    result, now, error = step.result, step.spare[0], step.error[state.position.size :]
-    combine(step.curve, step.curve.once[END], now)
+    n, result, now = state.position.size, step.result, step.spare[0]
+    error, y, trial = step.error[n:], step.y[n:], step.trial[n:]
+    combine(step.curve.g, weights(step.curve.once, END), now)
     for i in range(len(result)):
-        error[i], result[i] = now[i] - result[i], now[i]
+        error[i], result[i], trial[i] = now[i] - result[i], now[i], y[i] + step.h * now[i]
     return measure(step, state)
 
 
 @kernel
 def try_step(step: Step, state: State, time: float) -> float:
     """Settle the curve from its first guess, and give the error as a multiple of that allowed."""
-    combine(step.curve, step.curve.once[END], step.result)
+    combine(step.curve.g, weights(step.curve.once, END), step.result)
+    copy_into(step.trial, step.y)
     before = correction = 0.0
     for attempt in range(MOST_PASSES):
         for k in range(1, END):
@@ -122,8 +153,6 @@ def try_step(step: Step, state: State, time: float) -> float:
 @kernel
 def commit(step: Step, n: int) -> None:
     """Move y to the step's end by Kahan's compensated sum, which keeps what rounding drops."""
-    find_change(step, n, END, 1.0)
-    y, carry, change = step.y, step.carry, step.change
-    for i in range(len(y)):
-        total = y[i] + change[i]
-        y[i], carry[i] = total, change[i] - (total - y[i])
+    move_to(step, n, END, 1.0)
+    copy_into(step.y, step.trial)
+    copy_into(step.carry, step.dropped)

@@ -76,13 +76,8 @@ def is_in_order(jacobi: Jacobi, state: State) -> bool:
 @kernel(inline=True)
 def to_jacobi(jacobi: Jacobi, state: State) -> tuple[Vec, Vec]:
     """Fill the orbits, and give the position and velocity of the centre of mass."""
-    x, v, orbits, shares, mu = (
-        state.position,
-        state.velocity,
-        jacobi.orbits,
-        jacobi.shares,
-        jacobi.mu,
-    )
+    x, v = state.position, state.velocity
+    orbits, shares, mu = jacobi.orbits, jacobi.shares, jacobi.mu
     origin, drift = row(x, jacobi.centre), row(v, jacobi.centre)
     for n, i in enumerate(jacobi.rows):
         b, k = lane_of(n)
@@ -97,9 +92,8 @@ def to_jacobi(jacobi: Jacobi, state: State) -> tuple[Vec, Vec]:
 
 @kernel(inline=True)
 def from_jacobi(jacobi: Jacobi, state: State, origin: Vec, drift: Vec) -> None:
-    x, v, orbits, rows, shares = (
-        state.position, state.velocity, jacobi.orbits, jacobi.rows, jacobi.shares
-    )  # fmt: skip
+    x, v = state.position, state.velocity
+    orbits, rows, shares = jacobi.orbits, jacobi.rows, jacobi.shares
     for n in range(len(rows) - 1, -1, -1):
         (b, k), i, share = lane_of(n), unsigned(rows[unsigned(n)]), shares[unsigned(n)]
         place, motion = vector(orbits, b, PLACE, k), vector(orbits, b, MOTION, k)

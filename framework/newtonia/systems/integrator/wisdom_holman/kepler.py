@@ -157,7 +157,7 @@ def solve_alone(orbits: Orbits, b: int, k: int, h: float) -> None:
     if beta > 0.0:  # whole turns change nothing
         high = math.tau / math.sqrt(beta)
         h %= high * orbits[b, MU, k] / beta
-    X, last_change = min(h / r0, 1.0 / math.sqrt(abs(beta))), math.inf
+    X, last_change = h / max(r0, h * math.sqrt(abs(beta))), math.inf
     for _ in range(MOST_ITERATIONS):
         G1, G2, G3 = any_g(beta, X)
         late = (r0 * X - h) + eta * G2 + zeta * G3

@@ -9,9 +9,9 @@ import numpy as np
 
 from newtonia.components.motion import Position
 from newtonia.core.base.errors import Fault, SceneError
-from newtonia.core.jit import Hook, Ints, Record, as_python, call, kernel
+from newtonia.core.jit import Hook, Ints, Record, call, kernel
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.state import State, accelerate, is_driven, tick
+from newtonia.core.plan.state import State, accelerate, tick
 from newtonia.systems.integrator import verlet
 from newtonia.systems.integrator.kick_drift import Moves, build_moves, kick
 from newtonia.systems.integrator.wisdom_holman.jacobi import (
@@ -108,9 +108,8 @@ def build(plan: Plan) -> Hook:
 def is_unperturbed(plan: Plan, jacobi: Jacobi, planets: Ints) -> bool:
     """Whether nothing acts but Newton's law, between the centre and each body alone."""
     attraction = plan.shared(Attraction)
-    if len(plan.forces) > np.count_nonzero(attraction.constants) or plan.constraints:
-        return False
-    if attraction.softening or as_python(is_driven)(plan.state, jacobi.centre):
+    other_forces = len(plan.forces) > np.count_nonzero(attraction.constants)  # or a Driven body
+    if other_forces or plan.constraints or attraction.softening:
         return False
     return len(planets) == 0 or (len(planets) == 1 and np.array_equal(planets, jacobi.rows))
 

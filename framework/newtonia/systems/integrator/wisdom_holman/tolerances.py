@@ -28,3 +28,5 @@ LARGEST_TURN = math.tau / 10
 # An encounter is missed if it may put a velocity out by this share of the orbital speed.
 # Jupiter and Saturn, in steps of 100 days, come to a fiftieth of it.
 LARGEST_ENCOUNTER_ERROR = 1e-3
+# Encounters are looked for with this many of the heaviest planets. All pairs would undo a tree.
+MOST_WATCHED = 32

@@ -19,13 +19,14 @@ from newtonia.systems.integrator.wisdom_holman.tolerances import (
     LANES,
     LARGEST_ENCOUNTER_ERROR,
     LARGEST_TURN,
+    MOST_WATCHED,
 )
 
 TURN, ENCOUNTER = "wisdom-holman step", "wisdom-holman encounter"
 
 
 class Watch(Record):
-    planets: Ints  # every mass but the central one
+    planets: Ints  # the heaviest masses but the central one
     softening_squared: float
     for_turns: bool
     for_encounters: bool
@@ -63,7 +64,7 @@ def is_missed(watch: Watch, state: State, i: int, j: int, h: float, strength: fl
     x = row(state.position, i) - row(state.position, j)
     v = row(state.velocity, i) - row(state.velocity, j)
     v2, now = dot(v, v), dot(x, x) + watch.softening_squared
-    closest = x + v * min(max(-dot(x, v) / v2, -h / 2), h / 2)
+    closest = x + v * min(max(-dot(x, v) / (v2 or 1.0), -h / 2), h / 2)
     d2 = dot(closest, closest) + watch.softening_squared
     matters = (strength > d2 * v2) | (strength * h * h > now * now)  # the pass, or this very kick
     return bool(matters & (strength * (h * h) * (h * h) * v2 > d2 * d2 * d2))
@@ -104,7 +105,7 @@ def build_watch(plan: Plan, centre: int, planets: Ints, softening: float) -> Wat
     """Each warning is given once."""
     warned = plan.warned
     watch = Watch(
-        planets=planets,
+        planets=planets[np.argsort(-plan.state.mass[planets], kind="stable")[:MOST_WATCHED]],
         softening_squared=softening * softening,
         for_turns=TURN not in warned,
         for_encounters=ENCOUNTER not in warned,
@@ -123,7 +124,7 @@ def build_watch(plan: Plan, centre: int, planets: Ints, softening: float) -> Wat
             warn(
                 f'{when}, the step is too long for "wisdom-holman": {plan.entity(watch.turner)} '
                 f"needs over ten steps to a turn round {plan.entity(centre)}, at its present rate. "
-                f"Try dt={safe}, or less if it comes closer; or let World() and Integrator() choose."
+                f"Try dt={safe}, or less if it comes closer; or use Integrator()."
             )
         if watch.for_encounters and watch.passer >= 0:
             watch.for_encounters = False
@@ -131,7 +132,7 @@ def build_watch(plan: Plan, centre: int, planets: Ints, softening: float) -> Wat
             warn(
                 f"{when}, {plan.entity(watch.passer)} had a close encounter with "
                 f'{plan.entity(watch.passed)}, which the step of "wisdom-holman" cannot follow, so '
-                "its orbit is now wrong. Use a shorter dt, or Integrator(), which has error control."
+                "its orbit is now wrong. Use a shorter dt, or Integrator() for error control."
             )
 
     plan.after_step.append(give_warnings)
