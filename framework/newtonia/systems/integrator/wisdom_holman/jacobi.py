@@ -36,8 +36,8 @@ class Jacobi(Record):
     @staticmethod
     def of(state: State, G: float, centre: int) -> "Jacobi":
         count = int(state.moves.sum() - state.moves[centre])
-        jacobi = Jacobi(G=G, centre=centre, orbits=make_orbits(count))
-        jacobi.rows, (jacobi.shares, jacobi.mu) = np.zeros(count, int), np.zeros((2, count))
+        rows, (shares, mu), orbits = np.zeros(count, int), np.zeros((2, count)), make_orbits(count)
+        jacobi = Jacobi(G=G, centre=centre, rows=rows, shares=shares, mu=mu, orbits=orbits)
         sort_bodies(jacobi, state)
         return jacobi
 

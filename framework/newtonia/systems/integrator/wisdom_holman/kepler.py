@@ -134,7 +134,7 @@ def finish(orbits: Orbits, b: int, k: int, h: float) -> bool:
         nearness = orbits[b, NEARNESS, k]
     move(orbits, b, k, h, G1, G2, G3, nearness)
     orbits[b, UNSOLVED, k] = 0.0 if solved else 1.0
-    return solved
+    return bool(solved)
 
 
 @kernel(inline=True, fastmath={"contract"})
