@@ -36,7 +36,7 @@ from newtonia.systems.collision.manifold import (
     remove_point,
     remove_repeats,
 )
-from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead
+from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, skin_of
 from newtonia.systems.collision.nearest import wall_feature
 from newtonia.systems.collision.pieces import is_thin
 from newtonia.systems.collision.separating_axis import (
@@ -64,7 +64,7 @@ def add_points(work: Polyhedra, state: State) -> None:
         add_on_wall(narrow, state)
     else:
         if is_thin(table[narrow.piece_a]) and is_thin(table[narrow.piece_b]):
-            skin = narrow.colliders.skin
+            skin = skin_of(narrow)
         load_beside(narrow, narrow.hull_a, state, narrow.a, narrow.piece_a, narrow.b, skin)
         load_beside(narrow, narrow.hull_b, state, narrow.b, narrow.piece_b, narrow.a, skin)
         add_two_hulls(work, state)
@@ -213,7 +213,7 @@ def add_on_face(
 def add_patch(
     work: Polyhedra, state: State, incident: Face, reference: Face, edge_a: int, edge_b: int
 ) -> None:
-    """All but the crossing of these two edges. In a pile each is just a point of the incident face."""
+    """All but the crossing of these two edges. In a pile, each is fixed on the incident face."""
     narrow, patch, (a, of_a), (b, of_b) = work.narrow, work.patch, incident, reference
     exact, n = narrow.within == math.inf, row(b.normal, of_b)
     level = dot(n, row(b.vertex, first_vertex(b, of_b)))

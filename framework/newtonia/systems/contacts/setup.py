@@ -26,6 +26,7 @@ from newtonia.systems.contacts.checks import (
 )
 from newtonia.systems.contacts.materials import KINETIC, STATIC, Materials
 from newtonia.systems.islands.assembly import Assembly
+from newtonia.systems.link_ends import may_overlap
 from newtonia.systems.rotation.system import radian_time
 
 SIDES = ("left", "right", "bottom", "top", "back", "front")  # the low and high end of each axis
@@ -93,6 +94,20 @@ class Setup:
             return (solid[other] if other < 0 else self.collision) if is_normal else self.friction
 
         add_contacts(plan, colliders, materials, self.collision is not None, system_for)
+        for system in (self.collision, self.friction, *self.walls):
+            names = ("restitution", "kinetic", "static", "rolling", "friction")
+            plan.follow_settings(system, names, lambda: self.update(materials))
+
+    def update(self, materials: Materials) -> bool:
+        new = self.materials(list(self.innermost_walls().values()))
+        has_same_rows = bool(new.rolling) == bool(materials.rolling)
+        materials.stated[:], materials.bounce[:] = new.stated, new.bounce
+        materials.kinetic, materials.static, materials.rolling = (
+            new.kinetic,
+            new.static,
+            new.rolling,
+        )
+        return has_same_rows
 
     def innermost_walls(self) -> dict[Wall, Walls]:
         """On each side, with its system. The order of the systems does not matter."""
@@ -129,8 +144,11 @@ class Setup:
         plan.require_mass(system, np.flatnonzero(self.twisted()))
 
     def tracks(self) -> Flags:
-        """The curves and polylines that no `Wire` runs on."""
-        return self.plan.has(Curve) | self.plan.has(Polyline)
+        """The curves and polylines that no link, such as a `Wire`, is joined to."""
+        found = self.plan.has(Curve) | self.plan.has(Polyline)
+        if found.any():
+            found[[row for pair in may_overlap(self.plan) for row in pair]] = False
+        return found
 
     def shape_warnings(self, colliders: Colliders) -> list[str]:
         plan, found = self.plan, []
@@ -143,7 +161,7 @@ class Setup:
             np.flatnonzero(self.tracks() & ~colliders.is_track)[:1] if self.collision else ()
         ):
             found.append(
-                f"The track of {plan.entity(row)} leaves its x-y plane, so nothing collides with it. "
+                f"The track of {plan.entity(row)} leaves its x-y plane, so nothing hits it. "
                 "Thread a body on it with a Wire, or give its points as (x, y)."
             )
         return found
