@@ -22,6 +22,7 @@ PICTURES = [
     ("double-pendulum", 6.2, "light"),
     ("pile", 3.2, "dark"),
     ("gas", 6.0, "light"),
+    ("kirkwood", 12_000 * 365.25, "dark"),
     ("roller-coaster", 1.55, "light"),
 ]
 

@@ -34,6 +34,7 @@ from newtonia import (
     SimulationError,
     Spring,
     Springs,
+    System,
     Velocity,
     World,
     angular_momentum,
@@ -225,6 +226,17 @@ def test_test_particles_leave_the_planets_alone():
     assert np.abs(crowded.array(Position)[:6] - world.array(Position)).max() < 1e-12
 
 
+def test_a_comet_far_out_is_measured_from_the_star_that_it_will_graze():
+    """From the centre of mass, the step on which it changed over would leave a lasting error."""
+    world, centre = sun(dt=0.004)
+    world.spawn(*in_orbit(centre, 1), Mass(1e-3))
+    world.spawn(*in_orbit(centre, 2, 0.97, 1.5, true_anomaly=math.pi))
+    expected = by_scipy(world, 10)
+    world.run(10)
+    print(np.abs(world.array(Position) - expected).max())
+    assert np.abs(world.array(Position) - expected).max() < 1e-6
+
+
 def test_a_heavy_visitor_may_leave_from_inside_a_planets_orbit():
     def build(dt):
         world, centre = sun(dt=dt)
@@ -266,8 +278,47 @@ def test_an_exact_orbit_follows_a_change_of_g_or_of_the_stars_mass():
         assert body[Position].vector == pytest.approx(start, abs=1e-12)
 
 
+def test_softening_ends_an_exact_orbit():
+    world, centre = star(method=WH, dt=0.02)
+    world.spawn(*in_orbit(centre, 1, 0.2))
+    world.step()
+    world.system(Gravity).softening = 0.1
+    expected = by_scipy(world, 5, softening=0.1)
+    world.run(5)
+    assert np.abs(world.array(Position) - expected).max() < 1e-4
+
+
+def test_a_planet_that_outgrows_its_star_becomes_the_centre_or_is_refused():
+    world, centre = sun(dt=0.002)
+    planet = world.spawn(*in_orbit(centre, 1), Mass(1e-3))
+    world.spawn(*in_orbit(centre, 9), Mass(1e-3))
+    world.step()
+    planet[Mass].value = 1
+    with pytest.raises(SceneError, match="dominant mass"):
+        world.step()
+    planet[Mass].value = 2
+    expected = by_scipy(world, 2)
+    world.run(2)
+    assert np.abs(world.array(Position) - expected).max() < 1e-8
+
+
+@attrs.define
+class Wind(System):
+    def process(self, dt):
+        self.world["Sun"][Mass].value *= 1 - 1e-3 * dt
+
+
+def test_orbits_widen_as_their_star_slowly_loses_mass():
+    """Jeans's law: a M keeps its value."""
+    world, centre = sun(Wind(), dt=0.2)
+    planet = world.spawn(*in_orbit(centre, 1, 0.1), Mass(1e-6))
+    world.spawn(*in_orbit(centre, 3), Mass(1e-6))
+    world.run(300)
+    assert orbit(planet).semi_major_axis == pytest.approx(math.exp(0.3), rel=1e-3)
+
+
 @pytest.mark.filterwarnings("ignore:.*step is too long")  # once jostled towards the star
-@pytest.mark.parametrize("more", [list, lambda: [Drag(linear=1e-7)], lambda: [Jostle()]])
+@pytest.mark.parametrize("more", [list, lambda: [Drag(linear=1e-7)], lambda: [Jostle()], lambda: [Wind()]])
 def test_splitting_copying_saving_and_looking_change_no_bit(more, tmp_path):
     def build():
         world, centre = sun(*more(), dt=0.01)

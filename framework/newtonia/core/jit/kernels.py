@@ -31,7 +31,8 @@ def kernel(*, inline: bool = False, **options: Any) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, *, inline: bool = False, **options: Any) -> Any:
     """Compile with Numba. `inline` suits tiny helpers; other options are those of `numba.njit`.
 
-    A kernel works on the arrays that it is given, and makes none.
+    A kernel works on the arrays that it is given, and makes none. `noalias=True` promises that no
+    array that it writes to overlaps another argument, so that short loops vectorise unchecked.
     """
     if function is None:
         return functools.partial(kernel, inline=inline, **options)

@@ -84,11 +84,18 @@ class PartCompiler(Compiler):
         return [pipeline]
 
 
+class NoaliasCompiler(PartCompiler):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.flags.noalias = True
+
+
 class Part(CPUDispatcher):
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         options = {"nopython": True, "error_model": "numpy", "_nrt": False, **wrappers, **options}
-        super().__init__(function, targetoptions=options, pipeline_class=PartCompiler)
+        compiler = NoaliasCompiler if options.pop("noalias", False) else PartCompiler
+        super().__init__(function, targetoptions=options, pipeline_class=compiler)
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """A constant argument would otherwise get a compilation of its own."""

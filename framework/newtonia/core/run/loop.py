@@ -26,7 +26,7 @@ def take_steps(loop: Loop, count: int, h: float, most_calls: int) -> int:
     state, clock, last, known = loop.state, loop.clock, loop.clock.steps + count, 0.0
     for calls in range(1, most_calls + 1):
         check_interrupt()
-        steps = max(1, min(last - clock.steps, int(known / h) - 1)) if known > h else 1
+        steps = max(1, min(last - clock.steps, int(known / h - 0.01))) if known > h else 1
         if loop.guarded:
             remember(loop.last_good, state)
             loop.in_step = True

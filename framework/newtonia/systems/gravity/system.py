@@ -86,9 +86,7 @@ class Gravity(System):
         if self.G is None:
             self._add_field(plan)
             return
-        attraction = plan.shared(wisdom_holman.Attraction)
-        attraction.constants.append(self.G)
-        attraction.softening = max(attraction.softening, self.softening)
+        plan.shared(wisdom_holman.Attraction).systems.append(self)
         if self.G:
             self._add_attraction(plan, self.G)
 

@@ -37,20 +37,22 @@ class Radau(Record):
 def build(plan: Plan, tolerance: float | None) -> Hook:
     size, smooth = length_of_y(plan.state), plan.shared(Smooth)
     rates = size - plan.state.position.size
-    y, carry, change, trial, slope, error = np.zeros((6, size))
+    y, carry, trial, dropped, slope, error = np.zeros((6, size))
     step = Step(
         curve=build_curve(rates),
         tolerance=tolerance or RADAU_TOLERANCE,
-        residuals=smooth.residuals.ravel() if smooth.alone() else np.zeros(0),
         result=np.zeros(rates),
         spare=np.zeros((TERMS, rates)),
         y=y,
         carry=carry,
-        change=change,
         trial=trial,
+        dropped=dropped,
         slope=slope,
         error=error,
     )
+    if smooth.alone():
+        step.places, step.residuals = plan.state.position.ravel(), smooth.residuals.ravel()
+        step.accelerations = plan.state.acceleration.ravel()
     method = Radau(stride=Stride(), step=step, gravity_alone=smooth.alone(), rates=np.zeros(rates))
     plan.keep("radau", method, "rates")
     plan.keep("radau", step, "h", "y", "carry")

@@ -28,6 +28,7 @@ from newtonia.systems.integrator import (
     yoshida,
 )
 from newtonia.systems.integrator.smooth import Smooth
+from newtonia.systems.integrator.wisdom_holman import step as wisdom_holman
 
 FIXED_STEP: dict[str, Callable[[Plan], Hook]] = {
     "euler": euler.build,
@@ -35,11 +36,14 @@ FIXED_STEP: dict[str, Callable[[Plan], Hook]] = {
     "verlet": verlet.build,
     "rk4": rk4.build,
     "yoshida": yoshida.build,
+    "wisdom-holman": wisdom_holman.build,
 }
 ERROR_CONTROLLED: dict[str, Callable[[Plan, float | None], Hook]] = {
     "fehlberg": fehlberg.build,
     "radau": radau.build,
 }
+# These keep the state of the whole world, as a user's own method is handed it.
+WHOLE_WORLD = ("radau", "wisdom-holman")
 
 
 def name_or_function(value: Any, label: str) -> Any:
@@ -71,8 +75,7 @@ class Integrator(System):
     def _prepare(self, plan: Plan) -> None:
         plan.acts_on(self, np.flatnonzero(plan.state.moves), Velocity)
         add_driven_bodies(plan)
-        # These two keep or hand out the state of the whole world.
-        plan.selectable &= isinstance(self.method, str) and self.method != "radau"
+        plan.selectable &= isinstance(self.method, str) and self.method not in WHOLE_WORLD
         plan.later(Stage.INTEGRATION, lambda: self._install(plan))
 
     def _install(self, plan: Plan) -> None:

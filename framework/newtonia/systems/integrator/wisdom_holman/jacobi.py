@@ -53,10 +53,24 @@ def sort_bodies(jacobi: Jacobi, state: State) -> None:
         p = (np.cross(x, v) ** 2).sum(axis=1) / mu
         eccentricity = np.sqrt(np.maximum(1 + p * ((v**2).sum(axis=1) / mu - 2 / r), 0.0))
         periapsis = np.fmin(p / (1 + eccentricity), r)
-    rows = rows[np.argsort(np.where(mass[rows] > 0, r, periapsis), kind="stable")]
-    recoiling = mass[rows] * state.moves[centre]
-    inside = mass[centre] + np.cumsum(recoiling)
-    jacobi.rows[:], jacobi.shares[:], jacobi.mu[:] = rows, recoiling / inside, jacobi.G * inside
+    jacobi.rows[:] = rows[np.argsort(np.where(mass[rows] > 0, r, periapsis), kind="stable")]
+    weigh(jacobi, state)
+
+
+@kernel(inline=True)
+def is_row(state: State, i: int) -> bool:
+    """The order is history, and may come from a damaged snapshot."""
+    return 0 <= i < len(state.position)
+
+
+@kernel
+def weigh(jacobi: Jacobi, state: State) -> None:
+    inside = state.mass[jacobi.centre]
+    for n, i in enumerate(jacobi.rows):
+        recoils = state.moves[jacobi.centre] and is_row(state, i)
+        recoiling = state.mass[i] if recoils else 0.0
+        inside += recoiling
+        jacobi.shares[n], jacobi.mu[n] = recoiling / inside, jacobi.G * inside
 
 
 @kernel(inline=True)
@@ -64,7 +78,7 @@ def is_in_order(jacobi: Jacobi, state: State) -> bool:
     x, shares, farthest, in_order = state.position, jacobi.shares, 0.0, True
     centre = row(x, jacobi.centre)
     for n, i in enumerate(jacobi.rows):
-        if unsigned(i) >= unsigned(len(x)):  # from a damaged snapshot
+        if not is_row(state, i):
             return False
         apart = row(x, unsigned(i)) - centre
         in_order &= not dot(apart, apart) < farthest

@@ -5,8 +5,11 @@ less the pull that the conic has allowed for. So the error is that of Verlet's m
 ratio of the other forces to the central one, which is a thousandth for the planets.
 """
 
+from typing import Any
+
 import numpy as np
 
+from newtonia.components.matter import Mass
 from newtonia.components.motion import Position
 from newtonia.core.base.errors import Fault, SceneError
 from newtonia.core.jit import Hook, Ints, Record, call, kernel
@@ -21,8 +24,10 @@ from newtonia.systems.integrator.wisdom_holman.jacobi import (
     sort_bodies,
     take_back_pull,
     to_jacobi,
+    weigh,
 )
 from newtonia.systems.integrator.wisdom_holman.kepler import follow_conics
+from newtonia.systems.integrator.wisdom_holman.tolerances import MOST_WATCHED
 from newtonia.systems.integrator.wisdom_holman.watch import Watch, build_watch, look
 
 NAME = "wisdom-holman"
@@ -32,11 +37,10 @@ AT_THE_CENTRE = (
 
 
 class Attraction:
-    """For `plan.shared`: what the world's mutual gravity comes to."""
+    """For `plan.shared`: each `Gravity` that has a G."""
 
     def __init__(self, plan: Plan) -> None:
-        self.constants: list[float] = []
-        self.softening = 0.0
+        self.systems: list[Any] = []
 
 
 class WisdomHolman(Record):
@@ -44,7 +48,7 @@ class WisdomHolman(Record):
     moves: Moves
     watch: Watch
     sort: Hook
-    exact: bool  # the conics are the whole motion
+    exact: bool = False  # the conics are the whole motion
 
 
 @kernel
@@ -83,45 +87,58 @@ def step(method: WisdomHolman, state: State, h: float) -> None:
 
 
 def build(plan: Plan) -> Hook:
-    state, attraction = plan.state, plan.shared(Attraction)
-    if not attraction.constants:
+    state, gravities = plan.state, plan.shared(Attraction).systems
+    if not gravities:
         raise SceneError(
             f'Integrator("{NAME}") is for planets round a dominant mass, and this world has no '
             "mutual gravity. Add Gravity(G=...), or use Integrator()."
         )
-    G, masses = sum(attraction.constants), np.flatnonzero(plan.has(Position) & (state.mass > 0))
-    if not (G and len(masses)):
+    gravities = [gravity for gravity in gravities if gravity.G]
+    masses = np.flatnonzero(plan.has(Position) & (state.mass > 0))
+    if not (gravities and len(masses)):
         return verlet.build(plan)  # with no pull, the conics are its straight lines
-    centre = dominant_mass(plan, masses)
-    jacobi, planets = Jacobi.of(state, G, centre), masses[masses != centre]
+    # Of two equal masses, one that is held is the better centre.
+    masses = masses[np.argsort(state.moves[masses], kind="stable")]
+    centre = int(masses[state.mass[masses].argmax()])
+    if not is_dominant(state, masses, centre):
+        share = state.mass[centre] / state.mass[masses].sum()
+        raise SceneError(
+            f'Integrator("{NAME}") needs a dominant mass, at least half of the whole. The heaviest '
+            f"here, {plan.entity(centre)}, has {share:.1%}. Use Integrator() for any masses."
+        )
+    jacobi = Jacobi.of(state, sum(gravity.G for gravity in gravities), centre)
     plan.keep(NAME, jacobi, "rows", "shares", "mu")
     method = WisdomHolman(
         jacobi=jacobi,
         moves=build_moves(plan, implicit=True),
-        watch=build_watch(plan, centre, planets, attraction.softening),
+        watch=build_watch(plan, centre),
         sort=Hook.python(lambda: sort_bodies(jacobi, state), state),
-        exact=is_unperturbed(plan, jacobi, planets),
     )
+    follow_numbers(plan, method, gravities, masses)
     return plan.bind(step, method)
 
 
-def is_unperturbed(plan: Plan, jacobi: Jacobi, planets: Ints) -> bool:
-    """Whether nothing acts but Newton's law, between the centre and each body alone."""
-    attraction = plan.shared(Attraction)
-    other_forces = len(plan.forces) > np.count_nonzero(attraction.constants)  # or a Driven body
-    if other_forces or plan.constraints or attraction.softening:
-        return False
-    return len(planets) == 0 or (len(planets) == 1 and np.array_equal(planets, jacobi.rows))
+def is_dominant(state: State, masses: Ints, centre: int) -> bool:
+    mass = state.mass[masses]
+    return bool(masses[mass.argmax()] == centre and 2 * state.mass[centre] >= mass.sum())
 
 
-def dominant_mass(plan: Plan, rows: Ints) -> int:
-    """The row of the heaviest body. Of two equal ones, one that is held is the better centre."""
-    mass = plan.state.mass[rows]
-    heaviest = np.lexsort((plan.state.moves[rows], -mass))[0]
-    if 2 * mass[heaviest] < mass.sum():
-        raise SceneError(
-            f'Integrator("{NAME}") needs a dominant mass, at least half of the whole. The heaviest '
-            f"here, {plan.entity(rows[heaviest])}, has {mass[heaviest] / mass.sum():.1%}. "
-            "Use Integrator(), which suits any masses."
-        )
-    return int(rows[heaviest])
+def follow_numbers(plan: Plan, method: WisdomHolman, gravities: list[Any], masses: Ints) -> None:
+    """Take in the masses, G and the softening, now and after each edit of them."""
+    state, jacobi, watch = plan.state, method.jacobi, method.watch
+    planets = masses[masses != jacobi.centre]
+    two_bodies = len(planets) == 0 or (len(planets) == 1 and np.array_equal(planets, jacobi.rows))
+    other_forces = len(plan.forces) > len(gravities) or plan.constraints  # a Driven body adds one
+
+    def update() -> bool:
+        jacobi.G = sum(gravity.G for gravity in gravities)
+        weigh(jacobi, state)
+        watch.softening_squared = max(gravity.softening for gravity in gravities) ** 2
+        watch.planets = planets[np.argsort(-state.mass[planets], kind="stable")[:MOST_WATCHED]]
+        method.exact = two_bodies and not (other_forces or watch.softening_squared)
+        return is_dominant(state, masses, jacobi.centre)
+
+    update()
+    plan.follow(Mass, update)
+    for gravity in gravities:
+        plan.follow_settings(gravity, ("G", "softening"), update)

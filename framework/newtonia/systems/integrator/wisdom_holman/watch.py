@@ -19,15 +19,14 @@ from newtonia.systems.integrator.wisdom_holman.tolerances import (
     LANES,
     LARGEST_ENCOUNTER_ERROR,
     LARGEST_TURN,
-    MOST_WATCHED,
 )
 
 TURN, ENCOUNTER = "wisdom-holman step", "wisdom-holman encounter"
 
 
 class Watch(Record):
-    planets: Ints  # the heaviest masses but the central one
-    softening_squared: float
+    planets: Ints = Record.blank()  # the heaviest masses but the central one
+    softening_squared: float = 0.0
     for_turns: bool
     for_encounters: bool
     turner: int  # the row that turned too sharply, or -1
@@ -101,12 +100,10 @@ def look(watch: Watch, jacobi: Jacobi, state: State, h: float) -> None:
         look_for_encounters(watch, jacobi, state, h)
 
 
-def build_watch(plan: Plan, centre: int, planets: Ints, softening: float) -> Watch:
+def build_watch(plan: Plan, centre: int) -> Watch:
     """Each warning is given once."""
     warned = plan.warned
     watch = Watch(
-        planets=planets[np.argsort(-plan.state.mass[planets], kind="stable")[:MOST_WATCHED]],
-        softening_squared=softening * softening,
         for_turns=TURN not in warned,
         for_encounters=ENCOUNTER not in warned,
         turner=-1,
