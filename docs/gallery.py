@@ -1,12 +1,20 @@
-"""Makes the pictures in docs/images/. Run it as `python docs/gallery.py`."""
+"""Makes the pictures in docs/images/.
+
+    python docs/gallery.py               # all but the window's, which screenshots.py makes
+    python docs/gallery.py lessons/ top  # those whose names start so
+"""
 
 import re
 import shutil
+import sys
 import tempfile
 from contextlib import chdir
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+import lesson_pictures
+import machine_pictures
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -14,6 +22,7 @@ import newtonia as nt
 from newtonia import Render, save_image
 from newtonia.view.output.encoders import indexed
 
+DOCS = Path(__file__).resolve().parent
 # Each demo, the simulated time at which it is caught, and its theme.
 PICTURES = [
     ("orbits", 2.5, "dark"),
@@ -23,25 +32,9 @@ PICTURES = [
     ("pile", 3.2, "dark"),
     ("gas", 6.0, "light"),
     ("roller-coaster", 1.55, "light"),
+    ("dominoes", 1.6, "dark"),
+    ("bridge", 5, "light"),
 ]
-
-
-def lab_pictures(folder):
-    """From the very code that their pages show."""
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch), sync_playwright() as playwright:
-        for name in ("lab.md", "projects/measuring-drag.md"):
-            text = (folder.parent / name).read_text("utf-8")
-            exec("".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 960, "height": 627}, reduced_motion="reduce")
-        page.goto(Path("throw.html").resolve().as_uri())
-        for key in (None, "Shift+ArrowRight", "Shift+ArrowRight", "f", "b"):
-            if key:
-                page.keyboard.press(key)
-            page.wait_for_selector("[aria-busy=false]")
-        page.screenshot(path="page.png")
-        for name in ("page.png", "drag.png"):
-            indexed(Image.open(name).convert("RGB")).save(folder / name, optimize=True)
 
 
 ZIGZAG = [(-0.8, 0.6), (-0.4, -0.5), (0.2, 0.1), (0.8, -0.4)]
@@ -78,26 +71,95 @@ def row_of(shapes, camera):
     return world
 
 
-def scenes():
-    for name, time, theme in PICTURES:
-        yield name, import_module(f"newtonia_demos.{name.replace('-', '_')}").build(), time, theme
-    yield "flat-shapes", row_of(FLAT_SHAPES, "2d"), 0, "light"
-    yield "solid-shapes", row_of(SOLID_SHAPES, "3d"), 0, "light"
+def shapes(kinds, camera):
+    world = row_of(kinds, camera)
+    world.system(Render).theme = "light"
+    return world, 0
 
 
-def main():
-    folder = Path(__file__).parent / "images"
-    folder.mkdir(exist_ok=True)
-    for name, world, time, theme in scenes():
-        world.system(Render).theme = theme
-        path = folder / f"{name}.png"
-        save_image(world, path, time, size=(800, 450))
-        with Image.open(path) as picture:
-            small = indexed(picture)
-        small.save(path, optimize=True)
-        print(path)
-    lab_pictures(folder.resolve())
+def demo(name, time, theme):
+    world = import_module(f"newtonia_demos.{name.replace('-', '_')}").build()
+    world.system(Render).theme = theme
+    return world, time
+
+
+def wrecking_ball():
+    render = Render(region=(-5, 6, -0.3, 5.3), theme="light")
+    solid = nt.WallBounce(bottom=0, restitution=0), nt.Collision(0), nt.Friction(0.5)
+    gravity = nt.Gravity(field=(0, -9.81))
+    world = nt.World(gravity, *solid, nt.Joints(), nt.RigidRotation(), nt.Integrator(), render)
+    brick, rest = nt.Box(0.4, 0.25), nt.Velocity(0, 0)
+    for row in range(12):
+        for x in range(5):
+            place = nt.Position(1 + 0.41 * x + 0.1 * (row % 2), 0.125 + 0.25 * row)
+            world.spawn(place, rest, nt.Mass(1), brick, nt.Inertia.of(brick, 1), nt.Color("orange"))
+    ball = world.spawn(nt.Position(-4, 5), rest, nt.Mass(60), nt.Radius(0.5), nt.Color("gray"))
+    world.spawn(nt.Rod(ball, (0, 5)))
+    return world, 1.6
+
+
+def photograph(scene, size):
+    world, time = scene()
+    save_image(world, "scene.png", time, size=size)
+    return Image.open("scene.png")
+
+
+def run_page(name):
+    text = (DOCS / name).read_text("utf-8")
+    exec("".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
+
+
+def drag():
+    run_page("projects/measuring-drag.md")
+    return Image.open("drag.png")
+
+
+def page():
+    run_page("lab.md")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 960, "height": 627}, reduced_motion="reduce")
+        tab.goto(Path("throw.html").resolve().as_uri())
+        for key in (None, "Shift+ArrowRight", "Shift+ArrowRight", "f", "b"):
+            if key:
+                tab.keyboard.press(key)
+            tab.wait_for_selector("[aria-busy=false]")
+        tab.screenshot(path="page.png")
+    return Image.open("page.png")
+
+
+def figure(lesson):
+    exec(lesson_pictures.scripts()[lesson], {})
+    picture = Image.open(lesson_pictures.FIGURES[lesson])
+    picture.thumbnail((640, 400))
+    return picture
+
+
+def painters():
+    """For each picture's name, a function that gives it. They write into the working folder."""
+    wide = {name: partial(demo, name, time, theme) for name, time, theme in PICTURES}
+    wide["flat-shapes"] = partial(shapes, FLAT_SHAPES, "2d")
+    wide["solid-shapes"] = partial(shapes, SOLID_SHAPES, "3d")
+    wide["wrecking-ball"] = wrecking_ball
+    found = {name: partial(photograph, scene, (800, 450)) for name, scene in wide.items()}
+    for name, scene in machine_pictures.SCENES.items():
+        found[f"machines/{name}"] = partial(photograph, scene, (800, 300))
+    for name in lesson_pictures.VIEWS:
+        scene = partial(lesson_pictures.scene, name)
+        found[f"lessons/{name}"] = partial(photograph, scene, (720, 320))
+    found |= {f"lessons/{name}": partial(figure, name) for name in lesson_pictures.FIGURES}
+    return found | {"drag": drag, "page": page}
+
+
+def main(starts):
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        for name, paint in painters().items():
+            if name.startswith(starts):
+                path = DOCS / "images" / f"{name}.png"
+                path.parent.mkdir(parents=True, exist_ok=True)
+                indexed(paint().convert("RGB")).save(path, optimize=True)
+                print(path)
 
 
 if __name__ == "__main__":
-    main()
+    main(tuple(sys.argv[1:]) or "")

@@ -17,6 +17,8 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Motion and forces"
+
 
 def build(radius: float = 1.0) -> World:
     """The cycloid is that of a circle of this radius."""

@@ -24,6 +24,7 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Collisions and friction"
 SIDE, MASS = 0.03, 0.03
 FACES = {1: (0, 1), 6: (0, -1), 2: (1, 1), 5: (1, -1), 3: (2, 1), 4: (2, -1)}  # axis and sign
 PIPS = [(1, 1), (-1, -1), (1, -1), (-1, 1), (1, 0), (-1, 0)]

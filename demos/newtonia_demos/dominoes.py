@@ -20,6 +20,7 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Collisions and friction"
 THICKNESS, HEIGHT, WIDTH, MASS = 0.008, 0.048, 0.024, 0.01
 COLORS = "sky", "orange", "green", "pink", "yellow", "purple"
 

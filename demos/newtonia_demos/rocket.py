@@ -16,6 +16,8 @@ from newtonia import (
 )
 from newtonia_plugins.rocket import Motor, Thrust
 
+TOPIC = "Motion and forces"
+
 
 def build(fuel: float = 2.0, exhaust_speed: float = 90.0) -> World:
     render = Render(

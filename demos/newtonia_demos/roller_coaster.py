@@ -19,6 +19,7 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Motion and forces"
 RADIUS, BALL = 1.0, 0.12
 STEEPNESS = 0.3  # the ramp is y = STEEPNESS × x²
 

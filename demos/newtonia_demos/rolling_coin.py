@@ -23,6 +23,7 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Spinning"
 G, RADIUS = 9.81, 0.05
 
 

@@ -27,6 +27,7 @@ from newtonia import (
     World,
 )
 
+TOPIC = "Spinning"
 RADIUS, OFFSET, MASS = 0.025, 0.012, 0.01  # a hollow ball, and a weight of the same mass inside it
 
 

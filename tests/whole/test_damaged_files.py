@@ -1,0 +1,16 @@
+"""A quick share of the damaged files. CONTRIBUTING.md gives the command for many."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The cap on memory needs Linux.")
+def test_a_damaged_file_is_read_or_refused(tmp_path):
+    command = [sys.executable, Path(__file__).with_name("damaged_files.py"), "60"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert len(re.findall(r"[1-9]\d* read, [1-9]\d* refused, 0 failed", run.stdout)) == 2
