@@ -8,7 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newtonia.core.base.tolerances import DEFAULT_TOLERANCE, FREE_TOLERANCE
+from newtonia.core.base.tolerances import (
+    DEFAULT_TOLERANCE,
+    FREE_TOLERANCE,
+    LEAST_ROUNDING,
+    SMALLEST_IMPLICIT_TOLERANCE,
+)
 from newtonia.core.jit import Floats, Hook, Record, call, kernel, lazy_hook
 from newtonia.core.numerics.vectors import copy_into
 from newtonia.core.plan.plan import Plan
@@ -27,6 +32,8 @@ from newtonia.systems.integrator.stiffness import (
 )
 from newtonia.systems.integrator.strides import Stride, Strides, build_strides, may_run_ahead
 
+NUDGE, GOLDEN_RATIO = 2.0**-40, (1 + math.sqrt(5)) / 2
+
 
 class Embedded(Record):
     stride: Stride
@@ -35,6 +42,7 @@ class Embedded(Record):
     free_tolerance: float
     error: Floats
     forgets: bool = False  # each call of the integrator starts with the explicit method
+    nudges: Floats = Record.blank()  # of the positions, no two alike
     dense: Dense = Record.blank()
     stiffness: Stiffness = Record.blank()
     attempt_implicit: Hook = Record.blank()  # given the tolerance
@@ -45,6 +53,8 @@ def build_pair(
     plan: Plan, tolerance: float | None, a: Sequence[Weights], *more: Weights
 ) -> Embedded:
     """`more` has the weights of the answer, and then those of each estimate of the error."""
+    if not plan.constraints:
+        leave_out_links(plan)
     stages = build_stages(plan.state, a, *more)
     return Embedded(
         stride=Stride(),
@@ -55,11 +65,20 @@ def build_pair(
     )
 
 
+def leave_out_links(plan: Plan) -> None:
+    """A net has twice as many springs as bodies, and each has a row that would be zeros in y."""
+    state = plan.state
+    state.selected = np.flatnonzero(plan.store.role_mask("position") | state.torqued)
+    state.selected_count = len(state.selected)
+
+
 def add_dense_output(
     plan: Plan, method: Embedded, a: Sequence[Weights], d: Sequence[Weights]
 ) -> None:
     if may_run_ahead(plan):
         method.dense = dense_output.build(method.stages, a, d)
+        moves = plan.state.moves[plan.state.selected].repeat(3)
+        method.nudges = NUDGE * moves * (2 * (np.arange(len(moves)) * GOLDEN_RATIO % 1) - 1)
         plan.keep("embedded", method.dense, "terms", "is_found")
 
 
@@ -84,7 +103,9 @@ def build_embedded(plan: Plan, method: Embedded, order: int) -> Hook:
     )
     if strides.remembers:
         plan.keep("embedded", method.stages, "y", "trial")
-        plan.keep("embedded", method.stiffness, "implicit", "signs", "explicit_step")
+        plan.keep(
+            "embedded", method.stiffness, "implicit", "signs", "disappointments", "explicit_step"
+        )
     method.forgets = not strides.remembers
     return build_strides(plan, strides, "embedded", dense=len(method.dense.terms) > 0)
 
@@ -96,6 +117,7 @@ def begin(method: Embedded, state: State) -> None:
         pack(state, stages.y)
         rate(state, stride.start, stages.y, stages.k[0])
         return_to_explicit(stiffness, state)
+        stiffness.disappointments = 0
         return
     copy_into(stages.y, stages.trial[: selected_length(state)])
     rate(state, stride.start, stages.y, stages.k[0])
@@ -107,11 +129,12 @@ def attempt(method: Embedded, state: State) -> float:
     stride, stages = method.stride, method.stages
     tolerance = method.free_tolerance if stride.runs_free else method.tolerance
     if method.stiffness.implicit:
-        return call(method.attempt_implicit, state, tolerance)
+        return call(method.attempt_implicit, state, max(tolerance, SMALLEST_IMPLICIT_TOLERANCE))
     method.dense.is_found = False
+    rounding = rounding_share(method, state) if stride.runs_free and stride.h > state.dt else 1.0
     if not try_step(stages, state, stride.start, stride.h):
         return math.inf
-    error = estimate(method, state, tolerance)
+    error = estimate(method, state, tolerance, rounding)
     if LIMITING_ERROR < error <= 1.0 and method.stiffness.is_watched:
         weigh(stages, len(stages.k) + 1, stride.h, method.error[: selected_length(state)])
         note_signs(method.stiffness, state, method.error, stride.h)
@@ -119,13 +142,27 @@ def attempt(method: Embedded, state: State) -> float:
 
 
 @kernel
-def estimate(method: Embedded, state: State, tolerance: float) -> float:
+def rounding_share(method: Embedded, state: State) -> float:
+    """(ω h)², with ω² the change of acceleration per change of position, by one nudge."""
+    stages, near, n, omega_squared = method.stages, method.error, 3 * state.selected_count, 0.0
+    copy_into(near, stages.y)
+    for j in range(n):
+        near[j] += method.nudges[j] * (abs(near[j]) + state.length)
+    rate(state, method.stride.start, near, stages.k[1])
+    for j in range(n if state.length else 0):
+        change = abs(stages.k[1, n + j] - stages.k[0, n + j])
+        omega_squared = max(omega_squared, change / (NUDGE * (abs(stages.y[j]) + state.length)))
+    return min(1.0, max(LEAST_ROUNDING, omega_squared * method.stride.h**2))
+
+
+@kernel
+def estimate(method: Embedded, state: State, tolerance: float, rounding: float) -> float:
     """The trial step's error, as a multiple of what is allowed."""
     stages, h, first = method.stages, method.stride.h, len(method.stages.k) + 1
     size = 0.0
     for i in range(first, len(stages.weights)):
         weigh(stages, i, h, method.error[: selected_length(state)])
-        found = error_size(state, stages.y, stages.trial, method.error, h, tolerance)
+        found = error_size(state, stages.y, stages.trial, method.error, h, tolerance, rounding)
         if i == first:
             size = found
         elif size > 0.0:  # DOP853 scales the first estimate by how it compares with a rougher one
