@@ -1,7 +1,7 @@
 """Makes the pictures in docs/images/.
 
-    python docs/gallery.py               # all but the window's, which screenshots.py makes
-    python docs/gallery.py lessons/ top  # those whose names start so
+python docs/gallery.py               # all but the window's, which screenshots.py makes
+python docs/gallery.py lessons/ top  # those whose names start so
 """
 
 import re

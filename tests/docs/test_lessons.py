@@ -20,7 +20,7 @@ def test_a_lesson_gives_the_textbooks_answer(lesson, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     prose, script, _ = re.split(r"```(?:python)?\n", lesson)
-    assert all(part in prose for part in ("![", "?", "**")), "It lacks a picture, question or formula"
+    assert all(part in prose for part in ("![", "?", "**")), "No picture, question or formula"
     assert script.count("\n") < 25
     printed = []
     exec(script, {"__name__": "__main__", "print": lambda *numbers: printed.append(numbers)})

@@ -120,7 +120,10 @@ def excel_workbook():
 
 def open_document():
     cell = '<table:table-cell table:number-columns-repeated="1" office:value-type='
-    word, number = cell + '"string" office:string-value="{}"/>', cell + '"float" office:value="{}"/>'
+    word, number = (
+        cell + '"string" office:string-value="{}"/>',
+        cell + '"float" office:value="{}"/>',
+    )
     rows = [word.format("t") + word.format("y"), number.format(0) * 2, number.format(1.5) * 2]
     table = "".join(
         f'<table:table-row table:number-rows-repeated="1">{row}</table:table-row>' for row in rows

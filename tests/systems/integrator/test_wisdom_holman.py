@@ -233,7 +233,6 @@ def test_a_comet_far_out_is_measured_from_the_star_that_it_will_graze():
     world.spawn(*in_orbit(centre, 2, 0.97, 1.5, true_anomaly=math.pi))
     expected = by_scipy(world, 10)
     world.run(10)
-    print(np.abs(world.array(Position) - expected).max())
     assert np.abs(world.array(Position) - expected).max() < 1e-6
 
 
@@ -318,7 +317,9 @@ def test_orbits_widen_as_their_star_slowly_loses_mass():
 
 
 @pytest.mark.filterwarnings("ignore:.*step is too long")  # once jostled towards the star
-@pytest.mark.parametrize("more", [list, lambda: [Drag(linear=1e-7)], lambda: [Jostle()], lambda: [Wind()]])
+@pytest.mark.parametrize(
+    "more", [list, lambda: [Drag(linear=1e-7)], lambda: [Jostle()], lambda: [Wind()]]
+)
 def test_splitting_copying_saving_and_looking_change_no_bit(more, tmp_path):
     def build():
         world, centre = sun(*more(), dt=0.01)
