@@ -53,9 +53,9 @@ def duration_of(drive):
     return DURATION if drive == "speed" else 1.0
 
 
-def slider_crank(drive, dt=None, tolerance=None):
+def slider_crank(drive, dt=None):
     systems = nt.Gravity(field=(0, -G)), nt.Joints(), nt.RigidRotation()
-    world = nt.World(*systems, nt.Integrator(tolerance=tolerance), dt=dt)
+    world = nt.World(*systems, nt.Integrator(), dt=dt)
     spin = DRIVES["speed"]
     moving = nt.Velocity(0, spin * CRANK / 2), nt.AngularVelocity(spin)
     crank = world.spawn(nt.Position(CRANK / 2, 0), *moving, nt.Mass(1), nt.Inertia.rod(1, CRANK))
@@ -82,11 +82,12 @@ def beside_exudyn(report, options, drive):
     wanted = max(error(slider_crank(drive)), 1e-6)
     while error(peer()) > wanted and scene["steps"] < MOST_STEPS:
         scene["steps"] *= 2
-    ours, theirs = best_of(partial(slider_crank, drive), peer)
-    sides = [f"{seconds(run['seconds'])}, error {error(run):.0e}" for run in (ours, theirs)]
-    work = f"A slider-crank driven by a {drive} for {duration_of(drive):g} s, beside Exudyn"
-    ratio = theirs["seconds"] / ours["seconds"]
-    report.add(work, sides[0], f"{sides[1]}, {scene['steps']:,} steps", ratio, at_least=10)
+    theirs, *runs = best_of(peer, *(partial(slider_crank, drive, dt) for dt in (None, 1 / 60)))
+    for ours, step in zip(runs, ("the default dt", "dt=1/60"), strict=True):
+        sides = [f"{seconds(run['seconds'])}, error {error(run):.0e}" for run in (ours, theirs)]
+        work = f"A slider-crank driven by a {drive} for {duration_of(drive):g} s, with {step}"
+        ratio = theirs["seconds"] / ours["seconds"]
+        report.add(work, sides[0], f"{sides[1]}, {scene['steps']:,} steps", ratio, at_least=10)
 
 
 def drive_car():

@@ -51,5 +51,6 @@ class Thrust(Force, Rate):
         """The Motor says what the rocket weighs, so new fuel or a new burn rate sets the Mass."""
         for _, motor, mass in self.world.query(Motor, Mass):
             now = motor.empty_mass + fuel_left(motor, self.world.time)
-            if not math.isclose(mass.value, now):
+            slack = 1e-9 if burn_rate(motor, self.world.time) else 0  # the integrator's error
+            if not math.isclose(mass.value, now, rel_tol=slack):
                 mass.value = now

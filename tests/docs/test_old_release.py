@@ -63,7 +63,7 @@ def run_demo(path, picture):
 
 
 def test_the_archive_is_whole():
-    assert (len(DEMOS), len(OLD)) == (32, 32 + 7 + 23)
+    assert (len(DEMOS), len(OLD)) == (32, 32 + 7 + 24)
 
 
 @pytest.mark.parametrize("name", DEMOS)

@@ -19,6 +19,7 @@ from newtonia import (
     Orientation,
     Position,
     SceneError,
+    SceneWarning,
     System,
     Velocity,
     World,
@@ -162,7 +163,8 @@ def test_only_a_free_body_with_a_velocity_moves():
     world.spawn(Position(1, 0))
     world.spawn(Position(2, 0), Velocity(1, 0), Fixed())
     world.spawn(Position(3, 0), Velocity(1, 0))
-    world.run(1)
+    with pytest.warns(SceneWarning, match="Driven"):
+        world.run(1)
     assert world.array(Position)[:, 0] == pytest.approx([1, 2, 4])
 
 

@@ -77,9 +77,11 @@ def sprung():
 
 
 def bouncing():
-    return weights(
+    world, a, b = weights(
         Gravity(field=(0, -9)), Collision(0.8), WallBounce(bottom=0), Friction(0.3), Field(0.5)
     )
+    b[Velocity].x = -0.6  # so that they meet, and their masses matter
+    return world, a, b
 
 
 def flying():
