@@ -30,6 +30,7 @@ from newtonia import (
     Rod,
     Rope,
     Segment,
+    SimulationError,
     Spring,
     Springs,
     Velocity,
@@ -218,11 +219,15 @@ def broken_laws(seed, count=None, duration=None, kind=Machine):
 
 
 def check_seeds(kind, check=broken_laws):
-    """The arguments are those of `range`."""
+    """The arguments are those of `range`. A fault is printed as a multiple of its limit."""
     failures = 0
     for seed in range(*map(int, sys.argv[1:])):
-        if broken := check(seed, kind=kind):
-            print(f"seed {seed}: times the limit: {broken}", flush=True)
+        try:
+            broken = check(seed, kind=kind)
+        except SimulationError as error:
+            broken = error
+        if broken:
+            print(f"seed {seed}: {broken}", flush=True)
             failures += 1
     sys.exit(f"{failures} seeds failed" if failures else None)
 
