@@ -155,18 +155,22 @@ def test_sweeps_approach_the_exact_answer():
     assert swept.table["force"] == pytest.approx(exact.solve(), abs=1e-10)
 
 
+@pytest.mark.parametrize("lane", range(4))
 @pytest.mark.parametrize("slip", [0.1, 3])
-def test_the_planar_sweep_stops_an_impact_and_books_its_work(slip):
+def test_the_planar_sweep_stops_an_impact_and_books_its_work(slip, lane):
     rows = Bench([2.0], [(1, 0, 0)], [EQUALITY], [1]).rows
-    body, packed = rows.motion[0], planar.Packed(table=np.zeros(1, planar.CONTACT.dtype), count=1)
+    body, packed = rows.motion[0], planar.Packed(table=np.zeros(1, planar.CONTACTS.dtype), count=1)
     body.x, body.y, body.inverse_mass, c = -slip, -1, 0.5, packed.table[0]
-    c.b, c.ny, c.normal_mass, c.tangent_mass, c.friction = 1, 1, 2, 2, 0.5
-    c.normal_rate, c.tangent_rate = -1, slip
-    planar.sweep_planar(rows, packed, Spring(1.0, 0.0, 1.0))
-    planar.book_planar(rows, packed, 0.0)
+    c.a, c.b = 1, 1
+    c.a[lane], c.ny[lane], c.friction[lane] = 0, 1, 0.5
+    c.normal_rate[lane], c.tangent_rate[lane] = -1, slip
+    rigid = Spring(1.0, 0.0, 1.0)
+    planar.complete_planar(rows.motion, packed)
+    planar.sweep_planar(rows.motion, packed, (rigid, rigid), (rows.motion, 0.0), 0.0)
+    planar.book_planar(rows.motion, packed)
     left = max(0, slip - 0.5)
-    assert (body.x, body.y, c.impulse) == pytest.approx((-left, 0, 2))
-    assert c.work == pytest.approx(left**2 - slip**2 - 1)
+    assert (body.x, body.y, c.impulse[lane]) == pytest.approx((-left, 0, 2))
+    assert c.work[lane] == c.work.sum() == pytest.approx(left**2 - slip**2 - 1)
 
 
 def test_the_time_to_close_is_the_first_falling_root():
@@ -177,5 +181,15 @@ def test_the_time_to_close_is_the_first_falling_root():
 
 
 def test_no_field_is_hidden_by_numpy_when_kernels_run_as_plain_python():
-    for shape in (ROW, END, MOTION, POINT, JOINT, NODE, planar.CONTACT, solver.NOTE):
+    for shape in (
+        ROW,
+        END,
+        MOTION,
+        POINT,
+        JOINT,
+        NODE,
+        planar.CONTACTS,
+        solver.NOTE,
+        solver.PLANAR,
+    ):
         assert not set(shape.dtype.names) & set(dir(np.record))

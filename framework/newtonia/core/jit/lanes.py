@@ -1,4 +1,4 @@
-"""`Lanes`: several numbers that one instruction works on at once (SIMD).
+"""`Lanes`: four numbers that one instruction works on at once (SIMD).
 
 Each lane is computed as a lone number would be. A block is an item of a table whose fields hold one
 number for each lane, and `gather` and `scatter` reach an item of another table from each lane. In
@@ -45,6 +45,10 @@ def every(number: float) -> Lanes:
     return np.full(WIDTH, number)
 
 
+def lanes_of(a: float, b: float, c: float, d: float) -> Lanes:
+    return np.array([a, b, c, d])
+
+
 def larger(a: Lanes, b: Lanes) -> Lanes:
     return np.where(a > b, a, b)
 
@@ -68,10 +72,6 @@ def scatter(table: Any, indices: Any, four: Four) -> None:
         table[name][indices] = lanes
 
 
-def trailing_zeros(bits: int) -> int:
-    return int(bits & -bits).bit_length() - 1
-
-
 class LanesType(types.Type):
     def __init__(self) -> None:
         super().__init__("Lanes")
@@ -85,8 +85,7 @@ class BlockType(types.Type):
 
 LANES, FLOAT = LanesType(), types.float64
 FOUR = types.UniTuple(LANES, 4)
-VECTOR, QUAD = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.DoubleType(), 4)
-INT = ir.IntType(32)
+VECTOR, INT = ir.VectorType(ir.DoubleType(), WIDTH), ir.IntType(32)
 
 
 @register_model(LanesType)
@@ -175,26 +174,37 @@ define(smaller, 2, lambda builder, a, b: choose(builder, b, a, a, b))
 define(where_positive, 3, lambda builder, test, a, b: choose(builder, test, VECTOR(None), a, b))
 
 
-@type_callable(trailing_zeros)
-def type_trailing_zeros(context: Any) -> Any:
-    return lambda bits: types.int64
+@type_callable(lanes_of)
+def type_lanes_of(context: Any) -> Any:
+    return lambda a, b, c, d: LANES
 
 
-@lower_builtin(trailing_zeros, types.int64)
-def count_in_kernel(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.cttz(values[0], ir.IntType(1)(0))
+@lower_builtin(lanes_of, FLOAT, FLOAT, FLOAT, FLOAT)
+def make_lanes(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    lanes = VECTOR(ir.Undefined)
+    for lane, value in enumerate(values):
+        lanes = builder.insert_element(lanes, value, INT(lane))
+    return lanes
+
+
+@infer_global(operator.getitem)
+class OneLane(ConcreteTemplate):
+    cases = (FLOAT(LANES, types.int64),)
+
+
+@lower_builtin(operator.getitem, LANES, types.int64)
+def read_lane(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.extract_element(*values)
 
 
 def transposed(builder: Any, four: list[Any]) -> list[Any]:
-    """Four vectors, with each 4 × 4 square of their numbers mirrored."""
-
-    def mixed(a: Any, b: Any, order: tuple[int, ...]) -> Any:
-        places = [k % 4 + k // 4 * WIDTH + start for start in range(0, WIDTH, 4) for k in order]
-        return shuffle(builder, a, b, places)
-
-    halves = [mixed(*four[k::2], order) for order in ((0, 1, 4, 5), (2, 3, 6, 7)) for k in (0, 1)]
+    """A 4 × 4 matrix, by swapping its 2 × 2 corners and then within each."""
+    halves = (0, 1, 4, 5), (2, 3, 6, 7)
+    a, b, c, d = (shuffle(builder, *four[k::2], order) for order in halves for k in (0, 1))
     return [
-        mixed(*halves[k : k + 2], order) for k in (0, 2) for order in ((0, 4, 2, 6), (1, 5, 3, 7))
+        shuffle(builder, *pair, order)
+        for pair in ((a, b), (c, d))
+        for order in ((0, 4, 2, 6), (1, 5, 3, 7))
     ]
 
 
@@ -204,7 +214,7 @@ def items_at(context: Any, builder: Any, signature: Any, values: Any) -> list[An
     )
     places = (builder.load(builder.gep(indices, [INT(lane)])) for lane in range(WIDTH))
     items = (builder.gep(table, [builder.zext(place, ir.IntType(64))]) for place in places)
-    return [builder.bitcast(item, QUAD.as_pointer()) for item in items]
+    return [builder.bitcast(item, VECTOR.as_pointer()) for item in items]
 
 
 @type_callable(gather)
@@ -215,7 +225,6 @@ def type_gather(context: Any) -> Any:
 @lower_builtin(gather, types.Array, types.Array)
 def gather_in_kernel(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     rows = [builder.load(item, align=8) for item in items_at(context, builder, signature, values)]
-    if WIDTH == 8: rows = [shuffle(builder, rows[k], rows[k + 4], range(WIDTH)) for k in range(4)]
     return context.make_tuple(builder, FOUR, transposed(builder, rows))
 
 
@@ -227,7 +236,6 @@ def type_scatter(context: Any) -> Any:
 @lower_builtin(scatter, types.Array, types.Array, FOUR)
 def scatter_in_kernel(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     rows = transposed(builder, [builder.extract_value(values[2], k) for k in range(4)])
-    for lane, item in enumerate(items_at(context, builder, signature, values)):
-        row, start = rows[lane % 4], lane - lane % 4
-        builder.store(shuffle(builder, row, row, range(start, start + 4)), item, align=8)
+    for row, item in zip(rows, items_at(context, builder, signature, values), strict=True):
+        builder.store(row, item, align=8)
     return context.get_dummy_value()

@@ -1,7 +1,7 @@
-"""A Verlet list: overlapping spheres, searched for with a skin so that one search serves many steps.
+"""A Verlet list: spheres are searched with a skin, so that one search serves many steps.
 
 The list is only a cache. Each call picks out of it exactly the pairs that overlap now, sorted, so
-the answer never depends on when the list was made.
+the answer never depends on when the list was made, and no edit needs to drop it.
 """
 
 from newtonia.core.jit import Floats, Ints, Record, Vectors, kernel, reserve
@@ -19,6 +19,7 @@ class KeptNeighbours(Record):
 
     found: Neighbours = Record.blank()  # its pairs are the list
     uses_left: int = 0
+    spheres: int = 0
     centre: Vectors = Record.blank()  # of each sphere, when it was listed
     radius: Floats = Record.blank()  # with its skin
     starts: Ints = Record.blank()
@@ -29,25 +30,14 @@ def find_kept_pairs(
     near: KeptNeighbours, centres: Vectors, radii: Floats, skins: Floats, most: int
 ) -> bool:
     """Fill `near.pairs[:near.count]`; or give False if there are more than a `most` above zero."""
-    found = near.found
-    if not still_holds(near, centres, radii):
-        near.uses_left = 0  # in case the search fails
-        skinned = search(near, centres, radii, skins, MOST_LISTED * len(radii) + SPARE)
-        if not skinned:
-            found.most = most
-            find_pairs(found, centres, radii)
-            if 0 < most < found.count:
-                return False
-        reserve(near, "pairs", found.count + 1)
-        sort_by(near, found.pairs, near.pairs, 1, len(radii))
-        sort_by(near, near.pairs, found.pairs, 0, len(radii))
-        near.uses_left = MOST_AGE if skinned else 0
+    if not (still_holds(near, centres, radii) or make_list(near, centres, radii, skins, most)):
+        return False
     near.uses_left -= 1
-    listed, pairs, count = found.pairs, near.pairs, unsigned(0)
-    for k in range(unsigned(found.count)):
+    listed, pairs, count = near.found.pairs, near.pairs, unsigned(0)
+    for k in range(unsigned(near.found.count)):
         i, j = unsigned(listed[k, 0]), unsigned(listed[k, 1])
         apart, reach = row(centres, i) - row(centres, j), radii[i] + radii[j]
-        pairs[count, 0], pairs[count, 1] = i, j
+        pairs[count, 0], pairs[count, 1] = i, j  # kept only if counted: there is no branch to guess
         count += unsigned((dot(apart, apart) <= reach * reach) & (reach > 0.0))
     near.count = count
     return not 0 < most < near.count
@@ -56,11 +46,30 @@ def find_kept_pairs(
 @kernel(inline=True)
 def still_holds(near: KeptNeighbours, centres: Vectors, radii: Floats) -> bool:
     """Whether each sphere is still inside the one that was listed for it."""
-    holds = near.uses_left > 0
+    holds = near.uses_left > 0 and near.spheres == len(radii)
     for i in range(unsigned(len(radii) if holds else 0)):
         moved, skin = row(centres, i) - row(near.centre, i), SAFE * near.radius[i] - radii[i]
         holds &= (dot(moved, moved) <= skin * skin) & (skin >= 0.0)
     return bool(holds)
+
+
+@kernel(inline=True)
+def make_list(
+    near: KeptNeighbours, centres: Vectors, radii: Floats, skins: Floats, most: int
+) -> bool:
+    """With the skins, or if that lists too many, without them and for this once."""
+    found, near.uses_left = near.found, 0  # in case the search fails
+    skinned = search(near, centres, radii, skins, MOST_LISTED * len(radii) + SPARE)
+    if not skinned:
+        found.most = most
+        find_pairs(found, centres, radii)
+        if 0 < most < found.count:
+            return False
+    reserve(near, "pairs", found.count + 1)
+    sort_by(near, found.pairs, near.pairs, 1, len(radii))
+    sort_by(near, near.pairs, found.pairs, 0, len(radii))
+    near.uses_left, near.spheres = MOST_AGE if skinned else 0, len(radii)
+    return True
 
 
 @kernel(inline=True)

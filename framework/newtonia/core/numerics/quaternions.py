@@ -32,13 +32,8 @@ def to_body(q: Orientations, i: int, v: Vec) -> Vec:
 
 @kernel(inline=True)
 def set_orientation(q: Orientations, i: int, w: float, u: Vec) -> None:
-    """When it is all but a unit already, one step of Newton's method makes it so to rounding."""
-    square = w * w + dot(u, u)
-    excess = 0.5 * (square - 1.0) if abs(square - 1.0) < 1e-9 else 0.0
-    if abs(square - 1.0) >= 1e-9:
-        w, u = w / math.sqrt(square), u / math.sqrt(square)
-    w, u = w - excess * w, u - excess * u
-    q[i, 0], q[i, 1], q[i, 2], q[i, 3] = w, u.x, u.y, u.z
+    size = math.sqrt(w * w + dot(u, u))
+    q[i, 0], q[i, 1], q[i, 2], q[i, 3] = w / size, u.x / size, u.y / size, u.z / size
 
 
 @kernel(inline=True)

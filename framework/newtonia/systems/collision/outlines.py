@@ -9,7 +9,8 @@ that those edges share.
 import math
 from typing import NamedTuple
 
-from newtonia.core.jit import Vec, kernel
+from newtonia.core.jit import Vec, Vectors, kernel
+from newtonia.core.jit.lanes import WIDTH, Lanes, every, lanes_of, smaller
 from newtonia.core.numerics.quaternions import to_body
 from newtonia.core.numerics.vectors import dot, row, signed, unsigned
 from newtonia.core.plan.state import State
@@ -76,6 +77,17 @@ def facing_edge(pieces: Pieces, piece: Piece, normal: Vec) -> int:
 
 
 @kernel(inline=True)
+def in_lanes(vectors: Vectors, k: int, stop: int) -> tuple[Lanes, Lanes]:
+    """The x and y of the vectors from k on. The last one fills any lanes that are left."""
+    a, b = row(vectors, unsigned(k)), row(vectors, unsigned(min(k + 1, stop - 1)))
+    c, d = (
+        row(vectors, unsigned(min(k + 2, stop - 1))),
+        row(vectors, unsigned(min(k + 3, stop - 1))),
+    )
+    return lanes_of(a.x, b.x, c.x, d.x), lanes_of(a.y, b.y, c.y, d.y)
+
+
+@kernel(inline=True)
 def best_face(
     pieces: Pieces, first: Outline, second: Outline, nudge: Vec, tie: float
 ) -> tuple[float, int]:
@@ -83,17 +95,20 @@ def best_face(
     own, other = pieces.table[unsigned(first.piece)], pieces.table[unsigned(second.piece)]
     offset, ahead = turned_in(second, first.origin - second.origin), turned_in(second, nudge)
     along, corners = turned_in(second, first.along), pieces.corner
-    furthest, best = -math.inf, unsigned(0)
-    for k in range(unsigned(other.start), unsigned(other.stop)):
-        nx, ny = pieces.face[k, 0], pieces.face[k, 1]
-        x, y, lowest = nx * along.x + ny * along.y, ny * along.x - nx * along.y, math.inf
+    furthest, best = -math.inf, 0
+    for k in range(other.start, other.stop, WIDTH):
+        nx, ny = in_lanes(pieces.face, k, other.stop)
+        x, y, lowest = nx * along.x + ny * along.y, ny * along.x - nx * along.y, every(math.inf)
         for corner in range(unsigned(own.start), unsigned(own.stop)):
-            lowest = min(lowest, x * corners[corner, 0] + y * corners[corner, 1])
-        height = lowest + (nx * (offset.x - corners[k, 0]) + ny * (offset.y - corners[k, 1]))
-        height = merit(height, nx * ahead.x + ny * ahead.y, tie)
-        if height > furthest:
-            furthest, best = height, k
-    return furthest, signed(best)
+            lowest = smaller(x * corners[corner, 0] + y * corners[corner, 1], lowest)
+        x, y = in_lanes(corners, k, other.stop)
+        heights = lowest + (nx * (offset.x - x) + ny * (offset.y - y))
+        gains = nx * ahead.x + ny * ahead.y
+        for lane in range(WIDTH):
+            height = merit(heights[lane], gains[lane], tie)
+            if height > furthest:
+                furthest, best = height, k + lane
+    return furthest, best
 
 
 @kernel
@@ -161,5 +176,6 @@ def along_tangent(
     pieces: Pieces, outline: Outline, corners: tuple[int, int], tangent: Vec
 ) -> tuple[float, float]:
     local, origin = turned_in(outline, tangent), dot(outline.origin, tangent)
-    first, second = row(pieces.corner, unsigned(corners[0])), row(pieces.corner, unsigned(corners[1]))
+    first = row(pieces.corner, unsigned(corners[0]))
+    second = row(pieces.corner, unsigned(corners[1]))
     return origin + dot(first, local), origin + dot(second, local)

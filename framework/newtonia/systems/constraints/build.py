@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from newtonia.core.jit import bind_lazily
+from newtonia.core.jit import bind_lazily, reserve
 from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints import active_set, linear_system
@@ -11,21 +11,22 @@ from newtonia.systems.constraints.direct.solver import Direct, list_rows
 from newtonia.systems.constraints.linear_system import Problem
 from newtonia.systems.constraints.pattern import Pattern
 from newtonia.systems.constraints.redundancy import Rank, drop_redundant
-from newtonia.systems.constraints.rows import MOTION, Rows
+from newtonia.systems.constraints.rows import Rows
 from newtonia.systems.constraints.sharing import Sharing, share_evenly
 from newtonia.systems.constraints.warm_start import Cache
 
 
 def build_rows(state: State) -> Rows:
     count = len(state.ids)
-    return Rows(
+    rows = Rows(
         bodies=np.zeros(count, np.int64),
-        motion=np.zeros(count + 1, MOTION.dtype),
         inverse_mass=np.where(state.mass > 0, state.inverse_mass, state.moves),
         parts=np.ones(count),
         reach=np.zeros(count),
         jointed=np.zeros(count, np.bool_),
     )
+    reserve(rows, "motion", count + 1)  # so that each body has one cache line
+    return rows
 
 
 def build_problem(rows: Rows, state: State) -> Problem:

@@ -163,7 +163,7 @@ class Rows(Record):
     work: float = 0.0  # counted so that a unit takes roughly a nanosecond
 
     # For each body of the world, and one more that stands for all that never move.
-    motion: Annotated[NDArray[Any], MOTION]
+    motion: Annotated[NDArray[Any], MOTION] = Record.blank()
     inverse_mass: Floats  # a test particle counts as a unit mass
     inertia_change: Vectors = Record.blank()  # İ ω, if a `Rate` changes any inertia
     parts: Floats  # into how many a hub has been split

@@ -92,7 +92,8 @@ def speed_after_impact(contacts: Contacts, state: State, span: float) -> float:
     for body in bodies_of(contacts.rows):
         i = unsigned(body)
         speed = contacts.speed[i] = norm(row(state.velocity, i))
-        contacts.spin[i] = norm(spin_of(state, body)) if is_outline(contacts.colliders, body) else 0.0
+        turns = is_outline(contacts.colliders, body)
+        contacts.spin[i] = norm(spin_of(state, body)) if turns else 0.0
         squares += (speed + span * extent(row(state.acceleration, i))) ** 2
     return SPEED_ALLOWANCE * math.sqrt(squares / contacts.rows.body_count)
 

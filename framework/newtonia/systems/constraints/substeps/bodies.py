@@ -33,6 +33,8 @@ def load_packed(sub: Substeps, state: State) -> None:
     reserve(rows, "motion", count)
     reserve(sub, "drifted", count)
     reserve(sub, "pushed", count)
+    for k in range(len(state.ids), count):  # a step that failed may have left a NaN here
+        rows.motion[k].x = rows.motion[k].y = rows.motion[k].about_z = 0.0
     for i in bodies_of(rows):
         motion, pushed = rows.motion[unsigned(i)], sub.pushed[unsigned(i)]
         pushed.x, pushed.y, pushed.about_z = -motion.x, -motion.y, -motion.about_z
@@ -52,7 +54,7 @@ def set_aside(sub: Substeps, sign: float) -> None:
 
 @kernel
 def kick(sub: Substeps, state: State, share: float, phase: float) -> None:
-    """For this share of a sub-step. `phase` runs from −1 at the start of the span to 1 at its end."""
+    """For this share of a sub-step. `phase` runs from −1 to 1 over the span."""
     rows, has_torques = sub.rows, len(state.torque) > 0 and not sub.direct.parabolas
     h, sub.unbooked_share = share * sub.h, share
     for body in bodies_of(rows):

@@ -2,7 +2,8 @@
 a sweep can take a whole block of them at once, one in each lane."""
 
 from newtonia.core.jit import Ints, Record, kernel
-from newtonia.core.jit.lanes import WIDTH, trailing_zeros
+from newtonia.core.jit.bits import trailing_zeros
+from newtonia.core.jit.lanes import WIDTH
 from newtonia.core.numerics.vectors import unsigned
 
 COLOURS = 52  # a body that has used them all gets a block for each further contact

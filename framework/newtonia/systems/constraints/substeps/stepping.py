@@ -116,7 +116,8 @@ def pack_heap(sub: Substeps) -> int:
 def usual_substep(sub: Substeps, state: State, quickest: float) -> float:
     rows, load = sub.rows, 0.0
     for i in bodies_of(rows):
-        load += extent(row(state.acceleration, i)) / rows.body_count
+        load += extent(row(state.acceleration, i))
+    load /= rows.body_count
     fineness = max(2 if sub.has_outlines else 1, min(MOST_FINENESS, FINE_BODIES // rows.body_count))
     shortness = (
         state.dt * math.sqrt(load / (FALL_PER_STEP * sub.size)) if sub.grounded and load else 1.0

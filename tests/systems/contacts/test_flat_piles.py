@@ -1,0 +1,143 @@
+"""A flat pile's contacts are coloured, and its pairs are kept. Neither may show in its motion."""
+
+import numba
+import numpy as np
+import pytest
+
+from newtonia import (
+    Box,
+    Collision,
+    Friction,
+    Gravity,
+    Inertia,
+    Integrator,
+    Mass,
+    Position,
+    Radius,
+    RigidRotation,
+    Velocity,
+    WallBounce,
+    World,
+    energy,
+    load,
+    save,
+)
+from newtonia.core.world.access import simulation_of
+from newtonia.systems.constraints.substeps.colouring import COLOURS
+from newtonia.systems.islands.assembly import Assembly
+
+SHAPES = pytest.mark.parametrize("shape", [Radius(0.5), Box(1, 1)], ids=["discs", "boxes"])
+
+
+def pile(shape):
+    walls = WallBounce(left=0, right=21, bottom=0, restitution=0)
+    systems = walls, Collision(0.2), Friction(0.3), RigidRotation(), Integrator()
+    world = World(Gravity(field=(0, -9.81)), *systems)
+    places = 1.05 * (np.indices((20, 18)).reshape(2, -1).T + 0.5)
+    places += np.random.default_rng(0).uniform(-0.02, 0.02, places.shape)
+    grain = {Mass: 1, type(shape): shape, Inertia: Inertia.of(shape, 1)}
+    world.spawn_many({Position: places, Velocity: (0, 0), **grain})
+    return world
+
+
+def hub(count, radius=60.0):
+    """Discs that touch a large one all round, and move in on it."""
+    systems = Collision(0), Friction(0.3), RigidRotation(), Integrator()
+    world = World(WallBounce(bottom=-radius - 1, restitution=0), *systems)
+    world.spawn(Position(0, 0), Velocity(0, 0), Mass(count), Radius(radius))
+    angle = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    outwards = np.column_stack([np.sin(angle), -np.cos(angle)])
+    grain = {Mass: 1, Radius: 0.5, Inertia: Inertia.disc(1, 0.5)}
+    speeds = -outwards * (1 + 0.5 * outwards[:, :1])
+    world.spawn_many({Position: (radius + 0.5) * outwards, Velocity: speeds, **grain})
+    return world
+
+
+def substeps_of(world):
+    plan = simulation_of(world).engine.ready()
+    return plan.shared(Assembly).solver.approximation.substeps
+
+
+def assert_no_block_has_a_body_twice(world):
+    sub, nobody = substeps_of(world), len(world.array(Mass))
+    blocks = sub.packed.table[: sub.packed.count]
+    bodies = np.sort(np.hstack([blocks["a"], blocks["b"]]), axis=1)
+    assert not ((bodies[:, 1:] == bodies[:, :-1]) & (bodies[:, 1:] < nobody)).any()
+    places = sub.notes["place"][: sub.note_count]
+    assert sub.note_count > 300
+    assert sorted(places) == np.flatnonzero(blocks["a"] < nobody).tolist()
+
+
+def bits(world):
+    account = energy(world)
+    motion = world.array(Position).tobytes(), world.array(Velocity).tobytes()
+    return *motion, account.total, account.dissipated
+
+
+@SHAPES
+def test_each_contact_has_a_lane_and_no_block_has_a_body_twice(shape):
+    world = pile(shape)
+    world.run(3)
+    assert_no_block_has_a_body_twice(world)
+
+
+def test_a_body_with_more_contacts_than_there_are_colours_gets_every_impulse():
+    world = hub(320)
+    world.step()
+    assert substeps_of(world).yielding.sizes[COLOURS] == 320 - COLOURS
+    assert_no_block_has_a_body_twice(world)
+    world.run(0.25)
+    places = world.array(Position)
+    assert np.linalg.norm(places[1:] - places[0], axis=1).min() > 60.5 - 0.01
+
+
+@SHAPES
+def test_the_bits_do_not_depend_on_how_a_run_is_split_copied_or_saved(shape, tmp_path):
+    whole, split = pile(shape), pile(shape)
+    whole.run(2)
+    for steps in (1, 37, 2, 50, 13, 17):
+        save(split, tmp_path / "pile")
+        twins = split.copy(), load(tmp_path / "pile")
+        for world in (split, *twins):
+            world.run(steps / 60)
+        assert bits(twins[0]) == bits(twins[1]) == bits(split)
+    assert bits(split) == bits(whole)
+
+
+def test_the_bits_do_not_depend_on_the_number_of_threads():
+    def final(threads):
+        numba.set_num_threads(threads)
+        world = pile(Radius(0.5))
+        world.run(1)
+        return bits(world)
+
+    assert final(1) == final(numba.config.NUMBA_NUM_THREADS)
+
+
+def move_into_the_pile(world, grain):
+    grain[Position].x, grain[Position].y = 15.2, 16.9
+
+
+def make_heavy(world, grain):
+    grain[Mass].value = 30
+
+
+def throw(world, grain):
+    grain[Velocity].x = 40
+
+
+def make_smooth(world, grain):
+    world.system(Friction).kinetic = 0.05
+
+
+@SHAPES
+@pytest.mark.parametrize("edit", [move_into_the_pile, make_heavy, throw, make_smooth])
+def test_an_edit_in_place_acts_as_it_does_in_a_world_that_has_kept_nothing(shape, edit):
+    world = pile(shape)
+    world.run(3)
+    untouched = world.copy()
+    edit(world, world.query(Mass)[17][0])
+    twin = world.copy()
+    for each in (world, twin, untouched):
+        each.run(0.25)
+    assert bits(world) == bits(twin) != bits(untouched)
