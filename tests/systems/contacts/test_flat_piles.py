@@ -23,17 +23,17 @@ from newtonia import (
     save,
 )
 from newtonia.core.world.access import simulation_of
-from newtonia.systems.constraints.substeps.colouring import COLOURS
+from newtonia.systems.constraints.substeps.colouring import BATCH, COLOURS
 from newtonia.systems.islands.assembly import Assembly
 
 SHAPES = pytest.mark.parametrize("shape", [Radius(0.5), Box(1, 1)], ids=["discs", "boxes"])
 
 
-def pile(shape):
+def pile(shape, rows=18):
     walls = WallBounce(left=0, right=21, bottom=0, restitution=0)
     systems = walls, Collision(0.2), Friction(0.3), RigidRotation(), Integrator()
     world = World(Gravity(field=(0, -9.81)), *systems)
-    places = 1.05 * (np.indices((20, 18)).reshape(2, -1).T + 0.5)
+    places = 1.05 * (np.indices((20, rows)).reshape(2, -1).T + 0.5)
     places += np.random.default_rng(0).uniform(-0.02, 0.02, places.shape)
     grain = {Mass: 1, type(shape): shape, Inertia: Inertia.of(shape, 1)}
     world.spawn_many({Position: places, Velocity: (0, 0), **grain})
@@ -84,11 +84,20 @@ def test_each_contact_has_a_lane_and_no_block_has_a_body_twice(shape):
 def test_a_body_with_more_contacts_than_there_are_colours_gets_every_impulse():
     world = hub(320)
     world.step()
-    assert substeps_of(world).yielding.sizes[COLOURS] == 320 - COLOURS
+    assert substeps_of(world).packed.yielding == 320 > COLOURS
     assert_no_block_has_a_body_twice(world)
     world.run(0.25)
     places = world.array(Position)
     assert np.linalg.norm(places[1:] - places[0], axis=1).min() > 60.5 - 0.01
+
+
+@SHAPES
+def test_colours_are_used_again_in_each_batch_so_that_few_lanes_are_empty(shape):
+    world = pile(shape, rows=90)
+    world.run(2)
+    sub = substeps_of(world)
+    assert sub.note_count > 4 * BATCH
+    assert sub.note_count > 0.9 * 4 * sub.packed.count
 
 
 @SHAPES

@@ -11,10 +11,11 @@ from newtonia.systems.collision.colliders import smaller_size
 from newtonia.systems.collision.manifold import Point
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.constraints.substeps.colouring import (
+    BATCH,
     COLOURS,
     Colouring,
-    choose_colour,
-    clear_colours,
+    add_to_batch,
+    clear_batch,
     lay_out,
     take_place,
 )
@@ -40,40 +41,43 @@ class Packing(Record):
 @kernel
 def pack_contacts(packing: Packing, state: State, span: float) -> None:
     contacts, sub = packing.contacts, packing.sub
-    colour_points(contacts, sub, state)
-    points, notes, rows = contacts.narrow.points.table, sub.notes, sub.rows
-    for k in range(unsigned(sub.note_count)):
-        point, note, known = points[k], notes[k], (0.0, 0.0)
-        note.place = take_place(sub.rigid if note.rigid else sub.yielding, note.place)
+    points, mobile = contacts.narrow.points, contacts.colliders.mobile
+    sub.note_count = points.count
+    reserve(sub, "notes", points.count)
+    clear_batch(sub.yielding, bodies_of(sub.rows))
+    clear_batch(sub.rigid, bodies_of(sub.rows))
+    for k in range(unsigned(points.count)):
+        a, b, note = points.table[k].a, points.table[k].b, sub.notes[k]
+        note.source, note.rigid = k, not (mobile[a] and mobile[b])
+        if note.rigid:
+            a = b = a if mobile[a] else b
+        batch = sub.rigid if note.rigid else sub.yielding
+        note.place = add_to_batch(batch, k, unsigned(a), unsigned(b))  # its colour, for now
+        if sub.yielding.count == BATCH:
+            pack_batch(packing, state, sub.yielding, span)
+    pack_batch(packing, state, sub.yielding, span)
+    sub.packed.yielding = sub.packed.count
+    pack_batch(packing, state, sub.rigid, span)
+
+
+@kernel
+def pack_batch(packing: Packing, state: State, batch: Colouring, span: float) -> None:
+    """Add its blocks to the table, and leave it empty."""
+    contacts, sub, rows = packing.contacts, packing.sub, packing.sub.rows
+    sub.packed.count = lay_out(batch, sub.packed.count)
+    reserve(sub.packed, "table", sub.packed.count)
+    clear_spare_lanes(sub, batch, len(state.ids))
+    for k in batch.members[: batch.count]:
+        point, note = contacts.narrow.points.table[unsigned(k)], sub.notes[unsigned(k)]
+        note.place, known = take_place(batch, note.place), (0.0, 0.0)
+        batch.taken[unsigned(max(point.a, 0))] = batch.taken[unsigned(max(point.b, 0))] = 0
         if note.rigid and is_moved(contacts, state, point):
             count, end_count = rows.count, rows.end_count
             call(rows.sources.list_contacts, state, float(k))
             known = add_surface(sub, state, count, note.place)
             rows.count, rows.end_count = count, end_count
         pack_point(contacts, sub, state, point, note, known, span)
-
-
-@kernel
-def colour_points(contacts: Contacts, sub: Substeps, state: State) -> None:
-    """Leave each point's colour in its note's `place`, and make room for them all."""
-    points, mobile, packed = contacts.narrow.points, contacts.colliders.mobile, sub.packed
-    sub.note_count = points.count
-    reserve(sub, "notes", points.count)
-    clear_colours(sub.yielding, bodies_of(sub.rows))
-    clear_colours(sub.rigid, bodies_of(sub.rows))
-    for k in range(unsigned(points.count)):
-        a, b, note = points.table[k].a, points.table[k].b, sub.notes[k]
-        note.source, note.rigid = k, not (mobile[a] and mobile[b])
-        if note.rigid:
-            a = b = a if mobile[a] else b
-        note.place = choose_colour(
-            sub.rigid if note.rigid else sub.yielding, unsigned(a), unsigned(b)
-        )
-    packed.yielding = lay_out(sub.yielding, 0)
-    packed.count = lay_out(sub.rigid, packed.yielding)
-    reserve(packed, "table", packed.count)
-    clear_spare_lanes(sub, sub.yielding, len(state.ids))
-    clear_spare_lanes(sub, sub.rigid, len(state.ids))
+    clear_batch(batch, rows.bodies[:0])
 
 
 @kernel

@@ -1,34 +1,47 @@
 """Greedy colouring of the contact graph. No two contacts of one colour share a body that moves, so
-a sweep can take a whole block of them at once, one in each lane."""
+a sweep can take a whole block of them at once, one in each lane.
 
-from newtonia.core.jit import Ints, Record, kernel
+Contacts are coloured a batch at a time, so that all their colours stay in the processor's cache.
+"""
+
+from newtonia.core.jit import Ints, Record, kernel, reserve
 from newtonia.core.jit.bits import trailing_zeros
 from newtonia.core.jit.lanes import WIDTH
 from newtonia.core.numerics.vectors import unsigned
 
 COLOURS = 52  # a body that has used them all gets a block for each further contact
+BATCH = 512
 
 
 class Colouring(Record):
+    """Of one batch."""
+
+    members: Ints = Record.blank()  # its contacts
+    count: int = 0
     taken: Ints  # for each body, a bit for each colour that it has a contact of
     sizes: Ints  # of each colour, and then of the rest
     place: Ints  # where the next contact of each goes, counted in lanes
 
 
 @kernel(inline=True)
-def clear_colours(colouring: Colouring, bodies: Ints) -> None:
+def clear_batch(colouring: Colouring, bodies: Ints) -> None:
+    """Name any bodies that may still have colours."""
+    colouring.count = 0
     for i in bodies:
-        colouring.taken[i] = 0
+        colouring.taken[unsigned(i)] = 0
     for colour in range(COLOURS + 1):
         colouring.sizes[colour] = 0
 
 
 @kernel(inline=True)
-def choose_colour(colouring: Colouring, a: int, b: int) -> int:
-    """The first that neither body has. Name a body twice if the other never moves."""
+def add_to_batch(colouring: Colouring, contact: int, a: int, b: int) -> int:
+    """Gives the first colour that neither body has. Name a body twice if the other never moves."""
+    k = colouring.count
+    reserve(colouring, "members", k + 1)
+    colouring.members[unsigned(k)], colouring.count = contact, k + 1
     taken = colouring.taken
     used = taken[a] | taken[b]
-    bit = (used + 1) & ~used
+    bit = (used + 1) & ~used  # the lowest that is clear
     taken[a] |= bit & ((1 << COLOURS) - 1)
     taken[b] |= bit & ((1 << COLOURS) - 1)
     colour = trailing_zeros(bit)
