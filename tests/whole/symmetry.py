@@ -18,6 +18,10 @@ from whole.motorised import Blown, Hoop, Leak, Motorised, Wave
 
 DURATION, NUDGE = 0.4, 1e-9
 
+# The change of place that is allowed, exact and approximated. A shock is cut off at 1e-7 of its
+# speed, so two exact runs can part by some 1e-7 of a cell after each.
+EXACT, APPROXIMATED = 1e-6, 0.1
+
 # The power of length in each field. A link's others are named in `Frame.component`.
 POWERS = {
     nt.Inertia: dict.fromkeys(("xx", "yy", "zz"), 2),
@@ -135,7 +139,8 @@ def broken_symmetry(seed, kind=Motorised):
     shift = rng.uniform(-9, 9, 2) * scale * machine.unit
     plain, approximate = places(machine, Frame())
     moved, also = places(machine, Frame(rng.uniform(0, math.tau), shift, scale), rng=rng)
-    change, limit = np.abs(moved - plain).max(initial=0), 0.1 if approximate or also else 1e-7
+    change = np.abs(moved - plain).max(initial=0)
+    limit = APPROXIMATED if approximate or also else EXACT
     if change > limit:
         nudged, _ = places(machine, Frame(), nudge=NUDGE * machine.unit)
         limit += np.abs(nudged - plain).max()

@@ -1,10 +1,12 @@
 """Random passive machines all run, gain no energy, keep their joints shut and let nothing sink."""
 
+import attrs
 import pytest
 
 from newtonia import Position, Rod
 from whole.machines import Machine, broken_laws
 from whole.motorised import Motorised
+from whole.symmetry import Frame, broken_symmetry
 
 
 @pytest.mark.parametrize("seed", [*range(40), 108])
@@ -36,3 +38,13 @@ def test_the_checks_notice_a_body_that_is_out_of_place():
 @pytest.mark.parametrize("seed", range(16))
 def test_a_motorised_machine_keeps_the_laws(seed):
     assert broken_laws(seed, kind=Motorised) == {}
+
+
+@pytest.mark.parametrize("seed", [*range(10), 84, 105])
+def test_a_machine_moves_alike_in_any_frame_and_order(seed):
+    assert broken_symmetry(seed) == {}
+
+
+def test_the_check_notices_a_field_that_is_not_turned(monkeypatch):
+    monkeypatch.setattr(Frame, "system", lambda _, old: attrs.evolve(old))
+    assert broken_symmetry(0)
