@@ -226,6 +226,7 @@ def test_a_pendulum_on_a_free_cart_keeps_the_centre_of_mass():
     assert abs(energy(world).error) < 1e-11
 
 
+@pytest.mark.filterwarnings("ignore:.*is Fixed, so its velocity is ignored")
 def test_a_fixed_body_anchors_as_a_point_does():
     ends = []
     for anchored in (False, True):

@@ -115,6 +115,7 @@ def test_a_flat_body_stays_flat_and_turns_steadily(method, correct):
     assert plate[Orientation].quaternion[1:3].tolist() == [0, 0]
 
 
+@pytest.mark.filterwarnings("ignore:.*is Fixed, so its velocity is ignored")
 def test_a_fixed_body_does_not_spin():
     world, block = spinning(Inertia(1), (3,))
     block[Fixed] = Fixed()

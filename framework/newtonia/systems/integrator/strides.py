@@ -99,6 +99,9 @@ def advance(strides: Strides, state: State, duration: float) -> float:
     if not is_resumed:
         stride.h = strides.ahead = 0.0
     left = (end - strides.base) - strides.ahead if strides.ahead > 0.0 else duration
+    if strides.ahead > 0.0 and duration < state.dt:  # so short a time can be lost in rounding `end`
+        left = duration - (strides.ahead - (start - strides.base))
+        strides.base, strides.ahead = end, -left
     if left > 0.0:
         # After an edit comes a short stride, since a rule may be about to make another.
         left = cover(strides, state, start + (duration - left), left, is_resumed)
