@@ -163,8 +163,8 @@ def cover(strides: Strides, state: State, start: float, span: float, is_resumed:
         choose_next(strides, state, wanted, error)
         is_new = error <= 1.0
         if is_new:
-            state.failed_force = -1
             if stride.h >= left:
+                state.failed_force = -1  # not sooner: strides may be creeping up to where it fails
                 return left - stride.h
             done += stride.h
         failed_trials += error == math.inf or stride.h < SHORTEST_USEFUL_STEP * span
