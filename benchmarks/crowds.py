@@ -1,6 +1,6 @@
-"""A pile of discs and a pyramid of boxes, beside Box2D 3 on one thread.
+"""A pile of discs and a pyramid of boxes, beside Box2D 3, which has one thread.
 
-    python benchmarks/crowds.py [--peer-python PATH] [--rounds N] [pile pyramid]
+    python benchmarks/crowds.py [--peer-python PATH] [--rounds N] [pile threads pyramid]
 
 Name an interpreter that has pyb2d3. It runs in a process of its own, through crowds_peers.py.
 """
@@ -17,6 +17,7 @@ from scipy.spatial import KDTree
 import newtonia as nt
 from harness import Report, best_of, run_peer, seconds
 
+OVERLAP = "overlap: most {:.2%}, per disc {:.2%}"
 COMMON = {"gravity": 9.81, "size": 1.0, "mass": 1.0, "duration": 5}
 
 
@@ -54,7 +55,7 @@ def build(scene):
 
 
 def run_ours(scene, threads=1):
-    numba.set_num_threads(threads)
+    numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
     world = build(scene)
     nt.energy(world)  # builds the plan
     began = time.perf_counter(), time.process_time()
@@ -80,10 +81,18 @@ def sag(scene, run):
     return -moved[-1, 1], np.abs(moved[:, 0]).max()
 
 
-def compare(report, options, work, scene, error, words, least):
+def by_the_clock(run):
+    result = run()
+    return result | {"seconds": result["elapsed"]}
+
+
+def compare(report, options, work, scene, error, words, least, threads=1):
     run_ours(scene | {"duration": 1})  # compiles
     peer = partial(run_peer, options.peer_python, "crowds_peers.py", "box2d", scene)
-    ours, theirs = best_of(partial(run_ours, scene), peer, rounds=options.rounds)
+    runs = partial(run_ours, scene, threads), peer
+    if threads > 1:  # processor time would add up the threads' work
+        runs = (partial(by_the_clock, run) for run in runs)
+    ours, theirs = best_of(*runs, rounds=options.rounds)
     sides = (f"{seconds(r['seconds'])}\n{words.format(*error(scene, r))}" for r in (ours, theirs))
     report.add(work, *sides, theirs["seconds"] / ours["seconds"], at_least=least)
     share = error(scene, ours)[0] / error(scene, theirs)[0]
@@ -91,8 +100,12 @@ def compare(report, options, work, scene, error, words, least):
 
 
 def pile(report, options):
-    work, words = "4,900 discs settle for 5 s", "overlap: most {:.2%}, per disc {:.2%}"
-    compare(report, options, work, pile_scene(), overlap, words, least=2)
+    compare(report, options, "4,900 discs settle for 5 s", pile_scene(), overlap, OVERLAP, least=2)
+
+
+def threads(report, options):
+    work = "The discs on two threads, by the clock"
+    compare(report, options, work, pile_scene(), overlap, OVERLAP, least=3, threads=2)
 
 
 def pyramid(report, options):
@@ -101,7 +114,7 @@ def pyramid(report, options):
 
 
 def main():
-    rows = {row.__name__: row for row in (pile, pyramid)}
+    rows = {row.__name__: row for row in (pile, threads, pyramid)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(rows))
     parser.add_argument("--peer-python", default=sys.executable)

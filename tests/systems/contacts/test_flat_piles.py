@@ -1,5 +1,9 @@
 """A flat pile's contacts are coloured, and its pairs are kept. Neither may show in its motion."""
 
+import os
+import subprocess
+import sys
+
 import numba
 import numpy as np
 import pytest
@@ -92,12 +96,13 @@ def test_a_body_with_more_contacts_than_there_are_colours_gets_every_impulse():
 
 
 @SHAPES
-def test_colours_are_used_again_in_each_batch_so_that_few_lanes_are_empty(shape):
+def test_a_pile_of_many_batches_leaves_few_lanes_empty(shape):
     world = pile(shape, rows=90)
     world.run(2)
     sub = substeps_of(world)
     assert sub.note_count > 4 * BATCH
     assert sub.note_count > 0.9 * 4 * sub.packed.count
+    assert_no_block_has_a_body_twice(world)
 
 
 @SHAPES
@@ -121,6 +126,19 @@ def test_the_bits_do_not_depend_on_the_number_of_threads():
         return bits(world)
 
     assert final(1) == final(numba.config.NUMBA_NUM_THREADS)
+
+
+@SHAPES
+def test_a_pile_moves_alike_when_kernels_run_as_plain_python(shape, tmp_path):
+    """At rest, since where a gap has just closed, rounding decides whether its contact is soft."""
+    world = pile(shape)
+    world.run(12)
+    save(world, tmp_path / "pile")
+    script = "import newtonia as n; w = n.load('pile'); w.step(); n.save(w, 'pile')"
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    subprocess.run([sys.executable, "-c", script], env=environment, cwd=tmp_path, check=True)
+    world.step()
+    assert load(tmp_path / "pile").array(Velocity) == pytest.approx(world.array(Velocity), abs=1e-9)
 
 
 def move_into_the_pile(world, grain):

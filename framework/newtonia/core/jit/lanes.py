@@ -200,7 +200,7 @@ def read_lane(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def transposed(builder: Any, four: list[Any]) -> list[Any]:
     """A 4 × 4 matrix, by swapping its 2 × 2 corners and then within each."""
     halves = (0, 1, 4, 5), (2, 3, 6, 7)
-    a, b, c, d = (shuffle(builder, *four[k::2], order) for order in halves for k in (0, 1))
+    a, b, c, d = (shuffle(builder, four[k], four[k + 2], h) for h in halves for k in (0, 1))
     return [
         shuffle(builder, *pair, order)
         for pair in ((a, b), (c, d))

@@ -73,7 +73,7 @@ def facing_edge(pieces: Pieces, piece: Piece, normal: Vec) -> int:
         facing = pieces.face[k, 0] * normal.x + pieces.face[k, 1] * normal.y
         if facing < least:
             least, best = facing, k
-    return signed(best)
+    return int(signed(best))
 
 
 @kernel(inline=True)

@@ -7,7 +7,7 @@ import numpy as np
 from newtonia.components.drives import Conveyor, Driven
 from newtonia.components.joints import Weld
 from newtonia.components.shapes import Box, Cylinder
-from newtonia.core.jit import Hook, Ints, bind_lazily, lazy_hook
+from newtonia.core.jit import Ints, bind_lazily, lazy_hook
 from newtonia.core.plan.plan import Plan
 from newtonia.systems.collision.broad_phase import Candidates, Pairing, pair_up
 from newtonia.systems.collision.build import build_narrow_phase
@@ -58,11 +58,8 @@ def add_contacts(
         report=bind_lazily(finding.report_impacts, contacts, state),
         confine=bind_lazily(finding.confine, contacts, state),
     )
-    parts = assembly.solver.approximation
-    assembly.members.pack_contacts = lazy_hook(
-        state,
-        lambda: Hook.bind(pack_contacts, Packing(contacts=contacts, sub=parts.substeps), state),
-    )
+    packing = Packing(contacts=contacts, parts=assembly.solver.approximation)
+    assembly.members.pack_contacts = bind_lazily(pack_contacts, packing, state)
     assembly.rows.reach[:] = np.maximum(assembly.rows.reach, colliders.bound[: len(state.ids)])
     assembly.rows.two_rows_a_contact = not materials.rolling
     assembly.add_contacts(

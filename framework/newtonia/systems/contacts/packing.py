@@ -16,6 +16,7 @@ from newtonia.systems.constraints.substeps.colouring import (
     Colouring,
     add_to_batch,
     clear_batch,
+    clear_colours,
     lay_out,
     take_place,
 )
@@ -31,21 +32,22 @@ from newtonia.systems.constraints.substeps.solver import Note, Substeps, block_a
 from newtonia.systems.constraints.warm_start import cached_force, find_entry
 from newtonia.systems.contacts.materials import friction, restitution
 from newtonia.systems.contacts.rows import NORMAL, SLIP, Contacts, is_moved, key_of
+from newtonia.systems.islands.solver import Approximation
 
 
 class Packing(Record):
     contacts: Contacts
-    sub: Substeps
+    parts: Approximation  # its `substeps` are built later
 
 
 @kernel
 def pack_contacts(packing: Packing, state: State, span: float) -> None:
-    contacts, sub = packing.contacts, packing.sub
+    contacts, sub = packing.contacts, packing.parts.substeps
     points, mobile = contacts.narrow.points, contacts.colliders.mobile
     sub.note_count = points.count
     reserve(sub, "notes", points.count)
-    clear_batch(sub.yielding, bodies_of(sub.rows))
-    clear_batch(sub.rigid, bodies_of(sub.rows))
+    clear_colours(sub.yielding, bodies_of(sub.rows))
+    clear_colours(sub.rigid, bodies_of(sub.rows))
     for k in range(unsigned(points.count)):
         a, b, note = points.table[k].a, points.table[k].b, sub.notes[k]
         note.source, note.rigid = k, not (mobile[a] and mobile[b])
@@ -63,21 +65,20 @@ def pack_contacts(packing: Packing, state: State, span: float) -> None:
 @kernel
 def pack_batch(packing: Packing, state: State, batch: Colouring, span: float) -> None:
     """Add its blocks to the table, and leave it empty."""
-    contacts, sub, rows = packing.contacts, packing.sub, packing.sub.rows
+    contacts, sub, rows = packing.contacts, packing.parts.substeps, packing.contacts.rows
     sub.packed.count = lay_out(batch, sub.packed.count)
     reserve(sub.packed, "table", sub.packed.count)
     clear_spare_lanes(sub, batch, len(state.ids))
     for k in batch.members[: batch.count]:
         point, note = contacts.narrow.points.table[unsigned(k)], sub.notes[unsigned(k)]
         note.place, known = take_place(batch, note.place), (0.0, 0.0)
-        batch.taken[unsigned(max(point.a, 0))] = batch.taken[unsigned(max(point.b, 0))] = 0
         if note.rigid and is_moved(contacts, state, point):
             count, end_count = rows.count, rows.end_count
             call(rows.sources.list_contacts, state, float(k))
             known = add_surface(sub, state, count, note.place)
             rows.count, rows.end_count = count, end_count
         pack_point(contacts, sub, state, point, note, known, span)
-    clear_batch(batch, rows.bodies[:0])
+    clear_batch(batch)
 
 
 @kernel

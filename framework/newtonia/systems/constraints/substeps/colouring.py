@@ -1,7 +1,8 @@
 """Greedy colouring of the contact graph. No two contacts of one colour share a body that moves, so
 a sweep can take a whole block of them at once, one in each lane.
 
-Contacts are coloured a batch at a time, so that all their colours stay in the processor's cache.
+Blocks are laid out for a batch of contacts at a time. A sweep then works through a pile from one
+end, and finds its bodies still in the processor's cache.
 """
 
 from newtonia.core.jit import Ints, Record, kernel, reserve
@@ -14,21 +15,25 @@ BATCH = 512
 
 
 class Colouring(Record):
-    """Of one batch."""
-
-    members: Ints = Record.blank()  # its contacts
-    count: int = 0
     taken: Ints  # for each body, a bit for each colour that it has a contact of
+
+    # The batch in hand.
+    members: Ints = Record.blank()
+    count: int = 0
     sizes: Ints  # of each colour, and then of the rest
     place: Ints  # where the next contact of each goes, counted in lanes
 
 
 @kernel(inline=True)
-def clear_batch(colouring: Colouring, bodies: Ints) -> None:
-    """Name any bodies that may still have colours."""
-    colouring.count = 0
+def clear_colours(colouring: Colouring, bodies: Ints) -> None:
     for i in bodies:
         colouring.taken[unsigned(i)] = 0
+    clear_batch(colouring)
+
+
+@kernel(inline=True)
+def clear_batch(colouring: Colouring) -> None:
+    colouring.count = 0
     for colour in range(COLOURS + 1):
         colouring.sizes[colour] = 0
 

@@ -97,7 +97,7 @@ def block_at(sub: Substeps, place: int) -> Contacts:
 
 @kernel(inline=True)
 def lane_at(place: int) -> int:
-    return unsigned(place & (WIDTH - 1))
+    return int(unsigned(place & (WIDTH - 1)))
 
 
 @kernel(inline=True)
