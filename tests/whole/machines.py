@@ -150,11 +150,14 @@ class Machine:
                 deepest = max(deepest, depth_of_overlap(shapes[i], shapes[j]))
         return deepest, beyond
 
+    def run(self, duration):
+        self.world.run(duration)
+
     def worst_faults(self, duration, every=0.1):
         """Run it. Gives each fault's largest size as a share of what is allowed."""
         worst, lowest, cell = dict.fromkeys(LIMITS, 0.0), self.energy(), CELL * self.unit
         for _ in range(round(duration / every)):
-            self.world.run(every)
+            self.run(every)
             now, (overlap, beyond) = self.energy(), self.overlaps()
             found = {
                 "energy rise": (now - lowest) / self.scale,

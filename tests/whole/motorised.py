@@ -28,6 +28,7 @@ from newtonia import (
     Rate,
     Rod,
     Rope,
+    SimulationError,
     Slider,
     Spring,
     Weld,
@@ -200,6 +201,17 @@ class Motorised(Machine):
         ]
         if (k := rng.integers(6)) < len(motors):
             link[Motor] = motors[k]
+
+    def run(self, duration):
+        """A belt can wedge a body, which has no finite answer. The remedy must then work."""
+        try:
+            self.world.run(duration)
+        except SimulationError as error:
+            if "Stop the Conveyor" not in str(error):
+                raise
+            for _, belt in self.world.query(Conveyor):
+                belt.speed = 0
+            self.world.run(duration)
 
     def energy(self):
         """Less what has been supplied, so that it should never rise."""

@@ -3,7 +3,7 @@
 import attrs
 import pytest
 
-from newtonia import Position, Rod
+from newtonia import Position, Rod, SimulationError
 from whole.machines import Machine, broken_laws
 from whole.motorised import Motorised
 from whole.symmetry import Frame, broken_symmetry
@@ -48,3 +48,9 @@ def test_a_machine_moves_alike_in_any_frame_and_order(seed):
 def test_the_check_notices_a_field_that_is_not_turned(monkeypatch):
     monkeypatch.setattr(Frame, "system", lambda _, old: attrs.evolve(old))
     assert broken_symmetry(0)
+
+
+def test_a_belt_that_wedges_a_body_stops_the_run_until_it_is_stopped():
+    with pytest.raises(SimulationError, match="Conveyor drags entity 1 into a wedge"):
+        Motorised(534).world.run(1)
+    assert broken_laws(534, kind=Motorised) == {}

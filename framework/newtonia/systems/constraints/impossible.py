@@ -9,7 +9,7 @@ from newtonia.core.jit import kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import residual
-from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED, Row
+from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED, Row
 from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.tolerances import DISAGREEMENT, MOST_JAMMED, SPEED_NOISE, UNHELD
 
@@ -24,6 +24,10 @@ FIGHT = (
 BLOCKED = (
     "A Motor or a Driven body forces {a} against a stop, a taut rope or something solid, which "
     "would take an infinite force. Give the Motor a `limit`, or end its motion sooner."
+)
+WEDGED = (
+    "A Conveyor drags {a} into a wedge, where the forces would grow without bound. Stop the "
+    "Conveyor, lower the friction, or leave the body more room."
 )
 
 
@@ -53,6 +57,8 @@ def require_finite_forces(problem: Problem, state: State, load: float, solved: b
     rows, driving = problem.rows, problem.rows.has_drives and is_driving(problem)
     if driving:
         require_unblocked(problem, state, load)
+    elif rows.has_drives:
+        require_unwedged(problem, state, load)
     if (
         not rows.has_loop
         or problem.count == 0
@@ -80,6 +86,18 @@ def require_unblocked(problem: Problem, state: State, load: float) -> None:
                 raise Fault(BLOCKED)
     if 0 < jammed <= MOST_JAMMED:
         raise Fault(BLOCKED)
+
+
+@kernel
+def require_unwedged(problem: Problem, state: State, load: float) -> None:
+    """A moving surface's friction presses a body into a wedge, which raises that friction."""
+    rows = problem.rows
+    for r in used_rows(problem):
+        this = rows.table[r]
+        is_belt = this.kind == FRICTION and this.known_rate != 0.0 and this.normal >= 0
+        if is_belt and runs_away(problem, rows.table[this.normal], load):
+            state.culprit = this.owner
+            raise Fault(WEDGED)
 
 
 @kernel
