@@ -87,7 +87,7 @@ TEXTS = [
     "t (s),x (m),y (m)\n0,1.5,2\n0.1,1.6,\n0.2,1.7e-3,NaN\nmean,1.6,2\n",
     "Versuch 1\r\n\r\nZeit [s];Höhe [m]\r\n0,0;1.234,5\r\n0,1;0,47\r\n0,2;#DIV/0!\r\n",
     "#multi:\n\tmass A\t\tmass B\t\nt\tx\tv_{x}\tx\tv_{x}\n0\t1\t\t2\t\n0.1\t2\t3\t4\t5\n",
-    "mass A\nt,x,y\n0,000E0,1,500E-1,2,000E0\n3,333E-2,1,600E-1,1,900E0\n",
+    "mass A\nt;x;y\n0,000E0;1,500E-1;2,000E0\n3,333E-2;1,600E-1;1,900E0\n",
     '"Latest: Time (s)","Latest: Force (N)"\n"0","1.5"\n"0.02","1.6"\n',
     "Time (s) Run #1,x (m) Run #1,Time (s) Run #2,x (m) Run #2\n0,1,0,2\n1,2,1,3\n",
     "  t    r.x   r.y\n  s    m     m\n  0 s  1.0   2.0\n  1 s  1.5   2.5\n",

@@ -53,4 +53,4 @@ def test_the_check_notices_a_field_that_is_not_turned(monkeypatch):
 def test_a_belt_that_wedges_a_body_stops_the_run_until_it_is_stopped():
     with pytest.raises(SimulationError, match="Conveyor drags entity 1 into a wedge"):
         Motorised(534).world.run(1)
-    assert broken_laws(534, kind=Motorised) == {}
+    assert broken_laws(534, kind=Motorised) == broken_laws(1135, kind=Motorised) == {}

@@ -18,12 +18,17 @@ world.step()
 """
 INTERRUPTED = """
 import math
+from newtonia import Spring, Springs
+world = World(Springs(), Integrator())
+body = world.spawn(Position(1, 0), Velocity(0, 1), Mass(1))
+world.spawn(Spring(body, (0, 0), stiffness=1, rest_length=0))  # it circles for ever
+world.step()
 print("running", flush=True)
 try:
     world.run(1e12)
 except KeyboardInterrupt:
     world.run(1)
-    print(body[Velocity].x / math.exp(-1e-6 * world.time))
+    print(math.dist(body[Position].vector, (math.cos(world.time), math.sin(world.time), 0)))
 """
 
 
@@ -36,7 +41,7 @@ def test_ctrl_c_stops_a_compiled_run_and_the_world_goes_on():
             assert child.stdout.readline() == "running\n"
             time.sleep(0.2)
             child.send_signal(signal.SIGINT)
-            assert float(child.communicate(timeout=60)[0]) == pytest.approx(1, rel=1e-9)
+            assert float(child.communicate(timeout=60)[0]) == pytest.approx(0, abs=1e-5)
         finally:
             child.kill()
 

@@ -11,7 +11,13 @@ from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import residual
 from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED, Row
 from newtonia.systems.constraints.sparse import LEFT_OUT
-from newtonia.systems.constraints.tolerances import DISAGREEMENT, MOST_JAMMED, SPEED_NOISE, UNHELD
+from newtonia.systems.constraints.tolerances import (
+    DISAGREEMENT,
+    MOST_JAMMED,
+    SPEED_NOISE,
+    UNHELD,
+    WEDGING,
+)
 
 DEAD_STRAIGHT = (
     "Joints: the links at {a} are pulled dead straight, and it would take an infinite tension to "
@@ -94,8 +100,8 @@ def require_unwedged(problem: Problem, state: State, load: float) -> None:
     rows = problem.rows
     for r in used_rows(problem):
         this = rows.table[r]
-        is_belt = this.kind == FRICTION and this.known_rate != 0.0 and this.normal >= 0
-        if is_belt and runs_away(problem, rows.table[this.normal], load):
+        is_belt = this.kind == FRICTION and this.known_rate != 0.0
+        if is_belt and abs(this.force) * this.weight * problem.mass_ratio > WEDGING * load:
             state.culprit = this.owner
             raise Fault(WEDGED)
 

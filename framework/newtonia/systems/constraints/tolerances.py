@@ -45,6 +45,9 @@ DISAGREEMENT = 1e-6
 # has forced a body into something solid by this share of its size.
 MOST_JAMMED, CRUSHED = 8, 0.5
 
+# A belt whose friction is this many times the load has wedged a body.
+WEDGING = 1e6
+
 # The shares of a load that redundant links carry are found to this accuracy.
 SHARING = 1e-13
 

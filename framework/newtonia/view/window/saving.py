@@ -25,6 +25,11 @@ def free_path(view: View, suffix: str) -> Path:
     return unused_path(Path.cwd() / f"{stem or 'newtonia'}{suffix}")
 
 
+def saved(path: Path) -> str:
+    """The name comes first, since a long message is cut short."""
+    return f"Saved {path.name} in {path.parent}"
+
+
 def save_picture(view: View, sheet: Sheet, footer: float, width: int) -> str:
     """Each of these gives what to tell the user."""
     picture = copy.copy(sheet)
@@ -32,14 +37,14 @@ def save_picture(view: View, sheet: Sheet, footer: float, width: int) -> str:
     size = width, round(width * picture.area.height / picture.area.width)
     with atomic_write(path := free_path(view, ".png")) as draft:
         paint(picture, size).save(draft, "PNG")
-    return f"Saved {path}"
+    return saved(path)
 
 
 def save_snapshot(view: View) -> str:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", SceneWarning)
         save(view.world, path := free_path(view, ".newtonia"))
-    return " ".join([f"Saved {path}.", *(str(warning.message) for warning in caught)])
+    return " ".join([f"{saved(path)}.", *(str(warning.message) for warning in caught)])
 
 
 def save_plots(view: View, decimal: str = ".") -> str:
@@ -66,7 +71,7 @@ def save_plots(view: View, decimal: str = ".") -> str:
     series = {name + "′" * (name == "time"): values for name, values in series.items()}
     table = Recording({"time": times / unit.size, **series}, {"time": unit.label})
     table.to_csv(path := free_path(view, ".csv"), decimal=decimal)
-    return f"Saved {path}"
+    return saved(path)
 
 
 def headings(plot: Plot) -> dict[str, int]:

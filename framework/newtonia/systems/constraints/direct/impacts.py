@@ -20,7 +20,11 @@ from newtonia.systems.constraints.direct.solver import (
     select_problem,
     use,
 )
-from newtonia.systems.constraints.impossible import require_agreement, require_finite_forces
+from newtonia.systems.constraints.impossible import (
+    require_agreement,
+    require_finite_forces,
+    require_unwedged,
+)
 from newtonia.systems.constraints.laws import rebound_impulse
 from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import along, load_velocities, set_force, store_impulses
@@ -226,5 +230,6 @@ def unjam(direct: Direct, state: State, _: float) -> float:
     measure_load(problem, 0.0)
     if not call(problem.solve, state) or work_of_impulses(problem)[0] >= 0.0:
         return FAILED
+    require_unwedged(problem, state, problem.load)
     state.dissipated -= apply_round(problem, state)[0]
     return CHANGED
