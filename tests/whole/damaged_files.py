@@ -90,7 +90,7 @@ TEXTS = [
     "mass A\nt;x;y\n0,000E0;1,500E-1;2,000E0\n3,333E-2;1,600E-1;1,900E0\n",
     '"Latest: Time (s)","Latest: Force (N)"\n"0","1.5"\n"0.02","1.6"\n',
     "Time (s) Run #1,x (m) Run #1,Time (s) Run #2,x (m) Run #2\n0,1,0,2\n1,2,1,3\n",
-    "  t    r.x   r.y\n  s    m     m\n  0 s  1.0   2.0\n  1 s  1.5   2.5\n",
+    "  t    r.x   r.y\n  s    m     m\n  0    1.0   2.0\n  1    1.5   2.5\n",
 ]
 PIECES = [bytes([byte]) for byte in b"\0\n\r\t \"',;|.-+#()[]{}<>/:e019\xff"]
 PIECES += [text.encode() for text in ("1e999", "nan", "²", "١", "\u2028", "\ufeff", "−", "Run #")]
