@@ -239,6 +239,7 @@ def test_a_row_that_is_left_out_is_named(read, text, line):
         ("t (s) left x (m) left y (m)\n0 1 2\n", "line 1 has more headings"),
         ("Time (s),Angle,Ch 1 (rad),Force (N)\n0,1,2\n", "line 1 has more headings"),
         ("#multi:\n,B,,A,\ny,x,y,x,t\n1,2,3,4,5\n", "line 3: only some of the runs"),
+        ('"t","x\n","1"\n"2","3"\n', "line 1: a quotation mark"),
         ("0,1\n1,2\n", "no row of headings"),
         ("t,x\n", "no row of headings"),
         ("", "no row of headings"),

@@ -59,7 +59,7 @@ class Decoder:
     def value(self, entry: Any) -> Any:
         if not isinstance(entry, dict):
             return entry
-        tag, content = next(iter(entry.items()))
+        (tag, content), *_ = entry.items()
         match tag:
             case "float":
                 return float(content)

@@ -77,7 +77,8 @@ def with_rows_on_one_line(cells: Cells) -> Cells:
     cells = cells._replace(texts=cells.texts.copy(), lines=cells.lines + breaks.cumsum() - breaks)
     for row in np.flatnonzero(breaks).tolist():
         later = itertools.chain.from_iterable(text.split("\n")[1:] for text in cells.texts[row])
-        if any(line[:1].isdigit() and cells.separator in line for line in later):
+        is_wider = cells.texts[row, -1] != ""  # than any one line, so two rows have run together
+        if is_wider or any(line[:1].isdigit() and cells.separator in line for line in later):
             raise SceneError(
                 f'{cells.place(row)}: a quotation mark (") takes in the rows below it. Remove it.'
             )
