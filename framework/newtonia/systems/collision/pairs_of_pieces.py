@@ -14,14 +14,14 @@ from newtonia.systems.collision.colliders import (
     is_outline,
     radius_against,
 )
-from newtonia.systems.collision.corners import drop_faces_left
+from newtonia.systems.collision.joins import smooth_join
 from newtonia.systems.collision.manifold import local_place, place
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_outlines
 from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM
 from newtonia.systems.collision.riding import find_ridden, has_crossings, is_passed, remember_ridden
 from newtonia.systems.collision.spheres import add_sphere
-from newtonia.systems.collision.tolerances import EASING, HOP, IN_PLANE, LEAST_LOOK, TOGETHER
+from newtonia.systems.collision.tolerances import EASING, HOP, IN_PLANE, LEAST_LOOK, STRETCHES_AHEAD, TOGETHER
 from newtonia.systems.collision.tree import next_near
 
 TILTED_CURVE = (
@@ -58,8 +58,6 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
         or max(piece_count(colliders, a), piece_count(colliders, b)) > 1
     ):
         add_near_pieces(narrow, state)
-        if narrow.remembers and b >= 0 and narrow.within == math.inf:
-            drop_faces_left(narrow, state, first)
     else:
         add_pieces(narrow, state, 0, 0)
     if narrow.remembers and not narrow.flat and narrow.within == math.inf:
@@ -145,7 +143,11 @@ def stride_of(colliders: Colliders, a: int, b: int) -> float:
         ahead = min(
             ahead, 2.0 * HOP * colliders.pieces.crossings[colliders.pieces.first_crossing[b]].loop
         )
-    return float(max(colliders.size[a], ahead))
+    ahead = max(colliders.size[a], ahead)
+    if kind_of(colliders, b) == PRISM and colliders.is_track[b]:  # each corner ends a trial step
+        last = colliders.pieces.table[colliders.first[b + 1] - 1]
+        ahead = min(ahead, STRETCHES_AHEAD * (last.distance + last.length) / piece_count(colliders, b))
+    return float(ahead)
 
 
 @kernel
@@ -209,6 +211,8 @@ def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
         add_outline_on_wall(narrow, state)
     else:
         add_two_outlines(narrow, state)
+    if narrow.within < math.inf and kind_b == PRISM and colliders.is_track[b]:
+        smooth_join(narrow, state, first, radius if is_round else 0.0)
     if of_a or of_b:
         for point in points.table[first : points.count]:
             point.which = (point.which + 4099 * (of_a + 257 * of_b)) % (1 << 20)

@@ -77,15 +77,21 @@ def is_thin(piece: Piece) -> bool:
 
 
 @kernel
-def reach_along(pieces: Pieces, piece: Piece, direction: Vec) -> float:
-    """The support function, with an endless piece taken where it cuts z = 0."""
-    most = -math.inf
-    if piece.kind == CYLINDER:
-        most = piece.radius * math.hypot(direction.x, direction.y)
+def furthest_along(pieces: Pieces, piece: Piece, direction: Vec) -> Vec:
+    """The support point, with an endless piece taken where it cuts z = 0."""
+    best = Vec(direction.x, direction.y, 0.0)
+    best *= piece.radius / max(math.hypot(best.x, best.y), 1e-150)
     for k in range(piece.start, piece.stop):
-        most = max(most, dot(direction, row(pieces.corner, k)))
-    deep = piece.kind != POLYHEDRON and piece.half_depth < math.inf
-    return float(most + piece.half_depth * abs(direction.z) if deep else most)
+        if k == piece.start or dot(direction, row(pieces.corner, k) - best) > 0.0:
+            best = row(pieces.corner, k)
+    if piece.kind != POLYHEDRON and piece.half_depth < math.inf and direction.z:
+        best += Vec(0.0, 0.0, math.copysign(piece.half_depth, direction.z))
+    return best
+
+
+@kernel(inline=True)
+def reach_along(pieces: Pieces, piece: Piece, direction: Vec) -> float:
+    return dot(direction, furthest_along(pieces, piece, direction))
 
 
 @kernel

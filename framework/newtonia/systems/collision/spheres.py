@@ -3,11 +3,11 @@
 import math
 
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, norm, row
+from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.arcs import Arc, line
 from newtonia.systems.collision.curved import add_traced, to_world_arc
-from newtonia.systems.collision.manifold import Point, add_point, direction, measure_last
+from newtonia.systems.collision.manifold import Point, add_point, measure_last
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.nearest import nearest_feature, wall_feature
 from newtonia.systems.collision.pieces import CYLINDER
@@ -32,24 +32,8 @@ def add_sphere(narrow: NarrowPhase, state: State, a: int, radius: float, b: int,
         add_traced(points, state, a, line(centre, zero), b, rim, zero)
         points.table[points.count - 1].radius = radius
     point = measure_last(points, state, 0, -1, k)
-    if narrow.within < math.inf and colliders.has_seams[b]:
-        if colliders.is_track[b] and not flat:
-            use_stretch(narrow, state, point, k)
-        if passes_by(state, point):
-            points.count -= 1
-
-
-@kernel
-def use_stretch(narrow: NarrowPhase, state: State, point: Point, k: int) -> None:
-    """In a hollow of a Polyline the corners ahead are never met, but the stretches' lines are."""
-    colliders, pieces, b = narrow.colliders, narrow.colliders.pieces, point.b
-    start = pieces.table[k].start
-    face = row(pieces.face, start)
-    cosine = dot(direction(colliders, state, b, face), as_vec(point.normal))
-    if abs(cosine) > 0.7 and abs(cosine) * (point.gap + point.radius) > point.radius:
-        point.on_face = True
-        assign(point.axis, math.copysign(1.0, cosine) * face)
-        measure_last(narrow.points, state, 0, -1, k)
+    if narrow.within < math.inf and colliders.has_seams[b] and passes_by(state, point):
+        points.count -= not colliders.is_track[b]
 
 
 @kernel

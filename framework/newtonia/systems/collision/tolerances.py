@@ -60,6 +60,9 @@ SHARPEST = 1e-6
 # A body looks for pieces of a track at least this share of the track's size ahead.
 LEAST_LOOK = 0.01
 
+# But on a Polyline it looks no further than so many stretches of the mean length.
+STRETCHES_AHEAD = 2.0
+
 # A track crosses itself only between places this share of its length apart.
 SHORTEST_LOOP = 1e-3
 

@@ -135,6 +135,7 @@ class Sources(Record):
     inspect: Hook = Record.blank()
     report: Hook = Record.blank()  # announces the impacts that `Rows.blows` holds
     confine: Hook = Record.blank()  # moves bodies back inside the walls
+    free_trapped: Hook = Record.blank()  # and out of what is fixed, where no push can
     commit: Hook = Record.blank()  # the bodies have moved for good, so links may note where to
     # `strain(state, judged)` gives the largest load of a breakable link as a multiple of its
     # strength, from each row's `step`. `fracture` then breaks that link.

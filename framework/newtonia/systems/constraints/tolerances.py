@@ -86,6 +86,9 @@ LOWEST_BOUNCE = 1000.0
 # bounce that can lose energy rises, by this factor at most.
 MOST_BOUNCE_FACTOR = 1e4
 
+# Two faces make a shallow hollow if the squared cosine between their rows is more than this.
+SHALLOW_HOLLOW = 0.9
+
 # An approach under this share of the sliding speed is a seam in the floor, and is not reported.
 GRAZING = 1e-5
 
@@ -122,6 +125,9 @@ LONGEST_SWING = 0.25
 # A trial step is given up after this many evaluations of the forces, or when the integrator's step
 # falls under this share of dt, a little before it would itself give up.
 MOST_EVALUATIONS, SHORTEST_INNER_STEP = 3000, 1e-14
+
+# Or when a contact that is held would pull with so many times the greatest push at its start.
+MOST_PULL = 30.0
 
 # A trial step is shortened, or begun again with no time gained, so often at most.
 MOST_RETRIES = 100

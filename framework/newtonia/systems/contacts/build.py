@@ -19,6 +19,7 @@ from newtonia.systems.contacts.materials import Materials
 from newtonia.systems.contacts.parabolas.queue import build_queue
 from newtonia.systems.contacts.readings import SystemFor, contact_shares
 from newtonia.systems.contacts.rows import Contacts, list_contacts, update_contacts
+from newtonia.systems.contacts.trapped import free_trapped
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.link_ends import may_overlap
 
@@ -54,6 +55,7 @@ def add_contacts(
         inspect=bind_lazily(finding.inspect_contacts, contacts, state),
         report=bind_lazily(finding.report_impacts, contacts, state),
         confine=bind_lazily(finding.confine, contacts, state),
+        free_trapped=bind_lazily(free_trapped, contacts, state),
     )
     assembly.rows.reach[:] = np.maximum(assembly.rows.reach, colliders.bound[: len(state.ids)])
     assembly.rows.two_rows_a_contact = not materials.rolling

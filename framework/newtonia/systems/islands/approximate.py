@@ -119,6 +119,7 @@ def mend_edits(solver: Solver, state: State) -> None:
     if solver.has_contacts:
         before = call(direct.potential, state)
         call(solver.rows.sources.confine, state)
+        call(solver.rows.sources.free_trapped, state)
         state.supplied += call(direct.potential, state) - before
         state.fresh = False
     if solver.members.joint_count:

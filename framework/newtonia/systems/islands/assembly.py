@@ -82,6 +82,7 @@ class Assembly:
             "inspect",
             "report",
             "confine",
+            "free_trapped",
             "commit",
             "strain",
             "fracture",

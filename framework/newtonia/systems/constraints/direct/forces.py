@@ -8,6 +8,7 @@ import math
 
 from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
 from newtonia.core.jit import call, kernel
+from newtonia.core.numerics.vectors import as_vec, dot
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import breaks_away, load_of
 from newtonia.systems.constraints.direct.solver import Direct, select_problem, use
@@ -32,6 +33,7 @@ from newtonia.systems.constraints.rows import (
     FRICTION,
     ONE_SIDED,
     SLIDING,
+    Row,
     Rows,
 )
 from newtonia.systems.constraints.sparse import LEFT_OUT
@@ -39,7 +41,9 @@ from newtonia.systems.constraints.tolerances import (
     FAINT_SLIP,
     MOST_BOUNCE_FACTOR,
     MOST_EVALUATIONS,
+    MOST_PULL,
     NOISE_IN_LOAD,
+    SHALLOW_HOLLOW,
     SHORTEST_INNER_STEP,
     SLIP,
     SMALLEST_PIVOT,
@@ -82,10 +86,11 @@ def include_resting(direct: Direct) -> bool:
     rows, found, r = direct.rows, False, 0
     strain = min(1.0, direct.strain + rows.work / direct.whole_budget)
     factor = MOST_BOUNCE_FACTOR ** max(0.0, 2.0 * strain - 0.5) if strain > 0.25 else 1.0
+    factor = min(factor, MOST_BOUNCE_FACTOR)
     while r < rows.count:
         this = rows.table[r]
         if not this.used and (
-            this.kind != ONE_SIDED or is_resting(rows, r, min(factor, MOST_BOUNCE_FACTOR))
+            this.kind != ONE_SIDED or (is_resting(rows, r, factor) and not must_wait(rows, r, factor))
         ):
             use(rows, r, True, True)
             mark_slips(rows, r)
@@ -113,6 +118,34 @@ def is_resting(rows: Rows, r: int, factor: float) -> bool:
     height = this.tolerance * (factor if this.restitution < 1.0 or this.row_count > 1 else 1.0)
     pull = -residual(rows, this)
     return bool(this.rate <= rows.noise or comes_to_rest(this.rate, pull, height, this.restitution))
+
+
+@kernel
+def must_wait(rows: Rows, r: int, factor: float) -> bool:
+    """A body that slides through a shallow hollow leaves one face slowly, but only the other can
+    bear it. Held to both it would stop dead. So of two rows that push alike, the one that opens
+    faster is judged only once the other has its force."""
+    this = rows.table[r]
+    for k in range(rows.count if this.rate > rows.noise else 0):
+        other = rows.table[k]
+        is_slower = other.kind == ONE_SIDED and other.rate < this.rate - rows.noise
+        if is_slower and (other.struck or not other.used) and is_resting(rows, k, factor):
+            together = coupling(rows, this, other)
+            if together > 0.0 and together**2 > SHALLOW_HOLLOW * this.weight * other.weight:
+                return True
+    return False
+
+
+@kernel(inline=True)
+def coupling(rows: Rows, this: Row, other: Row) -> float:
+    """J M⁻¹ Jᵀ between two rows."""
+    total = 0.0
+    for p in rows.ends[this.start : this.stop]:
+        for q in rows.ends[other.start : other.stop]:
+            if p.body == q.body:
+                total += p.inverse_mass * dot(as_vec(p.linear), as_vec(q.linear))
+                total += dot(as_vec(p.angular), as_vec(q.spin))
+    return total
 
 
 @kernel(inline=True)
@@ -145,13 +178,14 @@ def mark_slips(rows: Rows, first: int) -> None:
 def hold_loaded(direct: Direct, state: State) -> None:
     """Keep only the rows that bear a force, and fix each friction as sticking or sliding."""
     rows, problem = direct.rows, direct.problem
-    threshold, bounded = SLIP * SOLVED * load_of(problem), False
+    threshold, bounded, direct.heaviest = SLIP * SOLVED * load_of(problem), False, 0.0
     remember_forces(direct, state)
     for r in used_rows(problem):
         this, block = rows.table[r], block_of(rows, r)
         bounded |= this.kind != EQUALITY
         if this.kind == ONE_SIDED:
             this.used, this.mode = this.force > 0.0, ACTIVE
+            direct.heaviest = max(direct.heaviest, this.force if r >= rows.joint_rows else 0.0)
         elif this.kind == FRICTION:
             this.used = bound_of(rows, block) > 0.0 and max(this.weight, block.weight) > 0.0
             if this.width and this.mode != SLIDING:
@@ -211,6 +245,8 @@ def add_forces(direct: Direct, state: State) -> None:
     store_motion(rows, state, used_rows(problem), state.acceleration, state.torque)
     for r in used_rows(problem):
         this = rows.table[r]
+        if is_wrenched(direct, r):
+            direct.evaluations += MOST_EVALUATIONS
         if this.has_energy:
             state.supply -= this.force * this.known_rate
             if this.is_motor:
@@ -244,6 +280,15 @@ def is_abandoned(direct: Direct, state: State) -> bool:
     over = stuck or direct.rows.work > direct.problem.most_work
     direct.evaluations += MOST_EVALUATIONS + 1 if over else 1
     return direct.evaluations > MOST_EVALUATIONS
+
+
+@kernel(inline=True)
+def is_wrenched(direct: Direct, r: int) -> bool:
+    """Of redundant contacts only some are held, and two of those may run together, as when a box
+    leaves a seam. They then push and pull without bound, so the trial step is given up."""
+    this = direct.rows.table[r]
+    pulls = this.kind == ONE_SIDED and this.force < -MOST_PULL * direct.heaviest
+    return bool(pulls and r >= direct.rows.joint_rows and direct.evaluations >= 0)
 
 
 @kernel(inline=True)

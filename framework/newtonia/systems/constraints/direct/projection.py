@@ -83,6 +83,9 @@ def separate(direct: Direct, state: State, _: float) -> float:
         direct.problem.most_work,
     )
     direct.problem.most_work, moved = math.inf, UNCHANGED
+    if books and with_contacts and call(rows.sources.free_trapped, state):
+        moved = CHANGED
+        call(direct.list_rows, state, 1.0)
     if worst_violation(rows, rows.joint_rows)[0] > 1.0:
         moved = project(
             direct, state, False, MOST_JOINT_PASSES if direct.edited else MOST_OVERLAP_PASSES

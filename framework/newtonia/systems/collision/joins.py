@@ -1,0 +1,64 @@
+"""The joins of a Polyline in a pile, where a contact is kept for a whole slice.
+
+A join that lies ahead would bar the way like a kerb, though the stretch before it lifts the body
+over. As with the ghost vertices of Box2D's chains, a normal that leans over the neighbouring
+stretch is false. The line of the stretch itself then stands in for it.
+"""
+
+import math
+
+from newtonia.core.jit import Vec, kernel
+from newtonia.core.numerics.vectors import as_vec, dot, norm, row
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.colliders import Colliders
+from newtonia.systems.collision.manifold import (
+    add_point,
+    direction,
+    local_direction,
+    local_place,
+    measure_last,
+    remove_point,
+)
+from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.collision.pieces import furthest_along
+from newtonia.systems.collision.tolerances import SKIN
+
+
+@kernel
+def leans_over(colliders: Colliders, b: int, k: int, n: Vec) -> bool:
+    """Whether a normal of the stretch k points along the next stretch, on the side that it leans."""
+    pieces, first, count = colliders.pieces, colliders.first[b], colliders.first[b + 1]
+    start = pieces.table[k].start
+    along = row(pieces.corner, start + 1) - row(pieces.corner, start)
+    if abs(dot(n, along)) <= SKIN * norm(along):
+        return False
+    end = int(dot(n, along) > 0.0)
+    other = pieces.table[first + (k - first + 2 * end - 1) % (count - first)].start
+    join = row(pieces.corner, other + 1 - end)
+    onward = row(pieces.corner, other + end) - join
+    joined = norm(join - row(pieces.corner, start + end)) <= colliders.skin
+    return joined and dot(n, onward) > 0.0
+
+
+@kernel
+def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) -> None:
+    """For the points from `first` on, which are those of one stretch of the track b."""
+    colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
+    count, pieces = points.count, narrow.colliders.pieces
+    for k in range(count - 1, first - 1, -1):
+        point = points.table[k]
+        n = local_direction(colliders, state, b, as_vec(point.normal))
+        if leans_over(colliders, b, narrow.piece_b, n if point.a == a else -n):
+            remove_point(points, k)
+    if points.count == count or points.count > first:
+        return
+    start, corner = pieces.table[narrow.piece_b].start, Vec(0.0, 0.0, 0.0)
+    at, face = row(pieces.corner, start), row(pieces.face, start)
+    face *= math.copysign(1.0, dot(face, local_place(colliders, state, b, row(state.position, a)) - at))
+    if radius == 0.0:
+        down = local_direction(colliders, state, a, -direction(colliders, state, b, face))
+        corner = furthest_along(pieces, pieces.table[narrow.piece_a], down)
+    add_point(points, a, corner, radius, b, (at, face, True))
+    gap = measure_last(points, state, 0, -1, narrow.piece_b).gap
+    if not 0.0 <= gap <= narrow.within:  # past a hump, the line is not in the way
+        points.count -= 1
