@@ -27,12 +27,12 @@ from newtonia.systems.gravity.time_scale import time_scale
 from newtonia.systems.gravity.tolerances import (
     CROWD_PAIRS,
     FEW_BODIES,
-    FEW_MASSES,
     FEWEST_TREE_MASSES,
     LARGEST_VELOCITY_ERROR,
 )
 from newtonia.systems.integrator.smooth import Smooth
 from newtonia.systems.integrator.system import Integrator
+from newtonia.systems.integrator.wisdom_holman import step as wisdom_holman
 
 ENCOUNTER_REMEDY = (
     "Give Gravity a larger softening, give the world a shorter dt, or use the direct sum with "
@@ -51,6 +51,10 @@ def one_kind(gravity: Any, changed: Any, value: Any) -> None:
         raise SceneError(
             "A uniform field has no softening or method. Those go with Gravity(G=...)."
         )
+
+
+def methods_of(plan: Plan) -> list[Any]:
+    return [system.method for system in plan.systems if isinstance(system, Integrator)]
 
 
 @settings
@@ -79,15 +83,18 @@ class Gravity(System):
 
     def _prepare(self, plan: Plan) -> None:
         plan.acts_on(self, np.flatnonzero(plan.state.moves))
-        if self.field is not None:
+        if self.G is None:
             self._add_field(plan)
-        elif self.G:
+            return
+        plan.shared(wisdom_holman.Attraction).systems.append(self)
+        if self.G:
             self._add_attraction(plan, self.G)
 
     def _add_field(self, plan: Plan) -> None:
         field = Field(g=np.array([self.field]))
         push, potential = plan.bind(add_weight, field), plan.bind(potential_energy, field)
         plan.add_force("Gravity", push, potential, uniform=True, local=True, smooth=True)
+        plan.follow_settings(self, ["field"], lambda: np.copyto(field.g, self.field or ()))
         state = plan.state
         plan.potentials.append(
             lambda marked: -float(state.mass[marked] @ state.position[marked] @ field.g[0])
@@ -123,12 +130,21 @@ class Gravity(System):
         plan.potentials.append(lambda marked: pairs.energy_on(bodies, plan.state, marked))
         if not approximate:
             plan.shared(Smooth).forces.add(number)
-        plan.add_time_scale("Gravity", lambda: time_scale(bodies, plan), can_lengthen=True)
+        stiff = methods_of(plan) != [wisdom_holman.NAME]  # which watches its own step
+        plan.add_time_scale(
+            "Gravity", lambda: time_scale(bodies, plan), stiff=stiff, can_lengthen=True
+        )
         plan.later(Stage.JOINTS, lambda: self._check_method(plan, approximate))
+
+        def update() -> bool:
+            bodies.G, bodies.softening_squared = self.G or 0.0, self.softening * self.softening
+            return bool(self.G)
+
+        plan.follow_settings(self, ("G", "softening"), update)
 
     def _sums(self, plan: Plan, bodies: pairs.Bodies, approximate: bool) -> tuple[Hook, Hook]:
         """The hooks for the force and for the potential."""
-        if bodies.masses <= FEW_MASSES or len(bodies.rows) <= FEW_BODIES:
+        if len(bodies.rows) <= FEW_BODIES:
             return plan.bind(pairs.attract, bodies), plan.bind(pairs.pair_energy, bodies)
         data = block_sum.ManyBodies.of(bodies)
         data.work = tree.build(plan, data, self.theta) if approximate else direct.build(plan, data)
@@ -136,7 +152,7 @@ class Gravity(System):
 
     def _check_method(self, plan: Plan, approximate: bool) -> None:
         """Runs once the integrator has made its choice."""
-        methods = [s.method for s in plan.systems if isinstance(s, Integrator)]
+        methods = methods_of(plan)
         if plan.fixed_step and methods == ["auto"]:
             watch_encounters(plan, LARGEST_VELOCITY_ERROR, ENCOUNTER_REMEDY)
         elif approximate and methods and not plan.fixed_step and self.theta > 0:
