@@ -130,10 +130,14 @@ class Star(Figure):
 
     def depth(self, points):
         flat = points[:, :2] @ (1, 1j)
-        spokes = (self.corners @ (1, 1j) - flat[:, None]) * np.conj(self.ends @ (1, 1j) - flat[:, None])
+        spokes = (self.corners @ (1, 1j) - flat[:, None]) * np.conj(
+            self.ends @ (1, 1j) - flat[:, None]
+        )
         inside = np.abs(np.angle(spokes).sum(axis=1)) > math.pi
         depth = np.where(inside, 1, -1) * distance_to_lines(points[:, :2], self.corners, self.ends)
-        return np.where(np.abs(points[:, 2]) < 1e-12, depth, depth_within(depth, -abs(points[:, 2])))
+        return np.where(
+            np.abs(points[:, 2]) < 1e-12, depth, depth_within(depth, -abs(points[:, 2]))
+        )
 
 
 class Tile(Star):
@@ -201,7 +205,11 @@ class Thread(Figure):
             return Curve.arc((0, 0), 0.2 * u, -math.pi, math.pi)
         if self.is_round:
             return Curve.path(lambda t: u * self.at(t), -math.pi, math.pi)
-        return Polyline(u * self.corners) if len(self.corners) > 2 else Segment(*u * self.corners[:, :2])
+        return (
+            Polyline(u * self.corners)
+            if len(self.corners) > 2
+            else Segment(*u * self.corners[:, :2])
+        )
 
     def distance(self, point):
         if not self.is_round:
@@ -267,7 +275,9 @@ class Ridges(Hills):
 
     def depth(self, points):
         below = np.interp(points[:, 0], *self.corners.T) - points[:, 1]
-        return np.sign(below) * distance_to_lines(points[:, :2], self.corners[:-1], self.corners[1:])
+        return np.sign(below) * distance_to_lines(
+            points[:, :2], self.corners[:-1], self.corners[1:]
+        )
 
 
 class Rock(Ridges):

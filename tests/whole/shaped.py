@@ -165,7 +165,9 @@ class Shaped(Machine):
         here, there = a[Position].vector, b[Position].vector
         span = math.dist(here, there)
         settings = {Wire: [friction], Rope: [1.1 * span], Spring: [30, span]}.get(kind, [])
-        self.world.spawn(kind(a, b, at=(here + there) / 2) if kind is Pivot else kind(a, b, *settings))
+        self.world.spawn(
+            kind(a, b, at=(here + there) / 2) if kind is Pivot else kind(a, b, *settings)
+        )
 
     def energy(self):
         total, origin = 0.0, self.placed((0, 0, 0))
@@ -246,6 +248,8 @@ def unlikeness(design, first, path, second):
 class Trial:
     """One seed: the laws in one build, the same bits after a save, the same path in another."""
 
+    duration = DURATION
+
     def __init__(self, seed, count=None):
         self.seed, self.design = seed, Design(seed, count)
         self.first = Build(unit=10.0 ** (seed % 5 * 3 - 6))
@@ -264,7 +268,9 @@ class Trial:
             if look == 2 + self.seed % 5:
                 worst["changed by saving"] = 0.0 if bits(loaded) == bits(scene.world) else math.inf
             path.append(scene.places() * (math.nan if is_approximate(scene.world) else 1))
-        worst["built another way"] = unlikeness(self.design, self.first, np.array(path), self.second)
+        worst["built another way"] = unlikeness(
+            self.design, self.first, np.array(path), self.second
+        )
         return worst
 
 

@@ -54,7 +54,9 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
         return
     start, corner = pieces.table[narrow.piece_b].start, Vec(0.0, 0.0, 0.0)
     at, face = row(pieces.corner, start), row(pieces.face, start)
-    face *= math.copysign(1.0, dot(face, local_place(colliders, state, b, row(state.position, a)) - at))
+    face *= math.copysign(
+        1.0, dot(face, local_place(colliders, state, b, row(state.position, a)) - at)
+    )
     if radius == 0.0:
         down = local_direction(colliders, state, a, -direction(colliders, state, b, face))
         corner = furthest_along(pieces, pieces.table[narrow.piece_a], down)

@@ -21,7 +21,14 @@ from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_out
 from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM
 from newtonia.systems.collision.riding import find_ridden, has_crossings, is_passed, remember_ridden
 from newtonia.systems.collision.spheres import add_sphere
-from newtonia.systems.collision.tolerances import EASING, HOP, IN_PLANE, LEAST_LOOK, STRETCHES_AHEAD, TOGETHER
+from newtonia.systems.collision.tolerances import (
+    EASING,
+    HOP,
+    IN_PLANE,
+    LEAST_LOOK,
+    STRETCHES_AHEAD,
+    TOGETHER,
+)
 from newtonia.systems.collision.tree import next_near
 
 TILTED_CURVE = (
@@ -146,7 +153,9 @@ def stride_of(colliders: Colliders, a: int, b: int) -> float:
     ahead = max(colliders.size[a], ahead)
     if kind_of(colliders, b) == PRISM and colliders.is_track[b]:  # each corner ends a trial step
         last = colliders.pieces.table[colliders.first[b + 1] - 1]
-        ahead = min(ahead, STRETCHES_AHEAD * (last.distance + last.length) / piece_count(colliders, b))
+        ahead = min(
+            ahead, STRETCHES_AHEAD * (last.distance + last.length) / piece_count(colliders, b)
+        )
     return float(ahead)
 
 

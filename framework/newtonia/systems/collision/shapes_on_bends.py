@@ -80,6 +80,11 @@ def is_straight(bend: Piece) -> bool:
 
 
 @kernel(inline=True)
+def middle_of(bend: Piece) -> float:
+    return float(bend.low + bend.high) / 2
+
+
+@kernel(inline=True)
 def lies_on(narrow: NarrowPhase, bend: Piece, u: float) -> bool:
     return bool(bend.low - 8.0 * narrow.tolerance <= u <= bend.high + 8.0 * narrow.tolerance)
 
@@ -263,7 +268,7 @@ def add_end_on_outline(
 @kernel
 def add_cylinder(narrow: NarrowPhase, state: State, drum: Drum, bend: Piece) -> None:
     colliders, points = narrow.colliders, narrow.points
-    u = (bend.low + bend.high) / 2
+    u = middle_of(bend)
     n = normal_towards(narrow, state, bend, u, drum.centre)
     down = perpendicular(drum.axis, -n)
     for j in range(4 * rim_count(drum)):
@@ -363,30 +368,31 @@ def add_bend_on_wall(narrow: NarrowPhase, state: State, piece: Piece) -> None:
 
 
 @kernel
+def facing_parameters(
+    narrow: NarrowPhase, state: State, piece: Piece, bend: Piece
+) -> tuple[float, float]:
+    """The middle of the shorter bend, and the place of the longer that is nearest to it."""
+    colliders, swapped = narrow.colliders, piece.length > bend.length
+    i, j = (narrow.b, narrow.a) if swapped else (narrow.a, narrow.b)
+    short, long = (bend, piece) if swapped else (piece, bend)
+    at = curve_at(colliders, state, i, short.section, middle_of(short)).at
+    u = nearest_parameter(
+        colliders.pieces.curves, long.section, local_place(colliders, state, j, at), middle_of(long)
+    )
+    return (u, middle_of(short)) if swapped else (middle_of(short), u)
+
+
+@kernel
 def add_two_bends(narrow: NarrowPhase, state: State, piece: Piece, bend: Piece) -> None:
     colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
-    own = curve_at(colliders, state, a, piece.section, (piece.low + piece.high) / 2)
-    u = nearest_parameter(
-        colliders.pieces.curves,
-        bend.section,
-        local_place(colliders, state, b, own.at),
-        (bend.low + bend.high) / 2,
-    )
+    own_u, u = facing_parameters(narrow, state, piece, bend)
+    own = curve_at(colliders, state, a, piece.section, own_u)
     other = curve_at(colliders, state, b, bend.section, u)
-    if (
-        abs(dot(own.tangent, other.tangent)) > 0.8
-        and abs(u - (bend.low + bend.high) / 2) < bend.length + piece.length
-    ):
+    astray = abs(own_u - middle_of(piece)) + abs(u - middle_of(bend))
+    if abs(dot(own.tangent, other.tangent)) > 0.8 and astray < bend.length + piece.length:
         n = cross(direction(colliders, state, b, Vec(0.0, 0.0, 1.0)), other.tangent)
-        point = add_own_bend(
-            narrow,
-            state,
-            piece,
-            (piece.low + piece.high) / 2,
-            other,
-            n if dot(n, own.bend - other.bend) > 0.0 else -n,
-            u,
-        )
+        n = n if dot(n, own.bend - other.bend) > 0.0 else -n
+        point = add_own_bend(narrow, state, piece, own_u, other, n, u)
         keep_if_real(
             narrow, state, point, lies_on(narrow, piece, points.traces[points.count - 1].reached)
         )

@@ -37,7 +37,9 @@ def is_buried(contacts: Contacts, state: State, a: int, b: int) -> bool:
     """Whether a's centre is inside b."""
     colliders = contacts.colliders
     if not is_outline(colliders, b):
-        return b >= 0 and norm(row(state.position, a) - row(state.position, b)) < colliders.radius[b]
+        return (
+            b >= 0 and norm(row(state.position, a) - row(state.position, b)) < colliders.radius[b]
+        )
     p, inside = local_place(colliders, state, b, row(state.position, a)), False
     last = colliders.first[b if colliders.is_track[b] else b + 1]
     for piece in colliders.pieces.table[colliders.first[b] : last]:

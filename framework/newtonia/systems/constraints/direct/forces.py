@@ -90,7 +90,8 @@ def include_resting(direct: Direct) -> bool:
     while r < rows.count:
         this = rows.table[r]
         if not this.used and (
-            this.kind != ONE_SIDED or (is_resting(rows, r, factor) and not must_wait(rows, r, factor))
+            this.kind != ONE_SIDED
+            or (is_resting(rows, r, factor) and not must_wait(rows, r, factor))
         ):
             use(rows, r, True, True)
             mark_slips(rows, r)
@@ -178,14 +179,15 @@ def mark_slips(rows: Rows, first: int) -> None:
 def hold_loaded(direct: Direct, state: State) -> None:
     """Keep only the rows that bear a force, and fix each friction as sticking or sliding."""
     rows, problem = direct.rows, direct.problem
-    threshold, bounded, direct.heaviest = SLIP * SOLVED * load_of(problem), False, 0.0
+    direct.heaviest = load_of(problem)
+    threshold, bounded = SLIP * SOLVED * direct.heaviest, False
     remember_forces(direct, state)
     for r in used_rows(problem):
         this, block = rows.table[r], block_of(rows, r)
         bounded |= this.kind != EQUALITY
         if this.kind == ONE_SIDED:
             this.used, this.mode = this.force > 0.0, ACTIVE
-            direct.heaviest = max(direct.heaviest, this.force if r >= rows.joint_rows else 0.0)
+            direct.heaviest = max(direct.heaviest, this.force * this.weight)
         elif this.kind == FRICTION:
             this.used = bound_of(rows, block) > 0.0 and max(this.weight, block.weight) > 0.0
             if this.width and this.mode != SLIDING:
@@ -287,7 +289,7 @@ def is_wrenched(direct: Direct, r: int) -> bool:
     """Of redundant contacts only some are held, and two of those may run together, as when a box
     leaves a seam. They then push and pull without bound, so the trial step is given up."""
     this = direct.rows.table[r]
-    pulls = this.kind == ONE_SIDED and this.force < -MOST_PULL * direct.heaviest
+    pulls = this.kind == ONE_SIDED and this.force * this.weight < -MOST_PULL * direct.heaviest
     return bool(pulls and r >= direct.rows.joint_rows and direct.evaluations >= 0)
 
 

@@ -47,7 +47,7 @@ class Direct(Record):
     unlimited: bool = False  # there are only equalities, so the budget does not apply
     horizon: float = 0.0  # the longest trial step for which the contacts that are listed hold
     first_inner_step: float = 0.0
-    heaviest: float = 0.0  # the greatest force of a contact, as this trial step began
+    heaviest: float = 0.0  # the load or the greatest push as this trial step began, per unit mass
     evaluations: int = 0  # of the forces, in this trial step
     excess: float = 0.0  # how many thresholds that step ran past an event of the rows in use
     fractures: int = 0
