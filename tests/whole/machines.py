@@ -30,6 +30,7 @@ from newtonia import (
     Rod,
     Rope,
     Segment,
+    SimulationError,
     Spring,
     Springs,
     Velocity,
@@ -149,11 +150,14 @@ class Machine:
                 deepest = max(deepest, depth_of_overlap(shapes[i], shapes[j]))
         return deepest, beyond
 
+    def run(self, duration):
+        self.world.run(duration)
+
     def worst_faults(self, duration, every=0.1):
         """Run it. Gives each fault's largest size as a share of what is allowed."""
         worst, lowest, cell = dict.fromkeys(LIMITS, 0.0), self.energy(), CELL * self.unit
         for _ in range(round(duration / every)):
-            self.world.run(every)
+            self.run(every)
             now, (overlap, beyond) = self.energy(), self.overlaps()
             found = {
                 "energy rise": (now - lowest) / self.scale,
@@ -218,11 +222,15 @@ def broken_laws(seed, count=None, duration=None, kind=Machine):
 
 
 def check_seeds(kind, check=broken_laws):
-    """The arguments are those of `range`."""
+    """The arguments are those of `range`. A fault is printed as a multiple of its limit."""
     failures = 0
     for seed in range(*map(int, sys.argv[1:])):
-        if broken := check(seed, kind=kind):
-            print(f"seed {seed}: times the limit: {broken}", flush=True)
+        try:
+            broken = check(seed, kind=kind)
+        except SimulationError as error:
+            broken = error
+        if broken:
+            print(f"seed {seed}: {broken}", flush=True)
             failures += 1
     sys.exit(f"{failures} seeds failed" if failures else None)
 

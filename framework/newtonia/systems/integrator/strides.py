@@ -99,6 +99,9 @@ def advance(strides: Strides, state: State, duration: float) -> float:
     if not is_resumed:
         stride.h = strides.ahead = 0.0
     left = (end - strides.base) - strides.ahead if strides.ahead > 0.0 else duration
+    if strides.ahead > 0.0 and duration < state.dt:  # so short a time can be lost in rounding `end`
+        left = duration - (strides.ahead - (start - strides.base))
+        strides.base, strides.ahead = end, -left
     if left > 0.0:
         # After an edit comes a short stride, since a rule may be about to make another.
         left = cover(strides, state, start + (duration - left), left, is_resumed)
@@ -160,8 +163,8 @@ def cover(strides: Strides, state: State, start: float, span: float, is_resumed:
         choose_next(strides, state, wanted, error)
         is_new = error <= 1.0
         if is_new:
-            state.failed_force = -1
             if stride.h >= left:
+                state.failed_force = -1  # not sooner: strides may be creeping up to where it fails
                 return left - stride.h
             done += stride.h
         failed_trials += error == math.inf or stride.h < SHORTEST_USEFUL_STEP * span
