@@ -37,6 +37,7 @@ def depth_within(first, second):
 class Figure:
     radius = 0.0  # by which its points are rounded
     is_solid_to_points = False
+    is_plate = False  # in space a flat figure has no inside
 
     def depth(self, points):
         return np.full(len(points), -math.inf)
@@ -113,7 +114,7 @@ class Drum(Figure):
 
 
 class Star(Figure):
-    """A concave polygon. In space it is a plate, with no inside."""
+    """A concave polygon."""
 
     def __init__(self, rng, size):
         count = 2 * rng.integers(3, 5)
@@ -135,9 +136,7 @@ class Star(Figure):
         )
         inside = np.abs(np.angle(spokes).sum(axis=1)) > math.pi
         depth = np.where(inside, 1, -1) * distance_to_lines(points[:, :2], self.corners, self.ends)
-        return np.where(
-            np.abs(points[:, 2]) < 1e-12, depth, depth_within(depth, -abs(points[:, 2]))
-        )
+        return depth_within(depth, -abs(points[:, 2])) if self.is_plate else depth
 
 
 class Tile(Star):

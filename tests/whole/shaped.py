@@ -40,7 +40,6 @@ from newtonia import (
     Weld,
     Wire,
     World,
-    energy,
     load,
     save,
 )
@@ -51,9 +50,10 @@ from whole.machines import G, Machine, check_seeds, length_of, own, point_on
 DURATION, EVERY = 0.8, 0.1
 PITCH = 0.8  # between the cells in which the bodies start. None reaches further than half of it
 
-# Rounding grows in a chaotic scene, and so does a nudge to its start. Two builds of a scene may
-# differ by no more than nudges of this share of a size bring about, times the second figure.
-NUDGE, LEEWAY, NUDGES = 1e-6, 10, 4
+# Two builds of a scene may end a run of bounces at different heights, up to this share of a size.
+# That grows in a chaotic scene, and so does a nudge to its start. So they may differ by no more
+# than such nudges bring about, times the second figure.
+NUDGE, LEEWAY, NUDGES = 1e-4, 10, 4
 
 
 class Build(NamedTuple):
@@ -99,6 +99,7 @@ class Design:
     def any_body(self, place, size, may_be_point=True):
         rng, kinds = self.rng, (SOLID if self.spatial else FLAT)[not may_be_point :]
         figure = kinds[rng.integers(len(kinds))](rng, size)
+        figure.is_plate = self.spatial
         velocity = (rng.normal(0, 0.5, 3) - (2 * place[0], 1, 0)) * self.mask
         spin = rng.normal(0, 2, 3) * (self.spatial, self.spatial, 1)
         return Body(figure, place, self.any_turn(), 10 ** rng.uniform(-0.7, 0.7), velocity, spin)
@@ -113,6 +114,8 @@ class Design:
             self.links.append((Weld, this, this + 1, None))
         elif kind < 0.35:
             thread, turn = Thread(rng, self.spatial), self.any_turn()
+            if not thread.rise:  # it extends along its z, and must cut through nothing
+                turn = Rotation.from_rotvec((0, 0, turn.magnitude()))
             at, along = turn.apply(thread.start)
             bead = self.any_body(place + at, 0.1)._replace(velocity=rng.normal(0, 1) * along)
             self.bodies += [bead, Body(thread, place, turn)]

@@ -357,7 +357,7 @@ def keep_agreeing(search: Search, state: State, drum: Drum, other: Drum, first: 
             remove_point(points, k)
         else:
             least = min(least, point.gap)
-    remove_repeats(points, first, 1e-6 * drum.radius + 2.0 * search.margin)
+    remove_repeats(points, first, 1e-6 * drum.radius + 2.0 * search.margin, narrow.tolerance)
     # Apart, a plane between them is sure to close first. Deep in each other, it shows the way out.
     apart = (
         exact and search.height > search.margin and least > 1.001 * search.height + search.margin

@@ -176,16 +176,21 @@ def measure_last(points: Points, state: State, which: int, piece_a: int, piece_b
 @kernel
 def remove_point(points: Points, k: int) -> None:
     """The last takes its place."""
-    last = points.count = points.count - 1
-    if k < last:
-        points.table[k] = points.table[last]
-        if points.table[k].traced:
-            points.traces[k] = points.traces[last]
+    points.count -= 1
+    if k < points.count:
+        copy_point(points, points.count, k)
 
 
 @kernel
-def remove_repeats(points: Points, first: int, apart: float) -> None:
-    """Of the points from `first` on, keep one of any that share a place."""
+def copy_point(points: Points, source: int, target: int) -> None:
+    points.table[target] = points.table[source]
+    if points.table[target].traced:
+        points.traces[target] = points.traces[source]
+
+
+@kernel
+def remove_repeats(points: Points, first: int, apart: float, tolerance: float) -> None:
+    """Of the points from `first` on, keep the deepest of any that share a place."""
     for k in range(points.count - 1, first, -1):
         this = points.table[k]
         for j in range(first, k):
@@ -195,5 +200,7 @@ def remove_repeats(points: Points, first: int, apart: float) -> None:
             if same_way < 0.0:
                 offset -= this.gap * normal
             if norm(offset) <= apart and same_way * dot(normal, as_vec(other.normal)) > 0.99:
+                if this.gap < other.gap - tolerance:
+                    copy_point(points, k, j)
                 remove_point(points, k)
                 break

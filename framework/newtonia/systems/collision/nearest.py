@@ -19,6 +19,7 @@ from newtonia.systems.collision.pieces import (
     Pieces,
     following,
     highest_face,
+    is_line,
 )
 from newtonia.systems.collision.tolerances import IN_PLANE
 
@@ -32,13 +33,15 @@ def wall_feature(colliders: Colliders, wall: int) -> Feature:
 @kernel
 def nearest_feature(colliders: Colliders, state: State, b: int, k: int, point: Vec) -> Feature:
     """Of the piece k of body b. For a cylinder's side or rim, it is the nearest tangent line."""
-    # A point right on a Segment is taken to be on top of it.
-    p = local_place(colliders, state, b, point + Vec(0.0, 0.1 * colliders.skin, 0.0))
-    piece = colliders.pieces.table[k]
+    p, piece = local_place(colliders, state, b, point), colliders.pieces.table[k]
     if piece.kind == POLYHEDRON:
         return nearest_of_polyhedron(colliders.pieces, piece, p)
     if piece.kind == CYLINDER:
-        return nearest_of_cylinder(piece, local_place(colliders, state, b, point))
+        return nearest_of_cylinder(piece, p)
+    if is_line(piece):  # a point right on a Segment is taken to be on top of it
+        face = row(colliders.pieces.face, piece.start)
+        if abs(dot(p - row(colliders.pieces.corner, piece.start), face)) < 0.1 * colliders.skin:
+            p += math.copysign(0.1 * colliders.skin, direction(colliders, state, b, face).y) * face
     return nearest_of_prism(colliders.pieces, piece, p)
 
 

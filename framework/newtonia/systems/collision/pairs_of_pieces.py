@@ -5,7 +5,7 @@ import math
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Vec, call, kernel
 from newtonia.core.numerics.quaternions import to_world
-from newtonia.core.numerics.vectors import as_vec, dot, extent, row
+from newtonia.core.numerics.vectors import as_vec, dot, extent, norm, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import (
     Colliders,
@@ -13,6 +13,7 @@ from newtonia.systems.collision.colliders import (
     half_depth_of,
     is_outline,
     radius_against,
+    smaller_size,
 )
 from newtonia.systems.collision.joins import smooth_join
 from newtonia.systems.collision.manifold import local_place, place
@@ -26,6 +27,7 @@ from newtonia.systems.collision.tolerances import (
     HOP,
     IN_PLANE,
     LEAST_LOOK,
+    NEAR,
     STRETCHES_AHEAD,
     TOGETHER,
 )
@@ -79,12 +81,19 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
 @kernel
 def level_gaps(narrow: NarrowPhase, first: int) -> None:
     """When one point touches, so do those that all but do. Else rounding would have an edge that
-    lands squarely strike with one end first, and be thrown sideways."""
-    points, least = narrow.points.table[first : narrow.points.count], math.inf
+    lands squarely strike with one end first, and be thrown sideways.
+
+    Not so one right beside it, such as a corner just ahead of a ball: that would trip the ball.
+    """
+    points, tolerance = narrow.points.table[first : narrow.points.count], narrow.tolerance
+    beside = NEAR * smaller_size(narrow.colliders, narrow.a, narrow.b)
     for point in points:
-        least = min(least, point.gap)
-    for point in points:
-        if least <= narrow.tolerance < point.gap <= TOGETHER * narrow.tolerance:
+        least, nearest = math.inf, math.inf
+        for other in points[: len(points) if tolerance < point.gap <= TOGETHER * tolerance else 0]:
+            if other.gap <= tolerance:
+                least = min(least, other.gap)
+                nearest = min(nearest, norm(as_vec(other.place) - as_vec(point.place)))
+        if beside < nearest < math.inf:
             point.gap = max(least, 0.0)
 
 

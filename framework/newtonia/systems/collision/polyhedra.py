@@ -71,7 +71,7 @@ def add_points(work: Polyhedra, state: State) -> None:
     for point in narrow.points.table[first : narrow.points.count]:
         point.slack += 2.0 * skin
     if narrow.within == math.inf:
-        remove_repeats(narrow.points, first, 16.0 * narrow.tolerance + 3.0 * skin)
+        remove_repeats(narrow.points, first, 16.0 * narrow.tolerance + 3.0 * skin, narrow.tolerance)
     else:
         keep_four(narrow, first)
 

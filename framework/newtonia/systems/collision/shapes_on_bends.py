@@ -70,7 +70,8 @@ def add_points(search: Search, state: State) -> None:
         add_cylinder(narrow, state, drum_of(narrow, state, narrow.a, narrow.piece_a, skin), bend)
     else:
         add_hull(search, state, piece, bend, centre)
-    remove_repeats(narrow.points, first, 1e-6 * smaller_size(colliders, narrow.a, narrow.b))
+    apart = 1e-6 * smaller_size(colliders, narrow.a, narrow.b)
+    remove_repeats(narrow.points, first, apart, narrow.tolerance)
 
 
 @kernel(inline=True)

@@ -32,8 +32,8 @@ def add_sphere(narrow: NarrowPhase, state: State, a: int, radius: float, b: int,
         add_traced(points, state, a, line(centre, zero), b, rim, zero)
         points.table[points.count - 1].radius = radius
     point = measure_last(points, state, 0, -1, k)
-    if narrow.within < math.inf and colliders.has_seams[b] and passes_by(state, point):
-        points.count -= not colliders.is_track[b]
+    if narrow.within < math.inf and colliders.has_seams[b] and not colliders.is_track[b]:
+        points.count -= passes_by(state, point)
 
 
 @kernel

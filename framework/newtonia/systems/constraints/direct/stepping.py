@@ -39,6 +39,7 @@ from newtonia.systems.constraints.tolerances import (
     MOST_RETRIES,
     OVERLOAD,
 )
+from newtonia.systems.constraints.warm_start import forget
 
 
 @kernel
@@ -57,6 +58,8 @@ def advance(direct: Direct, state: State, h: float) -> float:
         advance_without_events(direct, state, h)
     else:
         h = call(direct.advance_by_events, state, h)
+    if direct.gave_up:  # its last forces may be singular, and sub-steps would start from them
+        forget(direct.cache, rows)
     set_constrained(state, False)
     state.uses_velocity = uses_velocity
     return h
