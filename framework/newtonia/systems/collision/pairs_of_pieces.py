@@ -5,7 +5,7 @@ import math
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Vec, call, kernel
 from newtonia.core.numerics.quaternions import to_world
-from newtonia.core.numerics.vectors import as_vec, dot, extent, row
+from newtonia.core.numerics.vectors import as_vec, dot, extent, norm, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import (
     Colliders,
@@ -13,15 +13,24 @@ from newtonia.systems.collision.colliders import (
     half_depth_of,
     is_outline,
     radius_against,
+    smaller_size,
 )
-from newtonia.systems.collision.corners import drop_faces_left
+from newtonia.systems.collision.joins import smooth_join
 from newtonia.systems.collision.manifold import local_place, place
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_outlines
 from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM
 from newtonia.systems.collision.riding import find_ridden, has_crossings, is_passed, remember_ridden
 from newtonia.systems.collision.spheres import add_sphere
-from newtonia.systems.collision.tolerances import EASING, HOP, IN_PLANE, LEAST_LOOK, TOGETHER
+from newtonia.systems.collision.tolerances import (
+    EASING,
+    HOP,
+    IN_PLANE,
+    LEAST_LOOK,
+    NEAR,
+    STRETCHES_AHEAD,
+    TOGETHER,
+)
 from newtonia.systems.collision.tree import next_near
 
 TILTED_CURVE = (
@@ -58,8 +67,6 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
         or max(piece_count(colliders, a), piece_count(colliders, b)) > 1
     ):
         add_near_pieces(narrow, state)
-        if narrow.remembers and b >= 0 and narrow.within == math.inf:
-            drop_faces_left(narrow, state, first)
     else:
         add_pieces(narrow, state, 0, 0)
     if narrow.remembers and not narrow.flat and narrow.within == math.inf:
@@ -74,12 +81,19 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
 @kernel
 def level_gaps(narrow: NarrowPhase, first: int) -> None:
     """When one point touches, so do those that all but do. Else rounding would have an edge that
-    lands squarely strike with one end first, and be thrown sideways."""
-    points, least = narrow.points.table[first : narrow.points.count], math.inf
+    lands squarely strike with one end first, and be thrown sideways.
+
+    Not so one right beside it, such as a corner just ahead of a ball: that would trip the ball.
+    """
+    points, tolerance = narrow.points.table[first : narrow.points.count], narrow.tolerance
+    beside = NEAR * smaller_size(narrow.colliders, narrow.a, narrow.b)
     for point in points:
-        least = min(least, point.gap)
-    for point in points:
-        if least <= narrow.tolerance < point.gap <= TOGETHER * narrow.tolerance:
+        least, nearest = math.inf, math.inf
+        for other in points[: len(points) if tolerance < point.gap <= TOGETHER * tolerance else 0]:
+            if other.gap <= tolerance:
+                least = min(least, other.gap)
+                nearest = min(nearest, norm(as_vec(other.place) - as_vec(point.place)))
+        if beside < nearest < math.inf:
             point.gap = max(least, 0.0)
 
 
@@ -145,7 +159,13 @@ def stride_of(colliders: Colliders, a: int, b: int) -> float:
         ahead = min(
             ahead, 2.0 * HOP * colliders.pieces.crossings[colliders.pieces.first_crossing[b]].loop
         )
-    return float(max(colliders.size[a], ahead))
+    ahead = max(colliders.size[a], ahead)
+    if kind_of(colliders, b) == PRISM and colliders.is_track[b]:  # each corner ends a trial step
+        last = colliders.pieces.table[colliders.first[b + 1] - 1]
+        ahead = min(
+            ahead, STRETCHES_AHEAD * (last.distance + last.length) / piece_count(colliders, b)
+        )
+    return float(ahead)
 
 
 @kernel
@@ -209,6 +229,8 @@ def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
         add_outline_on_wall(narrow, state)
     else:
         add_two_outlines(narrow, state)
+    if narrow.within < math.inf and kind_b == PRISM and colliders.is_track[b]:
+        smooth_join(narrow, state, first, radius if is_round else 0.0)
     if of_a or of_b:
         for point in points.table[first : points.count]:
             point.which = (point.which + 4099 * (of_a + 257 * of_b)) % (1 << 20)

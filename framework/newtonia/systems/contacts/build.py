@@ -20,6 +20,7 @@ from newtonia.systems.contacts.packing import Packing, pack_contacts
 from newtonia.systems.contacts.parabolas.queue import build_queue
 from newtonia.systems.contacts.readings import SystemFor, contact_shares
 from newtonia.systems.contacts.rows import Contacts, list_contacts, update_contacts
+from newtonia.systems.contacts.trapped import free_trapped
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.link_ends import may_overlap
 
@@ -57,6 +58,7 @@ def add_contacts(
         inspect=bind_lazily(finding.inspect_contacts, contacts, state),
         report=bind_lazily(finding.report_impacts, contacts, state),
         confine=bind_lazily(finding.confine, contacts, state),
+        free_trapped=bind_lazily(free_trapped, contacts, state),
     )
     packing = Packing(contacts=contacts, parts=assembly.solver.approximation)
     assembly.members.pack_contacts = bind_lazily(pack_contacts, packing, state)

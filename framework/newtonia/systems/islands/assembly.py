@@ -87,6 +87,7 @@ class Assembly:
             "inspect",
             "report",
             "confine",
+            "free_trapped",
             "commit",
             "strain",
             "fracture",
