@@ -185,9 +185,9 @@ def test_memory_stays_flat_under_an_edit_at_every_step(kind):
     parts = {Position: np.zeros((2000, 2)), Velocity: (1, 0), Mass: 1, Radius: 1}
     bodies, held = world.spawn_many(parts), []
     tracemalloc.start()
-    for _ in range(3):
+    for _ in range(4):
         world.run(40 * world.dt)
         gc.collect()
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert held[2] - held[1] < 10_000
+    assert np.diff(held).min() < 10_000  # a leak shows in each, unlike Python's own tables

@@ -26,7 +26,7 @@ from newtonia.systems.collision.tolerances import SKIN
 
 @kernel
 def leans_over(colliders: Colliders, b: int, k: int, n: Vec) -> bool:
-    """Whether a normal of the stretch k points along the next stretch, on the side that it leans."""
+    """Whether a normal of stretch k points along the next stretch, on the side that it leans."""
     pieces, first, count = colliders.pieces, colliders.first[b], colliders.first[b + 1]
     start = pieces.table[k].start
     along = row(pieces.corner, start + 1) - row(pieces.corner, start)

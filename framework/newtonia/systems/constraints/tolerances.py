@@ -132,6 +132,10 @@ MOST_EVALUATIONS, SHORTEST_INNER_STEP = 3000, 1e-14
 # Or when a contact that is held would pull with so many times the greatest push at its start.
 MOST_PULL = 30.0
 
+# Or when it leaves a held contact moving at so many times the noise, which is 1e-4 of the greatest
+# speed. The integrator has then stepped over a spike of force.
+MOST_RATE_DRIFT = 1e9
+
 # A trial step is shortened, or begun again with no time gained, so often at most.
 MOST_RETRIES = 100
 

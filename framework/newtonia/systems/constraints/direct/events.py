@@ -17,9 +17,11 @@ from newtonia.systems.constraints.laws import time_to_close
 from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import angular_of, residual
 from newtonia.systems.constraints.rows import FRICTION, ONE_SIDED, SLIDING, Row, Rows
+from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.tolerances import (
     FAINT_SLIP,
     LONGEST_SWING,
+    MOST_RATE_DRIFT,
     SAFE_SHARE,
     SLIP,
     TURNING_SLIP,
@@ -109,6 +111,18 @@ def before_overshoot(direct: Direct, span: float) -> float:
         if time < shorter:
             shorter, direct.culprit = time, r
     return shorter
+
+
+@kernel(inline=True)
+def missed_spike(direct: Direct, state: State) -> bool:
+    """A contact can race round a rim between two evaluations of its force. Removing that drift
+    would be an impact that nothing books."""
+    rows, missed = direct.rows, False
+    for r in used_rows(direct.problem):
+        this = rows.table[r]
+        if this.kind == ONE_SIDED and this.least_pivot != LEFT_OUT:
+            missed |= abs(this.rate) > MOST_RATE_DRIFT * rows.noise + this.tolerance / state.dt
+    return bool(missed and direct.controlled)
 
 
 @kernel(inline=True)

@@ -9,7 +9,11 @@ from newtonia.core.plan.rigid_body import is_spinning
 from newtonia.core.plan.selection import set_constrained
 from newtonia.core.plan.state import State, accelerate, selected_rows
 from newtonia.systems.constraints.direct.breaking import FORCE, overload
-from newtonia.systems.constraints.direct.events import before_overshoot, before_slip_stops
+from newtonia.systems.constraints.direct.events import (
+    before_overshoot,
+    before_slip_stops,
+    missed_spike,
+)
 from newtonia.systems.constraints.direct.forces import hold_loaded, violation
 from newtonia.systems.constraints.direct.rest import end_rebounds
 from newtonia.systems.constraints.direct.solver import Direct, mark_eventful
@@ -86,7 +90,9 @@ def try_step(direct: Direct, state: State, span: float, again: bool) -> float:
     if shorter < span:
         return shorter
     beyond = call(rows.sources.inspect, state)
-    if beyond == math.inf or (state.constrained and not call(direct.remove_drift, state)):
+    if beyond == math.inf or missed_spike(direct, state):
+        return span / 2
+    if state.constrained and not call(direct.remove_drift, state):
         return span / 2
     if rows.can_break or (state.constrained and not is_all_equalities(rows)):
         direct.evaluations = -1
