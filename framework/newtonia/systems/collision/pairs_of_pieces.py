@@ -19,7 +19,7 @@ from newtonia.systems.collision.joins import smooth_join
 from newtonia.systems.collision.manifold import local_place, place
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_outlines
-from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM
+from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM, is_thin
 from newtonia.systems.collision.riding import find_ridden, has_crossings, is_passed, remember_ridden
 from newtonia.systems.collision.spheres import add_sphere
 from newtonia.systems.collision.tolerances import (
@@ -72,7 +72,8 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
     if narrow.remembers and not narrow.flat and narrow.within == math.inf:
         level_gaps(narrow, first)
     for point in narrow.points.table[first : narrow.points.count if narrow.is_padded else 0]:
-        point.gap = max(point.gap, EASING * point.gap)
+        excess = min(0.0, (1.0 - EASING) * point.gap)  # of the padding, which it does without
+        point.gap, point.other_radius = point.gap - excess, point.other_radius + excess
     if b >= 0 and kind_of(colliders, b) == BEND:
         refuse_tilted_curve(narrow, state, first, a, b)
         refuse_tilted_curve(narrow, state, first, b, a)
@@ -203,6 +204,13 @@ def add_near_pieces(narrow: NarrowPhase, state: State) -> None:
             j = next_near(pieces, b, j, centre, radius)
 
 
+@kernel(inline=True)
+def is_sheet(narrow: NarrowPhase) -> bool:
+    """Whether b's piece has no inside."""
+    piece = narrow.colliders.pieces.table[narrow.piece_b]
+    return narrow.b >= 0 and bool(piece.kind == BEND or is_thin(piece))
+
+
 @kernel
 def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
     """The points of two pieces, each numbered within its body."""
@@ -212,6 +220,8 @@ def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
     narrow.piece_b = colliders.first[b] + of_b if kind_b != NONE else -1
     is_round = kind_a == NONE or (kind_a == CYLINDER and narrow.flat)
     radius = radius_against(colliders, a, b) if kind_a == NONE else colliders.rolling_radius[a]
+    if narrow.within < math.inf and not colliders.bound[a] and is_sheet(narrow):
+        radius += NEAR * narrow.within  # or the least sag would put a point on the other side
     if kind_b == BEND and is_round:
         call(narrow.spheres_on_bends, state, radius)
     elif kind_a == BEND or kind_b == BEND:

@@ -7,7 +7,7 @@ face, or is square to an edge of each. Only edges whose arcs cross on the Gauss 
 import math
 
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.numerics.vectors import cross, dot, norm, row
+from newtonia.core.numerics.vectors import cross, dot, extent, norm, row
 from newtonia.systems.collision.hulls import Hull, edge_of, first_vertex, lowest_along
 from newtonia.systems.collision.narrow_phase import merit
 
@@ -56,18 +56,23 @@ def best_edges(
 
 @kernel
 def incident_face(hull: Hull, n: Vec) -> int:
-    """The face that holds all that is lowest along n: the lowest vertex, and its flattest edge."""
-    lowest, flattest, best = 0, math.inf, 0
+    """The face that holds all that is lowest along n: the lowest vertex, and its flattest edge.
+
+    A plate has each of those twice, and only one of the two belongs to its underside.
+    """
+    lowest, flattest, best = row(hull.vertex, 0), math.inf, 0
     for k in range(1, hull.vertices):
-        if dot(n, row(hull.vertex, k) - row(hull.vertex, lowest)) < 0.0:
-            lowest = k
+        if dot(n, row(hull.vertex, k) - lowest) < 0.0:
+            lowest = row(hull.vertex, k)
     for k in range(hull.edges):
-        edge = edge_of(hull, k)
-        if edge.tail == lowest or edge.head == lowest:
-            slope = abs(dot(n, row(hull.direction, k)))
-            if slope < flattest:
-                flattest, best = slope, k
-    return face_beside(hull, best, -n)
+        tail, head = edge_of(hull, k).tail, edge_of(hull, k).head
+        if min(extent(row(hull.vertex, tail) - lowest), extent(row(hull.vertex, head) - lowest)):
+            continue
+        slope, face = abs(dot(n, row(hull.direction, k))), face_beside(hull, k, -n)
+        is_under = dot(n, row(hull.normal, face) - row(hull.normal, best)) < 0.0
+        if slope < flattest or (slope == flattest and is_under):
+            flattest, best = slope, face
+    return best
 
 
 @kernel

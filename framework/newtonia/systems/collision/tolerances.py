@@ -26,6 +26,9 @@ MOST_TURN = 1.0
 # A contact point stays valid while the bodies move by so many sizes, or turn by this angle.
 MOST_SLIDE, MOST_SWING = 2.0, 0.25
 
+# Among a few solids, which can afford it, a point at a seam or a rim is found afresh after so many.
+FINE_SLIDE = 0.1
+
 # --- Solids
 
 # Flat shapes share a plane if they lean apart by less than this angle, or share of their size.

@@ -6,10 +6,17 @@ from newtonia.core.jit import call, kernel
 from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, norm, row, unsigned
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State, is_driven, report_impact
-from newtonia.systems.collision.colliders import clearance, gap_tolerance, is_outline, room_of
+from newtonia.systems.collision.colliders import (
+    clearance,
+    gap_tolerance,
+    is_outline,
+    room_of,
+    smaller_size,
+)
 from newtonia.systems.collision.manifold import locate
 from newtonia.systems.collision.narrow_phase import add_two_balls, collide, least_gap
 from newtonia.systems.collision.tolerances import (
+    FINE_SLIDE,
     MOST_SLIDE,
     MOST_SWING,
     NEAR,
@@ -20,7 +27,7 @@ from newtonia.systems.collision.walls import way_back_in
 from newtonia.systems.constraints.laws import time_to_close
 from newtonia.systems.constraints.motion import moves_in_plane
 from newtonia.systems.constraints.rows import ONE_SIDED, bodies_of
-from newtonia.systems.constraints.tolerances import WORK_TO_COLLIDE
+from newtonia.systems.constraints.tolerances import FEWEST_IN_HEAP, WORK_TO_COLLIDE
 from newtonia.systems.contacts.rows import Contacts
 
 ONE_FACE = 0.95  # the cosine between two normals
@@ -64,7 +71,21 @@ def collide_pairs(contacts: Contacts, state: State, span: float) -> float:
             spin = outline_spin(contacts, state, a, b)
             longest = MOST_SWING / spin if spin * longest > MOST_SWING else longest
             longest = sliding_time(contacts, state, a, b, longest) if b >= 0 else longest
+            if contacts.rows.body_count < FEWEST_IN_HEAP and is_intricate(contacts, a, b):
+                fine = FINE_SLIDE * smaller_size(contacts.colliders, a, b)
+                longest = min(longest, time_to_move(contacts, state, a, b, fine))
     return longest
+
+
+@kernel(inline=True)
+def is_intricate(contacts: Contacts, a: int, b: int) -> bool:
+    """Whether the pair's points soon go out of date, as they do at seams and rims in space."""
+    colliders, found = contacts.colliders, False
+    for i in (a, b):
+        if is_outline(colliders, i):
+            found |= colliders.has_seams[i] or colliders.is_track[i]
+            found |= colliders.rolling_radius[i] > 0.0
+    return bool(found and b >= 0 and not contacts.narrow.flat)
 
 
 @kernel(inline=True)

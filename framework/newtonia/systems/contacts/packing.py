@@ -143,7 +143,7 @@ def pack_point(
     c.lever_a[lane], c.reach_a[lane], c.turn_a[lane] = lever_a, reach_a, first.inverse_moment
     c.lever_b[lane], c.reach_b[lane], c.turn_b[lane] = lever_b, reach_b, second.inverse_moment
     c.normal_rate[lane], c.tangent_rate[lane] = opening, slip
-    c.most_push[lane] = most_push(sub, length)
+    c.most_push[lane] = most_push(sub, state, length, note.rigid)
     c.friction[lane] = friction_limit(abs(slip), resting, static, kinetic)
     c.normal[lane] = sub.h * cached_force(sub.cache, entry, NORMAL)
     c.tangent[lane] = sub.h * cached_force(sub.cache, entry, SLIP) if static else 0.0

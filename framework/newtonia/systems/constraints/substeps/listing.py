@@ -10,7 +10,7 @@ from newtonia.systems.constraints.laws import coefficient
 from newtonia.systems.constraints.motion import along
 from newtonia.systems.constraints.rows import EQUALITY, Row, Rows, begin_table, ends_of
 from newtonia.systems.constraints.substeps.solver import Substeps
-from newtonia.systems.constraints.tolerances import MOST_PUSH, RESTING_STEPS, STICKING
+from newtonia.systems.constraints.tolerances import MOST_PUSH, RESTING_STEPS, SPEED_NOISE, STICKING
 from newtonia.systems.constraints.warm_start import (
     cached_force,
     find_entry,
@@ -100,8 +100,10 @@ def note_contact(sub: Substeps, state: State, r: int, span: float) -> None:
 
 
 @kernel(inline=True)
-def most_push(sub: Substeps, length: float) -> float:
-    return MOST_PUSH * length / sub.usual
+def most_push(sub: Substeps, state: State, length: float, rigid: bool) -> float:
+    """A rigid contact needs no speed to bear a load, so it keeps to the island's own speeds."""
+    own = sub.rows.noise / SPEED_NOISE + MOST_PUSH * length / state.dt if rigid else math.inf
+    return min(MOST_PUSH * length / sub.usual, own)
 
 
 @kernel(inline=True)

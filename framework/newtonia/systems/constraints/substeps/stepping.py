@@ -62,7 +62,7 @@ def advance(sub: Substeps, state: State, span: float) -> None:
             piece = left / math.ceil(left / longest)
             call(rows.sources.find_contacts, state, piece)
         count, start = begin_slice(sub, state, piece), state.time
-        listed = pack_heap(sub)
+        listed = pack_heap(sub, state)
         take_substeps(sub, state, count, 1.0 - 2.0 * left / span, 2.0 * sub.h / span)
         rows.count = listed
         unpack(rows, sub.heap)
@@ -100,14 +100,16 @@ def begin_slice(sub: Substeps, state: State, span: float) -> int:
 
 
 @kernel(inline=True)
-def pack_heap(sub: Substeps) -> int:
+def pack_heap(sub: Substeps, state: State) -> int:
     """Take the contacts of a heap of solids out of the table. Gives how many rows that had."""
     rows, count, sub.heap.count = sub.rows, sub.rows.count, 0
     plain = rows.two_rows_a_contact and sub.grounded and not (rows.planar or rows.has_drives)
     if plain and sub.has_outlines and (rows.body_count >= FEWEST_IN_HEAP or not sub.has_round):
         for r in sub.order[: sub.order_count]:
-            if rows.table[r].kind == ONE_SIDED:
-                pack(rows, r, sub.heap, most_push(sub, rows.table[r].length))
+            this = rows.table[r]
+            if this.kind == ONE_SIDED:
+                most = most_push(sub, state, this.length, this.stop - this.start == 1)
+                pack(rows, r, sub.heap, most)
         rows.count = rows.joint_rows
     return count
 

@@ -84,9 +84,13 @@ def sweep_rows(sub: Substeps, state: State, drifts: float) -> None:
     for this in rows.table[rows.joint_rows : rows.count]:
         this.offset = this.known_rate
         if this.kind == ONE_SIDED:
-            spring = rigid if this.stop - this.start == 1 else yielding
+            is_rigid = this.stop - this.start == 1
+            spring, most = (
+                rigid if is_rigid else yielding,
+                most_push(sub, state, this.length, is_rigid),
+            )
             gap = this.error + drifts * 0.5 * sub.h**2 * this.bias
-            this.offset += allowed_approach(spring, gap, most_push(sub, this.length))
+            this.offset += allowed_approach(spring, gap, most)
             this.compliance = this.weight * (1.0 / spring.softness - 1.0) if gap <= 0.0 else 0.0
     sweep(rows, sub.order[: sub.order_count], 1.0)
 
