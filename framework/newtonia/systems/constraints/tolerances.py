@@ -89,8 +89,8 @@ LOWEST_BOUNCE = 1000.0
 # bounce that can lose energy rises, by this factor at most.
 MOST_BOUNCE_FACTOR = 1e4
 
-# Two faces make a shallow hollow if the squared cosine between their rows is more than this.
-SHALLOW_HOLLOW = 0.9
+# Two faces make a shallow hollow if the cosine between their rows is more than this.
+SHALLOW_HOLLOW = 0.95
 
 # An approach under this share of the sliding speed is a seam in the floor, and is not reported.
 GRAZING = 1e-5
@@ -194,6 +194,10 @@ RESTING_STEPS = 2.0
 
 # Static friction acts while the slip is under this share of that speed.
 STICKING = 0.02
+
+# Among a few bodies, contacts and joints are swept in turn until no contact is out by more than
+# this share of the greatest speed, or so many times.
+SETTLED, MOST_ALTERNATIONS = 1e-2, 16
 
 # Sweeps that pass a rebound on to the bodies behind.
 REBOUND_SWEEPS = 3

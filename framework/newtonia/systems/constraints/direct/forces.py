@@ -8,12 +8,12 @@ import math
 
 from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
 from newtonia.core.jit import call, kernel
-from newtonia.core.numerics.vectors import as_vec, dot
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import breaks_away, load_of
+from newtonia.systems.constraints.direct.resting import is_resting
 from newtonia.systems.constraints.direct.solver import Direct, select_problem, use
 from newtonia.systems.constraints.gauss_seidel import bears_on_equalities, bound_of
-from newtonia.systems.constraints.laws import coefficient, comes_to_rest
+from newtonia.systems.constraints.laws import coefficient
 from newtonia.systems.constraints.linear_system import (
     Problem,
     block_of,
@@ -33,7 +33,6 @@ from newtonia.systems.constraints.rows import (
     FRICTION,
     ONE_SIDED,
     SLIDING,
-    Row,
     Rows,
 )
 from newtonia.systems.constraints.sparse import LEFT_OUT
@@ -43,7 +42,6 @@ from newtonia.systems.constraints.tolerances import (
     MOST_EVALUATIONS,
     MOST_PULL,
     NOISE_IN_LOAD,
-    SHALLOW_HOLLOW,
     SHORTEST_INNER_STEP,
     SLIP,
     SMALLEST_PIVOT,
@@ -89,10 +87,7 @@ def include_resting(direct: Direct) -> bool:
     factor = min(factor, MOST_BOUNCE_FACTOR)
     while r < rows.count:
         this = rows.table[r]
-        if not this.used and (
-            this.kind != ONE_SIDED
-            or (is_resting(rows, r, factor) and not must_wait(rows, r, factor))
-        ):
+        if not this.used and (this.kind != ONE_SIDED or is_resting(rows, this, factor)):
             use(rows, r, True, True)
             mark_slips(rows, r)
             if this.kind != EQUALITY:
@@ -109,44 +104,6 @@ def include_resting(direct: Direct) -> bool:
             set_force(rows, this, this.start_force)
         this.struck = False
     return found
-
-
-@kernel(inline=True)
-def is_resting(rows: Rows, r: int, factor: float) -> bool:
-    this = rows.table[r]
-    if this.error > this.tolerance:
-        return False
-    height = this.tolerance * (factor if this.restitution < 1.0 or this.row_count > 1 else 1.0)
-    pull = -residual(rows, this)
-    return bool(this.rate <= rows.noise or comes_to_rest(this.rate, pull, height, this.restitution))
-
-
-@kernel
-def must_wait(rows: Rows, r: int, factor: float) -> bool:
-    """A body that slides through a shallow hollow leaves one face slowly, but only the other can
-    bear it. Held to both it would stop dead. So of two rows that push alike, the one that opens
-    faster is judged only once the other has its force."""
-    this = rows.table[r]
-    for k in range(rows.count if this.rate > rows.noise else 0):
-        other = rows.table[k]
-        is_slower = other.kind == ONE_SIDED and other.rate < this.rate - rows.noise
-        if is_slower and (other.struck or not other.used) and is_resting(rows, k, factor):
-            together = coupling(rows, this, other)
-            if together > 0.0 and together**2 > SHALLOW_HOLLOW * this.weight * other.weight:
-                return True
-    return False
-
-
-@kernel(inline=True)
-def coupling(rows: Rows, this: Row, other: Row) -> float:
-    """J M⁻¹ Jᵀ between two rows."""
-    total = 0.0
-    for p in rows.ends[this.start : this.stop]:
-        for q in rows.ends[other.start : other.stop]:
-            if p.body == q.body:
-                total += p.inverse_mass * dot(as_vec(p.linear), as_vec(q.linear))
-                total += dot(as_vec(p.angular), as_vec(q.spin))
-    return total
 
 
 @kernel(inline=True)

@@ -25,10 +25,13 @@ from newtonia.systems.constraints.substeps.solver import Substeps
 from newtonia.systems.constraints.substeps.spatial import book_heap, sweep_heap, warm_start_heap
 from newtonia.systems.constraints.tolerances import (
     BALL_STIFFNESS,
+    FEWEST_IN_HEAP,
+    MOST_ALTERNATIONS,
     MOST_BLOCK_WORK,
     NOISE_IN_LOAD,
     OUTLINE_STIFFNESS,
     RIGID_PUSH,
+    SETTLED,
     SPEED_NOISE,
 )
 
@@ -76,10 +79,24 @@ def correct_impulses(sub: Substeps, state: State, drifts: float) -> None:
         set_aside(sub, 1.0)
         call(sub.solve_joints, state, drifts)
         set_aside(sub, -1.0)
+        alternate(sub, state, drifts)
+
+
+@kernel(inline=True)
+def alternate(sub: Substeps, state: State, drifts: float) -> None:
+    """A light body that is joined to a heavy one passes on little of a blow in one sweep. Warm
+    starting would make up for that, but overshoot, and fling the two."""
+    rows = sub.rows
+    is_few = sub.order_count > 0 and not sub.heap.count and rows.body_count < FEWEST_IN_HEAP
+    for _ in range(MOST_ALTERNATIONS if is_few else 0):
+        needed = call(sub.sweep_rows, state, drifts)
+        call(sub.solve_joints, state, drifts)
+        if needed <= SETTLED * rows.noise / SPEED_NOISE:
+            break
 
 
 @kernel
-def sweep_rows(sub: Substeps, state: State, drifts: float) -> None:
+def sweep_rows(sub: Substeps, state: State, drifts: float) -> float:
     rows, (yielding, rigid) = sub.rows, springs_of(sub, drifts)
     for this in rows.table[rows.joint_rows : rows.count]:
         this.offset = this.known_rate
@@ -92,7 +109,7 @@ def sweep_rows(sub: Substeps, state: State, drifts: float) -> None:
             gap = this.error + drifts * 0.5 * sub.h**2 * this.bias
             this.offset += allowed_approach(spring, gap, most)
             this.compliance = this.weight * (1.0 / spring.softness - 1.0) if gap <= 0.0 else 0.0
-    sweep(rows, sub.order[: sub.order_count], 1.0)
+    return sweep(rows, sub.order[: sub.order_count], 1.0)
 
 
 @kernel

@@ -1,0 +1,54 @@
+"""Which one-sided rows are at rest, and so may bear a steady force."""
+
+import math
+
+from newtonia.core.jit import kernel
+from newtonia.core.numerics.vectors import as_vec, dot
+from newtonia.systems.constraints.laws import comes_to_rest
+from newtonia.systems.constraints.motion import residual
+from newtonia.systems.constraints.rows import ONE_SIDED, Row, Rows
+from newtonia.systems.constraints.tolerances import REDUNDANT_PIVOT, SHALLOW_HOLLOW
+
+
+@kernel(inline=True)
+def is_resting(rows: Rows, this: Row, factor: float) -> bool:
+    return is_too_slow(rows, this, this.rate, factor) and not leaves_hollow(rows, this, factor)
+
+
+@kernel(inline=True)
+def is_too_slow(rows: Rows, this: Row, rate: float, factor: float) -> bool:
+    """Whether it touches, and a rebound at this rate would be too low to follow."""
+    if this.error > this.tolerance:
+        return False
+    height = this.tolerance * (factor if this.restitution < 1.0 or this.row_count > 1 else 1.0)
+    pull = -residual(rows, this)
+    return bool(rate <= rows.noise or comes_to_rest(rate, pull, height, this.restitution))
+
+
+@kernel
+def leaves_hollow(rows: Rows, this: Row, factor: float) -> bool:
+    """A body that slides through a shallow hollow leaves one face slowly, but held to both it would
+    stop dead. So what counts is its speed along the other face: the rate over the angle's sine."""
+    for other in rows.table[: rows.count if this.rate > rows.noise else 0]:
+        if other.kind != ONE_SIDED or other.rate >= this.rate - rows.noise:
+            continue
+        if other.used or is_too_slow(rows, other, other.rate, factor):
+            together = coupling(rows, this, other)
+            cosine = together / math.sqrt(max(this.weight * other.weight, 1e-300))
+            if cosine > SHALLOW_HOLLOW and 1.0 - cosine**2 > REDUNDANT_PIVOT / 2:
+                apart = this.rate - other.rate * together / other.weight
+                if not is_too_slow(rows, this, apart / math.sqrt(1.0 - cosine**2), factor):
+                    return True
+    return False
+
+
+@kernel(inline=True)
+def coupling(rows: Rows, this: Row, other: Row) -> float:
+    """J M⁻¹ Jᵀ between two rows."""
+    total = 0.0
+    for p in rows.ends[this.start : this.stop]:
+        for q in rows.ends[other.start : other.stop]:
+            if p.body == q.body:
+                total += p.inverse_mass * dot(as_vec(p.linear), as_vec(q.linear))
+                total += dot(as_vec(p.angular), as_vec(q.spin))
+    return total
