@@ -21,6 +21,7 @@ from newtonia.systems.collision.colliders import smaller_size
 from newtonia.systems.collision.curved import add_traced
 from newtonia.systems.collision.hulls import (
     Hull,
+    add_backing,
     beside_edge,
     edge_of,
     first_vertex,
@@ -45,7 +46,7 @@ from newtonia.systems.collision.separating_axis import (
     face_beside,
     incident_face,
 )
-from newtonia.systems.collision.tolerances import EDGE_BIAS, PARALLEL, TOGETHER
+from newtonia.systems.collision.tolerances import BACKING, EDGE_BIAS, PARALLEL, TOGETHER
 
 Face = tuple[Hull, int]
 
@@ -82,6 +83,11 @@ def load_beside(
 ) -> None:
     reach = 4.0 * (narrow.colliders.bound[other] + narrow.colliders.bound[body])
     load_hull(hull, state, body, piece, row(state.position, other), reach, skin)
+    colliders = narrow.colliders
+    is_inner = colliders.first[body] < piece < colliders.first[body + 1] - 1
+    is_ground = colliders.is_track[body] and not colliders.mobile[body]
+    if skin and is_inner and is_ground and narrow.within < math.inf:
+        add_backing(hull, row(state.position, other), BACKING * colliders.bound[other])
 
 
 @kernel

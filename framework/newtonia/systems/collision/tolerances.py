@@ -52,6 +52,10 @@ EDGE_BIAS = 2e-3
 # Thin things are padded in a pile. This share of an overlap counts, so the padding flings nothing.
 EASING = 0.02
 
+# There a fixed Polyline also gets this share of a plate's radius on the side away from its centre.
+# Else a short stretch could pass for lying on the plate.
+BACKING = 0.25
+
 # --- Tracks
 
 # A smooth curve is cut into bends that turn by about this angle.

@@ -195,9 +195,9 @@ RESTING_STEPS = 2.0
 # Static friction acts while the slip is under this share of that speed.
 STICKING = 0.02
 
-# Among a few bodies, contacts and joints are swept in turn until no contact is out by more than
-# this share of the greatest speed, or so many times.
-SETTLED, MOST_ALTERNATIONS = 1e-2, 16
+# A few bodies are swept until no contact is out by more than this share of the greatest speed, or
+# so many times. Else warm starting would overshoot after a blow, and fling them.
+SETTLED, MOST_SWEEPS = 1e-2, 16
 
 # Sweeps that pass a rebound on to the bodies behind.
 REBOUND_SWEEPS = 3

@@ -26,8 +26,8 @@ from newtonia.systems.constraints.substeps.spatial import book_heap, sweep_heap,
 from newtonia.systems.constraints.tolerances import (
     BALL_STIFFNESS,
     FEWEST_IN_HEAP,
-    MOST_ALTERNATIONS,
     MOST_BLOCK_WORK,
+    MOST_SWEEPS,
     NOISE_IN_LOAD,
     OUTLINE_STIFFNESS,
     RIGID_PUSH,
@@ -71,27 +71,17 @@ def correct_impulses(sub: Substeps, state: State, drifts: float) -> None:
     drift = sub.drifted, sub.unbooked
     sweep_planar(sub.rows.motion, sub.packed, (yielding, rigid), drift, sub.unbooked_share)
     sub.unbooked = sub.unbooked_share = 0.0
-    if sub.heap.count:
-        sweep_heap(sub.rows, sub.heap, yielding, rigid)
-    elif sub.order_count:
-        call(sub.sweep_rows, state, drifts)
-    if sub.rows.joint_rows:
-        set_aside(sub, 1.0)
-        call(sub.solve_joints, state, drifts)
-        set_aside(sub, -1.0)
-        alternate(sub, state, drifts)
-
-
-@kernel(inline=True)
-def alternate(sub: Substeps, state: State, drifts: float) -> None:
-    """A light body that is joined to a heavy one passes on little of a blow in one sweep. Warm
-    starting would make up for that, but overshoot, and fling the two."""
-    rows = sub.rows
-    is_few = sub.order_count > 0 and not sub.heap.count and rows.body_count < FEWEST_IN_HEAP
-    for _ in range(MOST_ALTERNATIONS if is_few else 0):
-        needed = call(sub.sweep_rows, state, drifts)
-        call(sub.solve_joints, state, drifts)
-        if needed <= SETTLED * rows.noise / SPEED_NOISE:
+    for _ in range(MOST_SWEEPS if sub.rows.body_count < FEWEST_IN_HEAP else 1):
+        needed = 0.0
+        if sub.heap.count:
+            sweep_heap(sub.rows, sub.heap, yielding, rigid)
+        elif sub.order_count:
+            needed = call(sub.sweep_rows, state, drifts)
+        if sub.rows.joint_rows:
+            set_aside(sub, 1.0)
+            call(sub.solve_joints, state, drifts)
+            set_aside(sub, -1.0)
+        if needed <= SETTLED * sub.rows.noise / SPEED_NOISE:
             break
 
 
