@@ -56,7 +56,7 @@ LIMITS = {
 class Machine:
     """Discs, boxes and polygons in a closed room, with rods, ropes, pivots and springs."""
 
-    exponents, counts, duration = (0, 0, -3, 3), (4, 17), 3.0
+    exponents, counts, duration, limits = (0, 0, -3, 3), (4, 17), 3.0, LIMITS
 
     def __init__(self, seed, count=None):
         self.rng = rng = np.random.default_rng(seed)
@@ -168,7 +168,7 @@ class Machine:
             }
             lowest, approximated = min(lowest, now), "Approximate" in self.world.describe()
             for name, size in found.items():
-                share = size / LIMITS[name][approximated]
+                share = size / self.limits[name][approximated]
                 worst[name] = max(worst[name], share) if math.isfinite(share) else math.inf
         return worst
 

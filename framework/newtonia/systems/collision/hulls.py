@@ -55,9 +55,8 @@ def load_hull(
 
 
 @kernel
-def add_backing(hull: Hull, front: Vec, thickness: float) -> None:
-    """Thicken a line's hull on the side away from a place, so that it has an inside."""
-    back = 0 if dot(row(hull.normal, 0), front - row(hull.vertex, 0)) < 0.0 else 2
+def add_backing(hull: Hull, back: int, thickness: float) -> None:
+    """Move one long side of a line's hull outwards, so that it has an inside."""
     for k in (back, back + 1, back + 4, back + 5):
         add_to(hull.vertex, k, thickness * row(hull.normal, back))
         add_to(hull.own_vertex, k, thickness * row(hull.own_normal, back))

@@ -21,7 +21,9 @@ from newtonia.systems.collision.manifold import (
 )
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.pieces import furthest_along
+from newtonia.systems.collision.riding import distance_to_chord
 from newtonia.systems.collision.tolerances import SKIN
+from newtonia.systems.collision.tree import next_near
 
 
 @kernel
@@ -64,3 +66,18 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
     gap = measure_last(points, state, 0, -1, narrow.piece_b).gap
     if not 0.0 <= gap <= narrow.within:  # past a hump, the line is not in the way
         points.count -= 1
+
+
+@kernel
+def is_in_front(colliders: Colliders, state: State, a: int, b: int) -> bool:
+    """Whether a's centre is on the side of the track b that its nearest stretch faces."""
+    pieces, p = colliders.pieces, local_place(colliders, state, b, row(state.position, a))
+    least, height, k = math.inf, 0.0, next_near(pieces, b, -1, p, 2.0 * colliders.bound[a])
+    while k >= 0:
+        piece = pieces.table[colliders.first[b] + k]
+        distance = distance_to_chord(pieces, piece, p)
+        if distance < least:
+            least = distance
+            height = dot(p - row(pieces.corner, piece.start), row(pieces.face, piece.start))
+        k = next_near(pieces, b, k, p, 2.0 * colliders.bound[a])
+    return height >= 0.0

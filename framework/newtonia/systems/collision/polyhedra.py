@@ -28,6 +28,7 @@ from newtonia.systems.collision.hulls import (
     load_hull,
     lowest_along,
 )
+from newtonia.systems.collision.joins import is_in_front
 from newtonia.systems.collision.manifold import (
     Point,
     add_point,
@@ -87,7 +88,8 @@ def load_beside(
     is_inner = colliders.first[body] < piece < colliders.first[body + 1] - 1
     is_ground = colliders.is_track[body] and not colliders.mobile[body]
     if skin and is_inner and is_ground and narrow.within < math.inf:
-        add_backing(hull, row(state.position, other), BACKING * colliders.bound[other])
+        back = 2 if is_in_front(colliders, state, other, body) else 0
+        add_backing(hull, back, BACKING * colliders.bound[other])
 
 
 @kernel
