@@ -289,11 +289,6 @@ SOLID = Point, Ball, Block, Block, Gem, Drum, Drum, Tile, Star, Zigzag
 GROUNDS = Floor, Table, Hills, Hills, Ridges, Rock
 
 
-def is_thin(figure):
-    """In space."""
-    return isinstance(figure, Star | Zigzag) or (type(figure) is Drum and not figure.height)
-
-
 def depth_between(first, second):
     """Each is a figure, its place and its rotation. No more than their true overlap."""
     deepest = -math.inf

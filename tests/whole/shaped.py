@@ -44,7 +44,7 @@ from newtonia import (
     save,
 )
 from solid_scenes import UNTURNED, facing
-from whole.figures import FLAT, GROUNDS, SOLID, Floor, Thread, depth_between, is_thin
+from whole.figures import FLAT, GROUNDS, SOLID, Floor, Thread, depth_between
 from whole.machines import LIMITS, G, Machine, check_seeds, length_of, own, point_on
 
 DURATION, EVERY = 0.8, 0.1
@@ -54,9 +54,6 @@ PITCH = 0.8  # between the cells in which the bodies start. None reaches further
 # That grows in a chaotic scene, and so does a nudge to its start. So they may differ by no more
 # than such nudges bring about, times the second figure.
 NUDGE, LEEWAY, NUDGES = 1e-4, 10, 4
-
-# In sub-steps a plate, a coin or a line is lifted off a track by 2 % of the widest body's width.
-PADDING = 0.02 * 0.68
 
 
 class Build(NamedTuple):
@@ -131,6 +128,10 @@ class Design:
 
 
 class Shaped(Machine):
+    # With one to three bodies, a single one holds much of the scale. Sub-steps may lift it out of
+    # the overlap that is allowed, or onto the padding of a plate, by up to 2 % of the pitch.
+    limits = LIMITS | {"energy rise": (1e-8, 2e-2)}
+
     def __init__(self, design, build):
         self.design, self.build, self.unit = design, build, build.unit
         self.field = build.turn.apply((0, -G * build.unit, 0))
@@ -147,8 +148,6 @@ class Shaped(Machine):
             self.join(*link)
         self.pins = [(p, *(own(end, p.at) for end in (p.a, p.b))) for _, p in world.query(Pivot)]
         self.welds = [(w, own(w.a, w.b[Position].vector)) for _, w in world.query(Weld)]
-        if design.spatial and any(is_thin(body.figure) for body in design.bodies[1:]):
-            self.limits = LIMITS | {"energy rise": (LIMITS["energy rise"][0], PADDING / PITCH)}
         self.scale = G * build.unit**2 * PITCH * sum(body.mass for body in design.bodies)
 
     def placed(self, point):

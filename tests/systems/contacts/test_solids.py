@@ -328,13 +328,13 @@ def test_nothing_snags_at_the_seams_of_welded_boxes(count, sideways, shape):
             (-0.95 + 0.03 * (k % 25), 1.01 + 0.02 * (k // 25), 0),
             mass=0.01,
         )
-    body = solid(world, shape, (0.31, 1.1, 0), velocity=(3, 0, sideways))
+    body = solid(world, shape, (0.3, 1.1, 0), velocity=(3, 0, sideways))
     world.run(2)
     assert body[Velocity].vector == approx((3, 0, sideways), abs=1e-6 if count == 1 else 0.03)
 
 
 @pytest.mark.parametrize("kind", [Curve, Polyline])
-def test_plates_and_coins_in_a_heap_do_not_sink_through_a_track(kind):
+def test_plates_and_coins_in_a_heap_on_a_track_neither_sink_nor_fly(kind):
     world, rng = scene(friction=0.5), np.random.default_rng(1)
     world.spawn(kind([(-4, 2), (-2, 0.5), (0, 0), (2, 0.5), (4, 2)]))
     for k in range(24):
@@ -342,3 +342,4 @@ def test_plates_and_coins_in_a_heap_do_not_sink_through_a_track(kind):
         solid(world, shape, (k % 3 - 1, 1 + 0.8 * (k // 3), 0), Rotation.random(rng=rng))
     world.run(2.5)
     assert "Approximate" in world.describe() and world.array(Position)[:, 1].min() > -0.02
+    assert abs(energy(world).error) < 0.005 * energy(world).dissipated

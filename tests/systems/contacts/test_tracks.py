@@ -295,9 +295,12 @@ def test_a_point_loses_the_speed_across_each_corner_of_a_polyline():
 
 @pytest.mark.parametrize("radius", [0, 0.1])
 @pytest.mark.parametrize("slope", [1e-3, 1e-5])
-def test_a_slow_body_slides_through_a_shallow_hollow_corner(radius, slope):
-    world = scene()
-    world.spawn(Polyline([(-1, 0), (0, 0), (1, slope)]))
+@pytest.mark.parametrize("whole", [True, False], ids=["one shape", "two shapes"])
+def test_a_slow_body_slides_through_a_shallow_hollow_corner(radius, slope, whole):
+    world, (left, corner, right) = scene(), [(-1, 0), (0, 0), (1, slope)]
+    halves = Segment(left, corner), Segment(corner, right)
+    for shape in [Polyline([left, corner, right])] if whole else halves:
+        world.spawn(shape)
     body = point(world, (-0.01, radius), (0.05, 0))
     if radius:
         body[Radius] = Radius(radius)
@@ -306,6 +309,25 @@ def test_a_slow_body_slides_through_a_shallow_hollow_corner(radius, slope):
 
 
 ELL = np.array([(0, 0), (3, 0), (3, 1), (1, 1), (1, 2), (0, 2)]) - (1.25, 0.75)
+
+
+def test_a_ball_put_deep_inside_a_wedge_on_the_floor_is_freed():
+    world = scene(floor=True)
+    world.spawn(Polygon([(0, 0), (4, 0), (4, 2)]), Fixed())
+    ball = solid(world, Radius(0.2), (3, 0.3))
+    world.run(1)
+    x, y, _ = ball[Position].vector
+    assert x > 4.2 - 1e-9 or (y - x / 2) / math.hypot(1, 0.5) > 0.2 - 1e-9
+    assert y > 0.2 - 1e-9 and is_exact(world, 1)
+
+
+def test_a_ball_put_between_the_pieces_of_a_concave_polygon_is_freed():
+    world = scene(field=(0, 0, 0))
+    world.spawn(Polygon([(0, 0), (4, 0), (4, 1), (1, 1), (1, 4), (0, 4)]), Fixed())
+    ball = solid(world, Radius(0.1), (0.6, 0.6))
+    world.run(1)
+    nearer = min(ball[Position].x, ball[Position].y)
+    assert abs(nearer - 0.5) > 0.6 - 1e-9 and ball[Velocity].speed == 0
 
 
 def test_an_l_hung_from_a_corner_rests_with_its_centroid_below():

@@ -1,0 +1,44 @@
+"""Random scenes of tracks and solids keep the laws, and move alike however they are built."""
+
+import pytest
+
+from newtonia import Position
+from whole import shaped
+from whole.machines import broken_laws
+from whole.shaped import Build, Design, Shaped, Trial
+
+MENDED = {
+    "a rim that races over a curve": (36, 661, 789),
+    "a point that sags through a track": (81, 455),
+    "a plate that lies on a solid": (387,),
+    "the padding of a plate": (388,),
+    "a corner that swings into a seam": (534,),
+    "a blow on a light welded body": (730,),
+    "a plate on short stretches": (779, 2035, 2550),
+    "a rim in a shallow hollow": (855, 1295, 1685),
+}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_scene_of_shapes_keeps_the_laws(seed):
+    assert broken_laws(seed, kind=Trial) == {}
+
+
+@pytest.mark.parametrize("case", MENDED)
+def test_a_hard_scene_keeps_the_laws(case):
+    for seed in MENDED[case]:
+        assert broken_laws(seed, kind=Trial) == {}
+
+
+def test_the_checks_notice_a_body_under_the_ground():
+    scene = Shaped(Design(387), Build())
+    assert max(scene.overlaps()) <= 0
+    scene.bodies[1][Position].y = -0.3
+    assert scene.overlaps()[1] > 0.3
+
+
+def test_the_checks_notice_a_build_that_moves_otherwise(monkeypatch):
+    monkeypatch.setattr(shaped, "other_build", lambda _, first, __: first._replace(nudge=99))
+    monkeypatch.setattr(shaped, "NUDGES", 0)
+    monkeypatch.setattr(shaped, "LEEWAY", 0.1)
+    assert "built another way" in broken_laws(0, kind=Trial)
