@@ -5,6 +5,7 @@ import math
 import attrs
 import numpy as np
 
+from newtonia.components.drives import Driven
 from newtonia.components.matter import Mass
 from newtonia.components.motion import Fixed, Position, Velocity
 from newtonia.core.base.checks import not_negative, number, positive, warn_if_degrees
@@ -122,7 +123,7 @@ def motion(body: Entity) -> Vec:
 
 def attracting_mass(primary: Entity, own_mass: float) -> float:
     """M + m, or M alone if the primary cannot recoil."""
-    return primary[Mass].value + own_mass * moves(primary)
+    return primary[Mass].value + own_mass * (moves(primary) and Driven not in primary)
 
 
 def dominant_body(body: Entity) -> Entity:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -203,4 +202,5 @@ def labelled(bodies: list[Entity]) -> list[tuple[Entity, str]]:
 
 
 def reader(body: Entity, kind: Any) -> Callable[[], Any]:
-    return lambda: body[kind] if kind in body else [math.nan] * len(attrs.fields(kind))
+    count = len(numbers_of(body[kind]))
+    return lambda: body[kind] if kind in body else [math.nan] * count
