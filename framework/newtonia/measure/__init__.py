@@ -1,1 +1,1 @@
-"""Numbers taken from a world: energy, momentum, orbits, recordings and ensembles."""
+"""Numbers from a world: energy, momentum, orbits, forces, recordings, ensembles and sweeps."""

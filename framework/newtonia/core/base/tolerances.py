@@ -30,9 +30,9 @@ DEFAULT_TOLERANCE = 1e-12
 # A stride that runs ahead of the world is held to less. Steps cut short by dt are far within the
 # tolerance, and a stride should be nearly as good, read anywhere inside it.
 FREE_TOLERANCE = 1e-14
-# An implicit one has this much rounding in its estimate of the error.
+# An implicit stride has this much rounding in its estimate of the error.
 SMALLEST_IMPLICIT_TOLERANCE = 1e-13
-# It covers at most this many of the world's steps, so that it stays finite.
+# A stride covers at most this many of the world's steps, so that it stays finite.
 FURTHEST_AHEAD = 2.0**40
 # Below this, the error estimate is rounding noise.
 SMALLEST_TOLERANCE = 1e-15
@@ -58,7 +58,7 @@ MOST_IMPLICIT_PASSES = 60
 
 # --- Sizes
 
-# Around 7 GB of movers. A larger request is nearly always a slip, and would exhaust the memory.
+# Around 7 GB of moving bodies. More is nearly always a slip, and would exhaust the memory.
 MOST_ENTITIES = 10_000_000
 # Rounding may carry a flat body's moments just past the triangle inequality, in float32 too.
 INERTIA_SLACK = 1e-6

@@ -15,9 +15,9 @@ T = TypeVar("T")
 
 READINGS = {
     **{
-        name: f"Read `{name}(entity)`." for name in ("acceleration", "energy", "momentum", "forces")
+        name: f"Read `{name}(entity)`."
+        for name in ("acceleration", "energy", "momentum", "angular_momentum", "forces")
     },
-    "angular_momentum": "Read `angular_momentum(entity)`.",
     "force": "Read `forces(entity).net`.",
     "speed": "Read `entity[Velocity].speed`.",
     "angle": "Read `entity[Orientation].angle`.",

@@ -95,6 +95,7 @@ class Store:
         return self.column(kind)[:, : len(spec.numbers) if spec else 0]
 
     def role_mask(self, role: str) -> Flags:
+        # A role's class may not be imported yet. Then any class that no entity has will do.
         return self.mask(ROLES.get(role, Store))
 
     # Components.

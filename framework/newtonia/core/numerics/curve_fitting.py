@@ -67,9 +67,8 @@ class Fitting:
                 break
             length = float(np.linalg.norm(terms[1:].sum(axis=0)))
             tiny = tiny + 1 if length < TINY * self.size else 0
-            if length > min(
-                1e3 * self.tolerance, TINY * self.size
-            ):  # a shorter one has no direction to speak of
+            # A shorter piece has no direction to speak of.
+            if length > min(1e3 * self.tolerance, TINY * self.size):
                 found.append(terms)
             if len(found) > MOST_PIECES:
                 raise SceneError(

@@ -3,7 +3,7 @@
 Every system's `_prepare` is called first. Then what they left for `later` runs, stage by stage,
 and each of those wraps `plan.advance` in its own work:
 
-    drives(constraints(rotation(integration(forces))))
+    merging(drives(constraints(rotation(integration(forces)))))
 """
 
 from collections.abc import Callable, Iterable, Sequence

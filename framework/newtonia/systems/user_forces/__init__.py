@@ -1,1 +1,1 @@
-"""`Force` and `PairForce`, from which users derive their own forces, and all that runs them."""
+"""`Force`, `PairForce`, `Rate` and `Constraint`, which users extend, and all that runs them."""
