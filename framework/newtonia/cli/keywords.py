@@ -44,11 +44,11 @@ def value_of(text: str, name: str, kind: str) -> Any:
         value = ast.literal_eval(text)
     except (ValueError, SyntaxError):
         value = TRUTHS.get(text.lower(), text)
-    if kind == "str":
-        return value if isinstance(value, str) else text
     if value is None and kind.endswith(" | None"):
         return None
     kind = kind.removesuffix(" | None")
+    if kind == "str":
+        return value if isinstance(value, str) else text
     is_number = type(value) is int or (type(value) is float and math.isfinite(value))
     if kind == "bool" and value in (True, False):
         return bool(value)
