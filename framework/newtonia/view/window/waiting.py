@@ -28,7 +28,9 @@ def with_notice(last: Sheet | None, window_size: tuple[int, int], building: str 
     theme = themes[0] if themes else THEMES["dark"]
     width = last.area.width if last else sheet_size(*window_size)[0]
     sheet = Sheet(width, width * window_size[1] / window_size[0], theme.background)
-    sheet.shapes += last.shapes if last else []
+    if last:
+        sheet.shapes += last.shapes
+        sheet.depths |= last.depths
     if building:
         notices.draw_loading(sheet, theme, building)
     else:
