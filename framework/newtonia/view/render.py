@@ -31,7 +31,7 @@ def body(value: Any, label: str) -> Entity | str:
 
 @settings
 class Render(System):
-    """What `show`, `save_image` and `save_video` draw. A world with no Render gets the defaults.
+    """What `show`, `save_image`, `save_video` and `save_html` draw. Without one, defaults apply.
 
         render = world.add(Render(title="A thrown ball", velocities=True, energy=True))
         render.plot("Height (m)", lambda: ball[Position].y)

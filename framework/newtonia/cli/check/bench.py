@@ -81,7 +81,7 @@ class Bench:
         gaps = np.linalg.norm(x[:, None] - x, axis=2)
         gap = float(gaps[gaps > 0].min()) if gaps.any() else 0.0
         if self.paired:
-            return float(min(gap or np.inf, cutoff_of(self.force) / 2) if gap else 1.0)
+            return float(min(gap, cutoff_of(self.force) / 2)) if gap else 1.0
         return float(np.abs(x).max()) or 1.0
 
     def choose_poses(self) -> list[Pose]:

@@ -1,1 +1,1 @@
-"""Pictures, video and notebook animations, none of which needs a display."""
+"""Pictures, video, pages and notebook animations, none of which needs a display."""

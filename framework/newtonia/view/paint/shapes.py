@@ -6,6 +6,7 @@ to 1. Shapes come in batches, with a row for each.
 
 import enum
 import math
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -111,7 +112,16 @@ def rows_of(batch: Batch, rows: Any) -> Batch:
 
 
 QUARTER = np.linspace(0, math.pi / 2, 4)
-ROUNDING = np.concatenate([np.exp(1j * (QUARTER + k * math.pi / 2)) for k in range(4)])
+ARC_ANGLES = np.concatenate([QUARTER + k * math.pi / 2 for k in range(4)])
+ARCS = np.column_stack([np.cos(ARC_ANGLES), np.sin(ARC_ANGLES)])
+ARC_CORNERS = np.repeat([[2, 3], [0, 3], [0, 1], [2, 1]], len(QUARTER), axis=0)
+
+
+def rounded_outlines(rects: Sequence[Rect], radius: float = 8.0) -> Table:
+    """(N, K, 2): each rectangle with round corners."""
+    inner = np.array(rects) + radius * np.array([1, 1, -1, -1])
+    outlines: Table = inner[:, ARC_CORNERS] + radius * ARCS
+    return outlines
 
 
 class Sheet:
@@ -153,10 +163,7 @@ class Sheet:
         self.polygons(np.reshape(rects, (-1, 4))[:, [[0, 1], [2, 1], [2, 3], [0, 3]]], colors)
 
     def panel(self, rect: Rect, color: Rgba, edge_color: Rgba, radius: float = 8.0) -> None:
-        left, top, right, bottom = rect.grown(-radius)
-        hubs = [complex(right, bottom), complex(left, bottom), complex(left, top), right + top * 1j]
-        outline = np.repeat(hubs, len(QUARTER)) + radius * ROUNDING
-        self.polygons(outline.view(float).reshape(1, -1, 2), color, edge_color)
+        self.polygons(rounded_outlines([rect], radius), color, edge_color)
 
     def text(
         self,

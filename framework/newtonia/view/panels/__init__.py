@@ -1,1 +1,1 @@
-"""What lies over the scene: the heading, cards with plots and sliders, and the toolbar."""
+"""What lies over the scene: the heading, cards with plots and sliders, and the inspector."""

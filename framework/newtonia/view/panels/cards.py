@@ -89,10 +89,15 @@ def draw_card(frame: Frame, card: Card, rect: Rect, zones: list[Zone]) -> None:
         title = shortened(card.title, room, size, True)
         sheet.text(inner.left, inner.top + 10, title, theme.ink, size, bold=True)
     if card.close:
-        corner = Rect(inner.right - 18, inner.top - 2, inner.right + 6, inner.top + 22)
-        sheet.text(*corner.middle, "×", theme.muted, 19, "center")
+        corner = draw_close_button(sheet, theme, inner.right, inner.top)
         zones.append(button(corner, card.close, f"close {card.title}", "Close"))
     card.fill(frame, inner._replace(top=inner.top + (TITLE if card.title else 0)))
+
+
+def draw_close_button(sheet: Sheet, theme: Theme, right: float, top: float) -> Rect:
+    corner = Rect(right - 18, top - 2, right + 6, top + 22)
+    sheet.text(*corner.middle, "×", theme.muted, 19, "center")
+    return corner
 
 
 def in_figures(value: Any) -> str:

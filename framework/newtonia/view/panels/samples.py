@@ -25,6 +25,13 @@ def number_from(value: Any, title: str) -> float:
         ) from None
 
 
+def csv_headings(plot: Plot) -> dict[str, int]:
+    """With each one's column among the samples."""
+    found = {f"{plot.title}: horizontal axis": 1} if plot.against else {}
+    names = (f"{name}: {plot.title}" if name else plot.title for name in plot.curves)
+    return found | {name: 2 + index for index, name in enumerate(names)}
+
+
 class Samples:
     """Rows of the time, x and each curve. A row whose x is NaN breaks the curves."""
 

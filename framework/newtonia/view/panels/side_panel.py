@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from newtonia.view.paint.lettering import shortened, text_width, wrapped
 from newtonia.view.paint.shapes import Rect, Sheet
-from newtonia.view.panels.cards import GAP, PADDING, TITLE, Zone, button, fitting_size
+from newtonia.view.panels.cards import (
+    GAP,
+    PADDING,
+    TITLE,
+    Zone,
+    button,
+    draw_close_button,
+    fitting_size,
+)
 from newtonia.view.theme import Theme, as_rgba, mixed
 
 ROW, BUTTONS, NOTE = 23, 34, 17
@@ -93,8 +101,7 @@ class SidePanel:
         title = shortened(panel.title, right - left - TITLE, 15, True)
         sheet.text(left, top + 10, title, theme.ink, 15, bold=True)
         if panel.close:
-            corner = Rect(right - 18, top - 2, right + 6, top + 22)
-            sheet.text(*corner.middle, "×", theme.muted, 19, "center")
+            corner = draw_close_button(sheet, theme, right, top)
             zones.append(button(corner, panel.close, "close panel", "Close (Esc)"))
         top += TITLE
         for index, cell in enumerate(panel.buttons):

@@ -10,6 +10,7 @@ from newtonia.core.numerics.polygons import wedge
 from newtonia.view.paint.shapes import Finish, Text
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.solids import draw_boxes, draw_cylinders, draw_ellipsoids, draw_polyhedra
+from newtonia.view.scene.strokes import draw_paths
 from newtonia.view.theme import BLACK, WHITE, as_rgba, mixed
 from newtonia.view.tolerances import FEW, MOST_LABELS
 
@@ -88,7 +89,7 @@ def draw_outlines(frame: Frame, rows: list[int]) -> None:
     for count, is_filled in sorted({(len(outlines[row]), filled[row]) for row in rows}):
         alike = np.array([r for r in rows if (len(outlines[r]), filled[r]) == (count, is_filled)])
         corners = np.array([outlines[row] for row in alike])
-        (draw_polygons if is_filled else draw_paths)(frame, alike, corners)
+        (draw_polygons if is_filled else draw_tracks)(frame, alike, corners)
 
 
 def draw_polygons(frame: Frame, rows: Ints, corners: Table) -> None:
@@ -100,10 +101,9 @@ def draw_polygons(frame: Frame, rows: Ints, corners: Table) -> None:
         draw_flat(frame, rows[k : k + 1], corners[k : k + 1], convex=False)
 
 
-def draw_paths(frame: Frame, rows: Ints, points: Table) -> None:
-    points = frame.arrays.placed_points(rows, points)
-    colors = np.repeat(frame.theme.legible(frame.colors[rows]), points.shape[1] - 1, axis=0)
-    frame.layer.lines(points[:, :-1].reshape(-1, 3), points[:, 1:].reshape(-1, 3), colors, 4)
+def draw_tracks(frame: Frame, rows: Ints, points: Table) -> None:
+    colors = frame.theme.legible(frame.colors[rows])
+    draw_paths(frame, frame.arrays.placed_points(rows, points), colors, 4)
 
 
 def draw_spokes(frame: Frame, rows: Ints) -> None:

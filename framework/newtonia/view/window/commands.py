@@ -1,4 +1,4 @@
-"""What the keys do. The toolbar and the help card are made from the same table."""
+"""What the keys do. The help card is made from the same table."""
 
 from collections.abc import Callable
 from functools import partial

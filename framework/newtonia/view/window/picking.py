@@ -85,7 +85,7 @@ def body_at(view: View, x: float, y: float, reach: float = 0.0) -> Entity | None
 
 
 def link_path(view: View, entity: Entity) -> Table:
-    """In pixels. It has no points if the link is nowhere in particular."""
+    """In pixels. It has no points if the entity is no link."""
     link = link_of(entity)
     return view.camera.project(np.reshape(path_of(link) if link else [], (-1, 3)))[:, :2]
 

@@ -15,8 +15,8 @@ from newtonia.storage.snapshot import save
 from newtonia.view.number_format import Measures
 from newtonia.view.paint.raster import paint
 from newtonia.view.paint.shapes import Sheet
+from newtonia.view.panels.samples import csv_headings
 from newtonia.view.view import View
-from newtonia.view.widgets import Plot
 
 
 def free_path(view: View, suffix: str) -> Path:
@@ -59,7 +59,7 @@ def save_plots(view: View, decimal: str = ".") -> str:
             runs[", last run"] = plots.last_run[plot].rows
         for run, rows in runs.items():
             rows = rows[np.isfinite(rows[:, 1])]
-            for heading, column in headings(plot).items():
+            for heading, column in csv_headings(plot).items():
                 while heading + run in columns:
                     heading += "′"
                 columns[heading + run] = rows[:, 0], rows[:, column]
@@ -72,10 +72,3 @@ def save_plots(view: View, decimal: str = ".") -> str:
     table = Recording({"time": times / unit.size, **series}, {"time": unit.label})
     table.to_csv(path := free_path(view, ".csv"), decimal=decimal)
     return saved(path)
-
-
-def headings(plot: Plot) -> dict[str, int]:
-    """With each one's column among the samples."""
-    found = {f"{plot.title}: horizontal axis": 1} if plot.against else {}
-    names = (f"{name}: {plot.title}" if name else plot.title for name in plot.curves)
-    return found | {name: 2 + index for index, name in enumerate(names)}

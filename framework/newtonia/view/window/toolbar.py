@@ -1,15 +1,14 @@
 """The strip along the bottom of the window: the time bar, speed, zoom and the menus."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from newtonia.core.jit import Table
 from newtonia.view.number_format import Measures, figure
 from newtonia.view.paint.lettering import text_width
-from newtonia.view.paint.shapes import ROUNDING, Finish, Rect, Sheet
+from newtonia.view.paint.shapes import Finish, Rect, Sheet, rounded_outlines
 from newtonia.view.panels.cards import Zone, button, draw_slider
 from newtonia.view.theme import THEMES, mixed
 from newtonia.view.window.commands import Keyboard
@@ -18,16 +17,6 @@ from newtonia.view.window.menus import MENUS
 HEIGHT, BUTTON = 72, 36
 SPEED_DECADES, ZOOM_DECADES = (-2.0, 3.0), (-2.0, 4.0)
 LAGGING = 0.9  # of the speed asked for
-
-
-def rounded(rects: Sequence[Rect], radius: float = 8.0) -> Table:
-    """The outlines of many buttons at once."""
-    hubs = (np.array(rects) + np.array([1, 1, -1, -1]) * radius)[
-        :, [[2, 3], [0, 3], [0, 1], [2, 1]]
-    ]
-    arcs = radius * np.column_stack([ROUNDING.real, ROUNDING.imag])
-    outlines: Table = np.repeat(hubs, len(arcs) // 4, axis=1) + arcs
-    return outlines
 
 
 class Toolbar:
@@ -58,7 +47,7 @@ class Toolbar:
         rects, lit = zip(*self.boxes, strict=True)
         fills = mixed(theme.background, theme.accent, 0.25 * np.array(lit))
         edges = [theme.accent if on else theme.border for on in lit]
-        self.sheet.polygons(rounded(rects), fills, edges)
+        self.sheet.polygons(rounded_outlines(rects), fills, edges)
         self.sheet.shapes += self.signs.shapes
 
     def button(

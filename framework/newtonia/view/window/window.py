@@ -67,7 +67,7 @@ class Window(arcade.Window):
         self.textures: dict[Path, arcade.Texture | None] = {}
         size = size_to_fit(pyglet.display.get_display().get_default_screen())
         super().__init__(*size, title, resizable=True, antialiasing=False, vsync=True)
-        pyglet.clock.unschedule(self._dispatch_frame)  # `watch` keeps the time instead
+        pyglet.clock.unschedule(self._dispatch_frame)  # `run_session` keeps the time instead
         self.set_minimum_size(640, 400)
         self.painter, self.wanted = Painter(self.ctx), True
 

@@ -13,7 +13,7 @@ from newtonia.view.number_format import Unit
 from newtonia.view.output.page.packing import Item, whole
 from newtonia.view.output.page.tolerances import FINE, MOST_DESCRIBED, MOST_READINGS
 from newtonia.view.panels.inspector import inspector_rows
-from newtonia.view.render import widgets_of
+from newtonia.view.panels.samples import csv_headings
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.naming import name_of
 from newtonia.view.view import View
@@ -93,13 +93,11 @@ class PlotTable:
         self.rows: list[tuple[float, dict[tuple[Plot, int], float]]] = []
 
     def sample(self) -> None:
-        time, cells = self.view.world.time, {}
-        for plot in (one for one in widgets_of(self.view.render) if isinstance(one, Plot)):
-            names = ["horizontal axis" if plot.against else None, *plot.curves]
-            for k, value in enumerate(self.view.dashboard.plots.reading(plot, time)[1:]):
-                if names[k] is not None:
-                    self.headings[plot, k] = f"{names[k]}: {plot.title}" if names[k] else plot.title
-                    cells[plot, k] = value
+        plots, time, cells = self.view.dashboard.plots, self.view.world.time, {}
+        for plot in plots.scripted():
+            reading = plots.reading(plot, time)
+            for heading, column in csv_headings(plot).items():
+                self.headings[plot, column], cells[plot, column] = heading, reading[column]
         self.rows.append((time, cells))
 
     def contents(self) -> dict[str, Any] | None:

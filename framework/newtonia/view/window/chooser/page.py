@@ -33,7 +33,7 @@ class Chooser:
         self.zones: list[Zone] = []
         self.places: dict[Demo, Rect] = {}
         self.pictures: list[tuple[Path, Rect]] = []  # for the window to draw over the sheet
-        self.area, self.pixel = Rect(0, 0, 1, 1), 1.0
+        self.area = Rect(0, 0, 1, 1)
         self.pointer, self.keyboard = ChooserPointer(self), ChooserKeys(self)
 
     @property
