@@ -45,13 +45,13 @@ class Candidates(Record):
 class Pairing(Record):
     near: Candidates
     shapes: Ints
-    obstacles: Ints  # the shapes that never move
+    obstacles: Ints  # the shapes that no contact can move
     points: Ints
     solid_to_points: Ints  # obstacles and tracks
     outlines: Ints
     centre: Vectors  # of each of the shapes
     reach: Floats
-    # A pivot lets its two bodies overlap. Body i's partners are partner[first[i]:first[i + 1]].
+    # Some joints let their bodies overlap. Body i's partners are partner[first[i]:first[i + 1]].
     first: Ints
     partner: Ints
     skin: Floats
@@ -164,7 +164,7 @@ def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
         if not colliders.mobile[unsigned(a)]:
             a, b = b, a
         if colliders.mobile[unsigned(a)] and not (
-            len(pairing.partner) and are_pivoted(pairing, a, b)
+            len(pairing.partner) and is_excluded(pairing, a, b)
         ):
             pairs[count, 0], pairs[count, 1], count = a, b, count + unsigned(1)
     near.count = count
@@ -174,7 +174,7 @@ def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
                 row(x, a) - row(x, b),
                 near.margin[a] + near.margin[b] + colliders.bound[b],
             )
-            if dot(apart, apart) <= reach * reach and not are_pivoted(pairing, a, b):
+            if dot(apart, apart) <= reach * reach and not is_excluded(pairing, a, b):
                 add_pair(near, a, b)
     return 0.0
 
@@ -215,7 +215,7 @@ def measure_obstacles(pairing: Pairing, state: State) -> None:
 
 
 @kernel(inline=True)
-def are_pivoted(pairing: Pairing, a: int, b: int) -> bool:
+def is_excluded(pairing: Pairing, a: int, b: int) -> bool:
     found = False
     for k in range(pairing.first[a], pairing.first[a + 1]):
         found |= pairing.partner[k] == b

@@ -44,8 +44,7 @@ class Meshes:
         for sides, normal in zip(pairs, normals, strict=True):
             self.faces.append((len(self.sides), len(self.sides) + len(sides), normal))
             self.sides += [
-                (a, edge_of[min(a, b), max(a, b)], face_of[b, a], 1.0 if a < b else -1.0)
-                for a, b in sides
+                (a, edge_of[min(a, b), max(a, b)], 1.0 if a < b else -1.0) for a, b in sides
             ]
 
     def store_in(self, pieces: Pieces) -> None:

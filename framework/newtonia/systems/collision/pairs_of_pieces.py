@@ -153,7 +153,7 @@ def refuse_tilted_curve(narrow: NarrowPhase, state: State, first: int, a: int, b
 
 
 @kernel
-def stride_of(colliders: Colliders, a: int, b: int) -> float:
+def look_distance(colliders: Colliders, a: int, b: int) -> float:
     """How far ahead a looks for pieces of b: further if they are few."""
     ahead = max(LEAST_LOOK, 4.0 / (16 + piece_count(colliders, b))) * colliders.size[b]
     if has_crossings(colliders.pieces, b):  # or it would forget which stretch it is on
@@ -177,10 +177,10 @@ def add_near_pieces(narrow: NarrowPhase, state: State) -> None:
             add_pieces(narrow, state, k, 0)
         return
     p, ridden = local_place(colliders, state, b, row(state.position, a)), -1
-    stride = stride_of(colliders, a, b)
-    look = narrow.within if narrow.within < math.inf else stride
+    ahead = look_distance(colliders, a, b)
+    look = narrow.within if narrow.within < math.inf else ahead
     if has_crossings(pieces, b):
-        ridden = find_ridden(narrow.riders, colliders, state, a, b, p, max(look, stride))
+        ridden = find_ridden(narrow.riders, colliders, state, a, b, p, max(look, ahead))
         if narrow.remembers:
             remember_ridden(narrow.riders, state, a, b, ridden)
     for _ in range(64 if narrow.within == math.inf else 0):

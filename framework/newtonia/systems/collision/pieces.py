@@ -33,7 +33,7 @@ PIECE = structs(
 )
 MESH = structs(first_face="i4", faces="i4", first_edge="i4", edges="i4")
 FACE = structs(start="i4", stop="i4", normal="3f8")  # its sides; a prism's normals are elsewhere
-SIDE = structs(vertex="i4", edge="i4", across="i4", sign="f8")  # anticlockwise from this vertex
+SIDE = structs(vertex="i4", edge="i4", sign="f8")  # anticlockwise from this vertex
 EDGE = structs(tail="i4", head="i4", left="i4", right="i4")
 NODE = structs(left="f8", right="f8", bottom="f8", top="f8")
 CROSSING = structs(first="f8", second="f8", loop="f8", lap="f8")  # distances along a track

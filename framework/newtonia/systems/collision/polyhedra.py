@@ -49,7 +49,7 @@ from newtonia.systems.collision.separating_axis import (
 )
 from newtonia.systems.collision.tolerances import BACKING, EDGE_BIAS, PARALLEL, TOGETHER
 
-Face = tuple[Hull, int]
+HullFeature = tuple[Hull, int]  # a hull, and the number of a face, an edge or a vertex of it
 
 
 class Polyhedra(Record):
@@ -135,7 +135,7 @@ def add_two_hulls(work: Polyhedra, state: State) -> None:
 
 @kernel
 def add_crossed_edges(
-    work: Polyhedra, state: State, first: Face, second: Face, n: Vec, height: float
+    work: Polyhedra, state: State, first: HullFeature, second: HullFeature, n: Vec, height: float
 ) -> None:
     """Their point, and those of the faces beside them, which may be about to lie flat."""
     narrow, (a, edge_a), (b, edge_b) = work.narrow, first, second
@@ -168,7 +168,12 @@ def add_crossed_edges(
 
 @kernel
 def add_beside_parallel(
-    narrow: NarrowPhase, state: State, first: Face, second: Face, n: Vec, height: float
+    narrow: NarrowPhase,
+    state: State,
+    first: HullFeature,
+    second: HullFeature,
+    n: Vec,
+    height: float,
 ) -> None:
     """Edges that run side by side meet at the two ends of the stretch that they share."""
     (a, edge_a), (b, edge_b), colliders = first, second, narrow.colliders
@@ -194,14 +199,16 @@ def edge_arc(hull: Hull, k: int) -> Arc:
 
 
 @kernel(inline=True)
-def name_of(kind: int, first: Face, second: Face) -> int:
+def name_of(kind: int, first: HullFeature, second: HullFeature) -> int:
     """For two features. It is the same whichever body holds the reference."""
     (a, i), (b, j) = first, second
     return int(3 * (i + 401 * j) + kind if a.body < b.body else 3 * (j + 401 * i) + 2 - kind)
 
 
 @kernel
-def add_crossing(narrow: NarrowPhase, state: State, first: Face, second: Face, n: Vec) -> Point:
+def add_crossing(
+    narrow: NarrowPhase, state: State, first: HullFeature, second: HullFeature, n: Vec
+) -> Point:
     (a, i), (b, j) = first, second
     add_traced(narrow.points, state, a.body, edge_arc(a, i), b.body, edge_arc(b, j), n)
     return measure_last(narrow.points, state, name_of(CROSSING, first, second), a.piece, b.piece)
@@ -209,7 +216,7 @@ def add_crossing(narrow: NarrowPhase, state: State, first: Face, second: Face, n
 
 @kernel
 def add_on_face(
-    narrow: NarrowPhase, state: State, a: Hull, corner: Vec, face: Face, which: int
+    narrow: NarrowPhase, state: State, a: Hull, corner: Vec, face: HullFeature, which: int
 ) -> Point:
     b, k = face
     feature = row(b.own_vertex, first_vertex(b, k)), row(b.own_normal, k), True
@@ -219,7 +226,12 @@ def add_on_face(
 
 @kernel
 def add_patch(
-    work: Polyhedra, state: State, incident: Face, reference: Face, edge_a: int, edge_b: int
+    work: Polyhedra,
+    state: State,
+    incident: HullFeature,
+    reference: HullFeature,
+    edge_a: int,
+    edge_b: int,
 ) -> None:
     """All but the crossing of these two edges. In a pile, each is fixed on the incident face."""
     narrow, patch, (a, of_a), (b, of_b) = work.narrow, work.patch, incident, reference

@@ -328,13 +328,13 @@ def add_end_on_cylinder(
 
 @kernel
 def add_own_bend(
-    narrow: NarrowPhase, state: State, piece: Piece, middle: float, on_b: Arc, n: Vec, u: float
+    narrow: NarrowPhase, state: State, piece: Piece, own_u: float, on_b: Arc, n: Vec, u: float
 ) -> Point:
-    """a's bend from `middle`, against b's curve at u; or if that is NaN against the wall."""
+    """a's bend near `own_u`, against b's curve at u; or if that is NaN against the wall."""
     colliders, points = narrow.colliders, narrow.points
-    own = curve_at(colliders, state, narrow.a, piece.section, middle)
+    own = curve_at(colliders, state, narrow.a, piece.section, own_u)
     trace = add_traced(points, state, narrow.a, own, narrow.b, on_b, n)
-    trace.section, trace.u = piece.section, middle
+    trace.section, trace.u = piece.section, own_u
     if math.isnan(u):
         points.table[points.count - 1].on_face = True
     else:

@@ -43,7 +43,7 @@ PARALLEL = 1e-4
 # A rim that leans by less than this angle has no lowest point.
 LEVEL = 1e-13
 
-# A cylinder's end that lies flat rests on so many points of its rim. A pile has only four.
+# A cylinder's end that lies flat rests on so many points of its rim. A pile has only five.
 RIM_POINTS = 8
 
 # In a pile, two edges are the contact only if they beat every face by this share of a size.

@@ -94,7 +94,7 @@ def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
         stretch=math.inf,
     )
     if collide and shaped.any():
-        first, partner = pivot_partners(plan)
+        first, partner = excluded_partners(plan)
         pairing = Pairing(
             near=near,
             shapes=np.flatnonzero(shaped),
@@ -112,12 +112,12 @@ def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
     return near
 
 
-def pivoted_pairs(plan: Plan) -> set[tuple[int, int]]:
+def excluded_pairs(plan: Plan) -> set[tuple[int, int]]:
     """The rows that may overlap because a joint joins them, in both orders."""
     return {both for a, b in may_overlap(plan) for both in ((a, b), (b, a))}
 
 
-def pivot_partners(plan: Plan) -> tuple[Ints, Ints]:
+def excluded_partners(plan: Plan) -> tuple[Ints, Ints]:
     """Where each row's partners start, and the partners."""
-    both = np.array(sorted(pivoted_pairs(plan)), np.int64).reshape(-1, 2)
+    both = np.array(sorted(excluded_pairs(plan)), np.int64).reshape(-1, 2)
     return np.searchsorted(both[:, 0], np.arange(len(plan.state.ids) + 1)), both[:, 1]

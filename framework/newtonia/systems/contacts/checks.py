@@ -13,7 +13,7 @@ from newtonia.core.plan.plan import Plan
 from newtonia.systems.collision.colliders import Colliders
 from newtonia.systems.collision.shapes import Wall
 from newtonia.systems.collision.tolerances import TOUCH
-from newtonia.systems.contacts.build import pivoted_pairs
+from newtonia.systems.contacts.build import excluded_pairs
 
 # A link that holds two shapes within each other by this share of their sizes is a mistake.
 MISFIT = 1e-6
@@ -67,14 +67,14 @@ def require_spread(plan: Plan, colliders: Colliders) -> None:
 
 def require_long_links(plan: Plan, colliders: Colliders) -> None:
     """A Rod may keep two balls touching. A Rope may not: any tension would fit that."""
-    pivoted = pivoted_pairs(plan)
+    excluded = excluded_pairs(plan)
     links: list[tuple[int, Rod | Rope]] = [*plan.components(Rod), *plan.components(Rope)]
     for _, link in links:
         rows = [plan.row(end) for end in (link.a, link.b) if isinstance(end, Entity)]
         balls = (
             len(set(rows)) == 2 and colliders.radius[rows].all() and colliders.mobile[rows].any()
         )
-        if not balls or tuple(rows) in pivoted:
+        if not balls or tuple(rows) in excluded:
             continue
         least = colliders.radius[rows].sum() - math.hypot(*link.at_a) - math.hypot(*link.at_b)
         is_rope = isinstance(link, Rope)

@@ -191,7 +191,7 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
     to_centre = arm_a + point.radius * n
     passing = relative + cross(spin_a, to_centre) - cross(spin_b, arm_b + point.radius * n)
     passing -= dot(passing, n) * n
-    turning, running = rounding_rate(contacts, state, this, point, passing), Vec(0.0, 0.0, 0.0)
+    turning, running = turning_rate(contacts, state, this, point, passing), Vec(0.0, 0.0, 0.0)
     if point.traced:
         trace = contacts.narrow.points.traces[this.source]
         turning, running = normal_rate(trace, n, passing, spin_a - spin_b)
@@ -219,7 +219,7 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
 
 
 @kernel(inline=True)
-def rounding_rate(contacts: Contacts, state: State, this: Row, point: Point, passing: Vec) -> Vec:
+def turning_rate(contacts: Contacts, state: State, this: Row, point: Point, passing: Vec) -> Vec:
     """How fast the normal turns because the sphere passes round an edge or a vertex."""
     this.passing, this.curving = norm(passing), 0.0
     if point.on_face or point.traced:

@@ -12,7 +12,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import is_outline
 from newtonia.systems.collision.manifold import local_place
 from newtonia.systems.collision.narrow_phase import least_gap
-from newtonia.systems.collision.pieces import BEND, height_outside
+from newtonia.systems.collision.pieces import height_outside
 from newtonia.systems.contacts.rows import Contacts
 
 MOST_PUSHES, DIRECTIONS, MOST_WIDENINGS, HALVINGS = 16, 8, 200, 50
@@ -34,7 +34,7 @@ def free_trapped(contacts: Contacts, state: State) -> float:
 
 @kernel
 def is_buried(contacts: Contacts, state: State, a: int, b: int) -> bool:
-    """Whether a's centre is inside b."""
+    """Whether a's centre is inside b. A track has no inside."""
     colliders = contacts.colliders
     if not is_outline(colliders, b):
         return (
@@ -43,7 +43,7 @@ def is_buried(contacts: Contacts, state: State, a: int, b: int) -> bool:
     p, inside = local_place(colliders, state, b, row(state.position, a)), False
     last = colliders.first[b if colliders.is_track[b] else b + 1]
     for piece in colliders.pieces.table[colliders.first[b] : last]:
-        inside |= piece.kind != BEND and height_outside(colliders.pieces, piece, p) <= 0.0
+        inside |= height_outside(colliders.pieces, piece, p) <= 0.0
     return inside
 
 

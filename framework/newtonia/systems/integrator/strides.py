@@ -1,6 +1,6 @@
 """Error control: a method covers the time in strides of its own choosing.
 
-    h' = 0.9 h (allowed / estimated error) ^ (1 / order)
+    h' = safety × h × (allowed / estimated error) ^ (1 / order)
 
 A stride whose error is too large is thrown away and tried again, shorter. Where the forces allow
 it, a stride runs ahead of the world, whose steps then read its dense output: a short dt costs next

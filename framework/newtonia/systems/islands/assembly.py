@@ -20,7 +20,7 @@ from newtonia.systems.constraints.rows import Rows, Sources
 from newtonia.systems.islands import groups, projection, readings, step
 from newtonia.systems.islands.approximate import build_approximation
 from newtonia.systems.islands.graph import NODE, Graph, find_islands
-from newtonia.systems.islands.ledger import ID, MEAN_PARABOLAS, METHOD, Ledger
+from newtonia.systems.islands.ledger import COLUMNS, ID, MEAN_PARABOLAS, METHOD, Ledger
 from newtonia.systems.islands.members import Members, Trial
 from newtonia.systems.islands.solver import Solver
 
@@ -44,7 +44,7 @@ class Assembly:
     def solver(self) -> Solver:
         plan, state, count = self.plan, self.plan.state, len(self.plan.state.ids)
         direct = build_direct(build_problem(self.rows, state), state)
-        entries = np.zeros((count, 8))
+        entries = np.zeros((count, COLUMNS))
         entries[:, ID] = state.ids
         plan.constraints.append(bind_lazily(forces.add_forces, direct, state))
         plan.aim_drift = self.aim_drift

@@ -17,11 +17,12 @@ BACK_OFF = 4  # how many times the first wait its last one was
 STIFFENING = 5
 INNER_STEP = 6
 ASLEEP_SINCE = 7  # zero if it is awake
+COLUMNS = 8
 
 # The methods:
 FLYING, RESTING, MEAN_PARABOLAS, SUBSTEPS = range(4)
 
-Entries = Annotated[NDArray[np.float64], Shape("float64", (None, 8))]
+Entries = Annotated[NDArray[np.float64], Shape("float64", (None, COLUMNS))]
 
 
 class Ledger(Record):

@@ -49,8 +49,8 @@ class RigidRotation(System):
 
     def _install_exact(self, plan: Plan) -> None:
         state = plan.state
-        driven = plan.torqued if plan.advance else np.zeros_like(plan.torqued)
-        rows = np.flatnonzero(state.spins & ~driven)
+        integrated = plan.torqued if plan.advance else np.zeros_like(plan.torqued)
+        rows = np.flatnonzero(state.spins & ~integrated)
         if not plan.advance and len(state.turning):
             plan.warnings.append(
                 f"{plan.entity(state.turning[0])} is under a torque, which needs an Integrator. "

@@ -33,7 +33,6 @@ Note = Any
 
 # How a driven body or a conveyor moves at a packed contact, and how fast that changes.
 SURFACE = structs(place="i8", opening="f8", slip="f8", opening_gain="f8", slip_gain="f8")
-Surface = Any
 
 PLANAR = structs(x="f8", y="f8", about_z="f8", inverse_mass="f8")
 
@@ -68,9 +67,7 @@ class Substeps(Record):
     surfaces: Annotated[NDArray[Any], SURFACE] = Record.blank()
     surface_count: int = 0
     supplied: float = 0.0
-    order: Indices = (
-        Record.blank()
-    )  # the contacts' rows if they are not packed, the rigid ones last
+    order: Indices = Record.blank()  # the contacts' rows if not packed, the rigid ones last
     order_count: int = 0
     # For each body: what the packed impulses of one sub-step add to its velocity, less that
     # velocity. The sweeps change both alike, so warm starting need not visit the contacts.

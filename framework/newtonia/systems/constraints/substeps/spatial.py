@@ -44,7 +44,7 @@ def pack(rows: Rows, r: int, heap: Heap, most_push: float) -> None:
     reserve(heap, "table", heap.count + 1)
     c, normal, zero = heap.table[heap.count], rows.table[r], Vec(0.0, 0.0, 0.0)
     heap.count, c.place, c.rigid = heap.count + 1, r, normal.stop - normal.start == 1
-    first, last, heaviest = rows.ends[normal.start], rows.ends[normal.stop - 1], 0.0
+    first, last, tangent_weight = rows.ends[normal.start], rows.ends[normal.stop - 1], 0.0
     c.a, c.b = first.body, len(rows.inverse_mass) if c.rigid else last.body
     for k in range(3):
         this = rows.table[r + min(k, normal.row_count - 1)]
@@ -59,11 +59,11 @@ def pack(rows: Rows, r: int, heap: Heap, most_push: float) -> None:
             row(c.lever_b, k), row(c.spin_b, 0)
         )
         c.since[k] = -c.force[k]
-        heaviest = max(heaviest, this.weight if k else 0.0)
+        tangent_weight = max(tangent_weight, this.weight if k else 0.0)
     c.gap, c.most_push, c.impulse, c.work = normal.error, most_push, 0.0, 0.0
     c.friction = rows.table[r + 1].limit if normal.row_count > 1 else 0.0
-    c.normal_mass = 1.0 / normal.weight if normal.weight > 1e-20 * heaviest else 0.0
-    c.tangent_mass = 1.0 / heaviest if heaviest else 0.0
+    c.normal_mass = 1.0 / normal.weight if normal.weight > 1e-20 * tangent_weight else 0.0
+    c.tangent_mass = 1.0 / tangent_weight if tangent_weight else 0.0
 
 
 @kernel
