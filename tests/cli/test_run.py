@@ -44,6 +44,30 @@ def test_settings_take_the_types_of_their_keywords(newtonia, fall):
     assert balls[0]["position"][1] == approx(-1)
 
 
+def test_a_setting_for_optional_text_stays_text(newtonia, write):
+    scene = write("optional.py", FALL.replace("name: str", "name: str | None"))
+    result = newtonia("run", scene, "--json", "--for=1", "--set=name=12")
+    assert json.loads(result.out)["entities"][0]["name"] == "12"
+
+
+def test_a_table_goes_on_after_a_spinning_body_is_destroyed(newtonia, write):
+    scene = """
+        from newtonia import *
+
+        class Remove(System):
+            def process(self, dt):
+                for (body,) in self.world.query() if self.world.time > 0.5 else ():
+                    body.destroy()
+
+        def build():
+            world = World(Integrator(), Remove())
+            world.spawn(Position(0, 0), Velocity(1, 0), Orientation(1))
+            return world
+    """
+    assert newtonia("run", write("gone.py", scene), "--for=1", "-o", "out.csv").code == 0
+    assert len(Path("out.csv").read_text().splitlines()) > 10
+
+
 def test_a_demo_runs_by_name(newtonia):
     result = newtonia("run", "thrown_ball", "--headless", "--for", "0.25")
     assert result.code == 0

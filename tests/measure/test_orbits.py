@@ -12,6 +12,7 @@ from builders import star
 from newtonia import (
     ASTRONOMICAL,
     SI,
+    Driven,
     Fixed,
     Gravity,
     Integrator,
@@ -107,6 +108,16 @@ def test_a_heavy_pair_has_the_period_of_its_total_mass():
     assert [orbit(first).period, orbit(second).period] == pytest.approx([math.pi, math.pi])
     world.run(math.pi)
     assert second[Position].vector - first[Position].vector == pytest.approx([1, 0, 0], abs=1e-12)
+
+
+def test_a_driven_primary_does_not_recoil_however_light_it_is():
+    world = World(Gravity(G=1), Integrator())
+    centre = world.spawn(Driven(lambda t: (0, 0)), Mass(1))
+    world.spawn(Position(1e6, 0), Velocity(0, 0), Mass(3))
+    body = world.spawn(*in_orbit(centre, 1, mass=3), Mass(3))
+    assert orbit(body).primary is centre and orbit(body).period == pytest.approx(math.tau)
+    world.run(math.tau)
+    assert body[Position].vector == pytest.approx([1, 0, 0], abs=1e-8)
 
 
 def test_the_primary_is_chosen_by_sphere_of_influence():

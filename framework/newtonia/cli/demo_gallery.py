@@ -16,7 +16,7 @@ from newtonia.core.base.discovery import DEMOS, announced
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import FileError, atomic_write
 from newtonia.measure.parallel import run_all
-from newtonia.view.output.files import PICTURE_SIZE, frame_count
+from newtonia.view.output.files import MOST_FRAMES, PICTURE_SIZE
 from newtonia.view.output.page.document import as_html, document
 from newtonia.view.output.page.film import Timing, record_films
 from newtonia.view.playback_speed import natural_speed
@@ -37,7 +37,8 @@ class Card(NamedTuple):
 
 def write_gallery(folder: Path, scenes: list[str], seconds: float) -> None:
     """A scene that fails is left out and reported, once the others are written."""
-    frame_count(checks.positive(seconds, "--seconds"), FPS, 1)
+    if checks.positive(seconds, "--seconds") * FPS > MOST_FRAMES:
+        raise SceneError(f"A page has at most {MOST_FRAMES:,} frames. Lower --seconds.")
     summaries = {entry.name: entry.summary for entry in announced(DEMOS)}
     if str(folder) in summaries or folder.suffix.lower() in (".py", ".html"):
         raise SceneError(f"The folder comes first: newtonia gallery pages {folder}")

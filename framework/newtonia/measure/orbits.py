@@ -133,7 +133,7 @@ def dominant_body(body: Entity) -> Entity:
     others = store.mask(Position, Mass)
     own_row, masses, places = store.row_of(body), store.values(Mass)[:, 0], store.values(Position)
     others[own_row] = False
-    still = store.mask(Fixed) | ~store.mask(Velocity)
+    still = store.mask(Fixed) | store.mask(Driven) | ~store.mask(Velocity)
     weighty = others & ((masses >= masses[own_row]) | still)
     rows = np.flatnonzero(weighty if weighty.any() else others)
     if len(rows) == 0:

@@ -71,7 +71,7 @@ class View:
         self.last_run: Records | None = None
         self.compare = self.has_forces = True
         self.offers_velocity = False  # the selected body's arrow has a handle to drag
-        self.broken: set[int] = set()
+        self.broken: dict[int, object] = {}  # each is held, so that its id is not used again
         self.trails, self.arrows = Trails(), Arrows()
         self.dashboard = dashboard.Dashboard(world, self.render, self.guard)
         self.playback_speed = (
@@ -100,7 +100,7 @@ class View:
 
     def forget_scales(self) -> None:
         """Arrows and bars find their scales afresh, and what has failed gets another try."""
-        self.broken, self.arrows = set(), Arrows()
+        self.broken, self.arrows = {}, Arrows()
         self.dashboard.forget_scales()
 
     def guard(self, owner: object, work: Callable[[], Any]) -> Any:
@@ -113,7 +113,7 @@ class View:
             except Exception as error:
                 if self.on_error is None:
                     raise
-                self.broken.add(id(owner))
+                self.broken[id(owner)] = owner
                 self.on_error(error)
         return None
 

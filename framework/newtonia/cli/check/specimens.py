@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -129,7 +130,8 @@ def made_up(kind: Any, rng: np.random.Generator | None = None) -> Any:
             flat = hint.count("float") == 2
             values[parameter.name] = (number, 0.6, 0.0)[: 2 if flat else 3]
         else:
-            values[parameter.name] = 2 if "int" in hint else True if "bool" in hint else number
+            words = re.findall(r"\w+", hint)
+            values[parameter.name] = 2 if "int" in words else True if "bool" in words else number
     try:
         return kind(**values)
     except Exception as error:

@@ -1,6 +1,7 @@
 """What a joint's description needs to know of its bodies."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -18,6 +19,12 @@ from newtonia.systems.joints.tolerances import LEAST_MOMENT
 def can_turn(end: End | None) -> bool:
     """Whether a torque turns it."""
     return isinstance(end, Entity) and Inertia in end and not (Fixed in end or Driven in end)
+
+
+def owner_among(plan: Plan, ends: Iterable[End | None]) -> int:
+    """A body that their link can move, if there is one. The link goes with that body's island."""
+    bodies = [end for end in ends if isinstance(end, Entity)]
+    return plan.row(max(bodies, key=lambda end: (plan.state.moves[plan.row(end)], can_turn(end))))
 
 
 def is_point_mass(plan: Plan, end: End | None) -> bool:

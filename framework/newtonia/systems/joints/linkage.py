@@ -7,7 +7,6 @@ import numpy as np
 
 from newtonia.components.drives import Breakable, Motor
 from newtonia.components.joints import Gear
-from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats, Hook, Ints, Record, bind_lazily
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
@@ -15,7 +14,7 @@ from newtonia.systems.constraints.rows import Sources
 from newtonia.systems.driving.schedule import Schedule
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.joints import alignment, breaking, coordinates, motor, pulleys, rows
-from newtonia.systems.joints.bodies import can_turn, gyration_radius, thicken_rods
+from newtonia.systems.joints.bodies import can_turn, gyration_radius, owner_among, thicken_rods
 from newtonia.systems.joints.efforts import add_efforts
 from newtonia.systems.joints.gear import update_gears
 from newtonia.systems.joints.joint import (
@@ -60,9 +59,7 @@ FIRST_KEY, KEYS_PER_ENTITY = -16, 512
 
 
 def owner_of(plan: Plan, found: Description) -> int:
-    """A body that the link can move, if there is one. It goes with that body's island."""
-    bodies = [a.end for a in found.attachments if isinstance(a.end, Entity)]
-    return plan.row(max(bodies, key=lambda end: (plan.state.moves[plan.row(end)], can_turn(end))))
+    return owner_among(plan, (each.end for each in found.attachments))
 
 
 class Linkage:

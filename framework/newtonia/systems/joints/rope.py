@@ -14,6 +14,7 @@ from newtonia.core.ecs.component import entity_of
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.plan.plan import Plan
 from newtonia.systems.constraints.rows import ONE_SIDED
+from newtonia.systems.joints.bodies import owner_among
 from newtonia.systems.joints.joint import (
     COORDINATE,
     LENGTH,
@@ -56,8 +57,7 @@ def wheel_attachments(
 ) -> list[Attachment]:
     last, entity = len(stations) - 1, entity_of(rope)
     assert entity is not None
-    bodies = [plan.row(station.end) for station in stations if isinstance(station.end, Entity)]
-    owner = np.array([max(bodies, key=lambda i: (plan.state.moves[i], Inertia in plan.entity(i)))])
+    owner = np.array([owner_among(plan, (station.end for station in stations))])
     swings = {
         k: int(plan.track(Rope, field, np.array([plan.row(entity)]), owner)[0])
         for k, field in ((last - 1, "_last_swing"), (0, "_first_swing"))

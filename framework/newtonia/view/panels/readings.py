@@ -157,13 +157,16 @@ def link_readings(entity: Entity, link: type[Link]) -> Iterator[Reading]:
                 yield from one_each(name, dimension, partial(field_of, entity, kind, name))
 
 
+PLURALS = "tensions", "arcs"
+
+
 def one_each(name: str, dimension: str, read: Callable[[], Any]) -> Iterator[Reading]:
     """A plural, such as a rope's tensions, is a reading for each."""
 
     def part(index: int) -> Any:
         return values[index] if index < len(values := read()) else None
 
-    if not name.endswith("s"):
+    if name not in PLURALS:
         yield Reading(name.replace("_", " "), dimension, read)
     elif np.ndim(present := read()) == 1 and len(present) > 1:
         for index in range(len(present)):

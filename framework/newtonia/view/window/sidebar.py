@@ -45,7 +45,7 @@ class Sidebar:
     def select(self, entity: Entity | None) -> None:
         self.view.selected, self.entry = entity, None
         self.systems &= entity is None
-        self.view.broken.discard(id(self.view.side_panel))
+        self.view.broken.pop(id(self.view.side_panel), None)
 
     def close(self) -> None:
         if self.systems:

@@ -47,7 +47,7 @@ CANNOT_HOLD = (
 )
 HELD_INSIDE = (
     "The joints hold {a} inside {b}, so the two cannot be moved apart. Lengthen or move the link, "
-    "or make a shape smaller. Two bodies that one Pivot joins may overlap."
+    "or make a shape smaller. Two bodies that a Pivot, Hinge, Slider or Weld joins may overlap."
 )
 
 
