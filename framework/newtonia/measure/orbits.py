@@ -5,6 +5,7 @@ import math
 import attrs
 import numpy as np
 
+from newtonia.components.drives import Driven
 from newtonia.components.matter import Mass
 from newtonia.components.motion import Fixed, Position, Velocity
 from newtonia.core.base.checks import not_negative, number, positive, warn_if_degrees
@@ -122,7 +123,7 @@ def motion(body: Entity) -> Vec:
 
 def attracting_mass(primary: Entity, own_mass: float) -> float:
     """M + m, or M alone if the primary cannot recoil."""
-    return primary[Mass].value + own_mass * moves(primary)
+    return primary[Mass].value + own_mass * (moves(primary) and Driven not in primary)
 
 
 def dominant_body(body: Entity) -> Entity:
@@ -132,7 +133,7 @@ def dominant_body(body: Entity) -> Entity:
     others = store.mask(Position, Mass)
     own_row, masses, places = store.row_of(body), store.values(Mass)[:, 0], store.values(Position)
     others[own_row] = False
-    still = store.mask(Fixed) | ~store.mask(Velocity)
+    still = store.mask(Fixed) | store.mask(Driven) | ~store.mask(Velocity)
     weighty = others & ((masses >= masses[own_row]) | still)
     rows = np.flatnonzero(weighty if weighty.any() else others)
     if len(rows) == 0:
