@@ -16,10 +16,11 @@ from newtonia.core.base.discovery import DEMOS, announced
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import FileError, atomic_write
 from newtonia.measure.parallel import run_all
-from newtonia.view.output.files import MOST_FRAMES, PICTURE_SIZE
+from newtonia.view.output.files import PICTURE_SIZE
 from newtonia.view.output.page.document import as_html, document
 from newtonia.view.output.page.film import Timing, record_films
 from newtonia.view.playback_speed import natural_speed
+from newtonia.view.tolerances import MOST_FRAMES
 
 FPS, THUMBNAIL = 30, (480, 270)
 CARD = """<a href="{file}"><img src="data:image/jpeg;base64,{picture}" alt="">
