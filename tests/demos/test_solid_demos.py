@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from newtonia import Box, Orientation, Position, Radius, Velocity
+from newtonia import Box, Orientation, Position, Radius, Velocity, energy
 from newtonia_demos import brachistochrone, dice, dominoes, roller_coaster, rolling_coin, tippe_top
 
 
@@ -31,10 +31,13 @@ def test_the_dice_come_to_rest_on_the_floor():
     assert np.abs(world.array(Velocity)).max() < 1e-6
 
 
-def test_every_domino_falls():
+def test_every_domino_falls_and_then_lies_still():
     world = dominoes.build()
     world.run(1.5)
     assert max(body[Orientation].matrix[1, 1] for body, _ in world.query(Box)) < 0.5
+    world.run(1.5)
+    account = energy(world)
+    assert account.kinetic < 1e-9 and abs(account.error) < 0.01 * account.dissipated
 
 
 def test_the_coin_keeps_its_lean():

@@ -47,7 +47,7 @@ from newtonia.systems.collision.separating_axis import (
     face_beside,
     incident_face,
 )
-from newtonia.systems.collision.tolerances import BACKING, EDGE_BIAS, PARALLEL, TOGETHER
+from newtonia.systems.collision.tolerances import BACKING, EDGE_BIAS, MOST_SWING, PARALLEL, TOGETHER
 
 HullFeature = tuple[Hull, int]  # a hull, and the number of a face, an edge or a vertex of it
 
@@ -269,7 +269,10 @@ def is_usable(n: Vec, own: Vec, touches: bool) -> bool:
 
 @kernel
 def keep_four(narrow: NarrowPhase, first: int) -> None:
-    """For a pile: of more points, drop each time the one that adds least, but never the deepest."""
+    """For a pile: of more points, drop each time the one that adds least, but never the deepest.
+
+    A point adds little if it is near others, or far from touching, as on top of a flat tile.
+    """
     points = narrow.points
     while points.count - first > 4:
         table, deepest, least, worst = points.table, first, math.inf, first
@@ -280,6 +283,7 @@ def keep_four(narrow: NarrowPhase, first: int) -> None:
             for j in range(first, points.count):
                 apart = as_vec(table[k].place) - as_vec(table[j].place)
                 crowding += 1.0 / (dot(apart, apart) + narrow.tolerance**2) if j != k else 0.0
-            if k != deepest and 1.0 / crowding < least:
-                least, worst = 1.0 / crowding, k
+            worth = 1.0 / math.sqrt(crowding) - table[k].gap / MOST_SWING
+            if k != deepest and worth < least:
+                least, worst = worth, k
         remove_point(points, worst)
