@@ -18,7 +18,9 @@ from newtonia.systems.collision.manifold import (
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.tolerances import RIM_POINTS
 
-LEANING = 0.2  # in a pile, a rim that leans by less than this angle rests on fixed points
+LEANING = 0.2  # in a pile, a rim that leans by less than this angle also rests on fixed points
+# Its lowest point is traced until it leans by less than this, or a wobble would be pumped up.
+ALL_BUT_FLAT = 0.02
 
 
 class Drum(NamedTuple):
@@ -89,16 +91,17 @@ def add_rims(
     colliders, points, exact = narrow.colliders, narrow.points, narrow.within == math.inf
     lean, down = norm(cross(drum.axis, n)), perpendicular(drum.axis, -n)
     is_flat = lean * drum.radius <= 30.0 * narrow.tolerance if exact else lean < LEANING
+    is_traced = not is_flat if exact else lean >= ALL_BUT_FLAT
     plane = local_place(colliders, state, b, at), local_direction(colliders, state, b, n), True
     for end in range(rim_count(drum)):
         if lean < LEANING and dot(n, rim_centre(drum, end) - drum.centre) > 0.0:
             continue
-        if not is_flat:
+        if is_traced:
             add_traced(points, state, drum.body, rim_at(drum, end, down), b, line(at, n), n)
             points.table[points.count - 1].on_face = True
             measure_last(points, state, end, drum.piece, k)
         # Points that are fixed on the rim bear an end that lies flat, or catch one that falls so.
-        count = (RIM_POINTS if exact else 5) if is_flat else 1 if lean < 0.7 else 0
+        count = (RIM_POINTS if exact else 5 - is_traced) if is_flat else 1 if lean < 0.7 else 0
         first = -down
         if is_flat and exact:
             first = tipping_direction(narrow, state, drum, b)
