@@ -16,6 +16,7 @@ MENDED = {
     "a blow on a light welded body": (730,),
     "a plate on short stretches": (779, 2035, 2550),
     "a rim in a shallow hollow": (855, 1295, 1685),
+    "a blow on a rough wire": (4499, 6382),
 }
 
 

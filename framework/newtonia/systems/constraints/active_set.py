@@ -111,6 +111,8 @@ def solve_with_limits(problem: Problem, state: State) -> bool:
             change = sweep(rows, used_rows(problem), 1.0 / (1 + attempt // 4))
             if change <= (SOLVED if reached else ROUNDING_IN_LOAD) * load_of(problem):
                 return True
+        if attempt == MOST_ROUNDS - 1:  # nothing may change λ after the sweep that judges it
+            break
         fix_bounds(problem, attempt % 3 == 1)
         if attempt % 3 == 2:
             leave_branch(problem, state, attempt % 2 == 1)
