@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from newtonia.components.motion import AngularVelocity, Orientation, snapshot
+from newtonia.components.motion import AngularVelocity, Orientation, read_only_copy
 from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.checks import checked, fraction, not_negative, optional, positive
@@ -100,7 +100,7 @@ class Inertia(Component):
     @property
     def matrix(self) -> Table:
         entries = np.array([self.xx, self.yy, self.zz, self.xy, self.xz, self.yz])
-        return snapshot(entries[TENSOR_ENTRIES])
+        return read_only_copy(entries[TENSOR_ENTRIES])
 
     @classmethod
     def disc(cls, mass: float, radius: float) -> "Inertia":

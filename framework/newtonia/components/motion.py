@@ -14,12 +14,12 @@ from newtonia.core.jit import Floats, Table, as_python
 from newtonia.core.numerics.quaternions import unwrap
 
 
-class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
+class ReadOnlyCopy(np.ndarray[Any, np.dtype[np.float64]]):
     """A copy of a component's numbers. Setting an item would change nothing, so it raises."""
 
     def __setitem__(self, key: Any, value: Any) -> None:
         raise SceneError(
-            "This array is a snapshot, so setting an item would not change the body. "
+            "This array is a copy, so setting an item would not change the body. "
             "Assign a field such as `.x`, or the whole array."
         )
 
@@ -38,7 +38,7 @@ class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
     def __getitem__(self, key: Any) -> Any:
         item = self.view(np.ndarray)[key]
         if isinstance(item, np.ndarray) and item.base is not None:
-            item = item.view(Snapshot)
+            item = item.view(ReadOnlyCopy)
         return item
 
     def copy(self, order: Any = "C") -> Any:
@@ -57,8 +57,8 @@ class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
         return repr(np.array(self))
 
 
-def snapshot(values: Any) -> Floats:
-    return np.array(values, float).view(Snapshot)
+def read_only_copy(values: Any) -> Floats:
+    return np.array(values, float).view(ReadOnlyCopy)
 
 
 class HasVector(Component):
@@ -83,9 +83,9 @@ class HasVector(Component):
 
     @property
     def vector(self) -> Floats:
-        """A NumPy snapshot. Assign it whole, or with `+=`."""
+        """A NumPy copy. Assign it whole, or with `+=`."""
         parts: Any = self
-        return snapshot((parts.x, parts.y, parts.z))
+        return read_only_copy((parts.x, parts.y, parts.z))
 
     @vector.setter
     def vector(self, value: Any) -> None:
@@ -211,7 +211,7 @@ class Orientation(Component):
     @property
     def quaternion(self) -> Floats:
         """(w, x, y, z), from the body frame to the world's."""
-        return snapshot((self.w, self.x, self.y, self.z))
+        return read_only_copy((self.w, self.x, self.y, self.z))
 
     @quaternion.setter
     def quaternion(self, value: Any) -> None:
@@ -225,7 +225,7 @@ class Orientation(Component):
     @property
     def matrix(self) -> Table:
         """The rotation matrix, whose columns are the body's axes in the world frame."""
-        return snapshot(rotation_matrices(np.array([self.quaternion]))[0])
+        return read_only_copy(rotation_matrices(np.array([self.quaternion]))[0])
 
 
 def turns_of(orientation: Orientation) -> Floats:

@@ -53,7 +53,7 @@ def test_a_vector_is_a_snapshot_that_is_assigned_whole():
     body[Position].vector -= np.array([0, 0, 1], np.float32)
     assert before.tolist() == [1, 2, 0]
     assert body[Position] == Position(2, 3, -1)
-    with pytest.raises(SceneError, match="snapshot"):
+    with pytest.raises(SceneError, match="is a copy"):
         body[Position].vector[0] = 5
     derived = body[Position].vector * 2
     derived[0] = 5

@@ -27,16 +27,18 @@ MOST_NOISE = 1e-6
 
 MOST_HALVINGS = 128  # from a frame of the screen to far below the period of any atom
 
+
+def powers_of_chebyshev(terms: int) -> Table:
+    """Row k has the coefficients of the Chebyshev polynomial Tₖ, on the interval from 0 to 1."""
+    bases = (Chebyshev.basis(k, domain=(0, 1)).convert(kind=Polynomial) for k in range(terms))
+    return np.array([np.pad(basis.coef, (0, terms - len(basis.coef))) for basis in bases])
+
+
 NODES = (1 - np.cos(np.linspace(0, math.pi, TERMS))) / 2
 GAPS = np.diff(NODES)[:, None]
 TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(2 * NODES - 1, TERMS - 1))
 ORDERS = np.arange(TERMS)
-TO_POWERS = np.array(
-    [
-        np.pad(Chebyshev.basis(k, domain=(0, 1)).convert(kind=Polynomial).coef, (0, TERMS - 1 - k))
-        for k in range(TERMS)
-    ]
-)
+TO_POWERS = powers_of_chebyshev(TERMS)
 BINOMIALS = np.array([[math.comb(n, k) for k in range(TERMS)] for n in range(TERMS)], float)
 
 Sample = Callable[[list[float]], Table]

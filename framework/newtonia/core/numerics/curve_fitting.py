@@ -9,11 +9,12 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numpy.polynomial import Chebyshev, Polynomial, chebyshev
+from numpy.polynomial import chebyshev
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import EPSILON
 from newtonia.core.jit import Floats, Table
+from newtonia.core.numerics.chebyshev import powers_of_chebyshev
 
 DEGREE = 12
 NODES = (1 - np.cos(np.linspace(0, math.pi, 2 * DEGREE + 1))) / 2
@@ -26,12 +27,7 @@ MOST_PIECES = 5000
 TOLERANCES = (4e-15, 1e-12, 1e-10, 1e-6)
 TINY, MOST_TINY = 1e-5, 24
 
-TO_POWERS = np.array(
-    [
-        np.pad(Chebyshev.basis(k, [0, 1]).convert(kind=Polynomial).coef, (0, DEGREE - k))
-        for k in range(DEGREE + 1)
-    ]
-).T
+TO_POWERS = powers_of_chebyshev(DEGREE + 1).T
 
 
 class Fitting:
