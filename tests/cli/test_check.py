@@ -136,6 +136,20 @@ def test_what_a_failing_script_has_defined_is_still_examined(check):
     assert "wrong sign" in said
 
 
+@pytest.mark.parametrize("factor", [1, 2])
+def test_a_constraints_gradient_must_be_the_slope_of_its_error(check, factor):
+    text = one_body(error=f"{WELL} - 1", gradient=f"{factor} * b.position")
+    code, said = check(text.replace("Force", "Constraint"))
+    assert (code, "not the slope" in said) == (factor - 1, factor == 2)
+
+
+@pytest.mark.parametrize(
+    ("rate", "fault"), [("-b.mass", 0), ("b.mass * np.nan", 1), ("np.random.rand(len(b.mass))", 1)]
+)
+def test_a_rate_must_be_finite_and_repeatable(check, rate, fault):
+    assert check(one_body(rate=f"{{Mass: {rate}}}").replace("Force", "Rate"))[0] == fault
+
+
 EXAMPLES = sorted(Path(newtonia_plugins.__file__).parent.glob("[a-z]*.py"))
 DEMOS = [Path(newtonia_demos.__file__).with_name(f"{name}.py") for name in ("cyclotron", "mercury")]
 

@@ -104,7 +104,7 @@ def new(name: Annotated[str, typer.Argument(help="Such as my-plugin.")]) -> None
 
 @app.command()
 def check(file: Annotated[Path, typer.Argument(help="A .py file that defines forces.")]) -> None:
-    """Examine the forces in a file, as a tutor would."""
+    """Examine the forces, constraints and rates in a file, as a tutor would."""
     from newtonia.cli.check.report import check_file
 
     raise typer.Exit(0 if check_file(file) else 1)

@@ -46,7 +46,7 @@ def draw_brackets(frame: Frame, joins: LinkArrays) -> None:
 
 def draw_rails(frame: Frame, joins: LinkArrays) -> None:
     colors = colors_of(frame, joins, frame.theme.wall_edge)
-    for slider, (row, _), (_, origin), color in zip(
+    for slider, (row, base), (_, origin), color in zip(
         joins.links, joins.holders, joins.ends, colors, strict=True
     ):
         along, here = axes_of(slider, 1)[0], slider.distance
@@ -57,6 +57,11 @@ def draw_rails(frame: Frame, joins: LinkArrays) -> None:
         low, high = np.where(
             np.isfinite(stops), stops, (min(here, 0) - spare, max(here, 0) + spare)
         )
+        if base >= 0:  # the rail reaches back to the body that carries it
+            centre = frame.arrays.position[base]
+            foot = float((centre - origin) @ along)
+            low, high = min(low, foot), max(high, foot)
+            frame.layer.lines(centre[None], (origin + foot * along)[None], color, 3)
         start, end = origin + low * along, origin + high * along
         sides = np.array([across, -across])
         frame.layer.lines(start + sides, end + sides, color, 1.5)
