@@ -350,3 +350,11 @@ def test_the_classroom_sample_is_what_its_script_makes(tmp_path, monkeypatch):
     kept, made = (list(read_data(f / "table-tennis.txt").values()) for f in (folder, tmp_path))
     assert np.array(kept) == pytest.approx(np.array(made), abs=2e-6)
     assert starter.partition("```")[0].count("\n") < 25
+
+
+def test_a_zip_with_a_damaged_name_is_refused(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.writestr("Höhe.csv", "t,x\n0,1\n")
+    path.write_bytes(path.read_bytes().replace("ö".encode(), b"\x99\x99"))
+    with pytest.raises(SceneError, match="Cannot unpack"):
+        read_data(path)
