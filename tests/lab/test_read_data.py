@@ -352,9 +352,10 @@ def test_the_classroom_sample_is_what_its_script_makes(tmp_path, monkeypatch):
     assert starter.partition("```")[0].count("\n") < 25
 
 
-def test_a_zip_with_a_damaged_name_is_refused(tmp_path):
+@pytest.mark.parametrize("damage", [("ö".encode(), b"\x99\x99"), (b"0,1\n", b"")])
+def test_a_zip_with_a_damaged_name_or_lost_bytes_is_refused(tmp_path, damage):
     with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
         archive.writestr("Höhe.csv", "t,x\n0,1\n")
-    path.write_bytes(path.read_bytes().replace("ö".encode(), b"\x99\x99"))
+    path.write_bytes(path.read_bytes().replace(*damage))
     with pytest.raises(SceneError, match="Cannot unpack"):
         read_data(path)

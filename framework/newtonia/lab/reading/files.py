@@ -40,7 +40,9 @@ def tables_in(path: Path) -> list[Cells]:
             if WORKBOOK_PARTS.isdisjoint(archive.namelist()):
                 return members(archive, path.name)
             require_compact(archive, path.name)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError) as error:
+    except SceneError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise SceneError(f"Cannot unpack {path.name}: {error}. {EXPORT}") from None
     return sheets(content, path.name)
 

@@ -46,7 +46,7 @@ def without_subscripts(name: str) -> str:
 
 
 def is_unit(text: str) -> bool:
-    bracketed = BRACKETED.fullmatch(text)
+    bracketed = text.lstrip().startswith(("(", "[")) and BRACKETED.fullmatch(text)
     bare = text.removeprefix("in ").removeprefix("/").strip()
     return bool(
         (bracketed and not bracketed[1]) or UNIT.fullmatch(bare) or TIME_UNITS.fullmatch(bare)

@@ -1,9 +1,8 @@
 """Telling apart the runs or tracks that stand side by side in a table, and picking one."""
 
+import itertools
 import re
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from newtonia.core.base import checks
 from newtonia.core.base.errors import NotFound, SceneError
@@ -85,8 +84,8 @@ def repeated(columns: Columns) -> list[tuple[str, Columns]]:
     if len(starts) < 2:
         return [("", columns)]
     return [
-        (f"run {number}", {k: heading for k, heading in columns.items() if start <= k < end})
-        for number, (start, end) in enumerate(zip(starts, [*starts[1:], np.inf], strict=True), 1)
+        (f"run {number}", {k: columns[k] for k in range(start, end) if k in columns})
+        for number, (start, end) in enumerate(itertools.pairwise([*starts, max(columns) + 1]), 1)
     ]
 
 
