@@ -15,6 +15,7 @@ from newtonia import (
     Curve,
     Cylinder,
     Fixed,
+    Friction,
     Impact,
     Joints,
     Orientation,
@@ -273,11 +274,17 @@ def test_cylinders_stand_on_each_other_and_lie_across_each_other():
     assert world.array(Position) == approx(start, abs=1e-9) and is_exact(world, G)
 
 
-def test_a_spinning_coin_ends_flat():
-    world = scene(friction=0.3, restitution=0.2, floor=True)
-    coin = solid(world, Cylinder(0.05, 0.004), (0, 0.06, 0), about((1, 0, 0), 1.2), spin=(0, 0, 1))
+@pytest.mark.parametrize("spin", [0.5, 1, 2])
+@pytest.mark.parametrize("rolling", [0, 0.02])
+def test_a_spinning_coin_keeps_its_account_and_rolling_resistance_lays_it_flat(spin, rolling):
+    """With none, a wobble that does not slip may go on for ever, as on an ideal Euler's disk."""
+    world = scene(Friction(0.3, rolling=rolling), restitution=0.2, floor=True)
+    tilt = about((1, 0, 0), 1.2)
+    coin = solid(world, Cylinder(0.05, 0.004), (0, 0.06, 0), tilt, spin=(0, 0, spin))
     world.run(3)
-    assert coin[Position].y == approx(0.002, rel=0.02)
+    assert abs(energy(world).error) < 0.01 * energy(world).dissipated
+    if rolling:
+        assert coin[Position].y == approx(0.002, rel=0.02)
 
 
 def test_a_heap_of_every_shape_settles_inside_its_walls():
