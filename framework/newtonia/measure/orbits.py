@@ -12,6 +12,7 @@ from newtonia.core.base.checks import not_negative, number, positive, warn_if_de
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity, owner_of, store_of
 from newtonia.core.jit import Vec
+from newtonia.core.plan.state_arrays import is_held
 from newtonia.core.world.access import simulation_of, world_of
 from newtonia.measure.conics import Conic, conic_through, motion_on
 from newtonia.systems.gravity.system import Gravity
@@ -133,7 +134,7 @@ def dominant_body(body: Entity) -> Entity:
     others = store.mask(Position, Mass)
     own_row, masses, places = store.row_of(body), store.values(Mass)[:, 0], store.values(Position)
     others[own_row] = False
-    still = store.mask(Fixed) | store.mask(Driven) | ~store.mask(Velocity)
+    still = is_held(store) | ~store.mask(Velocity)
     weighty = others & ((masses >= masses[own_row]) | still)
     rows = np.flatnonzero(weighty if weighty.any() else others)
     if len(rows) == 0:
