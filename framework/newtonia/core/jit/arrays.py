@@ -1,9 +1,12 @@
-"""Annotations for the arrays that kernels work on."""
+"""The arrays that kernels work on: their annotations, and their place in memory."""
 
+import math
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+CACHE_LINE = 64  # bytes
 
 
 class Shape(NamedTuple):
@@ -12,6 +15,12 @@ class Shape(NamedTuple):
     dtype: str
     sizes: tuple[int | None, ...]
     readonly: bool = False
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
+    """Starting on a cache line, since a vector that straddles two takes half as long again."""
+    room = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
 
 
 def structs(**fields: str) -> Shape:

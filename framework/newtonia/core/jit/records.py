@@ -7,7 +7,6 @@ build one. Word 0 is the Python object; an array takes a word for its address an
 
 import functools
 import hashlib
-import math
 import typing
 from typing import Any, ClassVar, dataclass_transform
 
@@ -27,11 +26,10 @@ from numba.extending import (
     unbox,
 )
 
-from newtonia.core.jit.arrays import Shape
+from newtonia.core.jit.arrays import Shape, aligned_zeros
 from newtonia.core.jit.python import call_python
 
 WORD = ir.IntType(64)
-CACHE_LINE = 64  # bytes. An array that grows starts on one, so that no vector straddles two
 SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
 
 
@@ -153,9 +151,7 @@ class Record:
 
     def _grow(self, name: str, length: int) -> None:
         old = getattr(self, name)
-        shape = max(length, 2 * len(old)), *old.shape[1:]
-        room = np.zeros(math.prod(shape) * old.itemsize + CACHE_LINE, np.uint8)
-        new: Any = np.ndarray(shape, old.dtype, room, -room.ctypes.data % CACHE_LINE)
+        new = aligned_zeros((max(length, 2 * len(old)), *old.shape[1:]), old.dtype)
         new[: len(old)] = old
         self._outgrown.append(old)  # a running kernel may still hold it
         setattr(self, name, new)

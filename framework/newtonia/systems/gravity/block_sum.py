@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, Vec, Vectors, call, kernel
+from newtonia.core.jit.arrays import aligned_zeros
 from newtonia.core.numerics.vectors import add_to, row, unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.gravity.pairs import Bodies, softened_square
@@ -49,10 +50,7 @@ class Sources(Record):
     def of(
         crowd: ManyBodies, rows: Ints, x: Vectors, residuals: Vectors, mass: Floats
     ) -> "Sources":
-        # Vectors that straddle two cache lines would take half as long again.
-        space = np.zeros((DEPTH + 1) * LANES + LANES_AT_ONCE)
-        skip = -space.ctypes.data // space.itemsize % LANES_AT_ONCE
-        block = space[skip : skip - LANES_AT_ONCE].reshape(-1, LANES)
+        block = aligned_zeros((DEPTH + 1, LANES))
         return Sources(
             crowd=crowd, rows=rows, position=x, residuals=residuals, mass=mass, block=block
         )

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Shape, Vec, kernel
+from newtonia.core.jit.arrays import aligned_zeros
 from newtonia.core.numerics.vectors import dot, norm, unsigned
 from newtonia.systems.integrator.wisdom_holman.tolerances import (
     LANES,
@@ -35,10 +36,7 @@ C2, C3 = (tuple((-1) ** k / math.factorial(n + 2 * k) for k in range(7)) for n i
 
 def make_orbits(count: int) -> Orbits:
     """A spare lane holds a body at rest with nothing to pull it."""
-    shape = -(-count // LANES), UNSOLVED + 1, LANES
-    space = np.zeros(math.prod(shape) + LANES)
-    skip = -space.ctypes.data // space.itemsize % LANES  # so that no vector straddles cache lines
-    orbits = space[skip : skip - LANES].reshape(shape)
+    orbits: Orbits = aligned_zeros((-(-count // LANES), UNSOLVED + 1, LANES))
     orbits[:, PLACE] = 1.0
     return orbits
 
