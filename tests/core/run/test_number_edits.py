@@ -2,6 +2,7 @@
 
 import gc
 import math
+import sys
 import tracemalloc
 
 import attrs
@@ -188,6 +189,7 @@ def test_memory_stays_flat_under_an_edit_at_every_step(kind):
     for _ in range(4):
         world.run(40 * world.dt)
         gc.collect()
+        sys._clear_type_cache()  # each call of a kernel leaves a name there, up to 4,096 of them
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert np.diff(held).min() < 10_000  # a leak shows in each, unlike Python's own tables
+    assert np.diff(held).min() < 1_000  # a leak shows in each, unlike Python's own tables
