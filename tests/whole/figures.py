@@ -191,6 +191,7 @@ class Thread(Figure):
             points = np.array([self.at(t) for t in np.linspace(-math.pi, math.pi, 48)])
         else:
             bent = [(0.2, rng.uniform(-0.15, 0.15), self.rise)] * rng.integers(2)
+            self.rise *= len(bent)
             self.corners = np.array([(-0.25, 0, 0), (0.1, 0, 0), *bent])
             self.start = np.array([(rng.uniform(-0.2, 0), 0, 0), (1, 0, 0)])
             points = along(self.corners[:-1], self.corners[1:])

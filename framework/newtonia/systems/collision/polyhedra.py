@@ -47,7 +47,14 @@ from newtonia.systems.collision.separating_axis import (
     face_beside,
     incident_face,
 )
-from newtonia.systems.collision.tolerances import BACKING, EDGE_BIAS, MOST_SWING, PARALLEL, TOGETHER
+from newtonia.systems.collision.tolerances import (
+    ALIKE,
+    BACKING,
+    EDGE_BIAS,
+    MOST_SWING,
+    PARALLEL,
+    TOGETHER,
+)
 
 HullFeature = tuple[Hull, int]  # a hull, and the number of a face, an edge or a vertex of it
 
@@ -122,15 +129,28 @@ def add_two_hulls(work: Polyhedra, state: State) -> None:
     edge_height, edge_a, edge_b, axis = best_edges(a, b, nudge, tie, height + bias)
     narrow.least = min(narrow.least, edge_height + 4.0 * narrow.tolerance)
     if edge_a < 0:
-        begin_patch(work.patch, a, incident_face(a, row(b.normal, reference)))
         # Bodies still apart are kept off the whole plane, which is safe however they slide.
-        if not exact or height <= 5.0 * narrow.tolerance:
-            clip_patch(work.patch, b, reference, 8.0 * narrow.tolerance if exact else bias)
-        add_patch(
-            work, state, (a, incident_face(a, row(b.normal, reference))), (b, reference), -1, -1
-        )
+        margin = 8.0 * narrow.tolerance if height <= 5.0 * narrow.tolerance else math.inf
+        for k in range(b.faces):
+            # In a pile, what hangs over the edge of the face may come down on one much like it.
+            is_like = not exact and dot(row(b.normal, k), row(b.normal, reference)) > ALIKE
+            if k == reference or is_like:
+                add_over_face(work, state, a, (b, k), margin if exact else bias)
     elif edge_height <= narrow.within:
         add_crossed_edges(work, state, (a, edge_a), (b, edge_b), axis, edge_height)
+
+
+@kernel
+def add_over_face(
+    work: Polyhedra, state: State, a: Hull, reference: HullFeature, margin: float
+) -> None:
+    """The points of a that lie over a face, or no more than the margin beside it."""
+    b, k = reference
+    incident = incident_face(a, row(b.normal, k))
+    begin_patch(work.patch, a, incident)
+    if margin < math.inf:
+        clip_patch(work.patch, b, k, margin)
+    add_patch(work, state, (a, incident), reference, -1, -1)
 
 
 @kernel
@@ -155,7 +175,7 @@ def add_crossed_edges(
             exact and height > 5.0 * narrow.tolerance
         ):
             narrow.points.count -= 1
-    if dot(n, row(b.normal, reference)) > (0.7 if exact else 0.95):
+    if dot(n, row(b.normal, reference)) > (0.7 if exact else ALIKE):
         points, start = narrow.points, narrow.points.count
         begin_patch(work.patch, a, incident)
         clip_patch(work.patch, b, reference, 8.0 * narrow.tolerance)

@@ -49,8 +49,14 @@ RIM_POINTS = 8
 # In a pile, two edges are the contact only if they beat every face by this share of a size.
 EDGE_BIAS = 2e-3
 
+# There a face bears a load beside the best one if the cosine between them is more than this.
+ALIKE = 0.95
+
 # Thin things are padded in a pile. This share of an overlap counts, so the padding flings nothing.
 EASING = 0.02
+
+# Its load may have pressed a thin thing's centre through a curve by this share of the padding.
+SAG = 0.25
 
 # There a fixed Polyline also gets this share of a plate's radius on the side away from its centre.
 # Else a short stretch could pass for lying on the plate.

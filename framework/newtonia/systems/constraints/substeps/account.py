@@ -59,7 +59,9 @@ def book_joints(sub: Substeps, state: State) -> tuple[float, float]:
     for this in rows.table[: rows.joint_rows]:
         if this.is_motor:
             state.supplied, this.work = state.supplied + this.work, 0.0
-        elif this.kind != EQUALITY:
+        elif this.kind == EQUALITY:
+            taken, this.work = taken - this.work * this.has_energy, 0.0
+        else:
             taken -= this.work
             change, this.work = absorb(sub, find_entry(sub.cache, this), this.work)
             stored += change
@@ -100,6 +102,9 @@ def cache_contact(sub: Substeps, state: State, note: Note, absorbed: float, push
 
 @kernel(inline=True)
 def blended(sub: Substeps, note: Note, slot: int, impulse: float) -> float:
-    """A sub-step shorter than usual changes the cached force only in proportion."""
-    kept = max(0.0, 1.0 - sub.h / sub.usual) * cached_force(sub.cache, note.entry, slot)
-    return kept + impulse / max(sub.h, sub.usual)
+    """A sub-step shorter than usual changes the cached force only in proportion.
+
+    A blow does not change it. The next slice would take all of that back in half a kick, and pull.
+    """
+    share = min(1.0, sub.h / sub.usual) * (1.0 - note.blow)
+    return (1.0 - share) * cached_force(sub.cache, note.entry, slot) + share * impulse / sub.h

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Record, Vec, kernel, reserve, structs
-from newtonia.core.numerics.vectors import as_vec, assign, dot, put, row
+from newtonia.core.numerics.vectors import as_vec, assign, dot, extent, put, row
 from newtonia.systems.constraints.laws import coulomb_friction
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.constraints.rows import Motion, Rows
@@ -24,6 +24,7 @@ CONTACT = structs(
     rigid="?",
     **dict.fromkeys(("gap", "most_push", "normal_mass", "tangent_mass", "friction"), "f8"),
     **dict.fromkeys(("impulse", "work"), "f8"),  # over the slice
+    weight="f8",  # of the normal row
     force="3f8",  # the impulses of one sub-step
     rate="3f8",  # when the work was last booked
     since="3f8",  # the impulses since then, less `force`
@@ -61,6 +62,7 @@ def pack(rows: Rows, r: int, heap: Heap, most_push: float) -> None:
         c.since[k] = -c.force[k]
         tangent_weight = max(tangent_weight, this.weight if k else 0.0)
     c.gap, c.most_push, c.impulse, c.work = normal.error, most_push, 0.0, 0.0
+    c.weight = normal.weight
     c.friction = rows.table[r + 1].limit if normal.row_count > 1 else 0.0
     c.normal_mass = 1.0 / normal.weight if normal.weight > 1e-20 * tangent_weight else 0.0
     c.tangent_mass = 1.0 / tangent_weight if tangent_weight else 0.0
@@ -114,8 +116,9 @@ def warm_start_heap(rows: Rows, heap: Heap, share: float) -> None:
 
 
 @kernel(fastmath={"contract"})
-def sweep_heap(rows: Rows, heap: Heap, yielding: Spring, rigid: Spring) -> None:
-    table, motion = heap.table, rows.motion
+def sweep_heap(rows: Rows, heap: Heap, yielding: Spring, rigid: Spring) -> float:
+    """Gives the largest change that a contact made in its own rate."""
+    table, motion, change = heap.table, rows.motion, 0.0
     for k in range(np.uint64(heap.count)):
         c = table[k]
         a, b, spring, old = (
@@ -138,6 +141,8 @@ def sweep_heap(rows: Rows, heap: Heap, yielding: Spring, rigid: Spring) -> None:
             x, y = share * x, share * y
         assign(c.force, Vec(normal, x, y))
         push_apart(c, a, b, Vec(normal, x, y) - old)
+        change = max(change, extent(Vec(normal, x, y) - old) * c.weight)
+    return change
 
 
 @kernel(fastmath={"contract"})

@@ -9,9 +9,10 @@ from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.gauss_seidel import sweep
 from newtonia.systems.constraints.impossible import require_unblocked
-from newtonia.systems.constraints.linear_system import used_rows
+from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import along, push
 from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED
+from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.substeps.bodies import set_aside
 from newtonia.systems.constraints.substeps.listing import most_push
 from newtonia.systems.constraints.substeps.moving_surfaces import work_of_surfaces
@@ -74,7 +75,7 @@ def correct_impulses(sub: Substeps, state: State, drifts: float) -> None:
     for _ in range(MOST_SWEEPS if sub.rows.body_count < FEWEST_IN_HEAP else 1):
         needed = 0.0
         if sub.heap.count:
-            sweep_heap(sub.rows, sub.heap, yielding, rigid)
+            needed = sweep_heap(sub.rows, sub.heap, yielding, rigid)
         elif sub.order_count:
             needed = call(sub.sweep_rows, state, drifts)
         if sub.rows.joint_rows:
@@ -118,12 +119,25 @@ def solve_joints(sub: Substeps, state: State, drifts: float) -> None:
         problem.most_work = rows.work + MOST_BLOCK_WORK * (
             problem.count + problem.pattern.operations
         )
-        call(problem.solve, state)
+        if not call(problem.solve, state):
+            keep_within_bounds(problem, state)
         problem.most_work = math.inf
         if rows.has_drives:
             require_unblocked(problem, state, rows.noise / SPEED_NOISE)
     else:
         call(problem.solve_linear, state)
+
+
+@kernel
+def keep_within_bounds(problem: Problem, state: State) -> None:
+    """A search that gave up may have left friction that drives a slip. So sweep the rows that have
+    bounds, which puts them within those, and then shut the other joints around them."""
+    sweep(problem.rows, used_rows(problem), 1.0)
+    for r in used_rows(problem):
+        if problem.rows.table[r].kind != EQUALITY:
+            problem.rows.table[r].least_pivot = LEFT_OUT
+    call(problem.factorise, state, 0.0)
+    call(problem.solve_linear, state)
 
 
 @kernel
@@ -137,4 +151,6 @@ def book_work(sub: Substeps, kicked: float, h: float) -> None:
         sub.supplied -= impulse * this.known_rate
         if this.kind != EQUALITY:
             this.work += 0.5 * impulse * (this.start_rate + along(rows, this) + this.known_rate)
+        else:  # it works only in a jerk, which stops a rate that it had at the slice's start
+            this.work, this.start_rate = this.work + 0.5 * impulse * this.start_rate, 0.0
     book_heap(rows, sub.heap, h)
