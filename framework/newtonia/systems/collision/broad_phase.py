@@ -12,6 +12,7 @@ from newtonia.core.numerics.neighbours_kept import KeptNeighbours, find_kept_pai
 from newtonia.core.numerics.vectors import dot, extent, norm, put, row, unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import Colliders, clearance, half_depth_of, room_of
+from newtonia.systems.collision.pieces import is_thin
 from newtonia.systems.collision.tolerances import (
     LEAST_MARGIN,
     LEAST_STRETCH,
@@ -195,12 +196,16 @@ def measure_spheres(pairing: Pairing, state: State) -> None:
 @kernel(inline=True)
 def measure_obstacles(pairing: Pairing, state: State) -> None:
     near, colliders, x, q = pairing.near, pairing.near.colliders, state.position, state.orientation
-    smallest, farthest, flat = math.inf, 0.0, True
+    smallest, largest_thin, farthest, flat = math.inf, 0.0, 0.0, True
     for i in pairing.outlines:
         smallest = min(smallest, colliders.size[i])
         if not colliders.mobile[i]:
             farthest = max(farthest, extent(row(x, i)) + colliders.bound[i])
-    colliders.skin = max(SKIN * smallest, ROUNDINGS_IN_SKIN * ROUNDING * farthest)
+        elif is_thin(colliders.pieces.table[colliders.first[i]]):
+            largest_thin = max(largest_thin, colliders.size[i])
+    colliders.skin = max(
+        SKIN * max(smallest, largest_thin), ROUNDINGS_IN_SKIN * ROUNDING * farthest
+    )
     for i in colliders.movers if len(pairing.obstacles) else pairing.obstacles:
         flat &= x[i, 2] == 0.0
     for i in pairing.obstacles:

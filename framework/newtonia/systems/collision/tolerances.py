@@ -10,8 +10,9 @@ TOUCH = 1e-11
 # A gap is also uncertain by this share of the coordinates that it was found from.
 ROUNDING = 32 * EPSILON
 
-# A point or a Segment is given this share of the smallest outline as its thickness, and no less
-# than so many roundings, so that it is always clear which side of a Segment it lies on.
+# A point or a Segment is given a thickness, so that it is always clear which side of a Segment it
+# lies on. That is this share of the smallest outline, or of the largest thin one that is free, so as
+# to be far above the gap at which those touch. It is no less than so many roundings.
 SKIN, ROUNDINGS_IN_SKIN = 1e-9, 200.0
 
 # A contact has left its face or corner when it is this many tolerances beyond it.
@@ -35,7 +36,7 @@ FINE_SLIDE = 0.1
 IN_PLANE = 0.1 * SKIN
 
 # Points of two solids strike together if their gaps are within so many tolerances.
-TOGETHER = 300.0
+TOGETHER = 3000.0
 
 # Edges that cross at less than this angle have no sure common normal, so a face's stands in.
 PARALLEL = 1e-4

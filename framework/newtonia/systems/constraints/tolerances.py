@@ -92,6 +92,10 @@ MOST_BOUNCE_FACTOR = 1e4
 # Two faces make a shallow hollow if the cosine between their rows is more than this.
 SHALLOW_HOLLOW = 0.95
 
+# To end a faint rebound in a row with a smaller pivot would take a hundred times its speed from the
+# bodies, so that is not done.
+WEDGE_PIVOT = 1e-4
+
 # An approach under this share of the sliding speed is a seam in the floor, and is not reported.
 GRAZING = 1e-5
 

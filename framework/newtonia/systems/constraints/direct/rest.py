@@ -10,10 +10,10 @@ from newtonia.systems.constraints.direct.impacts import approach_of, book_supply
 from newtonia.systems.constraints.direct.projection import remove_rates
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.linear_system import used_rows
-from newtonia.systems.constraints.motion import along, angular_of, linear_of
+from newtonia.systems.constraints.motion import along, angular_of, linear_of, residual
 from newtonia.systems.constraints.rows import ACTIVE, ONE_SIDED, Rows, bodies_of
 from newtonia.systems.constraints.sparse import LEFT_OUT
-from newtonia.systems.constraints.tolerances import SLIP, SMALLEST_PIVOT
+from newtonia.systems.constraints.tolerances import SLIP, SMALLEST_PIVOT, WEDGE_PIVOT
 
 
 @kernel
@@ -28,6 +28,9 @@ def end_rebounds(direct: Direct, state: State) -> bool:
             fastest = max(fastest, rows.table[r].rate)
     if fastest <= rows.noise:
         return True
+    for this in rows.table[: rows.count]:  # one that is accelerating open can close a little first
+        if this.kind == ONE_SIDED and not this.used:
+            this.curving = max(this.curving, residual(rows, this) / 2)
     stop_rows(direct, state)
     if not hold_approaching(rows, state):
         return not any_slip_reversed(direct)
@@ -36,6 +39,8 @@ def end_rebounds(direct: Direct, state: State) -> bool:
     for r in used_rows(problem):
         rows.table[r].least_pivot = SMALLEST_PIVOT
     call(problem.drop_redundant, state)
+    for this in rows.table[rows.joint_rows : rows.count]:
+        this.least_pivot = max(this.least_pivot, WEDGE_PIVOT * problem.mass_ratio)
     stop_rows(direct, state)
     return False
 
