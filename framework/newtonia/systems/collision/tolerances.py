@@ -11,8 +11,8 @@ TOUCH = 1e-11
 ROUNDING = 32 * EPSILON
 
 # A point or a Segment is given a thickness, so that it is always clear which side of a Segment it
-# lies on. That is this share of the smallest outline, or of the largest thin one that is free, so as
-# to be far above the gap at which those touch. It is no less than so many roundings.
+# lies on. That is this share of the smallest outline, or of the largest thin one that is free,
+# so as to be far above the gap at which those touch. It is no less than so many roundings.
 SKIN, ROUNDINGS_IN_SKIN = 1e-9, 200.0
 
 # A contact has left its face or corner when it is this many tolerances beyond it.

@@ -65,6 +65,14 @@ def block_of(rows: Rows, r: int) -> Row:
     return rows.table[r - 1] if this.kind == FRICTION and this.width == 0 else this
 
 
+@kernel(inline=True)
+def mean_weight(rows: Rows, r: int) -> float:
+    """Two friction rows share theirs, so that it does not matter which way their tangents point."""
+    first = r - int(rows.table[r].kind == FRICTION and rows.table[r].width == 0)
+    last = first + int(rows.table[first].width == 2)
+    return float(rows.table[first].weight + rows.table[last].weight) / 2
+
+
 @kernel
 def select_rows(problem: Problem, state: State) -> None:
     """List the rows that are marked as used, and lay out their matrix."""
@@ -161,7 +169,7 @@ def factorise_rows(problem: Problem, state: State, regulariser: float) -> None:
     assemble(problem)
     for i, r in enumerate(member_rows(problem)):
         this = rows.table[r]
-        raised = regulariser * this.weight if this.kind else 0.0
+        raised = regulariser * mean_weight(rows, r) if this.kind else 0.0
         matrix.entry[matrix.start[i + 1] - 1] += this.compliance + raised
         matrix.least[i] = this.least_pivot
     factorise(matrix)
