@@ -112,7 +112,7 @@ def test_discs_that_start_deep_inside_each_other_come_apart(count):
 
 
 def test_a_jumble_that_has_settled_is_handed_back():
-    world = bricks(15)
+    world = bricks(25)
     world.run(30)
     assert "and exact since" in world.describe()
     assert not world.array(Velocity).any()

@@ -107,4 +107,5 @@ def blended(sub: Substeps, note: Note, slot: int, impulse: float) -> float:
     A blow does not change it. The next slice would take all of that back in half a kick, and pull.
     """
     share = min(1.0, sub.h / sub.usual) * (1.0 - note.blow)
-    return (1.0 - share) * cached_force(sub.cache, note.entry, slot) + share * impulse / sub.h
+    kept = (1.0 - share) * cached_force(sub.cache, note.entry, slot)
+    return float(kept + share * impulse / sub.h)
