@@ -4,6 +4,8 @@ The trial step gives each body's mean acceleration and torque. With those, balls
 impact to impact on parabolas, and any other island is done again in sub-steps.
 """
 
+import math
+
 import numpy as np
 
 from newtonia.core.jit import Hook, Vec, bind_lazily, call, kernel
@@ -23,11 +25,12 @@ from newtonia.systems.islands.ledger import FLYING, MEAN_PARABOLAS, STIFFENING, 
 from newtonia.systems.islands.power import book_power
 from newtonia.systems.islands.projection import project_onto_joints
 from newtonia.systems.islands.solver import Solver
+from newtonia.systems.islands.trial_length import longest_free_step
 
 
 def build_approximation(solver: Solver, state: State) -> Hook:
     parts = solver.approximation
-    parts.start_acceleration, growth = np.zeros((2, len(state.ids), 3))
+    parts.start_acceleration, parts.start_torque, growth = np.zeros((3, len(state.ids), 3))
     parts.substeps, parts.end = (
         build_substeps(solver.direct, solver.members.pack_contacts, growth, state),
         Checkpoint.sized_for(state),
@@ -38,12 +41,13 @@ def build_approximation(solver: Solver, state: State) -> Hook:
 
 
 @kernel
-def approximate(solver: Solver, state: State, span: float) -> None:
-    """Call it with no span before the trial step, and again after it."""
+def approximate(solver: Solver, state: State, span: float) -> float:
+    """Call it with no span before the trial step, for the longest one. Call it again after it."""
     parts, start, nodes = solver.approximation, solver.trial.start, solver.graph.nodes
     if span == 0.0:
         prepare_trial(solver, state)
-        return
+        probes = solver.direct.controlled and not solver.uniform
+        return longest_free_step(solver, state) if probes else math.inf
     powered = state.dissipated != start.dissipated or state.supplied != start.supplied
     powered = powered and not solver.uniform and span > INSTANT * state.dt
     if powered:
@@ -57,6 +61,7 @@ def approximate(solver: Solver, state: State, span: float) -> None:
     state.fresh = False
     if powered:
         call(parts.correct_power, state, span)
+    return span
 
 
 @kernel(inline=True)
@@ -73,6 +78,8 @@ def prepare_trial(solver: Solver, state: State) -> None:
     remember_selected(solver.trial.start, state)
     for i in selected_rows(state):
         put(solver.approximation.start_acceleration, i, row(state.acceleration, i))
+        if is_spinning(state, i):
+            put(solver.approximation.start_torque, i, row(state.torque, i))
 
 
 @kernel(inline=True)

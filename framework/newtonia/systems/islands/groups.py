@@ -4,6 +4,8 @@ The direct solver takes those that it can afford. The others go along freely mea
 their trial step, and are then corrected. If it runs out of budget, it hands over at that instant.
 """
 
+import math
+
 from newtonia.core.jit import call, kernel
 from newtonia.core.numerics.vectors import extent, norm, row
 from newtonia.core.plan.checkpoint import remember_selected, rewind_selected
@@ -126,24 +128,24 @@ def advance_by_solvers(solver: Solver, state: State, first_island: int, span: fl
             make_wait(solver, state, False)
         approximated |= nodes[island].approximated
         island = nodes[island].next_island
-    for attempt in range(3):  # the third approximates every island
+    hand_overs = 0
+    while left > 0.0:  # trial steps have a least length, and the second hand-over takes all
         if not state.fresh:
             accelerate(state)
-        if approximated:
-            call(solver.approximate, state, 0.0)
+        longest = call(solver.approximate, state, 0.0) if approximated else math.inf
+        gained = left / max(1, math.ceil(left / longest - 1e-6))
         direct_count = gather_direct(solver, state, first_island)
-        gained = left
         if direct_count:
-            gained = advance_directly(solver, state, left, direct_count)
+            gained = advance_directly(solver, state, gained, direct_count)
         else:
-            call(solver.direct.integrate, state, left)
+            call(solver.direct.integrate, state, gained)
         gave_up = direct_count > 0 and solver.direct.gave_up
         if approximated and gained > 0.0:
             call(solver.approximate, state, gained)
-        if not gave_up:
-            return
-        left, approximated = left - gained, True
-        hand_over(solver, state, first_island, attempt > 0)
+        left -= gained
+        if gave_up:
+            hand_over(solver, state, first_island, hand_overs > 0)
+            approximated, hand_overs = True, hand_overs + 1
 
 
 @kernel(inline=True)

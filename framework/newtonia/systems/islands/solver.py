@@ -17,6 +17,7 @@ class Approximation(Record):
     advance_by_substeps: Hook = Record.blank()
     correct_power: Hook = Record.blank()
     start_acceleration: Vectors = Record.blank()
+    start_torque: Vectors = Record.blank()
     end: Checkpoint = Record.blank()
 
 

@@ -35,3 +35,7 @@ MOST_ROUNDS = 5
 
 # A large pile may run into another island by this share of a size before that is done.
 PILE_OVERLAP = 0.5
+
+# In an approximated island, free motion may change the forces by this share within a trial step.
+# That is twice what a damper does in a default step. A step is halved so many times at most.
+FORCE_CHANGE, MOST_HALVINGS = 1 / 16, 6
