@@ -178,6 +178,8 @@ def end_slice(sub: Substeps, state: State, span: float) -> None:
             )
         call(rows.sources.report, state)
     if bounces:
+        if rows.can_break:  # sharing the load out has overwritten the factors
+            factorise_joints(sub, state)
         lost -= call(sub.rebound, state, absorbed)
         hold_taut_ropes(sub)
     state.dissipated += lost
