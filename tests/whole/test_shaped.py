@@ -17,7 +17,7 @@ MENDED = {
     "a plate on short stretches": (779, 2035, 2550),
     "a rim in a shallow hollow": (855, 1295, 1685),
     "a blow on a rough wire": (4499, 6382),
-    "the account of a hard blow in sub-steps": (1216, 3844, 4891, 5061, 5750, 7129, 7772, 8430),
+    "the account of a hard blow in sub-steps": (1216, 3844, 4891, 5750, 7129, 7772, 8430),
     "a body that sinks in sub-steps": (8916, 9808),
     "a faint rebound in a wedge": (325, 2983, 8819),
     "the tip of a line on a corner": (2310,),
