@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from newtonia.core.jit import Floats, Record, Table, kernel
-from newtonia.core.numerics.vectors import add_scaled, clear, copy_into
+from newtonia.core.numerics.vectors import add_scaled, clear
 from newtonia.core.plan.state import State
 from newtonia.systems.integrator.equations import rate
 from newtonia.systems.integrator.runge_kutta import Stages, Weights
@@ -72,8 +72,9 @@ def interpolate(
 ) -> None:
     if not dense.is_found:
         find_terms(dense, stages, state, stride, result)
-    copy_into(result, dense.terms[TERMS - 1])
-    for i in range(TERMS - 2, -2, -1):
-        factor, term = s if i % 2 else 1.0 - s, dense.terms[i] if i >= 0 else stages.y
-        for n in range(len(result)):
-            result[n] = term[n] + factor * result[n]
+    terms, y = dense.terms, stages.y
+    for n in range(len(result)):
+        value = terms[TERMS - 1, n]
+        for i in range(TERMS - 2, -1, -1):
+            value = terms[i, n] + (s if i % 2 else 1.0 - s) * value
+        result[n] = y[n] + s * value

@@ -32,7 +32,7 @@ from newtonia.systems.integrator.stiffness import (
 )
 from newtonia.systems.integrator.strides import Stride, Strides, build_strides, may_run_ahead
 
-NUDGE, GOLDEN_RATIO = 2.0**-40, (1 + math.sqrt(5)) / 2
+NUDGE, NUDGE_EVERY, GOLDEN_RATIO = 2.0**-40, 8, (1 + math.sqrt(5)) / 2
 
 
 class Embedded(Record):
@@ -42,7 +42,10 @@ class Embedded(Record):
     free_tolerance: float
     error: Floats
     forgets: bool = False  # each call of the integrator starts with the explicit method
+    first_same_as_last: bool = False  # the dense output has found the next stride's first stage
     nudges: Floats = Record.blank()  # of the positions, no two alike
+    nudge_in: int = 0  # so many attempts
+    omega_squared: float = 0.0
     dense: Dense = Record.blank()
     stiffness: Stiffness = Record.blank()
     attempt_implicit: Hook = Record.blank()  # given the tolerance
@@ -79,7 +82,10 @@ def add_dense_output(
         method.dense = dense_output.build(method.stages, a, d)
         moves = plan.state.moves[plan.state.selected].repeat(3)
         method.nudges = NUDGE * moves * (2 * (np.arange(len(moves)) * GOLDEN_RATIO % 1) - 1)
-        plan.keep("embedded", method.dense, "terms", "is_found")
+        # A force in Python may have changed meanwhile.
+        method.first_same_as_last = not any(force.push.calls_python for force in plan.forces)
+        plan.keep("embedded", method.dense, "terms", "k", "is_found")
+        plan.keep("embedded", method, "nudge_in", "omega_squared")
 
 
 def add_implicit_method(plan: Plan, method: Embedded) -> None:
@@ -117,10 +123,14 @@ def begin(method: Embedded, state: State) -> None:
         pack(state, stages.y)
         rate(state, stride.start, stages.y, stages.k[0])
         return_to_explicit(stiffness, state)
-        stiffness.disappointments = 0
+        stiffness.disappointments = method.nudge_in = 0
         return
     copy_into(stages.y, stages.trial[: selected_length(state)])
-    rate(state, stride.start, stages.y, stages.k[0])
+    if method.dense.is_found and method.first_same_as_last and not stiffness.implicit:
+        unpack(state, stages.y)
+        copy_into(stages.k[0], method.dense.k[0])
+    else:
+        rate(state, stride.start, stages.y, stages.k[0])
     choose_method(stiffness, state, stride)
 
 
@@ -143,7 +153,16 @@ def attempt(method: Embedded, state: State) -> float:
 
 @kernel
 def rounding_share(method: Embedded, state: State) -> float:
-    """(ω h)², with ω² the change of acceleration per change of position, by one nudge."""
+    """(ω h)². Only its order of magnitude matters, so one ω serves for several strides."""
+    if method.nudge_in == 0:
+        method.omega_squared, method.nudge_in = find_omega_squared(method, state), NUDGE_EVERY
+    method.nudge_in -= 1
+    return min(1.0, max(LEAST_ROUNDING, method.omega_squared * method.stride.h**2))
+
+
+@kernel(inline=True)
+def find_omega_squared(method: Embedded, state: State) -> float:
+    """The change of acceleration per change of position, by one nudge."""
     stages, near, n, omega_squared = method.stages, method.error, 3 * state.selected_count, 0.0
     copy_into(near, stages.y)
     for j in range(n):
@@ -152,7 +171,7 @@ def rounding_share(method: Embedded, state: State) -> float:
     for j in range(n if state.length else 0):
         change = abs(stages.k[1, n + j] - stages.k[0, n + j])
         omega_squared = max(omega_squared, change / (NUDGE * (abs(stages.y[j]) + state.length)))
-    return min(1.0, max(LEAST_ROUNDING, omega_squared * method.stride.h**2))
+    return omega_squared
 
 
 @kernel
