@@ -19,7 +19,7 @@ from newtonia.systems.collision.manifold import (
     measure_last,
     remove_point,
 )
-from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.collision.narrow_phase import NarrowPhase, without_sag
 from newtonia.systems.collision.pieces import furthest_along
 from newtonia.systems.collision.riding import distance_to_chord
 from newtonia.systems.collision.tolerances import SKIN
@@ -69,9 +69,10 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
 
 
 @kernel
-def is_in_front(colliders: Colliders, state: State, a: int, b: int) -> bool:
+def is_in_front(narrow: NarrowPhase, state: State, a: int, b: int) -> bool:
     """Whether a's centre is on the side of the track b that its nearest stretch faces."""
-    pieces, p = colliders.pieces, local_place(colliders, state, b, row(state.position, a))
+    colliders, centre = narrow.colliders, without_sag(narrow, state, a, row(state.position, a))
+    pieces, p = colliders.pieces, local_place(colliders, state, b, centre)
     least, height, k = math.inf, 0.0, next_near(pieces, b, -1, p, 2.0 * colliders.bound[a])
     while k >= 0:
         piece = pieces.table[colliders.first[b] + k]

@@ -10,7 +10,7 @@ from newtonia.systems.collision.hulls import Hull
 from newtonia.systems.collision.manifold import Feature, Points, add_point, distance_from, note
 from newtonia.systems.collision.nearest import wall_feature
 from newtonia.systems.collision.riding import Riders
-from newtonia.systems.collision.tolerances import NEAR
+from newtonia.systems.collision.tolerances import NEAR, SAG
 
 
 class NarrowPhase(Record):
@@ -121,6 +121,15 @@ def skin_of(narrow: NarrowPhase) -> float:
         return colliders.skin
     narrow.is_padded = True
     return NEAR * float(min(colliders.bound[narrow.a], colliders.bound[narrow.b]))
+
+
+@kernel
+def without_sag(narrow: NarrowPhase, state: State, i: int, centre: Vec) -> Vec:
+    """A plate that lies on a track has its centre on the very track. Its load tells the side."""
+    load = row(state.acceleration, i)
+    if narrow.is_padded and norm(load):
+        return centre - load * (SAG * skin_of(narrow) / norm(load))
+    return centre
 
 
 @kernel(inline=True)

@@ -95,7 +95,7 @@ def load_beside(
     is_inner = colliders.first[body] < piece < colliders.first[body + 1] - 1
     is_ground = colliders.is_track[body] and not colliders.mobile[body]
     if skin and is_inner and is_ground and narrow.within < math.inf:
-        back = 2 if is_in_front(colliders, state, other, body) else 0
+        back = 2 if is_in_front(narrow, state, other, body) else 0
         add_backing(hull, back, BACKING * colliders.bound[other])
 
 

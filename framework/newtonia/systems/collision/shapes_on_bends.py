@@ -39,13 +39,19 @@ from newtonia.systems.collision.manifold import (
     place,
     remove_repeats,
 )
-from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit, skin_of
+from newtonia.systems.collision.narrow_phase import (
+    NarrowPhase,
+    look_ahead,
+    merit,
+    skin_of,
+    without_sag,
+)
 from newtonia.systems.collision.nearest import wall_feature
 from newtonia.systems.collision.overhang import dip_below
 from newtonia.systems.collision.pieces import BEND, CYLINDER, Piece, height_outside, is_thin
 from newtonia.systems.collision.polyhedra import edge_arc
 from newtonia.systems.collision.rims import Drum, drum_of, lowest_of, rim_at, rim_count
-from newtonia.systems.collision.tolerances import NEAR, PARALLEL, SAG, SKIN
+from newtonia.systems.collision.tolerances import NEAR, PARALLEL, SKIN
 
 SHALLOW = 5 * NEAR  # an overlap of this share of a size is real, wherever its foot lies
 
@@ -125,9 +131,7 @@ def keep_if_real(narrow: NarrowPhase, state: State, point: Point, within_feature
 @kernel
 def normal_towards(narrow: NarrowPhase, state: State, bend: Piece, u: float, centre: Vec) -> Vec:
     """The normal at u, on that side of the curve where a shape's centre is."""
-    colliders, b, load = narrow.colliders, narrow.b, row(state.acceleration, narrow.a)
-    if narrow.is_padded and norm(load):  # a plate across a hump has its centre on the very curve
-        centre -= load * (SAG * skin_of(narrow) / norm(load))
+    colliders, b, centre = narrow.colliders, narrow.b, without_sag(narrow, state, narrow.a, centre)
     foot = nearest_parameter(
         colliders.pieces.curves, bend.section, local_place(colliders, state, b, centre), u
     )

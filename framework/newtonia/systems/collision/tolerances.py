@@ -56,7 +56,7 @@ ALIKE = 0.95
 # Thin things are padded in a pile. This share of an overlap counts, so the padding flings nothing.
 EASING = 0.02
 
-# Its load may have pressed a thin thing's centre through a curve by this share of the padding.
+# Its load may have pressed a thin thing's centre through a track by this share of the padding.
 SAG = 0.25
 
 # There a fixed Polyline also gets this share of a plate's radius on the side away from its centre.
