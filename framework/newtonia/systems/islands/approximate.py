@@ -24,6 +24,12 @@ from newtonia.systems.islands.groups import are_flying_balls, take_in_hand
 from newtonia.systems.islands.ledger import FLYING, MEAN_PARABOLAS, STIFFENING, SUBSTEPS
 from newtonia.systems.islands.power import book_power
 from newtonia.systems.islands.projection import project_onto_joints
+from newtonia.systems.islands.reactions import (
+    hold_back,
+    note_reactions,
+    release,
+    whole_load,
+)
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.trial_length import longest_free_step
 
@@ -31,6 +37,7 @@ from newtonia.systems.islands.trial_length import longest_free_step
 def build_approximation(solver: Solver, state: State) -> Hook:
     parts = solver.approximation
     parts.start_acceleration, parts.start_torque, growth = np.zeros((3, len(state.ids), 3))
+    parts.cancelled = np.zeros(len(state.ids))
     parts.substeps, parts.end = (
         build_substeps(solver.direct, solver.members.pack_contacts, growth, state),
         Checkpoint.sized_for(state),
@@ -46,8 +53,11 @@ def approximate(solver: Solver, state: State, span: float) -> float:
     parts, start, nodes = solver.approximation, solver.trial.start, solver.graph.nodes
     if span == 0.0:
         prepare_trial(solver, state)
-        probes = solver.direct.controlled and not solver.uniform
-        return longest_free_step(solver, state) if probes else math.inf
+        if solver.uniform:
+            return math.inf
+        longest = longest_free_step(solver, state) if solver.direct.controlled else math.inf
+        hold_back(solver, state)
+        return longest
     powered = state.dissipated != start.dissipated or state.supplied != start.supplied
     powered = powered and not solver.uniform and span > INSTANT * state.dt
     if powered:
@@ -89,6 +99,8 @@ def correct_island(solver: Solver, state: State, island: int, span: float) -> No
     take_in_hand(solver, state, island)
     solver.trial.exact = False
     flying = are_flying_balls(solver, state, island, False)
+    if flying and not solver.uniform:
+        release(solver, state, span)
     if flying and call(solver.play_parabolas, state, span):
         forget(solver.direct.cache, rows)
         method = FLYING if solver.uniform else MEAN_PARABOLAS
@@ -97,6 +109,8 @@ def correct_island(solver: Solver, state: State, island: int, span: float) -> No
         for i in bodies_of(rows):
             copy_body(state, start, i)
         take_substeps(solver, state, island, span)
+        if not solver.uniform and span > INSTANT * state.dt:
+            note_reactions(solver, state, span)
     for i in bodies_of(rows):
         solver.method[i] = max(solver.method[i], method)
 
@@ -109,9 +123,11 @@ def find_mean_forces(solver: Solver, state: State, island: int, span: float) -> 
         torque = Vec(0.0, 0.0, 0.0)
         # Over a mere instant, the change of velocity is mostly rounding.
         if not solver.uniform and span > INSTANT * state.dt:
-            mean = (row(state.velocity, i) - row(start.velocity, i)) / span
+            gain, share = row(state.velocity, i) - row(start.velocity, i), parts.cancelled[i]
+            mean = whole_load(gain / span, first, share)
             if is_spinning(state, i):
-                torque = (row(state.angular_momentum, i) - row(start.angular_momentum, i)) / span
+                gain = row(state.angular_momentum, i) - row(start.angular_momentum, i)
+                torque = whole_load(gain / span, row(parts.start_torque, i), share)
         put(state.acceleration, i, mean)
         put(parts.substeps.growth, i, mean - first)
         if len(state.torque):

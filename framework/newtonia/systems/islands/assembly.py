@@ -22,6 +22,7 @@ from newtonia.systems.islands.approximate import build_approximation
 from newtonia.systems.islands.graph import NODE, Graph, find_islands
 from newtonia.systems.islands.ledger import COLUMNS, ID, MEAN_PARABOLAS, METHOD, Ledger
 from newtonia.systems.islands.members import Members, Trial
+from newtonia.systems.islands.reactions import add_reactions
 from newtonia.systems.islands.solver import Solver
 
 
@@ -44,8 +45,8 @@ class Assembly:
     def solver(self) -> Solver:
         plan, state, count = self.plan, self.plan.state, len(self.plan.state.ids)
         direct = build_direct(build_problem(self.rows, state), state)
-        entries = np.zeros((count, COLUMNS))
-        entries[:, ID] = state.ids
+        entries, reactions = np.zeros((count, COLUMNS)), np.zeros((count, 3))
+        entries[:, ID] = reactions[:, ID] = state.ids
         plan.constraints.append(bind_lazily(forces.add_forces, direct, state))
         plan.aim_drift = self.aim_drift
         plan.approximation = self.approximation
@@ -64,7 +65,7 @@ class Assembly:
             trial=Trial(
                 start=Checkpoint.sized_for(state), origin=direct.origin, travel=direct.travel
             ),
-            ledger=Ledger(bodies=entries, edits=-1),
+            ledger=Ledger(bodies=entries, reactions=reactions, edits=-1),
             in_group=in_group,
             done=np.zeros(count, np.bool_),
             advanced_with=np.arange(count),
@@ -169,6 +170,9 @@ class Assembly:
         solver.advance_directly = bind_lazily(stepping.advance, direct, state)
         solver.approximate = lazy_hook(state, lambda: build_approximation(solver, state))
         plan.keep("islands", solver.ledger, "bodies", inherit=True, by_id=True)
+        if not plan.uniform:
+            plan.constraints.append(bind_lazily(add_reactions, solver, state))
+            plan.keep("islands", solver.ledger, "reactions", inherit=True, by_id=True)
         plan.keep("islands", solver.ledger, "approximated_until", inherit=True)
         plan.keep("islands", solver.ledger, "edits", "edited_at")
         plan.keep("constraints", direct.cache, "entries", "count", inherit=True)

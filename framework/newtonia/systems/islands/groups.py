@@ -139,6 +139,7 @@ def advance_by_solvers(solver: Solver, state: State, first_island: int, span: fl
             gained = advance_directly(solver, state, gained, direct_count)
         else:
             call(solver.direct.integrate, state, gained)
+        solver.approximation.in_trial = False
         gave_up = direct_count > 0 and solver.direct.gave_up
         if approximated and gained > 0.0:
             call(solver.approximate, state, gained)

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from newtonia.core.jit import Record, Shape, kernel
+from newtonia.core.jit import Record, Shape, Vectors, kernel
 from newtonia.core.plan.state import State
 
 # The columns. Snapshots store them, so they keep their places.
@@ -19,6 +19,10 @@ INNER_STEP = 6
 ASLEEP_SINCE = 7  # zero if it is awake
 COLUMNS = 8
 
+# The columns of a second table, after the id: the share of a body's load that the constraints
+# cancelled in its last sub-steps, and the size of that reaction.
+CANCELLED, REACTION = 1, 2
+
 # The methods:
 FLYING, RESTING, MEAN_PARABOLAS, SUBSTEPS = range(4)
 
@@ -27,6 +31,7 @@ Entries = Annotated[NDArray[np.float64], Shape("float64", (None, COLUMNS))]
 
 class Ledger(Record):
     bodies: Entries
+    reactions: Vectors
     approximated_until: float = 0.0  # the end of the last step that approximated anything
     edits: int = 0  # the state's count, when the solver last saw it
     edited_at: float = 0.0

@@ -18,6 +18,8 @@ class Approximation(Record):
     correct_power: Hook = Record.blank()
     start_acceleration: Vectors = Record.blank()
     start_torque: Vectors = Record.blank()
+    cancelled: Floats = Record.blank()  # the share of each body's load, in the trial step
+    in_trial: bool = False
     end: Checkpoint = Record.blank()
 
 

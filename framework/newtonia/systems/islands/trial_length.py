@@ -1,15 +1,15 @@
-"""How long the free trial step of an approximated island may be.
+"""How long the trial step of an approximated island may be.
 
-The forces are averaged along the free path, from which the constraints keep the bodies. A stiff
-spring or damper gives way along that path, so its mean would be far too small. The step is halved
-until free motion changes the forces only a little.
+The forces are averaged along the trial step, which the bodies do not quite follow. A stiff spring
+or damper would magnify that difference. So the step is halved until even free motion changes the
+forces only a little.
 """
 
 import math
 
-from newtonia.core.jit import Vec, kernel
+from newtonia.core.jit import kernel
 from newtonia.core.numerics.quaternions import turn
-from newtonia.core.numerics.vectors import add_to, dot, row
+from newtonia.core.numerics.vectors import add_to, row
 from newtonia.core.plan.checkpoint import rewind_selected
 from newtonia.core.plan.rigid_body import (
     inverse_inertia_times,
@@ -17,6 +17,7 @@ from newtonia.core.plan.rigid_body import (
     update_angular_velocity,
 )
 from newtonia.core.plan.state import State, accelerate, selected_rows
+from newtonia.systems.islands.reactions import load_on, size_of, start_load
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import FORCE_CHANGE, MOST_HALVINGS
 
@@ -51,23 +52,11 @@ def let_go(solver: Solver, state: State, span: float) -> None:
 
 @kernel(inline=True)
 def forces_are_steady(solver: Solver, state: State) -> bool:
-    parts, graph, i, load, change = solver.approximation, solver.graph, solver.in_group[0], 0.0, 0.0
+    graph, i, load, change = solver.graph, solver.in_group[0], 0.0, 0.0
     while i >= 0:
         if graph.nodes[graph.island[i]].approximated:
-            acceleration, torque = row(parts.start_acceleration, i), row(parts.start_torque, i)
-            load = max(load, size_of(state, i, acceleration, torque))
-            torque -= row(state.torque, i) if is_spinning(state, i) else torque
-            change = max(
-                change, size_of(state, i, acceleration - row(state.acceleration, i), torque)
-            )
+            before, after = start_load(solver, i), load_on(state, i)
+            load = max(load, size_of(state, i, before))
+            change = max(change, size_of(state, i, (after[0] - before[0], after[1] - before[1])))
         i = graph.nodes[i].next_in_group
     return change <= FORCE_CHANGE * load
-
-
-@kernel
-def size_of(state: State, i: int, acceleration: Vec, torque: Vec) -> float:
-    """√(m a² + τ · I⁻¹ τ), which weighs a force and a torque alike."""
-    square = state.mass[i] * dot(acceleration, acceleration)
-    if is_spinning(state, i):
-        square += dot(torque, inverse_inertia_times(state, i, torque))
-    return math.sqrt(abs(square))
