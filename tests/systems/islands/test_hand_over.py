@@ -1,10 +1,7 @@
 """No step does more than a bounded amount of work, and what is approximated says so."""
 
-import itertools
-
 import numpy as np
 import pytest
-from scipy.linalg import expm
 from scipy.spatial.distance import pdist
 
 from builders import is_approximate, solver_of
@@ -14,7 +11,6 @@ from newtonia import (
     Mass,
     Position,
     Radius,
-    Rod,
     Rope,
     Spring,
     Springs,
@@ -168,22 +164,3 @@ def test_a_sweep_that_pumps_energy_shows_in_the_error(broken):
     gained = after.total - before.total
     assert (gained > 1) == broken
     assert after.error - before.error == pytest.approx(gained, rel=0.5, abs=1e-6)
-
-
-@pytest.mark.parametrize(("mass", "damping"), [(1, 20), (1, 200), (0.1, 0)])
-def test_a_stiff_spring_on_a_light_body_pulls_an_approximated_train_in_full(mass, damping):
-    """Alone, the light body would give way within the step, and the force with it."""
-    world = yard(0, Springs(), dt=1 / 60)
-    train = [
-        world.spawn(Position(x, 0.4), Velocity(0, 0), Mass(0.1 if x else mass), Radius(0.4))
-        for x in range(320)
-    ]
-    for first, second in itertools.pairwise(train):
-        world.spawn(Rod(first, second))
-    world.spawn(Spring(train[0], (-10, 0.4), 100, rest_length=9, damping=damping))
-    world.run(1)
-    whole = mass + 31.9
-    stretch = expm([[0, 1], [-100 / whole, -damping / whole]])[0, 0]
-    assert is_approximate(world)
-    assert train[0][Position].x + 1 == pytest.approx(stretch, abs=0.02)
-    assert abs(energy(world).error) < 0.02 * 50

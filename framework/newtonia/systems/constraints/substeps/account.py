@@ -28,7 +28,7 @@ from newtonia.systems.constraints.warm_start import (
 @kernel
 def close_accounts(sub: Substeps, state: State) -> tuple[float, float, bool]:
     """The energy that the rows took, how much rebounds may return, and whether there are any."""
-    (taken, stored), returnable, bounces = book_joints(sub, state), 0.0, False
+    taken, stored, returnable, bounces = book_joints(sub, state)
     forget(sub.cache, sub.rows)
     cache_joints(sub, state)
     for note in sub.notes[: sub.note_count]:
@@ -52,9 +52,9 @@ def absorb(sub: Substeps, entry: int, work: float) -> tuple[float, float]:
 
 
 @kernel(inline=True)
-def book_joints(sub: Substeps, state: State) -> tuple[float, float]:
-    """The same two sums for the ropes. This leaves what each has absorbed in its `work`."""
-    rows, taken, stored = sub.rows, 0.0, 0.0
+def book_joints(sub: Substeps, state: State) -> tuple[float, float, float, bool]:
+    """The same for the joints. This leaves what each has absorbed in its `work`."""
+    rows, taken, stored, returnable, bounces = sub.rows, 0.0, 0.0, 0.0, False
     state.supplied += sub.supplied
     for this in rows.table[: rows.joint_rows]:
         if this.is_motor:
@@ -65,7 +65,9 @@ def book_joints(sub: Substeps, state: State) -> tuple[float, float]:
             taken -= this.work
             change, this.work = absorb(sub, find_entry(sub.cache, this), this.work)
             stored += change
-    return taken, stored
+            if this.blow * this.impulse > 0.0:
+                returnable, this.work, bounces = returnable + this.work, 0.0, True
+    return taken, stored, returnable, bounces
 
 
 @kernel(inline=True)

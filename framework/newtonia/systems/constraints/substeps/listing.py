@@ -8,7 +8,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.constraints.direct.solver import select_problem, use
 from newtonia.systems.constraints.laws import coefficient
 from newtonia.systems.constraints.motion import along
-from newtonia.systems.constraints.rows import EQUALITY, Row, Rows, begin_table, ends_of
+from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED, Row, Rows, begin_table, ends_of
 from newtonia.systems.constraints.substeps.solver import Substeps
 from newtonia.systems.constraints.tolerances import MOST_PUSH, RESTING_STEPS, SPEED_NOISE, STICKING
 from newtonia.systems.constraints.warm_start import (
@@ -45,6 +45,17 @@ def begin_row(this: Row, h: float) -> None:
     if this.width and this.normal < 0:
         this.limit *= h
         this.centre *= h
+
+
+@kernel
+def begin_joints(sub: Substeps, state: State, span: float) -> None:
+    for this in sub.rows.table[: sub.rows.joint_rows]:
+        begin_row(this, sub.h)
+        this.blow = 0.0
+        if this.kind == ONE_SIDED and this.restitution:
+            pull, load = applied_acceleration(sub.rows, state, this)
+            resting = resting_speed(sub, state, load)
+            this.blow = share_of_blow(this.rate, this.error, pull, resting, span)
 
 
 @kernel

@@ -43,9 +43,11 @@ def rebound(sub: Substeps, state: State, absorbed: float) -> float:
 
 @kernel
 def set_impulses(sub: Substeps, share: float) -> None:
-    """Give each struck contact this share of its rebound, and every other row nothing."""
+    """Give each struck contact or stop this share of its rebound, and every other row nothing."""
     for this in sub.rows.table[: sub.rows.count]:
         this.force = 0.0
+    for this in sub.rows.table[: sub.rows.joint_rows]:
+        this.force = share * rebound_impulse(this.blow * this.impulse, this.restitution)
     for note in sub.notes[: sub.note_count]:
         impulse = share * rebound_impulse(note.blow * outcome_of(sub, note)[0], note.restitution)
         if sub.is_packed:

@@ -22,7 +22,7 @@ from newtonia.systems.constraints.substeps.bodies import (
     load_packed,
     store_bodies,
 )
-from newtonia.systems.constraints.substeps.listing import begin_row, list_joints, most_push
+from newtonia.systems.constraints.substeps.listing import begin_joints, list_joints, most_push
 from newtonia.systems.constraints.substeps.moving_surfaces import kick_surfaces, require_uncrushed
 from newtonia.systems.constraints.substeps.planar import book_planar
 from newtonia.systems.constraints.substeps.solver import Substeps, block_at, lane_at, outcome_of
@@ -86,8 +86,7 @@ def begin_slice(sub: Substeps, state: State, span: float) -> int:
         sub.usual = usual_substep(sub, state, list_joints(sub, state))
         count = max(1, math.ceil(span / sub.usual - 1e-6))
         sub.h = span / count
-        for this in rows.table[: rows.joint_rows]:
-            begin_row(this, sub.h)
+        begin_joints(sub, state, span)
         sub.note_count = sub.order_count = sub.packed.count = sub.surface_count = 0
         call(sub.pack_contacts if sub.is_packed else sub.list_contacts, state, span)
         if not (rows.planar and rows.leaves_plane):
