@@ -22,6 +22,7 @@ MENDED = {
     "a faint rebound in a wedge": (325, 2983, 8819),
     "the tip of a line on a corner": (2310,),
     "blows that fall together": (772, 8486),
+    "a slip that begins backwards": (4325,),
     "friction whose tangents point another way": (8738,),
 }
 

@@ -96,6 +96,9 @@ SHALLOW_HOLLOW = 0.95
 # bodies, so that is not done.
 WEDGE_PIVOT = 1e-4
 
+# A slip that begins may turn through the angle with this cosine in one trial step.
+VEERING = 0.5
+
 # An approach under this share of the sliding speed is a seam in the floor, and is not reported.
 GRAZING = 1e-5
 

@@ -25,6 +25,7 @@ from newtonia.systems.constraints.tolerances import (
     SAFE_SHARE,
     SLIP,
     TURNING_SLIP,
+    VEERING,
 )
 
 
@@ -140,6 +141,15 @@ def reversed_slip(rows: Rows, r: int) -> float:
     return float(this.start_heading * u + rows.table[r + this.width - 1].start_heading * v)
 
 
+@kernel(inline=True)
+def has_veered(rows: Rows, r: int) -> bool:
+    """Whether a slip that had just begun has turned far. It may have run backwards meanwhile."""
+    (u, v), faint = slip_of(rows, r), FAINT_SLIP * rows.noise
+    began = math.hypot(rows.table[r].start_rate, rows.table[r + rows.table[r].width - 1].start_rate)
+    slip = math.hypot(u, v)
+    return began <= faint < slip and -reversed_slip(rows, r) < VEERING * slip
+
+
 @kernel
 def before_slip_stops(direct: Direct, span: float) -> float:
     """The same for the slips, just after the forces have been found."""
@@ -147,9 +157,9 @@ def before_slip_stops(direct: Direct, span: float) -> float:
     for r in used_rows(direct.problem):
         this = rows.table[r]
         if this.width and this.mode == SLIDING:
-            reversed_by = reversed_slip(rows, r)
+            reversed_by, time = reversed_slip(rows, r), span / 2 if has_veered(rows, r) else span
             if reversed_by > 1.5 * SLIP * rows.noise:
                 time = step_back(span, reversed_by, slip_changes(rows, r)[0])
-                if time < shorter:
-                    shorter, direct.culprit = time, r
+            if time < shorter:
+                shorter, direct.culprit = time, r
     return shorter
