@@ -14,7 +14,7 @@ MENDED = {
     "the padding of a plate": (388,),
     "a corner that swings into a seam": (534,),
     "a blow on a light welded body": (730,),
-    "a plate on short stretches": (779, 1227, 2035, 2550),
+    "a plate on short stretches": (779, 1227, 2035, 2550, 8112),
     "a rim in a shallow hollow": (855, 1295, 1685),
     "a blow on a rough wire": (4499, 6382),
     "the account of a hard blow in sub-steps": (1216, 3844, 4891, 5750, 7129, 7772, 8430),

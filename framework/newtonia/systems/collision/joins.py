@@ -56,9 +56,10 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
         return
     start, corner = pieces.table[narrow.piece_b].start, Vec(0.0, 0.0, 0.0)
     at, face = row(pieces.corner, start), row(pieces.face, start)
-    face *= math.copysign(
-        1.0, dot(face, local_place(colliders, state, b, row(state.position, a)) - at)
-    )
+    height = dot(face, local_place(colliders, state, b, row(state.position, a)) - at)
+    # A plate that lies on one stretch can have its centre behind the line of the next.
+    in_front = is_in_front(narrow, state, a, b) if narrow.is_padded else height >= 0.0
+    face *= 1.0 if in_front else -1.0
     if radius == 0.0:
         down = local_direction(colliders, state, a, -direction(colliders, state, b, face))
         corner = furthest_along(pieces, pieces.table[narrow.piece_a], down)
