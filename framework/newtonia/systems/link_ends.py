@@ -12,6 +12,7 @@ from newtonia.components.links import LINKS, lets_overlap
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
 from newtonia.core.numerics.quaternions import to_world
+from newtonia.core.numerics.union_find import connected_components
 from newtonia.core.numerics.vectors import add_to, cross, dot, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
@@ -38,11 +39,9 @@ def may_overlap(plan: Plan) -> set[tuple[int, int]]:
         for kind in LINKS
         if lets_overlap(kind)
     }
-    pieces: dict[int, frozenset[int]] = {}
-    for a, b in pairs[Weld]:
-        whole = pieces.get(a, frozenset({a})) | pieces.get(b, frozenset({b}))
-        pieces.update(dict.fromkeys(whole, whole))
-    welded = (pair for whole in set(pieces.values()) for pair in combinations(whole, 2))
+    welded = (
+        pair for whole in connected_components(pairs[Weld]) for pair in combinations(whole, 2)
+    )
     return {*welded, *(pair for joined in pairs.values() for pair in joined)}
 
 

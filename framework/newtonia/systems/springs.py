@@ -36,7 +36,7 @@ from newtonia.systems.rotation.system import RigidRotation
 STIFFNESS, REST_LENGTH, DAMPING = range(3)
 
 
-class Coils(Record):
+class SpringTable(Record):
     ends: Ends  # spring k has the ends 2k and 2k + 1
     settings: Table  # the components' own column, which a `Rate` may change
     rows: Ints
@@ -49,21 +49,21 @@ class Coils(Record):
 
 
 @kernel
-def pull(coils: Coils, state: State) -> None:
+def pull(springs: SpringTable, state: State) -> None:
     for i in selected_rows(state):
-        for entry in range(coils.first[i], coils.first[i + 1]):
-            if holds(coils, state, coils.listed[entry]):
-                pull_spring(coils, state, coils.listed[entry])
+        for entry in range(springs.first[i], springs.first[i + 1]):
+            if holds(springs, state, springs.listed[entry]):
+                pull_spring(springs, state, springs.listed[entry])
 
 
 @kernel(inline=True)
-def holds(coils: Coils, state: State, k: int) -> bool:
-    return bool(coils.broken[k] == NONE or state.memory[coils.broken[k]] < 0.0)
+def holds(springs: SpringTable, state: State, k: int) -> bool:
+    return bool(springs.broken[k] == NONE or state.memory[springs.broken[k]] < 0.0)
 
 
 @kernel(inline=True)
-def pull_spring(coils: Coils, state: State, k: int) -> None:
-    ends, spring = coils.ends, coils.settings[coils.rows[k]]
+def pull_spring(springs: SpringTable, state: State, k: int) -> None:
+    ends, spring = springs.ends, springs.settings[springs.rows[k]]
     (a, arm_a), (b, arm_b) = locate(ends, state, 2 * k), locate(ends, state, 2 * k + 1)
     length, damping = norm(b - a), spring[DAMPING]
     along = (b - a) * (1.0 / length) if length > 0.0 else Vec(0.0, 0.0, 0.0)
@@ -75,8 +75,8 @@ def pull_spring(coils: Coils, state: State, k: int) -> None:
             along = u / norm(u)
         tension += damping * dot(u, along)
         state.dissipation += damping * dot(u, along) ** 2
-    coils.tension[k] = tension
-    put(coils.along, k, along)
+    springs.tension[k] = tension
+    put(springs.along, k, along)
     pull_end(ends, state, 2 * k, tension * along, arm_a)
     pull_end(ends, state, 2 * k + 1, -tension * along, arm_b)
 
@@ -87,25 +87,25 @@ def pull_end(ends: Ends, state: State, e: int, force: Vec, arm: Vec) -> None:
 
 
 @kernel
-def spring_energy(coils: Coils, state: State, which: float) -> float:
+def spring_energy(springs: SpringTable, state: State, which: float) -> float:
     k = int(which)
-    a, b = locate(coils.ends, state, 2 * k)[0], locate(coils.ends, state, 2 * k + 1)[0]
-    spring = coils.settings[coils.rows[k]]
+    a, b = locate(springs.ends, state, 2 * k)[0], locate(springs.ends, state, 2 * k + 1)[0]
+    spring = springs.settings[springs.rows[k]]
     stretch = norm(b - a) - spring[REST_LENGTH]
-    return float(0.5 * spring[STIFFNESS] * stretch**2) if holds(coils, state, k) else 0.0
+    return float(0.5 * spring[STIFFNESS] * stretch**2) if holds(springs, state, k) else 0.0
 
 
 @kernel
-def stored_energy(coils: Coils, state: State) -> float:
+def stored_energy(springs: SpringTable, state: State) -> float:
     total = 0.0
-    for k in range(len(coils.rows)):
-        total += spring_energy(coils, state, float(k))
+    for k in range(len(springs.rows)):
+        total += spring_energy(springs, state, float(k))
     return total
 
 
-def shortest_time(coils: Coils, state: State) -> float:
+def shortest_time(springs: SpringTable, state: State) -> float:
     """1/ω of the quickest vibration, or the quickest damping time: a bound, exact for one mass."""
-    ends = coils.ends
+    ends = springs.ends
     on_body = ends.body != FIXED_POINT
     mobility = on_body * state.inverse_mass[ends.body] + turning_mobility(ends, state)
 
@@ -113,7 +113,7 @@ def shortest_time(coils: Coils, state: State) -> float:
         load = np.bincount(ends.body[on_body], strength.repeat(2)[on_body], len(state.ids))
         return float((mobility * load[ends.body]).reshape(-1, 2).sum(axis=1).max())
 
-    stiffness, _, damping = coils.settings[coils.rows].T
+    stiffness, _, damping = springs.settings[springs.rows].T
     rate = max(math.sqrt(quickest(stiffness)), quickest(damping))
     return 1 / rate if rate else math.inf
 
@@ -139,7 +139,7 @@ class Springs(System):
         free = plan.state.moves | (spins & plan.has(Inertia) & ~is_held(plan.store))
         owner = np.where((pairs != FIXED_POINT) & free[pairs], pairs, FIXED_POINT).max(axis=1)
         first, listed = listed_by_owner(np.where(owner < 0, pairs.max(axis=1), owner), len(free))
-        coils = Coils(
+        springs = SpringTable(
             ends=ends,
             first=first,
             listed=listed,
@@ -149,54 +149,64 @@ class Springs(System):
             along=np.zeros((len(rows), 3)),
             broken=np.full(len(rows), NONE),
         )
-        add_gauges(plan, coils, links)
-        push, potential = plan.bind(pull, coils), plan.bind(stored_energy, coils)
-        damped = bool(coils.settings[rows, DAMPING].any())
+        add_gauges(plan, springs, links)
+        push, potential = plan.bind(pull, springs), plan.bind(stored_energy, springs)
+        damped = bool(springs.settings[rows, DAMPING].any())
         plan.add_force(
             "Springs", push, potential, local=True, smooth=True, uses_velocity=damped, itemised=True
         )
-        plan.add_time_scale("Springs", lambda: shortest_time(coils, plan.state), can_lengthen=True)
-        plan.follow(Spring, lambda: damped == bool(coils.settings[:, DAMPING].any()))
-        plan.readouts[Spring] = lambda row, name: read(plan, coils, rows.searchsorted(row), name)
-        plan.reactions.append(lambda body: shares(plan, coils, self, body))
-        plan.potentials.append(lambda marked: energy_on(plan, coils, marked))
+        plan.add_time_scale(
+            "Springs", lambda: shortest_time(springs, plan.state), can_lengthen=True
+        )
+        plan.follow(Spring, lambda: damped == bool(springs.settings[:, DAMPING].any()))
+        plan.readouts[Spring] = lambda row, name: read(plan, springs, rows.searchsorted(row), name)
+        plan.reactions.append(lambda body: shares(plan, springs, self, body))
+        plan.potentials.append(lambda marked: energy_on(plan, springs, marked))
 
 
-def add_gauges(plan: Plan, coils: Coils, links: list[Spring]) -> None:
+def add_gauges(plan: Plan, springs: SpringTable, links: list[Spring]) -> None:
     """A spring that can break is a joint with no rows, so that the solver finds the instant."""
-    if len(breakable := np.flatnonzero(plan.has(Breakable)[coils.rows])):
+    if len(breakable := np.flatnonzero(plan.has(Breakable)[springs.rows])):
         linkage, gauges = plan.shared(Linkage), []
         for k in breakable.tolist():
             attachments = [Attachment(*end) for end in ends_of(links[k])]
             found = Description(attachments, [Part(NO_ROWS, rows=0, planar_rows=0, second=k)])
-            gauges.append(Described(plan.entity(coils.rows[k]), links[k], found, plan.preparing))
+            gauges.append(Described(plan.entity(springs.rows[k]), links[k], found, plan.preparing))
         linkage.add(gauges)
-        linkage.spring_tension = coils.tension
-        coils.broken[breakable] = [linkage.breaks[row] for row in coils.rows[breakable].tolist()]
+        linkage.spring_tension = springs.tension
+        springs.broken[breakable] = [
+            linkage.breaks[row] for row in springs.rows[breakable].tolist()
+        ]
 
 
-def load_on(plan: Plan, coils: Coils, e: int) -> tuple[Floats, Floats, Floats]:
+def load_on(plan: Plan, springs: SpringTable, e: int) -> tuple[Floats, Floats, Floats]:
     """The force on an end, its torque about that body's centre, and the end's place."""
-    link = plan.entity(coils.rows[e // 2])[Spring]
+    link = plan.entity(springs.rows[e // 2])[Spring]
     force, place = (
-        (-1) ** e * coils.tension[e // 2] * coils.along[e // 2] + 0.0,
+        (-1) ** e * springs.tension[e // 2] * springs.along[e // 2] + 0.0,
         path_of(link)[e % 2],
     )
-    arm = place - plan.state.position[coils.ends.body[e]] if coils.ends.turns[e] else np.zeros(3)
+    arm = (
+        place - plan.state.position[springs.ends.body[e]] if springs.ends.turns[e] else np.zeros(3)
+    )
     return force, np.cross(arm, force), np.array(place)
 
 
-def read(plan: Plan, coils: Coils, k: Any, name: str) -> Any:
-    return coils.tension[k] if name == "tension" else load_on(plan, coils, 2 * k)[name == "torque"]
+def read(plan: Plan, springs: SpringTable, k: Any, name: str) -> Any:
+    return (
+        springs.tension[k] if name == "tension" else load_on(plan, springs, 2 * k)[name == "torque"]
+    )
 
 
-def shares(plan: Plan, coils: Coils, system: Springs, body: int) -> Iterator[Share]:
-    for e in np.flatnonzero(coils.ends.body == body).tolist():
-        force, torque, place = load_on(plan, coils, e)
-        yield Share("Springs", force, torque, (system, plan.entity(coils.rows[e // 2])), place)
+def shares(plan: Plan, springs: SpringTable, system: Springs, body: int) -> Iterator[Share]:
+    for e in np.flatnonzero(springs.ends.body == body).tolist():
+        force, torque, place = load_on(plan, springs, e)
+        yield Share("Springs", force, torque, (system, plan.entity(springs.rows[e // 2])), place)
 
 
-def energy_on(plan: Plan, coils: Coils, marked: Flags) -> float:
-    held = (marked[coils.ends.body] & (coils.ends.body != FIXED_POINT)).reshape(-1, 2).any(axis=1)
-    energy = plan.bind(spring_energy, coils)
+def energy_on(plan: Plan, springs: SpringTable, marked: Flags) -> float:
+    held = (
+        (marked[springs.ends.body] & (springs.ends.body != FIXED_POINT)).reshape(-1, 2).any(axis=1)
+    )
+    energy = plan.bind(spring_energy, springs)
     return math.fsum(call(energy, plan.state, k) for k in np.flatnonzero(held).tolist())

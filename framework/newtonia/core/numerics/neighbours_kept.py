@@ -22,7 +22,7 @@ class KeptNeighbours(Record):
     spheres: int = 0
     centre: Vectors = Record.blank()  # of each sphere, when it was listed
     radius: Floats = Record.blank()  # with its skin
-    starts: Ints = Record.blank()
+    ends: Ints = Record.blank()
 
 
 @kernel
@@ -65,11 +65,17 @@ def make_list(
         find_pairs(found, centres, radii)
         if 0 < most < found.count:
             return False
-    reserve(near, "pairs", found.count + 1)
-    sort_by(near, found.pairs, near.pairs, 1, len(radii))
-    sort_by(near, near.pairs, found.pairs, 0, len(radii))
-    near.uses_left, near.spheres = MOST_AGE if skinned else 0, len(radii)
+    finish_list(near, len(radii), MOST_AGE if skinned else 0)
     return True
+
+
+@kernel(inline=True)
+def finish_list(near: KeptNeighbours, spheres: int, uses: int) -> None:
+    """Sort it. Then the pairs whose first is i end at `ends[i]`."""
+    reserve(near, "pairs", near.found.count + 1)
+    sort_by(near, near.found.pairs, near.pairs, 1, spheres)
+    sort_by(near, near.pairs, near.found.pairs, 0, spheres)
+    near.uses_left, near.spheres = uses, spheres
 
 
 @kernel(inline=True)
@@ -86,9 +92,9 @@ def search(near: KeptNeighbours, centres: Vectors, radii: Floats, skins: Floats,
 
 @kernel
 def sort_by(near: KeptNeighbours, source: Pairs, target: Pairs, side: int, items: int) -> None:
-    """One pass of a radix sort."""
-    reserve(near, "starts", items + 1)
-    starts, column = near.starts, unsigned(side)
+    """One pass of a radix sort. Each group's start moves on as it is filled, to become its end."""
+    reserve(near, "ends", items + 1)
+    starts, column = near.ends, unsigned(side)
     for i in range(unsigned(items + 1)):
         starts[i] = 0
     for k in range(unsigned(near.found.count)):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Ints, Record, kernel, reserve, structs
 from newtonia.core.numerics.neighbours import Pairs
+from newtonia.core.numerics.union_find import root_of, unite, unite_pairs
 from newtonia.core.numerics.vectors import extent, norm, row, unsigned
 from newtonia.core.plan.rigid_body import angular_acceleration, is_spinning, spin_of
 from newtonia.core.plan.state import State
@@ -61,22 +62,6 @@ class Graph(Record):
     next_joint: Ints = Record.blank()
 
 
-@kernel(inline=True)
-def root_of(parent: Ints, i: int) -> int:
-    here, above = unsigned(i), unsigned(parent[unsigned(i)])
-    while parent[above] != parent[here]:
-        parent[here] = parent[above]
-        here = unsigned(parent[above])
-        above = unsigned(parent[here])
-    return int(parent[here])
-
-
-@kernel(inline=True)
-def unite(parent: Ints, a: int, b: int) -> None:
-    a, b = root_of(parent, a), root_of(parent, b)
-    parent[max(a, b)] = min(a, b)
-
-
 @kernel
 def expect_reach(graph: Graph, state: State, span: float) -> None:
     near, colliders = graph.near, graph.near.colliders
@@ -123,8 +108,7 @@ def find_islands(graph: Graph, state: State) -> None:
         if min(a, b) >= 0:
             unite(island, a, b)
         nodes[max(a, b)].grounded |= min(a, b) < 0
-    for k in range(len(graph.ties)):
-        unite(island, graph.ties[k, 0], graph.ties[k, 1])
+    unite_pairs(island, graph.ties)
     for k in range(near.count):
         a, b = near.pairs[k, 0], near.pairs[k, 1]
         if not near.colliders.mobile[b]:
@@ -167,8 +151,7 @@ def has_rows(graph: Graph, island: int) -> bool:
 @kernel(inline=True)
 def find_groups(graph: Graph) -> None:
     group, nodes, graph.free = graph.group, graph.nodes, -1
-    for k in range(len(graph.couplings)):
-        unite(group, graph.couplings[k, 0], graph.couplings[k, 1])
+    unite_pairs(group, graph.couplings)
     for i in graph.mobile:
         group[i] = group[group[i]] if graph.separable else graph.mobile[0]
     for i in graph.mobile[::-1]:

@@ -77,7 +77,7 @@ def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
     held = np.where(moves, ends.body, NOTHING).tolist()
     links = [(joint.part, held[joint.span]) for joint in placed if joint.link != SEAM]
     simple = all(is_simple(part, found) for part, found in links) and not attachments["rim"].any()
-    loop = not simple or has_loop([found[0], found[-1]] for _, found in links)
+    loop = not simple or has_loop([[found[0], found[-1]] for _, found in links])
     return Layout(joints, attachments, own_ends, bodies, ties, parts, loop)
 
 

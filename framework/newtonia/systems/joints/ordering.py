@@ -7,7 +7,9 @@ eats a chain or a tree from its tips, whatever the spawn order, and adds no entr
 import functools
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from newtonia.core.numerics.union_find import connected_components
 
 NOTHING = -1  # in place of a body that a joint cannot move
 
@@ -43,18 +45,6 @@ def minimum_degree_order(joints: tuple[tuple[int, ...], ...]) -> list[int]:
     return list(order)
 
 
-def has_loop(links: Iterable[list[int]]) -> bool:
+def has_loop(links: Sequence[list[int]]) -> bool:
     """Whether the links close a ring of bodies, counting all that cannot move as one."""
-    leader: dict[int, int] = {}
-
-    def find(body: int) -> int:
-        while (above := leader.get(body, body)) != body:
-            leader[body] = leader.get(above, above)
-            body = leader[body]
-        return body
-
-    for a, b in links:
-        if find(a) == find(b):
-            return True
-        leader[find(a)] = find(b)
-    return False
+    return len(links) > sum(len(tree) - 1 for tree in connected_components(links))

@@ -1,4 +1,4 @@
-"""A Verlet list: the pairs within a cut-off plus a skin, kept until a body moves half the skin.
+"""Each body's partners in a `PairForce`: all the others, or those on a Verlet list.
 
 The list is sorted, and `sweep_pairs` tests every distance again. So neither the pairs found nor
 their order depends on when it was made, and the force stays a pure function of the state.
@@ -6,9 +6,8 @@ their order depends on when it was made, and the force stays a pure function of 
 
 import numpy as np
 
-from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vectors, kernel, reserve
-from newtonia.core.numerics.neighbours import Neighbours, find_pairs
-from newtonia.core.numerics.vectors import copy_into, dot, row
+from newtonia.core.jit import Flags, Floats, Hook, Record, Vectors, kernel, reserve
+from newtonia.core.numerics.neighbours_kept import KeptNeighbours, finish_list, search, still_holds
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
 from newtonia.systems.user_forces.pairs import Partners
@@ -17,12 +16,10 @@ from newtonia.systems.user_forces.tolerances import SKIN
 
 class Search(Record):
     partners: Partners
-    by_second: Partners
-    near: Neighbours
     position: Vectors
-    listed_at: Vectors
-    reach: Floats
-    slack: float  # how far a body may move before the list could miss a pair
+    radius: Floats  # half the cut-off
+    skin: Floats
+    near: KeptNeighbours = Record.blank()
 
 
 def every_partner(active: Flags) -> Partners:
@@ -35,66 +32,25 @@ def every_partner(active: Flags) -> Partners:
     )
 
 
-def no_partners(count: int) -> Partners:
-    start, stop = np.zeros((2, count), np.int64)
-    return Partners(start=start, stop=stop, partner=np.zeros(0, np.int64))
-
-
 def near_partners(plan: Plan, position: Vectors, cutoff: float) -> tuple[Partners, Hook]:
     """The list, and the hook that keeps it up to date."""
-    count = len(position)
-    search = Search(
-        partners=no_partners(count),
-        by_second=no_partners(count),
-        near=Neighbours(),
-        position=position,
-        listed_at=np.full((count, 3), np.inf),
-        reach=np.full(count, cutoff * (1 + SKIN) / 2),
-        slack=0.499 * SKIN * cutoff,
-    )
-    return search.partners, plan.bind(update_partners, search)
+    radius = np.full(len(position), cutoff / 2)
+    start, stop = np.zeros((2, len(position)), np.int64)
+    partners = Partners(start=start, stop=stop, partner=np.zeros(0, np.int64))
+    data = Search(partners=partners, position=position, radius=radius, skin=SKIN * radius)
+    return partners, plan.bind(update_partners, data)
 
 
 @kernel
-def update_partners(search: Search, state: State) -> None:
-    position, listed_at, valid = search.position, search.listed_at, True
-    for i in range(len(position)):
-        moved = row(position, i) - row(listed_at, i)
-        valid &= dot(moved, moved) <= search.slack * search.slack
-    if not valid:
-        find_pairs(search.near, position, search.reach)
-        sort_pairs(search)
-        copy_into(listed_at, position)
-
-
-@kernel
-def sort_pairs(search: Search) -> None:
-    """Group the pairs by j. Going through those groups then gives each i its partners in order."""
-    pairs, count = search.near.pairs, search.near.count
-    by_i, by_j = search.partners, search.by_second
-    make_groups(by_i, pairs[:count, 0])
-    make_groups(by_j, pairs[:count, 1])
-    for k in range(count):
-        append(by_j, pairs[k, 1], pairs[k, 0])
-    for j in range(len(by_j.start)):
-        for m in range(by_j.start[j], by_j.stop[j]):
-            append(by_i, by_j.partner[m], j)
-
-
-@kernel
-def make_groups(groups: Partners, owners: Ints) -> None:
-    """Empty groups, each with room for as many items as its owner is named."""
-    reserve(groups, "partner", len(owners))
-    start, stop, taken = groups.start, groups.stop, 0
-    for i in range(len(stop)):
-        stop[i] = 0
-    for i in owners:
-        stop[i] += 1
-    for i in range(len(stop)):
-        start[i], stop[i], taken = taken, taken, taken + stop[i]
-
-
-@kernel(inline=True)
-def append(groups: Partners, owner: int, item: int) -> None:
-    groups.partner[groups.stop[owner]] = item
-    groups.stop[owner] += 1
+def update_partners(data: Search, state: State) -> None:
+    near, partners = data.near, data.partners
+    if still_holds(near, data.position, data.radius):
+        return
+    near.uses_left = 0  # in case the search fails
+    search(near, data.position, data.radius, data.skin, 0)
+    finish_list(near, len(data.radius), 1)
+    reserve(partners, "partner", near.found.count)
+    for k in range(near.found.count):
+        partners.partner[k] = near.found.pairs[k, 1]
+    for i in range(len(data.radius)):
+        partners.start[i], partners.stop[i] = near.ends[i - 1] if i else 0, near.ends[i]

@@ -49,7 +49,7 @@ def advance(direct: Direct, state: State, h: float) -> float:
     rows.work, direct.problem.most_work = 0.0, direct.budget + direct.free_work
     direct.gave_up = direct.asleep = direct.spatial = rows.jerked = False
     direct.first_inner_step, direct.fractures = state.inner_step, 0
-    list_rows(direct, state)
+    list_afresh(direct, state)
     # Equalities have no events, and the integrator has its own limit on inner steps.
     direct.unlimited = rows.count > 0 and is_all_equalities(rows)
     if direct.unlimited:
@@ -66,7 +66,7 @@ def advance(direct: Direct, state: State, h: float) -> float:
 
 
 @kernel(inline=True)
-def list_rows(direct: Direct, state: State) -> None:
+def list_afresh(direct: Direct, state: State) -> None:
     if state.constrained:
         set_constrained(state, False)
     if not state.fresh:
@@ -91,7 +91,7 @@ def advance_without_events(direct: Direct, state: State, h: float) -> None:
     for _ in range(2):
         if settle_rows(direct, state) == UNCHANGED:
             break
-        list_rows(direct, state)
+        list_afresh(direct, state)
     remember_selected(direct.start, state)
     for _ in range(2):
         for r in range(rows.count):
@@ -103,7 +103,7 @@ def advance_without_events(direct: Direct, state: State, h: float) -> None:
         call(direct.integrate, state, h)
         if not left_plane(direct, state):
             break
-        list_rows(direct, state)
+        list_afresh(direct, state)
     if not call(direct.remove_drift, state):
         state.culprit = rows.table[worst_drift(problem)[1]].owner
         raise Fault(CANNOT_HOLD)
@@ -116,7 +116,7 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
     while left > 0.0 or any_approach(rows, state):
         if stalls or left < h:
             check_interrupt()
-            list_rows(direct, state)
+            list_afresh(direct, state)
         stalls, direct.lossless = stalls + 1, direct.lossless and stalls > 0
         outcome = settle_rows(direct, state)
         if outcome == UNCHANGED and left > 0.0:

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from newtonia.core.jit import Shape, Vec, kernel
 from newtonia.core.jit.arrays import aligned_zeros
+from newtonia.core.jit.lanes import WIDTH
 from newtonia.core.numerics.vectors import dot, norm, unsigned
 from newtonia.systems.integrator.wisdom_holman.tolerances import (
-    LANES,
     LARGEST_SERIES_ARGUMENT,
     LAST_CORRECTION,
     MOST_ITERATIONS,
@@ -28,7 +28,7 @@ from newtonia.systems.integrator.wisdom_holman.tolerances import (
 
 # The rows of a block of orbits. A vector takes three.
 PLACE, MOTION, MU, NEARNESS, ETA, BETA, ZETA, DISTANCE, ANOMALY, UNSOLVED = 0, 3, *range(6, 14)
-Orbits = Annotated[NDArray[np.float64], Shape("float64", (None, UNSOLVED + 1, LANES))]
+Orbits = Annotated[NDArray[np.float64], Shape("float64", (None, UNSOLVED + 1, WIDTH))]
 
 # cₙ(z) = Σ (−z)ᵏ / (n + 2k)!
 C2, C3 = (tuple((-1) ** k / math.factorial(n + 2 * k) for k in range(7)) for n in (2, 3))
@@ -36,7 +36,7 @@ C2, C3 = (tuple((-1) ** k / math.factorial(n + 2 * k) for k in range(7)) for n i
 
 def make_orbits(count: int) -> Orbits:
     """A spare lane holds a body at rest with nothing to pull it."""
-    orbits: Orbits = aligned_zeros((-(-count // LANES), UNSOLVED + 1, LANES))
+    orbits: Orbits = aligned_zeros((-(-count // WIDTH), UNSOLVED + 1, WIDTH))
     orbits[:, PLACE] = 1.0
     return orbits
 
@@ -44,7 +44,7 @@ def make_orbits(count: int) -> Orbits:
 @kernel(inline=True)
 def lane_of(n: int) -> tuple[int, int]:
     """The block and the lane of the n-th orbit."""
-    return unsigned(n) // unsigned(LANES), unsigned(n) % unsigned(LANES)
+    return unsigned(n) // unsigned(WIDTH), unsigned(n) % unsigned(WIDTH)
 
 
 @kernel(inline=True)
@@ -179,13 +179,13 @@ def follow_conics(orbits: Orbits, h: float) -> int:
     blocks, unsolved = unsigned(len(orbits)), 0
     # In two loops, the processor overlaps the blocks. In three, LLVM would not vectorise them.
     for b in range(blocks):
-        for k in range(LANES):
+        for k in range(WIDTH):
             begin(orbits, b, k, h)
             improve(orbits, b, k, h)
     for b in range(blocks):
-        for k in range(LANES):
+        for k in range(WIDTH):
             unsolved += not finish(orbits, b, k, h)
-    for n in range(len(orbits) * LANES if unsolved else 0):
+    for n in range(len(orbits) * WIDTH if unsolved else 0):
         b, k = lane_of(n)
         if orbits[b, DISTANCE, k] == 0.0:
             return n

@@ -4,8 +4,6 @@ import math
 
 # --- Kepler's equation
 
-# This many orbits are solved side by side. It is one vector on most processors.
-LANES = 4
 # Up to this |β X²|, about the square of the angle turned, Stumpff's series are right to rounding.
 LARGEST_SERIES_ARGUMENT = 0.25
 # Newton's method squares the error, so a correction below this share of X leaves only rounding.

@@ -10,13 +10,13 @@ import numpy as np
 
 from newtonia.core.base.errors import warn
 from newtonia.core.jit import Ints, Record, kernel
+from newtonia.core.jit.lanes import WIDTH
 from newtonia.core.numerics.vectors import dot, norm, row, unsigned
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
 from newtonia.systems.integrator.wisdom_holman.jacobi import Jacobi
 from newtonia.systems.integrator.wisdom_holman.kepler import MOTION, MU, NEARNESS, lane_of, vector
 from newtonia.systems.integrator.wisdom_holman.tolerances import (
-    LANES,
     LARGEST_ENCOUNTER_ERROR,
     LARGEST_TURN,
 )
@@ -47,7 +47,7 @@ def turn_rate_squared(jacobi: Jacobi, b: int, k: int) -> float:
 def look_for_turns(watch: Watch, jacobi: Jacobi, state: State, h: float) -> None:
     sharp = 0
     for b in range(unsigned(len(jacobi.orbits))):
-        for k in range(LANES):
+        for k in range(WIDTH):
             sharp += turn_rate_squared(jacobi, b, k) * (h * h) > LARGEST_TURN**2
     for n in range(len(jacobi.rows) if sharp else 0):
         b, k = lane_of(n)
