@@ -120,19 +120,28 @@ def find_mean_forces(solver: Solver, state: State, island: int, span: float) -> 
     start, parts, i = solver.trial.start, solver.approximation, island
     while i >= 0:
         mean = first = row(parts.start_acceleration, i)
-        torque = Vec(0.0, 0.0, 0.0)
+        torque = growth = Vec(0.0, 0.0, 0.0)
         # Over a mere instant, the change of velocity is mostly rounding.
         if not solver.uniform and span > INSTANT * state.dt:
             gain, share = row(state.velocity, i) - row(start.velocity, i), parts.cancelled[i]
             mean = whole_load(gain / span, first, share)
+            is_free = solver.direct.controlled and not share
+            growth = growth_along(state, start, i, span) if is_free else mean - first
             if is_spinning(state, i):
                 gain = row(state.angular_momentum, i) - row(start.angular_momentum, i)
                 torque = whole_load(gain / span, row(parts.start_torque, i), share)
         put(state.acceleration, i, mean)
-        put(parts.substeps.growth, i, mean - first)
+        put(parts.substeps.growth, i, growth)
         if len(state.torque):
             put(state.torque, i, torque)
         i = solver.graph.nodes[i].next_body
+
+
+@kernel(inline=True)
+def growth_along(state: State, start: Checkpoint, i: int, span: float) -> Vec:
+    """With this, a body that nothing touches ends just where its trial step did."""
+    mean_velocity = (row(start.velocity, i) + row(state.velocity, i)) / 2.0
+    return (mean_velocity - (row(state.position, i) - row(start.position, i)) / span) * (6.0 / span)
 
 
 @kernel

@@ -36,9 +36,12 @@ MOST_ROUNDS = 5
 # A large pile may run into another island by this share of a size before that is done.
 PILE_OVERLAP = 0.5
 
-# In an approximated island, free motion may change the forces by this share within a trial
+# In an approximated island, free motion may weaken the forces by this share within a trial
 # step. That is twice what a damper does in a default step. A step is halved so many times at most.
 FORCE_CHANGE, MOST_HALVINGS = 1 / 16, 6
+
+# That is found from this share of the motion, so that the forces answer it linearly.
+PROBE = 1e-3
 
 # A reaction is predicted to be at most so many times the load, and so many times the last one.
 MOST_CANCELLED, REACTION_GROWTH = 2.0, 2.0

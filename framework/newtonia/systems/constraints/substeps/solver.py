@@ -44,7 +44,7 @@ class Substeps(Record):
     problem: Problem  # holds the joints, which are one block of the sweep
     direct: Direct  # lends its projection
     cache: Cache
-    growth: Vectors  # each body's mean acceleration, less that at the span's start
+    growth: Vectors  # each body's acceleration runs from its mean less this to its mean plus this
 
     # Given for each island:
     grounded: bool = False  # it stands on something that never moves

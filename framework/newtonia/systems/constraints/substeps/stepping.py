@@ -134,7 +134,8 @@ def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_s
     factorise_joints(sub, state)
     for k in range(count + 1):
         share = 0.5 if k == 0 or k == count else 1.0
-        kick(sub, state, share, phase + k * phase_step)
+        inward = (int(k == 0) - int(k == count)) / 3  # then a force linear in time is exact
+        kick(sub, state, share, phase + (k + inward) * phase_step)
         kick_surfaces(sub, state, share * h)
         warm_start(sub, share)
         if k < count:
