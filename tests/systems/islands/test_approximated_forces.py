@@ -1,4 +1,4 @@
-"""Springs, dampers, drag and stops act in full on an island that is approximated."""
+"""Forces act in full, and are read in full, on an island that is approximated."""
 
 import itertools
 
@@ -8,17 +8,29 @@ from scipy.linalg import expm
 
 from builders import bits, is_approximate
 from newtonia import (
+    Box,
+    Collision,
     Drag,
+    Driven,
+    Friction,
+    Gravity,
+    Integrator,
+    Joints,
     Mass,
+    Motor,
     Position,
     Radius,
+    RigidRotation,
     Rod,
+    Rope,
     Slider,
     Spring,
     Springs,
     Velocity,
     Weld,
+    World,
     energy,
+    forces,
     load,
     save,
 )
@@ -110,3 +122,34 @@ def test_a_train_bounces_off_a_stop(restitution):
     assert is_approximate(world)
     assert world.array(Velocity)[:, 0] == pytest.approx(-2 * restitution, abs=1e-6)
     assert energy(world).dissipated == pytest.approx(2 * whole * (1 - restitution**2), abs=1e-4)
+
+
+def test_a_winch_that_speeds_up_reads_the_whole_of_m_a():
+    world = yard(0.1)
+    first, whole = train(world)
+    winch = world.spawn(Rope(first, (-50, 0.4)), Motor(speed=lambda time: -2 * time))
+    world.run(1)
+    assert is_approximate(world)
+    assert winch[Rope].tension == pytest.approx(whole * (2 + 0.1 * G), rel=1e-6)
+
+
+def test_balls_that_whirl_side_by_side_read_the_whole_centripetal_force():
+    world = World(Collision(0), Joints(), Integrator())
+    radius, rods = 0.9999 * 60 * np.sin(np.pi / CARS), []
+    for turn in np.exp(2j * np.pi * np.arange(CARS) / CARS):
+        motion = Position(60 * turn.real, 60 * turn.imag), Velocity(-20 * turn.imag, 20 * turn.real)
+        rods.append(world.spawn(Rod(world.spawn(*motion, Mass(0.1), Radius(radius)), (0, 0))))
+    world.run(0.5)
+    assert is_approximate(world)
+    assert rods[3][Rod].tension == pytest.approx(0.1 * 20**2 / 60, rel=1e-5)
+
+
+@pytest.mark.parametrize("rolling", [0, 0.01])
+def test_a_lift_that_speeds_up_presses_on_a_train_in_full(rolling):
+    systems = Collision(0), Friction(0.5, rolling=rolling), Joints(), RigidRotation(), Integrator()
+    world = World(Gravity(field=(0, -G)), *systems)
+    first, _ = train(world)
+    world.spawn(Box(400, 1), Driven(lambda time: (160, 1.5 * time**2 - 0.5)))
+    world.run(1)
+    assert is_approximate(world)
+    assert forces(first).normal[1] == pytest.approx(0.1 * (G + 3), rel=1e-5)

@@ -188,3 +188,11 @@ def test_a_whipping_chain_of_ropes_closes_its_account(count):
         lost = energy(world).dissipated
     assert lost > 1
     assert abs(energy(world).error) < 1e-8 * lost
+
+
+@pytest.mark.parametrize("speed", [0, 2])
+def test_a_swing_that_is_only_rounding_does_not_lengthen_the_step(speed):
+    world = World(Gravity(field=(0, -G)), Joints(), Integrator())
+    a, b = (world.spawn(Position(x, 0), Velocity(speed, 1e-16 * x), Mass(1)) for x in (0, 1))
+    world.spawn(Rod(a, b))
+    assert world.dt == 1 / 60

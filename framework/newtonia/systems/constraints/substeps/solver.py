@@ -56,6 +56,7 @@ class Substeps(Record):
     # The slice in hand.
     usual: float = 0.0  # the sub-step for which the contacts' stiffness is set
     h: float = 0.0
+    lag: float = 0.0  # after a drift, the velocities are those of this long ago
     is_packed: bool = False
     has_ropes: bool = False
     notes: Annotated[NDArray[Any], NOTE] = Record.blank()

@@ -137,6 +137,7 @@ def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_s
         inward = (int(k == 0) - int(k == count)) / 3  # then a force linear in time is exact
         kick(sub, state, share, phase + (k + inward) * phase_step)
         kick_surfaces(sub, state, share * h)
+        sub.lag = h / 2 if k < count else 0.0
         warm_start(sub, share)
         if k < count:
             correct_impulses(sub, state, 1.0)

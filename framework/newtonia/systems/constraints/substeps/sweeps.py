@@ -11,7 +11,7 @@ from newtonia.systems.constraints.gauss_seidel import sweep
 from newtonia.systems.constraints.impossible import require_unblocked
 from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import along, push
-from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED
+from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED, Row
 from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.substeps.bodies import set_aside
 from newtonia.systems.constraints.substeps.listing import most_push
@@ -86,6 +86,12 @@ def correct_impulses(sub: Substeps, state: State, drifts: float) -> None:
             break
 
 
+@kernel(inline=True)
+def lagging(sub: Substeps, this: Row, drifts: float) -> float:
+    """The ċ that a drift along a chord ends with. Removing it would understate the force."""
+    return float((1.0 - drifts) * sub.lag * this.bias)
+
+
 @kernel
 def sweep_rows(sub: Substeps, state: State, drifts: float) -> float:
     rows, (yielding, rigid) = sub.rows, springs_of(sub, drifts)
@@ -98,14 +104,14 @@ def sweep_rows(sub: Substeps, state: State, drifts: float) -> float:
                 most_push(sub, state, this.length, is_rigid),
             )
             gap = this.error + drifts * 0.5 * sub.h**2 * this.bias
-            this.offset += allowed_approach(spring, gap, most)
+            this.offset += allowed_approach(spring, gap, most) - lagging(sub, this, drifts)
             this.compliance = this.weight * (1.0 / spring.softness - 1.0) if gap <= 0.0 else 0.0
     return sweep(rows, sub.order[: sub.order_count], 1.0)
 
 
 @kernel
 def solve_joints(sub: Substeps, state: State, drifts: float) -> None:
-    """Before a drift, aim it to end on the joints, as SHAKE does. After one, make ċ zero."""
+    """Before a drift, aim it to end on the joints, as SHAKE does. At the end, make ċ zero."""
     rows, problem, h = sub.rows, sub.problem, sub.h
     for r in used_rows(problem):
         this = rows.table[r]
@@ -114,6 +120,7 @@ def solve_joints(sub: Substeps, state: State, drifts: float) -> None:
             this.offset += this.error / h + 0.5 * h * this.bias
         elif this.kind != EQUALITY:
             this.offset += max(this.error, 0.0) / h
+        this.offset -= lagging(sub, this, drifts) if this.kind != FRICTION else 0.0
     if sub.has_ropes:
         problem.load = 1e5 * NOISE_IN_LOAD * rows.noise  # a millionth of the speeds is near enough
         problem.most_work = rows.work + MOST_BLOCK_WORK * (
