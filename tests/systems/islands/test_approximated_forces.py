@@ -27,6 +27,7 @@ from newtonia import (
     Spring,
     Springs,
     Velocity,
+    WallBounce,
     Weld,
     World,
     energy,
@@ -153,3 +154,14 @@ def test_a_lift_that_speeds_up_presses_on_a_train_in_full(rolling):
     world.run(1)
     assert is_approximate(world)
     assert forces(first).normal[1] == pytest.approx(0.1 * (G + 3), rel=1e-5)
+
+
+@pytest.mark.parametrize("restitution", [0, 0.5, 1])
+@pytest.mark.parametrize("gap", [0.5, 0.51, 0.499])  # the first is met just as a step ends
+def test_a_heavy_train_with_a_light_nose_bounces_as_one_body(gap, restitution):
+    world = yard(0, WallBounce(left=-0.4 - gap, restitution=restitution))
+    _, whole = train(world, speed=-3)
+    world.run(0.5)
+    assert is_approximate(world)
+    assert world.array(Velocity)[:, 0] == pytest.approx(3 * restitution, abs=1e-5)
+    assert abs(energy(world).error) < 1e-6 * whole

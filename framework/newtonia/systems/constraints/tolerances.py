@@ -206,6 +206,13 @@ STICKING = 0.02
 # so many times. Else warm starting would overshoot after a blow, and fling them.
 SETTLED, MOST_SWEEPS = 1e-2, 16
 
+# A blow between a jointed body and a free one that is this many times as heavy is solved with the
+# joints.
+HEAVY_PARTNER = 4.0
+
+# If the last sub-step has this share of such a blow, the joints' forces are no guide to the next.
+LATE_BLOW = 0.25
+
 # Sweeps that pass a rebound on to the bodies behind.
 REBOUND_SWEEPS = 3
 

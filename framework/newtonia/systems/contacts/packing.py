@@ -20,6 +20,7 @@ from newtonia.systems.constraints.substeps.colouring import (
     lay_out,
     take_place,
 )
+from newtonia.systems.constraints.substeps.jointed_blows import is_jointed_blow
 from newtonia.systems.constraints.substeps.listing import (
     friction_limit,
     most_push,
@@ -137,6 +138,7 @@ def pack_point(
     opening, slip = opening + known[0], slip + known[1]
     resting = resting_speed(sub, state, max(extent(on_a), extent(on_b)))
     note.blow = share_of_blow(opening, point.gap, dot(n, on_b - on_a), resting, span)
+    sub.has_jointed_blow |= is_jointed_blow(rows, note, owner, owner if note.rigid else partner)
 
     c, lane = block_at(sub, note.place), lane_at(note.place)
     c.a[lane], c.b[lane], c.nx[lane], c.ny[lane], c.gap[lane] = a, b, n.x, n.y, point.gap

@@ -8,6 +8,7 @@ So energy that a faulty sweep pumps in beyond that shows in the account's error.
 from newtonia.core.jit import kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import EQUALITY
+from newtonia.systems.constraints.substeps.jointed_blows import ends_in_blow
 from newtonia.systems.constraints.substeps.solver import (
     Note,
     Substeps,
@@ -29,6 +30,7 @@ from newtonia.systems.constraints.warm_start import (
 def close_accounts(sub: Substeps, state: State) -> tuple[float, float, bool]:
     """The energy that the rows took, how much rebounds may return, and whether there are any."""
     taken, stored, returnable, bounces = book_joints(sub, state)
+    choose_joint_forces(sub)
     forget(sub.cache, sub.rows)
     cache_joints(sub, state)
     for note in sub.notes[: sub.note_count]:
@@ -71,6 +73,17 @@ def book_joints(sub: Substeps, state: State) -> tuple[float, float, float, bool]
 
 
 @kernel(inline=True)
+def choose_joint_forces(sub: Substeps) -> None:
+    """Leave each row's in its `step`: that of the last sub-step, or the one from before a blow."""
+    rows, r, struck = sub.rows, 0, ends_in_blow(sub)
+    while r < rows.joint_rows:
+        entry = find_entry(sub.cache, rows.table[r]) if struck else -1
+        for this in rows.table[r : r + rows.table[r].row_count]:
+            this.step = cached_force(sub.cache, entry, this.slot) if struck else this.force / sub.h
+        r += rows.table[r].row_count
+
+
+@kernel(inline=True)
 def cache_joints(sub: Substeps, state: State) -> None:
     rows, cache, r = sub.rows, sub.cache, 0
     while r < rows.joint_rows:
@@ -78,7 +91,7 @@ def cache_joints(sub: Substeps, state: State) -> None:
         entry = add_entry(cache, state, first.owner, first.key)
         cache.entries[entry, ABSORBED] = first.work if first.force else 0.0
         for this in rows.table[r : r + first.row_count]:
-            cache.entries[entry, FORCES + this.slot] = this.force / sub.h
+            cache.entries[entry, FORCES + this.slot] = this.step
         r += first.row_count
 
 

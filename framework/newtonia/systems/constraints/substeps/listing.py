@@ -9,6 +9,7 @@ from newtonia.systems.constraints.direct.solver import select_problem, use
 from newtonia.systems.constraints.laws import coefficient
 from newtonia.systems.constraints.motion import along
 from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED, Row, Rows, begin_table, ends_of
+from newtonia.systems.constraints.substeps.jointed_blows import is_in_block
 from newtonia.systems.constraints.substeps.solver import Substeps
 from newtonia.systems.constraints.tolerances import MOST_PUSH, RESTING_STEPS, SPEED_NOISE, STICKING
 from newtonia.systems.constraints.warm_start import (
@@ -22,14 +23,14 @@ def list_joints(sub: Substeps, state: State) -> float:
     """Each starts with its cached force. Gives ω² of the quickest vibration across them."""
     rows, quickest, r = sub.rows, 0.0, 0
     begin_table(rows, state)
-    sub.has_ropes = False
+    sub.has_bounds = False
     while r < rows.count:
         use(rows, r, True, True)
         entry = find_entry(sub.cache, rows.table[r])
         for this in rows.table[r : r + rows.table[r].row_count]:
             this.force = cached_force(sub.cache, entry, this.slot)
             quickest = max(quickest, this.curvature * abs(this.force))
-            sub.has_ropes |= this.kind != EQUALITY
+            sub.has_bounds |= this.kind != EQUALITY
         r += rows.table[r].row_count
     sub.problem.count = 0
     if rows.count:
@@ -101,6 +102,7 @@ def note_contact(sub: Substeps, state: State, r: int, span: float) -> None:
     pull, load = applied_acceleration(rows, state, this)
     resting = resting_speed(sub, state, load)
     note.blow = share_of_blow(this.rate, this.error, pull, resting, span)
+    sub.has_jointed_blow |= is_in_block(sub, note)
     for k in range(r, r + this.row_count):
         each = rows.table[unsigned(k)]
         each.used, each.force = True, cached_force(sub.cache, note.entry, each.slot)

@@ -58,7 +58,8 @@ class Substeps(Record):
     h: float = 0.0
     lag: float = 0.0  # after a drift, the velocities are those of this long ago
     is_packed: bool = False
-    has_ropes: bool = False
+    has_bounds: bool = False  # some row of the joints' block has, as a rope does
+    has_jointed_blow: bool = False
     notes: Annotated[NDArray[Any], NOTE] = Record.blank()
     note_count: int = 0
     packed: Packed = Record.blank()

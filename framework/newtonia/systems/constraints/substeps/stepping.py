@@ -22,6 +22,7 @@ from newtonia.systems.constraints.substeps.bodies import (
     load_packed,
     store_bodies,
 )
+from newtonia.systems.constraints.substeps.jointed_blows import select_block
 from newtonia.systems.constraints.substeps.listing import begin_joints, list_joints, most_push
 from newtonia.systems.constraints.substeps.moving_surfaces import kick_surfaces, require_uncrushed
 from newtonia.systems.constraints.substeps.planar import book_planar
@@ -77,24 +78,28 @@ def advance(sub: Substeps, state: State, span: float) -> None:
 def begin_slice(sub: Substeps, state: State, span: float) -> int:
     """List the rows, and give the number of sub-steps."""
     rows = sub.rows
-    rows.planar = moves_in_plane(rows, state)
+    rows.planar, sub.has_jointed_blow = moves_in_plane(rows, state), False
     load_bodies(sub, state)
-    for _ in range(2):
+    for _ in range(2):  # again if the contacts turn out not to fit the plane or the packed form
         # A clump that stands on nothing can go on turning. Its rows must then turn with it, or
         # they would lag behind and brake it.
         sub.is_packed = rows.planar and rows.two_rows_a_contact and sub.grounded
+        sub.is_packed &= not sub.has_jointed_blow
         sub.usual = usual_substep(sub, state, list_joints(sub, state))
         count = max(1, math.ceil(span / sub.usual - 1e-6))
         sub.h = span / count
         begin_joints(sub, state, span)
         sub.note_count = sub.order_count = sub.packed.count = sub.surface_count = 0
         call(sub.pack_contacts if sub.is_packed else sub.list_contacts, state, span)
-        if not (rows.planar and rows.leaves_plane):
+        if rows.planar and rows.leaves_plane:
+            rows.planar = False
+            call(rows.sources.find_contacts, state, span)
+        elif not (sub.is_packed and sub.has_jointed_blow):
             break
-        rows.planar = False
-        call(rows.sources.find_contacts, state, span)
     if sub.is_packed:
         load_packed(sub, state)
+    elif sub.has_jointed_blow:
+        select_block(sub, state, True)
     return int(count)
 
 
@@ -103,6 +108,7 @@ def pack_heap(sub: Substeps, state: State) -> int:
     """Take the contacts of a heap of solids out of the table. Gives how many rows that had."""
     rows, count, sub.heap.count = sub.rows, sub.rows.count, 0
     plain = rows.two_rows_a_contact and sub.grounded and not (rows.planar or rows.has_drives)
+    plain &= not sub.has_jointed_blow
     if plain and sub.has_outlines and (rows.body_count >= FEWEST_IN_HEAP or not sub.has_round):
         for r in sub.order[: sub.order_count]:
             this = rows.table[r]
@@ -158,7 +164,7 @@ def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_s
 
 @kernel(inline=True)
 def factorise_joints(sub: Substeps, state: State) -> None:
-    if sub.rows.joint_rows and not sub.has_ropes:
+    if sub.rows.joint_rows and not sub.has_bounds:
         call(sub.problem.factorise, state, 0.0)
 
 
@@ -169,7 +175,6 @@ def end_slice(sub: Substeps, state: State, span: float) -> None:
     if rows.has_drives:
         require_uncrushed(sub, state)
     breaks = rows.can_break and is_overloaded(sub, state, span)
-    hold_taut_ropes(sub)
     lost, absorbed, bounces = close_accounts(sub, state)
     if state.reports_impacts:
         reserve(rows, "blows", sub.note_count)
@@ -182,7 +187,9 @@ def end_slice(sub: Substeps, state: State, span: float) -> None:
         if rows.can_break:  # sharing the load out has overwritten the factors
             factorise_joints(sub, state)
         lost -= call(sub.rebound, state, absorbed)
-        hold_taut_ropes(sub)
+    if sub.has_jointed_blow:
+        select_block(sub, state, False)
+    hold_taut_ropes(sub)
     state.dissipated += lost
     store_bodies(sub, state)
     call(rows.sources.confine, state)

@@ -113,15 +113,14 @@ def sweep_rows(sub: Substeps, state: State, drifts: float) -> float:
 def solve_joints(sub: Substeps, state: State, drifts: float) -> None:
     """Before a drift, aim it to end on the joints, as SHAKE does. At the end, make ċ zero."""
     rows, problem, h = sub.rows, sub.problem, sub.h
-    for r in used_rows(problem):
-        this = rows.table[r]
+    for this in rows.table[: rows.joint_rows]:
         this.offset = this.known_rate
         if drifts and this.kind != FRICTION:
             this.offset += this.error / h + 0.5 * h * this.bias
         elif this.kind != EQUALITY:
             this.offset += max(this.error, 0.0) / h
         this.offset -= lagging(sub, this, drifts) if this.kind != FRICTION else 0.0
-    if sub.has_ropes:
+    if sub.has_bounds:
         problem.load = 1e5 * NOISE_IN_LOAD * rows.noise  # a millionth of the speeds is near enough
         problem.most_work = rows.work + MOST_BLOCK_WORK * (
             problem.count + problem.pattern.operations
