@@ -157,7 +157,7 @@ def test_a_lift_that_speeds_up_presses_on_a_train_in_full(rolling):
 
 
 @pytest.mark.parametrize("restitution", [0, 0.5, 1])
-@pytest.mark.parametrize("gap", [0.5, 0.51, 0.499])  # the first is met just as a step ends
+@pytest.mark.parametrize("gap", [0.51, 0.499, 0.5, 0.501])  # 0.5 is met just as a step ends
 def test_a_heavy_train_with_a_light_nose_bounces_as_one_body(gap, restitution):
     world = yard(0, WallBounce(left=-0.4 - gap, restitution=restitution))
     _, whole = train(world, speed=-3)

@@ -92,7 +92,7 @@ ROW = structs(
     start_limit="f8",
     start_mode="i1",
     struck="?",
-    blow="f4",  # of a stop in sub-steps: the share of its impulse that belongs to an impact
+    blow="f4",  # in sub-steps: the share of its impulse that belongs to an impact
     impulse="f8",  # the sum of its impulses since
     work="f8",
 )

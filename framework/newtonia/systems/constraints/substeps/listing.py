@@ -101,7 +101,7 @@ def note_contact(sub: Substeps, state: State, r: int, span: float) -> None:
         each.rate = along(rows, each) + each.known_rate
     pull, load = applied_acceleration(rows, state, this)
     resting = resting_speed(sub, state, load)
-    note.blow = share_of_blow(this.rate, this.error, pull, resting, span)
+    note.blow = this.blow = share_of_blow(this.rate, this.error, pull, resting, span)
     sub.has_jointed_blow |= is_in_block(sub, note)
     for k in range(r, r + this.row_count):
         each = rows.table[unsigned(k)]

@@ -14,6 +14,25 @@ from newtonia.systems.constraints.tolerances import REBOUND_SWEEPS
 
 
 @kernel
+def close_gaps(sub: Substeps) -> bool:
+    """The last sweep only slows what would strike in the next sub-step. Half a bounce now and half
+    then would all but cancel, so those count as touching. Gives whether there were any."""
+    table, found = sub.rows.table, False
+    for this in table[: sub.rows.count]:
+        if min(this.blow * this.restitution, this.error, this.force) > 0.0:
+            this.error, found = 0.0, True
+    for c in sub.heap.table[: sub.heap.count]:
+        if min(table[c.place].blow * table[c.place].restitution, c.gap, c.force[0]) > 0.0:
+            c.gap, found = 0.0, True
+    for note in sub.notes[: sub.note_count if sub.is_packed else 0]:
+        if note.blow * note.restitution > 0.0:
+            block, lane = block_at(sub, note.place), lane_at(note.place)
+            if min(block.gap[lane], block.normal[lane]) > 0.0:
+                block.gap[lane], found = 0.0, True
+    return found
+
+
+@kernel
 def rebound(sub: Substeps, state: State, absorbed: float) -> float:
     """Send struck bodies off again, with no more energy than was absorbed. Gives what they got."""
     rows = sub.rows

@@ -26,6 +26,7 @@ from newtonia.systems.constraints.substeps.jointed_blows import select_block
 from newtonia.systems.constraints.substeps.listing import begin_joints, list_joints, most_push
 from newtonia.systems.constraints.substeps.moving_surfaces import kick_surfaces, require_uncrushed
 from newtonia.systems.constraints.substeps.planar import book_planar
+from newtonia.systems.constraints.substeps.rebounds import close_gaps
 from newtonia.systems.constraints.substeps.solver import Substeps, block_at, lane_at, outcome_of
 from newtonia.systems.constraints.substeps.spatial import pack, unpack
 from newtonia.systems.constraints.substeps.sweeps import (
@@ -158,6 +159,8 @@ def take_substeps(sub: Substeps, state: State, count: int, phase: float, phase_s
                 factorise_joints(sub, state)
         if k != count - 1:  # the last such sweep waits for the closing half kick
             correct_impulses(sub, state, 0.0)
+    if close_gaps(sub):
+        correct_impulses(sub, state, 0.0)
     book_work(sub, h / 2, 0.0)
     book_planar(rows.motion, sub.packed)
 
