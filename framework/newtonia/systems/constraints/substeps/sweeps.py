@@ -28,6 +28,7 @@ from newtonia.systems.constraints.tolerances import (
     BALL_STIFFNESS,
     FEWEST_IN_HEAP,
     MOST_BLOCK_WORK,
+    MOST_LAG,
     MOST_SWEEPS,
     NOISE_IN_LOAD,
     OUTLINE_STIFFNESS,
@@ -89,7 +90,8 @@ def correct_impulses(sub: Substeps, state: State, drifts: float) -> None:
 @kernel(inline=True)
 def lagging(sub: Substeps, this: Row, drifts: float) -> float:
     """The ċ that a drift along a chord ends with. Removing it would understate the force."""
-    return float((1.0 - drifts) * sub.lag * this.bias)
+    rate = (1.0 - drifts) * sub.lag * this.bias
+    return float(rate) if abs(rate) <= MOST_LAG * sub.rows.noise / SPEED_NOISE else 0.0
 
 
 @kernel
