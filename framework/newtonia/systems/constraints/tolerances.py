@@ -213,9 +213,9 @@ HEAVY_PARTNER = 4.0
 # If the last sub-step has this share of such a blow, the joints' forces are no guide to the next.
 LATE_BLOW = 0.25
 
-# A row whose ċ would change by this share of the greatest speed in half a sub-step is singular, as
-# where an edge lies along a curve. Its c̈ is then no guide.
-MOST_LAG = 0.1
+# A contact whose bias would change ċ by this share of the greatest speed in a sub-step is singular,
+# as where an edge lies along a curve. The bias is then no guide.
+MOST_BIAS = 0.5
 
 # Sweeps that pass a rebound on to the bodies behind.
 REBOUND_SWEEPS = 3

@@ -27,8 +27,8 @@ from newtonia.systems.constraints.substeps.spatial import book_heap, sweep_heap,
 from newtonia.systems.constraints.tolerances import (
     BALL_STIFFNESS,
     FEWEST_IN_HEAP,
+    MOST_BIAS,
     MOST_BLOCK_WORK,
-    MOST_LAG,
     MOST_SWEEPS,
     NOISE_IN_LOAD,
     OUTLINE_STIFFNESS,
@@ -88,10 +88,14 @@ def correct_impulses(sub: Substeps, state: State, drifts: float) -> None:
 
 
 @kernel(inline=True)
-def lagging(sub: Substeps, this: Row, drifts: float) -> float:
+def lagging(sub: Substeps, bias: float, drifts: float) -> float:
     """The ċ that a drift along a chord ends with. Removing it would understate the force."""
-    rate = (1.0 - drifts) * sub.lag * this.bias
-    return float(rate) if abs(rate) <= MOST_LAG * sub.rows.noise / SPEED_NOISE else 0.0
+    return (1.0 - drifts) * sub.lag * bias
+
+
+@kernel(inline=True)
+def is_singular(sub: Substeps, this: Row) -> bool:
+    return bool(abs(this.bias) * sub.h > MOST_BIAS * sub.rows.noise / SPEED_NOISE)
 
 
 @kernel
@@ -105,8 +109,9 @@ def sweep_rows(sub: Substeps, state: State, drifts: float) -> float:
                 rigid if is_rigid else yielding,
                 most_push(sub, state, this.length, is_rigid),
             )
-            gap = this.error + drifts * 0.5 * sub.h**2 * this.bias
-            this.offset += allowed_approach(spring, gap, most) - lagging(sub, this, drifts)
+            bias = 0.0 if is_singular(sub, this) else this.bias
+            gap = this.error + drifts * 0.5 * sub.h**2 * bias
+            this.offset += allowed_approach(spring, gap, most) - lagging(sub, bias, drifts)
             this.compliance = this.weight * (1.0 / spring.softness - 1.0) if gap <= 0.0 else 0.0
     return sweep(rows, sub.order[: sub.order_count], 1.0)
 
@@ -121,7 +126,7 @@ def solve_joints(sub: Substeps, state: State, drifts: float) -> None:
             this.offset += this.error / h + 0.5 * h * this.bias
         elif this.kind != EQUALITY:
             this.offset += max(this.error, 0.0) / h
-        this.offset -= lagging(sub, this, drifts) if this.kind != FRICTION else 0.0
+        this.offset -= lagging(sub, this.bias, drifts) if this.kind != FRICTION else 0.0
     if sub.has_bounds:
         problem.load = 1e5 * NOISE_IN_LOAD * rows.noise  # a millionth of the speeds is near enough
         problem.most_work = rows.work + MOST_BLOCK_WORK * (
