@@ -40,7 +40,7 @@ def opening_box(arrays: WorldArrays) -> Table:
     # A lone body needs room around it, unless it only spins.
     moving = arrays.velocity.any() or arrays.field.any() or arrays.joins
     reach = float(arrays.reach[arrays.moves].max(initial=0.0))
-    lone = np.ptp(box, axis=0).max() < 2.5 * reach
+    lone = len(arrays.rows) <= FEW and np.ptp(box, axis=0).max() < 2.5 * reach
     least = (6 if moving and lone else 1.4) * reach
     if not (least or np.ptp(box, axis=0).any()):
         least = max(float(np.abs(arrays.velocity).max()), 1e-3 * float(np.abs(box).max())) or 1.0
