@@ -23,6 +23,8 @@ MENDED = {
     "the tip of a line on a corner": (2310,),
     "blows that fall together": (772, 8486),
     "a slip that begins backwards": (4325,),
+    "an edge that lies along a curve": (563,),
+    "a body on a spring that leaves an approximated island": (7048, 7971),
     "friction whose tangents point another way": (8738,),
 }
 

@@ -102,7 +102,7 @@ def find_islands(graph: Graph, state: State) -> None:
         node, island[i] = nodes[i], i
         node.first_body = node.first_pair = node.first_joint = -1
         node.first_in_group = node.first_island = -1
-        node.bodies, node.touches, node.grounded = 0, False, False
+        node.bodies, node.touches, node.grounded, node.approximated = 0, False, False, False
     for j in range(len(graph.joined)):
         a, b = graph.joined[j, 0], graph.joined[j, 1]
         if min(a, b) >= 0:
