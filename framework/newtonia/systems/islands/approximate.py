@@ -59,7 +59,7 @@ def approximate(solver: Solver, state: State, span: float) -> float:
         hold_back(solver, state)
         return longest
     powered = state.dissipated != start.dissipated or state.supplied != start.supplied
-    powered = powered and not solver.uniform and span > INSTANT * state.dt
+    powered = powered and is_averaged(solver, state, span)
     if powered:
         call(parts.correct_power, state, -span)
     end_time, island = state.time, nodes[solver.in_group[0]].first_island
@@ -72,6 +72,12 @@ def approximate(solver: Solver, state: State, span: float) -> float:
     if powered:
         call(parts.correct_power, state, span)
     return span
+
+
+@kernel(inline=True)
+def is_averaged(solver: Solver, state: State, span: float) -> bool:
+    """Constant forces need no mean. Over an instant, a change of velocity is mostly rounding."""
+    return not solver.uniform and span > INSTANT * state.dt
 
 
 @kernel(inline=True)
@@ -109,7 +115,7 @@ def correct_island(solver: Solver, state: State, island: int, span: float) -> No
         for i in bodies_of(rows):
             copy_body(state, start, i)
         take_substeps(solver, state, island, span)
-        if not solver.uniform and span > INSTANT * state.dt:
+        if is_averaged(solver, state, span):
             note_reactions(solver, state, span)
     for i in bodies_of(rows):
         solver.method[i] = max(solver.method[i], method)
@@ -121,8 +127,7 @@ def find_mean_forces(solver: Solver, state: State, island: int, span: float) -> 
     while i >= 0:
         mean = first = row(parts.start_acceleration, i)
         torque = growth = Vec(0.0, 0.0, 0.0)
-        # Over a mere instant, the change of velocity is mostly rounding.
-        if not solver.uniform and span > INSTANT * state.dt:
+        if is_averaged(solver, state, span):
             gain, share = row(state.velocity, i) - row(start.velocity, i), parts.cancelled[i]
             mean = whole_load(gain / span, first, share)
             is_free = solver.direct.controlled and not share

@@ -1,7 +1,7 @@
 """The work of drag, damping and forces with no potential, in a trial step that was corrected.
 
-The integrator booked it along the free path, on which a resting body falls. So take that off, and
-book it along the path that was taken, both by Simpson's rule:
+The integrator booked it along the trial step, which no contact or joint bends. So take that off,
+and book it along the path that was taken, both by Simpson's rule:
 
     W = T/6 · (P(0) + 4 P(T/2) + P(T))
 

@@ -36,8 +36,9 @@ def select_block(sub: Substeps, state: State, with_blows: bool) -> None:
     """The joints, with or without those contacts."""
     rows = sub.rows
     for note in sub.notes[: sub.note_count]:
+        used = with_blows and is_in_block(sub, note)
         for this in rows.table[note.place : note.place + rows.table[note.place].row_count]:
-            this.used = with_blows and is_in_block(sub, note)
+            this.used = used
     select_problem(sub.problem, state)
     for this in rows.table[rows.joint_rows : rows.count]:
         this.used = True  # all are still swept, and kept up to date
