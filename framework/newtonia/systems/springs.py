@@ -155,9 +155,7 @@ class Springs(System):
         plan.add_force(
             "Springs", push, potential, local=True, smooth=True, uses_velocity=damped, itemised=True
         )
-        plan.add_time_scale(
-            "Springs", lambda: shortest_time(springs, plan.state), can_lengthen=True
-        )
+        plan.add_time_scale("Springs", lambda: shortest_time(springs, plan.state))
         plan.follow(Spring, lambda: damped == bool(springs.settings[:, DAMPING].any()))
         plan.readouts[Spring] = lambda row, name: read(plan, springs, rows.searchsorted(row), name)
         plan.reactions.append(lambda body: shares(plan, springs, self, body))

@@ -86,10 +86,15 @@ def test_any_tensor_follows_eulers_equations_whatever_the_step(seed, dt):
     assert block[Orientation].matrix.ravel() == pytest.approx(end[3:, -1], abs=1e-8)
 
 
+def test_a_faint_tumble_does_not_lengthen_the_step():
+    world, _ = spinning(Inertia(3, 4, 5), (1e-9, 2e-9, 0))
+    assert world.dt == 1 / 60
+
+
 @pytest.mark.parametrize(("rate", "moment"), [(1e-6, 1e30), (1, 1), (1e13, 1e-46)])
-@pytest.mark.parametrize("turns_per_step", [None, 50])
+@pytest.mark.parametrize("turns_per_step", [1 / 32, 50])
 def test_a_symmetric_body_wobbles_about_its_angular_momentum(rate, moment, turns_per_step):
-    dt = turns_per_step and turns_per_step * math.tau / rate
+    dt = turns_per_step * math.tau / rate
     world, ball = spinning(Inertia(3 * moment, 5 * moment, 5 * moment), (rate, 0, rate / 4), dt=dt)
     world.run(1000 / rate)
     nose = Rotation.from_rotvec(np.array([3, 0, 5 / 4]) / 5 * 1000).apply([1, 0, 0])

@@ -2,7 +2,7 @@
 
 from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.numerics.quaternions import to_body, to_world, turn
+from newtonia.core.numerics.quaternions import half_turn, rotate, to_body, to_world, turn
 from newtonia.core.numerics.vectors import add_to, cross, dot, norm, put, row, transform
 from newtonia.core.plan.state import State, is_driven
 
@@ -48,16 +48,21 @@ def angular_acceleration(state: State, i: int) -> Vec:
 
 @kernel
 def turn_by_midpoint_rule(state: State, i: int, h: float) -> None:
-    """Turn by h times the angular velocity half way through the turn, which is reversible."""
-    q, omega = state.orientation, row(state.angular_velocity, i)
-    start = q[i, 0], q[i, 1], q[i, 2], q[i, 3]
+    """Turn by h times the mean of ω before and after, in the body's frame.
+
+    That is reversible. It also keeps the energy, since L changes at right angles to that mean.
+    """
+    q = state.orientation
+    momentum = to_body(q, i, row(state.angular_momentum, i))
+    omega = transform(state.inverse_inertia, i, momentum)
     for _ in range(MOST_IMPLICIT_PASSES):
-        turn(q, i, omega * (h / 2))
-        guess, omega = omega, inverse_inertia_times(state, i, row(state.angular_momentum, i))
-        q[i, 0], q[i, 1], q[i, 2], q[i, 3] = start
+        guess = omega
+        cosine, sine = half_turn(dot(omega, omega) * h * h)
+        afterwards = rotate(cosine, omega * (-h * sine), momentum)
+        omega = transform(state.inverse_inertia, i, (momentum + afterwards) * 0.5)
         if norm(omega - guess) <= IMPLICIT_TOLERANCE * norm(omega):
             break
-    turn(q, i, omega * h)
+    turn(q, i, to_world(q, i, omega) * h)
     update_angular_velocity(state, i)
 
 

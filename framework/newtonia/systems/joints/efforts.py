@@ -93,7 +93,7 @@ def add_efforts(plan: Plan, mechanism: Mechanism, joints: Ints, owner: Ints) -> 
     damped = bool(table["damping"].any() or (table["drive"] == EFFORT).any())
     push = plan.bind(apply_efforts, efforts)
     plan.add_force("Joints", push, potential, local=True, uses_velocity=damped, itemised=True)
-    plan.add_time_scale("Joints", lambda: shortest_time(plan, mechanism, joints), can_lengthen=True)
+    plan.add_time_scale("Joints", lambda: shortest_time(plan, mechanism, joints))
     plan.potentials.append(lambda marked: energy_on(plan, mechanism, joints, marked))
 
 

@@ -155,7 +155,7 @@ class Linkage:
             layout.has_loop,
         )
         self.note_reach(assembly.rows.reach, layout)
-        plan.add_time_scale("Joints", lambda: shortest_time(assembly, layout), can_lengthen=True)
+        plan.add_time_scale("Joints", lambda: shortest_time(assembly, layout))
 
     def name_joints(self, joints: Any, link_rows: Ints) -> None:
         """Give each a key that lasts from plan to plan, and the links with which it breaks."""

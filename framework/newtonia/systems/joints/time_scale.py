@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from newtonia.core.jit import Ints
-from newtonia.core.plan.state import State, accelerate
+from newtonia.core.plan.state import accelerate
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.joints.joint import PIVOT
 from newtonia.systems.joints.layout import Layout, outer_ends
-from newtonia.systems.joints.tolerances import CONTROLLED_MARGIN, STILL
+from newtonia.systems.joints.tolerances import CONTROLLED_MARGIN
 from newtonia.systems.link_ends import FIXED_POINT
 from newtonia.systems.rotation.system import radian_time
 
@@ -30,13 +29,6 @@ def shortest_time(assembly: Assembly, layout: Layout) -> float:
         vibrations = np.abs(rows["force"]) * of_row["curvature"] * (of_row["form"] != PIVOT)
         speeds = rows["passing"] / of_row["scale"]
         rate = max(speeds.max(), math.sqrt(max(load / of_row["scale"].min(), vibrations.max())))
-        rate *= rate > STILL * own_rate(state, ends.body[on_body[:, 0]], of_row["scale"].min())
     time = (1.0 if plan.fixed_step else CONTROLLED_MARGIN) / rate if rate else math.inf
     twisted = ends.body[ends.turns & (layout.attachments["node"] >= 0)]
     return min(time, radian_time(state, twisted)) if len(twisted) else time
-
-
-def own_rate(state: State, bodies: Ints, length: float) -> float:
-    """One over the time in which these bodies would move so far."""
-    speed, pull = np.abs(state.velocity[bodies]).max(), np.abs(state.acceleration[bodies]).max()
-    return float(max(speed / length, math.sqrt(pull / length)))

@@ -47,6 +47,3 @@ PAST_THE_END = 16.0
 # off its last swings in a valley. It lets go of one that has moved back by the second share, or
 # whose load leans onwards by that many radians.
 LOWEST_SWING, LET_GO = 1e-7, 1e-6
-
-# A swing this much slower than its bodies' own motion is rounding, and must not lengthen dt.
-STILL = 1e-6

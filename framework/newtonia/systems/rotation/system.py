@@ -63,7 +63,6 @@ class RigidRotation(System):
             "RigidRotation",
             lambda: math.tau * radian_time(state, tumbling(state, rows)),  # only to be watched
             stiff=False,
-            can_lengthen=True,
         )
         plan.notes[id(self)] = "exact where there is no torque, and by the Integrator elsewhere"
 
@@ -77,9 +76,7 @@ class RigidRotation(System):
             correct_energy=self.correct_energy,
         )
         plan.advance = plan.bind(first_order.advance, scheme)
-        plan.add_time_scale(
-            "RigidRotation", lambda: radian_time(plan.state, rows), can_lengthen=True
-        )
+        plan.add_time_scale("RigidRotation", lambda: radian_time(plan.state, rows))
         plan.notes[id(self)] = "a first-order teaching scheme, one step per dt"
 
 
