@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from textbook import DEFAULTS
+
 # `pytest -m quick` runs these folders and files. Keep them under a minute with warm kernels.
 QUICK = [
     Path(__file__).parent / name
@@ -43,6 +45,13 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["auto", "substeps"])
+def solver(request, monkeypatch):
+    """That of each world which names none. See `textbook.py`."""
+    monkeypatch.setitem(DEFAULTS, "solver", request.param)
+    return request.param
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects

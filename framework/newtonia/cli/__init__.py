@@ -58,6 +58,10 @@ def run(
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="A keyword of build(). May be repeated."),
     ] = None,
+    solver: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For contacts and joints: auto, exact or substeps."),
+    ] = None,
 ) -> None:
     """Run a demo, a scene file or a snapshot.
 
@@ -67,7 +71,9 @@ def run(
     from newtonia.cli.running import Request, run_scene
 
     run_scene(
-        Request(scene, settings or [], duration, headless, json, output, every, decimal_comma)
+        Request(
+            scene, settings or [], duration, headless, json, output, every, decimal_comma, solver
+        )
     )
 
 

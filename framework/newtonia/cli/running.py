@@ -12,6 +12,7 @@ from newtonia.cli.watching import Scene, choose_demo
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import unused_path
+from newtonia.core.run.engine import SOLVERS
 from newtonia.core.world.world import World
 from newtonia.measure.recording import record_bodies
 from newtonia.storage.snapshot import save
@@ -33,17 +34,20 @@ class Request(NamedTuple):
     output: Path | None
     every: float | None
     decimal_comma: bool
+    solver: str | None
 
 
 def run_scene(request: Request) -> None:
     refuse_bad_options(request)
     windowed = not (request.headless or request.json or request.output)
     if not request.scene:
-        choose_demo(windowed and not request.settings and request.duration is None)
+        choose_demo(
+            windowed and not (request.settings or request.solver) and request.duration is None
+        )
         return
     # With --json, whatever the scene prints stays out of the way.
     with redirect_stdout(sys.stderr if request.json else sys.stdout):
-        scene, output = Scene(request.scene, request.settings), request.output
+        scene, output = Scene(request.scene, request.settings, request.solver), request.output
         if windowed:
             try:
                 scene.watch(request.duration)
@@ -66,6 +70,7 @@ def refuse_bad_options(request: Request) -> None:
     """Before the scene is built and run, which may take long."""
     checks.optional(checks.not_negative)(request.duration, "--for")
     checks.optional(checks.positive)(request.every, "--every")
+    checks.optional(checks.one_of(*SOLVERS))(request.solver, "--solver")
     suffix = request.output.suffix.lower() if request.output else None
     if suffix not in (None, *SUFFIXES):
         raise SceneError(f"--output must end in one of {', '.join(SUFFIXES)}: {request.output}")

@@ -27,8 +27,15 @@ def choose_demo(without_options: bool) -> None:
 class Scene:
     """What a name on the command line stands for."""
 
-    def __init__(self, name: str, settings: list[str]) -> None:
-        self.path, self.build = Path(name).expanduser(), partial(find_world, name, settings)
+    def __init__(self, name: str, settings: list[str], solver: str | None = None) -> None:
+        self.path = Path(name).expanduser()
+        self.find = partial(find_world, name, settings)
+        self.solver = solver
+
+    def build(self) -> World:
+        world = self.find()
+        world.solver = self.solver or world.solver
+        return world
 
     @cached_property
     def world(self) -> World:

@@ -98,7 +98,7 @@ def energy(world: Bodies) -> BodyEnergy: ...
 def energy(world: World | Bodies) -> Energy | BodyEnergy:
     """A world's energy now, with the account of where it came from and went; or some bodies'."""
     engine, marked = chosen(world, "energy")
-    plan, status = engine.ready(), engine.status
+    plan = engine.ready()
     state, rotational = plan.state, rotational_energy(plan.state, marked)
     if not isinstance(world, World):
         translational = float(state.mass[marked] @ (state.velocity[marked] ** 2).sum(axis=1)) / 2
@@ -106,13 +106,9 @@ def energy(world: World | Bodies) -> Energy | BodyEnergy:
             potential = math.fsum(share(marked) for share in plan.potentials)
         kinetic = translational + rotational
         return BodyEnergy(kinetic, potential, kinetic + potential, translational, rotational)
-    kinetic, potential = engine.energies(plan)
-    total, dissipated, supplied = kinetic + potential, state.dissipated, state.supplied
-    if status.energy_before_edits is not None:
-        supplied += total - status.energy_before_edits
-    start = total if status.starting_energy is None else status.starting_energy
-    error = total + dissipated - supplied - start
-    return Energy(kinetic, potential, total, dissipated, supplied, error, rotational)
+    kinetic, potential, supplied, error = engine.account(plan)
+    total = kinetic + potential
+    return Energy(kinetic, potential, total, state.dissipated, supplied, error, rotational)
 
 
 def momentum(world: World | Bodies) -> Floats:

@@ -10,7 +10,7 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import FileError, atomic_write
 from newtonia.core.base.tolerances import LARGEST_SNAPSHOT_BYTES
 
-VERSION = 2
+VERSION = 3
 FIRST_LINE = re.compile(rb"Newtonia snapshot (\d+)\r?\n")
 CHECKSUM_BYTES = 32
 LIMIT = f"the limit for a snapshot is {LARGEST_SNAPSHOT_BYTES:,} bytes"

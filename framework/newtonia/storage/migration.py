@@ -7,7 +7,25 @@ from newtonia.core.plan.history import History
 
 
 def migrate(history: History, version: int) -> History:
-    return from_version_1(without_stride(history)) if version == 1 else history
+    if version < 2:
+        history = from_version_1(without_stride(history))
+    if version < 3:
+        history = from_version_2(history)
+    return history
+
+
+def from_version_2(old: History) -> History:
+    """Version 2 had soft contacts. It kept their stiffening, their reactions, and in its cache the
+    energy that each had absorbed. Rigid ones need none of those."""
+    new = {name: value for name, value in old.items() if name != "islands.reactions"}
+    absorbed = 2
+    stiffening = 5
+    if "constraints.entries" in old:
+        new["constraints.entries"] = np.delete(old["constraints.entries"], absorbed, axis=1)
+    if "islands.bodies" in old:
+        new["islands.bodies"] = old["islands.bodies"].copy()
+        new["islands.bodies"][:, stiffening] = 0.0
+    return new
 
 
 def without_stride(old: History) -> History:
@@ -24,8 +42,9 @@ def from_version_1(old: History) -> History:
     new["constraints.entries"], new["constraints.count"] = forces_along_rows(forces), len(forces)
     ids = np.unique([forces[:, 0], forces[:, 1] // 2])
     bodies = np.zeros((len(ids), 8))
-    in_substeps, stiffening = 3, old["contacts.substeps"] / 4
-    bodies[:, 0], bodies[:, 1], bodies[:, 5] = ids, in_substeps, stiffening
+    in_substeps = 3
+    bodies[:, 0] = ids
+    bodies[:, 1] = in_substeps
     new["islands.bodies"] = bodies[ids > 0]
     return new
 

@@ -37,6 +37,9 @@ from newtonia import (
     energy,
 )
 from newtonia.measure.free_body import shares_on
+from textbook import BOTH_SOLVERS, approx, tiny
+
+pytestmark = BOTH_SOLVERS
 
 G = 9.81
 STILL = Velocity(0, 0)
@@ -58,7 +61,7 @@ def on_ramp(world, u, degrees, height, *parts, ramp="segment"):
 
 
 def closes(world, scale):
-    return abs(energy(world).error) < 1e-8 * scale
+    return abs(energy(world).error) < tiny(1e-8) * scale
 
 
 @pytest.mark.parametrize("gap", [0, 0.03])
@@ -68,8 +71,8 @@ def test_a_stack_of_discs_stands_still(u, gap, masses):
     for k, mass in enumerate(masses):
         world.spawn(Position(0, (0.05 + k * (0.1 + gap)) * u), STILL, Mass(mass), Radius(0.05 * u))
     world.run(10)
-    assert world.array(Position)[:, 1] / u == pytest.approx(0.05 + 0.1 * np.arange(5), rel=1e-8)
-    assert np.abs(world.array(Velocity)).max() < 1e-9 * u
+    assert world.array(Position)[:, 1] / u == approx(0.05 + 0.1 * np.arange(5), rel=1e-8)
+    assert np.abs(world.array(Velocity)).max() < tiny(1e-9) * u
     assert closes(world, sum(masses) * u * u)
 
 
@@ -89,7 +92,7 @@ def test_a_block_on_a_ramp_sticks_or_slides(u, ramp, body, degrees):
     world.run(2)
     angle = math.radians(degrees)
     expected = 2 * G * (math.sin(angle) - 0.3 * math.cos(angle)) if math.tan(angle) > 0.5 else 0
-    assert block[Velocity].speed / u == pytest.approx(expected, rel=1e-8, abs=1e-12)
+    assert block[Velocity].speed / u == approx(expected, rel=1e-8, abs=1e-12)
     assert closes(world, 100 * u * u)
 
 
@@ -100,8 +103,8 @@ def test_a_round_body_rolls_or_skids_down_a_ramp(u, kind, k, friction):
     body = on_ramp(world, u, 30, 0.1, Radius(0.1 * u), getattr(Inertia, kind)(2, 0.1 * u))
     world.run(2)
     grip = min(G / 2 * k / (1 + k), friction * G * math.sqrt(3) / 2)
-    assert body[Velocity].speed / u == pytest.approx(2 * (G / 2 - grip), rel=1e-9)
-    assert body[AngularVelocity].z == pytest.approx(-2 * grip / k / 0.1, rel=1e-9)
+    assert body[Velocity].speed / u == approx(2 * (G / 2 - grip), rel=1e-9)
+    assert body[AngularVelocity].z == approx(-2 * grip / k / 0.1, rel=1e-9)
     assert closes(world, 100 * u * u)
 
 
@@ -111,10 +114,10 @@ def test_a_sliding_disc_starts_to_roll(u):
         Position(0, 0.1 * u), Velocity(3 * u, 0), Mass(1), Radius(0.1 * u), Inertia.disc(1, 0.1 * u)
     )
     world.run(1, until=lambda: disc[Velocity].x + 0.1 * u * disc[AngularVelocity].z < 1e-9 * u)
-    assert world.time == pytest.approx(1 / (0.3 * G), rel=1e-8)
+    assert world.time == approx(1 / (0.3 * G), rel=1e-8)
     world.run(5)
-    assert disc[Velocity].x / u == pytest.approx(2, rel=1e-9)
-    assert energy(world).dissipated == pytest.approx(1.5 * u * u, rel=1e-9)
+    assert disc[Velocity].x / u == approx(2, rel=1e-9)
+    assert energy(world).dissipated == approx(1.5 * u * u, rel=1e-9)
 
 
 def test_a_spinning_billiard_ball_swerves_and_then_rolls_straight(u):
@@ -123,7 +126,7 @@ def test_a_spinning_billiard_ball_swerves_and_then_rolls_straight(u):
     ball = world.spawn(Position(0, radius), Velocity(2 * u, 0), *parts)
     world.run(3)
     expected = [(5 * 2 - 2 * 0.03 * 10) / 7, 0, 2 * 0.03 * 70 / 7]  # Coriolis's five-sevenths rule
-    assert ball[Velocity].vector / u == pytest.approx(expected, abs=1e-9)
+    assert ball[Velocity].vector / u == approx(expected, abs=1e-9)
     assert closes(world, u * u)
 
 
@@ -134,7 +137,7 @@ def test_rolling_resistance_stops_a_ball(u, heading):
     parts = Mass(1), Radius(0.1 * u), Inertia.sphere(1, 0.1 * u), spin
     ball = world.spawn(Position(0, 0.1 * u), Velocity(*u * np.array(heading)), *parts)
     world.run(5)
-    assert ball[Position].vector @ heading / u == pytest.approx(1.4 / (2 * 0.05 * G), rel=1e-8)
+    assert ball[Position].vector @ heading / u == approx(1.4 / (2 * 0.05 * G), rel=1e-8)
     assert ball[Velocity].speed == 0
     assert closes(world, u * u)
 
@@ -147,7 +150,7 @@ def test_a_block_on_a_spring_loses_the_same_amplitude_each_swing(u):
     while 10 * abs(x) > 0.12 * G:
         x = math.copysign(2 * 0.1 * G / 10, x) - x
     world.run(10)
-    assert block[Position].x / u == pytest.approx(x, rel=1e-8)
+    assert block[Position].x / u == approx(x, rel=1e-8)
     assert closes(world, u * u)
 
 
@@ -163,7 +166,7 @@ def test_a_growing_pull_breaks_static_friction_at_the_right_instant():
     block = world.spawn(Position(0, 0.5), STILL, Mass(1), Box(2, 1), Inertia.box(1, 2, 1))
     world.run(3)
     start = 0.2 * G
-    assert block[Velocity].x == pytest.approx((9 - start**2) / 2 - 0.1 * G * (3 - start), rel=1e-7)
+    assert block[Velocity].x == approx((9 - start**2) / 2 - 0.1 * G * (3 - start), rel=1e-7)
 
 
 def test_a_growing_pull_lifts_a_ball_at_the_right_instant():
@@ -172,7 +175,7 @@ def test_a_growing_pull_lifts_a_ball_at_the_right_instant():
     world = falling(1, WallBounce(bottom=0), pull)
     ball = world.spawn(Position(0, 0.5), STILL, Mass(1), Radius(0.5))
     world.run(2)
-    assert ball[Position].y - 0.5 == pytest.approx(8 * (2 - G / 8) ** 3 / 6, rel=1e-8)
+    assert ball[Position].y - 0.5 == approx(8 * (2 - G / 8) ** 3 / 6, rel=1e-8)
 
 
 @pytest.mark.parametrize(("friction", "k"), [(0, 0), (1e6, 0.4)])
@@ -183,7 +186,7 @@ def test_a_ball_leaves_a_dome_at_the_textbook_angle(u, friction, k):
     ball = world.spawn(place, STILL, Mass(1), Radius(0.1 * u), Inertia.sphere(1, 0.1 * u))
     world.run(3)
     cosine = 2 * math.cos(start) / (3 + k)
-    assert ball[Velocity].x / u == pytest.approx(math.sqrt(G * cosine) * cosine, rel=1e-6)
+    assert ball[Velocity].x / u == approx(math.sqrt(G * cosine) * cosine, rel=1e-6)
     assert closes(world, G * u * u)
 
 
@@ -194,7 +197,7 @@ def test_a_ladder_slides_down_and_leaves_the_wall(u):
     ladder = world.spawn(place, STILL, Mass(1), *shape)
     world.run(3, until=Impact)
     sine = 2 / 3 * math.sin(angle)
-    assert ladder[Velocity].x / u == pytest.approx(math.sqrt(0.75 * G * sine) * sine, rel=1e-8)
+    assert ladder[Velocity].x / u == approx(math.sqrt(0.75 * G * sine) * sine, rel=1e-8)
 
 
 def test_a_tall_box_topples_about_its_corner_as_a_pendulum(u):
@@ -211,7 +214,7 @@ def test_a_tall_box_topples_about_its_corner_as_a_pendulum(u):
         rtol=1e-12,
         atol=1e-14,
     )
-    assert -box[Orientation].angle == pytest.approx(swing.y[0, -1] + corner, rel=1e-8)
+    assert -box[Orientation].angle == approx(swing.y[0, -1] + corner, rel=1e-8)
 
 
 def test_a_block_pushes_a_smooth_wedge_away(u):
@@ -222,7 +225,7 @@ def test_a_block_pushes_a_smooth_wedge_away(u):
     world.spawn(Position(2 * u + up[0], 3 * u + up[1]), STILL, Mass(1), *shape)
     world.run(1)
     expected = -G * math.sin(angle) * math.cos(angle) / (3 + math.sin(angle) ** 2)
-    assert wedge[Velocity].x / u == pytest.approx(expected, rel=1e-9)
+    assert wedge[Velocity].x / u == approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize("shape", [Radius(0.1), Box(0.3, 0.2)])
@@ -236,7 +239,7 @@ def test_nothing_trips_over_the_seams_of_a_floor(shape, tile):
     body = world.spawn(Position(0.5, 0.1), Velocity(1.7, 0), Mass(1), shape, Inertia(0.01))
     world.on(Impact, impacts.append)
     world.run(2.5)
-    assert body[Position].vector == pytest.approx([4.75, 0.1, 0], abs=1e-8)
+    assert body[Position].vector == approx([4.75, 0.1, 0], abs=1e-8)
     assert not impacts
 
 
@@ -249,7 +252,7 @@ def test_a_body_goes_over_the_edge_of_a_smooth_table_with_all_its_energy(shape, 
     start = energy(world).total
     world.run(2.5)
     assert body[Position].y < -3
-    assert energy(world).total == pytest.approx(start, rel=1e-8)
+    assert energy(world).total == approx(start, rel=1e-8)
 
 
 def test_friction_comes_from_the_real_normal_force():
@@ -259,10 +262,10 @@ def test_friction_comes_from_the_real_normal_force():
     )
     upper = world.spawn(Position(0, 1.5), Velocity(4, 0), Mass(2), Box(1, 1), Material(friction=0))
     world.run(0.2)
-    assert (lower[Velocity].x, upper[Velocity].x) == pytest.approx((4 - 0.2 * 0.4 * 3 * G, 4))
+    assert (lower[Velocity].x, upper[Velocity].x) == approx((4 - 0.2 * 0.4 * 3 * G, 4))
     forces = [(share.name, share.force) for share in shares_on(lower) if share.force.any()]
-    assert sum(f for name, f in forces if name == "Friction") == pytest.approx([-1.2 * G, 0, 0])
-    assert sum(f for name, f in forces if name == "Normal force") == pytest.approx([0, G, 0])
+    assert sum(f for name, f in forces if name == "Friction") == approx([-1.2 * G, 0, 0])
+    assert sum(f for name, f in forces if name == "Normal force") == approx([0, G, 0])
 
 
 @pytest.mark.parametrize("method", ["euler", "symplectic-euler", "verlet", "rk4", "radau"])
@@ -271,8 +274,8 @@ def test_every_method_can_bounce_rest_and_slide(method):
     world = World(Gravity(field=(0, -G)), walls, Friction(0.2), Integrator(method), dt=1 / 200)
     ball = world.spawn(Position(0, 0.5), Velocity(4, 0), Mass(1), Radius(0.1))
     world.run(1.5)
-    assert ball[Velocity].vector == pytest.approx([4 - 0.2 * G * 1.5, 0, 0], abs=1e-4)
-    assert ball[Position].y == pytest.approx(0.1, rel=1e-9)
+    assert ball[Velocity].vector == approx([4 - 0.2 * G * 1.5, 0, 0], abs=1e-4)
+    assert ball[Position].y == approx(0.1, rel=1e-9)
 
 
 @pytest.mark.parametrize("link", [Rod, Rope])
@@ -288,7 +291,7 @@ def test_a_hanging_cradle_keeps_its_energy(link, lifted):
     world.run(0.8)
     assert [ball[Velocity].speed > 1e-6 for ball in balls] == [k >= 5 - lifted for k in range(5)]
     world.run(59.2 if link is Rod else 10)
-    assert energy(world).total == pytest.approx(start, rel=1e-7)
+    assert energy(world).total == approx(start, rel=1e-7)
 
 
 @pytest.mark.parametrize("link", [Rod, Rope])
@@ -297,10 +300,10 @@ def test_a_bob_comes_to_rest_against_a_wall(u, link):
     bob = world.spawn(Position(0.8 * u, -0.6 * u), STILL, Mass(1), Radius(0.1 * u))
     joint = world.spawn(link(bob, (0, 0)))
     world.run(5)
-    assert bob[Position].vector / u == pytest.approx([0.6, -0.8, 0], rel=1e-8)
-    assert joint[link].tension / u == pytest.approx(G / 0.8, rel=1e-8)
+    assert bob[Position].vector / u == approx([0.6, -0.8, 0], rel=1e-8)
+    assert joint[link].tension / u == approx(G / 0.8, rel=1e-8)
     normal = sum(share.force for share in shares_on(bob) if share.name == "Normal force")
-    assert normal / u == pytest.approx([0.75 * G, 0, 0], rel=1e-8)
+    assert normal / u == approx([0.75 * G, 0, 0], rel=1e-8)
     assert closes(world, G * u * u)
 
 
@@ -311,8 +314,8 @@ def test_a_hanging_weight_drags_a_block_over_a_rough_table():
     weight = world.spawn(Position(0, -1), STILL, Mass(1), Radius(0.1))
     rope = world.spawn(Rope(block, weight, over=[(0, 0.1)]))
     world.run(1)
-    assert block[Velocity].x == pytest.approx(G / 6, rel=1e-8)
-    assert rope[Rope].tension == pytest.approx(5 * G / 6, rel=1e-8)
+    assert block[Velocity].x == approx(G / 6, rel=1e-8)
+    assert rope[Rope].tension == approx(5 * G / 6, rel=1e-8)
 
 
 def test_bodies_joined_by_a_pivot_may_overlap():
@@ -320,7 +323,7 @@ def test_bodies_joined_by_a_pivot_may_overlap():
     parts = STILL, Mass(1), Box(2, 0.2), Inertia.box(1, 2, 0.2)
     world.spawn(Pivot(*(world.spawn(Position(x, 0), *parts) for x in (-0.9, 0.9)), at=(0, 0)))
     world.run(1)
-    assert world.array(Position)[:, :2] == pytest.approx(np.array([[-0.9, 0], [0.9, 0]]))
+    assert world.array(Position)[:, :2] == approx(np.array([[-0.9, 0], [0.9, 0]]))
 
 
 def test_a_body_that_starts_in_a_wall_or_in_another_is_moved_out_gently(u):
@@ -328,9 +331,9 @@ def test_a_body_that_starts_in_a_wall_or_in_another_is_moved_out_gently(u):
     for x, y in ((0, -3), (5, 0), (5, 0.15), (9, 0.1), (9, 0.1)):
         world.spawn(Position(x * u, y * u), STILL, Mass(1), Radius(0.1 * u))
     world.run(1)
-    assert sorted(world.array(Position)[:, 1] / u) == pytest.approx([0.1, 0.1, 0.1, 0.3, 0.3])
-    assert np.abs(world.array(Velocity)).max() < 1e-9 * u
-    assert energy(world).supplied == pytest.approx(3.55 * G * u * u)
+    assert sorted(world.array(Position)[:, 1] / u) == approx([0.1, 0.1, 0.1, 0.3, 0.3])
+    assert np.abs(world.array(Velocity)).max() < tiny(1e-9) * u
+    assert energy(world).supplied == approx(3.55 * G * u * u)
     assert closes(world, G * u * u)
 
 
@@ -345,7 +348,7 @@ def test_a_body_at_rest_wakes_when_it_is_edited_or_its_support_goes():
     world.run(1)
     table[Position].y = -100
     world.run(1)
-    assert ball[Position].vector == pytest.approx([1, 0.1 - G / 2, 0])
+    assert ball[Position].vector == approx([1, 0.1 - G / 2, 0])
 
 
 def test_a_break_on_a_rough_table_is_exact_however_many_balls_roll():
@@ -363,4 +366,4 @@ def test_a_break_on_a_rough_table_is_exact_however_many_balls_roll():
             )
         world.run(1 / 60)
         found.append(world.array(Velocity))
-    assert found[1] == pytest.approx(found[0], abs=1.01 * 0.2 * G / 60)
+    assert found[1] == approx(found[0], abs=1.01 * 0.2 * G / 60)

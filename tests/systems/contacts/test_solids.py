@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.spatial.transform import Rotation
 from scipy.stats import chisquare
 
@@ -31,6 +30,9 @@ from newtonia import (
     momentum,
 )
 from solid_scenes import ASKEW, ON_END, UNTURNED, G, facing, is_exact, scene, solid
+from textbook import BOTH_SOLVERS, approx, in_substeps, tiny
+
+pytestmark = BOTH_SOLVERS
 
 CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 OCTAHEDRON = Polyhedron(np.vstack([np.eye(3), -np.eye(3)]) / 2)
@@ -175,7 +177,7 @@ def test_six_hundred_dice_come_to_rest_flat_and_are_fair():
     ups = np.array([die[Orientation].matrix[1] for die in dice])
     assert np.abs(ups).max(axis=1) == approx(1, abs=1e-9)
     assert world.array(Position)[:, 1] == approx(0.01, rel=1e-6)
-    assert np.abs(world.array(Velocity)).max() < 1e-6
+    assert np.abs(world.array(Velocity)).max() < tiny(1e-6)
     assert chisquare(np.bincount(np.hstack([ups, -ups]).argmax(axis=1))).pvalue > 0.01
 
 
@@ -249,7 +251,7 @@ def test_one_smooth_shape_slides_off_another_with_the_account_closed(names):
         )
         for _ in range(60):
             world.step()
-            if "cylinder" not in names or "Approximate" not in world.describe():
+            if in_substeps() or "cylinder" not in names or "Approximate" not in world.describe():
                 assert is_exact(world, 0.1)
                 exactly_lost = energy(world).dissipated
         assert exactly_lost > 0.01

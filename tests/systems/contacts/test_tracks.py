@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.integrate import quad, solve_ivp
 from scipy.spatial.transform import Rotation
 
@@ -32,6 +31,9 @@ from newtonia import (
     save,
 )
 from solid_scenes import ASKEW, G, facing, is_exact, scene, solid
+from textbook import BOTH_SOLVERS, approx, exact_only, tiny
+
+pytestmark = BOTH_SOLVERS
 
 
 def about_z(angle):
@@ -139,7 +141,7 @@ def test_a_ride_through_a_crossing_is_saved_and_goes_on_to_the_same_bits(tmp_pat
     save(world, tmp_path / "ride")
     again = load(tmp_path / "ride")
     world.run(1), again.run(1)
-    assert bits(world) == bits(again) and energy(world).dissipated < 1e-6
+    assert bits(world) == bits(again) and energy(world).dissipated < tiny(1e-6)
 
 
 def test_a_polyline_whose_ends_meet_keeps_a_ball_in():
@@ -296,6 +298,7 @@ def test_a_point_loses_the_speed_across_each_corner_of_a_polyline():
 @pytest.mark.parametrize("radius", [0, 0.1])
 @pytest.mark.parametrize("slope", [1e-3, 1e-5])
 @pytest.mark.parametrize("whole", [True, False], ids=["one shape", "two shapes"])
+@exact_only("finer than the overlap allowed")
 def test_a_slow_body_slides_through_a_shallow_hollow_corner(radius, slope, whole):
     world, (left, corner, right) = scene(), [(-1, 0), (0, 0), (1, slope)]
     halves = Segment(left, corner), Segment(corner, right)
@@ -317,8 +320,8 @@ def test_a_ball_put_deep_inside_a_wedge_on_the_floor_is_freed():
     ball = solid(world, Radius(0.2), (3, 0.3))
     world.run(1)
     x, y, _ = ball[Position].vector
-    assert x > 4.2 - 1e-9 or (y - x / 2) / math.hypot(1, 0.5) > 0.2 - 1e-9
-    assert y > 0.2 - 1e-9 and is_exact(world, 1)
+    assert x > 4.2 - tiny(1e-9) or (y - x / 2) / math.hypot(1, 0.5) > 0.2 - tiny(1e-9)
+    assert y > 0.2 - tiny(1e-9) and is_exact(world, 1)
 
 
 def test_a_ball_put_between_the_pieces_of_a_concave_polygon_is_freed():
@@ -327,7 +330,7 @@ def test_a_ball_put_between_the_pieces_of_a_concave_polygon_is_freed():
     ball = solid(world, Radius(0.1), (0.6, 0.6))
     world.run(1)
     nearer = min(ball[Position].x, ball[Position].y)
-    assert abs(nearer - 0.5) > 0.6 - 1e-9 and ball[Velocity].speed == 0
+    assert abs(nearer - 0.5) > 0.6 - tiny(1e-9) and ball[Velocity].speed == 0
 
 
 def test_an_l_hung_from_a_corner_rests_with_its_centroid_below():
@@ -394,7 +397,9 @@ def test_a_pile_settles_in_a_bowl(kind):
         solid(world, Radius(0.15) if k % 2 else Box(0.3, 0.2), (x + 0.01 * y, y))
     world.run(5)
     x, y, _ = world.array(Position).T
-    assert (y - x * x / 4).min() > 0.09 and energy(world).kinetic < 1e-3 * energy(world).dissipated
+    assert (y - x * x / 4).min() > 0.09 and energy(world).kinetic < tiny(1e-3) * energy(
+        world
+    ).dissipated
 
 
 def test_a_segment_falls_flat_on_a_polyline_and_stays_on_top():

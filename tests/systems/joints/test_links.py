@@ -26,6 +26,9 @@ from newtonia import (
 )
 from newtonia.components.links import hand_over_links
 from systems.joints.scenes import G, bob, chain, falling, length_error, place
+from textbook import BOTH_SOLVERS, approx, tiny
+
+pytestmark = BOTH_SOLVERS
 
 
 @pytest.mark.parametrize(
@@ -92,7 +95,7 @@ def test_a_body_that_cannot_turn_about_its_pivot_is_doubted():
     world.spawn(Pivot(ball, at=(0, 0)))
     with pytest.warns(SceneWarning, match="Inertia.*Rod"):
         world.run(1)
-    assert place(ball) == pytest.approx([1, 0, 0])
+    assert place(ball) == approx([1, 0, 0])
 
 
 @pytest.mark.parametrize(
@@ -111,8 +114,8 @@ def test_a_starting_velocity_along_a_rod_is_lost_and_booked():
     ball = bob(world, 0, -1, mass=2, velocity=(1, 3))
     world.spawn(Rod(ball, (0, 0)))
     world.run(1)
-    assert energy(world).dissipated == pytest.approx(9)
-    assert abs(energy(world).error) < 1e-11
+    assert energy(world).dissipated == approx(9)
+    assert abs(energy(world).error) < tiny(1e-11)
 
 
 def test_a_new_length_moves_the_body_and_is_booked():
@@ -122,9 +125,9 @@ def test_a_new_length_moves_the_body_and_is_booked():
     world.step()
     rod[Rod].length = 0.25
     world.step()
-    assert place(ball) == pytest.approx([0, -0.25, 0])
-    assert energy(world).supplied == pytest.approx(0.75 * G)
-    assert abs(energy(world).error) < 1e-12
+    assert place(ball) == approx([0, -0.25, 0])
+    assert energy(world).supplied == approx(0.75 * G)
+    assert abs(energy(world).error) < tiny(1e-12)
 
 
 @pytest.mark.parametrize("link", [Rod, Rope])
@@ -135,8 +138,8 @@ def test_a_body_dragged_anywhere_brings_its_chain_back_to_length(link, to):
     world.step()
     bodies[-1][Position] = Position(*to)
     world.run(0.05)
-    assert length_error(world) < 1e-12
-    assert abs(energy(world).error) < 1e-8
+    assert length_error(world) < tiny(1e-12)
+    assert abs(energy(world).error) < tiny(1e-8)
 
 
 def test_a_bar_that_is_turned_by_hand_goes_back_on_its_pivot():
@@ -146,8 +149,8 @@ def test_a_bar_that_is_turned_by_hand_goes_back_on_its_pivot():
     world.step()
     bar[Orientation].angle = 2.5
     world.run(1)
-    assert length_error(world) < 1e-14
-    assert abs(energy(world).error) < 1e-10
+    assert length_error(world) < tiny(1e-14)
+    assert abs(energy(world).error) < tiny(1e-10)
 
 
 def test_cutting_a_rod_frees_the_body():
@@ -157,7 +160,7 @@ def test_cutting_a_rod_frees_the_body():
     world.run(1, until=lambda: ball[Position].x <= 0)
     rod.destroy()
     world.run(1)
-    assert place(ball) == pytest.approx([-math.sqrt(2 * G), -1 - G / 2, 0])
+    assert place(ball) == approx([-math.sqrt(2 * G), -1 - G / 2, 0])
 
 
 def test_an_heir_takes_links_over_where_they_are():
@@ -173,7 +176,7 @@ def test_an_heir_takes_links_over_where_they_are():
     old.destroy()
     assert not between.alive
     assert (rope[Rope].b, rope[Rope].length) == (heir, 3)
-    assert coil[Spring].at_a == pytest.approx((0.5, -1, 0))
+    assert coil[Spring].at_a == approx((0.5, -1, 0))
     assert (pivot[Pivot].a, pivot[Pivot].at) == (heir, (0, -1, 0))
     heir[Velocity].x = 1
     world.step()

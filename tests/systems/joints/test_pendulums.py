@@ -30,6 +30,9 @@ from newtonia import (
     momentum,
 )
 from systems.joints.scenes import G, bob, chain, falling, length_error, place
+from textbook import BOTH_SOLVERS, approx, exact_only, tiny
+
+pytestmark = BOTH_SOLVERS
 
 
 def period(length, angle, g=G):
@@ -50,13 +53,13 @@ def test_a_pendulum_has_its_period_and_keeps_its_energy(degrees, expected):
     ball = bob(world, math.sin(angle), -math.cos(angle))
     world.spawn(Rod(ball, (0, 0)))
     found = measured_period(world, ball, 5)
-    assert found == pytest.approx(expected, rel=1e-6)
-    assert found == pytest.approx(period(1, angle), rel=1e-10)
+    assert found == approx(expected, rel=1e-6)
+    assert found == approx(period(1, angle), rel=1e-10)
     world.run(60)
     account = energy(world)
-    assert abs(account.error) < 1e-10 * G
+    assert abs(account.error) < tiny(1e-10) * G
     assert account.dissipated == account.supplied == 0
-    assert length_error(world) < 1e-14
+    assert length_error(world) < tiny(1e-14)
     assert ball[Position].z == 0
 
 
@@ -68,7 +71,7 @@ def test_any_units_do(length, mass, g):
     ball = bob(world, length, 0, mass=mass)
     world.spawn(Rod((0, 0), ball))
     expected = period(length, math.pi / 2, g)
-    assert measured_period(world, ball, expected) == pytest.approx(expected, rel=1e-10)
+    assert measured_period(world, ball, expected) == approx(expected, rel=1e-10)
 
 
 def test_tension_follows_the_swing_and_a_rod_can_push():
@@ -76,10 +79,10 @@ def test_tension_follows_the_swing_and_a_rod_can_push():
     ball = bob(world, 1, 0, mass=2)
     rod = world.spawn(Rod(ball, (0, 0)))
     world.run(1, until=lambda: ball[Position].x <= 0)
-    assert rod[Rod].tension == pytest.approx(3 * 2 * G, rel=1e-10)
-    assert forces(ball)[Joints] == pytest.approx([0, 6 * G, 0], abs=1e-8)
+    assert rod[Rod].tension == approx(3 * 2 * G, rel=1e-10)
+    assert forces(ball)[Joints] == approx([0, 6 * G, 0], abs=1e-8)
     ball[Position], ball[Velocity] = Position(0, 1), Velocity(0, 0)
-    assert rod[Rod].tension == pytest.approx(-2 * G)
+    assert rod[Rod].tension == approx(-2 * G)
 
 
 def test_a_conical_pendulum_goes_round():
@@ -89,7 +92,7 @@ def test_a_conical_pendulum_goes_round():
     world.spawn(Rod(ball, (0, 0)))
     world.run(10)
     turned = 10 * rate
-    assert place(ball) == pytest.approx(
+    assert place(ball) == approx(
         [radius * math.cos(turned), -depth, radius * math.sin(turned)], abs=1e-10
     )
 
@@ -103,7 +106,7 @@ def test_the_double_pendulum_follows_lagranges_equations():
         (10, 1e-6, [-0.5383472396147789, -0.8427231156193283, -1.0407657832457564, -1.70734766247]),
     ]:
         world.run(time - world.time)
-        assert world.array(Position)[:, :2].ravel() == pytest.approx(expected, abs=within)
+        assert world.array(Position)[:, :2].ravel() == approx(expected, abs=within)
 
 
 @pytest.mark.parametrize("ratio", [1e-9, 1e4, 1e9])
@@ -111,12 +114,12 @@ def test_huge_mass_ratios_survive(ratio):
     world = falling()
     upper, lower = chain(world, [(0, -1), (0, -2)], masses=[1, ratio])
     rods = [rod for _, rod in world.query(Rod)]
-    assert [rod.tension for rod in rods] == pytest.approx([(1 + ratio) * G, ratio * G], rel=1e-11)
+    assert [rod.tension for rod in rods] == approx([(1 + ratio) * G, ratio * G], rel=1e-11)
     upper[Velocity].x, lower[Velocity].x = 0.5, 1
     start = energy(world).kinetic
     world.run(500 * world.dt)
-    assert abs(energy(world).error) < 1e-9 * start
-    assert length_error(world) < 1e-14
+    assert abs(energy(world).error) < tiny(1e-9) * start
+    assert length_error(world) < tiny(1e-14)
 
 
 def test_a_free_dumbbell_keeps_its_momenta():
@@ -126,9 +129,9 @@ def test_a_free_dumbbell_keeps_its_momenta():
     rod = world.spawn(Rod(a, b))
     before = momentum(world), angular_momentum(world)
     world.run(10)
-    assert momentum(world) == pytest.approx(before[0], abs=1e-11)
-    assert angular_momentum(world) == pytest.approx(before[1], abs=1e-10)
-    assert rod[Rod].tension == pytest.approx(0.75 * 17 / 2)  # μ v² / r
+    assert momentum(world) == approx(before[0], abs=1e-11)
+    assert angular_momentum(world) == approx(before[1], abs=1e-10)
+    assert rod[Rod].tension == approx(0.75 * 17 / 2)  # μ v² / r
 
 
 @pytest.mark.parametrize("inertia", [Inertia.box(3, 0.2, 1), Inertia.box(3, 0, 1), Inertia(0.1)])
@@ -138,14 +141,14 @@ def test_a_physical_pendulum(inertia):
     bar[Orientation].angle = angle
     world.spawn(Pivot(bar, at=(0, 0)))
     expected = period((inertia.zz + 3 * 0.25) / (3 * 0.5), angle)
-    assert measured_period(world, bar, 5) == pytest.approx(expected, rel=1e-10)
+    assert measured_period(world, bar, 5) == approx(expected, rel=1e-10)
     assert bar[Position].z == bar[AngularVelocity].x == bar[AngularVelocity].y == 0
 
 
 def test_a_bar_let_go_level_loads_its_pivot_with_a_quarter_of_its_weight():
     world = falling(RigidRotation())
     bar = bob(world, 0.5, 0, Inertia.box(2, 1, 0), mass=2)
-    assert world.spawn(Pivot(bar, at=(0, 0)))[Pivot].tension == pytest.approx(2 * G / 4)
+    assert world.spawn(Pivot(bar, at=(0, 0)))[Pivot].tension == approx(2 * G / 4)
 
 
 def test_a_wheel_with_no_velocity_turns_on_its_axle():
@@ -165,7 +168,7 @@ def test_a_wheel_with_no_velocity_turns_on_its_axle():
         :2, -1
     ]
     world.run(2)
-    assert ball[Position].x == pytest.approx(radius * math.sin(a) + math.sin(b), abs=1e-8)
+    assert ball[Position].x == approx(radius * math.sin(a) + math.sin(b), abs=1e-8)
 
 
 @pytest.mark.parametrize("mass", [0.1, 49])
@@ -176,7 +179,7 @@ def test_a_wheel_pinned_at_the_origin(mass):
     world.spawn(Pivot(wheel, at=(0, 0)))
     world.spawn(Spring(wheel, (0, 2), 10, rest_length=0, at_a=(1, 0)))
     assert world.run(2, until=lambda: wheel[Orientation].angle >= math.pi / 2)
-    assert 4 * world.time == pytest.approx(period(1, math.pi / 2, g=5), rel=1e-10)
+    assert 4 * world.time == approx(period(1, math.pi / 2, g=5), rel=1e-10)
 
 
 def heavy_top(spin=50.0):
@@ -201,7 +204,7 @@ def test_a_heavy_top_follows_lagranges_solution():
         (5, [0.13991301019841687, 0.07175878690796285, 0.47463146343106594]),
     ]:
         world.run(time - world.time)
-        assert place(top) == pytest.approx(expected, abs=1e-9)
+        assert place(top) == approx(expected, abs=1e-9)
 
 
 def test_a_fast_top_precesses_at_the_textbook_rate_and_keeps_its_energy():
@@ -211,9 +214,9 @@ def test_a_fast_top_precesses_at_the_textbook_rate_and_keeps_its_energy():
         world.run(1)
         headings.append(math.atan2(top[Position].x, -top[Position].y))
     rate = np.unwrap(headings)[-1] / 60
-    assert rate == pytest.approx(0.41642503623547344, rel=2e-3)  # exact, but for part of a nod
-    assert rate == pytest.approx(20 / 50, rel=0.05)  # m g l / I ω
-    assert abs(energy(world).error) < 1e-9 * 20
+    assert rate == approx(0.41642503623547344, rel=2e-3)  # exact, but for part of a nod
+    assert rate == approx(20 / 50, rel=0.05)  # m g l / I ω
+    assert abs(energy(world).error) < tiny(1e-9) * 20
 
 
 def test_a_pendulum_on_a_free_cart_keeps_the_centre_of_mass():
@@ -222,8 +225,8 @@ def test_a_pendulum_on_a_free_cart_keeps_the_centre_of_mass():
     arm = world.spawn(Position(1, 0), Velocity(0, 2), Mass(1), Inertia(0.1), AngularVelocity(2))
     world.spawn(Pivot(cart, arm, at=(0, 0)))
     world.run(5)
-    assert (4 * place(cart) + place(arm)) / 5 == pytest.approx([0.2, 2, 0], abs=1e-11)
-    assert abs(energy(world).error) < 1e-11
+    assert (4 * place(cart) + place(arm)) / 5 == approx([0.2, 2, 0], abs=1e-11)
+    assert abs(energy(world).error) < tiny(1e-11)
 
 
 @pytest.mark.filterwarnings("ignore:.*is Fixed, so its velocity is ignored")
@@ -236,13 +239,14 @@ def test_a_fixed_body_anchors_as_a_point_does():
         world.spawn(Rod(ball, anchor if anchored else (0, 0)))
         world.run(2)
         ends.append(place(ball))
-    assert ends[0] == pytest.approx(ends[1], abs=1e-13)
+    assert ends[0] == approx(ends[1], abs=1e-13)
 
 
 @pytest.mark.parametrize(
     ("method", "within"), [("symplectic-euler", 0.1), ("verlet", 2e-3), ("yoshida", 2e-6)]
 )
 @pytest.mark.parametrize("rigid", [False, True])
+@exact_only("sub-steps have their own method")
 def test_symplectic_methods_keep_the_energy_within_bounds(method, within, rigid):
     world = falling(RigidRotation(), method=method, dt=1 / 240)
     upper, lower = bob(world, 1, 0, Inertia(0.2)), bob(world, 2, 0)
@@ -256,6 +260,7 @@ def test_symplectic_methods_keep_the_energy_within_bounds(method, within, rigid)
     ("method", "order"),
     [("euler", 1), ("symplectic-euler", 1), ("verlet", 2), ("rk4", 4), ("yoshida", 4)],
 )
+@exact_only("sub-steps have their own method")
 def test_fixed_step_methods_keep_their_order_and_the_lengths(method, order):
     errors = []
     for dt in (1 / 200, 1 / 400):
@@ -263,5 +268,5 @@ def test_fixed_step_methods_keep_their_order_and_the_lengths(method, order):
         _, ball = chain(world, [(1, 0), (2, 0)])
         world.run(1)
         errors.append(math.dist(place(ball), (-1.4448188499434806, -1.3217944613814456, 0)))
-        assert length_error(world) < 1e-14
-    assert math.log2(errors[0] / errors[1]) == pytest.approx(order, abs=0.3)
+        assert length_error(world) < tiny(1e-14)
+    assert math.log2(errors[0] / errors[1]) == approx(order, abs=0.3)

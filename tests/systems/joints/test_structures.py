@@ -28,6 +28,9 @@ from newtonia import (
     energy,
 )
 from systems.joints.scenes import G, bob, chain, falling, length_error, place
+from textbook import BOTH_SOLVERS, approx, exact_only, tiny
+
+pytestmark = BOTH_SOLVERS
 
 
 def quarter_period(length, angle):
@@ -42,10 +45,10 @@ def test_a_square_with_both_diagonals_swings_as_one_body(seed):
     for k in np.random.default_rng(seed).permutation(6):
         world.spawn(Rod(*pairs[k]))
     assert world.run(2, until=lambda: corners[1][Position].x <= 0)
-    assert world.time == pytest.approx(quarter_period(math.sqrt(2), math.pi / 4), rel=1e-10)
+    assert world.time == approx(quarter_period(math.sqrt(2), math.pi / 4), rel=1e-10)
     world.run(10)
-    assert length_error(world) < 1e-14
-    assert abs(energy(world).error) < 1e-10
+    assert length_error(world) < tiny(1e-14)
+    assert abs(energy(world).error) < tiny(1e-10)
 
 
 @pytest.mark.parametrize("method", ["auto", "rk4"])
@@ -55,9 +58,9 @@ def test_a_third_parallel_rod_does_not_lock_a_swing(method):
     for x in (-1, 0.3, 1):
         world.spawn(Rod(plank, (x, 0), at_a=(x, 0)))
     assert world.run(2, until=lambda: plank[Position].x <= 0)
-    assert world.time == pytest.approx(quarter_period(1, 1), rel=1e-7)
+    assert world.time == approx(quarter_period(1, 1), rel=1e-7)
     world.run(10)
-    assert length_error(world) < 1e-13
+    assert length_error(world) < tiny(1e-13)
     assert energy(world).dissipated == energy(world).supplied == 0
 
 
@@ -67,9 +70,9 @@ def test_two_pivots_make_a_hinge(tilt):
     axis, side = np.array([math.cos(tilt), 0, math.sin(tilt)]), [-math.sin(tilt), 0, math.cos(tilt)]
     door = world.spawn(Position(*side), Velocity(0, 0), Mass(1), Inertia(0.5))
     hinges = [world.spawn(Pivot(door, at=way * axis)) for way in (-1, 1)]
-    assert [hinge[Pivot].tension for hinge in hinges] == pytest.approx([G / 6] * 2)
+    assert [hinge[Pivot].tension for hinge in hinges] == approx([G / 6] * 2)
     assert world.run(2, until=lambda: place(door) @ side <= 0)
-    assert world.time == pytest.approx(quarter_period(1.5, math.pi / 2), rel=1e-10)
+    assert world.time == approx(quarter_period(1.5, math.pi / 2), rel=1e-10)
 
 
 def test_a_hinge_between_tumbling_bodies_keeps_energy_and_angular_momentum():
@@ -82,10 +85,10 @@ def test_a_hinge_between_tumbling_bodies_keeps_energy_and_angular_momentum():
     world.step()
     lost = energy(world).dissipated
     world.run(20)
-    assert angular_momentum(world) == pytest.approx(before, abs=1e-9)
-    assert energy(world).dissipated == lost > 0
-    assert abs(energy(world).error) < 1e-9
-    assert length_error(world) < 1e-13
+    assert angular_momentum(world) == approx(before, abs=1e-9)
+    assert energy(world).dissipated == approx(lost, rel=0, abs=0) and lost > 0
+    assert abs(energy(world).error) < tiny(1e-9)
+    assert length_error(world) < tiny(1e-13)
 
 
 def test_redundant_rods_share_a_load_by_least_squares():
@@ -93,8 +96,8 @@ def test_redundant_rods_share_a_load_by_least_squares():
     lamp = bob(world, 0, -1)
     rods = [world.spawn(Rod(lamp, (x, 0))) for x in (-1, 1, 0)]
     world.run(1)
-    assert [rod[Rod].tension for rod in rods] == pytest.approx([G / 8**0.5, G / 8**0.5, G / 2])
-    assert place(lamp) == pytest.approx([0, -1, 0], abs=1e-14)
+    assert [rod[Rod].tension for rod in rods] == approx([G / 8**0.5, G / 8**0.5, G / 2])
+    assert place(lamp) == approx([0, -1, 0], abs=1e-14)
 
 
 @pytest.mark.parametrize(("mass", "g"), [(1, 0), (3, 0), (3, G)])
@@ -108,11 +111,12 @@ def test_a_parallelogram_goes_through_its_dead_points(mass, g):
     alone.spawn(Rod(both, (0, 0)))
     world.run(10)
     alone.run(10)
-    assert place(left) == pytest.approx(place(both), abs=1e-6)
+    assert place(left) == approx(place(both), abs=1e-6, scale=1)
 
 
 @pytest.mark.parametrize("link", [Rod, Rope])
 @pytest.mark.parametrize("count", [1, 2, 9])
+@exact_only("a refusal")
 def test_a_bridge_with_no_sag_is_refused(link, count):
     world = falling()
     last = chain(world, [(k + 1, 0) for k in range(count)], link)[-1]
@@ -128,8 +132,8 @@ def test_a_damped_bridge_settles_with_the_same_level_pull_in_every_rod():
     world.run(15)
     legs = [(rod, np.subtract(*rod._path())) for _, rod in world.query(Rod)]
     pulls = np.array([rod.tension * np.abs(leg) / rod.length for rod, leg in legs])
-    assert pulls[:, 0] == pytest.approx(pulls[0, 0], rel=1e-8)
-    assert pulls[:, 1] == pytest.approx(G * np.abs(np.arange(-3, 4)), abs=1e-7)
+    assert pulls[:, 0] == approx(pulls[0, 0], rel=1e-8)
+    assert pulls[:, 1] == approx(G * np.abs(np.arange(-3, 4)), abs=1e-7)
 
 
 def test_lengths_that_contradict_each_other_stop_the_run():
@@ -160,7 +164,7 @@ def test_a_door_that_is_carried_off_goes_back_on_its_hinges(seed):
         world.spawn(Pivot(door, at=point))
     door[Position].vector = rng.uniform(-3, 3, 3)
     world.step()
-    assert length_error(world) < 1e-14
+    assert length_error(world) < tiny(1e-14)
 
 
 def stored_entries(world):
@@ -181,7 +185,7 @@ def test_a_thousand_rods_stay_sparse_in_any_order(parent):
         world.spawn(Rod(bodies[k], bodies[parent(k)]))
     top = world.spawn(Rod(bodies[0], (0, 0)))
     world.step()
-    assert top[Rod].tension == pytest.approx(1000 * G, rel=1e-9)
+    assert top[Rod].tension == approx(1000 * G, rel=1e-9)
     assert stored_entries(world) < 20 * 1000  # of a dense half million
 
 
@@ -194,9 +198,9 @@ def test_a_hub_moves_as_the_dense_equations_say():
     lengths = np.linalg.norm(spokes, axis=1)
     along = spokes / lengths[:, None]
     expected = np.linalg.solve(2 * np.eye(40) + along @ along.T / 3, (speeds**2).sum(1) / lengths)
-    assert [rod[Rod].tension for rod in rods] == pytest.approx(expected, rel=1e-10)
+    assert [rod[Rod].tension for rod in rods] == approx(expected, rel=1e-10)
     world.run(1)
-    assert abs(energy(world).error) < 1e-9
+    assert abs(energy(world).error) < tiny(1e-9)
 
 
 def test_too_many_rods_on_a_spinning_body_are_refused():

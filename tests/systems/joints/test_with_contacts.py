@@ -24,6 +24,9 @@ from newtonia import (
     energy,
 )
 from systems.joints.scenes import G, bob, chain, falling, length_error, place
+from textbook import BOTH_SOLVERS, approx, tiny
+
+pytestmark = BOTH_SOLVERS
 
 
 def cradle(link=Rod, method="auto", angle=0.5, count=5):
@@ -41,10 +44,10 @@ def test_a_hung_cradle_passes_the_swing_along_and_keeps_its_energy(link):
     start = G * (1 - math.cos(0.5))
     world.run(2 * ellipk(math.sin(0.25) ** 2) / math.sqrt(G))
     expected = [0, 0.2, 0.4, 0.6, 0.8 + math.sin(0.5)]
-    assert [ball[Position].x for ball in balls] == pytest.approx(expected, abs=1e-7)
+    assert [ball[Position].x for ball in balls] == approx(expected, abs=1e-7)
     world.run(60)
-    assert energy(world).total + 5 * G == pytest.approx(start, rel=1e-7)
-    assert length_error(world) < 1e-13
+    assert energy(world).total + 5 * G == approx(start, rel=1e-7)
+    assert length_error(world) < tiny(1e-13)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +57,7 @@ def test_a_hung_cradle_passes_the_swing_along_and_keeps_its_energy(link):
 def test_a_cradle_under_the_other_methods(method, within):
     world, _ = cradle(method=method)
     world.run(10)
-    assert energy(world).total + 5 * G == pytest.approx(G * (1 - math.cos(0.5)), rel=within)
+    assert energy(world).total + 5 * G == approx(G * (1 - math.cos(0.5)), rel=within)
 
 
 def test_a_pendulum_rebounds_from_a_wall_by_its_restitution():
@@ -63,8 +66,8 @@ def test_a_pendulum_rebounds_from_a_wall_by_its_restitution():
     world.spawn(Rod(ball, (0, 0)))
     world.run(0.7)
     assert world.run(1, until=lambda: ball[Velocity].x <= 0)
-    assert ball[Position].y == pytest.approx(-0.75, rel=1e-8)
-    assert energy(world).dissipated == pytest.approx(0.75 * G, rel=1e-8)
+    assert ball[Position].y == approx(-0.75, rel=1e-8)
+    assert energy(world).dissipated == approx(0.75 * G, rel=1e-8)
 
 
 def test_a_pendulum_comes_to_lean_on_a_wall():
@@ -72,9 +75,9 @@ def test_a_pendulum_comes_to_lean_on_a_wall():
     ball = bob(world, 1, 0, Radius(0.1))
     rod = world.spawn(Rod(ball, (0, 0)))
     world.run(5)
-    assert place(ball) == pytest.approx([0.6, -0.8, 0], abs=1e-7)
-    assert rod[Rod].tension == pytest.approx(G / 0.8, rel=1e-6)
-    assert abs(energy(world).error) < 1e-6
+    assert place(ball) == approx([0.6, -0.8, 0], abs=1e-7)
+    assert rod[Rod].tension == approx(G / 0.8, rel=1e-6)
+    assert abs(energy(world).error) < tiny(1e-6)
 
 
 def test_a_weight_on_a_rope_drags_a_block_across_a_table():
@@ -83,9 +86,9 @@ def test_a_weight_on_a_rope_drags_a_block_across_a_table():
     rope = world.spawn(Rope(block, weight, over=[(0, 0.1), (0, 10), (1, 10)]))
     world.run(1)
     acceleration = G * (1 - 0.25 * 2) / 3
-    assert block[Velocity].x == pytest.approx(acceleration, rel=1e-6)
-    assert rope[Rope].tension == pytest.approx(G - acceleration, rel=1e-6)
-    assert abs(energy(world).error) < 1e-6
+    assert block[Velocity].x == approx(acceleration, rel=1e-6)
+    assert rope[Rope].tension == approx(G - acceleration, rel=1e-6)
+    assert abs(energy(world).error) < tiny(1e-6)
 
 
 def test_atwoods_light_mass_flies_on_when_the_heavy_one_lands():
@@ -94,10 +97,10 @@ def test_atwoods_light_mass_flies_on_when_the_heavy_one_lands():
     world.spawn(Rope(heavy, light, over=[(0, 0), (1, 0)]))
     world.run(0.5)
     assert world.run(2, until=lambda: light[Velocity].y <= 0)
-    assert light[Position].y == pytest.approx(-4 + 1 / 5, rel=1e-8)
+    assert light[Position].y == approx(-4 + 1 / 5, rel=1e-8)
     world.run(6)
-    assert [heavy[Position].y, light[Position].y] == pytest.approx([-6, -4], abs=1e-6)
-    assert abs(energy(world).error) < 1e-6
+    assert [heavy[Position].y, light[Position].y] == approx([-6, -4], abs=1e-6)
+    assert abs(energy(world).error) < tiny(1e-6)
 
 
 def test_a_ball_sets_a_pivoted_bar_turning():
@@ -108,8 +111,8 @@ def test_a_ball_sets_a_pivoted_bar_turning():
     ball = bob(world, -0.5, -1.5, Radius(0.1), velocity=(2, 0))
     world.run(0.25)
     moment = bar[Inertia].zz + 3
-    assert bar[AngularVelocity].z == pytest.approx(2 * 2 * 1.5 / (moment + 1.5**2), rel=1e-8)
-    assert ball[Velocity].x == pytest.approx(2 * (1.5**2 - moment) / (moment + 1.5**2), rel=1e-8)
+    assert bar[AngularVelocity].z == approx(2 * 2 * 1.5 / (moment + 1.5**2), rel=1e-8)
+    assert ball[Velocity].x == approx(2 * (1.5**2 - moment) / (moment + 1.5**2), rel=1e-8)
 
 
 def test_a_double_pendulum_on_a_spring_between_elastic_walls_keeps_its_energy():
@@ -118,8 +121,8 @@ def test_a_double_pendulum_on_a_spring_between_elastic_walls_keeps_its_energy():
     upper[Radius] = lower[Radius] = Radius(0.1)
     world.spawn(Spring(lower, (2, 1), 3))
     world.run(20)
-    assert abs(energy(world).total) < 1e-6
-    assert length_error(world) < 1e-13
+    assert abs(energy(world).total) < tiny(1e-6)
+    assert length_error(world) < tiny(1e-13)
 
 
 @pytest.mark.parametrize("link", [Rod, Rope])
@@ -129,5 +132,5 @@ def test_a_chain_falls_in_a_heap_on_the_floor(link):
         bead[Radius] = Radius(0.03)
     world.run(4)
     assert world.array(Position)[:, 1].min() > -0.47 - 1e-6
-    assert length_error(world) < 1e-9
-    assert abs(energy(world).error) < 1e-4 * energy(world).dissipated
+    assert length_error(world) < tiny(1e-9)
+    assert abs(energy(world).error) < tiny(1e-4) * energy(world).dissipated

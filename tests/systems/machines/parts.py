@@ -1,7 +1,5 @@
 """Bodies and worlds for the tests of machines."""
 
-import pytest
-
 from newtonia import (
     Gravity,
     Inertia,
@@ -14,6 +12,7 @@ from newtonia import (
     World,
     energy,
 )
+from textbook import approx, tiny
 
 G = 9.81
 
@@ -33,10 +32,10 @@ def rotor(world, moment, *more, at=(0, 0), mass=1.0):
 
 
 def near(value, rel=1e-8):
-    return pytest.approx(value, rel=rel, abs=rel)
+    return approx(value, rel=rel, abs=rel)
 
 
 def assert_account_closes(world, share=1e-8):
     found = energy(world)
     scale = found.kinetic + abs(found.potential) + found.dissipated + abs(found.supplied)
-    assert abs(found.error) <= share * scale, found
+    assert abs(found.error) <= tiny(share) * scale, found

@@ -31,6 +31,9 @@ from newtonia import (
     record,
 )
 from systems.machines.parts import G, assert_account_closes, body, near, rotor, shop
+from textbook import BOTH_SOLVERS
+
+pytestmark = BOTH_SOLVERS
 
 
 def listen(world):

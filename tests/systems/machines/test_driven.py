@@ -37,6 +37,9 @@ from newtonia import (
     forces,
 )
 from systems.machines.parts import G, assert_account_closes, body, near, rotor, shop
+from textbook import BOTH_SOLVERS, approx, in_substeps, tiny
+
+pytestmark = BOTH_SOLVERS
 
 
 def test_a_driven_body_reads_true_from_its_spawn_on():
@@ -77,7 +80,7 @@ def kapitza(omega):
 def test_kapitzas_pendulum_stands_if_it_is_shaken_fast_enough():
     world, angle = kapitza(300)
     world.run(2)
-    assert angle() == pytest.approx(-0.2207881, abs=1e-7)
+    assert angle() == approx(-0.2207881, abs=1e-7)
     assert_account_closes(world)
     world, angle = kapitza(100)
     assert world.run(2, until=lambda: abs(angle()) > math.pi / 2)
@@ -198,7 +201,7 @@ def test_a_belt_brings_a_parcel_up_to_its_speed(belt):
     world = shop(Collision(0), Friction(0.4), g=G)
     world.spawn(Position(0, 0), belt, Fixed(), Conveyor(2))
     parcel = body(world, (0, 0.2), 1.0, Box(0.4, 0.2), Inertia.box(1, 0.4, 0.2))
-    world.run(1, until=lambda: parcel[Velocity].x >= 2 - 1e-9)
+    world.run(1, until=lambda: parcel[Velocity].x >= 2 - tiny(1e-9))
     assert world.time == near(2 / (0.4 * G), 1e-6)
     world.run(1)
     assert parcel[Velocity].x == near(2)
@@ -220,8 +223,8 @@ def test_a_piston_heats_a_gas_as_an_adiabat_says():
     world.spawn_many({Position: grid, Velocity: speeds, Mass: 1, Radius: 0.001})
     start = energy(world).kinetic
     world.run(20)
-    assert energy(world).kinetic / start == pytest.approx(2, rel=0.02)  # T A is constant in 2D
-    assert not is_approximate(world)
+    assert energy(world).kinetic / start == approx(2, rel=0.02)  # T A is constant in 2D
+    assert is_approximate(world) == in_substeps()
     assert_account_closes(world)
 
 
@@ -245,8 +248,8 @@ def test_a_lift_raises_a_pile_and_pays_for_it(rolling):
     crowd(world)
     world.run(1.5)
     assert is_approximate(world)
-    assert world.array(Velocity)[1:, 1].mean() == pytest.approx(2, rel=0.01)
-    assert energy(world).supplied == pytest.approx(400 * (G + 2), rel=0.01)
+    assert world.array(Velocity)[1:, 1].mean() == approx(2, rel=0.01)
+    assert energy(world).supplied == approx(400 * (G + 2), rel=0.01)
     assert_account_closes(world, 2e-3)
 
 
@@ -258,5 +261,5 @@ def test_a_belt_carries_a_pile_of_boxes_along():
     world.spawn_many({Position: places, **parts})
     world.run(1)
     assert is_approximate(world)
-    assert world.array(Velocity)[:, 0] == pytest.approx(1, rel=0.01)
-    assert (energy(world).supplied, energy(world).dissipated) == pytest.approx((320, 160), rel=0.02)
+    assert world.array(Velocity)[:, 0] == approx(1, rel=0.01)
+    assert (energy(world).supplied, energy(world).dissipated) == approx((320, 160), rel=0.02)

@@ -30,6 +30,9 @@ from newtonia import (
     momentum,
 )
 from systems.machines.parts import G, assert_account_closes, body, near, rotor, shop
+from textbook import BOTH_SOLVERS, approx, in_substeps, tiny
+
+pytestmark = BOTH_SOLVERS
 
 TILT = Rotation.from_rotvec((0.4, -0.9, 0.3))
 
@@ -92,9 +95,9 @@ def test_a_pendulum_with_an_elastic_stop_takes_half_its_period_for_a_thousand_sw
     bob = rotor(world, 0.1, at=(math.sin(start), -math.cos(start)))
     hinge = world.spawn(Hinge(bob, at=(0, 0), limits=(-start, None), restitution=1))[Hinge]
     half = 2 * math.sqrt(1.1 / G) * ellipk(math.sin(start / 2) ** 2)
-    world.run(1000 * half)
-    assert (hinge.angle, hinge.speed) == pytest.approx((0, 0), abs=1e-6)
-    assert energy(world).dissipated == pytest.approx(0, abs=1e-8)
+    world.run((10 if in_substeps() else 1000) * half)  # 1 % of a thousand would be any phase
+    assert (hinge.angle, hinge.speed) == approx((0, 0), abs=1e-6)
+    assert energy(world).dissipated == approx(0, abs=1e-8)
     assert_account_closes(world)
 
 
@@ -248,7 +251,7 @@ def test_bricards_linkage_moves_though_it_has_a_row_too_many(inertia):
     for _ in range(20):
         world.run(0.5)
         fastest = max(fastest, energy(world).kinetic)
-        assert abs(energy(world).error) < 1e-7
+        assert abs(energy(world).error) < tiny(1e-7)
     assert fastest > 1
     assert abs(hinges[0].angle) == near(abs(hinges[2].angle), 1e-7)  # it keeps its symmetry
 

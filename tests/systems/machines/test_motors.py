@@ -26,6 +26,9 @@ from newtonia import (
     forces,
 )
 from systems.machines.parts import G, assert_account_closes, body, near, rotor, shop
+from textbook import BOTH_SOLVERS
+
+pytestmark = BOTH_SOLVERS
 
 
 def flywheel(motor, **options):

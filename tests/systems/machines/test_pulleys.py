@@ -27,6 +27,9 @@ from newtonia import (
     forces,
 )
 from systems.machines.parts import G, assert_account_closes, body, near, shop
+from textbook import BOTH_SOLVERS
+
+pytestmark = BOTH_SOLVERS
 
 
 def pulley(world, at=(0, 0), mass=4.0, radius=0.25):

@@ -27,6 +27,9 @@ from newtonia import (
     momentum,
 )
 from systems.machines.parts import G, assert_account_closes, body, near, shop
+from textbook import BOTH_SOLVERS, approx
+
+pytestmark = BOTH_SOLVERS
 
 
 def thread(world, shape, at, v=(0, 0), friction=0.0, mass=1.0):
@@ -133,7 +136,7 @@ def test_a_bead_that_is_caught_at_a_corner_goes_on_when_it_is_pulled_that_way():
     assert bead[Position].vector == near([0, 0, 0])
     world.add(Gravity(field=(2, 0)))
     world.run(1)
-    assert bead[Position].x == pytest.approx(1, abs=2 * world.dt)
+    assert bead[Position].x == approx(1, abs=2 * world.dt)
 
 
 def test_a_pendulum_on_a_bead_keeps_its_centre_of_mass():

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate, ConcreteTemplate, infer_global
@@ -21,11 +22,15 @@ from numba.extending import (
 
 
 class VecType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Vec")
+    """Its parts are numbers, or lanes of numbers."""
+
+    def __init__(self, part: Any) -> None:
+        self.part = part
+        super().__init__("Vec" if part == FLOAT else f"Vec({part})")
 
 
-VEC, FLOAT = VecType(), types.float64
+FLOAT = types.float64
+VEC = VecType(FLOAT)
 
 
 class Vec:
@@ -63,7 +68,7 @@ class Vec:
 @register_model(VecType)
 class VecModel(models.StructModel):
     def __init__(self, manager: Any, kind: VecType) -> None:
-        super().__init__(manager, kind, [(axis, FLOAT) for axis in "xyz"])
+        super().__init__(manager, kind, [(axis, kind.part) for axis in "xyz"])
 
 
 @infer_getattr
@@ -71,7 +76,7 @@ class VecAttributes(AttributeTemplate):
     key = VecType
 
     def generic_resolve(self, vec: VecType, name: str) -> Any:
-        return FLOAT if name in Vec.__slots__ else None
+        return vec.part if name in Vec.__slots__ else None
 
 
 @lower_getattr_generic(VecType)
@@ -81,10 +86,14 @@ def read_axis(context: Any, builder: Any, kind: VecType, vec: Any, name: str) ->
 
 @type_callable(Vec)
 def type_vec(context: Any) -> Any:
-    return lambda x, y, z: VEC(FLOAT, FLOAT, FLOAT)
+    def typer(x: Any, y: Any, z: Any) -> Any:
+        part = FLOAT if isinstance(x, types.Number | types.Boolean) else x
+        return VecType(part)(part, part, part)
+
+    return typer
 
 
-@lower_builtin(Vec, FLOAT, FLOAT, FLOAT)
+@lower_builtin(Vec, types.Any, types.Any, types.Any)
 def make_vec(context: Any, builder: Any, signature: Any, parts: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, parts)
 
@@ -109,28 +118,32 @@ def box_vec(kind: VecType, vec: Any, c: Any) -> Any:
     return result
 
 
-def define_operator(function: Any, instruction: str, *operands: Any) -> None:
+def define_operator(function: Any, instruction: Any, vec: VecType, *operands: Any) -> None:
     """Teach Numba an operator that applies one machine instruction along each axis."""
-    template = type("VecOperator", (ConcreteTemplate,), {"cases": [VEC(*operands)]})
+    template = type("VecOperator", (ConcreteTemplate,), {"cases": [vec(*operands)]})
     infer_global(function)(template)
 
     @lower_builtin(function, *operands)
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def along(k: int) -> Any:
             pairs = zip(values, operands, strict=True)
-            parts = [builder.extract_value(v, k) if kind == VEC else v for v, kind in pairs]
-            return getattr(builder, instruction)(*parts)
+            parts = [builder.extract_value(v, k) if kind == vec else v for v, kind in pairs]
+            return instruction(builder, *parts)
 
         return cgutils.make_anonymous_struct(builder, [along(k) for k in range(3)])
 
 
-for function in (operator.add, operator.iadd):
-    define_operator(function, "fadd", VEC, VEC)
-for function in (operator.sub, operator.isub):
-    define_operator(function, "fsub", VEC, VEC)
-for function in (operator.mul, operator.imul):
-    define_operator(function, "fmul", VEC, FLOAT)
-for function in (operator.truediv, operator.itruediv):
-    define_operator(function, "fdiv", VEC, FLOAT)
-define_operator(operator.mul, "fmul", FLOAT, VEC)
-define_operator(operator.neg, "fneg", VEC)
+def define_operators(vec: VecType, instruction_named: Any) -> None:
+    for function in (operator.add, operator.iadd):
+        define_operator(function, instruction_named("fadd"), vec, vec, vec)
+    for function in (operator.sub, operator.isub):
+        define_operator(function, instruction_named("fsub"), vec, vec, vec)
+    for function in (operator.mul, operator.imul):
+        define_operator(function, instruction_named("fmul"), vec, vec, vec.part)
+    for function in (operator.truediv, operator.itruediv):
+        define_operator(function, instruction_named("fdiv"), vec, vec, vec.part)
+    define_operator(operator.mul, instruction_named("fmul"), vec, vec.part, vec)
+    define_operator(operator.neg, instruction_named("fneg"), vec, vec)
+
+
+define_operators(VEC, lambda name: getattr(ir.IRBuilder, name))

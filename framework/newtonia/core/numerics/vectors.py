@@ -101,3 +101,9 @@ def all_finite(array: Floats) -> bool:
     for k in range(array.size):
         finite &= bool(abs(values[k]) < math.inf)
     return finite
+
+
+@kernel(inline=True)
+def across(v: Vec, n: Vec) -> Vec:
+    """The part of v that is square to the unit vector n."""
+    return v - dot(v, n) * n

@@ -34,7 +34,7 @@ def write_history(plan: Plan, history: History, only_inherited: bool = False) ->
             rows = plan.state.ids.searchsorted(value[:, 0]).clip(max=len(present) - 1)
             alive = plan.state.ids[rows] == value[:, 0]
             present[rows[alive]] = value[alive]
-        elif value.shape == present.shape:
+        elif value.shape == present.shape and present.flags.writeable:
             present[...] = value
         else:
             setattr(record, field, value.copy())

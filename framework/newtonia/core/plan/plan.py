@@ -45,7 +45,7 @@ class TimeScale(NamedTuple):
 
 
 class HistoryField(NamedTuple):
-    record: Record
+    record: object
     field: str
     inherit: bool
     by_id: bool
@@ -54,8 +54,12 @@ class HistoryField(NamedTuple):
 class Plan:
     """`state.dt` and `state.length` are chosen after the plan is made: read them in kernels."""
 
-    def __init__(self, store: Store, systems: Sequence[Processor], warned: list[str]) -> None:
+    def __init__(
+        self, store: Store, systems: Sequence[Processor], warned: list[str], solver: str
+    ) -> None:
         self.store = store
+        self.solver = solver
+        """For contacts and joints: "auto", "exact" or "substeps"."""
         self.systems = systems
         """All the world's systems, in the order given."""
         self.warned = warned
@@ -243,7 +247,7 @@ class Plan:
         self.time_scales.append(TimeScale(name, measure, stiff, can_lengthen))
 
     def keep(
-        self, name: str, record: Record, *fields: str, inherit: bool = False, by_id: bool = False
+        self, name: str, record: object, *fields: str, inherit: bool = False, by_id: bool = False
     ) -> None:
         """Declare fields as history: they affect later steps, and the scene does not imply them.
 

@@ -30,12 +30,15 @@ from newtonia.core.run.number_edits import NumberEdits
 from newtonia.core.run.settings_watch import SettingsWatch
 from newtonia.core.run.stored_history import require_fit
 
+SOLVERS = ("auto", "exact", "substeps")
+
 
 @attrs.define
 class Status:
     """What an engine knows apart from its plan. A snapshot keeps all of it."""
 
     fixed_dt: float | None = None  # the user's choice
+    solver: str = attrs.field(default="auto", validator=attrs.validators.in_(SOLVERS))
     dt: float = FALLBACK_STEP
     length: float = 0.0
     stale: bool = True  # the plan must be built again
@@ -168,7 +171,7 @@ class Engine:
         # By name, so that the order in which systems were given cannot change the last bits.
         systems.sort(key=lambda system: (stage_of(system), type(system).__name__))
         with LOCK:
-            plan = Plan(self.store, self.systems, status.warned)
+            plan = Plan(self.store, self.systems, status.warned, status.solver)
             state = plan.state
             state.time, state.edits = self.clock.time, status.edits
             plan.watched.update(kind for role, kind in ROLES.items() if role != "name")
@@ -291,6 +294,17 @@ class Engine:
         with self.evaluation(plan):
             potentials = [call(f.potential, plan.state) for f in plan.forces if f.potential]
             return kinetic_energy(plan.state), float(sum(potentials))
+
+    def account(self, plan: Plan) -> tuple[float, float, float, float]:
+        """Kinetic, potential and supplied energy, and the account's error."""
+        status = self.status
+        kinetic, potential = self.energies(plan)
+        total = kinetic + potential
+        supplied = plan.state.supplied
+        if status.energy_before_edits is not None:
+            supplied += total - status.energy_before_edits
+        start = total if status.starting_energy is None else status.starting_energy
+        return kinetic, potential, supplied, total + plan.state.dissipated - supplied - start
 
     def take_edit_energy(self) -> float:
         """The energy that edits have added since the last call."""

@@ -17,6 +17,7 @@ from newtonia.core.ecs.entity import Entity, id_of, owner_of
 from newtonia.core.ecs.spawn_many import spawn_many
 from newtonia.core.ecs.spec import ROLES, spec_of
 from newtonia.core.jit import Floats
+from newtonia.core.run.engine import SOLVERS
 from newtonia.core.run.simulation import Simulation
 from newtonia.core.run.until import UntilSearch
 from newtonia.core.world.contents import Contents, read_contents, write_contents
@@ -29,11 +30,16 @@ class World:
     """Holds the systems given, in any order, and the entities spawned into it.
 
     `dt` is the interval of rules and events; with None it is chosen from the scene. `units`
-    labels output. `seed` starts `world.rng`.
+    labels output. `seed` starts `world.rng`. `solver` is for contacts and joints.
     """
 
     def __init__(
-        self, *systems: esper.Processor, dt: float | None = None, units: Units = SI, seed: Any = 0
+        self,
+        *systems: esper.Processor,
+        dt: float | None = None,
+        units: Units = SI,
+        seed: Any = 0,
+        solver: str = "auto",
     ) -> None:
         if not isinstance(units, Units):
             raise SceneError(f"units must be SI, ASTRONOMICAL or a Units(...), not {units!r}.")
@@ -43,6 +49,7 @@ class World:
             raise SceneError(f"seed must be a whole number from 0 up, not {seed!r}.") from None
         self._start(units, rng, secrets.token_hex(8))
         self.dt = dt
+        self.solver = solver
         for system in systems:
             self.add(system)
 
@@ -158,6 +165,19 @@ class World:
         value = checks.optional(checks.positive)(value, "dt")
         self._simulation.engine.before_edit(None)
         self._simulation.engine.status.fixed_dt = value
+
+    @property
+    def solver(self) -> str:
+        """How contacts and joints are solved: "exact", "substeps", or "auto", which is exact
+        wherever that is affordable."""
+        return self._simulation.engine.status.solver
+
+    @solver.setter
+    def solver(self, value: str) -> None:
+        value = checks.one_of(*SOLVERS)(value, "solver")
+        if value != self.solver:
+            self._simulation.engine.before_edit(None)
+            self._simulation.engine.status.solver = value
 
     def step(self, *duration: Never, **named: Never) -> None:
         """Take one step of `dt`."""

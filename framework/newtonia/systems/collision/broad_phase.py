@@ -11,7 +11,7 @@ from newtonia.core.numerics.neighbours import Pairs
 from newtonia.core.numerics.neighbours_kept import KeptNeighbours, find_kept_pairs
 from newtonia.core.numerics.vectors import dot, extent, norm, put, row, unsigned
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders, clearance, half_depth_of, room_of
+from newtonia.systems.collision.colliders import Colliders, half_depth_of
 from newtonia.systems.collision.pieces import is_thin
 from newtonia.systems.collision.tolerances import (
     LEAST_MARGIN,
@@ -23,6 +23,7 @@ from newtonia.systems.collision.tolerances import (
     SPARE_PAIRS,
     SPEED_ALLOWANCE,
 )
+from newtonia.systems.laws.wall_bounce import clearance, height_above, room_of
 
 # A list of neighbours has a skin of so much of a body's bound and of its margin. Once the margins
 # reach the last share of the bounds, the bodies move too far in a step for a list to last.
@@ -109,7 +110,7 @@ def typical_speeds(near: Candidates, state: State, left: float) -> tuple[float, 
 
 @kernel(inline=True)
 def set_margins(near: Candidates, state: State, span: float, loose: float, piled: float) -> None:
-    colliders, near.count, room = near.colliders, 0, room_of(near.colliders)
+    colliders, near.count, room = near.colliders, 0, room_of(near.colliders.walls)
     for i in colliders.movers:
         speed = max(piled if near.in_pile[i] else loose, 1.25 * top_speed(state, i, span))
         near.margin[i] = max(span * speed, near.least_margin[i]) + LEAST_MARGIN * colliders.size[i]
@@ -122,9 +123,8 @@ def set_margins(near: Candidates, state: State, span: float, loose: float, piled
 @kernel
 def add_walls(near: Candidates, i: int, here: Vec) -> None:
     colliders = near.colliders
-    for wall in range(-len(colliders.wall_offset), 0):
-        height = dot(row(colliders.wall_normal, wall), here) - colliders.wall_offset[wall]
-        if height <= colliders.bound[i] + near.margin[i]:
+    for wall in range(-len(colliders.walls.offset), 0):
+        if height_above(colliders.walls, wall, here) <= colliders.bound[i] + near.margin[i]:
             add_pair(near, i, wall)
 
 

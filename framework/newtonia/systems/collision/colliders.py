@@ -2,10 +2,11 @@
 
 import math
 
-from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, Vectors, kernel
-from newtonia.core.numerics.vectors import extent, row
-from newtonia.systems.collision.pieces import Pieces
+from newtonia.core.jit import Flags, Floats, Ints, Record, Vec, kernel
+from newtonia.core.numerics.vectors import extent
+from newtonia.systems.collision.pieces import Pieces, is_line, is_thin
 from newtonia.systems.collision.tolerances import ROUNDING, TOUCH
+from newtonia.systems.laws.wall_bounce import Walls
 
 
 class Colliders(Record):
@@ -17,9 +18,7 @@ class Colliders(Record):
     bound: Floats = Record.blank()  # the radius of a sphere that holds the body
     size: Floats = Record.blank()  # half its least width; infinite for a wall
 
-    wall_normal: Vectors = Record.blank()  # into the room; these two arrays hold the walls alone
-    wall_offset: Floats = Record.blank()  # normal · x on the wall
-
+    walls: Walls = Record.blank()
     rolling_radius: Floats = Record.blank()  # of a ball or a cylinder
 
     # An outline is any shape but a ball. Its pieces are those from first[i] up to first[i + 1].
@@ -27,7 +26,6 @@ class Colliders(Record):
     pieces: Pieces = Record.blank()
     most_turn: Floats = Record.blank()  # beyond this angle, some other corner may have come round
     is_track: Flags = Record.blank()  # a Polyline or a Curve
-    has_seams: Flags = Record.blank()  # between its own pieces, or with a body welded to it
 
     skin: float = 0.0  # one for all, so that two Segments that meet leave no step
     uncertainty: float = 0.0  # in a gap, from the rounding in the speeds of the island in hand
@@ -42,26 +40,6 @@ def is_outline(colliders: Colliders, i: int) -> bool:
 def half_depth_of(colliders: Colliders, i: int) -> float:
     outline = is_outline(colliders, i)
     return float(colliders.pieces.table[colliders.first[i]].half_depth) if outline else 0.0
-
-
-@kernel
-def room_of(colliders: Colliders) -> tuple[Vec, Vec]:
-    """The least and the greatest corner of the space between the walls."""
-    left = bottom = back = -math.inf
-    right = top = front = math.inf
-    for wall in range(len(colliders.wall_offset)):
-        n, offset = row(colliders.wall_normal, wall), colliders.wall_offset[wall]
-        left, right = offset if n.x > 0 else left, -offset if n.x < 0 else right
-        bottom, top = offset if n.y > 0 else bottom, -offset if n.y < 0 else top
-        back, front = offset if n.z > 0 else back, -offset if n.z < 0 else front
-    return Vec(left, bottom, back), Vec(right, top, front)
-
-
-@kernel(inline=True)
-def clearance(room: tuple[Vec, Vec], place: Vec) -> float:
-    """The distance to the nearest wall, which spares most of a crowd a look at each."""
-    low, high = place - room[0], room[1] - place
-    return min(min(min(low.x, high.x), min(low.y, high.y)), min(low.z, high.z))
 
 
 @kernel(inline=True)
@@ -83,3 +61,18 @@ def smaller_size(colliders: Colliders, a: int, b: int) -> float:
 def radius_against(colliders: Colliders, a: int, b: int) -> float:
     """The radius of the ball or point a, when it meets b."""
     return float(colliders.radius[a] or (colliders.skin if is_outline(colliders, b) else 0.0))
+
+
+@kernel(inline=True)
+def is_sheet(colliders: Colliders, i: int, flat: bool) -> bool:
+    """Whether it has no inside. A plate has one for what meets it as a plane figure."""
+    if not is_outline(colliders, i):
+        return bool(colliders.size[i] == 0.0)
+    piece = colliders.pieces.table[colliders.first[i]]
+    return is_line(piece) if flat else is_thin(piece)
+
+
+@kernel(inline=True)
+def are_sheets(colliders: Colliders, a: int, b: int, flat: bool) -> bool:
+    """Then only the side that each is on keeps them apart."""
+    return is_sheet(colliders, a, flat) and is_sheet(colliders, b, flat)

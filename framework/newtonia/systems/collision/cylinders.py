@@ -36,8 +36,8 @@ from newtonia.systems.collision.manifold import (
     remove_point,
     remove_repeats,
 )
-from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit, skin_of
-from newtonia.systems.collision.nearest import distance_to, wall_feature
+from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit
+from newtonia.systems.collision.nearest import distance_to
 from newtonia.systems.collision.pieces import CYLINDER, is_thin
 from newtonia.systems.collision.polyhedra import edge_arc, load_beside
 from newtonia.systems.collision.rims import (
@@ -51,6 +51,7 @@ from newtonia.systems.collision.rims import (
     spoke_where,
 )
 from newtonia.systems.collision.tolerances import EDGE_BIAS, PARALLEL
+from newtonia.systems.laws.wall_bounce import wall_feature
 
 AXIS, NUDGE = 0, 1  # the rows of `Search.vectors`
 ALIGNED = math.cos(1e-6)  # between the axis and the normal of a point that touches
@@ -82,12 +83,12 @@ def add_points(search: Search, state: State) -> None:
         narrow.points.count,
     )
     if b < 0:
-        at, n, _ = wall_feature(narrow.colliders, b)
+        at, n, _ = wall_feature(narrow.colliders.walls, b)
         add_rims(narrow, state, drum_of(narrow, state, a, of_a, 0.0), b, -1, at, n)
         return
     if table[of_a].kind != CYLINDER:
         a, b, of_a, of_b = b, a, of_b, of_a
-    skin = skin_of(narrow) if is_thin(table[of_a]) and is_thin(table[of_b]) else 0.0
+    skin = narrow.colliders.skin if is_thin(table[of_a]) and is_thin(table[of_b]) else 0.0
     if table[of_b].kind == CYLINDER:
         drums = drum_of(narrow, state, a, of_a, skin), drum_of(narrow, state, b, of_b, skin)
         add_two_cylinders(search, state, drums[0], drums[1])

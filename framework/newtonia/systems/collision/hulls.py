@@ -5,7 +5,7 @@ from typing import Any
 
 from newtonia.core.jit import Record, Vec, Vectors, kernel, reserve
 from newtonia.core.numerics.quaternions import to_body, to_world
-from newtonia.core.numerics.vectors import add_to, as_vec, cross, dot, norm, put, row
+from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, put, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.pieces import POLYHEDRON, Piece, Pieces, is_line
 
@@ -52,14 +52,6 @@ def load_hull(
     turn_all(hull.vertex, hull.own_vertex, hull.vertices, axes, row(state.position, body))
     turn_all(hull.normal, hull.own_normal, hull.faces, axes, zero)
     turn_all(hull.direction, hull.own_direction, hull.edges, axes, zero)
-
-
-@kernel
-def add_backing(hull: Hull, back: int, thickness: float) -> None:
-    """Move one long side of a line's hull outwards, so that it has an inside."""
-    for k in (back, back + 1, back + 4, back + 5):
-        add_to(hull.vertex, k, thickness * row(hull.normal, back))
-        add_to(hull.own_vertex, k, thickness * row(hull.own_normal, back))
 
 
 @kernel(inline=True)

@@ -1,4 +1,4 @@
-"""The joins of a Polyline in a pile, where a contact is kept for a whole slice.
+"""The joins of a Polyline in sub-steps, where a contact is kept while its bodies move on.
 
 A join that lies ahead would bar the way like a kerb, though the stretch before it lifts the body
 over. As with the ghost vertices of Box2D's chains, a normal that leans over the neighbouring
@@ -10,7 +10,7 @@ import math
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.vectors import as_vec, dot, norm, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders
+from newtonia.systems.collision.colliders import Colliders, are_sheets
 from newtonia.systems.collision.manifold import (
     add_point,
     direction,
@@ -19,7 +19,7 @@ from newtonia.systems.collision.manifold import (
     measure_last,
     remove_point,
 )
-from newtonia.systems.collision.narrow_phase import NarrowPhase, without_sag
+from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.pieces import furthest_along
 from newtonia.systems.collision.riding import distance_to_chord
 from newtonia.systems.collision.tolerances import SKIN
@@ -56,9 +56,10 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
         return
     start, corner = pieces.table[narrow.piece_b].start, Vec(0.0, 0.0, 0.0)
     at, face = row(pieces.corner, start), row(pieces.face, start)
-    height = dot(face, local_place(colliders, state, b, row(state.position, a)) - at)
-    # A plate that lies on one stretch can have its centre behind the line of the next.
-    in_front = is_in_front(narrow, state, a, b) if narrow.is_padded else height >= 0.0
+    in_front = dot(face, local_place(colliders, state, b, row(state.position, a)) - at) >= 0.0
+    if are_sheets(colliders, a, b, narrow.flat) and colliders.bound[a]:
+        # A plate that lies on one stretch can have its centre behind the line of the next.
+        in_front = is_in_front(narrow, state, a, b)
     face *= 1.0 if in_front else -1.0
     if radius == 0.0:
         down = local_direction(colliders, state, a, -direction(colliders, state, b, face))
@@ -72,7 +73,7 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
 @kernel
 def is_in_front(narrow: NarrowPhase, state: State, a: int, b: int) -> bool:
     """Whether a's centre is on the side of the track b that its nearest stretch faces."""
-    colliders, centre = narrow.colliders, without_sag(narrow, state, a, row(state.position, a))
+    colliders, centre = narrow.colliders, row(state.position, a)
     pieces, p = colliders.pieces, local_place(colliders, state, b, centre)
     least, height, k = math.inf, 0.0, next_near(pieces, b, -1, p, 2.0 * colliders.bound[a])
     while k >= 0:

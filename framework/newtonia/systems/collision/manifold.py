@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from numpy.typing import NDArray
 
-from newtonia.core.jit import Hook, Record, Vec, call, kernel, reserve, structs
+from newtonia.core.jit import Hook, Record, Vec, Vectors, call, kernel, reserve, structs
 from newtonia.core.numerics.quaternions import to_body, to_world
 from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, norm, row
 from newtonia.core.plan.state import State
@@ -35,6 +35,7 @@ POINT = structs(
     corner="3f8",  # the sphere's centre, in a's frame
     anchor="3f8",  # a point of the feature, in b's frame
     axis="3f8",  # a face's normal, an edge's direction, or zero for a vertex
+    inward="3f8",  # from the point to where its friction acts, in a's frame
 )
 TRACE = structs(
     # Where tracing begins, each in its body's frame:
@@ -67,6 +68,7 @@ class Points(Record):
     table: Annotated[NDArray[Any], POINT] = Record.blank()
     traces: Annotated[NDArray[Any], TRACE] = Record.blank()
     count: int = 0
+    corners: Vectors = Record.blank()  # room for those of a face
     trace: Hook = Record.blank()  # given a point's number, fills in its trace and `found`
     found: Annotated[NDArray[Any], structs(gap="f8", normal="3f8", place="3f8")] = Record.blank()
 
@@ -105,11 +107,17 @@ def distance_from(apart: Vec, axis: Vec, flat: bool) -> tuple[float, Vec]:
 @kernel
 def locate(points: Points, state: State, k: int) -> tuple[float, Vec, Vec]:
     """The gap, the normal and the place of contact, as the bodies now stand."""
-    colliders, point = points.colliders, points.table[k]
+    point = points.table[k]
     if point.traced:
         call(points.trace, state, float(k))
         found = points.found[0]
         return found.gap, as_vec(found.normal), as_vec(found.place)
+    return locate_sphere(points.colliders, state, point)
+
+
+@kernel(inline=True)
+def locate_sphere(colliders: Colliders, state: State, point: Point) -> tuple[float, Vec, Vec]:
+    """The same, for a point that is not traced."""
     centre = place(colliders, state, point.a, as_vec(point.corner))
     anchor = place(colliders, state, point.b, as_vec(point.anchor))
     axis = direction(colliders, state, point.b, as_vec(point.axis))

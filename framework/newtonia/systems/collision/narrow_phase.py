@@ -5,12 +5,12 @@ import math
 from newtonia.core.jit import Hook, Record, Vec, call, kernel
 from newtonia.core.numerics.vectors import norm, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders, is_outline, smaller_size
+from newtonia.systems.collision.colliders import Colliders, are_sheets, is_outline, smaller_size
 from newtonia.systems.collision.hulls import Hull
 from newtonia.systems.collision.manifold import Feature, Points, add_point, distance_from, note
-from newtonia.systems.collision.nearest import wall_feature
 from newtonia.systems.collision.riding import Riders
-from newtonia.systems.collision.tolerances import NEAR, SAG
+from newtonia.systems.collision.tolerances import NEAR
+from newtonia.systems.laws.wall_bounce import wall_feature
 
 
 class NarrowPhase(Record):
@@ -22,7 +22,6 @@ class NarrowPhase(Record):
     # Outlines further apart than this are left out. If it is infinite, none is, and those that do
     # not touch get points that are sure to close before they can.
     within: float = 0.0
-    span: float = 0.0  # the time for which a finite `within` was chosen
     planar: bool = False  # all moves in the x-y plane, so a solid may count as its outline
     is_spatial: bool = False  # some pair has had to be met in space all the same
     least: float = 0.0  # the last pair is no further apart than its separating axes say
@@ -35,7 +34,6 @@ class NarrowPhase(Record):
     piece_a: int = 0
     piece_b: int = 0
     flat: bool = False  # they meet as plane figures
-    is_padded: bool = False  # by `skin_of`
     tolerance: float = 0.0
     hull_a: Hull = Record.blank()
     hull_b: Hull = Record.blank()
@@ -61,7 +59,7 @@ def collide(narrow: NarrowPhase, state: State, a: int, b: int, pair: int) -> Non
     if b >= 0:
         add_two_balls(narrow, state, a, b, pair)
     else:
-        add_ball(narrow, state, (a, b, pair), wall_feature(colliders, b), Vec(0.0, 0.0, 0.0))
+        add_ball(narrow, state, (a, b, pair), wall_feature(colliders.walls, b), Vec(0.0, 0.0, 0.0))
 
 
 @kernel(inline=True)
@@ -100,41 +98,30 @@ def look_ahead(narrow: NarrowPhase, state: State, a: int, b: int) -> tuple[Vec, 
     """Where corners meet, two faces tie. Judging them with a moved a little way on picks the one
     that is slid along, so that a box does not trip over a seam in the floor.
 
-    Gives that move, and the depth within which faces tie. Soft contacts at a seam tie deeper.
+    Gives that move, and the depth within which faces tie. In sub-steps a body may have sunk so far.
     """
     colliders = narrow.colliders
     heading = row(state.velocity, a) - row(state.velocity, b)
     speed = norm(heading)
     if speed * state.dt <= colliders.uncertainty:
         return Vec(0.0, 0.0, 0.0), math.inf
-    if narrow.within < math.inf and (colliders.has_seams[a] or colliders.has_seams[b]):
-        depth = NEAR * smaller_size(colliders, a, b)
-        return heading * (1.25 * narrow.span + depth / speed), depth
-    return heading * (4.0 * narrow.tolerance / speed), math.inf
-
-
-@kernel
-def skin_of(narrow: NarrowPhase) -> float:
-    """The thickness that keeps two thin things on their own sides. Sub-steps sag, and need more."""
-    colliders = narrow.colliders
     if narrow.within == math.inf:
-        return colliders.skin
-    narrow.is_padded = True
-    return NEAR * float(min(colliders.bound[narrow.a], colliders.bound[narrow.b]))
-
-
-@kernel
-def without_sag(narrow: NarrowPhase, state: State, i: int, centre: Vec) -> Vec:
-    """A plate that lies on a track has its centre on the very track. Its load tells the side."""
-    load = row(state.acceleration, i)
-    if narrow.is_padded and norm(load):
-        return centre - load * (SAG * skin_of(narrow) / norm(load))
-    return centre
+        return heading * (4.0 * narrow.tolerance / speed), math.inf
+    if are_sheets(colliders, a, b, narrow.flat):  # the two sides of each would tie
+        return Vec(0.0, 0.0, 0.0), math.inf
+    return heading * (narrow.within / speed), NEAR * smaller_size(colliders, a, b)
 
 
 @kernel(inline=True)
 def merit(height: float, gain: float, tie: float) -> float:
-    """Of a separating axis, given how much `look_ahead` adds to the height along it."""
+    """Of a separating axis, given how much `look_ahead` adds to the height along it.
+
+    Best is one that stays open, then the one that closes last, then the one that overlaps least.
+    """
     if tie == math.inf:
         return height + gain
-    return max(height + min(gain, 0.0), min(height, -tie))
+    if height < -tie:
+        return height - tie
+    if height + gain >= -tie:
+        return height + min(gain, 0.0)
+    return -tie * (2.0 + (height + tie) / gain)

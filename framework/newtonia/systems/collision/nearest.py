@@ -24,12 +24,6 @@ from newtonia.systems.collision.pieces import (
 from newtonia.systems.collision.tolerances import IN_PLANE
 
 
-@kernel(inline=True)
-def wall_feature(colliders: Colliders, wall: int) -> Feature:
-    normal = row(colliders.wall_normal, wall)
-    return colliders.wall_offset[wall] * normal, normal, True
-
-
 @kernel
 def nearest_feature(colliders: Colliders, state: State, b: int, k: int, point: Vec) -> Feature:
     """Of the piece k of body b. For a cylinder's side or rim, it is the nearest tangent line."""

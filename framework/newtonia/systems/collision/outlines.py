@@ -16,8 +16,8 @@ from newtonia.core.numerics.vectors import dot, row, signed, unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.manifold import add_point, measure_last, note
 from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit
-from newtonia.systems.collision.nearest import wall_feature
 from newtonia.systems.collision.pieces import Piece, Pieces, following, is_line
+from newtonia.systems.laws.wall_bounce import wall_feature
 
 
 class Outline(NamedTuple):
@@ -58,10 +58,10 @@ def corner_of(pieces: Pieces, outline: Outline, corner: int) -> Vec:
 def add_outline_on_wall(narrow: NarrowPhase, state: State) -> None:
     colliders, pieces, a, b = narrow.colliders, narrow.colliders.pieces, narrow.a, narrow.b
     piece = pieces.table[narrow.piece_a]
-    edge = facing_edge(pieces, piece, to_body(state.orientation, a, row(colliders.wall_normal, b)))
+    edge = facing_edge(pieces, piece, to_body(state.orientation, a, row(colliders.walls.normal, b)))
     for slot in range(2):
         corner = row(pieces.corner, following(piece, edge) if slot else edge)
-        add_point(narrow.points, a, corner, 0.0, b, wall_feature(colliders, b))
+        add_point(narrow.points, a, corner, 0.0, b, wall_feature(colliders.walls, b))
         measure_last(narrow.points, state, slot, -1, -1)
 
 
@@ -106,6 +106,8 @@ def best_face(
         gains = nx * ahead.x + ny * ahead.y
         for lane in range(WIDTH):
             height = merit(heights[lane], gains[lane], tie)
+            if tie < math.inf and pieces.is_seam[min(k + lane, other.stop - 1)]:
+                height = min(height, -4.0 * tie)  # below every face that has not been sunk into
             if height > furthest:
                 furthest, best = height, k + lane
     return furthest, best
@@ -117,8 +119,6 @@ def add_two_outlines(narrow: NarrowPhase, state: State) -> None:
     a, b = outline_of(state, narrow.a, narrow.piece_a), outline_of(state, narrow.b, narrow.piece_b)
     lines = is_line(pieces.table[a.piece]) and is_line(pieces.table[b.piece])
     nudge, tie = look_ahead(narrow, state, a.body, b.body)
-    if tie < math.inf and lines:  # their two sides would tie
-        nudge, tie = Vec(0.0, 0.0, 0.0), math.inf
     height, reference = best_face(pieces, a, b, nudge, tie)
     other_height, other_reference = best_face(pieces, b, a, -nudge, tie)
     if other_height > height:
@@ -147,6 +147,8 @@ def add_two_outlines(narrow: NarrowPhase, state: State) -> None:
             own_at[1] - others_at[1] if end else others_at[0] - own_at[0]
         ) > 4.0 * tolerance
         if clipped and overhangs:
+            if narrow.within < math.inf and pieces.is_seam[incident]:
+                continue  # the piece beyond the seam is in the way
             if shared <= 4.0 * tolerance:
                 slant = dot(tangent, turned_out(a, row(pieces.face, incident)))
                 if abs(slant) > 0.04:

@@ -19,11 +19,10 @@ from newtonia.systems.collision.joins import smooth_join
 from newtonia.systems.collision.manifold import local_place, place
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_outlines
-from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM, is_thin
+from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM
 from newtonia.systems.collision.riding import find_ridden, has_crossings, is_passed, remember_ridden
 from newtonia.systems.collision.spheres import add_sphere
 from newtonia.systems.collision.tolerances import (
-    EASING,
     HOP,
     IN_PLANE,
     LEAST_LOOK,
@@ -61,7 +60,7 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
         a, b = b, a
     narrow.tolerance = gap_tolerance(colliders, a, b, row(state.position, narrow.a))
     narrow.a, narrow.b, narrow.flat = a, b, share_plane(narrow, state, a, b)
-    narrow.is_spatial, narrow.is_padded = narrow.is_spatial or not narrow.flat, False
+    narrow.is_spatial |= not narrow.flat
     if (
         kind_of(colliders, b) == BEND
         or max(piece_count(colliders, a), piece_count(colliders, b)) > 1
@@ -71,9 +70,6 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
         add_pieces(narrow, state, 0, 0)
     if narrow.remembers and not narrow.flat and narrow.within == math.inf:
         level_gaps(narrow, first)
-    for point in narrow.points.table[first : narrow.points.count if narrow.is_padded else 0]:
-        excess = min(0.0, (1.0 - EASING) * point.gap)  # of the padding, which it does without
-        point.gap, point.other_radius = point.gap - excess, point.other_radius + excess
     if b >= 0 and kind_of(colliders, b) == BEND:
         refuse_tilted_curve(narrow, state, first, a, b)
         refuse_tilted_curve(narrow, state, first, b, a)
@@ -128,7 +124,7 @@ def share_plane(narrow: NarrowPhase, state: State, a: int, b: int) -> bool:
         prisms = kind_of(colliders, a) == PRISM == kind_of(colliders, b)
         return plates and prisms and are_coplanar(colliders, state, a, b)
     if b < 0:
-        return bool(colliders.wall_normal[b, 2] == 0.0)
+        return bool(colliders.walls.normal[b, 2] == 0.0)
     return bool(abs(state.position[a, 2] - state.position[b, 2]) <= level)
 
 
@@ -204,13 +200,6 @@ def add_near_pieces(narrow: NarrowPhase, state: State) -> None:
             j = next_near(pieces, b, j, centre, radius)
 
 
-@kernel(inline=True)
-def is_sheet(narrow: NarrowPhase) -> bool:
-    """Whether b's piece has no inside."""
-    piece = narrow.colliders.pieces.table[narrow.piece_b]
-    return narrow.b >= 0 and bool(piece.kind == BEND or is_thin(piece))
-
-
 @kernel
 def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
     """The points of two pieces, each numbered within its body."""
@@ -220,8 +209,6 @@ def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
     narrow.piece_b = colliders.first[b] + of_b if kind_b != NONE else -1
     is_round = kind_a == NONE or (kind_a == CYLINDER and narrow.flat)
     radius = radius_against(colliders, a, b) if kind_a == NONE else colliders.rolling_radius[a]
-    if narrow.within < math.inf and not colliders.bound[a] and is_sheet(narrow):
-        radius += NEAR * narrow.within  # or the least sag would put a point on the other side
     if kind_b == BEND and is_round:
         call(narrow.spheres_on_bends, state, radius)
     elif kind_a == BEND or kind_b == BEND:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from numpy.typing import NDArray
 
-from newtonia.core.jit import Ints, Record, Vec, Vectors, kernel, structs
+from newtonia.core.jit import Flags, Ints, Record, Vec, Vectors, kernel, structs
 from newtonia.core.numerics.curves import Curves
 from newtonia.core.numerics.vectors import dot, row
 
@@ -47,6 +47,7 @@ class Pieces(Record):
     table: Annotated[NDArray[Any], PIECE] = Record.blank()
     corner: Vectors = Record.blank()  # a prism's are anticlockwise, at z = 0
     face: Vectors = Record.blank()  # the outward normal of the edge from this corner to the next
+    is_seam: Flags = Record.blank()  # that edge lies inside the shape, against another piece
 
     meshes: Annotated[NDArray[Any], MESH] = Record.blank()
     faces: Annotated[NDArray[Any], FACE] = Record.blank()

@@ -21,14 +21,12 @@ from newtonia.systems.collision.colliders import smaller_size
 from newtonia.systems.collision.curved import add_traced
 from newtonia.systems.collision.hulls import (
     Hull,
-    add_backing,
     beside_edge,
     edge_of,
     first_vertex,
     load_hull,
     lowest_along,
 )
-from newtonia.systems.collision.joins import is_in_front
 from newtonia.systems.collision.manifold import (
     Point,
     add_point,
@@ -38,8 +36,7 @@ from newtonia.systems.collision.manifold import (
     remove_point,
     remove_repeats,
 )
-from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, skin_of
-from newtonia.systems.collision.nearest import wall_feature
+from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead
 from newtonia.systems.collision.pieces import is_thin
 from newtonia.systems.collision.separating_axis import (
     best_edges,
@@ -49,12 +46,13 @@ from newtonia.systems.collision.separating_axis import (
 )
 from newtonia.systems.collision.tolerances import (
     ALIKE,
-    BACKING,
     EDGE_BIAS,
+    MOST_POINTS,
     MOST_SWING,
     PARALLEL,
     TOGETHER,
 )
+from newtonia.systems.laws.wall_bounce import wall_feature
 
 HullFeature = tuple[Hull, int]  # a hull, and the number of a face, an edge or a vertex of it
 
@@ -73,7 +71,7 @@ def add_points(work: Polyhedra, state: State) -> None:
         add_on_wall(narrow, state)
     else:
         if is_thin(table[narrow.piece_a]) and is_thin(table[narrow.piece_b]):
-            skin = skin_of(narrow)
+            skin = narrow.colliders.skin
         load_beside(narrow, narrow.hull_a, state, narrow.a, narrow.piece_a, narrow.b, skin)
         load_beside(narrow, narrow.hull_b, state, narrow.b, narrow.piece_b, narrow.a, skin)
         add_two_hulls(work, state)
@@ -82,7 +80,7 @@ def add_points(work: Polyhedra, state: State) -> None:
     if narrow.within == math.inf:
         remove_repeats(narrow.points, first, 16.0 * narrow.tolerance + 3.0 * skin, narrow.tolerance)
     else:
-        keep_four(narrow, first)
+        keep_few(narrow, first)
 
 
 @kernel
@@ -91,25 +89,21 @@ def load_beside(
 ) -> None:
     reach = 4.0 * (narrow.colliders.bound[other] + narrow.colliders.bound[body])
     load_hull(hull, state, body, piece, row(state.position, other), reach, skin)
-    colliders = narrow.colliders
-    is_inner = colliders.first[body] < piece < colliders.first[body + 1] - 1
-    is_ground = colliders.is_track[body] and not colliders.mobile[body]
-    if skin and is_inner and is_ground and narrow.within < math.inf:
-        back = 2 if is_in_front(narrow, state, other, body) else 0
-        add_backing(hull, back, BACKING * colliders.bound[other])
 
 
 @kernel
 def add_on_wall(narrow: NarrowPhase, state: State) -> None:
     colliders, hull, a, b = narrow.colliders, narrow.hull_a, narrow.a, narrow.b
     load_hull(hull, state, a, narrow.piece_a, Vec(0.0, 0.0, 0.0), 0.0, 0.0)
-    n = row(colliders.wall_normal, b)
+    n = row(colliders.walls.normal, b)
     highest = min(
-        lowest_along(hull, n) + colliders.bound[a], colliders.wall_offset[b] + narrow.within
+        lowest_along(hull, n) + colliders.bound[a], colliders.walls.offset[b] + narrow.within
     )
     for k in range(hull.vertices):
         if dot(n, row(hull.vertex, k)) <= highest:
-            add_point(narrow.points, a, row(hull.own_vertex, k), 0.0, b, wall_feature(colliders, b))
+            add_point(
+                narrow.points, a, row(hull.own_vertex, k), 0.0, b, wall_feature(colliders.walls, b)
+            )
             measure_last(narrow.points, state, k, narrow.piece_a, -1)
 
 
@@ -288,13 +282,13 @@ def is_usable(n: Vec, own: Vec, touches: bool) -> bool:
 
 
 @kernel
-def keep_four(narrow: NarrowPhase, first: int) -> None:
+def keep_few(narrow: NarrowPhase, first: int) -> None:
     """For a pile: of more points, drop each time the one that adds least, but never the deepest.
 
     A point adds little if it is near others, or far from touching, as on top of a flat tile.
     """
     points = narrow.points
-    while points.count - first > 4:
+    while points.count - first > MOST_POINTS:
         table, deepest, least, worst = points.table, first, math.inf, first
         for k in range(first, points.count):
             deepest = k if table[k].gap < table[deepest].gap - narrow.tolerance else deepest

@@ -16,11 +16,11 @@ from newtonia.systems.collision.manifold import (
     measure_last,
 )
 from newtonia.systems.collision.narrow_phase import NarrowPhase
-from newtonia.systems.collision.tolerances import RIM_POINTS
+from newtonia.systems.collision.tolerances import MOST_POINTS
 
 LEANING = 0.2  # in a pile, a rim that leans by less than this angle also rests on fixed points
 # Its lowest point is traced until it leans by less than this, or a wobble would be pumped up.
-ALL_BUT_FLAT = 0.02
+ALL_BUT_FLAT = 2e-3
 
 
 class Drum(NamedTuple):
@@ -91,7 +91,8 @@ def add_rims(
     colliders, points, exact = narrow.colliders, narrow.points, narrow.within == math.inf
     lean, down = norm(cross(drum.axis, n)), perpendicular(drum.axis, -n)
     is_flat = lean * drum.radius <= 30.0 * narrow.tolerance if exact else lean < LEANING
-    is_traced = not is_flat if exact else lean >= ALL_BUT_FLAT
+    is_level = is_flat if exact else lean < ALL_BUT_FLAT
+    is_traced = not is_level
     plane = local_place(colliders, state, b, at), local_direction(colliders, state, b, n), True
     for end in range(rim_count(drum)):
         if lean < LEANING and dot(n, rim_centre(drum, end) - drum.centre) > 0.0:
@@ -101,16 +102,14 @@ def add_rims(
             points.table[points.count - 1].on_face = True
             measure_last(points, state, end, drum.piece, k)
         # Points that are fixed on the rim bear an end that lies flat, or catch one that falls so.
-        count = (RIM_POINTS if exact else 5 - is_traced) if is_flat else 1 if lean < 0.7 else 0
-        first = -down
-        if is_flat and exact:
-            first = tipping_direction(narrow, state, drum, b)
-        elif is_flat:
-            first = to_world(state.orientation, drum.body, Vec(1.0, 0.0, 0.0))
+        count = MOST_POINTS if is_flat else 1 if lean < 0.7 else 0
+        first = tipping_direction(narrow, state, drum, b) if is_level else -down
         for j in range(count):
-            angle = math.tau * j / (RIM_POINTS if exact else 4)
+            if is_traced and 2 * j == MOST_POINTS:  # the traced point is there
+                continue
+            angle = math.tau * j / MOST_POINTS
             spoke = math.cos(angle) * first + math.sin(angle) * cross(drum.axis, first)
-            at_rim = rim_at(drum, end, down if j == 4 and not exact else spoke).at
+            at_rim = rim_at(drum, end, spoke).at
             add_point(
                 points, drum.body, local_place(colliders, state, drum.body, at_rim), 0.0, b, plane
             )

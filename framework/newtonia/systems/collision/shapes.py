@@ -29,6 +29,7 @@ from newtonia.systems.collision.pieces import (
 )
 from newtonia.systems.collision.tolerances import MOST_TURN
 from newtonia.systems.collision.tree import build_tree
+from newtonia.systems.laws.wall_bounce import Walls
 
 SHAPES: tuple[type, ...] = (Box, Polygon, Segment, Polyline, Curve, Cylinder, Polyhedron)
 BOX_CORNERS = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
@@ -168,15 +169,25 @@ class Reader:
         endless = prisms & (depth == 0) & ~self.colliders.mobile[owner]
         table["half_depth"][endless | (table["kind"] == BEND)] = math.inf
 
+    def mark_seams(self, own: Any) -> None:
+        """An edge is one if another piece has it too, the other way round."""
+        corner, edges = self.pieces.corner, {}
+        for start, stop in zip(own["start"], own["stop"], strict=True):
+            for k in range(start, stop):
+                edges[tuple(corner[k]), tuple(corner[k + 1 if k + 1 < stop else start])] = k
+        self.pieces.is_seam[[k for (p, q), k in edges.items() if (q, p) in edges]] = True
+
     def finish_bodies(self) -> None:
         pieces, first, trees = self.pieces, self.colliders.first, {}
+        pieces.is_seam = np.zeros(len(pieces.corner), np.bool_)
         for row in np.flatnonzero(np.diff(first) > 1).tolist():
             own = pieces.table[first[row] : first[row + 1]]
             corners = pieces.corner[own["start"][0] : own["stop"][-1], :2]
             starts, bulge = own["start"] - own["start"][0], tracks.bulge_of(own)[:, None]
             low, high = np.minimum.reduceat(corners, starts), np.maximum.reduceat(corners, starts)
             trees[row] = build_tree(low - bulge, high + bulge)
-            self.colliders.has_seams[row] = True
+            if not self.colliders.is_track[row]:
+                self.mark_seams(own)
         count = len(first) - 1
         pieces.first_node, pieces.nodes = by_row(trees, count, NODE.dtype)
         pieces.first_crossing, pieces.crossings = by_row(self.crossings, count, CROSSING.dtype)
@@ -220,13 +231,14 @@ def read_colliders(plan: Plan, walls: list[Wall]) -> Colliders:
         rolling_radius=with_walls(radius, 0.0),
         bound=with_walls(radius, 0.0),
         size=with_walls(radius, math.inf),
-        wall_normal=np.reshape([np.eye(3)[w.axis] * w.sign + 0.0 for w in walls], (-1, 3)),
-        wall_offset=np.array([wall.sign * wall.place for wall in walls]),
+        walls=Walls(
+            normal=np.reshape([np.eye(3)[w.axis] * w.sign + 0.0 for w in walls], (-1, 3)),
+            offset=np.array([wall.sign * wall.place for wall in walls]),
+        ),
         first=np.zeros(count + 1, np.int64),
         pieces=Pieces(),
         most_turn=np.zeros(count),
         is_track=np.zeros(count, np.bool_),
-        has_seams=np.zeros(count + len(walls), np.bool_),
     )
     if outline.any():
         require_one_shape(plan)

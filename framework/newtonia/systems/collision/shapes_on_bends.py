@@ -39,19 +39,13 @@ from newtonia.systems.collision.manifold import (
     place,
     remove_repeats,
 )
-from newtonia.systems.collision.narrow_phase import (
-    NarrowPhase,
-    look_ahead,
-    merit,
-    skin_of,
-    without_sag,
-)
-from newtonia.systems.collision.nearest import wall_feature
+from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, merit
 from newtonia.systems.collision.overhang import dip_below
 from newtonia.systems.collision.pieces import BEND, CYLINDER, Piece, height_outside, is_thin
 from newtonia.systems.collision.polyhedra import edge_arc
 from newtonia.systems.collision.rims import Drum, drum_of, lowest_of, rim_at, rim_count
 from newtonia.systems.collision.tolerances import NEAR, PARALLEL, SKIN
+from newtonia.systems.laws.wall_bounce import wall_feature
 
 SHALLOW = 5 * NEAR  # an overlap of this share of a size is real, wherever its foot lies
 
@@ -72,8 +66,7 @@ def add_points(search: Search, state: State) -> None:
     if piece.kind == BEND:
         add_two_bends(narrow, state, piece, bend)
     elif piece.kind == CYLINDER:
-        skin = skin_of(narrow) if is_thin(piece) and narrow.within < math.inf else 0.0
-        add_cylinder(narrow, state, drum_of(narrow, state, narrow.a, narrow.piece_a, skin), bend)
+        add_cylinder(narrow, state, drum_of(narrow, state, narrow.a, narrow.piece_a, 0.0), bend)
     else:
         add_hull(search, state, piece, bend, centre)
     apart = 1e-6 * smaller_size(colliders, narrow.a, narrow.b)
@@ -131,7 +124,7 @@ def keep_if_real(narrow: NarrowPhase, state: State, point: Point, within_feature
 @kernel
 def normal_towards(narrow: NarrowPhase, state: State, bend: Piece, u: float, centre: Vec) -> Vec:
     """The normal at u, on that side of the curve where a shape's centre is."""
-    colliders, b, centre = narrow.colliders, narrow.b, without_sag(narrow, state, narrow.a, centre)
+    colliders, b = narrow.colliders, narrow.b
     foot = nearest_parameter(
         colliders.pieces.curves, bend.section, local_place(colliders, state, b, centre), u
     )
@@ -211,7 +204,7 @@ def add_hull(search: Search, state: State, piece: Piece, bend: Piece, centre: Ve
     narrow, colliders, hull = search.narrow, search.narrow.colliders, search.narrow.hull_a
     points, skin = (
         narrow.points,
-        skin_of(narrow)
+        colliders.skin
         if is_thin(piece) and not (narrow.flat and piece.stop - piece.start > 2)
         else 0.0,
     )
@@ -351,7 +344,7 @@ def add_own_bend(
 @kernel
 def add_bend_on_wall(narrow: NarrowPhase, state: State, piece: Piece) -> None:
     colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
-    at, n, _ = wall_feature(colliders, b)
+    at, n, _ = wall_feature(colliders.walls, b)
     first = dot(n, curve_at(colliders, state, a, piece.section, piece.low).tangent)
     last = dot(n, curve_at(colliders, state, a, piece.section, piece.high).tangent)
     if first < 0.0 <= last and (last - first) * piece.length > narrow.tolerance:

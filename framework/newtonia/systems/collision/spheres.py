@@ -1,17 +1,15 @@
 """The contact point of a ball, a point or a disc with a wall or a convex piece."""
 
-import math
-
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row
+from newtonia.core.numerics.vectors import row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.arcs import Arc, line
 from newtonia.systems.collision.curved import add_traced, to_world_arc
-from newtonia.systems.collision.manifold import Point, add_point, measure_last
+from newtonia.systems.collision.manifold import add_point, measure_last
 from newtonia.systems.collision.narrow_phase import NarrowPhase
-from newtonia.systems.collision.nearest import nearest_feature, wall_feature
+from newtonia.systems.collision.nearest import nearest_feature
 from newtonia.systems.collision.pieces import CYLINDER
-from newtonia.systems.collision.tolerances import NEAR
+from newtonia.systems.laws.wall_bounce import wall_feature
 
 
 @kernel
@@ -19,7 +17,9 @@ def add_sphere(narrow: NarrowPhase, state: State, a: int, radius: float, b: int,
     colliders, points, zero = narrow.colliders, narrow.points, Vec(0.0, 0.0, 0.0)
     centre = row(state.position, a)
     anchor, axis, flat = (
-        wall_feature(colliders, b) if b < 0 else nearest_feature(colliders, state, b, k, centre)
+        wall_feature(colliders.walls, b)
+        if b < 0
+        else nearest_feature(colliders, state, b, k, centre)
     )
     if b < 0 or colliders.pieces.table[k].kind != CYLINDER or abs(axis.z) == 1.0:
         add_point(points, a, zero, radius, b, (anchor, axis, flat))
@@ -31,16 +31,4 @@ def add_sphere(narrow: NarrowPhase, state: State, a: int, radius: float, b: int,
         rim = to_world_arc(colliders, state, b, Arc(anchor, axis, bend))
         add_traced(points, state, a, line(centre, zero), b, rim, zero)
         points.table[points.count - 1].radius = radius
-    point = measure_last(points, state, 0, -1, k)
-    if narrow.within < math.inf and colliders.has_seams[b] and not colliders.is_track[b]:
-        points.count -= passes_by(state, point)
-
-
-@kernel
-def passes_by(state: State, point: Point) -> bool:
-    """Whether the sphere's path all but clears a corner. Sub-steps would take it for a ramp."""
-    heading = row(state.velocity, point.a) - row(state.velocity, point.b)
-    if point.on_face or point.gap <= 0.0 or dot(heading, as_vec(point.normal)) >= 0.0:
-        return False
-    miss = (point.gap + point.radius) * norm(cross(as_vec(point.normal), heading)) / norm(heading)
-    return bool(miss >= (1.0 - NEAR) * point.radius)
+    measure_last(points, state, 0, -1, k)

@@ -18,17 +18,14 @@ SKIN, ROUNDINGS_IN_SKIN = 1e-9, 200.0
 # A contact has left its face or corner when it is this many tolerances beyond it.
 OVERHANG = 16.0
 
-# Bodies this near, as a share of their size, can be resting on each other in a soft pile.
+# Sub-steps let bodies overlap by this share of the smaller at most.
 NEAR = 0.02
 
 # An outline turns by no more than this over its number of corners in one trial step, in radians.
 MOST_TURN = 1.0
 
-# A contact point stays valid while the bodies move by so many sizes, or turn by this angle.
-MOST_SLIDE, MOST_SWING = 2.0, 0.25
-
-# Among a few solids, which can afford it, a point at a seam or a rim is found afresh after so many.
-FINE_SLIDE = 0.1
+# In one sub-step an outline turns by no more than this angle, so that its points stay valid.
+MOST_SWING = 0.25
 
 # --- Solids
 
@@ -44,24 +41,15 @@ PARALLEL = 1e-4
 # A rim that leans by less than this angle has no lowest point.
 LEVEL = 1e-13
 
-# A cylinder's end that lies flat rests on so many points of its rim. A pile has only five.
-RIM_POINTS = 8
+# A cylinder's end that lies flat rests on so many points of its rim. In sub-steps, so does any face
+# at most.
+MOST_POINTS = 8
 
 # In a pile, two edges are the contact only if they beat every face by this share of a size.
 EDGE_BIAS = 2e-3
 
 # There a face bears a load beside the best one if the cosine between them is more than this.
 ALIKE = 0.95
-
-# Thin things are padded in a pile. This share of an overlap counts, so the padding flings nothing.
-EASING = 0.02
-
-# Its load may have pressed a thin thing's centre through a track by this share of the padding.
-SAG = 0.25
-
-# There a fixed Polyline also gets this share of a plate's radius on the side away from its centre.
-# Else a short stretch could pass for lying on the plate.
-BACKING = 0.25
 
 # --- Tracks
 
@@ -97,3 +85,10 @@ MOST_PAIRS_PER_BODY, SPARE_PAIRS = 8, 2000
 
 # But a slice is always long enough for a body at that speed to move this many sizes.
 LEAST_STRETCH = 2.0
+
+
+# Points whose normals have a cosine above this are one face, and share their friction.
+SAME_FACE = 1.0 - 1e-5
+
+# The direct solver finds its forces again if they move a face's friction by this share of a size.
+RECENTRE = 1e-4

@@ -1,20 +1,21 @@
-"""Putting bodies back inside the walls, where an approximate method has let them out."""
+"""Putting bodies back inside the walls, when an edit has left them outside."""
 
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.quaternions import to_body
-from newtonia.core.numerics.vectors import dot, row
+from newtonia.core.numerics.vectors import row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline
 from newtonia.systems.collision.pieces import reach_along
+from newtonia.systems.laws.wall_bounce import height_above
 
 
 @kernel
 def way_back_in(colliders: Colliders, state: State, i: int) -> Vec:
     """The shortest move that puts a body inside all the walls."""
     move, here = Vec(0.0, 0.0, 0.0), row(state.position, i)
-    for wall in range(-len(colliders.wall_offset), 0):
-        normal = row(colliders.wall_normal, wall)
-        height = dot(normal, here) - colliders.wall_offset[wall]
+    for wall in range(-len(colliders.walls.offset), 0):
+        normal = row(colliders.walls.normal, wall)
+        height = height_above(colliders.walls, wall, here)
         if height < colliders.bound[i] and state.moves[i]:
             reach = colliders.radius[i]
             if is_outline(colliders, i):

@@ -6,9 +6,8 @@ Each row is an error c(positions) with the gradient J. Its multiplier λ pushes 
 
 gives c̈ if λ is a force, ċ if it is an impulse, and c if it is a displacement.
 
-rows.py, laws.py     the table, and the laws that tie λ to w
+rows.py              the table
 gauss_seidel.py      improves λ one row at a time
 active_set.py        finds λ exactly, through the sparse matrix of linear_system.py
 direct/              small islands: forces within the integration, and events at their instants
-substeps/            large or busy islands: impulses in fixed sub-steps
 """

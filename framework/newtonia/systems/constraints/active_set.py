@@ -13,10 +13,10 @@ each Newton step a proximal one, which finds an answer near the present λ.
 import math
 
 from newtonia.core.jit import call, kernel
+from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import as_vec, assign
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.gauss_seidel import bound_of, sweep
-from newtonia.systems.constraints.laws import coefficient, time_to_close
 from newtonia.systems.constraints.linear_system import (
     Problem,
     block_of,
@@ -48,6 +48,7 @@ from newtonia.systems.constraints.tolerances import (
     SMALLEST_PIVOT,
     SOLVED,
 )
+from newtonia.systems.laws.friction import coefficient
 
 
 @kernel

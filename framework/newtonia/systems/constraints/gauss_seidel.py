@@ -8,7 +8,6 @@ and is then put back within its bounds. Repeated, this slowly approaches the ans
 import math
 
 from newtonia.core.jit import kernel
-from newtonia.systems.constraints.laws import coulomb_friction
 from newtonia.systems.constraints.motion import residual, set_force
 from newtonia.systems.constraints.rows import (
     ACTIVE,
@@ -21,6 +20,8 @@ from newtonia.systems.constraints.rows import (
 )
 from newtonia.systems.constraints.sparse import LEFT_OUT, Indices
 from newtonia.systems.constraints.tolerances import WORK_TO_SWEEP
+from newtonia.systems.laws.collision import normal_push
+from newtonia.systems.laws.friction import coulomb_friction
 
 
 @kernel(inline=True)
@@ -58,7 +59,7 @@ def sweep(rows: Rows, order: Indices, share: float) -> float:
             wanted = this.force - share * residual(rows, this) / (this.weight + this.compliance)
             if this.kind == ONE_SIDED:
                 this.mode = ACTIVE if wanted > this.least else AT_BOUND
-                wanted = max(wanted, this.least)
+                wanted = normal_push(wanted, this.least)
             change = max(change, abs(wanted - this.force) * this.weight)
             set_force(rows, this, wanted)
         elif this.width:

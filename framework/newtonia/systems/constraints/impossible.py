@@ -83,7 +83,7 @@ def require_finite_forces(problem: Problem, state: State, load: float, solved: b
 
 @kernel
 def require_unblocked(problem: Problem, state: State, load: float) -> None:
-    """A jam among many bodies is left to the sub-steps, whose contacts yield."""
+    """A jam among many bodies is left to the sub-steps, in which it may yet give way."""
     rows, jammed = problem.rows, 0
     for r in used_rows(problem):
         if runs_away(problem, rows.table[r], load):

@@ -52,6 +52,7 @@ ROW = structs(
     normal="i4",
     resists_impacts="?",
     is_motor="?",  # all its work is supplied, whether or not it keeps its speed
+    holonomic="?",  # if not, only ċ matters, as for a gear
     has_energy="?",  # false on a test particle
     used="?",  # it takes part in the present problem
     mode="i1",
@@ -83,7 +84,7 @@ ROW = structs(
     step="f8",  # a change of λ that is being considered
     least_pivot="f8",  # see `Matrix.least`
     turned_by="f8",  # the cosine, or the sine, while two friction rows are turned
-    # As it stood when a trial step, an impact or a sub-step began.
+    # As it stood when a trial step or an impact began.
     start_error="f8",
     start_rate="f8",
     start_force="f8",
@@ -92,9 +93,7 @@ ROW = structs(
     start_limit="f8",
     start_mode="i1",
     struck="?",
-    blow="f4",  # in sub-steps: the share of its impulse that belongs to an impact
     impulse="f8",  # the sum of its impulses since
-    work="f8",
 )
 
 END = structs(
@@ -110,10 +109,11 @@ END = structs(
     most_turn="f8",  # in one trial step, in radians
 )
 
-# A velocity, an acceleration or a displacement. What the planar sweep needs comes first.
+# A velocity, an acceleration or a displacement. It fills one cache line, and all that a sweep in
+# the plane needs is in the first half.
 MOTION = structs(
-    **dict.fromkeys(("x", "y", "about_z", "inverse_mass", "inverse_moment"), "f8"),
-    **dict.fromkeys(("z", "about_x", "about_y"), "f8"),
+    **dict.fromkeys(("x", "y", "about_z", "inverse_mass"), "f8"),
+    **dict.fromkeys(("z", "about_x", "about_y", "spare"), "f8"),
 )
 
 Row = Any
@@ -125,12 +125,13 @@ class Sources(Record):
     """The code that knows the joints and contacts of the island in hand."""
 
     list_joints: Hook = Record.blank()
-    # `find_contacts(state, h)` looks for those that can close within h, and gives the longest time
-    # for which they stay valid. With an infinite h it finds one that must close first for every
-    # pair. `list_contacts(state, k)` then adds the rows of contact k, or of all if k is infinite.
+    # `find_contacts` finds, for every pair, points that must close before the two can touch. It
+    # gives the longest time for which they stay valid. `list_contacts` then adds their rows.
     find_contacts: Hook = Record.blank()
     list_contacts: Hook = Record.blank()
     update: Hook = Record.blank()  # brings the rows in use up to date; given 1, all the rows
+    # Moves each face's friction to suit the forces just found, and gives 1 if it has had to.
+    centre_friction: Hook = Record.blank()
     # After a trial step: how many tolerances a row in use has run past the end of its face, or
     # infinity if bodies have met in a way that no row describes.
     inspect: Hook = Record.blank()
@@ -173,7 +174,6 @@ class Rows(Record):
     jointed: Flags
     has_loop: bool = False  # so joints can be redundant
     has_drives: bool = False  # some row may have a known rate
-    two_rows_a_contact: bool = False  # in the plane, a contact has a normal and a tangent at most
 
 
 @kernel(inline=True)

@@ -41,9 +41,8 @@ UNHELD = 1e-4
 # Motors whose speeds differ by more than this share of the island's greatest are fighting.
 DISAGREEMENT = 1e-6
 
-# A driven body that jams no more contacts than this stops the run. In sub-steps it does so when it
-# has forced a body into something solid by this share of its size.
-MOST_JAMMED, CRUSHED = 8, 0.5
+# A driven body that jams no more contacts than this stops the run.
+MOST_JAMMED = 8
 
 # A belt whose friction is this many times the load has wedged a body.
 WEDGING = 1e6
@@ -156,72 +155,9 @@ WORK_TO_ELIMINATE = 1.2  # a multiplication
 WORK_TO_INTEGRATE = 50.0  # a body, for each evaluation of the forces
 WORK_FOR_A_TRIAL = 1000.0  # a trial step's own
 
-# Sub-steps would get a quick run of elastic impacts quite wrong, so it costs only this share.
+# Elastic impacts are cheap to follow, and never end in a jam, so they cost only this share.
 ELASTIC_DISCOUNT = 1 / 16
 
-# --- Sub-steps
 
-# Sub-steps in a step. Fewer let a pile sag visibly.
-LEAST_SUBSTEPS = 4
-
-# Fewer bodies than this take more sub-steps in proportion, up to the second figure times as many.
-# That costs little, and the sag falls as its square.
-FINE_BODIES, MOST_FINENESS = 1000, 16
-
-# Among fewer bodies than this, what rolls in space has its rows updated in each sub-step.
-FEWEST_IN_HEAP = 20
-
-# They are no finer for a step that is shorter than the one in which a body falls from rest by half
-# this share of its size: 1/60 s for a quarter of a metre on Earth.
-FALL_PER_STEP = 0.011
-
-# In a sub-step, a body falls from rest by no more than half the first share of its size, and a
-# link under tension vibrates through no more than the second figure in radians. They may ask for
-# so many sub-steps in a step at most.
-FALL_PER_SUBSTEP, PHASE_PER_SUBSTEP, MOST_SUBSTEPS = 1e-3, 0.7, 4096
-
-# Sub-steps grow more while a load squeezes some contact by this share of its size, and fewer
-# below half of it, by these factors for each step. Gently, since a change jolts the pile.
-MOST_SAG = 0.15
-STIFFEN, SOFTEN, MOST_STIFFENING = 1.01, 0.995, 16.0
-
-# Contacts are springs of this angular frequency times the sub-step, and this damping ratio. They
-# are overdamped, and as stiff as one sweep can follow. Stacked boxes begin to hum at the balls'
-# figure, so they get a lower one and twice the sub-steps.
-BALL_STIFFNESS, OUTLINE_STIFFNESS, DAMPING = 1.5, 0.9, 10.0
-
-# An overlap is undone by no more than this share of a size in a sub-step, so nothing is flung.
-MOST_PUSH = 0.02
-
-# An overlap with a wall or obstacle is undone by this share in each sub-step.
-RIGID_PUSH = 0.25
-
-# An approach that the load could cause in this many steps is resting, not an impact.
-RESTING_STEPS = 2.0
-
-# Static friction acts while the slip is under this share of that speed.
-STICKING = 0.02
-
-# A few bodies are swept until no contact is out by more than this share of the greatest speed, or
-# so many times. Else warm starting would overshoot after a blow, and fling them.
-SETTLED, MOST_SWEEPS = 1e-2, 16
-
-# A blow between a jointed body and a free one that is this many times as heavy is solved with the
-# joints.
-HEAVY_PARTNER = 4.0
-
-# If the last sub-step has this share of such a blow, the joints' forces are no guide to the next.
-LATE_BLOW = 0.25
-
-# A contact whose bias would change ċ by this share of the greatest speed in a sub-step is singular,
-# as where an edge lies along a curve. The bias is then no guide.
-MOST_BIAS = 0.5
-
-# Sweeps that pass a rebound on to the bodies behind.
-REBOUND_SWEEPS = 3
-
-# The contacts are found afresh no more often than this in a step.
-MOST_SLICES = 256
-
-# The search for the taut ropes in one sweep may cost this much for each row and multiplication.
-MOST_BLOCK_WORK = 400.0
+# A face's friction depends on its centre of pressure, so the forces are found again so often at most.
+MOST_RECENTRINGS = 3

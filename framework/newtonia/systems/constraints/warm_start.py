@@ -9,9 +9,8 @@ from newtonia.core.jit import Ints, Record, Shape, kernel, reserve
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import MOST_ROWS, Row, Rows, bodies_of
 
-# The columns: the id of the constraint's owner, its key, the energy that it has absorbed in
-# sub-steps since it closed, and a force for each slot. Snapshots store them.
-OWNER, KEY, ABSORBED, FORCES = 0, 1, 2, 3
+# The columns: the id of the constraint's owner, its key, and a force for each slot.
+OWNER, KEY, FORCES = 0, 1, 2
 Entries = Annotated[NDArray[np.float64], Shape("float64", (None, FORCES + MOST_ROWS))]
 
 
@@ -96,7 +95,7 @@ def add_entry(cache: Cache, state: State, owner: int, key: int) -> int:
     reserve(cache, "entries", k + 1)
     reserve(cache, "following", k + 1)
     cache.entries[k, OWNER], cache.entries[k, KEY] = state.ids[owner], key
-    for column in range(ABSORBED, FORCES + MOST_ROWS):
+    for column in range(FORCES, FORCES + MOST_ROWS):
         cache.entries[k, column] = 0.0
     cache.following[k], cache.head[owner], cache.count = cache.head[owner], k, k + 1
     return k

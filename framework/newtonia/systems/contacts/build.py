@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from newtonia.components.drives import Conveyor, Driven
-from newtonia.components.joints import Weld
 from newtonia.components.shapes import Box, Cylinder
 from newtonia.core.jit import Ints, bind_lazily, lazy_hook
 from newtonia.core.plan.plan import Plan
@@ -15,13 +14,12 @@ from newtonia.systems.collision.colliders import Colliders
 from newtonia.systems.collision.riding import Riders
 from newtonia.systems.constraints.rows import Sources
 from newtonia.systems.contacts import finding
-from newtonia.systems.contacts.materials import Materials
-from newtonia.systems.contacts.packing import Packing, pack_contacts
 from newtonia.systems.contacts.parabolas.queue import build_queue
 from newtonia.systems.contacts.readings import SystemFor, contact_shares
-from newtonia.systems.contacts.rows import Contacts, list_contacts, update_contacts
+from newtonia.systems.contacts.rows import Contacts, centre_friction, list_contacts, update_contacts
 from newtonia.systems.contacts.trapped import free_trapped
 from newtonia.systems.islands.assembly import Assembly
+from newtonia.systems.laws.materials import Materials
 from newtonia.systems.link_ends import may_overlap
 
 
@@ -30,17 +28,12 @@ def add_contacts(
 ) -> None:
     state, assembly = plan.state, plan.shared(Assembly)
     riders = riders_of(plan, colliders)
-    for _, weld in plan.components(Weld):
-        colliders.has_seams[[plan.row(body) for body in (weld.a, weld.b) if body is not None]] = (
-            True
-        )
     contacts = Contacts(
         rows=assembly.rows,
         members=assembly.members,
         colliders=colliders,
         materials=materials,
-        speed=np.zeros(len(state.ids)),
-        spin=np.zeros(len(state.ids)),
+        cache=assembly.solver.direct.cache,
         narrow=build_narrow_phase(colliders, riders, state),
         again=build_narrow_phase(colliders, riders, state),
     )
@@ -55,15 +48,16 @@ def add_contacts(
         find_contacts=bind_lazily(finding.find_contacts, contacts, state),
         list_contacts=bind_lazily(list_contacts, contacts, state),
         update=bind_lazily(update_contacts, contacts, state),
+        centre_friction=bind_lazily(centre_friction, contacts, state),
         inspect=bind_lazily(finding.inspect_contacts, contacts, state),
         report=bind_lazily(finding.report_impacts, contacts, state),
         confine=bind_lazily(finding.confine, contacts, state),
         free_trapped=bind_lazily(free_trapped, contacts, state),
     )
-    packing = Packing(contacts=contacts, parts=assembly.solver.approximation)
-    assembly.members.pack_contacts = bind_lazily(pack_contacts, packing, state)
+    stepper = assembly.solver.stepper
+    stepper.narrow, stepper.materials = contacts.narrow, materials
+    stepper.belt_speed, stepper.has_solids = contacts.belt_speed, contacts.has_solids
     assembly.rows.reach[:] = np.maximum(assembly.rows.reach, colliders.bound[: len(state.ids)])
-    assembly.rows.two_rows_a_contact = not materials.rolling
     assembly.add_contacts(
         sources,
         broad_phase(plan, colliders, collide),

@@ -1,16 +1,11 @@
 """The known part of a contact's motion: that of a driven body, or of a conveyor's belt."""
 
 from newtonia.core.jit import Floats, Vec, kernel
-from newtonia.core.numerics.quaternions import to_world
-from newtonia.core.numerics.vectors import as_vec, cross, dot, norm
-from newtonia.core.plan.state import State, is_driven
+from newtonia.core.numerics.vectors import as_vec, dot
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.belts import belt_velocity
 from newtonia.systems.constraints.known_motion import add_known_motion
 from newtonia.systems.constraints.rows import Row, Rows
-
-
-@kernel(inline=True)
-def surface_moves(belt_speed: Floats, state: State, i: int) -> bool:
-    return is_driven(state, i) or (i >= 0 and len(belt_speed) > 0 and belt_speed[i] != 0.0)
 
 
 @kernel(inline=True)
@@ -18,15 +13,6 @@ def direction_of(rows: Rows, this: Row) -> Vec:
     """That in which the row pushes its first body."""
     end = rows.ends[this.start]
     return as_vec(end.linear) * (-1.0 if end.side else 1.0)
-
-
-@kernel(inline=True)
-def belt_velocity(belt_speed: Floats, state: State, i: int, outward: Vec) -> Vec:
-    """Clockwise about the body's own z."""
-    if i < 0 or len(belt_speed) == 0 or belt_speed[i] == 0.0:
-        return Vec(0.0, 0.0, 0.0)
-    along = cross(outward, to_world(state.orientation, i, Vec(0.0, 0.0, 1.0)))
-    return along * (belt_speed[i] / norm(along)) if norm(along) > 0.0 else along
 
 
 @kernel

@@ -7,18 +7,21 @@ With u the velocity of a's surface over b's at the contact, and n the normal:
 
 import math
 
-from newtonia.core.jit import Floats, Record, Vec, kernel
-from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row, unsigned
+from newtonia.core.jit import Floats, Record, Vec, kernel, reserve
+from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, extent, norm, row, unsigned
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
 from newtonia.core.plan.state import State
+from newtonia.systems.collision.belts import surface_moves
 from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline, smaller_size
 from newtonia.systems.collision.manifold import Point, direction, locate, normal_rate
 from newtonia.systems.collision.narrow_phase import NarrowPhase
-from newtonia.systems.collision.tolerances import TOGETHER
+from newtonia.systems.collision.tolerances import NEAR, TOGETHER
 from newtonia.systems.constraints.known_motion import add_passive_end
+from newtonia.systems.constraints.members import Members
 from newtonia.systems.constraints.rows import (
     FRICTION,
     ONE_SIDED,
+    SLIDING,
     Row,
     Rows,
     add_end,
@@ -26,9 +29,12 @@ from newtonia.systems.constraints.rows import (
     set_gradients,
 )
 from newtonia.systems.constraints.tolerances import WORK_TO_UPDATE
-from newtonia.systems.contacts.materials import Materials, friction, restitution
-from newtonia.systems.contacts.moving_surfaces import set_known_motion, surface_moves
-from newtonia.systems.islands.members import Members
+from newtonia.systems.constraints.warm_start import Cache, cached_force, find_entry
+from newtonia.systems.contacts.area_friction import draw_friction_in
+from newtonia.systems.contacts.moving_surfaces import set_known_motion
+from newtonia.systems.laws.collision import restitution
+from newtonia.systems.laws.friction import friction, rolling_lever
+from newtonia.systems.laws.materials import Materials
 
 NORMAL, SLIP, SLIP_ACROSS, ROLL, ROLL_ACROSS = range(5)  # the slots
 
@@ -38,25 +44,66 @@ class Contacts(Record):
     members: Members
     colliders: Colliders
     materials: Materials
+    cache: Cache
+    loads: Floats = Record.blank()  # of each point, for `area_friction.py`
     narrow: NarrowPhase  # holds the island's contact points
     again: NarrowPhase  # for a second look after a trial step
-    speed: Floats  # of each body, when the points were last found
-    spin: Floats  # the same, for an outline
     has_solids: bool = False  # some shape that moves has a depth
     belt_speed: Floats = Record.blank()  # for each body; empty if there is no conveyor
 
 
 @kernel
-def list_contacts(contacts: Contacts, state: State, only: float) -> None:
-    """The rows of the point with this number; or if it is infinite, of every point."""
+def list_contacts(contacts: Contacts, state: State) -> None:
+    rows = contacts.rows
     points = contacts.narrow.points
-    start, stop = (0, points.count) if only == math.inf else (int(only), int(only) + 1)
-    for k in range(start, stop):
-        point, r = points.table[k], contacts.rows.count
+    reserve(contacts, "loads", points.count)
+    for k in range(points.count):
+        point = points.table[k]
+        r = rows.count
         add_contact(contacts, state, k)
-        contacts.rows.table[r].error = point.gap
+        rows.table[r].error = point.gap
+        assign(point.inward, Vec(0.0, 0.0, 0.0))
+        if has_area_friction(contacts):
+            touches = point.gap <= NEAR * rows.table[r].length
+            force = cached_force(contacts.cache, find_entry(contacts.cache, rows.table[r]), NORMAL)
+            contacts.loads[k] = max(force, 0.0) if touches else -1.0
+    if has_area_friction(contacts):
+        draw_friction_in(points, state, contacts.loads, True)
+    set_rows_as_found(contacts, state)
+
+
+@kernel(inline=True)
+def has_area_friction(contacts: Contacts) -> bool:
+    """In the plane no face can spin on another."""
+    return contacts.materials.rough and not contacts.rows.planar
+
+
+@kernel
+def set_rows_as_found(contacts: Contacts, state: State) -> None:
+    rows = contacts.rows
+    r = rows.joint_rows
+    while r < rows.count:
+        point = contacts.narrow.points.table[rows.table[r].source]
         set_jacobians(contacts, state, r, point, as_vec(point.normal))
         set_rates(contacts, state, r, point, as_vec(point.normal), as_vec(point.place))
+        r += rows.table[r].row_count
+
+
+@kernel
+def centre_friction(contacts: Contacts, state: State) -> float:
+    """The hook `Sources.centre_friction`."""
+    rows = contacts.rows
+    if not has_area_friction(contacts):
+        return 0.0
+    slides = False
+    for this in rows.table[rows.joint_rows : rows.count]:
+        slides |= this.used and this.kind == FRICTION and this.mode == SLIDING
+        if this.kind == ONE_SIDED:
+            contacts.loads[this.source] = max(this.force, 0.0) if this.used else -1.0
+    if not (slides and draw_friction_in(contacts.narrow.points, state, contacts.loads, False)):
+        return 0.0
+    set_rows_as_found(contacts, state)
+    return 1.0
 
 
 @kernel
@@ -132,9 +179,7 @@ def most_turn(colliders: Colliders, i: int) -> float:
 
 @kernel(inline=True)
 def rolling_radius(colliders: Colliders, a: int, b: int) -> float:
-    """The lever of rolling resistance: the radius, or the reduced radius of two."""
-    first, second = colliders.rolling_radius[a], colliders.rolling_radius[b]
-    return float(first * second / (first + second) if first and second else first + second)
+    return rolling_lever(colliders.rolling_radius[a], colliders.rolling_radius[b])
 
 
 @kernel(inline=True)
@@ -149,6 +194,13 @@ def arms_of(contacts: Contacts, state: State, k: int, n: Vec) -> tuple[Vec, Vec]
     if b < 0:
         return arm, Vec(0.0, 0.0, 0.0)
     return arm, row(state.position, a) - row(state.position, b) + arm
+
+
+@kernel(inline=True)
+def inward_of(contacts: Contacts, state: State, point: Point) -> Vec:
+    """From the point to where its friction acts."""
+    inward = as_vec(point.inward)
+    return direction(contacts.colliders, state, point.a, inward) if extent(inward) else inward
 
 
 @kernel(inline=True)
@@ -167,6 +219,9 @@ def set_jacobians(contacts: Contacts, state: State, r: int, point: Point, n: Vec
     lever_a = zero if radius[point.a] else cross(arm_a, n)
     lever_b = zero if radius[point.b] else cross(n, arm_b)
     set_gradients(rows, state, this, (n, lever_a), (-n, lever_b))
+    inward = inward_of(contacts, state, point)
+    arm_a += inward
+    arm_b += inward
     for k in range(r + 1, r + this.row_count):
         each = rows.table[unsigned(k)]
         t = tangent_of(rows, point, n, each.slot)
@@ -206,6 +261,9 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
     if point.piece_a >= 0:  # faces that count as flush can lean, and so seem to close as they slide
         lean = 3.0 * TOGETHER * this.tolerance / this.length
         this.curving = max(this.curving, (lean * this.passing) ** 2 / (4.0 * this.tolerance))
+    inward = inward_of(contacts, state, point)
+    slip += cross(spin_a - spin_b, inward)
+    drift += cross(spin_a - spin_b, cross(spin_a, inward))
     for each in rows.table[r + 1 : r + this.row_count]:
         t = tangent_of(rows, point, n, each.slot)
         if each.slot < ROLL:

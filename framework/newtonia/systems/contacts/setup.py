@@ -24,8 +24,8 @@ from newtonia.systems.contacts.checks import (
     require_room,
     require_spread,
 )
-from newtonia.systems.contacts.materials import KINETIC, STATIC, Materials
 from newtonia.systems.islands.assembly import Assembly
+from newtonia.systems.laws.materials import KINETIC, STATIC, Materials
 from newtonia.systems.link_ends import may_overlap
 from newtonia.systems.rotation.system import radian_time
 

@@ -1,152 +1,110 @@
-"""Correcting the free trial step of the islands that the direct solver cannot afford.
+"""Advancing a group in which the direct solver cannot afford some island.
 
-The trial step gives each body's mean acceleration and torque. With those, balls in flight go from
-impact to impact on parabolas, and any other island is done again in sub-steps.
+The applied forces are found where the bodies stand, and held for an interval. Under those, balls in
+flight follow parabolas and any other island takes sub-steps. `intervals.py` then finds the forces
+again, and corrects for their change.
+
+Where a force ties the whole world, the other bodies are still integrated exactly. They see the
+approximated ones move steadily from where those began to where they have ended.
 """
 
 import math
 
 import numpy as np
 
-from newtonia.core.jit import Hook, Vec, bind_lazily, call, kernel
-from newtonia.core.numerics.vectors import put, row
-from newtonia.core.plan.checkpoint import Checkpoint, copy_body, remember_selected
-from newtonia.core.plan.rigid_body import is_spinning
-from newtonia.core.plan.state import State, accelerate, selected_rows, set_time
-from newtonia.systems.collision.colliders import is_outline
-from newtonia.systems.constraints.rows import bodies_of
-from newtonia.systems.constraints.substeps import stepping
-from newtonia.systems.constraints.substeps.build import build_substeps
-from newtonia.systems.constraints.tolerances import INSTANT
-from newtonia.systems.constraints.warm_start import forget
-from newtonia.systems.islands.budget import typical_size
-from newtonia.systems.islands.groups import are_flying_balls, take_in_hand
-from newtonia.systems.islands.ledger import FLYING, MEAN_PARABOLAS, STIFFENING, SUBSTEPS
-from newtonia.systems.islands.power import book_power
-from newtonia.systems.islands.projection import project_onto_joints
-from newtonia.systems.islands.reactions import (
-    hold_back,
-    note_reactions,
-    release,
-    whole_load,
+from newtonia.core.jit import Hook, Vec, bind_lazily, call, check_interrupt, kernel
+from newtonia.core.numerics.vectors import add_to, norm, put, row
+from newtonia.core.plan.checkpoint import Checkpoint, copy_body
+from newtonia.core.plan.rigid_body import (
+    is_spinning,
+    turn_by_midpoint_rule,
+    update_angular_velocity,
 )
+from newtonia.core.plan.state import State, selected_rows, set_time, tick, time_ahead
+from newtonia.systems.collision.tolerances import MOST_SWING
+from newtonia.systems.constraints.rows import bodies_of
+from newtonia.systems.constraints.warm_start import forget
+from newtonia.systems.islands.graph import has_rows
+from newtonia.systems.islands.groups import (
+    advance_directly,
+    are_balls,
+    are_flying_balls,
+    gather_direct,
+    take_in_hand,
+)
+from newtonia.systems.islands.intervals import close_interval, hand_to_stepper, open_interval
+from newtonia.systems.islands.ledger import FLYING, HELD_PARABOLAS, INTERVAL, METHOD, SUBSTEPS
+from newtonia.systems.islands.projection import project_onto_joints
 from newtonia.systems.islands.solver import Solver
-from newtonia.systems.islands.trial_length import longest_free_step
+from newtonia.systems.islands.tolerances import MOST_TURNS
+from newtonia.systems.substeps import stepping as substeps
+from newtonia.systems.substeps.build import equip
+from newtonia.systems.substeps.sleep import stays_asleep
 
 
 def build_approximation(solver: Solver, state: State) -> Hook:
     parts = solver.approximation
-    parts.start_acceleration, parts.start_torque, growth = np.zeros((3, len(state.ids), 3))
-    parts.cancelled = np.zeros(len(state.ids))
-    parts.substeps, parts.end = (
-        build_substeps(solver.direct, solver.members.pack_contacts, growth, state),
-        Checkpoint.sized_for(state),
-    )
-    parts.advance_by_substeps = bind_lazily(stepping.advance, parts.substeps, state)
-    parts.correct_power = bind_lazily(book_power, solver, state)
+    equip(solver.stepper, state)
+    parts.acceleration, parts.torque = np.zeros((2, len(state.ids), 3))
+    parts.is_held = np.zeros(len(state.ids), np.bool_)
+    parts.end = Checkpoint.sized_for(state)
+    parts.advance_by_substeps = bind_lazily(substeps.advance, solver.stepper, state)
+    parts.correct_island = bind_lazily(substeps.correct, solver.stepper, state)
+    parts.close_interval = bind_lazily(close_interval, solver, state)
+    parts.advance_others = bind_lazily(advance_others, solver, state)
     return Hook.bind(approximate, solver, state)
 
 
 @kernel
 def approximate(solver: Solver, state: State, span: float) -> float:
-    """Call it with no span before the trial step, for the longest one. Call it again after it."""
-    parts, start, nodes = solver.approximation, solver.trial.start, solver.graph.nodes
-    if span == 0.0:
-        prepare_trial(solver, state)
-        if solver.uniform:
-            return math.inf
-        longest = longest_free_step(solver, state) if solver.direct.controlled else math.inf
-        hold_back(solver, state)
-        return longest
-    powered = state.dissipated != start.dissipated or state.supplied != start.supplied
-    powered = powered and is_averaged(solver, state, span)
-    if powered:
-        call(parts.correct_power, state, -span)
-    end_time, island = state.time, nodes[solver.in_group[0]].first_island
-    while island >= 0:
-        if nodes[island].approximated:
-            correct_island(solver, state, island, span)
-        island = nodes[island].next_island
-    set_time(state, end_time)
-    state.fresh = False
-    if powered:
-        call(parts.correct_power, state, span)
-    return span
+    """Gives 1; or 0 if the direct solver has had to give up another island of the group."""
+    parts = solver.approximation
+    has_others = prepare_group(solver, state)
+    end = time_ahead(state, span)
+    left = span
+    while left > 0.0:  # an interval has a least length
+        interval = left / math.ceil(left / parts.longest - 1e-6) if parts.longest < left else left
+        open_interval(solver, state)
+        advance_held(solver, state, interval)
+        if has_others and not call(parts.advance_others, state, interval):
+            return 0.0
+        parts.is_retry = not (solver.uniform or call(parts.close_interval, state, interval))
+        if not parts.is_retry:
+            left = 0.0 if interval == left else left - interval
+        check_interrupt()
+    set_time(state, end)
+    for i in selected_rows(state):
+        solver.ledger.bodies[i, INTERVAL] = parts.longest
+    return 1.0
 
 
 @kernel(inline=True)
-def is_averaged(solver: Solver, state: State, span: float) -> bool:
-    """Constant forces need no mean. Over an instant, a change of velocity is mostly rounding."""
-    return not solver.uniform and span > INSTANT * state.dt
-
-
-@kernel(inline=True)
-def prepare_trial(solver: Solver, state: State) -> None:
-    nodes = solver.graph.nodes
-    island = nodes[solver.in_group[0]].first_island if state.time <= solver.ledger.edited_at else -1
-    while island >= 0:
-        if nodes[island].approximated:
+def prepare_group(solver: Solver, state: State) -> bool:
+    """Mark the bodies whose forces are to be held. Gives whether anything else moves."""
+    graph = solver.graph
+    parts = solver.approximation
+    holds_all = graph.separable or (solver.crowded and len(state.quantities) == 0)
+    has_others = len(state.quantities) > 0
+    parts.longest = math.inf
+    parts.is_retry = False
+    i = solver.in_group[0]
+    while i >= 0:
+        node = graph.nodes[graph.island[i]]
+        node.approximated |= holds_all and has_rows(graph, graph.island[i])
+        node.first_manifold = -1
+        parts.is_held[i] = holds_all or node.approximated
+        has_others |= not parts.is_held[i]
+        parts.longest = min(parts.longest, solver.ledger.bodies[i, INTERVAL] or math.inf)
+        i = graph.nodes[i].next_in_group
+    if solver.uniform:
+        parts.longest = math.inf
+    island = graph.nodes[solver.in_group[0]].first_island
+    while island >= 0 and state.time <= solver.ledger.edited_at:
+        if graph.nodes[island].approximated:
             take_in_hand(solver, state, island)
             mend_edits(solver, state)
-        island = nodes[island].next_island
-    if not state.fresh:
-        accelerate(state)
-    remember_selected(solver.trial.start, state)
-    for i in selected_rows(state):
-        put(solver.approximation.start_acceleration, i, row(state.acceleration, i))
-        if is_spinning(state, i):
-            put(solver.approximation.start_torque, i, row(state.torque, i))
-
-
-@kernel(inline=True)
-def correct_island(solver: Solver, state: State, island: int, span: float) -> None:
-    rows, start, method = solver.rows, solver.trial.start, SUBSTEPS
-    find_mean_forces(solver, state, island, span)
-    take_in_hand(solver, state, island)
-    solver.trial.exact = False
-    flying = are_flying_balls(solver, state, island, False)
-    if flying and not solver.uniform:
-        release(solver, state, span)
-    if flying and call(solver.play_parabolas, state, span):
-        forget(solver.direct.cache, rows)
-        method = FLYING if solver.uniform else MEAN_PARABOLAS
-    if method == SUBSTEPS:
-        set_time(state, start.time)
-        for i in bodies_of(rows):
-            copy_body(state, start, i)
-        take_substeps(solver, state, island, span)
-        if is_averaged(solver, state, span):
-            note_reactions(solver, state, span)
-    for i in bodies_of(rows):
-        solver.method[i] = max(solver.method[i], method)
-
-
-@kernel(inline=True)
-def find_mean_forces(solver: Solver, state: State, island: int, span: float) -> None:
-    start, parts, i = solver.trial.start, solver.approximation, island
-    while i >= 0:
-        mean = first = row(parts.start_acceleration, i)
-        torque = growth = Vec(0.0, 0.0, 0.0)
-        if is_averaged(solver, state, span):
-            gain, share = row(state.velocity, i) - row(start.velocity, i), parts.cancelled[i]
-            mean = whole_load(gain / span, first, share)
-            is_free = solver.direct.controlled and not share
-            growth = growth_along(state, start, i, span) if is_free else mean - first
-            if is_spinning(state, i):
-                gain = row(state.angular_momentum, i) - row(start.angular_momentum, i)
-                torque = whole_load(gain / span, row(parts.start_torque, i), share)
-        put(state.acceleration, i, mean)
-        put(parts.substeps.growth, i, growth)
-        if len(state.torque):
-            put(state.torque, i, torque)
-        i = solver.graph.nodes[i].next_body
-
-
-@kernel(inline=True)
-def growth_along(state: State, start: Checkpoint, i: int, span: float) -> Vec:
-    """With this, a body that nothing touches ends just where its trial step did."""
-    mean_velocity = (row(start.velocity, i) + row(state.velocity, i)) / 2.0
-    return (mean_velocity - (row(state.position, i) - row(start.position, i)) / span) * (6.0 / span)
+        island = graph.nodes[island].next_island
+    return has_others
 
 
 @kernel
@@ -163,15 +121,143 @@ def mend_edits(solver: Solver, state: State) -> None:
         project_onto_joints(solver, state)
 
 
+@kernel
+def advance_held(solver: Solver, state: State, interval: float) -> None:
+    graph = solver.graph
+    start = state.time
+    island = graph.nodes[solver.in_group[0]].first_island
+    while island >= 0:
+        if graph.nodes[island].approximated:
+            set_time(state, start)
+            take_in_hand(solver, state, island)
+            advance_island(solver, state, island, interval)
+        island = graph.nodes[island].next_island
+    i = solver.in_group[0]
+    while i >= 0:
+        if solver.approximation.is_held[i] and not has_rows(graph, graph.island[i]):
+            fly(state, i, interval)
+            solver.method[i] = HELD_PARABOLAS
+        i = graph.nodes[i].next_in_group
+    state.time = start
+    tick(state, interval)
+    state.fresh = False
+
+
+@kernel
+def fly(state: State, i: int, span: float) -> None:
+    """Move a body on as its held force and torque alone would."""
+    gain = row(state.acceleration, i) * span
+    if state.moves[i]:
+        add_to(state.position, i, (row(state.velocity, i) + gain / 2.0) * span)
+        add_to(state.velocity, i, gain)
+    if is_spinning(state, i):
+        add_to(state.angular_momentum, i, row(state.torque, i) * (span / 2))
+        update_angular_velocity(state, i)
+        pieces = min(max(1.0, norm(row(state.angular_velocity, i)) * span / MOST_SWING), MOST_TURNS)
+        for _ in range(math.ceil(pieces)):
+            turn_by_midpoint_rule(state, i, span / math.ceil(pieces))
+        add_to(state.angular_momentum, i, row(state.torque, i) * (span / 2))
+        update_angular_velocity(state, i)
+
+
 @kernel(inline=True)
-def take_substeps(solver: Solver, state: State, island: int, span: float) -> None:
-    sub, entries = solver.approximation.substeps, solver.ledger.bodies
-    sub.grounded, sub.size = solver.graph.nodes[island].grounded, typical_size(solver)
-    sub.has_outlines, sub.has_round, sub.stiffening = False, False, 1.0
+def advance_island(solver: Solver, state: State, island: int, interval: float) -> None:
+    is_open = solver.graph.nodes[island].first_manifold >= 0
+    method = SUBSTEPS
+    if not is_open and follow_held_parabolas(solver, state, island, interval):
+        method = FLYING if solver.uniform else HELD_PARABOLAS
+    elif not take_substeps(solver, state, island, interval) and are_balls(solver, state, island):
+        method = HELD_PARABOLAS
     for i in bodies_of(solver.rows):
-        sub.has_outlines |= solver.has_contacts and is_outline(solver.graph.near.colliders, i)
-        sub.has_round |= solver.has_contacts and solver.graph.near.colliders.rolling_radius[i] > 0.0
-        sub.stiffening = max(sub.stiffening, entries[i, STIFFENING])
-    call(solver.approximation.advance_by_substeps, state, span)
+        solver.method[i] = SUBSTEPS if solver.only_substeps else method
+
+
+@kernel(inline=True)
+def follow_held_parabolas(solver: Solver, state: State, island: int, interval: float) -> bool:
+    if solver.only_substeps or not are_flying_balls(solver, state, island):
+        return False
+    start = state.time
     for i in bodies_of(solver.rows):
-        entries[i, STIFFENING] = sub.stiffening
+        fly(state, i, interval)
+    tick(state, interval)
+    if call(solver.play_parabolas, state, interval):
+        forget(solver.direct.cache, solver.rows)
+        return True
+    set_time(state, start)
+    for i in bodies_of(solver.rows):
+        copy_body(state, solver.trial.start, i)
+    return False
+
+
+@kernel(inline=True)
+def take_substeps(solver: Solver, state: State, island: int, interval: float) -> bool:
+    """Gives whether anything in the island rests on anything."""
+    sub = solver.stepper
+    node = solver.graph.nodes[island]
+    sub.edited = state.time <= solver.ledger.edited_at
+    sub.asleep = not solver.approximation.is_retry and stays_asleep(sub, state)
+    if not sub.asleep:
+        sub.was_taken_back = solver.approximation.is_retry
+        for i in bodies_of(solver.rows):
+            was_flying = solver.ledger.bodies[i, METHOD] != SUBSTEPS
+            sub.was_taken_back |= node.first_manifold < 0 and was_flying
+        hand_to_stepper(solver, state, island)
+        call(solver.approximation.advance_by_substeps, state, interval)
+    for i in bodies_of(solver.rows):
+        solver.slept[i] = node.first_manifold < 0
+        solver.asleep[i] = sub.asleep and solver.direct.may_sleep and solver.graph.separable
+    return sub.asleep or sub.bears_load
+
+
+@kernel
+def advance_others(solver: Solver, state: State, interval: float) -> float:
+    """The hook `Approximation.advance_others`. Gives 0 if the direct solver gives up."""
+    parts = solver.approximation
+    start = solver.trial.start
+    for i in selected_rows(state):
+        if parts.is_held[i]:
+            copy_body(parts.end, state, i)
+            copy_body(state, start, i)
+            if state.moves[i]:
+                put(
+                    state.velocity,
+                    i,
+                    (row(parts.end.position, i) - row(start.position, i)) / interval,
+                )
+    set_time(state, start.time)
+    state.fresh = False
+    parts.is_coasting = True
+    islands = gather_direct(solver, state, solver.graph.nodes[solver.in_group[0]].first_island)
+    if islands:
+        advance_directly(solver, state, interval, islands)
+    else:
+        call(solver.direct.integrate, state, interval)
+    parts.is_coasting = False
+    for i in selected_rows(state):
+        if parts.is_held[i]:
+            copy_body(state, parts.end, i)
+    state.fresh = False
+    return 0.0 if islands and solver.direct.gave_up else 1.0
+
+
+@kernel
+def coast(solver: Solver, state: State) -> None:
+    """A force hook, for `advance_others`. It also takes off the power, which the interval books."""
+    parts = solver.approximation
+    if not parts.is_coasting:
+        return
+    for i in selected_rows(state):
+        if parts.is_held[i]:
+            put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
+            if len(state.torque):
+                put(state.torque, i, Vec(0.0, 0.0, 0.0))
+    state.dissipation = 0.0
+    state.supply = 0.0
+
+
+@kernel
+def withhold_power(solver: Solver, state: State) -> None:
+    """The same, for the power that `update_power` adds."""
+    if solver.approximation.is_coasting:
+        state.dissipation = state.other_dissipation
+        state.supply = state.other_supply

@@ -16,14 +16,17 @@ from newtonia.systems.collision.broad_phase import Candidates, find_candidates
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.constraints.build import build_direct, build_problem, build_rows
 from newtonia.systems.constraints.direct import forces, rattle, stepping
+from newtonia.systems.constraints.members import Members, Trial
 from newtonia.systems.constraints.rows import Rows, Sources
-from newtonia.systems.islands import groups, projection, readings, step
-from newtonia.systems.islands.approximate import build_approximation
+from newtonia.systems.islands import groups, ledger, projection, readings, step
+from newtonia.systems.islands.approximate import build_approximation, coast, withhold_power
 from newtonia.systems.islands.graph import NODE, Graph, find_islands
-from newtonia.systems.islands.ledger import COLUMNS, ID, MEAN_PARABOLAS, METHOD, Ledger
-from newtonia.systems.islands.members import Members, Trial
-from newtonia.systems.islands.reactions import add_reactions
+from newtonia.systems.islands.guards import give_warnings
+from newtonia.systems.islands.ledger import HELD_PARABOLAS, METHOD, Ledger
 from newtonia.systems.islands.solver import Solver
+from newtonia.systems.substeps import stepper
+from newtonia.systems.substeps.stepper import Substeps
+from newtonia.systems.substeps.table import LAYOUT, PARTS, StoredTable
 
 
 class Assembly:
@@ -45,8 +48,9 @@ class Assembly:
     def solver(self) -> Solver:
         plan, state, count = self.plan, self.plan.state, len(self.plan.state.ids)
         direct = build_direct(build_problem(self.rows, state), state)
-        entries, reactions = np.zeros((count, COLUMNS)), np.zeros((count, 3))
-        entries[:, ID] = reactions[:, ID] = state.ids
+        entries = np.zeros((count, ledger.COLUMNS))
+        memory = np.zeros((count, stepper.COLUMNS))
+        entries[:, ledger.ID] = memory[:, stepper.ID] = state.ids
         plan.constraints.append(bind_lazily(forces.add_forces, direct, state))
         plan.aim_drift = self.aim_drift
         plan.approximation = self.approximation
@@ -65,7 +69,13 @@ class Assembly:
             trial=Trial(
                 start=Checkpoint.sized_for(state), origin=direct.origin, travel=direct.travel
             ),
-            ledger=Ledger(bodies=entries, reactions=reactions, edits=-1),
+            stepper=Substeps(rows=self.rows, members=self.members, direct=direct, memory=memory),
+            ledger=Ledger(
+                bodies=entries, before=entries.copy(), memory_before=memory.copy(), edits=-1
+            ),
+            only_exact=plan.solver == "exact",
+            only_substeps=plan.solver == "substeps",
+            slept=np.zeros(count, np.bool_),
             in_group=in_group,
             done=np.zeros(count, np.bool_),
             advanced_with=np.arange(count),
@@ -85,6 +95,7 @@ class Assembly:
             "find_contacts",
             "list_contacts",
             "update",
+            "centre_friction",
             "inspect",
             "report",
             "confine",
@@ -109,6 +120,7 @@ class Assembly:
         """`bodies` and `ties` are as in `Graph`, and `parts` has the pieces of each hub."""
         solver, rows = self.solver, self.rows
         self.add_sources(sources)
+        solver.stepper.inspect_joints = sources.inspect
         solver.graph.joined, solver.graph.joint_size = bodies, sizes
         solver.graph.ties, rows.jointed[ties] = ties, True
         solver.graph.next_joint, self.members.joints = np.zeros((2, len(bodies)), np.int64)
@@ -149,7 +161,8 @@ class Assembly:
         graph.couplings = (
             couplings[np.isin(couplings, graph.mobile).all(axis=1)] if len(couplings) else couplings
         )
-        solver.uniform, solver.parabolic = plan.uniform, plan.uniform and not plan.fixed_step
+        solver.uniform = plan.uniform
+        solver.parabolic = plan.uniform and not (plan.fixed_step or solver.only_substeps)
         solver.selectable, solver.crowded = plan.selectable, plan.crowded
         solver.only_balls = bool(
             solver.has_contacts
@@ -170,10 +183,15 @@ class Assembly:
         solver.advance_directly = bind_lazily(stepping.advance, direct, state)
         solver.approximate = lazy_hook(state, lambda: build_approximation(solver, state))
         plan.keep("islands", solver.ledger, "bodies", inherit=True, by_id=True)
-        if not plan.uniform:
-            plan.constraints.append(bind_lazily(add_reactions, solver, state))
-            plan.keep("islands", solver.ledger, "reactions", inherit=True, by_id=True)
-        plan.keep("islands", solver.ledger, "approximated_until", inherit=True)
+        if not graph.separable:
+            plan.constraints.insert(0, bind_lazily(coast, solver, state))
+            plan.powers.append(bind_lazily(withhold_power, solver, state))
+        sections = len(graph.near.colliders.pieces.curves.sections)
+        table = StoredTable(solver.stepper.tables, sections)
+        plan.keep(f"manifolds-{LAYOUT}", table, *PARTS, inherit=True)
+        plan.keep("substeps", solver.stepper, "memory", inherit=True, by_id=True)
+        plan.after_step.append(lambda: give_warnings(plan, solver))
+        plan.keep("islands", solver.ledger, "approximated_until", "in_play", inherit=True)
         plan.keep("islands", solver.ledger, "edits", "edited_at")
         plan.keep("constraints", direct.cache, "entries", "count", inherit=True)
         if Velocity in plan.handled:
@@ -225,10 +243,10 @@ class Assembly:
         return forces, torques
 
     def approximation(self) -> str:
-        ledger = self.solver.ledger
-        if count := int((ledger.bodies[:, METHOD] >= MEAN_PARABOLAS).sum()):
+        entries, until = self.solver.ledger.bodies, self.solver.ledger.approximated_until
+        if count := int((entries[:, METHOD] >= HELD_PARABOLAS).sum()):
             bodies = "1 body is" if count == 1 else f"{count:,} bodies are"
+            if self.solver.only_substeps:
+                return f"Approximate: {bodies} in sub-steps, as the world's solver asks."
             return f"Approximate: {bodies} in contacts too many or too busy to solve exactly."
-        if ledger.approximated_until:
-            return f"Approximate until time {ledger.approximated_until:.6g}, and exact since."
-        return ""
+        return f"Approximate until time {until:.6g}, and exact since." if until else ""

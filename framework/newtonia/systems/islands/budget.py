@@ -28,6 +28,7 @@ from newtonia.systems.islands.tolerances import (
     SIZES_PER_TIME_SCALE,
     WHOLE_BUDGET,
 )
+from newtonia.systems.substeps.stepper import STILL_FOR
 
 
 @kernel
@@ -76,6 +77,9 @@ def is_too_large(solver: Solver, state: State, island: int) -> bool:
 
 @kernel
 def is_waiting(solver: Solver, state: State, island: int) -> bool:
+    """One that sleeps in sub-steps stays there."""
+    if solver.stepper.memory[island, STILL_FOR] == math.inf:
+        return True
     i = island
     while i >= 0 and solver.ledger.bodies[i, RETRY_AT] <= state.time:
         i = solver.graph.nodes[i].next_body
@@ -90,7 +94,7 @@ def grant_budget(solver: Solver, state: State, span: float, islands: int) -> Non
         debt = max(debt, solver.ledger.bodies[i, DEBT])
     quiet = BODY_WORK * state.selected_count + ISLAND_WORK * (islands - 1)
     quiet += (JOINT_WORK if members.pair_count else LONE_JOINT_WORK) * members.joint_count
-    scale = max(1.0, quiet / FREE_WORK)
+    scale = math.inf if solver.only_exact else max(1.0, quiet / FREE_WORK)
     direct.strain = max(0.0, debt - INCOME * span / time_scale(solver, state)) if debt else 0.0
     direct.whole_budget, direct.free_work = scale * WHOLE_BUDGET, scale * FREE_WORK
     direct.budget = (1.0 - direct.strain) * direct.whole_budget

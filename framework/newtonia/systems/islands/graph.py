@@ -17,11 +17,11 @@ from newtonia.core.plan.state import State
 from newtonia.systems.collision.broad_phase import Candidates
 from newtonia.systems.collision.colliders import is_outline
 from newtonia.systems.collision.narrow_phase import NarrowPhase, least_gap
-from newtonia.systems.collision.tolerances import NEAR, SKIN
+from newtonia.systems.collision.tolerances import SKIN
+from newtonia.systems.constraints.members import Members
 from newtonia.systems.constraints.rows import Rows, bodies_of
 from newtonia.systems.constraints.tolerances import SPEED_NOISE
-from newtonia.systems.islands.members import Members
-from newtonia.systems.islands.tolerances import REACH
+from newtonia.systems.islands.tolerances import JOSTLE, REACH
 
 NODE = structs(
     # For every body:
@@ -34,8 +34,10 @@ NODE = structs(
     next_island="i4",  # in its group, among those that have a joint or can touch something
     bodies="i4",
     touches="?",
-    grounded="?",  # on something that never moves
     approximated="?",
+    was_kicked="?",  # at the end of an interval
+    first_manifold="i4",  # its pairs in the stepper's table, or -1 until they are opened
+    stop_manifold="i4",
     # For the first body of a group:
     first_in_group="i4",
     first_island="i4",
@@ -71,7 +73,7 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
         )
         if is_outline(colliders, i):
             way += colliders.bound[i] * min(2.0, span * norm(spin_of(state, i)))
-        graph.reach[i] = REACH * way + (NEAR if near.in_pile[i] else SKIN) * colliders.size[i]
+        graph.reach[i] = REACH * way + (JOSTLE if near.in_pile[i] else SKIN) * colliders.size[i]
     for i in near.driven:
         turning = min(2.0, span * state.drive.top_spin[i]) if is_outline(colliders, i) else 0.0
         graph.reach[i] = span * state.drive.top_speed[i] + turning * colliders.bound[i]
@@ -80,9 +82,10 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
     for k in range(unsigned(near.count)):
         a, b = unsigned(near.pairs[k, 0]), near.pairs[k, 1]
         graph.gap[k] = math.nan
-        if colliders.radius[a] and colliders.radius[b]:
+        are_balls = colliders.radius[a] > 0.0 and colliders.radius[b] > 0.0
+        if are_balls or (colliders.mobile[b] and near.in_pile[a] and near.in_pile[b]):
             apart = norm(row(state.position, a) - row(state.position, unsigned(b)))
-            graph.gap[k] = apart - colliders.radius[a] - colliders.radius[b]
+            graph.gap[k] = apart - colliders.bound[a] - colliders.bound[b]
 
 
 @kernel(inline=True)
@@ -102,18 +105,17 @@ def find_islands(graph: Graph, state: State) -> None:
         node, island[i] = nodes[i], i
         node.first_body = node.first_pair = node.first_joint = -1
         node.first_in_group = node.first_island = -1
-        node.bodies, node.touches, node.grounded, node.approximated = 0, False, False, False
+        node.bodies, node.touches, node.approximated = 0, False, False
     for j in range(len(graph.joined)):
         a, b = graph.joined[j, 0], graph.joined[j, 1]
         if min(a, b) >= 0:
             unite(island, a, b)
-        nodes[max(a, b)].grounded |= min(a, b) < 0
     unite_pairs(island, graph.ties)
     for k in range(near.count):
         a, b = near.pairs[k, 0], near.pairs[k, 1]
         if not near.colliders.mobile[b]:
             if can_touch(graph, state, k):
-                nodes[a].touches = nodes[a].grounded = True
+                nodes[a].touches = True
             continue
         a, b = root_of(island, a), root_of(island, b)
         if (a != b or not nodes[a].touches) and can_touch(graph, state, k):
@@ -132,7 +134,6 @@ def list_members(graph: Graph) -> None:
         root = nodes[island[i]]
         nodes[i].next_body, root.first_body, root.bodies = root.first_body, i, root.bodies + 1
         root.touches |= nodes[i].touches
-        root.grounded |= nodes[i].grounded
     for k in range(near.count - 1, -1, -1):
         a, b = unsigned(near.pairs[unsigned(k), 0]), near.pairs[unsigned(k), 1]
         if not near.colliders.mobile[b] or island[a] == island[b]:

@@ -1,17 +1,16 @@
 """Advancing one group: the islands that forces tie together, and that are so integrated as one.
 
-The direct solver takes those that it can afford. The others go along freely meanwhile, which is
-their trial step, and are then corrected. If it runs out of budget, it hands over at that instant.
+The direct solver takes those that it can afford. If it runs out of budget, the group goes back to
+the start of the slice, with the islands that spent it approximated.
 """
 
-import math
-
+from newtonia.core.base.errors import Fault
 from newtonia.core.jit import call, kernel
-from newtonia.core.numerics.vectors import extent, norm, row
-from newtonia.core.plan.checkpoint import remember_selected, rewind_selected
+from newtonia.core.numerics.vectors import copy_into, extent, norm, row
+from newtonia.core.plan.checkpoint import copy_body, copy_totals, remember_selected, rewind_selected
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.selection import select
-from newtonia.core.plan.state import State, accelerate, selected_rows
+from newtonia.core.plan.state import State, accelerate, selected_rows, set_time
 from newtonia.systems.collision.colliders import is_outline
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.constraints.warm_start import forget
@@ -23,8 +22,27 @@ from newtonia.systems.islands.budget import (
     make_wait,
 )
 from newtonia.systems.islands.graph import add_members, clear_members, has_rows, measure_noise
-from newtonia.systems.islands.ledger import FLYING, INNER_STEP, METHOD, RESTING, SUBSTEPS, is_asleep
+from newtonia.systems.islands.ledger import (
+    DEBT,
+    FLYING,
+    HELD_PARABOLAS,
+    INNER_STEP,
+    METHOD,
+    RESTING,
+    is_asleep,
+    was_flying,
+)
 from newtonia.systems.islands.solver import Solver
+from newtonia.systems.substeps.table import next_table
+
+# Which islands of a group are handed over: first balls in flight, which lose least by it; then
+# those whose events have spent the budget; then all.
+FLYING_BALLS, EVENTFUL, EVERY = range(3)
+
+JAMMED = (
+    'Friction has jammed {a} so that no exact forces can be found. Use solver="auto", which goes on '
+    "in sub-steps there."
+)
 
 
 @kernel
@@ -40,7 +58,8 @@ def advance_group(solver: Solver, state: State, span: float) -> None:
     asleep &= first != graph.free
     for i in solver.in_group[:count]:
         solver.done[i], solver.advanced_with[i] = True, first
-        solver.asleep[i], solver.method[i] = asleep, RESTING if asleep else FLYING
+        solver.asleep[i] = solver.slept[i] = asleep
+        solver.method[i] = solver.ledger.bodies[i, METHOD] if asleep else FLYING
         if not has_rows(graph, graph.island[i]):
             solver.direct.cache.head[i] = -1
     if asleep:
@@ -83,33 +102,35 @@ def take_in_hand(solver: Solver, state: State, island: int) -> None:
 
 
 @kernel
-def are_flying_balls(solver: Solver, state: State, island: int, exact: bool) -> bool:
-    """To be followed exactly, they must also have been in flight when the last step ended."""
-    colliders, i = solver.graph.near.colliders, island
+def are_balls(solver: Solver, state: State, island: int) -> bool:
+    """With no joints."""
+    i = island
     if solver.graph.nodes[island].first_joint >= 0:
         return False
-    while i >= 0:
-        if is_outline(colliders, i) or not state.moves[i]:
-            return False
-        if exact and solver.ledger.bodies[i, METHOD] != FLYING:
-            return False
+    while i >= 0 and state.moves[i] and not is_outline(solver.graph.near.colliders, i):
         i = solver.graph.nodes[i].next_body
-    return True
+    return i < 0
+
+
+@kernel
+def are_flying_balls(solver: Solver, state: State, island: int) -> bool:
+    """None rested on anything when the last step ended."""
+    i = island
+    while i >= 0 and was_flying(solver.ledger, i):
+        i = solver.graph.nodes[i].next_body
+    return i < 0 and are_balls(solver, state, island)
 
 
 @kernel(inline=True)
 def follow_parabolas(solver: Solver, state: State, island: int, span: float) -> bool:
-    if not (
-        solver.parabolic
-        and solver.graph.separable
-        and are_flying_balls(solver, state, island, True)
-    ):
+    if not (solver.parabolic and solver.graph.separable):
+        return False
+    if not are_flying_balls(solver, state, island):
         return False
     take_in_hand(solver, state, island)
     remember_selected(solver.trial.start, state)
     call(solver.direct.integrate, state, span)
     accelerate(state)
-    solver.trial.exact = True
     if call(solver.play_parabolas, state, span):
         forget(solver.direct.cache, solver.rows)
         return True
@@ -119,34 +140,68 @@ def follow_parabolas(solver: Solver, state: State, island: int, span: float) -> 
 
 @kernel
 def advance_by_solvers(solver: Solver, state: State, first_island: int, span: float) -> None:
-    nodes, left, island, approximated = solver.graph.nodes, span, first_island, False
-    while island >= 0:
-        nodes[island].approximated = is_waiting(solver, state, island)
-        if is_too_large(solver, state, island):
+    approximated = choose_methods(solver, state, first_island)
+    start = solver.group_start
+    copy_totals(start, state)
+    pair_count = next_table(solver.stepper.tables).pair_count
+    for hand_overs in range(EVERY + 2):
+        if approximated:
+            done = call(solver.approximate, state, span) > 0.0
+        else:
+            advance_directly(solver, state, span, gather_direct(solver, state, first_island))
+            done = not solver.direct.gave_up
+        if done:
+            return
+        if solver.only_exact:
+            state.culprit = solver.rows.bodies[0]
+            raise Fault(JAMMED)
+        take_group_back(solver, state)
+        next_table(solver.stepper.tables).pair_count = pair_count
+        hand_over(solver, state, first_island, hand_overs)
+        approximated = True
+
+
+@kernel(inline=True)
+def choose_methods(solver: Solver, state: State, island: int) -> bool:
+    """Gives whether any island is to be approximated."""
+    nodes = solver.graph.nodes
+    found = False
+    while island >= 0 and not solver.only_exact:
+        nodes[island].approximated = solver.only_substeps or is_waiting(solver, state, island)
+        if not solver.only_substeps and is_too_large(solver, state, island):
             nodes[island].approximated = True
             take_in_hand(solver, state, island)
             make_wait(solver, state, False)
-        approximated |= nodes[island].approximated
+        found |= nodes[island].approximated
         island = nodes[island].next_island
-    hand_overs = 0
-    while left > 0.0:  # trial steps have a least length, and the second hand-over takes all
-        if not state.fresh:
-            accelerate(state)
-        longest = call(solver.approximate, state, 0.0) if approximated else math.inf
-        gained = left / max(1, math.ceil(left / longest - 1e-6))
-        direct_count = gather_direct(solver, state, first_island)
-        if direct_count:
-            gained = advance_directly(solver, state, gained, direct_count)
-        else:
-            call(solver.direct.integrate, state, gained)
-        solver.approximation.in_trial = False
-        gave_up = direct_count > 0 and solver.direct.gave_up
-        if approximated and gained > 0.0:
-            call(solver.approximate, state, gained)
-        left -= gained
-        if gave_up:
-            hand_over(solver, state, first_island, hand_overs > 0)
-            approximated, hand_overs = True, hand_overs + 1
+    return found
+
+
+@kernel
+def take_body_back(solver: Solver, state: State, i: int) -> None:
+    """To the start of the slice."""
+    copy_body(state, solver.trial.origin, i)
+    solver.direct.cache.head[i] = solver.direct.cache.first_head[i]
+    solver.direct.travel[i] = solver.direct.rotation[i] = 0.0
+    copy_into(solver.stepper.memory[i], solver.ledger.memory_before[i])
+
+
+@kernel
+def take_group_back(solver: Solver, state: State) -> None:
+    origin = solver.trial.origin
+    i = solver.in_group[0]
+    while i >= 0:
+        take_body_back(solver, state, i)
+        solver.method[i] = FLYING
+        solver.asleep[i] = solver.slept[i] = False
+        i = solver.graph.nodes[i].next_in_group
+    for k, owner in enumerate(state.memory_owner):
+        if solver.advanced_with[owner] == solver.in_group[0]:
+            state.memory[k] = origin.memory[k]
+    copy_into(state.quantities, origin.quantities)  # a `Rate` makes all one group
+    copy_totals(state, solver.group_start)
+    set_time(state, state.time)
+    accelerate(state)
 
 
 @kernel(inline=True)
@@ -163,40 +218,54 @@ def gather_direct(solver: Solver, state: State, island: int) -> int:
     return count
 
 
-@kernel(inline=True)
-def advance_directly(solver: Solver, state: State, span: float, islands: int) -> float:
+@kernel
+def advance_directly(solver: Solver, state: State, span: float, islands: int) -> None:
     direct, rows = solver.direct, solver.rows
+    if not state.fresh:
+        accelerate(state)
     direct.edited, direct.sagging = state.time <= solver.ledger.edited_at, False
     for i in bodies_of(rows):
-        direct.sagging |= solver.ledger.bodies[i, METHOD] == SUBSTEPS
+        direct.sagging |= solver.ledger.bodies[i, METHOD] >= HELD_PARABOLAS
         direct.eventful[i] = False
     grant_budget(solver, state, span, islands)
-    gained = call(solver.advance_directly, state, span)
+    call(solver.advance_directly, state, span)
     charge(solver)
     problem = direct.problem
     resting = problem.count > 0 and problem.used[problem.count - 1] >= rows.joint_rows
     for i in bodies_of(rows):
         solver.method[i], solver.asleep[i] = RESTING if resting else FLYING, direct.asleep
-    return gained
 
 
 @kernel
-def hand_over(solver: Solver, state: State, first_island: int, every: bool) -> None:
-    """Approximate the islands whose events have spent the budget; or all, if none stands out."""
-    nodes, found = solver.graph.nodes, False
-    accelerate(state)
-    for regardless in range(2):
-        island = first_island if every or not found else -1
+def hand_over(solver: Solver, state: State, first_island: int, first_choice: int) -> None:
+    """Approximate the islands of the first kind, from this one on, of which there are any.
+
+    The others get a whole budget again, since they were not to blame.
+    """
+    nodes = solver.graph.nodes
+    found = False
+    for choice in range(min(first_choice, EVERY), EVERY + 1):
+        island = first_island
         while island >= 0:
-            if not nodes[island].approximated:
+            if not nodes[island].approximated and is_of_kind(solver, state, island, choice):
+                nodes[island].approximated = found = True
                 take_in_hand(solver, state, island)
-                eventful = regardless > 0
-                for i in bodies_of(solver.rows):
-                    eventful |= solver.direct.eventful[i]
-                if eventful:
-                    nodes[island].approximated = found = True
-                    make_wait(solver, state, True)
+                make_wait(solver, state, True)
             island = nodes[island].next_island
+        if found:
+            break
+    for i in selected_rows(state):
+        solver.ledger.bodies[i, DEBT] = 0.0
+
+
+@kernel(inline=True)
+def is_of_kind(solver: Solver, state: State, island: int, choice: int) -> bool:
+    if choice == FLYING_BALLS:
+        return are_flying_balls(solver, state, island)
+    i = island
+    while i >= 0 and not solver.direct.eventful[i]:
+        i = solver.graph.nodes[i].next_body
+    return i >= 0 or choice == EVERY
 
 
 @kernel(inline=True)

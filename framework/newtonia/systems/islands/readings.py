@@ -5,6 +5,9 @@ import math
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.constraints.direct.breaking import share_load
+from newtonia.systems.constraints.direct.solver import select_problem, use
+from newtonia.systems.constraints.rows import ONE_SIDED
+from newtonia.systems.constraints.tolerances import SLIP, SPEED_NOISE
 from newtonia.systems.constraints.warm_start import cached_force, find_entry, open_cache
 from newtonia.systems.islands.budget import is_too_large
 from newtonia.systems.islands.graph import expect_reach
@@ -13,6 +16,7 @@ from newtonia.systems.islands.ledger import METHOD, SUBSTEPS
 from newtonia.systems.islands.projection import take_all_joints
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import WHOLE_BUDGET
+from newtonia.systems.substeps.tolerances import SOLVED
 
 
 @kernel
@@ -30,18 +34,17 @@ def examine(solver: Solver, state: State, body: float) -> None:
         take_all_joints(solver, state)
     else:
         take_island_of(solver, state, i)
-    approximated = i >= 0 and (
-        solver.ledger.bodies[i, METHOD] == SUBSTEPS
-        or is_too_large(solver, state, solver.graph.island[i])
-    )
-    if approximated:
-        keep_pairs_of(solver, i)
-    call(direct.list_rows, state, 1.0)
+    was_stepped = solver.only_substeps if i < 0 else solver.ledger.bodies[i, METHOD] == SUBSTEPS
+    touches = i >= 0 and solver.graph.nodes[solver.graph.island[i]].touches
+    is_large = i >= 0 and is_too_large(solver, state, solver.graph.island[i])
+    approximated = is_large or (was_stepped and touches)
+    call(direct.list_rows, state, 0.0 if approximated else 1.0)
+    if was_stepped:
+        allow_for_substeps(solver)
     if not approximated:
         solved = call(direct.choose, state, 0.0)
     if not solved:
-        recall_forces(solver)
-        return
+        recall_forces(solver, state)
     joints = solver.rows.table[: solver.rows.joint_rows]
     for this in joints:
         this.step = this.force
@@ -71,19 +74,27 @@ def take_island_of(solver: Solver, state: State, i: int) -> None:
 
 
 @kernel(inline=True)
-def keep_pairs_of(solver: Solver, i: int) -> None:
-    pairs, kept = solver.members.pairs, 0
-    for k in range(solver.members.pair_count):
-        if pairs[k, 0] == i or pairs[k, 1] == i:
-            pairs[kept, 0], pairs[kept, 1], kept = pairs[k, 0], pairs[k, 1], kept + 1
-    solver.members.pair_count = kept
+def allow_for_substeps(solver: Solver) -> None:
+    """They leave a little slip, and a rope that bears a load a little slack or too long."""
+    cache = solver.direct.cache
+    solver.rows.noise *= SOLVED / (SLIP * SPEED_NOISE)
+    for this in solver.rows.table[: solver.rows.joint_rows]:
+        if this.kind == ONE_SIDED and cached_force(cache, find_entry(cache, this), this.slot) > 0.0:
+            this.error = min(this.error, 0.0)
+            this.rate = 0.0
 
 
 @kernel(inline=True)
-def recall_forces(solver: Solver) -> None:
-    rows, cache, r = solver.rows, solver.direct.cache, 0
+def recall_forces(solver: Solver, state: State) -> None:
+    rows = solver.rows
+    cache = solver.direct.cache
+    r = 0
     while r < rows.count:
-        entry = find_entry(cache, rows.table[r])
-        for this in rows.table[r : r + rows.table[r].row_count]:
+        first = rows.table[r]
+        entry = find_entry(cache, first)
+        use(rows, r, first.kind != ONE_SIDED or first.error <= first.tolerance, True)
+        for this in rows.table[r : r + first.row_count]:
             this.force = cached_force(cache, entry, this.slot)
         r += rows.table[r].row_count
+
+    select_problem(solver.direct.problem, state)

@@ -3,23 +3,31 @@
 from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vectors
 from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.systems.constraints.direct.solver import Direct
+from newtonia.systems.constraints.members import Members, Trial
 from newtonia.systems.constraints.rows import Rows
-from newtonia.systems.constraints.substeps.solver import Substeps
 from newtonia.systems.islands.graph import Graph
 from newtonia.systems.islands.ledger import Ledger
-from newtonia.systems.islands.members import Members, Trial
+from newtonia.systems.substeps.stepper import Substeps
 
 
 class Approximation(Record):
     """What only approximated islands need, so it is filled in for the first of them."""
 
-    substeps: Substeps = Record.blank()
     advance_by_substeps: Hook = Record.blank()
-    correct_power: Hook = Record.blank()
-    start_acceleration: Vectors = Record.blank()
-    start_torque: Vectors = Record.blank()
-    cancelled: Floats = Record.blank()  # the share of each body's load, in the trial step
-    in_trial: bool = False
+    correct_island: Hook = Record.blank()
+    close_interval: Hook = Record.blank()
+    advance_others: Hook = Record.blank()
+    is_held: Flags = Record.blank()  # the body's forces are
+    is_coasting: bool = (
+        False  # those bodies are being moved steadily, while the others are integrated
+    )
+    longest: float = 0.0  # interval that error control allows
+    is_retry: bool = False
+    # As the interval began:
+    acceleration: Vectors = Record.blank()
+    torque: Vectors = Record.blank()
+    dissipation: float = 0.0
+    supply: float = 0.0
     end: Checkpoint = Record.blank()
 
 
@@ -28,9 +36,13 @@ class Solver(Record):
     members: Members
     graph: Graph
     direct: Direct
+    stepper: Substeps
     trial: Trial
+    group_start: Checkpoint = Record.blank()  # its totals alone
     ledger: Ledger
 
+    only_exact: bool = False
+    only_substeps: bool = False
     has_contacts: bool = False
     unknowns: int = 0  # in a contact
     uniform: bool = False  # every force is constant
@@ -46,6 +58,7 @@ class Solver(Record):
     advanced_with: Ints  # the first body of the group in which it was last advanced
     method: Ints
     asleep: Flags
+    slept: Flags  # all through it
     dissipated: Floats  # by the group that it was the first of
     supplied: Floats
 

@@ -8,25 +8,28 @@ import math
 
 from newtonia.core.jit import Ints, call, check_interrupt, kernel, reserve
 from newtonia.core.numerics.vectors import copy_into
-from newtonia.core.plan.checkpoint import copy_body, remember, rewind
+from newtonia.core.plan.checkpoint import remember, rewind
 from newtonia.core.plan.selection import select_all
 from newtonia.core.plan.state import IMPACT_COLUMNS, State, accelerate, set_time, tick
 from newtonia.systems.collision.broad_phase import relax_margins, strays
-from newtonia.systems.collision.colliders import is_outline, smaller_size
+from newtonia.systems.collision.colliders import is_outline
 from newtonia.systems.constraints.warm_start import close_cache, open_cache
 from newtonia.systems.islands.graph import expect_reach, has_rows, measure_noise
+from newtonia.systems.islands.groups import take_body_back
 from newtonia.systems.islands.ledger import (
     ASLEEP_SINCE,
     BACK_OFF,
     FLYING,
-    MEAN_PARABOLAS,
+    HELD_PARABOLAS,
     METHOD,
     RETRY_AT,
     SUBSTEPS,
     is_asleep,
 )
 from newtonia.systems.islands.solver import Solver
-from newtonia.systems.islands.tolerances import MOST_BODIES, MOST_ROUNDS, PILE_OVERLAP
+from newtonia.systems.islands.tolerances import AUDIT_STEPS, MOST_ROUNDS
+from newtonia.systems.substeps.stepper import STILL_FOR
+from newtonia.systems.substeps.table import close_tables, open_tables, take_back_pairs
 
 
 @kernel
@@ -88,7 +91,6 @@ def follow_all_parabolas(solver: Solver, state: State, span: float) -> bool:
     call(solver.direct.integrate, state, span)
     if not state.fresh:
         accelerate(state)
-    trial.exact = True
     if call(solver.play_parabolas, state, span):
         solver.direct.cache.count = 0
         return True
@@ -111,10 +113,15 @@ def advance_islands(solver: Solver, state: State, span: float) -> float:
     """Gives 1, or 0 if some body has strayed beyond the margin of the broad phase."""
     graph, cache, start_time = solver.graph, solver.direct.cache, state.time
     open_cache(cache, state)
+    open_tables(solver.stepper.tables, state)
+    copy_into(solver.ledger.before, solver.ledger.bodies)
+    copy_into(solver.ledger.memory_before, solver.stepper.memory)
     expect_reach(graph, state, span)
     for i in graph.mobile:
         solver.done[i], solver.dissipated[i], solver.supplied[i] = False, 0.0, 0.0
     for attempt in range(MOST_ROUNDS + 1):
+        if len(solver.stepper.stats):
+            solver.stepper.stats[9 if attempt else 8] += 1  # DBG
         if not solver.is_laid_out:
             call(solver.find_islands, state)
             solver.is_laid_out = not solver.has_contacts
@@ -123,12 +130,15 @@ def advance_islands(solver: Solver, state: State, span: float) -> float:
         advance_groups(solver, state, start_time, span)
         if any_strayed(solver, state, span):
             cache.count = cache.first_count
+            copy_into(solver.ledger.bodies, solver.ledger.before)
+            copy_into(solver.stepper.memory, solver.ledger.memory_before)
             return 0.0
         if not any_meet(solver, attempt + 1 >= MOST_ROUNDS):
             break
     state.time = start_time
     tick(state, span)
     close_cache(cache)
+    close_tables(solver.stepper.tables, solver.slept)
     update_ledger(solver, state)
     return 1.0
 
@@ -166,7 +176,7 @@ def any_meet(solver: Solver, join_all: bool) -> bool:
         if graph.island[a] == graph.island[b] if mobile else has_rows(graph, graph.island[a]):
             continue
         way_a, way_b = surface_travel(solver, a), surface_travel(solver, b)
-        if graph.gap[k] + allowed_overlap(solver, a, b) <= way_a + way_b:
+        if graph.gap[k] <= way_a + way_b:
             found = True
             for i, way in ((a, way_a), (b, way_b)):
                 if near.colliders.mobile[i]:
@@ -174,16 +184,6 @@ def any_meet(solver: Solver, join_all: bool) -> bool:
     for i in graph.mobile if found and join_all else graph.mobile[:0]:
         graph.reach[i], solver.done[i] = math.inf, False
     return found
-
-
-@kernel(inline=True)
-def allowed_overlap(solver: Solver, a: int, b: int) -> float:
-    graph = solver.graph
-    if graph.near.colliders.mobile[b]:
-        for i in (a, b):
-            if solver.method[i] == SUBSTEPS and graph.nodes[graph.island[i]].bodies > MOST_BODIES:
-                return PILE_OVERLAP * smaller_size(graph.near.colliders, a, b)
-    return 0.0
 
 
 @kernel
@@ -201,18 +201,19 @@ def spread_undone(solver: Solver, first_of: Ints) -> bool:
 @kernel
 def take_back(solver: Solver, state: State) -> None:
     """Undo all that was done for the bodies that must be done again."""
-    cache, kept = solver.direct.cache, solver.trial.origin.impact_count
+    kept = solver.trial.origin.impact_count
     # A group is undone whole, as it was, and done whole, as it now is.
     spread_undone(solver, solver.advanced_with)
     while spread_undone(solver, solver.graph.group):  # each pass undoes some body more
         spread_undone(solver, solver.advanced_with)
     for i in solver.graph.mobile:
         if not solver.done[i]:
-            copy_body(state, solver.trial.origin, i)
-            cache.head[i] = cache.first_head[i]
+            take_body_back(solver, state, i)
+            copy_into(solver.ledger.bodies[i], solver.ledger.before[i])
             state.dissipated -= solver.dissipated[i]
             state.supplied -= solver.supplied[i]
             solver.dissipated[i] = solver.supplied[i] = 0.0
+    take_back_pairs(solver.stepper.tables, solver.done)
     copy_into(state.quantities, solver.trial.origin.quantities)  # a `Rate` makes all one group
     for k, owner in enumerate(state.memory_owner):
         if not solver.done[owner]:
@@ -231,9 +232,15 @@ def update_ledger(solver: Solver, state: State) -> None:
     for i in graph.mobile:
         entry = ledger.bodies[i]
         entry[METHOD] = solver.method[i]
-        if solver.method[i] >= MEAN_PARABOLAS:
+        if solver.method[i] >= HELD_PARABOLAS:
             ledger.approximated_until = state.time
+        if solver.method[i] != SUBSTEPS:
+            solver.stepper.memory[i, STILL_FOR] = 0.0
         if not (solver.asleep[i] and is_asleep(ledger, state, i)):
             entry[ASLEEP_SINCE] = state.time if solver.asleep[i] else 0.0
         if solver.asleep[i] or not has_rows(graph, graph.island[i]):
             entry[RETRY_AT] = entry[BACK_OFF] = 0.0
+    if ledger.approximated_until >= ledger.audited_at + AUDIT_STEPS * state.dt:
+        ledger.audited_at = state.time
+        ledger.audit_is_due = True
+    state.wants_python |= solver.stepper.strained or ledger.audit_is_due

@@ -33,18 +33,24 @@ REACH = 1.25
 # Islands that turn out to meet are joined and done again. In this round, so are all that could.
 MOST_ROUNDS = 5
 
-# A large pile may run into another island by this share of a size before that is done.
-PILE_OVERLAP = 0.5
+# In a pile it is also taken to reach this share of its size further, since others may jostle it.
+JOSTLE = 0.1
 
-# In an approximated island, free motion may weaken the forces by this share within a trial
-# step. That is twice what a damper does in a default step. A step is halved so many times at most.
-FORCE_CHANGE, MOST_HALVINGS = 1 / 16, 6
+# The closing kick of an interval may be this share of a body's speed: (ωH)² for a vibration. One that
+# is out by the second factor is taken again.
+FORCE_CHANGE, REJECTED_INTERVAL = 1e-2, 4.0
 
-# That is found from this share of the motion, so that the forces answer it linearly.
-PROBE = 1e-3
+# For that, a step may be cut into so many intervals, or into more up to so many bodies in all.
+FEWEST_INTERVALS, INTERVAL_WORK = 1024.0, 4e6
 
-# A reaction is predicted to be at most so many times the load, and so many times the last one.
-MOST_CANCELLED, REACTION_GROWTH = 2.0, 2.0
+# A force that reads velocities is found again before this share of the bodies have been struck,
+# leaving aside so many. Else it would miss those that are struck twice.
+MOST_STRUCK, FEW_STRUCK = 0.15, 4.0
 
-# A body still yields to this share of a change in its load, so that its motion tells the load.
-LEAST_YIELD = 0.01
+# A body in free flight turns in so many pieces in an interval at most.
+MOST_TURNS = 4096.0
+
+
+# While anything is approximated, the account is checked once in so many steps. The run warns if it
+# is out by this share of the energy in play.
+AUDIT_STEPS, MOST_ACCOUNT_ERROR = 8, 0.01

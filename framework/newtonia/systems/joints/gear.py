@@ -29,7 +29,7 @@ def describe_gear(_: Plan, gear: Gear) -> Description:
     lever_b = lever_of(on_b) if second == ANGLE else 1.0
     factor = 1 / max(1 / lever_b, abs(gear.ratio) / lever_a)
     part = Part(GEAR, stop=4, coordinate=first, second=second, ratio=gear.ratio, factor=factor)
-    return Description(on_a + on_b, [part])
+    return Description(on_a + on_b, [part._replace(holonomic=False)])
 
 
 @kernel

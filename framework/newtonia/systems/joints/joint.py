@@ -16,9 +16,9 @@ from newtonia.core.jit import Hook, Record, Vec, kernel, structs
 from newtonia.core.numerics.quaternions import to_world
 from newtonia.core.numerics.vectors import as_vec, assign, dot, unsigned
 from newtonia.core.plan.state import State
+from newtonia.systems.constraints.members import Members
 from newtonia.systems.constraints.rows import EQUALITY, Row, Rows, ends_of, set_gradient
 from newtonia.systems.driving.polynomials import Polynomials
-from newtonia.systems.islands.members import Members
 from newtonia.systems.link_ends import FIXED_POINT, Ends
 
 STRAIGHT, PIVOT, ALIGNMENT, LINE, COORDINATE, GEAR, WIRE, PLUGIN, NO_ROWS = range(9)  # the forms

@@ -33,6 +33,7 @@ def list_joints(mechanism: Mechanism, state: State) -> None:
 def add_joint_row(mechanism: Mechanism, state: State, j: int, slot: int) -> None:
     rows, ends, joint = mechanism.rows, mechanism.ends, mechanism.joints[j]
     this = add_row(rows, joint.kind, j, slot)
+    this.holonomic = joint.holonomic
     this.key, this.length, this.curvature = joint.key, joint.scale, joint.curvature
     for e in range(joint.start, joint.stop):
         if mechanism.attachments[e].node != NONE:

@@ -7,13 +7,13 @@ stayed as it is. A step that goes too far is cut back by Newton's method.
 import math
 
 from newtonia.core.jit import kernel
+from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import norm
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.direct.forces import slip_of
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.gauss_seidel import bound_of
-from newtonia.systems.constraints.laws import time_to_close
 from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import angular_of, residual
 from newtonia.systems.constraints.rows import FRICTION, ONE_SIDED, SLIDING, Row, Rows

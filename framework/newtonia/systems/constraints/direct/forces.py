@@ -13,7 +13,6 @@ from newtonia.systems.constraints.active_set import breaks_away, load_of
 from newtonia.systems.constraints.direct.resting import is_resting
 from newtonia.systems.constraints.direct.solver import Direct, select_problem, use
 from newtonia.systems.constraints.gauss_seidel import bears_on_equalities, bound_of
-from newtonia.systems.constraints.laws import coefficient
 from newtonia.systems.constraints.linear_system import (
     Problem,
     block_of,
@@ -41,6 +40,7 @@ from newtonia.systems.constraints.tolerances import (
     MOST_BOUNCE_FACTOR,
     MOST_EVALUATIONS,
     MOST_PULL,
+    MOST_RECENTRINGS,
     NOISE_IN_LOAD,
     SHORTEST_INNER_STEP,
     SLIP,
@@ -55,6 +55,7 @@ from newtonia.systems.constraints.warm_start import (
     find_entry,
     forget,
 )
+from newtonia.systems.laws.friction import coefficient
 
 
 @kernel
@@ -63,6 +64,16 @@ def choose(direct: Direct, state: State, _: float) -> float:
 
     Gives 1, or 0 if no lawful forces are found.
     """
+    solved = find_forces(direct, state)
+    for _ in range(MOST_RECENTRINGS):
+        if not (solved and call(direct.rows.sources.centre_friction, state)):
+            break
+        solved = find_forces(direct, state)
+    return solved
+
+
+@kernel
+def find_forces(direct: Direct, state: State) -> float:
     rows, problem, solved = direct.rows, direct.problem, 1.0
     load_accelerations(rows, state)
     for this in rows.table[: rows.count]:

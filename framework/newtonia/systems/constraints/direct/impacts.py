@@ -25,7 +25,6 @@ from newtonia.systems.constraints.impossible import (
     require_finite_forces,
     require_unwedged,
 )
-from newtonia.systems.constraints.laws import rebound_impulse
 from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import along, load_velocities, set_force, store_impulses
 from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED, Row, Rows
@@ -38,6 +37,7 @@ from newtonia.systems.constraints.tolerances import (
     MOST_LOSSY_ROUNDS,
     NOISE_IN_LOAD,
 )
+from newtonia.systems.laws.collision import whole_impulse
 
 
 @kernel(inline=True)
@@ -155,8 +155,9 @@ def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
     for sixteenths in range(16 if bounces else -1, -1, -1):
         for r in used_rows(problem):
             this = rows.table[r]
-            rebound = rebound_impulse(this.start_force, this.restitution * sixteenths / 16)
-            this.least, this.limit = this.start_force + rebound if rebound else 0.0, this.static
+            bounce = this.restitution * sixteenths / 16
+            this.least = whole_impulse(this.start_force, bounce) if bounce else 0.0
+            this.limit = this.static
         if not call(problem.solve, state):
             return False
         work, scale = work_of_impulses(problem)

@@ -4,10 +4,14 @@ import math
 
 from newtonia.core.jit import kernel
 from newtonia.core.numerics.vectors import as_vec, dot
-from newtonia.systems.constraints.laws import comes_to_rest
 from newtonia.systems.constraints.motion import residual
 from newtonia.systems.constraints.rows import ONE_SIDED, Row, Rows
-from newtonia.systems.constraints.tolerances import REDUNDANT_PIVOT, SHALLOW_HOLLOW
+from newtonia.systems.constraints.tolerances import (
+    LOWEST_BOUNCE,
+    LOWEST_ELASTIC_BOUNCE,
+    REDUNDANT_PIVOT,
+    SHALLOW_HOLLOW,
+)
 
 
 @kernel(inline=True)
@@ -52,3 +56,10 @@ def coupling(rows: Rows, this: Row, other: Row) -> float:
                 total += p.inverse_mass * dot(as_vec(p.linear), as_vec(q.linear))
                 total += dot(as_vec(p.angular), as_vec(q.spin))
     return total
+
+
+@kernel(inline=True)
+def comes_to_rest(rate: float, pull: float, tolerance: float, restitution: float) -> bool:
+    """Whether touching bodies that part at this rate, and are pulled together, stay so."""
+    lowest = LOWEST_ELASTIC_BOUNCE if restitution == 1.0 else LOWEST_BOUNCE
+    return pull > 0.0 and rate * rate <= 2.0 * pull * lowest * tolerance

@@ -70,11 +70,11 @@ def list_rows(direct: Direct, state: State, with_contacts: float) -> None:
     rows = direct.rows
     rows.planar = not direct.spatial and moves_in_plane(rows, state)
     if with_contacts:
-        direct.horizon = call(rows.sources.find_contacts, state, math.inf) or math.inf
+        direct.horizon = call(rows.sources.find_contacts, state) or math.inf
     for _ in range(2):
         begin_table(rows, state)
         if with_contacts:
-            call(rows.sources.list_contacts, state, math.inf)
+            call(rows.sources.list_contacts, state)
         if not (rows.planar and rows.leaves_plane):
             break
         rows.planar = False

@@ -3,7 +3,7 @@
 import math
 
 from newtonia.core.jit import Floats, Ints, Record, kernel, reserve
-from newtonia.systems.islands.members import Members
+from newtonia.systems.constraints.members import Members
 
 
 class Calendar(Record):

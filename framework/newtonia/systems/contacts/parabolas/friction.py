@@ -9,10 +9,9 @@ from newtonia.core.plan.rigid_body import (
     update_angular_velocity,
 )
 from newtonia.core.plan.state import State
-from newtonia.systems.constraints.laws import coefficient, coulomb_friction
 from newtonia.systems.constraints.rows import Rows, bodies_of
-from newtonia.systems.contacts.materials import friction
 from newtonia.systems.contacts.parabolas.paths import Paths, motion_at
+from newtonia.systems.laws.friction import coefficient, coulomb_friction, friction
 
 
 class Spins(Record):
@@ -27,7 +26,6 @@ class Spins(Record):
     b: int = 0
     now: float = 0.0
     impulse: float = 0.0
-    overlap: float = 0.0  # left by a pile. Both arms must still end at one point
     wobbles: bool = False  # it set a body tumbling, which parabolas cannot follow
 
 
@@ -62,7 +60,7 @@ def push(spins: Spins, state: State, i: int, impulse: Vec, arm: Vec, left: float
 def apply_friction(spins: Spins, state: State, left: float) -> float:
     """For an impact with this time left in the span. Gives the energy lost."""
     radius, a, b, normal = spins.paths.colliders.radius, spins.a, spins.b, row(spins.normal, 0)
-    arm_a, arm_b = -radius[a] * normal, (radius[b] - spins.overlap) * normal
+    arm_a, arm_b = -radius[a] * normal, radius[b] * normal
     slip = surface_velocity(spins, state, a, arm_a) - surface_velocity(spins, state, b, arm_b)
     slip -= dot(slip, normal) * normal
     speed = norm(slip)

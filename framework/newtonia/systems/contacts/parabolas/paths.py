@@ -9,6 +9,7 @@ repeating it closes in from the safe side as fast as Newton's method. So nothing
 """
 
 from newtonia.core.jit import Floats, Hook, Record, Vec, Vectors, call, kernel
+from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import as_vec, dot, extent, norm, put, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import (
@@ -19,8 +20,10 @@ from newtonia.systems.collision.colliders import (
 )
 from newtonia.systems.collision.probe import Probe, is_convex
 from newtonia.systems.collision.tolerances import NEAR
-from newtonia.systems.constraints.laws import comes_to_rest, time_to_close
-from newtonia.systems.contacts.materials import Materials, restitution
+from newtonia.systems.constraints.direct.resting import comes_to_rest
+from newtonia.systems.laws.collision import restitution
+from newtonia.systems.laws.materials import Materials
+from newtonia.systems.laws.wall_bounce import height_above
 
 # Homing in on an impact takes about five moves. A graze takes more, and is then taken up again.
 MOST_APPROACHES = 50
@@ -55,8 +58,8 @@ def separation(
     colliders = paths.colliders
     (here, velocity), (there, other_velocity) = motion_at(paths, a, time), motion_at(paths, b, time)
     if b < 0:
-        normal = row(colliders.wall_normal, b)
-        distance = dot(normal, here) - colliders.wall_offset[b]
+        normal = row(colliders.walls.normal, b)
+        distance = height_above(colliders.walls, b, here)
     elif is_outline(colliders, b):
         paths.probe.ball, paths.probe.outline = a, b
         put(paths.probe.vectors, 0, here + (row(state.position, b) - there))  # it may be driven

@@ -25,12 +25,10 @@ from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, is_driven, report_impact
 from newtonia.systems.collision.probe import Probe, measure
 from newtonia.systems.collision.riding import has_crossings
-from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.impossible import BLOCKED
-from newtonia.systems.constraints.laws import rebound_impulse
+from newtonia.systems.constraints.members import Members, Trial
 from newtonia.systems.constraints.rows import Rows, bodies_of
-from newtonia.systems.constraints.tolerances import GRAZING, RESTING_STEPS, SPEED_NOISE
-from newtonia.systems.contacts.materials import restitution
+from newtonia.systems.constraints.tolerances import GRAZING, SPEED_NOISE
 from newtonia.systems.contacts.parabolas.calendar import Calendar, open_calendar, schedule
 from newtonia.systems.contacts.parabolas.friction import Spins, apply_friction, store_spins
 from newtonia.systems.contacts.parabolas.paths import (
@@ -41,10 +39,10 @@ from newtonia.systems.contacts.parabolas.paths import (
     separation,
 )
 from newtonia.systems.contacts.rows import Contacts
-from newtonia.systems.islands.members import Members, Trial
+from newtonia.systems.laws.collision import restitution, whole_impulse
 
-# A ball that rattles or loses energy so often in one span is coming to rest.
-MOST_RATTLES, MOST_LOSSES = 64, 12
+# A near miss is taken up again so often at most, with no time gained.
+MOST_RATTLES = 64
 
 # A ball is being crushed if it has struck so often in one span, is so many times as fast as a
 # driven body, and has that many times less room than its size.
@@ -67,7 +65,6 @@ class Queue(Record):
     close: Ints = Record.blank()  # the pairs that may meet before any other impact
     impacts: Ints  # each body's count in this span
     rattles: Ints  # those at the same instant as the one before
-    losses: Ints  # those that were not elastic
     belt_speed: Floats
     lost: float = 0.0
     supplied: float = 0.0
@@ -79,7 +76,7 @@ def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
     paths = Paths(
         colliders=colliders,
         materials=contacts.materials,
-        inverse_mass=np.zeros(count + len(colliders.wall_offset)),
+        inverse_mass=np.zeros(count + len(colliders.walls.offset)),
         since=np.zeros(count),
         position=position,
         velocity=velocity,
@@ -87,7 +84,7 @@ def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
         probe=Probe(narrow=contacts.again, vectors=np.zeros((2, 3))),
     )
     paths.measure = bind_lazily(measure, paths.probe, plan.state)
-    impacts, rattles, losses, head = np.zeros((4, count), np.int64)
+    impacts, rattles, head = np.zeros((3, count), np.int64)
     queue = Queue(
         rows=rows,
         members=contacts.members,
@@ -97,7 +94,6 @@ def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
         spins=Spins(rows=rows, paths=paths, gained=gained, turned=turned, normal=np.zeros((1, 3))),
         impacts=impacts,
         rattles=rattles,
-        losses=losses,
         belt_speed=contacts.belt_speed,
     )
     if contacts.materials.rough:
@@ -133,11 +129,9 @@ def play(queue: Queue, state: State, span: float) -> float:
 
 @kernel
 def can_follow_surfaces(queue: Queue, state: State) -> bool:
-    """A driven body must not turn, and to be followed exactly it must be on a parabola too."""
+    """A driven body must be on a parabola too, and must not turn."""
     for a, b in queue.members.pairs[: queue.members.pair_count]:
-        if is_driven(state, b) and (
-            state.drive.top_spin[b] or (queue.trial.exact and not state.drive.on_parabola[b])
-        ):
+        if is_driven(state, b) and (state.drive.top_spin[b] or not state.drive.on_parabola[b]):
             return False
         if len(queue.belt_speed) and (queue.belt_speed[a] or (b >= 0 and queue.belt_speed[b])):
             return False
@@ -164,7 +158,7 @@ def start_paths(queue: Queue, state: State, span: float) -> None:
         put(paths.velocity, i, row(start.velocity, i))
         put(paths.acceleration, i, row(state.acceleration, i))
         paths.inverse_mass[i] = queue.rows.inverse_mass[i]
-        paths.since[i], queue.impacts[i], queue.rattles[i], queue.losses[i] = 0.0, 0, 0, 0
+        paths.since[i], queue.impacts[i], queue.rattles[i] = 0.0, 0, 0
     for pair in range(members.pair_count):
         b = members.pairs[pair, 1]
         if b >= 0 and not paths.colliders.mobile[b]:
@@ -208,18 +202,11 @@ def foresee_all(queue: Queue, state: State, span: float) -> bool:
 
 @kernel
 def is_beyond_parabolas(queue: Queue, state: State, a: int, b: int) -> bool:
-    """To be exact they must not overlap. To be roughly right they must not rest on each other."""
-    paths, size = queue.paths, queue.paths.colliders.size
+    paths = queue.paths
     if has_crossings(paths.colliders.pieces, b):  # the ball must remember where it has been
         return True
-    gap, normal, rate, tolerance = separation(paths, state, a, b, 0.0)
-    if queue.trial.exact:
-        return gap < -3.0 * tolerance
-    close = gap <= NEAR * min(size[a], size[b]) and restitution(paths.materials, a, b) < 1.0
-    first, second = row(paths.acceleration, a), row(paths.acceleration, b)
-    resting = RESTING_STEPS * max(extent(first), extent(second)) * state.dt + paths.noise
-    parting = dot(normal, first - second) >= 0.0 and gap >= -tolerance
-    return bool((gap <= tolerance or close) and abs(rate) <= resting and not parting)
+    gap, _, _, tolerance = separation(paths, state, a, b, 0.0)
+    return gap < -3.0 * tolerance
 
 
 @kernel(inline=True)
@@ -257,7 +244,7 @@ def require_room_to_bounce(
 @kernel
 def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) -> bool:
     """Gives False if parabolas cannot go on from this meeting."""
-    paths, spins, exact = queue.paths, queue.spins, queue.trial.exact
+    paths, spins = queue.paths, queue.spins
     gap, normal, rate, tolerance = separation(paths, state, a, b, now)
     if gap > tolerance:  # only a near miss that took long to rule out
         queue.rattles[a] += not queue.impacts[a] or now == paths.since[a]
@@ -270,17 +257,14 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
         restitution(paths.materials, a, b),
         -rate / (paths.inverse_mass[a] + paths.inverse_mass[b]),
     )
-    impulse, before = stopping + rebound_impulse(stopping, bounce), motion_at(paths, a, now)[1]
+    impulse, before = whole_impulse(stopping, bounce), motion_at(paths, a, now)[1]
     for i, share in ((a, impulse), (b, -impulse)):
         if paths.colliders.mobile[i]:
             queue.rattles[i] += (
                 queue.impacts[i] > 0 and (paths.since[i] - now) * rate <= 2 * tolerance
             )
-            queue.losses[i] += bounce < 1.0
             queue.impacts[i] += 1
-            if queue.rattles[i] > (0 if exact else MOST_RATTLES) or (
-                not exact and queue.losses[i] > MOST_LOSSES
-            ):
+            if queue.rattles[i]:
                 return False
             note_travel(queue, i, now)
             position, velocity = motion_at(paths, i, now)
@@ -289,7 +273,7 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
             add_to(paths.velocity, i, normal * (share * paths.inverse_mass[i]))
             paths.since[i] = now
     spins.now = now
-    spins.a, spins.b, spins.impulse, spins.overlap = a, b, impulse, max(0.0, -gap)
+    spins.a, spins.b, spins.impulse = a, b, impulse
     put(spins.normal, 0, normal)
     lost = call(queue.apply_friction, state, span - now) - 0.5 * (1.0 - bounce) * impulse * rate
     queue.lost += lost if state.mass[a] else 0.0
@@ -299,4 +283,4 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
     if -rate > GRAZING * norm(row(paths.velocity, a) - row(paths.velocity, b)):
         point = row(paths.position, a) - paths.colliders.radius[a] * normal
         report_impact(state, queue.trial.start.time + now, a, max(b, -1), point, normal, impulse)
-    return not (spins.wobbles and exact)
+    return not spins.wobbles

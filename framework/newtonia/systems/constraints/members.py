@@ -1,6 +1,6 @@
 """The island in hand, as the code that makes its rows or follows its parabolas sees it."""
 
-from newtonia.core.jit import Floats, Hook, Ints, Record
+from newtonia.core.jit import Floats, Ints, Record
 from newtonia.core.numerics.neighbours import Pairs
 from newtonia.core.plan.checkpoint import Checkpoint
 
@@ -12,7 +12,6 @@ class Members(Record):
     pair_count: int = 0
     joints: Ints = Record.blank()
     joint_count: int = 0
-    pack_contacts: Hook = Record.blank()  # see `Substeps`
 
 
 class Trial(Record):
@@ -21,4 +20,3 @@ class Trial(Record):
     start: Checkpoint
     origin: Checkpoint  # where they stood when their pairs were listed
     travel: Floats  # how far each has been from there
-    exact: bool = False  # correct it exactly, or not at all

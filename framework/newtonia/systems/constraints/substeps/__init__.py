@@ -1,1 +1,0 @@
-"""The sub-step solver, after the soft step of Erin Catto: a few sweeps of impulses at a time."""

@@ -1,0 +1,12 @@
+"""The stepper for crowds: velocity Verlet, with impulses that keep contacts and joints.
+
+stepping.py     a sub-step as a list of stages, and the control of its error
+bodies.py       kicks and drifts
+table.py        the contact manifolds, which last from step to step
+manifolds.py    keeps them up to date
+joints.py       the joints' rows
+impacts.py      foresees impacts, and resolves them between sub-steps
+solving.py      finds the impulses, by sweeps over the blocks of packing.py and sweeps.py
+account.py      books their work
+sleep.py        stops what has come to rest
+"""

@@ -1,0 +1,115 @@
+"""Solving the problem in hand, by as many sweeps as it needs.
+
+Plain sweeps pass a load on by one body each, and take longer still under a heavy body. So each
+sweep first carries all impulses on the way that they were going, which is Nesterov's momentum. That
+starts afresh whenever a sweep turns them back. A tower of N bodies then takes about N sweeps, not N².
+"""
+
+import math
+
+from newtonia.core.jit import call, check_interrupt, kernel
+from newtonia.core.numerics.vectors import unsigned
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.tolerances import NEAR
+from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
+from newtonia.systems.substeps.stepper import Substeps, active_bodies, layout_of
+from newtonia.systems.substeps.tolerances import (
+    EFFORT,
+    IMPACT_EFFORT,
+    MOST_EFFORT,
+    MOST_ELIMINATED,
+    PROJECTION_EFFORT,
+    SAVED_EFFORT,
+    SLOP,
+    SOLVED,
+    SWEEPS_BEFORE_ELIMINATION,
+    WORK_OF_VISIT,
+)
+
+
+@kernel
+def solve(sub: Substeps, state: State, aim: float) -> float:
+    """The hook `Substeps.solve`. Sweeps until no rate changes by `aim` of the speeds in play; or in
+    a projection, no gap by `aim` of a size. Gives 1, or 0 if it has met the bound on its work."""
+    progress = sub.progress
+    work = max(1, sub.point_count + (sub.rows.joint_rows if sub.with_joints else 0))
+    if sub.with_joints:
+        call(sub.direct.problem.solve_linear, state)
+    if sub.entry_count == 0 and sub.bounded_count == 0:
+        progress.largest = 0.0
+        return 1.0
+    speed = sub.load * sub.usual + 1e-3 * sub.speed
+    run = 0  # sweeps since the momentum started afresh
+    least = math.inf
+    next_elimination = SWEEPS_BEFORE_ELIMINATION
+    for count in range(1, int(MOST_EFFORT / work) + 8):
+        sweep_all(sub, state, max(0.0, (run - 1.0) / (run + 2.0)))
+        speed = max(speed, progress.largest) if count == 1 else speed
+        sub.stats[3 if sub.is_projection else 2 if aim > 1e-6 else 4] += 1  # DBG
+        sub.stats[11 if sub.is_projection else 10] += work  # DBG
+        if is_solved(sub, aim, speed, count * work):
+            if not sub.is_projection:
+                sub.savings = min(max(sub.savings + EFFORT - count * work, 0.0), SAVED_EFFORT)
+            return 1.0
+        run += 1
+        eliminates = count == next_elimination and try_elimination(sub, state, work)
+        next_elimination *= 4 if count == next_elimination else 1
+        if eliminates or progress.onward < 0.0 or progress.square > 4.0 * least:
+            run = 0
+            least = math.inf
+        least = min(least, progress.square)
+        if count % 256 == 0:
+            check_interrupt()
+    sub.strained = True
+    return 0.0
+
+
+@kernel(inline=True)
+def try_elimination(sub: Substeps, state: State, work: float) -> bool:
+    """It is paid for out of the savings. Gives whether it was tried."""
+    if sub.entry_count == 0 or work > MOST_ELIMINATED or sub.savings < SAVED_EFFORT / 4:
+        return False
+    spent = call(layout_of(sub).eliminate, state, WORK_OF_VISIT * sub.savings / 2)
+    sub.savings = max(0.0, sub.savings - spent / WORK_OF_VISIT)
+    sub.stats[13] += 1  # DBG
+    return True
+
+
+@kernel(inline=True)
+def is_solved(sub: Substeps, aim: float, speed: float, work: float) -> bool:
+    progress = sub.progress
+    if sub.is_projection:
+        return not progress.worst > min(NEAR / 2, aim * max(1.0, work / PROJECTION_EFFORT) ** 2)
+    if not progress.largest > aim * speed:
+        return True
+    spent = (work - sub.savings) / (EFFORT if aim == SOLVED else IMPACT_EFFORT)
+    return spent >= 1.0 and progress.worst * sub.usual <= min(NEAR, SLOP * spent * spent)
+
+
+@kernel(inline=True)
+def sweep_all(sub: Substeps, state: State, momentum: float) -> None:
+    progress = sub.progress
+    progress.momentum = momentum
+    progress.largest = 0.0
+    progress.worst = 0.0
+    progress.square = 0.0
+    progress.onward = 0.0
+    carry_bodies_on(sub, momentum)
+    if sub.entry_count:
+        call(layout_of(sub).sweep, state)
+    if sub.with_joints:
+        call(sub.sweep_joints, state)
+
+
+@kernel(inline=True)
+def carry_bodies_on(sub: Substeps, momentum: float) -> None:
+    """Their motion is linear in the impulses, so it goes on as those do."""
+    for i in active_bodies(sub):
+        motion = sub.rows.motion[unsigned(i)]
+        previous = sub.previous[unsigned(i)]
+        linear = linear_of(motion)
+        angular = angular_of(motion)
+        onward = linear + momentum * (linear - linear_of(previous))
+        turning = angular + momentum * (angular - angular_of(previous))
+        set_motion(previous, linear, angular)
+        set_motion(motion, onward, turning)

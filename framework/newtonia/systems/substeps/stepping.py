@@ -1,0 +1,363 @@
+"""An island's sub-steps, under applied forces that are held as they are.
+
+Each is a step of velocity Verlet in which contacts and joints push with the forces that they last
+had. Two solves then correct it:
+
+    v += ½ h (a + reactions)            at the old places
+    x += h v
+    v += ½ h (a + reactions)            at the new places
+    v += M⁻¹ Jᵀ Δλ                      so that nothing approaches, and friction obeys its law
+    x += ½ h M⁻¹ Jᵀ Δλ + projection     so that nothing overlaps
+
+The contacts are rigid, so the length of a sub-step changes nothing but its error. That is measured
+as the energy which no force accounts for.
+"""
+
+import math
+
+from newtonia.core.jit import call, check_interrupt, kernel
+from newtonia.core.numerics.vectors import as_vec, extent, norm, row, unsigned
+from newtonia.core.plan.checkpoint import copy_body, copy_totals
+from newtonia.core.plan.state import State, set_time, time_ahead
+from newtonia.systems.collision.tolerances import NEAR
+from newtonia.systems.constraints.motion import moves_in_plane
+from newtonia.systems.constraints.rows import bodies_of
+from newtonia.systems.substeps.account import heat_of, open_account
+from newtonia.systems.substeps.bodies import (
+    applied_work,
+    clear_reactions,
+    closing_kick,
+    drift,
+    island_energy,
+    load_shifts,
+    measure_bodies,
+    opening_kick,
+    store_velocities,
+    work_of_motion,
+)
+from newtonia.systems.substeps.impacts import pass_shock_on
+from newtonia.systems.substeps.joints import (
+    add_joint_reactions,
+    break_links,
+    cache_forces,
+    find_reactions,
+    has_new_joints,
+    is_overloaded,
+    longest_for_joints,
+    require_agreement_of_drives,
+)
+from newtonia.systems.substeps.manifolds import (
+    clear_support,
+    describe_pair,
+    measure_rates,
+    note_support,
+    update_pair,
+)
+from newtonia.systems.substeps.separation import has_new_overlap
+from newtonia.systems.substeps.sleep import falls_asleep_now, note_stillness, touches_drive, wake
+from newtonia.systems.substeps.stages import (
+    book,
+    follow_pairs,
+    keep_to_plane,
+    list_problem,
+    locate_rows,
+    project,
+    read_impulses,
+    require_way_out,
+)
+from newtonia.systems.substeps.stepper import LONGEST, SPENT, Substeps, pairs_of
+from newtonia.systems.substeps.tolerances import (
+    CONTROL_WORK,
+    ENERGY_DRIFT,
+    HEAT_ERROR,
+    LOSSY_DRIFT,
+    MOST_WORK,
+    REJECTED,
+    SAVED_EFFORT,
+    SOLVED,
+    care_for,
+)
+
+
+@kernel
+def advance(sub: Substeps, state: State, span: float) -> None:
+    """Advance the island in hand, whose pairs have been opened."""
+    begin(sub, state)
+    sub.stats[7] += 1  # DBG
+    end = time_ahead(state, span)
+    left = span
+    errors = 0.0
+    count = 0
+    heat = 0.0
+    held = sub.work.in_overlaps
+    work = 0.0
+    is_retry = False
+    until_event = finest(sub, state) if has_new_joints(sub) else math.inf
+    while left > 0.0:  # past the most work, sub-steps have a least length
+        if work > MOST_WORK:
+            sub.shortest = max(sub.shortest, left / 16)
+            sub.strained = True
+        sub.usual = min(min(sub.longest, until_event), longest_for_joints(sub, state))
+        find_reactions(sub)
+        pass_shock_on(sub, state, left)
+        remember_island(sub, state)
+        error, heat_made = take_substep(sub, state)
+        work += sub.extent + 16.0
+        breaks = sub.rows.can_break and is_overloaded(sub, state)
+        has_event = breaks or sub.ran_past_end
+        if has_event and sub.timed and can_shorten(sub, state):  # find its instant, by halving
+            until_event = sub.h / 2
+            take_back(sub, state)
+        elif error > REJECTED and can_shorten(sub, state):
+            adapt(sub, state, error, sub.h)
+            take_back(sub, state)
+        elif sub.broke_away and sub.timed and not is_retry:  # so that kinetic friction acts at once
+            take_back(sub, state)
+            is_retry = True
+        else:
+            is_retry = False
+            until_event = math.inf if has_event else 2.0 * until_event
+            left = 0.0 if sub.h >= left else left - sub.h
+            heat += heat_made
+            errors += error
+            count += 1
+            accept(sub, state, breaks)
+        check_interrupt()
+    set_time(state, end)
+    if count:
+        adapt(sub, state, errors / count, span / count)
+    open_account(sub.work)
+    book(sub, state, max(heat, -held))
+    finish(sub, state)
+
+
+@kernel
+def take_substep(sub: Substeps, state: State) -> tuple[float, float]:
+    """Gives its error, as a multiple of what is allowed, and the heat that it has made."""
+    h = sub.h
+    sub.stats[0] += 1  # DBG
+    sub.stats[12] += sub.extent  # DBG
+    before = island_energy(sub, state)
+    held = sub.work.in_overlaps
+    opening_kick(sub, state)
+    drift(sub, state)
+    locate_rows(sub, state)
+    sub.ran_past_end = sub.rows.joint_rows > 0 and call(sub.inspect_joints, state) > 1.0
+    add_joint_reactions(sub)
+    closing_kick(sub, state)
+    sub.lag = 0.5
+    list_problem(sub, state, h)
+    sub.lag = 0.0
+    open_account(sub.work)
+    correct_velocities(sub, state, h)
+    load_shifts(sub, state)
+    expected = work_of_motion(sub, state)
+    lifted = expected - project(sub, state, h)
+    follow_pairs(sub, state)
+    after = island_energy(sub, state)
+    applied = applied_work(sub, state)
+    heat = heat_of(sub.work) - (lifted if sub.work.can_lose else 0.0)
+    unexplained = after - before - applied - sub.work.supplied + max(heat, -held)
+    in_play = max(before, after) + abs(applied) + resting_energy(sub, state)
+    drift_share = LOSSY_DRIFT if sub.work.can_lose else ENERGY_DRIFT
+    allowed = care_for(sub.extent) * drift_share * in_play + HEAT_ERROR * abs(heat)
+    if sub.stats[15] > 0 and abs(unexplained) >= sub.stats[-1]:  # DBG
+        sub.stats[15] -= 1  # DBG
+        for kk, vv in enumerate(
+            (
+                state.time,
+                1.0 * sub.rows.body_count,
+                1 / h,
+                1 / sub.longest,
+                unexplained / allowed,
+                after,
+                heat,
+                lifted,
+                unexplained,
+                0.0,
+                0.0,
+                0.0,
+            )
+        ):
+            sub.stats[16 + 12 * int(sub.stats[15]) + kk] = vv  # DBG
+    return abs(unexplained) / allowed if allowed > 0.0 else 0.0, heat
+
+
+@kernel(inline=True)
+def resting_energy(sub: Substeps, state: State) -> float:
+    """That of a fall through the overlap that is allowed, so that rest has a scale too."""
+    total = 0.0
+    for i in bodies_of(sub.rows):
+        total += state.mass[unsigned(i)] * extent(row(state.acceleration, unsigned(i)))
+    return total * NEAR * sub.size
+
+
+@kernel
+def correct_velocities(sub: Substeps, state: State, h: float) -> None:
+    if not call(sub.solve, state, SOLVED):
+        require_way_out(sub, state)
+    if sub.with_joints and sub.is_driven:
+        require_agreement_of_drives(sub, state)
+    sub.noise = 4.0 * sub.progress.largest + 1e-9 * (sub.speed + sub.load * sub.usual)
+    sub.absorbed_impact = False
+    sub.broke_away = False
+    store_velocities(sub, state)
+    read_impulses(sub, state, h)
+
+
+@kernel(inline=True)
+def can_shorten(sub: Substeps, state: State) -> bool:
+    return sub.h > max(sub.shortest, finest(sub, state)) * 1.001
+
+
+@kernel(inline=True)
+def finest(sub: Substeps, state: State) -> float:
+    """The shortest sub-step that error control may ask for."""
+    return state.dt / max(16.0, CONTROL_WORK / (sub.extent + 256.0))
+
+
+@kernel(inline=True)
+def adapt(sub: Substeps, state: State, error: float, h: float) -> None:
+    """To the error of sub-steps of this length, which goes as its cube."""
+    factor = min(max(0.8 / max(error, 1e-3) ** (1 / 3), 1 / 4), 4.0)
+    if error > 1.0:
+        sub.longest = max(finest(sub, state), h * factor)
+    elif error < 1 / 4:
+        sub.longest = min(max(sub.longest, h * factor), state.dt)
+
+
+@kernel
+def remember_island(sub: Substeps, state: State) -> None:
+    copy_totals(sub.start, state)
+    for i in bodies_of(sub.rows):
+        copy_body(sub.start, state, unsigned(i))
+
+
+@kernel
+def take_back(sub: Substeps, state: State) -> None:
+    """The forces of the failed sub-step stay, as a first guess."""
+    copy_totals(state, sub.start)
+    sub.stats[1] += 1  # DBG
+    set_time(state, sub.start.time)
+    for i in bodies_of(sub.rows):
+        copy_body(state, sub.start, i)
+    look_afresh(sub, state)
+
+
+@kernel
+def look_afresh(sub: Substeps, state: State) -> None:
+    """The bodies have been put where they are."""
+    locate_rows(sub, state)
+    for pair in pairs_of(sub):
+        describe_pair(sub, pair)
+        measure_rates(sub, state, pair)
+        pair.valid = -1.0
+    for r in range(sub.rows.joint_rows):
+        sub.links[r].rate = sub.rows.table[r].rate
+        sub.links[r].known_rate = sub.rows.table[r].known_rate
+
+
+@kernel
+def accept(sub: Substeps, state: State, breaks: bool) -> None:
+    book(sub, state, 0.0)
+    sub.edited = False
+    note_path(sub, state)
+    note_stillness(sub, state)
+    if sub.members.joint_count == 0:
+        return
+    if breaks:
+        break_links(sub, state)
+        return
+    call(sub.rows.sources.commit, state)
+    if len(state.memory):  # some link may have gone round a corner, or wound in
+        cache_forces(sub, state)
+        call(sub.list_joints, state)
+
+
+@kernel
+def note_path(sub: Substeps, state: State) -> None:
+    """For the broad phase: how far each body has been from where its pairs were listed."""
+    direct = sub.direct
+    for i in bodies_of(sub.rows):
+        away = norm(row(state.position, unsigned(i)) - row(direct.origin.position, unsigned(i)))
+        direct.travel[unsigned(i)] = max(direct.travel[unsigned(i)], away)
+        direct.rotation[unsigned(i)] += norm(as_vec(sub.bodies[unsigned(i)].turned))
+
+
+@kernel
+def take_up(sub: Substeps, state: State) -> None:
+    """Read what is remembered of the island, and list its joints."""
+    rows = sub.rows
+    rows.planar = moves_in_plane(rows, state)
+    rows.count = rows.joint_rows = sub.bounded_count = sub.one_sided_count = 0
+    rows.can_break = False
+    sub.is_driven = touches_drive(sub, state)
+    sub.is_projection = False
+    sub.is_correction = False
+    sub.lag = 0.0
+    sub.longest = state.dt
+    sub.savings = SAVED_EFFORT
+    for i in bodies_of(rows):
+        sub.longest = min(sub.longest, sub.memory[i, LONGEST] or math.inf)
+        sub.savings = min(sub.savings, SAVED_EFFORT - sub.memory[i, SPENT])
+    if sub.members.joint_count:
+        call(sub.list_joints, state)
+    sub.narrow.planar = sub.has_solids and rows.planar
+    sub.extent = rows.body_count + rows.joint_rows
+    clear_support(sub)
+    for pair in pairs_of(sub):
+        sub.extent += pair.count
+        note_support(sub, pair)
+    sub.longest = max(sub.longest, finest(sub, state))
+    sub.shortest = 0.0
+    sub.usual = sub.longest
+    measure_bodies(sub, state)
+    sub.noise = SOLVED * sub.load * sub.usual + 1e-9 * sub.speed
+    sub.narrow.colliders.uncertainty = 1e-9 * sub.speed * state.dt
+    keep_to_plane(sub, state)
+
+
+@kernel(inline=True)
+def begin(sub: Substeps, state: State) -> None:
+    wake(sub)
+    take_up(sub, state)
+    sub.timing_work = 0.0
+    if sub.edited or sub.was_taken_back:
+        look_afresh(sub, state)
+    if sub.edited:
+        clear_reactions(sub)
+        for k in range(sub.first_pair, sub.stop_pair):
+            update_pair(sub, state, k)
+        keep_to_plane(sub, state)
+        if has_new_overlap(sub):
+            call(sub.separate, state)
+            note_path(sub, state)
+
+
+@kernel(inline=True)
+def finish(sub: Substeps, state: State) -> None:
+    for i in bodies_of(sub.rows):
+        sub.memory[i, LONGEST] = sub.longest
+        sub.memory[i, SPENT] = SAVED_EFFORT - sub.savings
+    cache_forces(sub, state)
+    sub.asleep = falls_asleep_now(sub, state)
+    state.fresh = False
+
+
+@kernel
+def correct(sub: Substeps, state: State, span: float) -> None:
+    """The bodies have had a kick, for a change of the applied forces over this span. Let contacts
+    and joints answer it. Their forces are then those of the span's end."""
+    take_up(sub, state)
+    for r in range(sub.rows.joint_rows):
+        sub.links[r].rate = 0.0 if sub.links[r].force else sub.links[r].rate
+    sub.usual = span
+    sub.h = span / 2
+    sub.is_correction = True
+    list_problem(sub, state, sub.h)
+    open_account(sub.work)
+    correct_velocities(sub, state, sub.h)
+    for pair in pairs_of(sub):
+        measure_rates(sub, state, pair)
+    book(sub, state, heat_of(sub.work))
+    cache_forces(sub, state)

@@ -1,0 +1,93 @@
+"""The tolerances and limits of the stepper, with their reasons.
+
+A size is that of the thinner body of a pair. Work is counted in bodies, contact points and rows
+that are visited, so that a run repeats on any machine.
+"""
+
+from newtonia.core.jit import kernel
+
+# --- Contacts
+
+# Bodies touch when the gap is under this share of a size, and at rest they overlap by no more.
+SLOP = 1e-4
+
+# A point that is this near, in sizes, could close within the sub-step, whatever its rate.
+MARGIN = 0.1
+
+# Near each other, two bodies move by no more than this share of the lesser radius in a sub-step.
+STRIDE = 0.25
+
+# --- Sweeps
+
+# They aim at rates that are right to this share of the speeds in play. An impact must keep its
+# energy, and so is solved more closely.
+SOLVED, IMPACT_SOLVED = 1e-4, 1e-7
+
+# After this much work they also stop when no contact sinks by SLOP in the sub-step. That allowance
+# grows as the square of the work, up to the overlap that is allowed. A projection, which goes on in
+# later sub-steps and changes no velocity, is given the second figure, and a rebound the third.
+EFFORT, PROJECTION_EFFORT, IMPACT_EFFORT = 2e4, 4e3, 1e6
+
+# What a solve does not need of its effort is saved up, to this much. So one that is hard but rare,
+# such as the first of a tall tower, is done in full.
+SAVED_EFFORT = 2e6
+
+# After so many sweeps, elimination is tried on a problem of no more than so many points and rows, if
+# the savings allow for so many factorisations. A visit is worth so much of the direct solver's work.
+SWEEPS_BEFORE_ELIMINATION, MOST_ELIMINATED, FEWEST_FACTORISATIONS, WORK_OF_VISIT = 16, 2000, 4, 5.0
+
+# After this much they stop in any case, and the run warns.
+MOST_EFFORT = 2e7
+
+# --- Impacts
+
+# In each step, an island may spend this much work on ending sub-steps at the instants of impacts.
+TIMING_WORK = 4000
+
+# A bounce that lasts less than this share of a sub-step is then not followed.
+SHORTEST_BOUNCE = 1 / 8
+
+# A contact that strikes again at once is at rest, unless it is faster than so many times what its
+# bodies gain by falling meanwhile.
+CHATTER = 8.0
+
+# A shock passes on for this much work at one instant. If it loses energy, it collapses much sooner.
+SHOCK_WORK, LOSSY_SHOCK_WORK = 4e6, 2e4
+
+# --- Error control
+
+# The energy that a sub-step may gain or lose unbooked, on the average: the first share of the
+# kinetic energy, or the second where contacts make heat; and the third share of that heat.
+ENERGY_DRIFT, LOSSY_DRIFT, HEAT_ERROR = 1e-5, 1e-4, 1e-2
+
+# One that is out by this factor is taken again.
+REJECTED = 5.0
+
+# For that, a step is cut into sub-steps of this much work in all at most.
+CONTROL_WORK = 1e6
+
+# Past this much work in a step, even fast bodies get no shorter sub-steps, and the run warns.
+MOST_WORK = 3e7
+
+# A link under tension vibrates across its length through no more than this angle in a sub-step.
+MOST_PHASE = 0.7
+
+# A link breaks at the end of a sub-step, so with one that can, a step has at least so many.
+BREAKABLE_SUBSTEPS = 16
+
+# Bodies that were put inside each other are parted in so many passes at most.
+MOST_SEPARATIONS = 60
+
+# --- Sleep
+
+# An island sleeps when no body has moved by SLOP in the time of this many falls through a size.
+STILL_FALLS = 3.0
+
+# It wakes when the force on one of its bodies changes by this share.
+LOAD_CHANGE = 1e-6
+
+
+@kernel(inline=True)
+def care_for(extent: float) -> float:
+    """A small problem can afford a smaller error, and has no crowd in which to hide one."""
+    return min(max(extent / 300.0, 0.01), 1.0)
