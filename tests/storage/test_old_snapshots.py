@@ -121,3 +121,29 @@ def test_version_2_of_a_cart_beside_a_pile():
     world.run(1)
     assert world["chassis"][Position].vector == pytest.approx([2, 0.55, 0], abs=1e-10)
     assert world["top"][Position].vector == pytest.approx([24.5, 9.5, 0], abs=0.01)
+
+
+def test_version_2_of_a_wheel_on_a_heap():
+    """Saved at t = 0.25: a wheel turns at 2 rad/s on a pallet, which lies on 25 loose tiles."""
+    world = load(FOLDER / "heap-2.newtonia")
+    assert "Approximate: 27 bodies" in world.describe()
+    assert world.solver == "auto"
+    world.run(1)
+    assert world["wheel"][AngularVelocity].z == pytest.approx(2, rel=1e-3)
+    assert world["wheel"][Position].vector == pytest.approx([0, 0.6, 0], abs=2e-3)
+
+
+def test_version_2_of_a_gas_in_drag():
+    """Saved at t = 0.5: 100 elastic discs, whose kinetic energy falls as exp(−t)."""
+    world = load(FOLDER / "gas-2.newtonia")
+    start = energy(world).kinetic
+    world.run(1)
+    assert energy(world).kinetic == pytest.approx(start / math.e, rel=0.01)
+
+
+def test_version_3_of_a_pyramid_in_sub_steps():
+    """Saved at t = 0.1, with its table of manifolds: 55 boxes, and solver="substeps"."""
+    world = load(FOLDER / "pyramid-3.newtonia")
+    assert world.solver == "substeps"
+    world.run(1)
+    assert world["top"][Position].vector == pytest.approx([4.5, 9.5, 0], abs=0.01)

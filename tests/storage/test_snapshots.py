@@ -214,7 +214,7 @@ def test_bad_files_are_refused_with_their_cause(path, monkeypatch):
         (b"", "not a Newtonia snapshot"),
         (b"\x89PNG\r\n", "not a Newtonia snapshot"),
         (whole[: len(whole) // 2], "truncated"),
-        (whole.replace(b"snapshot 2", b"snapshot 3"), "newer"),
+        (whole.replace(b"snapshot 3", b"snapshot 4"), "newer"),
     ]:
         path.write_bytes(content)
         with pytest.raises(SceneError, match=cause):

@@ -6,6 +6,7 @@ python tests/whole/machines.py 2000        checks that many seeds
 import itertools
 import math
 import sys
+import warnings
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from newtonia import (
     RigidRotation,
     Rod,
     Rope,
+    SceneWarning,
     Segment,
     SimulationError,
     Spring,
@@ -223,11 +225,12 @@ def broken_laws(seed, count=None, duration=None, kind=Machine):
 
 def check_seeds(kind, check=broken_laws):
     """The arguments are those of `range`. A fault is printed as a multiple of its limit."""
+    warnings.simplefilter("error", SceneWarning)
     failures = 0
     for seed in range(*map(int, sys.argv[1:])):
         try:
             broken = check(seed, kind=kind)
-        except SimulationError as error:
+        except (SimulationError, SceneWarning) as error:
             broken = error
         if broken:
             print(f"seed {seed}: {broken}", flush=True)

@@ -45,7 +45,7 @@ from newtonia import (
 )
 from solid_scenes import UNTURNED, facing
 from whole.figures import FLAT, GROUNDS, SOLID, Floor, Thread, depth_between
-from whole.machines import LIMITS, G, Machine, check_seeds, length_of, own, point_on
+from whole.machines import G, Machine, check_seeds, length_of, own, point_on
 
 DURATION, EVERY = 0.8, 0.1
 PITCH = 0.8  # between the cells in which the bodies start. None reaches further than half of it
@@ -53,7 +53,7 @@ PITCH = 0.8  # between the cells in which the bodies start. None reaches further
 # Two builds of a scene may end a run of bounces at different heights, up to this share of a size.
 # That grows in a chaotic scene, and so does a nudge to its start. So they may differ by no more
 # than such nudges bring about, times the second figure.
-NUDGE, LEEWAY, NUDGES = 1e-4, 10, 4
+NUDGE, LEEWAY, NUDGES = 1e-6, 10, 4
 
 
 class Build(NamedTuple):
@@ -128,10 +128,6 @@ class Design:
 
 
 class Shaped(Machine):
-    # With one to three bodies, a single one holds much of the scale. Sub-steps may lift it out of
-    # the overlap that is allowed, or onto the padding of a plate, by up to 2 % of the pitch.
-    limits = LIMITS | {"energy rise": (1e-8, 2e-2)}
-
     def __init__(self, design, build):
         self.design, self.build, self.unit = design, build, build.unit
         self.field = build.turn.apply((0, -G * build.unit, 0))

@@ -5,18 +5,8 @@ import pytest
 
 from newtonia.core.jit import as_python, kernel, structs
 from newtonia.core.jit.bits import trailing_zeros
-from newtonia.core.jit.lanes import (
-    INDICES,
-    NUMBERS,
-    Block,
-    every,
-    gather,
-    lanes_of,
-    larger,
-    scatter,
-    smaller,
-    where_positive,
-)
+from newtonia.core.jit.blocks import INDICES, NUMBERS, Block, gather, scatter
+from newtonia.core.jit.lanes import every, lanes_of, larger, smaller, where_positive
 
 BLOCK = structs(place=INDICES, a=NUMBERS, b=NUMBERS, out=NUMBERS).dtype
 ITEM = structs(**dict.fromkeys(("p", "q", "r", "s", "spare"), "f8")).dtype
@@ -31,8 +21,8 @@ def mix(blocks):
 
 @kernel
 def roll_fields(items, blocks):
-    p, q, r, s = gather(items, blocks[0].place)
-    scatter(items, blocks[0].place, (q, r, s, p + Block(blocks[0]).a))
+    p, q, r, s = gather(items, blocks[0].place, 0)
+    scatter(items, blocks[0].place, 0, (q, r, s, p + Block(blocks[0]).a))
 
 
 def sample_block():

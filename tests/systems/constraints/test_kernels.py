@@ -8,10 +8,10 @@ from scipy.optimize import nnls
 
 from newtonia import Integrator, Mass, Position, Velocity, World
 from newtonia.core.jit import Hook, Vec, as_python, call, kernel
+from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.plan.state import State
 from newtonia.core.world.access import simulation_of
 from newtonia.systems.collision.manifold import POINT
-from newtonia.systems.constraints import laws
 from newtonia.systems.constraints.build import build_problem, build_rows
 from newtonia.systems.constraints.gauss_seidel import sweep
 from newtonia.systems.constraints.rows import (
@@ -27,11 +27,10 @@ from newtonia.systems.constraints.rows import (
     set_gradient,
 )
 from newtonia.systems.constraints.sparse import LEFT_OUT
-from newtonia.systems.constraints.substeps import planar, solver
-from newtonia.systems.constraints.substeps.soft_contact import Spring
 from newtonia.systems.constraints.tolerances import SMALLEST_PIVOT
 from newtonia.systems.islands.graph import NODE
 from newtonia.systems.joints.joint import JOINT
+from newtonia.systems.substeps import stepper, sweeps, table
 
 
 @kernel
@@ -155,29 +154,11 @@ def test_sweeps_approach_the_exact_answer():
     assert swept.table["force"] == pytest.approx(exact.solve(), abs=1e-10)
 
 
-@pytest.mark.parametrize("lane", range(4))
-@pytest.mark.parametrize("slip", [0.1, 3])
-def test_the_planar_sweep_stops_an_impact_and_books_its_work(slip, lane):
-    rows = Bench([2.0], [(1, 0, 0)], [EQUALITY], [1]).rows
-    body, packed = rows.motion[0], planar.Packed(table=np.zeros(1, planar.CONTACTS.dtype), count=1)
-    body.x, body.y, body.inverse_mass, c = -slip, -1, 0.5, packed.table[0]
-    c.a, c.b = 1, 1
-    c.a[lane], c.ny[lane], c.friction[lane] = 0, 1, 0.5
-    c.normal_rate[lane], c.tangent_rate[lane] = -1, slip
-    rigid = Spring(1.0, 0.0, 1.0)
-    planar.complete_planar(rows.motion, packed)
-    planar.sweep_planar(rows.motion, packed, (rigid, rigid), (rows.motion, 0.0), 0.0)
-    planar.book_planar(rows.motion, packed)
-    left = max(0, slip - 0.5)
-    assert (body.x, body.y, c.impulse[lane]) == pytest.approx((-left, 0, 2))
-    assert c.work[lane] == c.work.sum() == pytest.approx(left**2 - slip**2 - 1)
-
-
 def test_the_time_to_close_is_the_first_falling_root():
-    assert laws.time_to_close(1.0, 0.0, -2.0) == 1
-    assert laws.time_to_close(0.0, 3.0, -2.0) == 3
-    assert laws.time_to_close(2.0, -3.0, 2.0) == 1
-    assert laws.time_to_close(3.0, -3.0, 2.0) == math.inf
+    assert time_to_close(1.0, 0.0, -2.0) == 1
+    assert time_to_close(0.0, 3.0, -2.0) == 3
+    assert time_to_close(2.0, -3.0, 2.0) == 1
+    assert time_to_close(3.0, -3.0, 2.0) == math.inf
 
 
 def test_no_field_is_hidden_by_numpy_when_kernels_run_as_plain_python():
@@ -188,8 +169,8 @@ def test_no_field_is_hidden_by_numpy_when_kernels_run_as_plain_python():
         POINT,
         JOINT,
         NODE,
-        planar.CONTACTS,
-        solver.NOTE,
-        solver.PLANAR,
+        *(table.PAIR, table.POINT),
+        *(stepper.BODY, stepper.LINK, stepper.ENTRY),
+        *(sweeps.SOLID_MANIFOLDS, sweeps.SOLID_POINTS),
     ):
         assert not set(shape.dtype.names) & set(dir(np.record))

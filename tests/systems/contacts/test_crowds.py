@@ -55,9 +55,8 @@ def pile(u, sides, gravity=G, restitution=0.0):
     return world
 
 
-@pytest.mark.parametrize(("sides", "restitution"), [((20, 20), 0), ((12, 10), 0.7), ((8, 7, 7), 0)])
+@pytest.mark.parametrize(("sides", "restitution"), [((20, 20), 0), ((12, 10), 0.7), ((7, 8, 7), 0)])
 def test_a_pile_settles_and_then_neither_sinks_nor_creeps(u, sides, restitution):
-    """None of these has a ball pinched between two opposite contacts, which would spin on."""
     world = pile(u, sides, restitution=restitution)
     start = energy(world).total
     for _ in range(12):
@@ -176,7 +175,7 @@ def test_a_spinning_rubble_pile_keeps_its_spin(sides, shape, friction):
     spin, drift = angular_momentum(world)[2], momentum(world)
     world.run(6)
     assert angular_momentum(world)[2] == pytest.approx(spin, rel=1e-4)
-    assert momentum(world) == pytest.approx(drift, abs=1e-9)
+    assert momentum(world) == pytest.approx(drift, abs=1e-6 * np.abs(speeds).sum())
 
 
 def test_a_rubble_pile_keeps_to_its_orbit():

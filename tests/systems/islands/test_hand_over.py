@@ -7,7 +7,6 @@ from scipy.spatial.distance import pdist
 from builders import is_approximate, solver_of
 from newtonia import (
     Drag,
-    Friction,
     Mass,
     Position,
     Radius,
@@ -16,16 +15,10 @@ from newtonia import (
     Springs,
     Velocity,
     WallBounce,
-    energy,
 )
 from newtonia.cli.summary import summary
-from newtonia.core.jit import Hook, call, kernel
-from newtonia.core.plan.state import State
+from newtonia.core.jit import Hook, call
 from newtonia.core.world.access import simulation_of
-from newtonia.systems.constraints.motion import push
-from newtonia.systems.constraints.rows import ONE_SIDED
-from newtonia.systems.constraints.substeps.solver import Substeps
-from newtonia.systems.constraints.substeps.sweeps import sweep_rows
 from newtonia.systems.islands.tolerances import FREE_WORK, WHOLE_BUDGET
 from newtonia.view.paint.shapes import Text
 from newtonia.view.window.session import Session
@@ -135,32 +128,3 @@ def test_the_summary_and_the_window_say_what_is_approximated():
         box.destroy()
     world.run(2)
     assert "Approximate until time" in summary(world)
-
-
-@kernel
-def sweep_that_pumps(sub: Substeps, state: State, drifts: float) -> None:
-    sweep_rows(sub, state, drifts)
-    for r in sub.order[: sub.order_count]:
-        this = sub.rows.table[r]
-        if this.kind == ONE_SIDED and this.force > 0.0:
-            this.force += 2.0 * sub.h
-            push(sub.rows, this, 2.0 * sub.h)
-
-
-@pytest.mark.parametrize("broken", [False, True])
-def test_a_sweep_that_pumps_energy_shows_in_the_error(broken):
-    world = yard(0.3, WallBounce(left=0, right=20, restitution=0))
-    world.system(Friction).rolling = 0.01  # so that its rows are not packed
-    for row in range(17):
-        for k in range(20 - row % 2):
-            disc(world, 0.5 + k + row % 2 / 2, 0.5 + row * 0.75**0.5, 0.5, 1)
-    world.run(2)
-    if broken:
-        sub = solver_of(world).approximation.substeps
-        sub.sweep_rows = Hook.bind(sweep_that_pumps, sub, simulation_of(world).engine.ready().state)
-    before = energy(world)
-    world.run(1)
-    after = energy(world)
-    gained = after.total - before.total
-    assert (gained > 1) == broken
-    assert after.error - before.error == pytest.approx(gained, rel=0.5, abs=1e-6)

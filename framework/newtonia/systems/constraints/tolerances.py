@@ -155,7 +155,8 @@ WORK_TO_ELIMINATE = 1.2  # a multiplication
 WORK_TO_INTEGRATE = 50.0  # a body, for each evaluation of the forces
 WORK_FOR_A_TRIAL = 1000.0  # a trial step's own
 
-# Elastic impacts are cheap to follow, and never end in a jam, so they cost only this share.
+# Elastic impacts are cheap to follow, and never end in a jam, so they cost only this share. So do
+# the short steps that a quick force asks for, which no other method could spare.
 ELASTIC_DISCOUNT = 1 / 16
 
 

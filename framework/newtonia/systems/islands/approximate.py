@@ -21,9 +21,10 @@ from newtonia.core.plan.rigid_body import (
     update_angular_velocity,
 )
 from newtonia.core.plan.state import State, selected_rows, set_time, tick, time_ahead
-from newtonia.systems.collision.tolerances import MOST_SWING
+from newtonia.systems.collision.tolerances import MOST_SWING, ROUNDING
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.constraints.warm_start import forget
+from newtonia.systems.islands.budget import may_be_handed_back
 from newtonia.systems.islands.graph import has_rows
 from newtonia.systems.islands.groups import (
     advance_directly,
@@ -46,7 +47,7 @@ def build_approximation(solver: Solver, state: State) -> Hook:
     parts = solver.approximation
     equip(solver.stepper, state)
     parts.acceleration, parts.torque = np.zeros((2, len(state.ids), 3))
-    parts.is_held = np.zeros(len(state.ids), np.bool_)
+    parts.is_held, parts.is_loose = np.zeros((2, len(state.ids)), np.bool_)
     parts.end = Checkpoint.sized_for(state)
     parts.advance_by_substeps = bind_lazily(substeps.advance, solver.stepper, state)
     parts.correct_island = bind_lazily(substeps.correct, solver.stepper, state)
@@ -66,7 +67,8 @@ def approximate(solver: Solver, state: State, span: float) -> float:
         interval = left / math.ceil(left / parts.longest - 1e-6) if parts.longest < left else left
         open_interval(solver, state)
         advance_held(solver, state, interval)
-        if has_others and not call(parts.advance_others, state, interval):
+        has_loose = not holds_all(solver, state) and let_untouched_go(solver, state, interval)
+        if (has_others or has_loose) and not call(parts.advance_others, state, interval):
             return 0.0
         parts.is_retry = not (solver.uniform or call(parts.close_interval, state, interval))
         if not parts.is_retry:
@@ -83,16 +85,18 @@ def prepare_group(solver: Solver, state: State) -> bool:
     """Mark the bodies whose forces are to be held. Gives whether anything else moves."""
     graph = solver.graph
     parts = solver.approximation
-    holds_all = graph.separable or (solver.crowded and len(state.quantities) == 0)
+    holds_every_body = holds_all(solver, state)
     has_others = len(state.quantities) > 0
     parts.longest = math.inf
     parts.is_retry = False
+    parts.spent = 0.0
     i = solver.in_group[0]
     while i >= 0:
         node = graph.nodes[graph.island[i]]
-        node.approximated |= holds_all and has_rows(graph, graph.island[i])
+        node.approximated |= holds_every_body and has_rows(graph, graph.island[i])
         node.first_manifold = -1
-        parts.is_held[i] = holds_all or node.approximated
+        parts.is_held[i] = holds_every_body or node.approximated
+        parts.is_loose[i] = False
         has_others |= not parts.is_held[i]
         parts.longest = min(parts.longest, solver.ledger.bodies[i, INTERVAL] or math.inf)
         i = graph.nodes[i].next_in_group
@@ -105,6 +109,33 @@ def prepare_group(solver: Solver, state: State) -> bool:
             mend_edits(solver, state)
         island = graph.nodes[island].next_island
     return has_others
+
+
+@kernel(inline=True)
+def holds_all(solver: Solver, state: State) -> bool:
+    """Where few bodies are tied together, or too many to integrate exactly."""
+    return solver.graph.separable or (solver.crowded and len(state.quantities) == 0)
+
+
+@kernel
+def let_untouched_go(solver: Solver, state: State, interval: float) -> bool:
+    """A ball that has flown through the interval with no impact can be integrated after all."""
+    parts = solver.approximation
+    found = False
+    for i in selected_rows(state):
+        unstruck = row(solver.trial.start.velocity, i) + interval * row(state.acceleration, i)
+        change = norm(row(state.velocity, i) - unstruck)
+        is_flying = parts.is_held[i] and solver.method[i] == HELD_PARABOLAS
+        parts.is_loose[i] = is_flying and change <= ROUNDING * norm(unstruck)
+        if parts.is_loose[i]:
+            copy_body(state, solver.trial.start, i)
+            found = True
+    return found
+
+
+@kernel(inline=True)
+def coasts(solver: Solver, i: int) -> bool:
+    return bool(solver.approximation.is_held[i] and not solver.approximation.is_loose[i])
 
 
 @kernel
@@ -203,9 +234,11 @@ def take_substeps(solver: Solver, state: State, island: int, interval: float) ->
             sub.was_taken_back |= node.first_manifold < 0 and was_flying
         hand_to_stepper(solver, state, island)
         call(solver.approximation.advance_by_substeps, state, interval)
+    rests = sub.asleep and solver.direct.may_sleep and solver.graph.separable
+    rests = rests and not may_be_handed_back(solver, state, island)
     for i in bodies_of(solver.rows):
         solver.slept[i] = node.first_manifold < 0
-        solver.asleep[i] = sub.asleep and solver.direct.may_sleep and solver.graph.separable
+        solver.asleep[i] = rests
     return sub.asleep or sub.bears_load
 
 
@@ -215,7 +248,7 @@ def advance_others(solver: Solver, state: State, interval: float) -> float:
     parts = solver.approximation
     start = solver.trial.start
     for i in selected_rows(state):
-        if parts.is_held[i]:
+        if coasts(solver, i):
             copy_body(parts.end, state, i)
             copy_body(state, start, i)
             if state.moves[i]:
@@ -234,7 +267,7 @@ def advance_others(solver: Solver, state: State, interval: float) -> float:
         call(solver.direct.integrate, state, interval)
     parts.is_coasting = False
     for i in selected_rows(state):
-        if parts.is_held[i]:
+        if coasts(solver, i):
             copy_body(state, parts.end, i)
     state.fresh = False
     return 0.0 if islands and solver.direct.gave_up else 1.0
@@ -247,7 +280,7 @@ def coast(solver: Solver, state: State) -> None:
     if not parts.is_coasting:
         return
     for i in selected_rows(state):
-        if parts.is_held[i]:
+        if coasts(solver, i):
             put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
             if len(state.torque):
                 put(state.torque, i, Vec(0.0, 0.0, 0.0))

@@ -25,6 +25,7 @@ from newtonia.systems.islands.tolerances import (
     MOST_BACK_OFF,
     MOST_BODIES,
     MOST_UNKNOWNS,
+    SETTLING,
     SIZES_PER_TIME_SCALE,
     WHOLE_BUDGET,
 )
@@ -77,13 +78,17 @@ def is_too_large(solver: Solver, state: State, island: int) -> bool:
 
 @kernel
 def is_waiting(solver: Solver, state: State, island: int) -> bool:
-    """One that sleeps in sub-steps stays there."""
-    if solver.stepper.memory[island, STILL_FOR] == math.inf:
-        return True
     i = island
     while i >= 0 and solver.ledger.bodies[i, RETRY_AT] <= state.time:
         i = solver.graph.nodes[i].next_body
     return i >= 0
+
+
+@kernel
+def may_be_handed_back(solver: Solver, state: State, island: int) -> bool:
+    """Whether the direct solver should still try an island that sleeps in sub-steps."""
+    is_hopeless = solver.ledger.bodies[island, BACK_OFF] >= MOST_BACK_OFF
+    return not (solver.only_substeps or is_hopeless or is_too_large(solver, state, island))
 
 
 @kernel
@@ -95,6 +100,8 @@ def grant_budget(solver: Solver, state: State, span: float, islands: int) -> Non
     quiet = BODY_WORK * state.selected_count + ISLAND_WORK * (islands - 1)
     quiet += (JOINT_WORK if members.pair_count else LONE_JOINT_WORK) * members.joint_count
     scale = math.inf if solver.only_exact else max(1.0, quiet / FREE_WORK)
+    if solver.stepper.memory[solver.rows.bodies[0], STILL_FOR] == math.inf:
+        scale *= SETTLING
     direct.strain = max(0.0, debt - INCOME * span / time_scale(solver, state)) if debt else 0.0
     direct.whole_budget, direct.free_work = scale * WHOLE_BUDGET, scale * FREE_WORK
     direct.budget = (1.0 - direct.strain) * direct.whole_budget

@@ -67,10 +67,10 @@ class Graph(Record):
 @kernel
 def expect_reach(graph: Graph, state: State, span: float) -> None:
     near, colliders = graph.near, graph.near.colliders
+    may_be_damped = state.uses_velocity and len(graph.joined) == 0  # so no acceleration need last
     for i in colliders.movers:
-        way = span * (
-            norm(row(state.velocity, i)) + 0.5 * span * extent(row(state.acceleration, i))
-        )
+        gain = 0.0 if may_be_damped else span * extent(row(state.acceleration, i))
+        way = span * (norm(row(state.velocity, i)) + gain / 2)
         if is_outline(colliders, i):
             way += colliders.bound[i] * min(2.0, span * norm(spin_of(state, i)))
         graph.reach[i] = REACH * way + (JOSTLE if near.in_pile[i] else SKIN) * colliders.size[i]

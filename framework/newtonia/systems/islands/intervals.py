@@ -16,11 +16,12 @@ from newtonia.core.plan.checkpoint import remember_selected, rewind_selected
 from newtonia.core.plan.rigid_body import is_spinning, update_angular_velocity
 from newtonia.core.plan.state import State, accelerate, selected_rows, update_power
 from newtonia.systems.constraints.rows import bodies_of
-from newtonia.systems.constraints.tolerances import INSTANT
+from newtonia.systems.constraints.tolerances import EVENT_TIME, INSTANT
 from newtonia.systems.islands.budget import typical_size
 from newtonia.systems.islands.groups import take_in_hand
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import (
+    AT_REST,
     FEW_STRUCK,
     FEWEST_INTERVALS,
     FORCE_CHANGE,
@@ -57,7 +58,9 @@ def close_interval(solver: Solver, state: State, interval: float) -> float:
     parts = solver.approximation
     accelerate(state)
     error = measure_error(solver, state, interval)
-    shortest = state.dt / max(FEWEST_INTERVALS, INTERVAL_WORK / (state.selected_count + 256.0))
+    parts.spent += state.selected_count + 256.0
+    shortest = state.dt * (EVENT_TIME if parts.spent < INTERVAL_WORK else 1.0 / FEWEST_INTERVALS)
+    parts.longest = max(parts.longest, shortest)
     if error > 1.0:
         parts.longest = max(shortest, interval * max(1 / 8, 0.8 / math.sqrt(error)))
     elif error < 1 / 8 and 2.0 * interval > parts.longest:
@@ -66,6 +69,7 @@ def close_interval(solver: Solver, state: State, interval: float) -> float:
         rewind_selected(solver.trial.start, state)
         copy_into(state.memory, solver.trial.start.memory[: len(state.memory)])
         return 0.0
+    solver.stepper.strained |= error > REJECTED_INTERVAL**4
     book_power(solver, state, interval)
     if give_closing_kicks(solver, state, interval):
         correct_islands(solver, state, interval)
@@ -99,7 +103,13 @@ def measure_error(solver: Solver, state: State, interval: float) -> float:
             continue
         before = row(start.velocity, i)
         after = row(state.velocity, i)
-        speed = max(typical, norm(before), norm(after), interval * norm(row(state.acceleration, i)))
+        at_rest = AT_REST * (solver.rows.reach[i] or state.length or 1.0) / state.dt
+        speed = max(
+            max(typical, at_rest),
+            norm(before),
+            norm(after),
+            interval * norm(row(state.acceleration, i)),
+        )
         worst = max(worst, interval * norm(change) / speed if speed else 0.0)
         if extent(twist):
             worst = max(worst, error_of_spin(solver, state, i, interval * norm(twist), typical))
@@ -130,6 +140,7 @@ def error_of_spin(solver: Solver, state: State, i: int, change: float, speed: fl
     before = norm(row(solver.trial.start.angular_momentum, i))
     after = norm(row(state.angular_momentum, i))
     scale = max(before, after, speed * math.sqrt(state.mass[i] * moment))
+    scale = max(scale, AT_REST * moment / state.dt)
     scale = max(scale, (state.time - solver.trial.start.time) * norm(row(state.torque, i)))
     return change / scale if scale else 0.0
 
@@ -158,7 +169,7 @@ def give_closing_kicks(solver: Solver, state: State, interval: float) -> bool:
     found = False
     for i in selected_rows(state):
         change, twist = change_of_load(solver, state, i)
-        if extent(change) + extent(twist) > 0.0:
+        if extent(change) + extent(twist) > 0.0 and not solver.approximation.is_loose[i]:
             found = True
             solver.graph.nodes[solver.graph.island[i]].was_kicked = True
             add_to(state.velocity, i, change * (interval / 2))

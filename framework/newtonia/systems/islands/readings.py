@@ -6,7 +6,7 @@ from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.constraints.direct.breaking import share_load
 from newtonia.systems.constraints.direct.solver import select_problem, use
-from newtonia.systems.constraints.rows import ONE_SIDED
+from newtonia.systems.constraints.rows import ONE_SIDED, bodies_of
 from newtonia.systems.constraints.tolerances import SLIP, SPEED_NOISE
 from newtonia.systems.constraints.warm_start import cached_force, find_entry, open_cache
 from newtonia.systems.islands.budget import is_too_large
@@ -16,6 +16,7 @@ from newtonia.systems.islands.ledger import METHOD, SUBSTEPS
 from newtonia.systems.islands.projection import take_all_joints
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import WHOLE_BUDGET
+from newtonia.systems.substeps.table import last_table, open_tables
 from newtonia.systems.substeps.tolerances import SOLVED
 
 
@@ -35,10 +36,9 @@ def examine(solver: Solver, state: State, body: float) -> None:
     else:
         take_island_of(solver, state, i)
     was_stepped = solver.only_substeps if i < 0 else solver.ledger.bodies[i, METHOD] == SUBSTEPS
-    touches = i >= 0 and solver.graph.nodes[solver.graph.island[i]].touches
     is_large = i >= 0 and is_too_large(solver, state, solver.graph.island[i])
-    approximated = is_large or (was_stepped and touches)
-    call(direct.list_rows, state, 0.0 if approximated else 1.0)
+    approximated = i >= 0 and (contacts_bear_load(solver, state) if was_stepped else is_large)
+    call(direct.list_rows, state, 0.0 if was_stepped or is_large else 1.0)
     if was_stepped:
         allow_for_substeps(solver)
     if not approximated:
@@ -71,6 +71,23 @@ def take_island_of(solver: Solver, state: State, i: int) -> None:
     expect_reach(solver.graph, state, 1e-3 * state.dt)
     call(solver.find_islands, state)
     take_in_hand(solver, state, solver.graph.island[i])
+
+
+@kernel(inline=True)
+def contacts_bear_load(solver: Solver, state: State) -> bool:
+    """In the island in hand, as the last sub-step left them."""
+    tables = solver.stepper.tables
+    table = last_table(tables)
+    open_tables(tables, state)
+    found = False
+    for i in bodies_of(solver.rows):
+        k = tables.head[i]
+        while k >= 0:
+            pair = table.pairs[k]
+            for point in table.points[pair.first : pair.first + pair.count]:
+                found |= point.force > 0.0
+            k = pair.following
+    return bool(found)
 
 
 @kernel(inline=True)

@@ -17,11 +17,13 @@ class Approximation(Record):
     correct_island: Hook = Record.blank()
     close_interval: Hook = Record.blank()
     advance_others: Hook = Record.blank()
+    is_loose: Flags = Record.blank()  # it is held, but nothing has touched it in this interval
     is_held: Flags = Record.blank()  # the body's forces are
     is_coasting: bool = (
         False  # those bodies are being moved steadily, while the others are integrated
     )
     longest: float = 0.0  # interval that error control allows
+    spent: float = 0.0  # on the intervals of this slice
     is_retry: bool = False
     # As the interval began:
     acceleration: Vectors = Record.blank()

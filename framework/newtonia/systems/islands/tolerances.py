@@ -12,6 +12,9 @@ MOST_BODIES, MOST_UNKNOWNS = 300, 400
 # each time scale, however many steps that takes.
 WHOLE_BUDGET, INCOME = 1.6e7, 0.4
 
+# One that sleeps in sub-steps gets so many times as much, since it need settle only once.
+SETTLING = 2.0
+
 # Any method takes a trial step in each step. So much of the work of that is not charged.
 FREE_WORK = 4e5
 
@@ -40,8 +43,11 @@ JOSTLE = 0.1
 # is out by the second factor is taken again.
 FORCE_CHANGE, REJECTED_INTERVAL = 1e-2, 4.0
 
-# For that, a step may be cut into so many intervals, or into more up to so many bodies in all.
-FEWEST_INTERVALS, INTERVAL_WORK = 1024.0, 4e6
+# For that, no speed counts as less than this share of a size, or of a radian, in a step.
+AT_REST = 1e-4
+
+# When a step's intervals have visited so many bodies, none is shorter than this part of the step.
+INTERVAL_WORK, FEWEST_INTERVALS = 4e6, 1024.0
 
 # A force that reads velocities is found again before this share of the bodies have been struck,
 # leaving aside so many. Else it would miss those that are struck twice.

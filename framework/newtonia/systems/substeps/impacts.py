@@ -20,7 +20,7 @@ from newtonia.systems.constraints.direct.breaking import BLOW
 from newtonia.systems.constraints.impossible import is_dropped
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED
-from newtonia.systems.substeps.account import heat_of, open_account
+from newtonia.systems.substeps.account import open_account
 from newtonia.systems.substeps.bodies import (
     acceleration_of,
     energy_of_changes,
@@ -142,7 +142,7 @@ def approach_of_point(sub: Substeps, state: State, pair: Pair, point: Point) -> 
     if point.rate >= 0.0 and is_supported:  # the other supports may not hold it up
         pull = max(pull, sub.load)
     gap = point.gap - clearance_of(sub, pair)
-    return Approach(gap, point.rate, pull, pair.size, pair.restitution, pair.struck_at)
+    return Approach(gap, point.rate, pull, pair.thickness, pair.restitution, pair.struck_at)
 
 
 @kernel
@@ -198,16 +198,17 @@ def resolve_round(sub: Substeps, state: State) -> None:
     sub.stats[5] += 1  # DBG
     call(sub.pack, state, 0.0)
     bounces = any_bounces(sub)
-    if not call(sub.solve, state, IMPACT_SOLVED if bounces else SOLVED):
+    aim = IMPACT_SOLVED if (bounces or sub.with_joints) and is_smooth(sub) else SOLVED
+    if not call(sub.solve, state, aim):
         require_way_out(sub, state)
     if bounces:
-        rebound(sub, state)
+        rebound(sub, state, aim)
     breaks = sub.with_joints and sub.rows.can_break and bear_what_links_can(sub, state)
     gained = energy_of_changes(sub, state)
     store_velocities(sub, state)
     open_account(sub.work)
     read_impulses(sub, state, 0.0)
-    heat = sub.work.supplied - gained if breaks else heat_of(sub.work)
+    heat = sub.work.supplied - gained if breaks or sub.work.can_lose else 0.0
     book(sub, state, max(heat, 0.0))
     sub.round += 1
     for i in active_bodies(sub):
@@ -250,7 +251,7 @@ def list_struck_manifolds(sub: Substeps, state: State, number: int, supports: bo
         points = table.points[k : k + table.points[k].count]
         takes_part = False
         for point in points:
-            touches = supports and is_touching(point.gap, point.force, pair.size)
+            touches = supports and is_touching(point.gap, point.force, pair.thickness)
             point.closed = point.due or (touches and not brushes_past(sub, state, pair, point))
             takes_part |= point.closed
         if takes_part:
@@ -295,7 +296,7 @@ def involves_joints(sub: Substeps) -> bool:
 
 
 @kernel(inline=True)
-def rebound(sub: Substeps, state: State) -> None:
+def rebound(sub: Substeps, state: State, aim: float) -> None:
     """With friction off the centre line, a full rebound can hold more energy than went in."""
     stopped = abs(energy_of_changes(sub, state))
     for quarters in range(4, -1, -1):
@@ -303,10 +304,19 @@ def rebound(sub: Substeps, state: State) -> None:
             call(layout_of(sub).begin_rebound, state, quarters / 4)
         if sub.with_joints:
             begin_joint_rebound(sub, quarters / 4)
-        call(sub.solve, state, IMPACT_SOLVED)
-        may_gain = sub.is_driven or not sub.materials.rough
+        call(sub.solve, state, aim)
+        may_gain = sub.is_driven or is_smooth(sub)
         if may_gain or energy_of_changes(sub, state) <= SOLVED * stopped:
             return
+
+
+@kernel(inline=True)
+def is_smooth(sub: Substeps) -> bool:
+    """Every manifold of the round."""
+    found = True
+    for entry in sub.entries[: sub.entry_count]:
+        found &= next_table(sub.tables).pairs[entry.pair].static == 0.0
+    return found
 
 
 @kernel(inline=True)
@@ -350,6 +360,7 @@ def pass_shock_on(sub: Substeps, state: State, left: float) -> None:
             break
         keep_to_plane(sub, state)
         call(sub.resolve_round, state)
+        sub.spent += sub.extent
         lossy_rounds -= sub.work.can_lose
         soonest = foresee(sub, state, left, False)
         check_interrupt()

@@ -111,15 +111,6 @@ def cache_forces(sub: Substeps, state: State) -> None:
 
 
 @kernel(inline=True)
-def has_new_joints(sub: Substeps) -> bool:
-    """In a loop, whose forces are not known yet. A long sub-step without them could lock it."""
-    is_new = sub.edited and sub.rows.has_loop and sub.rows.joint_rows > 0
-    for link in sub.links[: sub.rows.joint_rows]:
-        is_new &= link.force == 0.0
-    return is_new
-
-
-@kernel(inline=True)
 def size_of(sub: Substeps, this: Row) -> float:
     return float(min(this.length, sub.size))
 

@@ -96,10 +96,10 @@ def describe_pair(sub: Substeps, pair: Pair) -> None:
     b = pair.b
     pair.restitution = restitution(sub.materials, a, b)
     pair.kinetic, pair.static = friction(sub.materials, a, b)
-    pair.size = smaller_size(colliders, a, b)
+    pair.thickness = smaller_size(colliders, a, b)
     pair.radius = min(colliders.bound[a] or math.inf, colliders.bound[b] or math.inf)
     if not colliders.size[a]:  # a point has no size of its own
-        pair.size = min(pair.size, sub.size)
+        pair.thickness = min(pair.thickness, sub.size)
     left = 0
     for k, point in enumerate(points_of(sub, pair)):
         point.a = b if point.flipped else a
@@ -168,7 +168,7 @@ def update_pair(sub: Substeps, state: State, k: int) -> None:
     speed = relative_motion(sub, pair, passing, spin_of(state, a), spin_of(state, b))
     gain = extent(acceleration_of(sub, state, a) - acceleration_of(sub, state, b))
     reach = (speed + 0.5 * gain * sub.usual) * sub.usual
-    margin = MARGIN * pair.size
+    margin = MARGIN * pair.thickness
     distance = distance_of_spheres(sub, state, pair)
     if distance > reach + margin:
         forget_points(pair)
@@ -244,21 +244,37 @@ def keep_old_points(sub: Substeps, pair: Pair) -> None:
 def clearance_of(sub: Substeps, pair: Pair) -> float:
     """The gap at which two bodies rest. Two sheets need one, for the other solver to tell sides."""
     sheets = are_sheets(sub.narrow.colliders, pair.a, pair.b, sub.rows.planar)
-    return float(SLOP * pair.size / 2) if sheets else 0.0
+    return float(0.75 * SLOP * pair.thickness) if sheets else 0.0
 
 
 @kernel
 def way_out(sub: Substeps, pair: Pair) -> Vec:
     """The move that undoes the overlaps of the old points. Collided there, a keeps its side."""
+    if clearance_of(sub, pair):
+        return way_apart(sub, pair)
     way = Vec(0.0, 0.0, 0.0)
-    clearance = clearance_of(sub, pair)
     for _ in range(2):
         for point in sub.old.points[: sub.old.point_count]:
-            depth = clearance - point.gap - dot(way, as_vec(point.normal))
+            depth = -point.gap - dot(way, as_vec(point.normal))
             if depth > 0.0:
                 way += depth * as_vec(point.normal)
     was_put_there = norm(way) > STRIDE * pair.radius
     return Vec(0.0, 0.0, 0.0) if was_put_there else way
+
+
+@kernel
+def way_apart(sub: Substeps, pair: Pair) -> Vec:
+    """Two sheets have no inside to tell their sides by, so they are looked at from well apart."""
+    side = Vec(0.0, 0.0, 0.0)
+    weight = 0.0
+    lowest = math.inf
+    for point in sub.old.points[: sub.old.point_count]:
+        nearness = 1.0 / (abs(point.gap) + NEAR * pair.thickness)
+        side += nearness * as_vec(point.normal)
+        weight += nearness
+        lowest = min(lowest, point.gap)
+    lift = min(MARGIN * pair.thickness - lowest, STRIDE * pair.radius)
+    return side * (lift / weight) if lift > 0.0 else Vec(0.0, 0.0, 0.0)
 
 
 @kernel
@@ -355,15 +371,19 @@ def nearest_point(points: Any, old: Point, within: float) -> int:
 def locate_points(sub: Substeps, state: State, pair: Pair) -> None:
     """Find each one's gap, normal and arm as the bodies now stand."""
     for point in points_of(sub, pair):
-        if point.piece >= 0:
-            follow_nearest_feature(sub, state, point)
-        if point.traced:
-            gap, normal, place = trace_point(sub, state, point)
-        else:
-            gap, normal, place = locate_sphere(sub.narrow.colliders, state, point)
+        gap, normal, place = locate_point(sub, state, point)
         point.gap = gap
         assign(point.normal, -normal if point.flipped else normal)
         assign(point.arm, place - row(state.position, unsigned(pair.a)))
+
+
+@kernel(inline=True)
+def locate_point(sub: Substeps, state: State, point: Point) -> tuple[float, Vec, Vec]:
+    if point.piece >= 0:
+        follow_nearest_feature(sub, state, point)
+    if point.traced:
+        return trace_point(sub, state, point)
+    return locate_sphere(sub.narrow.colliders, state, point)
 
 
 @kernel
@@ -384,7 +404,7 @@ def trace_point(sub: Substeps, state: State, point: Point) -> tuple[float, Vec, 
     reserve(points, "table", 1)
     reserve(points, "traces", 1)
     copy_features(points.table[0], point)
-    points.traces[0] = next_table(sub.tables).traces[point.trace]
+    points.traces[0] = next_table(sub.tables).traces[point.trace_at]
     return locate(points, state, 0)
 
 
@@ -398,7 +418,7 @@ def place_friction(sub: Substeps, pair: Pair) -> None:
         assign(leader.centre, as_vec(leader.arm))
         leader.mean_radius = 0.0
         if leader.count > 1:
-            find_centre(leader, points[k : k + leader.count], SLOP * pair.size)
+            find_centre(leader, points[k : k + leader.count], SLOP * pair.thickness)
         k += leader.count
 
 
@@ -495,7 +515,7 @@ def brushes_past(sub: Substeps, state: State, pair: Pair, point: Point) -> bool:
     along = dot(passing, as_vec(point.normal))
     edge = direction(sub.narrow.colliders, state, point.b, as_vec(point.axis))
     sideways = dot(passing, passing) - along * along - dot(passing, edge) ** 2
-    room = point.gap + 10.0 * SLOP * pair.size
+    room = point.gap + 10.0 * SLOP * pair.thickness
     return bool(point.rate**2 * (point.radius + point.other_radius) < 2.0 * room * sideways)
 
 

@@ -171,7 +171,7 @@ def fill_lane(blocks: Flat | Solid, state: State, entry: Any, h: float) -> None:
     n /= norm(n)
     apart = row(state.position, unsigned(pair.a))
     c.normal = n
-    c.per_size = 1.0 / pair.size
+    c.per_size = 1.0 / pair.thickness
     c.restitution = pair.restitution
     item.a[unsigned(lane)] = pair.a
     c.inertia_a = as_vec(sub.bodies[unsigned(pair.a)].inverse_inertia)
@@ -195,7 +195,7 @@ def fill_lane(blocks: Flat | Solid, state: State, entry: Any, h: float) -> None:
         p.lever_a = cross(arm, n)
         p.lever_b = cross(arm + apart, n)
         p.offset = offset_of(sub, state, pair, point)
-        p.gap = point.gap + NEAR * pair.size if point.awaited else point.gap - rest
+        p.gap = room_of(pair, point, rest)
         p.impulse = p.last = point.force * h
 
 
@@ -216,6 +216,16 @@ def forget_idle_past(sub: Substeps, state: State, pair: Pair, points: Any) -> No
             assign(point.old_arm, as_vec(point.arm))
             before = velocity_before(sub, state, pair, point.arm)
             point.rate = dot(as_vec(point.normal), before) + point.known_rate
+
+
+@kernel(inline=True)
+def room_of(pair: Pair, point: Point, rest: float) -> float:
+    """How far a projection may close it. A slight overlap is left as it is: a projection knows no
+    friction, so a pile would creep if it chased every last bit."""
+    if point.awaited:
+        return float(point.gap + NEAR * pair.thickness)
+    gap = float(point.gap - rest)
+    return gap if gap > 0.0 or pair.b < 0 else min(0.0, gap + SLOP * pair.thickness / 2)
 
 
 @kernel(inline=True)
@@ -242,7 +252,9 @@ def offset_of(sub: Substeps, state: State, pair: Pair, point: Point) -> float:
         return offset + turning
     # One that is still open may be slowed by as much as would close it within the sub-step.
     return (
-        offset + turning + max(0.0, 2.0 * max(point.gap, SLOP * pair.size) / sub.h - rate - offset)
+        offset
+        + turning
+        + max(0.0, 2.0 * max(point.gap, SLOP * pair.thickness) / sub.h - rate - offset)
     )
 
 
@@ -325,18 +337,16 @@ def read(blocks: Flat | Solid, state: State, h: float) -> None:
         leader = table.points[unsigned(entry.point)]
         item = blocks.manifolds[unsigned(entry.place // WIDTH)]
         lane = entry.place % WIDTH
-        load = 0.0
         blow = Blow(0.0, Vec(0.0, 0.0, 0.0), 0.0)
         for k in range(leader.count):
             point = table.points[unsigned(entry.point + k)]
             impulse = Lane(blocks.points[unsigned(item.first + k)], lane).impulse
             blow = add_to_blow(sub, state, pair, point, impulse, h, blow)
             settle_normal(sub, state, pair, point, impulse, h)
-            load += impulse
         if blow.impulse > 0.0:
             announce(sub, state, pair, leader, blow)
         c = Lane(item, lane)
         if sub.materials.rough:
             torque = c.twist * c.mean_radius + c.rolling
-            at_bound = math.hypot(norm(c.friction), norm(c.twist)) >= 0.999 * c.coefficient * load
+            at_bound = math.hypot(norm(c.friction), norm(c.twist)) >= 0.999 * c.coefficient * c.load
             settle_friction(sub, state, pair, leader, (c.friction, torque, at_bound), h)

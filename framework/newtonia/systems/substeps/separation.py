@@ -25,7 +25,7 @@ def has_new_overlap(sub: Substeps) -> bool:
     found = False
     for pair in pairs_of(sub):
         for point in points_of(sub, pair):
-            found |= point.gap < -(NEAR if point.closed else 2.0 * SLOP) * pair.size
+            found |= point.gap < -(NEAR if point.closed else 2.0 * SLOP) * pair.thickness
     return bool(found)
 
 
@@ -50,7 +50,7 @@ def separate(sub: Substeps, state: State) -> None:
             update_pair(sub, state, k)
             pair = next_table(sub.tables).pairs[k]
             for point in points_of(sub, pair):
-                deepest = max(deepest, -point.gap / pair.size)
+                deepest = max(deepest, -point.gap / pair.thickness)
         keep_to_plane(sub, state)
         check_interrupt()
         if deepest <= (SLOP if sub.extent < TIMING_WORK else NEAR):

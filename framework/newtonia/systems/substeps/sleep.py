@@ -19,7 +19,7 @@ def checksum_of_load(state: State, i: int) -> float:
     """One number that changes with any part of the force or the torque."""
     weights = Vec(1.0, math.sqrt(2.0), math.sqrt(3.0))
     checksum = dot(weights, row(state.acceleration, i))
-    if is_spinning(state, i):
+    if is_spinning(state, i) and extent(row(state.torque, i)):
         gyration = math.sqrt(
             state.inertia[i, 0, 0] + state.inertia[i, 1, 1] + state.inertia[i, 2, 2]
         )
@@ -29,14 +29,17 @@ def checksum_of_load(state: State, i: int) -> float:
     return checksum
 
 
+@kernel(inline=True)
+def load_has_changed(sub: Substeps, state: State, i: int) -> bool:
+    noted = sub.memory[i, LOAD]
+    return bool(abs(checksum_of_load(state, i) - noted) > LOAD_CHANGE * abs(noted))
+
+
 @kernel
 def stays_asleep(sub: Substeps, state: State) -> bool:
     """Before the island is opened."""
     for i in bodies_of(sub.rows):
-        memory = sub.memory[i]
-        if sub.edited or memory[STILL_FOR] < math.inf:
-            return False
-        if abs(checksum_of_load(state, i) - memory[LOAD]) > LOAD_CHANGE * abs(memory[LOAD]):
+        if sub.edited or sub.memory[i, STILL_FOR] < math.inf or load_has_changed(sub, state, i):
             return False
     return not touches_drive(sub, state)
 
@@ -79,14 +82,18 @@ def falls_asleep_now(sub: Substeps, state: State) -> bool:
     if sub.is_driven or not (sub.bears_load and sub.load > 0.0):
         return False
     long_enough = STILL_FALLS * math.sqrt(2.0 * sub.size / sub.load)
+    shortest = math.inf
     for i in bodies_of(sub.rows):
-        if sub.memory[i, STILL_FOR] < long_enough:
-            return False
+        if load_has_changed(sub, state, i):
+            sub.memory[i, LOAD] = checksum_of_load(state, i)
+            sub.memory[i, STILL_FOR] = 0.0
+        shortest = min(shortest, sub.memory[i, STILL_FOR])
+    if shortest < long_enough:
+        return False
     state.dissipated += island_energy(sub, state)
     zero = Vec(0.0, 0.0, 0.0)
     for i in bodies_of(sub.rows):
         sub.memory[i, STILL_FOR] = math.inf
-        sub.memory[i, LOAD] = checksum_of_load(state, i)
         put(state.velocity, i, zero)
         if is_spinning(state, i):
             put(state.angular_velocity, i, zero)

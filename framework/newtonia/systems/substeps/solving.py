@@ -12,12 +12,14 @@ from newtonia.core.numerics.vectors import unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
-from newtonia.systems.substeps.stepper import Substeps, active_bodies, layout_of
+from newtonia.systems.substeps.stepper import Substeps, active_bodies, is_overworked, layout_of
 from newtonia.systems.substeps.tolerances import (
     EFFORT,
     IMPACT_EFFORT,
     MOST_EFFORT,
     MOST_ELIMINATED,
+    MOST_FOLLOWING,
+    MOST_RESTARTS,
     PROJECTION_EFFORT,
     SAVED_EFFORT,
     SLOP,
@@ -40,9 +42,13 @@ def solve(sub: Substeps, state: State, aim: float) -> float:
         return 1.0
     speed = sub.load * sub.usual + 1e-3 * sub.speed
     run = 0  # sweeps since the momentum started afresh
+    restarts = 0
+    progress.follows_load = True
     least = math.inf
     next_elimination = SWEEPS_BEFORE_ELIMINATION
-    for count in range(1, int(MOST_EFFORT / work) + 8):
+    most_effort = EFFORT if is_overworked(sub) else MOST_EFFORT
+    for count in range(1, int(most_effort / work) + 8):
+        sub.spent += work
         sweep_all(sub, state, max(0.0, (run - 1.0) / (run + 2.0)))
         speed = max(speed, progress.largest) if count == 1 else speed
         sub.stats[3 if sub.is_projection else 2 if aim > 1e-6 else 4] += 1  # DBG
@@ -57,6 +63,8 @@ def solve(sub: Substeps, state: State, aim: float) -> float:
         if eliminates or progress.onward < 0.0 or progress.square > 4.0 * least:
             run = 0
             least = math.inf
+            restarts += 1
+        progress.follows_load = restarts < MOST_RESTARTS and count < MOST_FOLLOWING
         least = min(least, progress.square)
         if count % 256 == 0:
             check_interrupt()

@@ -79,9 +79,9 @@ def list_problem(sub: Substeps, state: State, h: float) -> None:
             leader = table.points[unsigned(k)]
             takes_part = extent(as_vec(leader.friction)) + extent(as_vec(leader.torque)) > 0.0
             for point in table.points[k : k + leader.count]:
-                touches = is_touching(point.gap, point.force, pair.size) and not point.awaited
+                touches = is_touching(point.gap, point.force, pair.thickness) and not point.awaited
                 point.closed = touches and not brushes_past(sub, state, pair, point)
-                takes_part |= point.force > 0.0 or point.gap <= NEAR * pair.size
+                takes_part |= point.force > 0.0 or point.gap <= NEAR * pair.thickness
             if takes_part:
                 add_manifold(sub, state, number, k)
             k += leader.count

@@ -17,6 +17,7 @@ from newtonia.systems.laws.materials import Materials
 from newtonia.systems.substeps.colouring import Colouring
 from newtonia.systems.substeps.sweeps import Progress
 from newtonia.systems.substeps.table import Pair, PairTable, Tables, next_table
+from newtonia.systems.substeps.tolerances import MOST_VISITS, MOST_WORK
 
 BODY = structs(
     # What joints exert, at the forces that they last had:
@@ -56,7 +57,7 @@ LONGEST = 1  # the sub-step that error control allows, or zero
 SPENT = 2  # of the effort that can be saved up
 STILL_FOR = 3  # how long it has stayed where it is; infinite if it sleeps
 STRAYED = 4  # and how far it has gone meanwhile
-LOAD = 5  # a checksum of the force on it, as it fell asleep
+LOAD = 5  # a checksum of the force on it, when that last changed
 COLUMNS = 6
 
 Memory = Annotated[NDArray[np.float64], Shape("float64", (None, COLUMNS))]
@@ -114,6 +115,7 @@ class Substeps(Record):
     longest: float = 0.0  # sub-step that error control allows
     shortest: float = 0.0  # that the bound on the work does
     savings: float = 0.0  # effort that its sweeps have not needed, and may spend on a hard solve
+    spent: float = 0.0  # all its work in this step
     strained: bool = False  # some bound on the work has been met
 
     # The sub-step in hand.
@@ -187,3 +189,8 @@ def layout_of(sub: Substeps) -> Layout:
 @kernel(inline=True)
 def active_bodies(sub: Substeps) -> Ints:
     return sub.active[: sub.active_count]
+
+
+@kernel(inline=True)
+def is_overworked(sub: Substeps) -> bool:
+    return sub.spent > MOST_WORK + MOST_VISITS * sub.extent

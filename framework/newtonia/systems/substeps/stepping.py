@@ -35,13 +35,18 @@ from newtonia.systems.substeps.bodies import (
     store_velocities,
     work_of_motion,
 )
+from newtonia.systems.substeps.finishing import (
+    is_adrift,
+    keep_angular_momentum,
+    keep_within_walls,
+    shut_joints,
+)
 from newtonia.systems.substeps.impacts import pass_shock_on
 from newtonia.systems.substeps.joints import (
     add_joint_reactions,
     break_links,
     cache_forces,
     find_reactions,
-    has_new_joints,
     is_overloaded,
     longest_for_joints,
     require_agreement_of_drives,
@@ -65,16 +70,19 @@ from newtonia.systems.substeps.stages import (
     read_impulses,
     require_way_out,
 )
-from newtonia.systems.substeps.stepper import LONGEST, SPENT, Substeps, pairs_of
+from newtonia.systems.substeps.stepper import LONGEST, SPENT, Substeps, is_overworked, pairs_of
 from newtonia.systems.substeps.tolerances import (
     CONTROL_WORK,
     ENERGY_DRIFT,
+    FEW_SUBSTEPS,
+    FIRST_SHARE,
     HEAT_ERROR,
     LOSSY_DRIFT,
-    MOST_WORK,
+    MOST_SUBSTEPS,
     REJECTED,
     SAVED_EFFORT,
     SOLVED,
+    VISITS_TO_PREPARE,
     care_for,
 )
 
@@ -90,19 +98,21 @@ def advance(sub: Substeps, state: State, span: float) -> None:
     count = 0
     heat = 0.0
     held = sub.work.in_overlaps
-    work = 0.0
     is_retry = False
-    until_event = finest(sub, state) if has_new_joints(sub) else math.inf
+    until_event = math.inf
     while left > 0.0:  # past the most work, sub-steps have a least length
-        if work > MOST_WORK:
-            sub.shortest = max(sub.shortest, left / 16)
+        if is_overworked(sub):
+            sub.shortest = max(sub.shortest, left / FEW_SUBSTEPS)
             sub.strained = True
+        sub.longest = max(sub.longest, finest(sub, state))
         sub.usual = min(min(sub.longest, until_event), longest_for_joints(sub, state))
+        if sub.edited:  # so the forces that it remembers may be far out
+            sub.usual *= FIRST_SHARE
         find_reactions(sub)
         pass_shock_on(sub, state, left)
         remember_island(sub, state)
         error, heat_made = take_substep(sub, state)
-        work += sub.extent + 16.0
+        sub.spent += VISITS_TO_PREPARE * (sub.extent + 16.0)
         breaks = sub.rows.can_break and is_overloaded(sub, state)
         has_event = breaks or sub.ran_past_end
         if has_event and sub.timed and can_shorten(sub, state):  # find its instant, by halving
@@ -153,6 +163,9 @@ def take_substep(sub: Substeps, state: State) -> tuple[float, float]:
     load_shifts(sub, state)
     expected = work_of_motion(sub, state)
     lifted = expected - project(sub, state, h)
+    lifted -= keep_within_walls(sub, state)
+    if is_adrift(sub, state):
+        keep_angular_momentum(sub, state)
     follow_pairs(sub, state)
     after = island_energy(sub, state)
     applied = applied_work(sub, state)
@@ -213,7 +226,7 @@ def can_shorten(sub: Substeps, state: State) -> bool:
 @kernel(inline=True)
 def finest(sub: Substeps, state: State) -> float:
     """The shortest sub-step that error control may ask for."""
-    return state.dt / max(16.0, CONTROL_WORK / (sub.extent + 256.0))
+    return state.dt / (MOST_SUBSTEPS if sub.spent < CONTROL_WORK else FEW_SUBSTEPS)
 
 
 @kernel(inline=True)
@@ -268,6 +281,8 @@ def accept(sub: Substeps, state: State, breaks: bool) -> None:
     if breaks:
         break_links(sub, state)
         return
+    if sub.rows.has_loop:  # or a row that only repeats others would seem to lock it
+        shut_joints(sub, state)
     call(sub.rows.sources.commit, state)
     if len(state.memory):  # some link may have gone round a corner, or wound in
         cache_forces(sub, state)
@@ -308,8 +323,8 @@ def take_up(sub: Substeps, state: State) -> None:
     for pair in pairs_of(sub):
         sub.extent += pair.count
         note_support(sub, pair)
-    sub.longest = max(sub.longest, finest(sub, state))
     sub.shortest = 0.0
+    sub.spent = 0.0
     sub.usual = sub.longest
     measure_bodies(sub, state)
     sub.noise = SOLVED * sub.load * sub.usual + 1e-9 * sub.speed
@@ -336,6 +351,8 @@ def begin(sub: Substeps, state: State) -> None:
 
 @kernel(inline=True)
 def finish(sub: Substeps, state: State) -> None:
+    if sub.rows.joint_rows:
+        shut_joints(sub, state)
     for i in bodies_of(sub.rows):
         sub.memory[i, LONGEST] = sub.longest
         sub.memory[i, SPENT] = SAVED_EFFORT - sub.savings

@@ -35,7 +35,7 @@ def manifold_fields(vector: str, spin: str, solid_only: str) -> Shape:
         # Sliding, and twisting as a force at the mean radius.
         **dict.fromkeys(("friction", "last_friction", "known_slip"), vector),
         **dict.fromkeys(("twist", "last_twist"), solid_only),
-        **dict.fromkeys(("coefficient", "mean_radius", "slip_weight"), NUMBERS),
+        **dict.fromkeys(("coefficient", "load", "mean_radius", "slip_weight"), NUMBERS),
         # Rolling.
         **dict.fromkeys(("rolling", "last_rolling", "known_spin"), spin),
         **dict.fromkeys(("rolling_limit", "rolling_weight", "restitution"), NUMBERS),
@@ -61,6 +61,7 @@ class Progress(Record):
 
     with_friction: bool = False
     with_rolling: bool = False
+    follows_load: bool = False  # the bound of friction goes by the latest normal forces
     momentum: float = 0.0  # each λ first goes on by this share of its last change
     largest: float = 0.0  # change that a row made in its own rate
     worst: float = 0.0  # the same, for its size
@@ -155,10 +156,12 @@ def sweep_blocks(manifolds: Any, points: Any, motion: Any, progress: Progress) -
             point = Block(points[j])
             a, b, sums = solve_normal(c, point, a, b, momentum, sums)
             load += point.impulse
+        if progress.follows_load:
+            c.load = load
         if progress.with_friction:
-            a, b, sums = solve_friction(c, load, a, b, momentum, sums)
+            a, b, sums = solve_friction(c, a, b, momentum, sums)
         if progress.with_rolling:
-            a, b, sums = solve_rolling(c, load, a, b, momentum, sums)
+            a, b, sums = solve_rolling(c, a, b, momentum, sums)
         scatter_side(motion, item.a, len(item.normal) == 3, a)
         scatter_side(motion, item.b, len(item.normal) == 3, b)
         largest = larger(largest, sums.largest)
@@ -187,7 +190,7 @@ def solve_normal(
 
 @kernel(inline=True)
 def solve_friction(
-    c: Any, load: Lanes, a: Side, b: Side, momentum: Lanes, sums: Sums
+    c: Any, a: Side, b: Side, momentum: Lanes, sums: Sums
 ) -> tuple[Side, Side, Sums]:
     """Sliding and twisting share one bound, so a face that spins slides the more easily."""
     n = c.normal
@@ -202,7 +205,7 @@ def solve_friction(
     needed = guess - slip * mass
     needed_twist = twist_guess - twisting * mass
     size = square_root(dot(needed, needed) + dot(needed_twist, needed_twist))
-    share = coulomb_friction(size, c.coefficient * load) / larger(size, TINY)
+    share = coulomb_friction(size, c.coefficient * c.load) / larger(size, TINY)
     c.last_friction = old
     c.last_twist = old_twist
     c.friction = needed * share
@@ -218,16 +221,14 @@ def solve_friction(
 
 
 @kernel(inline=True)
-def solve_rolling(
-    c: Any, load: Lanes, a: Side, b: Side, momentum: Lanes, sums: Sums
-) -> tuple[Side, Side, Sums]:
+def solve_rolling(c: Any, a: Side, b: Side, momentum: Lanes, sums: Sums) -> tuple[Side, Side, Sums]:
     old = c.rolling
     guess = old + momentum * (old - c.last_rolling)
     spin = across(a.spin - b.spin + c.known_spin, c.normal)
     needed = guess - spin / c.rolling_weight
     size = square_root(dot(needed, needed))
     c.last_rolling = old
-    c.rolling = needed * (coulomb_friction(size, c.rolling_limit * load) / larger(size, TINY))
+    c.rolling = needed * (coulomb_friction(size, c.rolling_limit * c.load) / larger(size, TINY))
     change = c.rolling - guess
     a = pushed(a, change * every(0.0), change)
     b = pushed(b, change * every(0.0), -change)

@@ -32,7 +32,7 @@ PAIR = structs(
     restitution="f8",
     kinetic="f8",
     static="f8",
-    size="f8",  # half the thickness of the thinner
+    thickness="f8",  # half that of the thinner
     radius="f8",  # of the smaller
     # As found when it was last collided:
     distance="f8",  # no more than the gap
@@ -55,7 +55,7 @@ POINT = structs(
     awaited="?",  # it bears none until it has struck
     due="?",  # it strikes now
     slides="?",  # the manifold does, so kinetic friction acts
-    trace="i4",  # its place among the traces, or -1
+    trace_at="i4",  # its place among the traces, or -1
     count="i4",  # of the manifold's points
     piece="i4",  # if this is a ball on a convex piece, whose nearest feature is then followed; or -1
     radius="f8",
@@ -163,8 +163,8 @@ def carry_over(tables: Tables, k: int) -> Pair:
     for j in range(pair.count):
         table.points[pair.first + j] = last.points[first + j]
         point = table.points[pair.first + j]
-        old_trace = point.trace
-        point.trace = -1
+        old_trace = point.trace_at
+        point.trace_at = -1
         if point.traced:
             place = trace_for(table, point)
             table.traces[place] = last.traces[old_trace]
@@ -173,11 +173,11 @@ def carry_over(tables: Tables, k: int) -> Pair:
 
 @kernel(inline=True)
 def trace_for(table: PairTable, point: Point) -> int:
-    if point.trace < 0:
-        point.trace = table.trace_count
+    if point.trace_at < 0:
+        point.trace_at = table.trace_count
         table.trace_count += 1
         reserve(table, "traces", table.trace_count)
-    return int(point.trace)
+    return int(point.trace_at)
 
 
 @kernel(inline=True)
@@ -189,7 +189,7 @@ def make_room(table: PairTable, pair: Pair, count: int) -> None:
         table.point_count += count
         reserve(table, "points", table.point_count)
         for k in range(pair.first, table.point_count):
-            table.points[k].trace = -1
+            table.points[k].trace_at = -1
     pair.count = count
 
 
@@ -244,7 +244,7 @@ def drop_unsound_points(table: PairTable, sections: int) -> None:
     """Kernels check no bounds, and a stored table may be damaged, or refer to a curve that has gone."""
     pairs, points, traces = (getattr(table, n)[: getattr(table, c)] for n, c in PARTS.items())
     named = np.maximum(traces["section"], traces["other_section"])
-    has_trace = np.isin(points["trace"], np.flatnonzero(named < sections))
+    has_trace = np.isin(points["trace_at"], np.flatnonzero(named < sections))
     faults = np.append(0, np.cumsum(points["traced"] & ~has_trace))
     first = pairs["first"].astype(np.int64)
     stop = first + pairs["count"]

@@ -21,7 +21,7 @@ STRIDE = 0.25
 
 # They aim at rates that are right to this share of the speeds in play. An impact must keep its
 # energy, and so is solved more closely.
-SOLVED, IMPACT_SOLVED = 1e-4, 1e-7
+SOLVED, IMPACT_SOLVED = 5e-5, 1e-8
 
 # After this much work they also stop when no contact sinks by SLOP in the sub-step. That allowance
 # grows as the square of the work, up to the overlap that is allowed. A projection, which goes on in
@@ -35,6 +35,10 @@ SAVED_EFFORT = 2e6
 # After so many sweeps, elimination is tried on a problem of no more than so many points and rows, if
 # the savings allow for so many factorisations. A visit is worth so much of the direct solver's work.
 SWEEPS_BEFORE_ELIMINATION, MOST_ELIMINATED, FEWEST_FACTORISATIONS, WORK_OF_VISIT = 16, 2000, 4, 5.0
+
+# Friction and its normal force can chase each other round, or run away in a wedge. So after so many
+# restarts or sweeps, friction keeps the bound that it has.
+MOST_RESTARTS, MOST_FOLLOWING = 24, 1000
 
 # After this much they stop in any case, and the run warns.
 MOST_EFFORT = 2e7
@@ -58,22 +62,30 @@ SHOCK_WORK, LOSSY_SHOCK_WORK = 4e6, 2e4
 
 # The energy that a sub-step may gain or lose unbooked, on the average: the first share of the
 # kinetic energy, or the second where contacts make heat; and the third share of that heat.
-ENERGY_DRIFT, LOSSY_DRIFT, HEAT_ERROR = 1e-5, 1e-4, 1e-2
+ENERGY_DRIFT, LOSSY_DRIFT, HEAT_ERROR = 1e-5, 3e-5, 4e-3
 
 # One that is out by this factor is taken again.
 REJECTED = 5.0
 
-# For that, a step is cut into sub-steps of this much work in all at most.
-CONTROL_WORK = 1e6
+# For that, a step may be cut into so many sub-steps; but after this much work, only into few.
+MOST_SUBSTEPS, CONTROL_WORK, FEW_SUBSTEPS = 4096.0, 2e7, 16.0
 
-# Past this much work in a step, even fast bodies get no shorter sub-steps, and the run warns.
-MOST_WORK = 3e7
+# The first sub-step after an edit is this share of the usual.
+FIRST_SHARE = 1 / 32
+
+# Past this much work in a step, and so many visits to each body, point and row, the rest of the
+# step is taken in a few sub-steps of a few sweeps, and the run warns. Preparing a sub-step or a
+# round counts as so many visits.
+MOST_WORK, MOST_VISITS, VISITS_TO_PREPARE = 1e8, 1e4, 8.0
 
 # A link under tension vibrates across its length through no more than this angle in a sub-step.
 MOST_PHASE = 0.7
 
 # A link breaks at the end of a sub-step, so with one that can, a step has at least so many.
 BREAKABLE_SUBSTEPS = 16
+
+# At the end of a step, the joints are shut in so many passes at most.
+MOST_CLOSINGS = 4
 
 # Bodies that were put inside each other are parted in so many passes at most.
 MOST_SEPARATIONS = 60

@@ -145,7 +145,9 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
             stalls = stalls if direct.excess > 1.0 and span <= EVENT_TIME * state.dt else 0
             if left > 0.0 and direct.culprit >= 0:
                 mark_eventful(direct, direct.culprit)
-        if direct.lossless and not state.constrained:
+        is_smooth = direct.culprit < 0 and direct.excess <= 1.0 and rows.joint_rows == 0
+        follows_forces = is_smooth and left > 0.0 and not direct.parabolas
+        if follows_forces or (direct.lossless and not state.constrained):
             rows.work -= (rows.work - spent) * (1.0 - ELASTIC_DISCOUNT)
         if refund:  # a short dt costs any method one trial step each time
             rows.work, direct.problem.most_work, refund = (
