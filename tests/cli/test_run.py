@@ -177,3 +177,12 @@ def test_a_script_that_shows_itself_opens_no_window_of_its_own(newtonia, write):
     result = newtonia("run", "shown.py", "--headless", "--for", "1")
     assert result.code == 0
     assert "window" not in result.out + result.err
+
+
+def test_the_solver_can_be_chosen(newtonia):
+    assert "Approximate" not in newtonia("run", "atwood", "--headless", "--for=0.1").out
+    result = newtonia("run", "atwood", "--headless", "--for=0.1", "--solver", "substeps")
+    assert "as the world's solver asks" in result.out
+    refusal = newtonia("run", "atwood", "--headless", "--solver", "substep")
+    assert refusal.code != 0
+    assert "substeps" in refusal.err

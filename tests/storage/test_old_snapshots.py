@@ -20,6 +20,7 @@ from newtonia import (
     Render,
     Rod,
     Rope,
+    SceneWarning,
     Segment,
     Spring,
     System,
@@ -134,11 +135,16 @@ def test_version_2_of_a_wheel_on_a_heap():
 
 
 def test_version_2_of_a_gas_in_drag():
-    """Saved at t = 0.5: 100 elastic discs, whose kinetic energy falls as exp(−t)."""
+    """Saved at t = 0.5: 100 elastic discs, whose kinetic energy falls as exp(−t).
+
+    The account that was stored is far out, and that is kept too.
+    """
     world = load(FOLDER / "gas-2.newtonia")
-    start = energy(world).kinetic
-    world.run(1)
-    assert energy(world).kinetic == pytest.approx(start / math.e, rel=0.01)
+    start = energy(world)
+    with pytest.warns(SceneWarning, match="account is out"):
+        world.run(1)
+    assert energy(world).kinetic == pytest.approx(start.kinetic / math.e, rel=0.01)
+    assert energy(world).error == pytest.approx(start.error, abs=0.01 * start.kinetic)
 
 
 def test_version_3_of_a_pyramid_in_sub_steps():

@@ -46,6 +46,37 @@ def test_ctrl_c_stops_a_compiled_run_and_the_world_goes_on():
             child.kill()
 
 
+JAMMED = """
+from newtonia import *
+walls = WallBounce(left=0, right=40, bottom=0, top=40)
+world = World(walls, Collision(), RigidRotation(), Integrator(), dt=1e4, solver="substeps")
+places = [(0.5 + k % 40, 0.5 + k // 40) for k in range(1600)]
+speeds, shape = world.rng.normal(0, 50, (1600, 2)), Box(0.7, 0.7)
+world.spawn_many({Position: places, Velocity: speeds, Mass: 1, Box: shape, Inertia: Inertia(0.1)})
+world.run(0.01)
+print("running", flush=True)
+try:
+    world.step()
+except KeyboardInterrupt:
+    print(world.time)
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one child")
+def test_ctrl_c_ends_one_long_step_of_a_crowd():
+    """The step would take days, and is taken back."""
+    handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    command = [sys.executable, "-c", handler + JAMMED]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        try:
+            assert child.stdout.readline() == "running\n"
+            time.sleep(0.5)
+            child.send_signal(signal.SIGINT)
+            assert float(child.communicate(timeout=60)[0]) == 0.01
+        finally:
+            child.kill()
+
+
 @pytest.mark.parametrize("terminal", [True, False])
 def test_a_long_run_shows_a_bar_in_a_terminal_only(terminal, monkeypatch, capsys):
     monkeypatch.setattr(progress, "DELAY_SECONDS", 0)

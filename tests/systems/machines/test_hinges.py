@@ -245,7 +245,15 @@ def bricard(inertia):
     return world, hinges
 
 
-@pytest.mark.parametrize("inertia", [Inertia.box(1, 1, 0.1, 0.1), Inertia.rod(1, 1)])
+@pytest.mark.parametrize(
+    ("inertia", "solver"),
+    [
+        (Inertia.box(1, 1, 0.1, 0.1), "auto"),
+        (Inertia.box(1, 1, 0.1, 0.1), "substeps"),
+        (Inertia.rod(1, 1), "auto"),  # sub-steps warn of this one: see `docs/limits.md`
+    ],
+    indirect=["solver"],
+)
 def test_bricards_linkage_moves_though_it_has_a_row_too_many(inertia):
     (world, hinges), fastest = bricard(inertia), 0.0
     for _ in range(20):

@@ -30,15 +30,15 @@ def lanes_of(a: float, b: float, c: float, d: float) -> Lanes:
 
 
 def larger(a: Lanes, b: Lanes) -> Lanes:
-    return np.where(a > b, a, b)[()]
+    return np.fmax(a, b)
 
 
 def smaller(a: Lanes, b: Lanes) -> Lanes:
-    return np.where(a < b, a, b)[()]
+    return np.fmin(a, b)
 
 
 def where_positive(test: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
-    return np.where(test > 0.0, then, otherwise)[()]
+    return np.where(test > 0.0, then, otherwise)
 
 
 def square_root(a: Lanes) -> Lanes:

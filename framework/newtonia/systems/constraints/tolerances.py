@@ -160,5 +160,5 @@ WORK_FOR_A_TRIAL = 1000.0  # a trial step's own
 ELASTIC_DISCOUNT = 1 / 16
 
 
-# A face's friction depends on its centre of pressure, so the forces are found again so often at most.
+# A face's friction depends on its centre of pressure, so the forces are found again this often.
 MOST_RECENTRINGS = 3

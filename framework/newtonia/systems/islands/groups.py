@@ -40,8 +40,8 @@ from newtonia.systems.substeps.table import next_table
 FLYING_BALLS, EVENTFUL, EVERY = range(3)
 
 JAMMED = (
-    'Friction has jammed {a} so that no exact forces can be found. Use solver="auto", which goes on '
-    "in sub-steps there."
+    'Friction has jammed {a} so that no exact forces can be found. Use solver="auto", which goes '
+    "on in sub-steps there."
 )
 
 

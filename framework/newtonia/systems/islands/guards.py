@@ -35,8 +35,8 @@ def give_warnings(plan: Plan, solver: Solver) -> None:
 
 
 def unaccounted_share(plan: Plan, solver: Solver) -> float:
-    """The energy in play is the most that has been kinetic, dissipated or supplied. So that rest has
-    a scale too, it is at least that of each body's fall through its own size."""
+    """The energy in play is the most that has been kinetic, dissipated or supplied. So that rest
+    has a scale too, it is at least that of each body's fall through its own size."""
     state = plan.state
     engine = simulation_of(plan.store.world).engine
     if engine.status.stale:  # a merge or a break is being taken in

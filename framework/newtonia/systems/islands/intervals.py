@@ -147,8 +147,8 @@ def error_of_spin(solver: Solver, state: State, i: int, change: float, speed: fl
 
 @kernel(inline=True)
 def book_power(solver: Solver, state: State, interval: float) -> None:
-    """By the trapezoid rule. For the forces that give F · v from their last F, the end's velocity is
-    stood in for by one that makes the mean true, so that a constant force does exactly F · Δx."""
+    """By the trapezoid rule. The end's velocity is stood in for by one that makes the mean true, so
+    that a constant force does exactly F · Δx."""
     parts = solver.approximation
     start = solver.trial.start
     for i in selected_rows(state):

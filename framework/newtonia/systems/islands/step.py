@@ -120,8 +120,6 @@ def advance_islands(solver: Solver, state: State, span: float) -> float:
     for i in graph.mobile:
         solver.done[i], solver.dissipated[i], solver.supplied[i] = False, 0.0, 0.0
     for attempt in range(MOST_ROUNDS + 1):
-        if len(solver.stepper.stats):
-            solver.stepper.stats[9 if attempt else 8] += 1  # DBG
         if not solver.is_laid_out:
             call(solver.find_islands, state)
             solver.is_laid_out = not solver.has_contacts

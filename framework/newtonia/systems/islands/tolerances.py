@@ -39,8 +39,8 @@ MOST_ROUNDS = 5
 # In a pile it is also taken to reach this share of its size further, since others may jostle it.
 JOSTLE = 0.1
 
-# The closing kick of an interval may be this share of a body's speed: (ωH)² for a vibration. One that
-# is out by the second factor is taken again.
+# The closing kick of an interval may be this share of a body's speed: (ωH)² for a vibration. One
+# that is out by the second factor is taken again.
 FORCE_CHANGE, REJECTED_INTERVAL = 1e-2, 4.0
 
 # For that, no speed counts as less than this share of a size, or of a radian, in a step.

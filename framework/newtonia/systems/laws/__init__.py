@@ -1,1 +1,1 @@
-"""The laws of `Friction`, `Collision` and `WallBounce`, a file for each. Every solver calls them."""
+"""The laws of `Friction`, `Collision` and `WallBounce`, which every solver calls."""

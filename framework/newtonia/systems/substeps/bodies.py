@@ -38,8 +38,8 @@ from newtonia.systems.substeps.stepper import Substeps, active_bodies
 def opening_kick(sub: Substeps, state: State) -> None:
     """Half a sub-step of the applied forces and the joints' reactions, for the drift to use.
 
-    A body that contacts support drifts as it is. Their forces cancel its load only on the whole, and
-    the little that is left would tilt a light body under a heavy one. Its half waits in `reaction`.
+    A body that contacts support drifts as it is. They cancel its load only on the whole, and what
+    is left would tilt a light body under a heavy one. Its half waits in `reaction`.
     """
     half = sub.h / 2
     zero = Vec(0.0, 0.0, 0.0)
@@ -208,7 +208,7 @@ def energy_of_changes(sub: Substeps, state: State) -> float:
 @kernel
 def load_shifts(sub: Substeps, state: State) -> None:
     """What the solve has added to a velocity came about all through the sub-step, and so has moved
-    the body for ½ h. A supported body is brought to where the mean of its two velocities puts it."""
+    the body for ½ h. A supported body goes to where the mean of its two velocities puts it."""
     half = sub.h / 2
     for i in active_bodies(sub):
         body = sub.bodies[unsigned(i)]

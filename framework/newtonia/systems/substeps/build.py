@@ -25,7 +25,6 @@ def equip(sub: Substeps, state: State) -> None:
     count = len(state.ids)
     sub.bodies = np.zeros(count + len(sub.narrow.colliders.walls.offset), BODY.dtype)
     sub.start = Checkpoint.sized_for(state)
-    sub.stats = np.zeros(16 + 12 * 64)  # DBG
     sub.whole = build_problem(sub.rows, state)
     sub.whole.pattern.latest = np.zeros_like(sub.direct.problem.pattern.latest)
     sub.active = np.zeros(count, np.int64)

@@ -44,7 +44,6 @@ def eliminate_blocks(blocks: Flat | Solid, state: State, most_work: float) -> fl
         set_motion(sub.previous[i], linear_of(rows.motion[i]), angular_of(rows.motion[i]))
     if solve_rows(sub, state, most_work):
         r = rows.joint_rows
-        sub.stats[14] += 1  # DBG
         for entry in sub.entries[: sub.entry_count]:
             r = take_impulses(blocks, entry, r)
     else:

@@ -195,7 +195,6 @@ def foresee(sub: Substeps, state: State, left: float, everything: bool) -> float
 def resolve_round(sub: Substeps, state: State) -> None:
     """The hook `Substeps.resolve_round`."""
     list_round(sub, state)
-    sub.stats[5] += 1  # DBG
     call(sub.pack, state, 0.0)
     bounces = any_bounces(sub)
     aim = IMPACT_SOLVED if (bounces or sub.with_joints) and is_smooth(sub) else SOLVED

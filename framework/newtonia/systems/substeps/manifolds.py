@@ -197,7 +197,6 @@ def collide_pair(sub: Substeps, state: State, number: float) -> None:
     narrow = sub.narrow
     pair = next_table(sub.tables).pairs[int(number)]
     keep_old_points(sub, pair)
-    sub.stats[6] += 1  # DBG
     here = row(state.position, pair.a)
     put(state.position, pair.a, here + way_out(sub, pair))
     narrow.points.count = 0

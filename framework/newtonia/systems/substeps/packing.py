@@ -1,4 +1,4 @@
-"""Packing the manifolds that take part in a problem into blocks, and reading their impulses back."""
+"""Packing the manifolds of a problem into blocks, and reading their impulses back."""
 
 import math
 from typing import Annotated, Any
@@ -247,15 +247,12 @@ def offset_of(sub: Substeps, state: State, pair: Pair, point: Point) -> float:
     if not sub.lag:
         return offset
     rate = dot(n, velocity_before(sub, state, pair, point.arm))
-    turning = (rate - (point.rate - point.known_rate)) / 2
+    turning = float(rate - (point.rate - point.known_rate)) / 2
     if point.closed:
         return offset + turning
     # One that is still open may be slowed by as much as would close it within the sub-step.
-    return (
-        offset
-        + turning
-        + max(0.0, 2.0 * max(point.gap, SLOP * pair.thickness) / sub.h - rate - offset)
-    )
+    closing = 2.0 * float(max(point.gap, SLOP * pair.thickness)) / sub.h
+    return offset + turning + max(0.0, closing - rate - offset)
 
 
 @kernel(inline=True)

@@ -2,7 +2,7 @@
 
 Plain sweeps pass a load on by one body each, and take longer still under a heavy body. So each
 sweep first carries all impulses on the way that they were going, which is Nesterov's momentum. That
-starts afresh whenever a sweep turns them back. A tower of N bodies then takes about N sweeps, not N².
+starts afresh whenever a sweep turns them back. A tower of N then takes N sweeps, and not N².
 """
 
 import math
@@ -51,8 +51,6 @@ def solve(sub: Substeps, state: State, aim: float) -> float:
         sub.spent += work
         sweep_all(sub, state, max(0.0, (run - 1.0) / (run + 2.0)))
         speed = max(speed, progress.largest) if count == 1 else speed
-        sub.stats[3 if sub.is_projection else 2 if aim > 1e-6 else 4] += 1  # DBG
-        sub.stats[11 if sub.is_projection else 10] += work  # DBG
         if is_solved(sub, aim, speed, count * work):
             if not sub.is_projection:
                 sub.savings = min(max(sub.savings + EFFORT - count * work, 0.0), SAVED_EFFORT)
@@ -79,7 +77,6 @@ def try_elimination(sub: Substeps, state: State, work: float) -> bool:
         return False
     spent = call(layout_of(sub).eliminate, state, WORK_OF_VISIT * sub.savings / 2)
     sub.savings = max(0.0, sub.savings - spent / WORK_OF_VISIT)
-    sub.stats[13] += 1  # DBG
     return True
 
 

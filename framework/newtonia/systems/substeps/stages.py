@@ -69,7 +69,7 @@ def keep_to_plane(sub: Substeps, state: State) -> None:
 
 @kernel
 def list_problem(sub: Substeps, state: State, h: float) -> None:
-    """Pack the joints, and the manifolds that bear a force or are near. Each has its force for h."""
+    """Pack the joints, and the manifolds that are loaded or are near, each with its force for h."""
     table = next_table(sub.tables)
     begin_problem(sub)
     for number in range(sub.first_pair, sub.stop_pair):
@@ -101,7 +101,7 @@ def read_impulses(sub: Substeps, state: State, h: float) -> None:
 
 @kernel
 def project(sub: Substeps, state: State, h: float) -> float:
-    """Shift the bodies on from `Rows.motion`, by the least that leaves no overlap and no open joint.
+    """Shift the bodies on from `Rows.motion`, by the least that leaves no overlap or open joint.
 
     The velocities stay as they are. Gives the applied forces' work on all of the shift.
     """
@@ -119,7 +119,7 @@ def project(sub: Substeps, state: State, h: float) -> float:
 
 @kernel
 def follow_pairs(sub: Substeps, state: State) -> None:
-    """At the end of a sub-step, bring the gaps and rates up to date, and note how far each moved."""
+    """After a sub-step, bring the gaps and rates up to date, and note how far each moved."""
     clear_support(sub)
     for pair in pairs_of(sub):
         if pair.valid < 0.0:

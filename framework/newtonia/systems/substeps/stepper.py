@@ -103,7 +103,6 @@ class Substeps(Record):
     first_pair: int = 0  # in the next table
     stop_pair: int = 0
     edited: bool = False
-    stats: Floats = Record.blank()  # DBG
     was_taken_back: bool = False  # so the table has not seen the bodies where they are
     asleep: bool = False
     size: float = 0.0  # of a typical body

@@ -1,13 +1,16 @@
 """An island's sub-steps, under applied forces that are held as they are.
 
-Each is a step of velocity Verlet in which contacts and joints push with the forces that they last
-had. Two solves then correct it:
+Each is a step of velocity Verlet, in which joints push with the forces that they last had. Two
+solves then put it right:
 
-    v += ½ h (a + reactions)            at the old places
+    v += ½ h (a + reactions)            unless contacts support the body
     x += h v
-    v += ½ h (a + reactions)            at the new places
-    v += M⁻¹ Jᵀ Δλ                      so that nothing approaches, and friction obeys its law
-    x += ½ h M⁻¹ Jᵀ Δλ + projection     so that nothing overlaps
+    v += the rest of h (a + reactions)
+    v += M⁻¹ Jᵀ λ                       so that nothing approaches, and friction obeys its law
+    x += ½ h M⁻¹ Jᵀ λ + projection      so that nothing overlaps
+
+A contact's J is the mean of its old and its new. A supported body ends where the mean of its two
+velocities puts it, which is the trapezoid rule.
 
 The contacts are rigid, so the length of a sub-step changes nothing but its error. That is measured
 as the energy which no force accounts for.
@@ -91,7 +94,6 @@ from newtonia.systems.substeps.tolerances import (
 def advance(sub: Substeps, state: State, span: float) -> None:
     """Advance the island in hand, whose pairs have been opened."""
     begin(sub, state)
-    sub.stats[7] += 1  # DBG
     end = time_ahead(state, span)
     left = span
     errors = 0.0
@@ -145,8 +147,6 @@ def advance(sub: Substeps, state: State, span: float) -> None:
 def take_substep(sub: Substeps, state: State) -> tuple[float, float]:
     """Gives its error, as a multiple of what is allowed, and the heat that it has made."""
     h = sub.h
-    sub.stats[0] += 1  # DBG
-    sub.stats[12] += sub.extent  # DBG
     before = island_energy(sub, state)
     held = sub.work.in_overlaps
     opening_kick(sub, state)
@@ -174,25 +174,6 @@ def take_substep(sub: Substeps, state: State) -> tuple[float, float]:
     in_play = max(before, after) + abs(applied) + resting_energy(sub, state)
     drift_share = LOSSY_DRIFT if sub.work.can_lose else ENERGY_DRIFT
     allowed = care_for(sub.extent) * drift_share * in_play + HEAT_ERROR * abs(heat)
-    if sub.stats[15] > 0 and abs(unexplained) >= sub.stats[-1]:  # DBG
-        sub.stats[15] -= 1  # DBG
-        for kk, vv in enumerate(
-            (
-                state.time,
-                1.0 * sub.rows.body_count,
-                1 / h,
-                1 / sub.longest,
-                unexplained / allowed,
-                after,
-                heat,
-                lifted,
-                unexplained,
-                0.0,
-                0.0,
-                0.0,
-            )
-        ):
-            sub.stats[16 + 12 * int(sub.stats[15]) + kk] = vv  # DBG
     return abs(unexplained) / allowed if allowed > 0.0 else 0.0, heat
 
 
@@ -250,7 +231,6 @@ def remember_island(sub: Substeps, state: State) -> None:
 def take_back(sub: Substeps, state: State) -> None:
     """The forces of the failed sub-step stay, as a first guess."""
     copy_totals(state, sub.start)
-    sub.stats[1] += 1  # DBG
     set_time(state, sub.start.time)
     for i in bodies_of(sub.rows):
         copy_body(state, sub.start, i)

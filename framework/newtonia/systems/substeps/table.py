@@ -57,7 +57,7 @@ POINT = structs(
     slides="?",  # the manifold does, so kinetic friction acts
     trace_at="i4",  # its place among the traces, or -1
     count="i4",  # of the manifold's points
-    piece="i4",  # if this is a ball on a convex piece, whose nearest feature is then followed; or -1
+    piece="i4",  # for a ball on a convex piece, whose nearest feature is followed; or -1
     radius="f8",
     other_radius="f8",
     corner="3f8",
@@ -221,6 +221,9 @@ PARTS = {"pairs": "pair_count", "points": "point_count", "traces": "trace_count"
 class StoredTable:
     """The last table as rows of whole numbers, for `Plan.keep`."""
 
+    tables: Tables
+    sections: int
+
     def __init__(self, tables: Tables, sections: int) -> None:
         vars(self).update(tables=tables, sections=sections)
 
@@ -241,7 +244,7 @@ class StoredTable:
 
 
 def drop_unsound_points(table: PairTable, sections: int) -> None:
-    """Kernels check no bounds, and a stored table may be damaged, or refer to a curve that has gone."""
+    """Kernels check no bounds, and a stored table may be damaged, or name a curve now gone."""
     pairs, points, traces = (getattr(table, n)[: getattr(table, c)] for n, c in PARTS.items())
     named = np.maximum(traces["section"], traces["other_section"])
     has_trace = np.isin(points["trace_at"], np.flatnonzero(named < sections))

@@ -32,8 +32,8 @@ EFFORT, PROJECTION_EFFORT, IMPACT_EFFORT = 2e4, 4e3, 1e6
 # such as the first of a tall tower, is done in full.
 SAVED_EFFORT = 2e6
 
-# After so many sweeps, elimination is tried on a problem of no more than so many points and rows, if
-# the savings allow for so many factorisations. A visit is worth so much of the direct solver's work.
+# After so many sweeps, elimination is tried on a problem of up to so many points and rows, if the
+# savings allow so many factorisations. A visit is worth so much of the direct solver's work.
 SWEEPS_BEFORE_ELIMINATION, MOST_ELIMINATED, FEWEST_FACTORISATIONS, WORK_OF_VISIT = 16, 2000, 4, 5.0
 
 # Friction and its normal force can chase each other round, or run away in a wedge. So after so many

@@ -74,7 +74,7 @@ def apply_friction(spins: Spins, state: State, left: float) -> float:
     impulse = coulomb_friction(speed / weight, mu * spins.impulse)
     push(spins, state, a, -impulse * along, arm_a, left)
     push(spins, state, b, impulse * along, arm_b, left)
-    return impulse * (speed - 0.5 * weight * impulse)
+    return float(impulse * (speed - 0.5 * weight * impulse))
 
 
 @kernel
