@@ -35,8 +35,9 @@ def test_the_checks_notice_a_body_that_is_out_of_place():
     assert machine.widest_joint() > machine.unit
 
 
-# In 1921 a body bounces off a loop that can break, and in 4979 a damper has a long lever.
-@pytest.mark.parametrize("seed", [*range(16), 1921, 4979])
+# In 180 a stop is met in an interval that is taken back, in 1921 a body bounces off a loop that can
+# break, and in 4979 a damper has a long lever.
+@pytest.mark.parametrize("seed", [*range(16), 180, 1921, 4979])
 def test_a_motorised_machine_keeps_the_laws(seed):
     assert broken_laws(seed, kind=Motorised) == {}
 

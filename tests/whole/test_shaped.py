@@ -11,7 +11,7 @@ MENDED = {
     "a rim that races over a curve": (36, 661, 789),
     "a point that sags through a track": (81, 455),
     "a plate that lies on a solid": (387,),
-    "the padding of a plate": (388,),
+    "a plate with no thickness": (388,),
     "a corner that swings into a seam": (534,),
     "a blow on a light welded body": (730,),
     "a plate on short stretches": (779, 1227, 2035, 2550, 8112),
@@ -26,6 +26,10 @@ MENDED = {
     "an edge that lies along a curve": (563,),
     "a body on a spring that leaves an approximated island": (7048, 7971),
     "friction whose tangents point another way": (8738,),
+    "a plate that lies flat on a track in sub-steps": (291, 877, 926),
+    "a plate or a line on a concave polygon": (5061, 8080, 8591),
+    "one corner of a face that strikes before the others": (352, 456, 678, 956, 964),
+    "a welded body in a wedge, and one on a curve": (2598, 2847),
 }
 
 

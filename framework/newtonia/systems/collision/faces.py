@@ -1,7 +1,10 @@
 """The area over which two faces touch, as friction needs to know it."""
 
-from newtonia.core.jit import Vec, kernel, reserve
-from newtonia.core.numerics.vectors import as_vec, dot, put
+import math
+
+from newtonia.core.jit import Vec, Vectors, kernel, reserve
+from newtonia.core.numerics.vectors import across, add_to, as_vec, dot, put, row
+from newtonia.systems.collision.colliders import smaller_size
 from newtonia.systems.collision.manifold import Point, Points
 from newtonia.systems.collision.pieces import CYLINDER
 from newtonia.systems.collision.tolerances import MOST_POINTS, SAME_FACE
@@ -20,21 +23,39 @@ def is_one_face(first: Point, other: Point, is_flat: bool) -> bool:
 
 @kernel
 def spread_of_face(points: Points, first: int, count: int) -> float:
-    """For the points of one face: see `laws/friction.py`."""
-    if count < 3:
-        return SPREAD_OF_LINE
-    pieces = points.colliders.pieces.table
-    centre = Vec(0.0, 0.0, 0.0)
+    """For the points of one face, leaving out any that are far off it: see `laws/friction.py`."""
+    leader = points.table[first]
+    lowest = math.inf
+    for point in points.table[first : first + count]:
+        lowest = min(lowest, point.gap)
+    highest = lowest + smaller_size(points.colliders, leader.a, leader.b) / 2
+    reserve(points, "corners", count)
+    corners = 0
     on_one_rim = True
     for point in points.table[first : first + count]:
-        centre += as_vec(point.place) / count
-        on_one_rim &= point.piece_a >= 0 and pieces[point.piece_a].kind == CYLINDER
-        on_one_rim &= point.a == points.table[first].a
-    if on_one_rim and count == MOST_POINTS:
+        if point.gap <= highest:
+            put(points.corners, corners, across(as_vec(point.place), as_vec(leader.normal)))
+            corners += 1
+            on_one_rim &= is_on_cylinder(points, point) and point.a == leader.a
+    if corners < 3:
+        return SPREAD_OF_LINE
+    if on_one_rim and corners == MOST_POINTS:
         return SPREAD_OF_DISC
-    normal = as_vec(points.table[first].normal)
-    reserve(points, "corners", count)
+    move_to_centre(points.corners, corners)
+    return spread_of_polygon(points.corners, corners, as_vec(leader.normal))
+
+
+@kernel(inline=True)
+def is_on_cylinder(points: Points, point: Point) -> bool:
+    return point.piece_a >= 0 and bool(
+        points.colliders.pieces.table[point.piece_a].kind == CYLINDER
+    )
+
+
+@kernel(inline=True)
+def move_to_centre(corners: Vectors, count: int) -> None:
+    centre = Vec(0.0, 0.0, 0.0)
     for k in range(count):
-        corner = as_vec(points.table[first + k].place) - centre
-        put(points.corners, k, corner - dot(corner, normal) * normal)
-    return spread_of_polygon(points.corners, count, normal)
+        centre += row(corners, k) / count
+    for k in range(count):
+        add_to(corners, k, -centre)

@@ -65,7 +65,7 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
         down = local_direction(colliders, state, a, -direction(colliders, state, b, face))
         corner = furthest_along(pieces, pieces.table[narrow.piece_a], down)
     add_point(points, a, corner, radius, b, (at, face, True))
-    gap = measure_last(points, state, 0, -1, narrow.piece_b).gap
+    gap = measure_last(points, state, 0, -1, narrow.piece_b).gap - narrow.lift
     if not 0.0 <= gap <= narrow.within:  # past a hump, the line is not in the way
         points.count -= 1
 

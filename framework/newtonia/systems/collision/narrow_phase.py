@@ -21,6 +21,7 @@ class NarrowPhase(Record):
 
     # Outlines further apart than this are left out. If it is infinite, none is, and those that do
     # not touch get points that are sure to close before they can.
+    lift: float = 0.0  # by so much the two have been moved apart, to be looked at
     within: float = 0.0
     planar: bool = False  # all moves in the x-y plane, so a solid may count as its outline
     is_spatial: bool = False  # some pair has had to be met in space all the same

@@ -130,7 +130,8 @@ class Sources(Record):
     find_contacts: Hook = Record.blank()
     list_contacts: Hook = Record.blank()
     update: Hook = Record.blank()  # brings the rows in use up to date; given 1, all the rows
-    # Moves each face's friction to suit the forces just found, and gives 1 if it has had to.
+    # Moves each face's friction to suit the cached forces or, given 1, those just found. It gives
+    # 1 if it has had to.
     centre_friction: Hook = Record.blank()
     # After a trial step: how many tolerances a row in use has run past the end of its face, or
     # infinity if bodies have met in a way that no row describes.

@@ -17,15 +17,15 @@ from newtonia.systems.laws.friction import SPREAD_OF_LINE
 
 
 @kernel
-def draw_friction_in(points: Points, state: State, loads: Floats, is_first: bool) -> bool:
+def draw_friction_in(points: Points, state: State, loads: Floats, fewest: int) -> bool:
     """Set each point's `inward`, from these normal forces. A negative one stands for a point that
-    does not touch. Gives whether any has changed."""
+    does not touch, and a face needs the `fewest` that do. Gives whether any has changed."""
     changed = False
     first = 0
     while first < points.count:
         stop = end_of_face(points, first)
         if stop - first > 1:
-            changed |= draw_face_in(points, state, first, loads[first:stop], is_first)
+            changed |= draw_face_in(points, state, first, loads[first:stop], fewest)
         first = stop
     return changed
 
@@ -40,13 +40,13 @@ def end_of_face(points: Points, first: int) -> int:
 
 
 @kernel
-def draw_face_in(points: Points, state: State, first: int, loads: Floats, is_first: bool) -> bool:
+def draw_face_in(points: Points, state: State, first: int, loads: Floats, fewest: int) -> bool:
     touching = 0
     total = 0.0
     for load in loads:
         touching += load >= 0.0
         total += max(load, 0.0)
-    if touching < 2 or not (total > 0.0 or is_first):
+    if touching < fewest:
         return False
     centre = Vec(0.0, 0.0, 0.0)
     for k, load in enumerate(loads):
@@ -59,7 +59,7 @@ def draw_face_in(points: Points, state: State, first: int, loads: Floats, is_fir
         if is_outline(points.colliders, point.a):
             inward = to_body(state.orientation, point.a, inward)
         size = smaller_size(points.colliders, point.a, point.b)
-        changed |= is_first or norm(inward - as_vec(point.inward)) > RECENTRE * size
+        changed |= norm(inward - as_vec(point.inward)) > RECENTRE * size
         if changed:
             assign(point.inward, inward)
     return bool(changed)

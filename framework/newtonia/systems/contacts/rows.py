@@ -15,7 +15,7 @@ from newtonia.systems.collision.belts import surface_moves
 from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline, smaller_size
 from newtonia.systems.collision.manifold import Point, direction, locate, normal_rate
 from newtonia.systems.collision.narrow_phase import NarrowPhase
-from newtonia.systems.collision.tolerances import NEAR, TOGETHER
+from newtonia.systems.collision.tolerances import TOGETHER
 from newtonia.systems.constraints.known_motion import add_passive_end
 from newtonia.systems.constraints.members import Members
 from newtonia.systems.constraints.rows import (
@@ -64,11 +64,10 @@ def list_contacts(contacts: Contacts, state: State) -> None:
         rows.table[r].error = point.gap
         assign(point.inward, Vec(0.0, 0.0, 0.0))
         if has_area_friction(contacts):
-            touches = point.gap <= NEAR * rows.table[r].length
-            force = cached_force(contacts.cache, find_entry(contacts.cache, rows.table[r]), NORMAL)
-            contacts.loads[k] = max(force, 0.0) if touches else -1.0
-    if has_area_friction(contacts):
-        draw_friction_in(points, state, contacts.loads, True)
+            tolerance = gap_tolerance(contacts.colliders, point.a, point.b, as_vec(point.place))
+            contacts.loads[k] = 1.0 if point.gap <= tolerance else -1.0
+    if has_area_friction(contacts):  # as for a face that lands flat
+        draw_friction_in(points, state, contacts.loads, 3)
     set_rows_as_found(contacts, state)
 
 
@@ -90,20 +89,30 @@ def set_rows_as_found(contacts: Contacts, state: State) -> None:
 
 
 @kernel
-def centre_friction(contacts: Contacts, state: State) -> float:
+def centre_friction(contacts: Contacts, state: State, is_solved: float) -> float:
     """The hook `Sources.centre_friction`."""
     rows = contacts.rows
     if not has_area_friction(contacts):
         return 0.0
-    slides = False
+    matters = not is_solved
     for this in rows.table[rows.joint_rows : rows.count]:
-        slides |= this.used and this.kind == FRICTION and this.mode == SLIDING
+        matters |= this.used and this.kind == FRICTION and this.mode == SLIDING
         if this.kind == ONE_SIDED:
-            contacts.loads[this.source] = max(this.force, 0.0) if this.used else -1.0
-    if not (slides and draw_friction_in(contacts.narrow.points, state, contacts.loads, False)):
+            contacts.loads[this.source] = load_of(contacts, this, is_solved > 0.0)
+    if not (matters and draw_friction_in(contacts.narrow.points, state, contacts.loads, 2)):
         return 0.0
     set_rows_as_found(contacts, state)
     return 1.0
+
+
+@kernel(inline=True)
+def load_of(contacts: Contacts, this: Row, is_solved: bool) -> float:
+    """The normal force just found, or else the last one; or -1 if it does not touch."""
+    if this.error > this.tolerance:
+        return -1.0
+    if is_solved:
+        return max(float(this.force), 0.0)
+    return max(cached_force(contacts.cache, find_entry(contacts.cache, this), NORMAL), 0.0)
 
 
 @kernel

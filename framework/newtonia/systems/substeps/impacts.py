@@ -30,6 +30,7 @@ from newtonia.systems.substeps.bodies import (
 )
 from newtonia.systems.substeps.joints import (
     add_joints,
+    adjust_reactions,
     begin_joint_rebound,
     break_links,
     pull_on,
@@ -354,16 +355,20 @@ def pass_shock_on(sub: Substeps, state: State, left: float) -> None:
     most_rounds = min(max(16.0, SHOCK_WORK / sub.extent), 200.0 + 2.0 * sub.extent)
     lossy_rounds = max(4.0, LOSSY_SHOCK_WORK / sub.extent)
     soonest = foresee(sub, state, left, True)
+    struck_joints = False
     for _ in range(int(most_rounds)):
         if soonest > 0.0 or lossy_rounds < 1.0:
             break
         keep_to_plane(sub, state)
         call(sub.resolve_round, state)
+        struck_joints |= sub.with_joints
         sub.spent += sub.extent
         lossy_rounds -= sub.work.can_lose
         soonest = foresee(sub, state, left, False)
         check_interrupt()
     keep_to_plane(sub, state)
+    if struck_joints and sub.rows.joint_rows:
+        adjust_reactions(sub, state)
     if soonest == 0.0:
         soonest = collapse(sub)
     if sub.timed and soonest < sub.h:

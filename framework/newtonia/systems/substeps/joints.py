@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from newtonia.core.base.errors import Fault
-from newtonia.core.jit import call, kernel, reserve
+from newtonia.core.jit import Vec, call, kernel, reserve
 from newtonia.core.numerics.vectors import as_vec, dot, row
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State
@@ -17,7 +17,7 @@ from newtonia.systems.constraints import gauss_seidel
 from newtonia.systems.constraints.direct.breaking import BLOW, FORCE, fracture, share_load
 from newtonia.systems.constraints.direct.solver import select_problem, use
 from newtonia.systems.constraints.impossible import FIGHT, is_dropped
-from newtonia.systems.constraints.motion import along, residual
+from newtonia.systems.constraints.motion import along, residual, set_motion
 from newtonia.systems.constraints.rows import (
     EQUALITY,
     FRICTION,
@@ -38,7 +38,8 @@ from newtonia.systems.substeps.bodies import (
     velocity_of,
 )
 from newtonia.systems.substeps.manifolds import is_touching
-from newtonia.systems.substeps.stepper import Substeps
+from newtonia.systems.substeps.packing import begin_problem
+from newtonia.systems.substeps.stepper import Substeps, active_bodies
 from newtonia.systems.substeps.sweeps import OPEN
 from newtonia.systems.substeps.tolerances import BREAKABLE_SUBSTEPS, MOST_PHASE
 
@@ -191,6 +192,25 @@ def add_joints(sub: Substeps, state: State, h: float) -> None:
     if not sub.factorised:
         call(sub.direct.problem.factorise, state, 0.0)
         sub.factorised = True
+
+
+@kernel
+def adjust_reactions(sub: Substeps, state: State) -> None:
+    """An impact has changed how fast the links swing, and so the centripetal forces in them."""
+    rows = sub.rows
+    for r in range(rows.joint_rows):
+        sub.links[r].guess = rows.table[r].bias
+    call(rows.sources.update, state, 1.0)
+    begin_problem(sub)
+    add_joints(sub, state, 0.0)
+    for i in active_bodies(sub):
+        set_motion(rows.motion[i], Vec(0.0, 0.0, 0.0), Vec(0.0, 0.0, 0.0))
+    for r in range(rows.joint_rows):
+        rows.table[r].offset = rows.table[r].bias - sub.links[r].guess
+    call(sub.direct.problem.solve_linear, state)
+    for r in range(rows.joint_rows):
+        sub.links[r].force += rows.table[r].force
+    find_reactions(sub)
 
 
 @kernel

@@ -175,7 +175,10 @@ def update_pair(sub: Substeps, state: State, k: int) -> None:
         return
     if is_out_of_date(sub, pair, reach):
         sub.narrow.within = 2.0 * (reach + margin)
+        is_new = pair.count == 0
         call(sub.collide_pair, state, float(k))
+        if is_new and pair.count and clearance_of(sub, pair):  # now that its side is known
+            call(sub.collide_pair, state, float(k))
     if not is_plain(sub, pair):
         distance = max(distance, pair.distance - pair.moved)
     way = max(distance, pair.stride)
@@ -198,10 +201,13 @@ def collide_pair(sub: Substeps, state: State, number: float) -> None:
     pair = next_table(sub.tables).pairs[int(number)]
     keep_old_points(sub, pair)
     here = row(state.position, pair.a)
-    put(state.position, pair.a, here + way_out(sub, pair))
+    lift = way_out(sub, pair)
+    put(state.position, pair.a, here + lift)
+    narrow.lift = norm(lift) if clearance_of(sub, pair) else 0.0
     narrow.points.count = 0
     narrow.is_spatial = False
     collide(narrow, state, pair.a, pair.b, 0)
+    narrow.lift = 0.0
     pair.as_outlines = narrow.planar
     pair.is_spatial = narrow.is_spatial
     pair.within = narrow.within
@@ -249,12 +255,14 @@ def clearance_of(sub: Substeps, pair: Pair) -> float:
 @kernel
 def way_out(sub: Substeps, pair: Pair) -> Vec:
     """The move that undoes the overlaps of the old points. Collided there, a keeps its side."""
-    if clearance_of(sub, pair):
+    colliders = sub.narrow.colliders
+    clearance = clearance_of(sub, pair)
+    if clearance and is_outline(colliders, pair.a) and is_outline(colliders, pair.b):
         return way_apart(sub, pair)
     way = Vec(0.0, 0.0, 0.0)
     for _ in range(2):
         for point in sub.old.points[: sub.old.point_count]:
-            depth = -point.gap - dot(way, as_vec(point.normal))
+            depth = clearance - point.gap - dot(way, as_vec(point.normal))
             if depth > 0.0:
                 way += depth * as_vec(point.normal)
     was_put_there = norm(way) > STRIDE * pair.radius

@@ -24,7 +24,7 @@ from newtonia.core.plan.checkpoint import copy_body, copy_totals
 from newtonia.core.plan.state import State, set_time, time_ahead
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.motion import moves_in_plane
-from newtonia.systems.constraints.rows import bodies_of
+from newtonia.systems.constraints.rows import FRICTION, ONE_SIDED, bodies_of
 from newtonia.systems.substeps.account import heat_of, open_account
 from newtonia.systems.substeps.bodies import (
     applied_work,
@@ -73,7 +73,14 @@ from newtonia.systems.substeps.stages import (
     read_impulses,
     require_way_out,
 )
-from newtonia.systems.substeps.stepper import LONGEST, SPENT, Substeps, is_overworked, pairs_of
+from newtonia.systems.substeps.stepper import (
+    LONGEST,
+    SPENT,
+    Substeps,
+    is_overworked,
+    pairs_of,
+    points_of,
+)
 from newtonia.systems.substeps.tolerances import (
     CONTROL_WORK,
     ENERGY_DRIFT,
@@ -239,15 +246,23 @@ def take_back(sub: Substeps, state: State) -> None:
 
 @kernel
 def look_afresh(sub: Substeps, state: State) -> None:
-    """The bodies have been put where they are."""
+    """The bodies have been put where they are. What approaches there bears no force yet."""
     locate_rows(sub, state)
+    at_rest = sub.noise + sub.load * sub.usual
     for pair in pairs_of(sub):
         describe_pair(sub, pair)
         measure_rates(sub, state, pair)
         pair.valid = -1.0
+        for point in points_of(sub, pair):
+            if point.rate < -at_rest:
+                point.force = 0.0
+                point.closed = False
     for r in range(sub.rows.joint_rows):
-        sub.links[r].rate = sub.rows.table[r].rate
-        sub.links[r].known_rate = sub.rows.table[r].known_rate
+        this = sub.rows.table[r]
+        sub.links[r].rate = this.rate
+        sub.links[r].known_rate = this.known_rate
+        if this.kind == ONE_SIDED and this.rate < -at_rest:
+            sub.links[r].force = 0.0
 
 
 @kernel
@@ -263,6 +278,8 @@ def accept(sub: Substeps, state: State, breaks: bool) -> None:
         return
     if sub.rows.has_loop:  # or a row that only repeats others would seem to lock it
         shut_joints(sub, state)
+    for r in range(sub.rows.joint_rows):
+        sub.rows.table[r].force = sub.links[r].force
     call(sub.rows.sources.commit, state)
     if len(state.memory):  # some link may have gone round a corner, or wound in
         cache_forces(sub, state)
@@ -347,7 +364,10 @@ def correct(sub: Substeps, state: State, span: float) -> None:
     and joints answer it. Their forces are then those of the span's end."""
     take_up(sub, state)
     for r in range(sub.rows.joint_rows):
-        sub.links[r].rate = 0.0 if sub.links[r].force else sub.links[r].rate
+        link = sub.links[r]
+        link.awaited = link.force == 0.0 and link.rate < -sub.noise  # that is for an impact
+        if link.force and sub.rows.table[r].kind != FRICTION:
+            link.rate = 0.0
     sub.usual = span
     sub.h = span / 2
     sub.is_correction = True

@@ -64,9 +64,10 @@ def choose(direct: Direct, state: State, _: float) -> float:
 
     Gives 1, or 0 if no lawful forces are found.
     """
+    call(direct.rows.sources.centre_friction, state, 0.0)
     solved = find_forces(direct, state)
     for _ in range(MOST_RECENTRINGS):
-        if not (solved and call(direct.rows.sources.centre_friction, state)):
+        if not (solved and call(direct.rows.sources.centre_friction, state, 1.0)):
             break
         solved = find_forces(direct, state)
     return solved
