@@ -17,6 +17,7 @@ from newtonia import (
     Gravity,
     Inertia,
     Integrator,
+    Mass,
     Material,
     Orientation,
     Position,
@@ -25,11 +26,12 @@ from newtonia import (
     Velocity,
     WallBounce,
     World,
+    energy,
     forces,
 )
 from systems.crowds.scenes import lattice, marbles, pavement, rigid, table_on_tiles
 from systems.islands.scenes import G, yard
-from textbook import BOTH_SOLVERS
+from textbook import BOTH_SOLVERS, exact_only
 
 pytestmark = BOTH_SOLVERS
 
@@ -54,6 +56,19 @@ def test_light_balls_bear_a_lid_of_three_thousand_times_their_mass():
     world.run(1.5)
     assert pdist(world.array(Position)[:-1]).min() > 0.99 * 0.1
     assert lid[Position].y == pytest.approx(0.15 + 17 * rise, rel=2e-3)
+
+
+@exact_only("too large for any but sub-steps")
+def test_a_pile_a_hundred_deep_comes_to_rest_and_does_not_heave():
+    world = yard(0.3, WallBounce(left=0, right=110, restitution=0))
+    places = lattice(100, 100, pitch=1.1)
+    places[:, 0] += world.rng.uniform(-0.04, 0.04, len(places))
+    disc = {Velocity: (0, 0), Mass: 1, Radius: 0.5, Inertia: Inertia.disc(1, 0.5)}
+    world.spawn_many({Position: places, **disc})
+    world.run(6)
+    account = energy(world)
+    assert account.kinetic < 1e-4 * account.dissipated
+    assert abs(account.error) < 0.01 * account.dissipated
 
 
 def test_a_wall_of_light_boxes_stops_a_heavy_block():

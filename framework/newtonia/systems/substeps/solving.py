@@ -15,6 +15,7 @@ from newtonia.systems.constraints.motion import angular_of, linear_of, set_motio
 from newtonia.systems.substeps.stepper import Substeps, active_bodies, is_overworked, layout_of
 from newtonia.systems.substeps.tolerances import (
     EFFORT,
+    FEWEST_SWEEPS,
     IMPACT_EFFORT,
     MOST_EFFORT,
     MOST_ELIMINATED,
@@ -87,7 +88,8 @@ def is_solved(sub: Substeps, aim: float, speed: float, work: float) -> bool:
         return not progress.worst > min(NEAR / 2, aim * max(1.0, work / PROJECTION_EFFORT) ** 2)
     if not progress.largest > aim * speed:
         return True
-    spent = (work - sub.savings) / (EFFORT if aim == SOLVED else IMPACT_EFFORT)
+    effort = max(EFFORT if aim == SOLVED else IMPACT_EFFORT, FEWEST_SWEEPS * sub.point_count)
+    spent = (work - sub.savings) / effort
     return spent >= 1.0 and progress.worst * sub.usual <= min(NEAR, SLOP * spent * spent)
 
 

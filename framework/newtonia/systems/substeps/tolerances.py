@@ -28,6 +28,9 @@ SOLVED, IMPACT_SOLVED = 5e-5, 1e-8
 # later sub-steps and changes no velocity, is given the second figure, and a rebound the third.
 EFFORT, PROJECTION_EFFORT, IMPACT_EFFORT = 2e4, 4e3, 1e6
 
+# A large pile gets at least so many sweeps for that effort. With fewer it heaves as a spring does.
+FEWEST_SWEEPS = 8.0
+
 # What a solve does not need of its effort is saved up, to this much. So one that is hard but rare,
 # such as the first of a tall tower, is done in full.
 SAVED_EFFORT = 2e6
