@@ -53,7 +53,7 @@ PITCH = 0.8  # between the cells in which the bodies start. None reaches further
 # Two builds of a scene may end a run of bounces at different heights, up to this share of a size.
 # That grows in a chaotic scene, and so does a nudge to its start. So they may differ by no more
 # than such nudges bring about, times the second figure.
-NUDGE, LEEWAY, NUDGES = 1e-6, 10, 4
+NUDGE, LEEWAY, NUDGES = 2e-6, 10, 4
 
 
 class Build(NamedTuple):

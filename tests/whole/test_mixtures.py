@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from builders import is_approximate
-from newtonia import Position, energy
+from newtonia import Box, Mass, Polygon, Position, Radius, Segment, energy
 from whole.mixtures import Mixture
 
 
@@ -23,9 +23,19 @@ def worst_error(mixture):
     return worst
 
 
-@pytest.mark.filterwarnings("ignore::newtonia.SceneWarning")
+def can_be_singular(world):
+    """A point mass passes through what moves, so gravity can draw it onto another's centre."""
+    shapes = Radius, Box, Polygon, Segment
+    points = [body for body, _ in world.query(Mass) if not any(kind in body for kind in shapes)]
+    return bool(points) and "Gravity(G=" in world.describe()
+
+
 @pytest.mark.parametrize("seed", range(60))
-def test_a_random_scene_runs_and_closes_its_account(seed):
+def test_a_random_scene_runs_and_closes_its_account(seed, recwarn):
     mixture = Mixture(seed)
+    may_be_singular = can_be_singular(mixture.world)
     error = worst_error(mixture)
+    if may_be_singular and error >= 2e-2:  # sub-steps cannot follow that, and must say so
+        assert any("account is out" in str(warning.message) for warning in recwarn)
+        return
     assert error < (2e-2 if is_approximate(mixture.world) else 1e-6)

@@ -29,7 +29,7 @@ MENDED = {
     "a plate that lies flat on a track in sub-steps": (291, 877, 926),
     "a plate or a line on a concave polygon": (5061, 8080, 8591),
     "one corner of a face that strikes before the others": (352, 456, 678, 956, 964),
-    "a welded body in a wedge, and one on a curve": (2598, 2847),
+    "a welded body in a wedge": (2847,),
 }
 
 

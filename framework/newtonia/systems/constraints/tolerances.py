@@ -161,4 +161,4 @@ ELASTIC_DISCOUNT = 1 / 16
 
 
 # A face's friction depends on its centre of pressure, so the forces are found again this often.
-MOST_RECENTRINGS = 3
+MOST_RECENTRINGS = 10

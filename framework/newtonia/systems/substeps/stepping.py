@@ -248,7 +248,7 @@ def take_back(sub: Substeps, state: State) -> None:
 def look_afresh(sub: Substeps, state: State) -> None:
     """The bodies have been put where they are. What approaches there bears no force yet."""
     locate_rows(sub, state)
-    at_rest = sub.noise + sub.load * sub.usual
+    at_rest = sub.noise + sub.load * sub.usual + NEAR * sub.speed  # or grazing
     for pair in pairs_of(sub):
         describe_pair(sub, pair)
         measure_rates(sub, state, pair)
