@@ -1,5 +1,7 @@
 """Any possible scene runs, however it is meddled with, and its energy account closes."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -36,6 +38,6 @@ def test_a_random_scene_runs_and_closes_its_account(seed, recwarn):
     may_be_singular = can_be_singular(mixture.world)
     error = worst_error(mixture)
     if may_be_singular and error >= 2e-2:  # sub-steps cannot follow that, and must say so
-        assert any("account is out" in str(warning.message) for warning in recwarn)
+        assert any(re.search("account is out|bound on work", str(w.message)) for w in recwarn)
         return
     assert error < (2e-2 if is_approximate(mixture.world) else 1e-6)

@@ -30,6 +30,7 @@ MENDED = {
     "a plate or a line on a concave polygon": (5061, 8080, 8591),
     "one corner of a face that strikes before the others": (352, 456, 678, 956, 964),
     "a welded body in a wedge": (2847,),
+    "a solid on a rock, and a bead over a table": (688, 8438),
 }
 
 

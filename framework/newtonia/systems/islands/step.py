@@ -238,7 +238,8 @@ def update_ledger(solver: Solver, state: State) -> None:
             entry[ASLEEP_SINCE] = state.time if solver.asleep[i] else 0.0
         if solver.asleep[i] or not has_rows(graph, graph.island[i]):
             entry[RETRY_AT] = entry[BACK_OFF] = 0.0
-    if ledger.approximated_until >= ledger.audited_at + AUDIT_STEPS * state.dt:
+    is_time = state.time >= ledger.audited_at + AUDIT_STEPS * state.dt
+    if is_time and ledger.approximated_until > ledger.audited_at:
         ledger.audited_at = state.time
         ledger.audit_is_due = True
     state.wants_python |= solver.stepper.strained or ledger.audit_is_due
