@@ -10,7 +10,6 @@ from typing import Any
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Vec, call, kernel, reserve
 from newtonia.core.numerics.vectors import as_vec, dot, row
-from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import MOST_SWING, NEAR
 from newtonia.systems.constraints import gauss_seidel
@@ -35,7 +34,6 @@ from newtonia.systems.substeps.bodies import (
     activate,
     add_reaction,
     clear_reactions,
-    velocity_of,
 )
 from newtonia.systems.substeps.manifolds import is_touching
 from newtonia.systems.substeps.packing import begin_problem
@@ -145,17 +143,6 @@ def add_joint_reactions(sub: Substeps) -> None:
         for e in ends_of(rows.table[r]):
             end = rows.ends[e]
             add_reaction(sub, end.body, force * as_vec(end.linear), force * as_vec(end.angular))
-
-
-@kernel
-def rate_of(sub: Substeps, state: State, this: Row) -> float:
-    """ċ, at the state's velocities."""
-    rate = this.known_rate
-    for e in ends_of(this):
-        end = sub.rows.ends[e]
-        rate += dot(as_vec(end.linear), velocity_of(state, end.body))
-        rate += dot(as_vec(end.angular), spin_of(state, end.body))
-    return float(rate)
 
 
 @kernel
