@@ -33,8 +33,8 @@ def spring_on_a_pavement(world):
 
 
 def gas(world):
-    """A much faster one cuts the whole world's step into slices: see `docs/limits.md`."""
-    speeds = world.rng.normal(0, 3, (1000, 2))
+    """It is so fast that its steps are cut into slices."""
+    speeds = world.rng.normal(0, 30, (1000, 2))
     for ball in marbles(world, lattice(40, 25) - (-500, -1), 0.2, velocity=speeds):
         ball[Material] = Material(restitution=1, friction=0)
 

@@ -38,6 +38,9 @@ class Candidates(Record):
     margin: Floats = Record.blank()
     least_margin: Floats = Record.blank()  # of a body that has strayed in this slice
     in_pile: Flags = Record.blank()  # these allow for the speeds of piles, and the rest for theirs
+    lag: Floats = Record.blank()  # how far each body is behind the slice: see `islands/waiting.py`
+    is_slow: Flags = Record.blank()  # it could take the rest of the step in one slice
+    horizon: Floats = Record.blank()  # the time for which its margin allows for its own speed
     size: float = 0.0  # a typical body's
     stretch: float = 0.0  # how many such sizes a body may move in one slice
     least_speed: float = 0.0  # that every margin allows for, since some body has strayed
@@ -83,6 +86,7 @@ def find_candidates(near: Candidates, state: State, left: float) -> float:
     for _ in range(1100):  # each turn halves the span
         longest = near.stretch * crossing
         span = left / math.ceil(left / longest) if longest < left else left
+        set_horizons(near, state, span, left)
         set_margins(near, state, span, loose, piled)
         may_cut = span > LEAST_STRETCH * crossing and near.stretch > LEAST_STRETCH
         if not call(near.pair_up, state, 1.0 if may_cut else 0.0):
@@ -109,11 +113,24 @@ def typical_speeds(near: Candidates, state: State, left: float) -> tuple[float, 
 
 
 @kernel(inline=True)
+def set_horizons(near: Candidates, state: State, span: float, left: float) -> None:
+    """A slow body looks to the end of the step, so that its island is that of an uncut step."""
+    for i in near.colliders.movers:
+        whole = near.lag[i] + left
+        size = near.colliders.size[i] or near.size
+        is_cut = span < left or near.lag[i] > 0.0
+        near.is_slow[i] = is_cut and whole * top_speed(state, i, whole) <= LEAST_STRETCH * size
+        near.horizon[i] = whole if near.is_slow[i] else near.lag[i] + span
+
+
+@kernel(inline=True)
 def set_margins(near: Candidates, state: State, span: float, loose: float, piled: float) -> None:
     colliders, near.count, room = near.colliders, 0, room_of(near.colliders.walls)
     for i in colliders.movers:
-        speed = max(piled if near.in_pile[i] else loose, 1.25 * top_speed(state, i, span))
-        near.margin[i] = max(span * speed, near.least_margin[i]) + LEAST_MARGIN * colliders.size[i]
+        if_struck = span * (piled if near.in_pile[i] else loose)
+        unstruck = 1.25 * near.horizon[i] * top_speed(state, i, near.horizon[i])
+        way = max(max(if_struck, unstruck), near.least_margin[i])
+        near.margin[i] = way + LEAST_MARGIN * colliders.size[i]
         if clearance(room, row(state.position, i)) <= colliders.bound[i] + near.margin[i]:
             add_walls(near, i, row(state.position, i))
     for i in near.driven:
@@ -134,7 +151,7 @@ def strays(near: Candidates, state: State, i: int, distance: float, span: float)
     # Adding a tiny move to a large coordinate may round it up to twice its length.
     if not near.margin[i] < distance - 1e-15 * extent(row(state.position, i)) < math.inf:
         return False
-    near.least_speed = max(near.least_speed, 2.0 * distance / span)
+    near.least_speed = max(near.least_speed, 2.0 * distance / (near.lag[i] + span))
     near.least_margin[i] = 2.0 * distance  # undoing an overlap moves it as far in any span
     return True
 

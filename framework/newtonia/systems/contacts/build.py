@@ -84,6 +84,9 @@ def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
         margin=np.zeros(count),
         least_margin=np.zeros(count),
         in_pile=np.zeros(count, np.bool_),
+        lag=np.zeros(count),
+        is_slow=np.zeros(count, np.bool_),
+        horizon=np.zeros(count),
         size=float(np.median(sizes[sizes > 0])) if sizes.any() else math.inf,
         stretch=math.inf,
     )

@@ -53,6 +53,7 @@ class Graph(Record):
     joint_size: Floats = Record.blank()
     couplings: Pairs = Record.blank()  # bodies that a force joins
     separable: bool = False  # if not, all are one group
+    is_catching_up: bool = False  # so bodies that stand at different times cannot touch
 
     island: Ints
     group: Ints
@@ -69,10 +70,11 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
     near, colliders = graph.near, graph.near.colliders
     may_be_damped = state.uses_velocity and len(graph.joined) == 0  # so no acceleration need last
     for i in colliders.movers:
-        gain = 0.0 if may_be_damped else span * extent(row(state.acceleration, i))
-        way = span * (norm(row(state.velocity, i)) + gain / 2)
+        time = near.horizon[i]
+        gain = 0.0 if may_be_damped else time * extent(row(state.acceleration, i))
+        way = time * (norm(row(state.velocity, i)) + gain / 2)
         if is_outline(colliders, i):
-            way += colliders.bound[i] * min(2.0, span * norm(spin_of(state, i)))
+            way += colliders.bound[i] * min(2.0, time * norm(spin_of(state, i)))
         graph.reach[i] = REACH * way + (JOSTLE if near.in_pile[i] else SKIN) * colliders.size[i]
     for i in near.driven:
         turning = min(2.0, span * state.drive.top_spin[i]) if is_outline(colliders, i) else 0.0
@@ -89,9 +91,22 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
 
 
 @kernel(inline=True)
+def lag_of(graph: Graph, i: int) -> float:
+    return float(graph.near.lag[i]) if len(graph.near.lag) else 0.0
+
+
+@kernel(inline=True)
+def are_out_of_step(graph: Graph, a: int, b: int) -> bool:
+    near = graph.near
+    return bool(graph.is_catching_up and near.colliders.mobile[b] and near.lag[a] != near.lag[b])
+
+
+@kernel(inline=True)
 def can_touch(graph: Graph, state: State, k: int) -> bool:
     """For the candidate pair k, while its bodies stand where they began."""
     a, b, colliders = graph.near.pairs[k, 0], graph.near.pairs[k, 1], graph.near.colliders
+    if are_out_of_step(graph, a, b):
+        return False
     if math.isnan(graph.gap[k]):
         colliders.uncertainty = 0.0
         graph.gap[k] = least_gap(graph.narrow, state, a, b)
@@ -105,7 +120,9 @@ def find_islands(graph: Graph, state: State) -> None:
         node, island[i] = nodes[i], i
         node.first_body = node.first_pair = node.first_joint = -1
         node.first_in_group = node.first_island = -1
-        node.bodies, node.touches, node.approximated = 0, False, False
+        node.bodies = 0
+        node.touches = lag_of(graph, i) > 0.0  # so that it stays out of the free group
+        node.approximated = False
     for j in range(len(graph.joined)):
         a, b = graph.joined[j, 0], graph.joined[j, 1]
         if min(a, b) >= 0:

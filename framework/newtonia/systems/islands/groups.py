@@ -55,14 +55,14 @@ def advance_group(solver: Solver, state: State, span: float) -> None:
         asleep &= is_asleep(solver.ledger, state, i)
         solver.direct.travel[i] = solver.direct.rotation[i] = 0.0
         i = graph.nodes[i].next_in_group
-    asleep &= first != graph.free
+    is_left_alone = solver.waits[first] or (asleep and first != graph.free)
     for i in solver.in_group[:count]:
         solver.done[i], solver.advanced_with[i] = True, first
-        solver.asleep[i] = solver.slept[i] = asleep
-        solver.method[i] = solver.ledger.bodies[i, METHOD] if asleep else FLYING
+        solver.asleep[i] = solver.slept[i] = is_left_alone
+        solver.method[i] = solver.ledger.bodies[i, METHOD] if is_left_alone else FLYING
         if not has_rows(graph, graph.island[i]):
             solver.direct.cache.head[i] = -1
-    if asleep:
+    if is_left_alone:
         return
     if solver.selectable:
         select(state, solver.in_group[:count])

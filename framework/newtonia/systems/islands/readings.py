@@ -3,6 +3,7 @@
 import math
 
 from newtonia.core.jit import call, kernel
+from newtonia.core.numerics.vectors import clear
 from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.constraints.direct.breaking import share_load
 from newtonia.systems.constraints.direct.solver import select_problem, use
@@ -58,10 +59,11 @@ def list_near_pairs(solver: Solver, state: State) -> None:
     near = solver.graph.near
     if solver.has_contacts:
         near.least_speed = 0.0
+        clear(near.lag)
         for j in near.colliders.movers:
             near.in_pile[j] = solver.ledger.bodies[j, METHOD] == SUBSTEPS
         stretch = near.stretch
-        call(solver.find_candidates, state, 1e-6 * state.dt)
+        call(solver.find_candidates, state, 1e-3 * state.dt)
         near.stretch = stretch
 
 

@@ -54,9 +54,15 @@ class Solver(Record):
     crowded: bool = False  # each evaluation of the forces is too dear for events
     is_laid_out: bool = False  # with joints alone, the islands never change
 
+    left: float = 0.0  # of the step, as the slice in hand begins
+    anyone_lags: bool = False
+
     # For each body, in the slice in hand:
     in_group: Ints  # the bodies of the group in hand
     done: Flags
+    waits: Flags  # for a later slice
+    waiting_since: Floats
+    left_then: Floats
     advanced_with: Ints  # the first body of the group in which it was last advanced
     method: Ints
     asleep: Flags

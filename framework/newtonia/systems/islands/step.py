@@ -7,14 +7,21 @@ to have come within reach of each other are then joined, and done again.
 import math
 
 from newtonia.core.jit import Ints, call, check_interrupt, kernel, reserve
-from newtonia.core.numerics.vectors import copy_into
+from newtonia.core.numerics.union_find import root_of, unite
+from newtonia.core.numerics.vectors import clear, copy_into
 from newtonia.core.plan.checkpoint import remember, rewind
 from newtonia.core.plan.selection import select_all
 from newtonia.core.plan.state import IMPACT_COLUMNS, State, accelerate, set_time, tick
 from newtonia.systems.collision.broad_phase import relax_margins, strays
 from newtonia.systems.collision.colliders import is_outline
 from newtonia.systems.constraints.warm_start import close_cache, open_cache
-from newtonia.systems.islands.graph import expect_reach, has_rows, measure_noise
+from newtonia.systems.islands.graph import (
+    are_out_of_step,
+    expect_reach,
+    has_rows,
+    lag_of,
+    measure_noise,
+)
 from newtonia.systems.islands.groups import take_body_back
 from newtonia.systems.islands.ledger import (
     ASLEEP_SINCE,
@@ -28,8 +35,12 @@ from newtonia.systems.islands.ledger import (
 )
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import AUDIT_STEPS, MOST_ROUNDS
+from newtonia.systems.islands.waiting import choose_who_waits, is_any_reached, note_lags
 from newtonia.systems.substeps.stepper import STILL_FOR
 from newtonia.systems.substeps.table import close_tables, open_tables, take_back_pairs
+
+# What a slice can come to: some body has strayed beyond its margin, or has reached one that waits.
+DONE, STRAYED, OUT_OF_STEP = 0.0, 1.0, 2.0
 
 
 @kernel
@@ -39,6 +50,9 @@ def advance(solver: Solver, state: State, h: float) -> None:
         ledger.edits, ledger.edited_at = state.edits, state.time
     relax_margins(near)  # in case the last step failed
     near.least_speed = 0.0
+    if solver.anyone_lags:  # likewise
+        clear(near.lag)
+        solver.anyone_lags = False
     if h == 0.0:
         call(solver.shut_joints, state, 0.0)
     while left > 0.0:  # each slice that is done again has at least twice the margins
@@ -51,17 +65,28 @@ def advance(solver: Solver, state: State, h: float) -> None:
                 accelerate(state)
             span = call(solver.find_candidates, state, left)
         remember(solver.trial.origin, state)
-        if flying and follow_all_parabolas(solver, state, span):
-            done = not any_strayed(solver, state, span)
+        solver.left = left
+        if flying and not solver.anyone_lags and follow_all_parabolas(solver, state, span):
+            outcome = STRAYED if any_strayed(solver, state, span) else DONE
         else:
-            done = call(solver.advance_islands, state, span) > 0.0
-        if done:
+            outcome = call(solver.advance_islands, state, span)
+        if outcome == OUT_OF_STEP:
+            rewind(solver.trial.origin, state)
+            outcome = catch_up(solver, state)
+        elif outcome == DONE:
             left -= span
             relax_margins(near)
-        else:
+        if outcome == STRAYED:
             rewind(solver.trial.origin, state)
         if left > 0.0:
             check_interrupt()
+
+
+@kernel
+def catch_up(solver: Solver, state: State) -> float:
+    """Bring the groups that may wait no longer to the present."""
+    accelerate(state)
+    return call(solver.advance_islands, state, 0.0)
 
 
 @kernel(inline=True)
@@ -110,27 +135,32 @@ def any_strayed(solver: Solver, state: State, span: float) -> bool:
 
 @kernel
 def advance_islands(solver: Solver, state: State, span: float) -> float:
-    """Gives 1, or 0 if some body has strayed beyond the margin of the broad phase."""
+    """Advance each group that does not wait to the end of the slice. Gives the outcome."""
     graph, cache, start_time = solver.graph, solver.direct.cache, state.time
+    graph.is_catching_up = span == 0.0
     open_cache(cache, state)
     open_tables(solver.stepper.tables, state)
     copy_into(solver.ledger.before, solver.ledger.bodies)
     copy_into(solver.ledger.memory_before, solver.stepper.memory)
     expect_reach(graph, state, span)
     for i in graph.mobile:
-        solver.done[i], solver.dissipated[i], solver.supplied[i] = False, 0.0, 0.0
+        solver.done[i] = solver.waits[i] = False
+        solver.dissipated[i] = solver.supplied[i] = 0.0
     for attempt in range(MOST_ROUNDS + 1):
         if not solver.is_laid_out:
             call(solver.find_islands, state)
             solver.is_laid_out = not solver.has_contacts
+        if solver.anyone_lags and is_any_reached(solver):
+            forget_slice(solver)
+            return OUT_OF_STEP
         if attempt:
             take_back(solver, state)
+        if span < solver.left or solver.anyone_lags:
+            choose_who_waits(solver, state, span)
         advance_groups(solver, state, start_time, span)
         if any_strayed(solver, state, span):
-            cache.count = cache.first_count
-            copy_into(solver.ledger.bodies, solver.ledger.before)
-            copy_into(solver.stepper.memory, solver.ledger.memory_before)
-            return 0.0
+            forget_slice(solver)
+            return STRAYED
         if not any_meet(solver, attempt + 1 >= MOST_ROUNDS):
             break
     state.time = start_time
@@ -138,7 +168,18 @@ def advance_islands(solver: Solver, state: State, span: float) -> float:
     close_cache(cache)
     close_tables(solver.stepper.tables, solver.slept)
     update_ledger(solver, state)
-    return 1.0
+    if span < solver.left or solver.anyone_lags:
+        note_lags(solver, start_time, span)
+    graph.is_catching_up = False
+    return DONE
+
+
+@kernel(inline=True)
+def forget_slice(solver: Solver) -> None:
+    solver.direct.cache.count = solver.direct.cache.first_count
+    copy_into(solver.ledger.bodies, solver.ledger.before)
+    copy_into(solver.stepper.memory, solver.ledger.memory_before)
+    solver.graph.is_catching_up = False
 
 
 @kernel(inline=True)
@@ -146,9 +187,13 @@ def advance_groups(solver: Solver, state: State, start_time: float, span: float)
     for i in solver.graph.mobile:
         if not solver.done[i]:
             dissipated, supplied = state.dissipated, state.supplied
-            set_time(state, start_time)
             solver.in_group[0] = i
-            call(solver.advance_group, state, span)
+            if lag_of(solver.graph, i):
+                set_time(state, solver.waiting_since[i])
+                call(solver.advance_group, state, solver.left_then[i] - (solver.left - span))
+            else:
+                set_time(state, start_time)
+                call(solver.advance_group, state, span)
             solver.dissipated[i] = state.dissipated - dissipated
             solver.supplied[i] = state.supplied - supplied
     if state.partial:
@@ -160,6 +205,8 @@ def surface_travel(solver: Solver, i: int) -> float:
     colliders = solver.graph.near.colliders
     if not colliders.mobile[i]:
         return float(solver.graph.reach[i]) if i >= 0 else 0.0
+    if solver.waits[i]:
+        return float(solver.graph.reach[i])
     turning = min(2.0, solver.direct.rotation[i]) if is_outline(colliders, i) else 0.0
     return float(solver.trial.travel[i] + turning * colliders.bound[i])
 
@@ -173,15 +220,37 @@ def any_meet(solver: Solver, join_all: bool) -> bool:
         mobile = near.colliders.mobile[b]
         if graph.island[a] == graph.island[b] if mobile else has_rows(graph, graph.island[a]):
             continue
+        if are_out_of_step(graph, a, b) or (solver.waits[a] and (not mobile or solver.waits[b])):
+            continue
         way_a, way_b = surface_travel(solver, a), surface_travel(solver, b)
         if graph.gap[k] <= way_a + way_b:
             found = True
             for i, way in ((a, way_a), (b, way_b)):
                 if near.colliders.mobile[i]:
                     graph.reach[i], solver.done[i] = max(graph.reach[i], 2.0 * way), False
-    for i in graph.mobile if found and join_all else graph.mobile[:0]:
-        graph.reach[i], solver.done[i] = math.inf, False
+                    near.is_slow[i] = False
+    if found and join_all:
+        join_all_neighbours(solver)
     return found
+
+
+@kernel
+def join_all_neighbours(solver: Solver) -> None:
+    """Of the bodies that are not done, however long the chain of candidate pairs to them."""
+    graph = solver.graph
+    near = graph.near
+    cluster = graph.group  # which is about to be found again
+    for i in graph.mobile:
+        cluster[i] = graph.island[i]
+    for k in range(near.count):
+        if near.colliders.mobile[near.pairs[k, 1]]:
+            unite(cluster, near.pairs[k, 0], near.pairs[k, 1])
+    for i in graph.mobile:
+        cluster[i] = root_of(cluster, i)
+    spread_undone(solver, cluster)
+    for i in graph.mobile:
+        if not solver.done[i]:
+            graph.reach[i] = math.inf
 
 
 @kernel
@@ -228,6 +297,8 @@ def take_back(solver: Solver, state: State) -> None:
 def update_ledger(solver: Solver, state: State) -> None:
     ledger, graph = solver.ledger, solver.graph
     for i in graph.mobile:
+        if solver.waits[i]:
+            continue
         entry = ledger.bodies[i]
         entry[METHOD] = solver.method[i]
         if solver.method[i] >= HELD_PARABOLAS:
