@@ -66,7 +66,8 @@ def add_points(search: Search, state: State) -> None:
     if piece.kind == BEND:
         add_two_bends(narrow, state, piece, bend)
     elif piece.kind == CYLINDER:
-        add_cylinder(narrow, state, drum_of(narrow, state, narrow.a, narrow.piece_a, 0.0), bend)
+        drum = drum_of(narrow, state, narrow.a, narrow.piece_a, colliders.skin)
+        add_cylinder(narrow, state, drum, bend)
     else:
         add_hull(search, state, piece, bend, centre)
     apart = 1e-6 * smaller_size(colliders, narrow.a, narrow.b)

@@ -88,8 +88,17 @@ def solve(problem: Problem, state: State) -> float:
             if this.width and this.kinetic < this.limit and breaks_away(rows, r) > threshold:
                 this.limit, settled = coefficient(True, this.static, this.kinetic), False
         if settled:
-            return 1.0
+            return 1.0 if are_finite(problem) else 0.0
     return 0.0
+
+
+@kernel(inline=True)
+def are_finite(problem: Problem) -> bool:
+    """A NaN fails every comparison, and so would pass for an answer."""
+    total = 0.0
+    for r in used_rows(problem):
+        total += problem.rows.table[r].force
+    return math.isfinite(total)
 
 
 @kernel

@@ -133,6 +133,7 @@ class Sources(Record):
     # Moves each face's friction to suit the cached forces or, given 1, those just found. It gives
     # 1 if it has had to.
     centre_friction: Hook = Record.blank()
+    follow_pressure: Hook = Record.blank()  # the same within a trial step, for one evaluation
     # After a trial step: how many tolerances a row in use has run past the end of its face, or
     # infinity if bodies have met in a way that no row describes.
     inspect: Hook = Record.blank()

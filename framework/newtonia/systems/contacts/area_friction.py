@@ -60,6 +60,5 @@ def draw_face_in(points: Points, state: State, first: int, loads: Floats, fewest
             inward = to_body(state.orientation, point.a, inward)
         size = smaller_size(points.colliders, point.a, point.b)
         changed |= norm(inward - as_vec(point.inward)) > RECENTRE * size
-        if changed:
-            assign(point.inward, inward)
+        assign(point.inward, inward)
     return bool(changed)

@@ -16,7 +16,13 @@ from newtonia.systems.constraints.rows import Sources
 from newtonia.systems.contacts import finding
 from newtonia.systems.contacts.parabolas.queue import build_queue
 from newtonia.systems.contacts.readings import SystemFor, contact_shares
-from newtonia.systems.contacts.rows import Contacts, centre_friction, list_contacts, update_contacts
+from newtonia.systems.contacts.rows import (
+    Contacts,
+    centre_friction,
+    follow_pressure,
+    list_contacts,
+    update_contacts,
+)
 from newtonia.systems.contacts.trapped import free_trapped
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.laws.materials import Materials
@@ -49,6 +55,7 @@ def add_contacts(
         list_contacts=bind_lazily(list_contacts, contacts, state),
         update=bind_lazily(update_contacts, contacts, state),
         centre_friction=bind_lazily(centre_friction, contacts, state),
+        follow_pressure=bind_lazily(follow_pressure, contacts, state),
         inspect=bind_lazily(finding.inspect_contacts, contacts, state),
         report=bind_lazily(finding.report_impacts, contacts, state),
         confine=bind_lazily(finding.confine, contacts, state),

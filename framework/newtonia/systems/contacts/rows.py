@@ -7,8 +7,18 @@ With u the velocity of a's surface over b's at the contact, and n the normal:
 
 import math
 
-from newtonia.core.jit import Floats, Record, Vec, kernel, reserve
-from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, extent, norm, row, unsigned
+from newtonia.core.jit import Floats, Record, Vec, Vectors, kernel, reserve
+from newtonia.core.numerics.vectors import (
+    as_vec,
+    assign,
+    cross,
+    dot,
+    extent,
+    norm,
+    put,
+    row,
+    unsigned,
+)
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.belts import surface_moves
@@ -28,7 +38,7 @@ from newtonia.systems.constraints.rows import (
     add_row,
     set_gradients,
 )
-from newtonia.systems.constraints.tolerances import WORK_TO_UPDATE
+from newtonia.systems.constraints.tolerances import FAINT_SLIP, WORK_TO_UPDATE
 from newtonia.systems.constraints.warm_start import Cache, cached_force, find_entry
 from newtonia.systems.contacts.area_friction import draw_friction_in
 from newtonia.systems.contacts.moving_surfaces import set_known_motion
@@ -46,6 +56,7 @@ class Contacts(Record):
     materials: Materials
     cache: Cache
     loads: Floats = Record.blank()  # of each point, for `area_friction.py`
+    first_inward: Vectors = Record.blank()  # of each point, as the trial step began
     narrow: NarrowPhase  # holds the island's contact points
     again: NarrowPhase  # for a second look after a trial step
     has_solids: bool = False  # some shape that moves has a depth
@@ -103,6 +114,42 @@ def centre_friction(contacts: Contacts, state: State, is_solved: float) -> float
         return 0.0
     set_rows_as_found(contacts, state)
     return 1.0
+
+
+@kernel
+def follow_pressure(contacts: Contacts, state: State) -> float:
+    """The hook `Sources.follow_pressure`. Each evaluation starts from the first centres of
+    pressure, so that the forces stay a smooth function of the state."""
+    rows = contacts.rows
+    points = contacts.narrow.points
+    if not (has_area_friction(contacts) and any_face_twists(contacts, state)):
+        return 0.0
+    reserve(contacts, "first_inward", points.count)
+    for this in rows.table[rows.joint_rows : rows.count]:
+        if this.kind == ONE_SIDED:
+            point = points.table[this.source]
+            put(contacts.first_inward, this.source, as_vec(point.inward))
+            if contacts.loads[this.source] >= 0.0:
+                contacts.loads[this.source] = max(this.force, 0.0) if this.used else 0.0
+                assign(point.place, locate(points, state, this.source)[2])
+    draw_friction_in(points, state, contacts.loads, 2)
+    update_contacts(contacts, state, 0.0)
+    for k in range(points.count):
+        assign(points.table[k].inward, row(contacts.first_inward, k))
+    return 1.0
+
+
+@kernel(inline=True)
+def any_face_twists(contacts: Contacts, state: State) -> bool:
+    """If none does as it slides, it is all the same where on a face friction acts."""
+    rows = contacts.rows
+    for this in rows.table[rows.joint_rows : rows.count]:
+        point = contacts.narrow.points.table[this.source]
+        if this.used and this.width and this.start_mode == SLIDING:
+            twist = dot(as_vec(point.normal), spin_of(state, point.a) - spin_of(state, point.b))
+            if abs(twist) * extent(as_vec(point.inward)) > FAINT_SLIP * rows.noise:
+                return True
+    return False
 
 
 @kernel(inline=True)

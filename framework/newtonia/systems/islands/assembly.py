@@ -99,6 +99,7 @@ class Assembly:
             "list_contacts",
             "update",
             "centre_friction",
+            "follow_pressure",
             "inspect",
             "report",
             "confine",

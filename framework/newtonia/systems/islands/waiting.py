@@ -52,7 +52,8 @@ def choose_who_waits(solver: Solver, state: State, span: float) -> None:
 @kernel(inline=True)
 def is_part_of_a_gas(solver: Solver, state: State, island: int) -> bool:
     """It would soon be reached. After an edit, nobody knows yet what rests."""
-    is_known = state.time > solver.ledger.edited_at and solver.graph.near.lag[island] == 0.0
+    is_known = solver.trial.origin.time > solver.ledger.edited_at
+    is_known &= solver.graph.near.lag[island] == 0.0
     return is_known and are_flying_balls(solver, state, island)
 
 

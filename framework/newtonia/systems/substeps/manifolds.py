@@ -204,17 +204,19 @@ def collide_pair(sub: Substeps, state: State, number: float) -> None:
     lift = way_out(sub, pair)
     put(state.position, pair.a, here + lift)
     narrow.lift = norm(lift) if clearance_of(sub, pair) else 0.0
+    pair.within = narrow.within
+    narrow.within += norm(lift)
     narrow.points.count = 0
     narrow.is_spatial = False
     collide(narrow, state, pair.a, pair.b, 0)
     narrow.lift = 0.0
     pair.as_outlines = narrow.planar
     pair.is_spatial = narrow.is_spatial
-    pair.within = narrow.within
     pair.stride = min(STRIDE * pair.radius, narrow.clear)
     pair.moved = 0.0
     take_points(sub, pair)
     pair.distance = math.inf if pair.count else least_gap(narrow, state, pair.a, pair.b)
+    pair.distance -= norm(lift)
     put(state.position, pair.a, here)
     locate_points(sub, state, pair)
     hand_down_forces(sub, pair)

@@ -197,10 +197,30 @@ def add_forces(direct: Direct, state: State) -> None:
     if not state.constrained or is_abandoned(direct, state):
         return
     call(rows.sources.update, state, 0.0)
+    solve_held_rows(problem, state)
+    if problem.has_friction and call(rows.sources.follow_pressure, state):
+        solve_held_rows(problem, state)
+    store_motion(rows, state, used_rows(problem), state.acceleration, state.torque)
+    for r in used_rows(problem):
+        this = rows.table[r]
+        if is_wrenched(direct, r):
+            direct.evaluations += MOST_EVALUATIONS
+        if this.has_energy:
+            state.supply -= this.force * this.known_rate
+            if this.is_motor:
+                state.supply += this.force * this.rate
+            elif this.kind == FRICTION and block_of(rows, r).mode == SLIDING:
+                state.dissipation -= this.force * this.rate
+
+
+@kernel
+def solve_held_rows(problem: Problem, state: State) -> None:
+    rows = problem.rows
     load_accelerations(rows, state)
     for r in used_rows(problem):
         this = rows.table[r]
-        this.offset, this.force = this.bias, 0.0
+        this.offset = this.bias
+        this.force = 0.0
         if this.start_mode == SLIDING and this.width:
             follow_slip(rows, r)
         if block_of(rows, r).mode == SLIDING:
@@ -213,17 +233,6 @@ def add_forces(direct: Direct, state: State) -> None:
         if not follow_resultants(problem):
             break
         call(problem.solve_linear, state)
-    store_motion(rows, state, used_rows(problem), state.acceleration, state.torque)
-    for r in used_rows(problem):
-        this = rows.table[r]
-        if is_wrenched(direct, r):
-            direct.evaluations += MOST_EVALUATIONS
-        if this.has_energy:
-            state.supply -= this.force * this.known_rate
-            if this.is_motor:
-                state.supply += this.force * this.rate
-            elif this.kind == FRICTION and block_of(rows, r).mode == SLIDING:
-                state.dissipation -= this.force * this.rate
 
 
 @kernel(inline=True)
