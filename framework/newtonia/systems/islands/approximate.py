@@ -34,12 +34,20 @@ from newtonia.systems.islands.groups import (
     take_in_hand,
 )
 from newtonia.systems.islands.intervals import close_interval, hand_to_stepper, open_interval
-from newtonia.systems.islands.ledger import FLYING, HELD_PARABOLAS, INTERVAL, METHOD, SUBSTEPS
+from newtonia.systems.islands.ledger import (
+    FLYING,
+    HELD_PARABOLAS,
+    INTERVAL,
+    METHOD,
+    RETRY_AT,
+    SUBSTEPS,
+)
 from newtonia.systems.islands.projection import project_onto_joints
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import MOST_TURNS
 from newtonia.systems.substeps import stepping as substeps
 from newtonia.systems.substeps.build import equip
+from newtonia.systems.substeps.separation import has_overlap
 from newtonia.systems.substeps.sleep import stays_asleep
 
 
@@ -239,7 +247,21 @@ def take_substeps(solver: Solver, state: State, island: int, interval: float) ->
     for i in bodies_of(solver.rows):
         solver.slept[i] = node.first_manifold < 0
         solver.asleep[i] = rests
-    return sub.asleep or sub.bears_load
+    if sub.asleep or sub.bears_load:
+        return True
+    return keep_until_parted(solver, state)
+
+
+@kernel(inline=True)
+def keep_until_parted(solver: Solver, state: State) -> bool:
+    """An exact method would push flying bodies out of an overlap, and change their angular
+    momentum by that. Gives whether there is one."""
+    if not has_overlap(solver.stepper):
+        return False
+    for i in bodies_of(solver.rows):
+        entry = solver.ledger.bodies[i]
+        entry[RETRY_AT] = max(entry[RETRY_AT], state.time + state.dt / 2)
+    return True
 
 
 @kernel

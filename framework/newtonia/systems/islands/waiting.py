@@ -6,6 +6,8 @@ something reaches it sooner, it first catches up.
 
 from newtonia.core.jit import kernel
 from newtonia.core.plan.state import State, is_driven
+from newtonia.systems.collision.colliders import smaller_size
+from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.islands.graph import can_touch
 from newtonia.systems.islands.groups import are_flying_balls
 from newtonia.systems.islands.solver import Solver
@@ -37,7 +39,7 @@ def choose_who_waits(solver: Solver, state: State, span: float) -> None:
     for i in graph.mobile:
         solver.waits[i] = may_wait and near.is_slow[i] and graph.group[i] != graph.free
     for k in range(near.count):
-        if is_driven(state, near.pairs[k, 1]) and can_touch(graph, state, k):
+        if solver.waits[near.pairs[k, 0]] and may_be_shoved(solver, state, k):
             solver.waits[near.pairs[k, 0]] = False
     for i in graph.mobile:
         if graph.island[i] == i and solver.waits[i] and is_part_of_a_gas(solver, state, i):
@@ -47,6 +49,19 @@ def choose_who_waits(solver: Solver, state: State, span: float) -> None:
     for i in graph.mobile:
         is_in_step = graph.is_catching_up and near.lag[i] == 0.0
         solver.waits[i] = solver.waits[graph.group[i]] or is_in_step
+
+
+@kernel(inline=True)
+def may_be_shoved(solver: Solver, state: State, k: int) -> bool:
+    """Beyond its reach: by a driven body, or out of an overlap that an edit has made."""
+    graph = solver.graph
+    a = graph.near.pairs[k, 0]
+    b = graph.near.pairs[k, 1]
+    if is_driven(state, b):
+        return can_touch(graph, state, k)
+    is_edited = solver.trial.origin.time <= solver.ledger.edited_at
+    deep = -NEAR * smaller_size(graph.near.colliders, a, b)
+    return is_edited and can_touch(graph, state, k) and bool(graph.gap[k] < deep)
 
 
 @kernel(inline=True)

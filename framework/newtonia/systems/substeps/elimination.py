@@ -13,7 +13,8 @@ from newtonia.core.jit.blocks import Lane
 from newtonia.core.jit.lanes import WIDTH
 from newtonia.core.numerics.vectors import cross, dot, norm
 from newtonia.core.plan.state import State
-from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
+from newtonia.systems.constraints.linear_system import used_rows
+from newtonia.systems.constraints.motion import angular_of, linear_of, residual, set_motion
 from newtonia.systems.constraints.rows import (
     FRICTION,
     ONE_SIDED,
@@ -81,7 +82,19 @@ def solve_rows(sub: Substeps, state: State, most_work: float) -> bool:
     call(problem.select, state)
     if FEWEST_FACTORISATIONS * problem.pattern.operations > most_work:
         return False
-    return call(problem.solve, state) > 0.0
+    return call(problem.solve, state) > 0.0 and beats_sweeps(sub)
+
+
+@kernel(inline=True)
+def beats_sweeps(sub: Substeps) -> bool:
+    """Rows that contradict each other get huge forces, beside which any error looks small."""
+    for r in used_rows(sub.whole):
+        this = sub.rows.table[r]
+        if this.kind == ONE_SIDED and this.weight > 0.0:
+            error = residual(sub.rows, this)
+            if not (abs(error) if this.force > this.least else -error) <= sub.progress.largest:
+                return False
+    return True
 
 
 @kernel(inline=True)

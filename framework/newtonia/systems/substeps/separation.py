@@ -3,7 +3,7 @@
 from newtonia.core.jit import Vec, check_interrupt, kernel
 from newtonia.core.numerics.vectors import assign
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.tolerances import NEAR
+from newtonia.systems.collision.tolerances import NEAR, TOUCH
 from newtonia.systems.constraints.motion import set_motion
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.substeps.manifolds import update_pair
@@ -17,6 +17,15 @@ from newtonia.systems.substeps.stages import (
 from newtonia.systems.substeps.stepper import Substeps, active_bodies, pairs_of, points_of
 from newtonia.systems.substeps.table import next_table
 from newtonia.systems.substeps.tolerances import MOST_SEPARATIONS, SLOP, TIMING_WORK
+
+
+@kernel
+def has_overlap(sub: Substeps) -> bool:
+    for pair in pairs_of(sub):
+        for point in points_of(sub, pair):
+            if point.gap < -TOUCH * pair.thickness:
+                return True
+    return False
 
 
 @kernel
