@@ -88,8 +88,7 @@ def run_into(world: World, duration: float, output: Path | None, request: Reques
     elif (suffix := output.suffix.lower()) == ".png":
         save_image(world, output, duration)
     elif suffix == ".csv":
-        table = record_bodies(world, duration, request.every or duration / CSV_INTERVALS or 1)
-        table.to_csv(output, decimal="," if request.decimal_comma else ".")
+        write_table(world, duration, output, request)
     elif suffix == ".html":
         save_html(world, output, duration, speed=page_speed(world, duration))
     elif suffix == ".newtonia":
@@ -97,3 +96,16 @@ def run_into(world: World, duration: float, output: Path | None, request: Reques
         save(world, output)
     else:
         save_video(world, output, duration, speed=natural_speed(world))
+
+
+def write_table(world: World, duration: float, output: Path, request: Request) -> None:
+    decimal = "," if request.decimal_comma else "."
+    try:
+        table = record_bodies(world, duration, request.every or duration / CSV_INTERVALS or 1)
+    except (Exception, KeyboardInterrupt) as error:
+        if hasattr(error, "recording"):
+            partial = unused_path(output)  # it must not replace a whole table
+            error.recording.to_csv(partial, decimal=decimal)
+            print(f"Wrote the samples until the run stopped to {partial}", file=sys.stderr)
+        raise
+    table.to_csv(output, decimal=decimal)

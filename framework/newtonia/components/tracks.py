@@ -107,14 +107,18 @@ class Curve(Component):
         """y = f(x), from x = `left` to `right`."""
         label = "The function of Curve.graph"
         require_function(f, label, "lambda x: x**2")
-        return cls._following(lambda x: (x, number(f(x), f"{label} at {x:g}")), left, right, label)
+
+        def point(x: float) -> tuple[float, float]:
+            return x, number(f(x), f"{label} at {x:g}")
+
+        return cls._following(point, left, right, label, f)
 
     @classmethod
     def path(cls, f: Callable[[float], Any], start: float, end: float) -> "Curve":
         """The points f(t), from t = `start` to `end`. It is closed if its ends meet."""
         label = "The function of Curve.path"
         require_function(f, label, "lambda t: (math.cos(t), math.sin(t))")
-        return cls._following(f, start, end, label)
+        return cls._following(f, start, end, label, f)
 
     @classmethod
     def arc(cls, centre: Any, radius: float, start: float, end: float) -> "Curve":
@@ -134,8 +138,12 @@ class Curve(Component):
         )
 
     @classmethod
-    def _following(cls, f: Callable[[float], Any], start: Any, end: Any, label: str) -> "Curve":
+    def _following(
+        cls, f: Callable[[float], Any], start: Any, end: Any, label: str, own: Any = float
+    ) -> "Curve":
+        """`own` is the user's function, which may switch to a narrow bump."""
         from newtonia.core.numerics.curve_fitting import Fitting  # it takes time to import
+        from newtonia.core.numerics.switches.search import places_to_sample
 
         start, end = number(start, "The curve's start"), number(end, "The curve's end")
         if start == end:
@@ -145,7 +153,8 @@ class Curve(Component):
         def points_at(parameters: Floats) -> Table:
             return np.array([vector(f(t), label) for t in (sign * parameters).tolist()])
 
-        pieces = Fitting(points_at, sign * start, sign * end).pieces(label)
+        places = sign * np.array(places_to_sample(own, min(start, end), max(start, end)))
+        pieces = Fitting(points_at, sign * start, sign * end, places).pieces(label)
         knots = np.concatenate([pieces[:, 0], pieces[-1:].sum(axis=1)])
         curve = cls(((0, 0), (1, 0)))
         closed = ends_meet(knots)

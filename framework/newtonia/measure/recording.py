@@ -40,6 +40,7 @@ def record(
 
     With an array in place of the duration and the interval, sample at those times from now.
     A function gives a number, an array or a component. `y=(function, "m")` states a unit.
+    If an error or Ctrl-C stops the run, the exception's `recording` has the samples so far.
     """
     start = require_world(world, "record").time
     given: Any = quantities.pop("times", None) if duration is None else duration
@@ -63,17 +64,28 @@ def sample_run(world: World, times: Floats, quantities: dict[str, Quantity]) -> 
     for one in series:
         one.values[times == start] = one.values[0]
     order = np.argsort(times, kind="stable")
-    with progress("Recording") as report:
-        for index in order[times[order] > start].tolist():
-            for _ in stepper.batches_towards(time := float(times[index])):
-                report((world.time - start) / (end - start))
-            if time == end:
-                stepper.finish_at(end)
-            with stepper.peek(time):
-                for one in series:
-                    one.sample(index)
+    is_taken = times == start
+    try:
+        with progress("Recording") as report:
+            for index in order[times[order] > start].tolist():
+                for _ in stepper.batches_towards(time := float(times[index])):
+                    report((world.time - start) / (end - start))
+                if time == end:
+                    stepper.finish_at(end)
+                with stepper.peek(time):
+                    for one in series:
+                        one.sample(index)
+                is_taken[index] = True
+    except (Exception, KeyboardInterrupt) as error:
+        error.recording = table_of(world, times, series, is_taken)  # type: ignore[union-attr]
+        error.add_note(f"Its `.recording` has the {is_taken.sum():,} samples that were taken.")
+        raise
+    return table_of(world, times, series, slice(None))
+
+
+def table_of(world: World, times: Floats, series: list["Series"], rows: Any) -> Recording:
     return Recording(
-        {"time": times} | {one.name: one.values for one in series},
+        {"time": times[rows]} | {one.name: one.values[rows] for one in series},
         {"time": unit_labels(world.units)["time"]} | {one.name: one.unit for one in series},
     )
 

@@ -1,16 +1,16 @@
 """Air resistance: F = −(linear + quadratic |u|) u, with u the velocity through the air."""
 
-import math
 from typing import ClassVar
 
 import numpy as np
 
 from newtonia.core.base.checks import Triple, checked, not_negative, vector
-from newtonia.core.jit import Record, Vectors, kernel
+from newtonia.core.jit import Floats, Record, Vectors, kernel
 from newtonia.core.numerics.vectors import add_to, dot, norm, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State, selected_rows
+from newtonia.core.plan.time_scales import Change
 from newtonia.core.world.system import System, settings
 
 
@@ -52,16 +52,16 @@ class Drag(System):
             return
         plan.require_mass(self, rows)
         air = Air(linear=self.linear, quadratic=self.quadratic, wind=np.array([self.wind]))
-        plan.add_force("Drag", plan.bind(resist, air), local=True, smooth=True, uses_velocity=True)
+        plan.add_force("Drag", plan.bind(resist, air), local=True, uses_velocity=True)
 
-        def stopping_time() -> float:
+        def stopping_times() -> Floats:
             speed = np.linalg.norm(state.velocity[rows] - air.wind, axis=1)
-            rates = (air.linear + 2 * air.quadratic * speed) * state.inverse_mass[rows]
-            return 1 / rate if (rate := float(rates.max(initial=0))) else math.inf
+            times: Floats = state.mass[rows] / (air.linear + 2 * air.quadratic * speed + 1e-300)
+            return times
 
         def update() -> bool:
             air.linear, air.quadratic, air.wind[0] = self.linear, self.quadratic, self.wind
             return bool(self.linear or self.quadratic)
 
-        plan.add_time_scale("Drag", stopping_time)
+        plan.add_time_scale("Drag", stopping_times, rows, Change.DECAY)
         plan.follow_settings(self, ("linear", "quadratic", "wind"), update)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from newtonia.core.plan.share import Share
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State, selected_rows
 from newtonia.core.plan.state_arrays import is_held
+from newtonia.core.plan.time_scales import Change
 from newtonia.core.world.system import System, settings
 from newtonia.systems.joints.joint import NO_ROWS, NONE, Attachment, Description, Part
 from newtonia.systems.joints.linkage import Linkage
@@ -103,19 +105,24 @@ def stored_energy(springs: SpringTable, state: State) -> float:
     return total
 
 
-def shortest_time(springs: SpringTable, state: State) -> float:
-    """1/ω of the quickest vibration, or the quickest damping time: a bound, exact for one mass."""
+def swing_times(springs: SpringTable, state: State) -> Floats:
+    """1/ω of each body's quickest vibration."""
+    times: Floats = np.sqrt(response_times(springs, state, STIFFNESS))
+    return times
+
+
+def response_times(springs: SpringTable, state: State, setting: int) -> Floats:
+    """For each body m/k, or m/c: a bound for the springs on it, which is exact for one mass."""
     ends = springs.ends
     on_body = ends.body != FIXED_POINT
     mobility = on_body * state.inverse_mass[ends.body] + turning_mobility(ends, state)
-
-    def quickest(strength: Floats) -> float:
-        load = np.bincount(ends.body[on_body], strength.repeat(2)[on_body], len(state.ids))
-        return float((mobility * load[ends.body]).reshape(-1, 2).sum(axis=1).max())
-
-    stiffness, _, damping = springs.settings[springs.rows].T
-    rate = max(math.sqrt(quickest(stiffness)), quickest(damping))
-    return 1 / rate if rate else math.inf
+    strength = springs.settings[springs.rows, setting].repeat(2)
+    load = np.bincount(ends.body[on_body], strength[on_body], len(state.ids))
+    of_spring = (mobility * load[ends.body]).reshape(-1, 2).sum(axis=1).repeat(2)
+    rates = np.zeros(len(state.ids))
+    np.maximum.at(rates, ends.body[mobility > 0], of_spring[mobility > 0])
+    times: Floats = np.divide(1.0, rates, out=np.full(len(rates), math.inf), where=rates > 0)
+    return times
 
 
 @settings
@@ -152,10 +159,11 @@ class Springs(System):
         add_gauges(plan, springs, links)
         push, potential = plan.bind(pull, springs), plan.bind(stored_energy, springs)
         damped = bool(springs.settings[rows, DAMPING].any())
-        plan.add_force(
-            "Springs", push, potential, local=True, smooth=True, uses_velocity=damped, itemised=True
-        )
-        plan.add_time_scale("Springs", lambda: shortest_time(springs, plan.state))
+        plan.add_force("Springs", push, potential, local=True, uses_velocity=damped, itemised=True)
+        plan.add_time_scale("Springs", lambda: swing_times(springs, plan.state))
+        if damped:
+            damping_times = partial(response_times, springs, plan.state, DAMPING)
+            plan.add_time_scale("Springs", damping_times, change=Change.DECAY)
         plan.follow(Spring, lambda: damped == bool(springs.settings[:, DAMPING].any()))
         plan.readouts[Spring] = lambda row, name: read(plan, springs, rows.searchsorted(row), name)
         plan.reactions.append(lambda body: shares(plan, springs, self, body))

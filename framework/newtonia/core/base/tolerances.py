@@ -14,9 +14,14 @@ FALLBACK_STEP = 1 / 60
 STEPS_PER_TIME_SCALE = 32
 # Error control resolves the motion by itself, so it needs only about 30 steps per oscillation.
 CONTROLLED_SLACK = 8.0
+# With error control, this share of the moving bodies may be slower than the step allows for. Any
+# number may be quicker, but by no more than the second factor, or their inner steps would run out.
+SLOWER_BODIES, MOST_HASTE = 0.25, 2.0**14
 # In SI, a scene that would step by no more than this many seconds is watched in real time, so it
 # gets the fallback step or less.
 EVERYDAY_STEP = 2.0
+# There, nothing that lasts so many seconds is missed. Elsewhere, nor is the second share of a step.
+GLANCE, GLANCE_SHARE = 0.25e-3, 1 / 64
 # Beyond this share of a time scale, even a stable fixed-step method is visibly wrong.
 LONGEST_SAFE_STEP = 0.5
 # Times that differ by no more than this share are the same instant, reached by different sums.
@@ -44,10 +49,8 @@ ROUNDING_FLOOR = 16 * EPSILON
 LEAST_ROUNDING = 1e-6
 # More inner steps than this in one step mean a singular or chattering force, not a hard one.
 MOST_INNER_STEPS = 100_000
-# If they run out while below this share of dt, under smooth forces, two points are meeting.
-SINGULAR_SHARE = 1e-8
-# So they are after this many trials that overflow, or are shorter than this share of the step.
-# Finding the instant of a jump in a force takes a few dozen.
+# So do this many trials that overflow, or are shorter than this share of the step. Finding the
+# instant of a jump in a force takes a few dozen.
 MOST_FAILED_TRIALS = 1_000
 SHORTEST_USEFUL_STEP = 1e-13
 # Above this many moving bodies "auto" gives up error control, which costs 12 force evaluations.

@@ -31,10 +31,13 @@ TO_POWERS = powers_of_chebyshev(DEGREE + 1).T
 
 
 class Fitting:
-    def __init__(self, path: Callable[[Floats], Table], start: float, end: float) -> None:
-        """`path` gives a point for each of an array of parameters, and `start` is below `end`."""
+    def __init__(
+        self, path: Callable[[Floats], Table], start: float, end: float, places: Floats
+    ) -> None:
+        """`path` gives a point for each of an array of parameters, and `start` is below `end`.
+        The survey takes in the `places`, near which the function switches."""
         self.path, self.start, self.end = path, start, end
-        self.surveyed = np.linspace(start, end, SURVEY)
+        self.surveyed = np.union1d(np.linspace(start, end, SURVEY), places)
         self.survey = path(self.surveyed)
         self.size = float(np.ptp(self.survey, axis=0).max())
         self.rounding = 8 * EPSILON * float(np.abs(self.survey).max())

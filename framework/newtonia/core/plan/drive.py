@@ -12,6 +12,7 @@ class Drive(Record):
     angular_acceleration: Vectors = Record.blank()
 
     # For the stretch of time in hand:
+    known_until: float = 0.0  # the time beyond which no stride may run
     top_speed: Floats = Record.blank()
     top_spin: Floats = Record.blank()
     on_parabola: Flags = Record.blank()

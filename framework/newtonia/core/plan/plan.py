@@ -17,11 +17,12 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.ecs.spec import ROLES, columns_of
 from newtonia.core.ecs.store import Store
-from newtonia.core.jit import Flags, Hook, Ints, IntTable, Record, Table
+from newtonia.core.jit import Flags, Floats, Hook, Ints, IntTable, Record, Table
 from newtonia.core.plan.cells import Cells, publish
 from newtonia.core.plan.share import Share
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state_arrays import add_orientations, build_state, invert_masses
+from newtonia.core.plan.time_scales import Change, TimeScale
 
 T = TypeVar("T")
 Update = Callable[[], bool | None]
@@ -32,16 +33,8 @@ class ForceEntry(NamedTuple):
     push: Hook
     potential: Hook
     local: bool
-    smooth: bool
     system: object
     itemised: bool  # `Plan.reactions` gives its shares, link by link
-
-
-class TimeScale(NamedTuple):
-    name: str
-    measure: Callable[[], float]
-    stiff: bool
-    can_lengthen: bool
 
 
 class HistoryField(NamedTuple):
@@ -88,8 +81,16 @@ class Plan:
         """`advance` can move a selection of the bodies."""
         self.crowded = False
         """So many bodies act on each other that error control would cost too much."""
+        self.has_events = False
+        """Some contact or joint may begin or cease to act."""
+        self.offer_strides: Callable[[], Hook] = Hook
+        """If strides may run past a step with these joints, a hook that removes their drift."""
+        self.remove_drift = Hook()
+        """That hook, once a method has taken up the offer."""
         self.fixed_step = False
         """The method has no error control, so the step must resolve every time scale."""
+        self.subdivides = False
+        """It does have some: it is of low order, but cuts a step that proves too long."""
         self.flies_parabolas = False
         """The method moves free bodies along exact parabolas, with no inner steps."""
         self.jointed: Flags = np.zeros(len(self.state.ids), np.bool_)
@@ -126,10 +127,6 @@ class Plan:
         self.forces: list[ForceEntry] = []
         self.constraints: list[Hook] = []
         """Forces that answer the others, and so run after them all."""
-        self.hazards: list[Hook] = []
-        """Given a stride's length, each gives 1 / the longest that passes over nothing unseen."""
-        self.clock_reads = 0
-        """How often a user's force has asked its world for the time."""
         self.powers: list[Hook] = []
         """For a force that does work without reading the velocity: books F·v from its last F."""
         self.time_scales: list[TimeScale] = []
@@ -214,17 +211,16 @@ class Plan:
         *,
         uniform: bool = False,
         local: bool = False,
-        smooth: bool = False,
         uses_velocity: bool = False,
         itemised: bool = False,
     ) -> int:
         """`push` adds to the accelerations, torques and powers; `potential` returns an energy.
 
         A `local` force acts on the selected rows alone, and does not depend on the time.
-        A `smooth` one has no brief pulse or narrow region, or else has added to `hazards`.
+        One that may hold a brief pulse or a narrow region also calls `lookout.add_watcher`.
         Gives the number by which the force can blame itself in `state.failed_force`.
         """
-        entry = ForceEntry(name, push, potential or Hook(), local, smooth, self.preparing, itemised)
+        entry = ForceEntry(name, push, potential or Hook(), local, self.preparing, itemised)
         self.forces.append(entry)
         self.uniform &= uniform
         self.local &= local
@@ -234,17 +230,19 @@ class Plan:
     def add_time_scale(
         self,
         name: str,
-        measure: Callable[[], float],
+        measure: Callable[[], float | Floats],
+        rows: Ints | slice = slice(None),
+        change: Change = Change.SWING,
         *,
         stiff: bool = True,
         can_lengthen: bool = False,
     ) -> None:
-        """Report the shortest time in which things change: 1/ω for an oscillation, or infinity.
+        """Report the shortest time in which these rows change: 1/ω for an oscillation, or infinity.
 
         It is `stiff` if a fixed-step method goes wrong on a longer step. Any scale can shorten
         the default step, but only one that `can_lengthen`, such as an orbit's, can lengthen it.
         """
-        self.time_scales.append(TimeScale(name, measure, stiff, can_lengthen))
+        self.time_scales.append(TimeScale(name, measure, rows, change, stiff, can_lengthen))
 
     def keep(
         self, name: str, record: object, *fields: str, inherit: bool = False, by_id: bool = False

@@ -30,6 +30,8 @@ class State(Record):
 
     time: float = 0.0
     dt: float = 0.0  # the world's whole step; a stage may be asked to advance by less
+    haste: float = 0.0  # the steps that the quickest motion would have in place of one
+    glance: float = 0.0  # nothing that lasts this long may be missed
     step_end: float = 0.0  # the time at which the present step will end
     length: float = 0.0  # a typical distance from the origin, which sets the size of rounding
     edits: int = 0  # goes up whenever Python changes the motion, so that caches can notice
@@ -87,6 +89,9 @@ class State(Record):
     dissipated: float = 0.0
     supplied: float = 0.0
     inner_step: float = 0.0
+    finest_stride: float = (
+        0.0  # the shortest that error control has asked for, since `until` looked
+    )
 
     # News for Python.
     reports_impacts: bool = False

@@ -43,6 +43,7 @@ def build_state(store: Store) -> State:
         selected_count=len(moves),
     )
     invert_masses(state)
+    state.drive.known_until = np.inf
     if (driven := store.role_mask("driven")).any():
         state.drive.driven = driven
         state.drive.acceleration, state.drive.angular_acceleration = np.zeros((2, len(moves), 3))

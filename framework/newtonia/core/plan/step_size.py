@@ -1,4 +1,8 @@
-"""Choosing the default step `dt` from the time scales that the systems report."""
+"""Choosing the default step `dt` from the time scales that the systems report.
+
+A fixed-step method must resolve them all. With error control, `dt` is only how often rules and
+pictures look, so it follows the swinging that most bodies share.
+"""
 
 import math
 
@@ -7,30 +11,69 @@ import numpy as np
 from newtonia.core.base.tolerances import (
     EVERYDAY_STEP,
     FALLBACK_STEP,
+    GLANCE,
+    GLANCE_SHARE,
     LONGEST_SAFE_STEP,
+    MOST_HASTE,
+    SLOWER_BODIES,
     STEPS_PER_TIME_SCALE,
 )
+from newtonia.core.jit import Floats
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.time_scales import Change, TimeScale
 
 
-def choose_step(plan: Plan, in_seconds: bool) -> float:
-    """A share of the shortest time scale, rounded down to the fallback times a power of two."""
-    measured = [(scale.measure(), scale.can_lengthen) for scale in plan.time_scales]
-    scales = [(time, can_lengthen) for time, can_lengthen in measured if 0 < time < math.inf]
-    step = min((time for time, _ in scales), default=math.inf) / STEPS_PER_TIME_SCALE
-    if not any(can_lengthen for _, can_lengthen in scales) or (
-        in_seconds and step <= EVERYDAY_STEP
-    ):
+def choose_step(plan: Plan, in_seconds: bool) -> tuple[float, float]:
+    """It is the fallback times a power of two. Also gives the haste: how many steps the quickest
+    motion would have in its place."""
+    rates = np.zeros((len(Change), len(plan.state.ids)))
+    can_lengthen = False
+    for scale in plan.time_scales:
+        found = rates_of(scale)
+        rates[scale.change, scale.rows] = np.maximum(rates[scale.change, scale.rows], found)
+        can_lengthen |= scale.can_lengthen and bool(found.any())
+    if plan.fixed_step:
+        quickest = followed = rates.max(initial=0.0)
+    else:
+        quickest, followed = rates_under_error_control(plan, rates, can_lengthen)
+    step = 1 / (STEPS_PER_TIME_SCALE * followed) if followed else math.inf
+    if not can_lengthen or step == math.inf or (in_seconds and step <= EVERYDAY_STEP):
         step = min(step, FALLBACK_STEP)
-    return math.ldexp(FALLBACK_STEP, math.floor(math.log2(step / FALLBACK_STEP)))
+    step = math.ldexp(FALLBACK_STEP, math.floor(math.log2(step / FALLBACK_STEP)))
+    return step, max(1.0, step * STEPS_PER_TIME_SCALE * float(quickest))
+
+
+def rates_under_error_control(plan: Plan, rates: Floats, is_long: bool) -> tuple[float, float]:
+    """The quickest, and the one that the step follows."""
+    swing, spin, decay = rates
+    creeping = np.divide(swing * swing, decay, out=np.zeros(len(swing)), where=decay > 0)
+    swing = np.where(decay > 2 * swing, creeping, swing)  # an overdamped spring does not swing
+    quickest = max(swing.max(initial=0.0), spin.max(initial=0.0))
+    moving = np.sort(swing[plan.state.moves | (swing > 0)])
+    if is_long:  # a body with no time scale does not shorten an orbit's step, nor lengthen it
+        moving = moving[moving > 0]
+    shared = moving[int(SLOWER_BODIES * len(moving))] if len(moving) else 0.0
+    return quickest, max(shared, quickest / MOST_HASTE)
+
+
+def rates_of(scale: TimeScale) -> Floats:
+    times = np.asarray(scale.measure(), float)
+    rates: Floats = np.divide(1.0, times, out=np.zeros(times.shape), where=times > 0)
+    return rates
+
+
+def choose_glance(dt: float, in_seconds: bool) -> float:
+    """The stages of a step are about a quarter of it apart in any case."""
+    return min(GLANCE, dt / 4) if in_seconds and dt <= EVERYDAY_STEP else GLANCE_SHARE * dt
 
 
 def step_warnings(plan: Plan, dt: float) -> list[str]:
     """A warning if a step that the user chose is too long for a method with no error control."""
-    scales = [(s.measure(), s.name) for s in plan.time_scales if s.stiff and plan.fixed_step]
-    time, name = min((scale for scale in scales if scale[0] > 0), default=(math.inf, ""))
-    if dt <= LONGEST_SAFE_STEP * time:
+    scales = [scale for scale in plan.time_scales if scale.stiff and plan.fixed_step]
+    rate, name = max(((rates_of(s).max(initial=0.0), s.name) for s in scales), default=(0.0, ""))
+    if dt * rate <= LONGEST_SAFE_STEP or plan.subdivides:
         return []
+    time = 1 / rate
     return [
         f"The step is too long for {name}, which changes the motion within {time:.2g}. A safe "
         f"step is dt={time / STEPS_PER_TIME_SCALE:.1g}; or let World() and Integrator() choose."

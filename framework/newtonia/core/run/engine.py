@@ -20,9 +20,9 @@ from newtonia.core.plan.history import History, read_history, write_history
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import kinetic_energy
 from newtonia.core.plan.scene_warnings import fixed_but_moving, scene_warnings
-from newtonia.core.plan.state import accelerate
+from newtonia.core.plan.state import State, accelerate
 from newtonia.core.plan.state_arrays import MOTION_ROLES, apply_edits
-from newtonia.core.plan.step_size import choose_step, step_warnings, typical_length
+from newtonia.core.plan.step_size import choose_glance, choose_step, step_warnings, typical_length
 from newtonia.core.run.clock import Clock
 from newtonia.core.run.faults import explain_fault
 from newtonia.core.run.loop import Loop, take_steps
@@ -40,6 +40,7 @@ class Status:
     fixed_dt: float | None = None  # the user's choice
     solver: str = attrs.field(default="auto", validator=attrs.validators.in_(SOLVERS))
     dt: float = FALLBACK_STEP
+    haste: float = 1.0
     length: float = 0.0
     stale: bool = True  # the plan must be built again
     moved: bool = False  # the motion columns were edited, or numbers that the plan follows
@@ -84,7 +85,6 @@ class Engine:
         """To a force, the time within the step at which it is being evaluated."""
         if not (self.evaluating and self.plan):
             return self.clock.time
-        self.plan.clock_reads += 1
         return self.plan.state.time
 
     @property
@@ -159,7 +159,8 @@ class Engine:
             apply_edits(state, self.store)
             if status.rescale:
                 self.choose_scales(self.plan)
-            state.edits, state.dt, state.length = status.edits + 1, status.dt, status.length
+            state.edits = status.edits + 1
+            self.apply_scales(state)
             self.is_applied = True
         return self.plan
 
@@ -189,7 +190,7 @@ class Engine:
             self.warnings = list(scene_warnings(plan))
             if status.must_choose:
                 self.choose_scales(plan)
-        state.dt, state.length = status.dt, status.length
+        self.apply_scales(state)
         self.loop = Loop(
             state=state,
             clock=self.clock,
@@ -202,11 +203,20 @@ class Engine:
         self.numbers, self.is_applied = NumberEdits(), False
         return plan
 
+    def apply_scales(self, state: State) -> None:
+        state.dt = self.status.dt
+        state.haste = self.status.haste
+        state.length = self.status.length
+        state.glance = choose_glance(state.dt, self.store.world.units == SI)
+
     def choose_scales(self, plan: Plan) -> None:
         status = self.status
         status.length, plan.scales_chosen = typical_length(plan), plan.scales_chosen + 1
         with self.evaluation(plan):
-            status.dt = status.fixed_dt or choose_step(plan, self.store.world.units == SI)
+            if status.fixed_dt:
+                status.dt, status.haste = status.fixed_dt, 1.0
+            else:
+                status.dt, status.haste = choose_step(plan, self.store.world.units == SI)
             if status.fixed_dt and "step" not in status.warned:
                 self.warnings += [("step", text) for text in step_warnings(plan, status.dt)]
 

@@ -172,8 +172,8 @@ def newton_step(problem: Problem, state: State, length: float) -> bool:
     choose_unknowns(problem)
     regulariser = max(LEAST_REGULARISER, REGULARISER * min(1.0, 1e4 * problem.mass_ratio))
     call(problem.factorise, state, regulariser)
-    for _ in range(REFINEMENTS):
-        find_steps(problem)
+    for refinement in range(REFINEMENTS):
+        find_steps(problem, regulariser * problem.compliance if refinement == 0 else 0.0)
         for r in used_rows(problem):
             rows.table[r].step *= length
         share, blocker = first_bound(problem)

@@ -37,6 +37,7 @@ class Problem(Record):
     x: Floats = Record.blank()
     # A w under a small share of the load counts as zero.
     load: float = 0.0
+    compliance: float = 0.0  # if not zero, all contacts yield alike by this, for the regulariser
     most_work: float = 0.0  # `Rows.work` at which any search gives up
     mass_ratio: float = 0.0  # the least over the greatest: masses can shrink a pivot by no more
     # As hooks these compile once, and not again inside each kernel that uses them.
@@ -169,18 +170,21 @@ def factorise_rows(problem: Problem, state: State, regulariser: float) -> None:
     assemble(problem)
     for i, r in enumerate(member_rows(problem)):
         this = rows.table[r]
-        raised = regulariser * mean_weight(rows, r) if this.kind else 0.0
+        raised = regulariser * (problem.compliance or mean_weight(rows, r)) if this.kind else 0.0
         matrix.entry[matrix.start[i + 1] - 1] += this.compliance + raised
         matrix.least[i] = this.least_pivot
     factorise(matrix)
 
 
 @kernel
-def find_steps(problem: Problem) -> None:
-    """Set each used row's `step` to the change of λ that makes w zero in the factorised rows."""
+def find_steps(problem: Problem, yielding: float) -> None:
+    """Set each used row's `step` to the change of λ that makes w zero in the factorised rows; or
+    in those with bounds, w + `yielding` λ."""
     rows, matrix, x = problem.rows, problem.pattern.matrix, problem.x
     for i, r in enumerate(member_rows(problem)):
-        x[i] = -residual(rows, rows.table[r]) if matrix.least[i] != LEFT_OUT else 0.0
+        this = rows.table[r]
+        yielded = yielding * (this.force - this.centre) if this.kind else 0.0
+        x[i] = -residual(rows, this) - yielded if matrix.least[i] != LEFT_OUT else 0.0
     substitute(matrix, x)
     if problem.size < problem.count:
         for r in used_rows(problem):
@@ -212,7 +216,7 @@ def solve_linear(problem: Problem, state: State) -> None:
     weakest = problem.pattern.matrix.weakest
     again = 0 if weakest > REFINE_BELOW else int(math.log(weakest) / math.log(REFINE_BELOW))
     for _ in range(1 + again):
-        find_steps(problem)
+        find_steps(problem, 0.0)
         take_steps(problem, 1.0)
 
 

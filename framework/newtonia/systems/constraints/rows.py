@@ -144,6 +144,10 @@ class Sources(Record):
     # `strain(state, judged)` gives the largest load of a breakable link as a multiple of its
     # strength, from each row's `step`. `fracture` then breaks that link.
     strain: Hook = Record.blank()
+    note_strain: Hook = (
+        Record.blank()
+    )  # as last found, at this share of a trial step; gives the worst
+    highest_peak: Hook = Record.blank()  # that a link which is still whole may have had within it
     fracture: Hook = Record.blank()
 
 

@@ -62,6 +62,9 @@ REFINEMENTS = 3
 SOLVED, NEARLY_SOLVED, ROUNDING_IN_LOAD = 1e-11, 1e-7, 4 * EPSILON
 MOST_ROUNDS = 18
 
+# Redundant contacts share their load evenly in so many Newton steps at most.
+MOST_SHARINGS = 8
+
 # --- Projection
 
 # A projection swings a link or a body by at most this many radians at a time, so that J holds.
@@ -117,6 +120,9 @@ BREAKAWAY = 1e-8
 
 # A link breaks when its load is above its strength by this share.
 OVERLOAD = 1e-10
+
+# One that bears this share of its strength is also looked at halfway through each trial step.
+STRAINED = 0.25
 
 # Such an event is found to within this many times its threshold, or to this share of a step.
 EVENT_WINDOW, EVENT_TIME = 4.0, 1e-8

@@ -59,6 +59,8 @@ def add_driven_bodies(plan: Plan) -> None:
         angle=np.array([add("angle", i) for i in rows]),
         start=Checkpoint.sized_for(plan.state),
     )
+    motion = "position", "velocity", "orientation", "angular_velocity", "angular_momentum"
+    schedule.remembered.append((bodies.start, motion))
     for event, work in (("begin", begin), ("place", place), ("look", find_accelerations)):
         schedule.on(event, plan.bind(work, bodies))
     plan.later(Stage.INTEGRATION, lambda: book_work(plan, bodies))

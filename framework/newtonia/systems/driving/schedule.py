@@ -1,23 +1,26 @@
 """Cutting each step into pieces over which every function of time is a polynomial.
 
 Python fits them once for each piece, and the kernels then have values and derivatives at any time
-within it. Most steps are one piece. A kink or a jump ends one, and so falls between two.
+within it. A kink or a jump ends one, and so falls between two. Where the integrator strides past the
+world's steps, a piece lasts for many of them.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from newtonia.core.base.checks import Check, vector
-from newtonia.core.base.errors import Fault, SceneError, SimulationError, blame
+from newtonia.core.base.errors import BadInputInRun, Fault, SceneError, SimulationError, blame
 from newtonia.core.base.tolerances import CLOCK_SLACK, FALLBACK_STEP
 from newtonia.core.jit import Hook, Record, Table, call, check_interrupt, kernel
-from newtonia.core.numerics.chebyshev import ORDERS, TERMS, next_piece
+from newtonia.core.numerics.chebyshev import ORDERS, TERMS, Piece, next_piece
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State
+from newtonia.systems.driving.functions import Function, checksum_of, first_miss
 from newtonia.systems.driving.polynomials import Polynomials
+from newtonia.systems.integrator.strides import may_run_ahead
 
 # A kink takes about a hundred fits to find, so this allows a few hundred in one step.
 MOST_FITS = 30_000
@@ -27,24 +30,36 @@ TOO_ROUGH = (
 )
 
 
+READS_THE_WORLD = (
+    "At time {:.6g}: {} has given two values for one time, so it reads the world or draws random "
+    "numbers. It may depend on its time alone. For feedback, write a Force with a `torque` or "
+    "`force`, or set the Motor's number in a rule. For the time, use the function's own argument."
+)
+LONGEST_PIECE = 4096.0  # in steps
+
+
 class Pieces(Record):
     polynomials: Polynomials
     fit: Hook = Record.blank()  # given the time that is left, gives that for which they hold
+    have_changed: Hook = Record.blank()  # whether the functions have, since they were fitted
+    require_unchanged: Hook = Record.blank()
     begin: Hook = Record.blank()  # given the piece's length
     place: Hook = Record.blank()  # moves the driven bodies to the state's time
     look: Hook = Record.blank()  # finds their accelerations, between steps
     finish: Hook = Record.blank()
     advance: Hook = Record.blank()
     has_functions: bool = False
+    outlast_steps: bool = False
     running: bool = False
     looked_at: float = 0.0
     fits: int = 0  # in this step
 
-
-class Function(NamedTuple):
-    label: str
-    function: Any
-    check: Check
+    # The piece in hand:
+    end: float = 0.0
+    edits: int = 0  # the state's count
+    last_width: float = 0.0  # of the last that was stepped through
+    checked_at: float = 0.0
+    checksum: float = 0.0  # of the functions and their margins at that time
 
 
 class Schedule:
@@ -55,6 +70,7 @@ class Schedule:
         self.pieces = Pieces(polynomials=self.polynomials, looked_at=math.nan)
         self.functions: list[Function] = []
         self.constants: list[float] = []  # for each row; NaN for a function's
+        self.remembered: list[tuple[Record, tuple[str, ...]]] = []  # by `begin`, for its piece
         self.failure: Exception | None = None
         plan.restless = True
         plan.state.drive.follow = plan.bind(follow, self.pieces)
@@ -80,22 +96,58 @@ class Schedule:
         if self.functions:
             self.pieces.has_functions = True
             self.pieces.fit = Hook.python(self.fit, plan.state, timed=True)
+            self.pieces.have_changed = Hook.python(self.have_changed, plan.state)
+            self.pieces.require_unchanged = Hook.python(self.require_unchanged, plan.state)
             if plan.fixed_step:
                 plan.add_time_scale("a function of time", self.shortest_time)
+        if may_run_ahead(plan) and not plan.fixed_step:
+            self.pieces.outlast_steps = True
+            plan.keep("pieces", self.pieces, "end", "edits", "last_width", "checked_at", "checksum")
+            plan.keep("polynomials", p, "coefficients", "degree", "noise", "start", "width")
+            for record, fields in self.remembered:
+                plan.keep("driven", record, *fields)
         if plan.advance:
             self.pieces.advance = plan.advance
             plan.advance = plan.bind(advance, self.pieces)
 
     def fit(self, left: float) -> float:
         p, now = self.polynomials, self.plan.state.time
-        longest = max(left, self.plan.state.dt or FALLBACK_STEP)
-        piece = next_piece(lambda times: self.sample(times, now + left), now, longest)
-        if self.failure and not np.isfinite(piece.noise).all():
-            raise self.failure
+        piece = self.next_piece(left)
         p.start, p.width, self.failure = now, piece.width, None
         p.coefficients[self.fitted], p.noise[self.fitted] = piece.coefficients, piece.noise
         p.degree[self.fitted] = ((piece.coefficients != 0) * ORDERS).max(axis=1)
-        return left if piece.end >= (now + left) * (1 - CLOCK_SLACK) else piece.end - now
+        self.pieces.checked_at = now + 0.9 * (piece.end - now)
+        self.pieces.checksum = sum(self.checksums())
+        is_enough = piece.end >= (now + left) * (1 - CLOCK_SLACK)
+        return max(left, piece.end - now) if is_enough else piece.end - now
+
+    def next_piece(self, left: float) -> Piece:
+        state = self.plan.state
+        now = state.time
+        step = state.dt or FALLBACK_STEP
+        longest = max(left, step)
+        if self.pieces.outlast_steps and self.pieces.edits == state.edits:
+            longest = max(step, min(2 * self.pieces.last_width, LONGEST_PIECE * step))
+        while True:  # each turn shortens it, and `sample` counts the fits
+            piece = next_piece(lambda times: self.sample(times, now + left), now, longest)
+            if self.failure and not np.isfinite(piece.noise).all():
+                raise self.failure
+            missed = first_miss(self.functions, piece, now, state.glance or step, step)
+            if missed == math.inf:
+                return piece
+            longest = missed - now
+
+    def checksums(self) -> list[float]:
+        return [checksum_of(function, self.pieces.checked_at) for function in self.functions]
+
+    def have_changed(self) -> bool:
+        return sum(self.checksums()) != self.pieces.checksum
+
+    def require_unchanged(self) -> None:
+        """By the motion alone, since nothing else has run meanwhile."""
+        if self.have_changed():
+            labels = " or ".join(function.label for function in self.functions[:3])
+            raise BadInputInRun(READS_THE_WORLD.format(self.plan.state.time, labels))
 
     def sample(self, times: list[float], needed_until: float) -> Table:
         """A function need have no value before now, nor after the time that is being run."""
@@ -133,30 +185,64 @@ def explain(label: str, error: Exception, time: float) -> Exception:
     return blame(label, error, time)
 
 
+@kernel(inline=True)
+def still_holds(pieces: Pieces, state: State) -> bool:
+    """Whether the piece in hand serves on from the state's time."""
+    is_inside = pieces.polynomials.start <= state.time < pieces.end * (1.0 - CLOCK_SLACK)
+    is_kept = pieces.outlast_steps and pieces.edits == state.edits and is_inside
+    return is_kept and not call(pieces.have_changed, state)
+
+
 @kernel
 def follow(pieces: Pieces, state: State) -> None:
     """Between steps the components say where the bodies are, since they may have been edited."""
     if pieces.running:
         call(pieces.place, state)
     elif pieces.looked_at != state.time:
-        pieces.fits = 0
-        call(pieces.fit, state, 0.0)
-        pieces.polynomials.start = pieces.looked_at = state.time
+        pieces.looked_at = state.time
+        if not still_holds(pieces, state):
+            pieces.fits = 0
+            call(pieces.fit, state, 0.0)
+            pieces.polynomials.start = state.time
+            pieces.end = 0.0
         call(pieces.look, state)
 
 
+@kernel(inline=True)
+def begin_piece(pieces: Pieces, state: State, left: float) -> float:
+    """Gives its length."""
+    span = call(pieces.fit, state, left) if pieces.has_functions else math.inf
+    pieces.polynomials.start = state.time
+    pieces.end = state.time + span
+    pieces.edits = state.edits
+    pieces.last_width = span
+    call(pieces.begin, state, min(span, left))
+    return span
+
+
 @kernel
-def advance(pieces: Pieces, state: State, h: float) -> None:
-    left, pieces.looked_at, pieces.fits = h, math.nan, 0
+def advance(pieces: Pieces, state: State, h: float) -> float:
+    """Gives the time that the piece and the stride in hand still cover."""
+    left = h
+    known = 0.0
+    pieces.looked_at = math.nan
+    pieces.fits = 0
     for _ in range(MOST_FITS):  # each takes a fit at least, and those are counted
-        span = call(pieces.fit, state, left) if pieces.has_functions else left
-        pieces.polynomials.start, pieces.running = state.time, True
-        call(pieces.begin, state, span)
+        if still_holds(pieces, state):
+            is_enough = pieces.end >= (state.time + left) * (1.0 - CLOCK_SLACK)
+            span = left if is_enough else pieces.end - state.time
+        else:
+            span = min(left, begin_piece(pieces, state, left))
+        pieces.running = True
+        state.drive.known_until = pieces.end
         state.fresh = False
-        call(pieces.advance, state, span)
+        known = call(pieces.advance, state, span)
         call(pieces.place, state)
         call(pieces.finish, state)
-        left, pieces.running, state.drive.jolted, state.fresh = left - span, False, False, False
+        pieces.running = state.drive.jolted = state.fresh = False
+        call(pieces.require_unchanged, state)
+        left -= span
         if left <= 0.0:
-            return
+            break
         check_interrupt()
+    return min(known, pieces.end - state.time) if pieces.outlast_steps else 0.0

@@ -15,29 +15,33 @@ from newtonia.core.base.checks import (
     vector,
 )
 from newtonia.core.base.errors import SceneError
-from newtonia.core.base.tolerances import FALLBACK_STEP, STEPS_PER_TIME_SCALE
-from newtonia.core.jit import Hook
+from newtonia.core.base.tolerances import (
+    FALLBACK_STEP,
+    LARGEST_CONTROLLED_CROWD,
+    STEPS_PER_TIME_SCALE,
+)
+from newtonia.core.jit import Hook, bind_lazily
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.world.system import System, settings
-from newtonia.systems.close_encounters import watch_encounters
-from newtonia.systems.gravity import block_sum, direct, pairs, tree
+from newtonia.systems.gravity import block_sum, direct, encounters, hermite, pairs, tree
 from newtonia.systems.gravity.field import Field, add_weight, potential_energy
 from newtonia.systems.gravity.time_scale import time_scale
 from newtonia.systems.gravity.tolerances import (
+    ACCURACY,
+    CLOUD_SHARE,
+    COMMON_TOLERANCE,
     CROWD_PAIRS,
     FEW_BODIES,
     FEWEST_TREE_MASSES,
-    LARGEST_VELOCITY_ERROR,
+    FULL_CROWD,
+    MOST_EXACT_MASSES,
+    SOFTENED_TOLERANCE,
 )
+from newtonia.systems.integrator.crowd import encounters_of
 from newtonia.systems.integrator.smooth import Smooth
 from newtonia.systems.integrator.system import Integrator
 from newtonia.systems.integrator.wisdom_holman import step as wisdom_holman
-
-ENCOUNTER_REMEDY = (
-    "Give Gravity a larger softening, give the world a shorter dt, or use the direct sum with "
-    'Integrator("radau"), which is slow but right.'
-)
 
 
 def one_kind(gravity: Any, changed: Any, value: Any) -> None:
@@ -55,6 +59,30 @@ def one_kind(gravity: Any, changed: Any, value: Any) -> None:
 
 def methods_of(plan: Plan) -> list[Any]:
     return [system.method for system in plan.systems if isinstance(system, Integrator)]
+
+
+def offer_encounters(plan: Plan, bodies: pairs.Bodies) -> None:
+    """To the method for crowds. A cloud asks for that method, since it is full of them."""
+    offer = plan.shared(encounters_of)
+    masses = np.sort(plan.state.mass[bodies.rows[: bodies.masses]])
+    is_cloud = masses[:-MOST_EXACT_MASSES].sum() > CLOUD_SHARE * masses.sum()
+    if offer.follow or not (
+        is_cloud or plan.crowded or len(bodies.rows) > LARGEST_CONTROLLED_CROWD
+    ):
+        return
+    care = min(1.0, bodies.masses / FULL_CROWD) if is_cloud else 1.0
+    near = encounters.Near.of(bodies, plan.state, 1 / care)
+    offer.is_wanted = bool(is_cloud)
+    offer.tolerance = SOFTENED_TOLERANCE if bodies.softening_squared else COMMON_TOLERANCE
+    offer.are_followed = not bodies.softening_squared
+    offer.pulls = near.pulls
+    offer.begin = bind_lazily(encounters.find_partners, near, plan.state)
+    offer.find_pulls = bind_lazily(encounters.find_pulls, near, plan.state)
+    offer.follow = bind_lazily(
+        hermite.follow, hermite.Hermite.of(near, ACCURACY * care**0.5), plan.state
+    )
+    plan.keep("encounters", offer, "are_followed")
+    plan.keep("encounters", near, "speed")
 
 
 @settings
@@ -93,7 +121,7 @@ class Gravity(System):
     def _add_field(self, plan: Plan) -> None:
         field = Field(g=np.array([self.field]))
         push, potential = plan.bind(add_weight, field), plan.bind(potential_energy, field)
-        plan.add_force("Gravity", push, potential, uniform=True, local=True, smooth=True)
+        plan.add_force("Gravity", push, potential, uniform=True, local=True)
         plan.follow_settings(self, ["field"], lambda: np.copyto(field.g, self.field or ()))
         state = plan.state
         plan.potentials.append(
@@ -125,8 +153,9 @@ class Gravity(System):
         )
         approximate = self.method == "tree" and bodies.masses > FEWEST_TREE_MASSES
         plan.crowded |= approximate or bodies.masses * int(moves.sum()) > CROWD_PAIRS
+        offer_encounters(plan, bodies)
         sums = self._sums(plan, bodies, approximate)
-        number = plan.add_force("Gravity", *sums, smooth=not approximate)
+        number = plan.add_force("Gravity", *sums)
         plan.potentials.append(lambda marked: pairs.energy_on(bodies, plan.state, marked))
         if not approximate:
             plan.shared(Smooth).forces.add(number)
@@ -137,8 +166,9 @@ class Gravity(System):
         plan.later(Stage.JOINTS, lambda: self._check_method(plan, approximate))
 
         def update() -> bool:
+            was_softened = bool(bodies.softening_squared)
             bodies.G, bodies.softening_squared = self.G or 0.0, self.softening * self.softening
-            return bool(self.G)
+            return bool(self.G) and was_softened == bool(self.softening)
 
         plan.follow_settings(self, ("G", "softening"), update)
 
@@ -153,9 +183,7 @@ class Gravity(System):
     def _check_method(self, plan: Plan, approximate: bool) -> None:
         """Runs once the integrator has made its choice."""
         methods = methods_of(plan)
-        if plan.fixed_step and methods == ["auto"]:
-            watch_encounters(plan, LARGEST_VELOCITY_ERROR, ENCOUNTER_REMEDY)
-        elif approximate and methods and not plan.fixed_step and self.theta > 0:
+        if approximate and methods and not plan.fixed_step and self.theta > 0:
             plan.warnings.append(
                 "The tree's force jumps as bodies change cells, so error control will crawl and "
                 'gain nothing. Use Gravity(method="direct"), or Integrator() with no tolerance.'

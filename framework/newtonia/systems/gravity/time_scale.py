@@ -28,7 +28,7 @@ def time_scale(bodies: Bodies, plan: Plan) -> float:
     if len(times) == 0:
         return math.inf
     shortest, typical = float(times[0]), float(times[len(times) // 2])
-    if plan.fixed_step and not plan.crowded:
+    if plan.fixed_step and not (plan.crowded or plan.subdivides):
         return shortest
     floor = min(typical * limits.SHORTEST_SHARE_OF_TYPICAL, shortest * limits.MOST_PAIR_STEPS)
     return max(shortest, floor)

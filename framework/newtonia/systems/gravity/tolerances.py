@@ -28,11 +28,8 @@ FEW_BODIES = 7
 LANES = 48
 # The widest vector instructions take this many numbers. A block is padded to a multiple of it.
 LANES_AT_ONCE = 8
-# Beyond this many pairs, error control would slow a live view to a crawl: "auto" then uses Verlet.
+# Beyond this many pairs, a method of high order would slow a live view to a crawl.
 CROWD_PAIRS = 500**2
-# A crowd's step has missed an encounter if its estimated errors in velocity, squared and summed,
-# come to this share of the squared speeds. A resolved orbit gives 1e-6.
-LARGEST_VELOCITY_ERROR = 1e-3
 # A thread takes about 0.1 ms to start and stop, and this many pairs take about 0.3 ms.
 PAIRS_PER_THREAD = 600_000
 # Threads take pieces as they come free, which evens out unequal groups and busy cores.
@@ -52,3 +49,33 @@ GROUP_SIZE = 96
 WIDTH_PER_RADIUS = 1.5
 # About how many cells and bodies pull on a group at theta = 1. It only sizes the threads' pieces.
 TYPICAL_LIST = 400
+
+
+# --- Close encounters in a crowd
+
+# Masses are a cloud if those beyond the heaviest so many hold more than this share of them all.
+MOST_EXACT_MASSES, CLOUD_SHARE = 64, 0.01
+# The common step's tolerance, as in `integrator/crowd.py`; and that with a softening.
+COMMON_TOLERANCE, SOFTENED_TOLERANCE = 3e-6, 1e-4
+# A body's own step is this share of the time in which it passes or falls onto its nearest partner.
+ACCURACY = 0.04
+# Those hold from so many masses on. Fewer can afford more, up to the method for a few bodies.
+FULL_CROWD = 300
+# A body reaches so many times as far as a typical one flies in a common step; but no further than
+# where its kick in that step is the last share of a typical speed.
+REACH_OF_FLIGHT, NEGLIGIBLE_KICK = 8.0, 2.5e-6
+# And so many times the radius at which an orbit round it turns by a radian in that step.
+REACH_OF_FALL = 12.0
+# Within this share of the reach, all of the pull is near.
+INNER_REACH = 0.1
+# The typical speed is found anew when it is out by this factor.
+SPEED_CHANGE = 1.3
+# A body with more than so many times that speed is circling a partner, and gets no further.
+FASTEST_PASSER = 16.0
+# With so few masses, each is compared with every body.
+FEW_MASSES = 32
+# A plunge is not followed within this share of the reach, if its energy is under the second share
+# of the depth there. That leaves out under a thousandth of the orbit's period.
+DEEP, PARABOLIC = 1e-4, 0.01
+# A step of its own is at least this share of the common one, which holds at most so many blocks.
+SHORTEST_BLOCK, MOST_BLOCKS = 2.0**-50, 20_000_000

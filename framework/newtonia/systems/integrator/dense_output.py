@@ -13,8 +13,7 @@ import numpy as np
 from newtonia.core.jit import Floats, Record, Table, kernel
 from newtonia.core.numerics.vectors import add_scaled, clear
 from newtonia.core.plan.state import State
-from newtonia.systems.integrator.equations import rate
-from newtonia.systems.integrator.runge_kutta import Stages, Weights
+from newtonia.systems.integrator.runge_kutta import Stages, Weights, stage_rate
 from newtonia.systems.integrator.strides import Stride
 
 TERMS, FROM_THE_ENDS = 7, 3
@@ -52,12 +51,12 @@ def weigh_changes(dense: Dense, stages: Stages, i: int, h: float, total: Floats)
 @kernel
 def find_terms(dense: Dense, stages: Stages, state: State, stride: Stride, spare: Floats) -> None:
     h, y, terms, extra = stride.h, stages.y, dense.terms, len(dense.c)
-    rate(state, stride.start + h, stages.trial, dense.k[0])
+    stage_rate(stages, state, stride.start + h, stages.trial, dense.k[0])
     for i in range(extra):
         weigh_changes(dense, stages, i, h, spare)
         add_scaled(spare, dense.c[i] * h, stages.k[0])
         add_scaled(spare, 1.0, y)
-        rate(state, stride.start + dense.c[i] * h, spare, dense.k[i + 1])
+        stage_rate(stages, state, stride.start + dense.c[i] * h, spare, dense.k[i + 1])
     for n in range(len(y)):
         change, first, last = stages.trial[n] - y[n], h * stages.k[0, n], h * dense.k[0, n]
         terms[0, n], terms[1, n], terms[2, n] = change, first - change, 2 * change - first - last

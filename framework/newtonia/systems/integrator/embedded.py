@@ -16,13 +16,23 @@ from newtonia.core.base.tolerances import (
 )
 from newtonia.core.jit import Floats, Hook, Record, call, kernel, lazy_hook
 from newtonia.core.numerics.vectors import copy_into
+from newtonia.core.plan.checkpoint import remember_selected
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.state import State
-from newtonia.systems.integrator import dense_output, radau_iia
+from newtonia.core.plan.state import State, set_time
+from newtonia.systems.integrator import dense_output, radau_iia, runge_kutta, sticking
 from newtonia.systems.integrator.dense_output import Dense
 from newtonia.systems.integrator.equations import pack, rate, selected_length, unpack
 from newtonia.systems.integrator.error_size import error_size
-from newtonia.systems.integrator.runge_kutta import Stages, Weights, build_stages, try_step, weigh
+from newtonia.systems.integrator.lookout import Lookout, clear_time, is_watching, lookout_of
+from newtonia.systems.integrator.runge_kutta import (
+    Stages,
+    Weights,
+    build_stages,
+    stage_rate,
+    try_step,
+    weigh,
+)
+from newtonia.systems.integrator.sticking import GOLDEN_RATIO, is_stuck
 from newtonia.systems.integrator.stiffness import (
     LIMITING_ERROR,
     Stiffness,
@@ -32,7 +42,8 @@ from newtonia.systems.integrator.stiffness import (
 )
 from newtonia.systems.integrator.strides import Stride, Strides, build_strides, may_run_ahead
 
-NUDGE, NUDGE_EVERY, GOLDEN_RATIO = 2.0**-40, 8, (1 + math.sqrt(5)) / 2
+WIDEST_GAP = 0.27  # between the stages of Dormand and Prince, as a share of the stride
+NUDGE, NUDGE_EVERY = 2.0**-40, 8
 
 
 class Embedded(Record):
@@ -46,6 +57,9 @@ class Embedded(Record):
     nudges: Floats = Record.blank()  # of the positions, no two alike
     nudge_in: int = 0  # so many attempts
     omega_squared: float = 0.0
+    lookout: Lookout
+    remove_drift: Hook
+    find_sticking: Hook = Record.blank()
     dense: Dense = Record.blank()
     stiffness: Stiffness = Record.blank()
     attempt_implicit: Hook = Record.blank()  # given the tolerance
@@ -62,6 +76,8 @@ def build_pair(
     return Embedded(
         stride=Stride(),
         stages=stages,
+        remove_drift=plan.remove_drift,
+        lookout=plan.shared(lookout_of),
         tolerance=tolerance or DEFAULT_TOLERANCE,
         free_tolerance=tolerance or FREE_TOLERANCE,
         error=np.zeros(len(stages.y)),
@@ -80,10 +96,11 @@ def add_dense_output(
 ) -> None:
     if may_run_ahead(plan):
         method.dense = dense_output.build(method.stages, a, d)
-        moves = plan.state.moves[plan.state.selected].repeat(3)
+        moves = np.repeat(plan.state.moves[plan.state.selected] | bool(plan.constraints), 3)
         method.nudges = NUDGE * moves * (2 * (np.arange(len(moves)) * GOLDEN_RATIO % 1) - 1)
         # A force in Python may have changed meanwhile.
         method.first_same_as_last = not any(force.push.calls_python for force in plan.forces)
+        method.first_same_as_last &= not plan.remove_drift
         plan.keep("embedded", method.dense, "terms", "k", "is_found")
         plan.keep("embedded", method, "nudge_in", "omega_squared")
 
@@ -97,6 +114,12 @@ def add_implicit_method(plan: Plan, method: Embedded) -> None:
 
 
 def build_embedded(plan: Plan, method: Embedded, order: int) -> Hook:
+    if not plan.uniform:  # so some force could flip
+        stuck = method.stages.sticking
+        stuck.cluster = np.zeros(len(method.stages.y), np.int64)
+        stuck.jump = np.zeros(len(method.stages.y))
+        plan.keep("sticking", stuck, "length", "cluster", "jump", "is_dissipative")
+        method.find_sticking = lazy_hook(plan.state, lambda: build_sticking(plan, method))
     strides = Strides(
         stride=method.stride,
         begin=plan.bind(begin, method),
@@ -105,7 +128,8 @@ def build_embedded(plan: Plan, method: Embedded, order: int) -> Hook:
         order=order,
         safety=0.9,
         fastest_growth=5.0,
-        remembers=not plan.constraints,  # or else each call may be for another island
+        find_sticking=method.find_sticking,
+        remembers=may_run_ahead(plan),  # or else each call may be for another island
     )
     if strides.remembers:
         plan.keep("embedded", method.stages, "y", "trial")
@@ -122,11 +146,20 @@ def begin(method: Embedded, state: State) -> None:
     if stride.h == 0.0:
         pack(state, stages.y)
         rate(state, stride.start, stages.y, stages.k[0])
+        if is_stuck(stages.sticking, state):
+            call(method.find_sticking, state)
         return_to_explicit(stiffness, state)
         stiffness.disappointments = method.nudge_in = 0
         return
     copy_into(stages.y, stages.trial[: selected_length(state)])
-    if method.dense.is_found and method.first_same_as_last and not stiffness.implicit:
+    if len(method.remove_drift.addresses):
+        unpack(state, stages.y)
+        set_time(state, stride.start)
+        call(method.remove_drift, state)
+        pack(state, stages.y)
+    if is_stuck(stages.sticking, state):
+        call(method.find_sticking, state)
+    elif method.dense.is_found and method.first_same_as_last and not stiffness.implicit:
         unpack(state, stages.y)
         copy_into(stages.k[0], method.dense.k[0])
     else:
@@ -134,8 +167,49 @@ def begin(method: Embedded, state: State) -> None:
     choose_method(stiffness, state, stride)
 
 
+def build_sticking(plan: Plan, method: Embedded) -> Hook:
+    """It is built, and compiled, only when the strides first grow very short."""
+    sticking.make_room(method.stages.sticking, len(method.stages.y))
+    method.stages.point, method.stages.slope = np.zeros((2, len(method.stages.y)))
+    method.stages.apply_filippov = plan.bind(runge_kutta.apply_filippov, method.stages)
+    return plan.bind(find_sticking, method)
+
+
+@kernel
+def find_sticking(method: Embedded, state: State) -> None:
+    """At the start of the stride in hand. The implicit method cannot follow a jump."""
+    stages = method.stages
+    start = method.stride.start
+    sticking.find_clusters(stages.sticking, state, start, stages.y, stages.k[1:])
+    stage_rate(stages, state, start, stages.y, stages.k[0])
+    if is_stuck(stages.sticking, state):
+        return_to_explicit(method.stiffness, state)
+
+
 @kernel
 def attempt(method: Embedded, state: State) -> float:
+    error = try_stride(method, state)
+    if error <= 1.0 and is_watching(method.lookout):
+        look_along_stride(method, state)
+    return error
+
+
+@kernel
+def look_along_stride(method: Embedded, state: State) -> None:
+    """It must end before anything switches, or else be so short that its stages miss nothing."""
+    stride = method.stride
+    fine = state.glance / WIDEST_GAP
+    if stride.h <= fine:
+        return
+    unpack(state, method.stages.y)
+    set_time(state, stride.start)
+    remember_selected(method.lookout.start, state)
+    unpack(state, method.stages.trial)
+    stride.longest = max(clear_time(method.lookout, state, stride.h), fine)
+
+
+@kernel(inline=True)
+def try_stride(method: Embedded, state: State) -> float:
     stride, stages = method.stride, method.stages
     tolerance = method.free_tolerance if stride.runs_free else method.tolerance
     if method.stiffness.implicit:
@@ -167,7 +241,7 @@ def find_omega_squared(method: Embedded, state: State) -> float:
     copy_into(near, stages.y)
     for j in range(n):
         near[j] += method.nudges[j] * (abs(near[j]) + state.length)
-    rate(state, method.stride.start, near, stages.k[1])
+    stage_rate(stages, state, method.stride.start, near, stages.k[1])
     for j in range(n if state.length else 0):
         change = abs(stages.k[1, n + j] - stages.k[0, n + j])
         omega_squared = max(omega_squared, change / (NUDGE * (abs(stages.y[j]) + state.length)))

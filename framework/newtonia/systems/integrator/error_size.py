@@ -37,12 +37,12 @@ def error_size(
         speed = max(size_at(start, v), size_at(end, v)) + SLOWEST_SHARE * fastest
         allowed = tolerance * speed + rounding * floor * (size_at(end, x) + state.length)
         found = max(size_at(error, v), size_at(error, x) / h)
-        if found > worst * allowed and not starts_suddenly(state, start, v, h, tolerance):
+        if found > worst * allowed and not starts_suddenly(state, start, end, v, h, tolerance):
             worst, culprit = found / allowed, i
     k = 2 * n
     for i in turning_rows(state):
         found = spin_error_size(state, i, start, end, error, k, tolerance, floor)
-        if found > worst and not starts_suddenly(state, start, k + MOMENTUM, h, tolerance):
+        if found > worst and not starts_suddenly(state, start, end, k + MOMENTUM, h, tolerance):
             worst, culprit = found, i
         k += SPIN_SIZE
     for j in range(k, k + len(state.quantities)):
@@ -56,9 +56,11 @@ def error_size(
 
 
 @kernel(inline=True)
-def starts_suddenly(state: State, start: Floats, k: int, h: float, tolerance: float) -> bool:
+def starts_suddenly(
+    state: State, start: Floats, end: Floats, k: int, h: float, tolerance: float
+) -> bool:
     """A body at rest has no speed to be measured against, so it is enough to time its start."""
-    return h <= tolerance * state.dt and size_at(start, k) == 0.0
+    return h <= tolerance * state.dt and size_at(start, k) <= SLOWEST_SHARE * size_at(end, k)
 
 
 @kernel(inline=True)

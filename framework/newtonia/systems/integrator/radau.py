@@ -10,6 +10,7 @@ from newtonia.core.numerics.vectors import clear, copy_into
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
 from newtonia.systems.integrator.equations import length_of_y, pack, rate, unpack
+from newtonia.systems.integrator.lookout import lookout_of
 from newtonia.systems.integrator.radau_curve import (
     ANYWHERE,
     END,
@@ -67,7 +68,7 @@ def build(plan: Plan, tolerance: float | None) -> Hook:
         fastest_growth=FASTEST_GROWTH,
         remembers=True,
     )
-    return build_strides(plan, strides, "radau", dense=True)
+    return build_strides(plan, strides, "radau", dense=not plan.shared(lookout_of).watchers)
 
 
 @kernel

@@ -9,11 +9,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newtonia.core.jit import Floats, Hook, Record, Table, kernel
-from newtonia.core.numerics.vectors import all_finite
+from newtonia.core.jit import Floats, Hook, Record, Table, call, kernel
+from newtonia.core.numerics.vectors import all_finite, copy_into
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, tick
+from newtonia.systems.integrator import sticking
 from newtonia.systems.integrator.equations import length_of_y, pack, rate, selected_length, unpack
+from newtonia.systems.integrator.sticking import Sticking, is_stuck
 
 Weights = Sequence[float]
 
@@ -24,6 +26,10 @@ class Stages(Record):
     k: Table
     y: Floats
     trial: Floats
+    sticking: Sticking = Record.blank()
+    apply_filippov: Hook = Record.blank()  # given the time, to `point` and its `slope`
+    point: Floats = Record.blank()
+    slope: Floats = Record.blank()
 
 
 def build_stages(state: State, a: Sequence[Weights], *more: Weights) -> Stages:
@@ -51,6 +57,21 @@ def weigh(stages: Stages, i: int, h: float, total: Floats) -> None:
                 total[n] += weight * k[j, n]
 
 
+@kernel(inline=True)
+def stage_rate(stages: Stages, state: State, time: float, y: Floats, dy: Floats) -> None:
+    rate(state, time, y, dy)
+    if is_stuck(stages.sticking, state):
+        copy_into(stages.point, y[: stages.sticking.length])
+        copy_into(stages.slope, dy[: stages.sticking.length])
+        call(stages.apply_filippov, state, time)
+        copy_into(dy, stages.slope[: stages.sticking.length])
+
+
+@kernel
+def apply_filippov(stages: Stages, state: State, time: float) -> None:
+    sticking.apply_filippov(stages.sticking, state, time, stages.point, stages.slope)
+
+
 @kernel
 def try_step(stages: Stages, state: State, time: float, h: float) -> bool:
     """From y and k₀, find the other k and put y' in `trial`. False if a number overflowed."""
@@ -62,7 +83,7 @@ def try_step(stages: Stages, state: State, time: float, h: float) -> bool:
         if not all_finite(trial):
             return False
         if i < count:
-            rate(state, time + stages.c[i] * h, trial, stages.k[i])
+            stage_rate(stages, state, time + stages.c[i] * h, trial, stages.k[i])
     return True
 
 

@@ -16,6 +16,7 @@ from newtonia.core.plan.stages import Stage
 from newtonia.core.world.system import System, settings
 from newtonia.systems.driving.bodies import add_driven_bodies
 from newtonia.systems.integrator import (
+    crowd,
     custom,
     dormand_prince,
     euler,
@@ -97,16 +98,22 @@ class Integrator(System):
         plan.notes[id(self)] = note
 
     def _automatic(self, plan: Plan) -> tuple[Hook, str]:
-        if plan.uniform:
+        crowded = plan.crowded or plan.state.moves.sum() > LARGEST_CONTROLLED_CROWD
+        if not crowded:
+            plan.remove_drift = plan.offer_strides()
+        if plan.uniform and not plan.remove_drift:
             note = "the exact parabola, since all forces are constant"
             if plan.jointed.any():
                 note = "Dormand-Prince 8, with error control; free bodies fly exact parabolas"
             plan.flies_parabolas = True
             return parabola.build(plan, self.tolerance), note
-        crowded = plan.crowded or plan.state.moves.sum() > LARGEST_CONTROLLED_CROWD
-        if crowded and self.tolerance is None:
+        if crowded and self.tolerance is None and plan.constraints:
             plan.fixed_step = True
             return verlet.build(plan), "Verlet, one step per dt, since this is a large crowd"
+        is_cloud = plan.shared(crowd.encounters_of).is_wanted and not plan.constraints
+        if (crowded or is_cloud) and self.tolerance is None:
+            plan.fixed_step = plan.subdivides = True
+            return crowd.build(plan), "Verlet with error control, since this is a crowd"
         # Radau's long steps are lost whenever a contact changes the motion under it.
         contacts = any(stage_of(s) is Stage.CONTACTS for s in plan.systems)
         if plan.shared(Smooth).alone() and not contacts:

@@ -18,11 +18,16 @@ def step(moves: Moves, state: State, h: float) -> None:
     kick(moves, state, h / 2)
     drift(moves, state, h)
     find_forces(state)
+    closing_kick(moves, state, h / 2)
+
+
+@kernel(inline=True)
+def closing_kick(moves: Moves, state: State, h: float) -> None:
     if state.uses_velocity:
         update_power(state)
-        call(moves.implicit_kick, state, h / 2)
+        call(moves.implicit_kick, state, h)
     else:
-        kick(moves, state, h / 2, closing=True)
+        kick(moves, state, h, closing=True)
 
 
 def build(plan: Plan) -> Hook:

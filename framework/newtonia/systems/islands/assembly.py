@@ -9,6 +9,7 @@ from newtonia.components.matter import Mass
 from newtonia.components.motion import Velocity
 from newtonia.core.base.tolerances import FALLBACK_STEP
 from newtonia.core.jit import Floats, Hook, IntTable, bind_lazily, call, lazy_hook
+from newtonia.core.numerics.union_find import unite_pairs
 from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
@@ -18,7 +19,8 @@ from newtonia.systems.constraints.build import build_direct, build_problem, buil
 from newtonia.systems.constraints.direct import forces, rattle, stepping
 from newtonia.systems.constraints.members import Members, Trial
 from newtonia.systems.constraints.rows import Rows, Sources
-from newtonia.systems.islands import groups, ledger, projection, readings, step
+from newtonia.systems.integrator.lookout import lookout_of
+from newtonia.systems.islands import groups, ledger, projection, readings, step, striding
 from newtonia.systems.islands.approximate import build_approximation, coast, withhold_power
 from newtonia.systems.islands.graph import NODE, Graph, find_islands
 from newtonia.systems.islands.guards import give_warnings
@@ -34,6 +36,7 @@ class Assembly:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.members = plan, Members()
+        self.strides = False
         plan.later(Stage.CONTACTS, self.install)
 
     @functools.cached_property
@@ -53,6 +56,7 @@ class Assembly:
         entries[:, ledger.ID] = memory[:, stepper.ID] = state.ids
         plan.constraints.append(bind_lazily(forces.add_forces, direct, state))
         plan.aim_drift = self.aim_drift
+        plan.offer_strides = self.offer_strides
         plan.approximation = self.approximation
         island, group, in_group, method = np.zeros((4, count), np.int64)
         return Solver(
@@ -106,6 +110,8 @@ class Assembly:
             "free_trapped",
             "commit",
             "strain",
+            "note_strain",
+            "highest_peak",
             "fracture",
         ):
             if new := getattr(added, name):
@@ -152,8 +158,24 @@ class Assembly:
         self.add_sources(sources)
         solver.graph.near, solver.graph.narrow, solver.play_parabolas = near, narrow, parabolas
         solver.has_contacts, solver.unknowns = True, unknowns
+        self.plan.has_events = True
         solver.find_candidates = self.plan.bind(find_candidates, near)
         self.plan.keep("islands", near, "stretch", inherit=True)
+
+    def offer_strides(self) -> Hook:
+        """Only to joints that are integrated as one in any case."""
+        plan = self.plan
+        graph = self.solver.graph
+        if plan.has_events or plan.solver == "substeps" or len(plan.state.memory):
+            return Hook()
+        joined = np.concatenate([graph.joined, graph.ties, *plan.couplings])
+        island = np.arange(len(plan.state.ids))
+        unite_pairs(island, joined[np.isin(joined, graph.mobile).all(axis=1)])
+        roots = np.count_nonzero(island[graph.mobile] == graph.mobile)
+        self.strides = plan.selectable and (roots == 1 or not plan.local)
+        return (
+            bind_lazily(striding.remove_drift, self.solver, plan.state) if self.strides else Hook()
+        )
 
     def install(self) -> None:
         if "solver" not in vars(self):
@@ -166,6 +188,7 @@ class Assembly:
             couplings[np.isin(couplings, graph.mobile).all(axis=1)] if len(couplings) else couplings
         )
         solver.uniform = plan.uniform
+        solver.approximation.lookout = plan.shared(lookout_of)
         solver.parabolic = plan.uniform and not (plan.fixed_step or solver.only_substeps)
         solver.selectable, solver.crowded = plan.selectable, plan.crowded
         solver.only_balls = bool(
@@ -199,7 +222,7 @@ class Assembly:
         plan.keep("islands", solver.ledger, "edits", "edited_at")
         plan.keep("constraints", direct.cache, "entries", "count", inherit=True)
         if Velocity in plan.handled:
-            plan.advance = plan.bind(step.advance, solver)
+            plan.advance = plan.bind(striding.advance if self.strides else step.advance, solver)
 
     def aim_drift(self, swing: Hook) -> Hook:
         state = self.plan.state

@@ -12,11 +12,12 @@ import math
 
 from newtonia.core.jit import Vec, call, kernel, reserve
 from newtonia.core.numerics.vectors import add_to, copy_into, extent, norm, put, row
-from newtonia.core.plan.checkpoint import remember_selected, rewind_selected
+from newtonia.core.plan.checkpoint import copy_motion, remember_selected, rewind_selected
 from newtonia.core.plan.rigid_body import is_spinning, update_angular_velocity
 from newtonia.core.plan.state import State, accelerate, selected_rows, update_power
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.constraints.tolerances import EVENT_TIME, INSTANT
+from newtonia.systems.integrator.lookout import clear_time, is_watching
 from newtonia.systems.islands.budget import typical_size
 from newtonia.systems.islands.groups import take_in_hand
 from newtonia.systems.islands.solver import Solver
@@ -56,6 +57,9 @@ def open_interval(solver: Solver, state: State) -> None:
 def close_interval(solver: Solver, state: State, interval: float) -> float:
     """The hook `Approximation.close_interval`. Gives 1; or 0 if it has taken the interval back."""
     parts = solver.approximation
+    if passes_a_switch(solver, state, interval):
+        take_interval_back(solver, state)
+        return 0.0
     accelerate(state)
     error = measure_error(solver, state, interval)
     parts.spent += state.selected_count + 256.0
@@ -66,8 +70,7 @@ def close_interval(solver: Solver, state: State, interval: float) -> float:
     elif error < 1 / 8 and 2.0 * interval > parts.longest:
         parts.longest = 2.0 * parts.longest if 2.0 * parts.longest < state.dt else math.inf
     if error > REJECTED_INTERVAL and interval > 1.001 * shortest:
-        rewind_selected(solver.trial.start, state)
-        copy_into(state.memory, solver.trial.start.memory[: len(state.memory)])
+        take_interval_back(solver, state)
         return 0.0
     solver.stepper.strained |= error > REJECTED_INTERVAL**4
     book_power(solver, state, interval)
@@ -76,6 +79,27 @@ def close_interval(solver: Solver, state: State, interval: float) -> float:
         state.fresh = not state.uses_velocity
     update_power(state)
     return 1.0
+
+
+@kernel(inline=True)
+def take_interval_back(solver: Solver, state: State) -> None:
+    rewind_selected(solver.trial.start, state)
+    copy_into(state.memory, solver.trial.start.memory[: len(state.memory)])
+
+
+@kernel(inline=True)
+def passes_a_switch(solver: Solver, state: State, interval: float) -> bool:
+    """Of a user's force, so that a brief push may lie inside. If so, it shortens the next."""
+    parts = solver.approximation
+    if not is_watching(parts.lookout) or interval <= 1.001 * state.glance:
+        return False
+    copy_motion(parts.lookout.start, solver.trial.start)
+    reserve(parts.lookout.start, "quantities", len(state.quantities))
+    copy_into(parts.lookout.start.quantities, solver.trial.start.quantities)
+    clear = clear_time(parts.lookout, state, interval)
+    if clear < interval:
+        parts.longest = max(state.glance, min(clear, interval / 2))
+    return clear < interval
 
 
 @kernel(inline=True)

@@ -5,6 +5,7 @@ from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.members import Members, Trial
 from newtonia.systems.constraints.rows import Rows
+from newtonia.systems.integrator.lookout import Lookout
 from newtonia.systems.islands.graph import Graph
 from newtonia.systems.islands.ledger import Ledger
 from newtonia.systems.substeps.stepper import Substeps
@@ -17,6 +18,7 @@ class Approximation(Record):
     correct_island: Hook = Record.blank()
     close_interval: Hook = Record.blank()
     advance_others: Hook = Record.blank()
+    lookout: Lookout = Record.blank()
     is_loose: Flags = Record.blank()  # it is held, but nothing has touched it in this interval
     is_held: Flags = Record.blank()  # the body's forces are
     is_coasting: bool = (

@@ -28,7 +28,9 @@ from newtonia.systems.joints.joint import (
 )
 from newtonia.systems.joints.tolerances import EQUAL_STRAIN
 
-GAUGE = structs(force="f8", impulse="f8", load="3f8", tension="f8", strain="f8")
+GAUGE = structs(
+    force="f8", impulse="f8", load="3f8", tension="f8", strain="f8", first="f8", halfway="f8"
+)
 
 
 class Gauges(Record):
@@ -84,6 +86,31 @@ def find_strain(data: Gauges, state: State, judged: float) -> float:
             gauge.strain = load / (gauge.impulse if judged == BLOW else gauge.force)
             data.worst = max(data.worst, gauge.strain)
     return data.worst
+
+
+@kernel
+def note_strain(data: Gauges, state: State, share: float) -> float:
+    mechanism = data.mechanism
+    for j in mechanism.members.joints[: mechanism.members.joint_count]:
+        gauge = data.gauges[mechanism.joints[j].link]
+        if share:
+            gauge.halfway = gauge.strain
+        else:
+            gauge.first = gauge.strain
+    return data.worst
+
+
+@kernel
+def highest_peak(data: Gauges, state: State) -> float:
+    """A parabola passes its three samples by an eighth of their second difference at most."""
+    mechanism = data.mechanism
+    highest = 0.0
+    for j in mechanism.members.joints[: mechanism.members.joint_count]:
+        gauge = data.gauges[mechanism.joints[j].link]
+        if gauge.strain <= 1.0:
+            bend = max(0.0, 2.0 * gauge.halfway - gauge.first - gauge.strain)
+            highest = max(highest, max(gauge.first, gauge.halfway, gauge.strain) + bend / 4)
+    return highest if data.worst <= 1.0 else 0.0
 
 
 @kernel(inline=True)

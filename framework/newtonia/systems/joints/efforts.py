@@ -4,6 +4,7 @@ effort = that of a motor − stiffness × (q − rest) − damping × q̇
 """
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from newtonia.core.jit import Flags, Ints, Record, call, kernel
 from newtonia.core.numerics.vectors import as_vec
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, selected_rows
+from newtonia.core.plan.time_scales import Change
 from newtonia.systems.constraints.rows import ONE_SIDED
 from newtonia.systems.driving.polynomials import evaluate
 from newtonia.systems.joints.coordinates import measure_joint
@@ -93,7 +95,10 @@ def add_efforts(plan: Plan, mechanism: Mechanism, joints: Ints, owner: Ints) -> 
     damped = bool(table["damping"].any() or (table["drive"] == EFFORT).any())
     push = plan.bind(apply_efforts, efforts)
     plan.add_force("Joints", push, potential, local=True, uses_velocity=damped, itemised=True)
-    plan.add_time_scale("Joints", lambda: shortest_time(plan, mechanism, joints))
+    held = np.unique(np.concatenate([bodies_of(mechanism, j)[1] for j in joints]))
+    times = partial(shortest_times, plan, mechanism, joints)
+    plan.add_time_scale("Joints", lambda: times()[0], held)
+    plan.add_time_scale("Joints", lambda: times()[1], held, Change.DECAY)
     plan.potentials.append(lambda marked: energy_on(plan, mechanism, joints, marked))
 
 
@@ -112,9 +117,11 @@ def energy_on(plan: Plan, mechanism: Mechanism, joints: Ints, marked: Flags) -> 
     return math.fsum(call(energy, plan.state, j) for j in held)
 
 
-def shortest_time(plan: Plan, mechanism: Mechanism, joints: Ints) -> float:
-    """1/ω of the stiffest spring, or the quickest damping time, if nothing else held the bodies."""
-    state, speed, rate = plan.state, plan.bind(find_speed, mechanism), 0.0
+def shortest_times(plan: Plan, mechanism: Mechanism, joints: Ints) -> tuple[float, float]:
+    """1/ω of the stiffest spring, and the quickest damping time, if nothing else held the bodies."""
+    state = plan.state
+    speed = plan.bind(find_speed, mechanism)
+    omega = damping = 0.0
     for j in joints:
         call(speed, state, j)
         (noted, bodies), joint = bodies_of(mechanism, j), mechanism.joints[j]
@@ -123,8 +130,7 @@ def shortest_time(plan: Plan, mechanism: Mechanism, joints: Ints) -> float:
         )
         mobility = state.inverse_mass[bodies] @ (noted["linear"] ** 2).sum(axis=1)
         mobility += np.einsum("ni,nij,nj", turning, state.inverse_inertia[bodies], turning)
-        omega, damping = math.sqrt(joint.stiffness * mobility), joint.damping * mobility
-        if not plan.fixed_step:  # error control follows a damper by itself, however stiff
-            omega, damping = omega / CONTROLLED_SLACK if damping < 2 * omega else 0.0, 0.0
-        rate = max(rate, omega, damping)
-    return 1 / rate if rate else math.inf
+        omega = max(omega, math.sqrt(joint.stiffness * mobility))
+        damping = max(damping, joint.damping * mobility)
+    slack = 1.0 if plan.fixed_step else CONTROLLED_SLACK
+    return slack / omega if omega else math.inf, slack / damping if damping else math.inf

@@ -10,7 +10,7 @@ from newtonia.components.joints import Gear
 from newtonia.core.jit import Floats, Hook, Ints, Record, bind_lazily
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
-from newtonia.systems.constraints.rows import Sources
+from newtonia.systems.constraints.rows import EQUALITY, Sources
 from newtonia.systems.driving.schedule import Schedule
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.joints import alignment, breaking, coordinates, motor, pulleys, rows
@@ -37,7 +37,7 @@ from newtonia.systems.joints.pivot import update_pivots
 from newtonia.systems.joints.readings import Described, Readings
 from newtonia.systems.joints.rod import update_rods
 from newtonia.systems.joints.slider import update_lines
-from newtonia.systems.joints.time_scale import shortest_time
+from newtonia.systems.joints.time_scale import report_time_scales
 from newtonia.systems.link_ends import FIXED_POINT, Ends, find_ends
 
 FORMS = {
@@ -155,7 +155,9 @@ class Linkage:
             layout.has_loop,
         )
         self.note_reach(assembly.rows.reach, layout)
-        plan.add_time_scale("Joints", lambda: shortest_time(assembly, layout))
+        report_time_scales(assembly, layout)
+        kinds = layout.joints["kind"][layout.joints["form"] != NO_ROWS]
+        plan.has_events |= bool((kinds != EQUALITY).any()) or layout.has_loop or bool(self.breaks)
 
     def name_joints(self, joints: Any, link_rows: Ints) -> None:
         """Give each a key that lasts from plan to plan, and the links with which it breaks."""
@@ -201,6 +203,8 @@ class Linkage:
             gauges = breaking.build_gauges(plan, mechanism, link_rows)
             gauges.spring_tension = self.spring_tension
             sources.strain = bind_lazily(breaking.find_strain, gauges, plan.state)
+            sources.note_strain = bind_lazily(breaking.note_strain, gauges, plan.state)
+            sources.highest_peak = bind_lazily(breaking.highest_peak, gauges, plan.state)
             sources.fracture = bind_lazily(breaking.break_worst, gauges, plan.state)
         return sources
 

@@ -12,6 +12,7 @@ from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State, tick
 from newtonia.core.plan.state_arrays import is_held
+from newtonia.core.plan.time_scales import Change
 from newtonia.core.world.system import System, settings
 from newtonia.systems.rotation import first_order, torque_free
 from newtonia.systems.rotation.tolerances import PARALLEL, ZERO_MOMENT
@@ -58,10 +59,12 @@ class RigidRotation(System):
             )
         if len(rows):
             plan.advance = torque_free.build(plan, motion(plan), rows)
-        plan.add_time_scale("RigidRotation", lambda: radian_time(state, state.turning))
+        spin = Change.SPIN
+        plan.add_time_scale("RigidRotation", lambda: radian_time(state, state.turning), change=spin)
         plan.add_time_scale(
             "RigidRotation",
-            lambda: math.tau * radian_time(state, tumbling(state, rows)),  # only to be watched
+            lambda: math.tau * radian_time(state, tumbling(state, rows)),
+            change=spin,
             stiff=False,
         )
         plan.notes[id(self)] = "exact where there is no torque, and by the Integrator elsewhere"

@@ -61,12 +61,14 @@ def build(plan: Plan, move: Hook, rows: Ints) -> Hook:
 
 
 @kernel
-def advance(free: FreeBodies, state: State, h: float) -> None:
-    call(free.move, state, h)
+def advance(free: FreeBodies, state: State, h: float) -> float:
+    """Steps can be skipped only if no body is turned here, since rounding would show it."""
+    known = call(free.move, state, h)
     q = state.orientation
     for i in selected_rows(state) if state.partial else free.rows:
         if state.partial and (not state.spins[i] or is_turning(state, i)):
             continue
+        known = 0.0
         omega, momentum = row(state.angular_velocity, i), row(state.angular_momentum, i)
         if omega.x == omega.y == momentum.x == momentum.y == q[i, 1] == q[i, 2] == 0.0:
             turn(q, i, omega * h)  # in the plane, which leaves ω as it is
@@ -77,6 +79,7 @@ def advance(free: FreeBodies, state: State, h: float) -> None:
         else:
             turn(q, i, omega * h)
         update_angular_velocity(state, i)
+    return known
 
 
 @kernel(inline=True)

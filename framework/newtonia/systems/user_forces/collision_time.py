@@ -32,7 +32,7 @@ def report_collision_time(force: Any, selection: Selection, reach: float) -> Non
             collision = COLLISION_SLACK * collision_time(force, selection, reach, closing)
         return min(crossing, slack_for(plan) * collision)
 
-    plan.add_time_scale(type(force).__name__, measure)
+    plan.add_time_scale(type(force).__name__, measure, selection.rows)
 
 
 def collision_time(force: Any, selection: Selection, reach: float, closing: float) -> float:

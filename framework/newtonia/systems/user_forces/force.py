@@ -21,10 +21,10 @@ from newtonia.systems.user_forces.bytecode import uses_time
 from newtonia.systems.user_forces.class_checks import (
     require_well_formed,
 )
-from newtonia.systems.user_forces.hazards import watch_force
 from newtonia.systems.user_forces.plugin import Plugin
 from newtonia.systems.user_forces.time_scale import report_time_scale
 from newtonia.systems.user_forces.varying_potential import book_changes
+from newtonia.systems.user_forces.watching import watch_methods
 
 
 class Force(Plugin):
@@ -92,6 +92,7 @@ class Force(Plugin):
                     "Give them an Inertia."
                 )
         report_time_scale(self, selection, Hook.chain(push))
+        watch_methods(self, ["force", "torque"], selection, Hook.chain(push))
         if hasattr(self, "potential"):
             energies = Energies(number=len(plan.forces), rows=rows, values=np.zeros(len(rows)))
             find = self._call("potential", selection, energies.values, results.store_energies)
@@ -100,8 +101,7 @@ class Force(Plugin):
             plan.potentials.append(lambda marked: self._energy_on(selection, marked))
             if uses_time(self, "potential"):
                 push.append(book_changes(plan, total))
-        smooth = watch_force(self, selection)
-        plan.add_force(type(self).__name__, Hook.chain(push), potential, smooth=smooth)
+        plan.add_force(type(self).__name__, Hook.chain(push), potential)
 
     def _energy_on(self, selection: Selection, marked: Flags) -> float:
         state, own = selection.plan.state, marked[selection.rows]

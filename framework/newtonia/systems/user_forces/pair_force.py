@@ -10,8 +10,6 @@ from newtonia.core.base.checks import optional, positive
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Flags, Hook, Vectors, call
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.stages import Stage
-from newtonia.systems.close_encounters import watch_encounters
 from newtonia.systems.user_forces import results
 from newtonia.systems.user_forces.accumulate import add_pushes
 from newtonia.systems.user_forces.bodies import Selection, some_of
@@ -20,7 +18,6 @@ from newtonia.systems.user_forces.collision_time import report_collision_time
 from newtonia.systems.user_forces.compiled import runs_compiled
 from newtonia.systems.user_forces.compiling.binding import bind_compiled
 from newtonia.systems.user_forces.force import Force
-from newtonia.systems.user_forces.hazards import watch_pair_force
 from newtonia.systems.user_forces.neighbour_list import every_partner, near_partners
 from newtonia.systems.user_forces.pairs import (
     Batch,
@@ -38,9 +35,9 @@ from newtonia.systems.user_forces.tolerances import (
     CROWD,
     CROWD_WITH_CUTOFF,
     FEWEST_TO_SEARCH,
-    LARGEST_VELOCITY_ERROR,
 )
 from newtonia.systems.user_forces.varying_potential import book_changes
+from newtonia.systems.user_forces.watching import watch_pairs
 
 STORE_AND_ADD: dict[str, tuple[Store, Callable[..., float | None]]] = {
     "force": (results.store_pair_forces, add_pair_forces),
@@ -90,7 +87,6 @@ class PairForce(Force):
         moves = plan.state.moves[selection.rows]
         if moves.sum() > (CROWD**2 / count if reach == math.inf else CROWD_WITH_CUTOFF):
             plan.crowded = True
-            plan.later(Stage.JOINTS, lambda: self._watch_crowd(plan))
         totals, apply = add_pushes(plan, self, selection.rows)
         batch, refresh, near = self._batch(selection, totals), selection.refresh, None
         if reach < math.inf and count >= FEWEST_TO_SEARCH:
@@ -99,6 +95,8 @@ class PairForce(Force):
         forces = self._sweep("force", selection, batch, near or every_partner(moves))
         push, potential = Hook.chain([refresh, plan.bind(clear_totals, batch), forces, apply]), None
         report_time_scale(self, selection, push)
+        if not plan.crowded:
+            watch_pairs(self, reach, selection, push)
         if not hasattr(self, "time_scale"):
             report_collision_time(self, selection, reach)
         if hasattr(self, "potential"):
@@ -107,8 +105,7 @@ class PairForce(Force):
             plan.potentials.append(lambda marked: self._energy_on(selection, marked))
             if "time" in names_used(self, "potential"):  # as in self.world.time
                 push = Hook.chain([push, book_changes(plan, potential)])
-        smooth = watch_pair_force(self, selection, reach)
-        plan.add_force(type(self).__name__, push, potential, smooth=smooth)
+        plan.add_force(type(self).__name__, push, potential)
 
     def _energy_on(self, selection: Selection, marked: Flags) -> float:
         """That of the pairs that have a marked body."""
@@ -136,14 +133,6 @@ class PairForce(Force):
         work = Hook.chain([find, plan.bind(add_up, batch)])
         sweep = Sweep(batch=batch, partners=partners, work=work, cutoff=self._reach())
         return Hook.chain([notice, plan.bind(sweep_pairs, sweep)])
-
-    def _watch_crowd(self, plan: Plan) -> None:
-        if plan.fixed_step:
-            remedy = (
-                f"Soften {type(self).__name__} at short range, give the world a shorter dt, "
-                "or use Integrator(tolerance=1e-9), which is slow but right."
-            )
-            watch_encounters(plan, LARGEST_VELOCITY_ERROR, remedy)
 
     def _batch(self, selection: Selection, totals: Vectors) -> Batch:
         state, count = selection.plan.state, len(selection.rows)

@@ -19,6 +19,7 @@ from newtonia.systems.user_forces.plugin import Plugin
 from newtonia.systems.user_forces.python_calls import first_result
 from newtonia.systems.user_forces.quantities import Quantities, require_changeable
 from newtonia.systems.user_forces.results import WrongResult, numbers_in, wrong_shape
+from newtonia.systems.user_forces.watching import watch_methods
 
 
 class Rate(Plugin):
@@ -63,6 +64,7 @@ class Rate(Plugin):
         )
         find = self._call("rate", selection, rates.values, lambda *a: store(slots, *a), slots)
         push = Hook.chain([selection.refresh, find, plan.bind(add_rates, rates)])
+        watch_methods(self, ["rate"], selection, push)
         plan.add_force(f"{type(self).__name__}.rate", push, uses_velocity=True, itemised=True)
 
 

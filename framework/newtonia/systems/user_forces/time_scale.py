@@ -14,6 +14,7 @@ from newtonia.core.base.errors import Fault, SimulationError
 from newtonia.core.base.tolerances import CONTROLLED_SLACK, FALLBACK_STEP, STEPS_PER_TIME_SCALE
 from newtonia.core.jit import Hook, Vectors, call
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.time_scales import Change
 from newtonia.systems.user_forces.bodies import Selection
 from newtonia.systems.user_forces.python_calls import explain, label
 from newtonia.systems.user_forces.results import WrongResult, numbers_in
@@ -26,18 +27,23 @@ from newtonia.systems.user_forces.tolerances import (
 
 def report_time_scale(force: Any, selection: Selection, push: Hook) -> None:
     plan, name = selection.plan, type(force).__name__
+    rows = selection.rows
     if hasattr(force, "time_scale"):
-        plan.add_time_scale(name, lambda: stated_time_scale(force, selection), can_lengthen=True)
+        plan.add_time_scale(
+            name, lambda: stated_time_scale(force, selection), rows, can_lengthen=True
+        )
         return
-    measure = functools.lru_cache(1)(lambda _: measured_time_scale(selection, push))
+    measure = functools.lru_cache(1)(lambda _: measured_time_scales(selection, push))
 
-    def measured() -> float:
-        return measure(plan.scales_chosen)
+    def measured(which: int) -> float:
+        return measure(plan.scales_chosen)[which]
 
-    plan.add_time_scale(name, lambda: slack_for(plan) * measured())
-    plan.add_time_scale(
-        name, lambda: slow_time_scale(plan, measured()), stiff=False, can_lengthen=True
-    )
+    def slow() -> float:
+        return slow_time_scale(plan, min(measured(0), measured(1)))
+
+    plan.add_time_scale(name, lambda: slack_for(plan) * measured(0), rows)
+    plan.add_time_scale(name, lambda: slack_for(plan) * measured(1), rows, Change.DECAY)
+    plan.add_time_scale(name, slow, rows, stiff=False, can_lengthen=True)
 
 
 def stated_time_scale(force: Any, selection: Selection) -> float:
@@ -82,21 +88,29 @@ def accelerations(plan: Plan, push: Hook) -> Vectors:
     return state.acceleration.copy()
 
 
-def measured_time_scale(selection: Selection, push: Hook) -> float:
+def measured_time_scales(selection: Selection, push: Hook) -> tuple[float, float]:
+    """Of a swing, and of a decay. A force that turns the velocity swings it round."""
     state = selection.plan.state
+    turning = decay = 0.0
     try:
         with np.errstate(all="ignore"):
             base = accelerations(selection.plan, push)
-            rate = math.sqrt(response(selection, push, state.position, base))
+            swing = math.sqrt(response(selection, push, state.position, base)[0])
             if "velocity" in vars(selection.bodies):
-                rate = max(rate, response(selection, push, state.velocity, base))
+                whole, against = response(selection, push, state.velocity, base)
+                is_decay = against > whole / 2
+                turning, decay = (0.0, whole) if is_decay else (whole, 0.0)
     except (SimulationError, Fault):  # the run will report it
-        return math.inf
-    return 1 / rate if rate else math.inf
+        return math.inf, math.inf
+    swing = max(swing, turning)
+    return 1 / swing if swing else math.inf, 1 / decay if decay else math.inf
 
 
-def response(selection: Selection, push: Hook, column: Vectors, base: Vectors) -> float:
-    """The largest change of acceleration per change of this column, or 0 if it has no slope.
+def response(
+    selection: Selection, push: Hook, column: Vectors, base: Vectors
+) -> tuple[float, float]:
+    """The largest change of acceleration per change of this column, or 0 if it has no slope; and
+    the largest part that is against the nudge.
 
     Two sizes of nudge must agree, since a jump or a kink has no time scale.
     """
@@ -112,8 +126,8 @@ def response(selection: Selection, push: Hook, column: Vectors, base: Vectors) -
             change = accelerations(selection.plan, push)[rows] - base[rows]
             slope = float(np.linalg.norm(change, axis=1).max(initial=0.0) / nudge)
             if slope == 0 or abs(slope - last) <= NUDGE_AGREEMENT * slope:
-                return slope
+                return slope, float(-(change * directions).sum(axis=1).min(initial=0.0) / nudge)
             last, nudge = slope, nudge / 16
     finally:
         column[rows] = start
-    return 0.0
+    return 0.0, 0.0

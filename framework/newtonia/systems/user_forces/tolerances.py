@@ -6,7 +6,7 @@
 TIME_NUDGE = 2.0**-13
 # An interval is searched for a jump while one half changes this many times as much as the other.
 JUMP_CONTRAST = 1.25
-# A change smaller than this share of the potential may be rounding.
+# A change smaller than this share of a potential or a force may be rounding.
 SMALLEST_JUMP = 1e-12
 # These place a jump to within the rounding of a step's length.
 MOST_HALVINGS = 53
@@ -35,19 +35,16 @@ SKIN = 0.2
 CROWD = 500
 # ... and many more whenever a pair crosses a cut-off, where the force is not smooth.
 CROWD_WITH_CUTOFF = 32
-# A crowd is warned of its step once that is about a quarter of its usual 1 / ω. This is (ω dt)⁴.
-LARGEST_VELOCITY_ERROR = 4e-3
 
-# --- Strides beyond dt
+# --- Watching for brief things
 
-# The widest gap between the stages of a Dormand-Prince step is just over a quarter of it.
-SAMPLES_PER_STEP = 4
-# A scan takes about a millisecond at most, and with more bodies it would gain too little.
-MOST_SAMPLES, MOST_SCANNED_BODIES = 2**15, 10
-# It covers at most this share of a distance, over which a power law is a polynomial to rounding.
-FURTHEST_SCAN = 1 / 8
-# A feature that is smaller than this share of the force is below the integrator's tolerance.
-SMOOTH_SHARE = 1e-13
+# The margins of so many of a force's bodies are followed, in so many looks along one stride.
+MOST_WATCHED, MOST_LOOKS = 64, 256
+# A force on so many bodies or pairs is sampled at every glance, and one on more less often. A
+# stride then holds so many samples at most.
+SAMPLED_BODIES, MOST_SAMPLES = 16, 1024
+# A third difference above this share of the lower ones is a jump or a kink.
+ROUGHNESS = 0.1
 
 # --- Compiling
 

@@ -10,6 +10,7 @@ from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASS
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import breaks_away, load_of
+from newtonia.systems.constraints.direct.even_load import even_out
 from newtonia.systems.constraints.direct.resting import is_resting
 from newtonia.systems.constraints.direct.solver import Direct, select_problem, use
 from newtonia.systems.constraints.gauss_seidel import bears_on_equalities, bound_of
@@ -87,6 +88,8 @@ def find_forces(direct: Direct, state: State) -> float:
         for r in used_rows(problem):
             problem.load = max(problem.load, abs(rows.table[r].start_rate))
         solved = call(problem.solve, state)
+    if solved and problem.count > max(1, rows.joint_rows):
+        solved = even_out(problem, state)
     return solved
 
 

@@ -94,12 +94,7 @@ def advance_without_events(direct: Direct, state: State, h: float) -> None:
         list_afresh(direct, state)
     remember_selected(direct.start, state)
     for _ in range(2):
-        for r in range(rows.count):
-            use(rows, r, True, True)
-            rows.table[r].start_force, rows.table[r].start_mode = 0.0, ACTIVE
-        select_problem(problem, state)
-        set_constrained(state, True)
-        direct.evaluations = -1
+        hold_all_rows(direct, state)
         call(direct.integrate, state, h)
         if not left_plane(direct, state):
             break
@@ -111,8 +106,25 @@ def advance_without_events(direct: Direct, state: State, h: float) -> None:
 
 
 @kernel
+def hold_all_rows(direct: Direct, state: State) -> None:
+    """They are all equalities."""
+    rows = direct.rows
+    for r in range(rows.count):
+        use(rows, r, True, True)
+        rows.table[r].start_force = 0.0
+        rows.table[r].start_mode = ACTIVE
+    select_problem(direct.problem, state)
+    set_constrained(state, True)
+    direct.evaluations = -1
+
+
+@kernel
 def advance_by_events(direct: Direct, state: State, h: float) -> float:
-    rows, left, stalls, spent, refund = direct.rows, h, 0, 0.0, direct.free_work
+    rows = direct.rows
+    left = h
+    stalls = 0
+    spent = 0.0
+    refunds = max(1.0, state.haste * h / state.dt)
     while left > 0.0 or any_approach(rows, state):
         if stalls or left < h:
             check_interrupt()
@@ -149,15 +161,15 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
         follows_forces = is_smooth and left > 0.0 and not direct.parabolas
         if follows_forces or (direct.lossless and not state.constrained):
             rows.work -= (rows.work - spent) * (1.0 - ELASTIC_DISCOUNT)
-        if refund:  # a short dt costs any method one trial step each time
-            rows.work, direct.problem.most_work, refund = (
-                max(0.0, rows.work - refund),
-                direct.budget,
-                0.0,
-            )
+        if (
+            refunds >= 1.0
+        ):  # any method would need a trial step for each step of the quickest motion
+            rows.work = max(spent, rows.work - direct.free_work)
+            refunds -= 1.0
+        direct.problem.most_work = direct.budget + (direct.free_work if refunds >= 1.0 else 0.0)
         spent = rows.work
-    if refund:
-        rows.work = max(0.0, rows.work - refund)
+    if refunds >= 1.0:
+        rows.work = max(spent, rows.work - direct.free_work)
     return h - left
 
 

@@ -26,6 +26,7 @@ from newtonia.systems.constraints.tolerances import (
     MOST_EVALUATIONS,
     MOST_RETRIES,
     OVERLOAD,
+    STRAINED,
     WORK_FOR_A_TRIAL,
 )
 
@@ -42,8 +43,15 @@ def advance_to_event(direct: Direct, state: State, span: float) -> float:
         state.inner_step = EVENT_TIME * state.dt
     remember_selected(direct.start, state)
     span = min(span, longest_trial(direct, state))
+    is_strained = (
+        direct.rows.can_break and call(direct.rows.sources.note_strain, state, 0.0) > STRAINED
+    )
     for attempt in range(MOST_RETRIES):
-        shorter = try_step(direct, state, span, attempt > 0)
+        if is_strained:
+            look_halfway(direct, state, span)
+        shorter = try_step(direct, state, span, attempt > 0 or is_strained)
+        if shorter == span and is_strained and may_have_broken(direct, state, span):
+            shorter = span / 2
         if shorter == span:
             span = locate_event(direct, state, span) if direct.excess > 1.0 else span
             if span > 0.0:
@@ -58,6 +66,23 @@ def advance_to_event(direct: Direct, state: State, span: float) -> float:
     return math.nan
 
 
+@kernel
+def look_halfway(direct: Direct, state: State, span: float) -> None:
+    rewind_selected(direct.start, state)
+    direct.evaluations = 0
+    call(direct.integrate, state, span / 2)
+    direct.evaluations = -1
+    accelerate(state)
+    overload(direct.problem, state, FORCE)
+    call(direct.rows.sources.note_strain, state, 0.5)
+
+
+@kernel(inline=True)
+def may_have_broken(direct: Direct, state: State, span: float) -> bool:
+    """Whether some link's load may have passed its strength, and fallen back."""
+    return span > EVENT_TIME * state.dt and call(direct.rows.sources.highest_peak, state) > 1.0
+
+
 @kernel(inline=True)
 def longest_trial(direct: Direct, state: State) -> float:
     """Over much more than the integrator's own step, a gap could close and open again unseen.
@@ -66,7 +91,8 @@ def longest_trial(direct: Direct, state: State) -> float:
     """
     takes_inner_steps = direct.controlled and (state.constrained or not direct.parabolas)
     inner_step = max(state.inner_step, direct.first_inner_step)
-    watching = takes_inner_steps and inner_step > 0.0 and not is_all_equalities(direct.rows)
+    has_events = direct.rows.can_break or not is_all_equalities(direct.rows)
+    watching = takes_inner_steps and inner_step > 0.0 and has_events
     return 2.0 * inner_step if watching else math.inf
 
 
