@@ -175,6 +175,15 @@ class Machine:
         return worst
 
 
+def any_fall_together(blows, size):
+    """At two places within a microsecond. Rigid bodies have no one answer to that: it depends on
+    which is taken first, and no nudge parts a collapse of bounces."""
+    return any(
+        second.time - first.time < 1e-6 and math.dist(first.point, second.point) > 1e-3 * size
+        for first, second in itertools.pairwise(blows)
+    )
+
+
 def own(body, point):
     """A world point in a body's frame."""
     return point if body is None else (point - body[Position].vector) @ body[Orientation].matrix

@@ -46,7 +46,7 @@ from newtonia import (
 )
 from solid_scenes import UNTURNED, facing
 from whole.figures import FLAT, GROUNDS, SOLID, Floor, Thread, depth_between
-from whole.machines import G, Machine, check_seeds, length_of, own, point_on
+from whole.machines import G, Machine, any_fall_together, check_seeds, length_of, own, point_on
 
 DURATION, EVERY = 0.8, 0.1
 PITCH = 0.8  # between the cells in which the bodies start. None reaches further than half of it
@@ -55,10 +55,6 @@ PITCH = 0.8  # between the cells in which the bodies start. None reaches further
 # That grows in a chaotic scene, and so does a nudge to its start. So they may differ by no more
 # than such nudges bring about, times the second figure.
 NUDGE, LEEWAY, NUDGES = 1e-6, 10, 4
-
-# Blows at two places that fall within this time of each other fall together. Rigid bodies have no
-# one answer to that: it depends on which is taken first, and no nudge parts a collapse of bounces.
-TOGETHER = 1e-6
 
 
 class Build(NamedTuple):
@@ -221,20 +217,13 @@ class Shaped(Machine):
     def places(self):
         return np.array([self.pose(k)[0] for k in self.bodies])
 
-    def any_fall_together(self, blows):
-        return any(
-            second.time - first.time < TOGETHER
-            and math.dist(first.point, second.point) > 1e-3 * self.unit
-            for first, second in itertools.pairwise(blows)
-        )
-
     def path(self):
         """Where the bodies are at each look, for as long as that has one exact answer."""
         found, blows = np.full((round(DURATION / EVERY), len(self.bodies), 3), math.nan), []
         self.world.on(Impact, blows.append)
         for look in found:
             self.world.run(EVERY)
-            if is_approximate(self.world) or self.any_fall_together(blows):
+            if is_approximate(self.world) or any_fall_together(blows, self.unit):
                 break
             look[:] = self.places()
         return found

@@ -13,7 +13,7 @@ import numpy as np
 sys.path.append(str(Path(__file__).parents[1]))
 import newtonia as nt
 from newtonia.core.world.access import simulation_of
-from whole.machines import check_seeds
+from whole.machines import any_fall_together, check_seeds
 from whole.motorised import Blown, Hoop, Leak, Motorised, Wave
 
 DURATION, NUDGE = 0.4, 1e-9
@@ -127,9 +127,12 @@ def rebuilt(machine, frame, rng=None, nudge=0.0):
 
 def places(machine, frame, **options):
     world, bodies = rebuilt(machine, frame, **options)
+    blows = []
+    world.on(nt.Impact, blows.append)
     world.run(DURATION)
     found = np.array([frame.back(body[nt.Position].vector) for body in bodies]) / machine.unit
-    return found, "Approximate" in world.describe()
+    is_open = any_fall_together(blows, frame.scale * machine.unit)
+    return found, is_open or "Approximate" in world.describe()
 
 
 def broken_symmetry(seed, kind=Motorised):

@@ -128,7 +128,7 @@ def value_and_slope(setting: Any, check: Check, time: float) -> tuple[Any, Any]:
     def sample(times: list[float]) -> Any:
         return np.reshape([check(function(t), "") for t in times], (len(times), -1))
 
-    piece = next_piece(sample, time, FALLBACK_STEP)
+    piece = next_piece(sample, time, FALLBACK_STEP, np.zeros(1))
     return sample([time])[0], piece.coefficients[:, 1] / piece.width
 
 

@@ -146,15 +146,16 @@ def test_rules_run_in_the_order_given_and_a_class_may_appear_twice():
     assert "".join(said) == "ababa"
 
 
-def test_the_step_follows_the_scene():
-    world = World(Drag(linear=1), Integrator())
+@pytest.mark.parametrize(("method", "within"), [("auto", 1e-10), ("rk4", 1e-8)])
+def test_a_decay_shortens_only_a_fixed_step(method, within):
+    world = World(Drag(linear=1), Integrator(method))
     world.spawn(Position(0, 0), Velocity(1, 0), Mass(100))
     assert world.dt == 1 / 60
     world.step()
     world.spawn(Position(0, 0), Velocity(1, 0), Mass(1e-3))
-    assert 1e-3 / 64 < world.dt <= 1e-3 / 32
+    assert world.dt == 1 / 60 if method == "auto" else 1e-3 / 64 < world.dt <= 1e-3 / 32
     world.run(1e-3)
-    assert world.array(Velocity)[1, 0] == pytest.approx(np.exp(-1), rel=1e-10)
+    assert world.array(Velocity)[1, 0] == pytest.approx(np.exp(-1), rel=within)
 
 
 def test_describe_names_stages_systems_entities_and_method():

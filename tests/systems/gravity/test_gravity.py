@@ -147,13 +147,12 @@ def test_a_softened_crowd_keeps_its_energy_and_momentum_with_verlet():
     assert np.abs(momentum(world)).max() < 1e-14
 
 
-def test_a_crowd_warns_once_of_an_encounter_that_its_step_misses():
+def test_a_crowd_follows_an_encounter_far_shorter_than_its_step():
     world = at_rest(cloud(700), 1 / 700, Gravity(G=1), Integrator())
     world.spawn(Name("A"), Position(9, 0), Velocity(0, 0), Mass(0.01))
     world.spawn(Position(9.05, 0), Velocity(0, 1e-3), Mass(0.01))
-    with pytest.warns(SceneWarning, match="too closely.*softening") as caught:
-        world.run(0.5)
-    assert len(caught) == 1
+    world.run(0.5)
+    assert abs(energy(world).error) < 1e-5 * abs(energy(world).total)
 
 
 def test_error_control_on_the_tree_is_doubted():

@@ -14,7 +14,6 @@ from newtonia import (
     PairForce,
     Position,
     SceneError,
-    SceneWarning,
     SimulationError,
     Velocity,
     World,
@@ -177,11 +176,11 @@ def test_a_potential_that_reads_the_worlds_time_supplies_its_change():
     assert energy(world).supplied == approx(-13 / 12, rel=1e-9)
 
 
-def test_a_crowd_whose_step_misses_an_encounter_is_warned_of():
+def test_a_crowd_cuts_its_step_for_an_encounter():
     world = World(Inverse(), Integrator())
     scatter(world, 501, 2, size=20)
-    with pytest.warns(SceneWarning, match="Soften Inverse at short range"):
-        world.run(0.5)
+    world.run(0.1)
+    assert abs(energy(world).error) < 5e-3 * energy(world).kinetic
 
 
 def test_a_ring_of_many_fixed_charges_is_no_crowd():

@@ -43,6 +43,8 @@ FURTHEST_AHEAD = 2.0**40
 SMALLEST_TOLERANCE = 1e-15
 # A body at rest is held to this share of the fastest body's speed, not to its own.
 SLOWEST_SHARE = 1e-3
+# Nor is any speed less than this, in any units. The tail of a pulse begins where numbers underflow.
+NO_SPEED = 1e-60
 # An error that cannot move a position by this share of itself in a whole step is rounding.
 ROUNDING_FLOOR = 16 * EPSILON
 # Forces that hardly depend on position get this share of that, so that a dying motion ends.

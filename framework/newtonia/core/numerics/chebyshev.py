@@ -62,9 +62,9 @@ class Fit(NamedTuple):
 class Fitting:
     """The search for one piece."""
 
-    def __init__(self, sample: Sample, start: float, longest: float) -> None:
+    def __init__(self, sample: Sample, start: float, longest: float, peak: Floats) -> None:
         self.sample, self.start, self.longest = sample, start, longest
-        self.least_rounding: Floats | float = 0.0
+        self.least_rounding: Floats = EPSILON * peak
 
     def fit(self, low: float, high: float) -> Fit:
         times = (low + (high - low) * NODES).tolist()
@@ -142,7 +142,8 @@ def is_accepted(found: Fit) -> bool:
     return bool((found.tail <= ACCEPTED * found.rounding).all())
 
 
-def next_piece(sample: Sample, start: float, longest: float) -> Piece:
-    """The polynomials from this time on, for `longest` or for as long as they hold."""
+def next_piece(sample: Sample, start: float, longest: float, peak: Floats) -> Piece:
+    """The polynomials from this time on, for `longest` or for as long as they hold. What has died
+    away to the rounding of a function's `peak` is not followed."""
     with np.errstate(invalid="ignore"):
-        return Fitting(sample, start, max(longest, 1024 * math.ulp(start))).piece()
+        return Fitting(sample, start, max(longest, 1024 * math.ulp(start)), peak).piece()

@@ -82,7 +82,7 @@ class Plan:
         self.crowded = False
         """So many bodies act on each other that error control would cost too much."""
         self.has_events = False
-        """Some contact or joint may begin or cease to act."""
+        """The motion is no one smooth equation: a contact may begin or cease to act, say."""
         self.offer_strides: Callable[[], Hook] = Hook
         """If strides may run past a step with these joints, a hook that removes their drift."""
         self.remove_drift = Hook()
@@ -131,6 +131,7 @@ class Plan:
         """For a force that does work without reading the velocity: books F·v from its last F."""
         self.time_scales: list[TimeScale] = []
         self.kept: dict[str, HistoryField] = {}
+        self.soundness: dict[str, Callable[[Any], object]] = {}
         self.subjects: dict[int, Ints] = {}
         self.handled: set[type] = set()
         self.watched: set[type] = set()
@@ -256,6 +257,10 @@ class Plan:
         """
         for field in fields:
             self.kept[f"{name}.{field}"] = HistoryField(record, field, inherit, by_id)
+
+    def require_sound(self, name: str, is_sound: Callable[[Any], object]) -> None:
+        """For a field of history that kernels index with, since a stored one may be damaged."""
+        self.soundness[name] = is_sound
 
     def track(self, kind: type, field: str, rows: Ints, owners: Ints | None = None) -> Ints:
         """Let kernels change a number of these components. Gives its places in the state.

@@ -32,6 +32,7 @@ class State(Record):
     dt: float = 0.0  # the world's whole step; a stage may be asked to advance by less
     haste: float = 0.0  # the steps that the quickest motion would have in place of one
     glance: float = 0.0  # nothing that lasts this long may be missed
+    is_ahead: bool = False  # a stride is on trial that runs past the step's end
     step_end: float = 0.0  # the time at which the present step will end
     length: float = 0.0  # a typical distance from the origin, which sets the size of rounding
     edits: int = 0  # goes up whenever Python changes the motion, so that caches can notice

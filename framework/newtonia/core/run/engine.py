@@ -288,7 +288,7 @@ class Engine:
                 time = loop.last_good.time if loop.guarded else plan.state.time
                 raise explain_fault(fault, plan, time) from None
             finally:
-                self.evaluating = False
+                self.evaluating = plan.state.is_ahead = False
                 if clock.steps < 0:
                     clock.epoch, clock.steps = before
                 if loop.in_step:  # it failed part way, and may have left solver history half made

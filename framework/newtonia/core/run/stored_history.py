@@ -20,5 +20,6 @@ def require_fit(plan: Plan, history: History, exact: bool) -> None:
                 stored.ndim != present.ndim
                 or stored.shape[first:] != present.shape[first:]
                 or not np.can_cast(stored.dtype, present.dtype)
+                or not (name not in plan.soundness or plan.soundness[name](stored))
             ):
                 raise SceneError(f"The stored {name} does not fit this world. Save it again.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from newtonia.core.base.errors import SceneError, WrongArguments
 from newtonia.core.numerics.switches.looking import Look, look_at
-from newtonia.core.numerics.switches.search import sift
+from newtonia.core.numerics.switches.search import has_only_rounded, sift
 from newtonia.core.run.events import Impact
 from newtonia.core.run.stepper import Stepper
 from newtonia.core.run.trial_step import TrialStep
@@ -54,6 +54,11 @@ def truth_of(answer: Any) -> bool:
     if type(answer) is not bool and (answer is None or np.size(answer) != 1):
         raise SceneError(f"`until` must give one True or False, not {answer!r}.")
     return bool(answer)
+
+
+def is_flicker(before: Look, after: Look) -> bool:
+    """The answer has changed by rounding alone, as it may for a body that starts right on a line."""
+    return before.result != after.result and has_only_rounded(before, after)
 
 
 class UntilSearch:
@@ -123,6 +128,8 @@ class UntilSearch:
         for h in [*self.instants(at_end, finest), trial.length]:
             last = at_end if h == trial.length else self.look_inside(h)
             for look in sift(self.look_inside, latest, last, earlier, finest, trial.length):
+                if look is not at_end and is_flicker(latest, look):
+                    continue
                 if look.result and not latest.result:
                     trial.replay(trial.bracket(self.holds, latest.time, look.time)[1])
                     self.found = True

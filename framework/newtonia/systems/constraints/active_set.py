@@ -47,6 +47,7 @@ from newtonia.systems.constraints.tolerances import (
     SLIP,
     SMALLEST_PIVOT,
     SOLVED,
+    YIELDING,
 )
 from newtonia.systems.laws.friction import coefficient
 
@@ -171,6 +172,7 @@ def newton_step(problem: Problem, state: State, length: float) -> bool:
     rows, blocker = problem.rows, -1
     choose_unknowns(problem)
     regulariser = max(LEAST_REGULARISER, REGULARISER * min(1.0, 1e4 * problem.mass_ratio))
+    regulariser *= YIELDING if problem.compliance else 1.0
     call(problem.factorise, state, regulariser)
     for refinement in range(REFINEMENTS):
         find_steps(problem, regulariser * problem.compliance if refinement == 0 else 0.0)

@@ -62,8 +62,9 @@ REFINEMENTS = 3
 SOLVED, NEARLY_SOLVED, ROUNDING_IN_LOAD = 1e-11, 1e-7, 4 * EPSILON
 MOST_ROUNDS = 18
 
-# Redundant contacts share their load evenly in so many Newton steps at most.
-MOST_SHARINGS = 8
+# Redundant contacts share their load evenly in so many Newton steps at most. For that they yield by
+# so many times the regulariser, at which its bias and its rounding are both 1e-8.
+MOST_SHARINGS, YIELDING = 8, 100.0
 
 # --- Projection
 

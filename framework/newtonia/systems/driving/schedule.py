@@ -13,7 +13,7 @@ import numpy as np
 from newtonia.core.base.checks import Check, vector
 from newtonia.core.base.errors import BadInputInRun, Fault, SceneError, SimulationError, blame
 from newtonia.core.base.tolerances import CLOCK_SLACK, FALLBACK_STEP
-from newtonia.core.jit import Hook, Record, Table, call, check_interrupt, kernel
+from newtonia.core.jit import Floats, Hook, Record, Table, call, check_interrupt, kernel
 from newtonia.core.numerics.chebyshev import ORDERS, TERMS, Piece, next_piece
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
@@ -31,9 +31,9 @@ TOO_ROUGH = (
 
 
 READS_THE_WORLD = (
-    "At time {:.6g}: {} has given two values for one time, so it reads the world or draws random "
-    "numbers. It may depend on its time alone. For feedback, write a Force with a `torque` or "
-    "`force`, or set the Motor's number in a rule. For the time, use the function's own argument."
+    "At time {:.6g}: {} has given two values for one time. A speed or a place may depend on its "
+    "time alone. For feedback, use a Motor's torque or force, or let a rule set a variable that the "
+    "function reads. For the time use its own argument, and draw any random numbers beforehand."
 )
 LONGEST_PIECE = 4096.0  # in steps
 
@@ -53,6 +53,8 @@ class Pieces(Record):
     running: bool = False
     looked_at: float = 0.0
     fits: int = 0  # in this step
+
+    peak: Floats = Record.blank()  # the largest value with which each row has begun a piece
 
     # The piece in hand:
     end: float = 0.0
@@ -93,7 +95,9 @@ class Schedule:
         self.fitted = np.flatnonzero(np.isnan(self.constants))
         p.coefficients = np.outer(np.nan_to_num(self.constants), ORDERS == 0)
         p.degree, p.noise = np.zeros(count, np.int64), np.zeros(count)
+        self.pieces.peak = np.zeros(count)
         if self.functions:
+            plan.keep("pieces", self.pieces, "peak")
             self.pieces.has_functions = True
             self.pieces.fit = Hook.python(self.fit, plan.state, timed=True)
             self.pieces.have_changed = Hook.python(self.have_changed, plan.state)
@@ -104,6 +108,7 @@ class Schedule:
             self.pieces.outlast_steps = True
             plan.keep("pieces", self.pieces, "end", "edits", "last_width", "checked_at", "checksum")
             plan.keep("polynomials", p, "coefficients", "degree", "noise", "start", "width")
+            plan.require_sound("polynomials.degree", lambda degree: np.isin(degree, ORDERS).all())
             for record, fields in self.remembered:
                 plan.keep("driven", record, *fields)
         if plan.advance:
@@ -129,7 +134,12 @@ class Schedule:
         if self.pieces.outlast_steps and self.pieces.edits == state.edits:
             longest = max(step, min(2 * self.pieces.last_width, LONGEST_PIECE * step))
         while True:  # each turn shortens it, and `sample` counts the fits
-            piece = next_piece(lambda times: self.sample(times, now + left), now, longest)
+            piece = next_piece(
+                lambda times: self.sample(times, now + left),
+                now,
+                longest,
+                self.pieces.peak[self.fitted],
+            )
             if self.failure and not np.isfinite(piece.noise).all():
                 raise self.failure
             missed = first_miss(self.functions, piece, now, state.glance or step, step)
@@ -216,6 +226,8 @@ def begin_piece(pieces: Pieces, state: State, left: float) -> float:
     pieces.end = state.time + span
     pieces.edits = state.edits
     pieces.last_width = span
+    for k in range(len(pieces.peak)):
+        pieces.peak[k] = max(pieces.peak[k], abs(pieces.polynomials.coefficients[k, 0]))
     call(pieces.begin, state, min(span, left))
     return span
 

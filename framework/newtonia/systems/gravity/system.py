@@ -74,14 +74,13 @@ def offer_encounters(plan: Plan, bodies: pairs.Bodies) -> None:
     near = encounters.Near.of(bodies, plan.state, 1 / care)
     offer.is_wanted = bool(is_cloud)
     offer.tolerance = SOFTENED_TOLERANCE if bodies.softening_squared else COMMON_TOLERANCE
-    offer.are_followed = not bodies.softening_squared
+    offer.are_certain = not bodies.softening_squared
     offer.pulls = near.pulls
     offer.begin = bind_lazily(encounters.find_partners, near, plan.state)
     offer.find_pulls = bind_lazily(encounters.find_pulls, near, plan.state)
     offer.follow = bind_lazily(
         hermite.follow, hermite.Hermite.of(near, ACCURACY * care**0.5), plan.state
     )
-    plan.keep("encounters", offer, "are_followed")
     plan.keep("encounters", near, "speed")
 
 

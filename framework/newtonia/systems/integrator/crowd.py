@@ -1,9 +1,9 @@
 """Velocity Verlet for a large crowd, with as many inner steps as its error asks.
 
 A step's error in velocity is about Δa h, from the change in acceleration across it. The steps
-change by factors of two and seldom, so the energy hardly drifts.
-
-A force may take its close encounters out of the kicks, and follow them itself during the drift.
+change by factors of two. Each change costs Verlet its steady energy, so before the first, the method
+itself changes. A force that can takes its close encounters out of the kicks, and follows them during
+the drift. Otherwise Yoshida's method of the fourth order takes over.
 """
 
 import math
@@ -12,15 +12,15 @@ import numpy as np
 
 from newtonia.core.base.errors import Fault
 from newtonia.core.base.tolerances import MOST_INNER_STEPS
-from newtonia.core.jit import Hook, Record, Vec, Vectors, call, check_interrupt, kernel
-from newtonia.core.numerics.vectors import add_scaled, dot, put, row
+from newtonia.core.jit import Hook, Record, Vec, Vectors, call, check_interrupt, kernel, lazy_hook
+from newtonia.core.numerics.vectors import add_scaled, norm, put, row
 from newtonia.core.plan.checkpoint import Checkpoint, remember_selected, rewind_selected
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, accelerate, find_forces, set_time, time_ahead
+from newtonia.systems.integrator import verlet, yoshida
 from newtonia.systems.integrator.kick_drift import Moves, build_moves, drift, kick
-from newtonia.systems.integrator.lookout import Lookout, clear_time, is_watching, lookout_of
+from newtonia.systems.integrator.lookout import Lookout, clear_time, finished_lookout, is_watching
 from newtonia.systems.integrator.strides import SINGULAR
-from newtonia.systems.integrator.verlet import closing_kick
 
 # The squared errors, summed, may be this share of the squared speeds. For a vibration that is
 # (ω h)⁴, so it gets 35 steps.
@@ -29,6 +29,8 @@ TOLERANCE = 1e-3
 AT_REST = 1e-6
 # One body's may be so many times its own share of that.
 ONE_BODY = 256.0
+# Its error times its speed may be this share of the squared speeds. The energy's is a twelfth.
+ENERGY_SHARE = 3e-3
 # Halving a step divides its error by 16. So it is taken again above the first multiple of what is
 # allowed, and the next is doubled below the second.
 REJECTED, ROOMY = 8.0, 1 / 64
@@ -39,7 +41,7 @@ class Encounters(Record):
 
     is_wanted: bool = False  # it asks for this method, though the crowd is not so large
     tolerance: float = 0.0  # if it asks for less than the usual
-    are_followed: bool = False  # if not yet, they will be before any step is halved
+    are_certain: bool = False  # so they are followed from the start
     begin: Hook = Record.blank()  # given the step, finds who may meet within it
     find_pulls: Hook = Record.blank()
     pulls: Vectors = Record.blank()  # the part of each acceleration that the kicks leave out
@@ -53,24 +55,29 @@ def encounters_of(plan: Plan) -> Encounters:
 
 class Crowd(Record):
     moves: Moves
+    yoshida: Hook
     encounters: Encounters
     lookout: Lookout
     tolerance: float
     start: Checkpoint
     first_acceleration: Vectors
+    has_encounters: bool  # some step has been too long
 
 
 def build(plan: Plan) -> Hook:
     encounters = plan.shared(encounters_of)
-    lookout = plan.shared(lookout_of)
+    lookout = plan.shared(finished_lookout)
     crowd = Crowd(
         moves=build_moves(plan, implicit=True),
+        yoshida=lazy_hook(plan.state, lambda: yoshida.build(plan)),
         encounters=encounters,
         lookout=lookout,
         tolerance=encounters.tolerance or TOLERANCE,
         start=lookout.start if lookout.watchers else Checkpoint.sized_for(plan.state),
         first_acceleration=np.zeros_like(plan.state.position),
+        has_encounters=encounters.are_certain,
     )
+    plan.keep("crowd", crowd, "has_encounters")
     return plan.bind(advance, crowd)
 
 
@@ -92,7 +99,8 @@ def advance(crowd: Crowd, state: State, span: float) -> None:
             left = 0.0 if h == left else left - h
         else:
             rewind_selected(crowd.start, state)
-        adapt(crowd, state, h, error)
+        if longest >= h:
+            adapt(crowd, state, h, error)
         check_interrupt()
     raise Fault(SINGULAR)
 
@@ -107,11 +115,10 @@ def time_to_switch(crowd: Crowd, state: State, h: float) -> float:
 
 @kernel(inline=True)
 def adapt(crowd: Crowd, state: State, h: float, error: float) -> None:
-    encounters = crowd.encounters
-    if not error <= 1.0 and len(encounters.pulls) and not encounters.are_followed:
-        encounters.are_followed = True
+    if not error <= 1.0 and not crowd.has_encounters:
+        crowd.has_encounters = True
     elif not error <= 1.0:
-        state.inner_step /= 2.0
+        state.inner_step /= 2.0 ** math.ceil(math.log2(1.5 * state.inner_step / h))
     elif error < ROOMY and 2.0 * h > state.inner_step:
         state.inner_step *= 2.0
     if state.time + state.inner_step == state.time:
@@ -124,53 +131,80 @@ def take_step(crowd: Crowd, state: State, h: float) -> float:
     encounters = crowd.encounters
     if not state.fresh:
         accelerate(state)
-    if encounters.are_followed:
+    if follows_encounters(crowd):
         call(encounters.begin, state, h)
-    leave_out_encounters(encounters, state, h / 2)
+        call(encounters.find_pulls, state)
     for i in range(len(state.acceleration)):
-        put(crowd.first_acceleration, i, kicking_acceleration(encounters, state, i))
-    kick(crowd.moves, state, h / 2)
-    if encounters.are_followed:
-        call(encounters.follow, state, h)
-    drift(crowd.moves, state, h)
-    find_forces(state)
-    leave_out_encounters(encounters, state, h / 2)
-    closing_kick(crowd.moves, state, h / 2)
+        put(crowd.first_acceleration, i, kicking_acceleration(crowd, state, i))
+    if follows_encounters(crowd):
+        step_with_encounters(crowd, state, h)
+    elif crowd.has_encounters:
+        call(crowd.yoshida, state, h)
+    else:
+        verlet.step(crowd.moves, state, h)
     return error_of_step(crowd, state, h)
 
 
 @kernel(inline=True)
-def leave_out_encounters(encounters: Encounters, state: State, h: float) -> None:
-    """Of the kick that follows."""
-    if encounters.are_followed:
-        call(encounters.find_pulls, state)
-        add_scaled(state.velocity, -h, encounters.pulls)
+def step_with_encounters(crowd: Crowd, state: State, h: float) -> None:
+    encounters = crowd.encounters
+    kick(crowd.moves, state, h / 2)
+    add_scaled(state.velocity, -h / 2, encounters.pulls)
+    call(encounters.follow, state, h)
+    drift(crowd.moves, state, h)
+    find_forces(state)
+    call(encounters.find_pulls, state)
+    add_scaled(state.velocity, -h / 2, encounters.pulls)
+    verlet.closing_kick(crowd.moves, state, h / 2)
 
 
 @kernel(inline=True)
-def kicking_acceleration(encounters: Encounters, state: State, i: int) -> Vec:
+def follows_encounters(crowd: Crowd) -> bool:
+    return crowd.has_encounters and len(crowd.encounters.pulls) > 0
+
+
+@kernel(inline=True)
+def kicking_acceleration(crowd: Crowd, state: State, i: int) -> Vec:
     whole = row(state.acceleration, i)
-    return whole - row(encounters.pulls, i) if encounters.are_followed else whole
+    return whole - row(crowd.encounters.pulls, i) if follows_encounters(crowd) else whole
 
 
 @kernel
 def error_of_step(crowd: Crowd, state: State, h: float) -> float:
-    """Speeds count from the crowd's own mean, and with what the step has added to them."""
+    """One body may be out by more than the mean, but not by much of the whole crowd's energy."""
     count = len(state.moves) - len(state.still)
-    mean = Vec(0.0, 0.0, 0.0)
-    errors = speeds = worst = 0.0
+    mean = mean_velocity(crowd, state)
+    usual = usual_speed(crowd, state, mean, h) ** 2
+    total = worst = 0.0
     for i in range(len(state.moves)):
         if state.moves[i]:
-            first = h * row(crowd.first_acceleration, i)
-            error = h * kicking_acceleration(crowd.encounters, state, i) - first
-            velocity = row(crowd.start.velocity, i)
-            mean += velocity / count
-            errors += dot(error, error)
-            speeds += dot(velocity, velocity) + dot(first, first)
-            if dot(error, error) > worst:
-                worst = dot(error, error)
+            change = kicking_acceleration(crowd, state, i)
+            error = h * norm(change - row(crowd.first_acceleration, i))
+            total += error * error
+            in_energy = error * norm(row(crowd.start.velocity, i) - mean) / (ENERGY_SHARE * count)
+            own = max(error * error / ONE_BODY / crowd.tolerance, in_energy * in_energy / usual)
+            if own > worst or math.isnan(own):
+                worst = own
                 state.culprit = i
-    speeds = max(
-        speeds - count * dot(mean, mean), 1e-6 * speeds, (AT_REST * state.length / state.dt) ** 2
-    )
-    return max(errors, worst * count / ONE_BODY) / (crowd.tolerance * speeds) if errors else 0.0
+    return max(total / count / crowd.tolerance, worst) / usual if total else 0.0
+
+
+@kernel(inline=True)
+def mean_velocity(crowd: Crowd, state: State) -> Vec:
+    total = Vec(0.0, 0.0, 0.0)
+    for i in range(len(state.moves)):
+        if state.moves[i]:
+            total += row(crowd.start.velocity, i)
+    return total / (len(state.moves) - len(state.still))
+
+
+@kernel(inline=True)
+def usual_speed(crowd: Crowd, state: State, mean: Vec, h: float) -> float:
+    """With what a step adds. It is a mean of square roots, so that no one encounter sets it."""
+    total = 0.0
+    for i in range(len(state.moves)):
+        if state.moves[i]:
+            speed = norm(row(crowd.start.velocity, i) - mean)
+            total += math.sqrt(speed + h * norm(row(crowd.first_acceleration, i)))
+    usual = (total / (len(state.moves) - len(state.still))) ** 2
+    return max(usual, 1e-3 * norm(mean), AT_REST * state.length / state.dt)

@@ -12,6 +12,7 @@ from newtonia.core.base.tolerances import (
     DEFAULT_TOLERANCE,
     FREE_TOLERANCE,
     LEAST_ROUNDING,
+    ROUNDING_FLOOR,
     SMALLEST_IMPLICIT_TOLERANCE,
 )
 from newtonia.core.jit import Floats, Hook, Record, call, kernel, lazy_hook
@@ -23,7 +24,7 @@ from newtonia.systems.integrator import dense_output, radau_iia, runge_kutta, st
 from newtonia.systems.integrator.dense_output import Dense
 from newtonia.systems.integrator.equations import pack, rate, selected_length, unpack
 from newtonia.systems.integrator.error_size import error_size
-from newtonia.systems.integrator.lookout import Lookout, clear_time, is_watching, lookout_of
+from newtonia.systems.integrator.lookout import Lookout, clear_time, finished_lookout, is_watching
 from newtonia.systems.integrator.runge_kutta import (
     Stages,
     Weights,
@@ -58,6 +59,7 @@ class Embedded(Record):
     nudge_in: int = 0  # so many attempts
     omega_squared: float = 0.0
     lookout: Lookout
+    suspect_until: float = 0.0  # the end of the last stride that failed, or passed a switch
     remove_drift: Hook
     find_sticking: Hook = Record.blank()
     dense: Dense = Record.blank()
@@ -77,7 +79,7 @@ def build_pair(
         stride=Stride(),
         stages=stages,
         remove_drift=plan.remove_drift,
-        lookout=plan.shared(lookout_of),
+        lookout=plan.shared(finished_lookout),
         tolerance=tolerance or DEFAULT_TOLERANCE,
         free_tolerance=tolerance or FREE_TOLERANCE,
         error=np.zeros(len(stages.y)),
@@ -116,9 +118,11 @@ def add_implicit_method(plan: Plan, method: Embedded) -> None:
 def build_embedded(plan: Plan, method: Embedded, order: int) -> Hook:
     if not plan.uniform:  # so some force could flip
         stuck = method.stages.sticking
-        stuck.cluster = np.zeros(len(method.stages.y), np.int64)
+        stuck.cluster = np.full(len(method.stages.y), sticking.NONE)
         stuck.jump = np.zeros(len(method.stages.y))
+        plan.keep("embedded", method, "suspect_until")
         plan.keep("sticking", stuck, "length", "cluster", "jump", "is_dissipative")
+        plan.require_sound("sticking.cluster", sticking.are_clusters)
         method.find_sticking = lazy_hook(plan.state, lambda: build_sticking(plan, method))
     strides = Strides(
         stride=method.stride,
@@ -189,8 +193,13 @@ def find_sticking(method: Embedded, state: State) -> None:
 @kernel
 def attempt(method: Embedded, state: State) -> float:
     error = try_stride(method, state)
-    if error <= 1.0 and is_watching(method.lookout):
+    if not is_watching(method.lookout):
+        return error
+    stride = method.stride
+    if error <= 1.0:
         look_along_stride(method, state)
+    if not error <= 1.0 or stride.h > stride.longest:
+        method.suspect_until = stride.start + stride.h
     return error
 
 
@@ -255,12 +264,39 @@ def estimate(method: Embedded, state: State, tolerance: float, rounding: float) 
     size = 0.0
     for i in range(first, len(stages.weights)):
         weigh(stages, i, h, method.error[: selected_length(state)])
+        if is_stuck(stages.sticking, state) or may_hold_jump(method, state):
+            drop_noise(method, state, tolerance)
         found = error_size(state, stages.y, stages.trial, method.error, h, tolerance, rounding)
         if i == first:
             size = found
+        elif may_hold_jump(method, state):  # to which the finer estimate can be all but blind
+            size = max(size, found)
         elif size > 0.0:  # DOP853 scales the first estimate by how it compares with a rougher one
             size /= math.sqrt(1.0 + 0.01 * (found / size) ** 2)
     return size
+
+
+@kernel
+def drop_noise(method: Embedded, state: State, tolerance: float) -> None:
+    """A body that starts from rest has no speed yet beside which rounding would be small: that of
+    the time at which a force switches, or that of forces which all but cancel."""
+    stages = method.stages
+    stride = method.stride
+    positions = 3 * state.selected_count
+    for j in range(positions, selected_length(state)):
+        noise = ROUNDING_FLOOR * stride.start * abs(stages.trial[j] - stages.y[j]) / stride.h
+        if is_stuck(stages.sticking, state):
+            noise += tolerance * stages.sticking.jump[j] * state.dt
+        if abs(method.error[j]) <= noise:
+            method.error[j] = 0.0
+        if j < 2 * positions and abs(method.error[j - positions]) <= noise * stride.h:
+            method.error[j - positions] = 0.0
+
+
+@kernel(inline=True)
+def may_hold_jump(method: Embedded, state: State) -> bool:
+    stride = method.stride
+    return stride.start < method.suspect_until and stride.h * WIDEST_GAP <= 1.001 * state.glance
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import math
 
-from newtonia.core.base.tolerances import ROUNDING_FLOOR, SLOWEST_SHARE
+from newtonia.core.base.tolerances import NO_SPEED, ROUNDING_FLOOR, SLOWEST_SHARE
 from newtonia.core.jit import Floats, kernel
 from newtonia.core.plan.state import State, selected_rows, turning_rows
 from newtonia.systems.integrator.equations import MOMENTUM, SPIN_SIZE
@@ -34,7 +34,7 @@ def error_size(
         fastest = max(fastest, size_at(start, k), size_at(end, k))
     for k, i in enumerate(selected_rows(state)):
         x, v = 3 * k, n + 3 * k
-        speed = max(size_at(start, v), size_at(end, v)) + SLOWEST_SHARE * fastest
+        speed = max(size_at(start, v), size_at(end, v)) + SLOWEST_SHARE * fastest + NO_SPEED
         allowed = tolerance * speed + rounding * floor * (size_at(end, x) + state.length)
         found = max(size_at(error, v), size_at(error, x) / h)
         if found > worst * allowed and not starts_suddenly(state, start, end, v, h, tolerance):

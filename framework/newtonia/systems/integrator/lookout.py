@@ -4,12 +4,18 @@ The bodies are put on the cubic through the stride's two ends. Each force that c
 how much of that way is clear.
 """
 
+from collections.abc import Callable
+
 from newtonia.core.jit import Hook, Record, call, kernel
 from newtonia.core.numerics.quaternions import COLUMNS, turn
+from newtonia.core.numerics.switches.looking import Look, checksum_of_margins
+from newtonia.core.numerics.switches.search import time_before_switch
 from newtonia.core.numerics.vectors import put, row
 from newtonia.core.plan.checkpoint import Checkpoint, remember_selected, rewind_selected
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, selected_rows, set_time, turning_rows
+
+MOST_LOOKS = 256  # along one stride, which then ends there
 
 
 class Lookout(Record):
@@ -26,10 +32,48 @@ def lookout_of(plan: Plan) -> Lookout:
     return Lookout()
 
 
+def finished_lookout(plan: Plan) -> Lookout:
+    """For `plan.shared`, once all forces have been added."""
+    lookout = plan.shared(lookout_of)
+    if lookout.watchers:
+        lookout.start = Checkpoint.sized_for(plan.state)
+        lookout.end = Checkpoint.sized_for(plan.state)
+    return lookout
+
+
 def add_watcher(plan: Plan, watcher: Hook, checksum: Hook) -> None:
     lookout = plan.shared(lookout_of)
     lookout.watchers = Hook.chain([lookout.watchers, watcher])
     lookout.checksums = Hook.chain([lookout.checksums, checksum])
+
+
+def watch_margins(plan: Plan, look: Callable[[float], Look], if_opaque: Hook) -> None:
+    """`look` calls a user's function as the bodies stand, and is told the time along the way."""
+    lookout = plan.shared(lookout_of)
+    state = plan.state
+
+    def look_on_way(elapsed: float) -> Look:
+        place_on_way(lookout, state, elapsed)
+        return look(elapsed)
+
+    def watch() -> None:
+        first = look_on_way(0.0)
+        if first.margins is None:
+            call(if_opaque, state)
+            return
+        last = look_on_way(lookout.clear)
+        lookout.clear = time_before_switch(
+            look_on_way, first, last, state.glance, state.dt, MOST_LOOKS
+        )
+
+    checksum = Hook.python(lambda: checksum_of_margins(look(0.0)), state)
+    add_watcher(plan, Hook.python(watch, state), checksum)
+
+
+@kernel
+def keep_to_steps(lookout: Lookout, state: State) -> None:
+    """A watcher for what cannot be watched. It is then met by the stages of each step alone."""
+    lookout.clear = min(lookout.clear, state.dt)
 
 
 @kernel(inline=True)

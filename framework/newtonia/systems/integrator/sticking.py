@@ -13,9 +13,9 @@ import numpy as np
 
 from newtonia.core.jit import Flags, Floats, Ints, Record, Table, kernel
 from newtonia.core.numerics.union_find import root_of, unite
-from newtonia.core.numerics.vectors import copy_into
-from newtonia.core.plan.state import State, selected_rows, turning_rows
-from newtonia.systems.integrator.equations import MOMENTUM, SPIN_SIZE, rate, selected_length
+from newtonia.core.numerics.vectors import add_scaled, clear, copy_into
+from newtonia.core.plan.state import State, selected_rows, turning_rows, update_power
+from newtonia.systems.integrator.equations import MOMENTUM, SPIN_SIZE, rate, selected_length, unpack
 
 LAYER = 1e-6  # a nudge is what the jump would do in this share of a step
 MOST_SIDES, MOST_MIXINGS = 8, 400
@@ -47,6 +47,12 @@ def make_room(sticking: Sticking, size: int) -> None:
     sticking.is_open = np.zeros(size, np.bool_)
     sticking.mass, sticking.nudge, sticking.nudged = np.zeros((3, size))
     sticking.sides, sticking.shares = np.zeros((2, MOST_SIDES, size))
+
+
+def are_clusters(cluster: Ints) -> bool:
+    firsts = cluster[cluster != NONE]
+    is_inside = (cluster >= NONE).all() and (cluster <= np.arange(len(cluster))).all()
+    return bool(is_inside and (cluster[firsts] == firsts).all())
 
 
 @kernel(inline=True)
@@ -131,7 +137,7 @@ def drop_freed_clusters(sticking: Sticking, jumps: Floats, count: int) -> None:
     for j in range(count):
         is_freed[j] = False
     for j in range(count):
-        if sticking.jump[j] and not jumps[j]:
+        if sticking.jump[j] and not jumps[j] and sticking.cluster[j] != NONE:
             is_freed[sticking.cluster[j]] = True
     for j in range(count):
         if sticking.cluster[j] != NONE and is_freed[sticking.cluster[j]]:
@@ -159,20 +165,46 @@ def apply_filippov(sticking: Sticking, state: State, time: float, y: Floats, dy:
     count = sticking.length
     list_clusters(sticking, state)
     copy_into(sticking.sides[0], dy[:count])
-    for side in range(1, MOST_SIDES):
-        if not nudge_onwards(sticking, state, y, dy):
-            break
-        rate(state, time, sticking.nudged, sticking.sides[side])
+    sides = 1
+    while sides < MOST_SIDES and nudge_onwards(sticking, state, y, dy):
+        find_side(sticking, state, time, y, sticking.sides[sides])
+        sides += 1
         for first in range(count):
             if sticking.is_open[first]:
-                sticking.is_open[first] = mix_sides(sticking, first, side + 1, dy)
+                sticking.is_open[first] = mix_sides(sticking, first, sides, dy)
+    book_mixture(sticking, state, y, dy, sides)
+
+
+@kernel(inline=True)
+def find_side(sticking: Sticking, state: State, time: float, y: Floats, side: Floats) -> None:
+    """Its forces work at the true velocities."""
+    rate(state, time, sticking.nudged, side)
+    unpack(state, y)
+    update_power(state)
+    side[sticking.length - 2] = state.dissipation
+    side[sticking.length - 1] = state.supply
+
+
+@kernel
+def book_mixture(sticking: Sticking, state: State, y: Floats, dy: Floats, sides: int) -> None:
+    """The account has one entry for all clusters, so it takes their mean shares of the sides. The
+    work of whatever a cluster has beyond that is added."""
+    count = sticking.length
+    mean = sticking.nudge
+    clear(mean)
+    clusters = 0
+    for first in range(count):
+        clusters += sticking.cluster[first] == first
+    for side in range(sides):
+        share = 0.0
+        for first in range(count):
+            share += sticking.shares[side, first] if sticking.cluster[first] == first else 0.0
+        add_scaled(mean, share / clusters, sticking.sides[side])
     power = 0.0
     for j in range(count - 2 - len(state.quantities)):
-        power += sticking.mass[j] * (dy[j] - sticking.sides[0, j]) * y[j]
-    if sticking.is_dissipative:
-        dy[count - 2] -= power
-    else:
-        dy[count - 1] += power
+        power += sticking.mass[j] * (dy[j] - mean[j]) * y[j] if sticking.cluster[j] != NONE else 0.0
+    dy[count - 2] = mean[count - 2] - (power if sticking.is_dissipative else 0.0)
+    dy[count - 1] = mean[count - 1] + (0.0 if sticking.is_dissipative else power)
 
 
 @kernel(inline=True)

@@ -36,10 +36,11 @@ TOO_QUICK = (
 )
 FLIPS = (
     "Integrator cannot follow {a} any further: the force on it jumps back and forth without end. "
-    "Smooth the jump, as np.tanh(s / 0.001) does for np.sign(s)."
+    "Smooth the jump, as np.tanh(s / 0.001) does for np.sign(s). If it is random, draw any "
+    "random numbers beforehand, or give the kicks in a rule."
 )
 # Strides that are this much shorter than a step, so many times running, have met a jump.
-AT_A_JUMP, SIGNS_OF_STICKING = LAYER / 10, 16
+AT_A_JUMP, SIGNS_OF_STICKING = LAYER / 10, 48
 # When they fail, a force has no bound if it has grown so much since the first so many of them.
 UNBOUNDED_GROWTH, EARLY_ATTEMPTS = 1e4, 32
 FASTEST_SHRINKING = 0.1
@@ -84,8 +85,8 @@ class Strides(Record):
 
 
 def may_run_ahead(plan: Plan) -> bool:
-    """Whether no contact or joint could begin or cease to act within a long stride."""
-    return not plan.constraints or bool(plan.remove_drift)
+    """Whether the motion is one smooth equation, however long a stride is."""
+    return not plan.has_events and (not plan.constraints or bool(plan.remove_drift))
 
 
 def build_strides(plan: Plan, strides: Strides, name: str, dense: bool) -> Hook:
@@ -193,7 +194,9 @@ def cover(strides: Strides, state: State, start: float, span: float, is_resumed:
         allowed = min(wanted, stride.longest)
         stride.runs_free = reach > 0.0
         stride.h = min(allowed, reach) if stride.runs_free else cut_to_fit(allowed, left)
+        state.is_ahead = stride.h > left
         error = call(strides.attempt, state)
+        state.is_ahead = False
         is_new = error <= 1.0 and stride.h <= stride.longest
         if stride.h <= stride.longest:
             choose_next(strides, state, wanted, error)

@@ -19,7 +19,7 @@ from newtonia.systems.constraints.build import build_direct, build_problem, buil
 from newtonia.systems.constraints.direct import forces, rattle, stepping
 from newtonia.systems.constraints.members import Members, Trial
 from newtonia.systems.constraints.rows import Rows, Sources
-from newtonia.systems.integrator.lookout import lookout_of
+from newtonia.systems.integrator.lookout import finished_lookout
 from newtonia.systems.islands import groups, ledger, projection, readings, step, striding
 from newtonia.systems.islands.approximate import build_approximation, coast, withhold_power
 from newtonia.systems.islands.graph import NODE, Graph, find_islands
@@ -188,7 +188,7 @@ class Assembly:
             couplings[np.isin(couplings, graph.mobile).all(axis=1)] if len(couplings) else couplings
         )
         solver.uniform = plan.uniform
-        solver.approximation.lookout = plan.shared(lookout_of)
+        solver.approximation.lookout = plan.shared(finished_lookout)
         solver.parabolic = plan.uniform and not (plan.fixed_step or solver.only_substeps)
         solver.selectable, solver.crowded = plan.selectable, plan.crowded
         solver.only_balls = bool(

@@ -11,6 +11,7 @@ from newtonia.core.jit import Ints, Record, kernel
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import EQUALITY, FRICTION, ONE_SIDED
+from newtonia.systems.driving.feedback import add_feedback, reads_world
 from newtonia.systems.driving.polynomials import JUMP, SMOOTH, evaluate, join
 from newtonia.systems.driving.schedule import Schedule
 from newtonia.systems.joints.coordinates import measure_joint, target_of
@@ -50,7 +51,11 @@ def add_motor(
         raise SceneError(
             f"A Motor drives a {kind} with a {other}, not a {name}. Give it `{other}=`."
         )
-    row = plan.shared(Schedule).add(setting, number, f"Motor.{name} of {entity}")
+    label = f"Motor.{name} of {entity}"
+    if DRIVES[name] == EFFORT and reads_world(plan, setting):
+        row = add_feedback(plan, setting, label)
+    else:
+        row = plan.shared(Schedule).add(setting, number, label)
     part = free._replace(drive=DRIVES[name], polynomial=row, bound=motor.limit or 0.0)
     others = found.parts
     if free.coordinate == LENGTH:  # it takes the place of the length that was fixed

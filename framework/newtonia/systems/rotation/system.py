@@ -44,6 +44,7 @@ class RigidRotation(System):
             plan.later(Stage.ROTATION, lambda: self._install_exact(plan))
         else:
             plan.selectable = False
+            plan.has_events = True  # the spins jump at each step
             plan.later(Stage.FORCES, lambda: setattr(state, "turning", rows[:0]))
             # Straight after the integrator, so that joints see the bodies already turned.
             plan.later(Stage.INTEGRATION, lambda: self._install_teaching(plan, rows))

@@ -87,6 +87,7 @@ from newtonia.systems.substeps.tolerances import (
     FEW_SUBSTEPS,
     FIRST_SHARE,
     HEAT_ERROR,
+    JOINTED_DRIFT,
     LOSSY_DRIFT,
     MOST_SUBSTEPS,
     REJECTED,
@@ -179,7 +180,10 @@ def take_substep(sub: Substeps, state: State) -> tuple[float, float]:
     heat = heat_of(sub.work) - (lifted if sub.work.can_lose else 0.0)
     unexplained = after - before - applied - sub.work.supplied + max(heat, -held)
     in_play = max(before, after) + abs(applied) + resting_energy(sub, state)
-    drift_share = LOSSY_DRIFT if sub.work.can_lose else ENERGY_DRIFT
+    elastic_share = (
+        JOINTED_DRIFT if sub.rows.joint_rows and sub.stop_pair > sub.first_pair else ENERGY_DRIFT
+    )
+    drift_share = LOSSY_DRIFT if sub.work.can_lose else elastic_share
     allowed = care_for(sub.extent) * drift_share * in_play + HEAT_ERROR * abs(heat)
     return abs(unexplained) / allowed if allowed > 0.0 else 0.0, heat
 

@@ -67,6 +67,9 @@ SHOCK_WORK, LOSSY_SHOCK_WORK = 4e6, 2e4
 # kinetic energy, or the second where contacts make heat; and the third share of that heat.
 ENERGY_DRIFT, LOSSY_DRIFT, HEAT_ERROR = 1e-5, 3e-5, 4e-3
 
+# Without impacts a joint's errors cancel over each swing. With elastic ones they add up, so less.
+JOINTED_DRIFT = 5e-7
+
 # One that is out by this factor is taken again.
 REJECTED = 5.0
 

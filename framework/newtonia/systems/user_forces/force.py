@@ -1,11 +1,13 @@
 """`Force`: the base of a user's force on single bodies."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Hook, call
+from newtonia.core.numerics.switches.looking import Look, look_at
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state_arrays import is_held
 from newtonia.core.run.settings_watch import fields_of
@@ -21,6 +23,7 @@ from newtonia.systems.user_forces.bytecode import uses_time
 from newtonia.systems.user_forces.class_checks import (
     require_well_formed,
 )
+from newtonia.systems.user_forces.compiled import runs_compiled
 from newtonia.systems.user_forces.plugin import Plugin
 from newtonia.systems.user_forces.time_scale import report_time_scale
 from newtonia.systems.user_forces.varying_potential import book_changes
@@ -100,8 +103,21 @@ class Force(Plugin):
             potential = Hook.chain([total, plan.bind(require_finite_energies, energies)])
             plan.potentials.append(lambda marked: self._energy_on(selection, marked))
             if uses_time(self, "potential"):
-                push.append(book_changes(plan, total))
+                look = (
+                    None if runs_compiled(self, "potential") else self._look_at_potential(selection)
+                )
+                push.append(book_changes(plan, total, look))
         plan.add_force(type(self).__name__, Hook.chain(push), potential)
+
+    def _look_at_potential(self, selection: Selection) -> Callable[[float], Look]:
+        def look(time: float) -> Look:
+            call(selection.refresh, selection.plan.state)
+            try:
+                return look_at(time, self.potential, selection.bodies, time)  # type: ignore[attr-defined]
+            except Exception:  # it will come again, and be explained then
+                return Look(time, None, None, False, set())
+
+        return look
 
     def _energy_on(self, selection: Selection, marked: Flags) -> float:
         state, own = selection.plan.state, marked[selection.rows]

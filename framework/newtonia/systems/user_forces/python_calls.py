@@ -62,9 +62,16 @@ def plain_call(
             else:
                 store(result, out)
         except Exception as error:
-            raise explain(label(system, method), error, state.time) from error
+            if not is_premature(state):
+                raise explain(label(system, method), error, state.time) from error
+            out[...] = np.nan
 
     return evaluate
+
+
+def is_premature(state: State) -> bool:
+    """The world may never get to where a method has failed, so that stride is only cut short."""
+    return state.is_ahead and state.time > state.step_end
 
 
 def first_result(system: object, method: str, selection: Selection, read: Callable[[Any], T]) -> T:
@@ -89,7 +96,9 @@ def plain_pair_call(
         try:
             store(function(a, b, r[:count]), batch.values[:count])
         except Exception as error:
-            raise explain(label(system, method), error, state.time) from error
+            if not is_premature(state):
+                raise explain(label(system, method), error, state.time) from error
+            batch.values[:count] = np.nan
 
     return evaluate
 

@@ -38,8 +38,8 @@ CROWD_WITH_CUTOFF = 32
 
 # --- Watching for brief things
 
-# The margins of so many of a force's bodies are followed, in so many looks along one stride.
-MOST_WATCHED, MOST_LOOKS = 64, 256
+# The margins of so many of a force's bodies are followed.
+MOST_WATCHED = 64
 # A force on so many bodies or pairs is sampled at every glance, and one on more less often. A
 # stride then holds so many samples at most.
 SAMPLED_BODIES, MOST_SAMPLES = 16, 1024

@@ -5,8 +5,12 @@ its step and booked at that instant. Neither is a remainder, so a wrong potentia
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 from newtonia.core.jit import Hook, Record, call, kernel
+from newtonia.core.numerics.switches.looking import Look
+from newtonia.core.numerics.switches.search import has_switched, sift
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State, tick
@@ -22,19 +26,50 @@ from newtonia.systems.user_forces.tolerances import (
 class VaryingPotential(Record):
     potential: Hook
     advance: Hook = Record.blank()
+    past_switch: Hook = Record.blank()  # given a time, cuts it to hold one switch at most
 
 
-def book_changes(plan: Plan, potential: Hook) -> Hook:
-    """Watch the steps for jumps, and give the hook that adds ∂U/∂t to the power supplied."""
+def book_changes(plan: Plan, potential: Hook, look: Callable[[float], Look] | None = None) -> Hook:
+    """Watch the steps for jumps, and give the hook that adds ∂U/∂t to the power supplied.
+
+    `look` calls the potential at a given time, as the bodies stand.
+    """
     varying = VaryingPotential(potential=potential)
+    if look and look(plan.state.time).can_switch:
+        varying.past_switch = Hook.python(
+            partial(time_past_switch, plan.state, look), plan.state, True
+        )
 
     def wrap_integrator() -> None:
         if plan.advance:
             varying.advance = plan.advance
-            plan.advance = plan.bind(advance_over_jump, varying)
+            plan.advance = plan.bind(advance, varying)
 
     plan.later(Stage.JOINTS, wrap_integrator)
     return plan.bind(supply_slope, varying)
+
+
+def time_past_switch(state: State, look: Callable[[float], Look], span: float) -> float:
+    before = look(state.time)
+    if before.margins is None:
+        return span
+    for after in sift(look, before, look(state.time + span), None, state.glance, span):
+        if has_switched(before, after):
+            return min(span, after.time - state.time)
+        before = after
+    return span
+
+
+@kernel
+def advance(varying: VaryingPotential, state: State, h: float) -> None:
+    left = h
+    while left > 0.0:  # each piece but the last is half a glance at least
+        span = call(varying.past_switch, state, left) or left
+        span = left if span > left - state.glance / 4 else span
+        advance_over_jump(varying, state, span)
+        left -= span
+    if h == 0.0:
+        call(varying.advance, state, h)
 
 
 @kernel

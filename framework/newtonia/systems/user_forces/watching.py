@@ -11,15 +11,19 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.jit import Hook, Ints, Record, Vec, call, kernel
-from newtonia.core.numerics.switches.looking import Look, checksum_of_margins, look_at, stand_in_for
-from newtonia.core.numerics.switches.search import time_before_switch
+from newtonia.core.numerics.switches.looking import Look, look_at, stand_in_for
 from newtonia.core.numerics.vectors import clear, dot, extent, put, row
-from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.core.plan.state import State
-from newtonia.systems.integrator.lookout import Lookout, add_watcher, lookout_of, place_on_way
+from newtonia.systems.integrator.lookout import (
+    Lookout,
+    add_watcher,
+    keep_to_steps,
+    lookout_of,
+    place_on_way,
+    watch_margins,
+)
 from newtonia.systems.user_forces.bodies import Bodies, Selection, some_of
 from newtonia.systems.user_forces.tolerances import (
-    MOST_LOOKS,
     MOST_SAMPLES,
     MOST_WATCHED,
     ROUGHNESS,
@@ -43,66 +47,31 @@ def call_each(calls: list[tuple[Any, ...]]) -> None:
         stand_in_for(function)(*arguments)
 
 
-class Watcher:
-    def __init__(self, selection: Selection, evaluate: Evaluate) -> None:
-        self.selection = selection
-        self.state = selection.plan.state
-        self.lookout = selection.plan.shared(lookout_of)
-        self.evaluate = evaluate
-        self.sample = Hook()
-        count = len(selection.rows)
-        self.some = np.linspace(0, count - 1, min(count, MOST_WATCHED)).astype(np.int64)
-
-    def look(self, elapsed: float) -> Look:
-        """As the bodies stand."""
-        call(self.selection.refresh, self.state)
-        bodies = self.selection.bodies
-        watched = bodies if len(self.some) == len(bodies) else some_of(bodies, self.some)
-        try:
-            return look_at(elapsed, call_each, self.evaluate(watched))
-        except Exception:  # a true fault of the force's will come again, and be explained then
-            return Look(elapsed, None, None, True, set())
-
-    def look_on_way(self, elapsed: float) -> Look:
-        place_on_way(self.lookout, self.state, elapsed)
-        return self.look(elapsed)
-
-    def watch(self) -> None:
-        lookout = self.lookout
-        state = self.state
-        first = self.look_on_way(0.0)
-        if first.margins is None:
-            call(self.sample, state)
-            return
-        if len(self.some) < len(self.selection.rows):  # the others are met by the stages alone
-            lookout.clear = min(lookout.clear, state.dt)
-        last = self.look_on_way(lookout.clear)
-        lookout.clear = time_before_switch(
-            self.look_on_way, first, last, state.glance, state.dt, MOST_LOOKS
-        )
-
-    def checksum(self) -> float:
-        return checksum_of_margins(self.look(0.0))
-
-
 def watch(selection: Selection, evaluate: Evaluate, push: Hook, work: int) -> None:
     """`work` is the number of bodies or pairs that `push` goes through."""
     plan = selection.plan
-    watcher = Watcher(selection, evaluate)
-    if not watcher.look(0.0).can_switch:
+    count = len(selection.rows)
+    some = np.linspace(0, count - 1, min(count, MOST_WATCHED)).astype(np.int64)
+
+    def look(elapsed: float) -> Look:
+        call(selection.refresh, plan.state)
+        bodies = selection.bodies if len(some) == count else some_of(selection.bodies, some)
+        try:
+            return look_at(elapsed, call_each, evaluate(bodies))
+        except Exception:  # a true fault of the force's will come again, and be explained then
+            return Look(elapsed, None, None, True, set())
+
+    if not look(0.0).can_switch:
         return
-    lookout = watcher.lookout
-    lookout.start = Checkpoint.sized_for(plan.state)
-    lookout.end = Checkpoint.sized_for(plan.state)
+    lookout = plan.shared(lookout_of)
     coarseness = max(1.0, work / SAMPLED_BODIES)
     sampler = Sampler(lookout=lookout, push=push, rows=selection.rows, coarseness=coarseness)
-    watcher.sample = plan.bind(sample, sampler)
+    if len(some) < count:
+        add_watcher(plan, plan.bind(keep_to_steps, lookout), Hook())
     if push.calls_python:
-        add_watcher(
-            plan, Hook.python(watcher.watch, plan.state), Hook.python(watcher.checksum, plan.state)
-        )
+        watch_margins(plan, look, plan.bind(sample, sampler))
     else:
-        add_watcher(plan, watcher.sample, Hook())
+        add_watcher(plan, plan.bind(sample, sampler), Hook())
 
 
 @kernel
@@ -111,7 +80,7 @@ def sample(sampler: Sampler, state: State) -> None:
     lookout = sampler.lookout
     apart = sampler.coarseness * state.glance
     if 4.0 * apart > state.dt:  # the stages of a step are as close
-        lookout.clear = min(lookout.clear, state.dt)
+        keep_to_steps(lookout, state)
         return
     lookout.clear = min(lookout.clear, MOST_SAMPLES * apart)
     count = max(3, math.ceil(lookout.clear / apart))

@@ -1,7 +1,9 @@
 """Calling a user's function so that its margins are noted on the way."""
 
+import contextlib
 import dis
 import functools
+import inspect
 import sys
 from collections.abc import Callable
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType
@@ -37,6 +39,18 @@ def look_at(time: float, function: Callable[..., Any], *arguments: Any) -> Look:
     return Look(time, result, margins, MARGINS.can_switch or MARGINS.is_opaque, MARGINS.names)
 
 
+def kinds_read_by(function: Callable[..., Any], *arguments: Any) -> set[type]:
+    """Those that one call looks up, and those that its other branches name."""
+    with contextlib.suppress(Exception):
+        look_at(0.0, function, *arguments)
+    kinds = MARGINS.kinds
+    if isinstance(function, FunctionType):
+        with contextlib.suppress(ValueError):  # a variable that is yet to be assigned
+            named = inspect.getclosurevars(function)
+            kinds |= set(map(type, (*named.nonlocals.values(), *named.globals.values())))
+    return kinds
+
+
 def checksum_of_margins(look: Look) -> float:
     if look.margins is None or not len(look.margins):
         return 0.0
@@ -47,6 +61,7 @@ def checksum_of_margins(look: Look) -> float:
 def stand_in_for(value: Any) -> Any:
     """A function that does the same and notes its margins. Anything else stays as it is."""
     if not callable(value):
+        MARGINS.kinds.add(type(value))
         return value
     if isinstance(value, type):
         MARGINS.is_opaque |= value in OPAQUE_CLASSES

@@ -22,6 +22,7 @@ class Margins(threading.local):
         self.numbers: list[tuple[float, float, float]] = []
         self.arrays: list[Table] = []
         self.names: set[str] = set()  # that the code mentions
+        self.kinds: set[type] = set()  # of all that it has looked up
         self.can_switch = False
         self.is_opaque = False  # it has called something that may switch unseen
 

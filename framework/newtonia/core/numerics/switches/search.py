@@ -78,18 +78,22 @@ def is_live(start: Table, end: Table, k: int, rounding: float) -> bool:
 
 
 @kernel
-def any_crossed(start: Table, end: Table) -> bool:
+def any_crossed(start: Table, end: Table, rounding: float) -> bool:
     for k in range(len(start)):
         has_crossed = start[k, LOW] != end[k, LOW] or start[k, HIGH] != end[k, HIGH]
-        if has_crossed and is_live(start, end, k, ROUNDING):
+        if has_crossed and is_live(start, end, k, rounding):
             return True
     return False
 
 
-def has_switched(start: Look, end: Look) -> bool:
+def has_switched(start: Look, end: Look, rounding: float = ROUNDING) -> bool:
     if start.margins is None or end.margins is None or len(start.margins) != len(end.margins):
         return True
-    return any_crossed(start.margins, end.margins)
+    return any_crossed(start.margins, end.margins, rounding)
+
+
+def has_only_rounded(start: Look, end: Look) -> bool:
+    return has_switched(start, end, 0.0) and not has_switched(start, end)
 
 
 def time_before_switch(
