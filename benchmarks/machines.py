@@ -10,6 +10,7 @@ import math
 import sys
 from functools import partial
 
+import numpy as np
 from scipy.integrate import solve_ivp
 
 import newtonia as nt
@@ -20,6 +21,7 @@ from islands import G, timed_run, yard
 CRANK, ROD, PISTON, DURATION = 0.1, 0.3, 2.0, 10.0
 DRIVES = {"speed": 10.0, "torque": 0.6}
 MOST_STEPS = 640_000
+EARTH_SPIN = 7.292e-5
 
 
 def piston_at(angle):
@@ -53,9 +55,9 @@ def duration_of(drive):
     return DURATION if drive == "speed" else 1.0
 
 
-def slider_crank(drive, dt=None):
+def slider_crank(drive):
     systems = nt.Gravity(field=(0, -G)), nt.Joints(), nt.RigidRotation()
-    world = nt.World(*systems, nt.Integrator(), dt=dt)
+    world = nt.World(*systems, nt.Integrator())
     spin = DRIVES["speed"]
     moving = nt.Velocity(0, spin * CRANK / 2), nt.AngularVelocity(spin)
     crank = world.spawn(nt.Position(CRANK / 2, 0), *moving, nt.Mass(1), nt.Inertia.rod(1, CRANK))
@@ -82,12 +84,27 @@ def beside_exudyn(report, options, drive):
     wanted = max(error(slider_crank(drive)), 1e-6)
     while error(peer()) > wanted and scene["steps"] < MOST_STEPS:
         scene["steps"] *= 2
-    theirs, *runs = best_of(peer, *(partial(slider_crank, drive, dt) for dt in (None, 1 / 60)))
-    for ours, step in zip(runs, ("the default dt", "dt=1/60"), strict=True):
-        sides = [f"{seconds(run['seconds'])}, error {error(run):.0e}" for run in (ours, theirs)]
-        work = f"A slider-crank driven by a {drive} for {duration_of(drive):g} s, with {step}"
-        ratio = theirs["seconds"] / ours["seconds"]
-        report.add(work, sides[0], f"{sides[1]}, {scene['steps']:,} steps", ratio, at_least=10)
+    theirs, ours = best_of(peer, partial(slider_crank, drive))
+    sides = [f"{seconds(run['seconds'])}, error {error(run):.0e}" for run in (ours, theirs)]
+    work = f"A slider-crank driven by a {drive} for {duration_of(drive):g} s"
+    ratio = theirs["seconds"] / ours["seconds"]
+    report.add(work, sides[0], f"{sides[1]}, {scene['steps']:,} steps", ratio, at_least=20)
+
+
+class Coriolis(nt.Force):
+    def force(self, bodies, time):
+        return -2 * bodies.mass[:, None] * np.cross((0, EARTH_SPIN, 0), bodies.velocity)
+
+
+def foucault():
+    """At the pole, where its plane turns with the sky."""
+    world = nt.World(nt.Gravity(field=(0, -G)), Coriolis(), nt.Joints(), nt.Integrator())
+    bob = world.spawn(nt.Position(0.1, -math.sqrt(67**2 - 0.01)), nt.Velocity(0, 0, 0), nt.Mass(28))
+    world.spawn(nt.Rod(bob, (0, 0)))
+    spent = timed_run(world, 3600)
+    world.run(20, until=lambda: bob[nt.Position].x * bob[nt.Velocity].x < 0)
+    turned = math.atan(bob[nt.Position].z / bob[nt.Position].x)
+    return {"seconds": spent, "error": abs(abs(turned) / (EARTH_SPIN * world.time) - 1)}
 
 
 def drive_car():
@@ -112,6 +129,10 @@ def main():
     ours = f"{seconds(car['seconds'])}, error {car['error']:.0e}"
     work = "A car with two motors on a rough floor for 10 s, beside real time"
     report.add(work, ours, "10 s", DURATION / car["seconds"], at_least=50)
+    swing = foucault()
+    ours = f"{seconds(swing['seconds'])}, error {swing['error']:.0e}"
+    work = "An hour of Foucault's pendulum under a Force in Python, beside real time"
+    report.add(work, ours, "3,600 s", 3600 / swing["seconds"], at_least=360)
     report.show()
 
 

@@ -84,13 +84,13 @@ EDIT = 4.0
 # --- Impacts
 
 # A bounce that would rise less than this many tolerances ends in rest. For an elastic one that is
-# rounding. Otherwise it cuts off the last ten-thousandth of the time that bouncing lasts.
+# rounding. Otherwise it cuts off the last thirty-thousandth of the time that bouncing lasts.
 LOWEST_ELASTIC_BOUNCE = 4.0
-LOWEST_BOUNCE = 1000.0
+LOWEST_BOUNCE = 100.0
 
 # Friction can keep a jammed body chattering for ever. As an island uses up its budget, the lowest
 # bounce that can lose energy rises, by this factor at most.
-MOST_BOUNCE_FACTOR = 1e4
+MOST_BOUNCE_FACTOR = 1e5
 
 # Two faces make a shallow hollow if the cosine between their rows is more than this.
 SHALLOW_HOLLOW = 0.95

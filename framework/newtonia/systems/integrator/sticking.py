@@ -124,11 +124,31 @@ def find_clusters(sticking: Sticking, state: State, time: float, y: Floats, rate
             sticking.nudge[j] = jumps[j]
             join_cluster(sticking, j, find_jumps(sticking, state, time, y), count)
             sticking.nudge[j] = 0.0
+    join_axes(sticking, state)
     sticking.length = 0
     for j in range(count):
         if sticking.cluster[j] != NONE:
             sticking.cluster[j] = root_of(sticking.cluster, j)
             sticking.length = count
+
+
+@kernel(inline=True)
+def join_axes(sticking: Sticking, state: State) -> None:
+    """Friction against a direction has one bound for all axes, though a nudge along one of them
+    makes no other jump."""
+    n = 3 * state.selected_count
+    for first in range(n, 2 * n, 3):
+        join_vector(sticking, first)
+    for k in range(state.turning_count):
+        join_vector(sticking, 2 * n + SPIN_SIZE * k + MOMENTUM)
+
+
+@kernel
+def join_vector(sticking: Sticking, first: int) -> None:
+    for j in range(first, first + 3):
+        for k in range(first, j):
+            if sticking.cluster[j] != NONE and sticking.cluster[k] != NONE:
+                unite(sticking.cluster, j, k)
 
 
 @kernel(inline=True)
