@@ -186,3 +186,25 @@ def test_the_solver_can_be_chosen(newtonia):
     refusal = newtonia("run", "atwood", "--headless", "--solver", "substep")
     assert refusal.code != 0
     assert "substeps" in refusal.err
+
+
+def test_a_table_that_is_cut_short_is_written_beside_the_last_whole_one(newtonia, write):
+    scene = """
+        from newtonia import *
+
+        class Fuse(System):
+            def process(self, dt):
+                assert self.world.time < 0.35
+
+        def build():
+            world = World(Fuse(), Integrator())
+            world.spawn(Position(0, 0), Velocity(2, 0))
+            return world
+    """
+    Path("out.csv").write_text("whole")
+    done = newtonia(
+        "run", write("fuse.py", scene), "--for", "1", "--every", "0.1", "--output", "out.csv"
+    )
+    assert done.code == 1 and Path("out.csv").read_text() == "whole"
+    (partial,) = set(Path().glob("*.csv")) - {Path("out.csv")}
+    assert len(partial.read_text().splitlines()) == 5 and partial.name in done.err

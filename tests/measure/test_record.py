@@ -157,3 +157,18 @@ def test_times_may_start_late_and_a_quantity_may_be_called_times():
 def test_bad_times_are_refused(arguments, message):
     with pytest.raises(SceneError, match=message):
         record(dropped()[0], *arguments)
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, ZeroDivisionError])
+def test_a_run_that_is_stopped_keeps_its_samples(stop):
+    world = World(Integrator())
+    cart = world.spawn(Position(0, 0), Velocity(2, 0))
+
+    def place():
+        if world.time > 0.35:
+            raise stop
+        return cart[Position].x
+
+    with pytest.raises((KeyboardInterrupt, SimulationError)) as caught:
+        record(world, 1, 0.1, x=place)
+    assert caught.value.recording["x"] == pytest.approx([0, 0.2, 0.4, 0.6])

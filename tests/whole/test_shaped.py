@@ -21,7 +21,7 @@ MENDED = {
     "a body that sinks in sub-steps": (8916, 9808),
     "a faint rebound in a wedge": (325, 2983, 8819),
     "the tip of a line on a corner": (2310,),
-    "blows that fall together": (77, 160, 2859, 6635, 8486, 8891),
+    "blows that fall together": (77, 160, 245, 2859, 6635, 8486, 8891),
     "a face that twists as it slides": (625, 772, 2598),
     "a disc with no thickness on a hump": (504,),
     "a line that has sunk into a hump": (1103,),

@@ -17,6 +17,7 @@ from newtonia import (
     Radius,
     Rod,
     Rope,
+    SceneError,
     Slider,
     Velocity,
     WallBounce,
@@ -241,3 +242,20 @@ def test_the_bits_do_not_depend_on_how_a_run_is_split_or_on_who_looks():
         return axle[Hinge].angle, axle[Hinge].speed, energy(world)
 
     assert run(1) == run(4) == run(128)
+
+
+def test_a_torque_against_the_angle_is_a_torsion_spring():
+    world = shop()
+    wheel = rotor(world, 0.1)
+    wheel[AngularVelocity].z = 0.5
+    axle = world.spawn(Hinge(wheel, at=(0, 0)))
+    axle[Motor] = Motor(torque=lambda t: -2.5 * axle[Hinge].angle)
+    world.run(2)
+    assert axle[Hinge].angle == near(0.1 * math.sin(10))
+
+
+def test_a_speed_that_reads_the_world_is_refused_with_the_remedy():
+    world, axle = flywheel(Motor(speed=lambda t: 0.0))
+    axle[Motor] = Motor(speed=lambda t: 1 - axle[Hinge].angle)
+    with pytest.raises(SceneError, match="let a rule set a variable"):
+        world.run(1)

@@ -30,7 +30,8 @@ class State(Record):
 
     time: float = 0.0
     dt: float = 0.0  # the world's whole step; a stage may be asked to advance by less
-    haste: float = 0.0  # the steps that the quickest motion would have in place of one
+    haste: float = 0.0  # this and the next are as in `step_size.Step`
+    is_damped: bool = False
     glance: float = 0.0  # nothing that lasts this long may be missed
     is_ahead: bool = False  # a stride is on trial that runs past the step's end
     step_end: float = 0.0  # the time at which the present step will end

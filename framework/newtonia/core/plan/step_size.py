@@ -5,6 +5,7 @@ pictures look, so it follows the swinging that most bodies share.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,9 +24,14 @@ from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.time_scales import Change, TimeScale
 
 
-def choose_step(plan: Plan, in_seconds: bool) -> tuple[float, float]:
-    """It is the fallback times a power of two. Also gives the haste: how many steps the quickest
-    motion would have in its place."""
+class Step(NamedTuple):
+    dt: float
+    haste: float = 1.0  # how many steps the quickest swing or spin would have in its place
+    is_damped: bool = False  # some motion dies away in far less than one of those
+
+
+def choose_step(plan: Plan, in_seconds: bool) -> Step:
+    """It is the fallback times a power of two."""
     rates = np.zeros((len(Change), len(plan.state.ids)))
     can_lengthen = False
     for scale in plan.time_scales:
@@ -40,7 +46,9 @@ def choose_step(plan: Plan, in_seconds: bool) -> tuple[float, float]:
     if not can_lengthen or step == math.inf or (in_seconds and step <= EVERYDAY_STEP):
         step = min(step, FALLBACK_STEP)
     step = math.ldexp(FALLBACK_STEP, math.floor(math.log2(step / FALLBACK_STEP)))
-    return step, max(1.0, step * STEPS_PER_TIME_SCALE * float(quickest))
+    haste = max(1.0, step * STEPS_PER_TIME_SCALE * float(quickest))
+    decay = rates[Change.DECAY].max(initial=0.0)
+    return Step(step, haste, bool(decay * step / haste > STEPS_PER_TIME_SCALE))
 
 
 def rates_under_error_control(plan: Plan, rates: Floats, is_long: bool) -> tuple[float, float]:

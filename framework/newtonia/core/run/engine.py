@@ -22,7 +22,13 @@ from newtonia.core.plan.rigid_body import kinetic_energy
 from newtonia.core.plan.scene_warnings import fixed_but_moving, scene_warnings
 from newtonia.core.plan.state import State, accelerate
 from newtonia.core.plan.state_arrays import MOTION_ROLES, apply_edits
-from newtonia.core.plan.step_size import choose_glance, choose_step, step_warnings, typical_length
+from newtonia.core.plan.step_size import (
+    Step,
+    choose_glance,
+    choose_step,
+    step_warnings,
+    typical_length,
+)
 from newtonia.core.run.clock import Clock
 from newtonia.core.run.faults import explain_fault
 from newtonia.core.run.loop import Loop, take_steps
@@ -41,6 +47,7 @@ class Status:
     solver: str = attrs.field(default="auto", validator=attrs.validators.in_(SOLVERS))
     dt: float = FALLBACK_STEP
     haste: float = 1.0
+    is_damped: bool = False
     length: float = 0.0
     stale: bool = True  # the plan must be built again
     moved: bool = False  # the motion columns were edited, or numbers that the plan follows
@@ -206,6 +213,7 @@ class Engine:
     def apply_scales(self, state: State) -> None:
         state.dt = self.status.dt
         state.haste = self.status.haste
+        state.is_damped = self.status.is_damped
         state.length = self.status.length
         state.glance = choose_glance(state.dt, self.store.world.units == SI)
 
@@ -213,10 +221,9 @@ class Engine:
         status = self.status
         status.length, plan.scales_chosen = typical_length(plan), plan.scales_chosen + 1
         with self.evaluation(plan):
-            if status.fixed_dt:
-                status.dt, status.haste = status.fixed_dt, 1.0
-            else:
-                status.dt, status.haste = choose_step(plan, self.store.world.units == SI)
+            in_seconds = self.store.world.units == SI
+            step = Step(status.fixed_dt) if status.fixed_dt else choose_step(plan, in_seconds)
+            status.dt, status.haste, status.is_damped = step
             if status.fixed_dt and "step" not in status.warned:
                 self.warnings += [("step", text) for text in step_warnings(plan, status.dt)]
 

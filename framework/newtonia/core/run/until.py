@@ -57,7 +57,8 @@ def truth_of(answer: Any) -> bool:
 
 
 def is_flicker(before: Look, after: Look) -> bool:
-    """The answer has changed by rounding alone, as it may for a body that starts right on a line."""
+    """The answer has changed by rounding alone, as it may for a body that starts right on a
+    line."""
     return before.result != after.result and has_only_rounded(before, after)
 
 
@@ -121,7 +122,8 @@ class UntilSearch:
             stepper.may_stop = bool
 
     def examine(self, earlier: Look | None, latest: Look) -> tuple[Look | None, Look]:
-        """Leave the world where the step is to end. Gives the last two looks, as seen from there."""
+        """Leave the world where the step is to end. Gives the last two looks, as seen from
+        there."""
         trial = self.trial
         at_end = self.look(trial.length)
         finest = self.finest(at_end)

@@ -1,8 +1,8 @@
 """Cutting each step into pieces over which every function of time is a polynomial.
 
 Python fits them once for each piece, and the kernels then have values and derivatives at any time
-within it. A kink or a jump ends one, and so falls between two. Where the integrator strides past the
-world's steps, a piece lasts for many of them.
+within it. A kink or a jump ends one, and so falls between two. Where the integrator strides past
+the world's steps, a piece lasts for many of them.
 """
 
 import math
@@ -32,8 +32,8 @@ TOO_ROUGH = (
 
 READS_THE_WORLD = (
     "At time {:.6g}: {} has given two values for one time. A speed or a place may depend on its "
-    "time alone. For feedback, use a Motor's torque or force, or let a rule set a variable that the "
-    "function reads. For the time use its own argument, and draw any random numbers beforehand."
+    "time alone. For feedback, use a Motor's torque or force, or let a rule set a variable that "
+    "the function reads. For the time use its own argument, and draw any random numbers beforehand."
 )
 LONGEST_PIECE = 4096.0  # in steps
 

@@ -1,9 +1,9 @@
 """Velocity Verlet for a large crowd, with as many inner steps as its error asks.
 
 A step's error in velocity is about Δa h, from the change in acceleration across it. The steps
-change by factors of two. Each change costs Verlet its steady energy, so before the first, the method
-itself changes. A force that can takes its close encounters out of the kicks, and follows them during
-the drift. Otherwise Yoshida's method of the fourth order takes over.
+change by factors of two. Each change costs Verlet its steady energy, so before the first, the
+method itself changes. A force that can takes its close encounters out of the kicks, and follows
+them during the drift. Otherwise Yoshida's method of the fourth order takes over.
 """
 
 import math

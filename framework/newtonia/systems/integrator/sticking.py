@@ -92,7 +92,8 @@ def find_jumps(sticking: Sticking, state: State, time: float, y: Floats) -> Floa
         narrow = abs(sides[2, j] - sides[3, j])
         is_jump = narrow > max(wide / 2, NEGLIGIBLE * abs(sides[0, j]))
         sides[0, j] = narrow if is_jump else 0.0
-    return sides[0]
+    jumps: Floats = sides[0]
+    return jumps
 
 
 @kernel

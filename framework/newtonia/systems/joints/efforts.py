@@ -118,7 +118,8 @@ def energy_on(plan: Plan, mechanism: Mechanism, joints: Ints, marked: Flags) -> 
 
 
 def shortest_times(plan: Plan, mechanism: Mechanism, joints: Ints) -> tuple[float, float]:
-    """1/ω of the stiffest spring, and the quickest damping time, if nothing else held the bodies."""
+    """1/ω of the stiffest spring, and the quickest damping time, if nothing else held the
+    bodies."""
     state = plan.state
     speed = plan.bind(find_speed, mechanism)
     omega = damping = 0.0

@@ -5,12 +5,12 @@ import math
 
 import numpy as np
 
+from newtonia.core.base.tolerances import CONTROLLED_SLACK
 from newtonia.core.plan.state import accelerate
 from newtonia.core.plan.time_scales import Change
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.joints.joint import PIVOT
 from newtonia.systems.joints.layout import Layout, outer_ends
-from newtonia.systems.joints.tolerances import CONTROLLED_MARGIN
 from newtonia.systems.link_ends import FIXED_POINT
 from newtonia.systems.rotation.system import radian_time
 
@@ -41,7 +41,7 @@ def shortest_times(assembly: Assembly, layout: Layout) -> tuple[float, float]:
         vibrations = np.abs(rows["force"]) * of_row["curvature"] * (of_row["form"] != PIVOT)
         speeds = rows["passing"] / of_row["scale"]
         spin = max(speeds.max(), math.sqrt(max(load / of_row["scale"].min(), vibrations.max())))
-    margin = 1.0 if plan.fixed_step else CONTROLLED_MARGIN
+    margin = 1.0 if plan.fixed_step else CONTROLLED_SLACK
     twisted = ends.body[ends.turns & (layout.attachments["node"] >= 0)]
     turning = radian_time(state, twisted) if len(twisted) else math.inf
     return margin / swing if swing else math.inf, min(margin / spin if spin else math.inf, turning)

@@ -11,9 +11,6 @@ LEAST_ROUNDING = 1e-100
 # A rope within this many roundings of its length is at full length.
 FULL_LENGTH = 256
 
-# Under error control dt need only be short enough to watch, which 100 steps a swing are.
-CONTROLLED_MARGIN = 2.0
-
 # A body with more joints than twice this is split into parts, which keeps the matrix sparse.
 ENDS_PER_PART = 8
 

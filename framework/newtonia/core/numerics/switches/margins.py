@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.jit import Table
+from newtonia.core.jit import Floats, Table, kernel
 
 VALUE, LOW, HIGH = range(3)  # the columns
+ARRAYS = np.ndarray, np.floating
+NUMBERS = int, float, np.number, np.ndarray
 
 
 class Margins(threading.local):
@@ -21,6 +23,7 @@ class Margins(threading.local):
     def start_afresh(self) -> None:
         self.numbers: list[tuple[float, float, float]] = []
         self.arrays: list[Table] = []
+        self.differences: list[Floats] = []  # whose one level is zero. Most margins are these
         self.names: set[str] = set()  # that the code mentions
         self.kinds: set[type] = set()  # of all that it has looked up
         self.can_switch = False
@@ -28,6 +31,10 @@ class Margins(threading.local):
 
     def table(self) -> Table:
         numbers = np.array(self.numbers).reshape(-1, 3)
+        if self.differences:
+            values = np.concatenate(self.differences, axis=None, dtype=float)
+            self.arrays.append(np.empty((len(values), 3)))
+            place_about_zero(values, self.arrays[-1])
         return np.concatenate([numbers, *self.arrays]) if self.arrays else numbers
 
     def add(self, values: Any, low: Any, high: Any) -> None:
@@ -44,15 +51,23 @@ class Margins(threading.local):
 MARGINS = Margins()
 
 
+@kernel
+def place_about_zero(values: Floats, table: Table) -> None:
+    for k, value in enumerate(values):
+        table[k, VALUE] = value
+        table[k, LOW] = -math.inf if value < 0.0 else 0.0
+        table[k, HIGH] = math.inf if value > 0.0 else 0.0
+
+
 def varies(value: Any) -> bool:
     """Whole numbers change only when something else has switched."""
     if isinstance(value, float):
         return True
-    return isinstance(value, np.ndarray | np.floating) and value.dtype.kind == "f"
+    return isinstance(value, ARRAYS) and value.dtype.kind == "f"
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.number | np.ndarray)
+    return isinstance(value, NUMBERS)
 
 
 def note_levels(values: Any, levels: Sequence[float]) -> None:
@@ -70,8 +85,14 @@ def note_levels(values: Any, levels: Sequence[float]) -> None:
 
 
 def note_difference(a: Any, b: Any = 0.0) -> None:
-    if (varies(a) and is_number(b)) or (varies(b) and is_number(a)):
-        note_levels(a - b, (-math.inf, 0.0, math.inf))
+    if not ((varies(a) and is_number(b)) or (varies(b) and is_number(a))):
+        return
+    MARGINS.can_switch = True
+    value = a - b
+    if isinstance(value, float):
+        MARGINS.add(value, -math.inf if value < 0 else 0.0, math.inf if value > 0 else 0.0)
+    else:
+        MARGINS.differences.append(value)
 
 
 def note_multiples(values: Any, period: Any, can_switch: bool = True) -> None:

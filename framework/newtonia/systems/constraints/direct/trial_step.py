@@ -88,12 +88,14 @@ def longest_trial(direct: Direct, state: State) -> float:
     """Over much more than the integrator's own step, a gap could close and open again unseen.
 
     That step shrinks without end towards a dead point, so the one that the span began with counts.
+    A strong damping also keeps it short, though nothing swings so quickly.
     """
     takes_inner_steps = direct.controlled and (state.constrained or not direct.parabolas)
     inner_step = max(state.inner_step, direct.first_inner_step)
     has_events = direct.rows.can_break or not is_all_equalities(direct.rows)
     watching = takes_inner_steps and inner_step > 0.0 and has_events
-    return 2.0 * inner_step if watching else math.inf
+    least = state.dt / state.haste if state.is_damped else 0.0
+    return max(2.0 * inner_step, least) if watching else math.inf
 
 
 @kernel
