@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy.special import ellipj
 
 from builders import is_approximate
 from newtonia import (
@@ -83,7 +84,9 @@ def test_strides_pass_many_steps_with_a_rod_and_a_force_in_python():
     bob = world.spawn(Position(0.01, -math.sqrt(100 - 1e-4)), Velocity(0, 0), Mass(1))
     world.spawn(Rod(bob, (0, 0)))
     world.run(20)
-    assert bob[Position].x == pytest.approx(0.01 * math.cos(20 * (1 - 1e-6 / 16)), rel=1e-8)
+    k = math.sin(math.asin(1e-3) / 2)
+    _, cn, dn, _ = ellipj(20, k * k)
+    assert bob[Position].x == pytest.approx(10 * math.sin(2 * math.asin(k * cn / dn)), rel=1e-8)
     assert counted._calls[0] < 5000
 
 

@@ -16,6 +16,7 @@ from newtonia.core.numerics.vectors import clear, dot, norm, put, row, unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.gravity.pairs import Bodies
 from newtonia.systems.gravity.tolerances import (
+    CENTRAL_STEPS,
     FASTEST_PASSER,
     FEW_MASSES,
     INNER_REACH,
@@ -71,8 +72,14 @@ def find_partners(near: Near, state: State, h: float) -> None:
     """Those that could come within reach in this step."""
     bodies = near.bodies
     mean = update_speed(near, state)
+    whole_mass = 0.0
+    for i in bodies.rows:
+        whole_mass += state.mass[i]
     for k, i in enumerate(bodies.rows):
-        reach = reach_of(bodies.G * state.mass[i], near.speed, state.inner_step)
+        # A reach shrinks with the step. That of a central mass must not, or a shorter step would
+        # only meet a stronger pull, and be shortened again.
+        step = max(state.inner_step, CENTRAL_STEPS * state.dt * state.mass[i] / whole_mass)
+        reach = reach_of(bodies.G * state.mass[i], near.speed, step)
         near.reach[k] = near.generosity * reach
         put(near.centre, k, row(state.position, i))
         speed = min(norm(row(state.velocity, i) - mean), FASTEST_PASSER * near.speed)

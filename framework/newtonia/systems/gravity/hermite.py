@@ -76,7 +76,10 @@ def follow(hermite: Hermite, state: State, span: float) -> None:
     find_groups(hermite)
     for first in range(len(hermite.stars)):
         if hermite.group[first] == first and len(partners_of(near, first)):
-            follow_group(hermite, state, list_group(hermite, first))
+            members = list_group(hermite, first)
+            follow_group(hermite, state, members)
+            if near.bodies.moving_masses == near.bodies.masses:
+                keep_momentum(hermite, state, members)
     for k, i in enumerate(near.bodies.rows):
         if len(partners_of(near, k)):
             velocity = as_vec(hermite.stars[k].velocity)
@@ -155,6 +158,21 @@ def follow_group(hermite: Hermite, state: State, members: Ints) -> None:
 
 
 @kernel(inline=True)
+def keep_momentum(hermite: Hermite, state: State, members: Ints) -> None:
+    """Partners with unlike steps feel their pull at unlike times, so it cancels only nearly."""
+    gained = Vec(0.0, 0.0, 0.0)
+    mass = 0.0
+    for k in members:
+        star = hermite.stars[k]
+        before = row(state.velocity, hermite.near.bodies.rows[k])
+        gained += star.mass * (as_vec(star.velocity) - before)
+        mass += star.mass
+    if mass > 0.0:
+        for k in members:
+            assign(hermite.stars[k].velocity, as_vec(hermite.stars[k].velocity) - gained / mass)
+
+
+@kernel(inline=True)
 def next_block(hermite: Hermite, members: Ints) -> tuple[float, Ints]:
     """The soonest time at which steps end, and whose they are."""
     soonest = math.inf
@@ -186,7 +204,7 @@ def find_pull(hermite: Hermite, k: int, time: float) -> None:
     star = hermite.stars[unsigned(k)]
     x, v = predict(star, time, hermite.span)
     acceleration = jerk = Vec(0.0, 0.0, 0.0)
-    quickest = 0.0
+    quickest = height = 0.0
     for partner in partners_of(near, k):
         other = hermite.stars[unsigned(partner)]
         there, velocity = predict(other, time, hermite.span)
@@ -198,13 +216,17 @@ def find_pull(hermite: Hermite, k: int, time: float) -> None:
         strength = other.mass * nearness * nearness * nearness
         acceleration += strength * share * apart
         jerk += strength * (share * passing + (slope - 3.0 * share * nearness) * parting * apart)
-        squared_speed = dot(passing, passing) + (star.mass + other.mass) * nearness
+        depth = (star.mass + other.mass) * nearness
+        squared_speed = dot(passing, passing) + depth
         if squared_speed * nearness * nearness > quickest:
             quickest = squared_speed * nearness * nearness
+            height = abs(3.0 - squared_speed / depth)  # r / a, by the vis-viva equation
             star.nearest = partner
     assign(star.next_acceleration, acceleration)
     assign(star.next_jerk, jerk)
-    star.time_scale = 1.0 / math.sqrt(quickest)
+    # Deep in a plunge, the energy is a small difference of large terms, and needs shorter steps.
+    care = math.sqrt(math.sqrt(math.sqrt(min(1.0, height + DEEP))))
+    star.time_scale = care / math.sqrt(quickest)
 
 
 @kernel(inline=True)

@@ -66,6 +66,8 @@ FULL_CROWD = 300
 REACH_OF_FLIGHT, NEGLIGIBLE_KICK = 8.0, 2.5e-6
 # And so many times the radius at which an orbit round it turns by a radian in that step.
 REACH_OF_FALL = 12.0
+# A body with all of the mass takes so many whole steps as that step, since its well is so deep.
+CENTRAL_STEPS = 4.0
 # Within this share of the reach, all of the pull is near.
 INNER_REACH = 0.1
 # The typical speed is found anew when it is out by this factor.

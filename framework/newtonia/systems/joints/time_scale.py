@@ -24,12 +24,13 @@ def report_time_scales(assembly: Assembly, layout: Layout) -> None:
 
 
 def shortest_times(assembly: Assembly, layout: Layout) -> tuple[float, float]:
-    """1/ω of the quickest swing under the loads; and the same from the speeds and the tensions."""
+    """1/ω of the quickest swing under the loads and the tensions; and the same from the speeds."""
     plan, ends, joints = assembly.plan, layout.ends, layout.joints
     rows, state = assembly.forces_around(None)[0], plan.state
     accelerate(state)
     swings = (joints["length"] > 0) | (joints["form"] == PIVOT)
     rows = rows[swings[rows["source"]]]
+    margin = 1.0 if plan.fixed_step else CONTROLLED_SLACK
     swing = spin = 0.0
     if len(rows):
         of_row, on_body = joints[rows["source"]], (ends.body != FIXED_POINT)[:, None]
@@ -40,8 +41,8 @@ def shortest_times(assembly: Assembly, layout: Layout) -> tuple[float, float]:
         load = (loads[rows["source"]] + np.abs(rows["bias"])).max()
         vibrations = np.abs(rows["force"]) * of_row["curvature"] * (of_row["form"] != PIVOT)
         speeds = rows["passing"] / of_row["scale"]
-        spin = max(speeds.max(), math.sqrt(max(load / of_row["scale"].min(), vibrations.max())))
-    margin = 1.0 if plan.fixed_step else CONTROLLED_SLACK
+        spin = max(speeds.max(), math.sqrt(load / of_row["scale"].min()))
+        swing = max(swing, math.sqrt(vibrations.max()))
     twisted = ends.body[ends.turns & (layout.attachments["node"] >= 0)]
     turning = radian_time(state, twisted) if len(twisted) else math.inf
     return margin / swing if swing else math.inf, min(margin / spin if spin else math.inf, turning)

@@ -39,7 +39,7 @@ from newtonia.systems.substeps.manifolds import is_touching
 from newtonia.systems.substeps.packing import begin_problem
 from newtonia.systems.substeps.stepper import Substeps, active_bodies
 from newtonia.systems.substeps.sweeps import OPEN
-from newtonia.systems.substeps.tolerances import BREAKABLE_SUBSTEPS, MOST_PHASE
+from newtonia.systems.substeps.tolerances import BOUNDED_CARE, BREAKABLE_SUBSTEPS, MOST_PHASE
 
 
 @kernel
@@ -226,7 +226,7 @@ def sweep_joints(sub: Substeps, state: State) -> None:
     for r in bounded:
         this = rows.table[r]
         change = this.force - sub.links[r].guess
-        progress.largest = max(progress.largest, abs(change) * this.weight)
+        progress.largest = max(progress.largest, BOUNDED_CARE * abs(change) * this.weight)
         progress.worst = max(progress.worst, abs(change) * this.weight / size_of(sub, this))
         progress.square += this.weight * change * change
         progress.onward += this.weight * change * (this.force - sub.links[r].last)

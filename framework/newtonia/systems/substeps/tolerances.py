@@ -22,6 +22,9 @@ STRIDE = 0.25
 # They aim at rates that are right to this share of the speeds in play. An impact must keep its
 # energy, and so is solved more closely.
 SOLVED, IMPACT_SOLVED = 5e-5, 1e-8
+# A rope or a stop pulls on a whole linkage, so the same error in its rate is a larger one in its
+# force. It is solved so many times more closely.
+BOUNDED_CARE = 30.0
 
 # After this much work they also stop when no contact sinks by SLOP in the sub-step. That allowance
 # grows as the square of the work, up to the overlap that is allowed. A projection, which goes on in
