@@ -41,7 +41,8 @@ class Motor(Component):
     _needs: ClassVar[str] = "Joints"
 
     def _check(self) -> None:
-        if len(given := [name for name in MOTOR_SETTINGS if getattr(self, name) is not None]) != 1:
+        if (self.speed, self.position, self.torque, self.force).count(None) != 3:
+            given = [name for name in MOTOR_SETTINGS if getattr(self, name) is not None]
             raise SceneError(
                 "A Motor takes exactly one of speed, position, torque and force, and this one has "
                 f"{' and '.join(given) or 'none'}. To cap its torque or force, give it a `limit`. "

@@ -314,6 +314,10 @@ def ends_of(link: Link) -> tuple[tuple[End, Point], tuple[End, Point]]:
     return link._ends()
 
 
+def anchors_of(link: Link) -> tuple[Entity, ...]:
+    return link._anchors()
+
+
 def path_of(link: Link) -> list[Triple]:
     return link._path()
 

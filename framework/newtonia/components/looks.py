@@ -7,6 +7,7 @@ import numpy as np
 from newtonia.core.base.checks import checked, fraction, not_negative, optional, positive
 from newtonia.core.base.errors import SceneError, suggestion
 from newtonia.core.ecs.component import Component, component
+from newtonia.core.jit import Table
 
 Rgba = tuple[float, float, float, float]
 
@@ -75,6 +76,23 @@ class Color(Component):
     def __init__(self, name_or_rgb: Any, *more: float) -> None:
         parts = color((name_or_rgb, *more) if more else name_or_rgb, "Color")
         self.__attrs_init__(*parts)  # type: ignore[attr-defined]
+
+    @staticmethod
+    def _table_of(given: Table) -> Table | None:
+        """Many at once; or None, and then each is made alone."""
+        if given.shape[1] not in (3, 4) or not 0 <= given.min() <= given.max() <= 255:
+            return None
+        table = np.ones((len(given), 4))
+        table[:, : given.shape[1]] = given
+        if given.max() > 1:
+            for parts in (table[:, :3], table[:, 3:]):
+                # In a table of whole numbers, (1, 0, 0) is nearly black if another row is brighter.
+                parts /= np.where(
+                    parts.max(axis=None if given.dtype.kind != "f" else 1, keepdims=True) > 1,
+                    255,
+                    1,
+                )
+        return table
 
 
 @component

@@ -68,7 +68,7 @@ class HasVector(Component):
         if len(parts) == 1 and not named and np.iterable(parts[0]):
             name = cls.__name__
             raise SceneError(f"{name} takes separate numbers. Unpack them: {name}(*vector).")
-        return super().__new__(cls)
+        return object.__new__(cls)
 
     @classmethod
     def _brought(cls) -> Self:
@@ -89,8 +89,11 @@ class HasVector(Component):
 
     @vector.setter
     def vector(self, value: Any) -> None:
-        parts: Any = self
-        parts.x, parts.y, parts.z = checks.vector(value, f"{type(self).__name__}.vector")
+        numbers = checks.vector(value, type(self).__name__ + ".vector")
+        if (entity := self._entity) is None:
+            vars(self).update(zip("xyz", numbers, strict=True))
+        else:
+            store_of(entity).set_numbers(entity, type(self), numbers)
 
 
 @component
@@ -153,6 +156,13 @@ class AngularVelocity(HasVector):
         elif z is None and x is not None:
             raise SceneError("AngularVelocity takes one number, about z, or all of x, y and z.")
         self.x, self.y, self.z = (0.0 if part is None else part for part in (x, y, z))
+
+    @staticmethod
+    def _table_of(given: Table) -> Table | None:
+        """Many at once; or None, and then each is made alone."""
+        if given.shape[1] not in (1, 3) or not np.isfinite(given).all():
+            return None
+        return np.pad(given.astype(float), ((0, 0), (3 - given.shape[1], 0)))
 
 
 @component

@@ -10,12 +10,14 @@ import numpy as np
 from newtonia.core.base.errors import SceneError, warn
 from newtonia.core.base.files import as_path
 from newtonia.core.base.tolerances import MOST_ENTITIES
+from newtonia.core.ecs.columns import SPARE_ROWS
 from newtonia.core.ecs.spec import spec_of
-from newtonia.core.ecs.tables import ComponentTable
+from newtonia.core.ecs.tables import ComponentTable, Layout
+from newtonia.core.jit import Ints
 from newtonia.core.plan.base_system import stage_of
 from newtonia.core.plan.stages import Stage
-from newtonia.core.run.engine import Status
 from newtonia.core.run.settings_watch import fields_of, same
+from newtonia.core.run.status import Status
 from newtonia.core.world.access import put_together, require_world, simulation_of, take_apart
 from newtonia.core.world.contents import Contents
 from newtonia.core.world.world import World
@@ -38,12 +40,16 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
         "rng": encoder.value(contents.rng, "world.rng"),
         "units": encoder.value(contents.units, "world.units"),
         "systems": encoder.items(systems, "the systems"),
-        "components": [encode_table(encoder, table) for table in contents.components],
+        "components": [
+            encode_table(encoder, table, contents.layout) for table in contents.components
+        ],
         "events": encoder.items(contents.events, "the waiting events"),
         "status": encoder.fields(attrs.asdict(contents.status), "status"),
         "history": encoder.fields(contents.history, "history"),
         "clock": dict(zip(CLOCK, contents.clock, strict=True)),
-        "ids": encoder.array(contents.ids),
+        "ids": encoder.array(contents.layout.ids),
+        "rows": encoder.array(contents.layout.rows),
+        "room": contents.layout.room,
         "next_id": contents.next_id,
         "lineage": contents.lineage,
     }
@@ -63,7 +69,7 @@ def without_functions(system: Any, left_out: list[str]) -> Any:
     return twin
 
 
-def encode_table(encoder: Encoder, table: ComponentTable) -> dict[str, Any]:
+def encode_table(encoder: Encoder, table: ComponentTable, layout: Layout) -> dict[str, Any]:
     kind, rows, numbers, objects = table
     spec, name = spec_of(kind), kind.__name__
     if not is_storable(kind):
@@ -72,7 +78,7 @@ def encode_table(encoder: Encoder, table: ComponentTable) -> dict[str, Any]:
     columns = zip(spec.columns if spec else (), numbers.T, strict=True)
     return {
         "class": name_of(kind),
-        "rows": encoder.array(rows),
+        "rows": encoder.array(layout.rows.searchsorted(rows)),
         "numbers": {field: encoder.array(column) for field, column in columns},
         "objects": [encoder.fields(o, name) if spec else encoder.value(o, name) for o in objects],
     }
@@ -104,24 +110,36 @@ def decode_contents(decoder: Decoder, document: dict[str, Any]) -> Contents:
     next_id = document["next_id"]
     if len(ids := decoder.rising(document["ids"], 1, next_id)) > MOST_ENTITIES:
         raise ValueError(f"over {MOST_ENTITIES:,} entities")
+    layout = decode_layout(decoder, document, ids)
     return Contents(
         rng=decoder.value(document["rng"]),
         units=decoder.value(document["units"]),
         systems=[decoder.value(entry) for entry in document["systems"]],
-        components=[decode_table(decoder, entry, len(ids)) for entry in document["components"]],
+        components=[decode_table(decoder, entry, layout) for entry in document["components"]],
         events=[decoder.value(entry) for entry in document["events"]],
         status=Status(**decoder.fields(Status, document["status"])),
         history=decoder.fields(dict, document["history"]),
         clock=tuple(document["clock"][name] for name in CLOCK),
         entities=[decoder.entity(key) for key in ids.tolist()],
-        ids=ids,
+        layout=layout,
         next_id=next_id,
         lineage=document["lineage"],
     )
 
 
-def decode_table(decoder: Decoder, entry: dict[str, Any], count: int) -> ComponentTable:
-    kind, rows = decoder.kind(entry["class"]), decoder.rising(entry["rows"], 0, count)
+def decode_layout(decoder: Decoder, document: dict[str, Any], ids: Ints) -> Layout:
+    if not (room := document.get("room", 0)):
+        return Layout(ids, np.arange(len(ids)))
+    rows = decoder.rising(document["rows"], 0, room)
+    is_sound = type(room) is int and room <= 4 * (len(ids) + SPARE_ROWS) and len(rows) == len(ids)
+    if not is_sound or (np.diff(ids - rows, prepend=1) < 0).any():
+        raise ValueError("rows that do not fit the ids")
+    return Layout(ids, rows, room)
+
+
+def decode_table(decoder: Decoder, entry: dict[str, Any], layout: Layout) -> ComponentTable:
+    kind = decoder.kind(entry["class"])
+    rows = layout.rows[decoder.rising(entry["rows"], 0, len(layout.ids))]
     if not (spec := spec_of(kind)):
         objects = [decoder.value(item) for item in entry["objects"]]
         return ComponentTable(kind, rows, np.zeros((len(rows), 0)), objects)

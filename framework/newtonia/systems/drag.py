@@ -46,22 +46,21 @@ class Drag(System):
 
     def _prepare(self, plan: Plan) -> None:
         state = plan.state
-        rows = np.flatnonzero(state.moves)
-        plan.acts_on(self, rows)
+        plan.acts_on_any(self, state.moves)
         if not (self.linear or self.quadratic):
             return
-        plan.require_mass(self, rows)
+        plan.require_mass(self, np.flatnonzero(state.moves))
         air = Air(linear=self.linear, quadratic=self.quadratic, wind=np.array([self.wind]))
         plan.add_force("Drag", plan.bind(resist, air), local=True, uses_velocity=True)
 
         def stopping_times() -> Floats:
-            speed = np.linalg.norm(state.velocity[rows] - air.wind, axis=1)
-            times: Floats = state.mass[rows] / (air.linear + 2 * air.quadratic * speed + 1e-300)
-            return times
+            speed = np.linalg.norm(state.velocity - air.wind, axis=1)
+            times = state.mass / (air.linear + 2 * air.quadratic * speed + 1e-300)
+            return np.where(state.moves, times, np.inf)
 
         def update() -> bool:
             air.linear, air.quadratic, air.wind[0] = self.linear, self.quadratic, self.wind
             return bool(self.linear or self.quadratic)
 
-        plan.add_time_scale("Drag", stopping_times, rows, Change.DECAY)
-        plan.follow_settings(self, ("linear", "quadratic", "wind"), update)
+        plan.add_time_scale("Drag", stopping_times, change=Change.DECAY)
+        plan.upkeep.follow_settings(self, ("linear", "quadratic", "wind"), update)

@@ -39,6 +39,8 @@ def may_overlap(plan: Plan) -> set[tuple[int, int]]:
         for kind in LINKS
         if lets_overlap(kind)
     }
+    for kind, joined in pairs.items():
+        plan.upkeep.pin([*plan.rows(kind), *(row for pair in joined for row in pair)])
     welded = (
         pair for whole in connected_components(pairs[Weld]) for pair in combinations(whole, 2)
     )
@@ -53,8 +55,12 @@ def listed_by_owner(owner: Ints, bodies: int) -> tuple[Ints, Ints]:
 
 def find_ends(plan: Plan, system: object, attached: Sequence[tuple[End, Point]]) -> Ends:
     """Also checks the bodies."""
-    body = np.array([plan.row(e) if isinstance(e, Entity) else FIXED_POINT for e, _ in attached])
-    offset = np.array([at if isinstance(e, Entity) else e for e, at in attached], float)
+    body = np.array(
+        [plan.row(e) if isinstance(e, Entity) else FIXED_POINT for e, _ in attached], np.int64
+    )
+    offset = np.array([at if isinstance(e, Entity) else e for e, at in attached], float).reshape(
+        -1, 3
+    )
     if system is not None:
         plan.require_mass(system, body[body != FIXED_POINT])
     turns = (body != FIXED_POINT) & offset.any(axis=1)

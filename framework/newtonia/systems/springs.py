@@ -1,7 +1,7 @@
 """Hooke's law with a damper: T = k (length − rest length) + c d(length)/dt."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any, ClassVar
 
@@ -39,15 +39,15 @@ STIFFNESS, REST_LENGTH, DAMPING = range(3)
 
 
 class SpringTable(Record):
-    ends: Ends  # spring k has the ends 2k and 2k + 1
     settings: Table  # the components' own column, which a `Rate` may change
-    rows: Ints
-    tension: Floats  # as last found
-    along: Vectors  # from a to b
-    broken: Ints  # where in `State.memory` a breakable one says when it broke
+    ends: Ends = Record.blank()  # spring k has the ends 2k and 2k + 1
+    rows: Ints = Record.blank()
+    tension: Floats = Record.blank()  # as last found
+    along: Vectors = Record.blank()  # from a to b
+    broken: Ints = Record.blank()  # where in `State.memory` a breakable one says when it broke
     # Each spring is listed under one of its bodies. Row i has listed[first[i]:first[i + 1]].
-    first: Ints
-    listed: Ints
+    first: Ints = Record.blank()
+    listed: Ints = Record.blank()
 
 
 @kernel
@@ -133,46 +133,92 @@ class Springs(System):
     _single: ClassVar[bool] = True
 
     def _prepare(self, plan: Plan) -> None:
-        rows = plan.rows(Spring)
-        plan.acts_on(self, rows, Spring)
-        if not len(rows):
+        plan.acts_on_any(self, plan.has(Spring), Spring)
+        if not plan.has(Spring).any():
             return
-        links = links_of(plan, Spring)
-        ends = find_ends(plan, self, [end for link in links for end in ends_of(link)])
-        plan.torqued[ends.body[ends.turns]] = True
-        pairs = ends.body.reshape(-1, 2)
-        plan.couplings.append(pairs[(pairs != FIXED_POINT).all(axis=1)])
-        spins = any(isinstance(system, RigidRotation) for system in plan.systems)
-        free = plan.state.moves | (spins & plan.has(Inertia) & ~is_held(plan.store))
-        owner = np.where((pairs != FIXED_POINT) & free[pairs], pairs, FIXED_POINT).max(axis=1)
-        first, listed = listed_by_owner(np.where(owner < 0, pairs.max(axis=1), owner), len(free))
-        springs = SpringTable(
-            ends=ends,
-            first=first,
-            listed=listed,
-            settings=plan.store.column(Spring),
-            rows=rows,
-            tension=np.zeros(len(rows)),
-            along=np.zeros((len(rows), 3)),
-            broken=np.full(len(rows), NONE),
-        )
-        add_gauges(plan, springs, links)
+        springs = SpringTable(settings=plan.store.column(Spring))
+        loader = Loader(plan, self, springs)
+        add_gauges(plan, springs)
         push, potential = plan.bind(pull, springs), plan.bind(stored_energy, springs)
-        damped = bool(springs.settings[rows, DAMPING].any())
+        damped = bool(springs.settings[:, DAMPING].any())
         plan.add_force("Springs", push, potential, local=True, uses_velocity=damped, itemised=True)
         plan.add_time_scale("Springs", lambda: swing_times(springs, plan.state))
         if damped:
             damping_times = partial(response_times, springs, plan.state, DAMPING)
             plan.add_time_scale("Springs", damping_times, change=Change.DECAY)
-        plan.follow(Spring, lambda: damped == bool(springs.settings[:, DAMPING].any()))
-        plan.readouts[Spring] = lambda row, name: read(plan, springs, rows.searchsorted(row), name)
+        plan.upkeep.reload([Spring], loader.reload)
+        plan.upkeep.follow_wholly(
+            [Spring], lambda _: damped == bool(springs.settings[:, DAMPING].any())
+        )
+        plan.readouts[Spring] = lambda row, name: read(
+            plan, springs, springs.rows.searchsorted(row), name
+        )
         plan.reactions.append(lambda body: shares(plan, springs, self, body))
         plan.potentials.append(lambda marked: energy_on(plan, springs, marked))
 
 
-def add_gauges(plan: Plan, springs: SpringTable, links: list[Spring]) -> None:
+class Loader:
+    """Fills the table, and again when springs come or go. Those off a body's centre are pinned."""
+
+    def __init__(self, plan: Plan, system: Springs, springs: SpringTable) -> None:
+        self.plan = plan
+        self.system = system
+        self.springs = springs
+        self.coupling = len(plan.couplings)
+        plan.couplings.append(np.zeros((0, 2), np.int64))
+        springs.rows = plan.rows(Spring)
+        springs.ends = ends = self.ends_in(springs.rows)
+        plan.torqued[ends.body[ends.turns]] = True
+        plan.upkeep.pin([*ends.body[ends.turns], *springs.rows.repeat(2)[ends.turns]])
+        self.list_springs()
+
+    def ends_in(self, rows: Ints) -> Ends:
+        links = [self.plan.entity(row)[Spring] for row in rows.tolist()]
+        return find_ends(self.plan, self.system, [end for link in links for end in ends_of(link)])
+
+    def reload(self, changed: Collection[int]) -> bool:
+        plan = self.plan
+        springs = self.springs
+        is_changed = np.zeros(len(plan.state.ids), np.bool_)
+        is_changed[list(changed)] = True
+        rows = plan.rows(Spring)
+        is_new = is_changed[rows].repeat(2)
+        is_kept = ~is_changed[springs.rows].repeat(2)
+        added = self.ends_in(rows[is_changed[rows]])
+        if added.turns.any() or plan.upkeep.pinned[is_changed].any():
+            return False
+        for name in ("body", "offset", "turns"):
+            old = getattr(springs.ends, name)
+            new = np.zeros((len(is_new), *old.shape[1:]), old.dtype)
+            new[~is_new] = old[is_kept]
+            new[is_new] = getattr(added, name)
+            setattr(springs.ends, name, new)
+        springs.rows = rows
+        self.list_springs()
+        for update in plan.on_couplings:
+            update()
+        return True
+
+    def list_springs(self) -> None:
+        plan = self.plan
+        springs = self.springs
+        pairs = springs.ends.body.reshape(-1, 2)
+        plan.couplings[self.coupling] = pairs[(pairs != FIXED_POINT).all(axis=1)]
+        spins = any(isinstance(system, RigidRotation) for system in plan.systems)
+        free = plan.state.moves | (spins & plan.has(Inertia) & ~is_held(plan.store))
+        owner = np.where((pairs != FIXED_POINT) & free[pairs], pairs, FIXED_POINT).max(axis=1)
+        owner = np.where(owner < 0, pairs.max(axis=1), owner)
+        springs.first, springs.listed = listed_by_owner(owner, len(free))
+        springs.tension = np.zeros(len(pairs))
+        springs.along = np.zeros((len(pairs), 3))
+        springs.broken = np.full(len(pairs), NONE)
+
+
+def add_gauges(plan: Plan, springs: SpringTable) -> None:
     """A spring that can break is a joint with no rows, so that the solver finds the instant."""
     if len(breakable := np.flatnonzero(plan.has(Breakable)[springs.rows])):
+        plan.upkeep.pin(springs.rows)
+        links = links_of(plan, Spring)
         linkage, gauges = plan.shared(Linkage), []
         for k in breakable.tolist():
             attachments = [Attachment(*end) for end in ends_of(links[k])]

@@ -11,7 +11,7 @@ import numba
 import pytest
 from numba import types
 
-from newtonia.core.jit import cache, sources
+from newtonia.core.jit import cache
 from newtonia.core.jit.processors import Processor, levels_within, this_processor
 
 SOURCE = """
@@ -37,8 +37,6 @@ def define(tmp_path, folder):
 
     def scaling_by(factor):
         (tmp_path / "scaling.py").write_text(SOURCE.format(factor))
-        sources.read_source.cache_clear()
-        sources.fingerprint.cache_clear()
         return runpy.run_path(str(tmp_path / "scaling.py"))["scale"]
 
     return scaling_by

@@ -22,6 +22,7 @@ from newtonia import (
     World,
     energy,
 )
+from newtonia.core.world.access import simulation_of
 from newtonia.core.world.bookmark import Bookmark
 
 METHODS = ["auto", "euler", "symplectic-euler", "verlet", "rk4", "yoshida", "fehlberg", "radau"]
@@ -92,7 +93,7 @@ def test_handlers_stay_behind_with_a_warning():
 
 def test_a_reset_keeps_handles_and_repeats_the_run():
     world = orbiting("auto", Jostle())
-    planet, start = world["planet"], Bookmark(world)
+    planet, start = world["planet"], Bookmark(simulation_of(world))
     world.run(0.5)
     first = bits(world)
     planet.destroy()

@@ -16,19 +16,21 @@ from newtonia.core.base.errors import SceneError, SceneWarning, UnknownField, su
 
 Triple = tuple[float, float, float]
 Check = Callable[[Any, str], Any]
+NO_NUMBERS = (str, bytes, complex)
 
 
 def number(value: Any, label: str) -> float:
-    if type(value) is not float:
-        try:
-            if isinstance(value, str | bytes | complex) or getattr(value, "shape", None):
-                raise TypeError
-            value = float(value)
-        except (TypeError, ValueError, OverflowError):
-            raise SceneError(f"{label} must be a number, not {value!r}.") from None
-    if not math.isfinite(value):
-        raise SceneError(f"{label} must be a finite number, not {value}.")
-    return float(value)
+    if type(value) is float and value - value == 0:
+        return value
+    try:
+        if isinstance(value, NO_NUMBERS) or getattr(value, "shape", None):
+            raise TypeError
+        result = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise SceneError(f"{label} must be a number, not {value!r}.") from None
+    if not math.isfinite(result):
+        raise SceneError(f"{label} must be a finite number, not {result}.")
+    return result
 
 
 def positive(value: Any, label: str) -> float:
@@ -65,13 +67,16 @@ def flag(value: Any, label: str) -> bool:
 
 def vector(value: Any, label: str) -> Triple:
     """Two or three numbers, or a component with a `.vector`. A missing z is 0."""
-    value = getattr(value, "vector", value)
-    if not np.iterable(value) or isinstance(value, str | set | dict):
-        raise SceneError(f"{label} must be (x, y) or (x, y, z), not {value!r}.")
-    parts = [number(part, f"Each part of {label}") for part in value]
-    if len(parts) not in (2, 3):
-        raise SceneError(f"{label} must be (x, y) or (x, y, z), not {len(parts)} numbers.")
-    return parts[0], parts[1], parts[2] if len(parts) == 3 else 0.0
+    if type(value) is not tuple:
+        value = getattr(value, "vector", value)
+        if not np.iterable(value) or isinstance(value, str | set | dict):
+            raise SceneError(f"{label} must be (x, y) or (x, y, z), not {value!r}.")
+        value = value.tolist() if isinstance(value, np.ndarray) and value.ndim == 1 else [*value]
+    if len(value) not in (2, 3):
+        raise SceneError(f"{label} must be (x, y) or (x, y, z), not {len(value)} numbers.")
+    each = "Each part of " + label
+    z = number(value[2], each) if len(value) == 3 else 0.0
+    return number(value[0], each), number(value[1], each), z
 
 
 def optional(check: Check) -> Check:

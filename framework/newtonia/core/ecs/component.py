@@ -1,6 +1,7 @@
 """`@component`: an attrs class whose numbers move into columns when it is spawned."""
 
 import copy
+import math
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
@@ -9,10 +10,10 @@ import attrs
 
 from newtonia.core.base import checks
 from newtonia.core.base.errors import NotANumber, SceneError, UnknownField
+from newtonia.core.ecs.entity import Entity, absent
 from newtonia.core.ecs.spec import DECLARED, NUMBER_KINDS, ROLES, Spec, number_kind
 
 if TYPE_CHECKING:
-    from newtonia.core.ecs.entity import Entity
     from newtonia.core.ecs.store import Store
 
 C = TypeVar("C", bound=type)
@@ -31,6 +32,8 @@ class Component:
     _role: ClassVar[str | None] = None
     _needs: ClassVar[str | None] = None  # the system without which it does nothing
     _brings: ClassVar[tuple[type, ...]] = ()  # components added with it, at their defaults
+    # Given an entity: if editing its one at every step gives wrong motion, what to do instead.
+    _smooth_way: ClassVar[Any] = None
 
     def _check(self) -> None:
         """Raise if the fields contradict each other. Called on creation and on assignment."""
@@ -40,11 +43,6 @@ class Component:
 
     def _settle(self, entity: "Entity") -> None:
         """Bring the entity's other components into line, just after this one has been stored."""
-
-    @classmethod
-    def _smooth_way(cls, entity: "Entity") -> str:
-        """If editing this entity's one at every step gives wrong motion, what to do instead."""
-        return ""
 
     @classmethod
     def _brought(cls) -> Any:
@@ -71,13 +69,18 @@ def hidden_number(default: float = 0.0) -> Any:
     )
 
 
-def check_numbers(cls: type, fields: list[Any]) -> list[Any]:
-    return [
-        field.evolve(converter=checks.converter(kind.check), metadata={"check": kind.check})
-        if (kind := number_kind(field)) and field.converter is None
-        else field
-        for field in fields
-    ]
+def add_checks(cls: type, fields: list[Any]) -> list[Any]:
+    """A number with no converter of its own gets the check of its type."""
+
+    def with_check(field: Any) -> Any:
+        kind = number_kind(field) if field.converter is None else None
+        if (check := kind.check if kind else field.metadata.get("check")) is None:
+            return field
+        label = f"{cls.__name__}.{field.name}"
+        metadata = {**field.metadata, "check": check}
+        return field.evolve(converter=lambda value: check(value, label), metadata=metadata)
+
+    return [with_check(field) for field in fields]
 
 
 @dataclass_transform(field_specifiers=(attrs.field,))
@@ -88,18 +91,18 @@ def component(cls: C) -> C:
         raise SceneError(
             f"@component makes {cls.__name__} an attrs class by itself. Remove the other decorator."
         )
-    made: Any = attrs.define(cls, slots=False, field_transformer=check_numbers)
+    made: Any = attrs.define(cls, slots=False, field_transformer=add_checks)
     fields = attrs.fields(made)
     hidden = tuple(field.name for field in fields if field.metadata.get("hidden"))
     numbers = tuple(f.name for f in fields if number_kind(f) and f.name not in hidden)
     objects = tuple(field.name for field in fields if not number_kind(field))
     in_bodies = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
-    made._spec = Spec(in_bodies, numbers, objects, hidden)
+    made._spec = Spec(in_bodies, numbers, objects, hidden, numbers + hidden)
     made._entity = None
     for name in (name for name in ARITHMETIC if numbers and not hasattr(made, name)):
         setattr(made, name, refuse_arithmetic)
     for index, name in enumerate(made._spec.columns):
-        setattr(made, name, number_property(made, getattr(fields, name), index))
+        setattr(made, name, NumberField(made, getattr(fields, name), index))
     made.__setattr__ = guarded(made)
     made.__copy__ = detached
     made.__getstate__ = lambda self: vars(detached(self))
@@ -123,50 +126,116 @@ def refuse_arithmetic(self: Any, other: Any = None) -> Any:
     return NotImplemented
 
 
-def number_property(kind: type, field: Any, index: int) -> property:
-    """A field that lives in the instance until it is spawned, and in a column from then on."""
-    name, decode = field.name, (number_kind(field) or NUMBER_KINDS["float"]).decode
+class NumberField:
+    """Reads a spawned component's number from its column. Any other has it in its `__dict__`."""
 
-    def read(self: Any) -> Any:
-        if (entity := self._entity) is None:
-            return self.__dict__[name]
-        return decode(entity._world._store.cells(entity, kind).item(index))
+    def __init__(self, kind: Any, field: Any, index: int) -> None:
+        self.kind = kind
+        self.index = index
+        self.width = len(kind._spec.columns)
+        decode = (number_kind(field) or NUMBER_KINDS["float"]).decode
+        self.decode = None if decode is float else decode
 
-    def write(self: Any, value: Any) -> None:
-        if (entity := self._entity) is None:
-            self.__dict__[name] = value
-        else:
-            entity._world._store.cells_to_edit(entity, kind)[index] = value
+    def __get__(self, view: Any, owner: type) -> Any:
+        if view is None:
+            return self
+        entity = view._entity
+        if self.kind not in entity._parts:
+            raise absent(entity, self.kind)
+        cells = entity._world._store.columns[self.kind].cells
+        number = cells[entity._row * self.width + self.index]
+        return number if self.decode is None else self.decode(number)
 
-    return property(read, write)
+
+Setter = Callable[[Any, str, Any], None]
 
 
-def guarded(kind: Any) -> Callable[[Any, str, Any], None]:
+def guarded(kind: Any) -> Setter:
     """A `__setattr__` that refuses misspelt names, and changes nothing if a check fails."""
-    assign, spec = kind.__setattr__, kind._spec
-    as_a_whole = issubclass(kind, Component) and (spec.objects or kind._check != Component._check)
-    fields = {*spec.numbers, *spec.objects}
+    spec = kind._spec
+    fields = [field for field in attrs.fields(kind) if field.name not in spec.hidden]
+    setters = {field.name: setter_for(kind, field) for field in fields}
 
-    def assign_checked(self: Any, name: str, value: Any) -> None:
-        if name not in fields:
-            if not name.startswith("_") and not isinstance(getattr(kind, name, None), property):
-                raise checks.unknown_field(self, name)
-            if getattr(getattr(kind, name, None), "fset", True) is None:
-                remedy = getattr(kind, "_instead", {}).get(
-                    name, "Assign one of its fields instead."
-                )
-                raise UnknownField(f"{kind.__name__}.{name} can only be read. {remedy}")
-            object.__setattr__(self, name, value)
-        elif as_a_whole:
-            trial = detached(self)
-            assign(trial, name, value)
-            overwrite(self, trial)
+    def assign(self: Any, name: str, value: Any) -> None:
+        setters.get(name, assign_other)(self, name, value)
+
+    return assign
+
+
+def assign_other(self: Any, name: str, value: Any) -> None:
+    kind = type(self)
+    if not name.startswith("_") and not isinstance(getattr(kind, name, None), property):
+        raise checks.unknown_field(self, name)
+    if getattr(getattr(kind, name, None), "fset", True) is None:
+        remedy = getattr(kind, "_instead", {}).get(name, "Assign one of its fields instead.")
+        raise UnknownField(f"{kind.__name__}.{name} can only be read. {remedy}")
+    if name in kind._spec.hidden and self._entity is not None:
+        write_number(self._entity, kind, kind._spec.columns.index(name), value)
+    else:
+        object.__setattr__(self, name, value)
+
+
+def setter_for(kind: Any, field: Any) -> Setter:
+    by_attrs = kind.__setattr__
+    is_number = field.name in kind._spec.numbers
+    index = kind._spec.columns.index(field.name) if is_number else -1
+    check = field.metadata.get("check") if field.validator is None else None
+    label = f"{kind.__name__}.{field.name}"
+
+    def tried(self: Any, name: str, value: Any) -> Any:
+        trial = detached(self)
+        by_attrs(trial, name, value)
+        return trial
+
+    def assign_whole(self: Any, name: str, value: Any) -> None:
+        overwrite(self, tried(self, name, value))
+
+    def assign_number(self: Any, name: str, value: Any) -> None:
+        if self._entity is None:
+            by_attrs(self, name, value)
         else:
-            if name in spec.objects and (entity := self._entity) is not None:
-                entity._world._store.cells_to_edit(entity, kind, alone=False)
-            assign(self, name, value)
+            value = check(value, label) if check else vars(tried(self, name, value))[name]
+            write_number(self._entity, kind, index, math.nan if value is None else value)
 
-    return assign_checked
+    def assign_object(self: Any, name: str, value: Any) -> None:
+        fields = vars(self)
+        old = fields.get(name)
+        by_attrs(self, name, value)
+        if (entity := self._entity) is None:
+            return
+        value = fields[name]
+        try:
+            if has_check:
+                self._check()
+        finally:
+            fields[name] = old
+        entity[kind]
+        entity._world._store.note_edit(entity, kind, False)
+        fields[name] = value
+
+    def assign_checked_object(self: Any, name: str, value: Any) -> None:
+        (assign_whole if self._entity is None else assign_object)(self, name, value)
+
+    has_check = overrides(kind, "_check")
+    if overrides(kind, "_admit", "_settle", "_anchors") or (is_number and has_check):
+        return assign_whole
+    return assign_number if is_number else assign_checked_object if has_check else assign_object
+
+
+def overrides(kind: type, *hooks: str) -> bool:
+    return issubclass(kind, Component) and any(
+        getattr(kind, name) is not getattr(Component, name) for name in hooks
+    )
+
+
+def write_number(entity: "Entity", kind: type, index: int, number: float) -> None:
+    store = entity._world._store
+    if kind not in entity._parts:
+        raise absent(entity, kind)
+    if kind not in store.quiet:
+        store.note_edit(entity, kind)
+    column = store.columns[kind]
+    column.cells[entity._row * column.width + index] = number
 
 
 def overwrite(target: Any, source: Any) -> None:
@@ -195,7 +264,7 @@ def detached(original: T) -> T:
 
 def live_view(kind: type[T], entity: "Entity") -> T:
     view = object.__new__(kind)
-    object.__setattr__(view, "_entity", entity)
+    view.__dict__["_entity"] = entity
     return view
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from newtonia.core.base import checks
-from newtonia.core.base.errors import SceneError, UnknownField
+from newtonia.core.base.errors import NotFound, SceneError, UnknownField
 from newtonia.core.ecs.component_checks import require_component, require_kind
 from newtonia.core.ecs.impulse import kick
 from newtonia.core.ecs.spec import DECLARED, ROLES
@@ -23,40 +23,43 @@ READINGS = {
     "angle": "Read `entity[Orientation].angle`.",
 }
 
-GONE = -1  # the layout of a destroyed entity, which no columns ever have
+GONE = -1  # the row of a destroyed entity
 
 
 class Entity:
     """A thing in a world. `entity[Position]` is its live component. Made by `World.spawn`."""
 
-    __slots__ = ("__weakref__", "_id", "_layout", "_row", "_world")
+    __slots__ = ("__weakref__", "_id", "_parts", "_row", "_world")
 
-    def __init__(self, world: "Owner", key: int, row: int = 0, layout: int = GONE) -> None:
+    def __init__(self, world: "Owner", key: int, row: int = GONE) -> None:
         self._world = world
         self._id = key
-        self._row = row  # holds only while the columns' layout is this one
-        self._layout = layout
+        self._row = row
+        self._parts: dict[type, Any] = {}  # esper's own table of its components
 
     @property
     def alive(self) -> bool:
-        return self._layout != GONE
+        return self._row != GONE
 
     def destroy(self) -> None:
         """Remove this entity and the links to it. Doing so twice is harmless."""
-        if self.alive:
+        if self._row != GONE:
             self._world._store.destroy(self)
 
     def apply_impulse(self, vector: Any, at: Any = None) -> None:
         """Change the momentum by `vector`. If `at` is a world point, the spin changes too."""
         impulse = checks.vector(vector, "The impulse")
         point = None if at is None else checks.vector(at, "`at`")
-        self._world._store.row_of(self)  # raises if the entity is gone
-        parts: dict[str, Any] = {role: self[kind] for role, kind in ROLES.items() if kind in self}
-        kick(self, parts, impulse, point)
+        if self._row == GONE:
+            raise absent(self, Entity)
+        kick(self, self._parts, impulse, point)
 
     def __getitem__(self, kind: type[T]) -> T:
-        found: T = self._world._store.get(self, require_kind(kind))
-        return found
+        try:
+            return self._parts[kind]  # type: ignore[no-any-return]
+        except (KeyError, TypeError):
+            pass
+        raise absent(self, require_kind(kind))
 
     def __setitem__(self, kind: type[T], value: T) -> None:
         if type(value) is not require_kind(kind):
@@ -68,13 +71,13 @@ class Entity:
         self._world._store.take(self, require_kind(kind))
 
     def __contains__(self, kind: type) -> bool:
-        return self.alive and self._world._store.has(self, require_kind(kind))
+        return require_kind(kind) in self._parts
 
     def __repr__(self) -> str:
         if not self.alive:
             return f"destroyed entity {self._id}"
         if (name := ROLES.get("name")) and name in self:
-            return f"entity {self._world._store.get(self, name).text!r}"
+            return f"entity {self._parts[name].text!r}"
         return f"entity {self._id}"
 
     def __getattr__(self, name: str) -> NoReturn:
@@ -93,6 +96,13 @@ class Entity:
     def __reduce__(self) -> Any:
         # The copied world brings the handle to life.
         return Entity, (None, self._id), (None, {"_world": self._world})
+
+
+def absent(entity: Entity, kind: type) -> SceneError:
+    if not entity.alive:
+        return SceneError(f"{entity} is gone. Test `entity.alive` before using it.")
+    name = kind.__name__
+    return NotFound(f"{entity} has no {name}. Add one with `entity[{name}] = {name}(...)`.")
 
 
 # Users see every plain attribute of an Entity, so the rest of Newtonia reads it through these.

@@ -1,6 +1,5 @@
 """Keeping worlds apart in esper, the ECS library, which has one current world for all."""
 
-import itertools
 import threading
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -40,9 +39,16 @@ class EsperContext:
             self.data = esper._context_map.pop(self.name)
         LOCK.release()
 
-    def issue_ids(self, ids: Iterable[int]) -> None:
-        """Let esper, while this is its current world, create just these entities and no more."""
-        esper._entity_count = itertools.chain(ids, iter(refuse_entity, None))  # type: ignore[assignment]
+    def refuse_entities(self) -> None:
+        """From now on, to whoever calls esper directly."""
+        esper._entity_count = NO_IDS  # type: ignore[assignment]
+
+    def create(self, key: int, components: Iterable[Any]) -> dict[type, Any]:
+        """An entity with this id. Gives esper's own table of its components."""
+        esper._entity_count = iter((key,))  # type: ignore[assignment]
+        esper.create_entity(*components)
+        self.refuse_entities()
+        return esper._entities[key]
 
     def deleted_directly(self, ids: Collection[int]) -> list[int]:
         """Those of the ids that a processor has passed to `esper.delete_entity`."""
@@ -57,3 +63,6 @@ class EsperContext:
 
 def refuse_entity() -> int:
     raise SceneError("esper.create_entity gives a body no place in the physics. Use world.spawn.")
+
+
+NO_IDS = iter(refuse_entity, None)

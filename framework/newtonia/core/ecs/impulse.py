@@ -6,22 +6,53 @@ import numpy as np
 
 from newtonia.core.base.checks import Triple
 from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.spec import ROLES
 
 
-def kick(entity: object, parts: dict[str, Any], vector: Triple, point: Triple | None) -> None:
-    """Δv = J / m, and Δω = R I⁻¹ Rᵀ (r × J). `parts` holds the components by role."""
-    impulse = np.array(vector)
-    if "fixed" in parts or "driven" in parts:
+def kick(entity: object, parts: dict[Any, Any], impulse: Triple, point: Triple | None) -> None:
+    """Δv = J / m, and Δω = R I⁻¹ Rᵀ (r × J). `parts` holds the components by kind."""
+    kind = ROLES.get
+    if kind("fixed") in parts or kind("driven") in parts:
         return
-    spins = point is not None and {"inertia", "position"} <= parts.keys()
-    if "velocity" not in parts and not spins:
+    velocity = parts.get(kind("velocity"))
+    spins = point is not None and kind("inertia") in parts and kind("position") in parts
+    if velocity is None and not spins:
         raise SceneError(f"An impulse cannot move {entity}, which has no Velocity. Give it one.")
-    if "velocity" in parts:
-        if "mass" not in parts:
+    if velocity is not None:
+        if kind("mass") not in parts:
             raise SceneError(f"An impulse needs the mass of {entity}. Give it a Mass.")
-        parts["velocity"].vector += impulse / parts["mass"].value
+        add_to(velocity, impulse, parts[kind("mass")].value)
     if point is not None and spins:
-        rotation = parts["orientation"].matrix
-        moment = np.cross(np.subtract(point, parts["position"].vector), impulse)
-        inverse = np.linalg.pinv(parts["inertia"].matrix, hermitian=True)
-        parts["angular_velocity"].vector += rotation @ inverse @ rotation.T @ moment
+        centre = parts[kind("position")]
+        arm = point[0] - centre.x, point[1] - centre.y, point[2] - centre.z
+        q = parts[kind("orientation")]
+        moment = rotate(-q.w, (q.x, q.y, q.z), cross(arm, impulse))
+        gain = over_inertia(parts[kind("inertia")], moment)
+        add_to(parts[kind("angular_velocity")], rotate(q.w, (q.x, q.y, q.z), gain), 1.0)
+
+
+def add_to(part: Any, vector: Triple, divisor: float) -> None:
+    x, y, z = vector
+    part.vector = part.x + x / divisor, part.y + y / divisor, part.z + z / divisor
+
+
+def cross(a: Triple, b: Triple) -> Triple:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+def rotate(w: float, u: Triple, v: Triple) -> Triple:
+    """By the quaternion (w, u)."""
+    t = cross(u, v)
+    s = cross(u, t)
+    x, y, z = (v[k] + 2 * (w * t[k] + s[k]) for k in range(3))
+    return x, y, z
+
+
+def over_inertia(inertia: Any, moment: Triple) -> Triple:
+    """A thin rod has no moment about its length, and never turns about it."""
+    if inertia.xy or inertia.xz or inertia.yz:
+        x, y, z = (np.linalg.pinv(inertia.matrix, hermitian=True) @ moment).tolist()
+    else:
+        diagonal = inertia.xx, inertia.yy, inertia.zz
+        x, y, z = (moment[k] / diagonal[k] if diagonal[k] else 0.0 for k in range(3))
+    return x, y, z

@@ -7,11 +7,11 @@ from itertools import repeat
 from typing import Any
 
 import attrs
-import esper
 import numpy as np
 
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError, warn
+from newtonia.core.ecs.columns import VACANT
 from newtonia.core.ecs.component import Component, live_view
 from newtonia.core.ecs.component_checks import require_component, require_kind
 from newtonia.core.ecs.entity import Entity
@@ -33,15 +33,27 @@ def spawn_many(store: Store, given: Mapping[type, Any]) -> list[Entity]:
         for companion in getattr(kind, "_brings", ()):
             parts.setdefault(companion, (False, [companion._brought()]))
     ready = {kind: prepare(store, kind, *part, count) for kind, part in parts.items()}
-    with store.esper:
-        entities, rows = store.add_entities(count)
-        stored = [fill(store, kind, values, entities, rows) for kind, values in ready.items()]
-        for components in zip(*stored, strict=True):
-            esper.create_entity(*components)
+    entities = add_entities(store, ready, count)
     for values in ready.values():
         if isinstance(values, list) and values and isinstance(values[0], Component):
             for entity, one in zip(entities, values, strict=True):
                 one._settle(entity)
+    return entities
+
+
+def add_entities(store: Store, ready: dict[type, Any], count: int) -> list[Entity]:
+    first, first_id = store.take_rows(count)
+    rows = slice(first, first + count)
+    ids = range(first_id, first_id + count)
+    entities = [Entity(store.world, key, row) for row, key in enumerate(ids, first)]
+    store.entities.update(zip(ids, entities, strict=True))
+    store.columns.ids[rows] = np.arange(ids.start, ids.stop)
+    archetype = store.columns.archetype[rows] = store.columns.archetype_of(ready)
+    stored = [fill(store, kind, values, entities, rows) for kind, values in ready.items()]
+    with store.esper:
+        for entity, components in zip(entities, zip(*stored, strict=True), strict=True):
+            entity._parts = store.esper.create(entity._id, components)
+    store.observer.after_reshape(range(rows.start, rows.stop), VACANT, archetype, None)
     return entities
 
 
@@ -107,10 +119,10 @@ def prepare(store: Store, kind: type, each: bool, items: Any, count: int) -> Tab
     return [store.admitted(one, None) for one in (made if each else repeat(made[0], count))]
 
 
-def make(kind: type, item: Any, index: int | None) -> Any:
+def make(kind: type, item: Any, index: int | None, call: str = "spawn_many") -> Any:
     if isinstance(item, kind):
         return require_component(item)
-    where = f"spawn_many's {kind.__name__}" + ("" if index is None else f" at index {index}")
+    where = f"{call}'s {kind.__name__}" + ("" if index is None else f" at index {index}")
     spec = spec_of(kind)
     if spec is None:
         raise SceneError(f"{where} must be a {kind.__name__}, not {item!r}.")
@@ -121,19 +133,30 @@ def make(kind: type, item: Any, index: int | None) -> Any:
         raise SceneError(f"{where} cannot be made from {item!r}. {error}") from None
 
 
-def as_table(kind: type, items: Any) -> Table | None:
+def as_table(kind: Any, items: Any, call: str = "spawn_many") -> Table | None:
     """The items as checked rows of a column, where that needs no object for each."""
     spec = spec_of(kind)
-    if spec is None or spec.objects or not len(items) or not has_simple_fields(kind):
+    has_own_way = hasattr(kind, "_table_of")
+    if (
+        spec is None
+        or spec.objects
+        or not len(items)
+        or not (has_own_way or has_simple_fields(kind))
+    ):
         return None
     try:
         given = np.asarray(items).reshape(len(items), -1)
     except ValueError:  # ragged
         return None
-    if given.dtype.kind not in "iuf" or not accepts(kind, given.shape[1]):
+    if given.dtype.kind not in "iuf":
+        return None
+    if has_own_way:
+        own: Table | None = kind._table_of(given)
+        return own
+    if not accepts(kind, given.shape[1]):
         return None
     for index in {*given.argmin(axis=0).tolist(), *given.argmax(axis=0).tolist()}:
-        example = make(kind, given[index].tolist(), index)
+        example = make(kind, given[index].tolist(), index, call)
     table = np.empty((len(given), len(spec.numbers)))
     table[:] = [getattr(example, name) for name in spec.numbers]
     table[:, : given.shape[1]] = given
@@ -156,6 +179,5 @@ def has_simple_fields(kind: Any) -> bool:
 def fill(store: Store, kind: type, values: Any, entities: list[Entity], rows: slice) -> list[Any]:
     if isinstance(values, list):
         return [store.write(entity, one) for entity, one in zip(entities, values, strict=True)]
-    column = store.columns[kind]
-    column.present[rows], column.values[rows] = True, values
+    store.columns[kind].values[rows] = values
     return [live_view(kind, entity) for entity in entities]

@@ -36,10 +36,7 @@ class Spec(NamedTuple):
     numbers: tuple[str, ...]  # the fields that live in the column
     objects: tuple[str, ...]  # the fields that stay in the instance
     hidden: tuple[str, ...] = ()  # a built-in's private numbers, which follow the others there
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return self.numbers + self.hidden
+    columns: tuple[str, ...] = ()  # those two together
 
 
 def spec_of(kind: type) -> Spec | None:

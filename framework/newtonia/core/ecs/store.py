@@ -1,24 +1,27 @@
 """`Store`: one world's entities and components. esper holds the objects, columns the numbers."""
 
+import math
+import weakref
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import esper
 import numpy as np
 
-from newtonia.core.base.errors import NotFound, SceneError
+from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import MOST_ENTITIES
 from newtonia.core.base.units import Units
-from newtonia.core.ecs.columns import Columns
-from newtonia.core.ecs.component import Component, detached, live_view
-from newtonia.core.ecs.entity import GONE, Entity
+from newtonia.core.ecs.columns import SPARE_ROWS, Columns
+from newtonia.core.ecs.component import Component, detached, live_view, overrides
+from newtonia.core.ecs.component_checks import require_component
+from newtonia.core.ecs.entity import GONE, Entity, absent
 from newtonia.core.ecs.esper_context import EsperContext
 from newtonia.core.ecs.spec import ROLES, spec_of
 from newtonia.core.jit import Flags, Floats, Table
 
 
 class Owner(Protocol):
-    """All that the lower folders know of a `World`. It gets a new store when it is reset."""
+    """All that the lower folders know of a `World`."""
 
     units: Units
     rng: np.random.Generator
@@ -26,17 +29,30 @@ class Owner(Protocol):
 
 
 class Observer(Protocol):
-    def before_edit(
-        self, kind: type | None, reshaping: bool = False, cells: Floats | None = None
-    ) -> None:
-        """A component is about to change, or with `reshaping` to come or go. None: an entity.
+    def before_edit(self, kind: type, rows: Iterable[int], in_numbers: bool) -> bool:
+        """Fields of these components are about to change. Gives whether it need not hear of more
+        such edits for now."""
 
-        `cells` are given if only those numbers will change.
-        """
+    def before_reshape(self, kind: type | None, entity: Entity | None = None) -> None:
+        """A component of this entity is about to come or go; or with None, whole entities are."""
+
+    def after_reshape(self, rows: Iterable[int], old: int, new: int, kind: type | None) -> None:
+        """These rows have gone from one archetype to another."""
+
+    def outdate(self) -> None:
+        """Anything may be about to change."""
+
+
+class Recipe(NamedTuple):
+    """For spawning some kinds of component."""
+
+    archetype: int
+    brought: list[Any]
+    are_numbers: bool  # and nothing else, so they need no copy and have no hooks
 
 
 class Store:
-    """One world's entities. It tells its `observer` of every change, just before making it."""
+    """One world's entities. It tells its `observer` of every change."""
 
     observer: Observer
 
@@ -46,49 +62,50 @@ class Store:
         self.columns = Columns()
         self.entities: dict[int, Entity] = {}
         self.next_id = 1
-        self.on_edit: Callable[[Entity, type], None] | None = None  # while rules run
         self.dependents: dict[int, set[Entity]] = {}  # by id, the links that hold each entity
+        self.recipes: dict[tuple[type, ...], Recipe] = {}
+        self.on_edit: Callable[[Entity, type], None] | None = None  # while rules run
+        self.quiet: set[type] = set()  # nobody need hear of their edits
+        self.is_edited = False  # some field was, since this was last cleared
+        self.version = 0  # goes up whenever entities come, go or change their rows
+        self.shape: str | None = None  # names the rows and their archetypes, as copies share them
+        # Destroyed entities by their ids, and their components by id and kind, for `restore`.
+        self.departed: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()
 
     # Rows and columns.
 
     def row_of(self, entity: Entity) -> int:
-        columns = self.columns
-        if entity._layout != columns.layout:
-            if not entity.alive:
-                raise SceneError(f"{entity} is gone. Test `entity.alive` before using it.")
-            entity._row = int(columns.ids[: columns.count].searchsorted(entity._id))
-            entity._layout = columns.layout
+        if entity._row == GONE:
+            raise absent(entity, Entity)
         return entity._row
 
     def entity_at(self, row: int) -> Entity:
         return self.entities[self.columns.ids.item(row)]
 
     def cells(self, entity: Entity, kind: type) -> Floats:
-        row, column = self.row_of(entity), self.columns[kind]
-        if not column.present[row]:
-            raise missing(entity, kind)
-        cells: Floats = column.values[row]
+        entity[kind]
+        cells: Floats = self.columns[kind].values[entity._row]
         return cells
 
-    def cells_to_edit(self, entity: Entity, kind: type, alone: bool = True) -> Floats:
-        """`alone` says that none of the component's other fields will change."""
-        cells = self.cells(entity, kind)
-        self.observer.before_edit(kind, cells=cells if alone else None)
-        if self.on_edit:
-            self.on_edit(entity, kind)
-        return cells
+    def pack(self) -> None:
+        self.columns.pack()
+        self.version += 1
+        self.shape = None
+        for row, entity in enumerate(self.entities.values()):
+            entity._row = row
+
+    def packed(self) -> Columns:
+        """Unless the world is roomy, there is a row for each entity and no other."""
+        if not self.columns.is_roomy and self.columns.count != len(self.entities):
+            self.pack()
+        return self.columns
 
     def mask(self, *kinds: type) -> Flags:
-        self.columns.compact()
-        mask = np.ones(self.columns.count, np.bool_)
-        for kind in kinds:
-            mask &= self.columns[kind].present[: len(mask)] if kind in self.columns else False
-        return mask
+        return self.packed().mask(kinds)
 
     def column(self, kind: type) -> Table:
         """All a component's numbers for every row, its hidden ones too."""
-        self.columns.compact()
-        return self.columns[kind].values[: self.columns.count]
+        return self.packed()[kind].values[: self.columns.count]
 
     def values(self, kind: type) -> Table:
         spec = spec_of(kind)
@@ -98,23 +115,28 @@ class Store:
         # A role's class may not be imported yet. Then any class that no entity has will do.
         return self.mask(ROLES.get(role, Store))
 
-    # Components.
+    # Editing components.
 
-    def get(self, entity: Entity, kind: type) -> Any:
-        self.row_of(entity)
-        with self.esper:
-            found: Any = esper.try_component(entity._id, kind)
-        if found is None:
-            raise missing(entity, kind)
-        return found
+    def note_edit(self, entity: Entity, kind: type, in_numbers: bool = True) -> None:
+        """Call it just before changing a field, unless the kind is `quiet`."""
+        self.is_edited = True
+        is_enough = self.observer.before_edit(kind, (entity._row,), in_numbers)
+        if self.on_edit and getattr(kind, "_smooth_way", None):
+            self.on_edit(entity, kind)
+        elif is_enough:
+            self.quiet.add(kind)
 
-    def has(self, entity: Entity, kind: type) -> bool:
-        return kind in self.columns and bool(self.columns[kind].present[self.row_of(entity)])
+    def set_numbers(self, entity: Entity, kind: type, numbers: Iterable[float]) -> None:
+        entity[kind]
+        if kind not in self.quiet:
+            self.note_edit(entity, kind)
+        self.columns[kind].write(entity._row, numbers)
 
     def query(self, kinds: tuple[type, ...]) -> list[tuple[Any, ...]]:
         with self.esper:
             found: list[tuple[int, Any]] = esper.get_components(*kinds)
-        return [(self.entities[key], *parts) for key, parts in sorted(found)]
+        entities = self.entities
+        return [(entities[key], *parts) for key, parts in sorted(found)]
 
     def admitted(self, given: Any, entity: Entity | None) -> Any:
         """What to store for a component that a user gave."""
@@ -126,32 +148,43 @@ class Store:
         return twin
 
     def put(self, entity: Entity, given: Any) -> None:
-        kind, replacing = type(given), type(given) in entity
         self.row_of(entity)
-        twin = self.admitted(given, entity)
-        stored = self.get(entity, kind) if replacing else None
-        if replacing:
-            self.cells_to_edit(entity, kind, alone=differ_in_numbers_alone(stored, twin))
+        self.put_admitted(entity, self.admitted(given, entity))
+
+    def put_admitted(self, entity: Entity, twin: Any) -> None:
+        kind = type(twin)
+        stored = entity._parts.get(kind)
+        if stored is None:
+            self.observer.before_reshape(kind, entity)
         else:
-            self.observer.before_edit(kind, reshaping=True)
+            self.note_edit(entity, kind, differ_in_numbers_alone(stored, twin))
         self.unlink(entity, stored)
-        with self.esper:
-            esper.add_component(entity._id, self.write(entity, twin, stored))
+        if (written := self.write(entity, twin, stored)) is not stored:
+            with self.esper:
+                esper.add_component(entity._id, written)
+        if stored is None:
+            self.note_kinds(entity, kind)
         for companion in getattr(kind, "_brings", ()):
             if companion not in entity:
                 self.put(entity, companion._brought())
         if isinstance(twin, Component):
             twin._settle(entity)
 
+    def note_kinds(self, entity: Entity, changed: type) -> None:
+        columns = self.columns
+        old = columns.archetype.item(entity._row)
+        new = columns.archetype[entity._row] = columns.archetype_of(entity._parts)
+        self.shape = None
+        self.observer.after_reshape((entity._row,), old, new, changed)
+
     def write(self, entity: Entity, twin: Any, view: Any = None) -> Any:
         """Fill the entity's row of a column, and give the object that esper is to keep."""
-        kind, row = type(twin), self.row_of(entity)
-        column, spec = self.columns[kind], spec_of(kind)
-        column.present[row] = True
-        if spec is None:
+        kind = type(twin)
+        if (spec := spec_of(kind)) is None:
             return twin
         fields = vars(twin)
-        column.values[row] = [fields[name] for name in spec.columns]
+        numbers = [math.nan if fields[name] is None else fields[name] for name in spec.columns]
+        self.columns[kind].write(entity._row, numbers)
         view = live_view(kind, entity) if view is None else view
         if spec.objects:
             vars(view).update({name: fields[name] for name in spec.objects})
@@ -159,25 +192,25 @@ class Store:
         return view
 
     def take(self, entity: Entity, kind: type) -> None:
-        stored = self.get(entity, kind)
+        stored = entity[kind]
         self.require_unneeded(entity, kind)
-        self.observer.before_edit(kind, reshaping=True)
-        self.unlink(entity, stored)
+        self.observer.before_reshape(kind, entity)
+        self.dismiss(entity, stored)
         with self.esper:
             esper.remove_component(entity._id, kind)
-        row, column = self.row_of(entity), self.columns[kind]
-        column.present[row], column.values[row] = False, 0.0
+        self.columns[kind].values[entity._row] = 0.0
+        self.note_kinds(entity, kind)
 
     def require_unneeded(self, entity: Entity, kind: type) -> None:
-        needing = [
-            k.__name__ for k in self.columns if kind in getattr(k, "_brings", ()) and k in entity
-        ]
+        needing = [k.__name__ for k in entity._parts if kind in getattr(k, "_brings", ())]
         if kind is ROLES.get("position") and self.dependents.get(entity._id):
             needing.append("link")
         if needing:
             raise SceneError(
                 f"The {needing[0]} of {entity} needs its {kind.__name__}. Remove that first."
             )
+
+    # Links.
 
     def links_to(self, *bodies: Entity) -> list[Entity]:
         """The entities of the links that hold any of these bodies, in spawn order."""
@@ -192,64 +225,104 @@ class Store:
         for anchor in stored._anchors() if isinstance(stored, Component) else ():
             self.dependents.get(anchor._id, set()).discard(entity)
 
+    def dismiss(self, entity: Entity, stored: Any) -> None:
+        spec = spec_of(type(stored))
+        if spec and spec.objects:
+            self.unlink(entity, stored)
+            self.departed[entity._id, type(stored)] = stored
+
     # Entities.
 
     def require_room(self, count: int) -> None:
         if len(self.entities) + count > MOST_ENTITIES:
             raise SceneError(f"A world holds at most {MOST_ENTITIES:,} entities. Spawn fewer.")
 
-    def add_entities(self, count: int) -> tuple[list[Entity], slice]:
-        """Handles and rows for new entities. Each must go to `esper.create_entity`, in order."""
+    def take_rows(self, count: int) -> tuple[int, int]:
+        """The first row and the first id, for new entities."""
         self.require_room(count)
-        self.observer.before_edit(None)
-        rows, ids = self.columns.add_rows(count), range(self.next_id, self.next_id + count)
-        self.columns.ids[rows] = np.arange(ids.start, ids.stop)
-        self.next_id = ids.stop
-        self.esper.issue_ids(ids)
-        world, layout = self.world, self.columns.layout
-        places = zip(ids, range(rows.start, rows.stop), strict=True)
-        entities = [Entity(world, key, row, layout) for key, row in places]
-        self.entities.update(zip(ids, entities, strict=True))
-        return entities, rows
+        self.observer.before_reshape(None)
+        columns = self.columns
+        if not columns.has_room(count) and columns.vacant > columns.used // 4:
+            self.pack()
+        self.version += 1
+        self.shape = None
+        self.next_id += count
+        return columns.take_rows(count), self.next_id - count
 
-    def create(self, components: Iterable[Any]) -> Entity:
-        twins = {type(given): self.admitted(given, None) for given in components}
-        for kind in list(twins):
-            for companion in getattr(kind, "_brings", ()):
-                twins.setdefault(companion, companion._brought())
+    def recipe(self, kinds: tuple[type, ...]) -> Recipe:
+        if len(set(kinds)) < len(kinds):
+            twice = max(kinds, key=kinds.count).__name__
+            raise SceneError(f"An entity has one {twice}, and this one was given more. Keep one.")
+        companions = dict.fromkeys(c for kind in kinds for c in getattr(kind, "_brings", ()))
+        brought = [companion._brought() for companion in companions if companion not in kinds]
+        archetype = self.columns.archetype_of([*kinds, *companions])
+        return Recipe(archetype, brought, all(map(is_numbers_alone, kinds)))
+
+    def create(self, components: tuple[Any, ...]) -> Entity:
+        kinds = tuple(map(type, components))
+        if kinds not in self.recipes:
+            self.recipes[kinds] = self.recipe(tuple(type(require_component(c)) for c in components))
+        archetype, brought, are_numbers = self.recipes[kinds]
+        if are_numbers:
+            twins = [given if given._entity is None else detached(given) for given in components]
+        else:
+            twins = [self.admitted(given, None) for given in components]
+        row, key = self.take_rows(1)
+        entity = self.entities[key] = Entity(self.world, key, row)
+        self.columns.ids[row] = key
+        self.columns.archetype[row] = archetype
+        stored = [self.write(entity, twin) for twin in twins + brought]
         with self.esper:
-            (entity,), _ = self.add_entities(1)
-            esper.create_entity(*[self.write(entity, twin) for twin in twins.values()])
-        for twin in twins.values():
+            entity._parts = self.esper.create(key, stored)
+        self.observer.after_reshape((row,), 0, archetype, None)
+        for twin in () if are_numbers else twins:
             if isinstance(twin, Component):
                 twin._settle(entity)
         return entity
 
     def destroy(self, entity: Entity) -> None:
-        self.observer.before_edit(None)
-        for link in self.links_to(entity):
-            link.destroy()
-        self.dependents.pop(entity._id, None)
-        self.columns.destroyed.append(self.row_of(entity))
+        self.observer.before_reshape(None)
+        if entity._id in self.dependents:
+            for link in self.links_to(entity):
+                link.destroy()
+            del self.dependents[entity._id]
+        columns = self.columns
+        row = entity._row
+        archetype = columns.archetype.item(row)
         with self.esper:
-            components: tuple[Any, ...] = esper.components_for_entity(entity._id)
-            for stored in components:
-                self.unlink(entity, stored)
             esper.delete_entity(entity._id, immediate=True)
         del self.entities[entity._id]
-        entity._layout = GONE
+        self.retire(entity)
+        columns.vacate(row)
+        self.observer.after_reshape((row,), archetype, 0, None)
+        if columns.is_roomy and columns.count > 3 * (len(self.entities) + SPARE_ROWS):
+            self.pack()
 
-    def abandon(self) -> None:
-        """Mark every handle as destroyed, since another store is about to take this one's place."""
+    def retire(self, entity: Entity) -> None:
+        for stored in entity._parts.values():
+            self.dismiss(entity, stored)
+        self.departed[entity._id] = entity
+        entity._row = GONE
+        entity._parts = {}
+        self.version += 1
+        self.shape = None
+
+    def clear(self) -> None:
         for entity in self.entities.values():
-            entity._layout = GONE
+            self.retire(entity)
+        with self.esper:
+            esper.clear_database()
+        self.columns = Columns()
+        self.entities = {}
+        self.dependents = {}
+        self.recipes = {}
+
+
+def is_numbers_alone(kind: Any) -> bool:
+    spec = spec_of(kind)
+    return spec is not None and not spec.objects and not overrides(kind, "_admit", "_settle")
 
 
 def differ_in_numbers_alone(old: Any, new: Any) -> bool:
     spec = spec_of(type(new))
     return spec is not None and all(vars(old)[name] is vars(new)[name] for name in spec.objects)
-
-
-def missing(entity: Entity, kind: type) -> NotFound:
-    name = kind.__name__
-    return NotFound(f"{entity} has no {name}. Add one with `entity[{name}] = {name}(...)`.")

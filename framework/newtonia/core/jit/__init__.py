@@ -18,7 +18,7 @@ from newtonia.core.jit.arrays import (
     structs,
 )
 from newtonia.core.jit.hooks import Hook, call, check_interrupt
-from newtonia.core.jit.kernels import as_python, kernel
+from newtonia.core.jit.kernels import as_python, kernel, prepared
 from newtonia.core.jit.lazy import bind_lazily, lazy_hook
 from newtonia.core.jit.records import Record, reserve
 from newtonia.core.jit.vec import Vec
@@ -43,6 +43,7 @@ __all__ = [
     "check_interrupt",
     "kernel",
     "lazy_hook",
+    "prepared",
     "reserve",
     "structs",
 ]

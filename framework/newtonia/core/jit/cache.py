@@ -49,8 +49,7 @@ class Entry:
             (settings.BOUNDSCHECK, int(settings.OPT), settings.DEBUGINFO_DEFAULT),
             (settings.LOOP_VECTORIZE, settings.SLP_VECTORIZE),
         )
-        line = function.__code__.co_firstlineno
-        self.origin = fingerprint, line, numba.__version__, llvmlite.__version__
+        self.origin = fingerprint, numba.__version__, llvmlite.__version__
 
     def path(self, folder: Path, processor: Processor) -> Path:
         return folder / f"{self.name}-{digest(self.identity, processor)}.kernel"

@@ -64,16 +64,17 @@ class Hook(Record):
         return any(isinstance(data, Callback) for _, data in self.members)
 
 
-ENTRY_POINTS: dict[tuple[Any, RecordType, RecordType], int] = {}
+Hook._shared_blank = Hook()
+ENTRY_POINTS: dict[tuple[Any, str, str], int] = {}  # by a kernel and its records' types
 
 
 def is_loaded(function: Any, data: Record, state: Record) -> bool:
-    return (function, data._numba_type_, state._numba_type_) in ENTRY_POINTS
+    return (function, data._numba_type_.name, state._numba_type_.name) in ENTRY_POINTS
 
 
 def entry_point(function: Any, data: RecordType, state: RecordType) -> int:
     """Compile a kernel, or load it from disk, and give the address of its machine code."""
-    if (function, data, state) not in ENTRY_POINTS:
+    if (key := (function, data.name, state.name)) not in ENTRY_POINTS:
         arguments = (data, state, types.float64)[: function.py_func.__code__.co_argcount]
         function.compile(arguments)
         compiled = function.overloads[arguments]
@@ -83,8 +84,8 @@ def entry_point(function: Any, data: RecordType, state: RecordType) -> int:
             address = compiled.address
         else:  # a user's method, which may use all of Numba
             address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-        ENTRY_POINTS[function, data, state] = address
-    return ENTRY_POINTS[function, data, state]
+        ENTRY_POINTS[key] = address
+    return ENTRY_POINTS[key]
 
 
 def call(hook: Hook, state: Record, dt: float | None = None) -> float:

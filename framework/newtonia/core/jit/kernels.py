@@ -17,6 +17,7 @@ from newtonia.core.jit.cache import Entry
 from newtonia.core.jit.machine_code import MachineCode, emit, link, load
 from newtonia.core.jit.parts import Part
 from newtonia.core.jit.processors import Processor, this_processor
+from newtonia.core.jit.records import SCALARS
 from newtonia.core.jit.sources import fingerprint
 from newtonia.core.jit.waiting import watched
 
@@ -46,15 +47,29 @@ def as_python(function: F) -> F:
     return getattr(function, "py_func", function)
 
 
+def prepared(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
+    """A kernel for arguments like these, which then skips Numba's choice by their types."""
+    if not isinstance(function, Kernel):
+        return function
+    kinds = tuple(
+        getattr(value, "_numba_type_", None) or SCALARS[type(value)] for value in arguments
+    )
+    if kinds not in function.overloads:
+        function.compile(kinds)
+    entry_point: Callable[..., Any] = function.overloads[kinds].entry_point
+    return entry_point
+
+
 class Kernel(CPUDispatcher):
     """Python and hooks get the whole kernel; another kernel gets its part."""
 
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         super().__init__(function, targetoptions={"nopython": True})
-        self.options, source = options, Path(function.__code__.co_filename)
-        # Taken now, since the file may be edited before the first call.
-        has_source = source.is_file() and not function.__closure__
-        self.fingerprint = fingerprint(source) if has_source else None
+        self.options = options
+        function.kernel_options = sorted(
+            (name, sorted(value) if isinstance(value, set) else value)
+            for name, value in options.items()
+        )
         KERNELS.add(self)
 
     @functools.cached_property
@@ -72,7 +87,9 @@ class Kernel(CPUDispatcher):
             return self.overloads[arguments].entry_point
 
     def entry(self, arguments: Arguments) -> Entry | None:
-        return Entry(self.py_func, arguments, self.fingerprint) if self.fingerprint else None
+        function = self.py_func
+        has_source = Path(function.__code__.co_filename).is_file() and not function.__closure__
+        return Entry(function, arguments, fingerprint(function)) if has_source else None
 
     def machine_code(self, arguments: Arguments) -> MachineCode:
         entry = self.entry(arguments)

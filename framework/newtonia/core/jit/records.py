@@ -5,6 +5,8 @@ address. So a call costs the same however many arrays go with it, and nothing is
 build one. Word 0 is the Python object; an array takes a word for its address and one per size.
 """
 
+import array as plain_arrays
+import ctypes
 import functools
 import hashlib
 import typing
@@ -48,7 +50,9 @@ class ScalarField:
     def __get__(self, record: "Record | None", owner: type) -> Any:
         if record is None:
             return self
-        return self.kind((record._floats if self.kind is float else record._words)[self.word])
+        if self.kind is float:
+            return record._floats[self.word]
+        return record._words[self.word] if self.kind is int else record._words[self.word] != 0
 
     def __set__(self, record: "Record", value: Any) -> None:
         (record._floats if self.kind is float else record._words)[self.word] = self.kind(value)
@@ -60,17 +64,27 @@ class ArrayField:
     def __init__(self, name: str, word: int, shape: Shape) -> None:
         self.name, self.word, self.shape = name, word, shape
         self.empty = np.zeros([size or 0 for size in shape.sizes], shape.dtype)
+        self.is_sized = any(shape.sizes)
 
     def __set__(self, record: "Record", value: Any) -> None:
         array = np.ascontiguousarray(value, self.shape.dtype)
-        if array.ndim != len(self.shape.sizes):
-            raise TypeError(f"{self.name} must have sizes {self.shape.sizes}, not {array.shape}")
-        for axis, size in enumerate(array.shape):
-            if self.shape.sizes[axis] not in (None, size):
-                raise TypeError(f"{self.name} has sizes {self.shape.sizes}, not {array.shape}")
-            record._words[self.word + 1 + axis] = size
-        record._words[self.word] = array.ctypes.data
+        sizes = array.shape
+        if len(sizes) != len(self.shape.sizes) or (self.is_sized and not self.fits(sizes)):
+            raise TypeError(f"{self.name} must have sizes {self.shape.sizes}, not {sizes}")
+        words = record._words
+        words[self.word] = address_of(array)
+        for word, size in enumerate(sizes, self.word + 1):
+            words[word] = size
         record.__dict__[self.name] = array
+
+    def fits(self, sizes: tuple[int, ...]) -> bool:
+        return all(own in (None, size) for own, size in zip(self.shape.sizes, sizes, strict=True))
+
+
+def address_of(array: Any) -> int:
+    if array.size and array.flags.writeable and array.dtype.kind != "V":  # then this is quicker
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    return int(array.ctypes.data)
 
 
 class RecordField:
@@ -95,7 +109,9 @@ class Record:
 
     _numba_type_: ClassVar[RecordType]
     _size: ClassVar[int]
-    _empty_arrays: ClassVar[dict[str, Any]]
+    _blanks: ClassVar[dict[str, Any]]  # the fields that all new records of a class share
+    _blank_words: ClassVar[Any]
+    _shared_blank: ClassVar["Record | None"] = None  # for a class whose blanks nobody changes
     _nested: ClassVar[dict[str, type["Record"]]]
 
     @staticmethod
@@ -104,11 +120,14 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         layout: dict[str, tuple[int, Any]] = {}
-        cls._size, cls._empty_arrays, cls._nested = 1, {}, {}
+        cls._size, cls._blanks, cls._nested = 1, {}, {}
         for name, hint in typing.get_type_hints(cls, include_extras=True).items():
             if typing.get_origin(hint) is not ClassVar:
                 layout[name] = cls._size, cls._add_field(name, hint)
         cls._numba_type_ = RecordType(cls.__name__, layout)
+        cls._blank_words = plain_arrays.array("q", bytes(8 * cls._size))
+        for name, blank in cls._blanks.items():
+            cls._blank_words[layout[name][0]] = getattr(blank, "_address", 0)
 
     @classmethod
     def _add_field(cls, name: str, hint: Any) -> Any:
@@ -121,23 +140,25 @@ class Record:
             return SCALARS[hint]
         if isinstance(hint, type) and issubclass(hint, Record):
             setattr(cls, name, RecordField(name, word, hint))
-            cls._nested[name] = hint
+            if hint._shared_blank is None:
+                cls._nested[name] = hint
+            else:
+                cls._blanks[name] = hint._shared_blank
             return hint._numba_type_
         shape = hint.__metadata__[0]
         field = ArrayField(name, word, shape)
         setattr(cls, name, field)
-        cls._empty_arrays[name] = field.empty
+        cls._blanks[name] = field.empty
         cls._size += len(shape.sizes)
         return shape
 
     def __init__(self, **fields: Any) -> None:
-        words = np.zeros(self._size, np.int64)
-        self._words = words.data.cast("B").cast("q")
-        self._floats = words.data.cast("B").cast("d")
-        self._address = words.ctypes.data
-        self._words[0] = id(self)
+        self.__dict__.update(self._blanks)
+        self._words = words = self._blank_words[:]
+        self._floats = memoryview(words).cast("B").cast("d")
+        self._address = words.buffer_info()[0]
         self._outgrown: list[Any] = []
-        self.__dict__.update(self._empty_arrays)
+        words[0] = id(self)
         for name, kind in self._nested.items():
             if name not in fields:
                 setattr(self, name, kind())

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.core.base.errors import SceneError
 from newtonia.core.plan.plan import Plan
 
 History = dict[str, Any]
@@ -19,22 +18,23 @@ def read_history(plan: Plan, only_inherited: bool = False) -> History:
     return history
 
 
-def write_history(plan: Plan, history: History, only_inherited: bool = False) -> None:
+def write_history(
+    plan: Plan, history: History, only_inherited: bool = False, is_exact: bool = False
+) -> None:
+    """`is_exact` says that it comes from a plan with the very same rows."""
     for name, (record, field, inherit, by_id) in plan.kept.items():
         if name not in history or (only_inherited and not inherit):
             continue
-        value, present = history[name], getattr(record, field)
-        if np.ndim(value) != np.ndim(present):
-            raise SceneError(f"The stored {name} does not fit this world.")
+        value = history[name]
         if not isinstance(value, np.ndarray):
             setattr(record, field, value)
-        elif by_id:
-            if value.shape[1] != present.shape[1]:
-                raise SceneError(f"The stored {name} does not fit this world.")
+            continue
+        present = getattr(record, field)
+        if by_id and not is_exact:
             rows = plan.state.ids.searchsorted(value[:, 0]).clip(max=len(present) - 1)
             alive = plan.state.ids[rows] == value[:, 0]
             present[rows[alive]] = value[alive]
-        elif value.shape == present.shape and present.flags.writeable:
-            present[...] = value
-        else:
+        elif value.shape != present.shape or (value.size and not present.flags.writeable):
             setattr(record, field, value.copy())
+        elif value.size:
+            present[...] = value

@@ -17,15 +17,36 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.ecs.spec import ROLES, columns_of
 from newtonia.core.ecs.store import Store
-from newtonia.core.jit import Flags, Floats, Hook, Ints, IntTable, Record, Table
+from newtonia.core.jit import (
+    Flags,
+    Floats,
+    Hook,
+    Ints,
+    IntTable,
+    Record,
+    Table,
+    call,
+    kernel,
+    prepared,
+)
 from newtonia.core.plan.cells import Cells, publish
+from newtonia.core.plan.census import Census
+from newtonia.core.plan.rigid_body import Energy, find_energy
 from newtonia.core.plan.share import Share
 from newtonia.core.plan.stages import Stage
-from newtonia.core.plan.state_arrays import add_orientations, build_state, invert_masses
+from newtonia.core.plan.state import State
+from newtonia.core.plan.state_arrays import (
+    Matter,
+    add_orientations,
+    build_state,
+    derive_masses,
+    derive_tensors,
+    take_in_motion,
+)
 from newtonia.core.plan.time_scales import Change, TimeScale
+from newtonia.core.plan.upkeep import Upkeep
 
 T = TypeVar("T")
-Update = Callable[[], bool | None]
 
 
 class ForceEntry(NamedTuple):
@@ -58,6 +79,11 @@ class Plan:
         self.warned = warned
         """The keys of the warnings that the world has given, each of which it gives only once."""
         self.state = build_state(store)
+        self.layout = store.columns.layout
+        self.census = Census(store.columns, self.state, self.matters)
+        """Keeps flags and lists of rows up to date, as entities come and go."""
+        self.upkeep = Upkeep(self.state, self.census.classes.pinned)
+        """Follows edits."""
 
         self.advance = Hook()
         """`call(advance, state, h)` moves every body on by any h ≥ 0, and adds h to the time.
@@ -77,6 +103,10 @@ class Plan:
         """Each force on a body follows from its own motion and that of its `couplings` alone."""
         self.couplings: list[IntTable] = []
         """Pairs of rows that a local force joins."""
+        self.on_couplings: list[Callable[[], None]] = []
+        """To be called by whoever replaces some of those."""
+        self.measurements: list[Callable[[], None]] = []
+        """Run whenever the step is chosen, for what follows from the scene as a whole."""
         self.selectable = True
         """`advance` can move a selection of the bodies."""
         self.crowded = False
@@ -97,6 +127,8 @@ class Plan:
         """The rows that a joint may move."""
         self.torqued = self.state.torqued
         """Mark the rows that a force may twist, and the integrator will turn them."""
+        self.integrates_turns = True
+        """If not, another system turns even those."""
         self.after_step: list[Callable[[], None]] = []
         """Run before the rules, after any step that set `state.wants_python`. They may edit."""
         self.interruptions: list[Callable[[], bool]] = []
@@ -132,39 +164,51 @@ class Plan:
         self.time_scales: list[TimeScale] = []
         self.kept: dict[str, HistoryField] = {}
         self.soundness: dict[str, Callable[[Any], object]] = {}
-        self.subjects: dict[int, Ints] = {}
+        self.subjects: dict[int, Flags] = {}
         self.handled: set[type] = set()
         self.watched: set[type] = set()
-        self.tracked: set[type] = set()
-        self.updates: dict[Any, list[Update]] = {}
-        self.settings: dict[int, set[str]] = {}
         self.scales_chosen = 0
         """How often the time scales have been measured, so that none is kept past an edit."""
         self._shared: dict[Any, Any] = {}
         self._later: list[tuple[Stage, object, Callable[[], None]]] = []
-        if "mass" in ROLES:
-            self.follow(ROLES["mass"], partial(invert_masses, self.state))
+        self._needed: dict[type, bool] = {}
+        self.add_matter()
 
-    # Reading the scene. A later edit of any kind read here builds a new plan, unless the kind is
-    # followed, or is Position, Velocity, Orientation or AngularVelocity.
+    def add_matter(self) -> None:
+        state = self.state
+        store = self.store
+        for flags in (state.moves, state.torqued, state.twisted):
+            self.census.keep_flags(flags)
+        self.census.keep_rows(state, "still", ~state.moves, if_vacant=True)
+        self.matter = Matter(fixed=self.census.keep_flags(store.role_mask("fixed")))
+        self.upkeep.derive(self.bind(derive_masses, self.matter), ROLES.get("mass", Store))
+        take_in = prepared(take_in_motion, self.matter, state, 0)
+        self.take_in_motion: Callable[[int], int] = partial(take_in, self.matter, state)
+        if store.role_mask("orientation").any():
+            self.orient()
 
-    def follow(self, kind: type, update: Update) -> None:
-        """After an edit of this kind's numbers, call `update` and keep the plan, unless it gives
-        False. Whoever else keeps something that depends on those numbers must follow them too."""
-        self.updates.setdefault(kind, []).append(update)
+    # Reading the scene. A later edit of any kind read here builds a new plan, unless `upkeep`
+    # follows it, or it is Position, Velocity, Orientation or AngularVelocity.
 
-    def follow_settings(self, system: object, names: Iterable[str], update: Update) -> None:
-        """Likewise for these fields of a system, while they hold numbers."""
-        self.settings.setdefault(id(system), set()).update(names)
-        self.updates.setdefault(id(system), []).append(update)
+    def matters(self, kind: type) -> bool:
+        """Whether it makes a difference to the plan that an entity has one."""
+        if kind not in self._needed:
+            self._needed[kind] = bool(getattr(kind, "_needs", None))
+        return kind in self.watched or self._needed[kind]
 
     def has(self, *kinds: type) -> Flags:
         """For each row, whether it has all these components."""
         self.watched.update(kinds)
         return self.store.mask(*kinds)
 
+    def has_any(self, *kinds: type) -> Flags:
+        self.watched.update(kinds)
+        columns = self.store.columns
+        found: Flags = np.array([not own.isdisjoint(kinds) for own in columns.kinds])
+        return found[columns.archetype[: columns.count]]
+
     def rows(self, *kinds: type) -> Ints:
-        return np.flatnonzero(self.has(*kinds))
+        return self.has(*kinds).nonzero()[0]
 
     def values(self, kind: type) -> Table:
         """A `@component`'s number fields for every row: 0 if it is absent, NaN for None."""
@@ -183,7 +227,12 @@ class Plan:
 
     def orient(self) -> None:
         """Give the state its rotation arrays, even if no entity has an Orientation."""
-        add_orientations(self.state, self.store)
+        if len(self.state.orientation) < len(self.state.ids):
+            add_orientations(self.state, self.matter, self.store)
+            self.census.keep_flags(self.matter.oriented)
+            self.census.keep_flags(self.state.spins)
+            self.state.stale_count = len(self.state.ids)
+            self.upkeep.derive(self.bind(derive_tensors, self.matter))
 
     def require_mass(self, system: object, rows: Ints) -> None:
         """Refuse a test particle among these rows."""
@@ -197,8 +246,16 @@ class Plan:
     # Adding to the step.
 
     def acts_on(self, system: object, rows: Ints, *kinds: type) -> None:
-        """Say which rows a system works on, and which kinds of component it handles."""
-        self.subjects[id(system)] = rows
+        """Say which rows a system works on, and which kinds of component it handles. It pins
+        them."""
+        flags = np.zeros(len(self.state.ids), np.bool_)
+        flags[rows] = True
+        self.upkeep.pin(rows)
+        self.acts_on_any(system, flags, *kinds)
+
+    def acts_on_any(self, system: object, flags: Flags, *kinds: type) -> None:
+        """The same for a system that follows such rows as they come and go."""
+        self.subjects[id(system)] = self.census.keep_flags(flags.copy())
         self.handled.update(kinds)
 
     def bind(self, function: Callable[..., float | None], data: Record) -> Hook:
@@ -280,7 +337,8 @@ class Plan:
         cells = Cells(column=column, rows=rows, field=index, first=first, integrated=owners is None)
         state.publish = Hook.chain([state.publish, self.bind(publish, cells)])
         self.watched.add(kind)
-        self.tracked.add(kind)
+        self.upkeep.copied.add(kind)
+        self.upkeep.pin(rows)
         return np.arange(first, first + len(rows))
 
     def shared(self, make: Callable[["Plan"], T]) -> T:
@@ -295,15 +353,49 @@ class Plan:
 
     def finish(self) -> None:
         state = self.state
+        state.stale_count = len(state.ids)
         if not self.selectable:
             self.torqued |= state.twisted
         if len(state.spins):
-            state.turning = np.flatnonzero(state.spins & self.torqued)
-            self.uniform &= len(state.turning) == 0
+            self.census.keep_rows(
+                state, "turning", state.spins & self.torqued & self.integrates_turns
+            )
+            self.uniform &= not (state.spins & self.torqued).any()
         for _, system, build in sorted(self._later, key=lambda entry: entry[0]):
             self.preparing = system
             build()
+        state.stale_count = 0
         state.turning_count = len(state.turning)
         state.selected_turning[: len(state.turning)] = state.turning
         state.forces = Hook.chain([force.push for force in self.forces] + self.constraints)
         state.powers = Hook.chain(self.powers)
+        self.calls_python = state.forces.calls_python
+        self.census.finish()
+        self.wants_room = bool((state.moves & ~self.upkeep.pinned).any())
+        derivations = Hook.chain(self.upkeep.derivations)
+        self.derive_again = partial(prepared(run_hook, derivations, state), derivations, state)
+        self.energy = Energy(potentials=Hook.chain(force.potential for force in self.forces))
+        find = prepared(find_energy, self.energy, state)
+        self.find_energy: Callable[[], float] = partial(find, self.energy, state)
+
+    def measure_scene(self) -> float:
+        """Before the step is chosen. Gives the median distance from the origin, which one far-flung
+        body does not disturb."""
+        self.scales_chosen += 1
+        for measure in self.measurements:
+            measure()
+        state = self.state
+        distances = np.abs(state.position).max(axis=1)
+        if len(state.inertia):  # a wheel at the origin still reaches out to its radius of gyration
+            moments = state.inertia.trace(axis1=1, axis2=2)
+            distances = np.maximum(distances, np.sqrt(moments * state.inverse_mass))
+        distances = distances[distances > 0]
+        middle = (len(distances) - 1) // 2
+        if len(distances):
+            distances.partition(middle)
+        return float(distances[middle]) if len(distances) else 0.0
+
+
+@kernel
+def run_hook(hook: Hook, state: State) -> float:
+    return call(hook, state)

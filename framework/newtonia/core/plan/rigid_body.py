@@ -1,7 +1,7 @@
 """A rigid body's angular momentum, kinetic energy and response to an impulse."""
 
 from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
-from newtonia.core.jit import Vec, kernel
+from newtonia.core.jit import Hook, Record, Vec, call, kernel
 from newtonia.core.numerics.quaternions import half_turn, rotate, to_body, to_world, turn
 from newtonia.core.numerics.vectors import add_to, cross, dot, norm, put, row, transform
 from newtonia.core.plan.state import State, is_driven
@@ -85,3 +85,16 @@ def kinetic_energy(state: State) -> float:
     for i in range(len(state.angular_momentum)):
         total += 0.5 * dot(row(state.angular_momentum, i), row(state.angular_velocity, i))
     return total
+
+
+class Energy(Record):
+    potentials: Hook
+    kinetic: float = 0.0
+    potential: float = 0.0
+
+
+@kernel
+def find_energy(energy: Energy, state: State) -> float:
+    energy.potential = call(energy.potentials, state)
+    energy.kinetic = kinetic_energy(state)
+    return energy.kinetic + energy.potential

@@ -1,12 +1,15 @@
 """Warnings about scenes that run, but probably not as their author meant."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from typing import Any
 
 from newtonia.core.ecs.spec import spec_of
 from newtonia.core.plan.base_system import BaseSystem, is_rule
 from newtonia.core.plan.plan import Plan
+
+FIXED_BUT_MOVING = (
+    "{} is Fixed, so its velocity is ignored. To keep it moving, give it Driven() instead."
+)
 
 
 def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
@@ -21,7 +24,7 @@ def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
                 f"no {needed} to act on it. Add one: World(..., {needed}(...)).",
             )
         if own := getattr(kind, "_warnings", None):
-            yield from ((f"about {kind.__name__}", text) for text in own(plan))
+            yield from own_warnings(plan, kind, own)
     has = store.role_mask
     for mask, text in (
         (
@@ -43,15 +46,12 @@ def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
         yield text, text
 
 
-def fixed_but_moving(plan: Plan, last_known: int) -> list[tuple[str, str]]:
-    """Among the entities with later ids. Ask before their velocities are set to zero."""
-    state = plan.state
-    rows = np.flatnonzero(plan.store.role_mask("fixed") & (state.ids > last_known))
-    moving = state.velocity[rows].any(axis=1)
-    if len(state.angular_velocity):
-        moving |= state.angular_velocity[rows].any(axis=1)
-    text = "{} is Fixed, so its velocity is ignored. To keep it moving, give it Driven() instead."
-    return [("fixed but moving", text.format(plan.entity(row))) for row in rows[moving][:1]]
+def own_warnings(plan: Plan, kind: type, find: Any) -> list[tuple[str, str]]:
+    """Until it has been given, an edit that calls for one makes a new plan."""
+    key = f"about {kind.__name__}"
+    if kind in plan.upkeep.loaders:
+        plan.upkeep.reload([kind], lambda _: key in plan.warned or not any(find(plan)))
+    return [(key, text) for text in find(plan)]
 
 
 def force_that_needs(kind: type) -> str | None:

@@ -38,6 +38,9 @@ class State(Record):
     length: float = 0.0  # a typical distance from the origin, which sets the size of rounding
     edits: int = 0  # goes up whenever Python changes the motion, so that caches can notice
     ids: Ints = Record.blank()  # rising; unlike its row, an entity's id never changes
+    is_roomy: bool = False  # some rows may be vacant, as in `ecs/columns.py`
+    stale: Ints = Record.blank()  # the rows whose components have been edited: see `upkeep.py`
+    stale_count: int = 0
 
     position: Vectors = Record.blank()
     velocity: Vectors = Record.blank()  # zero for a placed body that does not move
@@ -108,6 +111,11 @@ class State(Record):
 @kernel(inline=True)
 def selected_rows(state: State) -> Ints:
     return state.selected[: state.selected_count]
+
+
+@kernel(inline=True)
+def stale_rows(state: State) -> Ints:
+    return state.stale[: state.stale_count]
 
 
 @kernel(inline=True)

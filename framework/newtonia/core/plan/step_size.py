@@ -86,15 +86,3 @@ def step_warnings(plan: Plan, dt: float) -> list[str]:
         f"The step is too long for {name}, which changes the motion within {time:.2g}. A safe "
         f"step is dt={time / STEPS_PER_TIME_SCALE:.1g}; or let World() and Integrator() choose."
     ]
-
-
-def typical_length(plan: Plan) -> float:
-    """The median distance from the origin, which one far-flung body does not disturb."""
-    state = plan.state
-    distances = np.abs(state.position).max(axis=1)
-    if len(state.inertia):  # a wheel at the origin still reaches out to its radius of gyration
-        moments = np.trace(state.inertia, axis1=1, axis2=2)
-        distances = np.maximum(distances, np.sqrt(moments * state.inverse_mass))
-    distances = distances[distances > 0]
-    middle = (len(distances) - 1) // 2
-    return float(np.partition(distances, middle)[middle]) if len(distances) else 0.0

@@ -13,7 +13,7 @@ class Clock(Record):
 
     @property
     def time(self) -> float:
-        return float(as_python(time_after)(self, self.steps))
+        return time_in_python(self, self.steps)
 
     def restart(self, time: float, dt: float) -> None:
         self.epoch, self.steps, self.dt = time, 0, dt
@@ -23,3 +23,6 @@ class Clock(Record):
 @kernel(inline=True)
 def time_after(clock: Clock, steps: int) -> float:
     return clock.epoch + (steps / clock.rate if clock.rate else steps * clock.dt)
+
+
+time_in_python = as_python(time_after)

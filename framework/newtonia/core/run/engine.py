@@ -1,91 +1,89 @@
-"""`Engine`: rebuilds the plan of a step when the scene is edited, and runs its kernels."""
+"""`Engine`: keeps the plan of a step in line with the scene, and runs its kernels."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-import attrs
 import esper
 
 from newtonia.core.base.errors import Fault, SceneError, warn
-from newtonia.core.base.tolerances import FALLBACK_STEP
 from newtonia.core.base.units import SI
+from newtonia.core.ecs.entity import Entity, id_of
 from newtonia.core.ecs.esper_context import LOCK
 from newtonia.core.ecs.spec import ROLES, role_of
 from newtonia.core.ecs.store import Store
-from newtonia.core.jit import Floats, call
+from newtonia.core.jit import prepared
 from newtonia.core.plan.base_system import is_compiled, prepare_all, stage_of
 from newtonia.core.plan.checkpoint import Checkpoint, rewind
 from newtonia.core.plan.history import History, read_history, write_history
 from newtonia.core.plan.plan import Plan
-from newtonia.core.plan.rigid_body import kinetic_energy
-from newtonia.core.plan.scene_warnings import fixed_but_moving, scene_warnings
+from newtonia.core.plan.scene_warnings import FIXED_BUT_MOVING, scene_warnings
 from newtonia.core.plan.state import State, accelerate
-from newtonia.core.plan.state_arrays import MOTION_ROLES, apply_edits
-from newtonia.core.plan.step_size import (
-    Step,
-    choose_glance,
-    choose_step,
-    step_warnings,
-    typical_length,
-)
+from newtonia.core.plan.state_arrays import MOTION_ROLES
+from newtonia.core.plan.step_size import Step, choose_glance, choose_step, step_warnings
 from newtonia.core.run.clock import Clock
+from newtonia.core.run.edits import Edits
 from newtonia.core.run.faults import explain_fault
 from newtonia.core.run.loop import Loop, take_steps
-from newtonia.core.run.number_edits import NumberEdits
 from newtonia.core.run.settings_watch import SettingsWatch
+from newtonia.core.run.status import Status
 from newtonia.core.run.stored_history import require_fit
 
-SOLVERS = ("auto", "exact", "substeps")
-
-
-@attrs.define
-class Status:
-    """What an engine knows apart from its plan. A snapshot keeps all of it."""
-
-    fixed_dt: float | None = None  # the user's choice
-    solver: str = attrs.field(default="auto", validator=attrs.validators.in_(SOLVERS))
-    dt: float = FALLBACK_STEP
-    haste: float = 1.0
-    is_damped: bool = False
-    length: float = 0.0
-    stale: bool = True  # the plan must be built again
-    moved: bool = False  # the motion columns were edited, or numbers that the plan follows
-    edits: int = 0
-    must_choose: bool = True  # dt and length are chosen with each new plan, until a step uses them
-    rescale: bool = False  # they are chosen again for this plan, since a number has changed much
-    starting_energy: float | None = None  # None until the first step
-    energy_before_edits: float | None = None  # None if nothing was edited since the last step
-    warned: list[str] = attrs.Factory(list)
+MANY_ROWS = 32  # if so many come or go at once, the step is chosen again in any case
+Time = tuple[float, int, float, float]  # a clock's fields
 
 
 class Engine:
     """Observes a store, builds a plan from `systems` when one is needed, and runs its kernels."""
 
     def __init__(self, store: Store, systems: Sequence[esper.Processor]) -> None:
-        self.store, self.systems, self.status = store, systems, Status()
+        self.store = store
+        self.systems = systems
+        self.status = Status()
         store.observer = self
         self.clock = Clock(dt=self.status.dt)
         self.history: History = {}  # stands in for the plan's own until there is one
         self.plan: Plan | None = None
         self.loop: Loop | None = None
         self.settings = SettingsWatch([])
-        self.numbers = NumberEdits()
+        self.edits = Edits()
         self.is_applied = False  # the plan has taken in the edits of the motion
+        self.is_noted = False  # the energy before them is known, or not needed
+        self.known_id = 0  # the last of the entities that have taken a step
         self.warnings: list[tuple[str, str]] = []
         self.ignored: list[tuple[str, str]] = []  # warnings whose cause a new plan no longer shows
         self.evaluating = False  # a kernel is running, and may be calling a user's force
 
-    def resume(
-        self, status: Status, history: History, time: tuple[float, int, float, float]
-    ) -> None:
-        """Carry on from where another engine stood, with `time` as its clock's fields."""
-        self.status, self.history, clock = status, history, self.clock
+    def resume(self, status: Status, history: History, time: Time) -> None:
+        """Carry on from where an engine stood with this very scene. A plan that fits it is kept."""
+        self.take_in_edits()
+        if self.status.stale or status.stale or status.solver != self.status.solver:
+            self.plan = None
+        warned = self.status.warned
+        warned += [key for key in status.warned if key not in warned]
+        vars(self.status).update(vars(status), warned=warned)
+        clock = self.clock
         clock.epoch, clock.steps, clock.dt, clock.rate = time
+        self.known_id = self.store.next_id - 1 if status.starting_energy is not None else 0
+        self.is_applied = self.is_noted = False
+        self.store.quiet.clear()
+        if self.plan is not None:
+            self.go_back(self.plan, history)
+            return
+        self.history = history
         started = status.starting_energy is not None
         # Without a plan, the energy before the next edit could not be found.
         if not status.stale or (started and status.energy_before_edits is None):
             self.plan = self.build(exact=not status.stale)
+
+    def go_back(self, plan: Plan, history: History) -> None:
+        state = plan.state
+        state.time = self.clock.time
+        state.edits = self.status.edits
+        state.stale_count = state.impact_count = 0
+        plan.derive_again()
+        plan.take_in_motion(self.store.next_id)
+        write_history(plan, history, is_exact=True)
+        self.apply_scales(state)
 
     @property
     def time(self) -> float:
@@ -98,78 +96,109 @@ class Engine:
     def dt(self) -> float:
         return self.status.fixed_dt or self.ready().state.dt
 
-    # Edits.
+    # Edits. The first three methods are those of the store's observer.
 
-    def before_edit(
-        self, kind: type | None, reshaping: bool = False, cells: Floats | None = None
-    ) -> None:
-        """Called just before a component changes; with None, before entities or systems do.
-
-        `cells` are given if only those numbers will change.
-        """
-        status, plan = self.status, self.plan
-        if plan is None:
-            return
-        motion = role_of(kind) in MOTION_ROLES
-        if not (kind is None or motion or kind in plan.watched or getattr(kind, "_needs", None)):
-            return
+    def before_edit(self, kind: type, rows: Iterable[int], in_numbers: bool) -> bool:
+        plan = self.plan
+        if plan is None or kind not in plan.watched:
+            return True
         self.note_energy(plan)
-        if reshaping or status.must_choose:
-            status.stale = status.must_choose = True
-        elif motion:
+        status = self.status
+        if role_of(kind) in MOTION_ROLES:
             status.moved = True
-        elif kind and cells is not None and kind in plan.updates and kind not in plan.tracked:
-            self.numbers.note(kind, cells)
-        else:
-            status.stale = status.must_choose = True
+            status.stale |= status.starting_energy is None  # some systems lay out by the motion
+            return True
+        if not status.stale:
+            self.edits.note_fields(kind, rows, in_numbers)
+        return status.stale
+
+    def before_reshape(self, kind: type | None, entity: Entity | None = None) -> None:
+        plan = self.plan
+        if plan is not None and (kind is None or plan.matters(kind)):
+            self.note_energy(plan)
+            if not plan.state.is_roomy or (entity and self.store.dependents.get(id_of(entity))):
+                self.outdate()
+        columns = self.store.columns
+        if columns.is_roomy != self.status.wants_room and (kind is None or is_physical(kind)):
+            self.outdate()
+            columns.is_roomy = self.status.wants_room
+            self.store.pack()
+
+    def after_reshape(self, rows: Iterable[int], old: int, new: int, kind: type | None) -> None:
+        plan = self.plan
+        if plan is not None and not self.status.stale and (kind is None or plan.matters(kind)):
+            self.edits.note_shapes(rows, old, new)
+
+    def outdate(self) -> None:
+        """Call it just before a change that no plan can follow."""
+        if self.plan is not None:
+            self.note_energy(self.plan)
+        self.status.stale = self.status.must_choose = True
 
     def note_energy(self, plan: Plan) -> None:
         """As it was before the first edit since the last step."""
-        status, self.is_applied = self.status, False
         if self.evaluating:
             raise SceneError("A force may only read the world. Make changes in a System's process.")
+        self.is_applied = False
+        if self.is_noted:
+            return
+        status = self.status
         if status.starting_energy is not None and status.energy_before_edits is None:
-            with self.settings.as_last_seen():
-                status.energy_before_edits = sum(self.energies(plan))
+            status.energy_before_edits = self.settings.as_last_seen(self.total_energy, plan)
+        self.is_noted = True
 
-    def notice_settings(self) -> None:
-        """Let the plan follow what has changed in place, or else mark it as stale."""
-        plan, status, numbers = self.plan, self.status, self.numbers
+    def take_in_edits(self) -> None:
+        """Let the plan follow what has changed, or else mark it as stale."""
+        plan = self.plan
+        self.store.quiet.clear()
         if plan is None:
             return
-        follows = not (status.stale or any(changed() for changed in plan.watches))
+        status = self.status
+        follows = not status.stale and plan.layout == self.store.columns.layout
+        for has_changed in plan.watches:
+            follows = follows and not has_changed()
         if self.settings.changed():
             self.note_energy(plan)
-            follows = (
-                follows and not status.must_choose and numbers.note_settings(plan, self.settings)
-            )
+            follows = follows and self.edits.note_settings(plan, self.settings)
             self.settings = self.settings.renewed()
-        elif status.stale:
-            return
-        if not follows or (numbers.subjects and not numbers.carry_out(plan)):
-            self.before_edit(None)
-        elif numbers.subjects:
-            status.moved, status.rescale = True, status.rescale or numbers.is_large
-            self.numbers = NumberEdits()
+        if follows and self.edits.are_waiting:
+            edits, self.edits = self.edits, Edits()
+            follows = edits.carry_out(plan)
+            status.moved = status.rescale = True
+            status.must_choose |= len(edits.reshaped) >= MANY_ROWS
+        if not (follows or status.stale):
+            self.outdate()
 
     def ready(self) -> Plan:
         """The plan for the scene as it now stands."""
-        if self.plan is not None and self.evaluating:
+        if self.evaluating and self.plan is not None:
             return self.plan
-        self.notice_settings()
+        self.take_in_edits()
         status = self.status
-        if self.plan is None or status.stale:
-            self.plan = self.build(exact=False)
+        plan = self.plan
+        if plan is None or status.stale:
+            plan = self.plan = self.build(exact=False)
         elif status.moved and not self.is_applied:
-            state = self.plan.state
-            self.ignored += fixed_but_moving(self.plan, 0)
-            apply_edits(state, self.store)
-            if status.rescale:
-                self.choose_scales(self.plan)
-            state.edits = status.edits + 1
-            self.apply_scales(state)
+            self.take_in_motion(plan, self.known_id if plan.state.stale_count else 0)
+            plan.state.edits = status.edits + 1
+            if self.is_choice_due(plan):
+                self.choose_scales(plan)
+                self.apply_scales(plan.state)
             self.is_applied = True
-        return self.plan
+        return plan
+
+    def take_in_motion(self, plan: Plan, known_id: int) -> None:
+        """To fix a body that is moving is a way to stop it, so only later ones are in doubt."""
+        if (row := plan.take_in_motion(known_id)) >= 0:
+            self.ignored.append(("fixed but moving", FIXED_BUT_MOVING.format(plan.entity(row))))
+
+    def is_choice_due(self, plan: Plan) -> bool:
+        """A method with no error control cannot wait."""
+        status = self.status
+        if not status.rescale:
+            return False
+        is_urgent = plan.fixed_step and not (plan.subdivides or status.fixed_dt)
+        return status.must_choose or is_urgent or status.may_choose(self.clock.time)
 
     def build(self, exact: bool) -> Plan:
         """Make a new plan. If `exact`, it takes over all the history, as a copy's does."""
@@ -186,10 +215,7 @@ class Engine:
             plan.keep("state", state, "dissipated", "supplied", "inner_step", inherit=True)
             plan.keep("state", state, "angular_momentum")
             prepare_all(systems, plan)
-            # To fix a body that is moving is a way to stop it, so only new bodies are in doubt.
-            known = 0 if self.plan is None else self.plan.state.ids.max(initial=0)
-            self.ignored += fixed_but_moving(plan, known) if self.clock.time == 0 or known else []
-            apply_edits(state, self.store)
+            self.take_in_motion(plan, self.known_id)
             plan.finish()
             if self.plan is None:
                 require_fit(plan, history, exact)
@@ -205,41 +231,37 @@ class Engine:
             last_good=Checkpoint.sized_for(state),
             guarded=plan.advance is not plan.self_guarding,
         )
+        self.take_steps = prepared(take_steps, self.loop, 0, 0.0, 0)
         plan.bind(rewind, self.loop.last_good)  # so that undoing a step never waits to compile
-        self.settings, self.history, status.stale = SettingsWatch(systems), {}, False
-        self.numbers, self.is_applied = NumberEdits(), False
+        self.settings = SettingsWatch(systems)
+        self.history = {}
+        self.edits = Edits()
+        status.stale = self.is_applied = False
         return plan
 
     def apply_scales(self, state: State) -> None:
-        state.dt = self.status.dt
-        state.haste = self.status.haste
-        state.is_damped = self.status.is_damped
-        state.length = self.status.length
-        state.glance = choose_glance(state.dt, self.store.world.units == SI)
+        status = self.status
+        state.dt = status.dt
+        state.haste = status.haste
+        state.is_damped = status.is_damped
+        state.length = status.length
+        state.glance = choose_glance(status.dt, self.store.world.units == SI)
 
     def choose_scales(self, plan: Plan) -> None:
         status = self.status
-        status.length, plan.scales_chosen = typical_length(plan), plan.scales_chosen + 1
+        status.length = plan.measure_scene()
         with self.evaluation(plan):
             in_seconds = self.store.world.units == SI
             step = Step(status.fixed_dt) if status.fixed_dt else choose_step(plan, in_seconds)
             status.dt, status.haste, status.is_damped = step
-            if status.fixed_dt and "step" not in status.warned:
+            if status.fixed_dt and plan.fixed_step and "step" not in status.warned:
                 self.warnings += [("step", text) for text in step_warnings(plan, status.dt)]
 
     # Running kernels.
 
-    @contextmanager
-    def evaluation(self, plan: Plan) -> Iterator[None]:
+    def evaluation(self, plan: Plan) -> "Evaluation":
         """Wrap any call of the plan's kernels in this."""
-        with LOCK:
-            was_evaluating, self.evaluating = self.evaluating, True
-            try:
-                yield
-            except Fault as fault:
-                raise explain_fault(fault, plan, self.clock.time) from None
-            finally:
-                self.evaluating = was_evaluating
+        return Evaluation(self, plan)
 
     def evaluate_forces(self) -> Plan:
         plan = self.ready()
@@ -251,22 +273,35 @@ class Engine:
         """Take in all edits since the last step, book their energy, and give any warnings."""
         if self.evaluating:
             raise SceneError("A force cannot run its own world. Work on `world.copy()` in a rule.")
-        plan, status = self.ready(), self.status
-        self.warnings, self.ignored = self.ignored[:1] + self.warnings, []
+        plan = self.ready()
+        status = self.status
+        clock = self.clock
+        if self.warnings or self.ignored:
+            self.give_warnings()
+        if status.starting_energy is None:
+            status.starting_energy = self.total_energy(plan)
+        if status.energy_before_edits is not None:
+            plan.state.supplied += self.total_energy(plan) - status.energy_before_edits
+            status.energy_before_edits = None
+        if status.moved:
+            if self.is_choice_due(plan):
+                status.count_choice(clock.time)
+            plan.state.edits = status.edits = status.edits + 1
+        status.moved = status.must_choose = self.is_noted = False
+        status.wants_room = plan.wants_room
+        self.known_id = self.store.next_id - 1
+        if status.dt != clock.dt or clock.steps == 0:
+            clock.restart(clock.time, status.dt)
+        return plan
+
+    def give_warnings(self) -> None:
+        self.warnings = self.ignored[:1] + self.warnings
+        self.ignored = []
         while self.warnings:
             key, text = self.warnings.pop(0)
-            if key not in status.warned:
-                status.warned.append(key)
+            if key not in self.status.warned:
+                self.status.warned.append(key)
                 warn(text)
-        if status.starting_energy is None:
-            status.starting_energy = sum(self.energies(plan))
-        plan.state.supplied += self.take_edit_energy()
-        status.edits += status.moved
-        plan.state.edits, status.moved, status.must_choose = status.edits, False, False
-        status.rescale = False
-        if status.dt != self.clock.dt or self.clock.steps == 0:
-            self.clock.restart(self.clock.time, status.dt)
-        return plan
 
     def move(
         self,
@@ -281,53 +316,78 @@ class Engine:
         """
         plan, loop, clock = self.plan, self.loop, self.clock
         assert plan is not None and loop is not None
-        before = clock.epoch, clock.steps
         if part is not None:
+            before = clock.epoch, clock.steps
             clock.epoch, clock.steps = clock.time + part if end is None else end, -1
-        calls_python = plan.state.forces.calls_python
-        if calls_python:  # such a force may read things that have changed unseen
+        if plan.calls_python:  # such a force may read things that have changed unseen
             plan.state.fresh = False
         with LOCK:
             try:
                 self.evaluating = True
-                return take_steps(loop, count, clock.dt if part is None else part, most_calls)
-            except Fault as fault:
+                h = clock.dt if part is None else part
+                calls: int = self.take_steps(loop, count, h, most_calls)
+                return calls
+            except BaseException as error:
                 time = loop.last_good.time if loop.guarded else plan.state.time
-                raise explain_fault(fault, plan, time) from None
+                if isinstance(error, Fault):
+                    error = explain_fault(error, plan, time)
+                    self.undo_step(plan, loop)
+                    raise error from None
+                self.undo_step(plan, loop)
+                raise
             finally:
-                self.evaluating = plan.state.is_ahead = False
-                if clock.steps < 0:
+                self.evaluating = False
+                if part is not None and clock.steps < 0:
                     clock.epoch, clock.steps = before
-                if loop.in_step:  # it failed part way, and may have left solver history half made
-                    rewind(loop.last_good, plan.state)
-                    loop.in_step, self.status.stale = False, True
-                if calls_python:  # what a force does to its own fields is not an edit
+                if plan.calls_python:  # what a force does to its own fields is not an edit
                     self.settings = self.settings.renewed()
+
+    def undo_step(self, plan: Plan, loop: Loop) -> None:
+        """It has failed part way, and may have left the solvers' history half made."""
+        plan.state.is_ahead = False
+        if loop.in_step:
+            rewind(loop.last_good, plan.state)
+            loop.in_step = False
+            self.status.stale = True
 
     # Energy.
 
-    def energies(self, plan: Plan) -> tuple[float, float]:
-        """Kinetic and potential."""
+    def total_energy(self, plan: Plan) -> float:
         with self.evaluation(plan):
-            potentials = [call(f.potential, plan.state) for f in plan.forces if f.potential]
-            return kinetic_energy(plan.state), float(sum(potentials))
+            return plan.find_energy()
 
     def account(self, plan: Plan) -> tuple[float, float, float, float]:
         """Kinetic, potential and supplied energy, and the account's error."""
         status = self.status
-        kinetic, potential = self.energies(plan)
-        total = kinetic + potential
+        total = self.total_energy(plan)
         supplied = plan.state.supplied
         if status.energy_before_edits is not None:
             supplied += total - status.energy_before_edits
         start = total if status.starting_energy is None else status.starting_energy
-        return kinetic, potential, supplied, total + plan.state.dissipated - supplied - start
+        error = total + plan.state.dissipated - supplied - start
+        return plan.energy.kinetic, plan.energy.potential, supplied, error
 
-    def take_edit_energy(self) -> float:
-        """The energy that edits have added since the last call."""
-        before = self.status.energy_before_edits
-        if before is None:
-            return 0.0
-        added = sum(self.energies(self.ready())) - before
-        self.status.energy_before_edits = None
-        return added
+
+class Evaluation:
+    __slots__ = ("engine", "plan", "was_evaluating")
+
+    def __init__(self, engine: Engine, plan: Plan) -> None:
+        self.engine = engine
+        self.plan = plan
+
+    def __enter__(self) -> None:
+        LOCK.acquire()
+        self.was_evaluating = self.engine.evaluating
+        self.engine.evaluating = True
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        try:
+            if isinstance(error, Fault):
+                raise explain_fault(error, self.plan, self.engine.clock.time) from None
+        finally:
+            self.engine.evaluating = self.was_evaluating
+            LOCK.release()
+
+
+def is_physical(kind: type) -> bool:
+    return role_of(kind) not in ("", "name") or bool(getattr(kind, "_needs", None))

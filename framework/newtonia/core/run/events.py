@@ -10,6 +10,7 @@ from newtonia.core.base.errors import SceneError, blame
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats
 from newtonia.core.plan.plan import Plan
+from newtonia.core.run.settings_watch import fields_of
 
 
 @attrs.frozen(eq=False)
@@ -59,13 +60,22 @@ class Events:
             self.waiting.append(Impact(a, b, float(row[0]), row[3:6], row[6:9], float(row[9])))
 
     def deliver(self, time: float) -> None:
-        """An event that a handler emits waits for the next delivery, so this always ends."""
+        """An event that a handler emits waits for the next delivery, so this always ends.
+
+        One is dropped as soon as a handler has destroyed an entity that it names.
+        """
         events, self.waiting = self.waiting, []
-        for event in events:
+        named = [living_in(event) for event in events] if self.handlers else []
+        for event, entities in zip(events, named, strict=False):
             for kind, handler in list(self.handlers):
-                if isinstance(event, kind):
+                if isinstance(event, kind) and all(entity.alive for entity in entities):
                     try:
                         handler(event)
                     except Exception as error:
                         name = f"the handler {getattr(handler, '__name__', handler)}"
                         raise blame(name, error, time) from error
+
+
+def living_in(event: object) -> list[Entity]:
+    values = event if isinstance(event, tuple) else fields_of(event).values()
+    return [value for value in values if isinstance(value, Entity) and value.alive]

@@ -50,10 +50,11 @@ class Rules:
         """Run each rule once, after a step that lasted `dt` and ended at `time`."""
         self.time = time
         with self.store.esper:
-            self.store.esper.issue_ids(())
+            self.store.esper.refuse_entities()
             if self.outdated:
                 self.register()
             self.store.on_edit = self.edits.note
+            self.store.quiet.clear()
             try:
                 esper.process(dt)
             finally:

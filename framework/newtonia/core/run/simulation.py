@@ -21,6 +21,7 @@ class Simulation:
         self.events = Events()
         self.rules = Rules(self.store)
         self.stepper = Stepper(self.engine, self.events, self.rules)
+        self.kept: object = None  # by `restore`, if this is a copy that a world has gone back to
 
     def add(self, given: object) -> None:
         system = require_system(given)
@@ -30,7 +31,7 @@ class Simulation:
         if getattr(system, "_single", False) and any(type(s) is kind for s in self.systems):
             raise SceneError(f"A world has one {name}. Change it through world.system({name}).")
         if is_compiled(system):
-            self.engine.before_edit(None)
+            self.engine.outdate()
         attach(system, self.store.world)
         self.systems.append(system)
         self.rules.systems_changed(self.systems)
@@ -39,6 +40,6 @@ class Simulation:
         if not any(present is system for present in self.systems):
             raise NotFound(f"This {type(system).__name__} is not in the world.")
         if is_compiled(system):
-            self.engine.before_edit(None)
+            self.engine.outdate()
         self.systems[:] = [present for present in self.systems if present is not system]
         self.rules.systems_changed(self.systems)

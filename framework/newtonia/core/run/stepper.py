@@ -32,7 +32,7 @@ class Stepper:
         plan = self.engine.begin_step()
         if plan is not self.measured:
             self.batch, self.measured = 1, plan
-        plan.state.reports_impacts = self.events.wants(Impact)
+        plan.state.reports_impacts = bool(self.events.handlers) and self.events.wants(Impact)
         return plan
 
     def whole_steps_before(self, end: float) -> int:
@@ -41,6 +41,11 @@ class Stepper:
 
     def has_reached(self, end: float) -> bool:
         return self.engine.time >= end * (1 - CLOCK_SLACK)
+
+    def step(self) -> None:
+        self.begin()
+        self.engine.move()
+        self.finish_step(self.engine.status.dt)
 
     def take(self, most: int) -> int:
         """Take one batch of whole steps, `most` at most, and say how many. Call `begin` first."""
@@ -73,7 +78,7 @@ class Stepper:
                     work()
             if self.events.waiting:
                 self.events.deliver(self.engine.time)
-            if self.rules.any():
+            if self.rules.due:
                 self.rules.run(dt, self.engine.time)
                 self.rules.edits.review(self.engine.status.warned)
             if self.events.waiting:

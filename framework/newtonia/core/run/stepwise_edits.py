@@ -7,7 +7,7 @@ along, but gives it no velocity. Each such component knows a smooth way to do th
 from typing import Any
 
 from newtonia.core.base.errors import warn
-from newtonia.core.ecs.component import Component, detached
+from newtonia.core.ecs.component import detached
 from newtonia.core.ecs.entity import Entity
 
 MOST_IN_A_ROW = 3
@@ -24,12 +24,13 @@ class StepwiseEdits:
 
     def note(self, entity: Entity, kind: type) -> None:
         """Just before a rule edits a component that the entity has."""
-        is_new = issubclass(kind, Component) and (entity, kind) not in self.before
-        if is_new and smooth_way(entity, kind):
+        if (entity, kind) not in self.before and smooth_way(entity, kind):
             self.before[entity, kind] = detached(entity[kind])
 
     def review(self, warned: list[str]) -> None:
         """After the rules have run."""
+        if not (self.before or self.streaks):
+            return
         before, self.before = self.before, {}
         changed = (key for key, old in before.items() if key[1] in key[0] and key[0][key[1]] != old)
         self.streaks = {key: self.streaks.get(key, 0) + 1 for key in changed}

@@ -21,7 +21,6 @@ def world_of(entity: Entity) -> World:
 
 
 def simulation_of(world: Owner) -> Simulation:
-    """Ask again after a reset, which gives the world a new one."""
     return cast(World, world)._simulation
 
 
@@ -30,5 +29,5 @@ def take_apart(world: World) -> Contents:
 
 
 def put_together(world: World, contents: Contents) -> None:
-    """Make a world consist of these contents, in place of any that it had."""
+    """Make a blank world consist of these contents."""
     world.__setstate__(contents)

@@ -7,11 +7,17 @@ import numpy as np
 
 from newtonia.core.base.units import Units
 from newtonia.core.ecs.entity import Entity
-from newtonia.core.ecs.tables import ComponentTable, component_table, fill_store
-from newtonia.core.jit import Ints
+from newtonia.core.ecs.tables import (
+    ComponentTable,
+    Layout,
+    component_table,
+    fill_store,
+    layout_of,
+    refill_store,
+)
 from newtonia.core.plan.history import History, read_history
-from newtonia.core.run.engine import Status
 from newtonia.core.run.simulation import Simulation
+from newtonia.core.run.status import Status
 
 
 @attrs.define
@@ -21,7 +27,7 @@ class Contents:
     rng: np.random.Generator
     lineage: str
     entities: list[Entity]
-    ids: Ints
+    layout: Layout
     next_id: int
     components: list[ComponentTable]
     clock: tuple[float, int, float, float]
@@ -33,8 +39,7 @@ class Contents:
 def read_contents(simulation: Simulation) -> Contents:
     """The contents share objects with the world, so copy or encode them before it changes."""
     store, engine, clock = simulation.store, simulation.engine, simulation.engine.clock
-    engine.notice_settings()
-    store.columns.compact()
+    engine.take_in_edits()
     kinds = [kind for kind in store.columns if store.mask(kind).any()]
     return Contents(
         systems=list(simulation.systems),
@@ -42,7 +47,7 @@ def read_contents(simulation: Simulation) -> Contents:
         rng=store.world.rng,
         lineage=simulation.lineage,
         entities=list(store.entities.values()),
-        ids=store.columns.ids[: store.columns.count],
+        layout=layout_of(store),
         next_id=store.next_id,
         components=[component_table(store, kind) for kind in kinds],
         clock=(clock.epoch, clock.steps, clock.dt, clock.rate),
@@ -52,11 +57,18 @@ def read_contents(simulation: Simulation) -> Contents:
     )
 
 
-def write_contents(simulation: Simulation, contents: Contents) -> None:
-    """Fill an empty simulation with these contents, which it takes over."""
-    simulation.events.waiting = contents.events
-    fill_store(simulation.store, contents.entities, contents.ids.tolist(), contents.components)
-    simulation.store.next_id = contents.next_id
-    for system in contents.systems:
-        simulation.add(system)
+def write_contents(simulation: Simulation, contents: Contents, are_plain: bool = False) -> None:
+    """In place of any that it had. It takes over their objects, unless those `are_plain`."""
+    store = simulation.store
+    simulation.events.waiting = list(contents.events)
+    if store.shape and store.shape == contents.layout.shape:
+        refill_store(store, contents.components, are_plain)
+    else:
+        fill_store(store, contents.entities, contents.layout, contents.components)
+    store.next_id = contents.next_id
+    if list(map(id, simulation.systems)) != list(map(id, contents.systems)):
+        for system in list(simulation.systems):
+            simulation.remove(system)
+        for system in contents.systems:
+            simulation.add(system)
     simulation.engine.resume(contents.status, contents.history, contents.clock)

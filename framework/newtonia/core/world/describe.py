@@ -15,7 +15,7 @@ def describe(simulation: Simulation) -> str:
     plan = engine.ready()
     chosen = "as given" if engine.status.fixed_dt else "chosen from the scene"
     lines = [
-        f"World of {count(len(plan.state.ids))} at time {engine.time:g}",
+        f"World of {count(len(simulation.store.entities))} at time {engine.time:g}",
         f"step: dt = {engine.dt:g}, {chosen}",
     ]
     for stage in Stage:
@@ -38,7 +38,8 @@ def count(number: int) -> str:
 def line(system: Any, plan: Plan) -> str:
     plain = repr(system).startswith("<") or Stage.DRAWING in stages_of(system)
     text = type(system).__name__ if plain else repr(system)
-    if (rows := plan.subjects.get(id(system))) is not None:
+    if id(system) in plan.subjects:
+        rows = plan.subjects[id(system)].nonzero()[0]
         names = [str(plan.entity(row)).removeprefix("entity ") for row in rows[:NAMES_SHOWN]]
         names += ["..."] * (len(rows) > NAMES_SHOWN)
         text += f" acts on {count(len(rows))}" + (f" ({', '.join(names)})" if names else "")

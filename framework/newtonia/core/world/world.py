@@ -2,7 +2,7 @@
 
 import copy
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Never, TypeVar, cast
 
 import esper
@@ -12,16 +12,18 @@ from newtonia.core.base import checks
 from newtonia.core.base.errors import NotFound, SceneError, WrongArguments, suggestion, warn
 from newtonia.core.base.progress import progress
 from newtonia.core.base.units import SI, Units
-from newtonia.core.ecs.component_checks import require_component, require_kind
+from newtonia.core.ecs.assign import assign
+from newtonia.core.ecs.component_checks import require_kind
 from newtonia.core.ecs.entity import Entity, id_of, owner_of
 from newtonia.core.ecs.spawn_many import spawn_many
 from newtonia.core.ecs.spec import ROLES, spec_of
 from newtonia.core.jit import Floats
-from newtonia.core.run.engine import SOLVERS
 from newtonia.core.run.simulation import Simulation
+from newtonia.core.run.status import SOLVERS
 from newtonia.core.run.until import UntilSearch
 from newtonia.core.world.contents import Contents, read_contents, write_contents
 from newtonia.core.world.describe import describe
+from newtonia.core.world.restoring import restore
 
 T = TypeVar("T")
 
@@ -62,10 +64,6 @@ class World:
 
     def spawn(self, *components: object) -> Entity:
         """Make one entity, with copies of the components."""
-        kinds = [type(require_component(given)) for given in components]
-        if len(set(kinds)) < len(kinds):
-            twice = max(kinds, key=kinds.count).__name__
-            raise SceneError(f"An entity has one {twice}, and this one was given more. Keep one.")
         return self._store.create(components)
 
     def spawn_many(self, components: Mapping[type, Any]) -> Sequence[Entity]:
@@ -115,9 +113,16 @@ class World:
         for kind in kinds:
             if not (spec := spec_of(require_kind(kind))) or (spec.objects and not spec.numbers):
                 raise SceneError(f"{kind.__name__} holds no numbers. Read it with world.query.")
-        mask = self._store.mask(*kinds)
-        tables = [self._store.values(kind)[mask] for kind in kinds]
+        rows = self._store.mask(*kinds).nonzero()[0]
+        tables = [self._store.values(kind).take(rows, axis=0) for kind in kinds]
         return tuple(table[:, 0] if table.shape[1] == 1 else table for table in tables)
+
+    def assign(
+        self, components: Mapping[type, Any], to: Iterable[Entity] | Entity | None = None
+    ) -> None:
+        """The inverse of `arrays`, as in `{Velocity: v, Color: rgb}`: a row for each entity that
+        has all these, or for each of the entities `to`. A single value goes to them all."""
+        assign(self._store, components, to)
 
     # Systems and events.
 
@@ -163,7 +168,7 @@ class World:
     @dt.setter
     def dt(self, value: float | None) -> None:
         value = checks.optional(checks.positive)(value, "dt")
-        self._simulation.engine.before_edit(None)
+        self._simulation.engine.outdate()
         self._simulation.engine.status.fixed_dt = value
 
     @property
@@ -176,7 +181,7 @@ class World:
     def solver(self, value: str) -> None:
         value = checks.one_of(*SOLVERS)(value, "solver")
         if value != self.solver:
-            self._simulation.engine.before_edit(None)
+            self._simulation.engine.outdate()
             self._simulation.engine.status.solver = value
 
     def step(self, *duration: Never, **named: Never) -> None:
@@ -185,8 +190,7 @@ class World:
             raise WrongArguments(
                 "world.step() takes one step of world.dt. For a given time, use world.run(0.1)."
             )
-        self._simulation.stepper.begin()
-        self._simulation.stepper.take(1)
+        self._simulation.stepper.step()
 
     def run(self, duration: float, until: Callable[[], object] | type | None = None) -> bool:
         """Advance exactly `duration`. Stop sooner, and return True, at the instant when `until()`
@@ -209,12 +213,24 @@ class World:
         """An independent world that continues bit for bit. `copy[ball]` is the same ball there."""
         return copy.deepcopy(self)
 
+    def restore(self, saved: "World") -> None:
+        """Go back to `saved = world.copy()`, bit for bit. Entities and handlers stay valid, and
+        those destroyed since live again."""
+        if not isinstance(saved, World):
+            raise SceneError(f"restore takes a copy, `saved = world.copy()`, not {saved!r}.")
+        restore(self._simulation, saved._simulation)
+
     def describe(self) -> str:
         """The stages, their systems and what each acts on, the step and the method."""
         return describe(self._simulation)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        known = name.startswith("_") or name in ("units", "rng") or name in dir(self)
+        known = (
+            name.startswith("_")
+            or name in ("units", "rng")
+            or hasattr(type(self), name)
+            or name in vars(self)
+        )
         if not known and type(self) is World:
             system = next(
                 (s for s in self._simulation.systems if type(s).__name__.lower() == name), None

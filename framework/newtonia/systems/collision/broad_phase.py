@@ -49,11 +49,11 @@ class Candidates(Record):
 
 class Pairing(Record):
     near: Candidates
-    shapes: Ints
-    obstacles: Ints  # the shapes that no contact can move
-    points: Ints
-    solid_to_points: Ints  # obstacles and tracks
-    outlines: Ints
+    shapes: Ints = Record.blank()
+    obstacles: Ints = Record.blank()  # the shapes that no contact can move
+    points: Ints = Record.blank()
+    solid_to_points: Ints = Record.blank()  # obstacles and tracks
+    outlines: Ints = Record.blank()
     centre: Vectors  # of each of the shapes
     reach: Floats
     # Some joints let their bodies overlap. Body i's partners are partner[first[i]:first[i + 1]].
@@ -173,7 +173,10 @@ def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
     measure_obstacles(pairing, state)
     measure_spheres(pairing, state)
     most = MOST_PAIRS_PER_BODY * len(shapes) + SPARE_PAIRS if may_cut else 0
-    if not find_kept_pairs(found, pairing.centre, pairing.reach, pairing.skin, most):
+    spheres = len(shapes)
+    if not find_kept_pairs(
+        found, pairing.centre[:spheres], pairing.reach[:spheres], pairing.skin, most
+    ):
         return 1.0
     reserve(near, "pairs", near.count + found.count)
     pairs, count = near.pairs, unsigned(near.count)

@@ -9,13 +9,14 @@ from newtonia.components.matter import Radius
 from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.errors import SceneError
-from newtonia.core.jit import Flags, Floats, Ints, Table
+from newtonia.core.jit import Flags, Floats, Ints, Record, Table, kernel
 from newtonia.core.numerics.convex_hull import convex_hull
 from newtonia.core.numerics.curves import pack_curves
 from newtonia.core.numerics.polygons import convex_pieces
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, stale_rows
 from newtonia.systems.collision import tracks
-from newtonia.systems.collision.colliders import Colliders
+from newtonia.systems.collision.colliders import Colliders, is_outline
 from newtonia.systems.collision.meshes import Meshes
 from newtonia.systems.collision.pieces import (
     BEND,
@@ -25,11 +26,10 @@ from newtonia.systems.collision.pieces import (
     PIECE,
     POLYHEDRON,
     PRISM,
-    Pieces,
 )
-from newtonia.systems.collision.tolerances import MOST_TURN
+from newtonia.systems.collision.tolerances import MOST_TURN, TOUCH
 from newtonia.systems.collision.tree import build_tree
-from newtonia.systems.laws.wall_bounce import Walls
+from newtonia.systems.laws.wall_bounce import narrowest
 
 SHAPES: tuple[type, ...] = (Box, Polygon, Segment, Polyline, Curve, Cylinder, Polyhedron)
 BOX_CORNERS = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
@@ -43,8 +43,7 @@ class Wall(NamedTuple):
 
 def outlined(plan: Plan) -> Flags:
     """The rows with a shape other than a ball."""
-    found: Flags = np.any([plan.has(shape) for shape in SHAPES], axis=0)
-    return found
+    return plan.has_any(*SHAPES)
 
 
 def require_one_shape(plan: Plan) -> None:
@@ -69,6 +68,11 @@ class Reader:
         self.corner_count = 0
 
     def read(self) -> None:
+        colliders = self.colliders
+        outlines = np.flatnonzero(outlined(self.plan))
+        for sizes in (colliders.radius, colliders.rolling_radius, colliders.bound, colliders.size):
+            sizes[outlines] = 0.0
+        colliders.most_turn[:] = 0.0
         self.read_boxes()
         self.read_outlines()
         self.read_tracks()
@@ -117,15 +121,22 @@ class Reader:
         for row, line in self.plan.components(Segment):
             found.append((row, (line.start, line.end)))
             self.colliders.size[row] = math.dist(line.start, line.end) / 2
+        if not found:
+            return
         corners = np.array([(x, y, 0.0) for _, piece in found for x, y in piece]).reshape(-1, 3)
         rows, counts = np.array([(row, len(p)) for row, p in found], np.int64).reshape(-1, 2).T
         self.add(rows, blank(len(found), PRISM), counts, corners)
 
     def read_tracks(self) -> None:
         curves = [(row, pieces_of(c), c.closed) for row, c in self.plan.components(Curve)]
-        self.pieces.curves = pack_curves(
-            [(terms * (1, 1, 0), closed) for _, terms, closed in curves if tracks.is_level(terms)]
-        )
+        if curves:
+            self.pieces.curves = pack_curves(
+                [
+                    (terms * (1, 1, 0), closed)
+                    for _, terms, closed in curves
+                    if tracks.is_level(terms)
+                ]
+            )
         for number, (row, terms, closed) in enumerate(c for c in curves if tracks.is_level(c[1])):
             self.add_track(row, *tracks.cut_curve(terms, self.pieces.curves, number), closed)
         for row, line in self.plan.components(Polyline):
@@ -140,6 +151,8 @@ class Reader:
 
     def read_solids(self) -> None:
         colliders, rows = self.colliders, self.plan.rows(Cylinder)
+        if not (len(rows) or self.plan.has(Polyhedron).any()):
+            return
         (radius, height), table = self.plan.values(Cylinder)[rows].T, blank(len(rows), CYLINDER)
         table["radius"], table["bound"], table["half_depth"] = radius, radius, height / 2
         self.add(rows, table, 0, np.zeros((0, 3)))
@@ -216,31 +229,60 @@ def by_row(tables: dict[int, Any], count: int, dtype: Any) -> tuple[Ints, Any]:
 
 
 def read_colliders(plan: Plan, walls: list[Wall]) -> Colliders:
-    state, count = plan.state, len(plan.state.ids)
+    state = plan.state
+    count = len(state.ids)
     outline = outlined(plan)
-    radius = np.where(outline, 0.0, plan.values(Radius)[:, 0])
-    mobile = state.moves | (state.spins & (outline | (radius > 0)) if len(state.spins) else False)
-
-    def with_walls(values: Floats | Flags, of_walls: float) -> Any:
-        return np.append(values, [of_walls] * len(walls))
-
+    mobile = np.zeros(count + len(walls), np.bool_)
+    mobile[:count] = state.moves
+    if len(state.spins):
+        mobile[:count] |= state.spins & (outline | plan.has(Radius))
+    radius, rolling_radius, bound, size = np.zeros((4, len(mobile)))
+    size[count:] = math.inf
     colliders = Colliders(
-        movers=np.flatnonzero(mobile),
-        mobile=with_walls(mobile, False),
-        radius=with_walls(radius, 0.0),
-        rolling_radius=with_walls(radius, 0.0),
-        bound=with_walls(radius, 0.0),
-        size=with_walls(radius, math.inf),
-        walls=Walls(
-            normal=np.reshape([np.eye(3)[w.axis] * w.sign + 0.0 for w in walls], (-1, 3)),
-            offset=np.array([wall.sign * wall.place for wall in walls]),
-        ),
+        mobile=plan.census.keep_flags(mobile),
+        radius=radius,
+        rolling_radius=rolling_radius,
+        bound=bound,
+        size=size,
         first=np.zeros(count + 1, np.int64),
-        pieces=Pieces(),
         most_turn=np.zeros(count),
         is_track=np.zeros(count, np.bool_),
     )
+    place_walls(colliders, walls)
+    plan.census.keep_rows(colliders, "movers", mobile[:count])
     if outline.any():
         require_one_shape(plan)
+        plan.upkeep.pin(plan.has(Curve) | plan.has(Polyline))
+        plan.upkeep.copied.update((Curve, Polyline))
         Reader(plan, colliders).read()
+        plan.upkeep.follow_wholly(SHAPES, lambda _: Reader(plan, colliders).read())
+    balls = Balls(colliders=colliders, radius=plan.values(Radius)[:, 0])
+    plan.upkeep.derive(plan.bind(measure_balls, balls), Radius)
     return colliders
+
+
+def place_walls(colliders: Colliders, walls: list[Wall]) -> None:
+    normals = [[w.sign if k == w.axis else 0.0 for k in range(3)] for w in walls]
+    colliders.walls.normal = np.array(normals, float).reshape(-1, 3)
+    colliders.walls.offset = np.array([wall.sign * wall.place for wall in walls])
+
+
+class Balls(Record):
+    colliders: Colliders
+    radius: Floats  # the component's column
+
+
+@kernel
+def measure_balls(balls: Balls, state: State) -> float:
+    """Gives 1 if one does not fit between the walls."""
+    colliders = balls.colliders
+    are_too_wide = False
+    for i in stale_rows(state):
+        if not is_outline(colliders, i):
+            radius = balls.radius[i]
+            colliders.radius[i] = colliders.rolling_radius[i] = radius
+            colliders.bound[i] = colliders.size[i] = radius
+            are_too_wide |= colliders.mobile[i] and 2.0 * radius * (1.0 - TOUCH) > narrowest(
+                colliders.walls
+            )
+    return 1.0 if are_too_wide else 0.0

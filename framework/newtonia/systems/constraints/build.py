@@ -20,7 +20,7 @@ def build_rows(state: State) -> Rows:
     count = len(state.ids)
     rows = Rows(
         bodies=np.zeros(count, np.int64),
-        inverse_mass=np.where(state.mass > 0, state.inverse_mass, state.moves),
+        inverse_mass=np.zeros(count),
         parts=np.ones(count),
         reach=np.zeros(count),
         jointed=np.zeros(count, np.bool_),

@@ -1,13 +1,15 @@
 """Handing a plan's contacts to the solver: their records and kernels, wired together."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from newtonia.components.drives import Conveyor, Driven
 from newtonia.components.shapes import Box, Cylinder
-from newtonia.core.jit import Ints, bind_lazily, lazy_hook
+from newtonia.core.jit import Flags, Ints, bind_lazily, kernel, lazy_hook
 from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State, stale_rows
 from newtonia.systems.collision.broad_phase import Candidates, Pairing, pair_up
 from newtonia.systems.collision.build import build_narrow_phase
 from newtonia.systems.collision.colliders import Colliders
@@ -25,6 +27,7 @@ from newtonia.systems.contacts.rows import (
 )
 from newtonia.systems.contacts.trapped import free_trapped
 from newtonia.systems.islands.assembly import Assembly
+from newtonia.systems.islands.renewal import claim
 from newtonia.systems.laws.materials import Materials
 from newtonia.systems.link_ends import may_overlap
 
@@ -44,9 +47,8 @@ def add_contacts(
         again=build_narrow_phase(colliders, riders, state),
     )
     contacts.narrow.remembers = True
-    contacts.has_solids = bool(
-        (plan.has(Cylinder) | (plan.values(Box)[:, 2] > 0))[colliders.movers].any()
-    )
+    contacts.has_solids = has_solids(plan, colliders)
+    plan.upkeep.follow_wholly([Box], lambda _: has_solids(plan, colliders) == contacts.has_solids)
     if plan.has(Conveyor).any():
         contacts.belt_speed = plan.values(Conveyor)[:, 0]
     plan.reactions.append(lambda body: contact_shares(assembly, contacts, system_for, body))
@@ -64,7 +66,7 @@ def add_contacts(
     stepper = assembly.solver.stepper
     stepper.narrow, stepper.materials = contacts.narrow, materials
     stepper.belt_speed, stepper.has_solids = contacts.belt_speed, contacts.has_solids
-    assembly.rows.reach[:] = np.maximum(assembly.rows.reach, colliders.bound[: len(state.ids)])
+    plan.upkeep.derive(plan.bind(renew_contacts, contacts))
     assembly.add_contacts(
         sources,
         broad_phase(plan, colliders, collide),
@@ -72,6 +74,21 @@ def add_contacts(
         lazy_hook(state, lambda: build_queue(plan, contacts, assembly.trial)),
         unknowns=5 if materials.rolling else 3 if materials.rough else 1,
     )
+
+
+def has_solids(plan: Plan, colliders: Colliders) -> bool:
+    return bool((plan.has(Cylinder) | (plan.values(Box)[:, 2] > 0))[colliders.movers].any())
+
+
+@kernel
+def renew_contacts(contacts: Contacts, state: State) -> None:
+    """A jointed body may reach further than its shape."""
+    rows = contacts.rows
+    riders = contacts.narrow.riders
+    for i in stale_rows(state):
+        rows.reach[i] = max(rows.reach[i] * rows.jointed[i], contacts.colliders.bound[i])
+        if len(riders.table):
+            claim(riders.table[i], state.ids[i])
 
 
 def riders_of(plan: Plan, colliders: Colliders) -> Riders:
@@ -83,37 +100,54 @@ def riders_of(plan: Plan, colliders: Colliders) -> Riders:
 
 
 def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
-    count, sizes = len(plan.state.ids), colliders.size[colliders.movers]
-    shaped, mobile = colliders.bound[:count] > 0, colliders.mobile[:count]
+    count = len(plan.state.ids)
+    shaped = colliders.bound[:count] > 0
+    margin, least_margin, lag, horizon = np.zeros((4, count))
     near = Candidates(
         colliders=colliders,
         driven=np.flatnonzero(shaped & plan.has(Driven)),
-        margin=np.zeros(count),
-        least_margin=np.zeros(count),
+        margin=margin,
+        least_margin=least_margin,
         in_pile=np.zeros(count, np.bool_),
-        lag=np.zeros(count),
+        lag=lag,
         is_slow=np.zeros(count, np.bool_),
-        horizon=np.zeros(count),
-        size=float(np.median(sizes[sizes > 0])) if sizes.any() else math.inf,
+        horizon=horizon,
         stretch=math.inf,
     )
+
+    def measure() -> None:
+        sizes = colliders.size[colliders.movers]
+        sizes = np.sort(sizes[sizes > 0])
+        middle = sizes[(len(sizes) - 1) // 2 : len(sizes) // 2 + 1].tolist()
+        near.size = sum(middle) / len(middle) if middle else math.inf
+
+    measure()
+    plan.measurements.append(measure)
     if collide and shaped.any():
-        first, partner = excluded_partners(plan)
-        pairing = Pairing(
-            near=near,
-            shapes=np.flatnonzero(shaped),
-            obstacles=np.flatnonzero(shaped & ~mobile),
-            points=np.flatnonzero(mobile & ~shaped),
-            solid_to_points=np.flatnonzero(shaped & ~mobile | colliders.is_track),
-            outlines=np.flatnonzero(np.diff(colliders.first)),
-            centre=np.zeros((shaped.sum(), 3)),
-            reach=np.zeros(shaped.sum()),
-            skin=np.zeros(shaped.sum()),
-            first=first,
-            partner=partner,
-        )
-        near.pair_up = plan.bind(pair_up, pairing)
+        near.pair_up = plan.bind(pair_up, build_pairing(plan, near, shaped))
     return near
+
+
+def build_pairing(plan: Plan, near: Candidates, shaped: Flags) -> Pairing:
+    colliders = near.colliders
+    count = len(shaped)
+    mobile = colliders.mobile[:count]
+    first, partner = excluded_partners(plan)
+    pairing = Pairing(
+        near=near,
+        centre=np.zeros((count, 3)),
+        reach=np.zeros(count),
+        skin=np.zeros(count),
+        first=first,
+        partner=partner,
+    )
+    keep_rows = partial(plan.census.keep_rows, pairing)
+    keep_rows("shapes", shaped)
+    keep_rows("obstacles", shaped & ~mobile)
+    keep_rows("points", mobile & ~shaped)
+    keep_rows("solid_to_points", shaped & ~mobile | colliders.is_track)
+    keep_rows("outlines", colliders.first[1:] > colliders.first[:-1])
+    return pairing
 
 
 def excluded_pairs(plan: Plan) -> set[tuple[int, int]]:

@@ -48,7 +48,9 @@ def stepped_shares(assembly: Assembly, system_for: SystemFor, body: int) -> Iter
     for pair in pairs[(pairs["a_id"] == ids[body]) | (pairs["b_id"] == ids[body])]:
         is_first = pair["a_id"] == ids[body]
         name = int(pair["b_id" if is_first else "a_id"])
-        if name not in ids and (name >= 0 or not is_first):  # it has gone, or was taken back
+        if name not in plan.store.entities and (
+            name >= 0 or not is_first
+        ):  # it has gone, or was taken back
             continue
         other = name if name < 0 else int(ids.searchsorted(name))
         origin, sign = (places[body], 1.0) if is_first else (places[other], -1.0)

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from newtonia.components.drives import Conveyor
+from newtonia.components.links import Rod, Rope
 from newtonia.components.matter import Material, Radius
 from newtonia.components.motion import Velocity
 from newtonia.components.shapes import Segment
@@ -16,7 +17,7 @@ from newtonia.core.plan.share import NORMAL_FORCE
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state_arrays import is_held
 from newtonia.systems.collision.colliders import Colliders
-from newtonia.systems.collision.shapes import Wall, outlined, read_colliders
+from newtonia.systems.collision.shapes import Wall, outlined, place_walls, read_colliders
 from newtonia.systems.contacts.build import add_contacts
 from newtonia.systems.contacts.checks import (
     crossing_time,
@@ -25,11 +26,16 @@ from newtonia.systems.contacts.checks import (
     require_spread,
 )
 from newtonia.systems.islands.assembly import Assembly
-from newtonia.systems.laws.materials import KINETIC, STATIC, Materials
+from newtonia.systems.laws.materials import KINETIC, STATIC, Materials, Stated, read_materials
 from newtonia.systems.link_ends import may_overlap
 from newtonia.systems.rotation.system import radian_time
 
 SIDES = ("left", "right", "bottom", "top", "back", "front")  # the low and high end of each axis
+
+SMOOTH = (
+    "A Material or WallBounce states a friction, but without a Friction system all contacts are "
+    "smooth. Add one: World(..., Friction())."
+)
 
 
 class Solid(Protocol):
@@ -57,12 +63,14 @@ class Setup:
         self.spinners = self.shaped & (state.spins if len(state.spins) else False)
         if self.outline.any() or plan.has(Conveyor).any():
             plan.orient()
-        plan.restless |= bool(plan.values(Conveyor).any())
+        belts = plan.values(Conveyor)
+        plan.restless |= (is_running := bool(belts.any()))
+        plan.upkeep.follow_wholly([Conveyor], lambda _: bool(belts.any()) == is_running)
         plan.later(Stage.FORCES, self.build)
         plan.shared(Assembly)
 
     def join(self, system: object, rows: Flags) -> None:
-        self.plan.acts_on(system, np.flatnonzero(rows), Material)
+        self.plan.acts_on_any(system, rows, Material)
         self.plan.state.twisted |= self.twisted()
 
     def twisted(self) -> Flags:
@@ -73,19 +81,29 @@ class Setup:
         walls = list(innermost)
         colliders, materials = read_colliders(plan, walls), self.materials(list(innermost.values()))
         plan.warnings += self.warnings(materials) + self.shape_warnings(colliders)
+        if not self.friction:
+            plan.upkeep.follow_wholly(
+                [Material], lambda _: SMOOTH in plan.warned or not states_friction(plan)
+            )
         if not (len(colliders.movers) and (walls or self.collision) and Velocity in plan.handled):
             return
         self.require_masses()
         require_room(plan, colliders, walls)
         if self.collision:
-            require_spread(plan, colliders)
+            plan.measurements.append(lambda: require_spread(plan, colliders))
         if self.collision and plan.jointed.any():
             require_long_links(plan, colliders)
+            plan.upkeep.follow(Rod, lambda _: require_long_links(plan, colliders))
+            plan.upkeep.follow(Rope, lambda _: require_long_links(plan, colliders))
         plan.add_time_scale("Contacts", lambda: crossing_time(plan, colliders, walls), stiff=False)
-        if len(twisted := np.flatnonzero(self.twisted())):
+        if (twisted := plan.census.keep_flags(self.twisted())).any():
             plan.add_time_scale(
                 "RigidRotation",
-                lambda: radian_time(plan.state, twisted) if plan.fixed_step else math.inf,
+                lambda: (
+                    radian_time(plan.state, np.flatnonzero(twisted))
+                    if plan.fixed_step
+                    else math.inf
+                ),
             )
         solid = list(innermost.values())
 
@@ -93,21 +111,24 @@ class Setup:
             is_normal = name == NORMAL_FORCE
             return (solid[other] if other < 0 else self.collision) if is_normal else self.friction
 
+        def update() -> bool:
+            now = self.innermost_walls()
+            had_rolling = bool(materials.rolling)
+            self.write_settings(materials, list(now.values()))
+            walls[:] = now
+            place_walls(colliders, walls)
+            require_room(plan, colliders, walls)
+            is_warned = self.friction or SMOOTH in plan.warned or not any(w.friction for w in solid)
+            return (
+                bool(is_warned)
+                and had_rolling == bool(materials.rolling)
+                and list(now.values()) == solid
+            )
+
         add_contacts(plan, colliders, materials, self.collision is not None, system_for)
         for system in (self.collision, self.friction, *self.walls):
-            names = ("restitution", "kinetic", "static", "rolling", "friction")
-            plan.follow_settings(system, names, lambda: self.update(materials))
-
-    def update(self, materials: Materials) -> bool:
-        new = self.materials(list(self.innermost_walls().values()))
-        has_same_rows = bool(new.rolling) == bool(materials.rolling)
-        materials.stated[:], materials.bounce[:] = new.stated, new.bounce
-        materials.kinetic, materials.static, materials.rolling = (
-            new.kinetic,
-            new.static,
-            new.rolling,
-        )
-        return has_same_rows
+            names = ("restitution", "kinetic", "static", "rolling", "friction", *SIDES)
+            plan.upkeep.follow_settings(system, names, update)
 
     def innermost_walls(self) -> dict[Wall, Walls]:
         """On each side, with its system. The order of the systems does not matter."""
@@ -120,26 +141,37 @@ class Setup:
         return walls
 
     def materials(self, walls: list[Walls]) -> Materials:
-        plan, friction = self.plan, self.friction
-        of_bodies = np.where(plan.has(Material)[:, None], plan.values(Material), math.nan)
-        of_walls = np.array([(None, wall.friction, None) for wall in walls], float).reshape(-1, 3)
-        stated = np.concatenate([of_bodies, of_walls])
-        stated[:, STATIC] = np.fmax(stated[:, STATIC], stated[:, KINETIC])
-        bounce = np.full(len(of_bodies), self.collision.restitution if self.collision else 0.0)
-        return Materials(
-            stated=stated,
-            bounce=np.append(bounce, [wall.restitution for wall in walls]),
-            rough=friction is not None,
-            kinetic=friction.kinetic if friction else 0.0,
-            static=max(friction.kinetic, friction.static or 0.0) if friction else 0.0,
-            rolling=friction.rolling if friction else 0.0,
-        )
+        plan = self.plan
+        count = len(plan.state.ids) + len(walls)
+        materials = Materials(stated=np.zeros((count, 3)), bounce=np.zeros(count))
+        self.write_settings(materials, walls)
+        has_one = plan.census.keep_flags(plan.has(Material))
+        stated = Stated(materials=materials, has_one=has_one, column=plan.values(Material))
+        plan.upkeep.derive(plan.bind(read_materials, stated), Material)
+        return materials
+
+    def write_settings(self, materials: Materials, walls: list[Walls]) -> None:
+        friction = self.friction
+        materials.bounce[:] = self.collision.restitution if self.collision else 0.0
+        for k, wall in enumerate(walls, -len(walls)):
+            roughness = math.nan if wall.friction is None else wall.friction
+            materials.stated[k] = math.nan, roughness, roughness
+            materials.bounce[k] = wall.restitution
+        if friction:
+            materials.rough = True
+            materials.kinetic = friction.kinetic
+            materials.static = max(friction.kinetic, friction.static or 0.0)
+            materials.rolling = friction.rolling
 
     def require_masses(self) -> None:
         plan = self.plan
-        colliding = np.flatnonzero(self.shaped & (plan.state.moves | self.spinners))
-        if self.collision and len(colliding) > 1:
-            plan.require_mass(self.collision, colliding)
+        colliding = self.shaped & (plan.state.moves | self.spinners)
+        if (
+            self.collision
+            and not plan.state.mass[colliding].all()
+            and plan.census.are_more(colliding, 1)
+        ):
+            plan.require_mass(self.collision, np.flatnonzero(colliding))
         system = self.friction or self.collision or self.walls[0]
         plan.require_mass(system, np.flatnonzero(self.twisted()))
 
@@ -174,10 +206,7 @@ class Setup:
                 "a floor, or Collision(). For air resistance, use Drag."
             )
         if not self.friction and (materials.stated[:, (KINETIC, STATIC)] > 0).any():
-            found.append(
-                "A Material or WallBounce states a friction, but without a Friction system all "
-                "contacts are smooth. Add one: World(..., Friction())."
-            )
+            found.append(SMOOTH)
         for row in np.flatnonzero(plan.has(Conveyor) & ~self.shaped)[:1]:
             found.append(
                 f"The Conveyor of {plan.entity(row)} has no surface to run. Give it a shape, such "
@@ -194,3 +223,7 @@ class Setup:
         if any(all(getattr(system, side) is None for side in SIDES) for system in self.walls):
             found.append("WallBounce has no walls. Give it some, as in WallBounce(bottom=0).")
         return found
+
+
+def states_friction(plan: Plan) -> bool:
+    return bool((plan.values(Material)[:, KINETIC:] > 0).any())

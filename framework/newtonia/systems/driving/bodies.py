@@ -44,6 +44,7 @@ def add_driven_bodies(plan: Plan) -> None:
     for i in plan.rows(Driven, Fixed)[:1]:
         raise SceneError(FIXED_AND_DRIVEN.format(plan.entity(i)))
     plan.handled.add(Driven)
+    plan.upkeep.pin(rows)
     schedule = plan.shared(Schedule)
 
     def add(field: str, i: int) -> int:

@@ -15,6 +15,7 @@ from newtonia.core.base.errors import BadInputInRun, Fault, SceneError, Simulati
 from newtonia.core.base.tolerances import CLOCK_SLACK, FALLBACK_STEP
 from newtonia.core.jit import Floats, Hook, Record, Table, call, check_interrupt, kernel
 from newtonia.core.numerics.chebyshev import ORDERS, TERMS, Piece, next_piece
+from newtonia.core.numerics.vectors import clear
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State
@@ -54,6 +55,7 @@ class Pieces(Record):
     looked_at: float = 0.0
     fits: int = 0  # in this step
 
+    constants: Floats = Record.blank()  # for each row; NaN for a function's
     peak: Floats = Record.blank()  # the largest value with which each row has begun a piece
 
     # The piece in hand:
@@ -96,6 +98,8 @@ class Schedule:
         p.coefficients = np.outer(np.nan_to_num(self.constants), ORDERS == 0)
         p.degree, p.noise = np.zeros(count, np.int64), np.zeros(count)
         self.pieces.peak = np.zeros(count)
+        self.pieces.constants = np.array(self.constants)
+        plan.upkeep.derive(plan.bind(look_again, self.pieces))
         if self.functions:
             plan.keep("pieces", self.pieces, "peak")
             self.pieces.has_functions = True
@@ -195,6 +199,22 @@ def explain(label: str, error: Exception, time: float) -> Exception:
     return blame(label, error, time)
 
 
+@kernel
+def look_again(pieces: Pieces, _: State) -> None:
+    pieces.looked_at = math.nan
+
+
+@kernel(inline=True)
+def load_constants(pieces: Pieces) -> None:
+    p = pieces.polynomials
+    for k, constant in enumerate(pieces.constants):
+        if not math.isnan(constant):
+            clear(p.coefficients[k, : p.degree[k] + 1])
+            p.coefficients[k, 0] = constant
+            p.degree[k] = 0
+            p.noise[k] = 0.0
+
+
 @kernel(inline=True)
 def still_holds(pieces: Pieces, state: State) -> bool:
     """Whether the piece in hand serves on from the state's time."""
@@ -212,6 +232,7 @@ def follow(pieces: Pieces, state: State) -> None:
         pieces.looked_at = state.time
         if not still_holds(pieces, state):
             pieces.fits = 0
+            load_constants(pieces)
             call(pieces.fit, state, 0.0)
             pieces.polynomials.start = state.time
             pieces.end = 0.0
@@ -221,6 +242,7 @@ def follow(pieces: Pieces, state: State) -> None:
 @kernel(inline=True)
 def begin_piece(pieces: Pieces, state: State, left: float) -> float:
     """Gives its length."""
+    load_constants(pieces)
     span = call(pieces.fit, state, left) if pieces.has_functions else math.inf
     pieces.polynomials.start = state.time
     pieces.end = state.time + span

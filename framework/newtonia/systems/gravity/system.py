@@ -109,7 +109,7 @@ class Gravity(System):
         return f"Gravity(G={self.G:g}{softening}{tree})"
 
     def _prepare(self, plan: Plan) -> None:
-        plan.acts_on(self, np.flatnonzero(plan.state.moves))
+        plan.acts_on_any(self, plan.state.moves)
         if self.G is None:
             self._add_field(plan)
             return
@@ -121,7 +121,7 @@ class Gravity(System):
         field = Field(g=np.array([self.field]))
         push, potential = plan.bind(add_weight, field), plan.bind(potential_energy, field)
         plan.add_force("Gravity", push, potential, uniform=True, local=True)
-        plan.follow_settings(self, ["field"], lambda: np.copyto(field.g, self.field or ()))
+        plan.upkeep.follow_settings(self, ["field"], lambda: np.copyto(field.g, self.field or ()))
         state = plan.state
         plan.potentials.append(
             lambda marked: -float(state.mass[marked] @ state.position[marked] @ field.g[0])
@@ -134,6 +134,7 @@ class Gravity(System):
 
     def _add_attraction(self, plan: Plan, G: float) -> None:
         moves, massive = plan.state.moves, plan.has(Position) & (plan.state.mass > 0)
+        plan.upkeep.pin(moves | massive)
         if plan.is_complete and not (massive.any() and (massive | moves).sum() > 1):
             plan.warnings.append(
                 f"Gravity(G={G:g}) makes bodies attract each other, and here none has another with "
@@ -169,7 +170,7 @@ class Gravity(System):
             bodies.G, bodies.softening_squared = self.G or 0.0, self.softening * self.softening
             return bool(self.G) and was_softened == bool(self.softening)
 
-        plan.follow_settings(self, ("G", "softening"), update)
+        plan.upkeep.follow_settings(self, ("G", "softening"), update)
 
     def _sums(self, plan: Plan, bodies: pairs.Bodies, approximate: bool) -> tuple[Hook, Hook]:
         """The hooks for the force and for the potential."""

@@ -31,6 +31,7 @@ def require_method(method: Any) -> Any:
 
 
 def build(plan: Plan, method: Method) -> Hook:
+    plan.upkeep.pin(plan.has())  # the method is handed them all
     state, size = plan.state, equations.length_of_y(plan.state)
     name = f"Integrator's method {getattr(method, '__name__', type(method).__name__)}"
 

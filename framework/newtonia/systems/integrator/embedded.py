@@ -89,7 +89,7 @@ def build_pair(
 def leave_out_links(plan: Plan) -> None:
     """A net has twice as many springs as bodies, and each has a row that would be zeros in y."""
     state = plan.state
-    state.selected = np.flatnonzero(plan.store.role_mask("position") | state.torqued)
+    plan.census.keep_rows(state, "selected", plan.store.role_mask("position") | state.torqued)
     state.selected_count = len(state.selected)
 
 
@@ -99,6 +99,8 @@ def add_dense_output(
     if may_run_ahead(plan):
         method.dense = dense_output.build(method.stages, a, d)
         moves = np.repeat(plan.state.moves[plan.state.selected] | bool(plan.constraints), 3)
+        if plan.state.is_roomy:
+            moves = np.ones(plan.state.position.size)
         method.nudges = NUDGE * moves * (2 * (np.arange(len(moves)) * GOLDEN_RATIO % 1) - 1)
         # A force in Python may have changed meanwhile.
         method.first_same_as_last = not any(force.push.calls_python for force in plan.forces)

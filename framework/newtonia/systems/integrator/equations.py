@@ -22,6 +22,14 @@ SLENDER = 1e3  # roughly, the greatest moment of inertia over the least
 MOMENTUM, SPIN_SIZE = COLUMNS, COLUMNS + 3  # where L begins in a body's part of y, and ends
 
 
+def room_for_y(state: State) -> int:
+    """In a roomy world, any row may come to hold such a body."""
+    if not state.is_roomy:
+        return length_of_y(state)
+    can_turn = len(state.spins) > 0 and bool((state.spins & (state.twisted | state.torqued)).any())
+    return (6 + SPIN_SIZE * can_turn) * len(state.ids) + len(state.quantities) + 2
+
+
 def length_of_y(state: State) -> int:
     """For the whole world, with every body that the integrator may come to turn."""
     turning = (state.spins & state.twisted & ~state.torqued).sum() if len(state.spins) else 0

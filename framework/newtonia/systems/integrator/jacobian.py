@@ -38,9 +38,17 @@ class Band(Record):
         state = plan.state
         if not plan.local:
             return Band(reach=len(state.ids))
-        rank = np.cumsum(state.moves | state.spins if len(state.spins) else state.moves)
-        gaps = (np.ptp(rank[pairs], axis=1).max(initial=0) for pairs in plan.couplings)
-        return Band(reach=max(gaps, default=0))
+        band = Band()
+
+        def measure() -> None:
+            is_mobile = state.moves | state.spins if len(state.spins) else state.moves
+            rank = np.cumsum(is_mobile | state.is_roomy)  # so that it holds as others come and go
+            gaps = (np.ptp(rank[pairs], axis=1).max(initial=0) for pairs in plan.couplings)
+            band.reach = max(gaps, default=0)
+
+        measure()
+        plan.on_couplings.append(measure)
+        return band
 
 
 @kernel(inline=True)

@@ -36,6 +36,7 @@ class Radau(Record):
 
 
 def build(plan: Plan, tolerance: float | None) -> Hook:
+    plan.upkeep.pin(plan.has())
     size, smooth = length_of_y(plan.state), plan.shared(Smooth)
     rates = size - plan.state.position.size
     y, carry, trial, dropped, slope, error = np.zeros((6, size))

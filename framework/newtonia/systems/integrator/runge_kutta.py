@@ -14,7 +14,7 @@ from newtonia.core.numerics.vectors import all_finite, copy_into
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, tick
 from newtonia.systems.integrator import sticking
-from newtonia.systems.integrator.equations import length_of_y, pack, rate, selected_length, unpack
+from newtonia.systems.integrator.equations import pack, rate, room_for_y, selected_length, unpack
 from newtonia.systems.integrator.sticking import Sticking, is_stuck
 
 Weights = Sequence[float]
@@ -34,7 +34,7 @@ class Stages(Record):
 
 def build_stages(state: State, a: Sequence[Weights], *more: Weights) -> Stages:
     """`a` leaves out the first stage's empty row."""
-    rows, size = [(), *a, *more], length_of_y(state)
+    rows, size = [(), *a, *more], room_for_y(state)
     return Stages(
         weights=np.array([[*row, *[0.0] * (len(a) + 1 - len(row))] for row in rows]),
         c=np.array([0.0, *map(math.fsum, a)]),

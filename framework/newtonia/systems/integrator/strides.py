@@ -22,7 +22,7 @@ from newtonia.core.jit import Floats, Hook, Record, Table, call, check_interrupt
 from newtonia.core.numerics.vectors import copy_into, extent, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, accelerate, tick, time_ahead
-from newtonia.systems.integrator.equations import length_of_y, pack
+from newtonia.systems.integrator.equations import pack, room_for_y, selected_length
 from newtonia.systems.integrator.lookout import lookout_of
 from newtonia.systems.integrator.sticking import LAYER
 
@@ -94,7 +94,7 @@ def build_strides(plan: Plan, strides: Strides, name: str, dense: bool) -> Hook:
     strides.may_run_ahead = dense and may_run_ahead(plan)
     strides.checksums = plan.shared(lookout_of).checksums
     if strides.remembers:
-        size = length_of_y(plan.state)
+        size = room_for_y(plan.state)
         strides.left, strides.now = np.zeros((2, size))
         if strides.may_run_ahead and any(force.push.calls_python for force in plan.forces):
             strides.calls_python = True
@@ -153,7 +153,7 @@ def is_as_left(strides: Strides, state: State) -> bool:
     if strides.known_until != state.drive.known_until:
         return False
     pack(state, strides.now)
-    if not are_equal(strides.now, strides.left):
+    if not are_equal(strides.now[: selected_length(state)], strides.left):
         return False
     if strides.calls_python and strides.ahead > 0.0:
         accelerate(state)

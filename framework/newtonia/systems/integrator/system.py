@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-import numpy as np
-
 from newtonia.components.motion import Velocity
 from newtonia.core.base.checks import checked, one_of, optional, positive
 from newtonia.core.base.errors import SceneError
@@ -74,7 +72,7 @@ class Integrator(System):
     _single: ClassVar[bool] = True
 
     def _prepare(self, plan: Plan) -> None:
-        plan.acts_on(self, np.flatnonzero(plan.state.moves), Velocity)
+        plan.acts_on_any(self, plan.state.moves, Velocity)
         add_driven_bodies(plan)
         plan.selectable &= isinstance(self.method, str) and self.method not in WHOLE_WORLD
         plan.later(Stage.INTEGRATION, lambda: self._install(plan))
@@ -98,7 +96,7 @@ class Integrator(System):
         plan.notes[id(self)] = note
 
     def _automatic(self, plan: Plan) -> tuple[Hook, str]:
-        crowded = plan.crowded or plan.state.moves.sum() > LARGEST_CONTROLLED_CROWD
+        crowded = plan.crowded or plan.census.are_more(plan.state.moves, LARGEST_CONTROLLED_CROWD)
         if not crowded:
             plan.remove_drift = plan.offer_strides()
         if plan.uniform and not plan.remove_drift:

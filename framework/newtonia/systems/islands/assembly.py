@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.components.matter import Mass
 from newtonia.components.motion import Velocity
 from newtonia.core.base.tolerances import FALLBACK_STEP
 from newtonia.core.jit import Floats, Hook, IntTable, bind_lazily, call, lazy_hook
@@ -25,6 +24,7 @@ from newtonia.systems.islands.approximate import build_approximation, coast, wit
 from newtonia.systems.islands.graph import NODE, Graph, find_islands
 from newtonia.systems.islands.guards import give_warnings
 from newtonia.systems.islands.ledger import HELD_PARABOLAS, METHOD, Ledger
+from newtonia.systems.islands.renewal import renew_bodies
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.substeps import stepper
 from newtonia.systems.substeps.stepper import Substeps
@@ -41,11 +41,7 @@ class Assembly:
 
     @functools.cached_property
     def rows(self) -> Rows:
-        state, rows = self.plan.state, build_rows(self.plan.state)
-        self.plan.follow(
-            Mass, lambda: np.copyto(rows.inverse_mass, state.inverse_mass, where=state.mass > 0)
-        )
-        return rows
+        return build_rows(self.plan.state)
 
     @functools.cached_property
     def solver(self) -> Solver:
@@ -53,17 +49,15 @@ class Assembly:
         direct = build_direct(build_problem(self.rows, state), state)
         entries = np.zeros((count, ledger.COLUMNS))
         memory = np.zeros((count, stepper.COLUMNS))
-        entries[:, ledger.ID] = memory[:, stepper.ID] = state.ids
         plan.constraints.append(bind_lazily(forces.add_forces, direct, state))
         plan.aim_drift = self.aim_drift
         plan.offer_strides = self.offer_strides
         plan.approximation = self.approximation
         island, group, in_group, method = np.zeros((4, count), np.int64)
-        return Solver(
+        solver = Solver(
             rows=self.rows,
             members=self.members,
             graph=Graph(
-                mobile=np.flatnonzero(state.moves | (state.spins if len(state.spins) else False)),
                 island=island,
                 group=group,
                 nodes=np.zeros(count, NODE.dtype),
@@ -91,6 +85,9 @@ class Assembly:
             dissipated=np.zeros(count),
             supplied=np.zeros(count),
         )
+        mobile = state.moves | state.spins if len(state.spins) else state.moves
+        plan.census.keep_rows(solver.graph, "mobile", mobile)
+        return solver
 
     @property
     def trial(self) -> Trial:
@@ -161,6 +158,7 @@ class Assembly:
         self.plan.has_events = True
         solver.find_candidates = self.plan.bind(find_candidates, near)
         self.plan.keep("islands", near, "stretch", inherit=True)
+        self.plan.keep("islands", near, "size")
 
     def offer_strides(self) -> Hook:
         """Only to joints that are integrated as one in any case."""
@@ -168,7 +166,10 @@ class Assembly:
         graph = self.solver.graph
         if plan.has_events or plan.solver == "substeps" or len(plan.state.memory):
             return Hook()
-        joined = np.concatenate([graph.joined, graph.ties, *plan.couplings])
+        if plan.state.is_roomy and not plan.upkeep.pinned[graph.mobile].all():
+            return Hook()  # since others may come and go
+        couplings = [] if plan.state.is_roomy else plan.couplings
+        joined = np.concatenate([graph.joined, graph.ties, *couplings])
         island = np.arange(len(plan.state.ids))
         unite_pairs(island, joined[np.isin(joined, graph.mobile).all(axis=1)])
         roots = np.count_nonzero(island[graph.mobile] == graph.mobile)
@@ -183,10 +184,9 @@ class Assembly:
         plan, state, solver, direct = self.plan, self.plan.state, self.solver, self.solver.direct
         graph, movers = solver.graph, solver.graph.near.colliders.movers
         graph.separable = plan.local and plan.selectable
-        couplings = np.concatenate([np.zeros((0, 2), np.int64), *plan.couplings])
-        graph.couplings = (
-            couplings[np.isin(couplings, graph.mobile).all(axis=1)] if len(couplings) else couplings
-        )
+        self.couple()
+        plan.on_couplings.append(self.couple)
+        plan.upkeep.derive(plan.bind(renew_bodies, solver))
         solver.uniform = plan.uniform
         solver.approximation.lookout = plan.shared(finished_lookout)
         solver.parabolic = plan.uniform and not (plan.fixed_step or solver.only_substeps)
@@ -213,9 +213,10 @@ class Assembly:
         if not graph.separable:
             plan.constraints.insert(0, bind_lazily(coast, solver, state))
             plan.powers.append(bind_lazily(withhold_power, solver, state))
-        sections = len(graph.near.colliders.pieces.curves.sections)
-        table = StoredTable(solver.stepper.tables, sections)
-        plan.keep(f"manifolds-{LAYOUT}", table, *PARTS, inherit=True)
+        if solver.has_contacts:
+            sections = len(graph.near.colliders.pieces.curves.sections)
+            table = StoredTable(solver.stepper.tables, sections)
+            plan.keep(f"manifolds-{LAYOUT}", table, *PARTS, inherit=True)
         plan.keep("substeps", solver.stepper, "memory", inherit=True, by_id=True)
         plan.after_step.append(lambda: give_warnings(plan, solver))
         plan.keep("islands", solver.ledger, "approximated_until", "in_play", inherit=True)
@@ -223,6 +224,13 @@ class Assembly:
         plan.keep("constraints", direct.cache, "entries", "count", inherit=True)
         if Velocity in plan.handled:
             plan.advance = plan.bind(striding.advance if self.strides else step.advance, solver)
+
+    def couple(self) -> None:
+        graph = self.solver.graph
+        couplings = np.concatenate([np.zeros((0, 2), np.int64), *self.plan.couplings])
+        is_mobile = np.zeros(len(graph.island), np.bool_)
+        is_mobile[graph.mobile] = True
+        graph.couplings = couplings[is_mobile[couplings].all(axis=1)]
 
     def aim_drift(self, swing: Hook) -> Hook:
         state = self.plan.state

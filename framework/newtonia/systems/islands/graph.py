@@ -45,7 +45,7 @@ NODE = structs(
 
 
 class Graph(Record):
-    mobile: Ints  # the bodies that move or spin
+    mobile: Ints = Record.blank()  # the bodies that move or spin
     near: Candidates = Record.blank()
     narrow: NarrowPhase = Record.blank()
     joined: Pairs = Record.blank()  # for each joint, two bodies that it moves, or -1

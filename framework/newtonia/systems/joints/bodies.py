@@ -50,6 +50,7 @@ def thicken_rods(plan: Plan, rows: Ints) -> None:
     """A thin rod has no moment about its length, and so never turns about it. A joint may have to
     turn it so, and it gets a very small one."""
     inertia = plan.state.inertia
+    plan.matter.thickened[rows] = True
     moments, axes = np.linalg.eigh(inertia[rows])
     lacking = np.maximum(LEAST_MOMENT * moments[:, 2] - moments[:, 0], 0.0)
     along = axes[:, :, 0] * (np.abs(axes[:, :, 0]) > LEAST_MOMENT**2)  # a flat scene stays flat

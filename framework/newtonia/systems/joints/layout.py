@@ -1,5 +1,6 @@
 """From the descriptions of a world's links to the tables that the kernels work on."""
 
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -34,6 +35,7 @@ class Placed(NamedTuple):
     part: Part
     link: int
     first: int  # the link's first attachment
+    number: int = 0  # among the link's parts
 
     @property
     def span(self) -> slice:
@@ -48,6 +50,8 @@ class Layout(NamedTuple):
     ties: IntTable  # any others, each beside one of those
     parts: dict[int, int]  # into how many each hub is split
     has_loop: bool
+    weigh: Callable[[], None]  # after an edit of a length
+    part: list[int]  # which of its link's each joint is
 
 
 def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
@@ -55,9 +59,9 @@ def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
     state, attached = plan.state, [a for found in descriptions for a in found.attachments]
     firsts = accumulate((len(found.attachments) for found in descriptions), initial=0)
     placed = [
-        Placed(part, link, first)
+        Placed(part, link, first, number)
         for link, (found, first) in enumerate(zip(descriptions, firsts, strict=False))
-        for part in found.parts
+        for number, part in enumerate(found.parts)
     ]
     moves, twists = movable(state, ends, attached)
     nodes, source = np.where(moves | twists, ends.body, NOTHING).tolist(), list(range(len(moves)))
@@ -71,14 +75,24 @@ def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
     own_ends = Ends(body=ends.body[source], offset=ends.offset[source], turns=ends.turns[source])
     attachments = as_table([attached[e] for e in source], ATTACHMENT.dtype)
     attachments["node"], joints = nodes, joint_table(ordered)
-    add_scales(plan, joints, own_ends, twists[source] & own_ends.turns)
+    weigh = add_scales(plan, joints, own_ends, twists[source] & own_ends.turns)
     mobile = np.where(attachments["node"] == NOTHING, NOTHING, own_ends.body).tolist()
     bodies, ties = pairs_of([mobile[joint.span] for joint in ordered])
     held = np.where(moves, ends.body, NOTHING).tolist()
     links = [(joint.part, held[joint.span]) for joint in placed if joint.link != SEAM]
     simple = all(is_simple(part, found) for part, found in links) and not attachments["rim"].any()
     loop = not simple or has_loop([[found[0], found[-1]] for _, found in links])
-    return Layout(joints, attachments, own_ends, bodies, ties, parts, loop)
+    return Layout(
+        joints,
+        attachments,
+        own_ends,
+        bodies,
+        ties,
+        parts,
+        loop,
+        weigh,
+        [joint.number for joint in ordered],
+    )
 
 
 def movable(state: State, ends: Ends, attached: list[Attachment]) -> tuple[Flags, Flags]:
@@ -159,8 +173,9 @@ def outer_ends(joints: Any) -> IntTable:
     return np.column_stack([joints["start"], joints["stop"] - 1])
 
 
-def add_scales(plan: Plan, joints: Any, ends: Ends, swings: Flags) -> None:
-    """`swings` marks the ends that are off the centre of a body that can turn."""
+def add_scales(plan: Plan, joints: Any, ends: Ends, swings: Flags) -> Callable[[], None]:
+    """`swings` marks the ends that are off the centre of a body that can turn. Gives the function
+    that does so again."""
     state, outer, is_pivot = plan.state, outer_ends(joints), joints["form"] == PIVOT
     # A tension T gives a link the sideways stiffness T / length, and an arm r a torsional T r.
     pulls, bodies, pivots = joints["length"] > 0, ends.body[outer], np.flatnonzero(is_pivot)
@@ -175,7 +190,8 @@ def add_scales(plan: Plan, joints: Any, ends: Ends, swings: Flags) -> None:
         joints["curvature"] = inverse_mass / joints["scale"] + twisting
 
     weigh()
-    plan.follow(Mass, weigh)
+    plan.upkeep.follow(Mass, lambda _: weigh())
+    return weigh
 
 
 def pendulum_lengths(state: State, ends: Ends, swings: Flags) -> Floats:

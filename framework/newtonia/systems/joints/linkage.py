@@ -7,6 +7,8 @@ import numpy as np
 
 from newtonia.components.drives import Breakable, Motor
 from newtonia.components.joints import Gear
+from newtonia.components.matter import Inertia, Radius
+from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
 from newtonia.core.jit import Floats, Hook, Ints, Record, bind_lazily
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
@@ -89,6 +91,8 @@ class Linkage:
             state.twisted[twisted] = True
         bodies = ends.body[ends.body != FIXED_POINT]
         plan.jointed[bodies] = state.moves[bodies] | state.twisted[bodies]
+        plan.upkeep.pin([*bodies, *(plan.row(link.entity) for link in links)])
+        plan.upkeep.copied.update((Inertia, Radius, Box, Cylinder, Polygon, Polyhedron, Segment))
         self.links += links
         self.ends.append(ends)
         self.mark_bodies(links)
@@ -134,7 +138,9 @@ class Linkage:
             joints=layout.joints, ends=layout.ends, attachments=layout.attachments
         )
         Readings(assembly, mechanism, self.links, layout).offer()
+        self.layout = layout
         if not len(layout.joints):
+            plan.upkeep.copied.update(type(link.link) for link in self.links)
             return
         mechanism.rows, mechanism.members = assembly.rows, assembly.members
         link_rows = np.array([plan.row(link.entity) for link in self.links])

@@ -7,12 +7,14 @@ import numpy as np
 
 from newtonia.components.drives import Breakable, Motor
 from newtonia.components.joints import Gear, Hinge, Slider, Weld
-from newtonia.components.links import LINKS, Pivot, Rod, Rope
+from newtonia.components.links import LINKS, Pivot, Rod, Rope, anchors_of
 from newtonia.components.wire import Wire
 from newtonia.core.base.errors import SceneError
+from newtonia.core.ecs.entity import Entity
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.world.system import System, settings
+from newtonia.systems.joints.adjusting import follow_links
 from newtonia.systems.joints.bodies import can_turn
 from newtonia.systems.joints.gear import describe_gear
 from newtonia.systems.joints.hinge import describe_hinge
@@ -39,6 +41,7 @@ KINDS: dict[type, Callable[[Plan, Any], Description]] = {
     Wire: describe_wire,
 }
 DRIVABLE = (Hinge, Slider, Rod, Rope)
+ADJUSTABLE = (Hinge, Slider, Rod, Rope, Gear)  # those with numbers that can be edited
 
 
 @settings
@@ -55,13 +58,17 @@ class Joints(System):
         if not len(rows):
             return
         links, motors = [], {plan.entity(row) for row in plan.rows(Motor)}
+        plain: dict[Entity, Description] = {}
         for kind, describe in KINDS.items():
             for entity, link in plan.store.query((kind,)):
                 found = describe(plan, link)
+                plain[entity] = found
                 if entity in motors and kind in DRIVABLE:
                     require_freedom(plan, link, found)
                     found = add_motor(plan, entity, link, found, owner_of(plan, found))
                 links.append(Described(entity, link, found, self))
+                plan.upkeep.pin([plan.row(anchor) for anchor in anchors_of(link)])
+        follow_links(plan, {kind: KINDS[kind] for kind in ADJUSTABLE}, plain)
         plan.shared(Linkage).add(links)
         if plan.has(Wire).any():
             plan.shared(Linkage).extensions.append(plan.shared(Wires).extension())

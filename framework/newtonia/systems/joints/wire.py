@@ -106,6 +106,7 @@ class Wires:
 def describe_wire(plan: Plan, wire: Wire) -> Description:
     refresh_link(wire)
     plan.watched.update((Curve, Polyline, Segment))
+    plan.upkeep.copied.update((Curve, Polyline))
     entity, wires, sections = entity_of(wire), plan.shared(Wires), packed(wire.curve).sections
     assert entity is not None
     moving = wire.body if plan.state.moves[plan.row(wire.body)] else wire.curve

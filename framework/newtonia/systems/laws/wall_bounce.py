@@ -64,3 +64,13 @@ def clearance(room: tuple[Vec, Vec], place: Vec) -> float:
     low = place - room[0]
     high = room[1] - place
     return min(min(min(low.x, high.x), min(low.y, high.y)), min(low.z, high.z))
+
+
+@kernel(inline=True)
+def narrowest(walls: Walls) -> float:
+    """Of the gaps between opposite walls, which follow each other."""
+    width = math.inf
+    for k in range(1, len(walls.offset)):
+        if dot(row(walls.normal, k - 1), row(walls.normal, k)) < 0.0:
+            width = min(width, -walls.offset[k] - walls.offset[k - 1])
+    return width

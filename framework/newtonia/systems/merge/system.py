@@ -37,6 +37,7 @@ class Merge(System):
             )
         rows = plan.rows(Position, Radius)
         plan.acts_on(self, rows)
+        plan.upkeep.copied.add(Radius)
         plan.require_mass(self, rows)
         plan.warnings += [
             f"Merge joins only balls, so a {shape.__name__} touches nothing. Give it a Radius."

@@ -7,7 +7,7 @@ import numpy as np
 
 from newtonia.components.matter import Inertia
 from newtonia.core.base.checks import checked, flag, one_of
-from newtonia.core.jit import Hook, Ints, Matrices, Record, kernel
+from newtonia.core.jit import Hook, Ints, Record, kernel
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state import State, tick
@@ -15,7 +15,8 @@ from newtonia.core.plan.state_arrays import is_held
 from newtonia.core.plan.time_scales import Change
 from newtonia.core.world.system import System, settings
 from newtonia.systems.rotation import first_order, torque_free
-from newtonia.systems.rotation.tolerances import PARALLEL, ZERO_MOMENT
+from newtonia.systems.rotation.inverse_inertia import add_inverses
+from newtonia.systems.rotation.tolerances import PARALLEL
 
 
 @settings
@@ -34,37 +35,37 @@ class RigidRotation(System):
 
     def _prepare(self, plan: Plan) -> None:
         state, spins = plan.state, plan.has(Inertia) & ~is_held(plan.store)
-        rows = np.flatnonzero(spins)
-        plan.acts_on(self, rows, Inertia)
-        if not len(rows):
+        plan.acts_on_any(self, spins, Inertia)
+        if not spins.any():
             return
-        state.spins = spins
-        state.inverse_inertia[rows] = invert(state.inertia[rows])
+        state.spins[:] = spins
+        add_inverses(plan)
         if self.method == "auto":
             plan.later(Stage.ROTATION, lambda: self._install_exact(plan))
         else:
             plan.selectable = False
             plan.has_events = True  # the spins jump at each step
-            plan.later(Stage.FORCES, lambda: setattr(state, "turning", rows[:0]))
+            plan.integrates_turns = False
+            plan.upkeep.pin(rows := np.flatnonzero(spins))
             # Straight after the integrator, so that joints see the bodies already turned.
             plan.later(Stage.INTEGRATION, lambda: self._install_teaching(plan, rows))
 
     def _install_exact(self, plan: Plan) -> None:
         state = plan.state
         integrated = plan.torqued if plan.advance else np.zeros_like(plan.torqued)
-        rows = np.flatnonzero(state.spins & ~integrated)
+        free = plan.census.keep_flags(state.spins & ~integrated)
         if not plan.advance and len(state.turning):
             plan.warnings.append(
                 f"{plan.entity(state.turning[0])} is under a torque, which needs an Integrator. "
                 "Add one: World(..., Integrator())."
             )
-        if len(rows):
-            plan.advance = torque_free.build(plan, motion(plan), rows)
+        if free.any():
+            plan.advance = torque_free.build(plan, motion(plan), free)
         spin = Change.SPIN
         plan.add_time_scale("RigidRotation", lambda: radian_time(state, state.turning), change=spin)
         plan.add_time_scale(
             "RigidRotation",
-            lambda: math.tau * radian_time(state, tumbling(state, rows)),
+            lambda: math.tau * radian_time(state, tumbling(state, np.flatnonzero(free))),
             change=spin,
             stiff=False,
         )
@@ -92,22 +93,6 @@ def motion(plan: Plan) -> Hook:
 @kernel
 def pass_time(_: Record, state: State, h: float) -> None:
     tick(state, h)
-
-
-def invert(inertia: Matrices) -> Matrices:
-    """I⁻¹ for each body. A thin rod has no moment about its length, and never turns about it."""
-    off_diagonal = inertia * (1 - np.eye(3))
-    diagonal = inertia - off_diagonal
-    inverse = np.divide(1.0, diagonal, out=np.zeros_like(inertia), where=diagonal > 0)
-    if (tilted := off_diagonal.any(axis=(1, 2))).any():
-        moments, axes = np.linalg.eigh(inertia[tilted])
-        real = moments > ZERO_MOMENT * moments[:, -1:]
-        inverse_moments = np.divide(1.0, moments, out=np.zeros_like(moments), where=real)
-        found = np.einsum("nik,nk,njk->nij", axes, inverse_moments, axes)
-        # An axis that is principal already stays exactly so, which keeps a flat scene flat.
-        mixed = np.count_nonzero(off_diagonal[tilted], axis=2) > 0
-        inverse[tilted] = np.where(mixed[:, :, None] & mixed[:, None, :], found, inverse[tilted])
-    return inverse
 
 
 def tumbling(state: State, rows: Ints) -> Ints:

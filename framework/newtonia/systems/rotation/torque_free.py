@@ -12,12 +12,14 @@ import numpy as np
 from newtonia.core.base.errors import Fault
 from newtonia.core.base.tolerances import EPSILON
 from newtonia.core.jit import (
+    Flags,
     Floats,
     Hook,
     Ints,
     Record,
     Vec,
     Vectors,
+    bind_lazily,
     call,
     check_interrupt,
     kernel,
@@ -43,20 +45,16 @@ class Series(Record):
 
 class FreeBodies(Record):
     move: Hook
-    rows: Ints
+    rows: Ints = Record.blank()
     series: Series
-    can_tumble: bool  # false if every body is alike about all its axes
-    tumble: Hook = Record.blank()
+    tumble: Hook
 
 
-def build(plan: Plan, move: Hook, rows: Ints) -> Hook:
+def build(plan: Plan, move: Hook, flags: Flags) -> Hook:
     m, angle, u = np.zeros((3, MOST_TERMS, 3))
     series = Series(m=m, angle=angle, w=np.zeros(MOST_TERMS), u=u)
-    inertia = plan.state.inertia[rows]
-    can_tumble = bool((inertia != inertia[:, :1, :1] * np.eye(3)).any())
-    free = FreeBodies(move=move, rows=rows, series=series, can_tumble=can_tumble)
-    if can_tumble:
-        free.tumble = plan.bind(tumble, series)
+    free = FreeBodies(move=move, series=series, tumble=bind_lazily(tumble, series, plan.state))
+    plan.census.keep_rows(free, "rows", flags)
     return plan.bind(advance, free)
 
 
@@ -73,13 +71,20 @@ def advance(free: FreeBodies, state: State, h: float) -> float:
         if omega.x == omega.y == momentum.x == momentum.y == q[i, 1] == q[i, 2] == 0.0:
             turn(q, i, omega * h)  # in the plane, which leaves ω as it is
             continue
-        if free.can_tumble and not is_steady(omega, momentum):
+        if not (is_steady(omega, momentum) or is_alike_about_all_axes(state, i)):
             free.series.body = i
             call(free.tumble, state, h)
         else:
             turn(q, i, omega * h)
         update_angular_velocity(state, i)
     return known
+
+
+@kernel(inline=True)
+def is_alike_about_all_axes(state: State, i: int) -> bool:
+    tensor = state.inertia[i]
+    is_diagonal = tensor[0, 1] == tensor[0, 2] == tensor[1, 2] == 0.0
+    return bool(is_diagonal and tensor[0, 0] == tensor[1, 1] == tensor[2, 2])
 
 
 @kernel(inline=True)

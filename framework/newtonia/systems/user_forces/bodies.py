@@ -231,10 +231,11 @@ class Selection:
     def keep_current(self, kind: type, index: int, numbers: Floats) -> None:
         """Only forces read a user's own components, so following those here is enough."""
         column = self.plan.store.column(kind)[:, index]
-        if kind in self.plan.updates or not kind.__module__.startswith("newtonia."):
-            self.plan.follow(kind, lambda: np.copyto(numbers, column[self.rows], "unsafe"))
+        upkeep = self.plan.upkeep
+        if kind in upkeep.updates or not kind.__module__.startswith("newtonia."):
+            upkeep.follow(kind, lambda _: np.copyto(numbers, column[self.rows], "unsafe"))
         else:
-            self.plan.tracked.add(kind)
+            upkeep.copied.add(kind)
 
     def fields_of(self, kind: Any) -> dict[str, Any]:
         plan, fields = self.plan, {}
@@ -251,6 +252,8 @@ class Selection:
             else:
                 held = [getattr(plan.entity(i)[kind], field.name) for i in self.rows.tolist()]
                 fields[field.name] = as_array(held)
+                if kind.__module__.startswith("newtonia."):
+                    plan.upkeep.copied.add(kind)
         return fields
 
 

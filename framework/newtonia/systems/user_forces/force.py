@@ -73,7 +73,7 @@ class Force(Plugin):
             self._install(self._select(plan, rows, list(self._methods)))
             if self._known_methods().keys() == self._methods.keys():  # it is no Rate as well
                 names = fields_of(self).keys() - set(self._known_options())
-                plan.follow_settings(self, names, lambda: None)
+                plan.upkeep.follow_settings(self, names, lambda: None)
 
     def _candidates(self, plan: Plan) -> Flags:
         rotors = plan.store.role_mask("inertia") & ~is_held(plan.store) & hasattr(self, "torque")

@@ -22,7 +22,7 @@ from newtonia.core.plan.state_arrays import MOTION_ROLES, TENSOR_ENTRIES
 from newtonia.core.world.access import simulation_of
 from newtonia.systems.energy_change import book_energy_change
 from newtonia.systems.islands.assembly import Assembly
-from newtonia.systems.rotation.system import invert
+from newtonia.systems.rotation.inverse_inertia import invert
 from newtonia.systems.user_forces.compiling.rate_results import Slots
 from newtonia.systems.user_forces.results import WrongResult
 
@@ -154,7 +154,7 @@ class Quantities:
         )
         plan.advance = plan.bind(advance_within_bounds, bounds)
         if copied:
-            plan.after_step.append(lambda: simulation_of(plan.store.world).engine.before_edit(None))
+            plan.after_step.append(lambda: simulation_of(plan.store.world).engine.outdate())
 
 
 @kernel

@@ -52,6 +52,7 @@ class WorldArrays:
         self.has_shape: Flags = functools.reduce(np.logical_or, map(self.has, SHAPES))
         self.placed = self.has(Position) | self.has_shape  # which stands at the origin if need be
         self.rows = np.flatnonzero(self.placed)
+        self.version = self.store.version
         self.ids = self.store.columns.ids[: len(self.placed)].copy()
         self.position, self.velocity = self.values(Position), self.values(Velocity)
         self.mass, self.radius = self.values(Mass)[:, 0], self.values(Radius)[:, 0]

@@ -17,7 +17,11 @@ def backfill(timeline: Timeline, plot: Plot) -> None:
     world, moments, rows = timeline.world, timeline.moments, list[list[float]]()
     if len(moments) < 2 or len(simulation_of(world).store.entities) > MOST_REPLAYED:
         return
-    present, now, deadline = Bookmark(world), world.time, perf_counter() + REPLAY_SECONDS
+    present, now, deadline = (
+        Bookmark(simulation_of(world)),
+        world.time,
+        perf_counter() + REPLAY_SECONDS,
+    )
     last, length = len(moments) - 1, 2
     try:
         while last > 0 and (found := readings(timeline, plot, last - length, last, deadline)):

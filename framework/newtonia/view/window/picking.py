@@ -22,7 +22,7 @@ MOST_OUTLINES, MOST_LINKS = 50, 5000  # that are tried
 def current_frame(view: View) -> Frame | None:
     """None if the world has been rewound, or bodies have come or gone, since it was drawn."""
     frame, store = view.frame, simulation_of(view.world).store
-    same = frame and frame.arrays.store is store and len(frame.arrays.ids) == len(store.entities)
+    same = frame and frame.arrays.store is store and frame.arrays.version == store.version
     return frame if same else None
 
 

@@ -56,6 +56,7 @@ def as_one_edit(world: World) -> Iterator[Callable[[], None]]:
         state, status = engine.ready().state, engine.status
         state.dissipated, state.supplied, state.impact_count = before.dissipated, before.supplied, 0
         status.energy_before_edits = before.total if started else None
+        engine.is_noted = False
         status.starting_energy = status.starting_energy if started else None
 
 

@@ -67,7 +67,7 @@ class Timeline:
 
     def capture(self, follows: bool) -> Moment:
         started, world = perf_counter(), self.world
-        bookmark, records = Bookmark(world), self.view.records()
+        bookmark, records = Bookmark(simulation_of(world)), self.view.records()
         size, settings = bookmark.size + records.size, dict(self.settings)
         moment = Moment(world.time, bookmark, records, settings, checksum(world), follows, size)
         self.watched = 0.0

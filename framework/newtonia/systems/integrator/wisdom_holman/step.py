@@ -139,6 +139,6 @@ def follow_numbers(plan: Plan, method: WisdomHolman, gravities: list[Any], masse
         return is_dominant(state, masses, jacobi.centre)
 
     update()
-    plan.follow(Mass, update)
+    plan.upkeep.follow(Mass, lambda _: update())
     for gravity in gravities:
-        plan.follow_settings(gravity, ("G", "softening"), update)
+        plan.upkeep.follow_settings(gravity, ("G", "softening"), update)

@@ -83,7 +83,7 @@ def bind_compiled(
         if not isinstance(entry, Failure):
             record = data(out=out, plain=Hook.python(plain, plan.state), **parts)
             update = functools.partial(renew, parts["system"], system, numbers, keep_whole)
-            plan.follow_settings(system, (), update)
+            plan.upkeep.follow_settings(system, (), update)
             return Hook.chain([*fetch, plan.bind(entry, record)])
     return refusal(plan, plain, describe_failure(name, entry.error, capture.codes))
 
