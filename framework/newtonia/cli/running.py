@@ -12,7 +12,7 @@ from newtonia.cli.watching import Scene, choose_demo
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import unused_path
-from newtonia.core.run.engine import SOLVERS
+from newtonia.core.run.status import SOLVERS
 from newtonia.core.world.world import World
 from newtonia.measure.recording import record_bodies
 from newtonia.storage.snapshot import save

@@ -48,6 +48,7 @@ class Bench:
         )
         self.state = state = simulation_of(self.world).engine.ready().state
         self.rows = rows = build_rows(state)
+        rows.inverse_mass[:] = state.inverse_mass
         rows.bodies[:], rows.body_count = range(len(masses)), len(masses)
         self.jacobian, self.offsets = np.array(jacobian, float), np.array(offsets, float)
         for r, (gradient, kind) in enumerate(zip(self.jacobian, kinds, strict=True)):

@@ -16,12 +16,15 @@ from newtonia.core.base.errors import SceneError, SceneWarning, UnknownField, su
 
 Triple = tuple[float, float, float]
 Check = Callable[[Any, str], Any]
+LARGEST_PLAIN = 2**53
 NO_NUMBERS = (str, bytes, complex)
 
 
 def number(value: Any, label: str) -> float:
     if type(value) is float and value - value == 0:
         return value
+    if type(value) is int and -LARGEST_PLAIN < value < LARGEST_PLAIN:
+        return float(value)
     try:
         if isinstance(value, NO_NUMBERS) or getattr(value, "shape", None):
             raise TypeError

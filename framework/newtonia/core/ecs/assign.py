@@ -100,7 +100,7 @@ def numbers_for(kind: Any, items: Any, each: bool) -> Table:
 
 
 def is_table(items: Any, width: int) -> bool:
-    return all(np.iterable(item) and np.shape(item) == (width,) for item in items)
+    return all(np.shape(item) == (width,) for item in items)
 
 
 def with_numbers(original: Any, numbers: Any, index: int) -> Any:
@@ -112,7 +112,7 @@ def with_numbers(original: Any, numbers: Any, index: int) -> Any:
         if len(numbers := np.ravel(numbers).tolist()) != len(names):
             raise SceneError(f"Give {', '.join(names)}.")
         for name, number in zip(names, numbers, strict=True):
-            convert = attrs.fields_dict(kind)[name].converter
+            convert: Any = attrs.fields_dict(kind)[name].converter
             vars(twin)[name] = convert(None if number != number else number)
         attrs.validate(twin)
         if isinstance(twin, Component):

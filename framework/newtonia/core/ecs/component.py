@@ -198,28 +198,31 @@ def setter_for(kind: Any, field: Any) -> Setter:
             write_number(self._entity, kind, index, math.nan if value is None else value)
 
     def assign_object(self: Any, name: str, value: Any) -> None:
-        fields = vars(self)
-        old = fields.get(name)
-        by_attrs(self, name, value)
         if (entity := self._entity) is None:
+            (assign_whole if has_check else by_attrs)(self, name, value)
             return
-        value = fields[name]
+        fields = self.__dict__
+        old = fields[name]
         try:
+            if check:
+                fields[name] = check(value, label)
+            else:
+                by_attrs(self, name, value)
             if has_check:
                 self._check()
         finally:
+            value = fields[name]
             fields[name] = old
-        entity[kind]
-        entity._world._store.note_edit(entity, kind, False)
+        if kind not in entity._parts:
+            raise absent(entity, kind)
+        if kind not in (store := entity._world._store).quiet:
+            store.note_edit(entity, kind, False)
         fields[name] = value
-
-    def assign_checked_object(self: Any, name: str, value: Any) -> None:
-        (assign_whole if self._entity is None else assign_object)(self, name, value)
 
     has_check = overrides(kind, "_check")
     if overrides(kind, "_admit", "_settle", "_anchors") or (is_number and has_check):
         return assign_whole
-    return assign_number if is_number else assign_checked_object if has_check else assign_object
+    return assign_number if is_number else assign_object
 
 
 def overrides(kind: type, *hooks: str) -> bool:

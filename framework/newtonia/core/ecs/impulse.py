@@ -9,31 +9,37 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.spec import ROLES
 
 
-def kick(entity: object, parts: dict[Any, Any], impulse: Triple, point: Triple | None) -> None:
+def kick(entity: Any, parts: dict[Any, Any], impulse: Triple, point: Triple | None) -> None:
     """Δv = J / m, and Δω = R I⁻¹ Rᵀ (r × J). `parts` holds the components by kind."""
     kind = ROLES.get
     if kind("fixed") in parts or kind("driven") in parts:
         return
-    velocity = parts.get(kind("velocity"))
     spins = point is not None and kind("inertia") in parts and kind("position") in parts
-    if velocity is None and not spins:
-        raise SceneError(f"An impulse cannot move {entity}, which has no Velocity. Give it one.")
-    if velocity is not None:
+    if kind("velocity") in parts:
         if kind("mass") not in parts:
             raise SceneError(f"An impulse needs the mass of {entity}. Give it a Mass.")
-        add_to(velocity, impulse, parts[kind("mass")].value)
+        mass = entity._world._store.columns[ROLES["mass"]].cells[entity._row]
+        add_to(entity, ROLES["velocity"], impulse, mass)
+    elif not spins:
+        raise SceneError(f"An impulse cannot move {entity}, which has no Velocity. Give it one.")
     if point is not None and spins:
         centre = parts[kind("position")]
         arm = point[0] - centre.x, point[1] - centre.y, point[2] - centre.z
         q = parts[kind("orientation")]
         moment = rotate(-q.w, (q.x, q.y, q.z), cross(arm, impulse))
         gain = over_inertia(parts[kind("inertia")], moment)
-        add_to(parts[kind("angular_velocity")], rotate(q.w, (q.x, q.y, q.z), gain), 1.0)
+        add_to(entity, ROLES["angular_velocity"], rotate(q.w, (q.x, q.y, q.z), gain), 1.0)
 
 
-def add_to(part: Any, vector: Triple, divisor: float) -> None:
-    x, y, z = vector
-    part.vector = part.x + x / divisor, part.y + y / divisor, part.z + z / divisor
+def add_to(entity: Any, kind: type, vector: Triple, divisor: float) -> None:
+    store = entity._world._store
+    if kind not in store.quiet:
+        store.note_edit(entity, kind)
+    cells = store.columns[kind].cells
+    first = 3 * entity._row
+    cells[first] += vector[0] / divisor
+    cells[first + 1] += vector[1] / divisor
+    cells[first + 2] += vector[2] / divisor
 
 
 def cross(a: Triple, b: Triple) -> Triple:

@@ -192,7 +192,7 @@ class Store:
         return view
 
     def take(self, entity: Entity, kind: type) -> None:
-        stored = entity[kind]
+        stored: Any = entity[kind]
         self.require_unneeded(entity, kind)
         self.observer.before_reshape(kind, entity)
         self.dismiss(entity, stored)

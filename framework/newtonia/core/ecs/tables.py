@@ -117,9 +117,10 @@ def refill_store(store: Store, tables: list[ComponentTable], are_plain: bool) ->
                     esper.add_component(entity._id, fields)
             elif not (are_plain and has_fields(entity[kind], fields)):
                 store.observer.before_edit(kind, (row,), False)
-                store.unlink(entity, entity[kind])
-                vars(entity[kind]).update(fields)
-                store.link(entity, entity[kind])
+                view: Any = entity[kind]
+                store.unlink(entity, view)
+                vars(view).update(fields)
+                store.link(entity, view)
     store.version += 1
 
 

@@ -64,12 +64,12 @@ class ArrayField:
     def __init__(self, name: str, word: int, shape: Shape) -> None:
         self.name, self.word, self.shape = name, word, shape
         self.empty = np.zeros([size or 0 for size in shape.sizes], shape.dtype)
-        self.is_sized = any(shape.sizes)
+        self.fixed = [(axis, size) for axis, size in enumerate(shape.sizes) if size]
 
     def __set__(self, record: "Record", value: Any) -> None:
         array = np.ascontiguousarray(value, self.shape.dtype)
         sizes = array.shape
-        if len(sizes) != len(self.shape.sizes) or (self.is_sized and not self.fits(sizes)):
+        if len(sizes) != len(self.shape.sizes) or (self.fixed and not self.fits(sizes)):
             raise TypeError(f"{self.name} must have sizes {self.shape.sizes}, not {sizes}")
         words = record._words
         words[self.word] = address_of(array)
@@ -78,7 +78,7 @@ class ArrayField:
         record.__dict__[self.name] = array
 
     def fits(self, sizes: tuple[int, ...]) -> bool:
-        return all(own in (None, size) for own, size in zip(self.shape.sizes, sizes, strict=True))
+        return all(sizes[axis] == size for axis, size in self.fixed)
 
 
 def address_of(array: Any) -> int:
@@ -111,6 +111,7 @@ class Record:
     _size: ClassVar[int]
     _blanks: ClassVar[dict[str, Any]]  # the fields that all new records of a class share
     _blank_words: ClassVar[Any]
+    _has_floats: ClassVar[bool]
     _shared_blank: ClassVar["Record | None"] = None  # for a class whose blanks nobody changes
     _nested: ClassVar[dict[str, type["Record"]]]
 
@@ -125,6 +126,7 @@ class Record:
             if typing.get_origin(hint) is not ClassVar:
                 layout[name] = cls._size, cls._add_field(name, hint)
         cls._numba_type_ = RecordType(cls.__name__, layout)
+        cls._has_floats = any(kind == types.float64 for _, kind in layout.values())
         cls._blank_words = plain_arrays.array("q", bytes(8 * cls._size))
         for name, blank in cls._blanks.items():
             cls._blank_words[layout[name][0]] = getattr(blank, "_address", 0)
@@ -155,7 +157,8 @@ class Record:
     def __init__(self, **fields: Any) -> None:
         self.__dict__.update(self._blanks)
         self._words = words = self._blank_words[:]
-        self._floats = memoryview(words).cast("B").cast("d")
+        if self._has_floats:
+            self._floats = memoryview(words).cast("B").cast("d")
         self._address = words.buffer_info()[0]
         self._outgrown: list[Any] = []
         words[0] = id(self)

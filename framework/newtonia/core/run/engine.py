@@ -47,6 +47,7 @@ class Engine:
         self.settings = SettingsWatch([])
         self.edits = Edits()
         self.is_applied = False  # the plan has taken in the edits of the motion
+        self.has_chosen = False  # the step, as it did so
         self.is_noted = False  # the energy before them is known, or not needed
         self.known_id = 0  # the last of the entities that have taken a step
         self.warnings: list[tuple[str, str]] = []
@@ -102,9 +103,10 @@ class Engine:
         plan = self.plan
         if plan is None or kind not in plan.watched:
             return True
-        self.note_energy(plan)
+        if not self.is_noted or self.is_applied or self.evaluating:
+            self.note_energy(plan)
         status = self.status
-        if role_of(kind) in MOTION_ROLES:
+        if getattr(kind, "_role", None) in MOTION_ROLES:
             status.moved = True
             status.stale |= status.starting_energy is None  # some systems lay out by the motion
             return True
@@ -181,7 +183,8 @@ class Engine:
         elif status.moved and not self.is_applied:
             self.take_in_motion(plan, self.known_id if plan.state.stale_count else 0)
             plan.state.edits = status.edits + 1
-            if self.is_choice_due(plan):
+            self.has_chosen = self.is_choice_due(plan)
+            if self.has_chosen:
                 self.choose_scales(plan)
                 self.apply_scales(plan.state)
             self.is_applied = True
@@ -198,7 +201,7 @@ class Engine:
         if not status.rescale:
             return False
         is_urgent = plan.fixed_step and not (plan.subdivides or status.fixed_dt)
-        return status.must_choose or is_urgent or status.may_choose(self.clock.time)
+        return status.must_choose or is_urgent or status.may_choose(plan.state.time)
 
     def build(self, exact: bool) -> Plan:
         """Make a new plan. If `exact`, it takes over all the history, as a copy's does."""
@@ -284,13 +287,13 @@ class Engine:
             plan.state.supplied += self.total_energy(plan) - status.energy_before_edits
             status.energy_before_edits = None
         if status.moved:
-            if self.is_choice_due(plan):
+            if self.has_chosen if self.is_applied else self.is_choice_due(plan):
                 status.count_choice(clock.time)
             plan.state.edits = status.edits = status.edits + 1
         status.moved = status.must_choose = self.is_noted = False
         status.wants_room = plan.wants_room
         self.known_id = self.store.next_id - 1
-        if status.dt != clock.dt or clock.steps == 0:
+        if status.dt != clock.dt or not clock.steps:
             clock.restart(clock.time, status.dt)
         return plan
 

@@ -22,7 +22,7 @@ class SavePoint:
 
     def restore(self) -> None:
         rewind(self.motion, self.plan.state)
-        write_history(self.plan, self.history)
+        write_history(self.plan, self.history, is_exact=True)
         self.plan.state.wants_python = False
         self.engine.clock.epoch, self.engine.clock.steps = self.epoch, self.steps
         self.engine.store.world.rng.bit_generator.state = self.random

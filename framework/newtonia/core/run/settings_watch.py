@@ -13,11 +13,13 @@ from newtonia.core.plan.base_system import BaseSystem
 LONGEST_WATCHED_LIST = 256  # a longer list is a log, not a setting
 
 
-@functools.lru_cache(maxsize=256)
-def slots_of(kind: type) -> list[str]:
+def find_slots(kind: type) -> list[str]:
     """The attrs fields that are not in an instance's `__dict__`."""
     names = [field.name for field in getattr(kind, "__attrs_attrs__", ())]
     return [name for name in names if hasattr(getattr(kind, name, None), "__get__")]
+
+
+slots_of: Callable[[type], list[str]] = functools.lru_cache(maxsize=256)(find_slots)
 
 
 def fields_of(system: Any) -> dict[str, Any]:

@@ -100,7 +100,7 @@ def add_dense_output(
         method.dense = dense_output.build(method.stages, a, d)
         moves = np.repeat(plan.state.moves[plan.state.selected] | bool(plan.constraints), 3)
         if plan.state.is_roomy:
-            moves = np.ones(plan.state.position.size)
+            moves = np.ones(plan.state.position.size, np.bool_)
         method.nudges = NUDGE * moves * (2 * (np.arange(len(moves)) * GOLDEN_RATIO % 1) - 1)
         # A force in Python may have changed meanwhile.
         method.first_same_as_last = not any(force.push.calls_python for force in plan.forces)

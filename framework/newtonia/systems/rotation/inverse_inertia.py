@@ -42,8 +42,7 @@ def invert_diagonals(_: Record, state: State) -> None:
 
 
 def is_tilted(inertia: Matrices) -> Flags:
-    found: Flags = inertia[:, [0, 0, 1], [1, 2, 2]].any(axis=1)
-    return found
+    return np.asarray(inertia[:, [0, 0, 1], [1, 2, 2]].any(axis=1))
 
 
 def invert(inertia: Matrices) -> Matrices:
