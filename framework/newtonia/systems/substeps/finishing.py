@@ -21,7 +21,7 @@ from newtonia.systems.substeps.manifolds import locate_point
 from newtonia.systems.substeps.packing import begin_problem
 from newtonia.systems.substeps.stepper import Substeps, active_bodies, pairs_of, points_of
 from newtonia.systems.substeps.sweeps import OPEN
-from newtonia.systems.substeps.tolerances import MOST_CLOSINGS
+from newtonia.systems.substeps.tolerances import MOST_CLOSINGS, SLOP, care_for
 
 
 @kernel
@@ -44,7 +44,7 @@ def keep_within_walls(sub: Substeps, state: State) -> float:
 
 @kernel
 def shut_joints(sub: Substeps, state: State) -> None:
-    """To rounding, by Newton's method."""
+    """To rounding, by Newton's method. In a large island, ropes and stops only to within SLOP."""
     rows = sub.rows
     zero = Vec(0.0, 0.0, 0.0)
     last = math.inf
@@ -66,7 +66,7 @@ def shut_joints(sub: Substeps, state: State) -> None:
         for i in active_bodies(sub):
             set_motion(rows.motion[i], zero, zero)
         sub.is_projection = True
-        call(sub.solve, state, EPSILON)
+        call(sub.solve, state, max(EPSILON, SLOP / 4 * care_for(sub.extent) ** 6))
         sub.is_projection = False
         store_shifts(sub, state)
 

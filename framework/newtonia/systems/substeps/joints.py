@@ -223,10 +223,11 @@ def sweep_joints(sub: Substeps, state: State) -> None:
         this.force = link.guess
     bounded = sub.bounded[: sub.one_sided_count if sub.is_projection else sub.bounded_count]
     gauss_seidel.sweep(rows, bounded, 1.0)
+    care = max(1.0, BOUNDED_CARE / max(1, len(bounded)) ** 2)
     for r in bounded:
         this = rows.table[r]
         change = this.force - sub.links[r].guess
-        progress.largest = max(progress.largest, BOUNDED_CARE * abs(change) * this.weight)
+        progress.largest = max(progress.largest, care * abs(change) * this.weight)
         progress.worst = max(progress.worst, abs(change) * this.weight / size_of(sub, this))
         progress.square += this.weight * change * change
         progress.onward += this.weight * change * (this.force - sub.links[r].last)

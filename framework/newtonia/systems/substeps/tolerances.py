@@ -23,7 +23,7 @@ STRIDE = 0.25
 # energy, and so is solved more closely.
 SOLVED, IMPACT_SOLVED = 5e-5, 1e-8
 # A rope or a stop pulls on a whole linkage, so the same error in its rate is a larger one in its
-# force. It is solved so many times more closely.
+# force. A lone one is solved so many times more closely.
 BOUNDED_CARE = 30.0
 
 # After this much work they also stop when no contact sinks by SLOP in the sub-step. That allowance
