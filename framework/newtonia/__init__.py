@@ -7,11 +7,13 @@ from newtonia.public_names import MODULE_OF, public_object
 if TYPE_CHECKING:
     from newtonia.components.drives import Breakable, Conveyor, Driven, Motor
     from newtonia.components.joints import Gear, Hinge, Slider, Weld
+    from newtonia.components.layers import Layer, Sensor
     from newtonia.components.links import Pivot, Rod, Rope, Spring
     from newtonia.components.looks import Color, Trail
     from newtonia.components.matter import Inertia, Mass, Material, Radius
     from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
     from newtonia.components.names import Name
+    from newtonia.components.plugin_link import Link
     from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
     from newtonia.components.tracks import Curve, Polyline
     from newtonia.components.wire import Wire
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from newtonia.core.base.units import ASTRONOMICAL, SI, Units
     from newtonia.core.ecs.component import component
     from newtonia.core.ecs.entity import Entity
-    from newtonia.core.run.events import Broken, Impact
+    from newtonia.core.run.events import Broken, Entered, Impact, Left
     from newtonia.core.world.system import System
     from newtonia.core.world.world import World
     from newtonia.lab.fitting.fit import fit
@@ -27,7 +29,9 @@ if TYPE_CHECKING:
     from newtonia.measure.ensemble import ensemble
     from newtonia.measure.free_body import acceleration, forces
     from newtonia.measure.orbits import in_orbit, orbit
+    from newtonia.measure.pressure import pressure
     from newtonia.measure.recording import record
+    from newtonia.measure.space.queries import near, ray, touching
     from newtonia.measure.sweep import sweep
     from newtonia.measure.totals import angular_momentum, energy, momentum
     from newtonia.storage.snapshot import load, save
@@ -38,11 +42,15 @@ if TYPE_CHECKING:
     from newtonia.systems.integrator.system import Integrator
     from newtonia.systems.joints.system import Joints
     from newtonia.systems.merge import Merge
+    from newtonia.systems.periodic import Periodic
     from newtonia.systems.rotation.system import RigidRotation
     from newtonia.systems.springs import Springs
     from newtonia.systems.user_forces.compiled import compiled
     from newtonia.systems.user_forces.constraint import Constraint
+    from newtonia.systems.user_forces.contact_law import ContactLaw
     from newtonia.systems.user_forces.force import Force
+    from newtonia.systems.user_forces.link_constraint import LinkConstraint
+    from newtonia.systems.user_forces.link_force import LinkForce
     from newtonia.systems.user_forces.pair_force import PairForce
     from newtonia.systems.user_forces.rate import Rate
     from newtonia.view.output.files import save_html, save_image, save_video
@@ -59,11 +67,13 @@ __all__ = [
     "Collision",
     "Color",
     "Constraint",
+    "ContactLaw",
     "Conveyor",
     "Curve",
     "Cylinder",
     "Drag",
     "Driven",
+    "Entered",
     "Entity",
     "Fixed",
     "Force",
@@ -75,6 +85,11 @@ __all__ = [
     "Inertia",
     "Integrator",
     "Joints",
+    "Layer",
+    "Left",
+    "Link",
+    "LinkConstraint",
+    "LinkForce",
     "Mass",
     "Material",
     "Merge",
@@ -82,6 +97,7 @@ __all__ = [
     "Name",
     "Orientation",
     "PairForce",
+    "Periodic",
     "Pivot",
     "Polygon",
     "Polyhedron",
@@ -96,6 +112,7 @@ __all__ = [
     "SceneError",
     "SceneWarning",
     "Segment",
+    "Sensor",
     "SimulationError",
     "Slider",
     "Spring",
@@ -120,7 +137,10 @@ __all__ = [
     "in_orbit",
     "load",
     "momentum",
+    "near",
     "orbit",
+    "pressure",
+    "ray",
     "read_data",
     "record",
     "save",
@@ -129,6 +149,7 @@ __all__ = [
     "save_video",
     "show",
     "sweep",
+    "touching",
 ]
 
 # Names are imported on first use, so that the command line starts without loading Numba.

@@ -6,8 +6,10 @@ import numpy as np
 
 from newtonia.components.motion import Orientation, Position, turns_of
 from newtonia.core.base.checks import Triple, vector
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.entity import Entity, owner_of
 from newtonia.core.jit import Floats, Table
+from newtonia.core.numerics.images import nearest_images
+from newtonia.core.world.access import simulation_of
 
 Point = Triple | tuple[float, float]
 End = Entity | Point
@@ -41,7 +43,16 @@ def world_point(end: End, offset: Point) -> Triple:
 
 def body_point(owner: Entity, point: Point) -> Triple:
     """A world point in a body's own frame."""
-    return vector(np.subtract(point, owner[Position].vector) @ rotation_of(owner), "The point")
+    offset = np.subtract(point, owner[Position].vector)
+    if any(lengths := period_around(owner)):
+        offset = nearest_images(lengths, offset)
+    return vector(offset @ rotation_of(owner), "The point")
+
+
+def period_around(body: Entity) -> tuple[float, ...]:
+    """The lengths after which its world wraps round, with zero on an axis where it does not."""
+    systems: list[Any] = simulation_of(owner_of(body)).systems
+    return next((s._lengths() for s in systems if hasattr(s, "_lengths")), (0.0, 0.0, 0.0))  # noqa: SLF001
 
 
 def as_tuples(table: Any) -> Any:

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from newtonia.components.drives import reading
-from newtonia.components.frames import CENTRE, End, Point, body_point, world_point
+from newtonia.components.frames import CENTRE, End, Point, body_point, period_around, world_point
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
 from newtonia.components.route import Route, measure_route, stations_of
@@ -26,6 +26,7 @@ from newtonia.core.ecs.component import Component, component, detached, hidden_n
 from newtonia.core.ecs.entity import Entity, owner_of, store_of
 from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Floats
+from newtonia.core.numerics.images import nearest_images
 
 SMOOTH_LENGTH = (
     "Put a Motor on it to change its length, or tie it to a Driven body to move its end."
@@ -93,7 +94,12 @@ class Link(Component):
         """The shapes that it runs on, in a form that can be compared."""
 
     def _span(self) -> float:
-        return math.fsum(math.dist(*leg) for leg in pairwise(self._path()))
+        path = self._path()
+        if any(lengths := period_around(self._anchors()[0])):
+            return float(
+                np.linalg.norm(nearest_images(lengths, np.diff(path, axis=0)), axis=1).sum()
+            )
+        return math.fsum(math.dist(*leg) for leg in pairwise(path))
 
     def _anchors(self) -> tuple[Entity, ...]:
         return tuple(end for end, _ in self._ends() if isinstance(end, Entity))

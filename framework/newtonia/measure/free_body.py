@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from newtonia.components.drives import Breakable
-from newtonia.components.links import Link, Spring
+from newtonia.components.links import Link
 from newtonia.core.base.errors import NotFound, SceneError
 from newtonia.core.ecs.component import entity_of
 from newtonia.core.ecs.entity import Entity, owner_of
@@ -128,6 +128,7 @@ def breakable_tensions(links: list[Entity]) -> Floats:
     plan = engine.evaluate_forces()
     with engine.evaluation(plan):
         found = plan.readouts[Link](0, "tension") if Link in plan.readouts else {}
-    springs = [link for link in links if Spring in link and Breakable in link]
-    found |= {link: link[Spring].tension for link in springs}
+        for link in (link for link in links if Breakable in link and link not in found):
+            kinds = (kind for kind in plan.readouts if kind in link and issubclass(kind, Link))
+            found[link] = sum(plan.readouts[kind](plan.row(link), "tension") for kind in kinds)
     return np.array([found.get(link, 0.0) for link in links])

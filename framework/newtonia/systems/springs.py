@@ -8,9 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from newtonia.components.drives import Breakable
-from newtonia.components.links import Spring, ends_of, path_of
+from newtonia.components.frames import world_point
+from newtonia.components.links import Spring, ends_of
 from newtonia.components.matter import Inertia
 from newtonia.core.jit import Flags, Floats, Ints, Record, Table, Vec, Vectors, call, kernel
+from newtonia.core.numerics.images import lengths_of, nearest_image, nearest_images
 from newtonia.core.numerics.vectors import cross, dot, norm, put
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.share import Share
@@ -39,7 +41,7 @@ STIFFNESS, REST_LENGTH, DAMPING = range(3)
 
 
 class SpringTable(Record):
-    settings: Table  # the components' own column, which a `Rate` may change
+    settings: Table = Record.blank()  # the components' own column, which a `Rate` may change
     ends: Ends = Record.blank()  # spring k has the ends 2k and 2k + 1
     rows: Ints = Record.blank()
     tension: Floats = Record.blank()  # as last found
@@ -67,8 +69,9 @@ def holds(springs: SpringTable, state: State, k: int) -> bool:
 def pull_spring(springs: SpringTable, state: State, k: int) -> None:
     ends, spring = springs.ends, springs.settings[springs.rows[k]]
     (a, arm_a), (b, arm_b) = locate(ends, state, 2 * k), locate(ends, state, 2 * k + 1)
-    length, damping = norm(b - a), spring[DAMPING]
-    along = (b - a) * (1.0 / length) if length > 0.0 else Vec(0.0, 0.0, 0.0)
+    apart = nearest_image(state.cell, b - a)
+    length, damping = norm(apart), spring[DAMPING]
+    along = apart * (1.0 / length) if length > 0.0 else Vec(0.0, 0.0, 0.0)
     tension = spring[STIFFNESS] * (length - spring[REST_LENGTH])
     if damping > 0.0:
         u = end_velocity(ends, state, 2 * k + 1, arm_b)
@@ -93,7 +96,7 @@ def spring_energy(springs: SpringTable, state: State, which: float) -> float:
     k = int(which)
     a, b = locate(springs.ends, state, 2 * k)[0], locate(springs.ends, state, 2 * k + 1)[0]
     spring = springs.settings[springs.rows[k]]
-    stretch = norm(b - a) - spring[REST_LENGTH]
+    stretch = norm(nearest_image(state.cell, b - a)) - spring[REST_LENGTH]
     return float(0.5 * spring[STIFFNESS] * stretch**2) if holds(springs, state, k) else 0.0
 
 
@@ -137,8 +140,8 @@ class Springs(System):
         if not plan.has(Spring).any():
             return
         springs = SpringTable(settings=plan.store.column(Spring))
-        loader = Loader(plan, self, springs)
-        add_gauges(plan, springs)
+        loader = Loader(plan, self, springs, Spring)
+        add_gauges(plan, springs, Spring)
         push, potential = plan.bind(pull, springs), plan.bind(stored_energy, springs)
         damped = bool(springs.settings[:, DAMPING].any())
         plan.add_force("Springs", push, potential, local=True, uses_velocity=damped, itemised=True)
@@ -150,30 +153,29 @@ class Springs(System):
         plan.upkeep.follow_wholly(
             [Spring], lambda _: damped == bool(springs.settings[:, DAMPING].any())
         )
-        plan.readouts[Spring] = lambda row, name: read(
-            plan, springs, springs.rows.searchsorted(row), name
-        )
-        plan.reactions.append(lambda body: shares(plan, springs, self, body))
+        offer_readings(plan, springs, Spring)
+        plan.reactions.append(lambda body: shares(plan, springs, self, body, springs.tension))
         plan.potentials.append(lambda marked: energy_on(plan, springs, marked))
 
 
 class Loader:
     """Fills the table, and again when springs come or go. Those off a body's centre are pinned."""
 
-    def __init__(self, plan: Plan, system: Springs, springs: SpringTable) -> None:
+    def __init__(self, plan: Plan, system: object, springs: SpringTable, kind: type) -> None:
         self.plan = plan
+        self.kind = kind
         self.system = system
         self.springs = springs
         self.coupling = len(plan.couplings)
         plan.couplings.append(np.zeros((0, 2), np.int64))
-        springs.rows = plan.rows(Spring)
+        springs.rows = plan.rows(kind)
         springs.ends = ends = self.ends_in(springs.rows)
         plan.torqued[ends.body[ends.turns]] = True
         plan.upkeep.pin([*ends.body[ends.turns], *springs.rows.repeat(2)[ends.turns]])
         self.list_springs()
 
     def ends_in(self, rows: Ints) -> Ends:
-        links = [self.plan.entity(row)[Spring] for row in rows.tolist()]
+        links: list[Any] = [self.plan.entity(row)[self.kind] for row in rows.tolist()]
         return find_ends(self.plan, self.system, [end for link in links for end in ends_of(link)])
 
     def reload(self, changed: Collection[int]) -> bool:
@@ -181,7 +183,7 @@ class Loader:
         springs = self.springs
         is_changed = np.zeros(len(plan.state.ids), np.bool_)
         is_changed[list(changed)] = True
-        rows = plan.rows(Spring)
+        rows = plan.rows(self.kind)
         is_new = is_changed[rows].repeat(2)
         is_kept = ~is_changed[springs.rows].repeat(2)
         added = self.ends_in(rows[is_changed[rows]])
@@ -214,46 +216,62 @@ class Loader:
         springs.broken = np.full(len(pairs), NONE)
 
 
-def add_gauges(plan: Plan, springs: SpringTable) -> None:
+def add_gauges(plan: Plan, springs: SpringTable, kind: type) -> None:
     """A spring that can break is a joint with no rows, so that the solver finds the instant."""
     if len(breakable := np.flatnonzero(plan.has(Breakable)[springs.rows])):
         plan.upkeep.pin(springs.rows)
-        links = links_of(plan, Spring)
+        links = links_of(plan, kind)
         linkage, gauges = plan.shared(Linkage), []
+        first = linkage.watch_tensions(springs)
         for k in breakable.tolist():
             attachments = [Attachment(*end) for end in ends_of(links[k])]
-            found = Description(attachments, [Part(NO_ROWS, rows=0, planar_rows=0, second=k)])
+            found = Description(
+                attachments, [Part(NO_ROWS, rows=0, planar_rows=0, second=first + k)]
+            )
             gauges.append(Described(plan.entity(springs.rows[k]), links[k], found, plan.preparing))
         linkage.add(gauges)
-        linkage.spring_tension = springs.tension
         springs.broken[breakable] = [
             linkage.breaks[row] for row in springs.rows[breakable].tolist()
         ]
 
 
-def load_on(plan: Plan, springs: SpringTable, e: int) -> tuple[Floats, Floats, Floats]:
+def load_on(
+    plan: Plan, springs: SpringTable, e: int, tensions: Floats
+) -> tuple[Floats, Floats, Floats]:
     """The force on an end, its torque about that body's centre, and the end's place."""
-    link = plan.entity(springs.rows[e // 2])[Spring]
-    force, place = (
-        (-1) ** e * springs.tension[e // 2] * springs.along[e // 2] + 0.0,
-        path_of(link)[e % 2],
-    )
-    arm = (
-        place - plan.state.position[springs.ends.body[e]] if springs.ends.turns[e] else np.zeros(3)
-    )
-    return force, np.cross(arm, force), np.array(place)
+    force = (-1) ** e * tensions[e // 2] * springs.along[e // 2] + 0.0
+    body = springs.ends.body[e]
+    offset = tuple(springs.ends.offset[e])
+    place = np.array(offset if body == FIXED_POINT else world_point(plan.entity(body), offset))
+    arm = place - plan.state.position[body] if springs.ends.turns[e] else np.zeros(3)
+    return force, np.cross(arm, force), place
 
 
-def read(plan: Plan, springs: SpringTable, k: Any, name: str) -> Any:
-    return (
-        springs.tension[k] if name == "tension" else load_on(plan, springs, 2 * k)[name == "torque"]
-    )
+def offer_readings(plan: Plan, springs: SpringTable, kind: type) -> None:
+    def read(row: int, name: str) -> Any:
+        k = springs.rows.searchsorted(row)
+        if name == "tension":
+            return springs.tension[k]
+        return load_on(plan, springs, 2 * k, springs.tension)[name == "torque"]
+
+    def virial() -> float:
+        ends = np.array(
+            [load_on(plan, springs, e, springs.tension)[2] for e in range(2 * len(springs.rows))]
+        )
+        offsets = nearest_images(lengths_of(plan.state.cell), ends[1::2] - ends[::2])
+        return -float(springs.tension @ np.linalg.norm(offsets, axis=1))
+
+    plan.add_readout(kind, read)
+    plan.virials.append(virial)
 
 
-def shares(plan: Plan, springs: SpringTable, system: Springs, body: int) -> Iterator[Share]:
+def shares(
+    plan: Plan, springs: SpringTable, system: object, body: int, tensions: Floats
+) -> Iterator[Share]:
     for e in np.flatnonzero(springs.ends.body == body).tolist():
-        force, torque, place = load_on(plan, springs, e)
-        yield Share("Springs", force, torque, (system, plan.entity(springs.rows[e // 2])), place)
+        force, torque, place = load_on(plan, springs, e, tensions)
+        sources = system, plan.entity(springs.rows[e // 2])
+        yield Share(type(system).__name__, force, torque, sources, place)
 
 
 def energy_on(plan: Plan, springs: SpringTable, marked: Flags) -> float:

@@ -68,6 +68,7 @@ class Store:
         self.quiet: set[type] = set()  # nobody need hear of their edits
         self.is_edited = False  # some field was, since this was last cleared
         self.version = 0  # goes up whenever entities come, go or change their rows
+        self.reshapes = 0  # and also when a component comes or goes
         self.shape: str | None = None  # names the rows and their archetypes, as copies share them
         # Destroyed entities by their ids, and their components by id and kind, for `restore`.
         self.departed: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()
@@ -91,6 +92,7 @@ class Store:
         self.columns.pack()
         self.version += 1
         self.shape = None
+        self.reshapes += 1
         for row, entity in enumerate(self.entities.values()):
             entity._row = row
 
@@ -175,6 +177,7 @@ class Store:
         old = columns.archetype.item(entity._row)
         new = columns.archetype[entity._row] = columns.archetype_of(entity._parts)
         self.shape = None
+        self.reshapes += 1
         self.observer.after_reshape((entity._row,), old, new, changed)
 
     def write(self, entity: Entity, twin: Any, view: Any = None) -> Any:
@@ -246,6 +249,7 @@ class Store:
             self.pack()
         self.version += 1
         self.shape = None
+        self.reshapes += 1
         self.next_id += count
         return columns.take_rows(count), self.next_id - count
 
@@ -306,6 +310,7 @@ class Store:
         entity._parts = {}
         self.version += 1
         self.shape = None
+        self.reshapes += 1
 
     def clear(self) -> None:
         for entity in self.entities.values():

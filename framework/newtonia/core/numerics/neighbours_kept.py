@@ -5,7 +5,9 @@ the answer never depends on when the list was made, and no edit needs to drop it
 """
 
 from newtonia.core.jit import Floats, Ints, Record, Vectors, kernel, reserve
+from newtonia.core.numerics.images import Cell, nearest_image
 from newtonia.core.numerics.neighbours import Neighbours, Pairs, find_pairs
+from newtonia.core.numerics.periodic_neighbours import Images, find_periodic_pairs
 from newtonia.core.numerics.vectors import dot, put, row, unsigned
 
 MOST_AGE = 50  # searches that a list may serve, since its skin may have become needlessly thick
@@ -17,6 +19,8 @@ class KeptNeighbours(Record):
     pairs: Pairs = Record.blank()  # i < j, in order of i and then of j
     count: int = 0
 
+    cell: Cell = Record.blank()
+    images: Images = Record.blank()
     found: Neighbours = Record.blank()  # its pairs are the list
     uses_left: int = 0
     spheres: int = 0
@@ -36,7 +40,8 @@ def find_kept_pairs(
     listed, pairs, count = near.found.pairs, near.pairs, unsigned(0)
     for k in range(unsigned(near.found.count)):
         i, j = unsigned(listed[k, 0]), unsigned(listed[k, 1])
-        apart, reach = row(centres, i) - row(centres, j), radii[i] + radii[j]
+        apart = nearest_image(near.cell, row(centres, i) - row(centres, j))
+        reach = radii[i] + radii[j]
         pairs[count, 0], pairs[count, 1] = i, j  # kept only if counted: there is no branch to guess
         count += unsigned((dot(apart, apart) <= reach * reach) & (reach > 0.0))
     near.count = count
@@ -48,7 +53,8 @@ def still_holds(near: KeptNeighbours, centres: Vectors, radii: Floats) -> bool:
     """Whether each sphere is still inside the one that was listed for it."""
     holds = near.uses_left > 0 and near.spheres == len(radii)
     for i in range(unsigned(len(radii) if holds else 0)):
-        moved, skin = row(centres, i) - row(near.centre, i), SAFE * near.radius[i] - radii[i]
+        moved = nearest_image(near.cell, row(centres, i) - row(near.centre, i))
+        skin = SAFE * near.radius[i] - radii[i]
         holds &= (dot(moved, moved) <= skin * skin) & (skin >= 0.0)
     return bool(holds)
 
@@ -62,7 +68,7 @@ def make_list(
     skinned = search(near, centres, radii, skins, MOST_LISTED * len(radii) + SPARE)
     if not skinned:
         found.most = most
-        find_pairs(found, centres, radii)
+        find_spheres(near, centres, radii)
         if 0 < most < found.count:
             return False
     finish_list(near, len(radii), MOST_AGE if skinned else 0)
@@ -75,7 +81,34 @@ def finish_list(near: KeptNeighbours, spheres: int, uses: int) -> None:
     reserve(near, "pairs", near.found.count + 1)
     sort_by(near, near.found.pairs, near.pairs, 1, spheres)
     sort_by(near, near.pairs, near.found.pairs, 0, spheres)
+    if near.cell.wraps:
+        drop_repeats(near, spheres)
     near.uses_left, near.spheres = uses, spheres
+
+
+@kernel
+def drop_repeats(near: KeptNeighbours, spheres: int) -> None:
+    pairs = near.found.pairs
+    count = start = 0
+    for i in range(spheres):
+        last = -1
+        for k in range(start, near.ends[i]):
+            if pairs[k, 1] != last:
+                last = pairs[k, 1]
+                pairs[count, 0] = i
+                pairs[count, 1] = last
+                count += 1
+        start = near.ends[i]
+        near.ends[i] = count
+    near.found.count = count
+
+
+@kernel
+def find_spheres(near: KeptNeighbours, centres: Vectors, radii: Floats) -> None:
+    if near.cell.wraps:
+        find_periodic_pairs(near.found, near.images, near.cell, centres, radii)
+    else:
+        find_pairs(near.found, centres, radii)
 
 
 @kernel(inline=True)
@@ -86,7 +119,7 @@ def search(near: KeptNeighbours, centres: Vectors, radii: Floats, skins: Floats,
         put(near.centre, i, row(centres, i))
         near.radius[i] = radii[i] + skins[i]
     near.found.most = most
-    find_pairs(near.found, centres, near.radius[: len(radii)])
+    find_spheres(near, centres, near.radius[: len(radii)])
     return near.found.count <= most
 
 

@@ -55,6 +55,7 @@ class ForceEntry(NamedTuple):
     potential: Hook
     local: bool
     system: object
+    uses_velocity: bool
     itemised: bool  # `Plan.reactions` gives its shares, link by link
 
 
@@ -139,6 +140,10 @@ class Plan:
         """By kind of component, a reading such as "tension", given its row. Called likewise."""
         self.potentials: list[Callable[[Flags], float]] = []
         """Each gives the potential energy that would go if the marked rows were taken away."""
+        self.virials: list[Callable[[], float]] = []
+        """Each gives Σ r · F over some pairs of bodies. Called just after `accelerate`."""
+        self.wrap = Hook()
+        """Brings the bodies back into a periodic box."""
         self.varying: dict[type, Ints] = {}
         """The kinds of component that a `Rate` changes within a step, and in which rows."""
         self.is_complete = False
@@ -157,6 +162,8 @@ class Plan:
         """By `id(system)`, what `World.describe` adds about it."""
 
         self.forces: list[ForceEntry] = []
+        self.arranged_forces = Hook()
+        """If an integrator has arranged the forces in a way of its own."""
         self.constraints: list[Hook] = []
         """Forces that answer the others, and so run after them all."""
         self.powers: list[Hook] = []
@@ -278,12 +285,19 @@ class Plan:
         One that may hold a brief pulse or a narrow region also calls `lookout.add_watcher`.
         Gives the number by which the force can blame itself in `state.failed_force`.
         """
-        entry = ForceEntry(name, push, potential or Hook(), local, self.preparing, itemised)
+        entry = ForceEntry(
+            name, push, potential or Hook(), local, self.preparing, uses_velocity, itemised
+        )
         self.forces.append(entry)
         self.uniform &= uniform
         self.local &= local
         self.state.uses_velocity |= uses_velocity
         return len(self.forces) - 1
+
+    def add_readout(self, kind: type, read: Callable[[int, str], Any]) -> None:
+        """If several systems act through one kind of link, their readings add up."""
+        other = self.readouts.get(kind)
+        self.readouts[kind] = (lambda *asked: other(*asked) + read(*asked)) if other else read
 
     def add_time_scale(
         self,
@@ -367,9 +381,10 @@ class Plan:
         state.stale_count = 0
         state.turning_count = len(state.turning)
         state.selected_turning[: len(state.turning)] = state.turning
-        state.forces = Hook.chain([force.push for force in self.forces] + self.constraints)
+        forces = Hook.chain([force.push for force in self.forces] + self.constraints)
+        state.forces = self.arranged_forces or forces
         state.powers = Hook.chain(self.powers)
-        self.calls_python = state.forces.calls_python
+        self.calls_python = forces.calls_python
         self.census.finish()
         self.wants_room = bool((state.moves & ~self.upkeep.pinned).any())
         derivations = Hook.chain(self.upkeep.derivations)

@@ -16,10 +16,11 @@ from newtonia.core.jit import (
     kernel,
     reserve,
 )
-from newtonia.core.numerics.vectors import clear, put
+from newtonia.core.numerics.images import Cell, laps, nearest_image
+from newtonia.core.numerics.vectors import clear, put, row, unsigned
 from newtonia.core.plan.drive import Drive
 
-IMPACT_COLUMNS = 10  # time, a, b, point, normal, impulse
+IMPACT_COLUMNS = 11  # time, a, b, point, normal, impulse, speed
 
 
 class State(Record):
@@ -62,6 +63,7 @@ class State(Record):
     twisted: Flags = Record.blank()  # a contact or joint may
 
     drive: Drive = Record.blank()
+    cell: Cell = Record.blank()
 
     # Other numbers of components that change within a step.
     quantities: Floats = Record.blank()  # those that a `Rate` governs
@@ -188,7 +190,7 @@ def is_driven(state: State, i: int) -> bool:
 
 @kernel
 def report_impact(
-    state: State, time: float, a: int, b: int, point: Vec, normal: Vec, impulse: float
+    state: State, time: float, a: int, b: int, point: Vec, normal: Vec, impulse: float, speed: float
 ) -> None:
     """Note an `Impact` between two rows; b is -1 for a wall. The normal points from b to a."""
     if not state.reports_impacts:
@@ -200,4 +202,28 @@ def report_impact(
     impacts[k, 3], impacts[k, 4], impacts[k, 5] = point.x, point.y, point.z
     impacts[k, 6], impacts[k, 7], impacts[k, 8] = normal.x, normal.y, normal.z
     impacts[k, 9] = impulse
+    impacts[k, 10] = speed
     state.impact_count = k + 1
+
+
+@kernel(inline=True)
+def offset_from(state: State, a: int, b: int) -> Vec:
+    """From the centre of b, or of its nearest image, to that of a."""
+    apart = row(state.position, unsigned(a)) - row(state.position, unsigned(b))
+    return nearest_image(state.cell, apart)
+
+
+@kernel(inline=True)
+def bring_near(state: State, a: int, b: int) -> Vec:
+    """For a moment, move b to its image that is nearest to a. Hand the result to `put_back`."""
+    if not state.cell.wraps or min(a, b) < 0:
+        return Vec(0.0, 0.0, 0.0)
+    place = row(state.position, b)
+    put(state.position, b, place + laps(state.cell, row(state.position, a) - place))
+    return place
+
+
+@kernel(inline=True)
+def put_back(state: State, a: int, b: int, place: Vec) -> None:
+    if state.cell.wraps and min(a, b) >= 0:
+        put(state.position, b, place)

@@ -12,7 +12,14 @@ from newtonia.core.plan.base_system import BaseSystem, is_compiled, is_rule, sta
 from newtonia.core.plan.stages import Stage
 
 FRAMEWORK = ("newtonia", "esper")
-BASES = {"force": "Force", "rate": "Rate", "error": "Constraint"}
+BASES = {
+    "force": "Force",
+    "rate": "Rate",
+    "error": "Constraint",
+    "tension": "LinkForce",
+    "touches": "ContactLaw",
+    "restitution": "ContactLaw",
+}
 
 
 def require_system(given: Any) -> esper.Processor:

@@ -18,6 +18,7 @@ class Impact:
     """Two bodies, or a body and a wall (`b` is None), have struck each other.
 
     The unit `normal` points from b towards a, and `impulse` is the size of the push along it.
+    They were approaching at the `speed`.
     """
 
     a: Entity
@@ -26,6 +27,7 @@ class Impact:
     point: Floats
     normal: Floats
     impulse: float
+    speed: float = 0.0
 
 
 @attrs.frozen(eq=False)
@@ -33,6 +35,24 @@ class Broken:
     """A `Breakable` link has broken at this time. Its entity, `link`, has been destroyed."""
 
     link: Entity
+    time: float
+
+
+@attrs.frozen(eq=False)
+class Entered:
+    """A body has begun to overlap a `Sensor`."""
+
+    sensor: Entity
+    body: Entity
+    time: float
+
+
+@attrs.frozen(eq=False)
+class Left:
+    """A body has ceased to overlap a `Sensor`."""
+
+    sensor: Entity
+    body: Entity
     time: float
 
 
@@ -57,7 +77,13 @@ class Events:
         state.impact_count = 0
         for row in rows[np.argsort(rows[:, 0], kind="stable")] if len(rows) else ():
             a, b = plan.entity(int(row[1])), plan.entity(int(row[2])) if row[2] >= 0 else None
-            self.waiting.append(Impact(a, b, float(row[0]), row[3:6], row[6:9], float(row[9])))
+            self.waiting.append(Impact(a, b, float(row[0]), row[3:6], row[6:9], *row[9:].tolist()))
+
+    def put_in_time_order(self) -> None:
+        """Those of the last step. A user's own were emitted before it."""
+        self.waiting.sort(
+            key=lambda e: e.time if isinstance(e, Impact | Broken | Entered | Left) else 0.0
+        )
 
     def deliver(self, time: float) -> None:
         """An event that a handler emits waits for the next delivery, so this always ends.

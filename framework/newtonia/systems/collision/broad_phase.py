@@ -10,8 +10,9 @@ from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, Vectors, c
 from newtonia.core.numerics.neighbours import Pairs
 from newtonia.core.numerics.neighbours_kept import KeptNeighbours, find_kept_pairs
 from newtonia.core.numerics.vectors import dot, extent, norm, put, row, unsigned
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, offset_from
 from newtonia.systems.collision.colliders import Colliders, half_depth_of
+from newtonia.systems.collision.layers import Layers, pass_through
 from newtonia.systems.collision.pieces import is_thin
 from newtonia.systems.collision.tolerances import (
     LEAST_MARGIN,
@@ -44,6 +45,8 @@ class Candidates(Record):
     size: float = 0.0  # a typical body's
     stretch: float = 0.0  # how many such sizes a body may move in one slice
     least_speed: float = 0.0  # that every margin allows for, since some body has strayed
+    longest_way: float = 0.0  # in a periodic box, so that no other image can be reached in a slice
+    sift: Hook = Record.blank()  # takes out the pairs that a user's law refuses
     pair_up: Hook = Record.blank()  # adds the pairs of bodies, if they collide
 
 
@@ -59,6 +62,7 @@ class Pairing(Record):
     # Some joints let their bodies overlap. Body i's partners are partner[first[i]:first[i + 1]].
     first: Ints
     partner: Ints
+    layers: Layers
     skin: Floats
     found: KeptNeighbours = Record.blank()
 
@@ -83,8 +87,9 @@ def find_candidates(near: Candidates, state: State, left: float) -> float:
     """
     loose, piled = typical_speeds(near, state, left)
     crossing = near.size / max(loose, piled) if max(loose, piled) else math.inf
+    within_box = time_within_box(near, state, left) if state.cell.wraps else math.inf
     for _ in range(1100):  # each turn halves the span
-        longest = near.stretch * crossing
+        longest = min(near.stretch * crossing, within_box)
         span = left / math.ceil(left / longest) if longest < left else left
         set_horizons(near, state, span, left)
         set_margins(near, state, span, loose, piled)
@@ -94,7 +99,16 @@ def find_candidates(near: Candidates, state: State, left: float) -> float:
         near.stretch = max(LEAST_STRETCH, span / crossing / 2)
     if span < left and near.count < len(near.colliders.movers):
         near.stretch *= 2.0
+    call(near.sift, state, span)
     return span
+
+
+@kernel(inline=True)
+def time_within_box(near: Candidates, state: State, left: float) -> float:
+    fastest = near.least_speed
+    for i in near.colliders.movers:
+        fastest = max(fastest, top_speed(state, i, left))
+    return near.longest_way / fastest if fastest and near.longest_way else math.inf
 
 
 @kernel(inline=True)
@@ -168,7 +182,7 @@ def relax_margins(near: Candidates) -> None:
 @kernel
 def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
     """Gives 1, and no pairs, if there are so many that the slice had better be cut."""
-    near, found, x = pairing.near, pairing.found, state.position
+    near, found = pairing.near, pairing.found
     colliders, shapes = near.colliders, pairing.shapes
     measure_obstacles(pairing, state)
     measure_spheres(pairing, state)
@@ -180,19 +194,18 @@ def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
         return 1.0
     reserve(near, "pairs", near.count + found.count)
     pairs, count = near.pairs, unsigned(near.count)
+    has_exclusions = len(pairing.partner) + len(pairing.layers.number) > 0
     for k in range(unsigned(found.count)):
         a, b = shapes[unsigned(found.pairs[k, 0])], shapes[unsigned(found.pairs[k, 1])]
         if not colliders.mobile[unsigned(a)]:
             a, b = b, a
-        if colliders.mobile[unsigned(a)] and not (
-            len(pairing.partner) and is_excluded(pairing, a, b)
-        ):
+        if colliders.mobile[unsigned(a)] and not (has_exclusions and is_excluded(pairing, a, b)):
             pairs[count, 0], pairs[count, 1], count = a, b, count + unsigned(1)
     near.count = count
     for b in pairing.solid_to_points:
         for a in pairing.points:
             apart, reach = (
-                row(x, a) - row(x, b),
+                offset_from(state, a, b),
                 near.margin[a] + near.margin[b] + colliders.bound[b],
             )
             if dot(apart, apart) <= reach * reach and not is_excluded(pairing, a, b):
@@ -241,7 +254,7 @@ def measure_obstacles(pairing: Pairing, state: State) -> None:
 
 @kernel(inline=True)
 def is_excluded(pairing: Pairing, a: int, b: int) -> bool:
-    found = False
+    found = pass_through(pairing.layers, a, b)
     for k in range(pairing.first[a], pairing.first[a + 1]):
         found |= pairing.partner[k] == b
     return found

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from newtonia.core.jit import Hook, Record, Vec, Vectors, call, kernel, reserve, structs
 from newtonia.core.numerics.quaternions import to_body, to_world
 from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, norm, row
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, bring_near, put_back
 from newtonia.systems.collision.colliders import Colliders, is_outline
 
 POINT = structs(
@@ -108,11 +108,15 @@ def distance_from(apart: Vec, axis: Vec, flat: bool) -> tuple[float, Vec]:
 def locate(points: Points, state: State, k: int) -> tuple[float, Vec, Vec]:
     """The gap, the normal and the place of contact, as the bodies now stand."""
     point = points.table[k]
+    own_place = bring_near(state, point.a, point.b)
     if point.traced:
         call(points.trace, state, float(k))
-        found = points.found[0]
-        return found.gap, as_vec(found.normal), as_vec(found.place)
-    return locate_sphere(points.colliders, state, point)
+        traced = points.found[0]
+        found = traced.gap, as_vec(traced.normal), as_vec(traced.place)
+    else:
+        found = locate_sphere(points.colliders, state, point)
+    put_back(state, point.a, point.b, own_place)
+    return found
 
 
 @kernel(inline=True)

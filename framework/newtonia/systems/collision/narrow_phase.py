@@ -4,7 +4,7 @@ import math
 
 from newtonia.core.jit import Hook, Record, Vec, call, kernel
 from newtonia.core.numerics.vectors import norm, row
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, bring_near, put_back
 from newtonia.systems.collision.colliders import Colliders, are_sheets, is_outline, smaller_size
 from newtonia.systems.collision.hulls import Hull
 from newtonia.systems.collision.manifold import Feature, Points, add_point, distance_from, note
@@ -50,6 +50,13 @@ class NarrowPhase(Record):
 
 @kernel(inline=True)
 def collide(narrow: NarrowPhase, state: State, a: int, b: int, pair: int) -> None:
+    place = bring_near(state, a, b)
+    collide_as_they_stand(narrow, state, a, b, pair)
+    put_back(state, a, b, place)
+
+
+@kernel(inline=True)
+def collide_as_they_stand(narrow: NarrowPhase, state: State, a: int, b: int, pair: int) -> None:
     colliders, points, narrow.clear = narrow.colliders, narrow.points, math.inf
     if is_outline(colliders, a) or is_outline(colliders, b):
         narrow.a, narrow.b, narrow.sharpest, first = a, b, 0.0, points.count

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from newtonia.components.layers import Sensor
 from newtonia.components.matter import Radius
 from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
@@ -236,6 +237,7 @@ def read_colliders(plan: Plan, walls: list[Wall]) -> Colliders:
     mobile[:count] = state.moves
     if len(state.spins):
         mobile[:count] |= state.spins & (outline | plan.has(Radius))
+    mobile[:count] &= ~plan.has(Sensor)
     radius, rolling_radius, bound, size = np.zeros((4, len(mobile)))
     size[count:] = math.inf
     colliders = Colliders(

@@ -93,6 +93,7 @@ ROW = structs(
     start_limit="f8",
     start_mode="i1",
     struck="?",
+    approach="f8",  # the greatest speed at which it has struck
     impulse="f8",  # the sum of its impulses since
 )
 
@@ -138,6 +139,7 @@ class Sources(Record):
     # infinity if bodies have met in a way that no row describes.
     inspect: Hook = Record.blank()
     report: Hook = Record.blank()  # announces the impacts that `Rows.blows` holds
+    ask_laws: Hook = Record.blank()  # sets the restitution of the contacts that are striking
     confine: Hook = Record.blank()  # moves bodies back inside the walls
     free_trapped: Hook = Record.blank()  # and out of what is fixed, where no push can
     commit: Hook = Record.blank()  # the bodies have moved for good, so links may note where to
@@ -159,6 +161,7 @@ class Rows(Record):
     ends: Annotated[NDArray[Any], END] = Record.blank()
     end_count: int = 0
     blows: Floats = Record.blank()  # for each contact, the impulse of its impact
+    approaches: Floats = Record.blank()  # and the speed at which each has struck
 
     # The island in hand.
     bodies: Ints

@@ -6,16 +6,24 @@ from functools import partial
 import numpy as np
 
 from newtonia.components.drives import Conveyor, Driven
+from newtonia.components.layers import Sensor
+from newtonia.components.matter import Radius
 from newtonia.components.shapes import Box, Cylinder
+from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Ints, bind_lazily, kernel, lazy_hook
+from newtonia.core.numerics.images import shortest_length
+from newtonia.core.numerics.neighbours_kept import KeptNeighbours
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, stale_rows
 from newtonia.systems.collision.broad_phase import Candidates, Pairing, pair_up
 from newtonia.systems.collision.build import build_narrow_phase
 from newtonia.systems.collision.colliders import Colliders
+from newtonia.systems.collision.layers import read_layers
 from newtonia.systems.collision.riding import Riders
+from newtonia.systems.collision.shapes import SHAPES
 from newtonia.systems.constraints.rows import Sources
 from newtonia.systems.contacts import finding
+from newtonia.systems.contacts.laws import Laws
 from newtonia.systems.contacts.parabolas.queue import build_queue
 from newtonia.systems.contacts.readings import SystemFor, contact_shares
 from newtonia.systems.contacts.rows import (
@@ -67,9 +75,13 @@ def add_contacts(
     stepper.narrow, stepper.materials = contacts.narrow, materials
     stepper.belt_speed, stepper.has_solids = contacts.belt_speed, contacts.has_solids
     plan.upkeep.derive(plan.bind(renew_contacts, contacts))
+    near = broad_phase(plan, colliders, collide)
+    plan.shared(Laws).install(materials, near, build_narrow_phase(colliders, riders, state))
+    if len(materials.has_law):
+        sources.ask_laws = plan.bind(finding.ask_laws, contacts)
     assembly.add_contacts(
         sources,
-        broad_phase(plan, colliders, collide),
+        near,
         contacts.again,
         lazy_hook(state, lambda: build_queue(plan, contacts, assembly.trial)),
         unknowns=5 if materials.rolling else 3 if materials.rough else 1,
@@ -101,7 +113,7 @@ def riders_of(plan: Plan, colliders: Colliders) -> Riders:
 
 def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
     count = len(plan.state.ids)
-    shaped = colliders.bound[:count] > 0
+    shaped = (colliders.bound[:count] > 0) & ~plan.has(Sensor)
     margin, least_margin, lag, horizon = np.zeros((4, count))
     near = Candidates(
         colliders=colliders,
@@ -125,7 +137,23 @@ def broad_phase(plan: Plan, colliders: Colliders, collide: bool) -> Candidates:
     plan.measurements.append(measure)
     if collide and shaped.any():
         near.pair_up = plan.bind(pair_up, build_pairing(plan, near, shaped))
+        if plan.state.cell.wraps:
+            near.longest_way = room_in_box(plan, colliders) / 4
+            plan.upkeep.pin(plan.has())
+            plan.upkeep.copied.update((Radius, *SHAPES))
     return near
+
+
+def room_in_box(plan: Plan, colliders: Colliders) -> float:
+    """How far the two widest bodies are from touching a second image of each other."""
+    widest = np.argsort(colliders.bound[: len(plan.state.ids)])[-2:]
+    half = shortest_length(plan.state.cell) / 2
+    if (room := half - float(colliders.bound[widest].sum())) <= 0:
+        raise SceneError(
+            f"{plan.entity(widest[-1])} is too wide for the periodic box, since another body could "
+            "touch two of its images. Make it of shorter pieces, or for a floor use WallBounce."
+        )
+    return room
 
 
 def build_pairing(plan: Plan, near: Candidates, shaped: Flags) -> Pairing:
@@ -140,12 +168,14 @@ def build_pairing(plan: Plan, near: Candidates, shaped: Flags) -> Pairing:
         skin=np.zeros(count),
         first=first,
         partner=partner,
+        layers=plan.shared(read_layers),
+        found=KeptNeighbours(cell=plan.state.cell),
     )
     keep_rows = partial(plan.census.keep_rows, pairing)
     keep_rows("shapes", shaped)
     keep_rows("obstacles", shaped & ~mobile)
     keep_rows("points", mobile & ~shaped)
-    keep_rows("solid_to_points", shaped & ~mobile | colliders.is_track)
+    keep_rows("solid_to_points", shaped & ~mobile | colliders.is_track & shaped)
     keep_rows("outlines", colliders.first[1:] > colliders.first[:-1])
     return pairing
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from newtonia.components.layers import Layer, Sensor
 from newtonia.components.links import Rod, Rope
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.tolerances import STEPS_PER_TIME_SCALE
@@ -68,13 +69,14 @@ def require_spread(plan: Plan, colliders: Colliders) -> None:
 def require_long_links(plan: Plan, colliders: Colliders) -> None:
     """A Rod may keep two balls touching. A Rope may not: any tension would fit that."""
     excluded = excluded_pairs(plan)
+    passing = plan.has_any(Layer, Sensor)
     links: list[tuple[int, Rod | Rope]] = [*plan.components(Rod), *plan.components(Rope)]
     for _, link in links:
         rows = [plan.row(end) for end in (link.a, link.b) if isinstance(end, Entity)]
         balls = (
             len(set(rows)) == 2 and colliders.radius[rows].all() and colliders.mobile[rows].any()
         )
-        if not balls or tuple(rows) in excluded:
+        if not balls or tuple(rows) in excluded or passing[rows].any():
             continue
         least = colliders.radius[rows].sum() - math.hypot(*link.at_a) - math.hypot(*link.at_b)
         is_rope = isinstance(link, Rope)

@@ -6,16 +6,18 @@ from newtonia.core.jit import call, kernel
 from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, norm, row, unsigned
 from newtonia.core.plan.rigid_body import spin_of
-from newtonia.core.plan.state import State, report_impact
+from newtonia.core.plan.state import State, bring_near, put_back, report_impact
 from newtonia.systems.collision.colliders import gap_tolerance, is_outline
 from newtonia.systems.collision.manifold import locate
 from newtonia.systems.collision.narrow_phase import collide, least_gap
 from newtonia.systems.collision.tolerances import OVERHANG
 from newtonia.systems.collision.walls import way_back_in
+from newtonia.systems.constraints.direct.impacts import approach_of
 from newtonia.systems.constraints.motion import moves_in_plane
 from newtonia.systems.constraints.rows import ONE_SIDED, bodies_of
 from newtonia.systems.constraints.tolerances import WORK_TO_COLLIDE
 from newtonia.systems.contacts.rows import Contacts
+from newtonia.systems.laws.collision import ask_law, has_law
 from newtonia.systems.laws.wall_bounce import clearance, room_of
 
 ONE_FACE = 0.95  # the cosine between two normals
@@ -66,7 +68,9 @@ def inspect_contacts(contacts: Contacts, state: State) -> float:
         if this.kind == ONE_SIDED:
             point = narrow.points.table[this.source]
             if this.used and (is_outline(colliders, point.b) or point.traced):
+                place = bring_near(state, point.a, point.b)
                 past = call(narrow.overhang, state, float(this.source))
+                put_back(state, point.a, point.b, place)
                 beyond = max(beyond, past / (OVERHANG * this.tolerance))
             elif not (this.used or point.traced):
                 normal = locate(narrow.points, state, this.source)[1]
@@ -91,6 +95,7 @@ def report_impacts(contacts: Contacts, state: State) -> None:
     for k in range(points.count):
         if blows[k] > 0.0:
             point, impulse = points.table[k], blows[k]
+            speed = contacts.rows.approaches[k]
             a, b, place, normal = point.a, point.b, as_vec(point.place), as_vec(point.normal)
             for j in range(k + 1, points.count):
                 other = points.table[j]
@@ -98,16 +103,31 @@ def report_impacts(contacts: Contacts, state: State) -> None:
                     break
                 if blows[j] > 0.0 and abs(dot(normal, as_vec(other.normal))) > ONE_FACE:
                     impulse += blows[j]
+                    speed = max(speed, contacts.rows.approaches[j])
                     place += (as_vec(other.place) - place) * (blows[j] / impulse)
                     blows[j] = 0.0
             if not mobile[a] or (mobile[b] and b < a):
                 a, b, normal = b, a, -normal
-            report_impact(state, state.time, a, max(b, -1), place, normal, impulse)
+            report_impact(state, state.time, a, max(b, -1), place, normal, impulse, speed)
+
+
+@kernel
+def ask_laws(contacts: Contacts, state: State) -> None:
+    """The hook `Sources.ask_laws`."""
+    rows = contacts.rows
+    for this in rows.table[rows.joint_rows : rows.count]:
+        point = contacts.narrow.points.table[this.source]
+        speed = approach_of(rows, state, this)
+        if speed > 0.0 and has_law(contacts.materials, point.a, point.b):
+            _, normal, place = locate(contacts.narrow.points, state, this.source)
+            this.restitution = ask_law(
+                contacts.materials, state, point.a, point.b, place, normal, speed
+            )
 
 
 @kernel
 def confine(contacts: Contacts, state: State) -> None:
     colliders, room = contacts.colliders, room_of(contacts.colliders.walls)
     for i in bodies_of(contacts.rows):
-        if clearance(room, row(state.position, i)) < colliders.bound[i]:
+        if colliders.mobile[i] and clearance(room, row(state.position, i)) < colliders.bound[i]:
             add_to(state.position, i, way_back_in(colliders, state, i))

@@ -20,7 +20,7 @@ from newtonia.core.numerics.vectors import (
     unsigned,
 )
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, offset_from
 from newtonia.systems.collision.belts import surface_moves
 from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline, smaller_size
 from newtonia.systems.collision.manifold import Point, direction, locate, normal_rate
@@ -249,7 +249,7 @@ def arms_of(contacts: Contacts, state: State, k: int, n: Vec) -> tuple[Vec, Vec]
         arm += direction(contacts.colliders, state, a, as_vec(point.corner))
     if b < 0:
         return arm, Vec(0.0, 0.0, 0.0)
-    return arm, row(state.position, a) - row(state.position, b) + arm
+    return arm, offset_from(state, a, b) + arm
 
 
 @kernel(inline=True)

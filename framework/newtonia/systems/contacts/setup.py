@@ -1,30 +1,35 @@
 """What the three contact systems share while a plan is made: their settings, read as one."""
 
+import functools
 import math
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from newtonia.components.drives import Conveyor
+from newtonia.components.layers import Layer, Sensor
 from newtonia.components.links import Rod, Rope
 from newtonia.components.matter import Material, Radius
 from newtonia.components.motion import Velocity
 from newtonia.components.shapes import Segment
 from newtonia.components.tracks import Curve, Polyline
+from newtonia.core.ecs.entity import Entity, id_of
 from newtonia.core.jit import Flags
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.share import NORMAL_FORCE
 from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state_arrays import is_held
 from newtonia.systems.collision.colliders import Colliders
+from newtonia.systems.collision.layers import Layers, read_layers
 from newtonia.systems.collision.shapes import Wall, outlined, place_walls, read_colliders
-from newtonia.systems.contacts.build import add_contacts
+from newtonia.systems.contacts.build import add_contacts, excluded_pairs
 from newtonia.systems.contacts.checks import (
     crossing_time,
     require_long_links,
     require_room,
     require_spread,
 )
+from newtonia.systems.contacts.sensors import add_sensors
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.laws.materials import KINETIC, STATIC, Materials, Stated, read_materials
 from newtonia.systems.link_ends import may_overlap
@@ -50,6 +55,29 @@ class Roughness(Protocol):
     kinetic: float
     static: float | None
     rolling: float
+
+
+class Found:
+    """For `plan.shared`: what the contacts have made of the scene, for those who ask about it."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.colliders: Colliders | None = None
+        self.layers = Layers()
+
+    def passes(self, a: Entity, b: Entity) -> bool:
+        """Whether a joint or a user's law lets these two overlap."""
+        plan = self.plan
+        ids = sorted([id_of(a), id_of(b)])
+        if kept := plan.kept.get("refusals.verdicts"):
+            refusals: Any = kept.record
+            if [*ids, 0] in refusals.verdicts[: refusals.count].tolist():
+                return True
+        return bool(plan.store.links_to(a)) and (plan.row(a), plan.row(b)) in self.joined
+
+    @functools.cached_property
+    def joined(self) -> set[tuple[int, int]]:
+        return excluded_pairs(self.plan)
 
 
 class Setup:
@@ -85,11 +113,17 @@ class Setup:
             plan.upkeep.follow_wholly(
                 [Material], lambda _: SMOOTH in plan.warned or not states_friction(plan)
             )
+        plan.shared(Found).colliders = colliders
+        if self.collision:
+            plan.handled.update((Layer, Sensor))
+            plan.shared(Found).layers = plan.shared(read_layers)
+        if self.collision and plan.has(Sensor).any():
+            add_sensors(plan, colliders)
         if not (len(colliders.movers) and (walls or self.collision) and Velocity in plan.handled):
             return
         self.require_masses()
         require_room(plan, colliders, walls)
-        if self.collision:
+        if self.collision and not plan.has(Layer).any():
             plan.measurements.append(lambda: require_spread(plan, colliders))
         if self.collision and plan.jointed.any():
             require_long_links(plan, colliders)
@@ -165,7 +199,7 @@ class Setup:
 
     def require_masses(self) -> None:
         plan = self.plan
-        colliding = self.shaped & (plan.state.moves | self.spinners)
+        colliding = self.shaped & (plan.state.moves | self.spinners) & ~plan.has(Sensor)
         if (
             self.collision
             and not plan.state.mass[colliding].all()

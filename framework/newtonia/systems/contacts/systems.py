@@ -18,8 +18,8 @@ def walls_in_order(walls: Any, field: Any, value: float | None) -> None:
     for low, high in OPPOSITE_WALLS:
         if None not in (places.get(low), places.get(high)) and places[low] >= places[high]:
             raise SceneError(
-                f"WallBounce.{low} is {places[low]:g} and {high} is {places[high]:g}, which leaves "
-                f"no room between them. Make {low} the smaller; y points up."
+                f"{type(walls).__name__}.{low} is {places[low]:g} and {high} is {places[high]:g}, "
+                f"which leaves no room between them. Make {low} the smaller; y points up."
             )
 
 

@@ -70,7 +70,11 @@ def add_driven_bodies(plan: Plan) -> None:
 def book_work(plan: Plan, bodies: DrivenBodies) -> None:
     """Links and contacts book their own. A driven star or charge works through its potential."""
     bodies.potential = Hook.chain(force.potential for force in plan.forces)
-    if felt := [force.potential for force in plan.forces if force.potential and not force.local]:
+    if felt := [
+        force.potential
+        for force in plan.forces
+        if force.potential and not (force.local or force.itemised)
+    ]:
         book_energy_change(plan, Hook.chain(felt), bodies.rows)
 
 

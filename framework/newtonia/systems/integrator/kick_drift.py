@@ -21,6 +21,7 @@ from newtonia.core.plan.state import (
     turning_rows,
     update_power,
 )
+from newtonia.systems.integrator.steady_forces import SteadyForces, set_apart
 
 
 class Moves(Record):
@@ -29,6 +30,8 @@ class Moves(Record):
     twist: Hook
     swing: Hook
     aim: Hook = Record.blank()
+    wrap: Hook = Record.blank()
+    steady: SteadyForces = Record.blank()
     implicit_kick: Hook = Record.blank()
     before_kick: Checkpoint = Record.blank()
     guess: Vectors = Record.blank()
@@ -42,9 +45,12 @@ def build_moves(plan: Plan, implicit: bool) -> Moves:
         moves.twist = plan.bind(twist, state)
         moves.swing = plan.bind(swing, state)
     moves.aim = plan.aim_drift(moves.swing)
+    if not plan.constraints:
+        moves.wrap = plan.wrap
     # A Python force only shows that it reads the velocity once it has run.
     if implicit and (state.uses_velocity or any(force.push.calls_python for force in plan.forces)):
         moves.implicit_kick = plan.bind(implicit_kick, moves)
+        moves.steady = plan.shared(set_apart)
         moves.before_kick = Checkpoint.sized_for(state)
         moves.guess = np.empty_like(state.velocity)
         moves.spin_guess = np.empty_like(state.angular_momentum)
@@ -70,6 +76,7 @@ def drift(moves: Moves, state: State, h: float) -> None:
     call(moves.aim, state, h)
     add_to_selected(state, state.position, h, state.velocity)
     call(moves.swing, state, h)
+    call(moves.wrap, state)
     tick(state, h)
     state.fresh = False
 
@@ -119,6 +126,7 @@ def implicit_kick(moves: Moves, state: State, h: float) -> None:
                 "Integrator: the force on {a} changes too fast with its velocity for this step. "
                 "Use a shorter dt, or a method with error control."
             )
+        moves.steady.are_held = True
         accelerate(state)
     state.fresh = False
 

@@ -103,6 +103,7 @@ class Assembly:
             "follow_pressure",
             "inspect",
             "report",
+            "ask_laws",
             "confine",
             "free_trapped",
             "commit",

@@ -13,7 +13,7 @@ from newtonia.core.numerics.neighbours import Pairs
 from newtonia.core.numerics.union_find import root_of, unite, unite_pairs
 from newtonia.core.numerics.vectors import extent, norm, row, unsigned
 from newtonia.core.plan.rigid_body import angular_acceleration, is_spinning, spin_of
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, offset_from
 from newtonia.systems.collision.broad_phase import Candidates
 from newtonia.systems.collision.colliders import is_outline
 from newtonia.systems.collision.narrow_phase import NarrowPhase, least_gap
@@ -86,7 +86,7 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
         graph.gap[k] = math.nan
         are_balls = colliders.radius[a] > 0.0 and colliders.radius[b] > 0.0
         if are_balls or (colliders.mobile[b] and near.in_pile[a] and near.in_pile[b]):
-            apart = norm(row(state.position, a) - row(state.position, unsigned(b)))
+            apart = norm(offset_from(state, a, b))
             graph.gap[k] = apart - colliders.bound[a] - colliders.bound[b]
 
 

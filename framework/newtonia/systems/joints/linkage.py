@@ -1,6 +1,7 @@
 """Collecting a plan's joints from the systems that have any, and handing them to the solver."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,7 @@ class Linkage:
         self.extensions: list[Extension] = []
         self.numbers = 0
         self.breaks: dict[int, int] = {}  # by a link's row, a place in `State.memory`
-        self.spring_tension: Floats = np.zeros(0)
+        self.tensioned: list[Any] = []  # tables of springs and the like, of which some can break
         # Once it is known which bodies spin, but before the integrator chooses its method.
         plan.later(Stage.FORCES, self.install)
         plan.shared(Assembly)
@@ -97,6 +98,11 @@ class Linkage:
         self.ends.append(ends)
         self.mark_bodies(links)
         self.track_breaks([link for link in links if Breakable in link.entity])
+
+    def watch_tensions(self, table: Any) -> int:
+        """Gives the place of its first among all of them."""
+        self.tensioned.append(table)
+        return sum(len(other.tension) for other in self.tensioned[:-1])
 
     def reserve_numbers(self, count: int) -> int:
         """For an extension to tell its own joints by. Gives the first."""
@@ -207,7 +213,10 @@ class Linkage:
         )
         if self.breaks:
             gauges = breaking.build_gauges(plan, mechanism, link_rows)
-            gauges.spring_tension = self.spring_tension
+            stops = np.cumsum([0, *(len(table.tension) for table in self.tensioned)])
+            gauges.spring_tension = np.zeros(stops[-1])
+            for table, (start, stop) in zip(self.tensioned, pairwise(stops), strict=True):
+                table.tension = gauges.spring_tension[start:stop]
             sources.strain = bind_lazily(breaking.find_strain, gauges, plan.state)
             sources.note_strain = bind_lazily(breaking.note_strain, gauges, plan.state)
             sources.highest_peak = bind_lazily(breaking.highest_peak, gauges, plan.state)

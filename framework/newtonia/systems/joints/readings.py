@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from newtonia.components.drives import Breakable, Motor
-from newtonia.components.links import Link, Rod, Rope, Spring, path_of
+from newtonia.components.links import Link, Rod, Rope, path_of
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats, Ints, call
 from newtonia.core.plan.share import Share
@@ -25,6 +26,11 @@ class Described(NamedTuple):
     system: object
 
 
+def is_gauge(found: Description) -> bool:
+    """Whether it only watches the tension of a link that is a force."""
+    return all(part.form == NO_ROWS and part.coordinate == NONE for part in found.parts)
+
+
 class Readings:
     def __init__(
         self, assembly: Assembly, mechanism: Mechanism, links: list[Described], layout: Layout
@@ -35,17 +41,18 @@ class Readings:
 
     def offer(self) -> None:
         for k, (entity, link, found, _) in enumerate(self.links):
-            if link is not None and not isinstance(link, Spring):
+            if link is not None and not is_gauge(found):
                 self.index[type(link), entity] = k
             if found.parts and found.parts[0].drive != UNDRIVEN:
                 self.index[Motor, entity] = k
         for kind in {kind for kind, _ in self.index}:
-            self.plan.readouts[kind] = lambda row, name, kind=kind: self.read(kind, row, name)  # type: ignore[misc]
+            self.plan.add_readout(kind, partial(self.read, kind))
         self.plan.reactions.append(self.shares)
         self.plan.readouts[Link] = lambda *_: self.all_tensions()
 
     def read(self, kind: type, row: int, name: str) -> Any:
-        k = self.index[kind, self.plan.entity(row)]
+        if (k := self.index.get((kind, self.plan.entity(row)))) is None:
+            return 0.0 if name == "tension" else np.zeros(3)
         own = np.flatnonzero(self.joints["link"] == k)
         return self.read_from(self.rows_around(own), kind, k, name)
 
@@ -130,8 +137,11 @@ class Readings:
             (self.layout.attachments["node"][self.layout.ends.body == body] >= 0).any(),
         )
         for k in np.unique(self.joints["link"][holding & (self.joints["link"] != SEAM)]):
-            (entity, link, _, system), own = self.links[k], np.flatnonzero(self.joints["link"] == k)
-            if isinstance(link, Spring):
+            (entity, link, found, system), own = (
+                self.links[k],
+                np.flatnonzero(self.joints["link"] == k),
+            )
+            if is_gauge(found):
                 continue
             if rows is None or not is_mobile:  # what never moves may hold many islands
                 rows = self.rows_around(own)

@@ -115,8 +115,9 @@ def report(balls: Balls, state: State, a: int, b: int, delay: float) -> None:
     apart = row(x, a) + delay * row(v, a) - centre
     normal = apart / norm(apart) if norm(apart) > 0.0 else Vec(1.0, 0.0, 0.0)
     point = centre + apart * (radius[b] / (radius[a] + radius[b]))
-    impulse = reduced_mass(state, a, b) * abs(dot(row(v, a) - row(v, b), normal))
-    report_impact(state, state.time + delay, a, b, point, normal, impulse)
+    speed = abs(dot(row(v, a) - row(v, b), normal))
+    impulse = reduced_mass(state, a, b) * speed
+    report_impact(state, state.time + delay, a, b, point, normal, impulse, speed)
 
 
 @kernel

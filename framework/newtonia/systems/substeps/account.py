@@ -26,6 +26,7 @@ class Blow(NamedTuple):
     impulse: float
     moment: Vec  # Σ impulse × arm, from which its place follows
     delay: float  # from the state's time
+    speed: float
 
 
 @kernel(inline=True)
@@ -122,11 +123,14 @@ def add_to_blow(
         return blow
     delay = point.gap / -point.rate
     delay = min(max(delay, -h), 0.0 if is_caught else sub.h)
-    return Blow(blow.impulse + impulse, blow.moment + impulse * as_vec(point.arm), delay)
+    moment = blow.moment + impulse * as_vec(point.arm)
+    return Blow(blow.impulse + impulse, moment, delay, max(blow.speed, -point.rate))
 
 
 @kernel
 def announce(sub: Substeps, state: State, pair: Pair, leader: Point, blow: Blow) -> None:
     place = row(state.position, pair.a) + blow.moment / blow.impulse
     time = state.time + blow.delay
-    report_impact(state, time, pair.a, max(pair.b, -1), place, as_vec(leader.normal), blow.impulse)
+    report_impact(
+        state, time, pair.a, max(pair.b, -1), place, as_vec(leader.normal), blow.impulse, blow.speed
+    )

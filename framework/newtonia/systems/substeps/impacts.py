@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from newtonia.core.jit import Vec, call, check_interrupt, kernel
 from newtonia.core.numerics.closing import time_to_close
-from newtonia.core.numerics.vectors import as_vec, assign, dot, extent, norm
+from newtonia.core.numerics.vectors import as_vec, assign, dot, extent, norm, row
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import NEAR
@@ -20,6 +20,7 @@ from newtonia.systems.constraints.direct.breaking import BLOW
 from newtonia.systems.constraints.impossible import is_dropped
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED
+from newtonia.systems.laws.collision import UNTIL_ASKED, ask_law, has_law
 from newtonia.systems.substeps.account import open_account
 from newtonia.systems.substeps.bodies import (
     acceleration_of,
@@ -113,6 +114,8 @@ def is_disturbed(sub: Substeps, pair: Pair, since: int) -> bool:
 @kernel(inline=True)
 def foresee_pair(sub: Substeps, state: State, pair: Pair) -> None:
     pair.next_impact = math.inf
+    if has_law(sub.materials, pair.a, pair.b):
+        pair.restitution = UNTIL_ASKED
     may_strike = sub.timed or pair.restitution > 0.0
     is_held = not (sub.edited or is_disturbed(sub, pair, sub.first_round))
     for point in points_of(sub, pair):
@@ -232,6 +235,8 @@ def list_round(sub: Substeps, state: State) -> None:
     begin_problem(sub)
     for k in range(sub.first_pair, sub.stop_pair):
         pair = table.pairs[k]
+        if pair.count and pair.next_impact == 0.0 and has_law(sub.materials, pair.a, pair.b):
+            ask_law_of_pair(sub, state, pair)
         supports = with_supports and pair.restitution == 0.0
         if pair.count and (supports or pair.next_impact == 0.0):
             list_struck_manifolds(sub, state, k, supports)
@@ -243,6 +248,20 @@ def list_round(sub: Substeps, state: State) -> None:
             sub.links[r].closed = sub.links[r].due or holds
         add_joints(sub, state, 0.0)
     sub.timing_work += sub.point_count
+
+
+@kernel
+def ask_law_of_pair(sub: Substeps, state: State, pair: Pair) -> None:
+    """About the point that strikes fastest."""
+    points = points_of(sub, pair)
+    first = 0
+    for k, point in enumerate(points):
+        if point.due and (point.rate < points[first].rate or not points[first].due):
+            first = k
+    place = row(state.position, pair.a) + as_vec(points[first].arm)
+    normal = as_vec(points[first].normal)
+    speed = max(0.0, -points[first].rate)
+    pair.restitution = ask_law(sub.materials, state, pair.a, pair.b, place, normal, speed)
 
 
 @kernel(inline=True)

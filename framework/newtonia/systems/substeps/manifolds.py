@@ -22,7 +22,7 @@ from newtonia.core.numerics.vectors import (
     unsigned,
 )
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
-from newtonia.core.plan.state import State, is_driven
+from newtonia.core.plan.state import State, bring_near, is_driven, offset_from, put_back
 from newtonia.systems.collision.belts import belt_velocity
 from newtonia.systems.collision.colliders import are_sheets, half_depth_of, is_outline, smaller_size
 from newtonia.systems.collision.faces import is_one_face, spread_of_face
@@ -154,7 +154,7 @@ def distance_of_spheres(sub: Substeps, state: State, pair: Pair) -> float:
         return float(height_above(colliders.walls, pair.b, here) - colliders.bound[pair.a])
     if half_depth_of(colliders, pair.b) == math.inf:
         return 0.0
-    apart = norm(here - row(state.position, pair.b))
+    apart = norm(offset_from(state, pair.a, pair.b))
     return float(apart - colliders.bound[pair.a] - colliders.bound[pair.b])
 
 
@@ -378,6 +378,13 @@ def nearest_point(points: Any, old: Point, within: float) -> int:
 
 @kernel(inline=True)
 def locate_points(sub: Substeps, state: State, pair: Pair) -> None:
+    place = bring_near(state, pair.a, pair.b)
+    locate_as_they_stand(sub, state, pair)
+    put_back(state, pair.a, pair.b, place)
+
+
+@kernel(inline=True)
+def locate_as_they_stand(sub: Substeps, state: State, pair: Pair) -> None:
     """Find each one's gap, normal and arm as the bodies now stand."""
     for point in points_of(sub, pair):
         gap, normal, place = locate_point(sub, state, point)
@@ -458,8 +465,7 @@ def arm_of_b(state: State, pair: Pair, arm: Floats) -> Vec:
     """To the same point as this arm of a's, so that a push keeps the angular momentum."""
     if pair.b < 0:
         return Vec(0.0, 0.0, 0.0)
-    apart = row(state.position, unsigned(pair.a)) - row(state.position, unsigned(pair.b))
-    return as_vec(arm) + apart
+    return as_vec(arm) + offset_from(state, pair.a, pair.b)
 
 
 @kernel(inline=True)

@@ -334,7 +334,7 @@ def read(blocks: Flat | Solid, state: State, h: float) -> None:
         leader = table.points[unsigned(entry.point)]
         item = blocks.manifolds[unsigned(entry.place // WIDTH)]
         lane = entry.place % WIDTH
-        blow = Blow(0.0, Vec(0.0, 0.0, 0.0), 0.0)
+        blow = Blow(0.0, Vec(0.0, 0.0, 0.0), 0.0, 0.0)
         for k in range(leader.count):
             point = table.points[unsigned(entry.point + k)]
             impulse = Lane(blocks.points[unsigned(item.first + k)], lane).impulse

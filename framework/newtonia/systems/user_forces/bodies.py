@@ -1,5 +1,6 @@
 """`bodies`: the read-only arrays that a user's force is given, one row per body."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -7,6 +8,7 @@ from typing import Any, NoReturn
 import attrs
 import numpy as np
 
+from newtonia.components.plugin_link import END_FIELDS, Link
 from newtonia.core.base.errors import SceneError, UnknownField, suggestion
 from newtonia.core.ecs.spec import ROLES, number_kind, spec_of
 from newtonia.core.jit import (
@@ -25,6 +27,8 @@ from newtonia.core.numerics.quaternions import ABOUT_Z, to_world, unwrap
 from newtonia.core.numerics.vectors import put, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
+from newtonia.systems.integrator.steady_forces import steady_forces_of
+from newtonia.systems.user_forces.close_pairs import ClosePairs, close_pairs
 
 ROW_BY_ROW = (
     "A force gets all its bodies at once, as arrays with one row each: bodies.position is "
@@ -49,6 +53,10 @@ class Bodies:
             "A force only reads its bodies. Return the force; the Integrator moves them."
         )
 
+    def pairs(self, cutoff: float) -> tuple[Any, ...]:
+        """i, j, offset and r, for each pair that is closer than this. The offset is from j to i."""
+        return close_pairs(self._find("close pairs"), self.position, cutoff)
+
     def __len__(self) -> int:
         return int(self._count)
 
@@ -63,6 +71,8 @@ def some_of(bodies: Bodies, rows: Ints) -> Bodies:
     """These rows of the bodies, as they are when each attribute is first read."""
 
     def find(name: str) -> Any:
+        if name == "close pairs":
+            return bodies._find(name)
         whole = getattr(bodies, name)
         return some_of(whole, rows) if type(whole) is Bodies else whole.take(rows, axis=0)
 
@@ -137,19 +147,30 @@ def gather_numbers(numbers: Numbers, state: State) -> None:
             numbers.fields[field, k] = numbers.column[i, field]
 
 
+Given = tuple[dict[str, Any], Hook]
+"""Arrays that take the place of the motion, as a link's length does, and what updates them."""
+
+
 class Selection:
     """Some rows of a world as `bodies`. Calling `refresh` brings their motion up to date."""
 
-    def __init__(self, plan: Plan, rows: Ints) -> None:
+    def __init__(self, plan: Plan, rows: Ints, given: Given | None = None) -> None:
         self.plan, self.rows = plan, rows
         # Of two components with one name, those that the bodies have come last, and so win.
         kinds = sorted(plan.store.columns, key=lambda kind: plan.store.mask(kind)[rows[0]])
         self.kinds = {spec.name: kind for kind in kinds if (spec := spec_of(kind))}
         self.bodies = Bodies(len(rows), self.find)
-        self.moving: dict[str, Any] = {}
+        self.moving: dict[str, Any] = dict(given[0]) if given else {}
         self.varying: dict[type, Table] = {}
-        hooks = [self.follow_motion(), self.follow_rotations(), *map(self.follow, plan.varying)]
-        self.refresh = Hook.chain(hooks)
+        self.is_motion_read = False  # the velocities or the spins are
+        self.is_settled = False  # the plan has been told whether they are
+        hooks = [given[1]] if given else [self.follow_motion(), self.follow_rotations()]
+        self.own = list(self.moving) if given else ["position", "velocity"]
+        self.refresh = Hook.chain([*hooks, *map(self.follow, plan.varying)])
+
+    @functools.cached_property
+    def close_pairs(self) -> ClosePairs:
+        return ClosePairs.in_cell(self.plan.state.cell)
 
     def follow(self, kind: type) -> Hook:
         """A component that a `Rate` changes."""
@@ -196,16 +217,17 @@ class Selection:
         """The attributes that every one of these bodies has."""
         has, rows = self.plan.store.mask, self.rows
         held = [
-            name
-            for name, kind in self.kinds.items()
-            if attrs.fields(kind) and has(kind)[rows].all()
+            name for name, kind in self.kinds.items() if own_fields(kind) and has(kind)[rows].all()
         ]
-        return sorted({"position", "velocity", *held})
+        return sorted({*self.own, *held})
 
     def find(self, name: str) -> Any:
-        if name in ("velocity", "angular_velocity"):
-            self.plan.state.uses_velocity = True
-        if name in ("position", "velocity"):
+        if name == "close pairs":
+            return self.close_pairs
+        if name in ("velocity", "angular_velocity", "speed"):
+            self.plan.state.uses_velocity = self.is_motion_read = True
+            self.plan.shared(steady_forces_of).are_in_doubt |= self.is_settled
+        if name in self.own:
             return self.moving[name]
         kind = self.kinds.get(name) or ROLES.get(name)
         if kind is None:
@@ -239,9 +261,7 @@ class Selection:
 
     def fields_of(self, kind: Any) -> dict[str, Any]:
         plan, fields = self.plan, {}
-        for field in attrs.fields(kind):
-            if field.name in kind._spec.hidden:
-                continue
+        for field in own_fields(kind):
             if number_kind(field):
                 index = kind._spec.numbers.index(field.name)
                 column = plan.values(kind)[self.rows, index]
@@ -255,6 +275,12 @@ class Selection:
                 if kind.__module__.startswith("newtonia."):
                     plan.upkeep.copied.add(kind)
         return fields
+
+
+def own_fields(kind: Any) -> list[Any]:
+    """A link's ends are left out, so that one with a single number is read as that."""
+    left_out = (*kind._spec.hidden, *(END_FIELDS if issubclass(kind, Link) else ()))
+    return [field for field in attrs.fields(kind) if field.name not in left_out]
 
 
 EXACT_TYPES: dict[Any, type] = {"int": np.int64, "bool": np.bool_}

@@ -43,19 +43,20 @@ def names_used(system: object, *methods: str) -> set[str]:
     return names
 
 
-def uses_time(system: object, name: str) -> bool:
-    """Whether a method `(self, bodies, time)` may look at its time, or at the world's."""
+def uses_time(system: object, name: str, place: int = 2) -> bool:
+    """Whether a method may look at the time that is its argument in this place, or at the
+    world's."""
     method = getattr(system, name)
     if not inspect.ismethod(method) or "time" in names_used(system, name):
         return True
-    return reads_third_argument(method.__func__.__code__)
+    return reads_argument(method.__func__.__code__, place)
 
 
 @functools.lru_cache(maxsize=1024)
-def reads_third_argument(code: CodeType) -> bool:
-    if code.co_argcount < 3:
+def reads_argument(code: CodeType, place: int) -> bool:
+    if code.co_argcount <= place:
         return True
-    name = code.co_varnames[2]
+    name = code.co_varnames[place]
     # Newer Pythons load two variables in one instruction.
     loads = [step.argval for step in dis.get_instructions(code) if "LOAD_FAST" in step.opname]
     return name in code.co_cellvars or any(

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
+from newtonia.components.plugin_link import Link
 from newtonia.core.base.checks import flag
 from newtonia.core.base.errors import SceneError
 from newtonia.core.plan.system_checks import own_names, require_method
@@ -31,6 +32,21 @@ def require_well_formed(force: Any) -> None:
             require_method(force, method, parameters)
     if hasattr(force, "torque") and "torque" not in methods:
         raise SceneError(f"{name} acts between centres, so it has no torque. Use a Force for that.")
+    require_one_way_to_book(force)
+
+
+def link_kind_of(plugin: Any) -> type:
+    kinds = [kind for kind in required_kinds(plugin) if issubclass(kind, Link) and kind is not Link]
+    if len(kinds) != 1:
+        raise SceneError(
+            f"{type(plugin).__name__}.requires must name one component that is derived from Link, "
+            "as in `requires = (Cubic,)` after `@component class Cubic(Link)`."
+        )
+    return kinds[0]
+
+
+def require_one_way_to_book(force: Any) -> None:
+    name = type(force).__name__
     if flag(force.dissipative, f"{name}.dissipative") and hasattr(force, "potential"):
         raise SceneError(
             f"{name} is dissipative, so it has no potential. Make two forces of it: "

@@ -12,7 +12,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled(method: F) -> F:
-    """Run this method of a `Force`, `Rate` or `Constraint` inside the compiled loop.
+    """Run this method of a force, a `Rate` or a constraint inside the compiled loop.
 
     The text stays the same, and so do the numbers, to rounding. It may use NumPy, loops, the
     force's fields and methods, and your own functions. Called directly, it is plain Python.

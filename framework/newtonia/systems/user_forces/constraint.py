@@ -24,7 +24,7 @@ from newtonia.systems.joints.joint import (
 from newtonia.systems.joints.linkage import Linkage
 from newtonia.systems.joints.readings import Described
 from newtonia.systems.user_forces import differences
-from newtonia.systems.user_forces.bodies import Selection
+from newtonia.systems.user_forces.bodies import Selection, some_of
 from newtonia.systems.user_forces.bytecode import names_used, uses_time
 from newtonia.systems.user_forces.differences import Surface
 from newtonia.systems.user_forces.plugin import Plugin
@@ -68,6 +68,7 @@ class Constraint(Plugin):
                 "positions and the time. Use a Force, or a joint."
             )
         count = first_result(self, "error", selection, lambda found: conditions(found, len(rows)))
+        require_own_rows(self, selection)
         surface, linkage = self._surface(selection, count), plan.shared(Linkage)
         surface.first, one_sided = linkage.reserve_numbers(len(rows) * count), self.one_sided
         plan.watches.append(lambda: self.one_sided != one_sided)
@@ -144,3 +145,33 @@ def store_gradients(count: int, result: Any, out: Floats) -> None:
         raise wrong_shape(array, f"shape {shape}", "Or leave it out, and it is found for you.")
     table[..., 2] = 0.0
     table[..., : stacked.shape[2]] = stacked
+
+
+def require_own_rows(constraint: Any, selection: Selection) -> None:
+    """Move each half of the bodies in several ways, and see that the others' errors stay."""
+    count = len(selection.rows)
+    time = selection.plan.state.time
+    place = selection.bodies.position
+    nudge = 1e-3 * (np.abs(place).max() or 1.0) * np.array([0.6, 0.8, 0.3])
+
+    def errors(moved: Any) -> Any:
+        bodies = some_of(selection.bodies, np.arange(count))
+        vars(bodies)["position"] = place + moved[:, None] * nudge
+        with np.errstate(all="ignore"):
+            return np.reshape(constraint.error(bodies, time), (count, -1))
+
+    before = errors(np.zeros(count))
+    for bit in range((count - 1).bit_length()):
+        for moved in ((np.arange(count) >> bit & 1) == k for k in range(2)):
+            if not np.allclose(
+                errors(moved)[~moved],
+                before[~moved],
+                rtol=1e-9,
+                atol=1e-12 * np.abs(before).max(),
+                equal_nan=True,
+            ):
+                raise SceneError(
+                    f"{type(constraint).__name__}.error of one body depends on where another is, "
+                    f"but "
+                    "a Constraint holds each by itself. Between two bodies, use a LinkConstraint."
+                )

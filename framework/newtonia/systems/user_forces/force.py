@@ -107,7 +107,9 @@ class Force(Plugin):
                     None if runs_compiled(self, "potential") else self._look_at_potential(selection)
                 )
                 push.append(book_changes(plan, total, look))
-        plan.add_force(type(self).__name__, Hook.chain(push), potential)
+        plan.add_force(
+            type(self).__name__, Hook.chain(push), potential, uses_velocity=selection.is_motion_read
+        )
 
     def _look_at_potential(self, selection: Selection) -> Callable[[float], Look]:
         def look(time: float) -> Look:

@@ -38,6 +38,7 @@ def near_partners(plan: Plan, position: Vectors, cutoff: float) -> tuple[Partner
     start, stop = np.zeros((2, len(position)), np.int64)
     partners = Partners(start=start, stop=stop, partner=np.zeros(0, np.int64))
     data = Search(partners=partners, position=position, radius=radius, skin=SKIN * radius)
+    data.near.cell = plan.state.cell
     return partners, plan.bind(update_partners, data)
 
 

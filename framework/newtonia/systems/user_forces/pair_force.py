@@ -9,11 +9,13 @@ import numpy as np
 from newtonia.core.base.checks import optional, positive
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Flags, Hook, Vectors, call
+from newtonia.core.numerics.images import lengths_of, nearest_images, shortest_length
 from newtonia.core.plan.plan import Plan
 from newtonia.systems.user_forces import results
 from newtonia.systems.user_forces.accumulate import add_pushes
 from newtonia.systems.user_forces.bodies import Selection, some_of
 from newtonia.systems.user_forces.bytecode import names_used
+from newtonia.systems.user_forces.close_pairs import require_within_half
 from newtonia.systems.user_forces.collision_time import report_collision_time
 from newtonia.systems.user_forces.compiled import runs_compiled
 from newtonia.systems.user_forces.compiling.binding import bind_compiled
@@ -84,6 +86,9 @@ class PairForce(Force):
             return
         # A class attribute or a property is not among the fields that the engine watches.
         plan.watches.append(lambda: self._reach() != reach)
+        require_within_half(
+            reach, shortest_length(plan.state.cell) / 2, f"{type(self).__name__}.cutoff"
+        )
         moves = plan.state.moves[selection.rows]
         if moves.sum() > (CROWD**2 / count if reach == math.inf else CROWD_WITH_CUTOFF):
             plan.crowded = True
@@ -105,15 +110,19 @@ class PairForce(Force):
             plan.potentials.append(lambda marked: self._energy_on(selection, marked))
             if "time" in names_used(self, "potential"):  # as in self.world.time
                 push = Hook.chain([push, book_changes(plan, potential)])
-        plan.add_force(type(self).__name__, push, potential)
+        plan.add_force(type(self).__name__, push, potential, uses_velocity=selection.is_motion_read)
+        plan.virials.append(lambda: batch.virial)
 
     def _energy_on(self, selection: Selection, marked: Flags) -> float:
         """That of the pairs that have a marked body."""
         call(selection.refresh, selection.plan.state)
         bodies, own, total = selection.bodies, marked[selection.rows], 0.0
+        lengths = lengths_of(selection.plan.state.cell)
         for k in np.flatnonzero(own):
             r, index = (
-                np.linalg.norm(bodies.position - bodies.position[k], axis=1),
+                np.linalg.norm(
+                    nearest_images(lengths, bodies.position - bodies.position[k]), axis=1
+                ),
                 np.arange(len(own)),
             )
             others = np.flatnonzero((~own | (index > k)) & (r < self._reach()))

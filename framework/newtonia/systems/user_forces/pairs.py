@@ -17,6 +17,7 @@ from newtonia.core.jit import (
     check_interrupt,
     kernel,
 )
+from newtonia.core.numerics.images import nearest_image
 from newtonia.core.numerics.vectors import add_to, clear, dot, row, unsigned
 from newtonia.core.plan.state import State
 
@@ -36,6 +37,7 @@ class Batch(Record):
     totals: Vectors  # the force on each body so far
     refuse: Hook  # raises, naming the state's culprit and other
     count: int = 0
+    virial: float = 0.0  # Σ r F so far
 
 
 class Partners(Record):
@@ -63,7 +65,7 @@ def sweep_pairs(sweep: Sweep, state: State) -> float:
         here = row(position, i)
         for m in range(start[i], stop[i]):
             j = unsigned(partner[unsigned(m)])
-            apart = here - row(position, j)
+            apart = nearest_image(state.cell, here - row(position, j))
             k, squared = unsigned(count), dot(apart, apart)
             first[k], second[k], distance[k] = i, j, squared
             count += not squared >= limit  # a NaN is passed on
@@ -85,19 +87,23 @@ def hand_over(sweep: Sweep, state: State, count: int) -> float:
 @kernel
 def clear_totals(batch: Batch, state: State) -> None:
     clear(batch.totals)
+    batch.virial = 0.0
 
 
 @kernel
 def add_pair_forces(batch: Batch, state: State) -> None:
     first, second, r, values = batch.first, batch.second, batch.r, batch.values
     position, totals = batch.position, batch.totals
+    virial = 0.0
     for k in range(batch.count):
         i, j, size = unsigned(first[k]), unsigned(second[k]), values[k] / r[k]
         if not abs(size) < math.inf:
             size = size_after_failure(batch, state, k)
-        force = size * (row(position, i) - row(position, j))
+        force = size * nearest_image(state.cell, row(position, i) - row(position, j))
+        virial += size * r[k] * r[k]
         add_to(totals, i, force)
         add_to(totals, j, -force)
+    batch.virial += virial
 
 
 @kernel

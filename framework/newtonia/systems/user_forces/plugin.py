@@ -12,7 +12,7 @@ from newtonia.core.jit import Flags, Floats, Hook, Ints
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.world.system import System
-from newtonia.systems.user_forces.bodies import Selection
+from newtonia.systems.user_forces.bodies import Given, Selection
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.class_checks import misspelling_warnings, required_kinds
 from newtonia.systems.user_forces.compiled import runs_compiled
@@ -62,16 +62,27 @@ class Plugin(System):
             )
         return rows
 
-    def _select(self, plan: Plan, rows: Ints, methods: Sequence[str]) -> Selection:
-        selection = Selection(plan, rows)
+    def _select(
+        self,
+        plan: Plan,
+        rows: Ints,
+        methods: Sequence[str],
+        given: Given | None = None,
+        reads_motion: bool = True,
+    ) -> Selection:
+        """Without `reads_motion`, it is asked only now and then, and no integrator need mind it."""
+        selection = Selection(plan, rows, given)
+        used_velocity = plan.state.uses_velocity
         # Read now what the text mentions, so that the plan does not depend on which branch runs.
         names = names_used(self, *methods) | {role_of(k) for k in required_kinds(self)}
         for name in names.intersection(selection.offered()):
             getattr(selection.bodies, name)
         self._declare_use(plan, rows, [k for n, k in selection.kinds.items() if n in names])
-        plan.state.uses_velocity |= "Velocity" in names  # of an entity that it holds
+        selection.is_motion_read |= "Velocity" in names  # of an entity that it holds
+        plan.state.uses_velocity = used_velocity or (reads_motion and selection.is_motion_read)
+        selection.is_settled = True
         # Only the integrator knows how a body is turned part way through a step.
-        if {"orientation", "angular_velocity"} & vars(selection.bodies).keys():
+        if reads_motion and {"orientation", "angular_velocity"} & vars(selection.bodies).keys():
             plan.torqued[rows] = True
         return selection
 

@@ -82,3 +82,13 @@ def store_pair_energies(result: Any, out: Floats) -> None:
             array, f"one energy per pair, like r: shape {out.shape}", "Newtonia adds them up."
         )
     out[:] = array
+
+
+def store_tensions(result: Any, out: Floats) -> None:
+    if (array := numbers_in(result)).shape not in (out.shape, ()):
+        raise wrong_shape(
+            array,
+            f"one number per link, like links.length: shape {out.shape}",
+            "Give only its size, positive to pull. It acts along the link.",
+        )
+    out[:] = array

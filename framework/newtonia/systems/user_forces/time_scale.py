@@ -12,7 +12,7 @@ import numpy as np
 
 from newtonia.core.base.errors import Fault, SimulationError
 from newtonia.core.base.tolerances import CONTROLLED_SLACK, FALLBACK_STEP, STEPS_PER_TIME_SCALE
-from newtonia.core.jit import Hook, Vectors, call
+from newtonia.core.jit import Hook, Ints, Vectors, call
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.time_scales import Change
 from newtonia.systems.user_forces.bodies import Selection
@@ -25,15 +25,18 @@ from newtonia.systems.user_forces.tolerances import (
 )
 
 
-def report_time_scale(force: Any, selection: Selection, push: Hook) -> None:
+def report_time_scale(
+    force: Any, selection: Selection, push: Hook, pushed: Ints | None = None
+) -> None:
+    """It acts on the selected rows, unless on the `pushed` ones."""
     plan, name = selection.plan, type(force).__name__
-    rows = selection.rows
+    rows = selection.rows if pushed is None else pushed
     if hasattr(force, "time_scale"):
         plan.add_time_scale(
             name, lambda: stated_time_scale(force, selection), rows, can_lengthen=True
         )
         return
-    measure = functools.lru_cache(1)(lambda _: measured_time_scales(selection, push))
+    measure = functools.lru_cache(1)(lambda _: measured_time_scales(selection, rows, push))
 
     def measured(which: int) -> float:
         return measure(plan.scales_chosen)[which]
@@ -88,16 +91,16 @@ def accelerations(plan: Plan, push: Hook) -> Vectors:
     return state.acceleration.copy()
 
 
-def measured_time_scales(selection: Selection, push: Hook) -> tuple[float, float]:
+def measured_time_scales(selection: Selection, rows: Ints, push: Hook) -> tuple[float, float]:
     """Of a swing, and of a decay. A force that turns the velocity swings it round."""
     state = selection.plan.state
     turning = decay = 0.0
     try:
         with np.errstate(all="ignore"):
             base = accelerations(selection.plan, push)
-            swing = math.sqrt(response(selection, push, state.position, base)[0])
-            if "velocity" in vars(selection.bodies):
-                whole, against = response(selection, push, state.velocity, base)
+            swing = math.sqrt(response(selection, rows, push, state.position, base)[0])
+            if {"velocity", "speed"} & vars(selection.bodies).keys():
+                whole, against = response(selection, rows, push, state.velocity, base)
                 is_decay = against > whole / 2
                 turning, decay = (0.0, whole) if is_decay else (whole, 0.0)
     except (SimulationError, Fault):  # the run will report it
@@ -107,7 +110,7 @@ def measured_time_scales(selection: Selection, push: Hook) -> tuple[float, float
 
 
 def response(
-    selection: Selection, push: Hook, column: Vectors, base: Vectors
+    selection: Selection, rows: Ints, push: Hook, column: Vectors, base: Vectors
 ) -> tuple[float, float]:
     """The largest change of acceleration per change of this column, or 0 if it has no slope; and
     the largest part that is against the nudge.
@@ -115,7 +118,7 @@ def response(
     Two sizes of nudge must agree, since a jump or a kink has no time scale.
     """
     state = selection.plan.state
-    rows = selection.rows[state.moves[selection.rows]]
+    rows = rows[state.moves[rows]]
     start, last = column[rows], math.nan
     nudge = FIRST_NUDGE * (np.abs(start).max(initial=0.0) or 1.0)
     turns = np.arange(1, len(rows) + 1) * 2.399963  # the golden angle, so that no two are alike

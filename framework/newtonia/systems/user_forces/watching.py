@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.jit import Hook, Ints, Record, Vec, call, kernel
+from newtonia.core.numerics.images import lengths_of, nearest_images
 from newtonia.core.numerics.switches.looking import Look, look_at, stand_in_for
 from newtonia.core.numerics.vectors import clear, dot, extent, put, row
 from newtonia.core.plan.state import State
@@ -47,8 +48,11 @@ def call_each(calls: list[tuple[Any, ...]]) -> None:
         stand_in_for(function)(*arguments)
 
 
-def watch(selection: Selection, evaluate: Evaluate, push: Hook, work: int) -> None:
-    """`work` is the number of bodies or pairs that `push` goes through."""
+def watch(
+    selection: Selection, evaluate: Evaluate, push: Hook, work: int, pushed: Ints | None = None
+) -> None:
+    """`work` is the number of bodies or pairs that `push` goes through. It acts on the selected
+    rows, unless on the `pushed` ones."""
     plan = selection.plan
     count = len(selection.rows)
     some = np.linspace(0, count - 1, min(count, MOST_WATCHED)).astype(np.int64)
@@ -65,7 +69,12 @@ def watch(selection: Selection, evaluate: Evaluate, push: Hook, work: int) -> No
         return
     lookout = plan.shared(lookout_of)
     coarseness = max(1.0, work / SAMPLED_BODIES)
-    sampler = Sampler(lookout=lookout, push=push, rows=selection.rows, coarseness=coarseness)
+    sampler = Sampler(
+        lookout=lookout,
+        push=push,
+        rows=selection.rows if pushed is None else pushed,
+        coarseness=coarseness,
+    )
     if len(some) < count:
         add_watcher(plan, plan.bind(keep_to_steps, lookout), Hook())
     if push.calls_python:
@@ -120,7 +129,9 @@ def checksum_of_force(sampler: Sampler, state: State) -> tuple[float, float]:
     return total, size
 
 
-def watch_methods(plugin: Any, names: list[str], selection: Selection, push: Hook) -> None:
+def watch_methods(
+    plugin: Any, names: list[str], selection: Selection, push: Hook, pushed: Ints | None = None
+) -> None:
     """For those that take the bodies and the time."""
     state = selection.plan.state
     methods = [getattr(plugin, name) for name in names if hasattr(plugin, name)]
@@ -128,13 +139,14 @@ def watch_methods(plugin: Any, names: list[str], selection: Selection, push: Hoo
     def evaluate(bodies: Bodies) -> list[tuple[Any, ...]]:
         return [(method, bodies, state.time) for method in methods]
 
-    watch(selection, evaluate, push, len(selection.rows))
+    watch(selection, evaluate, push, len(selection.rows), pushed)
 
 
 def watch_pairs(force: Any, cutoff: float, selection: Selection, push: Hook) -> None:
     def evaluate(bodies: Bodies) -> list[tuple[Any, ...]]:
         first, second = np.triu_indices(len(bodies), 1)
-        r = np.linalg.norm(bodies.position[first] - bodies.position[second], axis=1)
+        offsets = bodies.position[first] - bodies.position[second]
+        r = np.linalg.norm(nearest_images(lengths_of(selection.plan.state.cell), offsets), axis=1)
         calls = [(force.force, some_of(bodies, first), some_of(bodies, second), r)]
         return calls if cutoff == math.inf else [(np.less, r, cutoff), *calls]
 

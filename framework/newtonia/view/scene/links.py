@@ -4,6 +4,7 @@ import numpy as np
 
 from newtonia.components.joints import Gear, Hinge, Slider, Weld
 from newtonia.components.links import Pivot, Rod, Rope, Spring
+from newtonia.components.plugin_link import Link
 from newtonia.core.ecs.entity import Entity
 from newtonia.view.scene import machines
 from newtonia.view.scene.frame import Frame
@@ -32,7 +33,7 @@ def draw_links(frame: Frame) -> None:
         Gear: [machines.draw_gears],
     }
     for kind, joins in frame.arrays.joins.items():
-        for paint in painters.get(kind, ()):
+        for paint in painters.get(kind, [draw_rods] if issubclass(kind, Link) else []):
             paint(frame, joins)
 
 
@@ -41,7 +42,7 @@ def draw_fittings(frame: Frame) -> None:
     for kind, joins in frame.arrays.joins.items():
         if kind in (Pivot, Hinge):
             draw_pins(frame, joins.ends[:, 0], 6)
-        elif kind in (Spring, Rod, Rope):
+        elif kind in (Spring, Rod, Rope) or issubclass(kind, Link):
             draw_pins(frame, joins.ends[joins.holders < 0], 6)
         if kind is Rope:
             points = [p for rope in joins.links for p in rope.over if not isinstance(p, Entity)]

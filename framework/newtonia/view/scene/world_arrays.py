@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from newtonia.components.frames import period_around
 from newtonia.components.links import LINKS, ends_of
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import (
@@ -21,6 +22,7 @@ from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Table
+from newtonia.core.numerics.images import nearest_images
 from newtonia.core.plan.state_arrays import TENSOR_ENTRIES
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
@@ -172,6 +174,8 @@ class WorldArrays:
         points = np.array([at if isinstance(end, Entity) else end for end, at in ends], float)
         held = holders >= 0
         points[held] = self.placed_points(holders[held], points[held, None])[:, 0]
+        if any(lengths := period_around(self.entity(holders.max()))):
+            points[1::2] = points[::2] + nearest_images(lengths, points[1::2] - points[::2])
         rows = np.flatnonzero(self.has(kind))
         return LinkArrays(links, rows, holders.reshape(-1, 2), points.reshape(-1, 2, 3))
 

@@ -68,7 +68,8 @@ def resolve_impacts(direct: Direct, state: State, _: float) -> float:
     rows, problem = direct.rows, direct.problem
     load_velocities(rows, state)
     for this in rows.table[: rows.count]:
-        this.impulse, this.struck = 0.0, False
+        this.impulse = this.approach = 0.0
+        this.struck = False
     first = fastest = choose_rows(direct, state, False)
     rounds, lossy_rounds, collapsed_rounds, work, outcome = 0, 0, 0, 0.0, UNCHANGED
     while fastest > 0.0:
@@ -120,10 +121,13 @@ def choose_rows(direct: Direct, state: State, collapsed: bool) -> float:
     for this in rows.table[: rows.count]:
         this.offset, this.rate = this.known_rate, along(rows, this) + this.known_rate
         fastest = max(fastest, approach_of(rows, state, this))
+    if fastest > 0.0:
+        call(rows.sources.ask_laws, state)
     while r < rows.count:
         this = rows.table[r]
         approach = approach_of(rows, state, this) if this.kind == ONE_SIDED else 0.0
         if approach:
+            this.approach = max(this.approach, approach)
             this.struck |= approach > GRAZING * this.passing
             mark_eventful(direct, r)
         yields = collapsed or this.restitution == 0.0 or approach > 0.0
@@ -205,9 +209,11 @@ def book_supply(problem: Problem, state: State) -> float:
 @kernel(inline=True)
 def report(rows: Rows, state: State) -> None:
     reserve(rows, "blows", rows.count)
+    reserve(rows, "approaches", rows.count)
     for this in rows.table[rows.joint_rows : rows.count]:
         if this.kind == ONE_SIDED:
             rows.blows[this.source] = this.impulse if this.struck else 0.0
+            rows.approaches[this.source] = this.approach
     if rows.count > rows.joint_rows:
         call(rows.sources.report, state)
 

@@ -10,6 +10,7 @@ repeating it closes in from the safe side as fast as Newton's method. So nothing
 
 from newtonia.core.jit import Floats, Hook, Record, Vec, Vectors, call, kernel
 from newtonia.core.numerics.closing import time_to_close
+from newtonia.core.numerics.images import laps, nearest_image
 from newtonia.core.numerics.vectors import as_vec, dot, extent, norm, put, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import (
@@ -57,6 +58,8 @@ def separation(
     """For the ball a and anything b: the gap, the normal, the gap's rate and its tolerance."""
     colliders = paths.colliders
     (here, velocity), (there, other_velocity) = motion_at(paths, a, time), motion_at(paths, b, time)
+    if state.cell.wraps:
+        there += laps(state.cell, here - there)
     if b < 0:
         normal = row(colliders.walls.normal, b)
         distance = height_above(colliders.walls, b, here)
@@ -74,9 +77,10 @@ def separation(
 
 
 @kernel(inline=True)
-def far_apart(paths: Paths, a: int, b: int, span: float) -> bool:
+def far_apart(paths: Paths, state: State, a: int, b: int, span: float) -> bool:
     """A quick test that rules out most pairs of balls, before either body's first impact."""
-    apart, bound = row(paths.position, a) - row(paths.position, b), paths.colliders.bound
+    apart = nearest_image(state.cell, row(paths.position, a) - row(paths.position, b))
+    bound = paths.colliders.bound
     ahead = apart + span * (row(paths.velocity, a) - row(paths.velocity, b))
     sag = 0.5 * span * span * extent(row(paths.acceleration, a) - row(paths.acceleration, b))
     # Along the line between them the gap is least at one end of the span.

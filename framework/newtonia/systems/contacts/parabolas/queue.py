@@ -39,7 +39,7 @@ from newtonia.systems.contacts.parabolas.paths import (
     separation,
 )
 from newtonia.systems.contacts.rows import Contacts
-from newtonia.systems.laws.collision import restitution, whole_impulse
+from newtonia.systems.laws.collision import ask_law, has_law, restitution, whole_impulse
 
 # A near miss is taken up again so often at most, with no time gained.
 MOST_RATTLES = 64
@@ -190,7 +190,7 @@ def foresee_all(queue: Queue, state: State, span: float) -> bool:
     reserve(queue, "close", members.pair_count)
     for pair in range(members.pair_count):
         a, b = members.pairs[pair, 0], members.pairs[pair, 1]
-        if not far_apart(queue.paths, a, b, span):
+        if not far_apart(queue.paths, state, a, b, span):
             if is_beyond_parabolas(queue, state, a, b):
                 return False
             queue.close[count], count = pair, count + 1
@@ -253,10 +253,11 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
         return False
     if is_driven(state, b):
         require_room_to_bounce(queue, state, a, b, now, -rate)
-    bounce, stopping = (
-        restitution(paths.materials, a, b),
-        -rate / (paths.inverse_mass[a] + paths.inverse_mass[b]),
-    )
+    point = motion_at(paths, a, now)[0] - paths.colliders.radius[a] * normal
+    bounce = restitution(paths.materials, a, b)
+    if has_law(paths.materials, a, b):
+        bounce = ask_law(paths.materials, state, a, b, point, normal, -rate)
+    stopping = -rate / (paths.inverse_mass[a] + paths.inverse_mass[b])
     impulse, before = whole_impulse(stopping, bounce), motion_at(paths, a, now)[1]
     for i, share in ((a, impulse), (b, -impulse)):
         if paths.colliders.mobile[i]:
@@ -281,6 +282,7 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
         gained = state.mass[a] * (row(paths.velocity, a) - before)
         queue.supplied += dot(gained, motion_at(paths, b, now)[1])
     if -rate > GRAZING * norm(row(paths.velocity, a) - row(paths.velocity, b)):
-        point = row(paths.position, a) - paths.colliders.radius[a] * normal
-        report_impact(state, queue.trial.start.time + now, a, max(b, -1), point, normal, impulse)
+        report_impact(
+            state, queue.trial.start.time + now, a, max(b, -1), point, normal, impulse, -rate
+        )
     return not spins.wobbles

@@ -36,6 +36,8 @@ STORES: dict[tuple[bool, str, int], Callable[..., bool]] = {
     (False, "error", 2): arguments_and_results.store_table,
     (False, "gradient", 2): arguments_and_results.store_gradients,
     (False, "gradient", 3): arguments_and_results.store_stacked_gradients,
+    (False, "tension", 1): arguments_and_results.store_each,
+    (False, "tension", 0): arguments_and_results.store_alike,
     (True, "force", 1): arguments_and_results.store_each,
     (True, "force", 0): arguments_and_results.store_alike,
     (True, "potential", 1): arguments_and_results.store_each,
@@ -55,8 +57,10 @@ def bind_compiled(
     plain: Callable[[], None],
     batch: Batch | None = None,
     slots: Slots = (),
+    sides: tuple[Selection, ...] = (),
 ) -> Hook:
-    """A hook that fills `out` as `plain` does. For a pair force, `batch` says which pairs."""
+    """A hook that fills `out` as `plain` does. For a pair force, `batch` says which pairs. For a
+    link's constraint, `sides` are its two ends."""
     plan, name, capture = (
         selection.plan,
         label(system, method),
@@ -65,10 +69,13 @@ def bind_compiled(
     watch(plan, system, method, capture)
     if problem := describe_assignment(name, capture.codes):
         return refusal(plan, plain, problem)
-    names = sorted(capture.names.intersection(selection.offered()))
-    arrays = {"_rows": selection.rows} | {n: getattr(selection.bodies, n) for n in names}
+    arrays = arrays_of(selection, capture.names)
     if batch is None:
+        if "pairs" in capture.names and "position" in selection.own:
+            arrays |= {"position": selection.bodies.position, "_close_pairs": selection.close_pairs}
         arguments, fetch = {"bodies": mirror_bodies(arrays, capture.names)}, []
+        for key, side in zip("ab", sides, strict=False):
+            arguments[key] = mirror_bodies(arrays_of(side, capture.names), capture.names)
     else:
         a, fetch_a = mirror_side(plan, arrays, capture.names, batch, batch.first)
         b, fetch_b = mirror_side(plan, arrays, capture.names, batch, batch.second)
@@ -86,6 +93,11 @@ def bind_compiled(
             plan.upkeep.follow_settings(system, (), update)
             return Hook.chain([*fetch, plan.bind(entry, record)])
     return refusal(plan, plain, describe_failure(name, entry.error, capture.codes))
+
+
+def arrays_of(selection: Selection, mentioned: set[str]) -> dict[str, Any]:
+    names = sorted(mentioned.intersection(selection.offered()))
+    return {"_rows": selection.rows} | {name: getattr(selection.bodies, name) for name in names}
 
 
 def renew(mirrored: Record, system: object, numbers: dict[str, Any], keep_whole: bool) -> bool:
@@ -133,6 +145,8 @@ def mirror_bodies(
         if isinstance(value, Bodies):
             parts = {key: part for key, part in vars(value).items() if key in names}
             fields[name] = mirror_bodies({"_rows": arrays["_rows"], **parts}, names, stand_in)
+        elif isinstance(value, Record):
+            fields[name] = value
         elif value.dtype.kind in "fib":
             fields[name] = stand_in(value)
     return mirror("bodies", fields)
@@ -175,7 +189,8 @@ def compile_entry(data: type[Record], name: str, slots: Slots) -> Any:
     kinds = {key: kind for key, (_, kind) in data._numba_type_.fields.items()}
     method, paired = kinds["system"].methods[name], "batch" in kinds
     distances = array_type(Shape("float64", (None,), readonly=True))
-    rest = (kinds["a"], kinds["b"], distances) if paired else (kinds["bodies"], types.float64)
+    sides = (kinds["a"], kinds["b"]) if "a" in kinds else ()
+    rest = (*sides, distances) if paired else (*sides, kinds["bodies"], types.float64)
     signature = (kinds["system"], *rest, *map(types.Omitted, omitted(method, 1 + len(rest))))
     try:
         method.compile(signature)
@@ -185,15 +200,17 @@ def compile_entry(data: type[Record], name: str, slots: Slots) -> Any:
     if slots:
         if (store := store_for(result, slots)) is None:
             return Failure(TypeError("it must end in `return {...}`, with the same keys each time"))
-        return numba.njit(entry_for(method, store, paired), no_cfunc_wrapper=True)
+        return numba.njit(entry_for(method, store, paired, bool(sides)), no_cfunc_wrapper=True)
     real = isinstance(getattr(result, "dtype", result), types.Float | types.Integer)
     axes = getattr(result, "ndim", 0 if isinstance(result, types.Number) else -1)
     if not real or (store := STORES.get((paired, name, axes))) is None:
         return Failure(TypeError("it must return a NumPy array of real numbers, on every path"))
-    return numba.njit(entry_for(method, store, paired), no_cfunc_wrapper=True)
+    return numba.njit(entry_for(method, store, paired, bool(sides)), no_cfunc_wrapper=True)
 
 
-def entry_for(method: Any, store: Callable[..., bool], paired: bool) -> Callable[..., None]:
+def entry_for(
+    method: Any, store: Callable[..., bool], paired: bool, has_sides: bool
+) -> Callable[..., None]:
     """If the compiled form fails, the plain one runs, and fails with the user's own traceback."""
 
     def for_bodies(data: Any, state: Any) -> None:
@@ -213,7 +230,15 @@ def entry_for(method: Any, store: Callable[..., bool], paired: bool) -> Callable
         if not stored:
             call(data.plain, state)
 
-    return for_pairs if paired else for_bodies
+    def for_links(data: Any, state: Any) -> None:
+        try:
+            stored = store(method(data.system, data.a, data.b, data.bodies, state.time), data.out)
+        except Exception:
+            stored = False
+        if not stored:
+            call(data.plain, state)
+
+    return for_pairs if paired else for_links if has_sides else for_bodies
 
 
 def omitted(method: Any, given: int) -> tuple[Any, ...]:

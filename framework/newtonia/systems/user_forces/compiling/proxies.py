@@ -10,6 +10,7 @@ from numba.extending import overload, overload_attribute, overload_method, regis
 
 from newtonia.core.jit import Ints, Record, Shape
 from newtonia.core.jit.records import RecordModel, RecordType
+from newtonia.systems.user_forces.close_pairs import close_pairs_compiled
 from newtonia.systems.user_forces.compiling.capture import Function, Members
 from newtonia.systems.user_forces.compiling.rebuild import OPTIONS, rebuild
 
@@ -45,6 +46,8 @@ def mirror_class(label: str, hints: tuple[tuple[str, Any], ...], members: Member
         (add_method if is_method else add_constant)(kind, name, rebuild(node, {}))
     if label == "bodies":
         overload(len)(lambda b: (lambda b: len(b._rows)) if isinstance(b, kind) else None)
+    if "_close_pairs" in fields:
+        overload_method(kind, "pairs", strict=False)(lambda bodies, cutoff: close_pairs_compiled)
     record_class: type[Record] = made
     return record_class
 

@@ -1,0 +1,83 @@
+"""`bodies.pairs(cutoff)`: the pairs of a force's bodies that are closer than the cut-off."""
+
+import math
+from typing import Any
+
+from newtonia.core.base import checks
+from newtonia.core.base.errors import SceneError
+from newtonia.core.jit import Floats, Ints, Record, Vectors, kernel, reserve
+from newtonia.core.numerics.images import Cell, nearest_image, shortest_length
+from newtonia.core.numerics.neighbours_kept import KeptNeighbours, find_kept_pairs
+from newtonia.core.numerics.vectors import norm, put, row
+from newtonia.systems.user_forces.tolerances import SKIN
+
+
+class ClosePairs(Record):
+    near: KeptNeighbours
+    longest: float  # cut-off
+    centres: Vectors = Record.blank()
+    radius: Floats = Record.blank()
+    skin: Floats = Record.blank()
+    first: Ints = Record.blank()
+    second: Ints = Record.blank()
+    offset: Vectors = Record.blank()
+    distance: Floats = Record.blank()
+
+    @staticmethod
+    def in_cell(cell: Cell) -> "ClosePairs":
+        return ClosePairs(near=KeptNeighbours(cell=cell), longest=shortest_length(cell) / 2)
+
+
+def require_within_half(cutoff: float, longest: float, label: str) -> None:
+    if longest < cutoff < math.inf:
+        raise SceneError(
+            f"{label} is {cutoff:g}, which is over half the periodic box, so a body would meet two "
+            f"images of another. Make it {longest:g} at most, or make the box larger."
+        )
+
+
+def close_pairs(search: ClosePairs, position: Vectors, cutoff: Any) -> tuple[Any, ...]:
+    cutoff = checks.positive(cutoff, "The cut-off of `pairs`")
+    require_within_half(cutoff, search.longest, "The cut-off of `pairs`")
+    reserve(search, "centres", len(position))
+    search.centres[: len(position)] = position
+    count = list_close_pairs(search, len(position), cutoff)
+    found = search.first, search.second, search.offset, search.distance
+    return tuple(array[:count].copy() for array in found)
+
+
+def close_pairs_compiled(bodies: Any, cutoff: float) -> tuple[Any, ...]:
+    """The same for Numba. If it raises, the plain method runs, and says why."""
+    search = bodies._close_pairs
+    if not 0.0 < cutoff <= search.longest:
+        raise ValueError
+    reserve(search, "centres", len(bodies))
+    search.centres[: len(bodies)] = bodies.position
+    count = list_close_pairs(search, len(bodies), float(cutoff))
+    i = search.first[:count].copy()
+    j = search.second[:count].copy()
+    return i, j, search.offset[:count].copy(), search.distance[:count].copy()
+
+
+@kernel
+def list_close_pairs(search: ClosePairs, bodies: int, cutoff: float) -> int:
+    near = search.near
+    reserve(search, "radius", bodies)
+    reserve(search, "skin", bodies)
+    for i in range(bodies):
+        search.radius[i] = cutoff / 2
+        search.skin[i] = SKIN * cutoff / 2
+    find_kept_pairs(near, search.centres, search.radius[:bodies], search.skin, 0)
+    reserve(search, "first", near.count)
+    reserve(search, "second", near.count)
+    reserve(search, "offset", near.count)
+    reserve(search, "distance", near.count)
+    count = 0
+    for i, j in near.pairs[: near.count]:
+        offset = nearest_image(near.cell, row(search.centres, i) - row(search.centres, j))
+        search.first[count] = i
+        search.second[count] = j
+        put(search.offset, count, offset)
+        search.distance[count] = norm(offset)
+        count += search.distance[count] < cutoff
+    return count
