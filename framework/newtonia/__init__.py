@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from newtonia.components.matter import Inertia, Mass, Material, Radius
     from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
     from newtonia.components.names import Name
-    from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
+    from newtonia.components.placing import resting_on, rigid_body
+    from newtonia.components.pushes import Push
+    from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
     from newtonia.components.tracks import Curve, Polyline
     from newtonia.components.wire import Wire
     from newtonia.core.base.errors import SceneError, SceneWarning, SimulationError
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from newtonia.systems.integrator.system import Integrator
     from newtonia.systems.joints.system import Joints
     from newtonia.systems.merge import Merge
+    from newtonia.systems.pushes import Pushes
     from newtonia.systems.rotation.system import RigidRotation
     from newtonia.systems.springs import Springs
     from newtonia.systems.user_forces.compiled import compiled
@@ -72,6 +75,7 @@ __all__ = [
     "Gravity",
     "Hinge",
     "Impact",
+    "Incline",
     "Inertia",
     "Integrator",
     "Joints",
@@ -87,6 +91,8 @@ __all__ = [
     "Polyhedron",
     "Polyline",
     "Position",
+    "Push",
+    "Pushes",
     "Radius",
     "Rate",
     "Render",
@@ -123,6 +129,8 @@ __all__ = [
     "orbit",
     "read_data",
     "record",
+    "resting_on",
+    "rigid_body",
     "save",
     "save_html",
     "save_image",

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from newtonia.components.motion import AngularVelocity, Orientation, read_only_copy
-from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
+from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.checks import checked, fraction, not_negative, optional, positive
 from newtonia.core.base.errors import SceneError
@@ -151,7 +151,7 @@ def spread_of(shape: object) -> Table:
             return np.diag(np.square([shape.width, shape.height, shape.depth or 0.0]) / 12)
         case Cylinder():
             return np.diag([shape.radius**2 / 4, shape.radius**2 / 4, shape.height**2 / 12])
-        case Polygon():
+        case Polygon() | Incline():
             return moments_of_polygon(shape.vertices)[1]
         case Polyhedron():
             return moments_of_hull(tuple(shape.vertices))[1]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, SupportsIndex
 import numpy as np
 
 from newtonia.core.base import checks
+from newtonia.core.base.angles import from_polar, in_degrees
 from newtonia.core.base.checks import warn_if_degrees
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.component import Component, component, detached, hidden_number, overwrite
@@ -107,6 +108,11 @@ class Position(HasVector):
     _role: ClassVar[str] = "position"
 
     @classmethod
+    def polar(cls, r: float, degrees: float) -> Self:
+        """This far from the origin, in a direction anticlockwise from +x."""
+        return cls(*from_polar(r, degrees, "Position"))
+
+    @classmethod
     def _smooth_way(cls, entity: Entity) -> str:
         is_anchor = (Fixed in entity or Velocity not in entity) and store_of(entity).links_to(
             entity
@@ -127,6 +133,11 @@ class Velocity(HasVector):
     _instead: ClassVar[dict[str, str]] = {
         "speed": "Scale the whole vector, as in `v.vector = v.vector * 3 / v.speed`."
     }
+
+    @classmethod
+    def polar(cls, r: float, degrees: float) -> Self:
+        """This speed, in a direction anticlockwise from +x."""
+        return cls(*from_polar(r, degrees, "Velocity"))
 
     @property
     def speed(self) -> float:
@@ -167,7 +178,7 @@ class AngularVelocity(HasVector):
 
 @component
 class Orientation(Component):
-    """A turn by `angle` radians about `axis`, held as the unit quaternion (w, x, y, z)."""
+    """A turn by `angle` radians, or by `degrees`, about `axis`. It is held as a unit quaternion."""
 
     w: float
     x: float
@@ -181,7 +192,13 @@ class Orientation(Component):
 
     _role: ClassVar[str] = "orientation"
 
-    def __init__(self, angle: float = 0.0, axis: Any = (0, 0, 1)) -> None:
+    def __init__(
+        self, angle: float = 0.0, axis: Any = (0, 0, 1), *, degrees: float | None = None
+    ) -> None:
+        if degrees is not None:
+            if angle:
+                raise SceneError("Orientation takes either an angle in radians, or degrees.")
+            angle = math.radians(in_degrees(degrees, "Orientation.degrees"))
         warn_if_degrees(checks.number(angle, "Orientation.angle"), "Orientation.angle")
         self._fill(angle, axis)
 
@@ -208,6 +225,15 @@ class Orientation(Component):
         turned = detached(self)
         turned._fill(value, (0, 0, 1))
         overwrite(self, turned)
+
+    @property
+    def degrees(self) -> float:
+        """`angle`, from -180 to 180."""
+        return math.degrees(self.angle)
+
+    @degrees.setter
+    def degrees(self, value: float) -> None:
+        self.angle = math.radians(checks.number(value, "Orientation.degrees"))
 
     @property
     def total_angle(self) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from newtonia.components.tracks import point_table
+from newtonia.core.base.angles import direction_of, in_degrees
 from newtonia.core.base.checks import checked, not_negative, optional, positive, vector
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.component import Component, component
@@ -115,6 +116,40 @@ class Polygon(Component):
     vertices: Sequence[Point] = checked(simple_outline)
 
     _warnings = classmethod(off_centre)
+
+
+def slope_angle(value: Any, label: str) -> float:
+    if not 0 < (degrees := in_degrees(value, label)) < 90:
+        raise SceneError(
+            f"{label} must be between 0 and 90, not {degrees:g}. For a level floor use "
+            "WallBounce(bottom=0), and for a slope that falls towards +x a Polygon."
+        )
+    return degrees
+
+
+def tips_about_foot(kind: Any, plan: Plan) -> Iterator[str]:
+    turning = plan.has(kind) & plan.state.moves & plan.store.role_mask("inertia")
+    for row in np.flatnonzero(turning)[:1].tolist():
+        yield (
+            f"The Incline of {plan.entity(row)} has an Inertia, but its Position is its foot and "
+            "not its centre of mass. Leave the Inertia out, or use a Polygon for a wedge that tips."
+        )
+
+
+@component
+class Incline(Component):
+    """A wedge with its foot at its position. Its slope is `length` long, and rises towards +x."""
+
+    degrees: float = checked(slope_angle)
+    length: float = checked(positive)
+
+    _warnings = classmethod(tips_about_foot)
+
+    @property
+    def vertices(self) -> tuple[Point, ...]:
+        """The foot, the right angle and the top."""
+        run, rise = (self.length * part for part in direction_of(self.degrees))
+        return (0.0, 0.0), (run, 0.0), (run, rise)
 
 
 @component

@@ -30,6 +30,7 @@ from newtonia.view.scene.conics import draw_conics
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.naming import name_of
+from newtonia.view.scene.pushes import draw_pushes
 from newtonia.view.scene.trails import Trails
 from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.theme import THEMES
@@ -257,6 +258,7 @@ class View:
             ground.draw_scale_bar(frame)
         if options.forces:
             self.guard(self.arrows, partial(self.arrows.draw_forces, frame, chosen, seconds))
+        draw_pushes(frame, self.arrows, options.forces, chosen, seconds)
         self.arrows.tips = {}
         handled = self.offers_velocity and chosen is not None and bool(arrays.moves[chosen])
         if options.velocities or handled:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from newtonia.components.matter import Radius
-from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron, Segment
+from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Floats, Ints, Record, Table, kernel
@@ -31,7 +31,7 @@ from newtonia.systems.collision.tolerances import MOST_TURN, TOUCH
 from newtonia.systems.collision.tree import build_tree
 from newtonia.systems.laws.wall_bounce import narrowest
 
-SHAPES: tuple[type, ...] = (Box, Polygon, Segment, Polyline, Curve, Cylinder, Polyhedron)
+SHAPES: tuple[type, ...] = (Box, Polygon, Incline, Segment, Polyline, Curve, Cylinder, Polyhedron)
 BOX_CORNERS = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
 
 
@@ -115,7 +115,8 @@ class Reader:
 
     def read_outlines(self) -> None:
         found: list[tuple[int, Any]] = []
-        for row, polygon in self.plan.components(Polygon):
+        polygons: list[Any] = [*self.plan.components(Polygon), *self.plan.components(Incline)]
+        for row, polygon in polygons:
             found += [(row, piece) for piece in convex_pieces(tuple(polygon.vertices))]
             self.colliders.size[row] = inner_radius(polygon.vertices)
         for row, line in self.plan.components(Segment):

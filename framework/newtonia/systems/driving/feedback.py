@@ -1,11 +1,11 @@
-"""A motor's torque or force that reads the world, as a feedback law does.
+"""A motor's effort or a push that reads the world, as a feedback law does.
 
 No polynomial in time can stand in for it. So it is called at every stage, as a user's force is.
 """
 
 from typing import Any
 
-from newtonia.core.base.checks import number
+from newtonia.core.base.checks import Check, number
 from newtonia.core.ecs.component import Component
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Hook
@@ -22,16 +22,17 @@ def reads_world(plan: Plan, setting: Any) -> bool:
     return any(issubclass(kind, World | Entity | Component) for kind in kinds)
 
 
-def add_feedback(plan: Plan, setting: Any, label: str) -> int:
-    """Gives its row among the polynomials, whose constant it keeps up to date."""
+def add_feedback(plan: Plan, setting: Any, label: str, check: Check = number) -> int:
+    """Gives its first row among the polynomials, whose constants it keeps up to date."""
     schedule = plan.shared(Schedule)
-    row = schedule.add(0.0, number, label)
+    row = schedule.add(0.0 if check is number else (0.0, 0.0, 0.0), check, label)
+    rows = slice(row, len(schedule.constants))
     state = plan.state
-    function = Function(label, setting, number)
+    function = Function(label, setting, check)
 
     def evaluate() -> None:
         try:
-            schedule.polynomials.coefficients[row, 0] = number(setting(state.time), "Its value")
+            schedule.polynomials.coefficients[rows, 0] = check(setting(state.time), "Its value")
         except Exception as error:
             raise explain(label, error, state.time) from error
 

@@ -10,6 +10,7 @@ from newtonia.components.frames import body_point
 from newtonia.components.links import LINKS, hand_over_links, path_of
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
+from newtonia.components.pushes import hand_over_pushes
 from newtonia.core.base.checks import Triple
 from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.jit import Floats, Ints, Table, as_python
@@ -73,6 +74,7 @@ def combine(clump: Clump) -> None:
     survivor[Radius].value = math.cbrt(math.fsum(clump.radius**3))
     for ball in lost:
         hand_over_links(ball, survivor)
+        hand_over_pushes(ball, survivor)
         ball.destroy()
     for attachment in attachments:
         reattach(survivor, *attachment)

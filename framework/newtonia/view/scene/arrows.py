@@ -68,7 +68,7 @@ def subjects(frame: Frame, chosen: int | None, most: int) -> Ints:
 
 class Arrows:
     def __init__(self) -> None:
-        self.speed, self.force = Gauge(), Gauge()
+        self.speed, self.force, self.push = Gauge(), Gauge(), Gauge()
         self.tips: dict[int, Floats] = {}  # by row, where the velocity arrows ended
         self.force_names = ["Gravity"]  # in the order of their colors
 

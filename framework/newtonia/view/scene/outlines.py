@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from newtonia.components.shapes import Polygon, Segment
+from newtonia.components.shapes import Incline, Polygon, Segment
 from newtonia.components.tracks import Curve, Polyline, as_table, pieces_of
 from newtonia.core.jit import Table
 
-OUTLINED = (Polygon, Segment, Polyline, Curve)
+OUTLINED = (Polygon, Incline, Segment, Polyline, Curve)
 
 FINEST_TURN = 0.01  # radians between the straight lines that stand for a curve
 SAMPLES, MOST_SAMPLES = 64, 100_000  # for each piece of a curve, and for all
@@ -19,7 +19,7 @@ REMEMBERED: dict[tuple[int, type, bool], tuple[Any, Table]] = {}
 
 
 def outline_of(shape: Any) -> Table:
-    if isinstance(shape, Polygon):
+    if isinstance(shape, Polygon | Incline):
         return as_table(shape.vertices)
     if isinstance(shape, Segment):
         return as_table((shape.start, shape.end))

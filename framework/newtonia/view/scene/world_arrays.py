@@ -17,7 +17,7 @@ from newtonia.components.motion import (
     rotation_matrices,
 )
 from newtonia.components.names import Name
-from newtonia.components.shapes import Box, Cylinder, Polygon, Polyhedron
+from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Table
@@ -105,7 +105,7 @@ class WorldArrays:
     @functools.cached_property
     def filled(self) -> Flags:
         """The outlines that have an inside."""
-        return self.has(Polygon)
+        return self.has(Polygon) | self.has(Incline)
 
     @functools.cached_property
     def polyhedra(self) -> dict[Any, list[int]]:
