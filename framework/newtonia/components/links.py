@@ -17,6 +17,7 @@ from newtonia.core.base.checks import (
     checked,
     flag,
     not_negative,
+    one_of,
     optional,
     positive,
     vector,
@@ -145,7 +146,11 @@ class Link(Component):
 
 @component
 class Spring(Link):
-    """Pulls with stiffness × (length − rest_length) + damping × the rate of stretching."""
+    """Pulls with stiffness × (length − rest_length) + damping × the rate of stretching.
+
+    With `only="push"` it is a bumper, which acts while it is shorter than its rest length and never
+    pulls. With `only="pull"` it is a bungee.
+    """
 
     a: End = checked(body_or_point)
     b: End = checked(body_or_point)
@@ -154,12 +159,15 @@ class Spring(Link):
     damping: float = checked(not_negative, 0.0)
     at_a: Point = checked(vector, CENTRE, kw_only=True)
     at_b: Point = checked(vector, CENTRE, kw_only=True)
+    only: str | None = checked(optional(one_of("push", "pull")), None, kw_only=True)
+    _sign: float = hidden_number()  # of the only tension that it can have, or zero for either
 
     _needs: ClassVar[str] = "Springs"
 
     def _admit(self, store: Store, entity: Entity | None) -> None:
         super()._admit(store, entity)
         self._fill_length("rest_length", "")
+        vars(self)["_sign"] = {"push": -1.0, None: 0.0, "pull": 1.0}[self.only]
 
 
 @component

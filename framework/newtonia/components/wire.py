@@ -135,6 +135,12 @@ class Wire(Link):
     def _ends(self) -> tuple[tuple[End, Point], tuple[End, Point]]:
         return (self.body, CENTRE), (self.curve, CENTRE)
 
+    def _require_holdable(self, end: Entity) -> None:
+        if end is self.curve and Position not in end:
+            shape_of(end)
+            end[Position] = Position(0, 0)  # where it stood already, as a track does
+        super()._require_holdable(end)
+
     def _admit(self, store: Store, entity: Entity | None) -> None:
         super()._admit(store, entity)
         if entity is not None and self._way() == self._taken_for:

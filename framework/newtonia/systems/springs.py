@@ -1,4 +1,7 @@
-"""Hooke's law with a damper: T = k (length − rest length) + c d(length)/dt."""
+"""Hooke's law with a damper: T = k (length − rest length) + c d(length)/dt.
+
+A one-sided spring is slack on one side of its rest length, and where T would have the wrong sign.
+"""
 
 import math
 from collections.abc import Collection, Iterator
@@ -19,6 +22,7 @@ from newtonia.core.plan.state import State, selected_rows
 from newtonia.core.plan.state_arrays import is_held
 from newtonia.core.plan.time_scales import Change
 from newtonia.core.world.system import System, settings
+from newtonia.systems.integrator.thresholds import Thresholds, watch_thresholds
 from newtonia.systems.joints.joint import NO_ROWS, NONE, Attachment, Description, Part
 from newtonia.systems.joints.linkage import Linkage
 from newtonia.systems.joints.readings import Described
@@ -26,6 +30,7 @@ from newtonia.systems.link_ends import (
     FIXED_POINT,
     Ends,
     apply_load,
+    end_motion,
     end_velocity,
     find_ends,
     links_of,
@@ -35,7 +40,8 @@ from newtonia.systems.link_ends import (
 )
 from newtonia.systems.rotation.system import RigidRotation
 
-STIFFNESS, REST_LENGTH, DAMPING = range(3)
+STIFFNESS, REST_LENGTH, DAMPING, SIGN = range(4)
+AT_REST_LENGTH = 1e-13  # of it: a smaller stretch is rounding
 
 
 class SpringTable(Record):
@@ -69,14 +75,18 @@ def pull_spring(springs: SpringTable, state: State, k: int) -> None:
     (a, arm_a), (b, arm_b) = locate(ends, state, 2 * k), locate(ends, state, 2 * k + 1)
     length, damping = norm(b - a), spring[DAMPING]
     along = (b - a) * (1.0 / length) if length > 0.0 else Vec(0.0, 0.0, 0.0)
-    tension = spring[STIFFNESS] * (length - spring[REST_LENGTH])
-    if damping > 0.0:
+    is_slack = spring[SIGN] != 0.0 and spring[SIGN] * (length - spring[REST_LENGTH]) <= 0.0
+    tension = 0.0 if is_slack else spring[STIFFNESS] * (length - spring[REST_LENGTH])
+    if damping > 0.0 and not is_slack:
         u = end_velocity(ends, state, 2 * k + 1, arm_b)
         u -= end_velocity(ends, state, 2 * k, arm_a)
         if length == 0.0 and norm(u) > 0.0:  # ends that coincide are about to lie along u
             along = u / norm(u)
-        tension += damping * dot(u, along)
-        state.dissipation += damping * dot(u, along) ** 2
+        drag = damping * dot(u, along)
+        if spring[SIGN] * (tension + drag) < 0.0:  # the end outruns it, as it springs back
+            drag = -tension
+        tension += drag
+        state.dissipation += drag * dot(u, along)
     springs.tension[k] = tension
     put(springs.along, k, along)
     pull_end(ends, state, 2 * k, tension * along, arm_a)
@@ -94,7 +104,8 @@ def spring_energy(springs: SpringTable, state: State, which: float) -> float:
     a, b = locate(springs.ends, state, 2 * k)[0], locate(springs.ends, state, 2 * k + 1)[0]
     spring = springs.settings[springs.rows[k]]
     stretch = norm(b - a) - spring[REST_LENGTH]
-    return float(0.5 * spring[STIFFNESS] * stretch**2) if holds(springs, state, k) else 0.0
+    acts = holds(springs, state, k) and spring[SIGN] * stretch >= 0.0
+    return float(0.5 * spring[STIFFNESS] * stretch**2) if acts else 0.0
 
 
 @kernel
@@ -103,6 +114,42 @@ def stored_energy(springs: SpringTable, state: State) -> float:
     for k in range(len(springs.rows)):
         total += spring_energy(springs, state, float(k))
     return total
+
+
+class Slackness(Record):
+    springs: SpringTable
+    thresholds: Thresholds
+
+
+@kernel
+def survey(slackness: Slackness, state: State) -> float:
+    """How near the one-sided springs are to their rest lengths. Gives a checksum of the taut."""
+    springs = slackness.springs
+    gap = math.inf
+    speed = checksum = 0.0
+    for i in selected_rows(state):
+        for k in springs.listed[springs.first[i] : springs.first[i + 1]]:
+            spring = springs.settings[springs.rows[k]]
+            if spring[SIGN] != 0.0:
+                a, _, velocity_a, _ = end_motion(springs.ends, state, 2 * k)
+                b, _, velocity_b, _ = end_motion(springs.ends, state, 2 * k + 1)
+                strain = spring[SIGN] * (norm(b - a) - spring[REST_LENGTH])
+                gap = min(gap, abs(strain))
+                speed = max(speed, norm(velocity_b - velocity_a))
+                if strain > AT_REST_LENGTH * spring[REST_LENGTH]:
+                    checksum += math.sqrt(k + math.pi)
+    slackness.thresholds.gap = gap
+    slackness.thresholds.speed = speed
+    return checksum
+
+
+def watch_slackness(plan: Plan, springs: SpringTable) -> None:
+    """So that no stride passes over a brief touch of a bumper."""
+    signs = springs.settings[:, SIGN]
+    if is_watched := bool(signs.any()):
+        slackness = Slackness(springs=springs, thresholds=Thresholds())
+        watch_thresholds(plan, slackness.thresholds, plan.bind(survey, slackness))
+    plan.upkeep.follow_wholly([Spring], lambda _: is_watched == bool(signs.any()))
 
 
 def swing_times(springs: SpringTable, state: State) -> Floats:
@@ -139,6 +186,7 @@ class Springs(System):
         springs = SpringTable(settings=plan.store.column(Spring))
         loader = Loader(plan, self, springs)
         add_gauges(plan, springs)
+        watch_slackness(plan, springs)
         push, potential = plan.bind(pull, springs), plan.bind(stored_energy, springs)
         damped = bool(springs.settings[:, DAMPING].any())
         plan.add_force("Springs", push, potential, local=True, uses_velocity=damped, itemised=True)

@@ -4,10 +4,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
 from newtonia.core.base.checks import (
     Triple,
     checked,
+    flag,
     fraction,
     not_negative,
     one_of,
@@ -24,7 +26,7 @@ from newtonia.core.jit import Hook, bind_lazily
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
 from newtonia.core.world.system import System, settings
-from newtonia.systems.gravity import block_sum, direct, encounters, hermite, pairs, tree
+from newtonia.systems.gravity import block_sum, direct, encounters, extended, hermite, pairs, tree
 from newtonia.systems.gravity.field import Field, add_weight, potential_energy
 from newtonia.systems.gravity.time_scale import time_scale
 from newtonia.systems.gravity.tolerances import (
@@ -54,6 +56,13 @@ def one_kind(gravity: Any, changed: Any, value: Any) -> None:
     if fields["G"] is None and (fields["softening"] or fields["method"] != "direct"):
         raise SceneError(
             "A uniform field has no softening or method. Those go with Gravity(G=...)."
+        )
+    if fields["extended"] and (
+        fields["field"] or fields["softening"] or fields["method"] == "tree"
+    ):
+        raise SceneError(
+            "Extended gravity takes no field, softening or tree. Write Gravity(G=..., "
+            "extended=True), and give the bodies a Radius."
         )
 
 
@@ -90,6 +99,7 @@ class Gravity(System):
 
     `softening` is a length within which the attraction fades away. `method="tree"` suits many
     thousands of masses: it treats a group that looks smaller than the angle `theta` as one.
+    If `extended`, a `Radius` is a uniform ball inside, and an `Inertia` feels the tidal torque.
     """
 
     field: Triple | tuple[float, float] | None = checked(optional(vector), None, validator=one_kind)
@@ -97,6 +107,7 @@ class Gravity(System):
     softening: float = checked(not_negative, 0.0, validator=one_kind)
     method: str = checked(one_of("direct", "tree"), "direct", validator=one_kind)
     theta: float = checked(fraction, 0.5)
+    extended: bool = checked(flag, False, validator=one_kind, kw_only=True)
 
     _stage: ClassVar[Stage] = Stage.FORCES
     _instead: ClassVar[dict[str, str]] = {"g": "For weight, write Gravity(field=(0, -9.81))."}
@@ -106,7 +117,8 @@ class Gravity(System):
             return f"Gravity(field={self.field})"
         softening = f", softening={self.softening:g}" if self.softening else ""
         tree = f", method='tree', theta={self.theta:g}" if self.method == "tree" else ""
-        return f"Gravity(G={self.G:g}{softening}{tree})"
+        sized = ", extended=True" if self.extended else ""
+        return f"Gravity(G={self.G:g}{softening}{tree}{sized})"
 
     def _prepare(self, plan: Plan) -> None:
         plan.acts_on_any(self, plan.state.moves)
@@ -153,15 +165,14 @@ class Gravity(System):
         )
         approximate = self.method == "tree" and bodies.masses > FEWEST_TREE_MASSES
         plan.crowded |= approximate or bodies.masses * int(moves.sum()) > CROWD_PAIRS
-        offer_encounters(plan, bodies)
-        sums = self._sums(plan, bodies, approximate)
-        number = plan.add_force("Gravity", *sums)
-        plan.potentials.append(lambda marked: pairs.energy_on(bodies, plan.state, marked))
-        if not approximate:
-            plan.shared(Smooth).forces.add(number)
+        radius = plan.values(Radius)[:, 0] if self.extended else np.zeros(len(moves))
+        if self.extended:
+            plan.add_force("Gravity", *extended.build(plan, bodies))
+        else:
+            self._add_points(plan, bodies, approximate)
         stiff = methods_of(plan) != [wisdom_holman.NAME]  # which watches its own step
         plan.add_time_scale(
-            "Gravity", lambda: time_scale(bodies, plan), stiff=stiff, can_lengthen=True
+            "Gravity", lambda: time_scale(bodies, plan, radius), stiff=stiff, can_lengthen=True
         )
         plan.later(Stage.JOINTS, lambda: self._check_method(plan, approximate))
 
@@ -171,6 +182,13 @@ class Gravity(System):
             return bool(self.G) and was_softened == bool(self.softening)
 
         plan.upkeep.follow_settings(self, ("G", "softening"), update)
+
+    def _add_points(self, plan: Plan, bodies: pairs.Bodies, approximate: bool) -> None:
+        offer_encounters(plan, bodies)
+        number = plan.add_force("Gravity", *self._sums(plan, bodies, approximate))
+        plan.potentials.append(lambda marked: pairs.energy_on(bodies, plan.state, marked))
+        if not approximate:
+            plan.shared(Smooth).forces.add(number)
 
     def _sums(self, plan: Plan, bodies: pairs.Bodies, approximate: bool) -> tuple[Hook, Hook]:
         """The hooks for the force and for the potential."""

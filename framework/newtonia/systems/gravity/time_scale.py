@@ -15,7 +15,8 @@ from newtonia.systems.gravity import tolerances as limits
 from newtonia.systems.gravity.pairs import Bodies
 
 
-def time_scale(bodies: Bodies, plan: Plan) -> float:
+def time_scale(bodies: Bodies, plan: Plan, radius: Floats) -> float:
+    """`radius` is that of each row's uniform ball, or zero for a point."""
     state, sources = plan.state, bodies.rows[: bodies.masses]
     mass = state.mass
     principals = sources[np.argsort(-mass[sources], kind="stable")[: limits.PRINCIPAL_BODIES]]
@@ -23,7 +24,8 @@ def time_scale(bodies: Bodies, plan: Plan) -> float:
         if mass[principals].sum() < mass[sources].sum() / 2:
             return cloud_time(bodies, state, sources)
         rows = np.union1d(principals, spread(bodies.rows, limits.MOST_ORBITS_EXAMINED))
-        times = orbit_times(bodies, state, rows[state.moves[rows]], principals, plan.fixed_step)
+        rows = rows[state.moves[rows]]
+        times = orbit_times(bodies, state, rows, principals, plan.fixed_step, radius)
     times = np.sort(times[(times > 0) & (times < math.inf)])
     if len(times) == 0:
         return math.inf
@@ -60,7 +62,7 @@ def cloud_time(bodies: Bodies, state: State, sources: Ints) -> float:
 
 
 def orbit_times(
-    bodies: Bodies, state: State, rows: Ints, principals: Ints, fixed_step: bool
+    bodies: Bodies, state: State, rows: Ints, principals: Ints, fixed_step: bool, radius: Floats
 ) -> Floats:
     """Each row's time scale about its partner: the principal with the strongest tide on it,
     among those to which it is bound if there are any."""
@@ -84,4 +86,6 @@ def orbit_times(
     else:
         radian = np.minimum(mu / (-2 * energy) ** 1.5, now * limits.LONGEST_COAST)  # period / 2π
         times = np.where(energy < 0, radian, np.maximum(passage, now / limits.DEEPEST_SHOWN_PLUNGE))
+    inside = np.sqrt((radius[rows] + radius[principals[partner]]) ** 3 / mu)
+    times = np.where(inside > 0, np.fmax(times, inside), times)
     return np.where(tide[pick] > 0, times, math.inf)

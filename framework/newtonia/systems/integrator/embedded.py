@@ -210,13 +210,14 @@ def look_along_stride(method: Embedded, state: State) -> None:
     """It must end before anything switches, or else be so short that its stages miss nothing."""
     stride = method.stride
     fine = state.glance / WIDEST_GAP
-    if stride.h <= fine:
+    if stride.h <= fine and not method.lookout.finds_instants:
         return
     unpack(state, method.stages.y)
     set_time(state, stride.start)
     remember_selected(method.lookout.start, state)
     unpack(state, method.stages.trial)
     stride.longest = max(clear_time(method.lookout, state, stride.h), fine)
+    stride.longest = min(stride.longest, method.lookout.switch)
 
 
 @kernel(inline=True)

@@ -4,6 +4,7 @@ The bodies are put on the cubic through the stride's two ends. Each force that c
 how much of that way is clear.
 """
 
+import math
 from collections.abc import Callable
 
 from newtonia.core.jit import Hook, Record, call, kernel
@@ -23,6 +24,8 @@ class Lookout(Record):
     end: Checkpoint = Record.blank()
     span: float = 0.0
     clear: float = 0.0  # how much of that is, so far as the watchers have found
+    finds_instants: bool = False  # some watcher sets `switch`
+    switch: float = 0.0  # where the stride must end, however short that makes it
     watchers: Hook = Record.blank()  # each may lower `clear`
     checksums: Hook = Record.blank()  # of their margins as the bodies stand
 
@@ -87,6 +90,7 @@ def clear_time(lookout: Lookout, state: State, span: float) -> float:
     remember_selected(lookout.end, state)
     lookout.span = span
     lookout.clear = span
+    lookout.switch = math.inf
     failed_force = state.failed_force
     call(lookout.watchers, state)
     state.failed_force = failed_force

@@ -17,7 +17,7 @@ from newtonia.view.scene.naming import link_of
 def joints_at(entity: Entity) -> list[Entity]:
     """The links other than springs that hold this body; for such a link, itself."""
     near = [entity] if link_of(entity) else store_of(entity).links_to(entity)
-    return [link for link in near if Spring not in link]
+    return [link for link in near if Spring not in link and link_of(link)]
 
 
 def is_free(entity: Entity) -> bool:

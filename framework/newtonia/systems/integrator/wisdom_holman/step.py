@@ -129,6 +129,7 @@ def follow_numbers(plan: Plan, method: WisdomHolman, gravities: list[Any], masse
     planets = masses[masses != jacobi.centre]
     two_bodies = len(planets) == 0 or (len(planets) == 1 and np.array_equal(planets, jacobi.rows))
     other_forces = len(plan.forces) > len(gravities) or plan.constraints  # a Driven body adds one
+    other_forces = other_forces or any(gravity.extended for gravity in gravities)
 
     def update() -> bool:
         jacobi.G = sum(gravity.G for gravity in gravities)
