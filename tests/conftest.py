@@ -28,6 +28,7 @@ QUICK = [
         "systems/user_forces/test_force.py",
         "systems/user_forces/test_mistakes.py",
         "systems/user_forces/test_together.py",
+        "view/test_drawing.py",
         "view/test_playback.py",
         "view/test_scene.py",
         "view/test_settings.py",

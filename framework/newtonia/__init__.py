@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from newtonia.components.drives import Breakable, Conveyor, Driven, Motor
     from newtonia.components.joints import Gear, Hinge, Slider, Weld
     from newtonia.components.links import Pivot, Rod, Rope, Spring
-    from newtonia.components.looks import Color, Trail
+    from newtonia.components.looks import Color, Sprite, Trail
     from newtonia.components.matter import Inertia, Mass, Material, Radius
     from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
     from newtonia.components.names import Name
@@ -100,6 +100,7 @@ __all__ = [
     "Slider",
     "Spring",
     "Springs",
+    "Sprite",
     "System",
     "Trail",
     "Units",

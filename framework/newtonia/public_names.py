@@ -7,7 +7,7 @@ BY_MODULE = {
     "components.drives": "Breakable Conveyor Driven Motor",
     "components.joints": "Gear Hinge Slider Weld",
     "components.links": "Pivot Rod Rope Spring",
-    "components.looks": "Color Trail",
+    "components.looks": "Color Sprite Trail",
     "components.matter": "Inertia Mass Material Radius",
     "components.motion": "AngularVelocity Fixed Orientation Position Velocity",
     "components.names": "Name",

@@ -7,16 +7,21 @@ import time
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from newtonia import (
+    Box,
     Color,
     Gravity,
     Integrator,
     Mass,
     Name,
+    Orientation,
     Position,
     Radius,
     Render,
+    Sprite,
+    System,
     Trail,
     Velocity,
     World,
@@ -45,6 +50,38 @@ def planet():
         world = World(Gravity(G=1), Integrator(), Render(**looks))
         world.spawn(Name("star"), Position(0, 0), Velocity(0, 0), Mass(1))
         world.spawn(Name("planet"), Position(1, 0), Velocity(0, speed), Trail(), Color("#00ff00"))
+        return world
+
+    return build
+
+
+@pytest.fixture
+def flag(tmp_path):
+    """A picture twice as wide as high: red and green on top, and blue and clear below."""
+    quarters = [[(255, 0, 0, 255), (0, 255, 0, 255)], [(0, 0, 255, 255), (0, 0, 0, 0)]]
+    pixels = np.array(quarters, np.uint8).repeat(50, axis=0).repeat(100, axis=1)
+    Image.fromarray(pixels).save(tmp_path / "flag.png")
+    return tmp_path / "flag.png"
+
+
+@pytest.fixture(params=["2d", "3d"])
+def fields(request, flag):
+    """Makes a world with a sprite, colors, a changing heat map and arrows, in a turning frame."""
+
+    class Wave(System):
+        def draw(self, canvas):
+            x, y = np.meshgrid(np.linspace(-3, 3, 12), np.linspace(-2, 2, 8))
+            canvas.image(np.sin(x + y - self.world.time), (-3, 3, -2, 2), 0.7, label="Wave")
+            canvas.arrows(np.dstack([x, y]), np.dstack([-y, x]) / 10)
+
+    def build():
+        looks = {"frame": ("a", "b"), "color_by": "speed", "region": (-4, 4, -3, 3), "speed": 0.25}
+        world = World(Integrator(), Wave(), Render(camera=request.param, **looks))
+        world.spawn(Name("a"), Position(-1, 0), Velocity(0, -0.5), Radius(0.2))
+        world.spawn(Name("b"), Position(1, 0), Velocity(0, 0.5), Radius(0.2))
+        world.spawn(Position(0, 1), Velocity(0.8, 0), Radius(0.1), Trail())
+        world.spawn(Position(-2, -1.5), Orientation(0.3), Sprite(flag, 1.5))
+        world.spawn(Position(-2.4, -1.5), Box(0.3, 1.2, 0.8))
         return world
 
     return build

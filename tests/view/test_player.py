@@ -198,6 +198,15 @@ def test_a_frame_is_that_of_save_image(visit, tmp_path, build, allowed):
     assert mismatch(page, tmp_path / "last.png") < allowed
 
 
+def test_pictures_and_a_turning_frame_are_those_of_save_image(visit, tmp_path, fields):
+    save_html(fields(), tmp_path / "a.html", 2, fps=5)
+    save_image(fields(), tmp_path / "last.png", 2)
+    page = visit(tmp_path / "a.html")
+    assert mismatch(page, tmp_path / "last.png") > 0.05
+    page.keyboard.press("End")
+    assert mismatch(page, tmp_path / "last.png") < 3e-4
+
+
 def test_playing_pausing_stepping_and_the_time_bar(visit, throw):
     page = visit(throw)
     clock = page.locator("#clock")

@@ -56,6 +56,53 @@ def test_the_window_paints_what_a_picture_shows(desk, two_balls):
     assert (np.abs(pixels - picture).max(axis=2) > 80).mean() < 0.004
 
 
+def test_the_window_paints_sprites_and_heat_maps_as_a_picture_does(desk, fields):
+    desk.open(fields(), playing=True)
+    desk.wait(3)
+    picture = np.asarray(paint(desk.session.frame((1280, 720), 0), (1280, 720), 3)).astype(int)
+    assert (np.abs(desk.pixels() - picture).max(axis=2) > 60).mean() < 0.006
+
+
+def test_a_script_gets_clicks_on_the_scene_in_the_worlds_coordinates(desk, two_balls):
+    world, clicks = two_balls(), []
+    world.system(Render).click(clicks.append)
+    world.system(Render).readout("clicks", lambda: len(clicks))
+    desk.open(world)
+    desk.click(*desk.where(world["red"]))
+    desk.click(*desk.view.covered[0].middle)
+    desk.drag((600, 150), (690, 210))
+    assert np.array(clicks) == pytest.approx(np.array([(2, 3, 0)]), abs=0.02)
+    assert desk.view.selected is None
+
+
+def test_a_rule_reads_the_pointer_and_a_rewind_shows_what_it_did(desk, two_balls, unhurried):
+    class Chase(System):
+        def process(self, dt):
+            if (point := self.world.system(Render).pointer) is not None:
+                self.world["red"][Position].vector = point
+
+    world = desk.open(two_balls(Chase()), playing=True)
+    for point in ((5, 1, 0), (8, 4, 0)):
+        desk.move(*desk.camera.project(np.array(point, float))[:2])
+        desk.wait(1)
+        assert world["red"][Position].vector == pytest.approx(point, abs=0.02)
+    desk.player.playing = False
+    desk.rewind(0.7)
+    assert world.system(Render).pointer is None
+    assert world["red"][Position].vector == pytest.approx((5, 1, 0), abs=0.02)
+    desk.move(600, 300)
+    desk.move(1500, 300)
+    assert world.system(Render).pointer is None
+
+
+def test_the_mouse_moves_nothing_in_a_scene_that_is_not_editable(desk, two_balls):
+    world = desk.open(two_balls(drift=1.0, editable=False, velocities=True))
+    before = world.arrays(Position, Velocity)
+    desk.drag(desk.view.arrows.tips[0], (500, 400))
+    desk.drag(desk.where(world["red"]), (500, 400))
+    assert np.array_equal(world.arrays(Position, Velocity), before)
+
+
 def test_the_wheel_zooms_about_the_pointer(desk, two_balls):
     world = desk.open(two_balls())
     scale, pinned = desk.camera.scale, desk.camera.point_at(300, 250)

@@ -22,7 +22,8 @@ def members(name, kind):
     for member in sorted({*dir(kind), *(attrs.fields_dict(kind) if attrs.has(kind) else ())}):
         value = getattr(kind, member, None)
         if not member.startswith("_") and not hasattr(Exception, member):
-            yield f"{name}.{member}{signature(value) if inspect.isroutine(value) else ''}"
+            is_method = callable(value) and inspect.isroutine(value)
+            yield f"{name}.{member}{signature(value) if is_method else ''}"
 
 
 def interface():

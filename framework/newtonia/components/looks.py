@@ -1,9 +1,12 @@
 """Components for how a body is drawn. None of them changes its motion."""
 
+import os
 from typing import Any
 
+import attrs
 import numpy as np
 
+from newtonia.components.pictures import Picture, read_picture
 from newtonia.core.base.checks import checked, fraction, not_negative, optional, positive
 from newtonia.core.base.errors import SceneError, suggestion
 from newtonia.core.ecs.component import Component, component
@@ -100,3 +103,30 @@ class Trail(Component):
     """Draws the path of the last `duration` of simulated time; with None, all that is kept."""
 
     duration: float | None = checked(optional(positive), None)
+
+
+def file_name(value: Any, label: str) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise SceneError(f'{label} must name a picture\'s file, such as "ship.png", not {value!r}.')
+    return os.fspath(value)
+
+
+@component
+class Sprite(Component):
+    """A picture, `width` wide, that is drawn in place of the body and moves and turns with it.
+
+    The file is read at once, and a snapshot holds the picture itself.
+    """
+
+    path: str = checked(file_name)
+    width: float = checked(positive)
+    _picture: Any = attrs.field(default=None, init=False, repr=False, eq=False)
+
+    def _check(self) -> None:
+        if self._picture is None or self._picture.path != self.path:
+            self._picture = read_picture(self.path)
+
+
+def picture_of(sprite: Sprite) -> Picture:
+    picture: Picture = sprite._picture
+    return picture

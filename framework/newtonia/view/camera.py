@@ -1,11 +1,13 @@
 """`Camera`: projecting world coordinates to pixels, and back."""
 
+import copy
 import math
 
 import numpy as np
 
 from newtonia.core.jit import Floats, Table
 from newtonia.view.paint.shapes import Rect
+from newtonia.view.reference_frame import AT_REST
 from newtonia.view.tolerances import FARTHEST_PIXEL, SCALES
 
 EYE_DISTANCE = 1700.0  # pixels from the eye to the point looked at, in 3D
@@ -25,10 +27,16 @@ class Camera:
         self.three_d = False
         self.upward = 1  # the world's axis that points up the screen in 3D
         self.yaw = self.pitch = 0.0
+        self.reference = AT_REST  # the frame that carries it
 
     @property
     def axes(self) -> Table:
         """The screen's right, up and outward directions, as rows, in the world."""
+        return self.own_axes @ self.reference.axes.T if self.reference.ids else self.own_axes
+
+    @property
+    def own_axes(self) -> Table:
+        """The same in its reference frame."""
         if not self.three_d:
             return np.eye(3)
         right, up, out = np.eye(3) if self.upward == 1 else ((1, 0, 0), (0, 0, 1), (0, -1, 0))
@@ -36,10 +44,16 @@ class Camera:
         turn = np.array([[cy, 0, -sy], [-sp * sy, cp, -sp * cy], [cp * sy, sp, cp * cy]])
         return np.array(turn @ np.array([right, up, out]), float)
 
+    def in_own_frame(self) -> "Camera":
+        """The same view, for points that are given in its reference frame."""
+        twin = copy.copy(self)
+        twin.center, twin.reference = self.reference.from_world(self.center), AT_REST
+        return twin
+
     def look(self, points: Table) -> Table:
         """Points in pixels right of, above and in front of the centre, before perspective."""
         seen = (points - self.center) * self.scale
-        return seen @ self.axes.T if self.three_d else seen
+        return seen @ self.axes.T if self.three_d or self.reference.ids else seen
 
     def magnification(self, seen: Table) -> Floats | float:
         if not self.three_d:

@@ -1,5 +1,6 @@
 """Moving the camera: it frames the scene or follows a body, until the user pans or zooms."""
 
+import copy
 import itertools
 import math
 
@@ -10,6 +11,7 @@ from newtonia.core.jit import Floats, Table
 from newtonia.view.camera import Camera
 from newtonia.view.framing import bounds, opening_box, present_box
 from newtonia.view.paint.shapes import Rect
+from newtonia.view.reference_frame import ReferenceFrame
 from newtonia.view.scene.world_arrays import WorldArrays
 
 MARGIN = 24  # pixels between the framed box and the edge of the stage
@@ -23,11 +25,11 @@ class CameraControl:
     def __init__(self, camera: Camera) -> None:
         self.camera = camera
         self.region: tuple[float, ...] | None = None
-        self.box: Table | None = None
+        self.box: Table | None = None  # that is kept in view, in the camera's reference frame
         self.followed: Entity | None = None
         self.anchor: Floats | None = None  # where the followed body was in the last frame
         self.centring = self.fitting = True  # the viewer has not panned; has not zoomed
-        self.home_scale, self.home_axes = 1.0, camera.axes
+        self.home_scale, self.home_axes = 1.0, camera.own_axes
         self.footroom = 0.0  # pixels kept free under the scene, for the arrows of weight
         self.still = False  # while a body is dragged, the scene must not slide under the pointer
 
@@ -85,19 +87,34 @@ class CameraControl:
         camera.yaw, camera.pitch = (0.0, 0.9) if arrays.G else (0.45, 0.35)
         if is_table(arrays, camera.upward):
             camera.yaw, camera.pitch = 0.15, 0.85
-        self.home_axes = camera.axes
+        if len(camera.reference.ids) == 2:
+            camera.yaw = 0.0  # so that the two are level
+        self.home_axes = camera.own_axes
+
+    def ride(self, reference: ReferenceFrame, arrays: WorldArrays) -> None:
+        """Move with the reference frame. A new one is framed afresh."""
+        camera, before = self.camera, self.camera.reference
+        camera.reference = reference
+        if reference.ids != before.ids:
+            self.face(arrays, camera.three_d)
+            self.go_home()
+            return
+        camera.center = reference.to_world(before.from_world(camera.center))
+        if self.anchor is not None:
+            self.anchor = reference.to_world(before.from_world(self.anchor))
 
     def update(self, arrays: WorldArrays, seconds: float) -> None:
         """Move as far as `seconds` of easing take it. With infinity, it arrives."""
         camera, row = self.camera, arrays.row_of(self.followed)
         if self.followed is not None and row is None:
             self.follow(None)
+        seen = seen_from(camera.reference, arrays)
         if self.box is None:
-            self.box = opening_box(arrays) if self.region is None else self.region_box(arrays)
+            self.box = self.first_box(arrays)
         elif self.region is None and self.fitting and row is None and not self.still:
-            self.make_room(arrays, self.box)
-        self.home_scale = self.fitting_scale(arrays, self.box)
-        target = self.home_center(arrays, self.box)
+            self.make_room(seen, self.box)
+        self.home_scale = self.fitting_scale(seen, self.box)
+        target = camera.reference.to_world(self.home_center(seen, self.box))
         if row is not None:
             target = arrays.position[row].copy()
             if self.anchor is not None:
@@ -111,10 +128,12 @@ class CameraControl:
             ratio = (camera.scale / self.home_scale) ** left
             camera.scale = self.home_scale * (ratio if abs(ratio - 1) > 1e-4 else 1)
 
-    def region_box(self, arrays: WorldArrays) -> Table:
-        edges = self.region or ()
-        depths = edges[4:] or opening_box(arrays)[:, 2]
-        return np.array([edges[0:2], edges[2:4], depths], float).T
+    def first_box(self, arrays: WorldArrays) -> Table:
+        """The region, as far as that is given, and else what the scene needs."""
+        box = bounds(self.camera.reference.from_world(corners_of(opening_box(arrays))))
+        edges = np.reshape(self.region or (), (-1, 2)).T
+        box[:, : edges.shape[1]] = edges
+        return box
 
     def make_room(self, arrays: WorldArrays, box: Table) -> None:
         if np.isfinite(arrays.walls[:, : 2 + self.camera.three_d]).all():
@@ -154,13 +173,26 @@ class CameraControl:
         if self.camera.three_d and arrays.G:  # a disc, seen from any side
             size = np.array([1.1, 0.95]) * size.max()
         elif self.camera.three_d:
-            corners = np.array(list(itertools.product(*box.T)))
-            size = np.ptp(corners @ self.home_axes.T, axis=0)
+            size = np.ptp(corners_of(box) @ self.home_axes.T, axis=0)
             size *= 1.12 if np.isfinite(arrays.walls).sum() > 1 else 0.85
         room = np.maximum(
             np.array([stage.width, stage.height - self.room_below(arrays)]) - 2 * MARGIN, 20
         )
         return 1 / (float((size[:2] / room).max()) or 0.01)
+
+
+def corners_of(box: Table) -> Table:
+    return np.array(list(itertools.product(*box.T)))
+
+
+def seen_from(reference: ReferenceFrame, arrays: WorldArrays) -> WorldArrays:
+    """For framing. Where the axes turn, no wall or weight stays on one side."""
+    if not reference.ids:
+        return arrays
+    seen = copy.copy(arrays)
+    seen.position = reference.from_world(arrays.position)
+    seen.field, seen.walls = np.zeros(3), np.outer((-np.inf, np.inf), np.ones(3))
+    return seen
 
 
 def is_table(arrays: WorldArrays, upward: int) -> bool:

@@ -75,6 +75,9 @@ class Unit(NamedTuple):
         return f"{text} {self.label}{'s' * plural}".rstrip()
 
 
+BARE = Unit("", 1.0)
+
+
 class Measures:
     """Labels quantities in the world's units. A unit that has no name of its own, such as
     "50.08 s", or one far too small for the number, gives way to a familiar one."""

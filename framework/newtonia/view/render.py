@@ -1,32 +1,69 @@
 """`Render`: the system whose settings say what is drawn, and how."""
 
+import inspect
+import weakref
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import attrs
-import numpy as np
 
 from newtonia.components.names import some_text
 from newtonia.core.base.checks import checked, flag, one_of, optional, positive
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
+from newtonia.core.jit import Floats
 from newtonia.core.plan.stages import Stage
 from newtonia.core.world.system import System, settings
-from newtonia.view.widgets import Histogram, Key, Plot, Quantity, Readout, Slider, Theory, interval
+from newtonia.view.widgets import (
+    Click,
+    Histogram,
+    Key,
+    Plot,
+    Quantity,
+    Readout,
+    Slider,
+    Theory,
+    region,
+    takes,
+)
 
-
-def region(value: Any, label: str) -> tuple[float, ...]:
-    if not np.iterable(value) or isinstance(value, str) or len(edges := list(value)) not in (4, 6):
-        raise SceneError(f"{label} must be (left, right, bottom, top), not {value!r}.")
-    names = ("left and right", "bottom and top", "back and front")
-    spans = zip(names, edges[::2], edges[1::2], strict=False)
-    return tuple(end for name, *ends in spans for end in interval(ends, f"{label}'s {name}"))
+Widget = Plot | Histogram | Readout | Slider | Key | Click
 
 
 def body(value: Any, label: str) -> Entity | str:
     if not isinstance(value, Entity | str):
         raise SceneError(f"{label} must be an entity or its name, not {value!r}.")
     return value
+
+
+def one_or_two_bodies(value: Any, label: str) -> Entity | str | tuple[Entity | str, ...]:
+    if not isinstance(value, tuple | list):
+        return body(value, label)
+    if len(value) != 2:
+        raise SceneError(f"{label} must be one body, or two as in (sun, earth), not {value!r}.")
+    return tuple(body(each, f"Each of {label}") for each in value)
+
+
+def coloring(value: Any, label: str) -> str | Callable[..., Any]:
+    """Only true functions pass, since a snapshot can name a class or fill in an object."""
+    is_function = inspect.isroutine(value) or isinstance(value, partial)
+    is_speed = isinstance(value, str) and value == "speed"
+    if not (is_speed or (is_function and (takes(value, 1) or takes(value, 0)))):
+        raise SceneError(
+            f'{label} must be "speed", or a function such as `lambda body: body[Mass].value`, '
+            f"not {value!r}."
+        )
+    result: str | Callable[..., Any] = value
+    return result
+
+
+@attrs.define
+class Mouse:
+    """What a window tells a Render. It is no field of that, since it is no part of the world."""
+
+    place: Floats | None = None
+    is_read: bool = False  # by the script, so that its moves may steer the world
 
 
 @settings
@@ -45,6 +82,11 @@ class Render(System):
         None the camera frames the scene by itself.
     follow: an entity, or its name, to select and keep in the middle. Then only the region's
         size counts.
+    frame: a body, or its name, with which the view and the trails move and turn; or two, which
+        then stay on a level line. The region and the grid are then in that frame.
+    color_by: "speed"; a function of a body that gives its number; or a function of nothing that
+        gives them all, in spawn order. A bar shows the scale.
+    editable: with False, the mouse moves no body.
     camera: "2d", "3d", or "auto" for 3D when the scene leaves the plane or tumbles.
     speed: simulated time per second. With None, real time for everyday scenes, and otherwise a
         speed at which the motion can be watched. It never changes `dt`.
@@ -65,17 +107,25 @@ class Render(System):
             canvas.line([(0, 0), (1, 1), (2, 0)], "gray", width=2, dashed=True)
             canvas.arrow((0, 0), (1, 0), "green", label="wind")    # from a point, by a vector
             canvas.text((0, 2), "surface")
+            canvas.image(potential, (-1, 1, -1, 1))                # a heat map, or a picture
+            canvas.arrows(points, 0.1 * field)
 
     Each takes its color (whatever `Color` takes; by default the theme's ink) and then its
     opacity after the geometry. Widths, and `text`'s `size`, are in pixels.
 
-    Plots, readouts, sliders and keys refer to one world, so a copy of it leaves them behind.
+    Plots, readouts, sliders, keys, clicks and a function in `color_by` refer to one world, so a
+    copy of it leaves them behind.
     """
 
     title: str = checked(some_text, "")
     caption: str = checked(some_text, "")
     region: tuple[float, ...] | None = checked(optional(region), None, kw_only=True)
     follow: Entity | str | None = checked(optional(body), None, kw_only=True)
+    frame: Entity | str | tuple[Entity | str, ...] | None = checked(
+        optional(one_or_two_bodies), None, kw_only=True
+    )
+    color_by: str | Callable[..., Any] | None = checked(optional(coloring), None, kw_only=True)
+    editable: bool = checked(flag, True, kw_only=True)
     camera: str = checked(one_of("auto", "2d", "3d"), "auto", kw_only=True)
     speed: float | None = checked(optional(positive), None, kw_only=True)
     theme: str = checked(one_of("dark", "light"), "dark", kw_only=True)
@@ -88,9 +138,7 @@ class Render(System):
     names: bool = checked(flag, True, kw_only=True)
     grid: bool = checked(flag, True, kw_only=True)
     inspector: bool = checked(flag, True, kw_only=True)
-    _extras: tuple[Plot | Histogram | Readout | Slider | Key, ...] = attrs.field(
-        default=(), init=False, repr=False
-    )
+    _extras: tuple[Widget, ...] = attrs.field(default=(), init=False, repr=False)
 
     _stage: ClassVar[Stage] = Stage.DRAWING
     _single: ClassVar[bool] = True
@@ -169,10 +217,32 @@ class Render(System):
         """
         self._extras += (Key(action, release, label, name, held),)
 
+    def click(self, action: Callable[[Floats], object]) -> None:
+        """Call `action(point)` at each click on the scene, with the world's (x, y, z) there.
+
+        It takes the place of the viewer's own use of a click, which is to select.
+        """
+        self._extras += (Click(action),)
+
+    @property
+    def pointer(self) -> Floats | None:
+        """The world's (x, y, z) under the pointer. None unless that is over a window's scene."""
+        mouse = mouse_of(self)
+        mouse.is_read = True
+        return None if mouse.place is None else mouse.place.copy()
+
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_extras": ()}
+        color_by = None if callable(self.color_by) else self.color_by
+        return super().__getstate__() | {"_extras": (), "color_by": color_by}
 
 
-def widgets_of(render: Render) -> tuple[Plot | Histogram | Readout | Slider | Key, ...]:
+MICE: weakref.WeakKeyDictionary[Render, Mouse] = weakref.WeakKeyDictionary()
+
+
+def mouse_of(render: Render) -> Mouse:
+    return MICE.setdefault(render, Mouse())
+
+
+def widgets_of(render: Render) -> tuple[Widget, ...]:
     """In the order in which the script asked for them."""
     return render._extras

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from newtonia.components.looks import Trail
+from newtonia.components.motion import Position
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity, id_of
 from newtonia.core.jit import Ints
 from newtonia.core.run.settings_watch import fields_of
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
+from newtonia.systems.gravity.system import Gravity
 from newtonia.view.camera import Camera
 from newtonia.view.camera_control import CameraControl
 from newtonia.view.paint.shapes import Rect, Sheet
@@ -22,10 +24,13 @@ from newtonia.view.panels.inspector import inspector_rows
 from newtonia.view.panels.records import Records
 from newtonia.view.panels.side_panel import Cell, Panel, SidePanel, draw_cell
 from newtonia.view.playback_speed import natural_speed, render_of
-from newtonia.view.render import Render
+from newtonia.view.reference_frame import ReferenceFrame, frame_of
+from newtonia.view.render import Render, mouse_of
 from newtonia.view.scene import bodies, ground, links
 from newtonia.view.scene.arrows import LONGEST, Arrows
 from newtonia.view.scene.canvas import Canvas
+from newtonia.view.scene.color_scale import bar_place, draw_color_bar
+from newtonia.view.scene.coloring import Coloring
 from newtonia.view.scene.conics import draw_conics
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.labels import Labels
@@ -72,7 +77,8 @@ class View:
         self.compare = self.has_forces = True
         self.offers_velocity = False  # the selected body's arrow has a handle to drag
         self.broken: dict[int, object] = {}  # each is held, so that its id is not used again
-        self.trails, self.arrows = Trails(), Arrows()
+        self.trails, self.arrows, self.coloring = Trails(), Arrows(), Coloring()
+        self.carriers: tuple[Entity, ...] = ()  # of the reference frame
         self.dashboard = dashboard.Dashboard(world, self.render, self.guard)
         self.playback_speed = (
             playback_speed or self.guard(natural_speed, partial(natural_speed, world)) or 1.0
@@ -100,7 +106,7 @@ class View:
 
     def forget_scales(self) -> None:
         """Arrows and bars find their scales afresh, and what has failed gets another try."""
-        self.broken, self.arrows = {}, Arrows()
+        self.broken, self.arrows, self.coloring = {}, Arrows(), Coloring()
         self.dashboard.forget_scales()
 
     def guard(self, owner: object, work: Callable[[], Any]) -> Any:
@@ -129,6 +135,11 @@ class View:
                 self.camera_control.go_home()
             elif name == "follow":
                 self.guard(value, self.follow_as_asked)
+            elif name == "frame":
+                self.carriers = ()
+                self.guard(value, self.take_frame)
+            elif name == "color_by":
+                self.coloring = Coloring()
             elif name == "speed" and value is not None:
                 self.playback_speed = value
 
@@ -140,6 +151,21 @@ class View:
         except SceneError as error:
             raise SceneError(f"Render.follow: {error}") from None
         self.selected = self.camera_control.followed
+
+    def take_frame(self) -> None:
+        given = self.render.frame
+        named = () if given is None else given if isinstance(given, tuple) else (given,)
+        try:
+            found = [b if isinstance(b, Entity) and not b.alive else self.world[b] for b in named]
+        except SceneError as error:
+            raise SceneError(f"Render.frame: {error}") from None
+        if len(set(found)) < len(found) or any(b.alive and Position not in b for b in found):
+            raise SceneError("Render.frame needs one body with a Position, or two different ones.")
+        self.carriers = tuple(found)
+
+    def reference(self) -> ReferenceFrame:
+        systems = simulation_of(self.world).systems if len(self.carriers) == 2 else ()
+        return frame_of(self.carriers, any(isinstance(s, Gravity) and s.G for s in systems))
 
     def tracked_rows(self) -> Ints:
         viewpoint = self.camera_control.followed or self.selected
@@ -154,6 +180,7 @@ class View:
 
     def look(self) -> None:
         """Note the world as it stands, for trails and plots."""
+        self.trails.ride(self.reference())
         self.trails.sample(self.world, self.tracked_rows(), self.playback_speed)
         self.dashboard.plots.sample(self.world.time)
 
@@ -179,9 +206,15 @@ class View:
         beside = self.side_panel.place(panel, stage.top, stage.bottom)
         self.covered = [rect for _, rect in placed] + ([beside] if beside else [])
         labels.taken += self.covered
+        was_read = (mouse := mouse_of(self.render)).is_read
         self.draw_scene(frame, chosen)
+        mouse.is_read = was_read  # drawing steers nothing
+        bars = [bar_place(stage, k) for k in range(len(frame.color_scales))]
+        labels.taken += bars
         self.draw_overlays(frame, chosen, 0 if math.isinf(seconds) else seconds)
         self.on_top(frame)
+        for rect, scale in zip(bars, frame.color_scales, strict=True):
+            draw_color_bar(sheet, theme, rect, scale)
         dashboard.draw_heading(
             frame, options, frame.measures.clock(self.world.time, self.playback_speed)
         )
@@ -212,6 +245,7 @@ class View:
     def aim(self, seconds: float) -> WorldArrays:
         arrays, camera, wish = WorldArrays(self.world), self.camera, self.options.camera
         three_d = wish == "3d" or (wish == "auto" and (camera.three_d or arrays.leaves_plane()))
+        self.camera_control.ride(self.reference(), arrays)
         if three_d != camera.three_d:
             self.camera_control.face(arrays, three_d)
         self.camera_control.footroom = 0.8 * LONGEST if self.options.forces else 0.0
@@ -230,12 +264,21 @@ class View:
             draw_conics(frame, chosen)
         if self.options.trails is not False:
             self.draw_trails(frame)
-        links.draw_links(frame)
-        bodies.draw_bodies(frame)
+        colored = self.colored(frame)
+        links.draw_links(colored)
+        bodies.draw_bodies(colored)
         links.draw_fittings(frame)
         frame.layer.finish()
 
+    def colored(self, frame: Frame) -> Frame:
+        """Trails, names and plots keep the bodies' own colors, since those do not change."""
+        if (by := self.options.color_by) is None:
+            return frame
+        colors = self.guard(self.coloring, partial(self.coloring.colors, frame, by))
+        return frame if colors is None else frame.with_colors(colors)
+
     def draw_trails(self, frame: Frame) -> None:
+        self.trails.ride(self.camera.reference)
         rows, origin = self.tracked_rows(), None
         viewpoint = frame.arrays.row_of(self.camera_control.followed or self.selected)
         shown = frame.arrays.has(Trail)[rows] | bool(self.options.trails)
@@ -258,7 +301,8 @@ class View:
         if options.forces:
             self.guard(self.arrows, partial(self.arrows.draw_forces, frame, chosen, seconds))
         self.arrows.tips = {}
-        handled = self.offers_velocity and chosen is not None and bool(arrays.moves[chosen])
+        handled = self.offers_velocity and options.editable
+        handled &= chosen is not None and bool(arrays.moves[chosen])
         if options.velocities or handled:
             self.arrows.draw_velocities(frame, chosen, seconds, handled)
         if options.names:
@@ -269,5 +313,5 @@ class View:
             frame.labels.beside(hint, hint, place, 0, frame.theme.muted, math.pi / 2)
         frame.labels.settle()
         if options.grid and not self.camera.three_d:
-            ground.draw_grid_figures(frame)
+            ground.draw_grid_figures(frame.in_own_frame())
         frame.labels.draw(frame.sheet)

@@ -1,4 +1,4 @@
-"""The plots, histograms, readouts, sliders and keys that a script adds to a `Render`."""
+"""The plots, histograms, readouts, sliders, keys and clicks that a script adds to a `Render`."""
 
 import inspect
 import math
@@ -24,16 +24,22 @@ KEY_NAMES = (
 )
 
 
-def function(value: Any, label: str, example: str, arguments: int = 0) -> Callable[..., Any]:
+def takes(value: Any, arguments: int) -> bool:
     try:
         inspect.signature(value).bind(*range(arguments))
     except ValueError:  # a built-in that does not tell its signature
         pass
     except TypeError:
-        takes = "one argument" if arguments else "no arguments"
+        return False
+    return True
+
+
+def function(value: Any, label: str, example: str, arguments: int = 0) -> Callable[..., Any]:
+    if not takes(value, arguments):
+        wanted = "one argument" if arguments else "no arguments"
         raise SceneError(
-            f"{label} must be a function of {takes}, such as `{example}`, not {value!r}."
-        ) from None
+            f"{label} must be a function of {wanted}, such as `{example}`, not {value!r}."
+        )
     result: Callable[..., Any] = value
     return result
 
@@ -59,6 +65,14 @@ def interval(value: Any, label: str) -> tuple[float, float]:
     if low >= high:
         raise SceneError(f"{label} must run from low to high, not from {low:g} to {high:g}.")
     return low, high
+
+
+def region(value: Any, label: str) -> tuple[float, ...]:
+    if not np.iterable(value) or isinstance(value, str) or len(edges := list(value)) not in (4, 6):
+        raise SceneError(f"{label} must be (left, right, bottom, top), not {value!r}.")
+    names = ("left and right", "bottom and top", "back and front")
+    spans = zip(names, edges[::2], edges[1::2], strict=False)
+    return tuple(end for name, *ends in spans for end in interval(ends, f"{label}'s {name}"))
 
 
 def measured_points(value: Any, label: str) -> Table:
@@ -137,6 +151,14 @@ class Key:
             function(self.action, "A key's action", "lambda: ball.apply_impulse((0, 1))")
         if self.release is not None:
             function(self.release, "A key's release", "lambda: ...")
+
+
+@attrs.frozen(eq=False)
+class Click:
+    action: Callable[..., object]
+
+    def __attrs_post_init__(self) -> None:
+        function(self.action, "A click's action", "lambda point: ...", arguments=1)
 
 
 @attrs.frozen(eq=False)

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from arcade.gl import BufferDescription, Context
@@ -10,9 +10,21 @@ from PIL import Image
 from pyglet import gl
 from pyglet.extlibs.earcut import earcut
 
-from newtonia.view.paint.depth import Pass, passes
+from newtonia.view.paint.depth import Pass, nearness_at, passes
 from newtonia.view.paint.lettering import place
-from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Shape, Sheet, Text
+from newtonia.view.paint.perspective import distances
+from newtonia.view.paint.shapes import (
+    Balls,
+    Bitmap,
+    Finish,
+    Lines,
+    Pictures,
+    Polygons,
+    Shape,
+    Sheet,
+    Text,
+    rect_corners,
+)
 
 # Nearly everything is a quad: four points, a color, a radius and a style. A ball's style is its
 # Finish, and a line is a flat ball drawn out between two points.
@@ -89,6 +101,46 @@ class Pipeline:
         self.geometry.render(self.program, vertices=vertices, instances=instances)
 
 
+class Projector:
+    """Draws pictures, and keeps the texture of each for as long as every frame has it."""
+
+    def __init__(self, context: Context) -> None:
+        self.context, self.buffer = context, context.buffer(reserve=120, usage="stream")
+        self.program = context.program(
+            vertex_shader=source("picture.vert"), fragment_shader=source("picture.frag")
+        )
+        layout = BufferDescription(self.buffer, "4f 2f", ["in_corner", "in_share"])
+        self.geometry = context.geometry([layout], mode=context.TRIANGLES)
+        self.textures: dict[int, tuple[Any, Any]] = {}  # holding the pixels keeps their id
+
+    def keep_only(self, shapes: list[Shape]) -> None:
+        used = {id(shape.bitmap.pixels) for shape in shapes if isinstance(shape, Pictures)}
+        for key in self.textures.keys() - used:
+            self.textures.pop(key)[1].delete()
+
+    def texture(self, bitmap: Bitmap) -> Any:
+        if id(bitmap.pixels) not in self.textures:
+            context, image = self.context, Image.fromarray(bitmap.pixels).convert("RGBa")
+            texture = context.texture(image.size, components=4, data=image.tobytes())
+            texture.wrap_x = texture.wrap_y = context.CLAMP_TO_EDGE
+            texture.build_mipmaps()
+            enlarging = context.LINEAR if bitmap.smooth else context.NEAREST
+            texture.filter = context.LINEAR_MIPMAP_LINEAR, enlarging
+            self.textures[id(bitmap.pixels)] = bitmap.pixels, texture
+        return self.textures[id(bitmap.pixels)][1]
+
+    def draw(self, pictures: Pictures, scale: float, depths: Any = None) -> None:
+        corners, shares = pictures.corners, rect_corners(pictures.parts)
+        nearness = 0 * shares[..., 0] if depths is None else nearness_at(depths[:, None], corners)
+        vertices = np.dstack([corners * scale, distances(corners), nearness, shares])
+        rows = np.ascontiguousarray(vertices[:, [0, 1, 2, 0, 2, 3]], np.float32)
+        self.texture(pictures.bitmap).use(0)
+        self.program["opacity"] = pictures.opacity
+        self.buffer.orphan(size=rows.nbytes)
+        self.buffer.write(rows.tobytes())
+        self.geometry.render(self.program, vertices=6 * len(rows))
+
+
 class Painter:
     def __init__(self, context: Context) -> None:
         self.context, self.atlas, self.scale = context, Atlas(context), 1.0
@@ -97,6 +149,7 @@ class Painter:
         self.deep_quads = Pipeline(context, "quad", "4f 4f 4f 2f 4f", inputs, deep=True)
         inputs = ["in_disc", "in_color"]
         self.points = [Pipeline(context, "point", "3f 4f", inputs, int(f)) for f in Finish]
+        self.projector = Projector(context)
 
     def paint(self, sheet: Sheet, size: tuple[int, int]) -> None:
         """`size` is that of the framebuffer, which has more pixels on a dense screen."""
@@ -106,6 +159,8 @@ class Painter:
         context.blend_func = (*context.BLEND_DEFAULT, context.ZERO, context.ONE)
         for pipeline in (self.quads, self.deep_quads, *self.points):
             pipeline.program["size"] = size
+        self.projector.program["size"] = size
+        self.projector.keep_only(sheet.shapes)
         if self.atlas.is_half_full():
             self.atlas.empty()
         for deep, run in groupby(passes(sheet), lambda each: each.depths is not None):
@@ -120,6 +175,9 @@ class Painter:
             if isinstance(shape, Balls) and self.is_crowd(shape):
                 self.draw_quads(waiting)
                 self.draw_crowd(shape)
+            elif isinstance(shape, Pictures):
+                self.draw_quads(waiting)
+                self.projector.draw(shape, self.scale)
             else:
                 waiting.append(self.quads_of(shape))
         self.draw_quads(waiting)
@@ -127,9 +185,15 @@ class Painter:
     def draw_in_depth(self, run: list[Pass]) -> None:
         self.context.enable(self.context.DEPTH_TEST)
         gl.glDepthFunc(gl.GL_LEQUAL)
-        for hides, alike in groupby(run, lambda each: each.hides):
+        for (hides, are_pictures), alike in groupby(
+            run, lambda each: (each.hides, isinstance(each.shape, Pictures))
+        ):
             gl.glDepthMask(hides)
-            self.deep_quads.draw(np.concatenate([self.deep_quads_of(each) for each in alike]))
+            if are_pictures:
+                for pictures, depths, _ in alike:
+                    self.projector.draw(cast(Pictures, pictures), self.scale, depths)
+            else:
+                self.deep_quads.draw(np.concatenate([self.deep_quads_of(each) for each in alike]))
         gl.glDepthMask(True)
         self.context.enable_only(self.context.BLEND, gl.GL_PROGRAM_POINT_SIZE)
 

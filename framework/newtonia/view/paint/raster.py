@@ -4,13 +4,24 @@ import functools
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
 from newtonia.core.jit import Floats
 from newtonia.view.paint.depth import passes
 from newtonia.view.paint.depth_buffer import DepthBuffer
 from newtonia.view.paint.lettering import place
-from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Shape, Sheet, Text, rows_of
+from newtonia.view.paint.perspective import to_shares
+from newtonia.view.paint.shapes import (
+    Balls,
+    Finish,
+    Lines,
+    Pictures,
+    Polygons,
+    Shape,
+    Sheet,
+    Text,
+    rows_of,
+)
 
 LARGEST_SHADING = 256  # pixels across; a larger ball's shading is this one, stretched
 
@@ -26,7 +37,7 @@ def paint(sheet: Sheet, size: tuple[int, int], oversampling: int = 2) -> Image.I
             painter.paint(shape)
         elif isinstance(shape, Lines):
             painter.lines(buffer.visible(shape, depths))
-        elif isinstance(shape, Balls | Polygons):
+        elif isinstance(shape, Balls | Polygons | Pictures):
             for row, depth in enumerate(depths):
                 painter.paint_in_depth(rows_of(shape, slice(row, row + 1)), depth, hides, buffer)
     return painter.image.reduce(oversampling)
@@ -49,11 +60,13 @@ class Painter:
                 self.lines(shape)
             case Polygons():
                 self.polygons(shape)
+            case Pictures():
+                self.pictures(shape)
             case Text():
                 self.text(shape)
 
     def paint_in_depth(
-        self, one: Balls | Polygons, depth: Floats, hides: bool, buffer: DepthBuffer
+        self, one: Balls | Polygons | Pictures, depth: Floats, hides: bool, buffer: DepthBuffer
     ) -> None:
         """Paint it on a copy of its surroundings, and put back the pixels where it is in front."""
         if isinstance(one, Balls):
@@ -62,7 +75,8 @@ class Painter:
             seen = buffer.of_ball(box, one.centers[0], one.radii[0], depth, hides)
             one = one._replace(centers=one.centers - np.divide(box[:2], self.scale))
         else:
-            if not (box := buffer.box_around(one.corners[0], one.edge_width + 1)):
+            rim = one.edge_width if isinstance(one, Polygons) else 0.0
+            if not (box := buffer.box_around(one.corners[0], rim + 1)):
                 return
             seen = buffer.of_polygon(box, one.corners[0], depth, hides)
             one = one._replace(corners=one.corners - np.divide(box[:2], self.scale))
@@ -126,6 +140,36 @@ class Painter:
             self.draw.polygon(outline, fill)
             if polygons.edge_width:
                 self.draw.line(outline + outline[:2], edge, width)
+
+    def pictures(self, pictures: Pictures) -> None:
+        bitmap, quads = pictures.bitmap, pictures.corners * self.scale
+        source = Image.fromarray(bitmap.pixels).convert("RGBa")
+        if bitmap.smooth:  # the transform reads only four pixels for each that it writes
+            sides = np.linalg.norm(quads[:, [1, 3]] - quads[:, :1], axis=2)
+            shown = (pictures.parts[:, 2:] - pictures.parts[:, :2]) * source.size
+            if (shrinking := (sides / shown).max()) < 0.5:
+                size = np.ceil(np.multiply(source.size, shrinking)).astype(int)
+                source = source.resize(tuple(size.tolist()), Image.Resampling.BILINEAR)
+        method = Image.Resampling.BILINEAR if bitmap.smooth else Image.Resampling.NEAREST
+        for corners, part in zip(quads, pictures.parts, strict=True):
+            self.picture(source, corners, part, method, pictures.opacity)
+
+    def picture(
+        self, source: Image.Image, corners: Any, part: Any, method: Any, opacity: float
+    ) -> None:
+        start = np.clip(np.floor(corners.min(axis=0)), 0, self.image.size).astype(int)
+        end = np.clip(np.ceil(corners.max(axis=0)), 0, self.image.size).astype(int)
+        if not all(size := tuple((end - start).tolist())):
+            return
+        left, top, right, bottom = part * np.tile(source.size, 2)
+        to_source = np.array([[right - left, 0, left], [0, bottom - top, top], [0, 0, 1]])
+        matrix = (to_source @ to_shares(corners - start)).ravel()
+        coefficients = (matrix[:8] / (matrix[8] or 1e-30)).tolist()
+        layer = source.transform(size, Image.Transform.PERSPECTIVE, coefficients, method)
+        layer, inside = layer.convert("RGBA"), Image.new("L", size)
+        ImageDraw.Draw(inside).polygon((corners - start).ravel().tolist(), round(255 * opacity))
+        mask = ImageChops.multiply(inside, layer.getchannel("A"))
+        self.image.paste(layer, tuple(start.tolist()), mask)
 
     def text(self, text: Text) -> None:
         mask, x, y = place(text, self.scale)

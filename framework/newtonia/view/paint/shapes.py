@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
+import attrs
 import numpy as np
 
 from newtonia.components.looks import Rgba
@@ -49,6 +50,21 @@ class Polygons(NamedTuple):
     convex: bool
 
 
+@attrs.frozen(eq=False)
+class Bitmap:
+    pixels: Any  # (height, width, 4) bytes of red, green, blue and opacity, from the top row down
+    smooth: bool  # or else each pixel shows as a cell
+
+
+class Pictures(NamedTuple):
+    """One bitmap in several places, in perspective where the corners make no parallelogram."""
+
+    corners: Table  # (N, 4, 2), from the picture's top left to its top right and on
+    parts: Table  # (N, 4): left, top, right and bottom of what is shown, as shares of the bitmap
+    bitmap: Bitmap
+    opacity: float
+
+
 class Text(NamedTuple):
     """One line, whose capitals are centred on y."""
 
@@ -62,8 +78,8 @@ class Text(NamedTuple):
     spread: float = 0.0  # thickens the letters, to make a halo behind the same text
 
 
-Shape = Balls | Lines | Polygons | Text
-Batch = TypeVar("Batch", bound=Balls | Lines | Polygons)
+Shape = Balls | Lines | Polygons | Pictures | Text
+Batch = TypeVar("Batch", bound=Balls | Lines | Polygons | Pictures)
 
 
 class Rect(NamedTuple):
@@ -109,6 +125,11 @@ def each(value: Any, *shape: int) -> Floats:
 def rows_of(batch: Batch, rows: Any) -> Batch:
     fields: list[Any] = [field[rows] if isinstance(field, np.ndarray) else field for field in batch]
     return type(batch)(*fields)
+
+
+def rect_corners(parts: Table) -> Table:
+    """(N, 4, 2): the corners of rows of (left, top, right, bottom), from the top left."""
+    return parts[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
 
 
 QUARTER = np.linspace(0, math.pi / 2, 4)
@@ -160,7 +181,7 @@ class Sheet:
 
     def bars(self, rects: Any, colors: Any) -> None:
         """Upright rectangles, from rows of (left, top, right, bottom)."""
-        self.polygons(np.reshape(rects, (-1, 4))[:, [[0, 1], [2, 1], [2, 3], [0, 3]]], colors)
+        self.polygons(rect_corners(np.reshape(rects, (-1, 4))), colors)
 
     def panel(self, rect: Rect, color: Rgba, edge_color: Rgba, radius: float = 8.0) -> None:
         self.polygons(rounded_outlines([rect], radius), color, edge_color)

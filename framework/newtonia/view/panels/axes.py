@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from newtonia.core.jit import Floats, Table
-from newtonia.view.number_format import RAISED, Unit, round_step, tick_figure, ticks
+from newtonia.view.number_format import BARE, RAISED, Unit, round_step, tick_figure, ticks
 from newtonia.view.paint.clipping import clip_lines, limits_of
 from newtonia.view.paint.lettering import shortened, text_width
 from newtonia.view.paint.shapes import Rect, dashes
@@ -16,7 +16,6 @@ from newtonia.view.theme import mixed
 SMALL = 12.5  # the size of figures on the axes
 FLAT_SHARE = 1e-6  # a curve that varies by less than this share of itself is drawn level
 MANY_DOTS = 150
-BARE = Unit("", 1.0)
 Span = tuple[float, float]
 Style = Literal["line", "thin", "dashed", "dots"]
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Floats, Table
-from newtonia.view.number_format import round_step
+from newtonia.view.number_format import BARE, round_step
 from newtonia.view.paint.shapes import Rect
-from newtonia.view.panels.axes import BARE, Axes, Entry, Span, draw_legend, span_of
+from newtonia.view.panels.axes import Axes, Entry, Span, draw_legend, span_of
 from newtonia.view.panels.samples import number_from
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import FAINT, SERIES, mixed

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from newtonia.components.looks import Sprite
 from newtonia.components.matter import Inertia
 from newtonia.components.motion import Orientation
 from newtonia.components.shapes import Box, Cylinder
@@ -10,6 +11,7 @@ from newtonia.core.numerics.polygons import wedge
 from newtonia.view.paint.shapes import Finish, Text
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.solids import draw_boxes, draw_cylinders, draw_ellipsoids, draw_polyhedra
+from newtonia.view.scene.sprites import draw_sprites
 from newtonia.view.scene.strokes import draw_paths
 from newtonia.view.theme import BLACK, WHITE, as_rgba, mixed
 from newtonia.view.tolerances import FEW, MOST_LABELS
@@ -25,7 +27,8 @@ RING_SHARE = 0.9  # of m r², from which a disc is drawn hollow
 
 def draw_bodies(frame: Frame) -> None:
     arrays = frame.arrays
-    shaped = arrays.shaped
+    pictured = arrays.placed & (arrays.values(Sprite)[:, 0] * frame.scales > 2 * SMALLEST_SHAPE)
+    shaped, plain = arrays.shaped & ~pictured, arrays.placed & ~pictured
     if shaped.any():
         shaped = shaped & (arrays.reach * frame.scales > SMALLEST_SHAPE)
         draw_outlines(frame, [row for row in arrays.outlines if shaped[row]])
@@ -34,13 +37,15 @@ def draw_bodies(frame: Frame) -> None:
         if len(rows := np.flatnonzero(shaped & arrays.has(Cylinder))):
             (draw_cylinders if frame.camera.three_d else draw_discs)(frame, rows)
         for vertices, alike in arrays.polyhedra.items():
-            draw_polyhedra(frame, np.array(alike), vertices)
+            if len(rows := np.array(alike)[~pictured[alike]]):
+                draw_polyhedra(frame, rows, vertices)
         if len(rows := np.flatnonzero(shaped & arrays.ellipsoidal)):
             draw_ellipsoids(frame, rows)
-    draw_balls(frame, np.flatnonzero(arrays.placed & ~shaped))
-    marked = arrays.has(Orientation) & arrays.placed & ~arrays.shaped
+    draw_balls(frame, np.flatnonzero(plain & ~shaped))
+    marked = arrays.has(Orientation) & plain & ~arrays.shaped
     if len(rows := np.flatnonzero(marked & (arrays.radius * frame.scales > SMALLEST_MARKED))):
         (draw_bands if frame.camera.three_d else draw_spokes)(frame, rows)
+    draw_sprites(frame, np.flatnonzero(pictured))
 
 
 def draw_glow(frame: Frame) -> None:

@@ -15,10 +15,14 @@ from newtonia.view.paint.shapes import Finish, Text
 from newtonia.view.scene.arrows import draw_arrows
 from newtonia.view.scene.arrows import label as label_arrow
 from newtonia.view.scene.frame import Frame
-from newtonia.view.scene.ground import visible_region
+from newtonia.view.scene.ground import rectangles, visible_region
+from newtonia.view.scene.images import image_of
 from newtonia.view.theme import as_rgba
+from newtonia.view.widgets import interval
+from newtonia.view.widgets import region as any_region
 
 ANGLES = np.linspace(0, 2 * np.pi, 181)
+BARB_SHARE, LONGEST_BARB = 0.3, 9  # of an arrow in a field; and in pixels
 WIDEST = 200  # pixels, for lines and letters
 
 
@@ -97,6 +101,55 @@ class Canvas:
             if label:
                 label_arrow(frame, label, str(label), tails[0], spans[0], ink)
 
+    def arrows(
+        self,
+        points: Any,
+        vectors: Any,
+        color: Any = None,
+        opacity: float = 1.0,
+        *,
+        width: float = 1.5,
+    ) -> None:
+        """From each point, by its vector. One that is not finite is left out."""
+        frame, camera = self._frame, self._frame.camera
+        tails, spans = field_rows(points, "points"), field_rows(vectors, "vectors")
+        if len(spans) not in (1, len(tails)):
+            raise SceneError(
+                f"Arrows need a vector for each point, not {len(spans)} for {len(tails)}."
+            )
+        spans = np.broadcast_to(spans, tails.shape)
+        shown = np.isfinite(np.hstack([tails, spans])).all(axis=1) & spans.any(axis=1)
+        tails, spans = tails[shown], spans[shown]
+        lengths = np.linalg.norm(spans, axis=1, keepdims=True) * camera.scale
+        back = spans * LONGEST_BARB / np.maximum(lengths, LONGEST_BARB / BARB_SHARE)
+        tips, aside = tails + spans, np.cross(back, camera.axes[2]) / 2
+        starts = np.vstack([tails, tips - back + aside, tips - back - aside])
+        ink = frame.theme.stroke(self._ink(color, opacity))
+        frame.layer.lines(starts, np.tile(tips, (3, 1)), ink, pixels(width, "width"))
+
+    def image(
+        self,
+        values: Any,
+        region: Any,
+        opacity: float = 1.0,
+        *,
+        limits: tuple[float, float] | None = None,
+        label: str = "",
+    ) -> None:
+        """A heat map or a picture that fills (left, right, bottom, top).
+
+        A table of numbers has its first row at the bottom, as from `np.meshgrid(xs, ys)`. Its
+        colors span `limits`, or else its numbers, and a `label` gives it a color bar. A picture is
+        a file's name, or a table of (r, g, b) or (r, g, b, opacity) with its first row at the top.
+        """
+        frame, edges = self._frame, any_region(region, "An image's region")
+        limits = None if limits is None else interval(limits, "An image's limits")
+        bitmap, scale = image_of(values, limits, frame.theme)
+        corners = rectangles(np.reshape(edges[:4], (1, 2, 2)).transpose(0, 2, 1))
+        frame.layer.pictures(corners, bitmap, checks.fraction(opacity, "An image's opacity"))
+        if scale and label:
+            frame.color_scales.append(scale._replace(title=str(label)))
+
     def text(
         self, point: Any, text: object, color: Any = None, opacity: float = 1.0, *, size: float = 15
     ) -> None:
@@ -120,6 +173,22 @@ def pixels(value: Any, name: str) -> float:
     if (result := checks.positive(value, f"A shape's {name}")) > WIDEST:
         raise SceneError(f"A shape's {name} is in pixels, and at most {WIDEST}, not {value}.")
     return result
+
+
+def field_rows(given: Any, name: str) -> Table:
+    """(N, 3), from a list or a grid of (x, y) or (x, y, z)."""
+    try:
+        table = np.asarray(given, float)
+    except (TypeError, ValueError):
+        table = np.zeros(())
+    if not table.size:
+        return np.zeros((0, 3))
+    if table.shape[-1:] not in ((2,), (3,)):
+        raise SceneError(
+            f"The {name} of arrows must be rows of (x, y) or (x, y, z). "
+            "From two grids, make them with np.dstack([x, y])."
+        )
+    return np.pad(table.reshape(-1, table.shape[-1]), ((0, 0), (0, 3 - table.shape[-1])))
 
 
 def places(points: Any, shape: str) -> Table:

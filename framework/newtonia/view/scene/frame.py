@@ -1,5 +1,6 @@
 """`Frame`: the camera, theme and bodies' arrays that every drawing function is given."""
 
+import copy
 import functools
 
 import numpy as np
@@ -9,6 +10,7 @@ from newtonia.core.jit import Floats, Table
 from newtonia.view.camera import NEAREST, Camera
 from newtonia.view.number_format import Measures
 from newtonia.view.paint.shapes import Sheet
+from newtonia.view.scene.color_scale import ColorScale
 from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.layer import Layer
 from newtonia.view.scene.world_arrays import WorldArrays
@@ -26,9 +28,24 @@ class Frame:
         self.sheet, self.labels, self.layer = sheet, labels, Layer(sheet, camera)
         self.has_forces = True  # not before the kernels are there, as in a window's first frame
         self.measures = Measures(arrays.world.units)
+        self.color_scales: list[ColorScale] = []  # each gets a bar
         seen = camera.look(arrays.position)
         self.flat = camera.flatten(seen)
         self.scales = camera.scale * camera.magnification(seen)  # pixels per length, at each body
+
+    def in_own_frame(self) -> "Frame":
+        """For drawing what is given in the camera's reference frame, as the grid is."""
+        if not self.camera.reference.ids:
+            return self
+        twin = copy.copy(self)
+        twin.camera = self.camera.in_own_frame()
+        twin.layer = Layer(self.sheet, twin.camera)
+        return twin
+
+    def with_colors(self, colors: Table) -> "Frame":
+        twin = copy.copy(self)
+        twin.colors = colors
+        return twin
 
     @functools.cached_property
     def colors(self) -> Table:

@@ -31,18 +31,21 @@ def visible_region(frame: Frame) -> tuple[float, float, float, float]:
         reach = np.array([1, 1, 0]) * camera.stage.height / camera.scale / 2
         low, high = camera.center - reach, camera.center + reach
     else:
-        low, high = camera.point_at(area.left, area.bottom), camera.point_at(area.right, area.top)
+        corners = [camera.point_at(x, y) for x in area[::2] for y in area[1::2]]
+        low, high = np.min(corners, axis=0), np.max(corners, axis=0)
     return float(low[0]), float(high[0]), float(low[1]), float(high[1])
 
 
 def draw_ground(frame: Frame, grid: bool, framed: Table) -> None:
-    """`framed` is the box that the camera keeps in view."""
-    if frame.camera.three_d:
-        draw_floor(frame, grid, framed)
-        return
-    if grid:
-        draw_grid(frame)
-    draw_walls(frame)
+    """`framed` is the box that the camera keeps in view, in its reference frame."""
+    if not frame.camera.three_d:
+        if grid:
+            draw_grid(frame.in_own_frame())
+        draw_walls(frame)
+    elif np.isfinite(frame.arrays.walls).any():
+        draw_floor(frame, grid, np.sort(frame.camera.reference.to_world(framed), axis=0))
+    else:
+        draw_floor(frame.in_own_frame(), grid, framed)
 
 
 def grid_lines(frame: Frame) -> list[tuple[Table, Table]]:
@@ -95,20 +98,27 @@ def draw_walls(frame: Frame) -> None:
     """Whatever is outside the room is solid."""
     if not np.isfinite(walls := frame.arrays.walls)[:, :2].any():
         return
-    area, sheet = frame.sheet.area.grown(4), frame.sheet
-    corners = frame.camera.project(walls)[:, :2]
-    (left, bottom), (right, top) = np.clip(corners, area[:2], area[2:]).tolist()
+    camera, sheet, pixel = frame.camera, frame.sheet, np.array([[-1], [1]]) / frame.camera.scale
+    view = np.reshape(visible_region(frame), (2, 2)).T + 4 * pixel
+    room = np.clip(walls[:, :2], *view)
+    (left, bottom), (right, top) = room
+    low, high = view
     solid = [
-        (area.left, area.top, left, area.bottom),
-        (right, area.top, area.right, area.bottom),
-        (left, area.top, right, top),
-        (left, bottom, right, area.bottom),
+        (low, (left, high[1])),
+        ((right, low[1]), high),
+        ((left, top), (right, high[1])),
+        ((left, low[1]), (right, bottom)),
     ]
-    sheet.bars(solid, frame.theme.wall)
-    if left < right and top < bottom:
-        left, top, right, bottom = Rect(left, top, right, bottom).grown(1.5)
-        outline = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+    sheet.polygons(camera.project(rectangles(np.array(solid)))[..., :2], frame.theme.wall)
+    if left < right and bottom < top:
+        outline = camera.project(rectangles((room + 1.5 * pixel)[None]))[0, [0, 1, 2, 3, 0], :2]
         sheet.path(outline, frame.theme.wall_edge, 3)
+
+
+def rectangles(boxes: Table) -> Table:
+    """(N, 4, 3): the corners from the top left, of (N, 2, 2) bottom left and top right ones."""
+    x, y = boxes[:, [0, 1, 1, 0], 0], boxes[:, [1, 1, 0, 0], 1]
+    return np.stack([x, y, 0 * x], axis=2)
 
 
 def floor_corners(frame: Frame) -> Table:

@@ -7,14 +7,29 @@ import numpy as np
 from newtonia.core.jit import Flags, Floats, Table
 from newtonia.view.camera import EYE_DISTANCE, NEAREST, Camera
 from newtonia.view.paint.clipping import clip_lines, clip_polygon, limits_of, visible_disc
-from newtonia.view.paint.depth import level_depths, line_depths, polygon_depths
-from newtonia.view.paint.shapes import Balls, Finish, Lines, Polygons, Sheet, dashes, each, rows_of
+from newtonia.view.paint.depth import LIFT, level_depths, line_depths, polygon_depths
+from newtonia.view.paint.perspective import has_area
+from newtonia.view.paint.shapes import (
+    Balls,
+    Bitmap,
+    Finish,
+    Lines,
+    Pictures,
+    Polygons,
+    Sheet,
+    dashes,
+    each,
+    rect_corners,
+    rows_of,
+)
 from newtonia.view.tolerances import LARGEST_WHOLE_CROWD
 
 NEAR_LIMIT = [(2, NEAREST, -1.0)]
 MARGIN = 40.0  # pixels around the sheet, so that no cut edge shows
 LARGEST_BALL = 2500.0  # pixels; a larger radius is drawn as the part of the outline in view
 MOST_SLICES = 48
+WHOLE = np.array([0.0, 0, 1, 1])  # of a picture
+TILES = 12  # along each side of a picture that reaches behind the eye
 BEHIND = 0.3  # pixels by which a drawing lies behind a body in the same plane
 
 
@@ -28,7 +43,7 @@ class Layer:
         self.sheet, self.camera = sheet, camera
         self.view = sheet.area.grown(MARGIN)
         self.limits = limits_of(self.view)
-        self.waiting: list[tuple[Floats, Balls | Lines | Polygons, Table]] = []
+        self.waiting: list[tuple[Floats, Balls | Lines | Polygons | Pictures, Table]] = []
         self.has_solids = False
 
     def keep_depths(self, nearness: Floats, of_points: Table | None = None) -> None:
@@ -129,6 +144,48 @@ class Layer:
                 add(outline[None], [k])
         add(flat[whole & ~beyond], whole & ~beyond)
 
+    def pictures(
+        self, corners: Table, bitmap: Bitmap, opacity: float = 1.0, is_sorted: bool = False
+    ) -> None:
+        """`corners` is (N, 4, 3). Unless it `is_sorted`, a picture lies behind all else in 3D."""
+        seen = self.camera.look(corners)
+        margins = self.margins(seen)
+        whole = (margins >= 0).all(axis=(1, 2))
+        cut = np.flatnonzero(~whole & (margins.max(axis=1).min(axis=1) >= 0))
+        found = [(seen[whole], each(WHOLE, int(whole.sum()), 4))]
+        found += [self.visible_parts(seen[k], margins[k]) for k in cut]
+        seen, parts = map(np.concatenate, zip(*found, strict=True))
+        flat = self.camera.flatten(seen)[..., :2]
+        if (shown := has_area(flat)).any():
+            self.sheet.shapes.append(Pictures(flat[shown], parts[shown], bitmap, opacity))
+            if is_sorted:
+                self.keep_depths(seen[shown, :, 2].mean(axis=1), seen[shown, :, 2] + LIFT)
+
+    def margins(self, seen: Table) -> Table:
+        """How far points lie inside each of the five planes that bound the view."""
+        (x, y), view = self.camera.stage.middle, self.view
+        right, up, ahead = np.moveaxis(seen, -1, 0)
+        ahead = ahead * self.camera.three_d
+        far = 1 - ahead / EYE_DISTANCE
+        across = right + far * (x - view.left), far * (view.right - x) - right
+        upward = up + far * (view.bottom - y), far * (y - view.top) - up
+        return np.stack([*across, *upward, NEAREST - ahead], axis=-1)
+
+    def visible_parts(self, seen: Table, margins: Table) -> tuple[Table, Table]:
+        """Of one picture that reaches out of view: their corners, and their shares of it."""
+        outline = np.hstack([margins, rect_corners(WHOLE[None])[0]])
+        shares = clip_polygon(outline, [(axis, 0.0, 1.0) for axis in range(5)])[:, 5:]
+        if not len(shares):
+            return np.zeros((0, 4, 3)), np.zeros((0, 4))
+        for count in (1, TILES):
+            across, down = np.linspace(shares.min(axis=0), shares.max(axis=0), count + 1).T
+            edges = (*np.meshgrid(across[:-1], down[:-1]), *np.meshgrid(across[1:], down[1:]))
+            parts = np.stack(edges, axis=2).reshape(-1, 4)
+            corners = seen[0] + rect_corners(parts) @ (seen[[1, 3]] - seen[0])
+            if (ahead := (self.margins(corners)[..., 4] >= 0).all(axis=1)).all():
+                break
+        return corners[ahead], parts[ahead]
+
     def finish(self) -> None:
         """Cut the depth into slices at the solid shapes, and add each batch slice by slice."""
         batches = sorted(self.waiting, key=lambda batch: not isinstance(batch[1], Lines))
@@ -155,12 +212,12 @@ def ahead_of(magnification: Table) -> Table:
     return EYE_DISTANCE - EYE_DISTANCE / magnification
 
 
-def depths_of(shape: Balls | Lines | Polygons, ahead: Table) -> Table:
+def depths_of(shape: Balls | Lines | Polygons | Pictures, ahead: Table) -> Table:
     """From how far in front of the camera's centre each of its points is."""
     nearness = (EYE_DISTANCE / (EYE_DISTANCE - np.minimum(ahead, NEAREST))).reshape(len(ahead), -1)
     rise = nearness.mean(axis=1) / EYE_DISTANCE
     if isinstance(shape, Lines):
         return line_depths(shape.starts, shape.ends, nearness[:, 0], nearness[:, 1], rise)
-    if isinstance(shape, Polygons) and ahead.ndim == 2:
+    if isinstance(shape, Polygons | Pictures) and ahead.ndim == 2:
         return polygon_depths(shape.corners, nearness, rise)
     return level_depths(nearness[:, 0], rise)

@@ -10,6 +10,7 @@ from newtonia.core.jit import Floats, Ints, Table
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.view.paint.shapes import Finish
+from newtonia.view.reference_frame import AT_REST, ReferenceFrame
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import FAINT, mixed
 from newtonia.view.tolerances import (
@@ -24,18 +25,40 @@ from newtonia.view.tolerances import (
 
 NEW_SAMPLE_CHANGE = 0.2  # of a velocity; a cubic follows a circle through this turn to 1e-5
 SLOWEST_DRIFT = 1e-3  # of a body's own speed; a slower relative motion is held to this instead
+AT_ANCHOR = 1e-6  # of the frame's own speed; in a turning frame, a slower body is at rest
 LONGEST_GAP = 0.25  # seconds of watching between samples
 KINK = 0.7  # the cosine of a turn between samples that counts as a bounce
 
 
 class Trails:
-    """Samples share their times, so any trail can be seen from any other body that is tracked."""
+    """Samples share their times, so any trail can be seen from any other body that is tracked.
+
+    They are in the reference frame of their own moment, and are drawn in that of the present.
+    """
 
     def __init__(self) -> None:
         self.ids: Ints = np.zeros(0, np.int64)
         self.times: Floats = np.zeros(0)
         self.states: Table = np.zeros((0, 0, 6))  # (sample, body, position and velocity)
         self.count = self.chosen_id = 0
+        self.reference = AT_REST
+
+    def ride(self, reference: ReferenceFrame) -> None:
+        """What was seen from another frame is of no use."""
+        if reference.ids != self.reference.ids:
+            self.count = 0
+        self.reference = reference
+
+    def read(self, world: World, rows: Ints) -> Table:
+        store = simulation_of(world).store
+        return self.reference.states(store.values(Position)[rows], store.values(Velocity)[rows])
+
+    def least_speed(self, state: Table) -> float:
+        """Rounding leaves a body that is at rest in a moving frame with less than this."""
+        if not self.reference.ids:
+            return 0.0
+        carried = np.abs(self.reference.spin).max() * np.abs(state[:, :3]).max()
+        return AT_ANCHOR * float(carried + np.abs(self.reference.velocity).max())
 
     def copy(self, until: float) -> "Trails":
         """With little room to spare. Copies of few sizes leave no gaps in the heap."""
@@ -75,7 +98,7 @@ class Trails:
         """Add the present. It replaces the last sample while that adds little to the one before."""
         if not len(rows):
             return
-        state = read(world, rows)
+        state = self.read(world, rows)
         repeated = self.count and world.time <= self.times[self.count - 1]
         if repeated or (self.count > 1 and self.adds_little(world.time, state, playback_speed)):
             self.count -= 1
@@ -106,10 +129,12 @@ class Trails:
         )
         floor = SLOWEST_DRIFT**2 * np.square(before[:, :1]).sum(axis=2)
         allowed = NEW_SAMPLE_CHANGE**2 * np.maximum(np.square(before).sum(axis=2), floor)
-        steady = (np.square(now - before).sum(axis=2) <= allowed).all(axis=1)
+        least = self.least_speed(state) ** 2
+        steady = (np.square(now - before).sum(axis=2) <= allowed + least).all(axis=1)
         moved = state[:, :3] - earlier[:, :3]  # a rule may move a body without any velocity
         unexplained = moved - gap * (state[:, 3:] + earlier[:, 3:]) / 2
-        steady &= dot(unexplained, unexplained) <= NEW_SAMPLE_CHANGE**2 * dot(moved, moved)
+        slack = NEW_SAMPLE_CHANGE**2 * dot(moved, moved) + least * gap**2
+        steady &= dot(unexplained, unexplained) <= slack
         return bool(gap < LONGEST_GAP * playback_speed and steady.all())
 
     def draw(self, frame: Frame, rows: Ints, shown: Ints, origin: int | None) -> None:
@@ -119,10 +144,10 @@ class Trails:
         world = frame.arrays.world
         shown = shown[np.argsort(frame.arrays.mass[rows[shown]], kind="stable")]  # moons beneath
         times = np.append(self.times[: self.count], world.time)
-        states = np.concatenate([self.states[: self.count], read(world, rows)[None]])
+        states = np.concatenate([self.states[: self.count], self.read(world, rows)[None]])
         if origin is not None:
             states -= states[:, origin, None].copy()
-            states[..., :3] += frame.arrays.position[rows[origin]]
+            states[..., :3] += self.reference.from_world(frame.arrays.position[rows[origin]])
         durations = frame.arrays.values(Trail)[rows[shown], 0]
         durations = np.where(durations > 0, durations, np.inf)
         body, index = np.nonzero(
@@ -134,6 +159,7 @@ class Trails:
         begins = np.clip((world.time - durations[body] - times[index]) / steps[:, 0], 0, 1)
         starts, ends, piece, share = curves.pieces(body, begins, frame.camera.scale)
         ages = world.time - times[index[piece]] - share * steps[piece, 0]
+        starts, ends = map(self.reference.to_world, (starts, ends))
         draw_pieces(frame, rows[shown], body[piece], starts, ends, ages, durations)
 
     def draw_faintly(self, frame: Frame, rows: Ints) -> None:
@@ -143,30 +169,26 @@ class Trails:
         rows, durations = rows[kept], arrays.values(Trail)[rows[kept], :1]
         near = np.abs(times[1:] - now) < np.where(durations > 0, durations, np.inf)
         body, index = np.nonzero(near & (np.diff(times) > 0))
-        if not len(body):
+        reference = frame.camera.reference
+        if not len(body) or reference.ids != self.reference.ids:
             return
         first, last = self.states[index, shown[body]], self.states[index + 1, shown[body]]
         steps = (times[index + 1] - times[index])[:, None]
         curves = Curves(first[:, :3], last[:, :3], first[:, 3:] * steps, last[:, 3:] * steps)
         starts, ends, piece, _ = curves.pieces(body, np.zeros(len(body)), frame.camera.scale)
         colors = mixed(frame.theme.legible(frame.colors[rows]), frame.theme.background, FAINT)
+        starts, ends = map(reference.to_world, (starts, ends))
         frame.layer.lines(starts, ends, colors[body[piece]], 1.5)
         shares = (now - times[index]) / steps[:, 0]
         if len(rows) <= FEW and len(k := np.flatnonzero((shares > 0) & (shares <= 1))):
             k = k[np.isfinite(first[k] + last[k]).all(axis=1)]
-            places = frame.camera.project(curves.at(k, shares[k]))
+            places = frame.camera.project(reference.to_world(curves.at(k, shares[k])))
             radii = np.minimum(frame.sizes[rows[body[k]]], 9)
             frame.layer.balls(places, radii, colors[body[k]], Finish.FLAT)
 
 
 def room_for(bodies: int) -> int:
     return min(MOST_SAMPLES, max(LEAST_SAMPLES, ALL_SAMPLES // max(1, bodies)))
-
-
-def read(world: World, rows: Ints) -> Table:
-    return np.hstack(
-        [simulation_of(world).store.values(kind)[rows] for kind in (Position, Velocity)]
-    )
 
 
 def dot(a: Table, b: Table) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from newtonia.components.links import LINKS, ends_of
+from newtonia.components.looks import Sprite
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import (
     AngularVelocity,
@@ -140,8 +141,12 @@ class WorldArrays:
     @functools.cached_property
     def reach(self) -> Floats:
         """How far each body extends from its centre."""
-        if not self.shaped.any():
-            return self.radius
+        reach = self.reach_of_shapes() if self.shaped.any() else self.radius
+        if self.has(Sprite).any():
+            return np.where(reach > 0, reach, self.values(Sprite)[:, 0] / 2)
+        return reach
+
+    def reach_of_shapes(self) -> Floats:
         reach = np.maximum(self.radius, np.linalg.norm(np.nan_to_num(self.values(Box)), axis=1) / 2)
         for row, points in self.outlines.items():
             reach[row] = np.linalg.norm(points, axis=1).max()

@@ -11,10 +11,12 @@ from newtonia.components.motion import Position, Velocity
 from newtonia.core.ecs.entity import Entity
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.panels.cards import Zone
+from newtonia.view.render import mouse_of, widgets_of
 from newtonia.view.view import View
+from newtonia.view.widgets import Click
 from newtonia.view.window.bench import Bench
 from newtonia.view.window.grab import ArrowDrag, Grab
-from newtonia.view.window.picking import body_at, current_frame, entity_at
+from newtonia.view.window.picking import body_at, current_frame, entity_at, point_at
 from newtonia.view.window.tools import Sketch
 
 CLICK_SLACK = 4  # of the window's pixels; a press that strays further is a drag
@@ -148,9 +150,10 @@ class Pointer:
             self.bench.attempt(partial(self.gesture.move, x, y))
 
     def take_hold(self, press: Press) -> None:
-        if press.tip and Velocity in press.tip:
+        editable = self.view.options.editable
+        if editable and press.tip and Velocity in press.tip:
             self.gesture = ArrowDrag(self.bench.editor, press.tip)
-        elif press.body and self.can_carry(press.body):
+        elif editable and press.body and self.can_carry(press.body):
             self.gesture = Grab(self.bench.editor, press.body, press.x, press.y)
         else:
             self.gesture = Pan(self.view, press.x, press.y, press.sideways)
@@ -176,6 +179,11 @@ class Pointer:
 
     def click(self, press: Press) -> None:
         """One selects. A second follows what the first selected, or lets go."""
+        if clicks := [w for w in widgets_of(self.view.render) if isinstance(w, Click)]:
+            self.bench.player.attempt(self.bench.player.timeline.touch)
+            for click in clicks:
+                self.bench.player.attempt(partial(click.action, point_at(self.view, *press[:2])))
+            return
         first, self.clicked = self.clicked, press
         soon = first and press.time - first.time < DOUBLE_CLICK_SECONDS
         if first and soon and math.dist(first[:2], press[:2]) <= CLICK_SLACK * self.pixel:
@@ -192,4 +200,10 @@ class Pointer:
             self.view.camera_control.zoom(ZOOM_PER_NOTCH ** max(-10.0, min(notches, 10.0)), (x, y))
 
     def before_step(self) -> list[Callable[[float], object]]:
-        return [self.gesture.pull] if isinstance(self.gesture, Grab) else []
+        """A pointer that the script reads steers the world too, which no replay can repeat."""
+        mouse, frame = mouse_of(self.view.render), self.view.frame
+        over = frame and frame.sheet.area.holds(*self.place) and self.is_on_scene(*self.place)
+        mouse.place = point_at(self.view, *self.place) if over else None
+        if isinstance(self.gesture, Grab):
+            return [self.gesture.pull]
+        return [lambda dt: None] if over and mouse.is_read else []

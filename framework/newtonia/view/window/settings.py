@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from newtonia.components.links import Link
-from newtonia.components.looks import Color, Trail
+from newtonia.components.looks import Color, Sprite, Trail
 from newtonia.components.matter import Inertia, Mass, Material, Radius
 from newtonia.components.motion import HasVector, Orientation, Position, Velocity
 from newtonia.components.names import Name
@@ -24,7 +24,7 @@ from newtonia.view.panels.readings import dimension_of
 from newtonia.view.scene.naming import in_words, is_shape, kinds_of
 
 FIRST = (Mass, Position, Velocity)
-UNLISTED = (Name, Color, Trail, Inertia)  # an inertia follows the mass and the size
+UNLISTED = (Name, Color, Sprite, Trail, Inertia)  # an inertia follows the mass and the size
 
 
 @attrs.frozen(eq=False)

@@ -34,7 +34,7 @@ PRESSES = (
     "on_key_press",
     "on_text",
 )
-RELEASES = ("on_mouse_release", "on_key_release", "on_deactivate")
+RELEASES = ("on_mouse_release", "on_key_release", "on_deactivate", "on_mouse_leave")
 
 
 class Closed(BaseException):
@@ -197,6 +197,9 @@ class Window(arcade.Window):
 
     def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
         self.session.pointer.place = self.on_sheet(x, y)
+
+    def on_mouse_leave(self, x: int, y: int) -> None:
+        self.session.pointer.place = -1.0, -1.0
 
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
         self.session.pointer.release()

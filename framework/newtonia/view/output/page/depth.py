@@ -12,7 +12,7 @@ from newtonia.core.jit import Flags, Table
 from newtonia.view.output.page.packing import Item
 from newtonia.view.output.page.shapes import Switched
 from newtonia.view.output.page.trails import is_trail
-from newtonia.view.paint.shapes import Balls, Lines, Polygons, Rect, rows_of
+from newtonia.view.paint.shapes import Balls, Lines, Pictures, Polygons, Rect, rows_of
 
 CELL = 3  # pixels
 SMALLEST = 3.0  # pixels of radius or width; nobody sees which side of a smaller shape a trail is on
@@ -65,6 +65,6 @@ def boxes(shape: Any) -> Table:
             reach = shape.widths[:, None, None] * np.array([[-0.5], [0.5]])
             ends = np.sort(np.stack([shape.starts, shape.ends], axis=1), axis=1)
             return np.asarray(ends + reach)[shape.widths > SMALLEST]
-        case Polygons():
+        case Polygons() | Pictures():
             return np.stack([shape.corners.min(axis=1), shape.corners.max(axis=1)], axis=1)
     return np.zeros((0, 2, 2))

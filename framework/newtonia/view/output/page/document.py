@@ -11,14 +11,22 @@ from importlib.resources import files
 
 from fontTools import subset
 from fontTools.ttLib import TTFont
-from PIL import Image
 
 from newtonia.view.output.page.film import Film
+from newtonia.view.output.page.pictures import png_address
 from newtonia.view.output.page.tolerances import FINE
 from newtonia.view.paint.lettering import CAPITAL_HEIGHT, FINE_SIZE, font
 from newtonia.view.paint.raster import shading
 
-SCRIPTS = ("unpack.js", "depth.js", "paint.js", "trails.js", "bodies.js", "player.js")
+SCRIPTS = (
+    "unpack.js",
+    "depth.js",
+    "pictures.js",
+    "paint.js",
+    "trails.js",
+    "bodies.js",
+    "player.js",
+)
 SHADING_SIZE = 128
 NOTICES = [0, 1, 2, 13, 14]  # of a font's names: its copyright, family and licence
 
@@ -47,11 +55,6 @@ def asset(name: str) -> str:
 
 def as_html(text: str) -> str:
     return html.escape(text.encode(errors="replace").decode())
-
-
-def png_address(image: Image.Image) -> str:
-    image.save(file := io.BytesIO(), "PNG", optimize=True)
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 @functools.lru_cache(maxsize=8)

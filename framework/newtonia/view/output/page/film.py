@@ -9,6 +9,7 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.world.world import World
 from newtonia.view.output.offscreen import frames
 from newtonia.view.output.page.packing import Chunks, Item, deflated, whole
+from newtonia.view.output.page.pictures import Album
 from newtonia.view.output.page.readings import PlotTable, body_items
 from newtonia.view.output.page.shapes import Palette, items_of
 from newtonia.view.output.page.switches import PageView
@@ -81,6 +82,8 @@ class Film:
         self.label, self.timing, self.area = label, timing, sheet_size(*size)
         self.view = PageView(world, timing.interval)
         self.chunks, self.palette, self.plots = Chunks(), Palette(), PlotTable(self.view)
+        self.album, self.taken = Album(), 0
+        self.first_pictures = 0  # the bytes of those that the first frame has
         self.switches: dict[str, bool] = {}  # those that show anything, and if the scene asks
         self.letters = {False: set[str](), True: set[str]()}  # by whether they are bold
         self.extras = ""  # the trails and the plots' table, deflated
@@ -101,7 +104,8 @@ class Film:
         bodies = body_items(
             frame, frame.arrays.row_of(view.camera_control.followed), self.timing.frames
         )
-        self.chunks.add([about, *items_of(shapes, self.palette), *bodies])
+        self.chunks.add([about, *items_of(shapes, self.palette, self.album), *bodies])
+        self.first_pictures, self.taken = self.first_pictures or self.album.size, self.taken + 1
         self.plots.sample()
 
     def finish(self) -> None:
@@ -112,15 +116,18 @@ class Film:
         self.extras = deflated({"trails": paths, "colors": colors, "csv": self.plots.contents()})
 
     def stored_bytes(self) -> int:
-        return sum(len(text) for _, text in self.chunks.closed) + len(self.extras)
+        return sum(len(text) for _, text in self.chunks.closed) + len(self.extras) + self.album.size
 
     def expected_bytes(self) -> float:
         """If the frames to come are like the last ones."""
         closed, trails = self.chunks.closed, SAMPLE_BYTES * self.view.trails.samples
         if not closed:
-            return trails
+            return trails + self.album.size
+        pictures = (self.album.size - self.first_pictures) * (self.timing.frames / self.taken - 1)
         to_come = self.timing.frames - sum(count for count, _ in closed)
-        return self.stored_bytes() + to_come * len(closed[-1][1]) / closed[-1][0] + trails
+        return (
+            self.stored_bytes() + to_come * len(closed[-1][1]) / closed[-1][0] + trails + pictures
+        )
 
     def poster(self, size: tuple[int, int]) -> Image.Image:
         """The last frame, as the scene asks for it."""
@@ -145,4 +152,5 @@ class Film:
             "switches": {name: asked for name, asked in self.switches.items() if name},
             "chunks": self.chunks.closed,
             "extras": self.extras,
+            "pictures": self.album.addresses,
         }

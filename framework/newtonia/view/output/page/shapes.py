@@ -9,10 +9,17 @@ import numpy as np
 from newtonia.core.jit import Ints, Table
 from newtonia.view.camera import EYE_DISTANCE
 from newtonia.view.output.page.packing import Item, rgba, whole
-from newtonia.view.output.page.tolerances import COARSE, FINE, LARGEST_FINE_BATCH, SLOPE_STEPS
+from newtonia.view.output.page.pictures import Album
+from newtonia.view.output.page.tolerances import (
+    COARSE,
+    FINE,
+    LARGEST_FINE_BATCH,
+    PART_STEPS,
+    SLOPE_STEPS,
+)
 from newtonia.view.paint.depth import nearness_at
 from newtonia.view.paint.lettering import one_line
-from newtonia.view.paint.shapes import Balls, Lines, Polygons, Text
+from newtonia.view.paint.shapes import Balls, Lines, Pictures, Polygons, Text
 
 
 class Switch(NamedTuple):
@@ -52,7 +59,7 @@ class Palette:
         return [f"#{code:08x}" for code in self.numbers]
 
 
-def items_of(shapes: list[Switched], palette: Palette) -> Iterator[Item]:
+def items_of(shapes: list[Switched], palette: Palette, album: Album) -> Iterator[Item]:
     """A header is the kind, the switch, and then the kind's own settings."""
 
     def switched(item: Item, switch: Switch) -> Item:
@@ -66,14 +73,14 @@ def items_of(shapes: list[Switched], palette: Palette) -> Iterator[Item]:
         for shape, _, depths, hides in alike:
             if depths is not None:
                 yield switched(depths_item(shape, depths, hides), switch)
-            yield switched(item_of(shape, palette), switch)
+            yield switched(item_of(shape, palette, album), switch)
 
 
 def depths_item(shape: Any, depths: Table, hides: bool) -> Item:
     """For the item after it: each row's plane, as two slopes and the depth of one of its points."""
     points = (
         shape.corners[:, 0]
-        if isinstance(shape, Polygons)
+        if isinstance(shape, Polygons | Pictures)
         else shape.ends
         if isinstance(shape, Lines)
         else shape.centers
@@ -82,7 +89,7 @@ def depths_item(shape: Any, depths: Table, hides: bool) -> Item:
     return Item(("depths", SLOPE_STEPS, hides), [whole(slopes, SLOPE_STEPS, 2), whole(ahead, FINE)])
 
 
-def item_of(shape: Any, palette: Palette) -> Item:
+def item_of(shape: Any, palette: Palette, album: Album) -> Item:
     match shape:
         case Balls():
             steps = steps_for(len(shape.centers))
@@ -105,6 +112,10 @@ def item_of(shape: Any, palette: Palette) -> Item:
             steps, colors = steps_for(count * corners), (shape.colors, shape.edge_colors)
             header = "polygons", steps, corners, float(shape.edge_width)
             return Item(header, [whole(shape.corners, steps, 2), *map(palette.of, colors)])
+        case Pictures(places, parts, bitmap, opacity):
+            number = whole(album.number(bitmap.pixels))
+            tables = [whole(places, FINE, 2), whole(parts, PART_STEPS, 4), number]
+            return Item(("pictures", FINE, PART_STEPS, bitmap.smooth), [*tables, [opacity]])
         case Item():
             return shape
     raise TypeError(f"A page cannot store a {type(shape).__name__}.")

@@ -2,6 +2,7 @@
 
 LARGEST_PAGE = 50_000_000  # bytes; a phone still opens it in seconds
 SLOPE_STEPS = 2048  # of a face's depth, which is then good to a quarter of a pixel across the sheet
+PART_STEPS = 2**24  # across a picture, of which a deep zoom shows a sliver
 # Steps to a pixel in which places are stored. The finer holds still on a sharp, zoomed screen.
 FINE, COARSE = 8, 2
 LARGEST_FINE_BATCH = 2_000  # points; nobody follows one speck in a larger crowd

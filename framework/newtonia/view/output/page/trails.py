@@ -46,7 +46,7 @@ class StoredTrails(Trails):
         if self.kept:
             time, ids, _ = self.kept[-1]
             stays = self.count > 1 and self.times[self.count - 2] == time
-            if time >= world.time or not (stays or ids is not self.ids):
+            if time >= world.time or not (stays or ids is not self.ids or self.count == 1):
                 self.samples -= len(self.kept.pop()[1])
         self.kept.append((world.time, self.ids, self.states[self.count - 1].copy()))
         self.samples += len(rows)
@@ -61,7 +61,7 @@ class StoredTrails(Trails):
                 super().draw(marking(frame), rows, shown, origin)
 
     def item(self, frame: Frame, rows: Ints, origin: int | None) -> Item:
-        arrays, camera = frame.arrays, frame.camera
+        arrays, camera = frame.arrays, frame.camera.in_own_frame()
         rows = rows[np.argsort(arrays.mass[rows], kind="stable")]
         seen_from = 0 if origin is None else int(arrays.ids[origin])
         paths = [
@@ -76,7 +76,9 @@ class StoredTrails(Trails):
         worn = np.tile(np.arange(2.0), len(rows))
         colors, widths = faded(frame, rows, ends // 2, worn, np.where(lasting, lasting, np.inf))
         self.scale = max(self.scale, camera.scale)
-        center = camera.center - (0 if origin is None else arrays.position[origin])
+        center = camera.center
+        if origin is not None:
+            center = center - self.reference.from_world(arrays.position[origin])
         view = [*center.tolist(), camera.scale, *camera.stage.middle, *camera.axes.ravel().tolist()]
         span = whole([self.times[0] - self.start, arrays.world.time - self.start], 1 / self.tick)
         header = "trails", camera.three_d and EYE_DISTANCE, NEAREST, *widths[:2].tolist()

@@ -15,7 +15,7 @@ class Painter {
   paint(film, frame, shows) {
     const pen = this.pen;
     this.scale = this.canvas.width / film.size[0];
-    Object.assign(this, { colors: film.colors, solids: new Solids(), planes: null });
+    Object.assign(this, { colors: film.colors, images: frame.images, solids: new Solids(), planes: null });
     pen.setTransform(this.scale, 0, 0, this.canvas.height / film.size[1], 0, 0);
     pen.lineCap = pen.lineJoin = "round";
     pen.fillStyle = film.colors[frame[0].fields[1][0]];
@@ -23,7 +23,7 @@ class Painter {
     for (const { kind, settings: [name, asked, ...settings], fields } of frame) {
       if (kind === "trails") {
         if (shows(name, asked)) paintTrails(pen, film.paths, settings, fields);
-      } else if (["balls", "lines", "polygons", "texts"].includes(kind) && shows(name, asked)) {
+      } else if (["balls", "lines", "polygons", "pictures", "texts"].includes(kind) && shows(name, asked)) {
         this[kind](settings, fields);
       }
       this.planes = kind === "depths" ? [...settings, ...fields] : null;
@@ -134,6 +134,15 @@ class Painter {
           pen.stroke();
         }
       });
+    }
+  }
+
+  pictures([steps, partSteps, smooth], [corners, parts, [number], [opacity]]) {
+    for (let k = 0; k < parts.length / 4; k++) {
+      const quad = [0, 2, 4, 6].map((n) => [corners[8 * k + n] / steps, corners[8 * k + n + 1] / steps]);
+      const part = Array.from(parts.subarray(4 * k, 4 * k + 4), (edge) => edge / partSteps);
+      this.inDepth(k, () => quad, quad[0], () =>
+        paintPicture(this.pen, this.images.get(number), quad, part, smooth, opacity));
     }
   }
 

@@ -222,8 +222,7 @@ async function start() {
   if (!window.DecompressionStream) return notify("This browser is too old for this page. Update it, or use another.");
   notify("");
   const data = JSON.parse(byId("data").textContent);
-  const shading = Object.assign(new Image(), { src: data.shading });
-  await Promise.all([shading.decode(), ...[...document.fonts].map((font) => font.load())]);
+  const [shading] = await Promise.all([loadedImage(data.shading), ...[...document.fonts].map((font) => font.load())]);
   new Player(data, shading);
 }
 

@@ -10,6 +10,12 @@ async function inflated(base64) {
   return new Response(stream).json();
 }
 
+function loadedImage(address) {
+  return new Promise((resolve, reject) => {
+    const image = Object.assign(new Image(), { onload: () => resolve(image), onerror: reject, src: address });
+  });
+}
+
 // A table's rows, one after another.
 function unpackedTable(code, last = [], older = []) {
   const [inTime, down, rows, columns] = code;
@@ -46,6 +52,7 @@ class Film {
     Object.assign(this, contents);
     this.count = this.chunks.reduce((sum, [count]) => sum + count, 0);
     this.held = new Map();
+    this.images = new Map(); // of the last frame, by their numbers
   }
 
   open() {
@@ -67,6 +74,12 @@ class Film {
     while (index >= this.chunks[number][0]) index -= this.chunks[number++][0];
     const [frames] = await Promise.all([this.chunk(number), this.open()]);
     if (number + 1 < this.chunks.length) this.chunk(number + 1);
-    return frames[index];
+    return Object.assign([...frames[index]], { images: await this.imagesIn(frames[index]) });
+  }
+
+  async imagesIn(frame) {
+    const numbers = new Set(frame.filter(({ kind }) => kind === "pictures").map(({ fields }) => fields[2][0]));
+    const found = [...numbers].map(async (k) => [k, this.images.get(k) || (await loadedImage(this.pictures[k]))]);
+    return (this.images = new Map(await Promise.all(found)));
   }
 }
