@@ -9,7 +9,7 @@ BY_MODULE = {
     "components.layers": "Layer Sensor",
     "components.plugin_link": "Link",
     "components.links": "Pivot Rod Rope Spring",
-    "components.looks": "Color Trail",
+    "components.looks": "Color Sprite Trail",
     "components.matter": "Inertia Mass Material Radius",
     "components.motion": "AngularVelocity Fixed Orientation Position Velocity",
     "components.names": "Name",
