@@ -133,6 +133,7 @@ class Desk:
         from pyglet.libs.x11 import xlib
 
         xlib.XSync(self.window._x_display, False)
+        self.window.dispatch_events()
         self.window.show_frame(0)
 
     def wait(self, seconds, frame=1 / 20):

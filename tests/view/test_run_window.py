@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -41,12 +40,18 @@ def run(desk, monkeypatch, tmp_path):
     monkeypatch.setattr(desk.window, "close", lambda: None)
     monkeypatch.setattr(sys, "path", list(sys.path))
 
-    def start(user, *arguments):
-        def between_frames(_):
-            desk.window.wanted &= next(user, "done") != "done"
+    from newtonia.view.window import frame_loop
 
-        clock = SimpleNamespace(perf_counter=lambda: 0.0, sleep=between_frames)
-        monkeypatch.setattr("newtonia.view.window.window.time", clock)
+    def start(user, *arguments):
+        def run_frames(frame, interval):
+            def and_then_the_user(_):
+                if (goes_on := frame(0)) and interval:
+                    desk.window.wanted &= next(user, "done") != "done"
+                return goes_on
+
+            frame_loop.run_frames(and_then_the_user, 0)
+
+        monkeypatch.setattr("newtonia.view.window.window.run_frames", run_frames)
         desk.window.wanted = True
         with pytest.raises(SystemExit) as ending:
             main(["run", *arguments])
@@ -74,7 +79,7 @@ def test_with_the_mouse_alone_two_throws_are_compared_and_saved(desk, run, monke
         desk.wait(4, frame=0.1)
         desk.press("play", "save", "save plots as CSV")
         assert "dropped last run" in desk.words()
-        desk.press("demos")
+        desk.press("demos", "discard")
         yield
         assert "Choose a demo" in desk.words()
 

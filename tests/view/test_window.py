@@ -179,7 +179,7 @@ def test_reset_keeps_the_sliders_unless_asked(desk, two_balls):
     desk.wait(0.3)
     twin.run(world.time)
     assert energy(world) == energy(twin)
-    desk.key("0")
+    desk.key("ctrl+r")
     assert (world.time, world.system(Drag).linear) == (0, 0)
 
 
@@ -264,8 +264,8 @@ for _ in range(2):
     ("platform", "pixels", "scale", "size"),
     [
         ("win32", (1920, 1080), 1.0, (1280, 720)),
-        ("win32", (1920, 1080), 1.5, (1178, 662)),
-        ("linux", (1366, 768), 1.0, (1256, 707)),
+        ("win32", (1920, 1080), 1.5, (1102, 620)),
+        ("linux", (1366, 768), 1.0, (1188, 668)),
         ("darwin", (1440, 900), 2.0, (1280, 720)),
     ],
 )
@@ -273,8 +273,11 @@ def test_the_window_fits_a_scaled_screen(screen, monkeypatch, platform, pixels, 
     from newtonia.view.window import window
 
     monkeypatch.setattr(window, "sys", SimpleNamespace(platform=platform))
-    laptop = SimpleNamespace(width=pixels[0], height=pixels[1], get_scale=lambda: scale)
+    laptop = SimpleNamespace(x=0, y=0, width=pixels[0], height=pixels[1], get_scale=lambda: scale)
     assert window.size_to_fit(laptop) == size
+    if platform == "win32":  # whose title bar takes 31 points, and its taskbar 48
+        _, top = window.place_on(laptop, size)
+        assert 31 * scale < top < pixels[1] - (48 + size[1]) * scale
 
 
 def test_ctrl_c_closes_the_window_though_pyglet_takes_the_signal_as_on_macos(screen):
@@ -319,6 +322,7 @@ def compiling(window, two_balls, monkeypatch):
             texts = " ".join(shape.text for shape in sheet.shapes if isinstance(shape, Text))
             if "Compiling" in texts and world.time > 0.1:
                 notices.append(texts)
+                window.steps_done = simulation_of(world).engine.clock.steps
                 act(len(notices))
 
         late, world = kernel(lambda x: x + step), two_balls(Late(), drift=1, title="Two balls")
@@ -342,8 +346,10 @@ def test_the_window_shows_the_scene_and_progress_while_compiling(compiling, wind
 def test_closing_while_compiling_leaves_the_last_whole_step(compiling, window, event):
     world, notices = compiling(lambda _: window.dispatch_event(*event))
     assert len(notices) == 1
-    assert (world.time, world["red"][Position].x) == pytest.approx((0.1, 2.1))
-    world.run(0.1)
+    reached = window.steps_done * world.dt  # the integrator may have been looking further ahead
+    assert 0 < reached < 0.11
+    assert (world.time, world["red"][Position].x) == pytest.approx((reached, 2 + reached))
+    world.run(0.2 - reached)
     assert world["red"][Position].x == pytest.approx(2.2)
 
 

@@ -17,6 +17,7 @@ FLOOR_ROOM = 12.0  # pixels more under a floor, for the scale bar
 HEADROOM = 0.2  # of the box's size, added on a side where the scene has outgrown it
 EASING_SECONDS = 0.12
 LEAST_STAGE = 380  # pixels; a panel that would leave less lies over the scene instead
+FOLLOWING_ROOM = 80  # pixels kept between a panel and the followed body
 
 
 class CameraControl:
@@ -56,10 +57,16 @@ class CameraControl:
         self.centring = self.fitting = False
         self.camera.pan(right, down)
 
+    def hold(self) -> None:
+        """The picture stays as it is, unless it rides on a body."""
+        if self.followed is None:
+            self.centring = self.fitting = False
+
     def set_stage(self, stage: Rect, panel: Rect | None, seconds: float) -> None:
-        """A scene that frames itself steps aside for a panel that would hide part of it."""
+        """A followed body, or a scene that frames itself, steps aside for a panel at the left."""
         camera, left = self.camera, self.camera.stage.left
-        if self.centring and self.fitting and not self.still:
+        following = self.followed is not None
+        if self.centring and (self.fitting or following) and not self.still:
             camera.stage = stage
             wanted = panel.right if panel and self.would_hide(panel) else 0.0
             left = wanted + (left - wanted) * math.exp(-seconds / EASING_SECONDS)
@@ -67,15 +74,18 @@ class CameraControl:
         elif left and not panel:  # the picture stays where the user has put it
             camera.pan(left / 2, 0)
             left = 0.0
-        camera.stage = stage._replace(left=min(left, max(0.0, stage.right - LEAST_STAGE)))
+        least = MARGIN if following else LEAST_STAGE
+        camera.stage = stage._replace(left=min(left, max(0.0, stage.right - least)))
 
     def would_hide(self, panel: Rect) -> bool:
         stage = self.camera.stage
+        if self.followed is not None:
+            return stage.middle[0] < panel.right + FOLLOWING_ROOM
         if self.box is None or stage.right - panel.right < LEAST_STAGE:
             return False
         width, height = np.ptp(self.box, axis=0)[:2]
         narrow = width * (stage.height - 2 * MARGIN) < height * (stage.width - 2 * panel.right)
-        return self.followed is None and not narrow
+        return not narrow
 
     def face(self, arrays: WorldArrays, three_d: bool) -> None:
         """Choose 2D or 3D. Orbits and tables are seen from above, and all else from the side."""

@@ -49,7 +49,7 @@ def in_notebook() -> bool:
 
 @contextmanager
 def signal_handlers_kept() -> Iterator[None]:
-    """On macOS, pyglet hands Ctrl-C to an event loop of its own, which the window does not run."""
+    """On macOS, pyglet hands Ctrl-C to a handler that ends the whole process."""
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield

@@ -27,13 +27,14 @@ from newtonia.view.scene import bodies, ground, links
 from newtonia.view.scene.arrows import LONGEST, Arrows
 from newtonia.view.scene.canvas import Canvas
 from newtonia.view.scene.conics import draw_conics
+from newtonia.view.scene.extents import keep_labels_clear
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.naming import name_of
 from newtonia.view.scene.trails import Trails
 from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.theme import THEMES
-from newtonia.view.tolerances import FEW, MOST_DIAGRAMS
+from newtonia.view.tolerances import MOST_DIAGRAMS
 
 DESIGN_SIZE = (1280, 720)  # a larger or smaller picture is this layout, scaled
 
@@ -170,13 +171,13 @@ class View:
         right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
         stage = Rect(0, dashboard.heading_height(options, right), right, room.bottom)
         seconds = math.inf if self.frame is None else seconds
-        self.camera_control.set_stage(stage, self.side_panel.rect, seconds)
+        self.camera_control.set_stage(stage, self.side_panel.on_left, seconds)
         arrays = self.aim(seconds)
         labels = Labels(self.camera.stage, self.label_sides)
         frame = self.frame = Frame(arrays, self.camera, theme, sheet, labels)
         frame.has_forces = self.has_forces
         chosen, panel = arrays.row_of(self.selected), self.guard(self.side_panel, self.panel)
-        beside = self.side_panel.place(panel, stage.top, stage.bottom)
+        beside = self.side_panel.place(panel, stage, self.standing_place(frame, chosen))
         self.covered = [rect for _, rect in placed] + ([beside] if beside else [])
         labels.taken += self.covered
         self.draw_scene(frame, chosen)
@@ -193,13 +194,22 @@ class View:
             self.side_panel.draw(sheet, theme, panel, self.dashboard.zones)
         return sheet
 
+    def standing_place(self, frame: Frame, row: int | None) -> Rect | None:
+        """Of the chosen body on the sheet, if the camera will not move it out of a panel's way."""
+        if row is None or self.camera_control.centring:
+            return None
+        x, y, _ = frame.flat[row]
+        return Rect(x, y, x, y).grown(min(frame.sizes[row], 40))
+
     def place_cards(
         self, room: Rect
     ) -> tuple[list[tuple[cards.Card, Rect]], tuple[Rect, Cell] | None]:
         """And the button that turns the page, if they need several."""
         wanted = self.extra_cards()
         wanted += self.dashboard.cards(self.options.energy, self.playback_speed, self.compare)
-        room = room._replace(left=self.side_panel.rect.right if self.side_panel.rect else 0)
+        room = room._replace(
+            left=self.side_panel.rect.width + cards.GAP if self.side_panel.rect else 0
+        )
         if len(pages := cards.pages_of(wanted, room)) == 1:
             return cards.arrange(pages[0], room), None
         page, room = self.page % len(pages), room._replace(bottom=room.bottom - cards.PAGER)
@@ -247,10 +257,7 @@ class View:
 
     def draw_overlays(self, frame: Frame, chosen: int | None, seconds: float) -> None:
         options, arrays = self.options, frame.arrays
-        if len(arrays.rows) <= FEW:
-            for row in arrays.rows[arrays.moves[arrays.rows] | ~arrays.shaped[arrays.rows]]:
-                x, y, _ = frame.flat[row]
-                frame.labels.bodies.append(Rect(x, y, x, y).grown(0.7 * frame.sizes[row]))
+        keep_labels_clear(frame)
         if chosen is not None:
             bodies.draw_ring(frame, chosen)
         if options.grid:

@@ -16,6 +16,7 @@ from newtonia.view.theme import mixed
 SMALL = 12.5  # the size of figures on the axes
 FLAT_SHARE = 1e-6  # a curve that varies by less than this share of itself is drawn level
 MANY_DOTS = 150
+RIM = 4.0
 BARE = Unit("", 1.0)
 Span = tuple[float, float]
 Style = Literal["line", "thin", "dashed", "dots"]
@@ -74,7 +75,10 @@ class Axes:
         across, up = (x - left) / (right - left), (y - low) / (high - low)
         return np.column_stack([area.left + across * area.width, area.bottom - up * area.height])
 
-    def curve(self, x: Floats, y: Floats, color: Any, style: Style = "line") -> None:
+    def curve(
+        self, x: Floats, y: Floats, color: Any, style: Style = "line", under: int = 0
+    ) -> None:
+        """It is wider if it lies `under` some others, so that it shows on both sides of them."""
         points = self.pixels(x, y)
         if len(points) > 2:  # one point for each pixel passed through
             moved = (np.diff(np.floor(points), axis=0) != 0).any(axis=1)
@@ -82,9 +86,9 @@ class Axes:
         starts, ends, _ = clip_lines(points[:-1], points[1:], limits_of(self.area))
         if style == "dashed":
             starts, ends = dashes(starts, ends)
-        self.sheet.lines(starts, ends, color, 2.2 if style == "line" else 1.6)
+        self.sheet.lines(starts, ends, color, 2.2 + RIM * under if style == "line" else 1.6)
         if style == "line" and len(points) and self.area.grown(1).holds(*points[-1]):
-            self.sheet.balls(points[-1:], 3.5, color)
+            self.sheet.balls(points[-1:], 3.5 + RIM * under / 2, color)
 
     def dots(self, x: Floats, y: Floats, color: Any) -> None:
         points, area = self.pixels(x, y), self.area.grown(0.5)

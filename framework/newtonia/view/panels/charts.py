@@ -16,6 +16,8 @@ from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import FAINT, SERIES, mixed
 from newtonia.view.widgets import Histogram, Plot, Theory
 
+FEW, MOST_HIDDEN, HIDDEN_SHARE = 8, 3, 0.25
+
 
 def evaluated(theory: Theory, x: Floats, title: str) -> Floats:
     return np.array([number_from(theory(value), title) for value in x.tolist()])
@@ -30,6 +32,14 @@ class Curve(NamedTuple):
 def curves_in(plot: Plot, rows: Table) -> list[Curve]:
     values = logarithms(rows[:, 2:]) if plot.log else rows[:, 2:]
     return [Curve(name, rows[:, 1], y) for name, y in zip(plot.curves, values.T, strict=True)]
+
+
+def hides(upper: Curve, lower: Curve, gap: float) -> bool:
+    """For a good part of its length. Curves with samples of their own are against the time."""
+    y, known = upper.y, np.isfinite(upper.x)
+    if not np.array_equal(upper.x, lower.x, equal_nan=True) and known.any():
+        y = np.interp(lower.x, upper.x[known], y[known], np.nan, np.nan)
+    return y.shape == lower.y.shape and bool(np.mean(np.abs(y - lower.y) < gap) > HIDDEN_SHARE)
 
 
 class PlotChart:
@@ -65,9 +75,18 @@ class PlotChart:
         axes.dots(self.measured.x / unit.size, self.measured.y, theme.muted)
         for name, x, y in self.faint:
             axes.curve(x / unit.size, y, mixed(colors[name], theme.background, FAINT), "thin")
-        for name, x, y in self.curves:
-            axes.curve(x / unit.size, y, colors[name])
+        depths = self.depths(1.5 * (limits[1] - limits[0]) / axes.area.height)
+        for (name, x, y), under in zip(self.curves, depths, strict=True):
+            axes.curve(x / unit.size, y, colors[name], under=under)
         axes.curve(ideal_x / unit.size, ideal, theme.ink, "dashed")
+
+    def depths(self, gap: float) -> list[int]:
+        """For each curve, how many later ones lie over it, nearer than this."""
+        curves, depths = self.curves, [0] * len(self.curves)
+        for lower, upper in reversed([*itertools.combinations(range(len(curves))[-FEW:], 2)]):
+            if hides(curves[upper], curves[lower], gap):
+                depths[lower] = min(MOST_HIDDEN, max(depths[lower], depths[upper] + 1))
+        return depths
 
     def legend(self, frame: Frame, colors: dict[str, Floats]) -> list[Entry]:
         theme = frame.theme

@@ -1,4 +1,4 @@
-"""The panel at the left of the scene: a table whose cells can answer the mouse."""
+"""The panel beside the scene: a table whose cells can answer the mouse."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -67,14 +67,21 @@ class SidePanel:
         self.first, self.title = 0, ""
         self.widest = 0.0  # of the numbers side by side so far, so that the panel holds still
         self.rect: Rect | None = None  # where it was last put
+        self.on_right = False
+
+    @property
+    def on_left(self) -> Rect | None:
+        return None if self.on_right else self.rect
 
     def scroll(self, rows: int) -> None:
         self.first += rows
 
-    def place(self, panel: Panel | None, top: float, bottom: float) -> Rect | None:
+    def place(self, panel: Panel | None, stage: Rect, subject: Rect | None) -> Rect | None:
+        """It opens at the right if it would hide its subject at the left."""
         if panel is None:
-            self.rect = None
+            self.rect, self.on_right = None, False
             return None
+        opens = panel.title != self.title or self.rect is None
         if panel.title != self.title:
             self.first, self.title, self.widest = 0, panel.title, 0.0
         columns = max([2, *(len(row.cells) for row in panel.rows)])
@@ -83,7 +90,12 @@ class SidePanel:
         least = CELL if columns < 3 else CELL - 10
         width = 2 * PADDING + LABEL + UNIT + columns * (least if self.widest < least else CELL + 20)
         height = self.trim(panel, width) + ROW * len(panel.rows)
-        self.rect = Rect(GAP, top + GAP, GAP + width, min(top + GAP + height, bottom - GAP))
+        top = stage.top + GAP
+        left = Rect(GAP, top, GAP + width, min(top + height, stage.bottom - GAP))
+        right = left._replace(left=stage.right - GAP - width, right=stage.right - GAP)
+        if opens:
+            self.on_right = bool(subject and subject.meets(left) and not subject.meets(right))
+        self.rect = right if self.on_right else left
         return self.rect
 
     def notes(self, panel: Panel, width: float) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from newtonia.view.tolerances import MOST_DIAGRAMS, MOST_VELOCITIES
 LONGEST, SHORTEST_LABELLED = 115.0, 6.0  # pixels
 MOST_WITH_FIGURES = 2  # bodies whose arrows say how large they are
 FORCE_COLORS = [shade(name) for name in ("orange", "pink", "sky", "purple", "red", "yellow")]
+FORCE_WORDS = {"Springs": "spring", "Pushes": "push", "Drag": "drag"}
 VELOCITY_COLOR = shade("#19c48f")
 
 
@@ -118,7 +119,10 @@ class Arrows:
             (row, share), span, size = found[k], spans[k], math.hypot(*vectors[k])
             if not frame.in_view(row) or size <= 1e-9 * self.force.full:
                 continue
-            color, text = self.color_of(frame, share.name), in_words(share.name)
+            color, text = (
+                self.color_of(frame, share.name),
+                FORCE_WORDS.get(share.name) or in_words(share.name),
+            )
             start = (frame.flat[row] if share.point is None else frame.camera.project(share.point))[
                 :2
             ]

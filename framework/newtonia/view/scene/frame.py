@@ -5,7 +5,8 @@ import functools
 import numpy as np
 
 from newtonia.components.looks import Color
-from newtonia.core.jit import Floats, Table
+from newtonia.components.names import Name
+from newtonia.core.jit import Flags, Floats, Ints, Table
 from newtonia.view.camera import NEAREST, Camera
 from newtonia.view.number_format import Measures
 from newtonia.view.paint.shapes import Sheet
@@ -16,6 +17,7 @@ from newtonia.view.theme import SERIES, Theme, shade, within
 from newtonia.view.tolerances import FEW
 
 STAR, STILL = shade("#ffc93c"), shade("gray")
+MOST_SORTS = 4
 
 
 class Frame:
@@ -36,13 +38,27 @@ class Frame:
         if own.all():
             return within(arrays.values(Color), *self.theme.body_luma)
         series = within(SERIES, *self.theme.body_luma)
-        colors = series.take((arrays.ids - 1) % len(series), axis=0)
+        colors = series.take(self.turns(arrays.moves & ~own) % len(series), axis=0)
         colors[~arrays.moves] = STILL
         if arrays.G:
             colors[arrays.stars] = STAR
         if own.any():
             colors[own] = within(arrays.values(Color)[own], *self.theme.body_luma)
         return colors
+
+    def turns(self, plain: Flags) -> Ints:
+        """Which color each body gets. With too many to tell apart, like bodies share one."""
+        arrays, turns = self.arrays, self.arrays.ids - 1
+        left = np.flatnonzero(plain & ~arrays.has(Name))
+        if len(left) <= len(SERIES):
+            return turns
+        crowd, mass, radius = left, arrays.mass, arrays.radius
+        for turn in range(MOST_SORTS):
+            alike = (mass[left] == mass[left[:1]]) & (radius[left] == radius[left[:1]])
+            turns[left[alike]], left = turn, left[~alike]
+        if len(left):  # they all differ a little
+            turns[crowd] = 0
+        return turns
 
     @functools.cached_property
     def sizes(self) -> Floats:

@@ -8,11 +8,18 @@ from typing import Any
 import numpy as np
 
 from newtonia.components.looks import Rgba
+from newtonia.core.jit import Table
+from newtonia.view.paint.clipping import clip_lines, limits_of
 from newtonia.view.paint.lettering import shortened, text_width
 from newtonia.view.paint.shapes import Rect, Sheet, Text
 
 TURNS = np.radians([0, 45, -45, 90, -90, 135, -135, 180]).tolist()
+FURTHER = (0, 14, 30, 55)  # pixels by which a label may stand off, sooner than cover a body
 WIDEST = 260
+
+
+def crosses(outline: Table, box: Rect) -> bool:
+    return len(clip_lines(outline[:-1], outline[1:], limits_of(box))[0]) > 0
 
 
 class Labels:
@@ -23,6 +30,7 @@ class Labels:
         sides.clear()
         self.taken: list[Rect] = []
         self.bodies: list[Rect] = []
+        self.outlines: list[Table] = []  # of ramps and tracks
         self.texts: list[Text] = []
         self.floating: list[Text] = []  # those that may come to lie over lines, and get a halo
         self.waiting: list[Callable[[], None]] = []
@@ -58,18 +66,24 @@ class Labels:
         text = shortened(text, WIDEST, size)
         half_width, half_height = text_width(text, size) / 2 + 3, size / 2 + 2
         sides = dict.fromkeys([0, self.earlier.get(key, 0), *range(len(TURNS))])
-        for obstacles in (self.taken + self.bodies, self.taken):
+        clear = self.taken + self.bodies
+        for further, obstacles in (*((extra, clear) for extra in FURTHER), (0, self.taken)):
             for side in sides:
                 across, down = math.cos(angle + TURNS[side]), math.sin(angle + TURNS[side])
-                x = point[0] + gap * across + half_width * max(-1, min(1, 1.5 * across))
-                y = point[1] + gap * down + half_height * max(-1, min(1, 1.5 * down))
+                x = point[0] + (gap + further) * across + half_width * max(-1, min(1, 1.5 * across))
+                y = point[1] + (gap + further) * down + half_height * max(-1, min(1, 1.5 * down))
                 box = Rect(x - half_width, y - half_height, x + half_width, y + half_height)
-                fits = self.room.holds(box.left, box.top) and self.room.holds(box.right, box.bottom)
-                if fits and not any(box.meets(other) for other in obstacles):
+                if self.is_free(box, obstacles, obstacles is clear):
                     self.sides[key] = side
                     self.floating.append(Text(x, y, text, color, size, "center", False))
                     self.add(self.floating[-1])
                     return
+
+    def is_free(self, box: Rect, obstacles: list[Rect], of_outlines: bool) -> bool:
+        fits = self.room.holds(box.left, box.top) and self.room.holds(box.right, box.bottom)
+        if not fits or any(box.meets(other) for other in obstacles):
+            return False
+        return not (of_outlines and any(crosses(outline, box) for outline in self.outlines))
 
     def add(self, text: Text) -> None:
         """Text that is centred exactly here."""

@@ -12,9 +12,21 @@ from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.ecs.store import Store
 from newtonia.systems.collision.shapes import SHAPES
 
+WORDS = {
+    "WallBounce": "walls and floor",
+    "Collision": "collisions",
+    "Drag": "air resistance",
+    "Integrator": "calculation",
+    "RigidRotation": "spinning",
+    "Merge": "merging",
+    "Incline": "ramp",
+}
+
 
 def in_words(name: str) -> str:
     """ "ElectricField" as "electric field". What holds a name of the user's stays as it is."""
+    if name in WORDS:
+        return WORDS[name]
     if not re.fullmatch(r"([A-Z][a-z]+)+( [a-z]+)*", name):
         return name
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()

@@ -1,12 +1,15 @@
 """`Bench`: all that the keys, the toolbar and the mouse act on, and which of it is in use."""
 
 from collections.abc import Callable
+from functools import partial
 
 from newtonia.core.base.errors import SceneError
 from newtonia.core.world.world import World
+from newtonia.view.window import saving
 from newtonia.view.window.editor import Editor
 from newtonia.view.window.instruments import Instruments
 from newtonia.view.window.player import Player
+from newtonia.view.window.question import Question
 from newtonia.view.window.sidebar import Sidebar
 
 TEXT_SIZES = (1.0, 1.25, 1.5)
@@ -24,6 +27,7 @@ class Bench:
         self.instruments = Instruments(self.view, lambda: self.player.time)
         self.view.extra_cards = self.instruments.cards
         self.menu = self.tool = ""  # the names of the open one, and of the one in hand
+        self.question: Question | None = None
         self.helping = self.wants_picture = False
         self.text_size = TEXT_SIZES[0]
         self.leave: Callable[[], None] | None = None  # back to the chooser, if it came from there
@@ -43,7 +47,43 @@ class Bench:
     def take_tool(self, name: str) -> None:
         """Time stops for a link, whose ends would otherwise move away."""
         self.menu, self.tool = "", name
-        self.player.playing &= name in ("ball", "box")
+        if name not in ("ball", "box"):
+            self.player.pause()
+
+    def save(self, write: Callable[[], str]) -> None:
+        """`write` puts the whole scene in a file, and says where."""
+        self.player.say(write())
+        self.editor.mark_saved()
+
+    def save_snapshot(self) -> None:
+        self.save(partial(saving.save_snapshot, self.view))
+
+    def ask(self, question: Question) -> None:
+        self.menu, self.tool, self.sidebar.entry, self.helping = "", "", None, False
+        self.question = question
+
+    def before_leaving(self, leave: Callable[[], None]) -> None:
+        """Leave at once, or ask first if that would lose work."""
+
+        def after(save: Callable[[], None]) -> None:
+            save()
+            print(self.player.message)  # since the window will not be there to say where
+            leave()
+
+        if not self.editor.unsaved:
+            leave()
+            return
+        answers = {"save a snapshot": partial(after, self.save_snapshot), "discard": leave}
+        self.ask(Question("Save your changes?", "No file has them yet.", answers))
+
+    def reset(self) -> None:
+        editor = self.editor
+        if editor.has_built_since_start():
+            text = "You added or deleted something while the clock was past the start."
+            answers = {"start from here": editor.start_here, "reset anyway": editor.reset}
+            self.ask(Question("A reset would undo what you built", text, answers))
+        else:
+            editor.reset()
 
     def switch_help(self) -> None:
         self.helping = not self.helping
@@ -58,7 +98,9 @@ class Bench:
     def dismiss(self) -> bool:
         """Put away the foremost thing that is open, and say whether there was one."""
         player, sidebar = self.player, self.sidebar
-        if self.helping or player.error:
+        if self.question:
+            self.question = None
+        elif self.helping or player.error:
             self.helping, player.error = False, None
         elif self.menu or self.tool or sidebar.entry:
             self.menu, self.tool, sidebar.entry = "", "", None

@@ -45,8 +45,8 @@ class Keyboard:
             Command(("space", "p"), "play or pause", player.toggle),
             Command(("right", "."), "one step", player.step),
             Command(("left", ","), "one step back", player.step_back),
-            Command(("r",), "reset", editor.reset),
-            Command(("0",), "reset all changes", partial(editor.reset, keep_settings=False)),
+            Command(("r",), "reset", bench.reset),
+            Command(("ctrl+r",), "reset all changes", partial(editor.reset, keep_settings=False)),
             Command(("up", "]"), "faster", lambda: player.set_rate(player.rate * 2)),
             Command(("down", "["), "slower", lambda: player.set_rate(player.rate / 2)),
             Command(("+", "="), "zoom in", partial(zoom, ZOOM_PER_PRESS)),
@@ -61,15 +61,16 @@ class Keyboard:
                 Command((k,), text, partial(self.switch, name))
                 for k, (name, text) in OVERLAYS.items()
             ),
-            Command(("w",), "the world's systems", sidebar.switch_systems),
+            Command(("w",), "gravity, walls, friction", sidebar.switch_systems),
             Command(("delete",), "delete the selection", sidebar.delete),
             Command(("z", "ctrl+z"), "undo", editor.undo),
+            Command(("y", "ctrl+y"), "redo", editor.redo),
             Command(("m",), "ruler", instruments.switch_ruler),
             Command(("a",), "protractor", instruments.switch_protractor),
             Command(("k",), "stopwatch: start, stop", instruments.start_or_stop),
             Command(("s",), "save the picture", bench.ask_for_picture),
             Command(("x",), "save the plots as CSV", self.save_plots),
-            Command(("ctrl+s",), "save a snapshot", self.save_snapshot),
+            Command(("ctrl+s",), "save a snapshot", bench.save_snapshot),
             Command(("h", "?"), "this help", bench.switch_help),
         ]
 
@@ -79,7 +80,10 @@ class Keyboard:
         ]
 
     def press(self, name: str) -> None:
-        if entry := self.bench.sidebar.entry:
+        sidebar = self.bench.sidebar
+        if self.bench.question:
+            return
+        if entry := sidebar.entry:
             if name in ("enter", "tab"):
                 entry.enter()
             elif name == "backspace":
@@ -89,6 +93,8 @@ class Keyboard:
             for key in keys:
                 if not key.held:
                     self.act(key.action)
+        elif name.isdigit() and sidebar.shows_settings():
+            self.player.say("Click the number that you want to change, and then type.")
         else:
             for command in self.commands:
                 if name in command.keys or (name == "backspace" and "delete" in command.keys):
@@ -112,9 +118,6 @@ class Keyboard:
 
     def save_plots(self, decimal: str = ".") -> None:
         self.player.say(saving.save_plots(self.view, decimal))
-
-    def save_snapshot(self) -> None:
-        self.player.say(saving.save_snapshot(self.view))
 
     def before_step(self) -> list[Callable[[float], object]]:
         return [key.action for keys in self.down.values() for key in keys if key.held]

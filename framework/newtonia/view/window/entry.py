@@ -83,13 +83,14 @@ class Entry:
         else:
             self.type(key)
 
-    def draw(self, sheet: Sheet, theme: Theme, corner: Rect, zones: list[Zone]) -> Rect:
-        """`corner` has the keypad's left and top, and the lowest that it may reach."""
+    def draw(self, sheet: Sheet, theme: Theme, beside: Rect, zones: list[Zone]) -> Rect:
+        """`beside` has the panel's sides, the keypad's top, and the lowest that it may reach."""
         keys = () if isinstance(self.value, str) else KEYPAD
         width = 4 * KEY_WIDTH + 12 + 90 * bool(self.complaint)
         lines = wrapped(self.complaint or "Type, and press Enter.", width - 20, 13, 7)
         height = KEY_HEIGHT * len(keys) + 17 * len(lines) + 20
-        left, top = corner.left, max(4, min(corner.top, corner.bottom - height))
+        left = beside.left - 6 - width if beside.left > width + 10 else beside.right + 6
+        top = max(4, min(beside.top, beside.bottom - height))
         rect = Rect(left, top, left + width, top + height)
         sheet.panel(rect, theme.panel, theme.alarm if self.complaint else theme.accent)
         for down, row in enumerate(keys):

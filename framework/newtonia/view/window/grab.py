@@ -103,7 +103,7 @@ class ArrowDrag:
     def __init__(self, editor: Editor, body: Entity) -> None:
         self.editor, self.body, view = editor, body, editor.view
         self.camera, self.gauge = view.camera, view.arrows.speed
-        editor.player.playing = False
+        editor.player.pause()
         editor.begin(f"setting the velocity of {name_of(body)}")
         # With nothing moving, a full arrow crosses a third of the scene in a second of watching.
         usual = self.camera.stage.height / 3 / self.camera.scale / view.playback_speed

@@ -58,7 +58,7 @@ def save_items(keyboard: Keyboard) -> list[Item]:
     return [
         Item("picture", keyboard.bench.ask_for_picture, "s"),
         *(tables if keyboard.view.dashboard.plots.all() else []),
-        Item("snapshot of the world", keyboard.save_snapshot, "ctrl+s"),
+        Item("snapshot of the world", keyboard.bench.save_snapshot, "ctrl+s"),
     ]
 
 

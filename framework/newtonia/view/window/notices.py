@@ -2,14 +2,17 @@
 
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from newtonia.view.paint.lettering import shortened, text_width, wrapped
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels.cards import Zone, draw_key
+from newtonia.view.panels.side_panel import Cell, draw_cell
 from newtonia.view.theme import Theme
 from newtonia.view.window.commands import Keyboard
 from newtonia.view.window.outside_state import LIBRARIES
+from newtonia.view.window.question import Question
 
 ROW = 26
 MOUSE = (
@@ -108,17 +111,38 @@ def draw_error(
         sheet.text(room.left, room.top + 21 * index + 10, line, color, 15)
 
 
+def draw_question(
+    sheet: Sheet, theme: Theme, question: Question, close: Callable[[], object]
+) -> list[Zone]:
+    """Gives its buttons, which are all that answers the mouse meanwhile."""
+
+    def answer(act: Callable[[], object]) -> None:
+        close()
+        act()
+
+    sheet.bars(sheet.area, (*theme.background[:3], 0.6))
+    room, zones = notice(sheet, theme, question.title, 76, width=600), list[Zone]()
+    sheet.text(room.left, room.top + 10, shortened(question.text, room.width, 15), theme.muted, 15)
+    acts = {words: partial(answer, act) for words, act in question.answers.items()}
+    width = (room.width + 8) / (len(acts) + 1)
+    for index, (words, act) in enumerate([*acts.items(), ("cancel", close)]):
+        left = room.left + index * width
+        box = Rect(left, room.bottom - 36, left + width - 8, room.bottom)
+        draw_cell(sheet, theme, box, Cell(words, act, lit=not index, boxed=True), zones, True)
+    return zones
+
+
 def draw_loading(sheet: Sheet, theme: Theme, name: str) -> None:
     room = notice(sheet, theme, shortened(f"Building {name}", 600, 19, True), 22)
     sheet.text(room.left, room.top + 10, "Esc gives up.", theme.muted, 15)
 
 
-def draw_compiling(sheet: Sheet, theme: Theme, done: int, known: int) -> None:
+def draw_compiling(sheet: Sheet, theme: Theme, done: int, known: int, closes: bool) -> None:
     room = notice(sheet, theme, "Compiling what this scene needs", 66)
     track = room._replace(top=room.top + 4, bottom=room.top + 12)
     sheet.bars(track, theme.border)
     sheet.bars(track._replace(right=track.left + track.width * done / known), theme.accent)
-    lines = f"{done} of at most {known} functions are done.", "Esc closes the window."
+    lines = f"{done} of at most {known} functions are done.", "Esc closes the window." * closes
     for index, line in enumerate(lines):
         sheet.text(room.left, room.top + 34 + 21 * index, line, theme.muted, 15)
 

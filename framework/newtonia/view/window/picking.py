@@ -10,7 +10,7 @@ from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Table
 from newtonia.core.world.access import simulation_of
 from newtonia.view.camera import NEAREST
-from newtonia.view.scene.bodies import SQUARE
+from newtonia.view.scene.extents import outline_on_sheet
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.naming import link_of
 from newtonia.view.view import View
@@ -34,17 +34,6 @@ def distances(point: Floats, starts: Table, ends: Table) -> Floats:
     return np.asarray(np.hypot(*(nearest - point).T), float)
 
 
-def outline_of(frame: Frame, row: int) -> Table | None:
-    """In pixels. None for a shape that is known only by its reach."""
-    arrays = frame.arrays
-    corners = arrays.outlines.get(row)
-    if corners is None and arrays.has(Box)[row] and not frame.camera.three_d:
-        corners = SQUARE * np.nan_to_num(arrays.values(Box)[row])
-    if corners is None:
-        return None
-    return frame.camera.project(arrays.placed_points(np.array([row]), corners[None])[0])[:, :2]
-
-
 def is_on(point: Floats, outline: Table, filled: bool) -> bool:
     """Near its edge, or inside it by the winding number."""
     path = np.vstack([outline, outline[:1]]) if filled else outline
@@ -58,7 +47,7 @@ def covered_by(frame: Frame, point: Floats, apart: Floats) -> Flags:
     filled = arrays.filled | arrays.has(Box)
     covered: Flags = apart <= frame.sizes + EDGE_REACH
     for row in np.flatnonzero(covered & arrays.shaped)[:MOST_OUTLINES].tolist():
-        outline = outline_of(frame, row)
+        outline = outline_on_sheet(frame, row)
         covered[row] = (
             apart[row] <= 0.7 * frame.sizes[row]
             if outline is None

@@ -49,6 +49,11 @@ class Player:
     def dt(self) -> float:
         return simulation_of(self.world).engine.status.dt
 
+    @property
+    def is_slow(self) -> bool:
+        """The steps come too seldom for the motion to look smooth."""
+        return simulation_of(self.world).engine.clock.dt > self.speed / 20
+
     def set_rate(self, rate: float) -> None:
         self.rate, self.kept_up = min(max(rate, RATES[0]), RATES[1]), 1.0
 
@@ -73,7 +78,17 @@ class Player:
     # Going forward.
 
     def toggle(self) -> None:
-        self.playing, self.error, self.sought = not self.playing, None, None
+        self.error = self.sought = None
+        if self.playing:
+            self.pause()
+        else:
+            self.playing = True
+
+    def pause(self) -> None:
+        """At a whole step, which is what an edit changes. Slow motion stops where it is."""
+        if self.playing and not self.is_slow:
+            self.stand()
+        self.playing = False
 
     def step(self) -> None:
         self.playing, self.error = False, None
@@ -200,10 +215,10 @@ class Player:
     def on_show(self) -> Iterator[None]:
         """The world at the time on show. Looking inside a step makes slow motion smooth."""
         world, ahead = self.world, self.timeline.ahead
-        slow = simulation_of(world).engine.clock.dt > self.speed / 20
+        slow = self.is_slow
         inside = self.time > world.time and not (ahead and not ahead.follows)
         with ExitStack() as stack:
-            if inside and (slow or self.look_seconds < CHEAP_LOOK_SECONDS):
+            if inside and (slow or not self.playing or self.look_seconds < CHEAP_LOOK_SECONDS):
                 self.attempt(lambda: self.look_inside(stack, slow))
             else:
                 self.look_seconds *= 0.995  # so that it is tried again now and then

@@ -93,7 +93,7 @@ class Pointer:
     def press(self, x: float, y: float, sideways: bool = False) -> None:
         """`sideways` is for the other buttons, or shift, which always pan."""
         bench, zone, self.place = self.bench, self.zone_at(x, y), (x, y)
-        if self.gesture or not self.put_away(x, y, zone):
+        if self.gesture or not (zone if bench.question else self.put_away(x, y, zone)):
             return
         if zone and zone.slides:
             self.gesture = Slide(zone)

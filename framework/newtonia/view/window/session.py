@@ -51,6 +51,8 @@ class Session:
     def frame(self, window_size: tuple[int, int], seconds: float) -> Sheet:
         """Let `seconds` pass, and give what is then to be seen."""
         bench, view, keyboard, pointer = self.bench, self.view, self.keyboard, self.pointer
+        if bench.question:
+            self.player.pause()
         steering = keyboard.before_step() + pointer.before_step()
         self.player.play(seconds, steering, by_hand=pointer.gesture is not None)
         if isinstance(pointer.gesture, Grab):
@@ -71,9 +73,12 @@ class Session:
         theme = THEMES[view.options.theme]
         self.draw_messages(sheet, theme)
         pointer.popup = self.draw_popup(sheet, theme)
+        if bench.question:
+            pointer.zones = notices.draw_question(sheet, theme, bench.question, bench.dismiss)
         if not pointer.gesture and (zone := pointer.zone_at(*pointer.place)):
             notices.draw_hover(sheet, theme, zone)
-        self.draw_notice(sheet, theme)
+        if not bench.question:
+            self.draw_notice(sheet, theme)
         return sheet
 
     def draw_on_scene(self, frame: Frame) -> None:
@@ -110,8 +115,8 @@ class Session:
         if not (entry and entry.open and box and panel):
             bench.sidebar.entry = None
             return None
-        corner = Rect(panel.right + 6, box.top - 8, panel.right, self.view.camera.stage.bottom - 6)
-        return entry.draw(sheet, theme, corner, zones)
+        beside = Rect(panel.left, box.top - 8, panel.right, self.view.camera.stage.bottom - 6)
+        return entry.draw(sheet, theme, beside, zones)
 
     def draw_notice(self, sheet: Sheet, theme: Theme) -> None:
         if self.bench.helping:

@@ -21,10 +21,24 @@ from newtonia.core.run.settings_watch import fields_of
 from newtonia.core.world.access import simulation_of, world_of
 from newtonia.systems.contacts.systems import Collision, WallBounce
 from newtonia.view.panels.readings import dimension_of
-from newtonia.view.scene.naming import in_words, is_shape, kinds_of
+from newtonia.view.scene.naming import in_words, is_shape, kinds_of, name_of
 
 FIRST = (Mass, Position, Velocity)
 UNLISTED = (Name, Color, Trail, Inertia)  # an inertia follows the mass and the size
+LABELS = {
+    **{side: f"{side} wall" for side in ("left", "right", "back", "front")},
+    "bottom": "floor",
+    "top": "ceiling",
+    "at": "point",
+    "Gravity.field": "g",
+    "Drag.linear": "b, in F = b v",
+    "Drag.quadratic": "c, in F = c v²",
+    "Friction.kinetic": "kinetic μ",
+    "Friction.static": "static μ",
+    "Friction.rolling": "rolling μ",
+    "AngularVelocity.vector": "spin",
+    "Incline.degrees": "angle",
+}
 
 
 @attrs.frozen(eq=False)
@@ -41,6 +55,15 @@ class Setting:
 
     @property
     def label(self) -> str:
+        owner = self.kind or type(self.target)
+        if not owner.__module__.startswith("newtonia."):
+            return self.quantity
+        if self.name in ("at_a", "at_b"):
+            return f"point on {name_of(getattr(self.owner, self.name[-1]))}"
+        return LABELS.get(f"{owner.__name__}.{self.name}") or LABELS.get(self.name, self.quantity)
+
+    @property
+    def quantity(self) -> str:
         whole = self.kind and self.name in ("value", "vector")
         return in_words(self.kind.__name__) if self.kind and whole else self.name.replace("_", " ")
 
@@ -58,7 +81,7 @@ class Setting:
     @property
     def dimension(self) -> str:
         entity = self.target if self.kind else None
-        return dimension_of(self.kind or type(self.target), self.label.replace(" ", "_"), entity)
+        return dimension_of(self.kind or type(self.target), self.quantity.replace(" ", "_"), entity)
 
     def set(self, value: Any, axis: int | None = None) -> None:
         present, owner = self.value, self.owner
@@ -147,7 +170,16 @@ def entity_settings(entity: Entity, three_d: bool) -> Iterator[tuple[type, list[
     for kind in [*(k for k in FIRST if k in order), *(k for k in order if k not in FIRST)]:
         if spec_of(kind) and kind not in UNLISTED:
             settings = [Setting(entity, kind, name) for name in field_names(kind, three_d)]
-            yield kind, [setting for setting in settings if is_typable(setting.value)]
+            yield kind, [s for s in settings if is_typable(s.value) and applies(s, three_d)]
+
+
+def applies(setting: Setting, three_d: bool) -> bool:
+    """A fixed end has no body to have a point on, and the plane has no use for a depth."""
+    if not (setting.kind or type(setting.target)).__module__.startswith("newtonia."):
+        return True
+    if setting.name in ("at_a", "at_b"):
+        return isinstance(getattr(setting.owner, setting.name[-1]), Entity)
+    return three_d or setting.name not in ("depth", "back", "front") or setting.value is not None
 
 
 def field_names(kind: Any, three_d: bool) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the panel at the left shows in a window: readings to plot, or settings to type in."""
+"""What the side panel shows in a window: readings to plot, or settings to type in."""
 
 from collections.abc import Callable
 from functools import partial
@@ -25,6 +25,7 @@ from newtonia.view.window.editor import Editor
 from newtonia.view.window.entry import Entry, apply, zone_name
 from newtonia.view.window.settings import (
     Setting,
+    applies,
     entity_settings,
     is_number,
     is_vector,
@@ -55,6 +56,9 @@ class Sidebar:
 
     def switch_systems(self) -> None:
         self.systems, self.entry = not self.systems, None
+
+    def shows_settings(self) -> bool:
+        return bool(self.view.side_panel.rect) and (self.systems or self.editing)
 
     def set_editing(self, editing: bool) -> None:
         self.editing, self.entry = editing, None
@@ -124,24 +128,25 @@ class Sidebar:
         rows = []
         groups = entity_settings(entity, self.view.camera.three_d)
         for kind, settings in sorted(groups, key=lambda group: len(group[1]) > 1):
-            rows += [Row(in_words(kind.__name__), heading=True)] * (len(settings) > 1)
+            rows += [heading(kind)] * (len(settings) > 1)
             rows += map(self.setting_row, settings)
         return rows
 
     def systems_panel(self) -> Panel:
         world, rows = self.view.world, []
         for system in simulation_of(world).systems:
-            if stage_of(system) is not Stage.DRAWING and (settings := in_use(system)):
-                rows += [Row(type(system).__name__, heading=True), *map(self.setting_row, settings)]
+            settings = [s for s in in_use(system) if applies(s, self.view.camera.three_d)]
+            if stage_of(system) is not Stage.DRAWING and settings:
+                rows += [heading(type(system)), *map(self.setting_row, settings)]
         for index, (kind, make) in enumerate(self.missing_systems().items()):
             add = partial(self.add_system, kind, make)
-            cell = Cell(kind.__name__, add, f"add {kind.__name__}", boxed=True)
+            cell = Cell(in_words(kind.__name__), add, f"add {kind.__name__}", boxed=True)
             rows.append(Row("" if index else "Add", (cell,), heading=True))
         start = Cell(
             "start here", self.editor.start_here, "", "Reset will come back to now", boxed=True
         )
         note = "Click a number to change it. One with no unit is in the world's own units."
-        return Panel("The world's systems", rows, (start,), note, self.close)
+        return Panel("The world", rows, (start,), note, self.close)
 
     def missing_systems(self) -> dict[type, Callable[[], Any]]:
         present = tuple(simulation_of(self.view.world).systems)
@@ -158,13 +163,15 @@ class Sidebar:
 
     def add_system(self, kind: type, make: Callable[[], Any]) -> None:
         world, system = self.view.world, make()
-        self.editor.edit(f"adding {kind.__name__}", partial(world.add, system), kind)
+        self.editor.edit(f"adding {in_words(kind.__name__)}", partial(world.add, system), kind)
 
     def setting_row(self, setting: Setting) -> Row:
         value, kind = setting.value, setting.kind
         axes: list[int | None] = [*range(len(value))] if is_vector(value) else [None]
         if kind and issubclass(kind, HasVector) and not self.view.camera.three_d:
             axes = [2] if kind is AngularVelocity else [0, 1]
+        elif len(axes) == 3 and not (self.view.camera.three_d or value[2]) and setting.dimension:
+            axes = [0, 1]
         typical = float(np.abs(value).max()) if is_vector(value) or is_number(value) else 0.0
         unit = self.measures.of(setting.dimension, typical)
         cells = tuple(self.setting_cell(setting, axis, unit) for axis in axes)
@@ -192,6 +199,11 @@ class Sidebar:
 
     def open(self, setting: Setting, axis: int | None, unit: Unit) -> None:
         self.entry = Entry(self.editor, setting, axis, unit)
+
+
+def heading(kind: type) -> Row:
+    words = in_words(kind.__name__)
+    return Row(words[0].upper() + words[1:], heading=True)
 
 
 def in_use(system: Any) -> list[Setting]:

@@ -89,7 +89,7 @@ class Toolbar:
 
     def draw_transport(self) -> None:
         signs, player, y, ink = self.signs, self.player, self.y, self.theme.ink
-        x = self.button("reset", 12, self.bench.editor.reset, "Reset, and keep your settings (R)")
+        x = self.button("reset", 12, self.bench.reset, "Reset, and keep your settings (R)")
         signs.text(x, y, "↺", ink, 22, "center", bold=True)
         x = self.button("play", 54, player.toggle, "Play or pause (space)", on=not player.playing)
         if player.playing:
@@ -109,7 +109,8 @@ class Toolbar:
         hint = "Change gravity, drag or any other system (W)"
         words.insert(2, ("world", bench.sidebar.switch_systems, hint, bench.sidebar.systems))
         if bench.leave:
-            words.append(("demos", bench.leave, "Choose another demo", False))
+            leave = partial(bench.before_leaving, bench.leave)
+            words.append(("demos", leave, "Choose another scene", False))
         if undos:
             words.append(("undo", bench.editor.undo, f"Undo {undos[-1].what} (Z)", False))
         for name, act, hint, on in words:

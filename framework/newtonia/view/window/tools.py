@@ -75,13 +75,14 @@ class Sketch:
             require(self.world, Integrator, *systems)
             made.append(self.world.spawn(*parts))
 
-        self.sidebar.editor.edit(f"adding a {self.tool}", add)
+        self.sidebar.editor.edit(f"adding a {self.tool}", add, builds=True)
+        self.view.camera_control.hold()
         self.sidebar.select(made[0])
         self.sidebar.set_editing(True)
         solid = any(isinstance(s, Collision | Merge) for s in simulation_of(self.world).systems)
         if Position in made[0] and not solid and len(self.world.array(Position)) > 1:
             self.sidebar.player.say(
-                "Bodies pass through each other here. Add Collision, under world."
+                "Bodies pass through each other here. Add collisions, under world."
             )
 
     def body(self) -> tuple[list[Any], list[type]]:

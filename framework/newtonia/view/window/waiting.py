@@ -22,7 +22,9 @@ def still(world: World, window_size: tuple[int, int], theme: str | None = None) 
     return view.sheet(sheet_size(*window_size), footer=toolbar.HEIGHT)
 
 
-def with_notice(last: Sheet | None, window_size: tuple[int, int], building: str = "") -> Sheet:
+def with_notice(
+    last: Sheet | None, window_size: tuple[int, int], building: str = "", closes: bool = True
+) -> Sheet:
     """The last frame, with a notice that a scene is being built, or else that it compiles."""
     themes = [theme for theme in THEMES.values() if last and theme.background == last.background]
     theme = themes[0] if themes else THEMES["dark"]
@@ -34,5 +36,5 @@ def with_notice(last: Sheet | None, window_size: tuple[int, int], building: str 
     if building:
         notices.draw_loading(sheet, theme, building)
     else:
-        notices.draw_compiling(sheet, theme, *kernels_translated())
+        notices.draw_compiling(sheet, theme, *kernels_translated(), closes)
     return sheet

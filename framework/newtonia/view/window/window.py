@@ -18,6 +18,7 @@ from newtonia.view.paint.opengl import Painter
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.view import DESIGN_SIZE
 from newtonia.view.window.chooser.page import Chooser
+from newtonia.view.window.frame_loop import run_frames
 from newtonia.view.window.reloading import Build
 from newtonia.view.window.session import Session
 from newtonia.view.window.waiting import still, with_notice
@@ -25,6 +26,7 @@ from newtonia.view.window.waiting import still, with_notice
 FRAME_SECONDS = 1 / 60
 NOTICE_SECONDS = 0.1  # between frames while compiling
 SCREEN_SHARE = 0.92
+TITLE_BAR, TASKBAR = 40, 60  # points that the desktop keeps above and below, with some to spare
 BOUNDING_BOX = arcade.hitbox.algo_bounding_box
 PRESSES = (
     "on_mouse_press",
@@ -41,7 +43,9 @@ class Closed(BaseException):
     """Leaves the compiler and the step as Ctrl-C would, past all that catches a script's errors."""
 
 
-def key_name(symbol: int) -> str:
+def key_name(symbol: int | None) -> str:
+    if symbol is None:  # as macOS reports ä, é or a Cyrillic letter, which then comes as text
+        return ""
     if symbol == key.NUM_DELETE:  # which X11 reports for the keypad's decimal point
         return "decimal"
     name = key.symbol_string(symbol).lower().removeprefix("num_").lstrip("_")
@@ -52,9 +56,18 @@ def size_to_fit(screen: Any) -> tuple[int, int]:
     """A window is measured in points, but only on macOS is the screen too."""
     pixels_per_point = 1.0 if sys.platform == "darwin" else screen.get_scale()
     width, height = DESIGN_SIZE
-    room = min(screen.width / width, screen.height / height) / pixels_per_point
-    scale = min(1.0, SCREEN_SHARE * room)
+    across = SCREEN_SHARE * screen.width / pixels_per_point / width
+    down = (screen.height / pixels_per_point - TITLE_BAR - TASKBAR) / height
+    scale = min(1.0, across, down)
     return round(scale * width), round(scale * height)
+
+
+def place_on(screen: Any, size: tuple[int, int]) -> tuple[int, int]:
+    """In pixels: in the middle of what the title bar and the taskbar leave."""
+    scale = screen.get_scale()
+    left = (screen.width - scale * size[0]) / 2
+    top = (screen.height - scale * (size[1] + TASKBAR - TITLE_BAR)) / 2
+    return screen.x + round(left), screen.y + round(top)
 
 
 class Window(arcade.Window):
@@ -65,9 +78,12 @@ class Window(arcade.Window):
         self.sheet: Sheet | None = None  # the last frame
         self.notice_due = 0.0
         self.textures: dict[Path, arcade.Texture | None] = {}
-        size = size_to_fit(pyglet.display.get_display().get_default_screen())
+        screen = pyglet.display.get_display().get_default_screen()
+        size = size_to_fit(screen)
         super().__init__(*size, title, resizable=True, antialiasing=False, vsync=True)
         pyglet.clock.unschedule(self._dispatch_frame)  # `run_session` keeps the time instead
+        if sys.platform == "win32":  # which puts each new window lower, at last behind the taskbar
+            self.set_location(*place_on(screen, size))
         self.set_minimum_size(640, 400)
         self.painter, self.wanted = Painter(self.ctx), True
 
@@ -90,18 +106,23 @@ class Window(arcade.Window):
 
     def run_session(self, session: Session | Chooser, until: Callable[[], bool] = bool) -> bool:
         """Says whether it was `until` that ended it."""
-        self.session, seconds = session, 0.0
-        while self.wanted and not session.finished:
-            started = time.perf_counter()
+        self.session, reached = session, False
+
+        def frame(seconds: float) -> bool:
+            nonlocal reached
+            if not self.wanted or session.finished:
+                return False
             self.show_frame(seconds)
-            if until():
-                return True
-            time.sleep(max(0.0, started + FRAME_SECONDS - time.perf_counter()))
-            seconds = time.perf_counter() - started
-        return False
+            reached = until()
+            return not reached
+
+        run_frames(frame, FRAME_SECONDS)
+        return reached
+
+    def draw(self, dt: float) -> None:
+        """pyglet would flip the buffers here, with nothing painted."""
 
     def show_frame(self, seconds: float) -> None:
-        self.dispatch_events()
         while self.inputs:
             name, *arguments = self.inputs.popleft()
             if not (name == "on_mouse_drag" and self.inputs and self.inputs[0][0] == name):
@@ -137,29 +158,36 @@ class Window(arcade.Window):
         self, build: Callable[[], World], name: str, outdated: Callable[[], bool] = bool
     ) -> World | Exception | None:
         """None if the user gives up. A build that is `outdated` is begun again."""
-        work = Build(build)
+        work, escaped = Build(build), False
+
+        def frame(_: float) -> bool:
+            nonlocal work, escaped
+            work.join(NOTICE_SECONDS)
+            escaped = work.is_alive() and self.is_escaped(name)
+            if escaped or not work.is_alive():
+                return False
+            if outdated():
+                work.give_up()
+                work.join(1.0)
+                work = Build(build)
+            return True
+
         try:
-            while work.join(NOTICE_SECONDS) or work.is_alive():  # type: ignore[func-returns-value]
-                if self.is_escaped(name):
-                    return None
-                if outdated():
-                    work.give_up()
-                    work.join(1.0)
-                    work = Build(build)
+            run_frames(frame, 0)
         finally:
             work.give_up()
-        return work.world or work.error
+        return None if escaped else work.world or work.error
 
     def keep_answering(self) -> None:
         """While something compiles, perhaps in mid-step, the window can only be closed."""
         if time.perf_counter() >= self.notice_due:
-            if self.is_escaped():
+            self.dispatch_events()  # since the event loop is waiting for this frame
+            if self.is_escaped() and not self.holds_work():
                 raise Closed
             self.notice_due = time.perf_counter() + NOTICE_SECONDS
 
     def is_escaped(self, building: str = "") -> bool:
         """Show a notice, and drop all input but Esc, which first leaves the full screen."""
-        self.dispatch_events()
         if not self.wanted:
             raise Closed
         escaped = ("on_key_press", key.ESCAPE) in (event[:2] for event in self.inputs)
@@ -169,7 +197,7 @@ class Window(arcade.Window):
         elif escaped:
             return True
         if min(size := self.get_size()) > 0:
-            self.paint(with_notice(self.sheet, size, building))
+            self.paint(with_notice(self.sheet, size, building, not self.holds_work()))
         return False
 
     # Input.
@@ -181,7 +209,19 @@ class Window(arcade.Window):
         else:
             super().dispatch_event(name, *arguments)
 
+    def holds_work(self) -> bool:
+        session = getattr(self, "session", None)
+        return isinstance(session, Session) and not session.left and session.bench.editor.unsaved
+
     def on_close(self) -> None:
+        """It asks once. This may come in mid-step, so it leaves the world alone."""
+        session = self.session if self.holds_work() else None
+        if isinstance(session, Session) and not session.bench.question:
+            session.bench.before_leaving(self.stop)
+        else:
+            self.stop()
+
+    def stop(self) -> None:
         self.wanted = False
 
     def on_sheet(self, x: float, y: float) -> tuple[float, float]:
@@ -204,7 +244,7 @@ class Window(arcade.Window):
     def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
         self.session.pointer.scroll(*self.on_sheet(x, y), scroll_y)
 
-    def on_key_press(self, symbol: int, modifiers: int) -> None:
+    def on_key_press(self, symbol: int | None, modifiers: int) -> None:
         if symbol == key.ESCAPE:
             self.escape()
         elif symbol == key.F11:
@@ -219,12 +259,12 @@ class Window(arcade.Window):
             return
         if self.fullscreen:
             self.set_fullscreen(False)
-        elif isinstance(self.session, Session) and self.session.bench.leave:
-            self.session.bench.leave()
+        elif isinstance(self.session, Session):
+            self.session.bench.before_leaving(self.session.bench.leave or self.stop)
         else:
-            self.wanted = False
+            self.stop()
 
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
+    def on_key_release(self, symbol: int | None, modifiers: int) -> None:
         self.session.keyboard.release(key_name(symbol))
 
     def on_text(self, text: str) -> None:

@@ -1,0 +1,10 @@
+"""`Question`: what the window asks before it drops the user's work."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Question(NamedTuple):
+    title: str
+    text: str
+    answers: dict[str, Callable[[], object]]  # by the words on their buttons; "cancel" is added
