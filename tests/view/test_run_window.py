@@ -144,7 +144,7 @@ def test_any_packages_demos_get_a_topic_and_a_picture_and_none_can_hold_the_wind
             card = desk.pixels()[top:bottom, left:right]
             assert ((card[..., 0] > 110) & (card[..., 1] < 40)).mean() > 0.03
             assert chooser.theme == theme
-            desk.key("d")
+            desk.key("ctrl+d")
         desk.key("Down", "Return")
         yield
         assert len(desk.view.world.query(Position)) == 1

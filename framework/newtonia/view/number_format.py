@@ -20,7 +20,6 @@ DERIVED = {  # the SI label, and the powers of mass, length and time
     "torque": ("N m", 1, 2, -2),
     "power": ("W", 1, 2, -3),
     "stiffness": ("N/m", 1, 0, -2),
-    "angle": ("rad", 0, 0, 0),
 }
 
 
@@ -72,7 +71,8 @@ class Unit(NamedTuple):
 
     def after(self, text: str) -> str:
         plural = self.label in ("day", "year") and text != "1"
-        return f"{text} {self.label}{'s' * plural}".rstrip()
+        gap = "" if self.label == "°" else " "
+        return f"{text}{gap}{self.label}{'s' * plural}".rstrip()
 
 
 class Measures:
@@ -99,6 +99,8 @@ class Measures:
         length, time = self.units.length_label, self.time(0)
         if dimension == "acceleration" and is_name(length) and time.label == self.units.time_label:
             return Unit(f"{length}/{time.label}²", 1.0)
+        if dimension in ("angle", "degrees"):
+            return Unit("°", math.radians(1) if dimension == "angle" else 1.0)
         if dimension == "spin":
             return Unit(f"rad/{time.label}", 1 / time.size)
         return self.in_si(*DERIVED.get(dimension, ("", 0, 0, 0)))

@@ -34,6 +34,12 @@ MOST_UNDOS = 50
 REPLAY_SECONDS = 1.0  # for which a new plot may hold the window, to fill in its past
 MOST_REPLAYED = 20_000  # entities; a larger world takes longer than that just to be put back
 
+# --- Scripts
+
+MOST_SCRIPTED = 200  # entities; each takes a line
+SCRIPT_STEPS = 8  # for which a script is run beside its world, before it is saved
+SCRIPT_TOLERANCE = 1e-8  # of the scene's size, by which the two may then differ
+
 # --- Precision
 
 # A reading below this share of the scene's own sizes, speeds or forces is left by rounding and by

@@ -72,6 +72,7 @@ class View:
         self.on_top: Callable[[Frame], None] = lambda _: None  # of the scene, under the cards
         self.last_run: Records | None = None
         self.compare = self.has_forces = True
+        self.resolved = False
         self.offers_velocity = False  # the selected body's arrow has a handle to drag
         self.broken: dict[int, object] = {}  # each is held, so that its id is not used again
         self.trails, self.arrows = Trails(), Arrows()
@@ -176,7 +177,7 @@ class View:
         arrays = self.aim(seconds)
         labels = Labels(self.camera.stage, self.label_sides)
         frame = self.frame = Frame(arrays, self.camera, theme, sheet, labels)
-        frame.has_forces = self.has_forces
+        frame.has_forces, frame.resolved = self.has_forces, self.resolved
         chosen, panel = arrays.row_of(self.selected), self.guard(self.side_panel, self.panel)
         beside = self.side_panel.place(panel, stage, self.standing_place(frame, chosen))
         self.covered = [rect for _, rect in placed] + ([beside] if beside else [])
@@ -193,6 +194,7 @@ class View:
             draw_cell(sheet, theme, *pager, self.dashboard.zones, centred=True)
         if panel:
             self.side_panel.draw(sheet, theme, panel, self.dashboard.zones)
+        self.covered += self.dashboard.draw_enlarged(frame, stage)
         return sheet
 
     def standing_place(self, frame: Frame, row: int | None) -> Rect | None:

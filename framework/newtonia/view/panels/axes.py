@@ -38,7 +38,7 @@ class Axes:
     ) -> None:
         """`scale` is "linear", "log" where y holds logarithms, or "bare" for no figures on y."""
         self.sheet, self.theme, self.x, self.y = frame.sheet, frame.theme, x, y
-        y_step = round_step((y[1] - y[0]) / max(4.0, (rect.height - 18) / 26))
+        y_step = round_step((y[1] - y[0]) / max(4.0, min((rect.height - 18) / 26, 12)))
         y_step = max(1.0, y_step) if scale == "log" else y_step
         levels = ticks(*y, y_step) if scale != "bare" else np.zeros(0)
         names = [
@@ -47,7 +47,7 @@ class Axes:
         ]
         gutter = max([24.0 if names else 0.0, *(text_width(name, SMALL) for name in names)]) + 6
         self.area = area = Rect(rect.left + gutter, rect.top + 4, rect.right - 4, rect.bottom - 18)
-        x_step = round_step((x[1] - x[0]) / 5)
+        x_step = round_step((x[1] - x[0]) / max(5, area.width / 80))
         widest = max(text_width(tick_figure(v, x_step), SMALL) for v in ticks(*x, x_step))
         x_step = max(x_step, round_step((x[1] - x[0]) * (widest + 12) / area.width))
         marks = ticks(*x, x_step)

@@ -23,6 +23,7 @@ class Card(NamedTuple):
     most: float
     fill: Callable[[Frame, Rect], None]
     close: Callable[[], None] | None = None
+    enlarge: Callable[[], None] | None = None
 
     @property
     def trim(self) -> float:
@@ -84,19 +85,30 @@ def draw_card(frame: Frame, card: Card, rect: Rect, zones: list[Zone]) -> None:
     sheet.panel(rect, theme.panel, theme.border)
     inner = Rect(rect.left + PADDING, rect.top + PADDING - 2, rect.right - PADDING, rect.bottom - 8)
     if card.title:
-        room = inner.width - (TITLE if card.close else 0)
+        room = inner.width - TITLE * (bool(card.close) + bool(card.enlarge))
         size = 15 if text_width(card.title, 15, True) <= room else 13
         title = shortened(card.title, room, size, True)
         sheet.text(inner.left, inner.top + 10, title, theme.ink, size, bold=True)
     if card.close:
         corner = draw_close_button(sheet, theme, inner.right, inner.top)
         zones.append(button(corner, card.close, f"close {card.title}", "Close"))
+    if card.enlarge:
+        right = inner.right - TITLE * bool(card.close)
+        corner = draw_enlarge_button(sheet, theme, right, inner.top)
+        zones.append(button(corner, card.enlarge, f"enlarge {card.title}", "Enlarge"))
     card.fill(frame, inner._replace(top=inner.top + (TITLE if card.title else 0)))
 
 
 def draw_close_button(sheet: Sheet, theme: Theme, right: float, top: float) -> Rect:
     corner = Rect(right - 18, top - 2, right + 6, top + 22)
     sheet.text(*corner.middle, "×", theme.muted, 19, "center")
+    return corner
+
+
+def draw_enlarge_button(sheet: Sheet, theme: Theme, right: float, top: float) -> Rect:
+    corner = Rect(right - 18, top - 2, right + 6, top + 22)
+    for way in (1, -1):
+        sheet.path(way * np.array([(0, -5), (5, -5), (5, 0)]) + corner.middle, theme.muted, 1.5)
     return corner
 
 

@@ -11,6 +11,7 @@ from newtonia.core.jit import Floats, Table
 from newtonia.view.number_format import round_step
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.panels.axes import BARE, Axes, Entry, Span, draw_legend, span_of
+from newtonia.view.panels.cursor import Cursor, Trace
 from newtonia.view.panels.samples import number_from
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import FAINT, SERIES, mixed
@@ -51,7 +52,8 @@ class PlotChart:
         self.now = float(runs[plot][-1, 0])
         first = min(float(rows[0, 0]) for rows in [*runs.values(), *last_runs.values()])
         self.start = max(first, self.now - (plot.duration or math.inf))
-        self.curves = [c for p, rows in runs.items() for c in curves_in(p, self.recent(rows))]
+        self.runs = {each: self.recent(rows) for each, rows in runs.items()}
+        self.curves = [c for p, rows in self.runs.items() for c in curves_in(p, rows)]
         self.faint = [c for p, rows in last_runs.items() for c in curves_in(p, rows)]
         at, values = np.zeros((2, 0)) if plot.data is None else plot.data.T
         self.measured = Curve("measured", at, logarithms(values) if plot.log else values)
@@ -59,7 +61,9 @@ class PlotChart:
     def recent(self, rows: Table) -> Table:
         return rows[max(0, int(np.searchsorted(rows[:, 0], self.start)) - 1) :]
 
-    def draw(self, frame: Frame, rect: Rect, playback_speed: float) -> None:
+    def draw(
+        self, frame: Frame, rect: Rect, playback_speed: float, pointer: tuple[float, float] | None
+    ) -> None:
         plot, theme, span = self.plot, frame.theme, self.span(playback_speed)
         ideal_x = np.linspace(*span, 160 if plot.theory else 0)
         ideal = evaluated(plot.theory, ideal_x, plot.title) if plot.theory else ideal_x
@@ -79,6 +83,13 @@ class PlotChart:
         for (name, x, y), under in zip(self.curves, depths, strict=True):
             axes.curve(x / unit.size, y, colors[name], under=under)
         axes.curve(ideal_x / unit.size, ideal, theme.ink, "dashed")
+        if pointer and axes.area.holds(*pointer):
+            traces = [
+                Trace(name, colors[name], rows[:, 0], rows[:, 1] / unit.size, rows[:, 2 + index])
+                for each, rows in self.runs.items()
+                for index, name in enumerate(each.curves)
+            ]
+            Cursor(axes, plot, unit).draw(traces, pointer)
 
     def depths(self, gap: float) -> list[int]:
         """For each curve, how many later ones lie over it, nearer than this."""

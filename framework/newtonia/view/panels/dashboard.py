@@ -33,6 +33,9 @@ class Dashboard:
         self.zones: list[Zone] = []
         self.slide: Callable[[Slider, float], None] = Slider.slide
         self.keys_down: set[str] = set()
+        self.pointer: tuple[float, float] | None = None  # None where there is no mouse
+        self.enlarged: Plot | Histogram | None = None
+        self.large_card: Card | None = None
         self.forget_scales()
 
     def forget_scales(self) -> None:
@@ -43,10 +46,12 @@ class Dashboard:
     def cards(self, energy: bool, playback_speed: float, compare: bool) -> list[Card]:
         def plot_card(plots: list[Plot], close: Callable[[], None] | None = None) -> Card:
             def draw(frame: Frame, rect: Rect) -> None:
-                self.plots.chart(plots, self.world.time, compare).draw(frame, rect, playback_speed)
+                chart = self.plots.chart(plots, self.world.time, compare)
+                chart.draw(frame, rect, playback_speed, self.pointer)
 
-            return Card(plots[0].title, *CHART_HEIGHTS, self.guarded(plots[0], draw), close)
+            return self.chart_card(plots[0], draw, close)
 
+        self.large_card = None
         groups = self.plots.added_by_title().values()
         found = [plot_card(plots, partial(self.plots.remove, plots)) for plots in groups]
         for widget in (widgets := widgets_of(self.render)):
@@ -54,7 +59,7 @@ class Dashboard:
                 found.append(plot_card([widget]))
             elif isinstance(widget, Histogram):
                 chart = self.histograms.setdefault(widget, HistogramChart(widget))
-                found.append(Card(widget.title, *CHART_HEIGHTS, self.guarded(widget, chart.draw)))
+                found.append(self.chart_card(widget, chart.draw))
         if energy and (height := self.guard(self.energy, self.energy.read)):
             title = f"Energy ({self.energy.unit.label})"
             found.append(Card(title, height, height, self.energy.draw))
@@ -62,6 +67,30 @@ class Dashboard:
             height = sum(ROWS[type(widget)] for widget in listed)
             found.append(Card("", height, height, partial(self.draw_list, listed)))
         return found
+
+    def chart_card(
+        self,
+        widget: Plot | Histogram,
+        draw: Callable[[Frame, Rect], None],
+        close: Callable[[], None] | None = None,
+    ) -> Card:
+        card = Card(widget.title, *CHART_HEIGHTS, self.guarded(widget, draw))
+        if widget is self.enlarged:
+            self.large_card = card._replace(close=partial(self.switch_enlarged, widget))
+        enlarge = partial(self.switch_enlarged, widget) if self.pointer else None
+        return card._replace(close=close, enlarge=enlarge)
+
+    def switch_enlarged(self, widget: Plot | Histogram) -> None:
+        self.enlarged = None if widget is self.enlarged else widget
+
+    def draw_enlarged(self, frame: Frame, stage: Rect) -> list[Rect]:
+        """Over the scene. Gives what it covers."""
+        if self.large_card is None:
+            return []
+        rect = stage.grown(-cards.GAP)
+        self.zones[:] = [zone for zone in self.zones if not zone.rect.meets(rect)]
+        cards.draw_card(frame, self.large_card, rect, self.zones)
+        return [rect]
 
     def guarded(
         self, owner: object, draw: Callable[[Frame, Rect], None]

@@ -47,8 +47,10 @@ def inspector_rows(
     vectors, others = list[Row](), list[Row]()
     for reading in readings_of(entity):
         if (value := value_of(entity, reading)) is None:
-            continue
-        if isinstance(value, str):
+            if reading.name == "direction" and not three_d:  # so that the rows hold still
+                number = Number(entity, reading, None, measures.of("angle"))
+                others.append(Row(reading.name, (cell("–", number),), "°"))
+        elif isinstance(value, str):
             others.append(Row(reading.name, (Cell(value),)))
         elif value.shape in ((), (3,)):
             unit = measures.of(reading.dimension, float(np.abs(value).max()))

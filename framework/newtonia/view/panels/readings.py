@@ -11,6 +11,8 @@ from newtonia.components.drives import Driven
 from newtonia.components.links import Link, path_of
 from newtonia.components.matter import Inertia, Mass
 from newtonia.components.motion import AngularVelocity, Fixed, Orientation, Position, Velocity
+from newtonia.components.pushes import Push
+from newtonia.components.shapes import Incline
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.ecs.spec import spec_of
@@ -20,6 +22,7 @@ from newtonia.measure.free_body import acceleration, forces, shares_on
 from newtonia.measure.totals import energy, momentum
 from newtonia.view.scene.naming import in_words, kinds_of, link_of, name_of
 from newtonia.view.scene.noise import noise_of
+from newtonia.view.scene.pushes import force_of
 from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.tolerances import NOISE
 
@@ -35,7 +38,7 @@ DIMENSIONS = {
     **dict.fromkeys(("left", "right", "bottom", "top", "back", "front"), "length"),
     **dict.fromkeys(("speed", "velocity", "wind"), "speed"),
     **dict.fromkeys(("tension", "tensions", "force", "load", "limit"), "force"),
-    **{name: name for name in ("mass", "angle", "torque", "power", "stiffness")},
+    **{name: name for name in ("mass", "angle", "degrees", "torque", "power", "stiffness")},
     "field": "acceleration",
     "angular_velocity": "spin",
 }
@@ -80,6 +83,8 @@ def value_of(entity: Entity, reading: Reading) -> Any:
 def readings_of(entity: Entity) -> list[Reading]:
     if link := link_of(entity):
         return [*link_readings(entity, type(link)), *plugin_readings(entity)]
+    if Push in entity:
+        return [Reading("force", "force", lambda: force_of(entity[Push], world_of(entity).time))]
     return [*body_readings(entity), *orbit_readings(entity), *plugin_readings(entity)]
 
 
@@ -89,13 +94,18 @@ def body_readings(body: Entity) -> Iterator[Reading]:
     if moves := Velocity in body and Fixed not in body:
         yield Reading("velocity", "speed", lambda: body[Velocity].vector)
         yield Reading("speed", "speed", lambda: body[Velocity].speed)
-        yield Reading("acceleration", "acceleration", partial(net_of, body, acceleration))
+        yield Reading("direction", "angle", lambda: direction_in_plane(body))
+        yield Reading("acceleration", "acceleration", pull := partial(net_of, body, acceleration))
+        yield Reading("|acceleration|", "acceleration", lambda: math.hypot(*pull()))
     if free := moves and Mass in body and Driven not in body:
         yield Reading("net force", "force", partial(net_of, body, lambda b: forces(b).net))
         yield Reading("momentum", "momentum", partial(momentum, body))
     if Inertia in body or Driven in body:
         yield Reading("angle", "angle", lambda: angle_in_plane(body))
         yield Reading("spin", "spin", lambda: body[AngularVelocity].vector)
+    if Incline in body:
+        yield Reading("slope", "degrees", lambda: body[Incline].degrees)
+        yield Reading("length", "length", lambda: body[Incline].length)
     if Mass in body:
         yield Reading("mass", "mass", lambda: body[Mass].value)
     if free or (Inertia in body and Driven not in body):
@@ -110,6 +120,13 @@ def net_of(body: Entity, read: Callable[[Entity], Floats]) -> Floats:
     net, parts = read(body), np.reshape([share.force for share in shares_on(body)], (-1, 3))
     balanced = np.abs(parts.sum(axis=0)) <= NOISE * np.abs(parts).sum()
     return np.where(balanced & (Driven not in body), 0.0, net)
+
+
+def direction_in_plane(body: Entity) -> float | None:
+    """Of its velocity, anticlockwise from +x. A body at rest has none."""
+    velocity, noise = body[Velocity], noise_of(world_of(body), "speed")
+    x, y = (part if abs(part) > noise else 0.0 for part in (velocity.x, velocity.y))
+    return math.atan2(y, x) if (x or y) and not velocity.z else None
 
 
 def angle_in_plane(body: Entity) -> float | None:

@@ -7,9 +7,9 @@ import numpy as np
 
 from newtonia.components.looks import Rgba
 from newtonia.core.jit import Floats, Ints, Table
-from newtonia.core.plan.share import Share
+from newtonia.core.plan.share import NORMAL_FORCE, Share
 from newtonia.measure.free_body import shares_on
-from newtonia.view.paint.shapes import Rect, Sheet
+from newtonia.view.paint.shapes import Rect, Sheet, dashes
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.naming import in_words
 from newtonia.view.scene.noise import noise_of
@@ -57,7 +57,10 @@ class Gauge:
         if 0 < largest < self.full / 4:
             self.full *= 0.5**seconds
         self.full = max(self.full, largest / self.stretch)
-        spans: Table = (vectors @ frame.camera.axes.T)[:, :2] * (1, -1)
+        return self.span(frame, vectors)
+
+    def span(self, frame: Frame, vectors: Table) -> Table:
+        spans: Table = (vectors @ frame.camera.axes.T)[..., :2] * (1, -1)
         return spans / (self.full or 1.0) * LONGEST
 
 
@@ -134,6 +137,29 @@ class Arrows:
                 inside = math.dist(tail + span, frame.flat[row, :2])
                 label(frame, (row, share.name), text, tail, span, color, frame.sizes[row] - inside)
             drawn.append((row, start, span))
+            if frame.resolved:
+                normal = normal_of([other for at, other in found if at == row])
+                parts = parts_of(vectors[k], normal)
+                self.draw_parts(frame, (row, share.name), parts, tail, span, len(rows))
+
+    def draw_parts(
+        self,
+        frame: Frame,
+        key: tuple[int, str],
+        parts: dict[str, Floats],
+        tail: Floats,
+        span: Floats,
+        bodies: int,
+    ) -> None:
+        """A force's two components, as thin arrows on the sides of its rectangle."""
+        color, scale = self.color_of(frame, key[1]), 1 if bodies < 3 else 0.6
+        for name, part in parts.items():
+            side = scale * self.force.span(frame, part)
+            frame.sheet.lines(*dashes((tail + side)[None], (tail + span)[None]), color, 1)
+            draw_arrows(frame.sheet, tail[None], side[None], color, 2)
+            if bodies <= MOST_WITH_FIGURES and frame.arrays.mass[key[0]]:
+                text = f"{frame.measures.force(math.hypot(*part))} {name}"
+                label(frame, (*key, name), text, tail, side, color)
 
     def color_of(self, frame: Frame, name: str) -> Rgba:
         if name not in self.force_names:
@@ -159,6 +185,23 @@ def gathered(shares: list[Share]) -> list[Share]:
         else:
             arrows.append(share)
     return arrows
+
+
+def normal_of(shares: list[Share]) -> Floats | None:
+    """Of the surface that presses hardest on a body."""
+    pushes = [share.force for share in shares if share.name == NORMAL_FORCE and share.force.any()]
+    hardest = max(pushes, key=lambda force: math.hypot(*force), default=None)
+    return None if hardest is None else hardest / math.hypot(*hardest)
+
+
+def parts_of(force: Floats, normal: Floats | None) -> dict[str, Floats]:
+    """Along a surface and across it, or else level and upright. None if it is one of these."""
+    names = ("horizontal", "vertical") if normal is None else ("along", "across")
+    normal = np.array([0.0, 1.0, 0.0]) if normal is None else normal
+    across = (force @ normal) * normal
+    parts = force - across, across
+    least = min(math.hypot(*part) for part in parts)
+    return dict(zip(names, parts, strict=True)) if least > 1e-4 * math.hypot(*force) else {}
 
 
 def run_together(a: Floats, b: Floats, cosine: float) -> bool:

@@ -7,6 +7,7 @@ from newtonia.core.jit import Table
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.scene.bodies import SQUARE
 from newtonia.view.scene.frame import Frame
+from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.tolerances import FEW
 
 SMALL_BODY = 90  # pixels; a label may lie inside a larger one
@@ -27,12 +28,14 @@ def keep_labels_clear(frame: Frame) -> None:
             frame.labels.outlines.append(np.vstack([outline, outline[: int(closed)]]))
 
 
-def outline_on_sheet(frame: Frame, row: int) -> Table | None:
-    """In pixels. None for a shape that is known only by its reach."""
-    arrays = frame.arrays
+def corners_of(arrays: WorldArrays, row: int, boxes: bool = True) -> Table | None:
+    """In the world. None for a shape that is known only by its reach."""
     corners = arrays.outlines.get(row)
-    if corners is None and arrays.has(Box)[row] and not frame.camera.three_d:
+    if corners is None and arrays.has(Box)[row] and boxes:
         corners = SQUARE * np.nan_to_num(arrays.values(Box)[row])
-    if corners is None:
-        return None
-    return frame.camera.project(arrays.placed_points(np.array([row]), corners[None])[0])[:, :2]
+    return None if corners is None else arrays.placed_points(np.array([row]), corners[None])[0]
+
+
+def outline_on_sheet(frame: Frame, row: int) -> Table | None:
+    corners = corners_of(frame.arrays, row, boxes=not frame.camera.three_d)
+    return None if corners is None else frame.camera.project(corners)[:, :2]

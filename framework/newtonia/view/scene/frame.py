@@ -27,6 +27,7 @@ class Frame:
         self.arrays, self.camera, self.theme = arrays, camera, theme
         self.sheet, self.labels, self.layer = sheet, labels, Layer(sheet, camera)
         self.has_forces = True  # not before the kernels are there, as in a window's first frame
+        self.resolved = False  # forces are also shown by their components
         self.measures = Measures(arrays.world.units)
         seen = camera.look(arrays.position)
         self.flat = camera.flatten(seen)

@@ -8,6 +8,7 @@ from newtonia.components.links import Link
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
 from newtonia.components.names import Name
+from newtonia.components.pushes import Push
 from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.ecs.store import Store
 from newtonia.systems.collision.shapes import SHAPES
@@ -50,7 +51,9 @@ def name_of(entity: Entity) -> str:
     if Name in entity:
         return entity[Name].text
     store = store_of(entity)
-    sorts = [kind for kind in list(store.columns) if issubclass(kind, Link) or is_shape(kind)]
+    sorts = [
+        kind for kind in list(store.columns) if issubclass(kind, Link | Push) or is_shape(kind)
+    ]
     if sort := next((kind for kind in sorts if kind in entity), None):
         noun, alike = "ball" if sort is Radius else in_words(sort.__name__), store.mask(sort)
     else:

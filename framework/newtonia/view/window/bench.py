@@ -47,6 +47,8 @@ class Bench:
     def take_tool(self, name: str) -> None:
         """Time stops for a link, whose ends would otherwise move away."""
         self.menu, self.tool = "", name
+        self.sidebar.select(None)  # since its panel hides some of the scene
+        self.sidebar.systems = False
         if name not in ("ball", "box"):
             self.player.pause()
 
@@ -57,6 +59,9 @@ class Bench:
 
     def save_snapshot(self) -> None:
         self.save(partial(saving.save_snapshot, self.view))
+
+    def save_script(self) -> None:
+        self.save(partial(saving.save_script, self.player.timeline))
 
     def ask(self, question: Question) -> None:
         self.menu, self.tool, self.sidebar.entry, self.helping = "", "", None, False
@@ -73,7 +78,11 @@ class Bench:
         if not self.editor.unsaved:
             leave()
             return
-        answers = {"save a snapshot": partial(after, self.save_snapshot), "discard": leave}
+        answers: dict[str, Callable[[], object]] = {
+            "save a script": partial(after, self.save_script),
+            "save a snapshot": partial(after, self.save_snapshot),
+            "discard": leave,
+        }
         self.ask(Question("Save your changes?", "No file has them yet.", answers))
 
     def reset(self) -> None:
@@ -104,6 +113,8 @@ class Bench:
             self.helping, player.error = False, None
         elif self.menu or self.tool or sidebar.entry:
             self.menu, self.tool, sidebar.entry = "", "", None
+        elif self.view.dashboard.large_card:
+            self.view.dashboard.enlarged = self.view.dashboard.large_card = None
         elif self.view.side_panel.rect:
             sidebar.close()
             self.view.side_panel.rect = None

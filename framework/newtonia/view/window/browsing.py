@@ -4,11 +4,15 @@ import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 from newtonia.core.world.world import World
 from newtonia.view.playback_speed import render_of
 from newtonia.view.window.carrying_over import carry_over
-from newtonia.view.window.chooser.page import Chooser
+from newtonia.view.window.chooser.catalogue import Demo
+from newtonia.view.window.chooser.lessons import build_lesson
+from newtonia.view.window.chooser.own_scenes import new_scene
+from newtonia.view.window.chooser.page import OPEN, Chooser
 from newtonia.view.window.reloading import SceneFile
 from newtonia.view.window.session import Session
 from newtonia.view.window.window import Window
@@ -44,7 +48,7 @@ def build_again(window: Window, file: SceneFile, old: Session, duration: float |
 
 
 def choose(window: Window, build: Callable[[str], World]) -> None:
-    """Offer the demos. `build` makes one's world from its name."""
+    """Offer the demos, lessons and files. `build` makes a world from a demo's name, or a path."""
     chooser = Chooser()
     with window.answering(), ExitStack() as stack:
         stack.callback(chooser.album.stop)
@@ -54,14 +58,24 @@ def choose(window: Window, build: Callable[[str], World]) -> None:
             if demo := chooser.chosen:
                 chooser.chosen = None
                 chooser.album.stop()
-                visit(
-                    window,
-                    chooser,
-                    window.wait_for(partial(build, demo.entry.name), demo.entry.name),
-                )
+                visit(window, chooser, demo, builder(demo, build))
+                if chooser.topic == OPEN:  # a file may have been saved meanwhile
+                    chooser.show_topic(OPEN)
 
 
-def visit(window: Window, chooser: Chooser, built: World | Exception | None) -> None:
+def builder(demo: Demo, build: Callable[[str], World]) -> Callable[[], World]:
+    if demo.sort == "new":
+        return new_scene
+    if demo.sort == "lesson":
+        return partial(build_lesson, demo.entry.target)
+    return partial(build, demo.entry.target if demo.sort == "file" else demo.entry.name)
+
+
+def visit(window: Window, chooser: Chooser, demo: Demo, build: Callable[[], World]) -> None:
+    """A script is built again whenever it is saved."""
+    path = Path(demo.entry.target)
+    file = SceneFile(path, build) if demo.sort == "file" and path.suffix.lower() == ".py" else None
+    built = window.wait_for(file.build if file else build, demo.entry.name)
     if isinstance(built, Exception):
         traceback.print_exception(built)
         chooser.error = built
@@ -69,9 +83,13 @@ def visit(window: Window, chooser: Chooser, built: World | Exception | None) -> 
         window.set_caption(render_of(built).title or "Newtonia")
         theme = "light" if chooser.theme == "light" else None
         session = window.open_scene(built, None, theme)
-        bench, options = session.bench, session.view.options
-        bench.leave, bench.text_size = session.leave, chooser.text_size
-        options.theme = shown = theme or options.theme
-        window.run_session(session)
-        chooser.text_size = bench.text_size
-        chooser.theme = chooser.theme if options.theme == shown else options.theme
+        session.bench.leave, session.bench.text_size = session.leave, chooser.text_size
+        session.view.options.theme = shown = theme or session.view.options.theme
+        if demo.sort == "new":
+            session.player.pause()
+            session.player.say("Press add to put in a ball, a box or a ramp. Then press play.")
+        while window.run_session(session, file.is_saved if file else bool) and file:
+            session = build_again(window, file, session, None)
+            session.bench.leave = session.leave
+        chooser.text_size, theme = session.bench.text_size, session.view.options.theme
+        chooser.theme = chooser.theme if theme == shown else theme

@@ -61,6 +61,7 @@ class Keyboard:
                 Command((k,), text, partial(self.switch, name))
                 for k, (name, text) in OVERLAYS.items()
             ),
+            Command(("u",), "resolve the forces", self.switch_resolving),
             Command(("w",), "gravity, walls, friction", sidebar.switch_systems),
             Command(("delete",), "delete the selection", sidebar.delete),
             Command(("z", "ctrl+z"), "undo", editor.undo),
@@ -71,6 +72,7 @@ class Keyboard:
             Command(("s",), "save the picture", bench.ask_for_picture),
             Command(("x",), "save the plots as CSV", self.save_plots),
             Command(("ctrl+s",), "save a snapshot", bench.save_snapshot),
+            Command(("ctrl+e",), "save as a script", bench.save_script),
             Command(("h", "?"), "this help", bench.switch_help),
         ]
 
@@ -93,7 +95,7 @@ class Keyboard:
             for key in keys:
                 if not key.held:
                     self.act(key.action)
-        elif name.isdigit() and sidebar.shows_settings():
+        elif len(name) == 1 and name.isdigit() and sidebar.shows_settings():
             self.player.say("Click the number that you want to change, and then type.")
         else:
             for command in self.commands:
@@ -133,6 +135,13 @@ class Keyboard:
         on = not self.is_on(overlay)
         own = overlay == "trails" and on and self.has_own_trails() and not self.view.render.trails
         setattr(self.view.options, overlay, None if own else on)
+
+    def is_resolving(self) -> bool:
+        return self.view.resolved and self.view.options.forces
+
+    def switch_resolving(self) -> None:
+        self.view.resolved = not self.is_resolving()
+        self.view.options.forces |= self.view.resolved
 
     def switch_theme(self) -> None:
         self.view.options.theme = "light" if self.view.options.theme == "dark" else "dark"

@@ -4,14 +4,16 @@ from functools import partial
 from typing import Any
 
 from newtonia.components.motion import HasVector, Orientation
+from newtonia.components.shapes import Incline
 from newtonia.core.world.access import simulation_of
 from newtonia.view.number_format import Unit
 from newtonia.view.paint.lettering import wrapped
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels.cards import Zone
 from newtonia.view.panels.side_panel import Cell, draw_cell
-from newtonia.view.scene.naming import with_names
+from newtonia.view.scene.naming import is_shape, with_names
 from newtonia.view.theme import Theme
+from newtonia.view.window.building.seating import keeping_seated
 from newtonia.view.window.editor import Editor
 from newtonia.view.window.settings import Setting, is_number, parsed
 from newtonia.view.window.settling import settle_after
@@ -30,6 +32,8 @@ def apply(editor: Editor, setting: Setting, value: Any, axis: int | None = None)
     state = setting.kind and issubclass(setting.kind, HasVector | Orientation)
     change = partial(setting.set, value, axis)
     if setting.kind:
+        if is_shape(setting.kind) or Incline in setting.target:
+            change = partial(keeping_seated, change, setting.target)
         change = partial(settle_after, change, setting.target)
     editor.edit(f"setting the {setting.label}", change, None if state else (*setting.key, axis))
 

@@ -9,9 +9,13 @@ import numpy as np
 from newtonia.components.motion import AngularVelocity, Position, Velocity
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats
+from newtonia.systems.contacts.systems import Collision
 from newtonia.view.scene.arrows import LONGEST
 from newtonia.view.scene.naming import name_of
 from newtonia.view.scene.world_arrays import WorldArrays
+from newtonia.view.window.building.bodies import has
+from newtonia.view.window.building.seating import seat_near, shape_of, take_seat
+from newtonia.view.window.building.stroke import SNAP
 from newtonia.view.window.editor import Editor
 from newtonia.view.window.settling import as_one_edit, jointed_to, joints_at, settle_after
 
@@ -79,6 +83,17 @@ class Grab:
                 if moved < 0.05 or perf_counter() > deadline:
                     break
 
+    def set_down(self) -> None:
+        """On a ramp or another surface that it was left near, or in."""
+        world, shape = self.player.world, shape_of(self.body)
+        if shape and has(world, Collision):
+            seat = seat_near(
+                WorldArrays(world), shape, self.place(), SNAP / self.camera.scale, float
+            )
+            if seat:
+                self.editor.jump()
+                take_seat(self.body, seat.position, seat.orientation)
+
     def pull(self, dt: float) -> None:
         if self.holds():
             lag = max(2 * dt, CATCH_UP_SECONDS * self.player.speed)
@@ -88,6 +103,8 @@ class Grab:
         """It is thrown. While paused, a free body keeps the velocity that it had."""
         if not self.player.playing:
             self.keep_up()
+            if self.holds() and not (joints_at(self.body) or self.camera.three_d):
+                self.set_down()
             self.editor.view.forget_scales()
         elif self.holds():
             self.editor.timeline.touch()

@@ -9,7 +9,7 @@ from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels.cards import Zone, button
 from newtonia.view.theme import THEMES
 from newtonia.view.window.commands import OVERLAYS, Keyboard
-from newtonia.view.window.tools import ADVICE
+from newtonia.view.window.tools import TOOLS
 
 ROW = 30
 
@@ -33,12 +33,14 @@ def show_items(keyboard: Keyboard) -> list[Item]:
         for key, (name, text) in OVERLAYS.items()
         if applies.get(name, True)
     ]
+    resolving = keyboard.switch_resolving, "u", keyboard.is_resolving()
+    items.insert(3, Item("forces along the slope", *resolving))
     items += [Item("last run", keyboard.switch_comparing, "", view.compare)] * bool(view.last_run)
     return [*items, Item("3D", keyboard.switch_camera, "3", view.camera.three_d)]
 
 
 def add_items(keyboard: Keyboard) -> list[Item]:
-    return [Item(name, partial(keyboard.bench.take_tool, name)) for name in ADVICE]
+    return [Item(name, partial(keyboard.bench.take_tool, name)) for name in TOOLS]
 
 
 def measure_items(keyboard: Keyboard) -> list[Item]:
@@ -58,6 +60,7 @@ def save_items(keyboard: Keyboard) -> list[Item]:
     return [
         Item("picture", keyboard.bench.ask_for_picture, "s"),
         *(tables if keyboard.view.dashboard.plots.all() else []),
+        Item("Python script", keyboard.bench.save_script, "ctrl+e"),
         Item("snapshot of the world", keyboard.bench.save_snapshot, "ctrl+s"),
     ]
 
@@ -71,7 +74,8 @@ def draw_menu(sheet: Sheet, keyboard: Keyboard, under: Rect, zones: list[Zone]) 
     items = MENUS[bench.menu](keyboard)
     width = max(text_width(item.text, 14) + text_width(item.key, 13) for item in items) + 76
     left, bottom = min(under.left, sheet.area.right - width - 8), under.top - 6
-    rect = Rect(left, bottom - ROW * len(items) - 12, left + width, bottom)
+    height = min(ROW, (bottom - 16) // len(items))
+    rect = Rect(left, bottom - height * len(items) - 12, left + width, bottom)
     sheet.panel(rect, theme.panel, theme.accent)
 
     def choose(item: Item) -> None:
@@ -79,8 +83,8 @@ def draw_menu(sheet: Sheet, keyboard: Keyboard, under: Rect, zones: list[Zone]) 
         item.act()
 
     for index, item in enumerate(items):
-        top = rect.top + 6 + index * ROW
-        row = Rect(left + 5, top, rect.right - 5, top + ROW)
+        top = rect.top + 6 + index * height
+        row = Rect(left + 5, top, rect.right - 5, top + height)
         y, key = row.middle[1], "" if keyboard.bound(item.key) else item.key.title()
         sheet.text(left + 12, y, "✓" if item.on else "", theme.accent, 15)
         sheet.text(left + (16 if item.on is None else 34), y, item.text, theme.ink, 14)

@@ -123,7 +123,9 @@ def draw_question(
     sheet.bars(sheet.area, (*theme.background[:3], 0.6))
     room, zones = notice(sheet, theme, question.title, 76, width=600), list[Zone]()
     sheet.text(room.left, room.top + 10, shortened(question.text, room.width, 15), theme.muted, 15)
-    acts = {words: partial(answer, act) for words, act in question.answers.items()}
+    acts: dict[str, Callable[[], object]] = {
+        words: partial(answer, act) for words, act in question.answers.items()
+    }
     width = (room.width + 8) / (len(acts) + 1)
     for index, (words, act) in enumerate([*acts.items(), ("cancel", close)]):
         left = room.left + index * width

@@ -56,7 +56,9 @@ def covered_by(frame: Frame, point: Floats, apart: Floats) -> Flags:
     return covered
 
 
-def body_at(view: View, x: float, y: float, reach: float = 0.0) -> Entity | None:
+def body_at(
+    view: View, x: float, y: float, reach: float = 0.0, moving: bool = False
+) -> Entity | None:
     """Of the bodies under the pointer or in reach, the one whose centre is nearest; of like ones,
     the heaviest."""
     if (frame := current_frame(view)) is None:
@@ -68,7 +70,7 @@ def body_at(view: View, x: float, y: float, reach: float = 0.0) -> Entity | None
         near &= frame.flat[:, 2] < NEAREST
     if not near.any():
         return None
-    near &= arrays.moves if (near & arrays.moves).any() and not reach else True
+    near &= arrays.moves if (near & arrays.moves).any() and (moving or not reach) else True
     rows = np.flatnonzero(near & (apart <= apart[near].min() + 2))
     return arrays.store.entities.get(int(arrays.ids[rows[arrays.mass[rows].argmax()]]))
 

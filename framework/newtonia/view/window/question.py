@@ -1,10 +1,10 @@
 """`Question`: what the window asks before it drops the user's work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 
 class Question(NamedTuple):
     title: str
     text: str
-    answers: dict[str, Callable[[], object]]  # by the words on their buttons; "cancel" is added
+    answers: Mapping[str, Callable[[], object]]  # by the words on their buttons; "cancel" is added

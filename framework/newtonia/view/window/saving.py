@@ -1,4 +1,4 @@
-"""Saving the picture, the plots or the world from the window, under a name that is free."""
+"""Saving the picture, the plots, the world or a script, under a name that is free."""
 
 import copy
 import re
@@ -16,12 +16,17 @@ from newtonia.view.number_format import Measures
 from newtonia.view.paint.raster import paint
 from newtonia.view.paint.shapes import Sheet
 from newtonia.view.panels.samples import csv_headings
+from newtonia.view.render import widgets_of
 from newtonia.view.view import View
+from newtonia.view.window.scripting.script import script_of
+from newtonia.view.window.timeline import Timeline
 
 
 def free_path(view: View, suffix: str) -> Path:
     """In the working folder, after the scene's title."""
     stem = "-".join(re.findall(r"\w+", view.options.title.lower().replace("'", "")))[:60]
+    if suffix == ".py" and "-" not in stem:  # or it might be imported in place of a library
+        stem = f"{stem or 'my'}-scene"
     return unused_path(Path.cwd() / f"{stem or 'newtonia'}{suffix}")
 
 
@@ -45,6 +50,18 @@ def save_snapshot(view: View) -> str:
         warnings.simplefilter("always", SceneWarning)
         save(view.world, path := free_path(view, ".newtonia"))
     return " ".join([f"{saved(path)}.", *(str(warning.message) for warning in caught)])
+
+
+def save_script(timeline: Timeline) -> str:
+    view = timeline.view
+    with timeline.at_last_change():
+        script, time = script_of(view.world), view.world.time
+    with atomic_write(path := free_path(view, ".py")) as draft:
+        draft.write_text(script, "utf-8")
+    clock = Measures(view.world.units).clock(time, view.playback_speed)
+    notes = [f"It starts from your last change, at t = {clock}."] * bool(time)
+    notes += ["It leaves out the plots, sliders and keys."] * bool(widgets_of(view.render))
+    return " ".join([f"{saved(path)}.", *notes])
 
 
 def save_plots(view: View, decimal: str = ".") -> str:

@@ -19,7 +19,7 @@ from newtonia.view.window.instruments import draw_lines
 from newtonia.view.window.menus import draw_menu
 from newtonia.view.window.picking import link_path
 from newtonia.view.window.pointer import Pointer
-from newtonia.view.window.tools import ADVICE, Sketch
+from newtonia.view.window.tools import TOOLS, Sketch
 
 PAUSED = "Paused by an error", "Play tries again, and reset starts afresh."
 UNBUILT = "The file has an error", "Mend it and save, and the scene is built again."
@@ -59,6 +59,7 @@ class Session:
             bench.attempt(pointer.gesture.keep_up)
         size = sheet_size(*window_size, bench.text_size)
         pointer.pixel = size[0] / window_size[0]
+        view.dashboard.pointer = pointer.place
         view.dashboard.keys_down = set(keyboard.down)
         view.camera_control.still = isinstance(pointer.gesture, Grab | ArrowDrag | Sketch)
         view.offers_velocity = bench.sidebar.editing and not self.player.playing
@@ -101,7 +102,7 @@ class Session:
         if (plan := simulation.engine.plan) and (text := plan.approximation()):
             notices.draw_remark(sheet, theme, text, stage)
         if self.bench.tool:
-            notices.draw_message(sheet, theme, ADVICE[self.bench.tool], stage)
+            notices.draw_message(sheet, theme, TOOLS[self.bench.tool].advice, stage)
         elif player.message and player.message_seconds > 0:
             notices.draw_message(sheet, theme, with_names(player.message, simulation.store), stage)
 

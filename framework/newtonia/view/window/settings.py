@@ -1,5 +1,6 @@
 """The fields of bodies, links and systems that can be typed in, found from their classes."""
 
+import math
 import re
 from collections.abc import Iterator
 from fractions import Fraction
@@ -8,12 +9,16 @@ from typing import Any
 import attrs
 import numpy as np
 
+from newtonia.components.drives import MOTOR_SETTINGS, Driven, Motor
 from newtonia.components.links import Link
 from newtonia.components.looks import Color, Trail
 from newtonia.components.matter import Inertia, Mass, Material, Radius
-from newtonia.components.motion import HasVector, Orientation, Position, Velocity
+from newtonia.components.motion import Fixed, HasVector, Orientation, Position, Velocity
 from newtonia.components.names import Name
+from newtonia.components.pushes import Push
 from newtonia.components.shapes import Box, Cylinder
+from newtonia.core.base.angles import direction_of
+from newtonia.core.base.checks import not_negative, number
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.ecs.spec import spec_of
@@ -25,6 +30,7 @@ from newtonia.view.scene.naming import in_words, is_shape, kinds_of, name_of
 
 FIRST = (Mass, Position, Velocity)
 UNLISTED = (Name, Color, Trail, Inertia)  # an inertia follows the mass and the size
+POLAR: dict[type, tuple[str, str]] = {Velocity: ("vector", "speed"), Push: ("force", "size")}
 LABELS = {
     **{side: f"{side} wall" for side in ("left", "right", "back", "front")},
     "bottom": "floor",
@@ -37,7 +43,9 @@ LABELS = {
     "Friction.static": "static μ",
     "Friction.rolling": "rolling μ",
     "AngularVelocity.vector": "spin",
-    "Incline.degrees": "angle",
+    "Incline.degrees": "slope",
+    "Push.turns": "turns with it",
+    "Motor.position": "hold at",
 }
 
 
@@ -96,6 +104,8 @@ class Setting:
             raise SceneError(f"The {self.label} cannot be left empty. Type a value.")
         if self.kind is None:
             setattr(owner, self.name, value)
+        elif self.kind is Motor and self.name in MOTOR_SETTINGS and value is not None:
+            self.target[Motor] = Motor(**{self.name: value}, limit=owner.limit)  # it takes only one
         elif owner is None:
             self.target[self.kind] = self.kind(**{self.name: value})
         else:
@@ -109,6 +119,58 @@ class Setting:
             vars(k).get("__annotations__", {}) for k in (self.kind or type(self.target)).mro()
         )
         return self.value is None or any("None" in str(d.get(self.name, "")) for d in declared)
+
+
+@attrs.frozen(eq=False)
+class Polar(Setting):
+    """The size or the "direction" of a vector in the plane."""
+
+    field: str
+
+    @property
+    def vector(self) -> Any:
+        return getattr(self.owner, self.field)
+
+    @property
+    def value(self) -> float | None:
+        x, y, _ = self.vector
+        if self.name != "direction":
+            return math.hypot(x, y)
+        return math.atan2(y, x) if x or y else None
+
+    @property
+    def dimension(self) -> str:
+        return {"direction": "angle", "size": "force"}.get(self.name, self.name)
+
+    def set(self, value: Any, axis: int | None = None) -> None:
+        x, y, _ = self.vector
+        size, angle = math.hypot(x, y), math.atan2(y, x)
+        if self.name != "direction":
+            size = not_negative(value, f"The {self.name}")
+        elif size:
+            angle = number(value, "The direction")
+        else:
+            raise SceneError("Zero has no direction. Type the number above this one first.")
+        cosine, sine = direction_of(round(math.degrees(angle), 12))
+        setattr(self.owner, self.field, (size * cosine, size * sine))
+
+
+class Fixing(Setting):
+    """Whether a body is held where it is."""
+
+    @property
+    def value(self) -> bool:
+        return Fixed in self.target
+
+    def set(self, value: Any, axis: int | None = None) -> None:
+        body: Entity = self.target
+        if value:
+            body[Fixed] = Fixed()
+        elif Fixed in body:
+            del body[Fixed]
+            if Velocity not in body:
+                body[Velocity] = Velocity(0, 0)
+                body[Mass] = body[Mass] if Mass in body else Mass(1)
 
 
 def uniform_moments(body: Entity, kind: type) -> Any:
@@ -157,7 +219,7 @@ def system_settings(system: Any) -> list[Setting]:
     return [s for s in settings if s.name != "priority" and is_typable(s.value)]
 
 
-def entity_settings(entity: Entity, three_d: bool) -> Iterator[tuple[type, list[Setting]]]:
+def entity_settings(entity: Entity, three_d: bool) -> Iterator[list[Setting]]:
     """By component. A body is offered a Mass and a Material even if it has none."""
     kinds = kinds_of(entity)
     if Position in entity or any(map(is_shape, kinds)):
@@ -167,10 +229,17 @@ def entity_settings(entity: Entity, three_d: bool) -> Iterator[tuple[type, list[
     order = sorted(
         dict.fromkeys(kinds), key=lambda kind: (not issubclass(kind, Link), kind.__name__)
     )
+    if Position in entity and Driven not in entity and (Velocity in entity or Fixed in entity):
+        yield [Fixing(entity, Fixed, "fixed")]
     for kind in [*(k for k in FIRST if k in order), *(k for k in order if k not in FIRST)]:
         if spec_of(kind) and kind not in UNLISTED:
             settings = [Setting(entity, kind, name) for name in field_names(kind, three_d)]
-            yield kind, [s for s in settings if is_typable(s.value) and applies(s, three_d)]
+            yield [s for s in settings if is_typable(s.value) and applies(s, three_d)]
+        if kind in POLAR and not three_d:
+            field, size = POLAR[kind]
+            if is_vector(vector := getattr(entity[kind], field)) and not vector[2]:
+                yield [Polar(entity, kind, size, field)]
+                yield [Polar(entity, kind, "direction", field)]
 
 
 def applies(setting: Setting, three_d: bool) -> bool:
@@ -193,7 +262,7 @@ def field_names(kind: Any, three_d: bool) -> list[str]:
 
 def parsed(text: str, present: Any) -> Any:
     """A number such as "2.5", "2,5", "1e-3" or "1/3"; several, as in "(0, 1)"; or None."""
-    text = text.strip().replace("−", "-")
+    text = text.strip().replace("−", "-").replace("°", "")
     if isinstance(present, str):
         return text
     if text.lower() in ("", "none"):
@@ -206,9 +275,9 @@ def parsed(text: str, present: Any) -> Any:
             f"Is {text} a decimal? Write {text.replace(',', '.')} or {text.replace(',', '')}."
         )
     try:
-        number = float(Fraction(text)) if "/" in text else float(text.replace(",", "."))
+        found = float(Fraction(text)) if "/" in text else float(text.replace(",", "."))
     except (ValueError, ZeroDivisionError):
-        number = np.nan
-    if not np.isfinite(number):
+        found = np.nan
+    if not np.isfinite(found):
         raise SceneError(f"{text!r} is not a number. Type one such as 2.5, 1/3 or 6e24.")
-    return int(number) if type(present) is int and number.is_integer() else number
+    return int(found) if type(present) is int and found.is_integer() else found

@@ -14,10 +14,14 @@ from newtonia.measure.totals import energy
 from newtonia.view.scene.naming import link_of
 
 
+def is_joint(entity: Entity) -> bool:
+    return link_of(entity) is not None and Spring not in entity
+
+
 def joints_at(entity: Entity) -> list[Entity]:
     """The links other than springs that hold this body; for such a link, itself."""
     near = [entity] if link_of(entity) else store_of(entity).links_to(entity)
-    return [link for link in near if Spring not in link]
+    return [link for link in near if is_joint(link)]
 
 
 def is_free(entity: Entity) -> bool:
@@ -29,7 +33,7 @@ def jointed_to(body: Entity) -> list[Entity]:
     """This body, and all the free bodies and links that joints tie to it."""
     found, seen = [body], {body}
     for entity in found:  # which grows as it is gone through
-        near = [link for link in store_of(entity).links_to(entity) if Spring not in link]
+        near = [link for link in store_of(entity).links_to(entity) if is_joint(link)]
         for held in fields_of(link).values() if (link := link_of(entity)) else ():
             near += [
                 end for end in (held if type(held) is tuple else [held]) if isinstance(end, Entity)

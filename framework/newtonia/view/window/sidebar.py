@@ -118,6 +118,7 @@ class Sidebar:
         if not self.player.not_rewound():  # or the replay would leave its mark on that state
             backfill(self.player.timeline, plot)
         plots.added[key], self.view.page = plot, 0
+        plots.sample(self.view.world.time)
         rows, start = plots.samples(plot).rows, self.player.timeline.start
         if (rows[0, 0] if len(rows) else self.view.world.time) > start:
             self.player.say("The start of the run could not be replayed. Reset to plot all of it.")
@@ -127,8 +128,9 @@ class Sidebar:
     def setting_rows(self, entity: Entity) -> list[Row]:
         rows = []
         groups = entity_settings(entity, self.view.camera.three_d)
-        for kind, settings in sorted(groups, key=lambda group: len(group[1]) > 1):
-            rows += [heading(kind)] * (len(settings) > 1)
+        for settings in sorted(groups, key=lambda group: len(group) > 1):
+            if len(settings) > 1 and settings[0].kind:
+                rows.append(heading(settings[0].kind))
             rows += map(self.setting_row, settings)
         return rows
 
@@ -168,7 +170,7 @@ class Sidebar:
     def setting_row(self, setting: Setting) -> Row:
         value, kind = setting.value, setting.kind
         axes: list[int | None] = [*range(len(value))] if is_vector(value) else [None]
-        if kind and issubclass(kind, HasVector) and not self.view.camera.three_d:
+        if len(axes) > 1 and kind and issubclass(kind, HasVector) and not self.view.camera.three_d:
             axes = [2] if kind is AngularVelocity else [0, 1]
         elif len(axes) == 3 and not (self.view.camera.three_d or value[2]) and setting.dimension:
             axes = [0, 1]

@@ -6,7 +6,8 @@ moments, the older the more.
 """
 
 import zlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from time import perf_counter
 
 import attrs
@@ -158,6 +159,17 @@ class Timeline:
         moment.bookmark.reset()
         self.view.recall(moment.records)
         self.settings = dict(moment.settings)
+
+    @contextmanager
+    def at_last_change(self) -> Iterator[None]:
+        """The world just after the last change by hand, or else at the start."""
+        self.mark()
+        cursor = self.cursor
+        self.go_to(max(k for k in range(cursor + 1) if not (k and self.moments[k].follows)))
+        try:
+            yield
+        finally:
+            self.go_to(cursor)
 
     def pass_moment(self) -> bool:
         """The world has been replayed up to the next moment. Say whether it came out the same."""

@@ -3,7 +3,7 @@
 import ast
 import hashlib
 from importlib import metadata
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from newtonia.core.base.discovery import DEMOS, Entry, announced, locate
 
@@ -22,7 +22,13 @@ TOPICS = {
 class Demo(NamedTuple):
     entry: Entry
     topic: str
-    stamp: str  # changes with its source, and so names its pictures
+    stamp: str  # changes with its source, and so names its pictures; with none, it has no picture
+    sort: Literal["demo", "lesson", "new", "file", "folder"] = "demo"
+
+    def matches(self, search: str) -> bool:
+        """Each word is somewhere in its name, its summary or its topic."""
+        text = f"{self.entry.name} {self.entry.summary} {self.topic}".casefold()
+        return all(word in text for word in search.casefold().split())
 
 
 def catalogue() -> list[Demo]:
@@ -38,8 +44,11 @@ def described(entry: Entry, version: str) -> Demo:
     if not entry.problem:
         loader: Any = (spec := locate(entry.target.partition(":")[0])).loader
         source = (loader.get_source(spec.name) if loader else None) or ""
-    stamp = hashlib.sha256(repr((entry.target, version, source)).encode()).hexdigest()[:16]
-    return Demo(entry, topic_of(ast.parse(source)), stamp)
+    return Demo(entry, topic_of(ast.parse(source)), stamp_of(entry.target, version, source))
+
+
+def stamp_of(*parts: str) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def topic_of(tree: ast.Module) -> str:

@@ -1,4 +1,4 @@
-"""`Chooser`: the topics at the left, and a card for each demo."""
+"""`Chooser`: the topics at the left, and a card for each demo, lesson or file."""
 
 import math
 from functools import partial
@@ -15,16 +15,20 @@ from newtonia.view.window import notices
 from newtonia.view.window.bench import next_text_size
 from newtonia.view.window.chooser.album import Album
 from newtonia.view.window.chooser.catalogue import Demo, catalogue
+from newtonia.view.window.chooser.lessons import lessons
+from newtonia.view.window.chooser.own_scenes import NEW, scenes_in
 
 SIDE, GAP, LEAST_CARD, WORDS, HEADING = 256, 14, 225, 84, 40
-ALL = "All demos"
+ALL, LESSONS, OPEN = "All demos", "Lessons", "Open"
+FILE_HEIGHT, LONGEST_SEARCH = 52, 40
 NOTCH = 90  # pixels
 
 
 class Chooser:
     def __init__(self) -> None:
-        self.demos = catalogue()
-        self.album = Album(self.demos)
+        self.demos, self.lessons = catalogue(), lessons()
+        self.album = Album(self.demos + self.lessons)
+        self.folder, self.files, self.search = Path.cwd(), list[Demo](), ""
         self.topic, self.theme, self.text_size = ALL, "dark", 1.0
         self.chosen: Demo | None = None
         self.marked: Demo | None = None  # by the arrow keys
@@ -41,14 +45,40 @@ class Chooser:
         return self.chosen is not None
 
     def dismiss(self) -> bool:
-        shown, self.error = self.error is not None, None
-        return shown
+        """Put away an error, or else the search, and say whether there was one."""
+        if self.error:
+            self.error = None
+        elif self.search:
+            self.search_for("")
+        else:
+            return False
+        return True
 
     def choose(self, demo: Demo) -> None:
-        self.chosen = demo
+        if demo.sort == "folder":
+            self.folder = Path(demo.entry.target)
+            self.show_topic(OPEN)
+        else:
+            self.chosen = demo
 
     def show_topic(self, topic: str) -> None:
-        self.topic, self.scrolled, self.marked = topic, 0.0, None
+        self.topic, self.files = topic, scenes_in(self.folder) if topic == OPEN else []
+        self.search_for("")
+
+    def search_for(self, text: str) -> None:
+        """Enter then opens the first that is found."""
+        self.search, self.scrolled = text.lstrip()[:LONGEST_SEARCH], 0.0
+        self.marked = next(iter(self.shown()), None) if self.search else None
+
+    def under(self, topic: str) -> list[Demo]:
+        own = {ALL: self.demos, LESSONS: self.lessons, OPEN: self.files}
+        return own.get(topic, [demo for demo in self.demos if demo.topic == topic])
+
+    def shown(self) -> list[Demo]:
+        if not self.search:
+            return self.under(self.topic)
+        offered = self.files if self.topic == OPEN else self.demos + self.lessons
+        return [demo for demo in offered if demo.matches(self.search)]
 
     def switch_theme(self) -> None:
         self.theme = "light" if self.theme == "dark" else "dark"
@@ -67,7 +97,7 @@ class Chooser:
         if self.error:
             self.pictures, self.zones = [], []
             advice = "The terminal has the full traceback. Click to go on."
-            notices.draw_error(sheet, theme, self.error, "This demo has an error", advice)
+            notices.draw_error(sheet, theme, self.error, "This scene has an error", advice)
         elif zone := self.pointer.zone_at(*self.pointer.place):
             notices.draw_hover(sheet, theme, zone)
         return sheet
@@ -76,34 +106,52 @@ class Chooser:
         bottom = sheet.area.bottom
         sheet.bars([(0, 0, SIDE, bottom), (SIDE - 1, 0, SIDE, bottom)], [theme.panel, theme.border])
         sheet.text(20, 34, "Newtonia", theme.ink, 24, bold=True)
-        sheet.text(20, 62, "Choose a demo", theme.muted, 15)
-        topics = [ALL, *dict.fromkeys(demo.topic for demo in self.demos)]
-        height = min(36, (bottom - 146) / len(topics))
+        self.draw_head(sheet, theme)
+        topics = [ALL, *dict.fromkeys(demo.topic for demo in self.demos), LESSONS]
+        height = min(36, (bottom - 226) / len(topics))
         for index, topic in enumerate(topics):
-            rect = Rect(10, 88 + index * height, SIDE - 10, 85 + (index + 1) * height)
-            if topic == self.topic:
+            rect = Rect(10, 172 + index * height, SIDE - 10, 169 + (index + 1) * height)
+            if topic == self.topic and not self.search:
                 sheet.panel(rect, as_rgba(mixed(theme.panel, theme.accent, 0.22)), theme.accent, 5)
-            count, y = sum(topic in (ALL, demo.topic) for demo in self.demos), rect.middle[1]
+            count, y = len(self.under(topic)), rect.middle[1]
             sheet.text(20, y, shortened(topic, SIDE - 58, 14), theme.ink, 14)
             sheet.text(rect.right - 8, y, str(count), theme.muted, 13, "right")
             self.zones.append(button(rect, partial(self.show_topic, topic), topic))
         for index, cell in enumerate(
             (
-                Cell("◐", self.switch_theme, "theme", "Dark or light (D)", boxed=True),
-                Cell("A", self.enlarge_text, "text", "Bigger text (B)", boxed=True),
+                Cell("◐", self.switch_theme, "theme", "Dark or light (Ctrl-D)", boxed=True),
+                Cell("A", self.enlarge_text, "text", "Bigger text (Ctrl-B)", boxed=True),
             )
         ):
             box = Rect(12 + 42 * index, bottom - 44, 48 + 42 * index, bottom - 10)
             draw_cell(sheet, theme, box, cell, self.zones, centred=True)
 
+    def draw_head(self, sheet: Sheet, theme: Theme) -> None:
+        sheet.text(20, 62, "Choose a demo, or build", theme.muted, 15)
+        new = Cell("New scene", partial(self.choose, NEW), boxed=True)
+        own = Cell(OPEN, partial(self.show_topic, OPEN), lit=self.topic == OPEN, boxed=True)
+        draw_cell(sheet, theme, Rect(10, 84, SIDE / 2 - 3, 118), new, self.zones, centred=True)
+        draw_cell(sheet, theme, Rect(SIDE / 2 + 3, 84, SIDE - 10, 118), own, self.zones, True)
+        box = Rect(10, 126, SIDE - 10, 160)
+        sheet.panel(box, theme.background, theme.accent if self.search else theme.border, 5)
+        text = f"{self.search[-22:]}|" if self.search else "Type to search"
+        sheet.text(20, box.middle[1], text, theme.ink if self.search else theme.muted, 14)
+
     def draw_demos(self, sheet: Sheet, theme: Theme) -> None:
         room = sheet.area._replace(left=SIDE + 20, right=sheet.area.right - 28)
         columns = max(1, int((room.width + GAP) // (LEAST_CARD + GAP)))
         width = (room.width + GAP) / columns - GAP
-        height, top = round((width - 12) * 9 / 16) + WORDS, 6 - self.scrolled
-        shown, self.places = [d for d in self.demos if self.topic in (ALL, d.topic)], {}
+        height = FILE_HEIGHT if self.topic == OPEN else round((width - 12) * 9 / 16) + WORDS
+        shown, self.places, top = self.shown(), {}, 6 - self.scrolled
+        if self.search and not shown:
+            sheet.text(room.left, 28, "Nothing has those words. Esc shows all.", theme.muted, 15)
+        elif self.topic == OPEN and not self.search and all(d.sort != "file" for d in shown):
+            text = shortened(f"No script or snapshot is in {self.folder}", room.width, 15)
+            sheet.text(room.left, top + 22, text, theme.muted, 15)
+            top += HEADING
         for topic, group in groupby(shown, lambda demo: demo.topic):
-            sheet.text(room.left, top + HEADING / 2 + 2, topic, theme.ink, 18, bold=True)
+            heading = shortened(topic, room.width, 18, True)
+            sheet.text(room.left, top + HEADING / 2 + 2, heading, theme.ink, 18, bold=True)
             for index, demo in enumerate(demos := list(group)):
                 row, column = divmod(index, columns)
                 x, y = room.left + column * (width + GAP), top + HEADING + row * (height + GAP)
@@ -123,13 +171,9 @@ class Chooser:
     def draw_card(self, sheet: Sheet, theme: Theme, demo: Demo, rect: Rect) -> None:
         entry, inner = demo.entry, rect.grown(-6)
         sheet.panel(rect, theme.panel, theme.accent if demo == self.marked else theme.border)
-        picture = inner._replace(bottom=rect.bottom - WORDS + 6)
-        sheet.bars(picture, theme.background)
-        if path := self.album.path(demo, self.theme):
-            self.pictures.append((path, picture))
-        else:
-            text = "…" if self.album.is_coming(demo) else "no picture"
-            sheet.text(*picture.middle, text, theme.muted, 15, "center")
+        picture = inner._replace(bottom=rect.bottom - WORDS + 6 if demo.stamp else inner.top)
+        if demo.stamp:
+            self.draw_picture(sheet, theme, demo, picture)
         left, top, width = inner.left + 4, picture.bottom + 14, inner.width - 8
         sheet.text(left, top, shortened(entry.name, width, 15, True), theme.ink, 15, bold=True)
         words = f"This is broken: {entry.problem}" if entry.problem else entry.summary
@@ -137,6 +181,14 @@ class Chooser:
             color = theme.alarm if entry.problem else theme.muted
             sheet.text(left, top + 19 + 16 * index, line, color, 12.5)
         self.zones.append(button(rect, partial(self.choose, demo), entry.name))
+
+    def draw_picture(self, sheet: Sheet, theme: Theme, demo: Demo, rect: Rect) -> None:
+        sheet.bars(rect, theme.background)
+        if path := self.album.path(demo, self.theme):
+            self.pictures.append((path, rect))
+        else:
+            text = "…" if self.album.is_coming(demo) else "no picture"
+            sheet.text(*rect.middle, text, theme.muted, 15, "center")
 
     def scroll(self, pixels: float) -> None:
         self.scrolled = min(max(self.scrolled + pixels, 0.0), self.most_scrolled)
@@ -156,7 +208,7 @@ class ChooserPointer:
 
     def press(self, x: float, y: float, sideways: bool = False) -> None:
         self.place, self.on_bar = (x, y), x > self.chooser.area.right - 26
-        self.pressed = None if self.chooser.dismiss() else (x, y)
+        self.pressed = None if self.chooser.error and self.chooser.dismiss() else (x, y)
         if self.on_bar:
             self.drag(x, y)
 
@@ -185,14 +237,18 @@ class ChooserKeys:
 
     def press(self, name: str) -> None:
         chooser = self.chooser
-        if name == "d":
+        if name == "ctrl+d":
             chooser.switch_theme()
-        elif name == "b":
+        elif name == "ctrl+b":
             chooser.enlarge_text()
         elif name in ("pageup", "pagedown"):
             chooser.scroll((0.8 if name == "pagedown" else -0.8) * chooser.area.height)
-        elif name == "enter" and not chooser.dismiss():
-            chooser.chosen = chooser.marked
+        elif name == "backspace":
+            chooser.search_for(chooser.search[:-1])
+        elif name == "enter" and chooser.error:
+            chooser.dismiss()
+        elif name == "enter" and chooser.marked:
+            chooser.choose(chooser.marked)
         elif name in ("left", "right", "up", "down") and chooser.places:
             chooser.marked = self.neighbour(name)
             rect = chooser.places[chooser.marked]
@@ -216,7 +272,8 @@ class ChooserKeys:
         )
 
     def type(self, text: str) -> None:
-        """Nothing is typed here."""
+        if text.isprintable() and not self.chooser.error:
+            self.chooser.search_for(self.chooser.search + text)
 
     def release(self, name: str) -> None:
         """No key is held here."""

@@ -10,12 +10,14 @@ from pathlib import Path
 from time import perf_counter
 
 from newtonia.core.base.files import atomic_write
+from newtonia.core.world.world import World
 from newtonia.view.paint.raster import paint
 from newtonia.view.paint.shapes import Text
 from newtonia.view.playback import advance
 from newtonia.view.playback_speed import natural_speed, render_of
 from newtonia.view.theme import THEMES
 from newtonia.view.view import View
+from newtonia.view.window.chooser.lessons import PREFIX, build_lesson
 
 SIZE, LAYOUT = (480, 270), (560, 315)
 STILL, MOVING = "still", "moving"  # the first needs no kernel, and so comes at once
@@ -27,9 +29,14 @@ def picture_path(folder: Path, stamp: str, stage: str, theme: str) -> Path:
     return folder / f"{stamp}-{stage}-{theme}.png"
 
 
-def photograph(target: str, stamp: str, stage: str) -> None:
+def build_demo(target: str) -> World:
     found = pkgutil.resolve_name(target if ":" in target else f"{target}:")
-    world = getattr(found, "build", found)()
+    world: World = getattr(found, "build", found)()
+    return world
+
+
+def photograph(target: str, stamp: str, stage: str) -> None:
+    world = build_lesson(target) if target.startswith(PREFIX) else build_demo(target)
     plain = copy.copy(render_of(world))
     plain.title = plain.caption = ""
     plain.energy = plain.forces = plain.inspector = plain.names = plain.grid = False

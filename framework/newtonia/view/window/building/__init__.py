@@ -1,0 +1,1 @@
+"""What a drag with each tool adds to the scene."""

@@ -1,0 +1,1 @@
+"""Writing a scene as a short Python script."""
