@@ -16,6 +16,7 @@ from newtonia.view.theme import mixed
 SMALL = 12.5  # the size of figures on the axes
 FLAT_SHARE = 1e-6  # a curve that varies by less than this share of itself is drawn level
 MANY_DOTS = 150
+RIM = 4.0
 Span = tuple[float, float]
 Style = Literal["line", "thin", "dashed", "dots"]
 
@@ -36,7 +37,7 @@ class Axes:
     ) -> None:
         """`scale` is "linear", "log" where y holds logarithms, or "bare" for no figures on y."""
         self.sheet, self.theme, self.x, self.y = frame.sheet, frame.theme, x, y
-        y_step = round_step((y[1] - y[0]) / max(4.0, (rect.height - 18) / 26))
+        y_step = round_step((y[1] - y[0]) / max(4.0, min((rect.height - 18) / 26, 12)))
         y_step = max(1.0, y_step) if scale == "log" else y_step
         levels = ticks(*y, y_step) if scale != "bare" else np.zeros(0)
         names = [
@@ -45,7 +46,7 @@ class Axes:
         ]
         gutter = max([24.0 if names else 0.0, *(text_width(name, SMALL) for name in names)]) + 6
         self.area = area = Rect(rect.left + gutter, rect.top + 4, rect.right - 4, rect.bottom - 18)
-        x_step = round_step((x[1] - x[0]) / 5)
+        x_step = round_step((x[1] - x[0]) / max(5, area.width / 80))
         widest = max(text_width(tick_figure(v, x_step), SMALL) for v in ticks(*x, x_step))
         x_step = max(x_step, round_step((x[1] - x[0]) * (widest + 12) / area.width))
         marks = ticks(*x, x_step)
@@ -73,7 +74,10 @@ class Axes:
         across, up = (x - left) / (right - left), (y - low) / (high - low)
         return np.column_stack([area.left + across * area.width, area.bottom - up * area.height])
 
-    def curve(self, x: Floats, y: Floats, color: Any, style: Style = "line") -> None:
+    def curve(
+        self, x: Floats, y: Floats, color: Any, style: Style = "line", under: int = 0
+    ) -> None:
+        """It is wider if it lies `under` some others, so that it shows on both sides of them."""
         points = self.pixels(x, y)
         if len(points) > 2:  # one point for each pixel passed through
             moved = (np.diff(np.floor(points), axis=0) != 0).any(axis=1)
@@ -81,9 +85,9 @@ class Axes:
         starts, ends, _ = clip_lines(points[:-1], points[1:], limits_of(self.area))
         if style == "dashed":
             starts, ends = dashes(starts, ends)
-        self.sheet.lines(starts, ends, color, 2.2 if style == "line" else 1.6)
+        self.sheet.lines(starts, ends, color, 2.2 + RIM * under if style == "line" else 1.6)
         if style == "line" and len(points) and self.area.grown(1).holds(*points[-1]):
-            self.sheet.balls(points[-1:], 3.5, color)
+            self.sheet.balls(points[-1:], 3.5 + RIM * under / 2, color)
 
     def dots(self, x: Floats, y: Floats, color: Any) -> None:
         points, area = self.pixels(x, y), self.area.grown(0.5)
