@@ -37,7 +37,7 @@ def outline_of(shape):
 
 def flat_scene(seed, *systems):
     world = World(*systems, seed=seed)
-    wave = nt.Curve(lambda u: (u / 6, math.sin(u) / 3), 0, math.tau)
+    wave = nt.Curve.path(lambda u: (u / 6, math.sin(u) / 3), 0, math.tau)
     shapes = [
         Radius(0.4),
         Box(1, 0.5),

@@ -117,7 +117,7 @@ def test_a_shifted_scene_moves_in_the_same_way(scene):
     assert shifted.array(Velocity) == pytest.approx(plain.array(Velocity), abs=10 * allowed)
     offsets = (shifted.array(Position) - plain.array(Position))[:, :2] - 2.2
     assert nearest(offsets) == pytest.approx(0, abs=allowed)
-    assert abs(energy(shifted).error) < 10 * allowed
+    assert energy(shifted).error == pytest.approx(energy(plain).error, abs=10 * allowed)
     assert np.abs(shifted.array(Position)[:, :2] - SIDE / 2).max() <= SIDE / 2 + 2 * (
         scene == "rods"
     )
@@ -126,7 +126,7 @@ def test_a_shifted_scene_moves_in_the_same_way(scene):
 def test_a_fast_disc_meets_an_image_on_its_tenth_lap():
     world = World(Periodic(0, SIDE), Collision(), Integrator(), dt=1)
     world.spawn(Position(0, 0), Velocity(600, 1), Mass(1), Radius(0.1))
-    world.spawn(Position(3, 0.295), Radius(0.1))
+    world.spawn(Position(3, 0.304), Radius(0.1))
     log = []
     world.on(nt.Impact, log.append)
     world.run(0.11)

@@ -60,7 +60,7 @@ def test_two_pass_if_either_ignores_the_other(first, second, passes, solver):
     mover = ball(world, (0, 0), (1, 0), first)
     ball(world, (1, 0), (0, 0), second)
     world.run(2)
-    assert mover[Velocity].x == pytest.approx(passes, abs=1e-6)
+    assert mover[Velocity].x == pytest.approx(float(passes), abs=1e-6)
 
 
 def test_a_layer_can_be_changed_during_a_run():

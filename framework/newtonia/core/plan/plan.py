@@ -375,8 +375,9 @@ class Plan:
                 state, "turning", state.spins & self.torqued & self.integrates_turns
             )
             self.uniform &= not (state.spins & self.torqued).any()
-        for _, system, build in sorted(self._later, key=lambda entry: entry[0]):
-            self.preparing = system
+        while self._later:  # a build may ask for one more, at a later stage
+            self._later.sort(key=lambda entry: entry[0])
+            _, self.preparing, build = self._later.pop(0)
             build()
         state.stale_count = 0
         state.turning_count = len(state.turning)

@@ -117,6 +117,8 @@ def implicit_kick(moves: Moves, state: State, h: float) -> None:
         )
         for k, value in enumerate(state.quantities):
             changing |= abs(value - moves.quantity_guess[k]) > IMPLICIT_TOLERANCE * abs(value)
+        moves.steady.are_held = True
+        accelerate(state)  # for the next pass, or else for the next step
         if not changing:
             return
         if attempt < 2:
@@ -126,9 +128,6 @@ def implicit_kick(moves: Moves, state: State, h: float) -> None:
                 "Integrator: the force on {a} changes too fast with its velocity for this step. "
                 "Use a shorter dt, or a method with error control."
             )
-        moves.steady.are_held = True
-        accelerate(state)
-    state.fresh = False
 
 
 @kernel

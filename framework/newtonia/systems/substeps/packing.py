@@ -10,7 +10,7 @@ from newtonia.core.jit.blocks import Block, Lane
 from newtonia.core.jit.lanes import WIDTH, every, where_positive
 from newtonia.core.numerics.vectors import across, as_vec, assign, cross, dot, norm, row, unsigned
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
-from newtonia.core.plan.state import State, is_driven
+from newtonia.core.plan.state import State, is_driven, offset_from
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.laws.collision import whole_impulse
 from newtonia.systems.laws.friction import coefficient, rolling_lever
@@ -181,7 +181,7 @@ def fill_lane(blocks: Flat | Solid, state: State, entry: Any, h: float) -> None:
         item.b[unsigned(lane)] = pair.b
         c.inertia_b = as_vec(other.inverse_inertia)
         c.coupling_b = as_vec(other.coupling)
-        apart -= row(state.position, unsigned(pair.b))
+        apart = offset_from(state, pair.a, pair.b)
         apart -= sub.lag * (as_vec(sub.bodies[unsigned(pair.a)].moved) - as_vec(other.moved))
     c.arm_a = midway(sub, leader.old_centre, leader.centre)
     c.arm_b = c.arm_a + apart  # to the same point, so that a push keeps the angular momentum
