@@ -156,3 +156,35 @@ def test_a_stack_touches_its_neighbours_alone(solver):
     assert touching(low) == []
     world.run(1)
     assert [touching(body) for body in (floor, low, top)] == [[low], [floor, middle], [middle]]
+
+
+@pytest.mark.parametrize("axes", [2, 3])
+def test_a_crowd_is_searched_as_it_stands_after_steps_edits_and_going_back(axes):
+    world = World(nt.Collision(), nt.Integrator())
+    rng = np.random.default_rng(1)
+    places = np.indices((20, 20, 3)[:axes]).reshape(axes, -1).T
+    motion = {Position: places, nt.Velocity: rng.normal(0, 9, places.shape), nt.Mass: 1}
+    balls = world.spawn_many(motion | {Radius: 0.2})
+    saved = world.copy()
+    changes = [
+        lambda: None,
+        lambda: world.run(0.2),
+        lambda: setattr(balls[0][Position], "vector", (30, 9)),
+        lambda: setattr(balls[0][Radius], "value", 3),
+        lambda: setattr(balls[0][Position], "vector", (-9, 9)),
+        lambda: world.restore(saved),
+    ]
+    for change in changes:
+        change()
+        centres, radii = world.arrays(Position, Radius)
+        for start in ((50, 10, 0), (-30, 10, 0), (9.5, -20, 0)):
+            for target in centres[::37]:
+                heading = (target - start) / np.linalg.norm(target - start)
+                along = (centres - start) @ heading
+                depth = radii**2 - ((centres - start) ** 2).sum(axis=1) + along**2
+                ways = np.where(depth > 0, along - np.sqrt(np.abs(depth)), np.inf)
+                assert ray(world, start, heading).body is balls[ways.argmin()]
+                gaps = np.linalg.norm(centres - target, axis=1) - radii
+                assert set(near(world, target, 2.05)) == {
+                    balls[k] for k in np.where(gaps < 2.05)[0]
+                }

@@ -70,9 +70,7 @@ def read_file(path: Path) -> Reading:
         error = caught
     values = [*vars(module).values(), *built]
     own = [v for v in values if isinstance(v, type) and v.__module__ == module.__name__]
-    forces = [
-        kind for kind in own if issubclass(kind, Plugin) or callable(getattr(kind, "force", None))
-    ]
+    forces = [k for k in own if issubclass(k, Plugin) or callable(getattr(k, "force", None))]
     used = [type(s) for v in values if isinstance(v, World) for s in simulation_of(v).systems]
     # A base class that leaves the force to its subclasses is not examined by itself.
     whole = [

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.jit import Record, Vec, kernel
+from newtonia.core.numerics.vectors import dot
 
 
 class Cell(Record):
@@ -18,12 +19,14 @@ class Cell(Record):
     per_x: float = 0.0  # 1 / length, or zero
     per_y: float = 0.0
     per_z: float = 0.0
+    half_squared: float = 0.0  # of the shortest length; a shorter offset is the nearest already
 
 
 def set_lengths(cell: Cell, lengths: tuple[float, ...]) -> None:
     cell.wraps = any(lengths)
     cell.length_x, cell.length_y, cell.length_z = lengths
     cell.per_x, cell.per_y, cell.per_z = (1 / length if length else 0.0 for length in lengths)
+    cell.half_squared = (shortest_length(cell) / 2) ** 2
 
 
 def lengths_of(cell: Cell) -> tuple[float, float, float]:
@@ -51,4 +54,6 @@ def laps(cell: Cell, offset: Vec) -> Vec:
 
 @kernel(inline=True)
 def nearest_image(cell: Cell, offset: Vec) -> Vec:
-    return offset - laps(cell, offset) if cell.wraps else offset
+    if cell.wraps and dot(offset, offset) >= cell.half_squared:
+        return offset - laps(cell, offset)
+    return offset

@@ -49,6 +49,7 @@ class Engine:
         self.is_applied = False  # the plan has taken in the edits of the motion
         self.has_chosen = False  # the step, as it did so
         self.is_noted = False  # the energy before them is known, or not needed
+        self.changes = 0  # it rises whenever a body may have been moved or resized
         self.known_id = 0  # the last of the entities that have taken a step
         self.warnings: list[tuple[str, str]] = []
         self.ignored: list[tuple[str, str]] = []  # warnings whose cause a new plan no longer shows
@@ -57,6 +58,7 @@ class Engine:
     def resume(self, status: Status, history: History, time: Time) -> None:
         """Carry on from where an engine stood with this very scene. A plan that fits it is kept."""
         self.take_in_edits()
+        self.changes += 1
         if self.status.stale or status.stale or status.solver != self.status.solver:
             self.plan = None
         warned = self.status.warned
@@ -166,6 +168,7 @@ class Engine:
         if follows and self.edits.are_waiting:
             edits, self.edits = self.edits, Edits()
             follows = edits.carry_out(plan)
+            self.changes += 1
             status.moved = status.rescale = True
             status.must_choose |= len(edits.reshaped) >= MANY_ROWS
         if not (follows or status.stale):
@@ -188,6 +191,7 @@ class Engine:
                 self.choose_scales(plan)
                 self.apply_scales(plan.state)
             self.is_applied = True
+            self.changes += 1
         return plan
 
     def take_in_motion(self, plan: Plan, known_id: int) -> None:
@@ -319,6 +323,7 @@ class Engine:
         """
         plan, loop, clock = self.plan, self.loop, self.clock
         assert plan is not None and loop is not None
+        self.changes += 1
         if part is not None:
             before = clock.epoch, clock.steps
             clock.epoch, clock.steps = clock.time + part if end is None else end, -1

@@ -24,5 +24,6 @@ class SavePoint:
         rewind(self.motion, self.plan.state)
         write_history(self.plan, self.history, is_exact=True)
         self.plan.state.wants_python = False
+        self.engine.changes += 1
         self.engine.clock.epoch, self.engine.clock.steps = self.epoch, self.steps
         self.engine.store.world.rng.bit_generator.state = self.random

@@ -94,7 +94,7 @@ class UntilSearch:
         stepper = self.stepper
         trial = self.trial
         listener = (self.until, lambda _: setattr(self, "found", True))
-        stepper.events.handlers.append(listener)
+        stepper.events.handlers.insert(0, listener)  # before any can destroy what the event names
         try:
             while not self.found and not stepper.has_reached(end):
                 trial.take(end)

@@ -7,22 +7,27 @@ from newtonia.core.numerics.curves import evaluate
 from newtonia.core.numerics.images import nearest_image
 from newtonia.core.numerics.vectors import cross, dot, extent, norm, put, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders, half_depth_of, is_outline
+from newtonia.measure.space.bunches import Bunches, bound_of, members_of
+from newtonia.systems.collision.colliders import Colliders, is_outline
 from newtonia.systems.collision.manifold import direction, local_direction, local_place
 from newtonia.systems.collision.nearest import distance_to
 from newtonia.systems.collision.pieces import BEND, Piece
+from newtonia.systems.laws.wall_bounce import height_above
 
 MOST_APPROACHES, HALVINGS = 64, 60
 BEND_PARTS = 8  # a bend of a curve is all but straight over each
 ARRIVED = 1e-13  # as a share of the coordinates
+MOST_LEGS = 256  # of a ray through a periodic box, of which each is a quarter of its shortest side
 POINT, HEADING, NORMAL = range(3)  # the rows of `Query.vectors`
+NOTHING, WALL = -2, -1  # what a ray meets, if no row
 
 
 class Query(Record):
     colliders: Colliders
+    bunches: Bunches
+    solid: Flags = Record.blank()
     vectors: Vectors
     reach: float = 0.0
-    candidates: Flags = Record.blank()
     found: Ints  # rows
     distances: Floats
     count: int = 0
@@ -36,24 +41,31 @@ def seen_from(query: Query, state: State, i: int, point: Vec, centre: Vec) -> Ve
 
 
 @kernel(inline=True)
-def bound_of(colliders: Colliders, i: int) -> float:
-    return math.inf if half_depth_of(colliders, i) == math.inf else float(colliders.bound[i])
+def is_within(state: State, centre: Vec, point: Vec, distance: float) -> bool:
+    apart = nearest_image(state.cell, centre - point)
+    return dot(apart, apart) <= distance * distance
 
 
 @kernel
 def find_near(query: Query, state: State) -> None:
+    """List the bodies within `reach` of the point."""
     point = row(query.vectors, POINT)
+    bunches = query.bunches
     query.count = 0
-    for i in range(len(query.candidates)):
-        apart = nearest_image(state.cell, row(state.position, i) - point)
-        reach = query.reach + bound_of(query.colliders, i)
-        if query.candidates[i] and dot(apart, apart) <= reach * reach:
-            distance = distance_from_body(
-                query.colliders, state, i, seen_from(query, state, i, point, point)
-            )
-            query.found[query.count] = i
-            query.distances[query.count] = max(distance, 0.0)
-            query.count += distance <= query.reach
+    for k in range(bunches.count):
+        if is_within(state, row(bunches.centre, k), point, query.reach + bunches.radius[k]):
+            for i in members_of(bunches, k):
+                add_if_near(query, state, i, point)
+
+
+@kernel(inline=True)
+def add_if_near(query: Query, state: State, i: int, point: Vec) -> None:
+    colliders = query.colliders
+    if is_within(state, row(state.position, i), point, query.reach + bound_of(colliders, i)):
+        distance = distance_from_body(colliders, state, i, seen_from(query, state, i, point, point))
+        query.found[query.count] = i
+        query.distances[query.count] = max(distance, 0.0)
+        query.count += distance <= query.reach
 
 
 @kernel
@@ -90,23 +102,72 @@ def distance_from_bend(colliders: Colliders, piece: Piece, point: Vec) -> float:
 
 
 @kernel
-def cast_ray(query: Query, state: State) -> float:
-    """Shorten `reach` to the first hit. Gives its body's row, or -1."""
-    colliders = query.colliders
+def cast_ray(query: Query, state: State, leg: float) -> int:
+    """Shorten `reach` to the first hit, and move the point there. Gives what it has met."""
     start = row(query.vectors, POINT)
     heading = row(query.vectors, HEADING)
-    middle = start + heading * (query.reach / 2 if state.cell.wraps else 0.0)
-    hit = -1
-    for i in range(len(query.candidates)):
-        origin = seen_from(query, state, i, start, middle) if state.cell.wraps else start
-        apart = row(state.position, i) - origin
-        along = dot(apart, heading)
-        across = apart - along * heading
-        bound = bound_of(colliders, i)
-        may_hit = dot(across, across) <= bound * bound and -bound <= along <= query.reach + bound
-        if may_hit and query.candidates[i] and hits_body(query, state, i, origin):
-            hit = i
-    return float(hit)
+    met = WALL if hits_wall(query, start, heading) else NOTHING
+    whole = query.reach
+    done = 0.0
+    for _ in range(MOST_LEGS):
+        query.reach = min(leg, whole - done)
+        body = first_body(query, state, start + done * heading, heading)
+        if body != NOTHING:
+            met = body
+            whole = done + query.reach
+        done += leg
+        if done >= whole:
+            break
+    query.reach = whole
+    put(query.vectors, POINT, start + whole * heading)
+    return met
+
+
+@kernel(inline=True)
+def hits_wall(query: Query, start: Vec, heading: Vec) -> bool:
+    walls = query.colliders.walls
+    found = False
+    for wall in range(len(walls.offset)):
+        normal = row(walls.normal, wall)
+        if dot(normal, heading) < 0.0:
+            distance = height_above(walls, wall, start) / -dot(normal, heading)
+            found |= note_hit(query, (distance, normal))
+    return found
+
+
+@kernel(inline=True)
+def first_body(query: Query, state: State, start: Vec, heading: Vec) -> int:
+    bunches = query.bunches
+    wraps = state.cell.wraps
+    middle = start + heading * (query.reach / 2 if wraps else 0.0)
+    half = query.reach / 2
+    met = NOTHING
+    # Going through the cells in the ray's own direction, the nearer hits come first.
+    is_backward = heading.x < 0.0
+    for place in range(bunches.count):
+        k = bunches.count - 1 - place if is_backward else place
+        centre = row(bunches.centre, k)
+        if wraps:
+            may_hit = is_within(state, centre, middle, half + bunches.radius[k])
+        else:
+            may_hit = passes_sphere(query, centre - start, heading, bunches.radius[k])
+        if not may_hit:
+            continue
+        for i in members_of(bunches, k):
+            origin = seen_from(query, state, i, start, middle) if wraps else start
+            apart = row(state.position, i) - origin
+            is_close = passes_sphere(query, apart, heading, bound_of(query.colliders, i))
+            if is_close and query.solid[i] and hits_body(query, state, i, origin):
+                met = i
+    return met
+
+
+@kernel(inline=True)
+def passes_sphere(query: Query, centre: Vec, heading: Vec, radius: float) -> bool:
+    """For a ray that starts at the origin."""
+    along = dot(centre, heading)
+    across = centre - along * heading
+    return dot(across, across) <= radius * radius and -radius <= along <= query.reach + radius
 
 
 @kernel

@@ -1,5 +1,7 @@
 """A world's shapes, ready to be asked about."""
 
+from functools import partial
+
 import numpy as np
 
 from newtonia.components.layers import Sensor
@@ -7,12 +9,15 @@ from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.spec import spec_of
-from newtonia.core.numerics.images import lengths_of, set_lengths
+from newtonia.core.jit import prepared
+from newtonia.core.numerics.images import lengths_of, set_lengths, shortest_length
 from newtonia.core.plan.plan import Plan
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
-from newtonia.measure.space.geometry import Query
+from newtonia.measure.space.bunches import Bunches, gather_bunches
+from newtonia.measure.space.geometry import Query, cast_ray
 from newtonia.systems.collision.build import build_narrow_phase
+from newtonia.systems.collision.colliders import Colliders
 from newtonia.systems.collision.riding import Riders
 from newtonia.systems.collision.shapes import SHAPES, read_colliders
 from newtonia.systems.contacts.setup import Found
@@ -23,6 +28,8 @@ class Scenery:
 
     def __init__(self, plan: Plan) -> None:
         self.world_plan = plan
+        self.changes = -1  # the engine's count of them
+        self.has_own_shapes = False  # whose edits the engine does not hear of
         self.version = -1
         self.stamp: object = None
 
@@ -33,22 +40,31 @@ class Scenery:
         stamp = None if own else stamp_of(plan)
         if self.version < 0 or stamp != self.stamp:
             self.plan = plan if own else plan_of_shapes(plan)
-            self.colliders = own or read_colliders(self.plan, [])
-            count = len(plan.state.ids)
-            found = np.zeros(count + 1, np.int64)
-            self.query = Query(
-                colliders=self.colliders,
-                vectors=np.zeros((3, 3)),
-                found=found,
-                distances=np.zeros(count + 1),
-            )
-            self.narrow = build_narrow_phase(self.colliders, Riders(), self.plan.state)
+            self.take_shapes(own or read_colliders(self.plan, []))
         if (self.version, self.stamp) != (store.reshapes, stamp):
             shaped = self.plan.has_any(Radius, *SHAPES)
-            self.placed = shaped | store.mask(Position)
-            self.solid = shaped & ~store.mask(Sensor)
+            self.query.bunches.placed = shaped | store.mask(Position)
+            self.query.solid = shaped & ~store.mask(Sensor)
         self.version = store.reshapes
         self.stamp = stamp
+        self.has_own_shapes = own is None
+        gather_bunches(self.query.bunches, self.plan.state)
+
+    def take_shapes(self, colliders: Colliders) -> None:
+        state = self.plan.state
+        count = len(state.ids)
+        self.vectors = np.zeros((3, 3))
+        self.numbers = self.vectors.reshape(-1).data  # quicker for one number at a time
+        self.query = Query(
+            colliders=colliders,
+            bunches=Bunches(colliders=colliders),
+            vectors=self.vectors,
+            found=np.zeros(count + 1, np.int64),
+            distances=np.zeros(count + 1),
+        )
+        self.narrow = build_narrow_phase(colliders, Riders(), state)
+        arguments = self.query, state, shortest_length(state.cell) / 4
+        self.cast_ray = partial(prepared(cast_ray, *arguments), *arguments)
 
 
 def stamp_of(plan: Plan) -> object:
@@ -76,5 +92,7 @@ def scenery_of(world: World, call_name: str) -> Scenery:
     if engine.evaluating:
         raise SceneError(f"A force cannot call {call_name}. Use bodies.pairs, or ask in a rule.")
     scenery = engine.ready().shared(Scenery)
-    scenery.renew()
+    if scenery.changes != engine.changes or scenery.has_own_shapes:
+        scenery.renew()
+        scenery.changes = engine.changes
     return scenery
