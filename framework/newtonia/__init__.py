@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from newtonia.systems.drag import Drag
     from newtonia.systems.explode import explode
     from newtonia.systems.gravity.system import Gravity
+    from newtonia.systems.immersion.shape_force import ShapeForce
     from newtonia.systems.integrator.system import Integrator
     from newtonia.systems.joints.system import Joints
     from newtonia.systems.merge import Merge
@@ -102,6 +103,7 @@ __all__ = [
     "SceneError",
     "SceneWarning",
     "Segment",
+    "ShapeForce",
     "SimulationError",
     "Slider",
     "Spring",

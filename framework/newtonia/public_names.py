@@ -36,6 +36,7 @@ BY_MODULE = {
     "systems.drag": "Drag",
     "systems.explode": "explode",
     "systems.gravity.system": "Gravity",
+    "systems.immersion.shape_force": "ShapeForce",
     "systems.integrator.system": "Integrator",
     "systems.joints.system": "Joints",
     "systems.merge": "Merge",

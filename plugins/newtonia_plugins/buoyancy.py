@@ -1,60 +1,77 @@
-"""Archimedes' upthrust on balls, and the drag of the water that they are in."""
+"""Archimedes' upthrust, and the drag of the water, on bodies of any shape."""
 
 from typing import Any
 
 import attrs
 import numpy as np
 
-from newtonia import Force, Radius
+from newtonia import ShapeForce
+
+EARTH = np.array([0.0, -9.81, 0.0])  # for a world that has no uniform Gravity
 
 
-def depth_under(surface: float, bodies: Any) -> Any:
-    """How far each ball's lowest point is under water, and how much of its height is wet."""
-    depth = np.maximum(surface - (bodies.position[:, 1] - bodies.radius), 0)
-    return depth, np.minimum(depth, 2 * bodies.radius)
+def gravity_for(force: ShapeForce) -> Any:
+    field = force.gravity
+    return EARTH if field is None else field
 
 
-def wet_volume(wet: Any, radius: Any) -> Any:
-    """A cap of height h on a sphere: V = π h² (3R − h) / 3."""
-    return np.pi * wet**2 * (3 * radius - wet) / 3
+def upwards(force: ShapeForce) -> Any:
+    """The surface lies at right angles to gravity."""
+    field = gravity_for(force)
+    size = np.sqrt(field @ field)
+    return -field / size if size else np.array([0.0, 1.0, 0.0])
 
 
 @attrs.define
-class Buoyancy(Force):
-    """F = ρ g V upwards: the weight of the water that a ball displaces below y = surface."""
+class Buoyancy(ShapeForce):
+    """F = ρ g V upwards: the weight of the water that a body displaces below the height `surface`.
+
+    It acts at the centre of that volume, and so rights the body. `g` is the world's unless given.
+    """
 
     density: float = 1000.0
     surface: float = 0.0
-    g: float = 9.81
-    requires = (Radius,)
+    g: float | None = None
+
+    def lift(self) -> Any:
+        """On a unit of volume."""
+        return self.density * (-gravity_for(self) if self.g is None else self.g * upwards(self))
 
     def force(self, bodies: Any, time: float) -> Any:
-        _, wet = depth_under(self.surface, bodies)
-        push = np.zeros_like(bodies.position)
-        push[:, 1] = self.density * self.g * wet_volume(wet, bodies.radius)
-        return push
+        return bodies.shape.below(self.surface, upwards(self)).volume[:, None] * self.lift()
+
+    def torque(self, bodies: Any, time: float) -> Any:
+        return np.cross(bodies.shape.below(self.surface, upwards(self)).moment, self.lift())
 
     def potential(self, bodies: Any, time: float) -> Any:
-        """The work done in pushing the ball down: first in through the surface, then deeper."""
-        depth, wet = depth_under(self.surface, bodies)
-        entering = np.pi * wet**3 * (4 * bodies.radius - wet) / 12
-        return self.density * self.g * (entering + wet_volume(wet, bodies.radius) * (depth - wet))
+        """The work done in raising the displaced water to the surface."""
+        up = upwards(self)
+        wet = bodies.shape.below(self.surface, up)
+        return (
+            wet.volume[:, None] * (self.surface * up - bodies.position) - wet.moment
+        ) @ self.lift()
 
     def draw(self, canvas: Any) -> None:
-        left, right, bottom, _ = canvas.region
-        top, bottom = self.surface, min(bottom, self.surface)
-        canvas.polygon([(left, top), (right, top), (right, bottom), (left, bottom)], "sky", 0.25)
+        left, right, bottom, top = canvas.region
+        up = upwards(self)
+        along = np.cross(up, (0, 0, 1) if up[:2].any() else (0, -1, 0))
+        middle = np.array([left + right, bottom + top, 0]) / 2
+        height = middle @ up - self.surface
+        reach = np.hypot(right - left, top - bottom) + abs(height)
+        outline = np.array([(-1, 0), (1, 0), (1, -1), (-1, -1)]) @ [reach * along, reach * up]
+        canvas.polygon(middle - height * up + outline, "sky", 0.25)
 
 
 @attrs.define
-class WaterDrag(Force):
-    """F = −resistance · V · v, where V is the volume below y = surface."""
+class WaterDrag(ShapeForce):
+    """dF = −resistance · v dV on each bit of a body below the height `surface`."""
 
     resistance: float = 2000.0
     surface: float = 0.0
-    requires = (Radius,)
     dissipative = True
 
     def force(self, bodies: Any, time: float) -> Any:
-        _, wet = depth_under(self.surface, bodies)
-        return -self.resistance * wet_volume(wet, bodies.radius)[:, None] * bodies.velocity
+        return -self.resistance * bodies.shape.below(self.surface, upwards(self)).momentum
+
+    def torque(self, bodies: Any, time: float) -> Any:
+        return -self.resistance * bodies.shape.below(self.surface, upwards(self)).angular_momentum

@@ -12,11 +12,13 @@ import numpy as np
 from newtonia.cli.scenes import blank_module, execute
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Orientation, Position, Velocity
+from newtonia.components.volumes import SOLIDS
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.spec import DECLARED, spec_of
 from newtonia.core.plan.system_checks import BASES
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
+from newtonia.systems.immersion.shape_force import ShapeForce
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.class_checks import required_kinds
 from newtonia.systems.user_forces.pair_force import PairForce, cutoff_of
@@ -91,6 +93,7 @@ def bodies_in(world: World, force: Any) -> list[dict[type, Any]]:
         distances = [np.linalg.norm(row[1].vector - found[0][1].vector) for row in found]
         found = [found[k] for k in sorted(np.argsort(distances)[:MOST_BODIES])]
     wanted = [Position, Velocity, Orientation, AngularVelocity, *BUILT_IN, *kinds_read(force)]
+    wanted += SOLIDS if isinstance(force, ShapeForce) else ()
     return [{kind: copy.copy(e[kind]) for kind in wanted if kind in e} for e, *_ in found]
 
 

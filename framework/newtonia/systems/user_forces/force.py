@@ -47,6 +47,7 @@ class Force(Plugin):
 
     dissipative: ClassVar[bool] = False
 
+    _expects_spin: ClassVar[bool] = True  # if it has a torque
     _options: ClassVar[tuple[str, ...]] = ("dissipative",)
     _methods: ClassVar[dict[str, str]] = {
         "force": "bodies, time",
@@ -89,7 +90,7 @@ class Force(Plugin):
             torques, apply = add_pushes(plan, self, rows, is_torque=True)
             push += [self._call("torque", selection, torques, results.store_torques), apply]
             plan.torqued[rows] = True
-            if not plan.store.role_mask("inertia")[rows].any():
+            if self._expects_spin and not plan.store.role_mask("inertia")[rows].any():
                 plan.warnings.append(
                     f"{type(self).__name__} has a torque, but none of its bodies can spin. "
                     "Give them an Inertia."

@@ -53,14 +53,15 @@ class Plugin(System):
         rows = np.flatnonzero(plan.has(*kinds) & candidates)
         self._declare_use(plan, rows, kinds)
         if not len(rows) and plan.is_complete:
-            needs = " and a ".join(
-                kind.__name__ for kind in kinds if kind not in (Position, Velocity)
-            )
+            needs = " and a ".join(self._needed_names())
             plan.warnings.append(
                 f"{type(self).__name__} acts on nothing, since no moving body has "
                 f"{f'a {needs}' if needs else 'been spawned'}. Give one what it `requires`."
             )
         return rows
+
+    def _needed_names(self) -> list[str]:
+        return [kind.__name__ for kind in required_kinds(self) if kind not in (Position, Velocity)]
 
     def _select(self, plan: Plan, rows: Ints, methods: Sequence[str]) -> Selection:
         selection = Selection(plan, rows)
