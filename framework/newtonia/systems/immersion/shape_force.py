@@ -1,6 +1,5 @@
 """`ShapeForce`, and the `bodies.shape` that it is given."""
 
-from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import attrs
@@ -71,8 +70,8 @@ class ShapeForce(Force):
     def _needed_names(self) -> list[str]:
         return ["shape with an inside", *super()._needed_names()]
 
-    def _select(self, plan: Plan, rows: Ints, methods: Sequence[str]) -> Selection:
-        selection = super()._select(plan, rows, methods)
+    def _select(self, plan: Plan, rows: Ints, *args: Any, **options: Any) -> Selection:
+        selection = super()._select(plan, rows, *args, **options)
         parts = read_parts(plan, rows)
         vars(selection.bodies)["shape"] = Shapes(parts, plan.state, np.arange(len(rows)))
         plan.torqued[rows] = True

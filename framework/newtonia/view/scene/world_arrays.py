@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from newtonia.components.frames import period_around
 from newtonia.components.links import LINKS, ends_of
+from newtonia.components.looks import Sprite
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import (
     AngularVelocity,
@@ -21,6 +23,7 @@ from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedr
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Table
+from newtonia.core.numerics.images import nearest_images
 from newtonia.core.plan.state_arrays import TENSOR_ENTRIES
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
@@ -140,8 +143,12 @@ class WorldArrays:
     @functools.cached_property
     def reach(self) -> Floats:
         """How far each body extends from its centre."""
-        if not self.shaped.any():
-            return self.radius
+        reach = self.reach_of_shapes() if self.shaped.any() else self.radius
+        if self.has(Sprite).any():
+            return np.where(reach > 0, reach, self.values(Sprite)[:, 0] / 2)
+        return reach
+
+    def reach_of_shapes(self) -> Floats:
         reach = np.maximum(self.radius, np.linalg.norm(np.nan_to_num(self.values(Box)), axis=1) / 2)
         for row, points in self.outlines.items():
             reach[row] = np.linalg.norm(points, axis=1).max()
@@ -172,6 +179,8 @@ class WorldArrays:
         points = np.array([at if isinstance(end, Entity) else end for end, at in ends], float)
         held = holders >= 0
         points[held] = self.placed_points(holders[held], points[held, None])[:, 0]
+        if any(lengths := period_around(self.entity(holders.max()))):
+            points[1::2] = points[::2] + nearest_images(lengths, points[1::2] - points[::2])
         rows = np.flatnonzero(self.has(kind))
         return LinkArrays(links, rows, holders.reshape(-1, 2), points.reshape(-1, 2, 3))
 
