@@ -11,10 +11,13 @@ from newtonia.core.jit import Floats, Table
 from newtonia.view.number_format import BARE, round_step
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.panels.axes import Axes, Entry, Span, draw_legend, span_of
+from newtonia.view.panels.cursor import Cursor, Trace
 from newtonia.view.panels.samples import number_from
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import FAINT, SERIES, mixed
 from newtonia.view.widgets import Histogram, Plot, Theory
+
+FEW, MOST_HIDDEN, HIDDEN_SHARE = 8, 3, 0.25
 
 
 def evaluated(theory: Theory, x: Floats, title: str) -> Floats:
@@ -32,6 +35,14 @@ def curves_in(plot: Plot, rows: Table) -> list[Curve]:
     return [Curve(name, rows[:, 1], y) for name, y in zip(plot.curves, values.T, strict=True)]
 
 
+def hides(upper: Curve, lower: Curve, gap: float) -> bool:
+    """For a good part of its length. Curves with samples of their own are against the time."""
+    y, known = upper.y, np.isfinite(upper.x)
+    if not np.array_equal(upper.x, lower.x, equal_nan=True) and known.any():
+        y = np.interp(lower.x, upper.x[known], y[known], np.nan, np.nan)
+    return y.shape == lower.y.shape and bool(np.mean(np.abs(y - lower.y) < gap) > HIDDEN_SHARE)
+
+
 class PlotChart:
     """One frame's drawing of plots that share their axes. The first says what those are."""
 
@@ -41,7 +52,8 @@ class PlotChart:
         self.now = float(runs[plot][-1, 0])
         first = min(float(rows[0, 0]) for rows in [*runs.values(), *last_runs.values()])
         self.start = max(first, self.now - (plot.duration or math.inf))
-        self.curves = [c for p, rows in runs.items() for c in curves_in(p, self.recent(rows))]
+        self.runs = {each: self.recent(rows) for each, rows in runs.items()}
+        self.curves = [c for p, rows in self.runs.items() for c in curves_in(p, rows)]
         self.faint = [c for p, rows in last_runs.items() for c in curves_in(p, rows)]
         at, values = np.zeros((2, 0)) if plot.data is None else plot.data.T
         self.measured = Curve("measured", at, logarithms(values) if plot.log else values)
@@ -49,7 +61,9 @@ class PlotChart:
     def recent(self, rows: Table) -> Table:
         return rows[max(0, int(np.searchsorted(rows[:, 0], self.start)) - 1) :]
 
-    def draw(self, frame: Frame, rect: Rect, playback_speed: float) -> None:
+    def draw(
+        self, frame: Frame, rect: Rect, playback_speed: float, pointer: tuple[float, float] | None
+    ) -> None:
         plot, theme, span = self.plot, frame.theme, self.span(playback_speed)
         ideal_x = np.linspace(*span, 160 if plot.theory else 0)
         ideal = evaluated(plot.theory, ideal_x, plot.title) if plot.theory else ideal_x
@@ -65,9 +79,25 @@ class PlotChart:
         axes.dots(self.measured.x / unit.size, self.measured.y, theme.muted)
         for name, x, y in self.faint:
             axes.curve(x / unit.size, y, mixed(colors[name], theme.background, FAINT), "thin")
-        for name, x, y in self.curves:
-            axes.curve(x / unit.size, y, colors[name])
+        depths = self.depths(1.5 * (limits[1] - limits[0]) / axes.area.height)
+        for (name, x, y), under in zip(self.curves, depths, strict=True):
+            axes.curve(x / unit.size, y, colors[name], under=under)
         axes.curve(ideal_x / unit.size, ideal, theme.ink, "dashed")
+        if pointer and axes.area.holds(*pointer):
+            traces = [
+                Trace(name, colors[name], rows[:, 0], rows[:, 1] / unit.size, rows[:, 2 + index])
+                for each, rows in self.runs.items()
+                for index, name in enumerate(each.curves)
+            ]
+            Cursor(axes, plot, unit).draw(traces, pointer)
+
+    def depths(self, gap: float) -> list[int]:
+        """For each curve, how many later ones lie over it, nearer than this."""
+        curves, depths = self.curves, [0] * len(self.curves)
+        for lower, upper in reversed([*itertools.combinations(range(len(curves))[-FEW:], 2)]):
+            if hides(curves[upper], curves[lower], gap):
+                depths[lower] = min(MOST_HIDDEN, max(depths[lower], depths[upper] + 1))
+        return depths
 
     def legend(self, frame: Frame, colors: dict[str, Floats]) -> list[Entry]:
         theme = frame.theme

@@ -19,7 +19,7 @@ from newtonia.view.window.instruments import draw_lines
 from newtonia.view.window.menus import draw_menu
 from newtonia.view.window.picking import link_path
 from newtonia.view.window.pointer import Pointer
-from newtonia.view.window.tools import ADVICE, Sketch
+from newtonia.view.window.tools import TOOLS, Sketch
 
 PAUSED = "Paused by an error", "Play tries again, and reset starts afresh."
 UNBUILT = "The file has an error", "Mend it and save, and the scene is built again."
@@ -51,12 +51,15 @@ class Session:
     def frame(self, window_size: tuple[int, int], seconds: float) -> Sheet:
         """Let `seconds` pass, and give what is then to be seen."""
         bench, view, keyboard, pointer = self.bench, self.view, self.keyboard, self.pointer
+        if bench.question:
+            self.player.pause()
         steering = keyboard.before_step() + pointer.before_step()
         self.player.play(seconds, steering, by_hand=pointer.gesture is not None)
         if isinstance(pointer.gesture, Grab):
             bench.attempt(pointer.gesture.keep_up)
         size = sheet_size(*window_size, bench.text_size)
         pointer.pixel = size[0] / window_size[0]
+        view.dashboard.pointer = pointer.place
         view.dashboard.keys_down = set(keyboard.down)
         view.camera_control.still = isinstance(pointer.gesture, Grab | ArrowDrag | Sketch)
         view.offers_velocity = bench.sidebar.editing and not self.player.playing
@@ -71,9 +74,12 @@ class Session:
         theme = THEMES[view.options.theme]
         self.draw_messages(sheet, theme)
         pointer.popup = self.draw_popup(sheet, theme)
+        if bench.question:
+            pointer.zones = notices.draw_question(sheet, theme, bench.question, bench.dismiss)
         if not pointer.gesture and (zone := pointer.zone_at(*pointer.place)):
             notices.draw_hover(sheet, theme, zone)
-        self.draw_notice(sheet, theme)
+        if not bench.question:
+            self.draw_notice(sheet, theme)
         return sheet
 
     def draw_on_scene(self, frame: Frame) -> None:
@@ -96,7 +102,7 @@ class Session:
         if (plan := simulation.engine.plan) and (text := plan.approximation()):
             notices.draw_remark(sheet, theme, text, stage)
         if self.bench.tool:
-            notices.draw_message(sheet, theme, ADVICE[self.bench.tool], stage)
+            notices.draw_message(sheet, theme, TOOLS[self.bench.tool].advice, stage)
         elif player.message and player.message_seconds > 0:
             notices.draw_message(sheet, theme, with_names(player.message, simulation.store), stage)
 
@@ -110,8 +116,8 @@ class Session:
         if not (entry and entry.open and box and panel):
             bench.sidebar.entry = None
             return None
-        corner = Rect(panel.right + 6, box.top - 8, panel.right, self.view.camera.stage.bottom - 6)
-        return entry.draw(sheet, theme, corner, zones)
+        beside = Rect(panel.left, box.top - 8, panel.right, self.view.camera.stage.bottom - 6)
+        return entry.draw(sheet, theme, beside, zones)
 
     def draw_notice(self, sheet: Sheet, theme: Theme) -> None:
         if self.bench.helping:
