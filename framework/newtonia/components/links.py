@@ -1,7 +1,8 @@
 """Links between bodies. Each is spawned as an entity of its own."""
 
 import math
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import islice, pairwise
 from typing import Any, ClassVar
 
 import attrs
@@ -9,7 +10,7 @@ import numpy as np
 
 from newtonia.components.drives import reading
 from newtonia.components.frames import CENTRE, End, Point, body_point, period_around, world_point
-from newtonia.components.matter import Radius
+from newtonia.components.matter import Mass, Radius
 from newtonia.components.motion import Position
 from newtonia.components.route import Route, measure_route, stations_of
 from newtonia.core.base.checks import (
@@ -28,6 +29,7 @@ from newtonia.core.ecs.entity import Entity, owner_of, store_of
 from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Floats
 from newtonia.core.numerics.images import nearest_images
+from newtonia.core.plan.plan import Plan
 
 SMOOTH_LENGTH = (
     "Put a Motor on it to change its length, or tie it to a Driven body to move its end."
@@ -61,10 +63,22 @@ def pulleys(value: Any, label: str) -> tuple[End, ...]:
     )
 
 
+def has_weight(kind: Any, plan: Plan) -> Iterator[str]:
+    weighted = map(plan.entity, plan.rows(kind, Mass).tolist())
+    for entity in islice((own for own in weighted if own not in anchors_of(own[kind])), 1):
+        yield (
+            f"{entity} has a Mass, but a {kind.__name__} is weightless, so that is ignored. For a "
+            "heavy rope use chain(world, points, mass, links, radius). Otherwise put the Mass on "
+            "bodies, and link those."
+        )
+
+
 class Link(Component):
     """What all links share: two ends, of which one may be a fixed point, and a load."""
 
     _may_overlap: ClassVar[bool] = False  # its two bodies do not collide
+    _is_link: ClassVar[bool] = True
+    _warnings = classmethod(has_weight)
 
     @property
     def tension(self) -> float:

@@ -26,13 +26,14 @@ def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
         if own := getattr(kind, "_warnings", None):
             yield from own_warnings(plan, kind, own)
     has = store.role_mask
+    is_link = plan.has_any(*(kind for kind in store.columns if hasattr(kind, "_is_link")))
     for mask, text in (
         (
-            has("mass") & ~has("velocity") & ~has("fixed"),
+            has("mass") & ~has("velocity") & ~has("fixed") & ~is_link,
             "has a Mass but no Velocity, so it will not move. Add Velocity(0, 0), or Fixed().",
         ),
         (
-            has("velocity") & ~has("position"),
+            has("velocity") & ~has("position") & ~is_link,
             "has a Velocity but no Position, so it will not move. Add a Position.",
         ),
         (

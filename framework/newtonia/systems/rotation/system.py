@@ -5,7 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from newtonia.components.matter import Inertia
+from newtonia.components.matter import Inertia, Radius
+from newtonia.components.motion import AngularVelocity
+from newtonia.components.shapes import Incline
 from newtonia.core.base.checks import checked, flag, one_of
 from newtonia.core.jit import Hook, Ints, Record, kernel
 from newtonia.core.plan.plan import Plan
@@ -14,6 +16,7 @@ from newtonia.core.plan.state import State, tick
 from newtonia.core.plan.state_arrays import is_held
 from newtonia.core.plan.time_scales import Change
 from newtonia.core.world.system import System, settings
+from newtonia.systems.collision.shapes import SHAPES
 from newtonia.systems.rotation import first_order, torque_free
 from newtonia.systems.rotation.inverse_inertia import add_inverses
 from newtonia.systems.rotation.tolerances import PARALLEL
@@ -37,6 +40,7 @@ class RigidRotation(System):
         state, spins = plan.state, plan.has(Inertia) & ~is_held(plan.store)
         plan.acts_on_any(self, spins, Inertia)
         if not spins.any():
+            plan.warnings += nothing_spins(plan)
             return
         state.spins[:] = spins
         add_inverses(plan)
@@ -83,6 +87,19 @@ class RigidRotation(System):
         plan.advance = plan.bind(first_order.advance, scheme)
         plan.add_time_scale("RigidRotation", lambda: radian_time(plan.state, rows))
         plan.notes[id(self)] = "a first-order teaching scheme, one step per dt"
+
+
+def nothing_spins(plan: Plan) -> list[str]:
+    """A point, or a wedge that is placed by its foot, is not meant to."""
+    shaped = plan.has_any(Radius, *SHAPES) & ~plan.has(Incline) & plan.state.moves
+    advised = plan.has(AngularVelocity)  # these get a warning of their own
+    if not shaped.any() or (shaped & advised).any():
+        return []
+    return [
+        "RigidRotation turns nothing, since no free body has an Inertia. Without one a ball cannot "
+        "roll and a box cannot tip. Spawn each with *rigid_body(shape, mass), or add "
+        "Inertia.of(shape, mass). If nothing should turn, leave RigidRotation out."
+    ]
 
 
 def motion(plan: Plan) -> Hook:

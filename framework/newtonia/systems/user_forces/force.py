@@ -5,12 +5,15 @@ from typing import ClassVar
 
 import numpy as np
 
+from newtonia.components.matter import Radius
+from newtonia.components.motion import Position
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Hook, call
 from newtonia.core.numerics.switches.looking import Look, look_at
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state_arrays import is_held
 from newtonia.core.run.settings_watch import fields_of
+from newtonia.systems.collision.shapes import SHAPES
 from newtonia.systems.user_forces import results
 from newtonia.systems.user_forces.accumulate import (
     Energies,
@@ -22,6 +25,7 @@ from newtonia.systems.user_forces.bodies import Selection
 from newtonia.systems.user_forces.bytecode import uses_time
 from newtonia.systems.user_forces.class_checks import (
     require_well_formed,
+    required_kinds,
 )
 from newtonia.systems.user_forces.compiled import runs_compiled
 from newtonia.systems.user_forces.plugin import Plugin
@@ -68,6 +72,7 @@ class Force(Plugin):
 
     def _prepare(self, plan: Plan) -> None:
         super()._prepare(plan)
+        plan.warnings += self._other_shapes(plan)
         if len(rows := self._rows(plan, self._candidates(plan))):
             if hasattr(self, "force"):
                 plan.require_mass(self, rows)
@@ -75,6 +80,22 @@ class Force(Plugin):
             if self._known_methods().keys() == self._methods.keys():  # it is no Rate as well
                 names = fields_of(self).keys() - set(self._known_options())
                 plan.upkeep.follow_settings(self, names, lambda: None)
+
+    def _other_shapes(self, plan: Plan) -> list[str]:
+        """A warning, if a body is left out only because its shape is of another kind."""
+        shapes, required = {Radius, *SHAPES}, set(required_kinds(self))
+        if shapes.isdisjoint(required):
+            return []
+        fit = self._candidates(plan) & plan.has(Position, *required - shapes)
+        name = type(self).__name__
+        return [
+            f"{name} requires a {wanted.__name__}, so it does not act on a body with a "
+            f"{other.__name__}. To act on every shape, derive it from ShapeForce and require none. "
+            "To leave such a body out, require a component of your own as well."
+            for wanted in required & shapes
+            for other in (*SHAPES, Radius)
+            if (fit & plan.has(other) & ~plan.has(wanted)).any()
+        ][:1]
 
     def _candidates(self, plan: Plan) -> Flags:
         rotors = plan.store.role_mask("inertia") & ~is_held(plan.store) & hasattr(self, "torque")
