@@ -35,6 +35,7 @@ PICTURES = [
     ("roller-coaster", 1.55, "light"),
     ("dominoes", 1.6, "dark"),
     ("bridge", 5, "light"),
+    ("floating", 12, "light"),
 ]
 
 

@@ -26,6 +26,7 @@ from newtonia import (
     WallBounce,
     World,
     acceleration,
+    rigid_body,
 )
 
 TOPIC = "Pendulums and machines"
@@ -54,13 +55,12 @@ def build(torque: float = 12.0) -> World:
     for k in range(40):
         height = 0.08 + 0.04 * (k % 3)
         world.spawn(Position(8 + 5 * k, 0), bump(height), Fixed(), Color("gray"))
-    at_rest, shape = Velocity(0, 0), (Box(2.2, 0.3), Inertia.box(BODY, 2.2, 0.3), Color("red"))
-    body = world.spawn(Position(0, 0.9), at_rest, Mass(BODY), *shape)
+    body = world.spawn(Position(0, 0.9), *rigid_body(Box(2.2, 0.3), BODY), Color("red"))
     axles, sag = [], BODY * G / (2 * STIFFNESS)
     for x in (-0.8, 0.8):
-        place, disc = Position(x, RADIUS), Inertia.disc(WHEEL, RADIUS)
-        hub = world.spawn(place, at_rest, Mass(HUB), Inertia(0.002), Radius(0.05), Color("gray"))
-        wheel = world.spawn(place, at_rest, Mass(WHEEL), Radius(RADIUS), disc, Color("sky"))
+        place, disc = (Position(x, RADIUS), Velocity(0, 0)), Inertia.disc(WHEEL, RADIUS)
+        hub = world.spawn(*place, Mass(HUB), Inertia(0.002), Radius(0.05), Color("gray"))
+        wheel = world.spawn(*place, Mass(WHEEL), Radius(RADIUS), disc, Color("sky"))
 
         world.spawn(
             Slider(

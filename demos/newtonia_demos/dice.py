@@ -11,17 +11,15 @@ from newtonia import (
     Color,
     Friction,
     Gravity,
-    Inertia,
     Integrator,
-    Mass,
     Orientation,
     Position,
     Render,
     RigidRotation,
     System,
-    Velocity,
     WallBounce,
     World,
+    rigid_body,
 )
 
 TOPIC = "Collisions and friction"
@@ -71,12 +69,9 @@ def build(dice: int = 5, restitution: float = 0.5, friction: float = 0.3, seed: 
     for k in range(dice):
         world.spawn(
             Position(-0.11, 0.05 + 0.06 * (k // 3), 0.06 * (k % 3 - 1)),
-            Velocity(*rng.normal((0.7, 0.2, 0), 0.15)),
+            *rigid_body(cube, MASS, velocity=rng.normal((0.7, 0.2, 0), 0.15)),
             Orientation(rng.uniform(0, np.pi), rng.normal(size=3)),
             AngularVelocity(*rng.normal(0, 20, 3)),
-            Mass(MASS),
-            cube,
-            Inertia.of(cube, MASS),
             Color("white"),
         )
     render.readout("Score", lambda: sum(score(turn) for _, turn in world.query(Orientation)))

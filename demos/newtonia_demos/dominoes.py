@@ -8,16 +8,14 @@ from newtonia import (
     Color,
     Friction,
     Gravity,
-    Inertia,
     Integrator,
-    Mass,
     Orientation,
     Position,
     Render,
     RigidRotation,
-    Velocity,
     WallBounce,
     World,
+    rigid_body,
 )
 
 TOPIC = "Collisions and friction"
@@ -51,8 +49,8 @@ def build(dominoes: int = 24, spacing: float = 0.028, friction: float = 0.4) -> 
     for k in range(dominoes):
         angle = k * spacing / radius - 1
         place = Position(radius * math.sin(angle), HEIGHT / 2, radius * math.cos(angle))
-        parts = Mass(MASS), shape, Inertia.of(shape, MASS), Color(COLORS[k % len(COLORS)])
-        row.append(world.spawn(place, Velocity(0, 0), Orientation(angle, (0, 1, 0)), *parts))
+        parts = *rigid_body(shape, MASS), Color(COLORS[k % len(COLORS)])
+        row.append(world.spawn(place, Orientation(angle, (0, 1, 0)), *parts))
     ahead = row[0][Orientation].matrix[:, 0]
     row[0].apply_impulse(
         0.1 * MASS * ahead, at=(row[0][Position].x, 0.9 * HEIGHT, row[0][Position].z)

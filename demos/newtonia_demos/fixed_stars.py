@@ -1,7 +1,5 @@
 """A planet wanders among two or three fixed stars."""
 
-import math
-
 from newtonia import (
     ASTRONOMICAL,
     Color,
@@ -28,8 +26,7 @@ JOULES = UNITS.mass * (UNITS.length / UNITS.time) ** 2  # in the unit of energy
 def build(stars: int = 3, speed: float = 0.9) -> World:
     world = World(Gravity(G=1), Integrator(), units=UNITS)
     for k in range(stars):
-        angle = math.tau * k / stars
-        place = Position(math.cos(angle), math.sin(angle))
+        place = Position.polar(1, degrees=360 * k / stars)
         world.spawn(place, Mass(1), Fixed(), Radius(0.07), Color("yellow"))
     among_stars = energy(world).potential
     world.spawn(

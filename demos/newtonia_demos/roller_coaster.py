@@ -8,15 +8,14 @@ from newtonia import (
     Curve,
     Friction,
     Gravity,
-    Inertia,
     Integrator,
-    Mass,
     Position,
     Radius,
     Render,
     RigidRotation,
     Velocity,
     World,
+    rigid_body,
 )
 
 TOPIC = "Motion and forces"
@@ -57,10 +56,7 @@ def build(height: float = 3.2, friction: float = 1.0) -> World:
     slope = math.atan(2 * STEEPNESS * x)
     ball = world.spawn(
         Position(x - BALL * math.sin(slope), height + BALL * math.cos(slope)),
-        Velocity(0, 0),
-        Mass(1),
-        Radius(BALL),
-        Inertia.sphere(1, BALL),
+        *rigid_body(Radius(BALL), mass=1),
         Color("orange"),
     )
     render.plot("Speed (m/s)", lambda: ball[Velocity].speed)

@@ -10,17 +10,15 @@ from newtonia import (
     Cylinder,
     Friction,
     Gravity,
-    Inertia,
     Integrator,
-    Mass,
     Orientation,
     Position,
     Render,
     RigidRotation,
     Trail,
-    Velocity,
     WallBounce,
     World,
+    rigid_body,
 )
 
 TOPIC = "Spinning"
@@ -42,15 +40,12 @@ def build(lean: float = 0.3, circle: float = 0.2, friction: float = 1.0) -> Worl
     world = World(
         Gravity(field=(0, -G)), floor, Friction(friction), RigidRotation(), Integrator(), render
     )
-    shape, axis = Cylinder(RADIUS, 0), np.array([cos, sin, 0])
+    axis = np.array([cos, sin, 0])
     coin = world.spawn(
         Position(arm, RADIUS * cos, 0),
-        Velocity(0, 0, -rate * arm),
+        *rigid_body(Cylinder(RADIUS, 0), 0.05, velocity=(0, 0, -rate * arm)),
         Orientation(math.pi / 2, (-sin, cos, 0)),
         AngularVelocity(*(rate * (np.array([0, 1, 0]) - circle / RADIUS * axis))),
-        Mass(0.05),
-        shape,
-        Inertia.of(shape, 0.05),
         Color("yellow"),
         Trail(),
     )

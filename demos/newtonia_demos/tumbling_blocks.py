@@ -7,17 +7,15 @@ from newtonia import (
     Fixed,
     Friction,
     Gravity,
-    Inertia,
     Integrator,
-    Mass,
     Orientation,
     Polygon,
     Position,
     Render,
     RigidRotation,
-    Velocity,
     WallBounce,
     World,
+    rigid_body,
 )
 
 TOPIC = "Collisions and friction"
@@ -46,15 +44,11 @@ def build(
     )
     world.spawn(Polygon([(-1.2, 0), (1.2, 0), (0, 1.4)]), Position(0, 0), Fixed(), Color("gray"))
     for number in range(blocks):
-        width, height = world.rng.uniform((0.6, 0.3), (1.3, 0.7))
-        mass = 100 * width * height
+        block = Box(*world.rng.uniform((0.6, 0.3), (1.3, 0.7)))
         world.spawn(
             Position(1.6 * (number % 4 - 1.5) + world.rng.uniform(-0.05, 0.05), 3 + 0.45 * number),
-            Velocity(0, 0),
             Orientation(world.rng.uniform(-1.5, 1.5)),
-            Mass(mass),
-            Box(width, height),
-            Inertia.box(mass, width, height),
+            *rigid_body(block, density=100),
             Color(COLORS[number % len(COLORS)]),
         )
     return world

@@ -64,7 +64,7 @@ def test_the_upthrust_and_the_drag_are_sums_over_the_wet_part(name, height):
     arms = points[contains(*points.T)] @ turn.matrix.T
     arms = arms[arms[:, 1] + height < 0]
     spin = np.array([0, 0, 2] if is_flat else [3, -1, 2])
-    each = (np.array([0, G, 0]) - 2 * ([1, 0.5, 0] + np.cross(spin, arms))) * 1000 / len(points)
+    each = (np.array([0, G, 0]) - 2 * np.add([1, 0.5, 0], np.cross(spin, arms))) * 1000 / len(points)
 
     world = pool(WaterDrag())
     parts = rigid_body(shape, mass=1, velocity=(1, 0.5))

@@ -1,7 +1,7 @@
 """The moments of the part of a shape that lies below a plane.
 
-A flat shape is a fan of triangles. A polyhedron is a fan of tetrahedra from a point in the plane, so
-that the cut face adds nothing. A round shape is a stack of discs, summed by Gauss's rule.
+A flat shape is a fan of triangles. A polyhedron is a fan of tetrahedra from a point in the plane,
+so that the cut face adds nothing. A round shape is a stack of discs, summed by Gauss's rule.
 """
 
 import math

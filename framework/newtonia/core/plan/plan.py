@@ -126,6 +126,8 @@ class Plan:
         """The method moves free bodies along exact parabolas, with no inner steps."""
         self.jointed: Flags = np.zeros(len(self.state.ids), np.bool_)
         """The rows that a joint may move."""
+        self.reach: Floats = np.zeros(len(self.state.ids))
+        """A body's size, if a force on it follows from its shape and so has that rounding."""
         self.torqued = self.state.torqued
         """Mark the rows that a force may twist, and the integrator will turn them."""
         self.integrates_turns = True
@@ -400,7 +402,7 @@ class Plan:
         for measure in self.measurements:
             measure()
         state = self.state
-        distances = np.abs(state.position).max(axis=1)
+        distances = np.maximum(np.abs(state.position).max(axis=1), self.reach)
         if len(state.inertia):  # a wheel at the origin still reaches out to its radius of gyration
             moments = state.inertia.trace(axis1=1, axis2=2)
             distances = np.maximum(distances, np.sqrt(moments * state.inverse_mass))

@@ -71,6 +71,7 @@ def read_parts(plan: Plan, rows: Ints) -> Parts:
             solid["half_length"] = inside.length / 2
             solid["axis"][inside.axis] = 1.0
             solid["reach"] = inside.radius + inside.length / 2
+    plan.reach[rows] = solids["reach"]
     moment, momentum, angular_momentum = np.zeros((3, len(rows), 3))
     return Parts(
         rows=rows,
@@ -155,7 +156,7 @@ def find_parts(parts: Parts, state: State) -> None:
 
 @kernel
 def survey(parts: Parts, state: State) -> float:
-    """How near the bodies are to entering or leaving the surface. Gives a checksum of their sides."""
+    """How near the bodies are to entering or leaving. Gives a checksum of their sides."""
     gap = math.inf
     speed = checksum = 0.0
     up = as_vec(parts.up)
