@@ -29,21 +29,21 @@ def build(
     render = Render(
         "Two colliding carts",
         "What one cart loses in momentum, the other gains. Move a slider and press R.",
-        region=(-1.5, 1.5, -0.2, 0.8),
+        region=(-1.5, 1.5, -0.4, 0.6),
         velocities=True,
         energy=True,
     )
     collision = Collision(restitution)
-    world = World(Gravity(field=(0, -9.81)), WallBounce(bottom=0), collision, Integrator(), render)
-    y = CART.height / 2
-    a = world.spawn(Name("A"), Position(-1.2, y), Velocity(speed, 0), Mass(left), CART)
-    b = world.spawn(Name("B"), Position(0, y), Velocity(0, 0), Mass(right), CART)
+    track = WallBounce(bottom=-CART.height / 2)
+    world = World(Gravity(field=(0, -9.81)), track, collision, Integrator(), render)
+    a = world.spawn(Name("A"), Position(-1.2, 0), Velocity(speed, 0), Mass(left), CART)
+    b = world.spawn(Name("B"), Position(0, 0), Velocity(0, 0), Mass(right), CART)
     a[Color], b[Color] = Color("orange"), Color("sky")
 
     def velocities(name: str) -> str:
         m1, m2, e = a[Mass].value, b[Mass].value, collision.restitution
         after = {"A": m1 - e * m2, "B": m1 + e * m1}[name] * speed / (m1 + m2)
-        return f"{world[name][Velocity].x:.4f}; textbook {after:.4f} after"
+        return f"{world[name][Velocity].x:.3f}; textbook {after:.3f} after"
 
     momenta = {
         "A": lambda: momentum(a)[0],

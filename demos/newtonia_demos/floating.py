@@ -54,6 +54,6 @@ def build(density: float = 1000.0) -> World:
     for k, (name, (shape, area, own, color)) in enumerate(SHAPES.items()):
         start = Position(0.75 + 1.5 * k, 0.7), Orientation(degrees=75)
         body = world.spawn(*start, *rigid_body(shape, density=own), Name(name), Color(color))
-        render.readout(f"{name} under water", partial(under_water, body, area, own))
+        render.readout(name, partial(under_water, body, area, own))
     render.slider(water, "density", 200, 2000, "liquid's density (kg/m³)")
     return world

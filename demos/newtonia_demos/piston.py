@@ -25,7 +25,7 @@ from newtonia import (
 )
 
 TOPIC = "Particles and fields"
-WIDTH, HEIGHT, THICKNESS, RADIUS = 10.0, 8.0, 0.5, 0.05
+WIDTH, HEIGHT, THICKNESS, RADIUS = 10.0, 8.0, 0.5, 0.03
 MEMORY = 20.0  # seconds
 
 
@@ -51,7 +51,7 @@ def build(atoms: int = 150, load: float = 100.0, seed: int = 0) -> World:
     """`load` is the force on the piston, in newtons."""
     render = Render(
         "A gas under a piston",
-        "Press harder, and the gas shrinks and warms. The atoms' own size adds 2 or 3 % to pV.",
+        "Press harder, and the gas shrinks and warms. The atoms' own size adds 2 % to pV.",
         region=(-0.5, WIDTH + 0.5, -0.5, 1.5 * HEIGHT),
         speed=1,
     )
@@ -69,7 +69,8 @@ def build(atoms: int = 150, load: float = 100.0, seed: int = 0) -> World:
     piston = world.spawn(*lid, Velocity(0, 0), Mass(20))
     press = world.spawn(Push(piston, (0, -load)))
     gauge = world.add(Gauge(piston, press))
-    render.plot("Means (J)", {"pV": lambda: gauge.pv or None, "NkT": lambda: gauge.nkt or None})
+    means = {"pV": lambda: gauge.pv or None, "NkT": lambda: gauge.nkt or None}
+    render.plot("Means (J)", means, limits=(0, 2.5 * load * HEIGHT))
     render.readout("pV / NkT", lambda: f"{gauge.pv / (gauge.nkt or math.nan):.2f}; textbook 1")
     render.slider(press[Push], "force.y", -3 * load, -load / 2, "force on the piston (N)")
     return world

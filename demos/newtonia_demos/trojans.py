@@ -50,11 +50,12 @@ def build(share: float = 0.000954, asteroids: int = 6) -> World:
     for k, degrees in enumerate(np.linspace(75, 120, asteroids)):
         turning(AXIS, degrees if k % 2 else -degrees, Color("sky"), Trail(150 * YEAR))
 
+    def bearing(body: Entity) -> float:
+        x, y, _ = body[Position].vector - sun[Position].vector
+        return math.degrees(math.atan2(y, x))
+
     def lead() -> float:
-        a, j = (
-            complex(*(b[Position].vector - sun[Position].vector)[:2]) for b in (achilles, jupiter)
-        )
-        return float(np.angle(a / j, deg=True))
+        return (bearing(achilles) - bearing(jupiter)) % 360
 
     slow = omega * math.sqrt(27 / 4 * share)
 

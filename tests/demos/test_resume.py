@@ -37,6 +37,7 @@ def outcome():
     return namespace["outcome"]
 
 
+@pytest.mark.filterwarnings("error:RigidRotation turns nothing")
 def test_every_demo_resumes_in_a_new_process(tmp_path, outcome):
     demos = [demo for demo in announced(DEMOS) if demo.package == "newtonia"]
     assert len(demos) > 25

@@ -26,6 +26,7 @@ def runs_of(lesson):
 @pytest.mark.parametrize(
     ("lesson", "solver"), [run for text in LESSONS for run in runs_of(text)], indirect=["solver"]
 )
+@pytest.mark.filterwarnings("error:RigidRotation turns nothing")
 def test_a_lesson_gives_the_textbooks_answer(lesson, solver, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")

@@ -18,6 +18,7 @@ def each(pages):
 
 @each([page for page in PAGES if page.name != "lessons.md"])  # which has a test of its own
 @pytest.mark.filterwarnings("ignore:A snapshot holds no functions")  # as a demo's sliders are
+@pytest.mark.filterwarnings("error:RigidRotation turns nothing")
 def test_every_block_runs(page, tmp_path, monkeypatch):
     run_page(page, tmp_path, monkeypatch)
 

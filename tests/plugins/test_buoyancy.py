@@ -64,7 +64,9 @@ def test_the_upthrust_and_the_drag_are_sums_over_the_wet_part(name, height):
     arms = points[contains(*points.T)] @ turn.matrix.T
     arms = arms[arms[:, 1] + height < 0]
     spin = np.array([0, 0, 2] if is_flat else [3, -1, 2])
-    each = (np.array([0, G, 0]) - 2 * np.add([1, 0.5, 0], np.cross(spin, arms))) * 1000 / len(points)
+    each = (
+        (np.array([0, G, 0]) - 2 * np.add([1, 0.5, 0], np.cross(spin, arms))) * 1000 / len(points)
+    )
 
     world = pool(WaterDrag())
     parts = rigid_body(shape, mass=1, velocity=(1, 0.5))
@@ -104,6 +106,22 @@ def test_a_block_floats_as_deep_whatever_the_gravity(field):
     assert block[Position].vector == pytest.approx(
         0.02 * np.array(field) / math.hypot(*field), abs=1e-9
     )
+
+
+def test_a_body_in_balance_at_the_origin_takes_long_strides():
+    """Nothing but its shape then says how large the rounding of its forces is."""
+    times = []
+
+    class Counted(Buoyancy):
+        def force(self, bodies, time):
+            times.append(time)
+            assert len(times) < 1000
+            return super().force(bodies, time)
+
+    world = World(Gravity(field=(3, -G)), Counted(), WaterDrag(8000), Integrator())
+    ball = world.spawn(Position(0, 0), Velocity(0, 0), Mass(500 * math.pi / 750), Radius(0.1))
+    world.run(1)
+    assert ball[Position].vector == pytest.approx([0, 0, 0], abs=1e-12)
 
 
 def test_edits_of_the_gravity_and_of_a_shape_are_followed_and_booked():

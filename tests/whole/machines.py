@@ -236,6 +236,7 @@ def check_seeds(kind, check=broken_laws):
     """The arguments are those of `range`. A fault is printed as a multiple of its limit."""
     warnings.simplefilter("error", SceneWarning)
     warnings.filterwarnings("ignore", "Collision has nothing to act on")  # all may be points
+    warnings.filterwarnings("ignore", "RigidRotation turns nothing")
     failures = 0
     for seed in range(*map(int, sys.argv[1:])):
         try:
