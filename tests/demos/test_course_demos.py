@@ -8,7 +8,7 @@ import pytest
 from scipy.special import ellipk
 
 from newtonia import Orientation, Position, Push, Render, Velocity
-from newtonia.view.extras import Readout
+from newtonia.view.widgets import Readout
 from newtonia_demos import carts, floating, pendulum, piston, ramp, trojans, waves
 
 G = 9.81

@@ -18,6 +18,8 @@ from newtonia import (
     Position,
     Radius,
     RigidRotation,
+    SceneWarning,
+    Segment,
     Velocity,
     WallBounce,
     World,
@@ -25,6 +27,7 @@ from newtonia import (
     forces,
     rigid_body,
 )
+from newtonia.systems.immersion import shape_force
 from newtonia_plugins.buoyancy import Buoyancy, WaterDrag
 
 G = 9.81
@@ -108,17 +111,11 @@ def test_a_block_floats_as_deep_whatever_the_gravity(field):
     )
 
 
-def test_a_body_in_balance_at_the_origin_takes_long_strides():
+def test_a_body_in_balance_at_the_origin_takes_long_strides(monkeypatch):
     """Nothing but its shape then says how large the rounding of its forces is."""
-    times = []
-
-    class Counted(Buoyancy):
-        def force(self, bodies, time):
-            times.append(time)
-            assert len(times) < 1000
-            return super().force(bodies, time)
-
-    world = World(Gravity(field=(3, -G)), Counted(), WaterDrag(8000), Integrator())
+    find_parts, calls = shape_force.find_parts, iter(range(5000))
+    monkeypatch.setattr(shape_force, "find_parts", lambda *args: (next(calls), find_parts(*args)))
+    world = World(Gravity(field=(3, -G)), Buoyancy(), WaterDrag(8000), Integrator())
     ball = world.spawn(Position(0, 0), Velocity(0, 0), Mass(500 * math.pi / 750), Radius(0.1))
     world.run(1)
     assert ball[Position].vector == pytest.approx([0, 0, 0], abs=1e-12)
@@ -137,3 +134,11 @@ def test_edits_of_the_gravity_and_of_a_shape_are_followed_and_booked():
     assert forces(block)[Buoyancy][1] == pytest.approx(6000)
     world.run(0.1)
     assert abs(energy(world).error) < 1e-6
+
+
+def test_a_line_beside_a_ball_is_said_to_have_no_inside():
+    world = pool()
+    world.spawn(Position(0, 0), *rigid_body(Radius(0.1), density=500))
+    world.spawn(Position(2, 0), *rigid_body(Segment((-1, 0), (1, 0)), mass=1))
+    with pytest.warns(SceneWarning, match="Buoyancy does not act on a Segment.*thin Box"):
+        world.step()

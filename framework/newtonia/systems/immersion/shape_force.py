@@ -5,17 +5,19 @@ from typing import Any, ClassVar, NamedTuple
 import attrs
 import numpy as np
 
-from newtonia.components.motion import unit
+from newtonia.components.motion import Position, unit
 from newtonia.components.volumes import SOLIDS
 from newtonia.core.base.checks import number, vector
 from newtonia.core.jit import Flags, Floats, Ints, Vectors
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
 from newtonia.core.world.access import simulation_of
+from newtonia.systems.collision.shapes import SHAPES
 from newtonia.systems.gravity.system import Gravity
 from newtonia.systems.immersion.parts import Parts, find_parts, read_parts, survey
 from newtonia.systems.integrator.thresholds import watch_thresholds
 from newtonia.systems.user_forces.bodies import Selection
+from newtonia.systems.user_forces.class_checks import required_kinds
 from newtonia.systems.user_forces.force import Force
 
 
@@ -66,6 +68,15 @@ class ShapeForce(Force):
 
     def _candidates(self, plan: Plan) -> Flags:
         return super()._candidates(plan) & plan.has_any(*SOLIDS)
+
+    def _other_shapes(self, plan: Plan) -> list[str]:
+        fit = super()._candidates(plan) & plan.has(Position, *required_kinds(self))
+        return super()._other_shapes(plan) + [
+            f"{type(self).__name__} does not act on a {line.__name__}, which has no inside. "
+            "Make that body a thin Box or a Polygon."
+            for line in SHAPES
+            if line not in SOLIDS and (fit & plan.has(line)).any()
+        ]
 
     def _needed_names(self) -> list[str]:
         return ["shape with an inside", *super()._needed_names()]
