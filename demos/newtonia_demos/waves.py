@@ -89,8 +89,9 @@ def build(tension: float = 0.4, density: float = 0.1, beads: int = 159) -> World
         }
     )
     # Like a slinky, it is far longer than at rest. So even a tall pulse obeys the wave equation.
-    for bead, other in [(string[0], (0, 0)), *pairwise(string), (string[-1], (LENGTH, 0))]:
-        world.spawn(Spring(bead, other, tension / gap, rest_length=0))
+    ends: list[Any] = [(0, 0), *string, (LENGTH, 0)]
+    for left, right in pairwise(ends):
+        world.spawn(Spring(left, right, tension / gap, rest_length=0))
 
     middle = string[beads // 2]
     middle[Radius], middle[Color] = Radius(0.035), Color("green")

@@ -54,7 +54,7 @@ def inside_of(shape: Any) -> Round | Faceted:
         case Box() if shape.depth is None:
             return Faceted(fan(SQUARE * (shape.width, shape.height, 0)), is_flat=True)
         case Box():
-            sides = shape.width, shape.height, shape.depth
+            sides = np.array([shape.width, shape.height, shape.depth], float)
             return Faceted(surface_of(CUBE) * sides, is_flat=False)
         case Polygon() | Incline():
             return Faceted(fan(as_table(shape.vertices)), is_flat=True)

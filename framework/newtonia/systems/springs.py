@@ -298,7 +298,7 @@ def load_on(
 
 def offer_readings(plan: Plan, springs: SpringTable, kind: type) -> None:
     def read(row: int, name: str) -> Any:
-        k = springs.rows.searchsorted(row)
+        k = int(springs.rows.searchsorted(row))
         if name == "tension":
             return springs.tension[k]
         return load_on(plan, springs, 2 * k, springs.tension)[name == "torque"]

@@ -128,7 +128,7 @@ def follow_numbers(plan: Plan, method: WisdomHolman, gravities: list[Any], masse
     state, jacobi, watch = plan.state, method.jacobi, method.watch
     planets = masses[masses != jacobi.centre]
     two_bodies = len(planets) == 0 or (len(planets) == 1 and np.array_equal(planets, jacobi.rows))
-    other_forces = len(plan.forces) > len(gravities) or plan.constraints  # a Driven body adds one
+    other_forces = len(plan.forces) > len(gravities) or bool(plan.constraints)  # as for Driven
     other_forces = other_forces or any(gravity.extended for gravity in gravities)
 
     def update() -> bool:
