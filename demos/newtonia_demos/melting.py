@@ -1,46 +1,36 @@
-"""A crystal of Lennard-Jones atoms warms up and melts."""
+"""A crystal of Lennard-Jones atoms warms up and melts, in a box with no walls."""
 
 import numpy as np
 
-from newtonia import (
-    Color,
-    Integrator,
-    Mass,
-    Position,
-    Radius,
-    Render,
-    Units,
-    Velocity,
-    WallBounce,
-    World,
-)
+import newtonia as nt
 from newtonia_plugins.lennard_jones import Atom, LennardJones, Thermostat, temperature
 
 TOPIC = "Particles and fields"
-UNITS = Units(length=0.3405e-9, mass=6.634e-26, time=2.156e-12)  # argon's σ, m and σ √(m / ε)
+UNITS = nt.Units(length=0.3405e-9, mass=6.634e-26, time=2.156e-12)  # argon's σ, m and σ √(m / ε)
 SPACING = 1.12  # near the bottom of the potential
 
 
-def build(side: int = 20, heat: float = 0.6) -> World:
-    edge = 0.8 * side * SPACING + 2
-    render = Render(
+def build(side: int = 20, heat: float = 0.7) -> nt.World:
+    """The crystal is a slab of `side` rows, with a gap that its liquid will fill."""
+    width, height = side * SPACING, side * SPACING * np.sqrt(3) / 2
+    render = nt.Render(
         title="A crystal melts",
-        caption="The stripes hold while it is solid. Near kT = 0.4 ε the atoms begin to wander.",
+        caption="The stripes hold while it is solid. What leaves on one side enters on the other.",
         speed=3,
         grid=False,
     )
-    walls = WallBounce(left=-edge, right=edge, bottom=-edge, top=edge)
-    world = World(
-        LennardJones(), Thermostat(heat, lag=6), walls, Integrator(), render, dt=0.005, units=UNITS
-    )
-    column, row = np.indices((side, side)).reshape(2, -1) - (side - 1) / 2
-    places = SPACING * np.column_stack([column + np.floor(row) % 2 / 2, row * np.sqrt(3) / 2])
+    box = nt.Periodic(left=0, right=width, bottom=-0.08 * height, top=1.08 * height)
+    forces = LennardJones(), Thermostat(heat, lag=6)
+    world = nt.World(*forces, box, nt.Integrator(), render, dt=0.005, units=UNITS)
+    column, row = np.indices((side, side)).reshape(2, -1)
+    places = np.column_stack([(column + 0.25 + row % 2 / 2) * width, (row + 0.5) * height]) / side
     jiggle = world.rng.normal(0, 0.3, places.shape)
     jiggle -= jiggle.mean(axis=0)  # or the thermostat would speed up the drift
     for k, color in enumerate(("sky", "orange")):
-        stripe = row // 4 % 2 == k
-        alike = {Mass: 1, Radius: 0.5, Color: Color(color), Atom: Atom()}
-        world.spawn_many({Position: places[stripe], Velocity: jiggle[stripe], **alike})
-    render.plot("kT / ε", lambda: temperature(*world.arrays(Mass, Velocity)), limits=(0, 1))
+        stripe = row // 5 % 2 == k
+        alike = {nt.Mass: 1, nt.Radius: 0.5, nt.Color: nt.Color(color), Atom: Atom()}
+        world.spawn_many({nt.Position: places[stripe], nt.Velocity: jiggle[stripe], **alike})
+    render.plot("kT / ε", lambda: temperature(*world.arrays(nt.Mass, nt.Velocity)), limits=(0, 1))
+    render.plot("Pressure (ε / σ²)", lambda: nt.pressure(world))
     render.slider(Thermostat, "target", 0.05, 1.5, "thermostat")
     return world

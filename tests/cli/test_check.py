@@ -150,8 +150,84 @@ def test_a_rate_must_be_finite_and_repeatable(check, rate, fault):
     assert check(one_body(rate=f"{{Mass: {rate}}}").replace("Force", "Rate"))[0] == fault
 
 
+CHAIN = """
+class Chain(Force):
+    stiffness = np.linspace(1, 2, 19)
+
+    def force(self, b, t):
+        pull = self.stiffness[:, None] * np.diff(b.position, axis=0)
+        return np.diff(pull, axis=0, prepend=0, append=0) * FACTOR
+
+    def potential(self, b, t):
+        return self.stiffness @ (np.diff(b.position, axis=0) ** 2).sum(axis=1) / 2
+
+world = World(Chain(), Integrator())
+world.spawn_many({Position: [(k, 0) for k in range(20)], Velocity: (0, 0), Mass: 1})
+"""
+WRAPPED = """
+class Wrapped(Force):
+    def force(self, b, t):
+        apart = (b.position[:, None] - b.position + 1) % 2 - 1
+        return (apart * np.exp(-8 * (apart**2).sum(axis=2, keepdims=True))).sum(axis=1)
+"""
+LINK = """
+@component
+class Cubic(Link):
+    k: float
+
+class Hard(LinkForce):
+    requires = (Cubic,)
+
+    def tension(self, links, time):
+        return FACTOR * links.cubic * (links.length - 1) ** 3
+
+    def potential(self, links, time):
+        return links.cubic * (links.length - 1) ** 4 / 4
+
+class Level(LinkConstraint):
+    requires = (Cubic,)
+
+    def error(self, a, b, links, time):
+        return a.position[:, 1] - b.position[:, 1]
+"""
+HUNG = """
+world = World(Hard(), Level(), Integrator())
+a, b = world.spawn_many({Position: [(1, 0), (2.5, 0)], Velocity: (0, 0), Mass: 1})
+world.spawn(Cubic(a, b, 5))
+world.spawn(Cubic(a, (0, 0), 2))
+"""
+LAW = """
+class Soft(ContactLaw):
+    def restitution(self, bodies, contacts):
+        return FACTOR / (1 + contacts.speed)
+"""
+LOCAL = "  local = True"
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [(CHAIN, "2 times"), (LINK, "2 times"), (LINK + HUNG, "2 times"), (LAW, "from 0 to 1")],
+)
+def test_chains_links_and_contact_laws_are_examined_whole(check, text, remark):
+    assert check("FACTOR = 1" + text)[0] == 0
+    code, said = check("FACTOR = 2" + text)
+    assert (code, remark in said) == (1, True)
+
+
+def test_a_periodic_force_need_not_keep_angular_momentum(check):
+    code, said = check(WRAPPED)
+    assert (code, "favoured directions" in said) == (0, True)
+
+
+def test_the_claim_to_be_local_is_tested(check):
+    assert check(one_body(force="-b.position") + LOCAL)[0] == 0
+    code, said = check(one_body(force="-b.position * np.linalg.norm(b.velocity)") + LOCAL)
+    assert (code, "It is called local" in said) == (1, True)
+
+
 EXAMPLES = sorted(Path(newtonia_plugins.__file__).parent.glob("[a-z]*.py"))
-DEMOS = [Path(newtonia_demos.__file__).with_name(f"{name}.py") for name in ("cyclotron", "mercury")]
+WITH_PLUGINS = ("cloth", "cyclotron", "melting", "mercury", "walkers", "water")
+DEMOS = [Path(newtonia_demos.__file__).with_name(f"{name}.py") for name in WITH_PLUGINS]
 
 
 @pytest.mark.parametrize("path", EXAMPLES + DEMOS, ids=lambda path: path.name)

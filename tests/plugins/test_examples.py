@@ -14,6 +14,7 @@ from newtonia import (
     Inertia,
     Integrator,
     Mass,
+    Periodic,
     Position,
     Radius,
     RigidRotation,
@@ -113,7 +114,10 @@ def test_the_thermostat_relaxes_exponentially():
 def test_atoms_keep_their_neighbours_when_cold_and_lose_them_when_hot(heat, solid):
     def neighbours():
         x = world.array(Position)
-        return np.triu(np.linalg.norm(x[:, None] - x, axis=2) < 1.5, 1)
+        box = world.system(Periodic)
+        sides = np.array([box.right, box.top, 1])
+        apart = (x[:, None] - x + sides / 2) % sides - sides / 2
+        return np.triu(np.linalg.norm(apart, axis=2) < 1.5, 1)
 
     world = melting.build(side=10, heat=heat)
     world.system(Thermostat).lag = 1

@@ -1,11 +1,11 @@
-"""A test world with one force and a few bodies, which `newtonia check` places and measures."""
+"""A test world with one plugin and its bodies, which `newtonia check` places and measures."""
 
 import copy
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from newtonia.cli.check.specimens import Specimen
+from newtonia.cli.check.specimens import FEW, Specimen
 from newtonia.components.matter import Mass
 from newtonia.components.motion import Velocity
 from newtonia.core.base.errors import SimulationError
@@ -15,6 +15,7 @@ from newtonia.core.numerics.quaternions import turn
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.systems.integrator.system import Integrator
+from newtonia.systems.periodic import Periodic
 from newtonia.systems.rotation.system import RigidRotation
 from newtonia.systems.user_forces.constraint import Surfaces
 from newtonia.systems.user_forces.differences import adapt_steps
@@ -55,8 +56,15 @@ class Bench:
         self.specimen, self.force = specimen, copy.copy(specimen.force)
         self.paired = isinstance(self.force, PairForce)
         self.world = World(self.force, Integrator(), RigidRotation(), dt=1)
-        for body in specimen.bodies:
-            self.world.spawn(*({Velocity: Velocity(0, 0), Mass: Mass(1)} | body).values())
+        for system in simulation_of(specimen.scene).systems if specimen.scene else ():
+            if isinstance(system, Periodic) and not self.paired:
+                self.world.add(copy.copy(system))
+        plain = {Velocity: Velocity(0, 0), Mass: Mass(1)}
+        bodies = [self.world.spawn(*(plain | body).values()) for body in specimen.bodies]
+        for link in specimen.links:
+            self.world.spawn(*link.between(bodies))
+        self.count = len(bodies)  # the links' rows come after theirs
+        self.probed = np.unique(np.linspace(0, self.count - 1, FEW).astype(int)).tolist()
         self.plan = simulation_of(self.world).engine.ready()
         self.state = state = self.plan.state
         self.surface = self.plan.shared(Surfaces).get(id(self.force))
@@ -73,15 +81,18 @@ class Bench:
 
     def arrays(self) -> tuple[Any, ...]:
         state = self.state
-        return state.position, state.velocity, state.orientation, state.angular_velocity
+        arrays = state.position, state.velocity, state.orientation, state.angular_velocity
+        return tuple(array[: self.count] for array in arrays)
 
     def typical_length(self) -> float:
         """The distance to a neighbour, or else to the origin."""
         x = self.start.position
-        gaps = np.linalg.norm(x[:, None] - x, axis=2)
+        gaps = np.linalg.norm(x[self.probed, None] - x, axis=2)
         gap = float(gaps[gaps > 0].min()) if gaps.any() else 0.0
         if self.paired:
             return float(min(gap, cutoff_of(self.force) / 2)) if gap else 1.0
+        if gap and (self.specimen.links or self.count > FEW):
+            return gap
         return float(np.abs(x).max()) or 1.0
 
     def choose_poses(self) -> list[Pose]:
@@ -99,7 +110,7 @@ class Bench:
                 rng.normal(size=start.angular_velocity.shape) * (axes[2], axes[2], 1),
                 k * 17.3 * step,
             )
-            for body in range(len(pose.orientation)):
+            for body in self.probed if len(pose.orientation) else ():
                 for axis in (0, 1, 2) if axes[2] else (2,):
                     pose = pose.turned(body, axis, rng.uniform(-1, 1))
             poses.append(pose)
@@ -129,7 +140,8 @@ class Bench:
         """The forces and the torques, finite or not."""
         self.place(pose)
         simulation_of(self.world).engine.evaluate_forces()
-        return self.state.acceleration * self.state.mass[:, None], self.state.torque.copy()
+        forces = self.state.acceleration * self.state.mass[:, None]
+        return forces[: self.count], self.state.torque[: self.count].copy()
 
     def loads(self, pose: Pose) -> tuple[Vectors, Vectors]:
         forces, torques = self.measure(pose)

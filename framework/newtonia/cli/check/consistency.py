@@ -11,9 +11,12 @@ from newtonia.cli.check.bench import Bench, Pose, Unsound
 from newtonia.cli.check.findings import SAME, Finding, agree
 from newtonia.core.base.checks import looks_like_degrees
 from newtonia.core.run.settings_watch import fields_of
+from newtonia.systems.contacts.laws import Laws
+from newtonia.systems.laws.materials import QUESTION
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.class_checks import misspelling_warnings
 from newtonia.systems.user_forces.compiled import runs_compiled
+from newtonia.systems.user_forces.link_constraint import LinkConstraint
 from newtonia.systems.user_forces.plugin import methods_of
 
 ANGLE_WORDS = ("angle", "theta", "phi", "heading", "slope", "tilt", "phase", "direction")
@@ -34,7 +37,7 @@ def examine_text(bench: Bench) -> Iterator[Finding]:
 
 
 def examine_values(bench: Bench) -> Iterator[Finding]:
-    if not bench.acts:
+    if not (bench.acts or isinstance(bench.force, LinkConstraint)):
         yield Finding(
             "note",
             "It was zero wherever it was tried, so these tests show little. "
@@ -96,6 +99,48 @@ def examine_constraint(bench: Bench) -> Iterator[Finding]:
         for pose in bench.poses:
             bench.check_gradient(pose)
         yield Finding("ok", "The gradient is the slope of the error.")
+
+
+def examine_locality(bench: Bench) -> Iterator[Finding]:
+    if not getattr(bench.force, "local", False):
+        return
+    for pose, other in zip(bench.poses, bench.poses[1:], strict=False):
+        for body in bench.probed:
+            others = (np.arange(bench.count) != body)[:, None]
+            parts = zip(pose[:-1], other[:-1], strict=True)
+            mixed = [np.where(others[: len(own)], new, own) for own, new in parts]
+            loads = zip(
+                bench.loads(pose), bench.loads(Pose._make([*mixed, pose.time])), strict=True
+            )
+            if not all(agree(a[body : body + 1], b[body : body + 1], SAME) for a, b in loads):
+                raise Unsound(
+                    "It is called local, but one body's force changes when the others move. "
+                    "Leave `local` out, or look for a norm or a sum that lacks axis=1."
+                )
+    yield Finding("ok", "Each body's force follows from that body alone, as `local` says.")
+
+
+def examine_contact_law(bench: Bench) -> Iterator[Finding]:
+    """On made-up contacts, from all sides, and from a creep to several times the scene's speeds."""
+    rng = np.random.default_rng(0)
+    speeds = bench.speed * np.array([0, 1e-3, 0.1, 0.5, 1, 2, 5])
+    for method, laws in bench.plan.shared(Laws).given.items():
+        questions = np.zeros(len(speeds) * len(bench.probed), QUESTION.dtype)
+        questions["bodies"][:, 0] = np.tile(bench.probed, len(speeds))
+        questions["bodies"][:, 1] = -1
+        questions["speed"] = speeds.repeat(len(bench.probed))
+        questions["point"] = bench.start.position[questions["bodies"][:, 0]]
+        angles = rng.uniform(0, math.tau, len(questions))
+        questions["normal"][:, :2] = np.column_stack([np.cos(angles), np.sin(angles)])
+        questions["answer"] = 1.0
+        again = questions.copy()
+        for _, answer in laws:
+            answer(questions)
+            answer(again)
+        if not np.array_equal(questions, again):
+            yield Finding("note", f"`{method}` has two answers for one contact.")
+        else:
+            yield Finding("ok", f"`{method}` gave a sound answer for each contact.")
 
 
 def examine_compiled(bench: Bench) -> Iterator[Finding]:

@@ -31,26 +31,28 @@ def examine_energy(bench: Bench) -> Iterator[Finding]:
 
 
 def downhill(bench: Bench, pose: Pose, change: Change, nudge: float) -> Vectors:
-    """Minus the slope of the potential, for each body along each axis."""
-    slopes = np.zeros(pose.position.shape)
-    for body, axis in np.ndindex(slopes.shape):
+    """Minus the slope of the potential, for each probed body along each axis."""
+    slopes = np.zeros((len(bench.probed), 3))
+    for k, axis in np.ndindex(slopes.shape):
+        body = bench.probed[k]
         before, after = (bench.potential(change(pose, body, axis, s * nudge)) for s in (-1, 1))
-        slopes[body, axis] = (before - after) / (2 * nudge)
+        slopes[k, axis] = (before - after) / (2 * nudge)
     return slopes
 
 
 def compare_with_slope(bench: Bench, name: str, change: Change, nudge: float) -> Finding:
     for pose in (pose.at_rest() for pose in bench.poses):
-        given = bench.loads(pose)[name == "torque"]
+        given = bench.loads(pose)[name == "torque"][bench.probed]
         slope, rougher = (downhill(bench, pose, change, size) for size in (nudge, 2 * nudge))
         noise = 100 * EPSILON * abs(bench.potential(pose)) / nudge + np.abs(slope - rougher).max()
         if not agree(given, slope, noise=noise):
             body = int(np.abs(given - slope).max(axis=1).argmax())
+            place = pose.position[bench.probed[body]]
             return Finding(
                 "FAULT",
                 f"The {name} is not minus the gradient of the potential, so energy will not be "
                 f"conserved. {diagnose(bench, name, given, slope)} For a body at "
-                f"{in_words(pose.position[body])} the {name} is {in_words(given[body])}, "
+                f"{in_words(place)} the {name} is {in_words(given[body])}, "
                 f"but the potential implies {in_words(slope[body])}.",
             )
     return Finding("ok", f"The {name} equals minus the gradient of the potential.")
@@ -59,9 +61,13 @@ def compare_with_slope(bench: Bench, name: str, change: Change, nudge: float) ->
 def diagnose(bench: Bench, name: str, given: Vectors, slope: Vectors) -> str:
     if not given.any() or not slope.any():
         return "The potential is level here." if given.any() else f"The {name} is missing."
-    mass, ratio = bench.state.mass[:, None], float((given * slope).sum() / (slope**2).sum())
+    mass, ratio = (
+        bench.state.mass[bench.probed, None],
+        float((given * slope).sum() / (slope**2).sum()),
+    )
     if agree(given, -slope):
         rule = "Positive repels: F = -dU/dr." if bench.paired else "It should point downhill."
+        rule = "A positive tension pulls: T = dU/dl." if bench.specimen.links else rule
         return f"One of them has the wrong sign. {rule}"
     if agree(given * mass, slope):
         return f"The {name} lacks a factor of the mass: return a force, not an acceleration."
@@ -136,8 +142,10 @@ def is_conservative(bench: Bench) -> bool:
     for pose in bench.poses[:2]:
         rows = [
             bench.forces(pose.moved(i, k, nudge)) - bench.forces(pose.moved(i, k, -nudge))
-            for i, k in np.ndindex(pose.position.shape)
+            for i in bench.probed
+            for k in range(3)
         ]
-        if not agree(table := np.reshape(rows, (len(rows), -1)), table.T):
+        table = np.array(rows)[:, bench.probed].reshape(len(rows), -1)
+        if not agree(table, table.T):
             return False
-    return hasattr(bench.force, "force")
+    return hasattr(bench.force, "force") or hasattr(bench.force, "tension")

@@ -73,8 +73,28 @@ def moments(bench: Bench, pose: Pose) -> Vectors:
     )
 
 
+def is_isotropic(bench: Bench) -> bool:
+    """Whether the forces turn as the bodies are turned. Only then does Noether's theorem apply."""
+    angle = 0.7
+    cos, sin = np.cos(angle), np.sin(angle)
+    rotation = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    for pose in (pose.at_rest() for pose in bench.poses):
+        turned = pose._replace(position=pose.position @ rotation)
+        for body in range(len(pose.orientation)):
+            turned = turned.turned(body, 2, angle)
+        if not agree(bench.forces(pose) @ rotation, bench.forces(turned)):
+            return False
+    return True
+
+
 def examine_net_torque(bench: Bench) -> Finding:
     if not all(cancels(moments(bench, pose.at_rest())) for pose in bench.poses):
+        if not is_isotropic(bench):
+            return Finding(
+                "note",
+                "It has favoured directions, as a periodic box or a lattice has, so it need not "
+                "keep angular momentum. If it should have none, look for a slip in one axis.",
+            )
         return Finding(
             "FAULT",
             "The bodies act only on each other, but set themselves turning, so angular momentum "

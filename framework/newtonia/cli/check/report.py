@@ -3,7 +3,7 @@
 import sys
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ from newtonia.cli.check.bench import Bench
 from newtonia.cli.check.consistency import (
     examine_compiled,
     examine_constraint,
+    examine_contact_law,
+    examine_locality,
     examine_other_values,
     examine_text,
     examine_values,
@@ -24,18 +26,25 @@ from newtonia.cli.check.momenta import examine_momenta
 from newtonia.cli.check.specimens import read_file, specimen_of
 from newtonia.cli.error_messages import in_brief
 from newtonia.core.base.errors import SceneError
+from newtonia.systems.user_forces.constraint import Constraint
+from newtonia.systems.user_forces.contact_law import ContactLaw
 from newtonia.systems.user_forces.force import Force
+from newtonia.systems.user_forces.link_constraint import LinkConstraint
+from newtonia.systems.user_forces.link_force import LinkForce
+from newtonia.systems.user_forces.plugin import Plugin
 
-EXAMINATIONS = (
-    examine_text,
-    examine_values,
-    examine_other_values,
-    examine_constraint,
-    examine_compiled,
-    examine_energy,
-    examine_momenta,
-)
-FOR_FORCES = (examine_values, examine_energy, examine_momenta)
+# Each, with the kinds of plugin that it is for.
+EXAMINATIONS: dict[Callable[[Bench], Iterator[Finding]], Any] = {
+    examine_text: Plugin,
+    examine_values: Force | LinkForce | LinkConstraint,
+    examine_other_values: Plugin,
+    examine_constraint: Constraint,
+    examine_locality: Force,
+    examine_contact_law: ContactLaw,
+    examine_compiled: Plugin,
+    examine_energy: Force | LinkForce,
+    examine_momenta: Force | LinkForce,
+}
 MARGIN = " " * 9
 
 
@@ -46,7 +55,7 @@ def check_file(path: Path) -> bool:
     if not kinds:
         raise error or SceneError(
             f"{path} has no class that is derived from Force or PairForce, "
-            "nor from Rate or Constraint."
+            "nor from LinkForce, Rate, Constraint, LinkConstraint or ContactLaw."
         )
     faults = 0
     if error:
@@ -65,8 +74,8 @@ def examine(kind: Any, values: list[Any]) -> Iterator[Finding]:
         specimen = specimen_of(kind, values)
         print(f"  Tried on {specimen.source}.")
         bench = Bench(specimen)
-        for examination in EXAMINATIONS:
-            if isinstance(bench.force, Force) or examination not in FOR_FORCES:
+        for examination, kinds in EXAMINATIONS.items():
+            if isinstance(bench.force, kinds):
                 yield from examination(bench)
     except Exception as error:
         yield Finding("FAULT", in_brief(error))

@@ -101,6 +101,8 @@ class Plan:
         self.uniform = True
         """Every free body has a constant acceleration and no torque, so it flies a parabola."""
         self.local = True
+        """Each force is `sparse`, and can be found for the selected rows by themselves."""
+        self.sparse = True
         """Each force on a body follows from its own motion and that of its `couplings` alone."""
         self.couplings: list[IntTable] = []
         """Pairs of rows that a local force joins."""
@@ -278,12 +280,14 @@ class Plan:
         *,
         uniform: bool = False,
         local: bool = False,
+        sparse: bool = False,
         uses_velocity: bool = False,
         itemised: bool = False,
     ) -> int:
         """`push` adds to the accelerations, torques and powers; `potential` returns an energy.
 
-        A `local` force acts on the selected rows alone, and does not depend on the time.
+        A `local` force acts on the selected rows alone, and does not depend on the time. A `sparse`
+        one is found for all rows at once, but each follows from that body alone.
         One that may hold a brief pulse or a narrow region also calls `lookout.add_watcher`.
         Gives the number by which the force can blame itself in `state.failed_force`.
         """
@@ -293,6 +297,7 @@ class Plan:
         self.forces.append(entry)
         self.uniform &= uniform
         self.local &= local
+        self.sparse &= local or sparse
         self.state.uses_velocity |= uses_velocity
         return len(self.forces) - 1
 

@@ -36,7 +36,7 @@ class Band(Record):
     @staticmethod
     def of(plan: Plan) -> "Band":
         state = plan.state
-        if not plan.local:
+        if not plan.sparse:
             return Band(reach=len(state.ids))
         band = Band()
 

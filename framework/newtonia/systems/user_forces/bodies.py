@@ -28,7 +28,7 @@ from newtonia.core.numerics.vectors import put, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
 from newtonia.systems.integrator.steady_forces import steady_forces_of
-from newtonia.systems.user_forces.close_pairs import ClosePairs, close_pairs
+from newtonia.systems.user_forces.close_pairs import ClosePairs, build_close_pairs, close_pairs
 
 ROW_BY_ROW = (
     "A force gets all its bodies at once, as arrays with one row each: bodies.position is "
@@ -170,7 +170,7 @@ class Selection:
 
     @functools.cached_property
     def close_pairs(self) -> ClosePairs:
-        return ClosePairs.in_cell(self.plan.state.cell)
+        return build_close_pairs(self.plan, len(self.rows))
 
     def follow(self, kind: type) -> Hook:
         """A component that a `Rate` changes."""

@@ -32,6 +32,8 @@ def require_well_formed(force: Any) -> None:
             require_method(force, method, parameters)
     if hasattr(force, "torque") and "torque" not in methods:
         raise SceneError(f"{name} acts between centres, so it has no torque. Use a Force for that.")
+    if flag(force.local, f"{name}.local") and "local" not in force._options:
+        raise SceneError(f"{name} acts between bodies, so it is not local. Leave `local` out.")
     require_one_way_to_book(force)
 
 

@@ -3,19 +3,26 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
-from newtonia.core.jit import Floats, Ints, Record, Vectors, kernel, reserve
-from newtonia.core.numerics.images import Cell, nearest_image, shortest_length
+from newtonia.core.jit import Floats, Hook, Ints, Record, Vectors, call, kernel, reserve
+from newtonia.core.numerics.images import nearest_image, shortest_length
 from newtonia.core.numerics.neighbours_kept import KeptNeighbours, find_kept_pairs
 from newtonia.core.numerics.vectors import norm, put, row
+from newtonia.core.plan.plan import Plan
+from newtonia.core.plan.state import State
 from newtonia.systems.user_forces.tolerances import SKIN
 
 
 class ClosePairs(Record):
     near: KeptNeighbours
     longest: float  # cut-off
-    centres: Vectors = Record.blank()
+    centres: Vectors
+    state: State
+    bodies: int = 0
+    search: Hook = Record.blank()  # so that Numba need not compile it into each user's method
     radius: Floats = Record.blank()
     skin: Floats = Record.blank()
     first: Ints = Record.blank()
@@ -23,9 +30,17 @@ class ClosePairs(Record):
     offset: Vectors = Record.blank()
     distance: Floats = Record.blank()
 
-    @staticmethod
-    def in_cell(cell: Cell) -> "ClosePairs":
-        return ClosePairs(near=KeptNeighbours(cell=cell), longest=shortest_length(cell) / 2)
+
+def build_close_pairs(plan: Plan, bodies: int) -> ClosePairs:
+    cell = plan.state.cell
+    pairs = ClosePairs(
+        near=KeptNeighbours(cell=cell),
+        longest=shortest_length(cell) / 2,
+        centres=np.zeros((bodies, 3)),
+        state=plan.state,
+    )
+    pairs.search = plan.bind(list_close_pairs, pairs)
+    return pairs
 
 
 def require_within_half(cutoff: float, longest: float, label: str) -> None:
@@ -41,7 +56,8 @@ def close_pairs(search: ClosePairs, position: Vectors, cutoff: Any) -> tuple[Any
     require_within_half(cutoff, search.longest, "The cut-off of `pairs`")
     reserve(search, "centres", len(position))
     search.centres[: len(position)] = position
-    count = list_close_pairs(search, len(position), cutoff)
+    search.bodies = len(position)
+    count = int(call(search.search, search.state, cutoff))
     found = search.first, search.second, search.offset, search.distance
     return tuple(array[:count].copy() for array in found)
 
@@ -51,17 +67,21 @@ def close_pairs_compiled(bodies: Any, cutoff: float) -> tuple[Any, ...]:
     search = bodies._close_pairs
     if not 0.0 < cutoff <= search.longest:
         raise ValueError
-    reserve(search, "centres", len(bodies))
-    search.centres[: len(bodies)] = bodies.position
-    count = list_close_pairs(search, len(bodies), float(cutoff))
+    search.bodies = len(bodies)
+    for body in range(len(bodies)):
+        for axis in range(3):
+            search.centres[body, axis] = bodies.position[body, axis]
+    count = int(call(search.search, search.state, float(cutoff)))
     i = search.first[:count].copy()
     j = search.second[:count].copy()
     return i, j, search.offset[:count].copy(), search.distance[:count].copy()
 
 
 @kernel
-def list_close_pairs(search: ClosePairs, bodies: int, cutoff: float) -> int:
+def list_close_pairs(search: ClosePairs, state: State, cutoff: float) -> float:
+    """Gives their number."""
     near = search.near
+    bodies = search.bodies
     reserve(search, "radius", bodies)
     reserve(search, "skin", bodies)
     for i in range(bodies):
@@ -80,4 +100,4 @@ def list_close_pairs(search: ClosePairs, bodies: int, cutoff: float) -> int:
         put(search.offset, count, offset)
         search.distance[count] = norm(offset)
         count += search.distance[count] < cutoff
-    return count
+    return float(count)

@@ -72,7 +72,8 @@ class Constraint(Plugin):
         surface, linkage = self._surface(selection, count), plan.shared(Linkage)
         surface.first, one_sided = linkage.reserve_numbers(len(rows) * count), self.one_sided
         plan.watches.append(lambda: self.one_sided != one_sided)
-        plan.local = False  # each call is for all its bodies, so they are best advanced together
+        # Each call is for all its bodies, so they are best advanced together.
+        plan.local = plan.sparse = False
         part = Part(PLUGIN, kind=ONE_SIDED if one_sided else EQUALITY, stop=1)
         links = []
         for k, row in enumerate(rows.tolist()):

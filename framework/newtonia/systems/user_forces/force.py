@@ -22,7 +22,7 @@ from newtonia.systems.user_forces.accumulate import (
     require_finite_energies,
 )
 from newtonia.systems.user_forces.bodies import Selection
-from newtonia.systems.user_forces.bytecode import uses_time
+from newtonia.systems.user_forces.bytecode import names_used, uses_time
 from newtonia.systems.user_forces.class_checks import (
     require_well_formed,
     required_kinds,
@@ -30,6 +30,7 @@ from newtonia.systems.user_forces.class_checks import (
 from newtonia.systems.user_forces.compiled import runs_compiled
 from newtonia.systems.user_forces.plugin import Plugin
 from newtonia.systems.user_forces.time_scale import report_time_scale
+from newtonia.systems.user_forces.tolerances import CROWD_WITH_CUTOFF
 from newtonia.systems.user_forces.varying_potential import book_changes
 from newtonia.systems.user_forces.watching import watch_methods
 
@@ -47,12 +48,16 @@ class Force(Plugin):
     `bodies` has a read-only array for each component: `.position`, `.velocity`, `.mass`, `.charge`
     for your own Charge, and `.fuel.mass` where a component has several fields. The work of a force
     with no potential is booked as supplied, or as dissipated if `dissipative` is true.
+
+    `bodies.pairs(cutoff)` gives the close pairs. With `local = True` you promise that each row
+    follows from that body alone, which makes stiff motion of many bodies quicker to solve.
     """
 
     dissipative: ClassVar[bool] = False
+    local: ClassVar[bool] = False
 
     _expects_spin: ClassVar[bool] = True  # if it has a torque
-    _options: ClassVar[tuple[str, ...]] = ("dissipative",)
+    _options: ClassVar[tuple[str, ...]] = ("dissipative", "local")
     _methods: ClassVar[dict[str, str]] = {
         "force": "bodies, time",
         "torque": "bodies, time",
@@ -103,6 +108,7 @@ class Force(Plugin):
 
     def _install(self, selection: Selection) -> None:
         plan, rows = selection.plan, selection.rows
+        plan.crowded |= len(rows) > CROWD_WITH_CUTOFF and "pairs" in names_used(self, "force")
         push, potential = [selection.refresh], None
         if hasattr(self, "force"):
             forces, apply = add_pushes(plan, self, rows)
@@ -130,7 +136,11 @@ class Force(Plugin):
                 )
                 push.append(book_changes(plan, total, look))
         plan.add_force(
-            type(self).__name__, Hook.chain(push), potential, uses_velocity=selection.is_motion_read
+            type(self).__name__,
+            Hook.chain(push),
+            potential,
+            sparse=self.local,
+            uses_velocity=selection.is_motion_read,
         )
 
     def _look_at_potential(self, selection: Selection) -> Callable[[float], Look]:

@@ -99,7 +99,8 @@ class LinkConstraint(Plugin):
         linkage.add([self._describe(plan, rows, links, ties, k) for k in range(len(rows))])
         one_sided = self.one_sided
         plan.watches.append(lambda: self.one_sided != one_sided)
-        plan.local = False  # each call is for all its links, so they are best advanced together
+        # Each call is for all its links, so they are best advanced together.
+        plan.local = plan.sparse = False
 
         def attach(mechanism: Mechanism) -> Ties:
             ties.mechanism = mechanism

@@ -62,7 +62,7 @@ class PairForce(Force):
         cutoff: Any
     cutoff = None
 
-    _options: ClassVar[tuple[str, ...]] = (*Force._options, "cutoff")
+    _options: ClassVar[tuple[str, ...]] = ("dissipative", "cutoff")
     _methods: ClassVar[dict[str, str]] = {
         "force": "a, b, r",
         "potential": "a, b, r",

@@ -1,0 +1,66 @@
+"""A dam bursts, and the flood floats a box: smoothed particle hydrodynamics (SPH)."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+import newtonia as nt
+
+TOPIC = "Particles and fields"
+DENSITY, G = 1000.0, 9.81
+
+
+@nt.component
+class Drop:
+    pass
+
+
+@attrs.define
+class Water(nt.Force):
+    """Each drop is a smear of radius `reach`: Wendland's W = 7 (1 − q)⁴ (1 + 4q) / π reach², with
+    q = r / reach. Their sum is the density ρ, and the pressure is sound² (ρ − DENSITY)."""
+
+    reach: float
+    sound: float
+    viscosity: float = 0.06  # Monaghan's α, which calms the drops' jostling
+    requires = (Drop,)
+
+    @nt.compiled
+    def force(self, bodies: Any, time: float) -> Any:
+        first, second, offset, r = bodies.pairs(self.reach)
+        mass, v, peak = bodies.mass, bodies.velocity, 7 / (np.pi * self.reach**2)
+        density = mass * peak
+        for k in range(len(r)):
+            q = r[k] / self.reach
+            density[first[k]] += mass[second[k]] * peak * (1 - q) ** 4 * (1 + 4 * q)
+            density[second[k]] += mass[first[k]] * peak * (1 - q) ** 4 * (1 + 4 * q)
+        stress = self.sound**2 * np.maximum(density - DENSITY, 0.0) / density**2
+        push = np.zeros((len(bodies), 2))
+        for k in range(len(r)):
+            i, j, x, y = first[k], second[k], offset[k, 0], offset[k, 1]
+            closing = max(0.0, (v[j, 0] - v[i, 0]) * x + (v[j, 1] - v[i, 1]) * y)
+            damping = self.viscosity * self.sound * self.reach * closing / (2 * DENSITY)
+            size = stress[i] + stress[j] + damping / (r[k] ** 2 + self.reach**2 / 400)
+            size *= mass[i] * mass[j] * 20 * peak * (1 - r[k] / self.reach) ** 3 / self.reach**2
+            for axis in range(2):
+                push[i, axis] += size * offset[k, axis]
+                push[j, axis] -= size * offset[k, axis]
+        return push
+
+
+def build(across: int = 32, width: float = 32.0, box: bool = True) -> nt.World:
+    """The column is twice as high as it is wide, with `across` drops in a row."""
+    gap = width / across
+    water = Water(reach=2.4 * gap, sound=5 * np.sqrt(2 * G * width))
+    render = nt.Render(title="A dam bursts", color_by="speed", grid=False)
+    contacts = nt.WallBounce(0, 4.5 * width, 0, restitution=0), nt.Collision(0), nt.RigidRotation()
+    systems = nt.Gravity(field=(0, -G)), water, *contacts, nt.Integrator()
+    world = nt.World(*systems, render, dt=0.16 * water.reach / water.sound, solver="substeps")
+    places = (np.indices((across, 2 * across)).reshape(2, -1).T + 0.5) * gap
+    drop = {nt.Velocity: (0, 0), nt.Mass: DENSITY * gap**2, nt.Radius: gap / 2, Drop: Drop()}
+    world.spawn_many({nt.Position: places, nt.Layer: nt.Layer("water", ignores="water"), **drop})
+    if box:
+        crate = nt.rigid_body(nt.Box(width / 2, width / 4), density=400)
+        world.spawn(nt.Position(width / 2, 2.125 * width), *crate, nt.Color("orange"))
+    return world
