@@ -17,6 +17,7 @@ from newtonia.systems.constraints.rows import ACTIVE, FRICTION, SLIDING, Row, Ro
 from newtonia.systems.constraints.sparse import LEFT_OUT, Indices, factorise, substitute
 from newtonia.systems.constraints.tolerances import (
     REFINE_BELOW,
+    SOFTER_FRICTION,
     WORK_FOR_AN_ENTRY,
     WORK_TO_ELIMINATE,
     WORK_TO_SWEEP,
@@ -37,7 +38,7 @@ class Problem(Record):
     x: Floats = Record.blank()
     # A w under a small share of the load counts as zero.
     load: float = 0.0
-    compliance: float = 0.0  # if not zero, all contacts yield alike by this, for the regulariser
+    compliance: float = 0.0  # if not zero, all normal rows yield by this, for the regulariser
     most_work: float = 0.0  # `Rows.work` at which any search gives up
     mass_ratio: float = 0.0  # the least over the greatest: masses can shrink a pivot by no more
     # As hooks these compile once, and not again inside each kernel that uses them.
@@ -72,6 +73,12 @@ def mean_weight(rows: Rows, r: int) -> float:
     first = r - int(rows.table[r].kind == FRICTION and rows.table[r].width == 0)
     last = first + int(rows.table[first].width == 2)
     return float(rows.table[first].weight + rows.table[last].weight) / 2
+
+
+@kernel(inline=True)
+def softness(rows: Rows, this: Row) -> float:
+    """How readily a row yields while redundant contacts share a load."""
+    return SOFTER_FRICTION if this.kind == FRICTION and this.normal >= rows.joint_rows else 1.0
 
 
 @kernel
@@ -170,7 +177,8 @@ def factorise_rows(problem: Problem, state: State, regulariser: float) -> None:
     assemble(problem)
     for i, r in enumerate(member_rows(problem)):
         this = rows.table[r]
-        raised = regulariser * (problem.compliance or mean_weight(rows, r)) if this.kind else 0.0
+        give = problem.compliance * softness(rows, this)
+        raised = regulariser * (give or mean_weight(rows, r)) if this.kind else 0.0
         matrix.entry[matrix.start[i + 1] - 1] += this.compliance + raised
         matrix.least[i] = this.least_pivot
     factorise(matrix)
@@ -183,7 +191,7 @@ def find_steps(problem: Problem, yielding: float) -> None:
     rows, matrix, x = problem.rows, problem.pattern.matrix, problem.x
     for i, r in enumerate(member_rows(problem)):
         this = rows.table[r]
-        yielded = yielding * (this.force - this.centre) if this.kind else 0.0
+        yielded = yielding * softness(rows, this) * (this.force - this.centre) if this.kind else 0.0
         x[i] = -residual(rows, this) - yielded if matrix.least[i] != LEFT_OUT else 0.0
     substitute(matrix, x)
     if problem.size < problem.count:

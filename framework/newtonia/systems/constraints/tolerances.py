@@ -66,6 +66,9 @@ MOST_ROUNDS = 18
 # so many times the regulariser, at which its bias and its rounding are both 1e-8.
 MOST_SHARINGS, YIELDING = 8, 100.0
 
+# Their friction yields so many times more, and so takes that small a share of what they could bear.
+SOFTER_FRICTION = 4e6
+
 # --- Projection
 
 # A projection swings a link or a body by at most this many radians at a time, so that J holds.

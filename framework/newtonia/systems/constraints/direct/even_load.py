@@ -1,7 +1,8 @@
 """Sharing a load among redundant contacts as equally stiff supports would share it.
 
 Rigid ones leave that open, and friction then depends on an accident: a wheel that happens to get
-no load would slip. Contacts that all yield a little, and alike, have the least Σ λ².
+no load would slip. Contacts that all yield a little, and alike, have the least Σ λ². Their friction
+yields far more, so as in the textbook there is only as much of it as is needed.
 """
 
 import math
