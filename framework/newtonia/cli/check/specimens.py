@@ -13,12 +13,14 @@ from newtonia.cli.scenes import blank_module, execute
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import AngularVelocity, Orientation, Position, Velocity
 from newtonia.components.plugin_link import Link
+from newtonia.components.volumes import SOLIDS
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.ecs.spec import DECLARED, spec_of
 from newtonia.core.plan.system_checks import BASES
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
+from newtonia.systems.immersion.shape_force import ShapeForce
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.class_checks import link_kind_of, required_kinds
 from newtonia.systems.user_forces.contact_law import ContactLaw
@@ -70,7 +72,9 @@ def read_file(path: Path) -> Reading:
         error = caught
     values = [*vars(module).values(), *built]
     own = [v for v in values if isinstance(v, type) and v.__module__ == module.__name__]
-    forces = [k for k in own if issubclass(k, Plugin) or callable(getattr(k, "force", None))]
+    forces = [
+        kind for kind in own if issubclass(kind, Plugin) or callable(getattr(kind, "force", None))
+    ]
     used = [type(s) for v in values if isinstance(v, World) for s in simulation_of(v).systems]
     # A base class that leaves the force to its subclasses is not examined by itself.
     whole = [
@@ -123,6 +127,7 @@ def bodies_in(world: World, force: Any) -> tuple[list[dict[type, Any]], tuple[Ti
 
 def parts_of(body: Entity, force: Any) -> dict[type, Any]:
     wanted = [Position, Velocity, Orientation, AngularVelocity, *BUILT_IN, *kinds_read(force)]
+    wanted += SOLIDS if isinstance(force, ShapeForce) else ()
     return {kind: copy.copy(body[kind]) for kind in wanted if kind in body}
 
 
