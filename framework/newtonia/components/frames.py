@@ -30,18 +30,23 @@ def turns_made(end: End | None) -> Floats:
     )
 
 
+def position_of(body: Entity) -> Position:
+    """A shape that has none stands at the origin."""
+    return body[Position] if Position in body else Position(0, 0)
+
+
 def world_point(end: End, offset: Point) -> Triple:
     """Where a link is attached now."""
     if not isinstance(end, Entity):
         return vector(end, "The point")
-    place = end[Position]
+    place = position_of(end)
     x, y, z = rotation_of(end) @ offset if any(offset) else CENTRE
     return place.x + float(x), place.y + float(y), place.z + float(z)
 
 
 def body_point(owner: Entity, point: Point) -> Triple:
     """A world point in a body's own frame."""
-    return vector(np.subtract(point, owner[Position].vector) @ rotation_of(owner), "The point")
+    return vector(np.subtract(point, position_of(owner).vector) @ rotation_of(owner), "The point")
 
 
 def as_tuples(table: Any) -> Any:

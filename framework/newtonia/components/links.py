@@ -188,6 +188,7 @@ class Rope(Link):
     """Only pulls, and does not stretch. It runs `over` fixed points and round wheels.
 
     It grips a wheel that has an Inertia. If `wound`, it is wound on `a` at the radius of `at_a`.
+    `friction` is the coefficient on the points and wheels that it slides over.
     """
 
     a: End = checked(body_or_point)
@@ -197,6 +198,7 @@ class Rope(Link):
     at_a: Point = checked(vector, CENTRE, kw_only=True)
     at_b: Point = checked(vector, CENTRE, kw_only=True)
     wound: bool = checked(flag, False, kw_only=True)
+    friction: float = checked(not_negative, 0.0, kw_only=True)
     _route: Any = attrs.field(default=None, init=False, repr=False)
     _taken_for: Any = attrs.field(default=None, init=False, repr=False)
     # How far its first and its last stretch have swung round their wheels since.

@@ -156,3 +156,11 @@ def test_a_body_that_is_not_on_its_wire_is_told_where_to_go():
         world.spawn(Wire(bead, track))
     with pytest.raises(SceneError, match="with the bead first"):
         world.spawn(Wire(track, bead))
+
+
+def test_a_curve_with_no_position_stands_at_the_origin():
+    world = shop(g=G)
+    bead = body(world, (1, 1))
+    wire = world.spawn(Wire(bead, world.spawn(Curve.graph(lambda x: x**2, -2, 2))))
+    world.run(5, until=lambda: bead[Position].x <= 0)
+    assert wire[Wire].speed == near(-math.sqrt(2 * G), 1e-6)

@@ -16,7 +16,7 @@ from newtonia.core.jit import call, kernel
 from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import as_vec, assign
 from newtonia.core.plan.state import State
-from newtonia.systems.constraints.gauss_seidel import bound_of, sweep
+from newtonia.systems.constraints.gauss_seidel import bears_on_one_row, bound_of, sweep
 from newtonia.systems.constraints.linear_system import (
     Problem,
     block_of,
@@ -279,7 +279,7 @@ def share_to_cone(rows: Rows, r: int) -> float:
     """When does (μ λₙ)² − |λ|² reach zero?"""
     this, (x, y, dx, dy) = rows.table[r], components(rows, r)
     bound = bound_of(rows, this)
-    rise = this.limit * rows.table[this.normal].step if this.normal >= rows.joint_rows else 0.0
+    rise = this.limit * rows.table[this.normal].step if bears_on_one_row(rows, this) else 0.0
     rise = 0.0 if this.fixed_bound else rise
     room, rate = max(bound * bound - x * x - y * y, 0.0), bound * rise - x * dx - y * dy
     return time_to_close(room, 2.0 * rate, 2.0 * (rise * rise - dx * dx - dy * dy))

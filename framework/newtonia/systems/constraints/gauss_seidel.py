@@ -35,7 +35,14 @@ def bound_of(rows: Rows, friction: Row) -> float:
 
 @kernel(inline=True)
 def bears_on_equalities(rows: Rows, friction: Row) -> bool:
-    return bool(0 <= friction.normal < rows.joint_rows)
+    is_joint = 0 <= friction.normal < rows.joint_rows
+    return bool(is_joint and rows.table[friction.normal].kind == EQUALITY)
+
+
+@kernel(inline=True)
+def bears_on_one_row(rows: Rows, friction: Row) -> bool:
+    """Then its bound is linear in that row's λ."""
+    return bool(friction.normal >= 0 and not bears_on_equalities(rows, friction))
 
 
 @kernel

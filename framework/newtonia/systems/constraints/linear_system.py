@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from newtonia.core.jit import Floats, Hook, Record, call, kernel, reserve, structs
 from newtonia.core.numerics.vectors import as_vec, assign, clear, dot, unsigned
 from newtonia.core.plan.state import State
+from newtonia.systems.constraints.gauss_seidel import bears_on_one_row
 from newtonia.systems.constraints.motion import push, residual
 from newtonia.systems.constraints.pattern import Pattern, analyse
 from newtonia.systems.constraints.rows import ACTIVE, FRICTION, SLIDING, Row, Rows, ends_of
@@ -110,7 +111,7 @@ def follows_normal(rows: Rows, r: int) -> float:
     if (
         this.kind != FRICTION
         or block.mode == ACTIVE
-        or this.normal < rows.joint_rows
+        or not bears_on_one_row(rows, this)
         or block.fixed_bound
     ):
         return 0.0

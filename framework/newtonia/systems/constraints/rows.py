@@ -32,7 +32,9 @@ ACTIVE = 0  # λ is whatever makes w zero: a contact is closed, or sticks
 AT_BOUND = 1  # λ is at its bound, and w need not be zero
 SLIDING = 2  # the surfaces already slip, so friction is at its bound and against the slip
 
-MOST_ROWS = 5  # in one constraint: a normal, two tangents and two axes of rolling
+# So many of a constraint's forces are remembered, and saved: a normal, two tangents and two axes of
+# rolling. That against a ball's spin starts from nothing.
+MOST_ROWS = 5
 
 ROW = structs(
     # What the row is. A constraint is `row_count` rows in a run, and its first row speaks for it.

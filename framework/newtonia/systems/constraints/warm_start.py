@@ -80,7 +80,7 @@ def find_entry(cache: Cache, constraint: Row) -> int:
 
 @kernel(inline=True)
 def cached_force(cache: Cache, entry: int, slot: int) -> float:
-    return float(cache.entries[entry, FORCES + slot]) if entry >= 0 else 0.0
+    return float(cache.entries[entry, FORCES + slot]) if entry >= 0 and slot < MOST_ROWS else 0.0
 
 
 @kernel(inline=True)

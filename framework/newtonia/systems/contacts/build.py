@@ -23,6 +23,7 @@ from newtonia.systems.contacts.rows import (
     centre_friction,
     follow_pressure,
     list_contacts,
+    unknowns_of,
     update_contacts,
 )
 from newtonia.systems.contacts.trapped import free_trapped
@@ -72,7 +73,7 @@ def add_contacts(
         broad_phase(plan, colliders, collide),
         contacts.again,
         lazy_hook(state, lambda: build_queue(plan, contacts, assembly.trial)),
-        unknowns=5 if materials.rolling else 3 if materials.rough else 1,
+        unknowns=unknowns_of(materials),
     )
 
 

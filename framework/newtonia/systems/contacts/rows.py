@@ -1,4 +1,4 @@
-"""A contact point as rows: one along the normal, two of friction, and two of rolling resistance.
+"""A contact point as rows: one along the normal, two of friction, two of rolling and one of spin.
 
 With u the velocity of a's surface over b's at the contact, and n the normal:
 
@@ -46,7 +46,7 @@ from newtonia.systems.laws.collision import restitution
 from newtonia.systems.laws.friction import friction, rolling_lever
 from newtonia.systems.laws.materials import Materials
 
-NORMAL, SLIP, SLIP_ACROSS, ROLL, ROLL_ACROSS = range(5)  # the slots
+NORMAL, SLIP, SLIP_ACROSS, ROLL, ROLL_ACROSS, SPIN = range(6)  # the slots
 
 
 class Contacts(Record):
@@ -61,6 +61,11 @@ class Contacts(Record):
     again: NarrowPhase  # for a second look after a trial step
     has_solids: bool = False  # some shape that moves has a depth
     belt_speed: Floats = Record.blank()  # for each body; empty if there is no conveyor
+
+
+def unknowns_of(materials: Materials) -> int:
+    """The most rows that a contact has."""
+    return (5 if materials.rolling else 3 if materials.rough else 1) + bool(materials.spinning)
 
 
 @kernel
@@ -195,14 +200,14 @@ def add_contact(contacts: Contacts, state: State, k: int) -> None:
     a, b = contacts.members.pairs[point.pair, 0], contacts.members.pairs[point.pair, 1]
     kinetic, static = friction(contacts.materials, a, b)
     rolls = contacts.materials.rolling > 0.0 and rolling_radius(contacts.colliders, a, b) > 0.0
-    rolls = rolls and (is_spinning(state, a) or (b >= 0 and is_spinning(state, b)))
+    turns = is_spinning(state, a) or (b >= 0 and is_spinning(state, b))
     this = add_between(contacts, state, k, ONE_SIDED, NORMAL)
     this.owner, this.partner = a, max(b, -1)
     this.key = key_of(state, point, b)
     this.restitution = restitution(contacts.materials, a, b)
     this.length = smaller_size(contacts.colliders, a, b)
     # In the plane a body slips along the first tangent, and rolls about the second.
-    for slot in range(SLIP, ROLL_ACROSS + 1 if rolls else ROLL):
+    for slot in range(SLIP, ROLL_ACROSS + 1 if rolls and turns else ROLL):
         if (slot < ROLL and not static) or (rows.planar and SLIP < slot < ROLL_ACROSS):
             continue
         this = add_between(contacts, state, k, FRICTION, slot)
@@ -210,6 +215,11 @@ def add_contact(contacts: Contacts, state: State, k: int) -> None:
         this.kinetic, this.static, this.resists_impacts = kinetic, static, slot < ROLL
         if slot >= ROLL:
             this.kinetic = this.static = contacts.materials.rolling
+    spins = contacts.materials.spinning > 0.0 and spinning_radius(contacts.colliders, a, b) > 0.0
+    if spins and turns and not rows.planar:
+        this = add_between(contacts, state, k, FRICTION, SPIN)
+        this.normal, this.width, this.resists_impacts = first, 1, False
+        this.kinetic = this.static = contacts.materials.spinning
     rows.table[first].row_count = rows.count - first
 
 
@@ -236,6 +246,11 @@ def most_turn(colliders: Colliders, i: int) -> float:
 @kernel(inline=True)
 def rolling_radius(colliders: Colliders, a: int, b: int) -> float:
     return rolling_lever(colliders.rolling_radius[a], colliders.rolling_radius[b])
+
+
+@kernel(inline=True)
+def spinning_radius(colliders: Colliders, a: int, b: int) -> float:
+    return rolling_lever(colliders.radius[a], colliders.radius[b])
 
 
 @kernel(inline=True)
@@ -285,6 +300,8 @@ def set_jacobians(contacts: Contacts, state: State, r: int, point: Point, n: Vec
             set_gradients(rows, state, each, (t, cross(arm_a, t)), (-t, cross(t, arm_b)))
         else:
             lever = rolling_radius(contacts.colliders, point.a, point.b) * t
+            if each.slot == SPIN:
+                lever = spinning_radius(contacts.colliders, point.a, point.b) * n
             set_gradients(rows, state, each, (zero, lever), (zero, -lever))
 
 
@@ -324,6 +341,9 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
         t = tangent_of(rows, point, n, each.slot)
         if each.slot < ROLL:
             each.rate, each.bias = dot(t, slip), dot(t, drift)
+        elif each.slot == SPIN:
+            spin = spinning_radius(contacts.colliders, a, b) * (spin_a - spin_b)
+            each.rate, each.bias = dot(n, spin), dot(swing, spin)
         else:
             lever, spin = rolling_radius(contacts.colliders, a, b) * t, spin_a - spin_b
             each.rate, each.bias = dot(lever, spin), -dot(lever, swing) * dot(n, spin)

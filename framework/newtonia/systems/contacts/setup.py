@@ -25,6 +25,7 @@ from newtonia.systems.contacts.checks import (
     require_room,
     require_spread,
 )
+from newtonia.systems.contacts.rows import unknowns_of
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.laws.materials import KINETIC, STATIC, Materials, Stated, read_materials
 from newtonia.systems.link_ends import may_overlap
@@ -50,6 +51,7 @@ class Roughness(Protocol):
     kinetic: float
     static: float | None
     rolling: float
+    spinning: float
 
 
 class Setup:
@@ -113,7 +115,7 @@ class Setup:
 
         def update() -> bool:
             now = self.innermost_walls()
-            had_rolling = bool(materials.rolling)
+            unknowns = unknowns_of(materials)
             self.write_settings(materials, list(now.values()))
             walls[:] = now
             place_walls(colliders, walls)
@@ -121,13 +123,13 @@ class Setup:
             is_warned = self.friction or SMOOTH in plan.warned or not any(w.friction for w in solid)
             return (
                 bool(is_warned)
-                and had_rolling == bool(materials.rolling)
+                and unknowns == unknowns_of(materials)
                 and list(now.values()) == solid
             )
 
         add_contacts(plan, colliders, materials, self.collision is not None, system_for)
         for system in (self.collision, self.friction, *self.walls):
-            names = ("restitution", "kinetic", "static", "rolling", "friction", *SIDES)
+            names = ("restitution", "kinetic", "static", "rolling", "spinning", "friction", *SIDES)
             plan.upkeep.follow_settings(system, names, update)
 
     def innermost_walls(self) -> dict[Wall, Walls]:
@@ -162,6 +164,7 @@ class Setup:
             materials.kinetic = friction.kinetic
             materials.static = max(friction.kinetic, friction.static or 0.0)
             materials.rolling = friction.rolling
+            materials.spinning = friction.spinning
 
     def require_masses(self) -> None:
         plan = self.plan

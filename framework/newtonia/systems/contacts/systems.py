@@ -72,12 +72,14 @@ class Collision(System):
 class Friction(System):
     """Coulomb friction in every contact. `static` defaults to `kinetic`.
 
-    `rolling` resists a ball's rolling with a torque of rolling × radius × normal force.
+    `rolling` resists a ball's rolling with a torque of rolling × radius × normal force, and
+    `spinning` likewise its spin about the normal.
     """
 
     kinetic: float = checked(not_negative, 0.0, validator=static_at_least_kinetic)
     static: float | None = checked(optional(not_negative), None, validator=static_at_least_kinetic)
     rolling: float = checked(not_negative, 0.0)
+    spinning: float = checked(not_negative, 0.0)
 
     _stage: ClassVar[Stage] = Stage.CONTACTS
     _single: ClassVar[bool] = True

@@ -133,7 +133,8 @@ def add_row_load(data: Gauges, joint: Joint, this: Row) -> None:
     """A rope counts by its greatest tension, and a gear by its torque or force on b."""
     gauge, end = data.gauges[joint.link], data.mechanism.rows.ends[this.start]
     if joint.form == GEAR or joint.coordinate == LENGTH:
-        gauge.tension = max(gauge.tension, abs(this.step * joint.factor))
+        mean = data.mechanism.rows.table[this.normal].step if this.normal >= 0 else 0.0  # capstan
+        gauge.tension = max(gauge.tension, abs(mean) + abs(this.step * joint.factor))
     else:
         force = as_vec(end.linear) * (-this.step if end.side else this.step)
         assign(gauge.load, as_vec(gauge.load) + force)

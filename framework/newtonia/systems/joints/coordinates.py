@@ -10,6 +10,7 @@ from newtonia.core.jit import kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import FRICTION, ONE_SIDED, Row
 from newtonia.systems.driving.polynomials import evaluate, integral
+from newtonia.systems.joints.capstan import update_capstan
 from newtonia.systems.joints.hinge import measure_angle
 from newtonia.systems.joints.joint import (
     ANGLE,
@@ -86,6 +87,8 @@ def update_coordinates(mechanism: Mechanism, state: State, every: float) -> None
             if joint.coordinate == LENGTH:
                 joint.magnitude += rim_rounding(mechanism, state, joint)
             set_noted_gradients(mechanism, state, this, joint.factor)
+            if this.row_count > 1:
+                update_capstan(mechanism, state, r)
 
 
 @kernel

@@ -22,6 +22,7 @@ from newtonia.systems.driving.polynomials import Polynomials
 from newtonia.systems.link_ends import FIXED_POINT, Ends
 
 STRAIGHT, PIVOT, ALIGNMENT, LINE, COORDINATE, GEAR, WIRE, PLUGIN, NO_ROWS = range(9)  # the forms
+ROUGH, PEGGED = range(9, 11)  # a plugin's constraint with friction, and a rope that catches
 ANGLE, DISTANCE, LENGTH = range(3)  # the coordinates
 UNDRIVEN, POSITION, SPEED, EFFORT = range(4)  # what a motor sets
 NONE = -1  # in place of an index
@@ -82,7 +83,7 @@ class Part(NamedTuple):
     polynomial: int = NONE
     memory: int = NONE  # where a length that changes is kept, in `State.memory`
     second: int = NONE  # a gear's other coordinate; or which curve or plugin's row
-    ratio: float = 0.0
+    ratio: float = 0.0  # of a gear; or a rope's coefficient of friction
 
 
 JOINT = structs(

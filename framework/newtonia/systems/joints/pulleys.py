@@ -117,11 +117,25 @@ def has_pulleys(mechanism: Mechanism, joint: Joint) -> bool:
 
 
 @kernel
+def direction_of(mechanism: Mechanism, state: State, e: int) -> Vec:
+    """That of the stretch itself."""
+    apart = stretch_of(mechanism, state, e)
+    return measure_stretch(mechanism, state, e, apart, Vec(0.0, 0.0, 0.0))[1]
+
+
+@kernel
+def wrap_at(mechanism: Mechanism, state: State, e: int) -> float:
+    """The angle through which the rope lies on a wheel that is not at its end."""
+    station = mechanism.attachments[e]
+    before = swing_of(mechanism, state, e - 1, stretch_of(mechanism, state, e - 1))[1]
+    after = swing_of(mechanism, state, e, stretch_of(mechanism, state, e))[1]
+    return float(station.wrap + math.copysign(1.0, station.rim) * (after - before))
+
+
+@kernel
 def note_stretches(mechanism: Mechanism, state: State, joint: Joint) -> None:
     for e in range(joint.start, joint.stop - 1):
-        apart = stretch_of(mechanism, state, e)
-        along = measure_stretch(mechanism, state, e, apart, Vec(0.0, 0.0, 0.0))[1]
-        assign(mechanism.attachments[e].start_stretch, along)
+        assign(mechanism.attachments[e].start_stretch, direction_of(mechanism, state, e))
 
 
 @kernel
@@ -130,9 +144,8 @@ def inspect_stretches(mechanism: Mechanism, state: State) -> None:
     ends = mechanism.ends
     for this in mechanism.rows.table[: mechanism.rows.joint_rows]:
         joint = mechanism.joints[this.source]
-        for e in range(
-            joint.start, joint.stop - 1 if this.used and has_pulleys(mechanism, joint) else 0
-        ):
+        pulls = this.used and this.slot == 0 and has_pulleys(mechanism, joint)
+        for e in range(joint.start, joint.stop - 1 if pulls else 0):
             apart = stretch_of(mechanism, state, e)
             if dot(apart, as_vec(mechanism.attachments[e].start_stretch)) < 0.0:
                 w = end_motion(ends, state, e + 1)[2] - end_motion(ends, state, e)[2]
@@ -150,13 +163,9 @@ def follow_wheels(mechanism: Mechanism, state: State, joint: Joint) -> None:
         station, apart = mechanism.attachments[e], stretch_of(mechanism, state, e)
         if not (station.rim or mechanism.attachments[e + 1].rim):
             continue
-        swing, turn = swing_of(mechanism, state, e, apart)
         if station.swing != NONE:
-            state.memory[station.swing] = swing
-        wrap = station.wrap
-        if wrap < math.inf:
-            before = swing_of(mechanism, state, e - 1, stretch_of(mechanism, state, e - 1))[1]
-            wrap += math.copysign(1.0, station.rim) * (turn - before)
+            state.memory[station.swing] = swing_of(mechanism, state, e, apart)[0]
+        wrap = wrap_at(mechanism, state, e) if station.wrap < math.inf else math.inf
         if wrap < LEAST_WRAP or abs(dot(apart, as_vec(station.axes[2]))) > MOST_SKEW * norm(apart):
             state.culprit = mechanism.ends.body[e if station.rim else e + 1]
             raise Fault(OFF_THE_WHEEL)

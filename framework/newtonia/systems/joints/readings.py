@@ -13,8 +13,9 @@ from newtonia.core.jit import Floats, Ints, call
 from newtonia.core.plan.share import Share
 from newtonia.systems.constraints.rows import ONE_SIDED
 from newtonia.systems.islands.assembly import Assembly
+from newtonia.systems.joints.capstan import find_bend
 from newtonia.systems.joints.efforts import find_speed
-from newtonia.systems.joints.joint import NO_ROWS, NONE, UNDRIVEN, Description, Mechanism
+from newtonia.systems.joints.joint import LENGTH, NO_ROWS, NONE, UNDRIVEN, Description, Mechanism
 from newtonia.systems.joints.layout import SEAM, Layout
 
 
@@ -102,8 +103,34 @@ class Readings:
         found = np.zeros(stretches)
         for j, joint in zip(own, self.joints[own], strict=True):
             first, last = joint["start"] - joint["first"], joint["stop"] - joint["first"] - 1
-            found[first:last] = 0.0 - self.effort(rows, j)
+            is_rough = joint["rows"] > 1
+            found[first:last] = (
+                self.round_posts(rows, j) if is_rough else 0.0 - self.effort(rows, j)
+            )
         return list(found.tolist())
+
+    def round_posts(self, rows: Any, j: int) -> Floats:
+        """The tensions of a rope with friction. Each radian changes them by the same factor."""
+        joint, bend = self.joints[j], self.plan.bind(find_bend, self.mechanism)
+        mean, excess = capstan_forces(rows, j)
+        posts = range(joint["start"] + 1, joint["stop"] - 1)
+        bends = np.cumsum([0.0, *(call(bend, self.plan.state, e) for e in posts)])
+        shares = bends / (bends[-1] or 1.0)
+        tensions: Floats = (
+            max(mean - excess, 0.0) ** (1 - shares) * max(mean + excess, 0.0) ** shares
+        )
+        return tensions
+
+    def on_posts(self, rows: Any, j: int, body: int) -> tuple[Floats, Floats]:
+        """What the rows leave out, since they give every inner stretch the mean tension: a force
+        on this body if it is a post, and friction's torque."""
+        joint, tensions = self.joints[j], self.round_posts(rows, j)
+        stations = self.layout.attachments[joint["start"] : joint["stop"] - 1]
+        pulls = (tensions - capstan_forces(rows, j)[0])[:, None] * stations["start_stretch"]
+        pulls[[0, -1]] = 0.0
+        torques = (np.diff(tensions) * stations["rim"][1:])[:, None] * stations["axes"][1:, 2]
+        own = self.layout.ends.body[joint["start"] + 1 : joint["stop"] - 1] == body
+        return np.diff(pulls, axis=0)[own].sum(axis=0), torques[own].sum(axis=0)
 
     def exerted(self, rows: Any, own: Ints, field: str, value: int) -> tuple[Floats, Floats]:
         """What these joints exert on their ends with this "side", or on this "body"."""
@@ -120,6 +147,9 @@ class Readings:
                 noted = self.layout.attachments[ends[names == value]]
                 force += joint["effort"] * noted["linear"].sum(axis=0)
                 torque += joint["effort"] * noted["angular"].sum(axis=0)
+            elif joint["coordinate"] == LENGTH and joint["rows"] > 1 and field == "body":
+                pull, twist = self.on_posts(rows, j, value)
+                force, torque = force + pull, torque + twist
         return force, torque
 
     def shares(self, body: int) -> Iterator[Share]:
@@ -141,6 +171,12 @@ class Readings:
             else:
                 point = place_on(link, self.plan.entity(body))
                 yield Share(type(link).__name__, force, torque, (system, entity), point)
+
+
+def capstan_forces(rows: Any, j: int) -> Floats:
+    """λ and f, as in `capstan.py`."""
+    own = rows[rows["source"] == j]
+    return np.bincount(own["slot"], own["force"], minlength=2)
 
 
 def place_on(link: Any, body: Entity) -> Floats | None:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from newtonia.components.drives import Driven
 from newtonia.components.links import Rope, refresh_link, route_of
 from newtonia.components.matter import Inertia, Radius
 from newtonia.components.motion import Fixed
@@ -31,6 +32,10 @@ TAUT = Part(COORDINATE, kind=ONE_SIDED, coordinate=LENGTH, factor=-1.0)
 
 def describe_rope(plan: Plan, rope: Rope) -> Description:
     refresh_link(rope)
+    if rope.friction and not rope.over:
+        plan.warnings.append(
+            "A Rope has friction, but runs over nothing. Name its posts, as in `over=[post]`."
+        )
     if len(rope.over) > MOST_PULLEYS:
         raise SceneError(f"A Rope runs over {MOST_PULLEYS} points and wheels at most. Use fewer.")
     length, route, stations = rope.length or 0.0, route_of(rope), stations_of(rope)
@@ -39,9 +44,11 @@ def describe_rope(plan: Plan, rope: Rope) -> Description:
         free = length - between
         part = TAUT._replace(stop=len(stations), target=length, length=free, scale=free)
         attachments = [Attachment(station.end, station.offset) for station in stations]
-        return Description(attachments, [part if rope.over else part._replace(form=STRAIGHT)], part)
+        if not rope.over:
+            return Description(attachments, [part._replace(form=STRAIGHT)], part)
+        return Description(attachments, [with_friction(plan, rope, part)], part)
     plan.watched.add(Radius)
-    warn_of_stuck_wheels(plan, stations)
+    warn_of_stuck_wheels(plan, stations, bool(rope.friction))
     cuts = [0, *(k for k, station in enumerate(stations) if k and station.grips), len(stations) - 1]
     lengths = [math.fsum(route.lengths[low:high]) for low, high in pairwise(cuts)]
     targets = [length - route.arcs - math.fsum(lengths[1:]), *lengths[1:]]  # any slack is at a
@@ -49,7 +56,22 @@ def describe_rope(plan: Plan, rope: Rope) -> Description:
         TAUT._replace(start=low, stop=high + 1, target=target, length=size, scale=size)
         for (low, high), target, size in zip(pairwise(cuts), targets, lengths, strict=True)
     ]
+    parts = [with_friction(plan, rope, part) for part in parts]
     return Description(wheel_attachments(plan, rope, route, stations), parts, parts[0])
+
+
+def with_friction(plan: Plan, rope: Rope, part: Part) -> Part:
+    """One friction row serves all of a part's posts, so the rope must pass them at one speed."""
+    posts = rope.over[part.start : part.stop - 2]
+    if not (rope.friction and posts):
+        return part
+    for post in (post for post in posts if isinstance(post, Entity)):
+        if Driven in post or (len(posts) > 1 and plan.state.moves[plan.row(post)]):
+            raise SceneError(
+                f"A Rope with friction cannot slide over {post}. A post must not be Driven, and "
+                "may move only if it is the only one. Fix it, or give it an Inertia to grip."
+            )
+    return part._replace(rows=2, planar_rows=2, ratio=rope.friction)
 
 
 def wheel_attachments(
@@ -79,11 +101,11 @@ def wheel_attachments(
     ]
 
 
-def warn_of_stuck_wheels(plan: Plan, stations: list[Station]) -> None:
+def warn_of_stuck_wheels(plan: Plan, stations: list[Station], are_posts: bool) -> None:
     for k, (end, _, radius, _) in enumerate(stations):
         if not (radius and isinstance(end, Entity)):
             continue
-        if k and Inertia in end and Fixed in end:
+        if k and Inertia in end and Fixed in end and not are_posts:
             plan.warnings.append(
                 f"{end} is Fixed, so it cannot turn, and its Rope slides round it. For a pulley "
                 "with inertia, leave out Fixed() and put it on a Hinge."

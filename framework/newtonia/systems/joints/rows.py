@@ -8,7 +8,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.constraints.known_motion import add_known_motion, add_passive_end
 from newtonia.systems.constraints.rows import add_end, add_row
 from newtonia.systems.constraints.tolerances import LONGEST_SWING, SPEED_NOISE, WORK_TO_UPDATE
-from newtonia.systems.joints.joint import ALIGNMENT, ANGLE, NONE, Joint, Mechanism, is_broken
+from newtonia.systems.joints.joint import ALIGNMENT, ANGLE, NONE, ROUGH, Joint, Mechanism, is_broken
 from newtonia.systems.joints.tolerances import FULL_LENGTH, LEAST_ROUNDING, ROUNDING
 from newtonia.systems.link_ends import end_motion
 
@@ -54,8 +54,9 @@ def update_joints(mechanism: Mechanism, state: State, every: float) -> None:
     rows = mechanism.rows
     call(mechanism.update, state, every)
     for this in rows.table[: rows.joint_rows if rows.has_drives else 0]:
-        if every or this.used:
-            this.known_rate = mechanism.joints[this.source].known_rate
+        joint = mechanism.joints[this.source]
+        if (every or this.used) and joint.form != ROUGH:  # whose rows each have their own
+            this.known_rate = joint.known_rate
             add_known_motion(rows, state, this)
     r = 0
     while every and r < rows.joint_rows:

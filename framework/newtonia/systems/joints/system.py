@@ -93,6 +93,11 @@ def require_links(plan: Plan) -> None:
 def require_freedom(plan: Plan, link: Any, found: Description) -> None:
     ends, name = [attachment.end for attachment in found.attachments], type(link).__name__
     spins = any(map(can_turn, ends)) and any(isinstance(s, RigidRotation) for s in plan.systems)
+    if isinstance(link, Rope) and found.parts[0].rows > 1:
+        raise SceneError(
+            f"A Motor cannot wind in the Rope of {link.a}, which has friction. Tie its end to a "
+            "Driven body instead, or wind it on a drum that has the Motor."
+        )
     if isinstance(link, Hinge) and not spins:
         raise SceneError(
             f"A Motor cannot turn the Hinge of {link.a}. That body needs an Inertia, must not be "

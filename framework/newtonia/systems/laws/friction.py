@@ -5,7 +5,8 @@
 Within that bound nothing slips, and F is whatever that takes. At the bound, F is against the slip.
 The same holds for each bit of a face, so a face that spins is braked by the torque μ N r̄, where r̄
 is the mean distance of its area from the centre: ⅔ R for a disc. Rolling is resisted by a torque
-of at most c R N.
+of at most c R N, and so is a ball's spin about the normal, with a c of its own. For each bit of a
+rope on a post, the law gives dT = μ T dθ.
 """
 
 import math
@@ -55,6 +56,12 @@ def coulomb_friction(needed: Lanes, bound: Lanes) -> Lanes:
 def rolling_lever(first: float, second: float) -> float:
     """R for rolling: the radius of the round body, or the reduced radius of two."""
     return first * second / (first + second) if first and second else first + second
+
+
+@kernel(inline=True)
+def capstan_share(coefficient: float, bend: float) -> float:
+    """The most that (T₂ − T₁) / (T₂ + T₁) can be, since T₂ ≤ T₁ exp(μ θ)."""
+    return math.tanh(coefficient * bend / 2)
 
 
 @kernel

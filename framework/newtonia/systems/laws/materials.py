@@ -17,6 +17,7 @@ class Materials(Record):
     kinetic: float = 0.0
     static: float = 0.0
     rolling: float = 0.0
+    spinning: float = 0.0
 
 
 class Stated(Record):

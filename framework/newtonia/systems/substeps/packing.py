@@ -85,7 +85,8 @@ def pack(sub: Substeps, state: State, h: float) -> None:
     """
     sub.block_count = 0
     sub.progress.with_friction = sub.materials.rough
-    sub.progress.with_rolling = sub.materials.rolling > 0.0 and h > 0.0  # not in an impact
+    resists_turning = sub.materials.rolling > 0.0 or sub.materials.spinning > 0.0
+    sub.progress.with_rolling = resists_turning and h > 0.0  # not in an impact
     for start in range(0, sub.entry_count, BATCH):
         colour_batch(sub, sub.entries[start : min(start + BATCH, sub.entry_count)], False)
     colour_batch(sub, sub.entries[: sub.entry_count], True)
@@ -147,7 +148,7 @@ def clear_manifolds(item: Any, nobody: int) -> None:
     c.inertia_a = c.inertia_b = c.coupling_a = c.coupling_b = nothing
     c.friction = c.twist = c.rolling = nothing
     c.last_friction = c.last_twist = c.last_rolling = nothing
-    c.coefficient = c.rolling_limit = c.per_size = zero
+    c.coefficient = c.rolling_limit = c.spinning_limit = c.per_size = zero
 
 
 @kernel(inline=True)
@@ -290,6 +291,11 @@ def fill_friction(sub: Substeps, state: State, pair: Pair, leader: Point, c: Any
     if sub.progress.with_rolling:
         radius = sub.narrow.colliders.rolling_radius
         c.rolling_limit = sub.materials.rolling * rolling_lever(radius[pair.a], radius[pair.b])
+        radius = sub.narrow.colliders.radius
+        spinning = sub.materials.spinning * rolling_lever(radius[pair.a], radius[pair.b])
+        c.spinning_limit = spinning
+        if spinning and not leader.mean_radius:
+            twist = Vec(0.0, 0.0, 0.0)
         c.rolling = c.last_rolling = h * (as_vec(leader.torque) - twist)
 
 

@@ -36,9 +36,10 @@ def manifold_fields(vector: str, spin: str, solid_only: str) -> Shape:
         **dict.fromkeys(("friction", "last_friction", "known_slip"), vector),
         **dict.fromkeys(("twist", "last_twist"), solid_only),
         **dict.fromkeys(("coefficient", "load", "mean_radius", "slip_weight"), NUMBERS),
-        # Rolling.
+        # Rolling, whose part along the normal is against the spin of a ball.
         **dict.fromkeys(("rolling", "last_rolling", "known_spin"), spin),
         **dict.fromkeys(("rolling_limit", "rolling_weight", "restitution"), NUMBERS),
+        **dict.fromkeys(("spinning_limit", "spinning_weight"), NUMBERS),
     )
 
 
@@ -224,11 +225,13 @@ def solve_friction(
 def solve_rolling(c: Any, a: Side, b: Side, momentum: Lanes, sums: Sums) -> tuple[Side, Side, Sums]:
     old = c.rolling
     guess = old + momentum * (old - c.last_rolling)
-    spin = across(a.spin - b.spin + c.known_spin, c.normal)
-    needed = guess - spin / c.rolling_weight
-    size = square_root(dot(needed, needed))
+    spin = a.spin - b.spin + c.known_spin
+    rolling = across(guess - spin / c.rolling_weight, c.normal)
+    spinning = c.normal * dot(guess - spin / c.spinning_weight, c.normal)
     c.last_rolling = old
-    c.rolling = needed * (coulomb_friction(size, c.rolling_limit * c.load) / larger(size, TINY))
+    c.rolling = bounded(rolling, c.rolling_limit * c.load) + bounded(
+        spinning, c.spinning_limit * c.load
+    )
     change = c.rolling - guess
     a = pushed(a, change * every(0.0), change)
     b = pushed(b, change * every(0.0), -change)
@@ -237,6 +240,12 @@ def solve_rolling(c: Any, a: Side, b: Side, momentum: Lanes, sums: Sums) -> tupl
     square = dot(change, change) * per_area
     onward = dot(change, c.rolling - old) * per_area
     return a, b, tally(sums, c.rolling_weight / larger(per_area, TINY), square, onward)
+
+
+@kernel(inline=True)
+def bounded(needed: Vec, bound: Lanes) -> Vec:
+    size = square_root(dot(needed, needed))
+    return needed * (coulomb_friction(size, bound) / larger(size, TINY))
 
 
 @kernel(inline=True)
@@ -279,6 +288,8 @@ def weigh_blocks(manifolds: Any, points: Any, motion: Any, progress: Progress) -
         if progress.with_rolling:
             both = turning_weight(a, b, first, first) + turning_weight(a, b, second, second)
             c.rolling_weight = where_positive(both, both, 1.0)
+            about_normal = turning_weight(a, b, c.normal, c.normal)
+            c.spinning_weight = larger(about_normal, c.rolling_weight)
 
 
 @kernel(inline=True)

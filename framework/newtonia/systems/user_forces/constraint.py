@@ -5,15 +5,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from newtonia.core.base.checks import flag
+from newtonia.core.base.checks import flag, not_negative
 from newtonia.core.base.errors import Fault, SceneError
-from newtonia.core.jit import Floats, Hook
+from newtonia.core.jit import Floats, Hook, Record
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.system_checks import require_method
 from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED
 from newtonia.systems.driving.schedule import Schedule
 from newtonia.systems.joints.joint import (
     PLUGIN,
+    ROUGH,
     Attachment,
     Description,
     Extension,
@@ -23,7 +24,7 @@ from newtonia.systems.joints.joint import (
 )
 from newtonia.systems.joints.linkage import Linkage
 from newtonia.systems.joints.readings import Described
-from newtonia.systems.user_forces import differences
+from newtonia.systems.user_forces import differences, rough_surfaces
 from newtonia.systems.user_forces.bodies import Selection
 from newtonia.systems.user_forces.bytecode import names_used, uses_time
 from newtonia.systems.user_forces.differences import Surface
@@ -31,6 +32,9 @@ from newtonia.systems.user_forces.plugin import Plugin
 from newtonia.systems.user_forces.python_calls import first_result
 from newtonia.systems.user_forces.results import numbers_in, wrong_shape
 from newtonia.systems.user_forces.tolerances import MOST_CONSTRAINT_ROWS
+
+SMOOTH = Kernels(differences.update_rows)
+WITH_FRICTION = Kernels(rough_surfaces.update_rows, rough_surfaces.begin_friction)
 
 
 class Constraint(Plugin):
@@ -41,19 +45,22 @@ class Constraint(Plugin):
 
     Each row must follow smoothly from that body's own position and the time. If `one_sided`, the
     error is only kept from going below zero. It is solved together with joints and contacts.
+    `friction` is the coefficient of Coulomb friction on it.
     """
 
     one_sided: ClassVar[bool] = False
+    friction: float = 0.0
 
     def _known_methods(self) -> dict[str, str]:
         return super()._known_methods() | dict.fromkeys(("error", "gradient"), "bodies, time")
 
     def _known_options(self) -> tuple[str, ...]:
-        return (*super()._known_options(), "one_sided")
+        return (*super()._known_options(), "one_sided", "friction")
 
     def _check_definition(self) -> None:
         super()._check_definition()
         flag(self.one_sided, f"{type(self).__name__}.one_sided")
+        not_negative(self.friction, f"{type(self).__name__}.friction")
         for method in ("error", "gradient") if hasattr(self, "gradient") else ("error",):
             require_method(self, method, "bodies, time")
 
@@ -70,23 +77,37 @@ class Constraint(Plugin):
         count = first_result(self, "error", selection, lambda found: conditions(found, len(rows)))
         surface, linkage = self._surface(selection, count), plan.shared(Linkage)
         surface.first, one_sided = linkage.reserve_numbers(len(rows) * count), self.one_sided
-        plan.watches.append(lambda: self.one_sided != one_sided)
+        friction = not_negative(self.friction, f"{type(self).__name__}.friction")
+        plan.watches.append(lambda: self.one_sided != one_sided or self.friction != friction)
         plan.local = False  # each call is for all its bodies, so they are best advanced together
         part = Part(PLUGIN, kind=ONE_SIDED if one_sided else EQUALITY, stop=1)
+        across = 1  # conditions in each joint
+        if friction:
+            part, across = part._replace(form=ROUGH, rows=3, planar_rows=2), self._across(count)
         links = []
         for k, row in enumerate(rows.tolist()):
-            parts = [part._replace(second=surface.first + k * count + j) for j in range(count)]
+            first = surface.first + k * count
+            parts = [part._replace(second=first + j) for j in range(0, count, across)]
             body = plan.entity(row)
             links.append(Described(body, None, Description([Attachment(body)], parts), self))
         linkage.add(links, needs_mass=False)
 
-        def attach(mechanism: Mechanism) -> Surface:
+        def attach(mechanism: Mechanism) -> Record:
             surface.mechanism = mechanism
-            return surface
+            return rough_surfaces.build_rough(surface, friction, across) if friction else surface
 
-        linkage.extensions.append(Extension(Kernels(differences.update_rows), attach))
+        linkage.extensions.append(Extension(WITH_FRICTION if friction else SMOOTH, attach))
         plan.shared(Schedule).on("begin", plan.bind(differences.adapt_steps, surface))
         plan.shared(Surfaces)[id(self)] = surface
+
+    def _across(self, count: int) -> int:
+        """How many conditions share one friction. Each one-sided one is a surface by itself."""
+        if count > 2 and not self.one_sided:
+            raise SceneError(
+                f"{type(self).__name__} has {count} conditions, which leave a body nothing to "
+                "slide along. For friction, give one for a surface or two for a curve."
+            )
+        return 1 if self.one_sided else count
 
     def _surface(self, selection: Selection, count: int) -> Surface:
         plan, rows, name = selection.plan, selection.rows, type(self).__name__

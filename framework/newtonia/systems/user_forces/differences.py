@@ -28,13 +28,15 @@ from newtonia.systems.user_forces.tolerances import (
 SLOPE, BEND = (3 / 4, -3 / 20, 1 / 60), (3 / 2, -3 / 20, 1 / 90)
 ROUGH_SLOPE, ROUGH_BEND = (2 / 3, -1 / 12, 0.0), (4 / 3, -1 / 12, 0.0)
 
-NOT_FINITE, NO_GRADIENT, WRONG_GRADIENT = range(3)
+NOT_FINITE, NO_GRADIENT, WRONG_GRADIENT, NO_CURVE = range(4)
 PROBLEMS = (
     "error gave NaN or infinity for {a}. Look for a division by zero, or a root or logarithm of a "
     "negative number.",
     "error has no slope where {a} is, so it cannot say which way to push. Write it so that it "
     "changes sign, as r − 1 does, and not as a square or an abs.",
     "gradient is not the slope of its error for {a}. Mend it, or leave it out.",
+    "error has two conditions that say the same where {a} is, so friction has no curve to act "
+    "along. Give two surfaces that cross, or only one.",
 )
 
 

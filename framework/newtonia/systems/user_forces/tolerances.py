@@ -55,6 +55,9 @@ MOST_QUIET_RECOMPILES = 8
 
 # A body has three coordinates, and a room has six walls.
 MOST_CONSTRAINT_ROWS = 64
+
+# Two conditions make a curve if they cross at more than this angle. Their slopes are found to less.
+LEAST_CROSSING = 1e-6
 # A difference spans at most this share of the coordinates, and so many steps of the world.
 LONGEST_DIFFERENCE, LONGEST_TIME_DIFFERENCE = 2.0**-7, 8.0
 # Where those of the fourth order are this near, those of the sixth are right to about 1e-13.

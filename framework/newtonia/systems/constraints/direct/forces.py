@@ -31,6 +31,7 @@ from newtonia.systems.constraints.rows import (
     ACTIVE,
     EQUALITY,
     FRICTION,
+    MOST_ROWS,
     ONE_SIDED,
     SLIDING,
     Rows,
@@ -188,7 +189,7 @@ def remember_forces(direct: Direct, state: State) -> None:
         if r > last:
             last = r + this.row_count - 1
             entry = add_entry(cache, state, this.owner, this.key) if this.force else -1
-        if entry >= 0:
+        if entry >= 0 and this.slot < MOST_ROWS:
             cache.entries[entry, FORCES + this.slot] = this.force
 
 
