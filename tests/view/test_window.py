@@ -56,6 +56,53 @@ def test_the_window_paints_what_a_picture_shows(desk, two_balls):
     assert (np.abs(pixels - picture).max(axis=2) > 80).mean() < 0.004
 
 
+def test_the_window_paints_sprites_and_heat_maps_as_a_picture_does(desk, fields):
+    desk.open(fields(), playing=True)
+    desk.wait(3)
+    picture = np.asarray(paint(desk.session.frame((1280, 720), 0), (1280, 720), 3)).astype(int)
+    assert (np.abs(desk.pixels() - picture).max(axis=2) > 60).mean() < 0.006
+
+
+def test_a_script_gets_clicks_on_the_scene_in_the_worlds_coordinates(desk, two_balls):
+    world, clicks = two_balls(), []
+    world.system(Render).click(clicks.append)
+    world.system(Render).readout("clicks", lambda: len(clicks))
+    desk.open(world)
+    desk.click(*desk.where(world["red"]))
+    desk.click(*desk.view.covered[0].middle)
+    desk.drag((600, 150), (690, 210))
+    assert np.array(clicks) == pytest.approx(np.array([(2, 3, 0)]), abs=0.02)
+    assert desk.view.selected is None
+
+
+def test_a_rule_reads_the_pointer_and_a_rewind_shows_what_it_did(desk, two_balls, unhurried):
+    class Chase(System):
+        def process(self, dt):
+            if (point := self.world.system(Render).pointer) is not None:
+                self.world["red"][Position].vector = point
+
+    world = desk.open(two_balls(Chase()), playing=True)
+    for point in ((5, 1, 0), (8, 4, 0)):
+        desk.move(*desk.camera.project(np.array(point, float))[:2])
+        desk.wait(1)
+        assert world["red"][Position].vector == pytest.approx(point, abs=0.02)
+    desk.player.playing = False
+    desk.rewind(0.7)
+    assert world.system(Render).pointer is None
+    assert world["red"][Position].vector == pytest.approx((5, 1, 0), abs=0.02)
+    desk.move(600, 300)
+    desk.move(1500, 300)
+    assert world.system(Render).pointer is None
+
+
+def test_the_mouse_moves_nothing_in_a_scene_that_is_not_editable(desk, two_balls):
+    world = desk.open(two_balls(drift=1.0, editable=False, velocities=True))
+    before = world.arrays(Position, Velocity)
+    desk.drag(desk.view.arrows.tips[0], (500, 400))
+    desk.drag(desk.where(world["red"]), (500, 400))
+    assert np.array_equal(world.arrays(Position, Velocity), before)
+
+
 def test_the_wheel_zooms_about_the_pointer(desk, two_balls):
     world = desk.open(two_balls())
     scale, pinned = desk.camera.scale, desk.camera.point_at(300, 250)
@@ -179,7 +226,7 @@ def test_reset_keeps_the_sliders_unless_asked(desk, two_balls):
     desk.wait(0.3)
     twin.run(world.time)
     assert energy(world) == energy(twin)
-    desk.key("0")
+    desk.key("ctrl+r")
     assert (world.time, world.system(Drag).linear) == (0, 0)
 
 
@@ -264,8 +311,8 @@ for _ in range(2):
     ("platform", "pixels", "scale", "size"),
     [
         ("win32", (1920, 1080), 1.0, (1280, 720)),
-        ("win32", (1920, 1080), 1.5, (1178, 662)),
-        ("linux", (1366, 768), 1.0, (1256, 707)),
+        ("win32", (1920, 1080), 1.5, (1102, 620)),
+        ("linux", (1366, 768), 1.0, (1188, 668)),
         ("darwin", (1440, 900), 2.0, (1280, 720)),
     ],
 )
@@ -273,8 +320,11 @@ def test_the_window_fits_a_scaled_screen(screen, monkeypatch, platform, pixels, 
     from newtonia.view.window import window
 
     monkeypatch.setattr(window, "sys", SimpleNamespace(platform=platform))
-    laptop = SimpleNamespace(width=pixels[0], height=pixels[1], get_scale=lambda: scale)
+    laptop = SimpleNamespace(x=0, y=0, width=pixels[0], height=pixels[1], get_scale=lambda: scale)
     assert window.size_to_fit(laptop) == size
+    if platform == "win32":  # whose title bar takes 31 points, and its taskbar 48
+        _, top = window.place_on(laptop, size)
+        assert 31 * scale < top < pixels[1] - (48 + size[1]) * scale
 
 
 def test_ctrl_c_closes_the_window_though_pyglet_takes_the_signal_as_on_macos(screen):
@@ -319,6 +369,7 @@ def compiling(window, two_balls, monkeypatch):
             texts = " ".join(shape.text for shape in sheet.shapes if isinstance(shape, Text))
             if "Compiling" in texts and world.time > 0.1:
                 notices.append(texts)
+                window.steps_done = simulation_of(world).engine.clock.steps
                 act(len(notices))
 
         late, world = kernel(lambda x: x + step), two_balls(Late(), drift=1, title="Two balls")
@@ -342,8 +393,10 @@ def test_the_window_shows_the_scene_and_progress_while_compiling(compiling, wind
 def test_closing_while_compiling_leaves_the_last_whole_step(compiling, window, event):
     world, notices = compiling(lambda _: window.dispatch_event(*event))
     assert len(notices) == 1
-    assert (world.time, world["red"][Position].x) == pytest.approx((0.1, 2.1))
-    world.run(0.1)
+    reached = window.steps_done * world.dt  # the integrator may have been looking further ahead
+    assert 0 < reached < 0.11
+    assert (world.time, world["red"][Position].x) == pytest.approx((reached, 2 + reached))
+    world.run(0.2 - reached)
     assert world["red"][Position].x == pytest.approx(2.2)
 
 

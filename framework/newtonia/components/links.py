@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from newtonia.components.drives import reading
-from newtonia.components.frames import CENTRE, End, Point, body_point, world_point
+from newtonia.components.frames import CENTRE, End, Point, body_point, period_around, world_point
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
 from newtonia.components.route import Route, measure_route, stations_of
@@ -17,6 +17,7 @@ from newtonia.core.base.checks import (
     checked,
     flag,
     not_negative,
+    one_of,
     optional,
     positive,
     vector,
@@ -26,6 +27,7 @@ from newtonia.core.ecs.component import Component, component, detached, hidden_n
 from newtonia.core.ecs.entity import Entity, owner_of, store_of
 from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Floats
+from newtonia.core.numerics.images import nearest_images
 
 SMOOTH_LENGTH = (
     "Put a Motor on it to change its length, or tie it to a Driven body to move its end."
@@ -93,7 +95,12 @@ class Link(Component):
         """The shapes that it runs on, in a form that can be compared."""
 
     def _span(self) -> float:
-        return math.fsum(math.dist(*leg) for leg in pairwise(self._path()))
+        path = self._path()
+        if any(lengths := period_around(self._anchors()[0])):
+            return float(
+                np.linalg.norm(nearest_images(lengths, np.diff(path, axis=0)), axis=1).sum()
+            )
+        return math.fsum(math.dist(*leg) for leg in pairwise(path))
 
     def _anchors(self) -> tuple[Entity, ...]:
         return tuple(end for end, _ in self._ends() if isinstance(end, Entity))
@@ -145,7 +152,11 @@ class Link(Component):
 
 @component
 class Spring(Link):
-    """Pulls with stiffness × (length − rest_length) + damping × the rate of stretching."""
+    """Pulls with stiffness × (length − rest_length) + damping × the rate of stretching.
+
+    With `only="push"` it is a bumper, which acts while it is shorter than its rest length and never
+    pulls. With `only="pull"` it is a bungee.
+    """
 
     a: End = checked(body_or_point)
     b: End = checked(body_or_point)
@@ -154,12 +165,15 @@ class Spring(Link):
     damping: float = checked(not_negative, 0.0)
     at_a: Point = checked(vector, CENTRE, kw_only=True)
     at_b: Point = checked(vector, CENTRE, kw_only=True)
+    only: str | None = checked(optional(one_of("push", "pull")), None, kw_only=True)
+    _sign: float = hidden_number()  # of the only tension that it can have, or zero for either
 
     _needs: ClassVar[str] = "Springs"
 
     def _admit(self, store: Store, entity: Entity | None) -> None:
         super()._admit(store, entity)
         self._fill_length("rest_length", "")
+        vars(self)["_sign"] = {"push": -1.0, None: 0.0, "pull": 1.0}[self.only]
 
 
 @component

@@ -1,14 +1,17 @@
 """`Frame`: the camera, theme and bodies' arrays that every drawing function is given."""
 
+import copy
 import functools
 
 import numpy as np
 
 from newtonia.components.looks import Color
-from newtonia.core.jit import Floats, Table
+from newtonia.components.names import Name
+from newtonia.core.jit import Flags, Floats, Ints, Table
 from newtonia.view.camera import NEAREST, Camera
 from newtonia.view.number_format import Measures
 from newtonia.view.paint.shapes import Sheet
+from newtonia.view.scene.color_scale import ColorScale
 from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.layer import Layer
 from newtonia.view.scene.world_arrays import WorldArrays
@@ -16,6 +19,7 @@ from newtonia.view.theme import SERIES, Theme, shade, within
 from newtonia.view.tolerances import FEW
 
 STAR, STILL = shade("#ffc93c"), shade("gray")
+MOST_SORTS = 4
 
 
 class Frame:
@@ -25,10 +29,26 @@ class Frame:
         self.arrays, self.camera, self.theme = arrays, camera, theme
         self.sheet, self.labels, self.layer = sheet, labels, Layer(sheet, camera)
         self.has_forces = True  # not before the kernels are there, as in a window's first frame
+        self.resolved = False  # forces are also shown by their components
         self.measures = Measures(arrays.world.units)
+        self.color_scales: list[ColorScale] = []  # each gets a bar
         seen = camera.look(arrays.position)
         self.flat = camera.flatten(seen)
         self.scales = camera.scale * camera.magnification(seen)  # pixels per length, at each body
+
+    def in_own_frame(self) -> "Frame":
+        """For drawing what is given in the camera's reference frame, as the grid is."""
+        if not self.camera.reference.ids:
+            return self
+        twin = copy.copy(self)
+        twin.camera = self.camera.in_own_frame()
+        twin.layer = Layer(self.sheet, twin.camera)
+        return twin
+
+    def with_colors(self, colors: Table) -> "Frame":
+        twin = copy.copy(self)
+        twin.colors = colors
+        return twin
 
     @functools.cached_property
     def colors(self) -> Table:
@@ -36,13 +56,27 @@ class Frame:
         if own.all():
             return within(arrays.values(Color), *self.theme.body_luma)
         series = within(SERIES, *self.theme.body_luma)
-        colors = series.take((arrays.ids - 1) % len(series), axis=0)
+        colors = series.take(self.turns(arrays.moves & ~own) % len(series), axis=0)
         colors[~arrays.moves] = STILL
         if arrays.G:
             colors[arrays.stars] = STAR
         if own.any():
             colors[own] = within(arrays.values(Color)[own], *self.theme.body_luma)
         return colors
+
+    def turns(self, plain: Flags) -> Ints:
+        """Which color each body gets. With too many to tell apart, like bodies share one."""
+        arrays, turns = self.arrays, self.arrays.ids - 1
+        left = np.flatnonzero(plain & ~arrays.has(Name))
+        if len(left) <= len(SERIES):
+            return turns
+        crowd, mass, radius = left, arrays.mass, arrays.radius
+        for turn in range(MOST_SORTS):
+            alike = (mass[left] == mass[left[:1]]) & (radius[left] == radius[left[:1]])
+            turns[left[alike]], left = turn, left[~alike]
+        if len(left):  # they all differ a little
+            turns[crowd] = 0
+        return turns
 
     @functools.cached_property
     def sizes(self) -> Floats:

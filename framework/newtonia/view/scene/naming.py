@@ -8,13 +8,26 @@ from newtonia.components.links import Link
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
 from newtonia.components.names import Name
+from newtonia.components.pushes import Push
 from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.ecs.store import Store
 from newtonia.systems.collision.shapes import SHAPES
 
+WORDS = {
+    "WallBounce": "walls and floor",
+    "Collision": "collisions",
+    "Drag": "air resistance",
+    "Integrator": "calculation",
+    "RigidRotation": "spinning",
+    "Merge": "merging",
+    "Incline": "ramp",
+}
+
 
 def in_words(name: str) -> str:
     """ "ElectricField" as "electric field". What holds a name of the user's stays as it is."""
+    if name in WORDS:
+        return WORDS[name]
     if not re.fullmatch(r"([A-Z][a-z]+)+( [a-z]+)*", name):
         return name
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
@@ -38,7 +51,9 @@ def name_of(entity: Entity) -> str:
     if Name in entity:
         return entity[Name].text
     store = store_of(entity)
-    sorts = [kind for kind in list(store.columns) if issubclass(kind, Link) or is_shape(kind)]
+    sorts = [
+        kind for kind in list(store.columns) if issubclass(kind, Link | Push) or is_shape(kind)
+    ]
     if sort := next((kind for kind in sorts if kind in entity), None):
         noun, alike = "ball" if sort is Radius else in_words(sort.__name__), store.mask(sort)
     else:

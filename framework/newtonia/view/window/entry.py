@@ -4,14 +4,16 @@ from functools import partial
 from typing import Any
 
 from newtonia.components.motion import HasVector, Orientation
+from newtonia.components.shapes import Incline
 from newtonia.core.world.access import simulation_of
 from newtonia.view.number_format import Unit
 from newtonia.view.paint.lettering import wrapped
 from newtonia.view.paint.shapes import Rect, Sheet
 from newtonia.view.panels.cards import Zone
 from newtonia.view.panels.side_panel import Cell, draw_cell
-from newtonia.view.scene.naming import with_names
+from newtonia.view.scene.naming import is_shape, with_names
 from newtonia.view.theme import Theme
+from newtonia.view.window.building.seating import keeping_seated
 from newtonia.view.window.editor import Editor
 from newtonia.view.window.settings import Setting, is_number, parsed
 from newtonia.view.window.settling import settle_after
@@ -30,6 +32,8 @@ def apply(editor: Editor, setting: Setting, value: Any, axis: int | None = None)
     state = setting.kind and issubclass(setting.kind, HasVector | Orientation)
     change = partial(setting.set, value, axis)
     if setting.kind:
+        if is_shape(setting.kind) or Incline in setting.target:
+            change = partial(keeping_seated, change, setting.target)
         change = partial(settle_after, change, setting.target)
     editor.edit(f"setting the {setting.label}", change, None if state else (*setting.key, axis))
 
@@ -83,13 +87,14 @@ class Entry:
         else:
             self.type(key)
 
-    def draw(self, sheet: Sheet, theme: Theme, corner: Rect, zones: list[Zone]) -> Rect:
-        """`corner` has the keypad's left and top, and the lowest that it may reach."""
+    def draw(self, sheet: Sheet, theme: Theme, beside: Rect, zones: list[Zone]) -> Rect:
+        """`beside` has the panel's sides, the keypad's top, and the lowest that it may reach."""
         keys = () if isinstance(self.value, str) else KEYPAD
         width = 4 * KEY_WIDTH + 12 + 90 * bool(self.complaint)
         lines = wrapped(self.complaint or "Type, and press Enter.", width - 20, 13, 7)
         height = KEY_HEIGHT * len(keys) + 17 * len(lines) + 20
-        left, top = corner.left, max(4, min(corner.top, corner.bottom - height))
+        left = beside.left - 6 - width if beside.left > width + 10 else beside.right + 6
+        top = max(4, min(beside.top, beside.bottom - height))
         rect = Rect(left, top, left + width, top + height)
         sheet.panel(rect, theme.panel, theme.alarm if self.complaint else theme.accent)
         for down, row in enumerate(keys):
