@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from newtonia.public_names import MODULE_OF, public_object
 
 if TYPE_CHECKING:
+    from newtonia.components.chain import chain
     from newtonia.components.drives import Breakable, Conveyor, Driven, Motor
     from newtonia.components.joints import Gear, Hinge, Slider, Weld
     from newtonia.components.layers import Layer, Sensor
@@ -16,7 +17,15 @@ if TYPE_CHECKING:
     from newtonia.components.placing import resting_on, rigid_body
     from newtonia.components.plugin_link import Link
     from newtonia.components.pushes import Push
-    from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
+    from newtonia.components.shapes import (
+        Box,
+        Capsule,
+        Cylinder,
+        Incline,
+        Polygon,
+        Polyhedron,
+        Segment,
+    )
     from newtonia.components.tracks import Curve, Polyline
     from newtonia.components.wire import Wire
     from newtonia.core.base.errors import SceneError, SceneWarning, SimulationError
@@ -67,6 +76,7 @@ __all__ = [
     "Box",
     "Breakable",
     "Broken",
+    "Capsule",
     "Collision",
     "Color",
     "Constraint",
@@ -134,6 +144,7 @@ __all__ = [
     "World",
     "acceleration",
     "angular_momentum",
+    "chain",
     "compiled",
     "component",
     "energy",

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 BY_MODULE = {
+    "components.chain": "chain",
     "components.drives": "Breakable Conveyor Driven Motor",
     "components.joints": "Gear Hinge Slider Weld",
     "components.layers": "Layer Sensor",
@@ -15,7 +16,7 @@ BY_MODULE = {
     "components.names": "Name",
     "components.placing": "resting_on rigid_body",
     "components.pushes": "Push",
-    "components.shapes": "Box Cylinder Incline Polygon Polyhedron Segment",
+    "components.shapes": "Box Capsule Cylinder Incline Polygon Polyhedron Segment",
     "components.tracks": "Curve Polyline",
     "components.wire": "Wire",
     "core.base.errors": "SceneError SceneWarning SimulationError",

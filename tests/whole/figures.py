@@ -9,7 +9,7 @@ import math
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from newtonia import Box, Curve, Cylinder, Polygon, Polyhedron, Polyline, Radius, Segment
+from newtonia import Box, Capsule, Curve, Cylinder, Polygon, Polyhedron, Polyline, Radius, Segment
 
 SHARES = np.linspace(0, 1, 9)[:, None, None]
 
@@ -111,6 +111,19 @@ class Drum(Figure):
     def depth(self, points):
         inward = self.width - np.hypot(points[:, 0], points[:, 1])
         return depth_within(inward, self.height / 2 - np.abs(points[:, 2]))
+
+
+class Pill(Figure):
+    def __init__(self, rng, size):
+        self.radius = size * rng.uniform(0.1, 0.4)
+        self.ends = np.outer((-1, 1), (size - self.radius, 0, 0))
+        self.points = along(self.ends[:1], self.ends[1:])
+
+    def shape(self, u):
+        return Capsule(2 * u * self.ends[1, 0], u * self.radius)
+
+    def depth(self, points):
+        return self.radius - distance_to_lines(points, self.ends[:1], self.ends[1:])
 
 
 class Star(Figure):

@@ -3,6 +3,8 @@
 Each must keep the laws of `machines.py`, and move the same when it is built in another way.
 
 python tests/whole/shaped.py 2000          checks that many seeds
+
+From the seed 1,000,000 on, half of the bodies are capsules.
 """
 
 import itertools
@@ -45,10 +47,11 @@ from newtonia import (
     save,
 )
 from solid_scenes import UNTURNED, facing
-from whole.figures import FLAT, GROUNDS, SOLID, Floor, Thread, depth_between
+from whole.figures import FLAT, GROUNDS, SOLID, Floor, Pill, Thread, depth_between
 from whole.machines import G, Machine, any_fall_together, check_seeds, length_of, own, point_on
 
 DURATION, EVERY = 0.8, 0.1
+WITH_CAPSULES = 1_000_000
 PITCH = 0.8  # between the cells in which the bodies start. None reaches further than half of it
 
 # Two builds of a scene may end a run of bounces at different heights, up to this share of a size.
@@ -81,7 +84,7 @@ class Design:
 
     def __init__(self, seed, count=None):
         self.rng = rng = np.random.default_rng(seed)
-        self.spatial = rng.random() < 0.5
+        self.spatial, self.has_capsules = rng.random() < 0.5, seed >= WITH_CAPSULES
         self.mask = np.array([1, 1, self.spatial])
         self.bounce, self.friction = rng.choice([0, 0, 0.4, 1]), rng.choice([0, 0.2, 0.7])
         self.ground = GROUNDS[rng.integers(len(GROUNDS))](rng, self.spatial)
@@ -99,6 +102,7 @@ class Design:
 
     def any_body(self, place, size, may_be_point=True):
         rng, kinds = self.rng, (SOLID if self.spatial else FLAT)[not may_be_point :]
+        kinds += (Pill,) * len(kinds) * self.has_capsules
         figure = kinds[rng.integers(len(kinds))](rng, size)
         figure.is_plate = self.spatial
         velocity = (rng.normal(0, 0.5, 3) - (2 * place[0], 1, 0)) * self.mask

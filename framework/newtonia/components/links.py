@@ -1,6 +1,7 @@
 """Links between bodies. Each is spawned as an entity of its own."""
 
 import math
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -9,8 +10,9 @@ import numpy as np
 
 from newtonia.components.drives import reading
 from newtonia.components.frames import CENTRE, End, Point, body_point, period_around, world_point
-from newtonia.components.matter import Radius
+from newtonia.components.matter import Mass, Radius
 from newtonia.components.motion import Position
+from newtonia.components.pegs import CAUGHT, measure_pegs
 from newtonia.components.route import Route, measure_route, stations_of
 from newtonia.core.base.checks import (
     Triple,
@@ -28,6 +30,7 @@ from newtonia.core.ecs.entity import Entity, owner_of, store_of
 from newtonia.core.ecs.store import Store
 from newtonia.core.jit import Floats
 from newtonia.core.numerics.images import nearest_images
+from newtonia.core.plan.plan import Plan
 
 SMOOTH_LENGTH = (
     "Put a Motor on it to change its length, or tie it to a Driven body to move its end."
@@ -61,10 +64,20 @@ def pulleys(value: Any, label: str) -> tuple[End, ...]:
     )
 
 
+def has_mass(kind: type, plan: Plan) -> Iterator[str]:
+    for row in np.flatnonzero(plan.has(kind) & plan.has(Mass) & ~plan.has(Position))[:1].tolist():
+        yield (
+            f"{plan.entity(row)} has a Mass, but a {kind.__name__} weighs nothing. For a heavy "
+            "rope use chain(world, points, mass, links, radius), or put the Mass on an end."
+        )
+
+
 class Link(Component):
     """What all links share: two ends, of which one may be a fixed point, and a load."""
 
     _may_overlap: ClassVar[bool] = False  # its two bodies do not collide
+    _is_massless: ClassVar[bool] = True
+    _warnings = classmethod(has_mass)
 
     @property
     def tension(self) -> float:
@@ -202,7 +215,8 @@ class Rope(Link):
     """Only pulls, and does not stretch. It runs `over` fixed points and round wheels.
 
     It grips a wheel that has an Inertia. If `wound`, it is wound on `a` at the radius of `at_a`.
-    `friction` is the coefficient on the points and wheels that it slides over.
+    `friction` is the coefficient on the points and wheels that it slides over. It wraps round the
+    pegs that it `catches` when it meets them.
     """
 
     a: End = checked(body_or_point)
@@ -213,11 +227,22 @@ class Rope(Link):
     at_b: Point = checked(vector, CENTRE, kw_only=True)
     wound: bool = checked(flag, False, kw_only=True)
     friction: float = checked(not_negative, 0.0, kw_only=True)
+    catches: tuple[End, ...] | list[End] = checked(pulleys, (), kw_only=True)
+    _axis: Any = attrs.field(default=None, init=False, repr=False)  # of those pegs
     _route: Any = attrs.field(default=None, init=False, repr=False)
     _taken_for: Any = attrs.field(default=None, init=False, repr=False)
     # How far its first and its last stretch have swung round their wheels since.
     _first_swing: float = hidden_number()
     _last_swing: float = hidden_number()
+    # The pegs that it lies on, as `pegs.py` explains.
+    _caught_0: float = hidden_number()
+    _caught_1: float = hidden_number()
+    _caught_2: float = hidden_number()
+    _caught_3: float = hidden_number()
+    _caught_4: float = hidden_number()
+    _caught_5: float = hidden_number()
+    _caught_6: float = hidden_number()
+    _caught_7: float = hidden_number()
 
     _needs: ClassVar[str] = "Joints"
 
@@ -228,13 +253,15 @@ class Rope(Link):
     @property
     def tensions(self) -> tuple[float, ...]:
         """One for each straight stretch, from a to b."""
-        return tuple(reading(self, "tensions", [0.0] * (len(self.over) + 1)))
+        count = len(self.over) + 1
+        return tuple(reading(self, "tensions", [0.0] * count))[:count]
 
     def _wheels(self) -> list[Entity]:
         return [end for end in self.over if isinstance(end, Entity)]
 
     def _anchors(self) -> tuple[Entity, ...]:
-        return *super()._anchors(), *self._wheels()
+        pegs = (peg for peg in self.catches if isinstance(peg, Entity))
+        return *super()._anchors(), *self._wheels(), *pegs
 
     def _check(self) -> None:
         super()._check()
@@ -242,6 +269,11 @@ class Rope(Link):
             raise SceneError(
                 "A wound Rope needs a body as `a`, and the place where it leaves that body's axle, "
                 "as in Rope(yo_yo, hand, at_a=(0.005, 0), wound=True)."
+            )
+        if self.catches and (self.over or self.wound):
+            raise SceneError(
+                "A Rope that catches on pegs cannot also run over pulleys or be wound. Leave out "
+                "`catches`, or tie it where it would leave the last pulley."
             )
         fixed = (leg for leg in pairwise(self.over) if not any(isinstance(e, Entity) for e in leg))
         least = math.fsum(math.dist(*leg) for leg in fixed)  # type: ignore[arg-type]
@@ -257,6 +289,8 @@ class Rope(Link):
             has_rims = self.wound or self._wheels()
             route = tuple(measure_route(self)) if has_rims else None
             vars(self).update(_route=route, _taken_for=self._way(), _first_swing=0, _last_swing=0)
+            axis = measure_pegs(self) if self.catches else None
+            vars(self).update(dict.fromkeys(CAUGHT, 0.0), _axis=axis)
             if self.wound and entity is not None:  # its length is that of the part left unwound
                 vars(self)["length"] = None
         self._fill_length("length", "Give it a length.")
@@ -267,6 +301,8 @@ class Rope(Link):
                 f"Rope.over takes fixed points and wheels, and {wheel} has no Radius. Give it one, "
                 "or give `pulley[Position]`."
             )
+        if self.catches:
+            return self.a, self.b, *self.catches
         return (*map(tuple, stations_of(self)), self.at_a) if self.wound or self._wheels() else None
 
     def _span(self) -> float:
@@ -278,6 +314,10 @@ class Rope(Link):
 def route_of(rope: Rope) -> Route | None:
     """None if it has no wheel and is not wound."""
     return None if rope._route is None else Route(*rope._route)
+
+
+def axis_of_catches(rope: Rope) -> Triple:
+    return vector(rope._axis, "The axis of a Rope's pegs")
 
 
 @component

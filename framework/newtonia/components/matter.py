@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from newtonia.components.motion import AngularVelocity, Orientation, read_only_copy
-from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
+from newtonia.components.shapes import Box, Capsule, Cylinder, Incline, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.checks import checked, fraction, not_negative, optional, positive
 from newtonia.core.base.errors import SceneError
@@ -151,6 +151,8 @@ def spread_of(shape: object) -> Table:
             return np.diag(np.square([shape.width, shape.height, shape.depth or 0.0]) / 12)
         case Cylinder():
             return np.diag([shape.radius**2 / 4, shape.radius**2 / 4, shape.height**2 / 12])
+        case Capsule():
+            return spread_of_capsule(shape.length, shape.radius)
         case Polygon() | Incline():
             return moments_of_polygon(shape.vertices)[1]
         case Polyhedron():
@@ -163,6 +165,14 @@ def spread_of(shape: object) -> Table:
         f"Inertia.of takes a shape and then a mass, as in Inertia.of(Box(1, 2, 3), 5), and "
         f"{shape!r} is no shape."
     )
+
+
+def spread_of_capsule(length: float, radius: float) -> Table:
+    """A cylinder, and two half balls whose centroids lie ⅜ r beyond its ends."""
+    in_ends = 4 * radius / (3 * length + 4 * radius)  # a share of the volume
+    across = radius**2 * ((1 - in_ends) / 4 + in_ends / 5)
+    of_ends = length**2 / 4 + 3 / 8 * length * radius + radius**2 / 5
+    return np.diag([(1 - in_ends) * length**2 / 12 + in_ends * of_ends, across, across])
 
 
 def mass_radius_squared(mass: float, radius: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from newtonia.components.frames import rotation_of
 from newtonia.components.matter import Inertia, Mass, Radius
 from newtonia.components.motion import Orientation, Position, Velocity
-from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
+from newtonia.components.shapes import Box, Capsule, Cylinder, Incline, Polygon, Polyhedron, Segment
 from newtonia.components.volumes import volume
 from newtonia.core.base.angles import direction_of
 from newtonia.core.base.checks import number, positive, vector
@@ -76,7 +76,7 @@ def height_of_centre(shape: Any) -> float:
             return shape.value
         case Box():
             return shape.height / 2
-        case Cylinder():
+        case Cylinder() | Capsule():
             return shape.radius
         case Polygon() | Polyhedron() | Incline():
             return -min(vertex[1] for vertex in shape.vertices)

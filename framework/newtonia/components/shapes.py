@@ -101,6 +101,14 @@ class Cylinder(Component):
 
 
 @component
+class Capsule(Component):
+    """A segment along the body's x, with round ends. It measures length + 2 × radius in all."""
+
+    length: float = checked(positive)
+    radius: float = checked(positive)
+
+
+@component
 class Polyhedron(Component):
     """The convex hull of some points. Only its corners are kept."""
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from newtonia.components.matter import Radius
-from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
+from newtonia.components.shapes import Box, Capsule, Cylinder, Incline, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.errors import SceneError
 from newtonia.core.numerics.convex_hull import convex_hull
@@ -23,6 +23,8 @@ def volume(shape: Any) -> float:
             return shape.width * shape.height * (shape.depth or 1.0)
         case Cylinder():
             return math.pi * shape.radius**2 * (shape.height or 1.0)
+        case Capsule():
+            return math.pi * shape.radius**2 * (shape.length + 4 / 3 * shape.radius)
         case Polygon() | Incline():
             corners = as_complex(shape.vertices)
             corners -= corners[0]

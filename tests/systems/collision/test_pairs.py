@@ -14,6 +14,7 @@ from scipy.spatial.transform import Rotation
 from builders import solver_of
 from newtonia import (
     Box,
+    Capsule,
     Curve,
     Cylinder,
     Fixed,
@@ -45,6 +46,9 @@ class Shape:
             height = sides[1] * (kind != "coin")
             self.component, self.disc = Cylinder(sides[0], height), sides[0]
             self.cloud, self.lines = np.outer((-0.5, 0.5), (0, 0, height)), np.eye(3)[2:]
+        elif kind == "capsule":
+            self.component, self.ball = Capsule(sides[0], sides[1] / 2), sides[1] / 2
+            self.cloud, self.lines = np.outer((-0.5, 0.5), (sides[0], 0, 0)), np.eye(3)[:1]
         elif kind in ("box", "plate"):
             sides[2] *= kind == "box"
             self.component = Box(sides[0], sides[1], sides[2] or None)
@@ -164,8 +168,8 @@ def check_touching(point, bodies, shapes, turns, u):
         assert shapes[row].height_over(p, turns[row].inv().apply(way)) > -0.05 * u
 
 
-SOLIDS = "ball", "box", "cylinder", "polyhedron", "coin", "plate"
-FIGURES = "ball", "plate", "polygon", "segment", "disc", "hoop"
+SOLIDS = "ball", "box", "cylinder", "polyhedron", "coin", "plate", "capsule"
+FIGURES = "ball", "plate", "polygon", "segment", "disc", "capsule", "hoop"
 
 
 @pytest.mark.parametrize(

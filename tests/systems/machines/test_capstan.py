@@ -9,8 +9,10 @@ from scipy.integrate import solve_ivp
 from newtonia import (
     Breakable,
     Driven,
+    Friction,
     Hinge,
     Inertia,
+    Material,
     Motor,
     Position,
     Radius,
@@ -18,6 +20,7 @@ from newtonia import (
     SceneError,
     SceneWarning,
     Velocity,
+    WallBounce,
     energy,
     forces,
     load,
@@ -33,11 +36,12 @@ GRIP = math.exp(0.3 * math.pi)
 def half_turn(kind, left, right, *more):
     world = shop(g=G)
     side = np.array((0.06, 0, 0.08) if kind == "space" else (0.1, 0, 0))
+    below = np.array((0, -2, 0))
     if kind == "points":
         over = [-side, (0, 0.05), side]
     else:
         over = [world.spawn(Position(0, 0), Radius(0.1))]
-    a, b = body(world, (0, -2, 0) - side, left), body(world, (0, -2, 0) + side, right)
+    a, b = body(world, below - side, left), body(world, below + side, right)
     return world, a, b, world.spawn(Rope(a, b, over=over, friction=0.3), *more)
 
 
@@ -93,23 +97,23 @@ def test_each_post_bears_its_own_tensions_and_their_torque():
     world = shop(g=G)
     posts = [world.spawn(Position(x, 0), Radius(0.1)) for x in (0, 1)]
     a, b = body(world, (-0.1, -2), 6), body(world, (1.1, -2), 2)
-    rope = world.spawn(Rope(a, b, over=posts, friction=0.3))[Rope]
+    link = world.spawn(Rope(a, b, over=posts, friction=0.3))
     world.run(0.2)
     last = 2 * (G + 0.7642877)
-    assert rope.tensions == near((last * GRIP, last * GRIP**0.5, last), 1e-6)
-    assert forces(posts[1])[Rope] == near((-last * GRIP**0.5, -last, 0), 1e-6)
+    assert link[Rope].tensions == near((last * GRIP, last * GRIP**0.5, last), 1e-6)
+    assert forces(posts[1])[link] == near((-last * GRIP**0.5, -last, 0), 1e-6)
 
 
 def test_a_post_that_falls_freely_is_pulled_by_both_tensions():
     """A load hangs in a bight of a rope that is tied at one end, with a weight on the other."""
     world = shop(g=G)
-    wheel = body(world, (0.1, 0), 1e-9, Radius(0.1), Inertia(1e-12))
+    wheel = body(world, (0.1, 0), 1, Radius(0.1), Inertia(0.005))
     world.spawn(Hinge(wheel, at=(0.1, 0)))
     post, weight = body(world, (-0.1, -2), 10, Radius(0.1)), body(world, (0.2, -2), 1)
     world.spawn(Rope((-0.2, 0), weight, over=[post, wheel], friction=0.3))
     world.run(0.3)
-    gain = G * (10 - (1 + GRIP)) / (10 + 2 * (1 + GRIP))
-    assert post[Velocity].y == approx(-0.3 * gain, rel=0.05)
+    gain = G * (10 - (1 + GRIP)) / (10 + 3 * (1 + GRIP))
+    assert post[Velocity].y == near(-0.3 * gain, 1e-6)
     assert_account_closes(world, 1e-6)
 
 
@@ -124,7 +128,7 @@ def test_what_one_friction_cannot_describe_is_refused():
     with pytest.raises(SceneError, match="which has friction"):
         half_turn("post", 2, 4, Motor(speed=-1))[0].step()
     world, _, _, rope = half_turn("post", 2, 4)
-    rope[Rope].over[0].add(Driven(position=lambda t: (0, t)))
+    rope[Rope].over[0][Driven] = Driven(position=lambda t: (0, t))
     with pytest.raises(SceneError, match="must not be Driven"):
         world.step()
 
@@ -134,3 +138,23 @@ def test_friction_with_no_post_gets_a_warning():
     world.spawn(Rope(body(world), (0, 1), friction=0.3))
     with pytest.warns(SceneWarning, match="runs over nothing"):
         world.step()
+
+
+@pytest.mark.parametrize("stated_by", ["world", "post", "rope"])
+def test_friction_that_seems_meant_for_a_post_gets_a_warning(stated_by):
+    world = shop(WallBounce(bottom=-5), Friction(0.3 * (stated_by == "world")), g=G)
+    rough = [Material(friction=0.3)]
+    post = world.spawn(Position(0, 0), Radius(0.1), *rough * (stated_by == "post"))
+    a, b = body(world, (-0.1, -2), 4), body(world, (0.1, -2), 2)
+    world.spawn(Rope(a, b, over=[post]), *rough * (stated_by == "rope"))
+    with pytest.warns(SceneWarning) as caught:
+        world.step()
+    assert any("Rope(..., friction=0.3)" in str(each.message) for each in caught)
+
+
+def test_friction_for_a_table_gets_none():
+    world = shop(WallBounce(bottom=0), Friction(0.25), g=G)
+    block, weight = body(world, (-2, 0), 2), body(world, (1, 2), 1)
+    world.spawn(Rope(block, weight, over=[(0, 0), (1, 3)]))
+    world.run(0.2)
+    assert block[Velocity].x == near(0.2 * G / 6)

@@ -7,7 +7,19 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from newtonia import Constraint, Position, SceneError, SimulationError, Velocity, energy, forces
+from newtonia import (
+    Constraint,
+    Friction,
+    Material,
+    Position,
+    SceneError,
+    SceneWarning,
+    SimulationError,
+    Velocity,
+    WallBounce,
+    energy,
+    forces,
+)
 from systems.machines.parts import G, assert_account_closes, body, near, shop
 from textbook import BOTH_SOLVERS, approx
 
@@ -134,3 +146,32 @@ def test_friction_that_makes_no_sense_is_refused(friction, count, message):
 
     with pytest.raises((SceneError, SimulationError), match=message):
         run()
+
+
+def test_a_block_that_starts_a_rounding_from_the_origin_slides_like_any_other():
+    world = shop(Slope(0.0), g=G)
+    block = body(world, (1e-20, 0))
+    world.run(1)
+    assert block[Velocity].speed == near(G * SINE)
+
+
+class Silent(Constraint):
+    def error(self, bodies, time):
+        return bodies.position[:, 1]
+
+
+class Smooth(Silent):
+    friction = 0
+
+
+@pytest.mark.parametrize("material", [False, True])
+def test_friction_that_seems_meant_for_a_constraint_gets_a_warning(material):
+    def step(constraint):
+        rough = Friction(0 if material else 0.3)
+        world = shop(constraint, WallBounce(bottom=-5), rough, g=G)
+        body(world, (0, 0), 1, *[Material(friction=0.3)] * material)
+        world.step()
+
+    with pytest.warns(SceneWarning, match="constraint Silent.*`friction = 0.3`"):
+        step(Silent())
+    step(Smooth())

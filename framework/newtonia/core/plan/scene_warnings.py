@@ -25,10 +25,12 @@ def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
             )
         if own := getattr(kind, "_warnings", None):
             yield from own_warnings(plan, kind, own)
-    has = store.role_mask
+    has, weighs = store.role_mask, store.role_mask("mass")
+    for kind in (kind for kind in list(store.columns) if getattr(kind, "_is_massless", False)):
+        weighs = weighs & (has("position") | ~store.mask(kind))  # it has a warning of its own
     for mask, text in (
         (
-            has("mass") & ~has("velocity") & ~has("fixed"),
+            weighs & ~has("velocity") & ~has("fixed"),
             "has a Mass but no Velocity, so it will not move. Add Velocity(0, 0), or Fixed().",
         ),
         (

@@ -18,6 +18,7 @@ from newtonia.systems.collision.manifold import (
     direction,
     local_place,
     measure_last,
+    place,
 )
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.pieces import Piece
@@ -92,10 +93,16 @@ def limit_travel(narrow: NarrowPhase, bend: Piece, p: Vec, reach: float) -> None
 @kernel
 def add_sphere(narrow: NarrowPhase, state: State, radius: float) -> None:
     """The hook `NarrowPhase.spheres_on_bends`."""
+    add_sphere_at(narrow, state, Vec(0.0, 0.0, 0.0), radius, 0)
+
+
+@kernel
+def add_sphere_at(narrow: NarrowPhase, state: State, own: Vec, radius: float, which: int) -> None:
+    """Its centre is at `own` in the frame of a."""
     colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
     bend, centre, zero = (
         colliders.pieces.table[narrow.piece_b],
-        row(state.position, a),
+        place(colliders, state, a, own),
         Vec(0.0, 0.0, 0.0),
     )
     p, margin, narrow.piece_a = local_place(colliders, state, b, centre), 8.0 * narrow.tolerance, -1
@@ -103,17 +110,17 @@ def add_sphere(narrow: NarrowPhase, state: State, radius: float) -> None:
     u = foot_on(colliders, bend, p, margin)
     if not math.isnan(u):
         n = side_of(colliders, state, b, curve_at(colliders, state, b, bend.section, u), centre)
-        add_on_bend(narrow, state, line(centre, zero), radius, u, n, 0)
+        add_on_bend(narrow, state, line(centre, zero), radius, u, n, which)
     for end in range(2):
         if is_end(colliders, bend, end) and past_ends(colliders, bend, p)[end] > margin:
             u, corner = (
                 bend.high if end else bend.low,
                 row(colliders.pieces.corner, bend.start + end),
             )
-            add_point(points, a, zero, radius, b, (corner, Vec(0.0, 0.0, 1.0), False))
-            measure_last(points, state, 1 + end, -1, narrow.piece_b)
+            add_point(points, a, own, radius, b, (corner, Vec(0.0, 0.0, 1.0), False))
+            measure_last(points, state, which + 1 + end, -1, narrow.piece_b)
             # The tangent beyond the end is sure to close before the curve itself can.
             n = side_of(colliders, state, b, curve_at(colliders, state, b, bend.section, u), centre)
-            gap = add_on_bend(narrow, state, line(centre, zero), radius, u, n, 0).gap
+            gap = add_on_bend(narrow, state, line(centre, zero), radius, u, n, which).gap
             if gap <= margin or narrow.within < math.inf:
                 points.count -= 1

@@ -6,6 +6,7 @@ from newtonia.core.jit import bind_lazily, reserve
 from newtonia.core.plan.state import State
 from newtonia.systems.collision import (
     bends,
+    capsules,
     curved,
     cylinders,
     pairs_of_pieces,
@@ -34,5 +35,7 @@ def build_narrow_phase(colliders: Colliders, riders: Riders, state: State) -> Na
     narrow.cylinders = bind_lazily(cylinders.add_points, search, state)
     narrow.spheres_on_bends = bind_lazily(bends.add_sphere, narrow, state)
     narrow.shapes_on_bends = bind_lazily(shapes_on_bends.add_points, search, state)
+    narrow.capsules = bind_lazily(capsules.add_points, narrow, state)
+    narrow.capsules_on_bends = bind_lazily(capsules.add_on_bend, narrow, state)
     narrow.overhang = bind_lazily(overhang, points, state)
     return narrow

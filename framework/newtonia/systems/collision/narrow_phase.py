@@ -45,6 +45,8 @@ class NarrowPhase(Record):
     cylinders: Hook = Record.blank()
     spheres_on_bends: Hook = Record.blank()
     shapes_on_bends: Hook = Record.blank()
+    capsules: Hook = Record.blank()
+    capsules_on_bends: Hook = Record.blank()
     overhang: Hook = Record.blank()
 
 

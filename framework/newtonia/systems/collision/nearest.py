@@ -13,6 +13,7 @@ from newtonia.systems.collision.manifold import (
     local_place,
 )
 from newtonia.systems.collision.pieces import (
+    CAPSULE,
     CYLINDER,
     POLYHEDRON,
     Piece,
@@ -20,18 +21,23 @@ from newtonia.systems.collision.pieces import (
     following,
     highest_face,
     is_line,
+    rounding_of,
 )
 from newtonia.systems.collision.tolerances import IN_PLANE
 
 
 @kernel
 def nearest_feature(colliders: Colliders, state: State, b: int, k: int, point: Vec) -> Feature:
-    """Of the piece k of body b. For a cylinder's side or rim, it is the nearest tangent line."""
+    """Of the piece k of body b. For a cylinder's side or rim, it is the nearest tangent line.
+    For a capsule, it is the axis or an end of that."""
     p, piece = local_place(colliders, state, b, point), colliders.pieces.table[k]
     if piece.kind == POLYHEDRON:
         return nearest_of_polyhedron(colliders.pieces, piece, p)
     if piece.kind == CYLINDER:
         return nearest_of_cylinder(piece, p)
+    if piece.kind == CAPSULE:
+        end = Vec(math.copysign(piece.length / 2, p.x), 0.0, 0.0)
+        return end, Vec(1.0 if abs(p.x) <= piece.length / 2 else 0.0, 0.0, 0.0), False
     if is_line(piece):  # a point right on a Segment is taken to be on top of it
         face = row(colliders.pieces.face, piece.start)
         if abs(dot(p - row(colliders.pieces.corner, piece.start), face)) < 0.1 * colliders.skin:
@@ -117,4 +123,5 @@ def distance_to(
     """How far a point lies from the piece k of body b, and which way."""
     anchor, axis, flat = nearest_feature(colliders, state, b, k, point)
     apart = point - row(state.position, b) - direction(colliders, state, b, anchor)
-    return distance_from(apart, direction(colliders, state, b, axis), flat)
+    distance, towards = distance_from(apart, direction(colliders, state, b, axis), flat)
+    return distance - rounding_of(colliders.pieces.table[k]), towards

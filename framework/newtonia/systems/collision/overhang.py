@@ -9,7 +9,7 @@ from newtonia.systems.collision.bends import is_end, past_ends
 from newtonia.systems.collision.colliders import Colliders
 from newtonia.systems.collision.manifold import Point, Points, local_direction, local_place, locate
 from newtonia.systems.collision.nearest import distance_to
-from newtonia.systems.collision.pieces import BEND, height_outside, reach_along
+from newtonia.systems.collision.pieces import BEND, CAPSULE, height_outside, reach_along
 
 
 @kernel
@@ -52,9 +52,11 @@ def dip_below(colliders: Colliders, state: State, point: Point, normal: Vec, pla
 def outside(colliders: Colliders, state: State, i: int, k: int, place: Vec) -> float:
     if k < 0 or colliders.pieces.table[k].kind == BEND:
         return 0.0
-    return height_outside(
-        colliders.pieces, colliders.pieces.table[k], local_place(colliders, state, i, place)
-    )
+    piece = colliders.pieces.table[k]
+    local = local_place(colliders, state, i, place)
+    if piece.kind == CAPSULE:  # the place is on its side or its axis
+        return float(abs(local.x) - piece.length / 2)
+    return height_outside(colliders.pieces, piece, local)
 
 
 @kernel

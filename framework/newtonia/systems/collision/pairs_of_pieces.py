@@ -19,7 +19,7 @@ from newtonia.systems.collision.joins import smooth_join
 from newtonia.systems.collision.manifold import local_place, place
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_outlines
-from newtonia.systems.collision.pieces import BEND, CYLINDER, POLYHEDRON, PRISM
+from newtonia.systems.collision.pieces import BEND, CAPSULE, CYLINDER, POLYHEDRON, PRISM
 from newtonia.systems.collision.riding import find_ridden, has_crossings, is_passed, remember_ridden
 from newtonia.systems.collision.spheres import add_sphere
 from newtonia.systems.collision.tolerances import (
@@ -96,7 +96,8 @@ def level_gaps(narrow: NarrowPhase, first: int) -> None:
 
 @kernel(inline=True)
 def rank_of(colliders: Colliders, i: int) -> int:
-    count = piece_count(colliders, i)
+    """A capsule comes after a ball, and before any other shape."""
+    count = 2 * piece_count(colliders, i) - (kind_of(colliders, i) == CAPSULE)
     return count + (1 << 32 if kind_of(colliders, i) == BEND else 0)
 
 
@@ -113,7 +114,7 @@ def share_plane(narrow: NarrowPhase, state: State, a: int, b: int) -> bool:
     for side in range(2):
         i = b if side else a
         depth = half_depth_of(colliders, i)
-        solid = 0.0 < depth < math.inf or kind_of(colliders, i) == CYLINDER
+        solid = 0.0 < depth < math.inf or kind_of(colliders, i) in (CYLINDER, CAPSULE)
         if kind_of(colliders, i) == POLYHEDRON or (
             solid and colliders.mobile[i] and not narrow.planar
         ):
@@ -209,19 +210,22 @@ def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
     narrow.piece_b = colliders.first[b] + of_b if kind_b != NONE else -1
     is_round = kind_a == NONE or (kind_a == CYLINDER and narrow.flat)
     radius = radius_against(colliders, a, b) if kind_a == NONE else colliders.rolling_radius[a]
-    if kind_b == BEND and is_round:
+    centre = Vec(0.0, 0.0, 0.0)
+    if kind_a == CAPSULE:
+        call(narrow.capsules_on_bends if kind_b == BEND else narrow.capsules, state)
+    elif kind_b == BEND and is_round:
         call(narrow.spheres_on_bends, state, radius)
     elif kind_a == BEND or kind_b == BEND:
         call(narrow.shapes_on_bends, state)
     elif is_round:
-        add_sphere(narrow, state, a, radius, b, narrow.piece_b)
+        add_sphere(narrow, state, a, centre, radius, b, narrow.piece_b, 0)
     elif not narrow.flat:
         call(
             narrow.cylinders if kind_a == CYLINDER or kind_b == CYLINDER else narrow.polyhedra,
             state,
         )
     elif kind_b == CYLINDER:
-        add_sphere(narrow, state, b, colliders.rolling_radius[b], a, narrow.piece_a)
+        add_sphere(narrow, state, b, centre, colliders.rolling_radius[b], a, narrow.piece_a, 0)
     elif b < 0:
         add_outline_on_wall(narrow, state)
     else:

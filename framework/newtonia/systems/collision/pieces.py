@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 from newtonia.core.jit import Flags, Ints, Record, Vec, Vectors, kernel, structs
 from newtonia.core.numerics.curves import Curves
-from newtonia.core.numerics.vectors import dot, row
+from newtonia.core.numerics.vectors import dot, norm, row
 
 # The kinds of piece:
 PRISM = 0  # a convex outline with some depth, which may be none or endless
 POLYHEDRON = 1
 CYLINDER = 2
 BEND = 3
+CAPSULE = 4  # it has a length and a radius, and neither corners nor depth
 
 PIECE = structs(
     kind="i4",
@@ -21,7 +22,7 @@ PIECE = structs(
     stop="i4",
     mesh="i4",  # how its faces and edges join
     half_depth="f8",  # it reaches so far along the body's z
-    radius="f8",  # a cylinder's; or the least radius of curvature of a bend
+    radius="f8",  # a cylinder's or a capsule's; or the least radius of curvature of a bend
     centre="3f8",  # a point inside it
     bound="f8",  # and how far it reaches from there
     # For a piece of a track:
@@ -74,12 +75,21 @@ def is_line(piece: Piece) -> bool:
 
 @kernel(inline=True)
 def is_thin(piece: Piece) -> bool:
-    return bool(is_line(piece) or piece.half_depth == 0.0)
+    return bool(is_line(piece) or (piece.half_depth == 0.0 and piece.kind != CAPSULE))
+
+
+@kernel(inline=True)
+def rounding_of(piece: Piece) -> float:
+    """How far its surface lies outside its features."""
+    return float(piece.radius) if piece.kind == CAPSULE else 0.0
 
 
 @kernel
 def furthest_along(pieces: Pieces, piece: Piece, direction: Vec) -> Vec:
     """The support point, with an endless piece taken where it cuts z = 0."""
+    if piece.kind == CAPSULE:
+        end = Vec(math.copysign(piece.length / 2, direction.x), 0.0, 0.0)
+        return end + direction * (piece.radius / max(norm(direction), 1e-150))
     best = Vec(direction.x, direction.y, 0.0)
     best *= piece.radius / max(math.hypot(best.x, best.y), 1e-150)
     for k in range(piece.start, piece.stop):
@@ -100,6 +110,8 @@ def height_outside(pieces: Pieces, piece: Piece, p: Vec) -> float:
     """How far a point lies outside a convex piece, by the face that it is furthest in front of."""
     if piece.kind == POLYHEDRON:
         return highest_face(pieces, piece, p)[0]
+    if piece.kind == CAPSULE:
+        return float(norm(Vec(max(abs(p.x) - piece.length / 2, 0.0), p.y, p.z)) - piece.radius)
     most = abs(p.z) - piece.half_depth
     if piece.kind == CYLINDER:
         most = max(most, math.hypot(p.x, p.y) - piece.radius)

@@ -7,7 +7,7 @@ import numpy as np
 
 from newtonia.components.layers import Sensor
 from newtonia.components.matter import Radius
-from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
+from newtonia.components.shapes import Box, Capsule, Cylinder, Incline, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Floats, Ints, Record, Table, kernel
@@ -21,6 +21,7 @@ from newtonia.systems.collision.colliders import Colliders, is_outline
 from newtonia.systems.collision.meshes import Meshes
 from newtonia.systems.collision.pieces import (
     BEND,
+    CAPSULE,
     CROSSING,
     CYLINDER,
     NODE,
@@ -32,7 +33,17 @@ from newtonia.systems.collision.tolerances import MOST_TURN, TOUCH
 from newtonia.systems.collision.tree import build_tree
 from newtonia.systems.laws.wall_bounce import narrowest
 
-SHAPES: tuple[type, ...] = (Box, Polygon, Incline, Segment, Polyline, Curve, Cylinder, Polyhedron)
+SHAPES: tuple[type, ...] = (
+    Box,
+    Polygon,
+    Incline,
+    Segment,
+    Polyline,
+    Curve,
+    Cylinder,
+    Capsule,
+    Polyhedron,
+)
 BOX_CORNERS = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
 
 
@@ -78,6 +89,7 @@ class Reader:
         self.read_outlines()
         self.read_tracks()
         self.read_solids()
+        self.read_capsules()
         owner, table = np.concatenate(self.owners), np.concatenate(self.tables)
         self.pieces.corner = np.concatenate(self.corners)
         self.finish_prisms(owner, table)
@@ -166,6 +178,14 @@ class Reader:
             table["mesh"], table["half_depth"] = self.meshes.number(key, faces, normals), math.nan
             self.add(row, table, len(vertices), vertices)
             colliders.size[row] = np.ptp(vertices @ normals.T, axis=0).min() / 2
+
+    def read_capsules(self) -> None:
+        colliders, rows = self.colliders, self.plan.rows(Capsule)
+        table = blank(len(rows), CAPSULE)
+        table["length"], table["radius"] = self.plan.values(Capsule)[rows].T
+        colliders.bound[rows] = table["bound"] = table["length"] / 2 + table["radius"]
+        colliders.size[rows] = colliders.rolling_radius[rows] = table["radius"]
+        self.add(rows, table, 0, np.zeros((0, 3)))
 
     def finish_prisms(self, owner: Ints, table: Any) -> None:
         """Their normals, meshes and depths. One with no depth is flat if it moves, else endless."""

@@ -51,6 +51,9 @@ EDGE_BIAS = 2e-3
 # There a face bears a load beside the best one if the cosine between them is more than this.
 ALIKE = 0.95
 
+# Two points of a capsule within this share of its radius have the same gap, to the tolerance.
+SAME_PLACE = 1e-5
+
 # --- Tracks
 
 # A smooth curve is cut into bends that turn by about this angle.

@@ -8,7 +8,7 @@ import numpy as np
 from newtonia.components.drives import Conveyor, Driven
 from newtonia.components.layers import Sensor
 from newtonia.components.matter import Radius
-from newtonia.components.shapes import Box, Cylinder
+from newtonia.components.shapes import Box, Capsule, Cylinder
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Ints, bind_lazily, kernel, lazy_hook
 from newtonia.core.numerics.images import shortest_length
@@ -90,7 +90,9 @@ def add_contacts(
 
 
 def has_solids(plan: Plan, colliders: Colliders) -> bool:
-    return bool((plan.has(Cylinder) | (plan.values(Box)[:, 2] > 0))[colliders.movers].any())
+    return bool(
+        (plan.has_any(Cylinder, Capsule) | (plan.values(Box)[:, 2] > 0))[colliders.movers].any()
+    )
 
 
 @kernel

@@ -240,7 +240,8 @@ class Setup:
         if not (self.walls or self.collision):
             found.append(
                 "Friction acts only in contacts, and this world has none. Add WallBounce(...) for "
-                "a floor, or Collision(). For air resistance, use Drag."
+                "a floor, or Collision(). For air resistance, use Drag. A Rope, a Wire and a "
+                "Constraint each have a `friction` of their own."
             )
         if not self.friction and (materials.stated[:, (KINETIC, STATIC)] > 0).any():
             found.append(SMOOTH)

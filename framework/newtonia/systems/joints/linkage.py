@@ -9,7 +9,7 @@ import numpy as np
 from newtonia.components.drives import Breakable, Motor
 from newtonia.components.joints import Gear
 from newtonia.components.matter import Inertia, Radius
-from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
+from newtonia.components.shapes import Box, Capsule, Cylinder, Incline, Polygon, Polyhedron, Segment
 from newtonia.core.jit import Floats, Hook, Ints, Record, bind_lazily
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
@@ -94,7 +94,7 @@ class Linkage:
         plan.jointed[bodies] = state.moves[bodies] | state.twisted[bodies]
         plan.upkeep.pin([*bodies, *(plan.row(link.entity) for link in links)])
         plan.upkeep.copied.update((Inertia, Radius, Box, Cylinder, Polygon, Polyhedron, Segment))
-        plan.upkeep.copied.add(Incline)
+        plan.upkeep.copied.update((Incline, Capsule))
         self.links += links
         self.ends.append(ends)
         self.mark_bodies(links)

@@ -18,7 +18,15 @@ from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, norm
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.joints.hinge import turns_about
-from newtonia.systems.joints.joint import LENGTH, NONE, Joint, Mechanism, axis_of, note_gradient
+from newtonia.systems.joints.joint import (
+    LENGTH,
+    NONE,
+    PEGGED,
+    Joint,
+    Mechanism,
+    axis_of,
+    note_gradient,
+)
 from newtonia.systems.joints.rod import leg_of
 from newtonia.systems.joints.tolerances import LEAST_WRAP, MOST_SKEW
 from newtonia.systems.link_ends import FIXED_POINT, end_motion, locate
@@ -113,7 +121,7 @@ def rim_rounding(mechanism: Mechanism, state: State, joint: Joint) -> float:
 @kernel(inline=True)
 def has_pulleys(mechanism: Mechanism, joint: Joint) -> bool:
     bends = joint.stop > joint.start + 2 or rim_change(mechanism, joint.start) != 0.0
-    return bool(joint.coordinate == LENGTH and bends)
+    return bool(joint.coordinate == LENGTH and joint.form != PEGGED and bends)
 
 
 @kernel

@@ -6,25 +6,30 @@ from itertools import pairwise
 import numpy as np
 
 from newtonia.components.drives import Driven
-from newtonia.components.links import Rope, refresh_link, route_of
+from newtonia.components.links import Rope, axis_of_catches, refresh_link, route_of
 from newtonia.components.matter import Inertia, Radius
 from newtonia.components.motion import Fixed
+from newtonia.components.pegs import CAUGHT, radius_of
 from newtonia.components.route import Route, Station, stations_of
+from newtonia.components.shapes import Cylinder
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.component import entity_of
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.plan.plan import Plan
+from newtonia.systems.collision.shapes import SHAPES
 from newtonia.systems.constraints.rows import ONE_SIDED
 from newtonia.systems.joints.bodies import owner_among
 from newtonia.systems.joints.joint import (
     COORDINATE,
     LENGTH,
     NONE,
+    PEGGED,
     STRAIGHT,
     Attachment,
     Description,
     Part,
 )
+from newtonia.systems.joints.smoothness import warn_of_smooth_posts
 from newtonia.systems.joints.tolerances import MOST_PULLEYS
 
 TAUT = Part(COORDINATE, kind=ONE_SIDED, coordinate=LENGTH, factor=-1.0)
@@ -36,8 +41,11 @@ def describe_rope(plan: Plan, rope: Rope) -> Description:
         plan.warnings.append(
             "A Rope has friction, but runs over nothing. Name its posts, as in `over=[post]`."
         )
-    if len(rope.over) > MOST_PULLEYS:
+    if max(len(rope.over), len(rope.catches)) > MOST_PULLEYS:
         raise SceneError(f"A Rope runs over {MOST_PULLEYS} points and wheels at most. Use fewer.")
+    if rope.catches:
+        return describe_catching(plan, rope)
+    warn_of_smooth_posts(plan, rope)
     length, route, stations = rope.length or 0.0, route_of(rope), stations_of(rope)
     if route is None:
         between = math.fsum(math.dist(*leg) for leg in pairwise(rope.over))  # type: ignore[arg-type]
@@ -60,6 +68,32 @@ def describe_rope(plan: Plan, rope: Rope) -> Description:
     return Description(wheel_attachments(plan, rope, route, stations), parts, parts[0])
 
 
+def describe_catching(plan: Plan, rope: Rope) -> Description:
+    for peg in (peg for peg in rope.catches if isinstance(peg, Entity)):
+        if any(shape in peg for shape in SHAPES if shape is not Cylinder):
+            raise SceneError(
+                f"A Rope catches only on round pegs, and {peg} is not one. Give it a Radius or a "
+                "Cylinder, or name its corners as points."
+            )
+    plan.watched.update((Radius, Cylinder))
+    attachments = [
+        Attachment(rope.a, rope.at_a, axes=(axis_of_catches(rope),) * 3),
+        *(Attachment(peg, rim=radius_of(peg)) for peg in rope.catches),
+        Attachment(rope.b, rope.at_b),
+    ]
+    length, places = rope.length or 0.0, [track(plan, rope, name, attachments) for name in CAUGHT]
+    part = TAUT._replace(form=PEGGED, stop=len(attachments), memory=places[0])
+    return Description(attachments, [part._replace(target=length, length=length, scale=length)])
+
+
+def track(plan: Plan, rope: Rope, field: str, ends: list[Station] | list[Attachment]) -> int:
+    """Gives the place of a field in `State.memory`."""
+    entity = entity_of(rope)
+    assert entity is not None
+    owner = owner_among(plan, (each.end for each in ends))
+    return int(plan.track(Rope, field, np.array([plan.row(entity)]), np.array([owner]))[0])
+
+
 def with_friction(plan: Plan, rope: Rope, part: Part) -> Part:
     """One friction row serves all of a part's posts, so the rope must pass them at one speed."""
     posts = rope.over[part.start : part.stop - 2]
@@ -77,11 +111,9 @@ def with_friction(plan: Plan, rope: Rope, part: Part) -> Part:
 def wheel_attachments(
     plan: Plan, rope: Rope, route: Route, stations: list[Station]
 ) -> list[Attachment]:
-    last, entity = len(stations) - 1, entity_of(rope)
-    assert entity is not None
-    owner = np.array([owner_among(plan, (station.end for station in stations))])
+    last = len(stations) - 1
     swings = {
-        k: int(plan.track(Rope, field, np.array([plan.row(entity)]), owner)[0])
+        k: track(plan, rope, field, stations)
         for k, field in ((last - 1, "_last_swing"), (0, "_first_swing"))
     }
     return [

@@ -21,6 +21,7 @@ from newtonia.systems.joints.hinge import describe_hinge
 from newtonia.systems.joints.joint import Description
 from newtonia.systems.joints.linkage import Linkage, owner_of
 from newtonia.systems.joints.motor import add_motor
+from newtonia.systems.joints.pegs import PEGS
 from newtonia.systems.joints.pivot import describe_pivot
 from newtonia.systems.joints.readings import Described
 from newtonia.systems.joints.rod import describe_rod
@@ -70,6 +71,8 @@ class Joints(System):
                 plan.upkeep.pin([plan.row(anchor) for anchor in anchors_of(link)])
         follow_links(plan, {kind: KINDS[kind] for kind in ADJUSTABLE}, plain)
         plan.shared(Linkage).add(links)
+        if any(isinstance(link.link, Rope) and link.link.catches for link in links):
+            plan.shared(Linkage).extensions.append(PEGS)
         if plan.has(Wire).any():
             plan.shared(Linkage).extensions.append(plan.shared(Wires).extension())
 
@@ -93,10 +96,10 @@ def require_links(plan: Plan) -> None:
 def require_freedom(plan: Plan, link: Any, found: Description) -> None:
     ends, name = [attachment.end for attachment in found.attachments], type(link).__name__
     spins = any(map(can_turn, ends)) and any(isinstance(s, RigidRotation) for s in plan.systems)
-    if isinstance(link, Rope) and found.parts[0].rows > 1:
+    if isinstance(link, Rope) and (found.parts[0].rows > 1 or link.catches):
         raise SceneError(
-            f"A Motor cannot wind in the Rope of {link.a}, which has friction. Tie its end to a "
-            "Driven body instead, or wind it on a drum that has the Motor."
+            f"A Motor cannot wind in the Rope of {link.a}, which has friction or pegs. Tie its end "
+            "to a Driven body instead."
         )
     if isinstance(link, Hinge) and not spins:
         raise SceneError(

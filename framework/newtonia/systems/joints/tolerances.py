@@ -44,3 +44,12 @@ PAST_THE_END = 16.0
 # off its last swings in a valley. It lets go of one that has moved back by the second share, or
 # whose load leans onwards by that many radians.
 LOWEST_SWING, LET_GO = 1e-7, 1e-6
+
+# A rope swings past meeting or leaving a peg by this angle. That costs its square in energy.
+PAST_THE_PEG = 1e-7
+
+# It has come off a peg when it bends the other way by this angle, which rounding cannot do.
+LEAST_WRAP_ON_PEG = -1e-9
+
+# An end has reached a peg when this share of the rope is left between them.
+WOUND_UP = 1e-3

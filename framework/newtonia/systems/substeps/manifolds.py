@@ -26,7 +26,7 @@ from newtonia.core.plan.state import State, bring_near, is_driven, offset_from, 
 from newtonia.systems.collision.belts import belt_velocity
 from newtonia.systems.collision.colliders import are_sheets, half_depth_of, is_outline, smaller_size
 from newtonia.systems.collision.faces import is_one_face, spread_of_face
-from newtonia.systems.collision.manifold import direction, locate, locate_sphere
+from newtonia.systems.collision.manifold import direction, locate, locate_sphere, place
 from newtonia.systems.collision.narrow_phase import collide, least_gap
 from newtonia.systems.collision.nearest import nearest_feature
 from newtonia.systems.collision.pieces import CYLINDER
@@ -117,7 +117,7 @@ def check_piece(sub: Substeps, point: Point) -> None:
         return
     is_solid = is_outline(colliders, point.b) and not colliders.is_track[point.b]
     is_own = is_solid and colliders.first[point.b] <= point.piece < colliders.first[point.b + 1]
-    is_ball = colliders.radius[point.a] > 0.0
+    is_ball = point.radius > colliders.skin and not point.traced  # or the end of a capsule
     if not (is_ball and is_own and colliders.pieces.table[point.piece].kind != CYLINDER):
         point.piece = -1
 
@@ -405,7 +405,7 @@ def locate_point(sub: Substeps, state: State, point: Point) -> tuple[float, Vec,
 @kernel
 def follow_nearest_feature(sub: Substeps, state: State, point: Point) -> None:
     """So that a ball rolls from a face over its edge, and on to the next, with no bump."""
-    centre = row(state.position, point.a)
+    centre = place(sub.narrow.colliders, state, point.a, as_vec(point.corner))
     anchor, axis, on_face = nearest_feature(
         sub.narrow.colliders, state, point.b, point.piece, centre
     )

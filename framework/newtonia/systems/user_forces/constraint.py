@@ -24,6 +24,7 @@ from newtonia.systems.joints.joint import (
 )
 from newtonia.systems.joints.linkage import Linkage
 from newtonia.systems.joints.readings import Described
+from newtonia.systems.joints.smoothness import warn_of_smooth_constraint
 from newtonia.systems.user_forces import differences, rough_surfaces
 from newtonia.systems.user_forces.bodies import Selection, some_of
 from newtonia.systems.user_forces.bytecode import names_used, uses_time
@@ -80,6 +81,8 @@ class Constraint(Plugin):
         surface.first, one_sided = linkage.reserve_numbers(len(rows) * count), self.one_sided
         friction = not_negative(self.friction, f"{type(self).__name__}.friction")
         plan.watches.append(lambda: self.one_sided != one_sided or self.friction != friction)
+        if not self._states_friction():
+            warn_of_smooth_constraint(plan, type(self).__name__, rows)
         plan.local = False  # each call is for all its bodies, so they are best advanced together
         part = Part(PLUGIN, kind=ONE_SIDED if one_sided else EQUALITY, stop=1)
         across = 1  # conditions in each joint
@@ -98,8 +101,12 @@ class Constraint(Plugin):
             return rough_surfaces.build_rough(surface, friction, across) if friction else surface
 
         linkage.extensions.append(Extension(WITH_FRICTION if friction else SMOOTH, attach))
-        plan.shared(Schedule).on("begin", plan.bind(differences.adapt_steps, surface))
+        plan.shared(Schedule).on("begin", plan.bind(differences.begin_step, surface))
         plan.shared(Surfaces)[id(self)] = surface
+
+    def _states_friction(self) -> bool:
+        owners = self, *(kind for kind in type(self).__mro__ if kind is not Constraint)
+        return any("friction" in getattr(owner, "__dict__", ()) for owner in owners)
 
     def _across(self, count: int) -> int:
         """How many conditions share one friction. Each one-sided one is a surface by itself."""

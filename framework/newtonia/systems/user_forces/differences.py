@@ -13,7 +13,7 @@ import numpy as np
 from newtonia.core.base.tolerances import EPSILON, FALLBACK_STEP
 from newtonia.core.jit import Floats, Hook, Ints, Record, Table, Vec, Vectors, call, kernel
 from newtonia.core.numerics.vectors import clear, copy_into, dot, extent, norm, put, row
-from newtonia.core.plan.state import State
+from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.constraints.rows import ONE_SIDED, Row, set_gradients
 from newtonia.systems.joints.joint import PLUGIN, Mechanism, is_due
 from newtonia.systems.user_forces.tolerances import (
@@ -170,6 +170,14 @@ def power_of_two(size: float) -> float:
 
 
 @kernel
+def begin_step(surface: Surface, state: State, span: float) -> None:
+    """A body that starts at rest beside the origin has only its acceleration to give a scale."""
+    if surface.steps[0] == 0.0 and not state.fresh:
+        accelerate(state)
+    adapt_steps(surface, state, span)
+
+
+@kernel
 def adapt_steps(surface: Surface, state: State, span: float) -> None:
     """Once in each step of the world, which is this long."""
     is_first = surface.steps[0] == 0.0
@@ -199,7 +207,9 @@ def adapt_steps(surface: Surface, state: State, span: float) -> None:
 
 @kernel(inline=True)
 def longest_step(surface: Surface, state: State, k: int) -> float:
-    way = extent(row(state.velocity, surface.rows[k])) * state.dt
+    i = surface.rows[k]
+    gain = extent(row(state.acceleration, i)) * state.dt
+    way = (extent(row(state.velocity, i)) + (gain if gain < math.inf else 0.0)) * state.dt
     return power_of_two(
         LONGEST_DIFFERENCE * (extent(row(surface.origin, k)) + state.length + way or 1.0)
     )

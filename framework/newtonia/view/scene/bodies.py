@@ -5,12 +5,18 @@ import numpy as np
 from newtonia.components.looks import Sprite
 from newtonia.components.matter import Inertia
 from newtonia.components.motion import Orientation
-from newtonia.components.shapes import Box, Cylinder
+from newtonia.components.shapes import Box, Capsule, Cylinder
 from newtonia.core.jit import Ints, Table
 from newtonia.core.numerics.polygons import wedge
 from newtonia.view.paint.shapes import Finish, Text
 from newtonia.view.scene.frame import Frame
-from newtonia.view.scene.solids import draw_boxes, draw_cylinders, draw_ellipsoids, draw_polyhedra
+from newtonia.view.scene.solids import (
+    draw_boxes,
+    draw_capsules,
+    draw_cylinders,
+    draw_ellipsoids,
+    draw_polyhedra,
+)
 from newtonia.view.scene.sprites import draw_sprites
 from newtonia.view.scene.strokes import draw_paths
 from newtonia.view.theme import BLACK, WHITE, as_rgba, mixed
@@ -19,6 +25,7 @@ from newtonia.view.tolerances import FEW, MOST_LABELS
 SQUARE = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) / 2
 ANGLES = np.linspace(0, 2 * np.pi, 49)
 CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES), 0 * ANGLES])
+ROUND_END = CIRCLE[:25:2, [1, 0, 2]] * (1, -1, 0)  # anticlockwise, towards +x
 SMALLEST_SHAPE = 2.0  # pixels of reach; anything smaller is a dot
 SMALLEST_LIT, SMALLEST_MARKED = 2.5, 7.0  # pixels of radius
 LARGEST_GLOW = 300.0
@@ -36,6 +43,8 @@ def draw_bodies(frame: Frame) -> None:
             (draw_boxes if frame.camera.three_d else draw_rectangles)(frame, boxes)
         if len(rows := np.flatnonzero(shaped & arrays.has(Cylinder))):
             (draw_cylinders if frame.camera.three_d else draw_discs)(frame, rows)
+        if len(rows := np.flatnonzero(shaped & arrays.has(Capsule))):
+            (draw_capsules if frame.camera.three_d else draw_flat_capsules)(frame, rows)
         for vertices, alike in arrays.polyhedra.items():
             if len(rows := np.array(alike)[~pictured[alike]]):
                 draw_polyhedra(frame, rows, vertices)
@@ -83,6 +92,12 @@ def draw_flat(frame: Frame, rows: Ints, corners: Table, convex: bool = True) -> 
 def draw_discs(frame: Frame, rows: Ints) -> None:
     draw_flat(frame, rows, CIRCLE[:-1] * frame.arrays.radius[rows, None, None])
     draw_spokes(frame, rows)
+
+
+def draw_flat_capsules(frame: Frame, rows: Ints) -> None:
+    length, radius = frame.arrays.values(Capsule)[rows].T[..., None, None]
+    end = radius * ROUND_END + length * (0.5, 0, 0)
+    draw_flat(frame, rows, np.concatenate([end, -end], axis=1))
 
 
 def draw_rectangles(frame: Frame, rows: Ints) -> None:

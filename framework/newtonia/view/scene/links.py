@@ -45,7 +45,8 @@ def draw_fittings(frame: Frame) -> None:
         elif kind in (Spring, Rod, Rope) or issubclass(kind, Link):
             draw_pins(frame, joins.ends[joins.holders < 0], 6)
         if kind is Rope:
-            points = [p for rope in joins.links for p in rope.over if not isinstance(p, Entity)]
+            points = [p for rope in joins.links for p in (*rope.over, *rope.catches)]
+            points = [p for p in points if not isinstance(p, Entity)]
             draw_pins(frame, np.reshape(points, (-1, 3)), 10)
             draw_windings(frame, joins)
         machines.draw_fittings(frame, kind, joins)

@@ -1,10 +1,13 @@
 """Drawing ropes: round their wheels, and sagging where they are slack."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from newtonia.components.links import Rope, path_of, route_of
+from newtonia.components.frames import CENTRE, world_point
+from newtonia.components.links import Rope, axis_of_catches, path_of, route_of
+from newtonia.components.pegs import caught_by
 from newtonia.components.route import centres_of, stations_of
 from newtonia.core.jit import Floats, Table
 from newtonia.view.scene.frame import Frame
@@ -18,7 +21,7 @@ HEMP = shade("#c9a36b")
 
 def draw_ropes(frame: Frame, joins: LinkArrays) -> None:
     colors, ropes = colors_of(frame, joins, HEMP), joins.links
-    if len(ropes) > FEW and not any(rope.over or rope.wound for rope in ropes):
+    if len(ropes) > FEW and not any(rope.over or rope.wound or rope.catches for rope in ropes):
         draw_bars(frame, joins.ends[:, 0], joins.ends[:, 1], colors)
         return
     for rope, color in zip(ropes, colors, strict=True):
@@ -44,18 +47,30 @@ def draw_windings(frame: Frame, joins: LinkArrays) -> None:
 
 def course_of(rope: Rope) -> tuple[Table, Table, list[tuple[Table, float]]]:
     """Where each straight stretch starts and ends, and the arc before each, with its length."""
+    if caught := caught_by(rope):
+        (first, last), (pegs, rims, wraps) = path_of(rope), zip(*caught, strict=True)
+        centres = np.array([first, *(world_point(peg, CENTRE) for peg in pegs), last])
+        return course_round(centres, (0.0, *rims, 0.0), axis_of_catches(rope), (0.0, *wraps))
     if (route := route_of(rope)) is None:
         points = np.array(path_of(rope))
         return points[:-1], points[1:], [(points[:0], 0.0)] * (len(points) - 1)
-    centres, rims, axis = centres_of(stations_of(rope)), np.array(route.rims)[:, None], route.axis
+    return course_round(centres_of(stations_of(rope)), route.rims, route.axis)
+
+
+def course_round(
+    centres: Table, radii: Any, axis: Any, wraps: Any = None
+) -> tuple[Table, Table, list[tuple[Table, float]]]:
+    """The radii have signs. With no `wraps`, each is less than a whole turn."""
+    rims = np.array(radii)[:, None]
     apart, rho = np.diff(centres, axis=0), np.diff(rims, axis=0)
     length = np.sqrt(np.maximum((apart**2).sum(axis=1, keepdims=True) - rho**2, 0))
     left = unit(np.cross(axis, length * apart - rho * np.cross(axis, apart)))
     arcs = []
-    for k, rim in enumerate(route.rims[:-1]):
+    for k, rim in enumerate(radii[:-1]):
         turn = math.atan2(np.cross(left[k - 1], left[k]) @ axis, left[k - 1] @ left[k])
         wrap = math.copysign(1, rim) * turn % math.tau if k else math.tau
-        angles = np.linspace(-math.copysign(wrap, rim), 0, 25 if rim else 0)[:, None]
+        wrap = wraps[k] if wraps else wrap
+        angles = np.linspace(-math.copysign(min(wrap, math.tau), rim), 0, 25 if rim else 0)[:, None]
         spokes = np.cos(angles) * left[k] + np.sin(angles) * np.cross(axis, left[k])
         arcs.append((centres[k] - rim * spokes, abs(rim) * wrap))
     return centres[:-1] - rims[:-1] * left, centres[1:] - rims[1:] * left, arcs

@@ -1,10 +1,10 @@
-"""Drawing boxes, cylinders, polyhedra and ellipsoids in 3D, as shaded faces."""
+"""Drawing boxes, cylinders, capsules, polyhedra and ellipsoids in 3D, as shaded faces."""
 
 from typing import Any
 
 import numpy as np
 
-from newtonia.components.shapes import Box, Cylinder
+from newtonia.components.shapes import Box, Capsule, Cylinder
 from newtonia.core.jit import Ints, Table
 from newtonia.core.numerics.convex_hull import convex_hull
 from newtonia.view.camera import EYE_DISTANCE
@@ -26,8 +26,7 @@ def globe(gores: int) -> tuple[Table, Table]:
     around, down = np.linspace(0, 2 * np.pi, gores + 1), np.linspace(0, np.pi, gores // 2 + 1)
     around, down = np.meshgrid(around, down)
     grid = np.dstack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)])
-    faces = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
-    return faces.reshape(-1, 4, 3), np.tile(np.repeat([0.0, 0.5] * 4, gores // 8), gores // 2)
+    return faces_of(grid), np.tile(np.repeat([0.0, 0.5] * 4, gores // 8), gores // 2)
 
 
 def drum(count: int) -> tuple[Table, Table, Table]:
@@ -43,10 +42,26 @@ def drum(count: int) -> tuple[Table, Table, Table]:
     )
 
 
+def pill(gores: int) -> tuple[Table, Table, Table]:
+    """A capsule's faces on a unit sphere about x, the end that each corner goes to, and stripes."""
+    half = np.linspace(0, np.pi / 2, gores // 4 + 1)
+    around, down = np.meshgrid(np.linspace(0, 2 * np.pi, gores + 1), np.r_[half, half + np.pi / 2])
+    ends = np.broadcast_to(np.repeat([0.5, -0.5], len(half))[:, None], down.shape)
+    grid = np.dstack([np.cos(down), np.sin(down) * np.cos(around), np.sin(down) * np.sin(around)])
+    shifts = faces_of(ends[..., None] * (1, 0, 0))
+    return faces_of(grid), shifts, np.tile(np.repeat([0.0, 0.2] * 2, gores // 4), len(down) - 1)
+
+
+def faces_of(grid: Table) -> Table:
+    faces = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
+    return faces.reshape(-1, 4, 3)
+
+
 SIDE, ENDS, SPOKES = drum(40)
 SIDE_PALING = np.tile(np.repeat([0.0, 0.2], 10), 2)
 CUBE, CUBE_PALING = cube(), np.repeat([0.0, 0.25, 0.5], 2)
 FINE_GLOBE, COARSE_GLOBE = globe(48), globe(8)
+FINE_PILL, COARSE_PILL = pill(32), pill(8)
 
 
 def draw_boxes(frame: Frame, rows: Ints) -> None:
@@ -69,6 +84,12 @@ def draw_cylinders(frame: Frame, rows: Ints) -> None:
     frame.layer.lines(
         spokes[:, 0], spokes[:, 1], mixed(frame.colors[rows[near // 2]], BLACK, 0.6), 1.5
     )
+
+
+def draw_capsules(frame: Frame, rows: Ints) -> None:
+    faces, shifts, paling = FINE_PILL if len(rows) <= 6 else COARSE_PILL
+    length, radius = frame.arrays.values(Capsule)[rows].T[..., None, None, None]
+    draw_faces(frame, rows, radius * faces + length * shifts, paling, outlined=False)
 
 
 def draw_polyhedra(frame: Frame, rows: Ints, vertices: Any) -> None:

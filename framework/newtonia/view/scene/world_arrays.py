@@ -19,7 +19,7 @@ from newtonia.components.motion import (
     rotation_matrices,
 )
 from newtonia.components.names import Name
-from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron
+from newtonia.components.shapes import Box, Capsule, Cylinder, Incline, Polygon, Polyhedron
 from newtonia.core.base.errors import SceneError
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Flags, Floats, Ints, Table
@@ -154,7 +154,7 @@ class WorldArrays:
             reach[row] = np.linalg.norm(points, axis=1).max()
         for vertices, alike in self.polyhedra.items():
             reach[alike] = np.linalg.norm(vertices, axis=1).max()
-        reach = np.hypot(reach, self.values(Cylinder)[:, 1] / 2)
+        reach = np.hypot(reach, self.values(Cylinder)[:, 1] / 2) + self.values(Capsule) @ (0.5, 1)
         if len(rows := np.flatnonzero(self.ellipsoidal)):
             reach[rows] = np.linalg.norm(self.ellipsoids(rows), axis=2).max(axis=1)
         return np.asarray(reach, float)

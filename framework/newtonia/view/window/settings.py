@@ -12,11 +12,11 @@ import numpy as np
 from newtonia.components.drives import MOTOR_SETTINGS, Driven, Motor
 from newtonia.components.links import Link
 from newtonia.components.looks import Color, Sprite, Trail
-from newtonia.components.matter import Inertia, Mass, Material, Radius
+from newtonia.components.matter import Inertia, Mass, Material, Radius, spread_of
 from newtonia.components.motion import Fixed, HasVector, Orientation, Position, Velocity
 from newtonia.components.names import Name
 from newtonia.components.pushes import Push
-from newtonia.components.shapes import Box, Cylinder
+from newtonia.components.shapes import Box, Capsule, Cylinder
 from newtonia.core.base.angles import direction_of
 from newtonia.core.base.checks import not_negative, number
 from newtonia.core.base.errors import SceneError
@@ -175,8 +175,10 @@ class Fixing(Setting):
 
 def uniform_moments(body: Entity, kind: type) -> Any:
     """Σ m x², Σ m y² and Σ m z², but for a factor that a change to this component keeps."""
-    if Inertia not in body or kind not in (Mass, Radius, Box, Cylinder):
+    if Inertia not in body or kind not in (Mass, Radius, Box, Cylinder, Capsule):
         return None
+    if kind is Capsule:
+        return np.diag(spread_of(body[Capsule]))
     if kind is Cylinder:
         return np.square([body[Cylinder].radius, body[Cylinder].radius, body[Cylinder].height])
     if kind is Box:

@@ -248,8 +248,9 @@ def follow_resultants(problem: Problem) -> bool:
     rows, changed = problem.rows, False
     for r in used_rows(problem):
         this = rows.table[r]
-        if this.mode == SLIDING and bears_on_equalities(rows, this):
-            force = bound_of(rows, this) * this.heading
+        block = block_of(rows, r)
+        if block.mode == SLIDING and bears_on_equalities(rows, block):
+            force = bound_of(rows, block) * this.heading
             changed |= abs(force - this.force) > IMPLICIT_TOLERANCE * abs(force)
             set_force(rows, this, force)
     return changed
