@@ -53,6 +53,7 @@ SOLID_SHAPES = {
     "Box": nt.Box(1.2, 1, 0.8),
     "Cylinder": nt.Cylinder(0.5, 1.2),
     "Cylinder, height 0": nt.Cylinder(0.6, 0),
+    "Capsule": nt.Capsule(0.9, 0.35),
     "Polyhedron": nt.Polyhedron(PYRAMID),
 }
 

@@ -20,6 +20,9 @@ def outline_of(shape):
             return shape.value * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
         case nt.Cylinder():
             return outline_of(Radius(shape.radius))
+        case nt.Capsule():
+            ring = outline_of(Radius(shape.radius))
+            return ring + np.sign(ring) * (shape.length / 2, 0)
         case Box():
             return (
                 np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
@@ -45,6 +48,7 @@ def flat_scene(seed, *systems):
         nt.Polygon(ELL),
         nt.Cylinder(0.3, 1),
         wave,
+        nt.Capsule(1, 0.2),
     ]
     shapes += [nt.Segment((0, 0), (1, 0.3)), nt.Polyline(ELL[:4])]
     outlines = {}

@@ -5,7 +5,7 @@ import pytest
 from newtonia import Position
 from whole import shaped
 from whole.machines import broken_laws
-from whole.shaped import Build, Design, Shaped, Trial
+from whole.shaped import WITH_CAPSULES, Build, Design, Shaped, Trial
 
 MENDED = {
     "a rim that races over a curve": (36, 661, 789),
@@ -37,7 +37,7 @@ MENDED = {
 }
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(30), *range(WITH_CAPSULES, WITH_CAPSULES + 12)])
 def test_a_scene_of_shapes_keeps_the_laws(seed):
     assert broken_laws(seed, kind=Trial) == {}
 

@@ -10,6 +10,7 @@ from scipy.integrate import solve_ivp
 from newtonia import (
     Constraint,
     Friction,
+    Gravity,
     Material,
     Position,
     SceneError,
@@ -21,7 +22,7 @@ from newtonia import (
     forces,
 )
 from systems.machines.parts import G, assert_account_closes, body, near, shop
-from textbook import BOTH_SOLVERS, approx
+from textbook import BOTH_SOLVERS, approx, exact_only
 
 pytestmark = BOTH_SOLVERS
 SINE, COSINE = math.sin(0.3), math.cos(0.3)
@@ -54,6 +55,17 @@ def test_a_block_stays_on_a_slope_until_its_friction_is_lowered(one_sided, headi
     assert_account_closes(world)
 
 
+@pytest.mark.parametrize("one_sided", [False, True])
+def test_it_slides_as_on_a_rough_wall(one_sided):
+    wall = Gravity(field=(-G * SINE, -G * COSINE)), WallBounce(bottom=0), Friction(0.4)
+    worlds = shop(Slope(0.4, one_sided), g=G), shop(*wall)
+    blocks = [body(world, v=(0, 0, 2)) for world in worlds]
+    for world in worlds:
+        world.run(0.7)
+    assert blocks[0][Velocity].speed == pytest.approx(blocks[1][Velocity].speed, rel=1e-6)
+
+
+@exact_only("a slip that turns within a few steps")
 @pytest.mark.parametrize("one_sided", [False, True])
 def test_a_block_pushed_across_a_slope_ends_at_half_its_speed(one_sided):
     """With μ = tan θ, the speed and its part down the slope add up to a constant."""

@@ -82,16 +82,16 @@ def advance_in_own_units(solver: Solver, state: State, first: int, span: float) 
         accelerate(state)
     if solver.graph.separable:
         state.inner_step, state.length = entries[first, INNER_STEP], 0.0
-        for i in selected_rows(state):
-            way = extent(row(state.acceleration, i)) * state.dt**2
-            state.length = max(
-                state.length, extent(row(state.position, i)) + solver.rows.reach[i] + way
-            )
+    for i in selected_rows(state):  # a point that rests at the origin has only its load for a scale
+        way = extent(row(state.acceleration, i)) * state.dt**2
+        own = extent(row(state.position, i)) + solver.rows.reach[i]
+        state.length = max(state.length, own * solver.graph.separable + way)
     if not follow_parabolas(solver, state, solver.graph.nodes[first].first_island, span):
         advance_by_solvers(solver, state, solver.graph.nodes[first].first_island, span)
     if solver.graph.separable:
         entries[first, INNER_STEP] = state.inner_step
-        state.inner_step, state.length = inner_step, length
+        state.inner_step = inner_step
+    state.length = length
 
 
 @kernel
