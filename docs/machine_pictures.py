@@ -8,6 +8,7 @@ from newtonia import (
     Color,
     Conveyor,
     Curve,
+    Drag,
     Driven,
     Fixed,
     Friction,
@@ -19,16 +20,19 @@ from newtonia import (
     Joints,
     Mass,
     Motor,
+    Pivot,
     Position,
     Radius,
     Render,
     RigidRotation,
     Rope,
     Slider,
+    Trail,
     Velocity,
     Weld,
     Wire,
     World,
+    chain,
 )
 from newtonia_demos import bridge, engine
 
@@ -97,6 +101,27 @@ def pulleys():
     return world, 0.3
 
 
+def pegs():
+    world = workshop((-1.2, 2.8, -1.15, 0.15))
+    for x, peg, start in ((0, (0, -0.5), (-0.8, -0.6)), (2, None, (1, 0))):
+        peg = peg or world.spawn(Position(x + 0.1, -0.6), Radius(0.08), Color("gray"))
+        bob = body(world, *start, "orange", Radius(0.06), Trail())
+        world.spawn(Rope(bob, (x, 0), catches=[peg]))
+    return world, 0.77
+
+
+def chains():
+    world = workshop((-0.3, 4.3, -1.3, 0.4), Collision(0), Friction(0.5), Drag(linear=0.2))
+    links = chain(world, [(0, 0), (1, -1), (2, 0)], 1, 16, 0.04)
+    world.spawn(Pivot(links[0], at=(0, 0)))
+    world.spawn(Pivot(links[-1], at=(2, 0)))
+    world.spawn(Position(3.3, -0.2), Radius(0.35), Color("gray"))
+    links += chain(world, [(2.9, -1), (2.9, 0.2), (3.7, 0.2), (3.7, -0.8)], 1, 17, 0.04)
+    for link in links:
+        link[Color] = Color("orange")
+    return world, 1.5
+
+
 def wire():
     world = workshop((-0.2, 6.5, -1.1, 1.3))
     track = world.spawn(
@@ -132,6 +157,8 @@ SCENES = {
     "weld": weld,
     "gears": gears,
     "pulleys": pulleys,
+    "pegs": pegs,
+    "chains": chains,
     "wire": wire,
     "motor": lambda: without_panels(engine.build(), 0.09),
     "driven": driven,
