@@ -83,7 +83,8 @@ class Constraint(Plugin):
         plan.watches.append(lambda: self.one_sided != one_sided or self.friction != friction)
         if not self._states_friction():
             warn_of_smooth_constraint(plan, type(self).__name__, rows)
-        plan.local = False  # each call is for all its bodies, so they are best advanced together
+        # Each call is for all its bodies, so they are best advanced together.
+        plan.local = plan.sparse = False
         part = Part(PLUGIN, kind=ONE_SIDED if one_sided else EQUALITY, stop=1)
         across = 1  # conditions in each joint
         if friction:
