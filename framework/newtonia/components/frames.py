@@ -32,23 +32,18 @@ def turns_made(end: End | None) -> Floats:
     )
 
 
-def position_of(body: Entity) -> Position:
-    """A shape that has none stands at the origin."""
-    return body[Position] if Position in body else Position(0, 0)
-
-
 def world_point(end: End, offset: Point) -> Triple:
     """Where a link is attached now."""
     if not isinstance(end, Entity):
         return vector(end, "The point")
-    place = position_of(end)
+    place = end[Position]
     x, y, z = rotation_of(end) @ offset if any(offset) else CENTRE
     return place.x + float(x), place.y + float(y), place.z + float(z)
 
 
 def body_point(owner: Entity, point: Point) -> Triple:
     """A world point in a body's own frame."""
-    offset = np.subtract(point, position_of(owner).vector)
+    offset = np.subtract(point, owner[Position].vector)
     if any(lengths := period_around(owner)):
         offset = nearest_images(lengths, offset)
     return vector(offset @ rotation_of(owner), "The point")

@@ -141,7 +141,7 @@ def frames_of(joint: Joint) -> tuple[Any, float]:
     return joint._axes, joint._turns
 
 
-def vector_of(end: Entity | None, kind: type[Position | Velocity | AngularVelocity]) -> Floats:
+def vector_of(end: Entity | None, kind: type[Velocity | AngularVelocity]) -> Floats:
     return np.array(end[kind].vector) if end is not None and kind in end else np.zeros(3)
 
 

@@ -77,4 +77,4 @@ def axis_of_pegs(pegs: Any, span: Floats, offsets: Table) -> Floats:
         normal = np.cross(span, offset)
         if (size := math.hypot(*normal)) > STRAIGHT * math.hypot(*span) * math.hypot(*offset):
             return np.asarray(normal / math.copysign(size, normal[2]) + 0.0)
-    return np.eye(3)[2]
+    return np.array([0.0, 0.0, 1.0])

@@ -115,7 +115,7 @@ class Wire(Link):
     def speed(self) -> float:
         """Along the wire, and positive away from its start."""
         tangent = rotation_of(self.curve) @ as_array(frame_at(*self._place())[1])
-        arm = self.body[Position].vector - vector_of(self.curve, Position)
+        arm = self.body[Position].vector - self.curve[Position].vector
         carried = vector_of(self.curve, Velocity) + np.cross(
             vector_of(self.curve, AngularVelocity), arm
         )
@@ -149,17 +149,13 @@ class Wire(Link):
         section, u, off = place_on(curves, self._local_point())
         if off > NEAR_ENOUGH * curves.sections["length"].sum():
             nearest = rotation_of(self.curve) @ as_array(frame_at(curves, section, u)[0])
-            x, y, z = nearest + vector_of(self.curve, Position) + 0.0
+            x, y, z = nearest + self.curve[Position].vector + 0.0
             raise SceneError(
                 f"A Wire cannot thread {self.body}, which is {off:.3g} away from the curve of "
                 f"{self.curve}. Put it on the curve, as at Position({x:.7g}, {y:.7g}, {z:.7g})."
             )
         vars(self).update(_section=section, _parameter=u, _caught_at=0, _left_at=-1)
         vars(self)["_taken_for"] = self._way()
-
-    def _require_holdable(self, end: Entity) -> None:
-        if end is not self.curve:  # which stands at the origin, as a track does
-            super()._require_holdable(end)
 
     def _way(self) -> Any:
         return self.body, self.curve, zlib.crc32(shape_of(self.curve)[0].tobytes())

@@ -89,7 +89,7 @@ def furthest_along(pieces: Pieces, piece: Piece, direction: Vec) -> Vec:
     """The support point, with an endless piece taken where it cuts z = 0."""
     if piece.kind == CAPSULE:
         end = Vec(math.copysign(piece.length / 2, direction.x), 0.0, 0.0)
-        return end + direction * (piece.radius / max(norm(direction), 1e-150))
+        return end + direction * float(piece.radius / max(norm(direction), 1e-150))
     best = Vec(direction.x, direction.y, 0.0)
     best *= piece.radius / max(math.hypot(best.x, best.y), 1e-150)
     for k in range(piece.start, piece.stop):

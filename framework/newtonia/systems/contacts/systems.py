@@ -84,6 +84,10 @@ class Friction(System):
     _stage: ClassVar[Stage] = Stage.CONTACTS
     _single: ClassVar[bool] = True
 
+    @property
+    def _is_rough(self) -> bool:
+        return bool(self.kinetic or self.static)
+
     def _prepare(self, plan: Plan) -> None:
         setup = plan.shared(Setup)
         setup.friction = self

@@ -186,7 +186,7 @@ class Readings:
 def capstan_forces(rows: Any, j: int) -> Floats:
     """λ and f, as in `capstan.py`."""
     own = rows[rows["source"] == j]
-    return np.bincount(own["slot"], own["force"], minlength=2)
+    return np.bincount(own["slot"], own["force"], minlength=2).astype(float)
 
 
 def place_on(link: Any, body: Entity) -> Floats | None:

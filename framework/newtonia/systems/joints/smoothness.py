@@ -10,13 +10,12 @@ from newtonia.core.ecs.component import entity_of
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats, Ints
 from newtonia.core.plan.plan import Plan
-from newtonia.systems.contacts.systems import Friction
 
 PLUMB = 0.1  # an end hangs if its rope is within this angle of the vertical
 
 
 def has_friction(plan: Plan) -> bool:
-    return any(isinstance(s, Friction) and (s.kinetic or s.static) for s in plan.systems)
+    return any(getattr(system, "_is_rough", False) for system in plan.systems)
 
 
 def states_friction(plan: Plan, rows: Ints | list[int]) -> bool:

@@ -245,7 +245,8 @@ def solve_rolling(c: Any, a: Side, b: Side, momentum: Lanes, sums: Sums) -> tupl
 @kernel(inline=True)
 def bounded(needed: Vec, bound: Lanes) -> Vec:
     size = square_root(dot(needed, needed))
-    return needed * (coulomb_friction(size, bound) / larger(size, TINY))
+    kept: Vec = needed * (coulomb_friction(size, bound) / larger(size, TINY))
+    return kept
 
 
 @kernel(inline=True)
