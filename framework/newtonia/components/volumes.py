@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from newtonia.components.matter import Radius
-from newtonia.components.shapes import Box, Cylinder, Incline, Polygon, Polyhedron, Segment
+from newtonia.components.shapes import Box, Capsule, Cylinder, Incline, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, as_table, pieces_of
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Matrices
 from newtonia.core.numerics.convex_hull import convex_hull
 from newtonia.core.numerics.curves import pack_curves
 
-SOLIDS: tuple[type, ...] = (Box, Cylinder, Polygon, Incline, Polyhedron, Radius)
+SOLIDS: tuple[type, ...] = (Box, Capsule, Cylinder, Polygon, Incline, Polyhedron, Radius)
 """The shapes that have an inside. Of a body's two, the earlier counts."""
 
 SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) / 2
@@ -49,6 +49,8 @@ def inside_of(shape: Any) -> Round | Faceted:
     match shape:
         case Radius():
             return Round(shape.value, 0.0, 1, has_ends=True)
+        case Capsule():
+            return Round(shape.radius, shape.length, 0, has_ends=True)
         case Cylinder():
             return Round(shape.radius, shape.height, 2, has_ends=False)
         case Box() if shape.depth is None:

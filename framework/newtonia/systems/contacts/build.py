@@ -8,7 +8,7 @@ import numpy as np
 from newtonia.components.drives import Conveyor, Driven
 from newtonia.components.layers import Sensor
 from newtonia.components.matter import Radius
-from newtonia.components.shapes import Box, Cylinder
+from newtonia.components.shapes import Box, Capsule, Cylinder
 from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Ints, bind_lazily, kernel, lazy_hook
 from newtonia.core.numerics.images import shortest_length
@@ -31,6 +31,7 @@ from newtonia.systems.contacts.rows import (
     centre_friction,
     follow_pressure,
     list_contacts,
+    unknowns_of,
     update_contacts,
 )
 from newtonia.systems.contacts.trapped import free_trapped
@@ -84,12 +85,14 @@ def add_contacts(
         near,
         contacts.again,
         lazy_hook(state, lambda: build_queue(plan, contacts, assembly.trial)),
-        unknowns=5 if materials.rolling else 3 if materials.rough else 1,
+        unknowns=unknowns_of(materials),
     )
 
 
 def has_solids(plan: Plan, colliders: Colliders) -> bool:
-    return bool((plan.has(Cylinder) | (plan.values(Box)[:, 2] > 0))[colliders.movers].any())
+    return bool(
+        (plan.has_any(Cylinder, Capsule) | (plan.values(Box)[:, 2] > 0))[colliders.movers].any()
+    )
 
 
 @kernel

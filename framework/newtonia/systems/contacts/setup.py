@@ -29,6 +29,7 @@ from newtonia.systems.contacts.checks import (
     require_room,
     require_spread,
 )
+from newtonia.systems.contacts.rows import unknowns_of
 from newtonia.systems.contacts.sensors import add_sensors
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.laws.materials import KINETIC, STATIC, Materials, Stated, read_materials
@@ -55,6 +56,7 @@ class Roughness(Protocol):
     kinetic: float
     static: float | None
     rolling: float
+    spinning: float
 
 
 class Found:
@@ -147,7 +149,7 @@ class Setup:
 
         def update() -> bool:
             now = self.innermost_walls()
-            had_rolling = bool(materials.rolling)
+            unknowns = unknowns_of(materials)
             self.write_settings(materials, list(now.values()))
             walls[:] = now
             place_walls(colliders, walls)
@@ -155,13 +157,13 @@ class Setup:
             is_warned = self.friction or SMOOTH in plan.warned or not any(w.friction for w in solid)
             return (
                 bool(is_warned)
-                and had_rolling == bool(materials.rolling)
+                and unknowns == unknowns_of(materials)
                 and list(now.values()) == solid
             )
 
         add_contacts(plan, colliders, materials, self.collision is not None, system_for)
         for system in (self.collision, self.friction, *self.walls):
-            names = ("restitution", "kinetic", "static", "rolling", "friction", *SIDES)
+            names = ("restitution", "kinetic", "static", "rolling", "spinning", "friction", *SIDES)
             plan.upkeep.follow_settings(system, names, update)
 
     def innermost_walls(self) -> dict[Wall, Walls]:
@@ -196,6 +198,7 @@ class Setup:
             materials.kinetic = friction.kinetic
             materials.static = max(friction.kinetic, friction.static or 0.0)
             materials.rolling = friction.rolling
+            materials.spinning = friction.spinning
 
     def require_masses(self) -> None:
         plan = self.plan
@@ -237,7 +240,8 @@ class Setup:
         if not (self.walls or self.collision):
             found.append(
                 "Friction acts only in contacts, and this world has none. Add WallBounce(...) for "
-                "a floor, or Collision(). For air resistance, use Drag."
+                "a floor, or Collision(). For air resistance, use Drag. A Rope, a Wire and a "
+                "Constraint each have a `friction` of their own."
             )
         if not self.friction and (materials.stated[:, (KINETIC, STATIC)] > 0).any():
             found.append(SMOOTH)

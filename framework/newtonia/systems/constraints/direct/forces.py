@@ -31,6 +31,7 @@ from newtonia.systems.constraints.rows import (
     ACTIVE,
     EQUALITY,
     FRICTION,
+    MOST_ROWS,
     ONE_SIDED,
     SLIDING,
     Rows,
@@ -188,7 +189,7 @@ def remember_forces(direct: Direct, state: State) -> None:
         if r > last:
             last = r + this.row_count - 1
             entry = add_entry(cache, state, this.owner, this.key) if this.force else -1
-        if entry >= 0:
+        if entry >= 0 and this.slot < MOST_ROWS:
             cache.entries[entry, FORCES + this.slot] = this.force
 
 
@@ -247,8 +248,9 @@ def follow_resultants(problem: Problem) -> bool:
     rows, changed = problem.rows, False
     for r in used_rows(problem):
         this = rows.table[r]
-        if this.mode == SLIDING and bears_on_equalities(rows, this):
-            force = bound_of(rows, this) * this.heading
+        block = block_of(rows, r)
+        if block.mode == SLIDING and bears_on_equalities(rows, block):
+            force = bound_of(rows, block) * this.heading
             changed |= abs(force - this.force) > IMPLICIT_TOLERANCE * abs(force)
             set_force(rows, this, force)
     return changed
