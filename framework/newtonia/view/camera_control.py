@@ -146,7 +146,7 @@ class CameraControl:
         return box
 
     def make_room(self, arrays: WorldArrays, box: Table) -> None:
-        if np.isfinite(arrays.walls[:, : 2 + self.camera.three_d]).all():
+        if np.isfinite(arrays.room[:, : 2 + self.camera.three_d]).all():
             return
         if not len(needed := present_box(arrays)):
             return
@@ -158,7 +158,7 @@ class CameraControl:
         outgrown = np.array([needed[0] < shown[0], needed[1] > shown[1]])
         if outgrown.any():
             extra = HEADROOM * np.ptp(bounds(box, needed), axis=0)
-            wider = np.clip(needed + np.array([-extra, extra]), *arrays.walls)
+            wider = np.clip(needed + np.array([-extra, extra]), *arrays.room)
             self.box = bounds(box, np.where(outgrown, wider, box))
 
     def home_center(self, arrays: WorldArrays, box: Table) -> Floats:
@@ -184,7 +184,7 @@ class CameraControl:
             size = np.array([1.1, 0.95]) * size.max()
         elif self.camera.three_d:
             size = np.ptp(corners_of(box) @ self.home_axes.T, axis=0)
-            size *= 1.12 if np.isfinite(arrays.walls).sum() > 1 else 0.85
+            size *= 1.12 if np.isfinite(arrays.room).sum() > 1 else 0.85
         room = np.maximum(
             np.array([stage.width, stage.height - self.room_below(arrays)]) - 2 * MARGIN, 20
         )
@@ -201,7 +201,8 @@ def seen_from(reference: ReferenceFrame, arrays: WorldArrays) -> WorldArrays:
         return arrays
     seen = copy.copy(arrays)
     seen.position = reference.from_world(arrays.position)
-    seen.field, seen.walls = np.zeros(3), np.outer((-np.inf, np.inf), np.ones(3))
+    seen.field = np.zeros(3)
+    seen.walls = seen.room = np.outer((-np.inf, np.inf), np.ones(3))
     return seen
 
 

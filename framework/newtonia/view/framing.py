@@ -30,13 +30,13 @@ def opening_box(arrays: WorldArrays) -> Table:
     """Around the scene as it stands, and where it can be seen to be heading."""
     if not len(arrays.rows):
         box = np.array([[-1.0, -1, 0], [1, 1, 0]])
-        return np.where(np.isfinite(arrays.walls), arrays.walls, box)
+        return np.where(np.isfinite(arrays.room), arrays.room, box)
     box = bounds(body_box(arrays, arrays.rows), link_reach(arrays))
     if arrays.G:
         box = bounds(box, orbit_reach(arrays, box))
     elif arrays.field.any() and len(arrays.rows) <= FEW:
-        box = bounds(box, np.clip(flight_reach(arrays), *arrays.walls))
-    box = np.sort(np.where(np.isfinite(arrays.walls), arrays.walls, box), axis=0)
+        box = bounds(box, np.clip(flight_reach(arrays), *arrays.room))
+    box = np.sort(np.where(np.isfinite(arrays.room), arrays.room, box), axis=0)
     # A lone body needs room around it, unless it only spins.
     moving = arrays.velocity.any() or arrays.field.any() or arrays.joins
     reach = float(arrays.reach[arrays.moves].max(initial=0.0))
@@ -46,7 +46,7 @@ def opening_box(arrays: WorldArrays) -> Table:
         least = max(float(np.abs(arrays.velocity).max()), 1e-3 * float(np.abs(box).max())) or 1.0
     sizes = np.ptp(box, axis=0)
     missing = np.maximum(least - sizes / 2, 0.04 * sizes) * (1, 1, arrays.leaves_plane())
-    wider: Table = np.where(np.isfinite(arrays.walls), box, box + np.outer((-1, 1), missing))
+    wider: Table = np.where(np.isfinite(arrays.room), box, box + np.outer((-1, 1), missing))
     return wider
 
 

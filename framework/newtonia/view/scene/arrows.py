@@ -10,6 +10,7 @@ from newtonia.core.jit import Floats, Ints, Table
 from newtonia.core.plan.share import NORMAL_FORCE, Share
 from newtonia.measure.free_body import shares_on
 from newtonia.view.paint.shapes import Rect, Sheet, dashes
+from newtonia.view.scene.extents import way_out
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.naming import in_words
 from newtonia.view.scene.noise import noise_of
@@ -134,8 +135,8 @@ class Arrows:
             if len(rows) <= MOST_WITH_FIGURES and arrays.mass[row]:
                 text += f" {frame.measures.force(size)}"
             if len(rows) == 1 or math.hypot(*span) > SHORTEST_LABELLED:
-                inside = math.dist(tail + span, frame.flat[row, :2])
-                label(frame, (row, share.name), text, tail, span, color, frame.sizes[row] - inside)
+                within = way_out(frame, row, tail + span, span)
+                label(frame, (row, share.name), text, tail, span, color, within)
             drawn.append((row, start, span))
             if frame.resolved:
                 normal = normal_of([other for at, other in found if at == row])
@@ -162,9 +163,11 @@ class Arrows:
                 label(frame, (*key, name), text, tail, side, color)
 
     def color_of(self, frame: Frame, name: str) -> Rgba:
+        """Only gravity has the first, since every body has that beside its other forces."""
         if name not in self.force_names:
             self.force_names.append(name)
-        return frame.theme.stroke(FORCE_COLORS[self.force_names.index(name) % len(FORCE_COLORS)])
+        index = self.force_names.index(name)
+        return frame.theme.stroke(FORCE_COLORS[index and 1 + (index - 1) % (len(FORCE_COLORS) - 1)])
 
 
 def gathered(shares: list[Share]) -> list[Share]:

@@ -1,9 +1,11 @@
 """What each body covers on the sheet, for picking it and for keeping labels off it."""
 
+import math
+
 import numpy as np
 
 from newtonia.components.shapes import Box
-from newtonia.core.jit import Table
+from newtonia.core.jit import Floats, Table
 from newtonia.view.paint.shapes import Rect
 from newtonia.view.scene.bodies import SQUARE
 from newtonia.view.scene.frame import Frame
@@ -26,6 +28,18 @@ def keep_labels_clear(frame: Frame) -> None:
         else:
             closed = arrays.filled[row] or arrays.has(Box)[row]
             frame.labels.outlines.append(np.vstack([outline, outline[: int(closed)]]))
+
+
+def way_out(frame: Frame, row: int, start: Floats, direction: Floats) -> float:
+    """The pixels from a point on the sheet to where a line from it last leaves the body."""
+    if (outline := outline_on_sheet(frame, row)) is None or not direction.any():
+        return float(frame.sizes[row]) - math.dist(start, frame.flat[row, :2])
+    way = complex(*direction) / math.hypot(*direction)
+    near = (outline - start) @ (1, 1j) / way  # so that the line is the real axis
+    far = np.roll(near, -1)
+    cut = near.imag * far.imag < 0
+    share = near.imag[cut] / (near.imag - far.imag)[cut]
+    return float((near[cut] + share * (far - near)[cut]).real.max(initial=0.0))
 
 
 def corners_of(arrays: WorldArrays, row: int, boxes: bool = True) -> Table | None:

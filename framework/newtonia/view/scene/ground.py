@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from newtonia.core.jit import Table
+from newtonia.systems.periodic import Periodic
 from newtonia.view.number_format import round_step, tick_figure, ticks
 from newtonia.view.paint.lettering import text_width
 from newtonia.view.paint.shapes import Rect, Text
@@ -15,6 +16,7 @@ from newtonia.view.theme import BLACK, as_rgba, mixed
 GRID_PIXELS = 64  # the least distance between lines
 LONGEST_TICK = 11  # characters; deep in a zoom, the scale bar must do alone
 MOST_SHADOWS = 300
+EDGE_DASHES = 40
 
 
 def grid_step(frame: Frame) -> tuple[float, float]:
@@ -46,6 +48,7 @@ def draw_ground(frame: Frame, grid: bool, framed: Table) -> None:
         draw_floor(frame, grid, np.sort(frame.camera.reference.to_world(framed), axis=0))
     else:
         draw_floor(frame.in_own_frame(), grid, framed)
+    draw_periodic_box(frame)
 
 
 def grid_lines(frame: Frame) -> list[tuple[Table, Table]]:
@@ -113,6 +116,22 @@ def draw_walls(frame: Frame) -> None:
     if left < right and bottom < top:
         outline = camera.project(rectangles((room + 1.5 * pixel)[None]))[0, [0, 1, 2, 3, 0], :2]
         sheet.path(outline, frame.theme.wall_edge, 3)
+
+
+def draw_periodic_box(frame: Frame) -> None:
+    """Its edges are dashed, since bodies pass through them."""
+    arrays = frame.arrays
+    if not (wraps := np.isfinite(arrays.sides_of(Periodic)[0])).any():
+        return
+    camera, axes = frame.camera, 2 + frame.camera.three_d
+    reach = np.outer((-1, 1), np.arange(3) < axes) * frame.sheet.area.width / camera.scale
+    sides = np.where(np.isfinite(arrays.room), arrays.room, camera.center + reach / (axes - 1) ** 2)
+    corners = np.array(list(itertools.product(*sides.T)))
+    for first, second in itertools.combinations(corners, 2):
+        along = first != second
+        if along.sum() == 1 and along[:axes].any() and (wraps & ~along)[:axes].any():
+            points = np.linspace(first, second, 2 * EDGE_DASHES)
+            frame.layer.lines(points[::2], points[1::2], frame.theme.wall_edge, 1.5)
 
 
 def rectangles(boxes: Table) -> Table:

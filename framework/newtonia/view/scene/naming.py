@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from newtonia.components.layers import Sensor
 from newtonia.components.links import Link
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Position
@@ -21,6 +22,7 @@ WORDS = {
     "RigidRotation": "spinning",
     "Merge": "merging",
     "Incline": "ramp",
+    "Periodic": "space that wraps round",
 }
 
 
@@ -54,8 +56,9 @@ def name_of(entity: Entity) -> str:
     sorts = [
         kind for kind in list(store.columns) if issubclass(kind, Link | Push) or is_shape(kind)
     ]
-    if sort := next((kind for kind in sorts if kind in entity), None):
+    if sort := next((kind for kind in (Sensor, *sorts) if kind in entity), None):
         noun, alike = "ball" if sort is Radius else in_words(sort.__name__), store.mask(sort)
+        alike = alike if sort is Sensor else alike & ~store.mask(Sensor)
     else:
         noun, alike = "body", store.mask(Position)
         for kind in sorts:

@@ -1,6 +1,7 @@
 """Trails: a short history of positions and velocities, drawn as smooth curves."""
 
 import copy
+import math
 
 import numpy as np
 
@@ -155,7 +156,7 @@ class Trails:
         )
         first, last = states[index, shown[body]], states[index + 1, shown[body]]
         steps = (times[index + 1] - times[index])[:, None]
-        curves = Curves(first[:, :3], last[:, :3], first[:, 3:] * steps, last[:, 3:] * steps)
+        curves = curves_between(first, last, steps, frame)
         begins = np.clip((world.time - durations[body] - times[index]) / steps[:, 0], 0, 1)
         starts, ends, piece, share = curves.pieces(body, begins, frame.camera.scale)
         ages = world.time - times[index[piece]] - share * steps[piece, 0]
@@ -174,7 +175,7 @@ class Trails:
             return
         first, last = self.states[index, shown[body]], self.states[index + 1, shown[body]]
         steps = (times[index + 1] - times[index])[:, None]
-        curves = Curves(first[:, :3], last[:, :3], first[:, 3:] * steps, last[:, 3:] * steps)
+        curves = curves_between(first, last, steps, frame)
         starts, ends, piece, _ = curves.pieces(body, np.zeros(len(body)), frame.camera.scale)
         colors = mixed(frame.theme.legible(frame.colors[rows]), frame.theme.background, FAINT)
         starts, ends = map(reference.to_world, (starts, ends))
@@ -196,11 +197,18 @@ def dot(a: Table, b: Table) -> Floats:
     return products
 
 
+def curves_between(first: Table, last: Table, steps: Table, frame: Frame) -> "Curves":
+    leaving, arriving = first[:, 3:] * steps, last[:, 3:] * steps
+    return Curves(first[:, :3], last[:, :3], leaving, arriving, frame.arrays.shortest_period())
+
+
 class Curves:
     """Between two samples: a cubic that matches both velocities, or at a bounce, two straight
     legs that meet where the two tangents do. `leaving` and `arriving` are velocity × interval."""
 
-    def __init__(self, starts: Table, ends: Table, leaving: Table, arriving: Table) -> None:
+    def __init__(
+        self, starts: Table, ends: Table, leaving: Table, arriving: Table, period: float = math.inf
+    ) -> None:
         self.starts, self.chords, self.leaving, self.arriving = (
             starts,
             ends - starts,
@@ -215,6 +223,9 @@ class Curves:
         # A body that was put somewhere else has left no path, unless it only ever moves that way.
         self.real = (chord <= 9 * np.maximum(out, back)) | (out + back == 0)
         self.real &= np.isfinite(chord) & (chord + out + back > 0)
+        if math.isfinite(period):  # nor has one that came in on the other side of a periodic box
+            unexplained = self.chords - (leaving + arriving) / 2
+            self.real &= dot(unexplained, unexplained) < (period / 2) ** 2
         self.kinked = dot(leaving, arriving) < KINK * np.sqrt(out * back)
         change = leaving - arriving
         self.bend = np.sqrt(dot(change, change)) / 8

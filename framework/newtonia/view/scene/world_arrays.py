@@ -31,6 +31,7 @@ from newtonia.measure.orbits import Orbit, orbit
 from newtonia.systems.collision.shapes import SHAPES
 from newtonia.systems.contacts.systems import OPPOSITE_WALLS, WallBounce
 from newtonia.systems.gravity.system import Gravity
+from newtonia.systems.periodic import Periodic
 from newtonia.view.scene.outlines import OUTLINED, outline_of
 
 STAR_SHARE = 0.2  # of all the mass
@@ -86,8 +87,20 @@ class WorldArrays:
     @functools.cached_property
     def walls(self) -> Table:
         """The lower and the upper corner of the room, infinite where it is open."""
+        return self.sides_of(WallBounce)
+
+    @functools.cached_property
+    def room(self) -> Table:
+        """The same within the walls and the periodic box, which no body leaves."""
+        return self.sides_of(WallBounce | Periodic)
+
+    def shortest_period(self) -> float:
+        """After which space wraps round. It is infinite if space does not."""
+        return float(np.ptp(self.sides_of(Periodic), axis=0).min())
+
+    def sides_of(self, kind: Any) -> Table:
         room = np.array([[-np.inf] * 3, [np.inf] * 3])
-        for system in (s for s in simulation_of(self.world).systems if isinstance(s, WallBounce)):
+        for system in (s for s in simulation_of(self.world).systems if isinstance(s, kind)):
             for axis, names in enumerate(OPPOSITE_WALLS):
                 for side, nearer in enumerate((max, min)):
                     if (place := getattr(system, names[side])) is not None:

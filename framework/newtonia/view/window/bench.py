@@ -13,6 +13,7 @@ from newtonia.view.window.question import Question
 from newtonia.view.window.sidebar import Sidebar
 
 TEXT_SIZES = (1.0, 1.25, 1.5)
+LEAVING = "Save your changes?"
 
 
 def next_text_size(size: float) -> float:
@@ -83,7 +84,10 @@ class Bench:
             "save a snapshot": partial(after, self.save_snapshot),
             "discard": leave,
         }
-        self.ask(Question("Save your changes?", "No file has them yet.", answers))
+        self.ask(Question(LEAVING, "No file has them yet.", answers))
+
+    def asks_to_save(self) -> bool:
+        return self.question is not None and self.question.title == LEAVING
 
     def reset(self) -> None:
         editor = self.editor

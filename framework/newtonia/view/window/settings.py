@@ -10,6 +10,8 @@ import attrs
 import numpy as np
 
 from newtonia.components.drives import MOTOR_SETTINGS, Driven, Motor
+from newtonia.components.joints import Hinge, Slider
+from newtonia.components.layers import Layer, Sensor
 from newtonia.components.links import Link
 from newtonia.components.looks import Color, Sprite, Trail
 from newtonia.components.matter import Inertia, Mass, Material, Radius
@@ -24,18 +26,21 @@ from newtonia.core.ecs.entity import Entity
 from newtonia.core.ecs.spec import spec_of
 from newtonia.core.run.settings_watch import fields_of
 from newtonia.core.world.access import simulation_of, world_of
-from newtonia.systems.contacts.systems import Collision, WallBounce
+from newtonia.systems.contacts.systems import OPPOSITE_WALLS, Collision, WallBounce
 from newtonia.view.panels.readings import dimension_of
 from newtonia.view.scene.naming import in_words, is_shape, kinds_of, name_of
 
 FIRST = (Mass, Position, Velocity)
-UNLISTED = (Name, Color, Sprite, Trail, Inertia)  # an inertia follows the mass and the size
+UNLISTED = (Name, Color, Trail, Inertia)  # an inertia follows the mass and the size
 POLAR: dict[type, tuple[str, str]] = {Velocity: ("vector", "speed"), Push: ("force", "size")}
 LABELS = {
     **{side: f"{side} wall" for side in ("left", "right", "back", "front")},
     "bottom": "floor",
     "top": "ceiling",
+    **{f"Periodic.{side}": f"{side} edge" for sides in OPPOSITE_WALLS for side in sides},
     "at": "point",
+    "Layer.ignores": "passes through",
+    "Sprite.width": "picture's width",
     "Gravity.field": "g",
     "Drag.linear": "b, in F = b v",
     "Drag.quadratic": "c, in F = c v²",
@@ -155,6 +160,19 @@ class Polar(Setting):
         setattr(self.owner, self.field, (size * cosine, size * sine))
 
 
+class Names(Setting):
+    """Several names, typed with commas between them."""
+
+    @property
+    def value(self) -> str:
+        return ", ".join(getattr(self.owner, self.name))
+
+    def set(self, value: Any, axis: int | None = None) -> None:
+        setattr(
+            self.owner, self.name, [name for part in value.split(",") if (name := part.strip())]
+        )
+
+
 class Fixing(Setting):
     """Whether a body is held where it is."""
 
@@ -225,14 +243,17 @@ def entity_settings(entity: Entity, three_d: bool) -> Iterator[list[Setting]]:
     if Position in entity or any(map(is_shape, kinds)):
         systems = simulation_of(world_of(entity)).systems
         kinds += [Mass] * (Velocity in entity)
-        kinds += [Material] * any(isinstance(s, Collision | WallBounce) for s in systems)
+        touches = any(isinstance(s, Collision | WallBounce) for s in systems)
+        kinds += [Material] * (touches and Sensor not in entity)
     order = sorted(
         dict.fromkeys(kinds), key=lambda kind: (not issubclass(kind, Link), kind.__name__)
     )
     if Position in entity and Driven not in entity and (Velocity in entity or Fixed in entity):
         yield [Fixing(entity, Fixed, "fixed")]
     for kind in [*(k for k in FIRST if k in order), *(k for k in order if k not in FIRST)]:
-        if spec_of(kind) and kind not in UNLISTED:
+        if kind is Layer:
+            yield [Setting(entity, kind, "name"), Names(entity, kind, "ignores")]
+        elif spec_of(kind) and kind not in UNLISTED:
             settings = [Setting(entity, kind, name) for name in field_names(kind, three_d)]
             yield [s for s in settings if is_typable(s.value) and applies(s, three_d)]
         if kind in POLAR and not three_d:
@@ -248,12 +269,18 @@ def applies(setting: Setting, three_d: bool) -> bool:
         return True
     if setting.name in ("at_a", "at_b"):
         return isinstance(getattr(setting.owner, setting.name[-1]), Entity)
+    if setting.kind is Motor and setting.name in ("force", "torque") and setting.value is None:
+        return (Slider if setting.name == "torque" else Hinge) not in setting.target
+    if setting.kind is Hinge and setting.name == "axis":
+        return three_d
     return three_d or setting.name not in ("depth", "back", "front") or setting.value is not None
 
 
 def field_names(kind: Any, three_d: bool) -> list[str]:
     if issubclass(kind, HasVector):
         return ["vector"]
+    if kind is Sprite:
+        return ["width"]
     if kind is Orientation:
         return [] if three_d else ["angle"]
     ends = ("a", "b") if issubclass(kind, Link) else ()

@@ -14,7 +14,9 @@ from newtonia.core.world.access import simulation_of
 from newtonia.systems.contacts.systems import Collision, Friction, WallBounce
 from newtonia.systems.drag import Drag
 from newtonia.systems.gravity.system import Gravity
+from newtonia.systems.integrator.system import Integrator
 from newtonia.systems.merge.system import Merge
+from newtonia.systems.rotation.system import RigidRotation
 from newtonia.view.number_format import Measures, Unit, figure
 from newtonia.view.panels.inspector import Number, inspector_rows
 from newtonia.view.panels.side_panel import Cell, Panel, Row
@@ -135,11 +137,13 @@ class Sidebar:
         return rows
 
     def systems_panel(self) -> Panel:
-        world, rows = self.view.world, []
-        for system in simulation_of(world).systems:
+        """How the motion is worked out comes last, since it is no part of the physics."""
+        rows, methods = list[Row](), list[Row]()
+        for system in simulation_of(self.view.world).systems:
             settings = [s for s in in_use(system) if applies(s, self.view.camera.three_d)]
             if stage_of(system) is not Stage.DRAWING and settings:
-                rows += [heading(type(system)), *map(self.setting_row, settings)]
+                part = methods if isinstance(system, Integrator | RigidRotation) else rows
+                part += [heading(type(system)), *map(self.setting_row, settings)]
         for index, (kind, make) in enumerate(self.missing_systems().items()):
             add = partial(self.add_system, kind, make)
             cell = Cell(in_words(kind.__name__), add, f"add {kind.__name__}", boxed=True)
@@ -148,7 +152,7 @@ class Sidebar:
             "start here", self.editor.start_here, "", "Reset will come back to now", boxed=True
         )
         note = "Click a number to change it. One with no unit is in the world's own units."
-        return Panel("The world", rows, (start,), note, self.close)
+        return Panel("The world", rows + methods, (start,), note, self.close)
 
     def missing_systems(self) -> dict[type, Callable[[], Any]]:
         present = tuple(simulation_of(self.view.world).systems)
@@ -192,7 +196,7 @@ class Sidebar:
             noise = noise_of(self.view.world, setting.dimension) if moving else 0.0
             text = figure(value / unit.size if abs(value) >= noise else 0.0)
         else:
-            text = "–" if value is None else "a function" if callable(value) else value
+            text = "–" if value in (None, "") else "a function" if callable(value) else value
         entry = self.entry
         active = bool(entry and (entry.setting.key, entry.axis) == (setting.key, axis))
         if entry and active and entry.typed is not None:

@@ -216,7 +216,7 @@ class Window(arcade.Window):
     def on_close(self) -> None:
         """It asks once. This may come in mid-step, so it leaves the world alone."""
         session = self.session if self.holds_work() else None
-        if isinstance(session, Session) and not session.bench.question:
+        if isinstance(session, Session) and not session.bench.asks_to_save():
             session.bench.before_leaving(self.stop)
         else:
             self.stop()

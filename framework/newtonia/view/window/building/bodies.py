@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from newtonia.components.layers import Sensor
 from newtonia.components.looks import Trail
 from newtonia.components.matter import Mass, Radius
 from newtonia.components.motion import Orientation, Position, Velocity
@@ -83,7 +84,7 @@ def require_room(stroke: Stroke, points: Table, support: Entity | None) -> None:
     if view.camera.three_d or not has(view.world, Collision):
         return
     for x, y, _ in view.camera.project(points):
-        if (other := body_at(view, x, y)) and other is not support:
+        if (other := body_at(view, x, y)) and other is not support and Sensor not in other:
             raise no_room(stroke, other)
 
 
@@ -120,7 +121,8 @@ def ramp(stroke: Stroke) -> Addition:
     corners, arrays = ramp_corners(stroke), WorldArrays(stroke.view.world)
     edges = np.roll(corners, -1, axis=0) - corners
     sides = np.sign(np.cross(edges, arrays.position[:, None] - foot - corners)[..., 2])
-    for row in np.flatnonzero(arrays.moves & (np.abs(sides.sum(axis=1)) == len(corners)))[:1]:
+    inside = np.abs(sides.sum(axis=1)) == len(corners)
+    for row in np.flatnonzero(inside & arrays.moves & ~arrays.has(Sensor))[:1]:
         raise no_room(stroke, arrays.entity(row))
     return Addition(
         [Position(*foot), slope if rising else Polygon(corners[:, :2].tolist())], (Collision,)

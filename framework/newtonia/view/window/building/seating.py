@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from newtonia.components.frames import body_point
+from newtonia.components.layers import Sensor
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Orientation, Position
 from newtonia.components.placing import height_of_centre, resting_on
@@ -31,7 +32,7 @@ class Seat(NamedTuple):
 
 def top_edges(arrays: WorldArrays) -> Iterator[tuple[Entity, Floats, Floats]]:
     """Of the bodies that stand still, each from left to right."""
-    for row in arrays.rows[~arrays.moves[arrays.rows]][:FEW].tolist():
+    for row in np.flatnonzero(arrays.placed & ~arrays.moves & ~arrays.has(Sensor))[:FEW].tolist():
         if (corners := corners_of(arrays, row)) is None or len(corners) > FEW:
             continue
         solid = arrays.filled[row] or arrays.has(Box)[row]

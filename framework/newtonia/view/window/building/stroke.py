@@ -12,7 +12,7 @@ from newtonia.view.view import View
 from newtonia.view.window.picking import point_at
 
 Pixel = tuple[float, float]
-LEAST_DRAG, SNAP = 6, 14  # pixels
+GRAIN, LEAST_DRAG, SNAP = 3, 6, 14  # pixels
 
 
 class Addition(NamedTuple):
@@ -54,8 +54,8 @@ class Stroke(NamedTuple):
         return rounded(length / unit) * unit
 
     def on_grid(self, value: float) -> float:
-        """The roundest number that no one can tell from it."""
-        step = round_step(0.5 / self.view.camera.scale)
+        """A round number within a few pixels of it."""
+        step = round_step(GRAIN / self.view.camera.scale)
         return float(f"{round(value / step) * step:.15g}")
 
     def point(self, pixel: Any) -> Floats:

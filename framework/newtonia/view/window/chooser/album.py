@@ -19,7 +19,9 @@ class Album:
         self.folder = Path(user_cache_dir("newtonia", False), "pictures")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.folder).close()
+            probe = self.folder / f".probe-{os.getpid()}"
+            probe.touch()  # on Windows, `tempfile` would try 2³¹ names in a locked folder
+            probe.unlink()
         except OSError:  # as on a locked-down school computer
             self.spare = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             self.folder = Path(self.spare.name)

@@ -26,9 +26,14 @@ class Demo(NamedTuple):
     sort: Literal["demo", "lesson", "new", "file", "folder"] = "demo"
 
     def matches(self, search: str) -> bool:
-        """Each word is somewhere in its name, its summary or its topic."""
-        text = f"{self.entry.name} {self.entry.summary} {self.topic}".casefold()
-        return all(word in text for word in search.casefold().split())
+        return has_words(f"{self.entry.name} {self.entry.summary} {self.topic}", search)
+
+    def is_named(self, search: str) -> bool:
+        return bool(search) and has_words(self.entry.name, search)
+
+
+def has_words(text: str, search: str) -> bool:
+    return all(word in text.casefold() for word in search.casefold().split())
 
 
 def catalogue() -> list[Demo]:

@@ -78,7 +78,11 @@ class Chooser:
         if not self.search:
             return self.under(self.topic)
         offered = self.files if self.topic == OPEN else self.demos + self.lessons
-        return [demo for demo in offered if demo.matches(self.search)]
+        found = [demo for demo in offered if demo.matches(self.search)]
+        return sorted(found, key=lambda demo: not demo.is_named(self.search))
+
+    def heading_of(self, demo: Demo) -> str:
+        return "Found by name" if demo.is_named(self.search) else demo.topic
 
     def switch_theme(self) -> None:
         self.theme = "light" if self.theme == "dark" else "dark"
@@ -149,7 +153,7 @@ class Chooser:
             text = shortened(f"No script or snapshot is in {self.folder}", room.width, 15)
             sheet.text(room.left, top + 22, text, theme.muted, 15)
             top += HEADING
-        for topic, group in groupby(shown, lambda demo: demo.topic):
+        for topic, group in groupby(shown, self.heading_of):
             heading = shortened(topic, room.width, 18, True)
             sheet.text(room.left, top + HEADING / 2 + 2, heading, theme.ink, 18, bold=True)
             for index, demo in enumerate(demos := list(group)):
