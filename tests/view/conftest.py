@@ -229,6 +229,33 @@ class Desk:
     def where(self, body):
         return self.camera.project(np.array(body[Position].vector))[:2]
 
+    def pixel(self, x, y):
+        return self.camera.project(np.array([x, y, 0.0]))[:2]
+
+    def add(self, tool, start, end=None):
+        """Click or drag with a tool, at these points of the world. Gives what that selects."""
+        self.press("add", f"add {tool}")
+        self.wait(2, frame=2)
+        self.drag(self.pixel(*start), self.pixel(*(start if end is None else end)))
+        return self.view.selected
+
+    def enter(self, cell, text):
+        self.press(cell)
+        self.type(text)
+
+    def select(self, body):
+        self.click(*self.where(body))
+        self.wait(2, frame=2)  # for the scene to step aside
+
+    def watch(self, seconds):
+        self.key("space")
+        self.wait(seconds, frame=0.1)
+        self.key("space")
+
+    def table(self):
+        """The side panel's rows, as text by label."""
+        return {row.label: [cell.text for cell in row.cells] for row in self.view.panel().rows}
+
     def zone(self, name):
         zones = getattr(self.session, "zones", None) or self.session.pointer.zones
         return {zone.name: zone.rect for zone in zones}[name]

@@ -48,17 +48,6 @@ from newtonia_demos import bouncing_ball, double_pendulum, lander, spring
 pytestmark = [pytest.mark.window, pytest.mark.usefixtures("unhurried", "empty_folder")]
 
 
-def select(desk, body):
-    desk.click(*desk.where(body))
-    desk.wait(2, frame=2)  # for the scene to step aside
-
-
-def watch(desk, seconds):
-    desk.key("space")
-    desk.wait(seconds, frame=0.1)
-    desk.key("space")
-
-
 def added_plot(desk):
     plots = desk.view.dashboard.plots
     return plots.run[list(plots.added.values())[-1]].rows
@@ -78,7 +67,7 @@ def assert_booked(world, supplied):
 
 def test_the_time_bar_scrubs_back_and_play_goes_on_with_the_same_bits(desk):
     world, twin = desk.open(double_pendulum.build()), double_pendulum.build()
-    watch(desk, 2)
+    desk.watch(2)
     end, bar = world.time, desk.zone("time")
     desk.drag((bar.right, bar.top), (bar.left + bar.width / 4, bar.top))
     desk.wait(0.2)
@@ -88,7 +77,7 @@ def test_the_time_bar_scrubs_back_and_play_goes_on_with_the_same_bits(desk):
     time = world.time
     desk.key("Left")
     assert world.time == pytest.approx(time - world.dt)
-    watch(desk, 2)
+    desk.watch(2)
     twin.run(world.time)
     assert world.time > end
     assert np.array_equal(world.arrays(Position, Velocity), twin.arrays(Position, Velocity))
@@ -99,13 +88,13 @@ def test_the_time_bar_scrubs_back_and_play_goes_on_with_the_same_bits(desk):
 
 def test_a_click_on_a_number_plots_it_from_the_start_and_another_takes_it_away(desk, two_balls):
     world = desk.open(two_balls(Gravity(field=(0, -1))))
-    watch(desk, 1.5)
-    select(desk, world["red"])
+    desk.watch(1.5)
+    desk.select(world["red"])
     desk.press("velocity y")
     time, _, velocity = added_plot(desk).T
     assert (time[0], time[-1]) == (0, world.time) and len(time) > 40
     assert velocity == pytest.approx(-time)
-    select(desk, world["blue"])
+    desk.select(world["blue"])
     desk.press("velocity y")
     assert desk.words().count("Velocity y (m/s) × red blue") == 1
     desk.press("velocity y")
@@ -118,7 +107,7 @@ def test_a_link_is_selected_plotted_and_edited(desk):
     world = desk.open(spring.build(stiffness=10, amplitude=0.5))
     desk.click(*desk.camera.project(np.array([-0.6, 0, 0]))[:2])
     desk.press("tension")
-    watch(desk, 1)
+    desk.watch(1)
     time, _, tension = added_plot(desk).T
     assert tension == pytest.approx(5 * np.cos(math.sqrt(10) * time), abs=1e-7)
     desk.press("edit", "Spring.stiffness")
@@ -138,7 +127,7 @@ def test_the_last_run_stays_as_a_faint_curve_and_trail(desk, two_balls, theme):
     world["red"][Trail] = Trail()
     world.system(Render).plot("x", {"red": lambda: world["red"][Position].x})
     desk.open(world)
-    watch(desk, 2)
+    desk.watch(2)
     reached = desk.where(world["red"])
     assert not faint_lines()
     desk.press("reset")
@@ -156,9 +145,9 @@ def test_typed_values_are_booked_and_undone(desk, two_balls):
     red = world["red"]
     red[Inertia] = Inertia.sphere(1, 0.3)
     world.add(RigidRotation())
-    watch(desk, 0.5)
+    desk.watch(0.5)
     before, own = energy(world), red[Velocity].speed ** 2 / 2 + 2 * red[Position].y
-    select(desk, red)
+    desk.select(red)
     desk.press("edit", "Mass.value")
     desk.type("2,5")
     assert (red[Mass].value, red[Inertia].zz) == pytest.approx((2.5, 0.4 * 2.5 * 0.09))
@@ -181,7 +170,7 @@ def test_typed_values_are_booked_and_undone(desk, two_balls):
 )
 def test_a_bad_value_is_refused_in_place(desk, two_balls, typed, complaint):
     world = desk.open(two_balls())
-    select(desk, world["red"])
+    desk.select(world["red"])
     desk.press("edit", "Mass.value")
     desk.type(typed)
     assert complaint in desk.words()
@@ -192,7 +181,7 @@ def test_a_bad_value_is_refused_in_place(desk, two_balls, typed, complaint):
 
 def test_a_value_that_the_world_cannot_take_is_taken_back(desk, two_balls):
     world = desk.open(two_balls(WallBounce(left=0, right=10)))
-    select(desk, world["red"])
+    desk.select(world["red"])
     desk.press("edit", "Radius.value")
     desk.type("6")
     assert "does not fit" in desk.words()
@@ -213,21 +202,21 @@ def test_any_systems_field_can_be_typed_and_a_system_added(desk, two_balls):
     desk.press("Fan.on", "Fan.push")
     desk.type("3")
     desk.press("add Drag", "Drag.linear", "key 1", "key ×2", "key OK")
-    watch(desk, 1)
+    desk.watch(1)
     assert world.system(Drag).linear == 2
     assert world["red"][Velocity].x == pytest.approx(1.5 * (1 - math.exp(-2 * world.time)))
 
 
 def test_the_tip_of_an_arrow_sets_the_velocity_even_from_rest(desk, two_balls):
     world = desk.open(two_balls(drift=2, velocities=True))
-    watch(desk, 0.2)
+    desk.watch(0.2)
     red = world["red"]
     x, y = desk.where(red)
     desk.drag((x + 115, y), (x + 115, y - 57.5))
     assert red[Velocity].vector == pytest.approx((2, 1, 0), abs=0.02)
     assert_booked(world, red[Velocity].speed ** 2 / 2 - 2)
     world = desk.open(two_balls())
-    select(desk, world["blue"])
+    desk.select(world["blue"])
     desk.press("edit")
     (handle,), (x, y) = desk.view.arrows.tips.values(), desk.where(world["blue"])
     desk.drag(handle, (x - 80, y + 80))
@@ -241,7 +230,7 @@ def test_a_machine_is_built_with_the_mouse_saved_and_taken_apart(desk):
         return desk.camera.project(np.array([x, y, 0.0]))[:2]
 
     world = desk.open(World(Gravity(field=(0, -10)), Integrator(), Render(region=(0, 10, 0, 5))))
-    watch(desk, 0.1)
+    desk.watch(0.1)
     desk.press("add", "add ball")
     desk.drag(pixel(3, 3), pixel(3.5, 3))
     desk.press("add", "add box")
@@ -259,10 +248,10 @@ def test_a_machine_is_built_with_the_mouse_saved_and_taken_apart(desk):
     assert_booked(world, 10 * world.array(Position)[:, 1].sum())
     desk.press("save", "save snapshot of the world")
     twin = load("newtonia.newtonia")
-    watch(desk, 0.5)
+    desk.watch(0.5)
     twin.run(world.time - twin.time)
     assert np.array_equal(twin.array(Position), world.array(Position))
-    select(desk, ball)
+    desk.select(ball)
     before = energy(world)
     desk.key("Delete")
     assert world.query() == [(box,)]
@@ -278,9 +267,9 @@ def test_a_machine_is_built_with_the_mouse_saved_and_taken_apart(desk):
 
 def test_deleting_a_body_that_a_script_plots_leaves_a_gap_and_no_error(desk):
     world = desk.open(spring.build())
-    select(desk, world["mass"])
+    desk.select(world["mass"])
     desk.press("delete")
-    watch(desk, 0.3)
+    desk.watch(0.3)
     assert desk.player.error is None
     desk.press("undo")
     assert "damping (kg/s)" in desk.words()
@@ -292,7 +281,7 @@ def test_dragging_while_paused_books_the_hands_work_and_leaves_the_plots_alone(
 ):
     monkeypatch.setattr("newtonia.view.window.grab.SWING_SECONDS", 60)
     world = desk.open(double_pendulum.build())
-    watch(desk, 0.6 * started)
+    desk.watch(0.6 * started)
     (samples,) = desk.view.dashboard.plots.run.values()
     before, tip, earlier = energy(world), world.query(Mass)[1][0], samples.rows.copy()
     desk.drag(desk.where(tip), desk.camera.project(np.array([-0.6, -1.5, 0]))[:2])
@@ -301,7 +290,7 @@ def test_dragging_while_paused_books_the_hands_work_and_leaves_the_plots_alone(
     assert energy(world).dissipated == before.dissipated
     assert_booked(world, (9.81 * world.array(Position)[:, 1].sum() - before.total) * started)
     twin = world.copy()
-    watch(desk, 0.3)
+    desk.watch(0.3)
     (samples,) = desk.view.dashboard.plots.run.values()
     later = samples.rows[len(earlier) :]
     assert np.array_equal(samples.rows[: len(earlier) - 1], earlier[:-1])
@@ -314,7 +303,7 @@ def test_dragging_while_paused_books_the_hands_work_and_leaves_the_plots_alone(
 
 def test_a_shorter_rod_lifts_its_bob_at_once_and_is_booked(desk):
     world = desk.open(double_pendulum.build(links=1, angle=0))
-    watch(desk, 0.1)
+    desk.watch(0.1)
     desk.click(*desk.camera.project(np.array([0, -1.0, 0]))[:2])
     desk.press("edit", "Rod.length", "key ÷2")
     assert world.array(Position)[0] == pytest.approx((0, -1, 0))
@@ -342,11 +331,6 @@ def test_a_ramp_is_selected_anywhere_along_it_and_things_are_named_by_their_shap
     assert "no room for a box: ball 2 is in the way" in desk.words()
 
 
-def table(desk):
-    """The side panel's rows, as text by label."""
-    return {row.label: [cell.text for cell in row.cells] for row in desk.view.panel().rows}
-
-
 def block_on_a_slope(friction):
     """Gravity is tilted instead of the floor."""
     systems = Gravity(field=(3, -8)), WallBounce(bottom=0), Friction(friction), RigidRotation()
@@ -358,10 +342,10 @@ def block_on_a_slope(friction):
 def test_the_inspector_reads_acceleration_force_momentum_and_energy(desk):
     world, block = block_on_a_slope(0.25)
     desk.open(world)
-    watch(desk, 1)
+    desk.watch(1)
     desk.key("Right")
-    select(desk, block)
-    rows, t = table(desk), world.time
+    desk.select(block)
+    rows, t = desk.table(), world.time
     expected = {
         "acceleration": [1, 0],
         "net force": [2, 0],
@@ -380,11 +364,11 @@ def test_the_inspector_reads_acceleration_force_momentum_and_energy(desk):
 def test_a_body_at_rest_reads_zero_and_its_contact_forces_start_at_the_floor(desk):
     world, block = block_on_a_slope(0.9)
     desk.open(world)
-    watch(desk, 0.5)
+    desk.watch(0.5)
     block[Velocity].x = 3e-17
     desk.key("v")
-    select(desk, block)
-    rows = table(desk)
+    desk.select(block)
+    rows = desk.table()
     for name in ("velocity", "acceleration", "net force", "momentum", "spin", "kinetic energy"):
         assert set(rows[name]) == {"0"}
     assert "10⁻" not in desk.words()
@@ -403,13 +387,13 @@ def test_a_hinge_and_its_motor_are_read_and_edited_with_no_code_of_their_own(des
     wheel = world.spawn(Position(0, 0), Velocity(0, 0), Mass(2), Radius(1), Inertia.disc(2, 1))
     world.spawn(Hinge(wheel, at=(0, 0)), Motor(torque=lambda t: 2 * t))
     desk.open(world)
-    watch(desk, 1)
+    desk.watch(1)
     desk.key("Right")
-    select(desk, wheel)
+    desk.select(wheel)
     t = world.time
     assert f"speed {t * t:.4g} rad/s" in desk.words() and f"load {2 * t:.4g} N m" in desk.words()
     desk.press("edit")
-    assert table(desk)["torque"] == ["a function"]
+    assert desk.table()["torque"] == ["a function"]
     desk.press("Motor.torque")
     desk.type("0")
     desk.press("Hinge.stiffness")
@@ -417,7 +401,7 @@ def test_a_hinge_and_its_motor_are_read_and_edited_with_no_code_of_their_own(des
     assert_booked(world, t**4 / 2 + 2 * (t**3 / 3) ** 2)
     desk.press("Hinge.limits")
     desk.type("(-1, 2)")
-    assert table(desk)["limits"] == ["−1", "2"]
+    assert desk.table()["limits"] == ["−1", "2"]
 
 
 def test_a_wire_is_reached_through_its_bead_which_is_dragged_along_it(desk):
@@ -430,9 +414,9 @@ def test_a_wire_is_reached_through_its_bead_which_is_dragged_along_it(desk):
     desk.drag(desk.where(bead), desk.camera.project(np.array([1.0, 2, 0]))[:2])
     assert bead[Position].vector == pytest.approx((1.6, 1.2, 0), abs=0.02)
     assert_booked(world, 10 * bead[Position].y - before)
-    select(desk, bead)
+    desk.select(bead)
     desk.press("wire")
-    assert float(table(desk)["distance"][0]) == pytest.approx(7, abs=0.03)
+    assert float(desk.table()["distance"][0]) == pytest.approx(7, abs=0.03)
 
 
 def test_the_ruler_the_protractor_and_the_stopwatch(desk, two_balls):
@@ -450,14 +434,14 @@ def test_the_ruler_the_protractor_and_the_stopwatch(desk, two_balls):
         desk.drag(desk.camera.project(handle.point)[:2], place)
     angle = next(float(word[:-1]) for word in desk.words().split() if word.endswith("°"))
     assert angle == pytest.approx(math.degrees(math.atan(1 / 5)), abs=0.2)
-    watch(desk, 0.5)
+    desk.watch(0.5)
     desk.press("measure", "measure stopwatch", "start or stop")
     started = desk.player.time
-    watch(desk, 1.5)
+    desk.watch(1.5)
     desk.key("k")
     timed = desk.player.time - started
     assert f"Δx {5 + desk.player.time / 2:.4g}" in desk.words()
-    watch(desk, 0.5)
+    desk.watch(0.5)
     assert timed > 1 and f"Stopwatch × {timed:.2f} s" in desk.words()
     desk.rewind(1)
     assert f"Stopwatch × {world.time - started:.2f} s" in desk.words()
@@ -466,7 +450,7 @@ def test_the_ruler_the_protractor_and_the_stopwatch(desk, two_balls):
 def test_the_bouncing_ball_is_a_beach_ball_on_earth(desk):
     world = desk.open(bouncing_ball.build())
     desk.key("f")
-    select(desk, world["ball"])
+    desk.select(world["ball"])
     assert "gravity 4.905 N" in desk.words()
     assert "mass 0.5 kg" in desk.words()
 
@@ -479,7 +463,7 @@ def test_the_lander_tells_a_crash_from_a_landing(desk, speed, verdict):
     ship[Velocity].vector = moon[Velocity].vector - np.array([speed, 0, 0])
     world.dt = 0.002
     desk.open(world)
-    watch(desk, 0.3)
+    desk.watch(0.3)
     assert verdict in desk.words()
     desk.rewind(0)
     assert verdict not in desk.words()
@@ -500,7 +484,7 @@ def test_text_grows_on_a_key_and_every_control_stays_in_reach(desk, size):
     desk.key("b", "b")
     desk.wait(2, frame=2)
     assert title_width() == pytest.approx(1.5 * usual, rel=0.03)
-    select(desk, world["mass"])
+    desk.select(world["mass"])
     desk.press("velocity x", "edit", "Mass.value", "key ×2", "key OK", "more cards")
     assert world["mass"][Mass].value == 2
     sheet = desk.session.frame(size, 0)
@@ -515,7 +499,7 @@ def test_the_picture_and_the_plots_are_saved_over_nothing(desk, two_balls):
     world.system(Render).plot("=x", lambda: world["red"][Position].x)
     Path("two-balls-a-b.png").write_text("mine")
     desk.open(world)
-    watch(desk, 0.5)
+    desk.watch(0.5)
     shown = desk.pixels()[:648]
     desk.key("s")
     assert "two-balls-a-b-2.png" in desk.words()

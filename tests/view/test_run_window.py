@@ -2,20 +2,27 @@
 
 import ast
 import csv
+import errno
 import math
+import os
+import re
+import runpy
 import sys
+import tempfile
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from newtonia import Drag, Mass, Position
+from newtonia import Drag, Mass, Position, Rope, Velocity
+from newtonia import save as save_snapshot
 from newtonia.cli import main
 from newtonia.core.base.discovery import DEMOS, announced
 from newtonia.view.theme import THEMES
-from newtonia.view.window.chooser import album, catalogue
+from newtonia.view.window.chooser import album, catalogue, lessons
 from newtonia.view.window.chooser.photographer import MOVING, STILL
 
 pytestmark = [pytest.mark.window, pytest.mark.usefixtures("unhurried", "empty_folder")]
@@ -63,7 +70,12 @@ def run(desk, monkeypatch, tmp_path):
         sys.modules.pop(name, None)
 
 
-def test_with_the_mouse_alone_two_throws_are_compared_and_saved(desk, run, monkeypatch):
+@pytest.fixture
+def no_pictures(monkeypatch):
+    monkeypatch.setattr(album.Album, "start", lambda _: None)
+
+
+def test_with_the_mouse_alone_two_throws_are_compared_and_saved(desk, run, no_pictures):
     def user():
         desk.press("Motion and forces", "thrown-ball")
         yield
@@ -83,7 +95,6 @@ def test_with_the_mouse_alone_two_throws_are_compared_and_saved(desk, run, monke
         yield
         assert "Choose a demo" in desk.words()
 
-    monkeypatch.setattr(album.Album, "start", lambda _: None)
     run(user())
     text = Path("a-dropped-and-a-thrown-ball.csv").read_text("utf-8-sig")
     rows = list(csv.DictReader(text.splitlines()))
@@ -99,6 +110,123 @@ def test_with_the_mouse_alone_two_throws_are_compared_and_saved(desk, run, monke
     assert time[-1] == pytest.approx(2)
     fallen = terminal**2 / 9.81 * np.log(np.cosh(9.81 * time / terminal))
     assert height == pytest.approx(20 - fallen, abs=1e-7)
+
+
+def test_a_block_on_a_ramp_is_roped_to_a_weight_read_and_saved_as_a_script(desk, run, no_pictures):
+    slope, watched = math.radians(30), {}
+    expected = 9.81 * (3 - 2 * (math.sin(slope) + 0.25 * math.cos(slope))) / (2 + 3)
+
+    def user():
+        desk.press("New scene")
+        yield
+        desk.add("ramp", (1, 0), (5.3, 2.5))
+        block = desk.add("box", (2.5, 1.1))
+        desk.enter("Mass.value", "2")
+        weight = desk.add("ball", (5.8, 2))
+        desk.enter("Mass.value", "3")
+        desk.add("rope over a pulley", *(body[Position].vector[:2] for body in (block, weight)))
+        desk.press("world")
+        desk.enter("Friction.kinetic", "0.25")
+        desk.watch(0.8)
+        desk.select(block)
+        desk.press("read")
+        assert desk.table()["|acceleration|"] == [f"{expected:.4g}"]
+        assert desk.table()["direction"] == ["30"]
+        desk.press("rope")
+        assert desk.table()["tension"] == [f"{3 * (9.81 - expected):.4g}"]
+        desk.press("save", "save Python script")
+        watched.update(time=desk.view.world.time, places=desk.view.world.array(Position))
+        desk.press("demos")
+        yield
+        desk.press("Open", "my-scene.py")
+        yield
+        assert desk.view.world.query(Rope) and desk.view.world.time == 0
+
+    run(user())
+    script = Path("my-scene.py").read_text()
+    assert "Incline(degrees=30, length=5)" in script and "*resting_on(ramp" in script
+    assert len(script.splitlines()) < 35
+    world = runpy.run_path("my-scene.py")["build"]()
+    world.run(watched["time"])
+    assert world.time > 0.7
+    assert world.array(Position) == pytest.approx(watched["places"], abs=1e-9)
+    speeds = [velocity.speed for _, velocity in world.query(Velocity)]
+    assert speeds == pytest.approx([expected * world.time] * 2, rel=1e-8)
+
+
+def test_typing_in_the_chooser_searches_the_demos_and_the_lessons(desk, run, no_pictures):
+    def user():
+        desk.do("type", "--delay", 1, "pend")
+        found = [demo.entry.name for demo in desk.session.shown()]
+        assert "pend" in found[0] and "kapitza" in found and "thrown-ball" not in found
+        assert (desk.session.theme, desk.session.text_size) == ("dark", 1)
+        desk.key("x")
+        assert "Nothing has those words" in desk.words()
+        desk.key("Escape")
+        desk.type("BALLISTIC pend")
+        yield
+        assert "The ballistic pendulum" in desk.view.options.title
+        desk.key("Escape")
+        yield
+        desk.press("Lessons", "2. Free fall")
+        yield
+        desk.wait(1)
+        world = desk.view.world
+        assert world["stone"][Position].y == pytest.approx(20 - 9.81 * world.time**2 / 2)
+        assert world.time > 0.9
+
+    run(user())
+
+
+def test_every_lesson_with_a_world_is_offered_at_its_start():
+    offered = lessons.read_lessons()
+    assert len(offered) == len(re.findall(r"^world = ", lessons.page(), re.MULTILINE)) > 30
+    for target in offered:
+        world = lessons.build_lesson(target)
+        assert world.time == 0 and world.query(Position), target
+
+
+def test_open_goes_through_folders_and_runs_only_the_file_that_is_chosen(
+    desk, run, no_pictures, two_balls
+):
+    def user():
+        desk.press("Open")
+        assert "notes.txt" not in desk.words()
+        desk.press("class 7", "balls.newtonia")
+        yield
+        assert desk.view.world["red"][Position].x == 2
+        desk.key("Escape")
+        yield
+        assert not Path("ran").exists()
+        desk.press("..", "other.py")
+        yield
+        assert "This scene has an error" in desk.words() and Path("ran").exists()
+
+    Path("class 7").mkdir()
+    Path("notes.txt").touch()
+    Path("other.py").write_text("from pathlib import Path\nPath('ran').touch()\n1 / 0")
+    save_snapshot(two_balls(), "class 7/balls.newtonia")
+    run(user())
+
+
+def test_a_locked_cache_is_given_up_at_once_as_on_windows(monkeypatch, tmp_path):
+    """There a locked folder claims to be writable, and `tempfile` then tries name after name."""
+    tries, real_open = [], os.open
+
+    def locked(path, *arguments, **keywords):
+        if not str(path).startswith(str(tmp_path / "cache")):
+            return real_open(path, *arguments, **keywords)
+        tries.append(path)
+        assert len(tries) < 10
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(album, "user_cache_dir", lambda *_: tmp_path / "cache")
+    monkeypatch.setattr(os, "open", locked)
+    monkeypatch.setattr(tempfile, "_os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    pictures = album.Album([])
+    assert tries and not pictures.folder.is_relative_to(tmp_path / "cache")
+    (pictures.folder / "a.png").touch()
+    pictures.spare.cleanup()
 
 
 def test_any_packages_demos_get_a_topic_and_a_picture_and_none_can_hold_the_window(

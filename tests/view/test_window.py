@@ -1,9 +1,11 @@
 """The real window, driven by real clicks, drags and keys."""
 
+import contextlib
 import re
 import subprocess
 import sys
 import threading
+import time
 from types import SimpleNamespace
 
 import numpy as np
@@ -325,6 +327,60 @@ def test_the_window_fits_a_scaled_screen(screen, monkeypatch, platform, pixels, 
     if platform == "win32":  # whose title bar takes 31 points, and its taskbar 48
         _, top = window.place_on(laptop, size)
         assert 31 * scale < top < pixels[1] - (48 + size[1]) * scale
+
+
+def test_a_letter_with_no_symbol_as_on_macos_is_typed_and_does_nothing_else(desk, two_balls):
+    def type_a_letter():
+        for event in (("on_key_press", None, 0), ("on_text", "ä"), ("on_key_release", None, 0)):
+            desk.window.dispatch_event(*event)
+        desk.wait(0)
+
+    world = desk.open(two_balls())
+    before = desk.words()
+    type_a_letter()
+    assert desk.words() == before
+    desk.select(world["red"])
+    desk.press("edit", "Mass.value")
+    type_a_letter()
+    assert desk.table()["mass"] == ["ä|"]
+
+
+class CocoaLoop:
+    """As on Apple silicon: keys come only inside it, and it swallows what its timer raises."""
+
+    def __init__(self, window, keys):
+        self.window, self.keys, self.running = window, keys, False
+
+    def run(self, interval):
+        import pyglet
+
+        self.running, deadline = True, time.monotonic() + 60
+        while self.running and time.monotonic() < deadline:
+            with contextlib.suppress(BaseException):
+                pyglet.clock.tick()
+            if self.keys:
+                self.window.dispatch_event("on_key_press", self.keys.pop(0), 0)
+        assert not self.running
+
+    def exit(self):
+        self.running = False
+
+
+def test_keys_and_errors_come_through_the_platforms_own_loop(window, two_balls, monkeypatch):
+    def ctrl_c():
+        raise KeyboardInterrupt
+
+    world, pressed = two_balls(), []
+    world.run(0.1)  # so that nothing is left to compile
+    world.system(Render).key("j", lambda: pressed.append("j"))
+    world.system(Render).key("q", ctrl_c)
+    monkeypatch.setattr("pyglet.app.event_loop", CocoaLoop(window, [ord("j"), ord("q")]))
+    monkeypatch.setattr(window, "dispatch_events", lambda: pytest.fail("It polled."))
+    window.wanted, window.notice_due = True, np.inf
+    with pytest.raises(KeyboardInterrupt):
+        window.watch(world, 5)
+    window.notice_due = 0
+    assert pressed == ["j"]
 
 
 def test_ctrl_c_closes_the_window_though_pyglet_takes_the_signal_as_on_macos(screen):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from newtonia.components.layers import Sensor
 from newtonia.components.looks import Sprite
 from newtonia.components.matter import Inertia
 from newtonia.components.motion import Orientation
@@ -22,11 +23,14 @@ CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES), 0 * ANGLES])
 SMALLEST_SHAPE = 2.0  # pixels of reach; anything smaller is a dot
 SMALLEST_LIT, SMALLEST_MARKED = 2.5, 7.0  # pixels of radius
 LARGEST_GLOW = 300.0
+SHEER = (1, 1, 1, 0.35)  # of a sensor's color, so that what is in it shows
 RING_SHARE = 0.9  # of m r², from which a disc is drawn hollow
 
 
 def draw_bodies(frame: Frame) -> None:
     arrays = frame.arrays
+    if (sensors := arrays.has(Sensor)).any():
+        frame = frame.with_colors(np.where(sensors[:, None], frame.colors * SHEER, frame.colors))
     pictured = arrays.placed & (arrays.values(Sprite)[:, 0] * frame.scales > 2 * SMALLEST_SHAPE)
     shaped, plain = arrays.shaped & ~pictured, arrays.placed & ~pictured
     if shaped.any():
