@@ -41,6 +41,7 @@ def world(desk):
 def assert_saved_alike(desk):
     """The script that is saved now leads to where the window's world stands."""
     desk.key("ctrl+e")
+    assert desk.player.message.startswith("Saved my-scene.py")
     world, twin = desk.view.world, runpy.run_path("my-scene.py")["build"]()
     twin.run(world.time)
     for kind in (Position, Velocity):
@@ -70,6 +71,25 @@ def test_a_box_stays_on_its_ramp_when_either_is_edited_or_it_is_dragged(desk, wo
     assert (ramp[Incline].degrees, box[Orientation].degrees) == pytest.approx((20, 20))
     desk.watch(0.5)
     assert box[Velocity].speed == pytest.approx(sliding(20) * world.time)
+
+
+@pytest.mark.parametrize("played", [False, True])
+def test_a_pulley_and_its_weight_go_with_a_ramp_that_is_edited(desk, world, played):
+    desk.add("ramp", (1, 0), (5.3, 2.5))
+    block = desk.add("box", (3.5, 1.6))
+    desk.add("ball", (5.8, 2))
+    desk.add("rope over a pulley", (5.8, 2), block[Position].vector[:2])
+    desk.watch(0.3 * played)
+    desk.click(*desk.pixel(5, 0.5))
+    desk.enter("Incline.degrees", "20")
+    desk.enter("Incline.length", "6")
+    desk.select(block)
+    desk.enter("Box.height", "0.2")
+    desk.key("r")
+    desk.watch(0.4)
+    expected = G * (1 - math.sin(math.radians(20)) - MU * math.cos(math.radians(20))) / 2
+    assert block[Velocity].speed == pytest.approx(expected * world.time)
+    assert_saved_alike(desk)
 
 
 def test_a_ramp_is_not_built_through_a_body(desk, world):
@@ -117,6 +137,7 @@ def test_a_push_is_typed_as_a_size_and_a_direction(desk, world):
 
 def test_a_bar_falls_about_a_hinge(desk, world):
     bar = desk.add("box", (4, 2.9), (6, 3.1))
+    desk.enter("Box.height", "0.2")
     desk.add("hinge", (4.2, 3))
     arm, inertia = 0.8, (2**2 + 0.2**2) / 12
     assert acceleration(bar) == pytest.approx((0, -G * arm**2 / (inertia + arm**2), 0), abs=1e-9)
@@ -162,9 +183,9 @@ def test_a_layer_is_typed_and_a_sprite_resized(desk, two_balls, flag):
     desk.open(world)
     desk.select(red)
     desk.press("edit")
-    desk.enter("Layer.ignores", "walls, other ghosts")
+    desk.enter("Layer.ignores", "walls, ghosts")
     desk.enter("Sprite.width", "2")
-    assert desk.table()["passes through"] == ["other ghosts, walls"]
+    assert desk.table()["passes through"] == ["ghosts, walls"]
     assert red[Sprite].width == 2
     desk.watch(1)
     assert red[Position].x > 11 and blue[Velocity].speed == 0
@@ -208,7 +229,7 @@ def test_the_close_button_asks_too_and_can_save(desk, world):
     desk.watch(0.2)
     desk.add("ball", (4, 2))
     desk.key("r")
-    desk.window.dispatch_event("on_close")
+    desk.window.on_close()
     desk.wait(0)
     assert desk.window.wanted
     desk.press("save a snapshot")
@@ -235,7 +256,7 @@ def test_no_plain_key_discards_work(desk, world):
     desk.key("Escape")
     desk.do("type", "--delay", 1, "0123456789abcdefghijklmnopqrtuvw")
     assert ball[Mass].value == 5
-    desk.key("z", "z")
+    desk.key("z", "z", "z")
     assert not ball.alive
     desk.key("y", "y")
     assert ball[Mass].value == 5

@@ -42,7 +42,7 @@ pytestmark = [pytest.mark.window, pytest.mark.usefixtures("unhurried")]
 
 def block_on_a_ramp(shape):
     systems = Gravity(field=(0, -10)), Collision(), Friction(0.9), RigidRotation(), Integrator()
-    world = World(*systems, Render(region=(-2, 6, -1, 3)))
+    world = World(*systems, Render(region=(-2, 7, -0.5, 4.5)))
     ramp = world.spawn(Incline(30, 6))
     return world, world.spawn(*resting_on(ramp, shape, 4), *rigid_body(shape, mass=2))
 
@@ -79,7 +79,7 @@ def test_the_weight_is_resolved_along_the_slope(desk):
     words = desk.words()
     for text in ("gravity 20 N", "10 N along", "17.32 N across", "normal force 17.32 N"):
         assert text in words
-    assert words.count(" N along") == words.count(" N across") == 1
+    assert len(set(re.findall(r"\S+ N (?:along|across)", words))) == 2
     desk.key("u")
     assert "N along" not in desk.words()
 

@@ -24,6 +24,7 @@ from newtonia import (
     Mass,
     Name,
     Orientation,
+    Periodic,
     Pivot,
     Polygon,
     Position,
@@ -115,6 +116,36 @@ def test_a_trail_lasts_as_long_as_asked_and_can_be_relative(two_balls):
     view.options.relative_trails = True
     (trail,) = shapes(view.sheet(SIZE), Lines)
     assert view.camera.point_at(*trail.starts[0])[:2] == pytest.approx((3.75, 3 + 1.25 / 4))
+
+
+@pytest.mark.parametrize("velocity", [(3, 1), (100, 3), (90, 7)], ids=str)
+def test_a_trail_does_not_streak_across_a_periodic_box(velocity):
+    world = World(Periodic(0, 40, 0, 0.5), Integrator(), Render(grid=False, speed=1))
+    world.spawn(Position(39, 0.25), Velocity(*velocity), Trail())
+    view, sheet = watched(world, 1)
+    trail = shapes(sheet, Lines)[-1]
+    across, down = (trail.ends - trail.starts).T
+    assert across.min() > 0 and across.sum() > 0.5 * velocity[0] * view.camera.scale
+    assert -down / across == pytest.approx(velocity[1] / velocity[0])
+
+
+def test_a_periodic_box_is_framed_and_outlined():
+    world = World(Periodic(0, 8, 0, 4), Integrator(), Render(grid=False))
+    world.spawn(Position(1, 1), Velocity(1, 0))
+    view, sheet = watched(world, 0.1)
+    ends = np.vstack([[*edge.starts, *edge.ends] for edge in shapes(sheet, Lines)])
+    corners = [view.camera.point_at(*pixel)[:2] for pixel in (ends.min(axis=0), ends.max(axis=0))]
+    assert np.array(corners) == pytest.approx(np.array([(0, 4), (8, 0)]))
+    assert sheet.area.holds(*ends.min(axis=0)) and sheet.area.holds(*ends.max(axis=0))
+
+
+def test_a_rope_whose_two_ends_are_fixed_is_drawn():
+    world = World(Joints(), Integrator(), Render(grid=False))
+    load = world.spawn(Position(0, -2), Velocity(0, 0), Mass(1), Radius(0.05))
+    world.spawn(Rope((-1, 0), (1, 0), over=[load]))
+    view, sheet = watched(world, 0.1)
+    for end in ((-1, 0), (0, -2), (1, 0)):
+        assert np.hypot(*(line_points(view, sheet)[:, :2] - end).T).min() < 0.1
 
 
 def test_a_moons_trail_is_round_as_its_planet_sees_it(planet):

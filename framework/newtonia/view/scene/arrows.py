@@ -94,7 +94,7 @@ class Arrows:
             speed = math.hypot(*velocities[k])
             if math.hypot(*spans[k]) > SHORTEST_LABELLED:
                 text = frame.measures.speed(speed)(speed)
-                label(frame, (rows[k], "velocity"), text, tails[k], spans[k], color)
+                label_off_body(frame, (rows[k], "velocity"), text, tails[k], spans[k], color)
 
     def find_tips(self, frame: Frame, rows: Ints, spans: Table, handled: bool) -> None:
         """A tip on its own body cannot be dragged, so its handle stands just beside that."""
@@ -135,8 +135,7 @@ class Arrows:
             if len(rows) <= MOST_WITH_FIGURES and arrays.mass[row]:
                 text += f" {frame.measures.force(size)}"
             if len(rows) == 1 or math.hypot(*span) > SHORTEST_LABELLED:
-                within = way_out(frame, row, tail + span, span)
-                label(frame, (row, share.name), text, tail, span, color, within)
+                label_off_body(frame, (row, share.name), text, tail, span, color)
             drawn.append((row, start, span))
             if frame.resolved:
                 normal = normal_of([other for at, other in found if at == row])
@@ -160,7 +159,7 @@ class Arrows:
             draw_arrows(frame.sheet, tail[None], side[None], color, 2)
             if bodies <= MOST_WITH_FIGURES and frame.arrays.mass[key[0]]:
                 text = f"{frame.measures.force(math.hypot(*part))} {name}"
-                label(frame, (*key, name), text, tail, side, color)
+                label_off_body(frame, (*key, name), text, tail, side, color)
 
     def color_of(self, frame: Frame, name: str) -> Rgba:
         """Only gravity has the first, since every body has that beside its other forces."""
@@ -216,6 +215,13 @@ def sidestep(start: Floats, span: Floats, earlier: list[list[Floats]]) -> Floats
     length = math.hypot(*span) or 1.0
     alike = sum(run_together(span, old, 0.99) and math.dist(start, at) < 6 for at, old in earlier)
     return np.array([span[1] / length * 11 * alike, -span[0] / length * 11 * alike])
+
+
+def label_off_body(
+    frame: Frame, key: Any, text: str, tail: Floats, span: Floats, color: Any
+) -> None:
+    """The body's row comes first in the key."""
+    label(frame, key, text, tail, span, color, way_out(frame, key[0], tail + span, span))
 
 
 def label(

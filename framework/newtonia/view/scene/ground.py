@@ -5,7 +5,6 @@ import itertools
 import numpy as np
 
 from newtonia.core.jit import Table
-from newtonia.systems.periodic import Periodic
 from newtonia.view.number_format import round_step, tick_figure, ticks
 from newtonia.view.paint.lettering import text_width
 from newtonia.view.paint.shapes import Rect, Text
@@ -121,7 +120,7 @@ def draw_walls(frame: Frame) -> None:
 def draw_periodic_box(frame: Frame) -> None:
     """Its edges are dashed, since bodies pass through them."""
     arrays = frame.arrays
-    if not (wraps := np.isfinite(arrays.sides_of(Periodic)[0])).any():
+    if not (wraps := np.isfinite(arrays.periods())).any():
         return
     camera, axes = frame.camera, 2 + frame.camera.three_d
     reach = np.outer((-1, 1), np.arange(3) < axes) * frame.sheet.area.width / camera.scale

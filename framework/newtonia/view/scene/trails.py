@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from newtonia.components.frames import period_around
 from newtonia.components.looks import Trail
 from newtonia.components.motion import Position, Velocity
 from newtonia.core.jit import Floats, Ints, Table
@@ -43,6 +44,7 @@ class Trails:
         self.states: Table = np.zeros((0, 0, 6))  # (sample, body, position and velocity)
         self.count = self.chosen_id = 0
         self.reference = AT_REST
+        self.period = math.inf  # the shortest length after which space wraps round
 
     def ride(self, reference: ReferenceFrame) -> None:
         """What was seen from another frame is of no use."""
@@ -99,7 +101,8 @@ class Trails:
         """Add the present. It replaces the last sample while that adds little to the one before."""
         if not len(rows):
             return
-        state = self.read(world, rows)
+        lengths = period_around(simulation_of(world).store.entity_at(rows[0]))
+        state, self.period = self.read(world, rows), min(filter(None, lengths), default=math.inf)
         repeated = self.count and world.time <= self.times[self.count - 1]
         if repeated or (self.count > 1 and self.adds_little(world.time, state, playback_speed)):
             self.count -= 1
@@ -135,8 +138,12 @@ class Trails:
         moved = state[:, :3] - earlier[:, :3]  # a rule may move a body without any velocity
         unexplained = moved - gap * (state[:, 3:] + earlier[:, 3:]) / 2
         slack = NEW_SAMPLE_CHANGE**2 * dot(moved, moved) + least * gap**2
-        steady &= dot(unexplained, unexplained) <= slack
+        steady &= dot(unexplained, unexplained) <= np.minimum(slack, (self.period / 2) ** 2)
         return bool(gap < LONGEST_GAP * playback_speed and steady.all())
+
+    def curves(self, first: Table, last: Table, steps: Table) -> "Curves":
+        leaving, arriving = first[:, 3:] * steps, last[:, 3:] * steps
+        return Curves(first[:, :3], last[:, :3], leaving, arriving, self.period)
 
     def draw(self, frame: Frame, rows: Ints, shown: Ints, origin: int | None) -> None:
         """`rows` are those tracked. `shown` and `origin` are places among them."""
@@ -156,7 +163,7 @@ class Trails:
         )
         first, last = states[index, shown[body]], states[index + 1, shown[body]]
         steps = (times[index + 1] - times[index])[:, None]
-        curves = curves_between(first, last, steps, frame)
+        curves = self.curves(first, last, steps)
         begins = np.clip((world.time - durations[body] - times[index]) / steps[:, 0], 0, 1)
         starts, ends, piece, share = curves.pieces(body, begins, frame.camera.scale)
         ages = world.time - times[index[piece]] - share * steps[piece, 0]
@@ -175,7 +182,7 @@ class Trails:
             return
         first, last = self.states[index, shown[body]], self.states[index + 1, shown[body]]
         steps = (times[index + 1] - times[index])[:, None]
-        curves = curves_between(first, last, steps, frame)
+        curves = self.curves(first, last, steps)
         starts, ends, piece, _ = curves.pieces(body, np.zeros(len(body)), frame.camera.scale)
         colors = mixed(frame.theme.legible(frame.colors[rows]), frame.theme.background, FAINT)
         starts, ends = map(reference.to_world, (starts, ends))
@@ -195,11 +202,6 @@ def room_for(bodies: int) -> int:
 def dot(a: Table, b: Table) -> Floats:
     products: Floats = np.einsum("ij,ij->i", a, b)
     return products
-
-
-def curves_between(first: Table, last: Table, steps: Table, frame: Frame) -> "Curves":
-    leaving, arriving = first[:, 3:] * steps, last[:, 3:] * steps
-    return Curves(first[:, :3], last[:, :3], leaving, arriving, frame.arrays.shortest_period())
 
 
 class Curves:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newtonia.components.frames import period_around
 from newtonia.components.links import LINKS, ends_of
 from newtonia.components.looks import Sprite
 from newtonia.components.matter import Inertia, Mass, Radius
@@ -94,9 +93,10 @@ class WorldArrays:
         """The same within the walls and the periodic box, which no body leaves."""
         return self.sides_of(WallBounce | Periodic)
 
-    def shortest_period(self) -> float:
-        """After which space wraps round. It is infinite if space does not."""
-        return float(np.ptp(self.sides_of(Periodic), axis=0).min())
+    def periods(self) -> Floats:
+        """The lengths after which space wraps round, infinite on an axis where it does not."""
+        lengths: Floats = np.ptp(self.sides_of(Periodic), axis=0)
+        return lengths
 
     def sides_of(self, kind: Any) -> Table:
         room = np.array([[-np.inf] * 3, [np.inf] * 3])
@@ -192,7 +192,7 @@ class WorldArrays:
         points = np.array([at if isinstance(end, Entity) else end for end, at in ends], float)
         held = holders >= 0
         points[held] = self.placed_points(holders[held], points[held, None])[:, 0]
-        if any(lengths := period_around(self.entity(holders.max()))):
+        if (lengths := np.nan_to_num(self.periods(), posinf=0.0)).any():
             points[1::2] = points[::2] + nearest_images(lengths, points[1::2] - points[::2])
         rows = np.flatnonzero(self.has(kind))
         return LinkArrays(links, rows, holders.reshape(-1, 2), points.reshape(-1, 2, 3))

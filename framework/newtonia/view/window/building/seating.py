@@ -6,15 +6,17 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from attrs import evolve
 
-from newtonia.components.frames import body_point
+from newtonia.components.frames import body_point, rotation_of
 from newtonia.components.layers import Sensor
+from newtonia.components.links import Rope, path_of
 from newtonia.components.matter import Radius
 from newtonia.components.motion import Orientation, Position
 from newtonia.components.placing import height_of_centre, resting_on
 from newtonia.components.shapes import Box, Incline
 from newtonia.core.base.angles import direction_of
-from newtonia.core.ecs.entity import Entity
+from newtonia.core.ecs.entity import Entity, store_of
 from newtonia.core.jit import Floats
 from newtonia.core.world.access import world_of
 from newtonia.view.scene.extents import corners_of
@@ -22,12 +24,21 @@ from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.tolerances import FEW, NOISE
 
 STEEPEST = 0.1  # the cosine of a slope on which something is still set down
+RIGGED = 1e-6  # of a ramp's length, by which a rope may miss being taut and along it
 
 
 class Seat(NamedTuple):
     support: Entity
     position: Position
     orientation: Orientation
+
+
+class Hoist(NamedTuple):
+    """A taut rope that runs up along a ramp, over a fixed point, and down to a weight."""
+
+    link: Entity
+    weight: Entity
+    overhang: float  # of the pulley, past the top of the ramp
 
 
 def top_edges(arrays: WorldArrays) -> Iterator[tuple[Entity, Floats, Floats]]:
@@ -88,16 +99,53 @@ def ramp_under(body: Entity) -> tuple[Entity, float] | None:
 
 
 def keeping_seated(change: Callable[[], object], entity: Entity) -> None:
-    """Change a ramp, or the size of a body on one. What lay on the ramp still does."""
+    """Change a ramp, or the size of a body on one. What lay on the ramp still does, and a rope
+    that ran along it too."""
     bodies = [entity]
     if Incline in entity:
         bodies = [body for body, _ in world_of(entity).query(Position)][: 10 * FEW]
     seated = {body: seat for body in bodies if (seat := ramp_under(body))}
+    hoists = {body: hoists_of(body, *seat) for body, seat in seated.items()}
     change()
     for body, (ramp, distance) in seated.items():
         if entity in (body, ramp):
             distance = min(distance, ramp[Incline].length)
             take_seat(body, *resting_on(ramp, shape_of(body), distance))
+            for hoist in hoists[body]:
+                rig_again(hoist, body, ramp, distance)
+
+
+def uphill(ramp: Entity) -> Floats:
+    way: Floats = rotation_of(ramp) @ (*direction_of(ramp[Incline].degrees), 0.0)
+    return way
+
+
+def hoists_of(body: Entity, ramp: Entity, distance: float) -> list[Hoist]:
+    hoists, slope = [], ramp[Incline]
+    for link in store_of(body).links_to(body):
+        if Rope not in link or len(path := np.array(path_of(rope := link[Rope]))) != 3:
+            continue
+        weight, (start, pulley, end) = (rope.b, path) if rope.a is body else (rope.a, path[::-1])
+        lead, drop = math.dist(start, pulley), math.dist(pulley, end)
+        misses = [
+            *(pulley - start - lead * uphill(ramp)),
+            end[0] - pulley[0],
+            lead + drop - rope.length,
+        ]
+        hangs = isinstance(weight, Entity) and not isinstance(rope.over[0], Entity)
+        if hangs and np.abs(misses).max() < RIGGED * slope.length:
+            hoists.append(Hoist(link, weight, distance + lead - slope.length))
+    return hoists
+
+
+def rig_again(hoist: Hoist, body: Entity, ramp: Entity, distance: float) -> None:
+    """The pulley goes with the top of the ramp, and the weight with it as far as the floor."""
+    rope, weight, arrays = hoist.link[Rope], hoist.weight, WorldArrays(world_of(body))
+    start, pulley, _ = path_of(rope)[:: 1 if rope.a is body else -1]
+    moved = start + (ramp[Incline].length + hoist.overhang - distance) * uphill(ramp)
+    lowest = arrays.walls[0] + arrays.reach[arrays.store.row_of(weight)]
+    weight[Position].vector = np.maximum(weight[Position].vector + moved - pulley, lowest)
+    hoist.link[Rope] = evolve(rope, over=[tuple(moved)], length=None)
 
 
 def take_seat(body: Entity, position: Position, orientation: Orientation) -> None:

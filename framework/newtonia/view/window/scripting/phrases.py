@@ -10,15 +10,13 @@ from newtonia.components.looks import PALETTE, Color, color
 from newtonia.components.matter import Inertia
 from newtonia.components.motion import AngularVelocity, Orientation, Position, Velocity
 from newtonia.components.shapes import Polyhedron
+from newtonia.components.tracks import Curve
 from newtonia.core.base.discovery import PLUGINS, announced
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.units import ASTRONOMICAL, Units
 from newtonia.core.ecs.entity import Entity
-from newtonia.public_names import BY_MODULE
+from newtonia.public_names import MODULE_OF, public_object
 
-PUBLIC = {
-    name: f"newtonia.{module}" for module, names in BY_MODULE.items() for name in names.split()
-}
 NAMED = ("degrees", "stiffness", "ratio")  # which a bare number would not explain
 
 
@@ -44,6 +42,10 @@ def polar(x: float, y: float, z: float) -> str:
     size, degrees = short(math.hypot(x, y)), short(math.degrees(math.atan2(y, x)))
     text = f"{number(size)}, degrees={number(degrees)}"
     return text if not z and len(text) < len(number(x) + number(y)) - 8 else ""
+
+
+def is_built_in(kind: type) -> bool:
+    return kind.__name__ in MODULE_OF and public_object(kind.__name__) is kind
 
 
 class Phrases:
@@ -74,7 +76,7 @@ class Phrases:
 
     def name_of(self, kind: type) -> str:
         name, module = kind.__name__, kind.__module__
-        if PUBLIC.get(name) != module:
+        if not is_built_in(kind):
             if module not in (entry.target.partition(":")[0] for entry in announced(PLUGINS)):
                 raise CannotWrite(f"{name}, which is neither built in nor an installed plugin")
             self.imports.add(f"from {module} import {name}")
@@ -84,7 +86,7 @@ class Phrases:
         """Its class, with each argument that is not the default."""
         name, arguments = self.name_of(kind := type(thing)), list[str]()
         for key, parameter in inspect.signature(kind).parameters.items():
-            where, flat = f"{name}.{key}", kind is not Polyhedron
+            where, flat = f"{name}.{key}", is_built_in(kind) and kind is not Polyhedron
             if key not in instead and not hasattr(thing, key):
                 raise CannotWrite(f"{name}, which does not keep its {key}")
             given = instead[key] if key in instead else getattr(thing, key)
@@ -119,6 +121,8 @@ class Phrases:
             return self.orientation(part)
         if isinstance(part, Inertia) and (part.matrix == part.xx * np.eye(3)).all():
             return f"Inertia({number(part.xx)})"
+        if isinstance(part, Curve) and vars(part)["_fitted"] is not None:
+            raise CannotWrite("a curve that follows a function")
         if isinstance(part, Color):
             rgba = color(part, "")
             name = next((name for name in PALETTE if color(name, "") == rgba), None) or ""

@@ -25,15 +25,16 @@ from newtonia.core.ecs.entity import Entity
 from newtonia.core.run.settings_watch import fields_of
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
+from newtonia.public_names import MODULE_OF
 from newtonia.view.render import Render
 from newtonia.view.scene.naming import is_shape, kinds_of, link_of, name_of
 from newtonia.view.tolerances import MOST_SCRIPTED, NOISE, SCRIPT_STEPS, SCRIPT_TOLERANCE
 from newtonia.view.window.building.seating import ramp_under
-from newtonia.view.window.scripting.phrases import PUBLIC, CannotWrite, Code, Phrases, number, polar
+from newtonia.view.window.scripting.phrases import CannotWrite, Code, Phrases, number, polar
 
 WIDTH = 100
 FIRST, LAST = (Name, Position, Orientation, Velocity, Mass), (Motor, Color, Trail)
-TAKEN = {"world", "build", *PUBLIC, *dir(builtins), *keyword.kwlist}
+TAKEN = {"world", "build", *MODULE_OF, *dir(builtins), *keyword.kwlist}
 
 
 def script_of(world: World) -> str:
@@ -46,6 +47,8 @@ def script_of(world: World) -> str:
         raise CannotWrite("a scene with event handlers")
     writer = Writer()
     writer.add_world(world)
+    if world.time and writer.phrases.imports:  # since a script's clock starts again from zero
+        raise CannotWrite("a plugin, which may read the clock, once the run has begun")
     for entity in entities:
         writer.add_entity(entity)
     imports = ["from newtonia import *", *sorted(writer.phrases.imports)]
@@ -66,7 +69,7 @@ def require_same_motion(world: World, script: str) -> None:
                 twin.run(SCRIPT_STEPS * world.dt)
         except (SceneError, SimulationError) as error:
             raise CannotWrite(f"this scene as it stands ({error})") from None
-    size = simulation_of(world).engine.status.length
+    size = np.abs(twins[0].array(Position)).max(initial=0.0)
     for kind, scale in ((Position, size), (Velocity, size / world.dt)):
         own, written = (twin.array(kind) for twin in twins)
         if not np.allclose(own, written, 0, SCRIPT_TOLERANCE * scale):
