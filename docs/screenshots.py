@@ -6,8 +6,9 @@ from pathlib import Path
 import arcade
 import numpy as np
 
-from newtonia import Position
+from newtonia import Mass, Position
 from newtonia.view.output.encoders import indexed
+from newtonia.view.window.chooser.own_scenes import new_scene
 from newtonia.view.window.chooser.page import Chooser
 from newtonia.view.window.session import Session
 from newtonia.view.window.window import Window
@@ -34,6 +35,40 @@ def click(session, *targets):
     session.pointer.place = (-1, -1)
 
 
+def drag(session, start, end):
+    """Between two points of the world."""
+    session.frame(SIZE, 0)
+    start, end = session.view.camera.project(np.array([(*start, 0.0), (*end, 0.0)]))[:, :2]
+    session.pointer.press(*start)
+    session.pointer.drag(*end)
+    session.pointer.release()
+
+
+def building():
+    session = Session(world := new_scene())
+    click(session, "play", "add", "add ramp")
+    drag(session, (2.2, 0), (6.5, 2.5))
+    click(session, "add", "add box")
+    drag(session, (3.7, 1), (4.3, 1.4))
+    click(session, "Mass.value", "key 2", "key OK", "add", "add ball")
+    drag(session, (7, 2.2), (7.2, 2.2))
+    click(session, "Mass.value", "key 3", "key OK", "add", "add rope over a pulley")
+    box, ball = (body for body, _ in world.query(Mass))
+    drag(session, box[Position].vector[:2], ball[Position].vector[:2])
+    click(session, "play")
+    wait(session, 0.6)
+    click(session, "play", box, "read", "show", "show forces along the slope", "show")
+    return session
+
+
+def cursor():
+    session = Session(thrown_ball.build())
+    wait(session, 3.8)
+    click(session, "play", "enlarge Height (m)")
+    session.pointer.place = (580, 200)
+    return session
+
+
 def bench():
     session = Session(world := thrown_ball.build())
     wait(session, 4.5)
@@ -54,6 +89,7 @@ def editing():
 def chooser():
     page = Chooser()
     page.show_topic("Orbits")
+    page.album.waiting = [job for job in page.album.waiting if job[0] in page.shown()]
     while page.album.waiting:
         page.album.update()
         time.sleep(0.2)
@@ -62,7 +98,7 @@ def chooser():
 
 def main():
     window = Window("Screenshots")
-    for scene in (bench, editing, chooser):
+    for scene in (bench, building, cursor, editing, chooser):
         session = scene()
         window.draw_sheet(session.frame(SIZE, 0), getattr(session, "pictures", ()))
         path = Path(__file__).parent / "images" / f"{scene.__name__}.png"
