@@ -122,6 +122,8 @@ def test_a_fixed_box_is_a_table_from_which_a_weight_drags_a_block(desk, world):
     desk.press("Fixed.fixed")
     desk.watch(0.2)
     assert table[Position].y < 1.7
+    desk.press("Fixed.fixed")
+    assert table[Velocity].speed == table[AngularVelocity].z == 0
 
 
 def test_a_push_is_typed_as_a_size_and_a_direction(desk, world):

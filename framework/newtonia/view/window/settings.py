@@ -15,7 +15,14 @@ from newtonia.components.layers import Layer, Sensor
 from newtonia.components.links import Link
 from newtonia.components.looks import Color, Sprite, Trail
 from newtonia.components.matter import Inertia, Mass, Material, Radius
-from newtonia.components.motion import Fixed, HasVector, Orientation, Position, Velocity
+from newtonia.components.motion import (
+    AngularVelocity,
+    Fixed,
+    HasVector,
+    Orientation,
+    Position,
+    Velocity,
+)
 from newtonia.components.names import Name
 from newtonia.components.pushes import Push
 from newtonia.components.shapes import Box, Cylinder
@@ -183,6 +190,8 @@ class Fixing(Setting):
     def set(self, value: Any, axis: int | None = None) -> None:
         body: Entity = self.target
         if value:
+            for kind in (kind for kind in (Velocity, AngularVelocity) if kind in body):
+                body[kind].vector = np.zeros(3)
             body[Fixed] = Fixed()
         elif Fixed in body:
             del body[Fixed]
