@@ -1,9 +1,11 @@
 """Trails: a short history of positions and velocities, drawn as smooth curves."""
 
 import copy
+import math
 
 import numpy as np
 
+from newtonia.components.frames import period_around
 from newtonia.components.looks import Trail
 from newtonia.components.motion import Position, Velocity
 from newtonia.core.jit import Floats, Ints, Table
@@ -42,6 +44,7 @@ class Trails:
         self.states: Table = np.zeros((0, 0, 6))  # (sample, body, position and velocity)
         self.count = self.chosen_id = 0
         self.reference = AT_REST
+        self.period = math.inf  # the shortest length after which space wraps round
 
     def ride(self, reference: ReferenceFrame) -> None:
         """What was seen from another frame is of no use."""
@@ -98,7 +101,8 @@ class Trails:
         """Add the present. It replaces the last sample while that adds little to the one before."""
         if not len(rows):
             return
-        state = self.read(world, rows)
+        lengths = period_around(simulation_of(world).store.entity_at(rows[0]))
+        state, self.period = self.read(world, rows), min(filter(None, lengths), default=math.inf)
         repeated = self.count and world.time <= self.times[self.count - 1]
         if repeated or (self.count > 1 and self.adds_little(world.time, state, playback_speed)):
             self.count -= 1
@@ -134,8 +138,12 @@ class Trails:
         moved = state[:, :3] - earlier[:, :3]  # a rule may move a body without any velocity
         unexplained = moved - gap * (state[:, 3:] + earlier[:, 3:]) / 2
         slack = NEW_SAMPLE_CHANGE**2 * dot(moved, moved) + least * gap**2
-        steady &= dot(unexplained, unexplained) <= slack
+        steady &= dot(unexplained, unexplained) <= np.minimum(slack, (self.period / 2) ** 2)
         return bool(gap < LONGEST_GAP * playback_speed and steady.all())
+
+    def curves(self, first: Table, last: Table, steps: Table) -> "Curves":
+        leaving, arriving = first[:, 3:] * steps, last[:, 3:] * steps
+        return Curves(first[:, :3], last[:, :3], leaving, arriving, self.period)
 
     def draw(self, frame: Frame, rows: Ints, shown: Ints, origin: int | None) -> None:
         """`rows` are those tracked. `shown` and `origin` are places among them."""
@@ -155,7 +163,7 @@ class Trails:
         )
         first, last = states[index, shown[body]], states[index + 1, shown[body]]
         steps = (times[index + 1] - times[index])[:, None]
-        curves = Curves(first[:, :3], last[:, :3], first[:, 3:] * steps, last[:, 3:] * steps)
+        curves = self.curves(first, last, steps)
         begins = np.clip((world.time - durations[body] - times[index]) / steps[:, 0], 0, 1)
         starts, ends, piece, share = curves.pieces(body, begins, frame.camera.scale)
         ages = world.time - times[index[piece]] - share * steps[piece, 0]
@@ -174,7 +182,7 @@ class Trails:
             return
         first, last = self.states[index, shown[body]], self.states[index + 1, shown[body]]
         steps = (times[index + 1] - times[index])[:, None]
-        curves = Curves(first[:, :3], last[:, :3], first[:, 3:] * steps, last[:, 3:] * steps)
+        curves = self.curves(first, last, steps)
         starts, ends, piece, _ = curves.pieces(body, np.zeros(len(body)), frame.camera.scale)
         colors = mixed(frame.theme.legible(frame.colors[rows]), frame.theme.background, FAINT)
         starts, ends = map(reference.to_world, (starts, ends))
@@ -200,7 +208,9 @@ class Curves:
     """Between two samples: a cubic that matches both velocities, or at a bounce, two straight
     legs that meet where the two tangents do. `leaving` and `arriving` are velocity × interval."""
 
-    def __init__(self, starts: Table, ends: Table, leaving: Table, arriving: Table) -> None:
+    def __init__(
+        self, starts: Table, ends: Table, leaving: Table, arriving: Table, period: float = math.inf
+    ) -> None:
         self.starts, self.chords, self.leaving, self.arriving = (
             starts,
             ends - starts,
@@ -215,6 +225,9 @@ class Curves:
         # A body that was put somewhere else has left no path, unless it only ever moves that way.
         self.real = (chord <= 9 * np.maximum(out, back)) | (out + back == 0)
         self.real &= np.isfinite(chord) & (chord + out + back > 0)
+        if math.isfinite(period):  # nor has one that came in on the other side of a periodic box
+            unexplained = self.chords - (leaving + arriving) / 2
+            self.real &= dot(unexplained, unexplained) < (period / 2) ** 2
         self.kinked = dot(leaving, arriving) < KINK * np.sqrt(out * back)
         change = leaving - arriving
         self.bend = np.sqrt(dot(change, change)) / 8
