@@ -1,17 +1,16 @@
-"""A page in Chromium, opened from its file with the network off."""
+"""A page in Chromium and in Firefox, opened from its file with the network off."""
 
 import base64
 import io
-import os
-import shutil
 
 import nbclient
 import nbformat
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browsers import PHONE, SIDEWAYS
 from newtonia import (
     Box,
     Collision,
@@ -38,41 +37,7 @@ from newtonia import (
 from newtonia.cli import main
 
 pytestmark = pytest.mark.browser
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 RED, ARROW, WEIGHT = (255, 0, 0), (25, 196, 143), (230, 159, 0)
-PLAYER = 1280, 767  # a window with room for the controls under a frame of 1280 × 720
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := next(filter(None, map(shutil.which, NAMES)), None)):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Install Chromium.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file, paused. No page may raise, complain, or ask for anything but a file."""
-    contexts, trouble = [], []
-
-    def open_page(path, ready=True, **options):
-        viewport = dict(zip(("width", "height"), PLAYER, strict=True))
-        options = {"viewport": viewport, "reduced_motion": "reduce"} | options
-        contexts.append(browser.new_context(offline=True, **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", trouble.append)
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or trouble.append(r.url))
-        page.goto(path.as_uri())
-        return settled(page) if ready else page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert trouble == []
 
 
 def settled(page):
@@ -191,7 +156,7 @@ def test_a_frame_is_that_of_save_image(visit, tmp_path, build, allowed):
     save_html(build(), tmp_path / "a.html", 2.5)
     save_image(build(), tmp_path / "first.png")
     save_image(build(), tmp_path / "last.png", 2.5)
-    page = visit(tmp_path / "a.html")
+    page = settled(visit(tmp_path / "a.html"))
     assert mismatch(page, tmp_path / "first.png") < allowed
     assert mismatch(page, tmp_path / "last.png") > 5 * allowed
     page.keyboard.press("End")
@@ -201,14 +166,14 @@ def test_a_frame_is_that_of_save_image(visit, tmp_path, build, allowed):
 def test_pictures_and_a_turning_frame_are_those_of_save_image(visit, tmp_path, fields):
     save_html(fields(), tmp_path / "a.html", 2, fps=5)
     save_image(fields(), tmp_path / "last.png", 2)
-    page = visit(tmp_path / "a.html")
+    page = settled(visit(tmp_path / "a.html"))
     assert mismatch(page, tmp_path / "last.png") > 0.05
     page.keyboard.press("End")
     assert mismatch(page, tmp_path / "last.png") < 3e-4
 
 
 def test_playing_pausing_stepping_and_the_time_bar(visit, throw):
-    page = visit(throw)
+    page = settled(visit(throw))
     clock = page.locator("#clock")
     page.clock.install(time=0)
     page.clock.pause_at(1000)
@@ -237,7 +202,7 @@ def test_playing_pausing_stepping_and_the_time_bar(visit, throw):
 
 
 def test_it_plays_by_itself_to_the_end_and_starts_again(visit, throw):
-    page = visit(throw, reduced_motion="no-preference")
+    page = visit(throw, still=False)
     page.get_by_label("Speed").select_option("8")
     expect(page.locator("#clock")).to_have_text("3.00 s", timeout=30_000)
     expect(page.locator("#play")).to_have_text("Play")
@@ -247,7 +212,7 @@ def test_it_plays_by_itself_to_the_end_and_starts_again(visit, throw):
 
 
 def test_the_switches_show_and_hide_arrows_and_trails(visit, throw):
-    page = visit(throw)
+    page = settled(visit(throw))
     page.locator("#time").fill("70")
     before = frame_of(page)
 
@@ -268,7 +233,7 @@ def test_the_switches_show_and_hide_arrows_and_trails(visit, throw):
 
 
 def test_a_click_gives_a_bodys_numbers_which_follow_the_time_and_the_choice(visit, throw):
-    page = visit(throw)
+    page = settled(visit(throw))
     page.locator("#time").fill("30")
     page.locator("canvas").click(position=red_ball(page))
     rows = {"name": "ball", "velocity": "(2, 1) m/s", "speed": "2.236 m/s", "mass": "2 kg"}
@@ -289,7 +254,7 @@ def test_a_click_gives_a_bodys_numbers_which_follow_the_time_and_the_choice(visi
 
 def test_a_body_in_a_crowd_has_numbers_too(visit, tmp_path):
     save_html(crowd(), tmp_path / "a.html", 2, fps=1)
-    page = visit(tmp_path / "a.html")
+    page = settled(visit(tmp_path / "a.html"))
     page.keyboard.press("End")
     settled(page).keyboard.press("b")
     rows = {"position": "(0.30, 0.70) m", "velocity": "(−0.3500, −0.1500) m/s"}
@@ -297,7 +262,7 @@ def test_a_body_in_a_crowd_has_numbers_too(visit, tmp_path):
 
 
 def test_the_keyboard(visit, throw):
-    page = visit(throw)
+    page = settled(visit(throw))
     for key, frame in [("End", 90), ("ArrowLeft", 89), ("Home", 0), ("Shift+ArrowRight", 30)]:
         page.keyboard.press(key)
         expect(page.locator("#time")).to_have_value(str(frame))
@@ -318,7 +283,7 @@ def test_the_keyboard(visit, throw):
 
 @pytest.mark.parametrize("decimal", ".,")
 def test_the_plots_data_comes_as_a_csv(visit, throw, tmp_path, decimal):
-    page = visit(throw)
+    page = settled(visit(throw))
     with page.expect_download() as download:
         page.get_by_label("Save the plots' data").select_option(decimal)
     download.value.save_as(path := tmp_path / download.value.suggested_filename)
@@ -331,12 +296,11 @@ def test_the_plots_data_comes_as_a_csv(visit, throw, tmp_path, decimal):
     assert data["ball: Height"] == pytest.approx(1 + 3 * t - t**2, abs=1e-8)
 
 
-@pytest.mark.parametrize("sideways", [False, True])
-def test_on_a_phone_it_is_sharp_and_answers_to_touch(visit, throw, sideways):
-    viewport = {"width": 800, "height": 360} if sideways else PHONE["viewport"]
-    page = visit(throw, **PHONE | {"viewport": viewport, "device_scale_factor": 3})
+@pytest.mark.parametrize("phone", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
+def test_on_a_phone_it_is_sharp_and_answers_to_touch(visit, throw, phone):
+    page = settled(visit(throw, phone))
     assert frame_of(page).width == 3 * page.locator("canvas").bounding_box()["width"] > 1100
-    assert page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") == phone.width
     for control in page.locator("#controls :is(button, select, label, #time):visible").all():
         assert min(control.bounding_box()[side] for side in ("width", "height")) >= 44
     page.locator("#time").tap()
@@ -356,7 +320,7 @@ def test_users_text_stays_text(visit, tmp_path):
     world = thrown(title=text, name=text)
     world.system(Render).caption = text
     save_html({text: world}, tmp_path / "a.html", 0.1)
-    page = visit(tmp_path / "a.html")
+    page = settled(visit(tmp_path / "a.html"))
     page.keyboard.press("b")
     for place in ("#title", "#caption", "#name", "#choice option"):
         assert settled(page).locator(place).text_content() == text
@@ -380,7 +344,7 @@ def test_bodies_that_come_and_go_take_their_trails_along(visit, tmp_path):
         return world
 
     save_html(build(), tmp_path / "a.html", 2)
-    page = visit(tmp_path / "a.html")
+    page = settled(visit(tmp_path / "a.html"))
     for frame in (30, 60):
         save_image(build(), tmp_path / "a.png", frame / 30)
         page.locator("#time").fill(str(frame))
@@ -406,7 +370,7 @@ def test_a_notebook_shows_the_player(notebook, visit, tmp_path):
     assert notebook.cells[1].outputs[0].data["text/plain"] == "0.4"
     assert Image.open(io.BytesIO(base64.b64decode(shown.data["image/png"]))).size == (880, 496)
     (tmp_path / "a.html").write_text("<meta charset=utf-8>" + 2 * shown.data["text/html"], "utf-8")
-    page = visit(tmp_path / "a.html", ready=False)
+    page = visit(tmp_path / "a.html")
     first, second = (settled(page.frame_locator(f"iframe >> nth={k}")) for k in (0, 1))
     first.locator("#time").fill("10")
     expect(first.locator("#clock")).to_have_text("0.40 s")
@@ -417,7 +381,7 @@ def test_the_gallerys_index_leads_to_each_page(visit, tmp_path):
     with pytest.raises(SystemExit) as ending:
         main(["gallery", str(tmp_path), "spring", "thrown-ball", "--seconds", "0.2"])
     assert ending.value.code == 0
-    page = visit(tmp_path / "index.html", ready=False)
+    page = visit(tmp_path / "index.html")
     assert page.locator("img").evaluate_all("all => all.map(one => one.naturalWidth)") == [480, 480]
     page.get_by_role("link").filter(has_text="thrown-ball").click()
     page.locator("#time").fill("6")
