@@ -1,13 +1,14 @@
 """Painting a frame's shapes with Pillow, with no display. Supersampling smooths the edges."""
 
 import functools
+import itertools
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
-from newtonia.core.jit import Floats
-from newtonia.view.paint.depth import passes
+from newtonia.core.jit import Floats, Ints
+from newtonia.view.paint.depth import Pass, passes
 from newtonia.view.paint.depth_buffer import DepthBuffer
 from newtonia.view.paint.lettering import place
 from newtonia.view.paint.perspective import to_shares
@@ -24,6 +25,10 @@ from newtonia.view.paint.shapes import (
 )
 
 LARGEST_SHADING = 256  # pixels across; a larger ball's shading is this one, stretched
+# Pillow takes a call or two for each ball, so this many small ones in a row are stamped at once.
+LEAST_STAMPED, LARGEST_STAMP = 3000, 32  # balls; pixels across
+CELL_BITS = 16  # enough to number the pixels of all stamps
+STAMPED_AT_ONCE = 2000  # balls, whose pixels then fit in a few megabytes
 
 
 def paint(sheet: Sheet, size: tuple[int, int], oversampling: int = 2) -> Image.Image:
@@ -32,14 +37,14 @@ def paint(sheet: Sheet, size: tuple[int, int], oversampling: int = 2) -> Image.I
         Image.new("RGB", large, inks([sheet.background])[0][:3]), large[0] / sheet.area.width
     )
     buffer = DepthBuffer(large if sheet.depths else (0, 0), painter.scale)
-    for shape, depths, hides in passes(sheet):
-        if depths is None:
-            painter.paint(shape)
-        elif isinstance(shape, Lines):
-            painter.lines(buffer.visible(shape, depths))
-        elif isinstance(shape, Balls | Polygons | Pictures):
-            for row, depth in enumerate(depths):
-                painter.paint_in_depth(rows_of(shape, slice(row, row + 1)), depth, hides, buffer)
+    for are_small, group in itertools.groupby(passes(sheet), painter.can_stamp):
+        run = list(group)
+        crowd = [one.shape for one in run if are_small and isinstance(one.shape, Balls)]
+        if sum(len(balls.radii) for balls in crowd) >= LEAST_STAMPED:
+            painter.stamp(crowd)
+        else:
+            for one in run:
+                painter.paint_pass(one, buffer)
     return painter.image.reduce(oversampling)
 
 
@@ -51,6 +56,16 @@ class Painter:
     def __init__(self, image: Image.Image, scale: float) -> None:
         self.image, self.scale = image, scale
         self.draw = ImageDraw.Draw(image, "RGBA")
+
+    def paint_pass(self, one: Pass, buffer: DepthBuffer) -> None:
+        shape, depths, hides = one
+        if depths is None:
+            self.paint(shape)
+        elif isinstance(shape, Lines):
+            self.lines(buffer.visible(shape, depths))
+        elif isinstance(shape, Balls | Polygons | Pictures):
+            for row, depth in enumerate(depths):
+                self.paint_in_depth(rows_of(shape, slice(row, row + 1)), depth, hides, buffer)
 
     def paint(self, shape: Shape) -> None:
         match shape:
@@ -84,9 +99,42 @@ class Painter:
         copy.paint(one)
         self.image.paste(copy.image, box[:2], seen)
 
+    def squares(self, balls: Balls) -> tuple[Ints, Ints]:
+        """The top left pixel and the side of the square around each."""
+        sizes = np.maximum(2, np.rint(2 * self.scale * balls.radii)).astype(np.int64)
+        return np.rint(self.scale * balls.centers - sizes[:, None] / 2).astype(np.int64), sizes
+
+    def can_stamp(self, one: Pass) -> bool:
+        balls = one.shape
+        if not isinstance(balls, Balls) or one.depths is not None or balls.finish == Finish.GLOW:
+            return False
+        is_small = 2 * self.scale * balls.radii.max() <= LARGEST_STAMP
+        return bool(is_small and balls.colors[:, 3].min() == 1)
+
+    def stamp(self, crowd: list[Balls]) -> None:
+        """As `balls` paints them, but on one layer, with a margin that holds any stamp."""
+        corners, sizes = map(np.concatenate, zip(*map(self.squares, crowd), strict=True))
+        lit = np.concatenate([np.full(len(b.radii), b.finish == Finish.LIT) for b in crowd])
+        colors = np.rint(255 * np.concatenate([b.colors for b in crowd])).astype(np.uint8)
+        corners = corners.clip(-LARGEST_STAMP, self.image.size)
+        origin = corners.min(axis=0)
+        width, height = (corners.max(axis=0) - origin + LARGEST_STAMP).tolist()
+        marks = uppermost((corners - origin) @ (1, width), sizes, width, height)
+        covered = np.flatnonzero(marks != 0)
+        ball, cell = np.divmod(marks[covered], 1 << CELL_BITS)
+        layer = np.zeros(width * height, np.uint32)
+        layer[covered] = colors.view(np.uint32)[ball - 1, 0]
+        self.paste(layer, origin, width)
+        if lit.any():
+            layer[covered] = stamp_shadings()[cell] * lit[ball - 1]
+            self.paste(layer, origin, width)
+
+    def paste(self, pixels: Any, corner: Ints, width: int) -> None:
+        layer = Image.fromarray(pixels.view(np.uint8).reshape(-1, width, 4))
+        self.image.paste(layer, tuple(corner.tolist()), layer)
+
     def balls(self, balls: Balls) -> None:
-        sizes = np.maximum(2, np.rint(2 * self.scale * balls.radii)).astype(int)
-        corners = np.rint(self.scale * balls.centers - sizes[:, None] / 2).astype(int)
+        corners, sizes = self.squares(balls)
         for (x, y), size, ink in zip(
             corners.tolist(), sizes.tolist(), inks(balls.colors), strict=True
         ):
@@ -174,6 +222,30 @@ class Painter:
     def text(self, text: Text) -> None:
         mask, x, y = place(text, self.scale)
         self.draw.bitmap((x, y), faded(mask, text.color[3]), inks([text.color])[0])
+
+
+def uppermost(starts: Ints, sizes: Ints, width: int, height: int) -> Ints:
+    """For each pixel, the last ball there, counted from 1, and in the low bits its stamp's cell."""
+    marks = np.zeros(width * height, np.int64)
+    for size in np.unique(sizes).tolist():
+        disc = Image.new("1", (size, size))
+        ImageDraw.Draw(disc).ellipse((0, 0, size - 1, size - 1), 1)
+        y, x = np.nonzero(np.asarray(disc))
+        cells = np.ravel_multi_index((size - 1, y, x), (LARGEST_STAMP,) * 3)
+        alike = np.flatnonzero(sizes == size)[:, None]
+        for balls in np.array_split(alike, 1 + len(alike) // STAMPED_AT_ONCE):
+            pixels, own = starts[balls] + (y * width + x), (balls + 1 << CELL_BITS) + cells
+            np.maximum.at(marks, pixels.ravel(), own.ravel())
+    return marks
+
+
+@functools.cache
+def stamp_shadings() -> Any:
+    """By size, y and x, with a pixel's four bytes as one number."""
+    cells = np.zeros((LARGEST_STAMP,) * 3 + (4,), np.uint8)
+    for size in range(1, LARGEST_STAMP + 1):
+        cells[size - 1, :size, :size] = np.asarray(shading(size, 255))
+    return cells.view(np.uint32).ravel()
 
 
 def faded(mask: Image.Image, opacity: float) -> Image.Image:
