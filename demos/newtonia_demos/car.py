@@ -1,4 +1,4 @@
-"""Drive a car with springs and motors over bumps, with the left and right arrow keys."""
+"""A car with springs and motors drives over bumps."""
 
 import math
 from functools import partial

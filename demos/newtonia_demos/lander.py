@@ -1,4 +1,4 @@
-"""Fly a ship with the arrow keys from a tiny planet's orbit to its moon, and land."""
+"""A ship orbits a tiny planet, and has the engines to land on its moon."""
 
 import math
 from functools import partial
@@ -95,8 +95,8 @@ def build(thrust: float = 0.7) -> World:
     render = world.add(
         Render(
             title="Lander",
-            caption="Burn forwards until your orbit meets the moon. "
-            f"Touch down at under {SAFE_SPEED * CM_PER_S:g} cm/s.",
+            caption=f"A ship lands safely at under {SAFE_SPEED * CM_PER_S:g} cm/s. "
+            "In the window, burn forwards until your orbit meets the moon.",
             region=(-4.3, 4.3, -4.3, 4.3),
             speed=0.6,
             orbits=True,

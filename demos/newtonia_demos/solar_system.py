@@ -74,7 +74,8 @@ def build(moon: bool = True, method: str = "auto") -> World:
     world.add(
         Render(
             title="The solar system",
-            caption="Zoom out to Neptune, or double-click the Earth and zoom in to its Moon.",
+            caption="The nearer the Sun, the faster a planet moves. "
+            "In the window, zoom out to Neptune, or double-click the Earth to find its Moon.",
             region=(-1.7, 1.7, -1.7, 1.7),
             camera="2d",
             speed=30,

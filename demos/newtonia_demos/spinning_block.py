@@ -29,7 +29,8 @@ def build(method: str = "auto", correct_energy: bool = False, spin: float = 4.0)
     rotation = RigidRotation(method, correct_energy)
     render = Render(
         "A tumbling block",
-        "Spun about its middle axis, it flips over and over. Keys 1 to 4 change the scheme: "
+        "Spun about its middle axis, it flips over and over. "
+        "In the window, keys 1 to 4 change the scheme: "
         "watch which keep the energy, and which the angular momentum.",
         region=(-1.3, 1.3, -1.3, 1.3, -1.3, 1.3),
         camera="3d",

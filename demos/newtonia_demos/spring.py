@@ -25,7 +25,7 @@ def build(
     size = abs(amplitude) or 1.0
     render = Render(
         "A mass on a spring",
-        "Dashed: x = A sin(ωt + φ), with ω² = k/m. Add damping, and the mass leaves it.",
+        "Dashed: x = A sin(ωt + φ), with ω² = k/m. With damping, the mass leaves it.",
         region=(-2.6 * size, 1.4 * size, -size, size),
         names=False,
         energy=True,

@@ -34,7 +34,8 @@ def build(method: str = "auto") -> World:
     render = world.add(
         Render(
             title="Sun, Earth and Moon",
-            caption="Double-click the Earth to follow it, and zoom in until you see the Moon.",
+            caption="At this scale the Moon hides behind the Earth. "
+            "In the window, double-click the Earth to follow it, and zoom in.",
             region=(-155_000, 155_000, -155_000, 155_000),
             speed=15 * day,
             relative_trails=True,

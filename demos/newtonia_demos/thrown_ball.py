@@ -26,7 +26,7 @@ def build(height: float = 20.0, speed: float = 14.0, drag: float = 0.0, wind: fl
     render = Render(
         "A dropped and a thrown ball",
         "In a vacuum both fall alike, whatever their sideways speed. "
-        "Add drag and press R, and the faster ball lands later.",
+        "With drag, the faster ball lands later. In the window, add some and press R.",
         speed=0.5,
         velocities=True,
     )

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from newtonia.cli.scenes import find_world
 from newtonia.core.base import checks
-from newtonia.core.base.discovery import DEMOS, announced
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import FileError, atomic_write
 from newtonia.measure.parallel import run_all
@@ -21,10 +20,14 @@ from newtonia.view.output.page.document import as_html, document
 from newtonia.view.output.page.film import Timing, record_films
 from newtonia.view.playback_speed import natural_speed
 from newtonia.view.tolerances import MOST_FRAMES
+from newtonia.view.window.chooser.catalogue import catalogue
 
 FPS, THUMBNAIL = 30, (480, 270)
 CARD = """<a href="{file}"><img src="data:image/jpeg;base64,{picture}" alt="">
-<h2>{title}</h2><p>{text}</p><small>{name} · {size}</small></a>"""
+<h3>{title}</h3><p>{text}</p><small>{name} · {size}</small></a>"""
+SECTION = '<section id="topic-{number}"><h2>{topic}</h2><div>\n{cards}\n</div></section>'
+LINK = '<a href="#topic-{number}">{topic}</a>'
+INDEX, OTHERS = "index.html", "Other scenes"
 
 
 class Card(NamedTuple):
@@ -40,7 +43,8 @@ def write_gallery(folder: Path, scenes: list[str], seconds: float) -> None:
     """A scene that fails is left out and reported, once the others are written."""
     if checks.positive(seconds, "--seconds") * FPS > MOST_FRAMES:
         raise SceneError(f"A page has at most {MOST_FRAMES:,} frames. Lower --seconds.")
-    summaries = {entry.name: entry.summary for entry in announced(DEMOS)}
+    demos = catalogue()
+    summaries = {demo.entry.name: demo.entry.summary for demo in demos}
     if str(folder) in summaries or folder.suffix.lower() in (".py", ".html"):
         raise SceneError(f"The folder comes first: newtonia gallery pages {folder}")
     folder, scenes = folder.expanduser(), list(dict.fromkeys(scenes or summaries))
@@ -54,8 +58,8 @@ def write_gallery(folder: Path, scenes: list[str], seconds: float) -> None:
     work = partial(write_page, Path.cwd(), folder.resolve(), seconds)
     results, failures = run_all(work, tasks, None, "Gallery")
     if cards := [c._replace(text=summaries.get(c.name) or c.text) for c in results if c]:
-        write_index(folder / "index.html", cards)
-        print(f"Wrote {folder / 'index.html'}, and {len(cards)} of {len(scenes)} pages beside it.")
+        write_index(folder / INDEX, cards, {demo.entry.name: demo.topic for demo in demos})
+        print(f"Wrote {folder / INDEX}, and {len(cards)} of {len(scenes)} pages beside it.")
     if failures:
         causes = (f"{scenes[k]}: {type(error).__name__}: {error}" for k, error in failures.items())
         raise SceneError("\n".join(["These scenes have no page.", *causes]))
@@ -79,14 +83,22 @@ def write_page(home: Path, folder: Path, seconds: float, task: tuple[str, str]) 
         (film,) = record_films({"": world}, Timing(seconds * speed, FPS, speed), PICTURE_SIZE)
         film.poster(THUMBNAIL).save(picture := io.BytesIO(), "JPEG", quality=85)
     with atomic_write(folder / file) as draft:
-        size = draft.write_bytes(document([film], scene).encode())
+        size = draft.write_bytes(document([film], scene, INDEX).encode())
     options, jpeg = film.view.options, base64.b64encode(picture.getvalue()).decode()
     return Card(scene, file, options.title or scene, options.caption, f"{size / 1e6:.1f} MB", jpeg)
 
 
-def write_index(path: Path, cards: list[Card]) -> None:
-    escaped = (Card(*map(as_html, card))._asdict() for card in cards)
+def write_index(path: Path, cards: list[Card], topics: dict[str, str]) -> None:
+    """`topics` has that of each demo, in the order of a course."""
+    groups: dict[str, list[str]] = {topic: [] for topic in (*topics.values(), OTHERS)}
+    for card in cards:
+        escaped = Card(*map(as_html, card))._asdict()
+        groups[topics.get(card.name, OTHERS)].append(CARD.format(**escaped))
+    parts = [
+        {"number": number, "topic": as_html(topic), "cards": "\n".join(groups[topic])}
+        for number, topic in enumerate(filter(groups.get, groups), 1)
+    ]
+    links, sections = ("\n".join(map(form.format_map, parts)) for form in (LINK, SECTION))
     template = string.Template(files(__package__).joinpath("gallery.html").read_text("utf-8"))
     with atomic_write(path) as draft:
-        index = template.substitute(cards="\n".join(CARD.format(**card) for card in escaped))
-        draft.write_bytes(index.encode())
+        draft.write_bytes(template.substitute(links=links, sections=sections).encode())

@@ -129,9 +129,12 @@ class Measures:
         familiar = {"m/s": (0, 1.0), "km/s": (1e4, 1e3)}
         return chosen(label, self.units.length / self.units.time, typical, familiar)
 
+    def clock_unit(self, time: float, playback_speed: float) -> Unit:
+        return self.time(max(time, 10 * playback_speed))
+
     def clock(self, time: float, playback_speed: float) -> str:
         """With as many decimals as can be followed at this much simulated time per second."""
-        unit = self.time(max(time, 10 * playback_speed))
+        unit = self.clock_unit(time, playback_speed)
         decimals = max(0, 2 - math.floor(math.log10(playback_speed / unit.size) + TICK_SLACK))
         if decimals > 6 or time / unit.size >= LARGEST_PLAIN:
             return unit(time)

@@ -16,9 +16,15 @@ from newtonia.view.playback_speed import natural_speed
 
 NAME = "An animation of the world"
 SIZE, FPS = (880, 496), 25
-CONTROLS_HEIGHT = 88  # pixels, in two rows
+CONTROLS_HEIGHT = 112  # pixels, in two rows and a line of notes
 SECONDS, LONGEST_SECONDS = 10, 20  # a longer run is played faster, to keep the notebook small
 LARGEST_PLAYER = 2_000_000  # bytes at the least; a larger crowd makes a smaller GIF
+# An untrusted notebook removes the iframe and the style, and so shows this instead.
+STAND_IN = (
+    '<div class="newtonia-still"><img src="data:image/png;base64,{still}" alt="{name}">'
+    "<p>To play this, trust the notebook or run the cell again.</p></div>"
+    "<style>iframe + .newtonia-still {{ display: none; }}</style>"
+)
 
 
 def play_inline(world: World, duration: float | None) -> None:
@@ -32,14 +38,15 @@ def play_inline(world: World, duration: float | None) -> None:
 
 def as_player(world: World, timing: Timing) -> dict[str, str]:
     """In an iframe, so that it and the notebook leave each other's keys and styles alone."""
-    films = record_films({"": world}, timing, SIZE, limit=math.inf)
+    films = record_films({"": world}, timing, SIZE, limit=math.inf, for_phones=False)
     style = f"width: 100%; max-width: {SIZE[0]}px; height: {SIZE[1] + CONTROLS_HEIGHT}px; border: 0"
     frame = (
         f'<iframe title="{NAME}" style="{style}" sandbox="allow-scripts allow-downloads" '
         f'allowfullscreen srcdoc="{html.escape(document(films, "Newtonia"))}"></iframe>'
     )
-    films[0].poster(SIZE).save(still := io.BytesIO(), "PNG")  # for an export to PDF
-    return {"text/html": frame, "image/png": base64.b64encode(still.getvalue()).decode()}
+    films[0].poster(SIZE).save(file := io.BytesIO(), "PNG")
+    still = base64.b64encode(file.getvalue()).decode()  # also for an export to PDF
+    return {"text/html": frame + STAND_IN.format(name=NAME, still=still), "image/png": still}
 
 
 def as_gif(world: World, timing: Timing) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """Off-screen rendering: the images of a running world, for a picture or a video."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
@@ -47,21 +48,24 @@ def film(
     """`count` frames, the first of the world as it stands. Leaves it as `run(duration)` would."""
     view = View(world)
     for sheet in frames(
-        view, partial(view.sheet, sheet_size(*size), 1 / fps), duration, count, speed / fps
+        [view], partial(view.sheet, sheet_size(*size), 1 / fps), duration, count, speed / fps
     ):
         yield paint(sheet, size)
 
 
 def frames(
-    view: View, take: Callable[[], T], duration: float, count: int, interval: float
+    views: Sequence[View], take: Callable[[], T], duration: float, count: int, interval: float
 ) -> Iterator[T]:
-    """`take()` with the world at the exact time of each frame. Then runs it to the end."""
-    world, start = view.world, view.world.time
+    """`take()` with the worlds at the exact time of each frame. Then runs them to the end."""
+    starts = [(view, view.world.time) for view in views]
     with progress("Filming") as report:
         for index in range(count):
-            with at_time(world, start + index * interval, view.look):
+            with ExitStack() as stack:
+                for view, start in starts:
+                    stack.enter_context(at_time(view.world, start + index * interval, view.look))
                 taken = take()
             yield taken
             report((index + 1) / count)
-    advance(world, start + duration, view.look)
-    simulation_of(world).stepper.finish_at(start + duration)
+    for view, start in starts:
+        advance(view.world, start + duration, view.look)
+        simulation_of(view.world).stepper.finish_at(start + duration)

@@ -146,6 +146,7 @@ class HistogramChart:
 
     def __init__(self, histogram: Histogram) -> None:
         self.histogram, self.span = histogram, histogram.limits
+        self.needed_top = self.least_top = 0.0  # of the density's axis, for sharing it
 
     def draw(self, frame: Frame, rect: Rect) -> None:
         wanted, values = self.histogram, self.values()
@@ -156,6 +157,7 @@ class HistogramChart:
         ideal = evaluated(wanted.theory, x, wanted.title) if wanted.theory else np.zeros(0)
         peak, tallest = np.fmax.reduce(ideal, initial=0.0), float(density.max())
         top = 1.05 * max(1.35 * peak, tallest) if peak > 0 else round_step(tallest or 1.0)
+        self.needed_top, top = top, max(top, self.least_top)
         color = frame.theme.stroke("sky")
         if wanted.theory:
             entries = [Entry("measured", color), Entry("theory", frame.theme.ink, "dashed")]

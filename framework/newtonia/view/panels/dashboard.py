@@ -54,7 +54,7 @@ class Dashboard:
         self.large_card = None
         groups = self.plots.added_by_title().values()
         found = [plot_card(plots, partial(self.plots.remove, plots)) for plots in groups]
-        for widget in (widgets := widgets_of(self.render)):
+        for widget in widgets_of(self.render):
             if isinstance(widget, Plot):
                 found.append(plot_card([widget]))
             elif isinstance(widget, Histogram):
@@ -63,10 +63,15 @@ class Dashboard:
         if energy and (height := self.guard(self.energy, self.energy.read)):
             title = f"Energy ({self.energy.unit.label})"
             found.append(Card(title, height, height, self.energy.draw))
-        if listed := [widget for kind in ROWS for widget in widgets if type(widget) is kind]:
+        if listed := self.listed():
             height = sum(ROWS[type(widget)] for widget in listed)
             found.append(Card("", height, height, partial(self.draw_list, listed)))
         return found
+
+    def listed(self) -> list[Any]:
+        """What the last card holds, each in a row."""
+        widgets = widgets_of(self.render)
+        return [widget for kind in ROWS for widget in widgets if type(widget) is kind]
 
     def chart_card(
         self,

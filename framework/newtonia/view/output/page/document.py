@@ -25,19 +25,25 @@ SCRIPTS = (
     "paint.js",
     "trails.js",
     "bodies.js",
+    "layout.js",
+    "numbers.js",
     "player.js",
 )
 SHADING_SIZE = 128
 NOTICES = [0, 1, 2, 13, 14]  # of a font's names: its copyright, family and licence
 
 
-def document(films: list[Film], fallback_title: str) -> str:
-    """Users' text goes in as escaped JSON, and the player only ever sets it as text."""
+def document(films: list[Film], fallback_title: str, home: str = "") -> str:
+    """Users' text goes in as escaped JSON, and the player only ever sets it as text.
+
+    `home` is the address of a gallery to link back to.
+    """
     data = {
         "films": [film.contents() for film in films],
         "shading": png_address(shading(SHADING_SIZE, 255, False).convert("LA")),
         "capitalHeight": CAPITAL_HEIGHT,
         "fine": FINE,
+        "home": home,
     }
     letters = {bold: set[str]().union(*(f.letters[bold] for f in films)) for bold in (False, True)}
     return string.Template(asset("page.html")).substitute(

@@ -1,6 +1,7 @@
-"""`Film`: running one world, and keeping all that a page needs to play that run."""
+"""`Film`: running worlds side by side, and keeping all that a page needs to play each run."""
 
 import math
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from PIL import Image
@@ -8,14 +9,16 @@ from PIL import Image
 from newtonia.core.base.errors import SceneError
 from newtonia.core.world.world import World
 from newtonia.view.output.offscreen import frames
+from newtonia.view.output.page.comparing import agree, are_comparable
 from newtonia.view.output.page.packing import Chunks, Item, deflated, whole
 from newtonia.view.output.page.pictures import Album
-from newtonia.view.output.page.readings import PlotTable, body_items
-from newtonia.view.output.page.shapes import Palette, items_of
-from newtonia.view.output.page.switches import PageView
+from newtonia.view.output.page.readings import PlotTable, body_items, place_items, readable_rows
+from newtonia.view.output.page.shapes import Palette, Switched, items_of
+from newtonia.view.output.page.switches import MOST_SHOWN
 from newtonia.view.output.page.tolerances import LARGEST_PAGE
+from newtonia.view.output.page.views import PHONE_SIZE, PageView, PhoneView
 from newtonia.view.paint.raster import paint
-from newtonia.view.paint.shapes import Text
+from newtonia.view.paint.shapes import Sheet, Text
 from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.theme import THEMES
 from newtonia.view.view import sheet_size
@@ -44,22 +47,34 @@ class Timing(NamedTuple):
 
 
 def record_films(
-    worlds: dict[str, World], timing: Timing, size: tuple[int, int], limit: float | None = None
+    worlds: dict[str, World],
+    timing: Timing,
+    size: tuple[int, int],
+    limit: float | None = None,
+    for_phones: bool = True,
 ) -> list["Film"]:
     """The limit, in bytes, is held against an estimate before any world moves, and as they run."""
     limit = LARGEST_PAGE if limit is None else limit
-    to_come = [least_bytes(world, timing) for world in worlds.values()]
-    require_room(sum(to_come), limit, timing)
-    films: list[Film] = []
-    for index, (label, world) in enumerate(worlds.items()):
-        others = sum(film.stored_bytes() for film in films) + sum(to_come[index + 1 :])
-        film = Film(label, world, timing, size)
-        for _ in frames(film.view, film.take, timing.duration, timing.frames - 1, timing.interval):
-            require_room(others + film.expected_bytes(), limit, timing)
+    require_room(sum(least_bytes(world, timing) for world in worlds.values()), limit, timing)
+    films = [Film(label, world, timing, size, for_phones) for label, world in worlds.items()]
+    crew, views = Crew(films, timing.fps), [film.view for film in films]
+    for _ in frames(views, crew.take, timing.duration, timing.frames - 1, timing.interval):
+        make_room(films, Film.expected_bytes, limit)
+    for view in views:
+        view.look()
+    crew.take()
+    for film in films:
         film.finish()
-        require_room(others + film.stored_bytes(), limit, timing)
-        films.append(film)
+    make_room(films, Film.stored_bytes, limit)
     return films
+
+
+def make_room(films: list["Film"], size: Callable[["Film"], float], limit: float) -> None:
+    """The phone's view goes first, since a phone can still show the whole sheet."""
+    if sum(map(size, films)) > limit:
+        for film in films:
+            del film.reels[1:]
+        require_room(sum(map(size, films)), limit, films[0].timing)
 
 
 def least_bytes(world: World, timing: Timing) -> int:
@@ -77,62 +92,121 @@ def require_room(expected: float, limit: float, timing: Timing) -> None:
         )
 
 
+class Crew:
+    """Takes each frame of all the films. Those that can be compared share their scales."""
+
+    def __init__(self, films: list["Film"], fps: float) -> None:
+        self.films, self.fps = films, fps
+        self.groups: list[list[Film]] = []
+
+    def take(self) -> None:
+        seconds = 1 / self.fps if self.groups else math.inf
+        self.groups = self.groups or self.grouped()
+        for group in self.groups:
+            if is_shared := len(group) > 1:
+                # A first trial finds the common box, and a second the camera for that.
+                for _ in range(2 if math.isinf(seconds) else 1):
+                    self.rehearse(group, seconds)
+            for film in group:
+                film.take(0 if is_shared else seconds)
+
+    def grouped(self) -> list[list["Film"]]:
+        groups: list[list[Film]] = []
+        for film in self.films:
+            if len(self.films) > 1:
+                film.reels[0].sheet(math.inf)
+            alike = (group for group in groups if are_comparable(group[0].view, film.view))
+            if (group := next(alike, None)) is None:
+                groups.append(group := [])
+            group.append(film)
+        return groups
+
+    def rehearse(self, group: list["Film"], seconds: float) -> None:
+        for reels in zip(*(film.reels for film in group), strict=True):
+            for reel in reels:
+                reel.sheet(seconds)
+            agree([reel.view for reel in reels])
+
+
+class Reel:
+    """The frames of one view."""
+
+    def __init__(self, view: PageView, area: tuple[float, float]) -> None:
+        self.view, self.area, self.chunks = view, area, Chunks()
+
+    def sheet(self, seconds: float) -> Sheet:
+        return self.view.sheet(self.area, seconds)
+
+    def stored_bytes(self) -> int:
+        return sum(len(text) for _, text in self.chunks.closed)
+
+    def bytes_to_come(self, frames: int) -> float:
+        """If the rest of so many frames are like the last ones."""
+        if not (closed := self.chunks.closed):
+            return 0.0
+        return (frames - sum(count for count, _ in closed)) * len(closed[-1][1]) / closed[-1][0]
+
+    def contents(self) -> dict[str, Any]:
+        return {"size": self.area, "chunks": self.chunks.closed}
+
+
 class Film:
-    def __init__(self, label: str, world: World, timing: Timing, size: tuple[int, int]) -> None:
-        self.label, self.timing, self.area = label, timing, sheet_size(*size)
-        self.view = PageView(world, timing.interval)
-        self.chunks, self.palette, self.plots = Chunks(), Palette(), PlotTable(self.view)
+    def __init__(
+        self, label: str, world: World, timing: Timing, size: tuple[int, int], for_phones: bool
+    ) -> None:
+        self.label, self.timing, self.view = label, timing, PageView(world, timing.interval)
+        self.reels = [Reel(self.view, sheet_size(*size))]
+        if for_phones:
+            self.reels.append(Reel(PhoneView(self.view, timing.interval), PHONE_SIZE))
+        self.palette, self.plots = Palette(), PlotTable(self.view)
         self.album, self.taken = Album(), 0
         self.first_pictures = 0  # the bytes of those that the first frame has
         self.switches: dict[str, bool] = {}  # those that show anything, and if the scene asks
         self.letters = {False: set[str](), True: set[str]()}  # by whether they are bold
         self.extras = ""  # the trails and the plots' table, deflated
 
-    def take(self) -> None:
-        view = self.view
-        sheet = view.sheet(self.area, 1 / self.timing.fps)
-        frame = view.frame
-        assert frame is not None
-        shapes = view.stored_shapes(sheet)
+    def take(self, seconds: float) -> None:
+        for reel in self.reels:
+            view, sheet = reel.view, reel.sheet(seconds)
+            frame = view.frame
+            assert frame is not None
+            clock = frame.measures.clock(view.world.time, view.playback_speed)
+            about = Item(("frame",), [[clock], self.palette.of(sheet.background)])
+            followed = frame.arrays.row_of(view.camera_control.followed)
+            rows = readable_rows(frame, followed, self.timing.frames)
+            bodies = body_items(frame, *rows) if view is self.view else place_items(frame, *rows)
+            reel.chunks.add([about, *self.shape_items(view.stored_shapes(sheet)), *bodies])
+        self.first_pictures, self.taken = self.first_pictures or self.album.size, self.taken + 1
+        self.plots.sample()
+
+    def shape_items(self, shapes: list[Switched]) -> Iterator[Item]:
         for shape, (name, asked), *_ in shapes:
             self.switches[name] = asked or self.switches.get(name, False)
             if isinstance(shape, Text):
                 self.letters[shape.bold].update(shape.text)
-        clock = frame.measures.clock(view.world.time, view.playback_speed)
-        sliders = whole([zone.rect for zone in view.dashboard.zones if zone.slides], 1, 4)
-        about = Item(("frame",), [[clock], self.palette.of(sheet.background), sliders])
-        bodies = body_items(
-            frame, frame.arrays.row_of(view.camera_control.followed), self.timing.frames
-        )
-        self.chunks.add([about, *items_of(shapes, self.palette, self.album), *bodies])
-        self.first_pictures, self.taken = self.first_pictures or self.album.size, self.taken + 1
-        self.plots.sample()
+        return items_of(shapes, self.palette, self.album)
 
     def finish(self) -> None:
-        self.view.look()
-        self.take()
-        self.chunks.close()
+        for reel in self.reels:
+            reel.chunks.close()
         paths, colors = self.view.trails.packed_paths(), self.palette.as_css()
         self.extras = deflated({"trails": paths, "colors": colors, "csv": self.plots.contents()})
 
     def stored_bytes(self) -> int:
-        return sum(len(text) for _, text in self.chunks.closed) + len(self.extras) + self.album.size
+        return sum(map(Reel.stored_bytes, self.reels)) + len(self.extras) + self.album.size
 
     def expected_bytes(self) -> float:
         """If the frames to come are like the last ones."""
-        closed, trails = self.chunks.closed, SAMPLE_BYTES * self.view.trails.samples
-        if not closed:
-            return trails + self.album.size
-        pictures = (self.album.size - self.first_pictures) * (self.timing.frames / self.taken - 1)
-        to_come = self.timing.frames - sum(count for count, _ in closed)
-        return (
-            self.stored_bytes() + to_come * len(closed[-1][1]) / closed[-1][0] + trails + pictures
-        )
+        frames, expected = self.timing.frames, SAMPLE_BYTES * self.view.trails.samples + 0.0
+        if self.reels[0].chunks.closed:
+            expected += (self.album.size - self.first_pictures) * (frames / self.taken - 1)
+        to_come = sum(reel.bytes_to_come(frames) for reel in self.reels)
+        return self.stored_bytes() + to_come + expected
 
     def poster(self, size: tuple[int, int]) -> Image.Image:
         """The last frame, as the scene asks for it."""
         self.view.trails.on_sheet = True
-        sheet = self.view.sheet(self.area, 0)
+        sheet = self.reels[0].sheet(0)
         for place, shape in enumerate(sheet.shapes):
             if isinstance(shape, Item) or not self.view.switch_of(shape).asked:
                 sheet.shapes[place] = NOTHING  # the others keep their places in the list
@@ -142,15 +216,16 @@ class Film:
         options, theme = self.view.options, THEMES[self.view.options.theme]
         names = ("background", "panel", "border", "ink", "muted", "accent")
         colors = {name: whole(getattr(theme, name)[:3], 255).ravel().tolist() for name in names}
-        return {
+        absent = (name for name in MOST_SHOWN if name not in self.switches)
+        return self.reels[0].contents() | {
+            "phone": next((reel.contents() for reel in self.reels[1:]), None),
             "label": self.label,
             "title": options.title,
             "caption": options.caption,
             "theme": colors | {"name": options.theme},
-            "size": self.area,
             "fps": self.timing.fps,
             "switches": {name: asked for name, asked in self.switches.items() if name},
-            "chunks": self.chunks.closed,
+            "absent": {name: self.view.reason_for_no(name) for name in absent},
             "extras": self.extras,
             "pictures": self.album.addresses,
         }

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from newtonia.core.jit import Ints, Table
-from newtonia.measure.recording import unit_labels
 from newtonia.measure.table import SEPARATORS, csv_lines
-from newtonia.view.number_format import Unit
+from newtonia.view.number_format import Measures, Unit
 from newtonia.view.output.page.packing import Item, whole
 from newtonia.view.output.page.tolerances import FINE, MOST_DESCRIBED, MOST_READINGS
 from newtonia.view.panels.inspector import inspector_rows
@@ -23,20 +22,29 @@ DIGITS = 4  # of a crowd's typical number
 CSV_DIGITS = 10
 
 
-def body_items(frame: Frame, chosen: int | None, frames: int) -> Iterator[Item]:
+def readable_rows(frame: Frame, chosen: int | None, frames: int) -> tuple[Ints, Ints]:
     """Of a crowd, only the named bodies get the inspector's rows, and the rest their motion."""
     arrays, rows = frame.arrays, frame.arrays.rows
     few = len(rows) <= MOST_DESCRIBED
     named = dict.fromkeys([*([] if chosen is None else [chosen]), *arrays.names])
     described = rows if few else np.array(list(named)[:MOST_DESCRIBED], np.int64)
+    crowd = np.setdiff1d(rows, described)
+    return described, crowd if len(crowd) * frames <= MOST_READINGS else crowd[:0]
+
+
+def body_items(frame: Frame, described: Ints, crowd: Ints) -> Iterator[Item]:
     if len(described):
         texts = [description(frame, row) for row in described.tolist()]
         yield Item(("bodies",), [*targets(frame, described), texts])
-    crowd = np.setdiff1d(rows, described)
-    if len(crowd) * frames > MOST_READINGS:
-        yield Item(("unread",), [])
-    elif len(crowd):
+    if len(crowd):
         yield crowd_item(frame, crowd)
+    elif len(described) < len(frame.arrays.rows):
+        yield Item(("unread",), [])
+
+
+def place_items(frame: Frame, *groups: Ints) -> Iterator[Item]:
+    """Where the same bodies are in a second view."""
+    return (Item(("places",), [*targets(frame, rows)]) for rows in groups if len(rows))
 
 
 def description(frame: Frame, row: int) -> list[Any]:
@@ -101,12 +109,17 @@ class PlotTable:
         self.rows.append((time, cells))
 
     def contents(self) -> dict[str, Any] | None:
-        """The line of headings for each decimal mark, and the rows with decimal points."""
+        """The line of headings for each decimal mark, and the rows with decimal points.
+
+        The time is in the unit that the clock shows at the end.
+        """
         if not self.headings:
             return None
-        headings = [f"time ({unit_labels(self.view.world.units)['time']})", *self.headings.values()]
+        world = self.view.world
+        unit = Measures(world.units).clock_unit(world.time, self.view.playback_speed)
+        headings = [f"time ({unit.label})", *self.headings.values()]
         rows = (
-            [time, *(cells.get(key, math.nan) for key in self.headings)]
+            [time / unit.size, *(cells.get(key, math.nan) for key in self.headings)]
             for time, cells in self.rows
         )
         rounded = ([float(f"{value:.{CSV_DIGITS}g}") for value in row] for row in rows)

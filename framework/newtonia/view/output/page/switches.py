@@ -1,4 +1,4 @@
-"""`PageView`: the window's view, which also notes what a page's switches show and hide.
+"""`SwitchedView`: the window's view, which also notes what a page's switches show and hide.
 
 What the scene asks for is laid out as in the window. Arrows that it does not ask for are added
 afterwards, so their labels take the room that is left.
@@ -20,8 +20,10 @@ from newtonia.view.paint.depth import passes
 from newtonia.view.paint.shapes import Sheet, Text
 from newtonia.view.scene.arrows import Arrows
 from newtonia.view.scene.frame import Frame
-from newtonia.view.tolerances import MOST_DIAGRAMS
+from newtonia.view.tolerances import FEW, MOST_DIAGRAMS
 from newtonia.view.view import View
+
+MOST_SHOWN = {"velocities": MOST_SPARE_VELOCITIES, "forces": MOST_DIAGRAMS, "trails": FEW}  # bodies
 
 
 class SwitchedArrows(Arrows):
@@ -62,19 +64,26 @@ def key_of(shape: Any) -> Any:
     return (shape.x, shape.y, shape.text) if isinstance(shape, Text) else id(shape)
 
 
-class PageView(View):
+class SwitchedView(View):
     trails: StoredTrails
     arrows: SwitchedArrows
 
-    def __init__(self, world: World, interval: float) -> None:
-        super().__init__(world)
+    def __init__(self, world: World, interval: float, playback_speed: float | None) -> None:
+        super().__init__(world, playback_speed=playback_speed)
         self.trails, self.arrows = StoredTrails(world.time, interval), SwitchedArrows()
         self.trail_switch = Switch("trails", False)
-        self.look()
+        self.most_moving = self.most_placed = 0  # bodies
+
+    def reason_for_no(self, switch: str) -> str:
+        """Why a switch has nothing to show."""
+        count = self.most_placed if switch == "trails" else self.most_moving
+        if count > MOST_SHOWN[switch]:
+            return f"{count:,} bodies are too many"
+        return "no force acts" if switch == "forces" and count else "nothing moves"
 
     def switch_of(self, shape: Any) -> Switch:
         """For a shape of the sheet that was made last."""
-        if isinstance(shape, Item) or is_trail(shape):
+        if is_trail(shape) or (isinstance(shape, Item) and shape.header[0] == "trails"):
             return self.trail_switch
         return self.arrows.switches.get(key_of(shape), ALWAYS)
 
@@ -86,6 +95,8 @@ class PageView(View):
         asked, self.options.trails = self.options.trails, self.options.trails or None
         own = frame.arrays.has(Trail)[self.tracked_rows()].any()
         self.trail_switch = Switch("trails", bool(own if asked is None else asked))
+        self.most_moving = max(self.most_moving, int(frame.arrays.moves.sum()))
+        self.most_placed = max(self.most_placed, len(frame.arrays.rows))
         super().draw_scene(frame, chosen)
         self.options.trails = asked
 

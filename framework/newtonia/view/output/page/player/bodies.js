@@ -1,9 +1,10 @@
 // The bodies of a frame that have numbers (see readings.py), and finding the one under a click.
 
 // Each is { id, x, y, radius, describe }, where describe() gives [name, [label, value], ...].
+// A phone's frame has only their places.
 function bodiesIn(frame) {
   return frame
-    .filter(({ kind }) => kind === "bodies" || kind === "crowd")
+    .filter(({ kind }) => ["bodies", "crowd", "places"].includes(kind))
     .flatMap(({ kind, settings, fields: [ids, places, [steps], ...rest] }) =>
       Array.from(ids, (id, k) => ({
         id,

@@ -11,12 +11,13 @@ class Painter {
     this.sprites = new Map();
   }
 
-  // `shows(name, asked)` says whether a switch is on.
-  paint(film, frame, shows) {
+  // `shows(name, asked)` says whether a switch is on. The canvas gets this part of the sheet.
+  paint(film, frame, shows, [left, top, right, bottom] = [0, 0, ...film.size]) {
     const pen = this.pen;
-    this.scale = this.canvas.width / film.size[0];
+    this.scale = this.canvas.width / (right - left);
     Object.assign(this, { colors: film.colors, images: frame.images, solids: new Solids(), planes: null });
-    pen.setTransform(this.scale, 0, 0, this.canvas.height / film.size[1], 0, 0);
+    pen.setTransform(this.scale, 0, 0, this.canvas.height / (bottom - top), 0, 0);
+    pen.translate(-left, -top);
     pen.lineCap = pen.lineJoin = "round";
     pen.fillStyle = film.colors[frame[0].fields[1][0]];
     pen.fillRect(0, 0, ...film.size);

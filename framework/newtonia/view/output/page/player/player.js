@@ -2,10 +2,7 @@
 
 const SWITCHES = { v: "velocities", f: "forces", t: "trails" };
 const CLICK_REACH = 22; // CSS pixels around a body's centre
-const LARGEST_CANVAS = 4096; // pixels a side
 const NOTICE_MILLISECONDS = 5000;
-
-const byId = (id) => document.getElementById(id);
 
 function notify(text, milliseconds) {
   Object.assign(byId("notice"), { textContent: text, hidden: !text });
@@ -13,17 +10,34 @@ function notify(text, milliseconds) {
   if (milliseconds) notify.timer = setTimeout(() => notify(""), milliseconds);
 }
 
+// Those that belong to the control with the focus. A move in the menu of files would save one.
+function ownKeys(control) {
+  if (control.matches("select:not(#csv)")) return /^(ArrowUp|ArrowDown|Home|End| )$/;
+  return control.matches("select, button, [type=checkbox]") ? /^ $/ : /^$/;
+}
+
+// Such as "No velocities or forces: 400 bodies are too many."
+function excuses(absent) {
+  const namesFor = (reason) => Object.keys(absent).filter((name) => absent[name] === reason);
+  const list = new Intl.ListFormat("en-GB", { type: "disjunction" });
+  return [...new Set(Object.values(absent))].map((reason) => `No ${list.format(namesFor(reason))}: ${reason}.`).join(" ");
+}
+
 class Player {
   constructor(data, shading) {
     this.films = data.films.map((contents) => new Film(contents));
     this.canvas = byId("sheet");
-    this.painter = new Painter(this.canvas, data, shading);
+    this.layout = new Layout(data, shading);
     this.position = 0; // in frames, with a fraction while playing
     this.switched = {}; // the switches that the viewer has moved
     this.requests = 0;
     this.films.forEach(({ label }, k) => byId("choice").add(new Option(label, k)));
     byId("choice").hidden = this.films.length < 2 && !this.films[0].label;
     byId("full").hidden = !document.fullscreenEnabled;
+    for (const link of data.home ? document.querySelectorAll(".home") : []) {
+      Object.assign(link, { href: data.home, hidden: false });
+    }
+    byId("hint").textContent = `${matchMedia("(pointer: coarse)").matches ? "Tap" : "Click"} a body for its numbers.`;
     this.listen();
     this.choose(0);
     this.setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches);
@@ -49,15 +63,16 @@ class Player {
     // After a click, the space bar should still play and pause.
     addEventListener("click", (event) => event.detail && event.target.closest("button, label") &&
       setTimeout(() => document.activeElement.blur()));
+    addEventListener("pointerdown", () => (this.usesKeys = false));
+    addEventListener("change", ({ target }) => target.matches("select") && !this.usesKeys && target.blur());
     new ResizeObserver(() => this.show()).observe(byId("stage"));
     (window.visualViewport || window).addEventListener("resize", () => this.show());
   }
 
   press(event) {
     const { key, target } = event;
-    // These keys belong to the control that has the focus.
-    const own = target.matches("select") ? /^(Arrow|Home|End| )/ : target.matches("button, [type=checkbox]") ? /^ / : /^$/;
-    if (event.ctrlKey || event.metaKey || event.altKey || own.test(key)) return;
+    this.usesKeys = true;
+    if (event.ctrlKey || event.metaKey || event.altKey || ownKeys(target).test(key)) return;
     const stride = event.shiftKey ? Math.ceil(this.film.fps) : 1;
     const acts = {
       " ": () => this.setPlaying(!this.playing),
@@ -73,6 +88,7 @@ class Player {
     for (const [letter, name] of Object.entries(SWITCHES)) acts[letter] = () => byId(name).click();
     if (acts[key.toLowerCase()]) {
       event.preventDefault();
+      if (target.matches("select")) target.blur(); // or Firefox would move its choice all the same
       acts[key.toLowerCase()]();
     }
   }
@@ -83,18 +99,18 @@ class Player {
     const { name: scheme, ...colors } = film.theme;
     const style = document.documentElement.style;
     for (const [name, color] of Object.entries(colors)) style.setProperty(`--${name}`, `rgb(${color})`);
-    style.setProperty("--shape", film.size.join(" / "));
     style.colorScheme = scheme;
     byId("title").textContent = film.title;
     byId("caption").textContent = film.caption;
     this.canvas.setAttribute("aria-label", film.title || "The scene");
+    byId("absent").textContent = excuses(film.absent);
     byId("time").max = film.count - 1;
     for (const [letter, name] of Object.entries(SWITCHES)) {
       const [box, present] = [byId(name), name in film.switches];
       box.disabled = !present;
       box.checked = present && (name in this.switched ? this.switched[name] : film.switches[name]);
       box.parentNode.classList.toggle("absent", !present);
-      box.parentNode.title = present ? `Show or hide (${letter.toUpperCase()})` : "This page holds none";
+      box.parentNode.title = present ? `Show or hide (${letter.toUpperCase()})` : "";
     }
     this.show();
   }
@@ -144,39 +160,23 @@ class Player {
     const [request, film, index] = [++this.requests, this.film, Math.floor(this.position)];
     byId("time").value = index;
     this.canvas.setAttribute("aria-busy", (this.waiting = true));
-    const frame = await film.frame(index);
+    const shown = this.layout.arrange(film);
+    const [frame, scene] = await Promise.all([film.frame(index), shown !== film && shown.frame(index)]);
     if (request !== this.requests) return;
-    Object.assign(this, { frame, index });
-    this.fitCanvas();
-    this.painter.paint(film, frame, (name, asked) => (name in this.switched ? this.switched[name] : asked));
+    Object.assign(this, { frame, index, shown, scene: scene || frame });
+    byId("csv").hidden = !film.csv;
+    this.layout.paintScene(shown, this.scene, (name, asked) => (name in this.switched ? this.switched[name] : asked));
+    if (scene) this.layout.paintCards(film, frame);
     byId("clock").textContent = frame[0].fields[0][0];
     byId("time").setAttribute("aria-valuetext", frame[0].fields[0][0]);
-    byId("csv").hidden = !film.csv;
     this.showNumbers();
     this.canvas.setAttribute("aria-busy", (this.waiting = false));
   }
 
-  // As large as there is room, with a pixel for each of the screen's, also when pinched.
-  fitCanvas() {
-    const [{ canvas }, [width, height], room] = [this, this.film.size, byId("stage")];
-    const scale = Math.min(room.clientWidth / width, (room.clientHeight + 0.5) / height);
-    const sides = [width, height].map((side) => Math.max(1, Math.floor(side * scale + 1e-6)));
-    const zoom = devicePixelRatio * (window.visualViewport ? visualViewport.scale : 1);
-    const pixels = sides.map((side) => Math.round(side * Math.min(zoom, LARGEST_CANVAS / Math.max(...sides))));
-    [canvas.style.width, canvas.style.height] = sides.map((side) => `${side}px`);
-    if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
-  }
-
   click({ offsetX, offsetY }) {
     if (!this.frame) return;
-    const scale = this.film.size[0] / this.canvas.clientWidth;
-    const [x, y, sliders] = [offsetX * scale, offsetY * scale, this.frame[0].fields[2]];
-    for (let k = 0; k < sliders.length; k += 4) {
-      if (x > sliders[k] - 10 && y > sliders[k + 1] - 10 && x < sliders[k + 2] + 10 && y < sliders[k + 3] + 10) {
-        return notify("This is a recording. Its sliders work in Newtonia's window.", NOTICE_MILLISECONDS);
-      }
-    }
-    this.select(bodyNear(this.frame, x, y, CLICK_REACH * scale), true);
+    const scale = this.shown.size[0] / this.canvas.clientWidth;
+    this.select(bodyNear(this.scene, offsetX * scale, offsetY * scale, CLICK_REACH * scale), true);
   }
 
   selectNext() {
@@ -193,16 +193,16 @@ class Player {
   }
 
   showNumbers() {
-    const body = this.selected === undefined ? null : bodiesIn(this.frame).find(({ id }) => id === this.selected);
-    byId("numbers").hidden = !body;
-    if (!body) return;
-    const [name, ...rows] = body.describe();
-    byId("name").textContent = name;
-    byId("facts").textContent = "";
-    rows.flat().forEach((text, k) => {
-      byId("facts").appendChild(document.createElement(k % 2 ? "dd" : "dt")).textContent = text;
-    });
-    this.painter.ring(body, `rgb(${this.film.theme.ink})`);
+    const find = (frame) => this.selected !== undefined && bodiesIn(frame).find(({ id }) => id === this.selected);
+    const [body, panel] = [find(this.frame), byId("numbers")];
+    const opens = panel.hidden;
+    panel.hidden = !body;
+    if (!body) return void (placeNumbers.side = 0);
+    fillNumbers(body.describe());
+    const isWhole = this.scene === this.frame;
+    this.layout.painter.ring(isWhole ? body : find(this.scene), `rgb(${this.film.theme.ink})`);
+    if (isWhole) placeNumbers(body, this.film, this.frame);
+    else if (opens) panel.scrollIntoView({ block: "nearest" });
   }
 
   saveCsv(menu) {

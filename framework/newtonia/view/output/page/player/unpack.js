@@ -53,6 +53,7 @@ class Film {
     this.count = this.chunks.reduce((sum, [count]) => sum + count, 0);
     this.held = new Map();
     this.images = new Map(); // of the last frame, by their numbers
+    this.phone = this.phone && new Film({ ...contents, ...this.phone, phone: null });
   }
 
   open() {
