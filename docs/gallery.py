@@ -4,6 +4,7 @@ python docs/gallery.py               # all but the window's, which screenshots.p
 python docs/gallery.py lessons/ top  # those whose names start so
 """
 
+import io
 import re
 import shutil
 import sys
@@ -115,18 +116,33 @@ def drag():
     return Image.open("drag.png")
 
 
-def page():
+def page_shots(*sizes, keys=("Shift+ArrowRight", "Shift+ArrowRight", "f")):
     run_page("lab.md")
+    shots = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 960, "height": 627}, reduced_motion="reduce")
-        tab.goto(Path("throw.html").resolve().as_uri())
-        for key in (None, "Shift+ArrowRight", "Shift+ArrowRight", "f", "b"):
-            if key:
-                tab.keyboard.press(key)
-            tab.wait_for_selector("[aria-busy=false]")
-        tab.screenshot(path="page.png")
-    return Image.open("page.png")
+        for width, height in sizes:
+            viewport, touch = {"width": width, "height": height}, min(width, height) < 500
+            tab = browser.new_page(viewport=viewport, has_touch=touch, reduced_motion="reduce")
+            tab.goto(Path("throw.html").resolve().as_uri())
+            for key in (None, *keys, None if touch else "b"):
+                if key:
+                    tab.keyboard.press(key)
+                tab.wait_for_selector("[aria-busy=false]")
+            shots.append(Image.open(io.BytesIO(tab.screenshot())))
+    return shots
+
+
+def page():
+    return page_shots((960, 650))[0]
+
+
+def page_on_phone():
+    upright, sideways = page_shots((390, 844), (844, 390))
+    both = Image.new("RGB", (1254, 844), "white")
+    both.paste(upright)
+    both.paste(sideways, (410, 227))
+    return both.resize((836, 563), Image.Resampling.LANCZOS)
 
 
 def figure(lesson):

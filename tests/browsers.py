@@ -27,7 +27,7 @@ class Device(NamedTuple):
     touch: bool = False
 
 
-LAPTOP = Device(1280, 767)
+LAPTOP = Device(1280, 790)
 PHONE, SIDEWAYS = Device(390, 844, 3, True), Device(844, 390, 3, True)
 
 
@@ -39,11 +39,11 @@ def program_of(engine):
 
 
 @pytest.fixture(scope="module", params=PROGRAMS)
-def new_context(request):
+def new_context(request, tmp_path_factory):
     """Gives a function that makes a fresh profile. Its `engine` names the browser."""
     from playwright.sync_api import sync_playwright
 
-    path = program_of(request.param)
+    path, downloads = program_of(request.param), tmp_path_factory.mktemp("downloads")
 
     @functools.cache
     def chromium():
@@ -60,7 +60,10 @@ def new_context(request):
             "dom.w3c_touch_events.enabled": int(touch),
         }
         return playwright.firefox.launch(
-            channel="moz-firefox", executable_path=path, firefox_user_prefs=preferences
+            channel="moz-firefox",
+            executable_path=path,
+            firefox_user_prefs=preferences,
+            downloads_path=downloads,
         )
 
     def make(device, still, offline):
@@ -75,7 +78,7 @@ def new_context(request):
         motion = "reduce" if still else "no-preference"
         return chromium().new_context(is_mobile=device.touch, reduced_motion=motion, **options)
 
-    make.engine = request.param
+    make.engine, make.downloads = request.param, downloads
     with sync_playwright() as playwright:
         yield make
 
@@ -111,3 +114,33 @@ def visit(new_context):
     for context in contexts:
         context.close()
     assert trouble == []
+
+
+@pytest.fixture
+def tap(new_context):
+    """`tap(locator)`. Playwright sends Firefox no touches, so there it is a click."""
+    is_firefox = new_context.engine == "firefox"
+    return lambda target, **options: (target.click if is_firefox else target.tap)(**options)
+
+
+@pytest.fixture
+def download(new_context, tmp_path):
+    """`download(page, act)` gives the file that `act()` saves, under the name that it got."""
+
+    def by_event(page, act):
+        with page.expect_download() as saved:
+            act()
+        saved.value.save_as(path := tmp_path / saved.value.suggested_filename)
+        return path
+
+    def from_folder(page, act):
+        """Firefox tells of no file that a script has made."""
+        act()
+        for _ in range(300):
+            page.wait_for_timeout(100)
+            files = list(new_context.downloads.iterdir())
+            if len(files) == 1 and files[0].suffix != ".part" and files[0].stat().st_size:
+                return files[0].replace(tmp_path / files[0].name)
+        pytest.fail("No file was saved.")
+
+    return from_folder if new_context.engine == "firefox" else by_event

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from browsers import device, new_context, visit  # noqa: F401
+from browsers import device, download, new_context, tap, visit  # noqa: F401
 from textbook import DEFAULTS
 
 # `pytest -m quick` runs these folders and files. Keep them under a minute with warm kernels.

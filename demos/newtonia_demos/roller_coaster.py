@@ -38,7 +38,7 @@ def build(height: float = 3.2, friction: float = 1.0) -> World:
     """`height` is where the ball starts, up to 4. With no friction it slides, and needs less."""
     render = Render(
         "A roller coaster",
-        "At the top of the loop the track need not push at all. From a lower start, the ball falls.",
+        "At the top of the loop the track need not push at all. From lower down, the ball falls.",
         region=(-4, 10.3, -0.3, 4.4),
         speed=0.5,
         forces=True,

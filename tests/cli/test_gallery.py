@@ -43,7 +43,7 @@ def test_the_gallery_finds_installed_demos_and_reports_one_that_fails(
     install("school", "[newtonia.demos]\nschool = school")
     demos = [e for e in announced(DEMOS) if e.name == "spring" or e.package == "school"]
     monkeypatch.setattr(
-        "newtonia.cli.demo_gallery.announced", lambda group: demos
+        "newtonia.view.window.chooser.catalogue.announced", lambda group: demos
     )  # CI runs them all
     with ThreadPoolExecutor(1) as pool:  # which sees the package that was just installed
         monkeypatch.setattr(loky, "get_reusable_executor", lambda **_: pool)
@@ -54,10 +54,10 @@ def test_the_gallery_finds_installed_demos_and_reports_one_that_fails(
         "faulty: ZeroDivisionError: division by zero",
     ]
     index = Path("new/pages/index.html").read_text("utf-8")
-    links = re.findall(r'<a href="(.*?)"', index)
-    assert links == ["spring.html", "index-2.html"]
+    links = re.findall(r'<a href="([^#]*?)"', index)
+    assert links == ["index-2.html", "spring.html"]
     assert {frames_in(f"new/pages/{link}") for link in links} == {2}
-    assert "<h2>&lt;b&gt;Drift&lt;/b&gt; {x}</h2><p>Drifts &lt;i&gt;along&lt;/i&gt;.</p>" in index
+    assert "<h3>&lt;b&gt;Drift&lt;/b&gt; {x}</h3><p>Drifts &lt;i&gt;along&lt;/i&gt;.</p>" in index
 
 
 def test_a_demo_is_not_taken_for_the_folder(newtonia):

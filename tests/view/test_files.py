@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import os
 import subprocess
 import sys
@@ -26,6 +27,8 @@ from newtonia import (
 )
 from newtonia.view.output import notebook
 from newtonia.view.output.encoders import write_mp4
+from newtonia.view.paint import raster
+from newtonia.view.paint.shapes import Finish, Sheet
 
 SMALL = (320, 180)
 
@@ -175,3 +178,18 @@ def test_an_mp4_is_in_bt709_and_says_so(tmp_path):
         tags = codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range
     assert tags == (1, 1, 1, 1)
     assert frame.to_ndarray()[50, 50] == pytest.approx(16 + 219 * 0.2126, abs=1.5)  # red's luma
+
+
+@pytest.mark.parametrize("finish", [Finish.FLAT, Finish.LIT])
+def test_a_crowd_is_stamped_at_once_and_looks_as_if_painted_ball_by_ball(monkeypatch, finish):
+    """Balls of all sizes overlap, and reach over each edge. Only a lit ball's rim may differ."""
+    sheet, rng = Sheet(*SMALL, (0, 0, 0.2, 1)), np.random.default_rng(0)
+    for count in (raster.LEAST_STAMPED, 50):
+        colors = np.column_stack([rng.random((count, 3)), np.ones(count)])
+        sheet.balls(rng.uniform(-40, 360, (count, 2)), rng.uniform(0.3, 8, count), colors, finish)
+    with monkeypatch.context() as patch:
+        patch.delattr(raster.Painter, "balls")
+        stamped = np.array(raster.paint(sheet, SMALL), int)
+    monkeypatch.setattr(raster, "LEAST_STAMPED", math.inf)
+    error = np.abs(stamped - np.array(raster.paint(sheet, SMALL), int))
+    assert error.mean() <= (0.5 if finish == Finish.LIT else 0)

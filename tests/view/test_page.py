@@ -22,6 +22,7 @@ from newtonia import (
     save_html,
 )
 from newtonia.view.output.page import film
+from newtonia.view.paint.shapes import Text
 
 
 def balls(count, *more, **looks):
@@ -65,6 +66,74 @@ def test_a_page_that_grows_too_fast_is_refused_after_its_first_frames(tmp_path, 
     with pytest.raises(SceneError, match=r"limit is 0\.1 MB"):
         save_html(world := balls(2), tmp_path / "a.html", 600)
     assert world.time < 2
+
+
+def test_a_page_that_fits_only_without_the_phones_view_is_still_written():
+    timing = film.Timing(1, 30, 1)
+    (alone,) = film.record_films({"": balls(3)}, timing, (1280, 720), for_phones=False)
+    limit = 1.2 * alone.stored_bytes()
+    (tight,) = film.record_films({"": balls(3)}, timing, (1280, 720), limit)
+    assert tight.contents() == alone.contents()
+    assert tight.contents()["phone"] is None
+
+
+def compared(*worlds):
+    """For the whole sheet and then the phone's, the views of these worlds after a run."""
+    films = film.record_films(dict(enumerate(worlds)), film.Timing(1, 5, 1), (1280, 720))
+    return [[reel.view for reel in reels] for reels in zip(*(f.reels for f in films), strict=True)]
+
+
+def throw(g, size=1, caption="", **looks):
+    render = Render("A throw", caption, velocities=True, forces=True, energy=True, **looks)
+    world = World(Gravity(field=(0, -g * size)), Integrator(), render)
+    ball = world.spawn(Position(0, 0), Velocity(3 * size, 6 * size), Mass(1), Radius(0.1 * size))
+    render.plot("Height (m)", lambda: ball[Position].y)
+    render.histogram("Heights", lambda: [ball[Position].y, 1, 1 + g], bins=5)
+    return world
+
+
+def axis_figures(view):
+    texts = (shape for shape in view.frame.sheet.shapes if isinstance(shape, Text))
+    return [text[:3] for text in texts if text.size == 12.5]
+
+
+@pytest.mark.parametrize("gs", [(9.81, 1.62), (1.62, 24.8, 9.81)])
+def test_compared_worlds_share_their_camera_arrows_bars_and_axes(gs):
+    worlds = [throw(g, caption="A long caption. " * round(g), color_by="speed") for g in gs]
+    whole, phone = compared(*worlds)
+    points = np.array([[0.0, 0, 0], *((3, 6 - g / 2, 0) for g in gs)])  # the start and each end
+    for first, *others in (whole, phone):
+        assert all(first.camera.stage.holds(x, y) for x, y, _ in first.camera.project(points))
+        assert first.arrows.force.full == pytest.approx(max(gs))
+        for view in others:
+            assert view.camera.project(points) == pytest.approx(first.camera.project(points))
+            assert view.arrows.speed.full == first.arrows.speed.full
+            assert view.arrows.force.full == first.arrows.force.full
+            assert view.frame.color_scales == first.frame.color_scales
+    for view in whole[1:]:
+        assert axis_figures(view) == axis_figures(whole[0]) != []
+        assert view.dashboard.energy.high == whole[0].dashboard.energy.high
+
+
+@pytest.mark.parametrize("unlike", [{"size": 1000}, {"region": (0, 50, 0, 50)}, {"camera": "3d"}])
+def test_worlds_that_are_unlike_keep_their_own_cameras(unlike):
+    (alone,), _ = compared(throw(9.81))
+    (first, _), _ = compared(throw(9.81), throw(1.62, **unlike))
+    assert first.camera.scale == alone.camera.scale
+
+
+@pytest.mark.parametrize(
+    ("caption", "shown"),
+    [
+        ("It falls. In the window, press R. It lands.", "It falls. It lands."),
+        ("In the window, set g to 1.6 and watch. It falls.", "It falls."),
+        ("It falls! In the window, zoom in", "It falls!"),
+        ("A ball lands in the window. In the windows too.",) * 2,
+    ],
+)
+def test_a_page_leaves_out_a_captions_advice_for_the_window(caption, shown):
+    (view,), _ = compared(world := throw(1, caption=caption))
+    assert (view.options.caption, world.system(Render).caption) == (shown, caption)
 
 
 def test_a_failed_run_leaves_the_old_page(tmp_path):

@@ -18,11 +18,15 @@ from newtonia import (
     Fixed,
     Gravity,
     Integrator,
+    Link,
+    LinkForce,
     Mass,
     Name,
+    Periodic,
     Position,
     Radius,
     Render,
+    Sensor,
     Spring,
     Springs,
     System,
@@ -30,57 +34,15 @@ from newtonia import (
     Velocity,
     WallBounce,
     World,
+    component,
     read_data,
     save_html,
     save_image,
 )
 from newtonia.cli import main
+from players import ARROW, WEIGHT, facts, frame_of, red_ball, settled, thrown, where
 
 pytestmark = pytest.mark.browser
-RED, ARROW, WEIGHT = (255, 0, 0), (25, 196, 143), (230, 159, 0)
-
-
-def settled(page):
-    page.locator("[aria-busy=false]").wait_for()
-    return page
-
-
-def frame_of(page):
-    address = settled(page).locator("canvas").evaluate("canvas => canvas.toDataURL()")
-    return Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))).convert("RGB")
-
-
-def where(page, color, tolerance=12):
-    """The x and y of each pixel of about this color."""
-    return np.argwhere(np.abs(np.array(frame_of(page), int) - color).max(axis=2) < tolerance).T[
-        ::-1
-    ]
-
-
-def red_ball(page):
-    """In the page's own pixels."""
-    pixels = np.array(image := frame_of(page), int)
-    y, x = np.nonzero((pixels[..., 0] > 200) & (pixels[..., 1:].max(axis=2) < 10))
-    scale = page.locator("canvas").bounding_box()["width"] / image.width
-    return {"x": float(np.median(x) * scale), "y": float(np.median(y) * scale)}
-
-
-def facts(page):
-    texts = ["name", *settled(page).locator("#name, #facts > *").all_inner_texts()]
-    return dict(zip(texts[::2], texts[1::2], strict=True))
-
-
-def thrown(g=2.0, title="A throw", name="ball"):
-    """y = 1 + 3 t − g t² / 2."""
-    world = World(Gravity(field=(0, -g)), Integrator(), Render(title, region=(0, 10, 0, 5)))
-    parts = Position(1, 1), Velocity(2, 3), Mass(2), Radius(0.3), Color("#ff0000"), Trail()
-    ball = world.spawn(*parts, Name(name))
-    world.spawn(Position(9, 4), Radius(0.2), Fixed())
-    render = world.system(Render)
-    render.velocities = True
-    render.plot("Height (m)", {name: lambda: ball[Position].y})
-    render.slider(Gravity, "field.y", -10, 0)
-    return world
 
 
 @pytest.fixture(scope="module")
@@ -141,6 +103,30 @@ def table():
     return world
 
 
+@component
+class Tether(Link):
+    pass
+
+
+class Slack(LinkForce):
+    requires = (Tether,)
+
+    def tension(self, links, time):
+        return 0 * links.length
+
+
+def wrapping():
+    """A quick ball leaves the box and comes back, and a linked pair lies in a sensor."""
+    render = Render(region=(0, 10, 0, 5), speed=0.25)
+    box = Periodic(left=0, right=10, bottom=0, top=5)
+    world = World(box, Collision(), Slack(), Integrator(), render)
+    world.spawn(Position(8, 3.5), Velocity(7, 0.3), Mass(1), Radius(0.2), Trail())
+    pair = [world.spawn(Position(x, 1), Velocity(0.8, 0), Mass(1), Radius(0.2)) for x in (1, 3)]
+    world.spawn(Tether(*pair))
+    world.spawn(Position(5, 1), Box(1.5, 1.5), Fixed(), Sensor(), Name("gate"))
+    return world
+
+
 def crowd():
     world = World(Integrator(), Render(region=(0, 16, 0, 9), speed=0.25))
     grid = np.mgrid[1:15:0.2, 1:8:0.2].reshape(2, -1).T
@@ -149,7 +135,8 @@ def crowd():
 
 
 @pytest.mark.parametrize(
-    ("build", "allowed"), [(workbench, 1e-4), (moons, 1e-4), (table, 3e-4), (crowd, 2e-3)]
+    ("build", "allowed"),
+    [(workbench, 1e-4), (moons, 1e-4), (table, 3e-4), (wrapping, 1e-4), (crowd, 2e-3)],
 )
 def test_a_frame_is_that_of_save_image(visit, tmp_path, build, allowed):
     """The first frame, and one in the second chunk. A crowd is stored to half a pixel."""
@@ -232,10 +219,10 @@ def test_the_switches_show_and_hide_arrows_and_trails(visit, throw):
     assert frame_of(page) == before
 
 
-def test_a_click_gives_a_bodys_numbers_which_follow_the_time_and_the_choice(visit, throw):
-    page = settled(visit(throw))
+def test_a_click_gives_a_bodys_numbers_which_follow_the_time_and_the_choice(visit, throw, device):
+    page = settled(visit(throw, device))
     page.locator("#time").fill("30")
-    page.locator("canvas").click(position=red_ball(page))
+    page.locator("#sheet").click(position=red_ball(page))
     rows = {"name": "ball", "velocity": "(2, 1) m/s", "speed": "2.236 m/s", "mass": "2 kg"}
     assert facts(page).items() > rows.items()
     page.locator("#time").fill("90")
@@ -246,15 +233,13 @@ def test_a_click_gives_a_bodys_numbers_which_follow_the_time_and_the_choice(visi
     assert facts(page)["position"] == "(9, 4) m"
     page.get_by_label("Close").click()
     expect(page.locator("#numbers")).to_be_hidden()
-    page.locator("canvas").click(position={"x": 1100, "y": 346})
-    expect(page.get_by_role("status")).to_contain_text("This is a recording")
     page.get_by_role("button", name="Full screen").click()
     page.wait_for_function("() => document.fullscreenElement")
 
 
-def test_a_body_in_a_crowd_has_numbers_too(visit, tmp_path):
+def test_a_body_in_a_crowd_has_numbers_too(visit, tmp_path, device):
     save_html(crowd(), tmp_path / "a.html", 2, fps=1)
-    page = settled(visit(tmp_path / "a.html"))
+    page = settled(visit(tmp_path / "a.html", device))
     page.keyboard.press("End")
     settled(page).keyboard.press("b")
     rows = {"position": "(0.30, 0.70) m", "velocity": "(−0.3500, −0.1500) m/s"}
@@ -282,11 +267,9 @@ def test_the_keyboard(visit, throw):
 
 
 @pytest.mark.parametrize("decimal", ".,")
-def test_the_plots_data_comes_as_a_csv(visit, throw, tmp_path, decimal):
-    page = settled(visit(throw))
-    with page.expect_download() as download:
-        page.get_by_label("Save the plots' data").select_option(decimal)
-    download.value.save_as(path := tmp_path / download.value.suggested_filename)
+def test_the_plots_data_comes_as_a_csv(visit, throw, download, device, decimal):
+    page = settled(visit(throw, device))
+    path = download(page, lambda: page.get_by_label("Save the plots' data").select_option(decimal))
     assert path.name == "A throw - Moon.csv"
     assert path.read_text("utf-8-sig").splitlines()[1] == (
         "0.0,1.0" if decimal == "." else "0,0;1,0"
@@ -297,25 +280,25 @@ def test_the_plots_data_comes_as_a_csv(visit, throw, tmp_path, decimal):
 
 
 @pytest.mark.parametrize("phone", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
-def test_on_a_phone_it_is_sharp_and_answers_to_touch(visit, throw, phone):
+def test_on_a_phone_it_is_sharp_and_answers_to_touch(visit, throw, tap, phone):
     page = settled(visit(throw, phone))
-    assert frame_of(page).width == 3 * page.locator("canvas").bounding_box()["width"] > 1100
+    assert frame_of(page).width == 3 * round(page.locator("#sheet").bounding_box()["width"]) > 1100
     assert page.evaluate("document.documentElement.scrollWidth") == phone.width
     for control in page.locator("#controls :is(button, select, label, #time):visible").all():
         assert min(control.bounding_box()[side] for side in ("width", "height")) >= 44
-    page.locator("#time").tap()
+    tap(page.locator("#time"))
     expect(page.locator("#time")).to_have_value("45")
-    page.get_by_label("One frame on").tap()
+    tap(page.get_by_label("One frame on"))
     expect(page.locator("#time")).to_have_value("46")
-    page.locator("canvas").tap(position=red_ball(page))
+    tap(page.locator("#sheet"), position=red_ball(page))
     assert facts(page)["name"] == "ball"
-    page.locator("label", has_text="Velocities").tap()
+    tap(page.locator("label", has_text="Velocities"))
     assert where(page, ARROW).shape[1] == 0
-    page.locator("#play").tap()
+    tap(page.locator("#play"))
     expect(page.locator("#time")).not_to_have_value("46")
 
 
-def test_users_text_stays_text(visit, tmp_path):
+def test_users_text_stays_text(visit, tmp_path, download):
     text = '=1;</script></title><!--<img src=x onerror="alert(1)"> $data ${x} \\u003c \u2028 ω 時'
     world = thrown(title=text, name=text)
     world.system(Render).caption = text
@@ -326,9 +309,8 @@ def test_users_text_stays_text(visit, tmp_path):
         assert settled(page).locator(place).text_content() == text
     assert page.title().startswith(text[:50])
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
-    with page.expect_download() as download:
-        page.locator("#csv").select_option(".")
-    assert download.value.path().read_text("utf-8-sig").startswith("time (s),\"'=1;</script>")
+    path = download(page, lambda: page.locator("#csv").select_option("."))
+    assert path.read_text("utf-8-sig").startswith("time (s),\"'=1;</script>")
 
 
 def test_bodies_that_come_and_go_take_their_trails_along(visit, tmp_path):
@@ -377,12 +359,34 @@ def test_a_notebook_shows_the_player(notebook, visit, tmp_path):
     assert red_ball(first)["x"] - red_ball(second)["x"] == pytest.approx(0.8 * 0.24 * 880, rel=0.05)
 
 
-def test_the_gallerys_index_leads_to_each_page(visit, tmp_path):
+def test_an_untrusted_notebook_shows_a_picture_and_says_how_to_play(notebook, visit, tmp_path):
+    (shown,) = (out for out in notebook.cells[0].outputs if out.output_type == "display_data")
+    (tmp_path / "a.html").write_text("<meta charset=utf-8>" + shown.data["text/html"], "utf-8")
+    page = visit(tmp_path / "a.html")
+    settled(page.frame_locator("iframe"))
+    expect(page.locator("img")).to_be_hidden()
+    page.locator("iframe, style").evaluate_all("all => all.forEach(one => one.remove())")
+    expect(page.get_by_text("trust the notebook")).to_be_visible()
+    expect(page.locator("img")).to_be_visible()
+    assert page.locator("img").evaluate("image => image.naturalWidth") == 880
+
+
+@pytest.fixture(scope="module")
+def gallery(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gallery")
     with pytest.raises(SystemExit) as ending:
-        main(["gallery", str(tmp_path), "spring", "thrown-ball", "--seconds", "0.2"])
+        main(["gallery", str(folder), "spring", "thrown-ball", "--seconds", "0.2"])
     assert ending.value.code == 0
-    page = visit(tmp_path / "index.html")
+    return folder / "index.html"
+
+
+def test_the_gallery_has_topics_and_leads_to_each_page_and_back(visit, gallery, device):
+    page = visit(gallery, device)
     assert page.locator("img").evaluate_all("all => all.map(one => one.naturalWidth)") == [480, 480]
+    assert page.locator("h2").all_inner_texts() == ["Motion and forces", "Oscillations"]
+    expect(page.locator(page.locator("nav a").last.get_attribute("href"))).to_contain_text("spring")
     page.get_by_role("link").filter(has_text="thrown-ball").click()
-    page.locator("#time").fill("6")
+    settled(page).locator("#time").fill("6")
     expect(settled(page).locator("#clock")).to_have_text("0.100 s")
+    page.get_by_role("link", name="Gallery").click()
+    expect(page.locator("h1")).to_have_text("Newtonia gallery")

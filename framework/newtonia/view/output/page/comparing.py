@@ -36,6 +36,19 @@ def box_of(view: PageView) -> Any:
     return view.camera_control.box
 
 
+def widen_box(views: list[PageView]) -> None:
+    """Before a camera moves, so that it answers to each world in the same frame."""
+    for view in views:
+        view.aim(0)
+    share_box(views)
+
+
+def share_box(views: list[PageView]) -> None:
+    box = bounds(*map(box_of, views))
+    for view in views:
+        view.camera_control.box = box.copy()
+
+
 def agree(views: list[PageView]) -> None:
     """Each has just made a sheet on trial."""
     share_camera(views)
@@ -58,10 +71,11 @@ def share_camera(views: list[PageView]) -> None:
     """The first one's, which frames them all. One that follows a body goes on doing so."""
     offered = np.array([view.camera_control.offered for view in views])
     stage = Rect(*offered[:, :2].max(axis=0).tolist(), *offered[:, 2:].min(axis=0).tolist())
-    box, first = bounds(*map(box_of, views)), views[0].camera
+    first = views[0].camera
+    share_box(views)
     for view in views:
         camera, control = view.camera, view.camera_control
-        control.common, control.box = stage, box.copy()
+        control.common = stage
         camera.stage, camera.scale = first.stage, first.scale
         camera.upward, camera.yaw, camera.pitch = first.upward, first.yaw, first.pitch
         if control.followed is None and camera is not first:

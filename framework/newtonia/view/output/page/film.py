@@ -9,7 +9,7 @@ from PIL import Image
 from newtonia.core.base.errors import SceneError
 from newtonia.core.world.world import World
 from newtonia.view.output.offscreen import frames
-from newtonia.view.output.page.comparing import agree, are_comparable
+from newtonia.view.output.page.comparing import agree, are_comparable, widen_box
 from newtonia.view.output.page.packing import Chunks, Item, deflated, whole
 from newtonia.view.output.page.pictures import Album
 from newtonia.view.output.page.readings import PlotTable, body_items, place_items, readable_rows
@@ -123,9 +123,12 @@ class Crew:
 
     def rehearse(self, group: list["Film"], seconds: float) -> None:
         for reels in zip(*(film.reels for film in group), strict=True):
+            views = [reel.view for reel in reels]
+            if math.isfinite(seconds):
+                widen_box(views)
             for reel in reels:
                 reel.sheet(seconds)
-            agree([reel.view for reel in reels])
+            agree(views)
 
 
 class Reel:

@@ -11,6 +11,4 @@ CHUNK_FRAMES, CHUNK_NUMBERS = 60, 1_500_000
 MOST_DESCRIBED = 12  # bodies that get all the rows of the inspector, which take milliseconds each
 MOST_READINGS = 500_000  # bodies times frames, up to which a crowd's motion is stored as numbers
 MOST_SPARE_VELOCITIES = 200  # arrows that are stored though the scene does not ask for them
-MOST_UNLIKE = (
-    50  # the most that a scene is shrunk by, so as to share a camera with another
-)
+MOST_UNLIKE = 50  # the most that a scene is shrunk by, so as to share a camera with another
