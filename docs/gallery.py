@@ -165,7 +165,7 @@ def painters():
         scene = partial(lesson_pictures.scene, name)
         found[f"lessons/{name}"] = partial(photograph, scene, (720, 320))
     found |= {f"lessons/{name}": partial(figure, name) for name in lesson_pictures.FIGURES}
-    return found | {"drag": drag, "page": page}
+    return found | {"drag": drag, "page": page, "page-phone": page_on_phone}
 
 
 def main(starts):
