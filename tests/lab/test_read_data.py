@@ -337,8 +337,8 @@ def test_files_that_are_no_tables(tmp_path):
 
 
 def test_a_missing_library_gives_the_command(read, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(ImportError, match=r"read_data needs pandas.*pip install scipy pandas"):
+    monkeypatch.setitem(sys.modules, "charset_normalizer", None)
+    with pytest.raises(ImportError, match=r"read_data needs charset_n.*pip install scipy"):
         read("t,x\n0,1\n")
 
 

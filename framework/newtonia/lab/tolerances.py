@@ -8,6 +8,8 @@ LARGEST_FILE_BYTES = 200_000_000
 MOST_CELLS = 20_000_000
 # Files in a zip. phyphox writes one for each sensor.
 MOST_MEMBERS = 1_000
+# Runs, one below another, in one table.
+MOST_STACKED_RUNS = 10_000
 # The lines, and at most the characters, in which the separator and the headings are looked for.
 OPENING_LINES, OPENING_CHARACTERS = 500, 1_000_000
 

@@ -11,7 +11,7 @@ import loky
 
 from newtonia.core.base.files import FileError
 from newtonia.core.base.progress import progress
-from newtonia.core.jit.cache import Entry, cache_folders
+from newtonia.core.jit.cache import COMPILERS_FILE, Entry, cache_folders, compilers
 from newtonia.core.jit.kernels import Arguments, Kernel
 from newtonia.core.jit.processors import levels_within, this_processor
 from newtonia.warming.catalogue import signatures, whole_kernels
@@ -25,9 +25,10 @@ def warm() -> set[Path]:
     return in_parallel(keep, missing)
 
 
-def ship(folder: Path) -> None:
-    """Write every kernel to this folder, for portable processors."""
-    in_parallel(partial(write_portable, folder), whole_kernels())
+def ship(folder: Path, portable: bool) -> None:
+    """Write every kernel to this folder: for this processor's level, or for those below it too."""
+    in_parallel(partial(write_levels, folder, portable), whole_kernels())
+    (folder / COMPILERS_FILE).write_text(compilers(), "ascii")
 
 
 def entry(kernel: Kernel, arguments: Arguments) -> Entry:
@@ -45,10 +46,11 @@ def keep(kernel: Kernel, arguments: Arguments) -> Path:
     )
 
 
-def write_portable(folder: Path, kernel: Kernel, arguments: Arguments) -> None:
-    """For processors with and without AVX2, and with AVX-512 if the kernel gains from that."""
+def write_levels(folder: Path, portable: bool, kernel: Kernel, arguments: Arguments) -> None:
+    """The best level comes first. AVX-512 counts only if the kernel gains from it."""
     levels = levels_within(this_processor())
-    for level in levels if kernel.is_wide(arguments) else levels[-2:]:
+    useful = levels if kernel.is_wide(arguments) else levels[-2:]
+    for level in useful if portable else useful[:1]:
         entry(kernel, arguments).write(kernel.build(arguments, level), folder, level)
 
 

@@ -6,6 +6,7 @@ from. So a file that is outdated, damaged, or half written by another process is
 
 import hashlib
 import pickle
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,11 +23,32 @@ from newtonia.core.jit.machine_code import MachineCode
 from newtonia.core.jit.processors import Processor, levels_within, this_processor
 
 SHIPPED = PACKAGE / "shipped"
+COMPILERS_FILE = "compilers.txt"  # among the shipped kernels
 CHECKSUM_BYTES = 32
 
 
 def digest(*things: object) -> str:
     return hashlib.sha256(repr(things).encode()).hexdigest()[:16]
+
+
+def platform_name() -> str:
+    """LLVM's triple, less the version that it ends in on macOS, which each update changes."""
+    return re.sub(r"(darwin|macosx?)[\d.]+$", r"\1", llvm.get_process_triple())
+
+
+def compilers() -> str:
+    return f"numba=={numba.__version__} llvmlite=={llvmlite.__version__}"
+
+
+def why_not_shipped() -> str:
+    """A sentence or two, if the shipped kernels cannot be used with the libraries that are here."""
+    with suppress(OSError):
+        if (needed := (SHIPPED / COMPILERS_FILE).read_text("ascii")) != compilers():
+            return (
+                f" The kernels that came with it need {needed}, and here are {compilers()}. "
+                "Install those versions, or run `newtonia warm`."
+            )
+    return ""
 
 
 def cache_folders() -> list[Path]:
@@ -45,11 +67,11 @@ class Entry:
         settings = numba.config
         self.identity = (
             (function.__module__, function.__qualname__, str(arguments)),
-            (sys.implementation.cache_tag, llvm.get_process_triple()),
+            (sys.implementation.cache_tag, platform_name()),
             (settings.BOUNDSCHECK, int(settings.OPT), settings.DEBUGINFO_DEFAULT),
             (settings.LOOP_VECTORIZE, settings.SLP_VECTORIZE),
         )
-        self.origin = fingerprint, numba.__version__, llvmlite.__version__
+        self.origin = fingerprint, compilers()
 
     def path(self, folder: Path, processor: Processor) -> Path:
         return folder / f"{self.name}-{digest(self.identity, processor)}.kernel"

@@ -13,7 +13,7 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from newtonia.core.jit.cache import Entry
+from newtonia.core.jit.cache import Entry, why_not_shipped
 from newtonia.core.jit.machine_code import MachineCode, emit, link, load
 from newtonia.core.jit.parts import Part
 from newtonia.core.jit.processors import Processor, this_processor
@@ -140,4 +140,5 @@ def no_garbage_collection() -> Iterator[None]:
 
 @functools.cache
 def announce_compiling() -> None:
-    print("Newtonia is compiling what this scene needs. Later runs start at once.", file=sys.stderr)
+    notice = "Newtonia is compiling what this scene needs. Later runs start at once."
+    print(notice + why_not_shipped(), file=sys.stderr)

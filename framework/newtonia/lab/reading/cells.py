@@ -1,36 +1,45 @@
-"""`Cells`: a table as it stands in a file, before anything in it is taken for a number."""
+"""`Cells`: a table as it stands in a file, with the numbers that are known to be such."""
 
-import io
+import csv
 import itertools
+import re
+import unicodedata
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.base.errors import SceneError
-from newtonia.core.jit import Ints
+from newtonia.core.jit import Ints, Table
+from newtonia.lab.reading import bulk
 from newtonia.lab.tolerances import MOST_CELLS, OPENING_LINES
-from newtonia.measure.extras import lab_library
 
 Texts = NDArray[Any]  # of str objects
 ALIGNED = r"\s+"  # the separator of columns that are lined up with spaces
+FULL_WIDTH = re.compile("[０-９．＋－（）［］]")  # as East Asian keyboards type them
+STAND_INS = np.array(["0", "NaN"], object)  # the texts of cells that were read in bulk
+RUNS_ON = 'a quotation mark (") takes in the rows below it. Remove it.'
+UNCLOSED = 'a quotation mark (") opens and never closes. Remove it.'
 
 
 class Cells(NamedTuple):
     source: str  # for messages: the file, and its sheet or member
     name: str  # of that sheet or member
     texts: Texts  # (rows, columns)
+    numbers: Table  # of a workbook's typed cells, and of those read in bulk; NaN for the rest
     lines: Ints  # the line on which each row starts, from 1
     separator: str = ""  # none in a workbook
-    opening: tuple[str, ...] = ()  # the first lines, as they stand
+    unsplit: Sequence[str] = ()  # all the lines of a text file
+    mark: str = ""  # the decimal one that the reading in bulk assumed
 
     def line(self, row: int) -> str:
-        return "".join(self.opening[self.lines[row] - 1 : self.lines[row]])
+        return self.unsplit[self.lines[row] - 1]
 
     def widest(self, first_row: int) -> int:
-        """The most cells in one of the opening lines from this row on, the empty ones too."""
-        lines = self.opening[self.lines[first_row] - 1 :]
-        return max((line.count(self.separator) + 1 for line in lines), default=self.texts.shape[1])
+        """The most cells in one of the first lines from this row on, the empty ones too."""
+        rows = range(first_row, len(self.texts))[:OPENING_LINES]
+        return max(self.line(row).count(self.separator) + 1 for row in rows)
 
     def place(self, row: int) -> str:
         return f"{self.source}, {'line' if self.separator else 'row'} {self.lines[row]}"
@@ -38,52 +47,96 @@ class Cells(NamedTuple):
     def row(self, row: int) -> list[str]:
         return [text.strip() for text in self.texts[row]]
 
+    def between(self, start: int, stop: int) -> "Cells":
+        rows = slice(start, stop)
+        return self._replace(
+            texts=self.texts[rows], numbers=self.numbers[rows], lines=self.lines[rows]
+        )
+
+    def without_bulk(self) -> "Cells":
+        """With every cell as text, for a table in which the decimal mark is in doubt."""
+        texts = self.texts.copy()
+        for row in np.flatnonzero(~np.isnan(self.numbers).all(axis=1)).tolist():
+            cells = self.line(row).split(delimiter(self.separator))
+            texts[row, : len(cells)] = cells
+        return self._replace(texts=texts, numbers=np.full(texts.shape, np.nan), mark="")
+
+
+def half_width(text: str) -> str:
+    if text.isascii():
+        return text
+    return FULL_WIDTH.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]), text)
+
 
 def split(text: str, separator: str, source: str, name: str) -> Cells:
     """A row for each line, the empty ones too. Every line of the text ends in a newline."""
-    pandas = lab_library("pandas", "read_data")
     lines = text.split("\n")[:-1]
     if separator == ALIGNED:
-        width = max(len(line.split()) for line in lines) + 1
-    else:
-        width = max(map(str.count, lines, itertools.repeat(separator))) + 1
+        lines = list(map(" ".join, map(str.split, lines)))
+    between = delimiter(separator)
+    width = max(map(str.count, lines, itertools.repeat(between))) + 1
     require_room(len(lines), width, source)
+    # Below the opening and the last quotation mark, a line is a row.
+    head = max(OPENING_LINES, text.count("\n", 0, text.rfind('"') + 1) + 1)
+    rows, starts = quoted_rows(lines[:head], between, source)
+    rest = lines[head:]
+    starts = np.concatenate([starts, np.arange(len(rest)) + head + 1])
+    texts = np.full((len(starts), width + 2), "", object)
+    numbers = np.full(texts.shape, np.nan)
+    if wide := [k for k, row in enumerate(rows) if len(row) > width]:
+        raise SceneError(f"{source}, line {starts[wide[0]]}: {RUNS_ON}")
+    fill(texts, rows)
+    mark = bulk.decimal_mark(rest[: bulk.BLOCK], between)
+    for block, found in bulk.blocks(rest, between, mark):
+        below = slice(len(rows) + block.start, len(rows) + block.stop)
+        if found is None or block.stop > len(rest) - OPENING_LINES:  # a footer may be quoted
+            fill(texts[below], [line.split(between) for line in rest[block]])
+        else:
+            numbers[below, : found.shape[1]] = found
+            texts[below, : found.shape[1]] = STAND_INS[np.isnan(found).view(np.uint8)]
+    return Cells(source, name, texts, numbers, starts, separator, lines, mark)
+
+
+def delimiter(separator: str) -> str:
+    return " " if separator == ALIGNED else separator
+
+
+def fill(texts: Texts, rows: list[list[str]]) -> None:
+    """From the top. The rows may differ in length."""
+    counts = np.fromiter(map(len, rows), np.int64)
+    cells = np.fromiter(itertools.chain.from_iterable(rows), object)
+    texts[: len(rows)][np.arange(texts.shape[1]) < counts[:, None]] = cells
+
+
+def quoted_rows(lines: list[str], between: str, source: str) -> tuple[list[list[str]], Ints]:
+    """The rows, and the line on which each starts. A quoted cell may hold line breaks."""
+    ended = (f"{line}\n" for line in [*lines, ""])  # an open quotation takes in the empty line too
+    reader = csv.reader(ended, delimiter=between, skipinitialspace=between in ",;|")
+    rows = []
+    starts = [1]
     try:
-        texts = pandas.read_csv(
-            io.StringIO(text),
-            sep=separator,
-            header=None,
-            names=range(width + 1),
-            index_col=False,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=separator in ",;|",
-        ).to_numpy()
-    except pandas.errors.ParserError:
-        line = next((k for k, line in enumerate(lines, 1) if line.count('"') % 2), 1)
-        raise SceneError(
-            f'{source}, line {line}: a quotation mark (") opens and never closes. Remove it.'
-        ) from None
-    cells = Cells(
-        source, name, texts, np.arange(len(texts)) + 1, separator, tuple(lines[:OPENING_LINES])
-    )
-    return cells if len(texts) == len(lines) else with_rows_on_one_line(cells)
-
-
-def with_rows_on_one_line(cells: Cells) -> Cells:
-    """For a file whose quoted cells hold line breaks."""
-    breaks = np.array(["".join(row).count("\n") for row in cells.texts.tolist()], int)
-    cells = cells._replace(texts=cells.texts.copy(), lines=cells.lines + breaks.cumsum() - breaks)
-    for row in np.flatnonzero(breaks).tolist():
-        later = itertools.chain.from_iterable(text.split("\n")[1:] for text in cells.texts[row])
-        is_wider = cells.texts[row, -1] != ""  # than any one line, so two rows have run together
-        if is_wider or any(line[:1].isdigit() and cells.separator in line for line in later):
-            raise SceneError(
-                f'{cells.place(row)}: a quotation mark (") takes in the rows below it. Remove it.'
+        for row in reader:
+            if reader.line_num > len(lines):
+                break
+            is_broken = reader.line_num > starts[-1]
+            rows.append(
+                on_one_line(row, between, f"{source}, line {starts[-1]}") if is_broken else row
             )
-        cells.texts[row] = [" ".join(text.split()) for text in cells.texts[row]]
-    return cells
+            starts.append(reader.line_num + 1)
+    except csv.Error:
+        raise SceneError(
+            f"{source}, line {starts[-1]}: a cell is too long, or {UNCLOSED}"
+        ) from None
+    if starts[-1] <= len(lines):
+        raise SceneError(f"{source}, line {starts[-1]}: {UNCLOSED}")
+    return rows, np.array(starts[:-1])
+
+
+def on_one_line(row: list[str], between: str, place: str) -> list[str]:
+    later = [line for text in row for line in text.split("\n")[1:]]
+    if any(line[:1].isdigit() and between in line for line in later):
+        raise SceneError(f"{place}: {RUNS_ON}")
+    return [" ".join(text.split()) for text in row]
 
 
 def require_room(rows: int, columns: int, source: str) -> None:

@@ -5,14 +5,12 @@ import re
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
-from typing import Any
-
-import numpy as np
 
 from newtonia.core.base.errors import SceneError, suggestion
 from newtonia.core.base.files import FileError
 from newtonia.lab.reading.cells import Cells, require_room
 from newtonia.lab.reading.separators import cells_of
+from newtonia.lab.reading.workbooks import typed_cells
 from newtonia.lab.tolerances import LARGEST_FILE_BYTES, MOST_MEMBERS
 from newtonia.measure.extras import lab_library
 
@@ -21,7 +19,7 @@ WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 NOT_DATA = re.compile(r"(.*/)?(meta/|__MACOSX/|\.)|Metadata ")  # phyphox's notes, and macOS's
-EXPORT = "Export the data again, as CSV."
+EXPORT = "Export the data again, as CSV UTF-8."
 
 
 def tables_in(path: Path) -> list[Cells]:
@@ -114,18 +112,9 @@ def sheets(content: bytes, source: str) -> list[Cells]:
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in (name for name in book.sheet_names if not NOT_DATA.match(name)):
-            if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
-                texts = np.array([[*map(as_text, row), ""] for row in rows], object)
-                place = f"{source}, sheet {name!r}"
-                tables.append(Cells(place, name, texts, np.arange(len(texts)) + 1))
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if rows := sheet.to_python(skip_empty_area=False):
+                tables.append(typed_cells(rows, f"{source}, sheet {name!r}", name))
     except calamine.CalamineError as error:
         raise SceneError(f"Cannot read the workbook {source}: {error}. {EXPORT}") from None
     return tables
-
-
-def as_text(value: Any) -> str:
-    """A fraction gets an exponent, so that 1.234 cannot be taken for a thousand and more."""
-    if isinstance(value, float):
-        text = repr(value).removesuffix(".0")
-        return f"{text}e0" if text[-4:-3] == "." else text
-    return " ".join(str(value).split())

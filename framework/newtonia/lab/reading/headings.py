@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from newtonia.lab.reading.cells import ALIGNED, Cells
@@ -20,6 +21,7 @@ class Headings(NamedTuple):
     texts: list[str]
     units: list[str]
     above: list[str]  # the title, or the names of runs
+    long_names: Sequence[str] = ()
 
 
 class Row(NamedTuple):
@@ -45,15 +47,22 @@ def find_headings(cells: Cells) -> Headings | None:
     if not candidates:
         return None
     best = rows[max(candidates, key=lambda candidate: candidate[0])[1]]
-    # The headings may be repeated further down.
-    top, last = next((top, k) for _, top, k in candidates if rows[top].texts == best.texts)
+    top, last = next((top, k) for _, top, k in candidates if is_alike(rows[top], best))
     blank = [""] * len(best.texts)
     units = rows[last].texts if last > top else blank
     above = rows[top - 1].texts if top else blank
     if cells.separator in (" ", ALIGNED):
         above = with_words_joined(above)
-    found = Headings(rows[top].at, rows[last].at + 1, best.texts, units, above)
+    found = Headings(rows[top].at, rows[last].at + 1, rows[top].texts, units, above)
     return with_commas_kept(found, cells) if cells.separator == "," else found
+
+
+def is_alike(row: Row, best: Row) -> bool:
+    """The best headings may be those of a later run, perhaps one with a column more."""
+    if row.texts == best.texts:
+        return True
+    shared = [heading_of(row.texts[k]) for k in row.words if row.texts[k] == best.texts[k]]
+    return not row.numbers and len(row.words) > 1 and 2 in map(time_rank, shared)
 
 
 def with_commas_kept(headings: Headings, cells: Cells) -> Headings:

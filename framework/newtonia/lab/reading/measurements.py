@@ -27,7 +27,7 @@ class Names:
             taken = k != time and (key == "time" or names.count(key) > 1 or key in self.keys)
             self.keys.append(f"{key} #{k + 1}" if taken else key)
         self.spellings = {
-            key: {key, heading.name, heading.text}
+            key: {key, heading.name, heading.text, heading.long_name or key}
             for key, heading in zip(self.keys, headings, strict=True)
         }
         self.folded = {key: set(map(folded, names)) for key, names in self.spellings.items()}

@@ -8,18 +8,25 @@ TIME_NAMES = re.compile(
     r"(elapsed |relative )?time( elapsed)?|zeit|temps|tiempo|tempo|tijd|tid|aika|czas|čas|idő|zaman"
     r"|timp|время|час|χρόνος|时间|時間|시간"
 )
-TIME_UNITS = re.compile(r"[mµμun]?s|secs?|seconds?|sek|min|minutes?|h|hours?|days?|years?", re.I)
+TIME_UNITS = re.compile(
+    r"[mµμun]?s|secs?|seconds?|sek|min|minutes?|h|hours?|days?|years?|(hh?|mm?|min)(:[a-z.]+)+",
+    re.I,
+)
 SYMBOL = r"(?:[kcdmµμunMh]?(?:m|s|g|N|J|W|V|A|T|C|Hz|Pa|rad|l|L|Ω|K)|min|h|sec|deg|°[CF]?|%|1|rpm)"
 POWER = r"(?:\^?[-−]?\d|[⁻¹²³]+)?"
 UNIT = re.compile(rf"{SYMBOL}{POWER}(?:[ ·*/.]+{SYMBOL}{POWER})*")
 BRACKETED = re.compile(r"(.*?)\s*(?:\(((?:[^()]|\([^()]*\))*)\)|\[(?!\d+\])([^\[\]]*)\])")
 AFTER_NAME = re.compile(r"(.+?)(\s+/\s+|\s*/\s*|\s+in\s+|\s*,\s*)(.+)")
 
+# Another alphabet, read as Western European, has words or units of accented letters alone.
+GARBLED = re.compile(r"[¡-ÿ]{4}|\b[À-ÖØ-öø-ÿ]{3}\b|[(\[][À-ÄÆ-ÖÙ-öù-ÿ/]+[)\]]")
+
 
 class Heading(NamedTuple):
     text: str  # as in the file
     name: str
     unit: str
+    long_name: str = ""  # which finds the column too
 
 
 def heading_of(text: str, unit_below: str = "") -> Heading:
@@ -57,6 +64,7 @@ def time_rank(heading: Heading) -> int:
     """2 for a name that means the time, 1 for a T that may, and 0 for any other."""
     if heading.unit and UNIT.fullmatch(heading.unit) and not TIME_UNITS.fullmatch(heading.unit):
         return 0
-    if heading.name == "t" or TIME_NAMES.fullmatch(re.sub(r",? t$", "", heading.name.lower())):
+    names = (re.sub(r",? t$", "", name.lower()) for name in (heading.name, heading.long_name))
+    if heading.name == "t" or any(map(TIME_NAMES.fullmatch, names)):
         return 2
     return int(heading.name == "T")

@@ -8,11 +8,14 @@ import functools
 import math
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
-from newtonia.core.jit import Flags, Floats
+from newtonia.core.jit import Flags, Floats, Ints
+from newtonia.lab.reading.cells import Texts
+from newtonia.lab.reading.clocks import CLOCK, last_part, seconds_of
 
 BLOCK = 2048  # cells; only a block that has an odd one is looked at closely
 OTHER_MARK = {".": ",", ",": "."}
@@ -24,7 +27,6 @@ LETTER = r"[^\W\d_]|[%°]"
 WITH_UNIT = re.compile(
     rf"({SIGN}[\d.,]+(?:[eE][-+]?\d+)?)\s*((?:{LETTER})(?:{LETTER}|[/·⁻]|\^-?\d)*)"
 )
-CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
 
 
 def in_column(pattern: str) -> dict[str, re.Pattern[str]]:
@@ -60,20 +62,57 @@ def is_number(text: str) -> bool:
     return not math.isnan(value) if value is not None else bool(CLOCK.fullmatch(text.strip()))
 
 
-def without_unit(texts: list[str]) -> tuple[list[str], str]:
-    """For a column in which the numbers all have one unit after them, or are all h:mm:ss."""
+def seconds_or_number(text: str) -> float:
+    """Good enough to put a column's cells in order. It is NaN for text."""
+    text = text.strip()
+    if clock := CLOCK.fullmatch(text):
+        return seconds_of(clock)
+    found = WITH_UNIT.fullmatch(text) if number_in(text) is None else None
+    value = number_in(found[1] if found else text)
+    return math.nan if value is None else value
+
+
+def without_unit(texts: Texts, heading_unit: str) -> tuple[Texts, str]:
+    """For a column in which the numbers all have one unit after them, or all have colons."""
     opening = [text.strip() for text in texts[:BLOCK] if is_number(text)]
     if opening and all(map(CLOCK.fullmatch, opening)):
-        return [CLOCK.sub(in_seconds, text) for text in texts], "s"
+        return in_seconds(texts, heading_unit)
     units = {found[2] if (found := WITH_UNIT.fullmatch(text)) else "" for text in opening}
     if len(units) != 1 or any(number_in(text) is not None for text in opening):
         return texts, ""
     (unit,) = units
-    return [text.strip().removesuffix(unit) if is_number(text) else text for text in texts], unit
+    bare = [text.strip().removesuffix(unit) if is_number(text) else text for text in texts]
+    return np.array(bare, object), unit
 
 
-def in_seconds(clock: re.Match[str]) -> str:
-    return f"{3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3].replace(',', '.')):.17e}"
+def in_seconds(texts: Texts, heading_unit: str) -> tuple[Texts, str]:
+    """They stay text if 0:30 may be half a minute or half an hour."""
+    clocks = [CLOCK.fullmatch(text.strip()) for text in texts]
+    if not (last := last_part([clock for clock in clocks if clock], heading_unit)):
+        return texts, ""
+    pairs = zip(clocks, texts, strict=True)
+    seconds = [f"{seconds_of(clock, last):.17e}" if clock else text for clock, text in pairs]
+    return np.array(seconds, object), "s"
+
+
+def plain_numbers(texts: list[str]) -> Floats:
+    """With no call of Python for each cell. Any cell that is more than a number is a ValueError."""
+    joined = "\n".join(texts)
+    if "_" in joined:  # Python's float would skip it
+        raise ValueError
+    if "," in joined:
+        texts = joined.replace(",", ".").split("\n")
+    if "" in texts:
+        texts = [text or "nan" for text in texts]
+    return np.array(texts, float)
+
+
+class Unread(NamedTuple):
+    """The cells of a column that are still text."""
+
+    rows: Ints
+    texts: list[str]
+    unit: str  # that was taken off each
 
 
 class NumberReader:
@@ -81,29 +120,28 @@ class NumberReader:
 
     def __init__(
         self,
-        columns: list[list[str]],
+        unread: list[Unread],
         separator: str,
         decimal: str | None,
         place: Callable[[int], str],
     ) -> None:
-        self.texts, self.columns = columns, ["\n".join(texts) for texts in columns]
+        self.unread = unread
+        self.columns = ["\n".join(column.texts) for column in unread]
         self.separator, self.decimal, self.place = separator, decimal, place
 
     def read(self, index: int) -> tuple[Floats, Flags]:
         """A column's numbers, and which of its cells hold other text."""
-        texts, column = self.texts[index], self.columns[index]
+        texts, column = self.unread[index].texts, self.columns[index]
         for mark in (mark for mark in OTHER_MARK if mark in column):
-            if self.groups_thousands(column, mark):
+            if self.groups_thousands(index, mark):
                 column = TWO_WAYS[mark].sub(lambda cell: re.sub("[.,]", "", cell[0]), column)
                 texts = column.split("\n")
         values, odd = np.empty(len(texts)), np.zeros(len(texts), bool)
         for block in (slice(start, start + BLOCK) for start in range(0, len(texts), BLOCK)):
             try:
-                if "_" in "".join(texts[block]):  # Python's float would skip it
-                    raise ValueError
-                values[block] = [float(text.replace(",", ".") or "nan") for text in texts[block]]
+                values[block] = plain_numbers(texts[block])
             except ValueError:
-                found = [number_in(text) for text in texts[block]]
+                found = list(map(functools.cache(number_in), texts[block]))
                 values[block] = [math.nan if value is None else value for value in found]
                 odd[block] = [value is None for value in found]
         return values, odd
@@ -112,18 +150,29 @@ class NumberReader:
     def shown_marks(self) -> list[str]:
         return [m for m in OTHER_MARK if any(shows(DECIMAL, m, c) for c in self.columns)]
 
-    def groups_thousands(self, column: str, mark: str) -> bool:
+    @property
+    def likely_marks(self) -> list[str]:
+        return self.shown_marks or [{";": ","}.get(self.separator, ".")]
+
+    def is_always_decimal(self, mark: str) -> bool:
+        if self.decimal:
+            return mark == self.decimal
+        groups = any(shows(THOUSANDS, mark, column) for column in self.columns)
+        return self.likely_marks == [mark] and not groups
+
+    def groups_thousands(self, index: int, mark: str) -> bool:
         """Whether this column's cells such as 1.234 are whole numbers."""
+        column = self.columns[index]
         if self.decimal:
             return mark != self.decimal
         if shows(DECIMAL, mark, column) or not (cell := TWO_WAYS[mark].search(column)):
             return False
         if shows(THOUSANDS, mark, column):
             return True
-        usual = {";": ","}.get(self.separator, ".")
-        if (self.shown_marks or [usual]) == [mark]:
+        if self.likely_marks == [mark]:
             return False
-        place, text = self.place(column.count("\n", 0, cell.start())), cell[0].strip()
+        place = self.place(self.unread[index].rows[column.count("\n", 0, cell.start())])
+        text = cell[0].strip()
         raise SceneError(
             f"{place}: {text} may be a fraction or the whole number {text.replace(mark, '')}, and "
             f'nothing in the file settles it. Pass decimal="{mark}" for the first, or '

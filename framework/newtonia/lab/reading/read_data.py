@@ -22,14 +22,14 @@ def read_data(
     if decimal not in (None, ".", ","):
         raise SceneError(f'`decimal` must be "." or ",", not {decimal!r}.')
     from newtonia.lab.reading.files import tables_in
-    from newtonia.lab.reading.headings import find_headings
     from newtonia.lab.reading.measurements import Measurements
     from newtonia.lab.reading.rows import Body
     from newtonia.lab.reading.runs import chosen, runs_in
+    from newtonia.lab.reading.stacks import stacked_tables
 
     file = as_path(path)
-    tables = [(cells, find_headings(cells)) for cells in tables_in(file)]
-    if not (runs := [one for cells, found in tables if found for one in runs_in(cells, found)]):
+    tables = [table for cells in tables_in(file) for table in stacked_tables(cells)]
+    if not (runs := [one for table in tables for one in runs_in(*table)]):
         raise SceneError(
             f"{file.name} has no row of headings with numbers below it, from line 1 to line "
             f"{OPENING_LINES}. Put names such as `t (s)` and `y (m)` over its columns."

@@ -8,8 +8,10 @@ import numpy as np
 from newtonia.core.base.errors import SceneError, warn
 from newtonia.core.jit import Flags, Floats, Ints
 from newtonia.lab.reading.alignment import require_aligned
+from newtonia.lab.reading.cells import Texts
+from newtonia.lab.reading.clocks import CLOCK
 from newtonia.lab.reading.names import Heading, time_rank
-from newtonia.lab.reading.numbers import NumberReader, is_number, without_unit
+from newtonia.lab.reading.numbers import NumberReader, Unread, is_number, without_unit
 from newtonia.lab.reading.runs import Run
 
 SUMMARY = re.compile(
@@ -34,19 +36,8 @@ class Body:
 
     def __init__(self, run: Run, decimal: str | None) -> None:
         self.run, self.cells, self.first = run, run.cells, run.headings.first_row
-        self.texts = self.cells.texts[self.first :]
         require_aligned(run.cells, run.headings)
-        used = [k for k in run.columns if run.headings.texts[k] or any(self.texts[:, k])]
-        bare = [without_unit(self.texts[:, k].tolist()) for k in used]
-        reader = NumberReader(
-            [texts for texts, _ in bare], self.cells.separator, decimal, self.place
-        )
-        columns = [
-            Column(
-                k, run.columns[k]._replace(unit=unit or run.columns[k].unit), *reader.read(index)
-            )
-            for index, (k, (_, unit)) in enumerate(zip(used, bare, strict=True))
-        ]
+        columns = self.read_columns(decimal)
         self.with_numbers = np.any([~np.isnan(column.values) for column in columns], axis=0)
         self.labelled = np.any([column.odd for column in columns], axis=0)
         self.summaries = self.find_summaries()
@@ -56,6 +47,46 @@ class Body:
             for c in columns
             if self.is_headed(c) and not self.is_numeric(c)
         }
+        if not any(time_rank(column.heading) == 2 for column in self.numeric):
+            self.require_clear_time(columns)
+
+    @property
+    def texts(self) -> Texts:
+        return self.cells.texts[self.first :]
+
+    def read_columns(self, decimal: str | None) -> list[Column]:
+        headings = self.run.headings.texts
+        used = [k for k in self.run.columns if headings[k] or (self.texts[:, k] != "").any()]
+        unread = [self.unread(k) for k in used]
+        reader = NumberReader(unread, self.cells.separator, decimal, self.place)
+        mark = self.cells.mark
+        has_bulk = mark and any(len(column.rows) < len(self.texts) for column in unread)
+        if has_bulk and not reader.is_always_decimal(mark):
+            self.cells = self.cells.without_bulk()
+            return self.read_columns(decimal)
+        columns = []
+        for index, (k, (rows, _, unit)) in enumerate(zip(used, unread, strict=True)):
+            values = self.cells.numbers[self.first :, k].copy()
+            odd = np.zeros(len(values), bool)
+            values[rows], odd[rows] = reader.read(index)
+            heading = self.run.columns[k]
+            columns.append(Column(k, heading._replace(unit=unit or heading.unit), values, odd))
+        return columns
+
+    def unread(self, column: int) -> Unread:
+        texts, unit = without_unit(self.texts[:, column], self.run.columns[column].unit)
+        rows = np.flatnonzero(np.isnan(self.cells.numbers[self.first :, column]))
+        return Unread(rows, texts[rows].tolist(), unit)
+
+    def require_clear_time(self, columns: list[Column]) -> None:
+        for column in (c for c in columns if time_rank(c.heading) == 2 and c.odd.any()):
+            row = int(column.odd.argmax())
+            if CLOCK.fullmatch(text := self.texts[row, column.at].strip()):
+                name = column.heading.name
+                raise SceneError(
+                    f"{self.place(row)}: is {text} in minutes and seconds, or in hours and "
+                    f"minutes? Head that column `{name} (min:s)` or `{name} (h:min)`."
+                )
 
     def place(self, row: int) -> str:
         return self.cells.place(self.first + row)

@@ -8,11 +8,12 @@ from newtonia.core.base import checks
 from newtonia.core.base.errors import NotFound, SceneError
 from newtonia.lab.reading.cells import Cells
 from newtonia.lab.reading.headings import Headings
-from newtonia.lab.reading.names import Heading, heading_of, time_rank
+from newtonia.lab.reading.names import GARBLED, Heading, heading_of, time_rank
 from newtonia.lab.reading.numbers import is_number
 
 VERNIER = re.compile(r"(?P<run>[^:]+):\s*(?P<rest>.+)")
 PASCO = re.compile(r"(?P<rest>.+\)|.+?(?= \w+ ?#\d+$)) (?P<run>[^()]+)")
+NUMBERED = re.compile(r"#\d+$")
 Columns = dict[int, Heading]
 
 
@@ -24,9 +25,13 @@ class Run(NamedTuple):
 
 
 def runs_in(cells: Cells, headings: Headings) -> list[Run]:
+    require_legible(cells, headings)
     columns = {
         k: heading_of(text, headings.units[k]) for k, text in enumerate(headings.texts) if text
     }
+    for k, long_name in enumerate(headings.long_names):
+        if k in columns:
+            columns[k] = columns[k]._replace(long_name=long_name)
     groups = (
         named_in_headings(columns) or named_above(columns, cells, headings) or repeated(columns)
     )
@@ -40,6 +45,14 @@ def runs_in(cells: Cells, headings: Headings) -> list[Run]:
     return [Run(name, cells, headings, dict(sorted((columns | unheaded).items())))]
 
 
+def require_legible(cells: Cells, headings: Headings) -> None:
+    for text in filter(GARBLED.search, [*headings.texts, *headings.units, *headings.long_names]):
+        raise SceneError(
+            f"{cells.place(headings.row)}: the heading {text[:40]!r} looks like another alphabet "
+            'in an old encoding. Save the file again as "CSV UTF-8".'
+        )
+
+
 def named_in_headings(columns: Columns) -> list[tuple[str, Columns]]:
     """Vernier's "Latest: Time (s)", and PASCO's "Time (s) Run #1"."""
     for pattern in (VERNIER, PASCO):
@@ -48,12 +61,26 @@ def named_in_headings(columns: Columns) -> list[tuple[str, Columns]]:
             if found := pattern.fullmatch(heading.text):
                 inner = heading_of(found["rest"], heading.unit)
                 groups.setdefault(found["run"].strip(), {})[k] = inner._replace(text=heading.text)
+        if common := common_time(groups):
+            shared = groups.pop(common)
+            shared |= {k: one for k, one in columns.items() if not pattern.fullmatch(one.text)}
+            return [
+                (name, dict(sorted((shared | group).items()))) for name, group in groups.items()
+            ]
         grouped = {k for group in groups.values() for k in group}
         shared = {k: heading for k, heading in columns.items() if k not in grouped}
-        numbered = all(re.search(r"#\d+$", name) for name in groups) and not has_time(shared)
+        numbered = all(map(NUMBERED.search, groups)) and not has_time(shared)
         if groups and (numbered or all(map(has_time, groups.values()))):
             return [(name, shared | group) for name, group in groups.items()]
     return []
+
+
+def common_time(groups: dict[str, Columns]) -> str | None:
+    """The group that serves all the others, as PASCO's "Time (s) Auto" does."""
+    timed = [name for name, group in groups.items() if has_time(group)]
+    if len(timed) != 1 or len(groups) == 1 or NUMBERED.search(timed[0]):
+        return None
+    return timed[0] if timed == ["Auto"] or any(map(NUMBERED.search, groups)) else None
 
 
 def named_above(columns: Columns, cells: Cells, headings: Headings) -> list[tuple[str, Columns]]:

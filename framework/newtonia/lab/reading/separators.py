@@ -1,27 +1,26 @@
 """Choosing a text file's separator: the one that turns most of its opening into numbers."""
 
 import re
-import unicodedata
 from contextlib import suppress
 
 from newtonia.core.base.errors import SceneError
-from newtonia.lab.reading.cells import ALIGNED, Cells, split
+from newtonia.lab.reading.alignment import REMARK
+from newtonia.lab.reading.cells import ALIGNED, Cells, half_width, split
 from newtonia.lab.reading.headings import find_headings
 from newtonia.lab.reading.numbers import is_number
 from newtonia.lab.tolerances import OPENING_CHARACTERS, OPENING_LINES
 
 SEPARATORS = ("\t", ";", ",", "|", " ", ALIGNED)
-FULL_WIDTH = re.compile("[０-９．＋－（）［］]")  # as East Asian keyboards type them
 # Tracker may use the comma both ways at once. Its exponents show where each number ends.
 TRACKER_NUMBER = r"-?\d,\d{3,}E-?\d+"
 TRACKER_ROW = re.compile(rf"(?:{TRACKER_NUMBER}|NaN)?(?:,(?:{TRACKER_NUMBER}|NaN)?)* *")
 
 
 def cells_of(text: str, source: str, name: str) -> Cells:
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = text.lstrip("\ufeff").rstrip("\x1a\n") + "\n"
-    if not text.isascii():
-        text = FULL_WIDTH.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]), text)
+    text = half_width(text)
     if has_commas_both_ways(opening_of(text)):
         text = re.sub(TRACKER_NUMBER, lambda number: number[0].replace(",", "."), text)
     opening = opening_of(text)
@@ -49,6 +48,8 @@ def merit(opening: str, separator: str) -> tuple[int, bool, int]:
         return sum(map(str.isdigit, opening)) // 2, False, 0
     headings = find_headings(cells)
     body = cells.texts[headings.first_row if headings else 0 :]
+    if any(map(is_number, body[:, 0])):  # then the 2 of "Trial 2" is no reason to split at spaces
+        body = body[[not REMARK.match(text) for text in body[:, 0]]]
     numbers = [[text for text in column if is_number(text)] for column in body.T.tolist()]
     used = [k for k, column in enumerate(numbers) if column]
     headed = [k for k in used if headings and headings.texts[k]]
