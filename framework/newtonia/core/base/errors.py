@@ -43,6 +43,10 @@ class BadInputInRun(SimulationError, SceneError):
     """A rule or handler gave bad input, which stops the run."""
 
 
+class OutOfMemory(SceneError, MemoryError):
+    """A scene or a recording is within Newtonia's limits, but not within this computer's."""
+
+
 class Fault(Exception):
     """Raised in a kernel with a constant text, and passed on as a `SimulationError`.
 

@@ -63,12 +63,20 @@ MOST_IMPLICIT_PASSES = 60
 
 # --- Sizes
 
-# Around 7 GB of moving bodies. More is nearly always a slip, and would exhaust the memory.
+# Around 12 GB of moving bodies. More is nearly always a slip, and would exhaust the memory.
 MOST_ENTITIES = 10_000_000
+# What an entity's Python objects take, and those of each of its components.
+ENTITY_BYTES, COMPONENT_BYTES = 450, 280
+# Entities that come one at a time ask for memory once in so many.
+ENTITIES_AT_ONCE = 2**16
+# Memory that must be left over, for small things and for loading kernels.
+SPARE_BYTES = 2**26
 # Rounding may carry a flat body's moments just past the triangle inequality, in float32 too.
 INERTIA_SLACK = 1e-6
 # 800 MB of samples.
 MOST_RECORDED_NUMBERS = 100_000_000
+# Beside its numbers, a sample needs its time, its place in their order, and room to find those.
+SAMPLE_BYTES = 40
 # Each run of an ensemble holds a future of about 2 kB while it waits.
 MOST_RUNS = 1_000_000
 # Room for the most entities, each with a position, a velocity and a mass.

@@ -1,11 +1,9 @@
 """`@kernel`: load a function's machine code on first use, or else compile it and keep it."""
 
 import functools
-import gc
 import sys
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
@@ -13,6 +11,7 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
+from newtonia.core.base.memory import no_garbage_collection
 from newtonia.core.jit.cache import Entry, why_not_shipped
 from newtonia.core.jit.machine_code import MachineCode, emit, link, load
 from newtonia.core.jit.parts import Part
@@ -124,18 +123,6 @@ KERNELS: weakref.WeakSet[Kernel] = weakref.WeakSet()
 def kernels_translated() -> tuple[int, int]:
     """How many kernels this process has compiled, and how many it knows."""
     return sum("part" in vars(k) and bool(k.part.overloads) for k in KERNELS), len(KERNELS)
-
-
-@contextmanager
-def no_garbage_collection() -> Iterator[None]:
-    """Numba makes millions of objects, which the collector would go through again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @functools.cache

@@ -9,6 +9,7 @@ import array as plain_arrays
 import ctypes
 import functools
 import hashlib
+import math
 import typing
 from typing import Any, ClassVar, dataclass_transform
 
@@ -28,11 +29,14 @@ from numba.extending import (
     unbox,
 )
 
+from newtonia.core.base.memory import require_memory
 from newtonia.core.jit.arrays import Shape, aligned_zeros
 from newtonia.core.jit.python import call_python
 
 WORD = ir.IntType(64)
 SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
+# The arrays that grow during a run are those of pairs and of contacts.
+CROWDED = "So many bodies close together", "Spread them out, make them smaller, or use fewer."
 
 
 class RecordType(types.Type):
@@ -175,7 +179,9 @@ class Record:
 
     def _grow(self, name: str, length: int) -> None:
         old = getattr(self, name)
-        new = aligned_zeros((max(length, 2 * len(old)), *old.shape[1:]), old.dtype)
+        shape = max(length, 2 * len(old)), *old.shape[1:]
+        require_memory(math.prod(shape) * old.itemsize, *CROWDED)
+        new = aligned_zeros(shape, old.dtype)
         new[: len(old)] = old
         self._outgrown.append(old)  # a running kernel may still hold it
         setattr(self, name, new)
