@@ -75,12 +75,19 @@ def test_a_kernel_whose_annotations_give_no_signature_is_named():
         catalogue.signatures(kernel(vague))
 
 
-@pytest.mark.parametrize(("function", "wide"), [(tick, False), (sum_all, True)])
-def test_only_a_kernel_that_gains_is_shipped_for_every_level(tmp_path, monkeypatch, function, wide):
+@pytest.mark.parametrize(
+    ("function", "portable", "expected"),
+    [(tick, True, [1, 2]), (sum_all, True, [0, 1, 2]), (tick, False, [1]), (sum_all, False, [0])],
+)
+def test_a_kernel_is_shipped_for_the_best_level_that_it_gains_from_and_if_portable_all_below(
+    tmp_path, monkeypatch, function, portable, expected
+):
     levels = [Processor("generic", "," * n) for n in range(3)]  # three names for one
     monkeypatch.setattr(workers, "levels_within", lambda _: levels)
-    workers.write_portable(tmp_path, function, *catalogue.signatures(function))
-    assert len(list(tmp_path.iterdir())) == (3 if wide else 2)
+    (arguments,) = catalogue.signatures(function)
+    workers.write_levels(tmp_path, portable, function, arguments)
+    entry = function.entry(arguments)
+    assert set(tmp_path.iterdir()) == {entry.path(tmp_path, levels[n]) for n in expected}
 
 
 def test_warming_says_so_if_it_cannot_keep_its_work(tmp_path, monkeypatch):

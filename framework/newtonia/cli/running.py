@@ -11,7 +11,7 @@ from newtonia.cli.summary import final_state, summary
 from newtonia.cli.watching import Scene, choose_demo
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError
-from newtonia.core.base.files import unused_path
+from newtonia.core.base.files import require_writable, unused_path
 from newtonia.core.run.status import SOLVERS
 from newtonia.core.world.world import World
 from newtonia.measure.recording import record_bodies
@@ -80,6 +80,8 @@ def refuse_bad_options(request: Request) -> None:
         raise SceneError("--decimal-comma is for the numbers of a table. Add --output NAME.csv.")
     if request.output and not request.output.expanduser().parent.is_dir():
         raise SceneError(f"There is no folder {request.output.parent}. Make it first.")
+    if request.output:
+        require_writable(request.output)
 
 
 def run_into(world: World, duration: float, output: Path | None, request: Request) -> None:

@@ -13,8 +13,9 @@ from newtonia.components.motion import Orientation, Position, Velocity
 from newtonia.components.names import Name
 from newtonia.core.base import checks
 from newtonia.core.base.errors import SceneError, SimulationError, blame
+from newtonia.core.base.memory import require_memory
 from newtonia.core.base.progress import progress
-from newtonia.core.base.tolerances import CLOCK_SLACK, MOST_RECORDED_NUMBERS
+from newtonia.core.base.tolerances import CLOCK_SLACK, MOST_RECORDED_NUMBERS, SAMPLE_BYTES
 from newtonia.core.base.units import SI, Units
 from newtonia.core.ecs.entity import Entity, id_of
 from newtonia.core.ecs.spec import role_of, spec_of
@@ -60,14 +61,14 @@ def sample_run(world: World, times: Floats, quantities: dict[str, Quantity]) -> 
     """The times may come in any order. The world ends at the latest."""
     start, end, stepper = world.time, float(times.max()), simulation_of(world).stepper
     series = [Series(world, name, given, len(times)) for name, given in quantities.items()]
-    require_room(len(times) * sum(one.values[0].size for one in series))
+    require_room(len(times), sum(one.values[0].size for one in series))
     for one in series:
         one.values[times == start] = one.values[0]
     order = np.argsort(times, kind="stable")
     is_taken = times == start
     try:
         with progress("Recording") as report:
-            for index in order[times[order] > start].tolist():
+            for index in order[times[order] > start]:
                 for _ in stepper.batches_towards(time := float(times[index])):
                     report((world.time - start) / (end - start))
                 if time == end:
@@ -110,18 +111,20 @@ def given_times(given: Any) -> Floats:
 def sample_times(start: float, duration: float, every: float) -> Floats:
     duration = checks.not_negative(duration, "The duration")
     every = checks.positive(every, "`every`")
-    require_room(duration / every)
+    require_room(duration / every, 1)
     counts = np.arange(math.ceil(duration / every * (1 - CLOCK_SLACK)))
     offsets = counts / (1 / every) if (1 / every).is_integer() else counts * every
     return np.append(start + offsets, start + duration)
 
 
-def require_room(numbers: float) -> None:
-    if numbers > MOST_RECORDED_NUMBERS:
+def require_room(samples: float, numbers_each: int) -> None:
+    remedy = "Sample less often, with a longer `every`."
+    if (numbers := samples * numbers_each) > MOST_RECORDED_NUMBERS:
         raise SceneError(
             f"This would record {numbers:.3g} numbers, and the limit is "
-            f"{MOST_RECORDED_NUMBERS:,}. Sample less often, with a longer `every`."
+            f"{MOST_RECORDED_NUMBERS:,}. {remedy}"
         )
+    require_memory(samples * SAMPLE_BYTES + 8 * numbers, f"{samples:,.0f} samples", remedy)
 
 
 class Series:
@@ -138,7 +141,7 @@ class Series:
         role = role_of(first)
         self.unit: str = given[1] if stated else unit_labels(world.units).get(role, "")
         numbers = self.as_numbers(first)
-        require_room(count * numbers.size)
+        require_room(count, numbers.size)
         self.values = np.empty((count, *numbers.shape))
         self.values[0] = numbers
 

@@ -29,9 +29,13 @@ def is_storable(kind: Any) -> bool:
     )
 
 
+def is_built_in(kind: type) -> bool:
+    return kind.__module__.startswith("newtonia.")
+
+
 def name_of(kind: type) -> str:
     """A built-in goes by its public name, so that its module is free to move."""
-    if kind.__module__.startswith("newtonia.") and kind.__name__ in MODULE_OF:
+    if is_built_in(kind) and kind.__name__ in MODULE_OF:
         return f"newtonia:{kind.__name__}"
     name = f"{kind.__module__}:{kind.__qualname__}"
     SAVED[name] = kind

@@ -14,6 +14,7 @@ from newtonia.core.ecs.entity import Entity
 from newtonia.core.world.world import World
 from newtonia.storage.classes import class_named
 from newtonia.storage.encoding import COLLECTIONS, NUMBER_KINDS
+from newtonia.storage.vetting import fields_in_use
 
 BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 
@@ -25,6 +26,7 @@ class Decoder:
         self.numbered: dict[int, Any] = {}
         self.entities: dict[int, Entity] = {}
         self.classes: dict[str, Any] = {}
+        self.settings: list[Any] = []  # the values of the fields that Newtonia itself reads
 
     def kind(self, name: str) -> Any:
         if name not in self.classes:
@@ -115,8 +117,7 @@ class Decoder:
     def fields(self, kind: type, entries: dict[str, Any], skip: Any = ()) -> dict[str, Any]:
         """The stored fields, and the defaults of any that the class has gained since."""
         fields = {name: self.value(entry) for name, entry in entries.items()}
-        if any(name.startswith("__") for name in fields):
-            raise ValueError(f"a special attribute of {kind.__name__}")
+        self.settings += map(fields.get, fields_in_use(kind, tuple(fields)))
         for field in getattr(kind, "__attrs_attrs__", ()):
             if field.name not in fields and field.name not in skip:
                 fields[field.name] = default_of(kind, field)

@@ -39,6 +39,10 @@ class Encoder:
         self.arrays += little.tobytes()
         return entry
 
+    def indices(self, array: Any) -> dict[str, Any]:
+        """Ids or rows have 64 bits, even where NumPy's own whole numbers have 32."""
+        return self.array(array.astype(np.int64, copy=False))
+
     def value(self, value: Any, where: str) -> Any:
         """`where` names the value, in case it cannot be kept."""
         kind = type(value)

@@ -9,14 +9,12 @@ import numpy as np
 
 from newtonia.core.base.errors import SceneError, warn
 from newtonia.core.base.files import as_path
-from newtonia.core.base.tolerances import MOST_ENTITIES
+from newtonia.core.base.memory import no_garbage_collection, require_memory
+from newtonia.core.base.tolerances import COMPONENT_BYTES, ENTITY_BYTES, MOST_ENTITIES
 from newtonia.core.ecs.columns import SPARE_ROWS
 from newtonia.core.ecs.spec import spec_of
 from newtonia.core.ecs.tables import ComponentTable, Layout
 from newtonia.core.jit import Ints
-from newtonia.core.plan.base_system import stage_of
-from newtonia.core.plan.stages import Stage
-from newtonia.core.run.settings_watch import fields_of, same
 from newtonia.core.run.status import Status
 from newtonia.core.world.access import put_together, require_world, simulation_of, take_apart
 from newtonia.core.world.contents import Contents
@@ -26,6 +24,7 @@ from newtonia.storage.classes import is_storable, name_of
 from newtonia.storage.decoding import Decoder, default_of
 from newtonia.storage.encoding import CannotKeep, Encoder
 from newtonia.storage.migration import migrate
+from newtonia.storage.vetting import has_functions, require_harmless
 
 CLOCK = ("epoch", "steps", "dt", "rate")
 
@@ -47,8 +46,8 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
         "status": encoder.fields(attrs.asdict(contents.status), "status"),
         "history": encoder.fields(contents.history, "history"),
         "clock": dict(zip(CLOCK, contents.clock, strict=True)),
-        "ids": encoder.array(contents.layout.ids),
-        "rows": encoder.array(contents.layout.rows),
+        "ids": encoder.indices(contents.layout.ids),
+        "rows": encoder.indices(contents.layout.rows),
         "room": contents.layout.room,
         "next_id": contents.next_id,
         "lineage": contents.lineage,
@@ -60,13 +59,10 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
 
 def without_functions(system: Any, left_out: list[str]) -> Any:
     """A drawing system as a copy has it: without the functions, which the physics does not need."""
-    if stage_of(system) is not Stage.DRAWING:
-        return system
-    twin = copy.copy(system)
-    if all(map(same, fields_of(twin).values(), fields_of(system).values())):
+    if not has_functions(system):
         return system
     left_out.append(f"{type(system).__name__}'s plots, sliders and keys")
-    return twin
+    return copy.copy(system)
 
 
 def encode_table(encoder: Encoder, table: ComponentTable, layout: Layout) -> dict[str, Any]:
@@ -78,7 +74,7 @@ def encode_table(encoder: Encoder, table: ComponentTable, layout: Layout) -> dic
     columns = zip(spec.columns if spec else (), numbers.T, strict=True)
     return {
         "class": name_of(kind),
-        "rows": encoder.array(layout.rows.searchsorted(rows)),
+        "rows": encoder.indices(layout.rows.searchsorted(rows)),
         "numbers": {field: encoder.array(column) for field, column in columns},
         "objects": [encoder.fields(o, name) if spec else encoder.value(o, name) for o in objects],
     }
@@ -88,10 +84,12 @@ def load(path: str | os.PathLike[str]) -> World:
     """Open a snapshot. Its plugins must be installed, or their classes defined or imported."""
     world, path = World.__new__(World), as_path(path)
     try:
-        version, document, arrays = container.read(path)
-        contents = decode_contents(Decoder(world, arrays), document)
-        contents.history = migrate(contents.history, version)
-        put_together(world, contents)
+        with no_garbage_collection():
+            version, document, arrays = container.read(path)
+            contents = decode_contents(decoder := Decoder(world, arrays), document)
+            require_harmless(contents.systems, decoder.settings)
+            contents.history = migrate(contents.history, version)
+            put_together(world, contents)
     except SceneError:
         raise
     except (
@@ -100,7 +98,8 @@ def load(path: str | os.PathLike[str]) -> World:
         LookupError,
         AttributeError,
         RuntimeError,
-        OverflowError,
+        StopIteration,
+        ArithmeticError,
     ) as error:
         raise SceneError(f"{path} is not a sound snapshot ({error!r}). Save it again.") from error
     return world
@@ -110,6 +109,9 @@ def decode_contents(decoder: Decoder, document: dict[str, Any]) -> Contents:
     next_id = document["next_id"]
     if len(ids := decoder.rising(document["ids"], 1, next_id)) > MOST_ENTITIES:
         raise ValueError(f"over {MOST_ENTITIES:,} entities")
+    parts = sum(min(entry["rows"]["shape"][0], len(ids)) for entry in document["components"])
+    size = len(ids) * ENTITY_BYTES + parts * COMPONENT_BYTES
+    require_memory(size, f"This snapshot's {len(ids):,} entities", "Open it on a larger one.")
     layout = decode_layout(decoder, document, ids)
     return Contents(
         rng=decoder.value(document["rng"]),
@@ -129,7 +131,7 @@ def decode_contents(decoder: Decoder, document: dict[str, Any]) -> Contents:
 
 def decode_layout(decoder: Decoder, document: dict[str, Any], ids: Ints) -> Layout:
     if not (room := document.get("room", 0)):
-        return Layout(ids, np.arange(len(ids)))
+        return Layout(ids, np.arange(len(ids), dtype=np.int64))
     rows = decoder.rising(document["rows"], 0, room)
     is_sound = type(room) is int and room <= 4 * (len(ids) + SPARE_ROWS) and len(rows) == len(ids)
     if not is_sound or (np.diff(ids - rows, prepend=1) < 0).any():

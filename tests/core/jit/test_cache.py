@@ -152,3 +152,21 @@ def test_shipped_code_that_the_processor_cannot_run_is_passed_over(define, monke
     assert levels_within(Processor("goldmont", celeron)) == [Processor("x86-64-v2")]
     monkeypatch.setattr(cache, "this_processor", lambda: Processor("core2", "+sse3,-sse4.2"))
     assert define(2).entry((types.int64,)).find() is None
+
+
+def test_an_update_of_macos_keeps_the_kernels(define, monkeypatch):
+    def name_under(triple):
+        monkeypatch.setattr("llvmlite.binding.get_process_triple", lambda: triple)
+        return define(2).entry((types.int64,)).path(Path(), Processor("generic"))
+
+    before = name_under("arm64-apple-darwin24.5.0")
+    assert name_under("arm64-apple-darwin25.0.0") == before
+    assert name_under("aarch64-unknown-linux-gnu") != before
+
+
+def test_shipped_code_for_another_numba_says_why_it_is_of_no_use(folder, monkeypatch):
+    cache.SHIPPED.mkdir()
+    (cache.SHIPPED / cache.COMPILERS_FILE).write_text(built_with := cache.compilers())
+    assert not cache.why_not_shipped()
+    monkeypatch.setattr(numba, "__version__", "0.0")
+    assert f"need {built_with}, and here are numba==0.0" in cache.why_not_shipped()

@@ -28,7 +28,7 @@ def spawn_many(store: Store, given: Mapping[type, Any]) -> list[Entity]:
         raise SceneError("spawn_many takes a dict, such as {Position: points, Mass: 2.0}.")
     parts = {require_kind(kind): split(kind, value) for kind, value in given.items()}
     count = common_length(parts)
-    store.require_room(count)
+    store.require_room(count, len(parts))
     for kind in list(parts):
         for companion in getattr(kind, "_brings", ()):
             parts.setdefault(companion, (False, [companion._brought()]))

@@ -53,4 +53,7 @@ def role_of(kind: Any) -> str:
 
 
 def number_kind(field: Any) -> NumberKind | None:
-    return NUMBER_KINDS.get(getattr(field.type, "__name__", None) or str(field.type))
+    """By the type's text first, since from Python 3.14 on `float | None` is named "Union"."""
+    return NUMBER_KINDS.get(str(field.type)) or NUMBER_KINDS.get(
+        getattr(field.type, "__name__", "")
+    )

@@ -9,7 +9,13 @@ import esper
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
-from newtonia.core.base.tolerances import MOST_ENTITIES
+from newtonia.core.base.memory import require_memory
+from newtonia.core.base.tolerances import (
+    COMPONENT_BYTES,
+    ENTITIES_AT_ONCE,
+    ENTITY_BYTES,
+    MOST_ENTITIES,
+)
 from newtonia.core.base.units import Units
 from newtonia.core.ecs.columns import SPARE_ROWS, Columns
 from newtonia.core.ecs.component import Component, detached, live_view, overrides
@@ -236,13 +242,17 @@ class Store:
 
     # Entities.
 
-    def require_room(self, count: int) -> None:
+    def require_room(self, count: int, kinds: int) -> None:
         if len(self.entities) + count > MOST_ENTITIES:
             raise SceneError(f"A world holds at most {MOST_ENTITIES:,} entities. Spawn fewer.")
+        if count > 1 or len(self.entities) % ENTITIES_AT_ONCE == ENTITIES_AT_ONCE - 1:
+            coming = count if count > 1 else ENTITIES_AT_ONCE
+            size = coming * (ENTITY_BYTES + kinds * COMPONENT_BYTES)
+            require_memory(size, f"{len(self.entities) + coming:,} entities", "Spawn fewer.")
 
     def take_rows(self, count: int) -> tuple[int, int]:
         """The first row and the first id, for new entities."""
-        self.require_room(count)
+        self.require_room(count, kinds=3 if count == 1 else 0)  # many have asked already
         self.observer.before_reshape(None)
         columns = self.columns
         if not columns.has_room(count) and columns.vacant > columns.used // 4:

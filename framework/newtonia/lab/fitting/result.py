@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from newtonia.core.base.errors import SceneError
+from newtonia.core.base.printing import printable
 from newtonia.core.jit import Floats
 from newtonia.lab.fitting.problem import as_numbers
 from newtonia.measure.figures import present, stacked_panels
@@ -42,7 +43,7 @@ class Fit:
         else:
             scatter = math.sqrt(self.chi_squared / max(1, self._freedom))
             quality = f"{count} measurements scatter by {scatter:.2g} about the model"
-        return "\n".join([*self._lines(), quality, *self.notes])
+        return printable("\n".join([*self._lines(), quality, *self.notes]))
 
     def _lines(self) -> list[str]:
         return [f"{name} = {with_error(x, self.errors[name])}" for name, x in self.values.items()]

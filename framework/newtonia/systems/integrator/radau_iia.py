@@ -56,7 +56,7 @@ class Implicit(Record):
 @functools.cache
 def tables() -> dict[str, Any]:
     roots = (Legendre.basis(STAGES, (0, 1)) - Legendre.basis(STAGES - 1, (0, 1))).roots()
-    nodes = np.array([0.0, *roots[:-1], 1.0])
+    nodes = np.array([0.0, *roots.real[:-1], 1.0])  # NumPy 2.6 gives them as complex numbers
 
     def slope(j: int, s: float) -> float:
         """Of the Lagrange polynomial that is 1 at node j."""

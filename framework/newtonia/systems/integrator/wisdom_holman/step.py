@@ -108,6 +108,7 @@ def build(plan: Plan) -> Hook:
         )
     jacobi = Jacobi.of(state, sum(gravity.G for gravity in gravities), centre)
     plan.keep(NAME, jacobi, "rows", "shares", "mu")
+    plan.require_sound(f"{NAME}.rows", lambda rows: sorted(rows) == sorted(jacobi.rows))
     method = WisdomHolman(
         jacobi=jacobi,
         moves=build_moves(plan, implicit=True),

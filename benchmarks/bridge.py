@@ -1,0 +1,121 @@
+"""What each short cut in `lowering.py` and `resolving.py` saves, beside Numba's own way.
+
+    python benchmarks/bridge.py                 # all
+    python benchmarks/bridge.py aliasing calls  # those
+
+It compiles a sample of the kernels with one short cut taken out, and then runs some scenes if that
+one is meant to change the machine code. Times are the processor's. It needs `fork`.
+"""
+
+import multiprocessing
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numba
+import numpy as np
+from numba.core.lowering import Lower
+
+import newtonia as nt
+from harness import Report, seconds
+from newtonia.core.jit import cache, lowering, parts, resolving
+from newtonia.core.jit.lowering import LeanLower
+from newtonia.core.jit.processors import this_processor
+from newtonia.warming.catalogue import signatures, whole_kernels
+from newtonia_demos import double_pendulum, solar_system
+
+SAMPLE = whole_kernels()[::16]
+
+
+def numbas(*names):
+    return [(LeanLower, name, getattr(Lower, name)) for name in names]
+
+
+# For each short cut, the replacements that take it out.
+SHORT_CUTS = {
+    "remembering": [
+        (resolving.RememberingFunction, "get_call_type", numba.types.Function.get_call_type)
+    ],
+    "extremes": [(resolving, "EXTREMES", {})],
+    "resolving": [(parts, "remembering", lambda context: context)],
+    "variables": numbas("_find_singly_assigned_variable"),
+    "allocas": numbas("alloca_lltype"),
+    "calls": numbas("_lower_call_normal"),
+    "items": numbas("lower_expr", "lower_setitem"),
+    "unrolling": numbas("lower_block"),
+    "aliasing": [(lowering, "tell_words_from_items", lambda function: None)],
+}
+FOR_RUNNING = {"aliasing"}
+
+
+def compiling():
+    start = time.process_time()
+    for kernel in SAMPLE:
+        kernel.build(signatures(kernel)[0], this_processor())
+    return {f"compiling {len(SAMPLE)} kernels": time.process_time() - start}
+
+
+def movers():
+    world = nt.World(nt.Gravity(field=(0, -9.81)), nt.Drag(linear=0.1), nt.Integrator("verlet"))
+    places = world.rng.normal(size=(10_000, 3))
+    world.spawn_many({nt.Position: places, nt.Velocity: places, nt.Mass: 1})
+    return world
+
+
+def pile():
+    systems = nt.Collision(), nt.Friction(), nt.WallBounce(left=0, right=31, bottom=0)
+    world = nt.World(nt.Gravity(field=(0, -9.81)), *systems, nt.Integrator(), solver="substeps")
+    places = 0.6 + np.indices((30, 30)).reshape(2, -1).T + world.rng.uniform(0, 0.05, (900, 2))
+    world.spawn_many({nt.Position: places, nt.Velocity: (0, 0), nt.Mass: 1, nt.Radius: 0.45})
+    return world
+
+
+SCENES = {
+    "10,000 movers": (movers, 300),
+    "a pile of 900": (pile, 30),
+    "the planets": (lambda: solar_system.build(moon=False, method="radau"), 20_000),
+    "a double pendulum": (double_pendulum.build, 1000),
+}
+
+
+def turn(build, steps):
+    world = build()
+    world.step()
+    start = time.process_time()
+    world.run(steps * world.dt)
+    return time.process_time() - start
+
+
+def running():
+    return {name: min(turn(*scene) for _ in range(9)) for name, scene in SCENES.items()}
+
+
+def changed(work, replacements):
+    for replacement in replacements:
+        setattr(*replacement)
+    with tempfile.TemporaryDirectory() as empty:
+        cache.cache_folders, cache.SHIPPED = lambda: [], Path(empty)
+        return work()
+
+
+def work_in_child(work, name):
+    return changed(work, SHORT_CUTS.get(name, ()))
+
+
+def without(name, work):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.apply(work_in_child, (work, name))
+
+
+if __name__ == "__main__":
+    report, with_all = (
+        Report("The bridge to Numba: time without a short cut, over time with it"),
+        {},
+    )
+    for name in sys.argv[1:] or SHORT_CUTS:
+        work = running if name in FOR_RUNNING else compiling
+        ours = with_all[work] = with_all.get(work) or without("", work)
+        for task, theirs in without(name, work).items():
+            report.add(f"{name}: {task}", seconds(ours[task]), seconds(theirs), theirs / ours[task])
+    report.show()
