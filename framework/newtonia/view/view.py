@@ -32,6 +32,7 @@ from newtonia.view.scene.canvas import Canvas
 from newtonia.view.scene.color_scale import bar_place, draw_color_bar
 from newtonia.view.scene.coloring import Coloring
 from newtonia.view.scene.conics import draw_conics
+from newtonia.view.scene.extents import keep_labels_clear
 from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.naming import name_of
@@ -39,7 +40,7 @@ from newtonia.view.scene.pushes import draw_pushes
 from newtonia.view.scene.trails import Trails
 from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.theme import THEMES
-from newtonia.view.tolerances import FEW, MOST_DIAGRAMS
+from newtonia.view.tolerances import MOST_DIAGRAMS
 
 DESIGN_SIZE = (1280, 720)  # a larger or smaller picture is this layout, scaled
 
@@ -76,6 +77,7 @@ class View:
         self.on_top: Callable[[Frame], None] = lambda _: None  # of the scene, under the cards
         self.last_run: Records | None = None
         self.compare = self.has_forces = True
+        self.resolved = False
         self.offers_velocity = False  # the selected body's arrow has a handle to drag
         self.broken: dict[int, object] = {}  # each is held, so that its id is not used again
         self.trails, self.arrows, self.coloring = Trails(), Arrows(), Coloring()
@@ -198,13 +200,13 @@ class View:
         right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
         stage = Rect(0, dashboard.heading_height(options, right), right, room.bottom)
         seconds = math.inf if self.frame is None else seconds
-        self.camera_control.set_stage(stage, self.side_panel.rect, seconds)
+        self.camera_control.set_stage(stage, self.side_panel.on_left, seconds)
         arrays = self.aim(seconds)
         labels = Labels(self.camera.stage, self.label_sides)
         frame = self.frame = Frame(arrays, self.camera, theme, sheet, labels)
-        frame.has_forces = self.has_forces
+        frame.has_forces, frame.resolved = self.has_forces, self.resolved
         chosen, panel = arrays.row_of(self.selected), self.guard(self.side_panel, self.panel)
-        beside = self.side_panel.place(panel, stage.top, stage.bottom)
+        beside = self.side_panel.place(panel, stage, self.standing_place(frame, chosen))
         self.covered = [rect for _, rect in placed] + ([beside] if beside else [])
         labels.taken += self.covered
         was_read = (mouse := mouse_of(self.render)).is_read
@@ -225,7 +227,15 @@ class View:
             draw_cell(sheet, theme, *pager, self.dashboard.zones, centred=True)
         if panel:
             self.side_panel.draw(sheet, theme, panel, self.dashboard.zones)
+        self.covered += self.dashboard.draw_enlarged(frame, stage)
         return sheet
+
+    def standing_place(self, frame: Frame, row: int | None) -> Rect | None:
+        """Of the chosen body on the sheet, if the camera will not move it out of a panel's way."""
+        if row is None or self.camera_control.centring:
+            return None
+        x, y, _ = frame.flat[row]
+        return Rect(x, y, x, y).grown(min(frame.sizes[row], 40))
 
     def place_cards(
         self, room: Rect
@@ -233,7 +243,9 @@ class View:
         """And the button that turns the page, if they need several."""
         wanted = self.extra_cards()
         wanted += self.dashboard.cards(self.options.energy, self.playback_speed, self.compare)
-        room = room._replace(left=self.side_panel.rect.right if self.side_panel.rect else 0)
+        room = room._replace(
+            left=self.side_panel.rect.width + cards.GAP if self.side_panel.rect else 0
+        )
         if len(pages := cards.pages_of(wanted, room)) == 1:
             return cards.arrange(pages[0], room), None
         page, room = self.page % len(pages), room._replace(bottom=room.bottom - cards.PAGER)
@@ -291,10 +303,7 @@ class View:
 
     def draw_overlays(self, frame: Frame, chosen: int | None, seconds: float) -> None:
         options, arrays = self.options, frame.arrays
-        if len(arrays.rows) <= FEW:
-            for row in arrays.rows[arrays.moves[arrays.rows] | ~arrays.shaped[arrays.rows]]:
-                x, y, _ = frame.flat[row]
-                frame.labels.bodies.append(Rect(x, y, x, y).grown(0.7 * frame.sizes[row]))
+        keep_labels_clear(frame)
         if chosen is not None:
             bodies.draw_ring(frame, chosen)
         if options.grid:

@@ -6,7 +6,8 @@ import functools
 import numpy as np
 
 from newtonia.components.looks import Color
-from newtonia.core.jit import Floats, Table
+from newtonia.components.names import Name
+from newtonia.core.jit import Flags, Floats, Ints, Table
 from newtonia.view.camera import NEAREST, Camera
 from newtonia.view.number_format import Measures
 from newtonia.view.paint.shapes import Sheet
@@ -18,6 +19,7 @@ from newtonia.view.theme import SERIES, Theme, shade, within
 from newtonia.view.tolerances import FEW
 
 STAR, STILL = shade("#ffc93c"), shade("gray")
+MOST_SORTS = 4
 
 
 class Frame:
@@ -27,6 +29,7 @@ class Frame:
         self.arrays, self.camera, self.theme = arrays, camera, theme
         self.sheet, self.labels, self.layer = sheet, labels, Layer(sheet, camera)
         self.has_forces = True  # not before the kernels are there, as in a window's first frame
+        self.resolved = False  # forces are also shown by their components
         self.measures = Measures(arrays.world.units)
         self.color_scales: list[ColorScale] = []  # each gets a bar
         seen = camera.look(arrays.position)
@@ -53,13 +56,27 @@ class Frame:
         if own.all():
             return within(arrays.values(Color), *self.theme.body_luma)
         series = within(SERIES, *self.theme.body_luma)
-        colors = series.take((arrays.ids - 1) % len(series), axis=0)
+        colors = series.take(self.turns(arrays.moves & ~own) % len(series), axis=0)
         colors[~arrays.moves] = STILL
         if arrays.G:
             colors[arrays.stars] = STAR
         if own.any():
             colors[own] = within(arrays.values(Color)[own], *self.theme.body_luma)
         return colors
+
+    def turns(self, plain: Flags) -> Ints:
+        """Which color each body gets. With too many to tell apart, like bodies share one."""
+        arrays, turns = self.arrays, self.arrays.ids - 1
+        left = np.flatnonzero(plain & ~arrays.has(Name))
+        if len(left) <= len(SERIES):
+            return turns
+        crowd, mass, radius = left, arrays.mass, arrays.radius
+        for turn in range(MOST_SORTS):
+            alike = (mass[left] == mass[left[:1]]) & (radius[left] == radius[left[:1]])
+            turns[left[alike]], left = turn, left[~alike]
+        if len(left):  # they all differ a little
+            turns[crowd] = 0
+        return turns
 
     @functools.cached_property
     def sizes(self) -> Floats:
