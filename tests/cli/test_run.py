@@ -130,6 +130,7 @@ def test_a_scene_may_import_its_neighbours_and_share_a_name_with_a_library(newto
         (["fall.py", "--for", "inf"], "finite"),
         (["fall.py", "--output", "a.bmp"], ".png, .gif, .mp4, .csv"),
         (["fall.py", "--output", "nowhere/a.csv"], "no folder nowhere"),
+        (["fall.py", "--for", "1e9", "--output", "x" * 300 + ".csv"], "Cannot write"),
         (["fall.py", "--every", "1"], "--output NAME.csv"),
         (["fall.py", "--decimal-comma"], "--output NAME.csv"),
     ],

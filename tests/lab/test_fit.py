@@ -1,5 +1,6 @@
 """`fit`, against SciPy's `curve_fit`, closed forms and the statistics of made-up data."""
 
+import io
 import math
 import sys
 from functools import partial
@@ -242,6 +243,16 @@ def test_a_poor_model_is_remarked_on():
 )
 def test_the_error_sets_the_digits(value, error, text):
     assert with_error(value, error) == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "sign"), [("cp1252", "chi²"), ("ascii", "chi^2"), ("utf-8", "χ²")]
+)
+def test_a_fit_prints_where_windows_has_redirected_the_output(monkeypatch, encoding, sign):
+    best = fit(lambda a: a * np.arange(4), [0.1, 0.9, 2.1, 2.9], {"a": 1}, sigma=0.1)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding))
+    print(best, flush=True)
+    assert sign in sys.stdout.buffer.getvalue().decode(encoding)
 
 
 def test_the_plot_has_the_model_and_the_residuals(tmp_path):

@@ -1,6 +1,7 @@
 """`save` and `load`: a world continues bit for bit, and a damaged file is refused."""
 
 import enum
+import gc
 import hashlib
 import json
 import math
@@ -21,6 +22,7 @@ from newtonia import (
     Mass,
     Name,
     Position,
+    Push,
     Render,
     SceneError,
     SceneWarning,
@@ -34,7 +36,7 @@ from newtonia import (
     load,
     save,
 )
-from newtonia.storage import container
+from newtonia.storage import container, snapshot
 
 
 class Mood(enum.Enum):
@@ -274,6 +276,77 @@ def test_history_of_the_wrong_shape_or_type_is_refused(path, change):
 
     with pytest.raises(SceneError, match=r"radau\.y does not fit"):
         load(edited(path, edit))
+
+
+CALLS = []
+
+
+@attrs.define
+class Bomb:
+    """Stands for any class that is defined here and does something when it is called."""
+
+    def __attrs_post_init__(self):
+        CALLS.append(self)
+
+
+BOMB = {"class": f"{__name__}:Bomb"}
+READOUT = {"object": "newtonia.view.widgets:Readout", "number": -1}
+
+
+@pytest.mark.parametrize(
+    ("system", "field", "value"),
+    [
+        (Render(), "_extras", {"tuple": [READOUT | {"fields": {"label": "", "value": BOMB}}]}),
+        (Render(), "color_by", BOMB),
+        (Integrator(), "method", BOMB),
+        (Field(1), "force", BOMB),
+        (Field(1), "potential", BOMB),
+        (Jostle(None), "process", BOMB),
+        (Jostle(None), "draw", BOMB),
+    ],
+)
+def test_a_snapshot_cannot_have_a_class_called(path, system, field, value):
+    save(World(system), path)
+    with pytest.raises(SceneError, match="in place of|plots, sliders"):
+        load(edited(path, lambda d: d["systems"][0]["fields"].update({field: value})))
+    assert not CALLS
+
+
+def test_nor_through_a_component(path):
+    world = World()
+    world.spawn(Push(world.spawn(Position(0, 0), Velocity(0, 0), Mass(1)), (1, 0)))
+    save(world, path)
+
+    def edit(document):
+        (table,) = (t for t in document["components"] if t["class"] == "newtonia:Push")
+        table["objects"][0]["force"] = BOMB
+
+    with pytest.raises(SceneError, match="in place of a function"):
+        load(edited(path, edit))
+
+
+def test_ids_and_rows_are_stored_alike_where_numpys_whole_numbers_have_32_bits(path, monkeypatch):
+    def narrowed(*arguments, take_apart=snapshot.take_apart):
+        contents = take_apart(*arguments)
+        ids, rows = (np.int32(column) for column in (contents.layout.ids, contents.layout.rows))
+        contents.layout = contents.layout._replace(ids=ids, rows=rows)
+        return contents
+
+    save(world := scene(), path)
+    wide = path.read_bytes()
+    monkeypatch.setattr(snapshot, "take_apart", narrowed)
+    save(world, path)
+    assert path.read_bytes() == wide
+
+
+def test_loading_does_not_set_off_the_collector_which_would_go_through_all_objects_again(path):
+    world = World()
+    world.spawn_many({Position: np.zeros((20_000, 3))})
+    save(world, path)
+    before = gc.get_stats()[0]["collections"]
+    load(path)
+    assert gc.get_stats()[0]["collections"] - before <= 2
+    assert gc.isenabled()
 
 
 @pytest.fixture(scope="module")

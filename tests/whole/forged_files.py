@@ -2,6 +2,7 @@
 
     python tests/whole/forged_files.py             # every scene
     python tests/whole/forged_files.py wire heap   # those
+    python tests/whole/forged_files.py heap:traces # only the numbers with that in their names
 
 Kernels check no bounds, so a number that they use as an index must be checked as it is loaded. An
 error, a wrong run or a slow one is no failure here; only the end of the process is.
@@ -18,69 +19,13 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from small_scenes import SCENES
 
 import newtonia as nt
 from newtonia.storage import container
 
 PATIENCE = 0.3  # seconds of processor time
 FAR = {"f": (1e9, -1e9, math.nan), "i": (0x30000000_30000000, -0x30000000_30000000, 10**9)}
-CUBE = [(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)]
-
-
-def on_earth(*systems, **options):
-    return nt.World(nt.Gravity(field=(0, -9.81)), *systems, nt.Integrator(), **options)
-
-
-def body(world, place, *parts):
-    return world.spawn(nt.Position(*place), nt.Velocity(0, 0), nt.Mass(1), *parts)
-
-
-def solid(world, place, shape):
-    return body(world, place, shape, nt.Inertia.of(shape, 1))
-
-
-def planets(method):
-    world = nt.World(nt.Gravity(G=1), nt.Integrator(method), dt=0.05)
-    places, speeds = [(0, 0), (1, 0), (4, 0)], [(0, 0), (0, 1), (0, 0.5)]
-    world.spawn_many({nt.Position: places, nt.Velocity: speeds, nt.Mass: [1, 1e-3, 1e-3]})
-    return world
-
-
-def wire():
-    world = on_earth(nt.Joints())
-    track = world.spawn(nt.Position(0, 0), nt.Polyline([(-3, 1), (0, 0), (3, 1)]))
-    world.spawn(nt.Wire(body(world, (-3, 1)), track))
-    return world
-
-
-def machine():
-    world = on_earth(nt.Joints(), nt.RigidRotation())
-    wheel = solid(world, (0, 0), nt.Radius(0.5))
-    world.spawn(nt.Hinge(wheel, at=(0, 0)), nt.Motor(speed=1), nt.Breakable(1e6))
-    world.spawn(nt.Rope(body(world, (-0.5, -2)), body(world, (0.5, -2)), over=[wheel]))
-    return world
-
-
-def heap(solver="substeps"):
-    systems = nt.Collision(), nt.Friction(), nt.WallBounce(bottom=0), nt.RigidRotation()
-    world = on_earth(*systems, solver=solver)
-    solid(world, (0, 0.5), nt.Polyhedron(CUBE))
-    solid(world, (0, 1.3), nt.Radius(0.3))
-    solid(world, (3, 0.5), nt.Polygon([(-0.5, -0.5), (0.5, -0.5), (0, 0.5)]))
-    world.spawn(nt.Position(8, 3), nt.Curve.arc((0, 0), 2, -3, 0))
-    solid(world, (8, 1.2), nt.Radius(0.2))
-    return world
-
-
-SCENES = {
-    "fehlberg": lambda: planets("fehlberg"),
-    "radau": lambda: planets("radau"),
-    "wisdom-holman": lambda: planets("wisdom-holman"),
-    "wire": wire,
-    "machine": machine,
-    "heap": heap,
-    "exact-heap": lambda: heap("exact"),
-}
 
 
 def use(path):
@@ -117,8 +62,12 @@ def forgeries(document, arrays):
         old = node[key]
         if isinstance(old, dict) and "array" in old:
             yield from forged_columns(old, arrays, name)
-        for node[key] in () if key in ("number", "at") else in_place_of(old):
-            yield f"{name} = {str(node[key])[:30]}", arrays
+        for value in () if key in ("number", "at") else in_place_of(old):
+            node[key] = value
+            yield f"{name} = {str(value)[:30]}", arrays
+        if node is document["history"]:
+            del node[key]
+            yield f"{name} left out", arrays
         node[key] = old
 
 
@@ -140,8 +89,8 @@ def forged_columns(entry, arrays, name):
             yield f"{name}[{column}] = {value}", forged
 
 
-def crashing_forgeries(scene, path, only=""):
-    """Of those whose names hold the text `only`."""
+def trials(scene, path, only=""):
+    """Each forgery whose name holds the text `only`, and whether it crashes."""
     world = SCENES[scene]()
     for _ in range(5):
         world.step()
@@ -151,8 +100,7 @@ def crashing_forgeries(scene, path, only=""):
     for name, forged in forgeries(document, bytes(arrays)):
         if only in name:
             container.write(path, document, forged)
-            if crashes(path):
-                yield name
+            yield name, crashes(path)
 
 
 if __name__ == "__main__":
@@ -161,7 +109,11 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for wanted in sys.argv[1:] or SCENES:
             scene, _, only = wanted.partition(":")
-            for name in crashing_forgeries(scene, Path(scratch, "forged"), only):
-                print(f"{scene} crashes with {name}", flush=True)
-                failed = True
+            tried = list(trials(scene, Path(scratch, "forged"), only))
+            crashing = [name for name, crashed in tried if crashed]
+            print(
+                f"{scene}: {len(tried)} forgeries, {len(crashing)} crashes", *crashing, sep="\n  "
+            )
+            sys.stdout.flush()
+            failed |= bool(crashing)
     sys.exit(failed)

@@ -124,7 +124,7 @@ class Wire(Link):
     def _place(self) -> tuple[Curves, int, float]:
         if self._entity is None:
             raise SceneError("Only a spawned Wire can be read. Read `link[Wire]`.")
-        curves, section, u = packed(self.curve), int(self._section), self._parameter
+        curves, section, u = packed(self.curve), section_held(self), self._parameter
         if self._left_at < 0:
             u = nearest_parameter(curves, section, Vec(*self._local_point()), u)
         return curves, section, u
@@ -175,3 +175,10 @@ def pack_one(pieces: bytes, shape: tuple[int, ...], closed: bool) -> Curves:
 
 
 LINKS.append(Wire)
+
+
+def section_held(wire: Wire) -> int:
+    """Kernels check no bounds, and a stored number may be damaged."""
+    if not 0 <= wire._section < len(packed(wire.curve).sections):
+        raise SceneError(f"The place of {wire.body} is not on its wire. Spawn the Wire again.")
+    return int(wire._section)

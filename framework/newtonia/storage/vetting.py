@@ -15,17 +15,8 @@ from newtonia.core.run.settings_watch import fields_of, same
 from newtonia.storage.classes import is_built_in
 
 # A system need not have these methods, but they are called if it does.
-OPTIONAL_METHODS = {
-    "draw",
-    "force",
-    "torque",
-    "potential",
-    "time_scale",
-    "gradient",
-    "rate",
-    "error",
-}
-OPTIONAL_METHODS |= {"_check_definition"}
+FORCE_METHODS = {"force", "torque", "potential", "time_scale", "gradient", "rate", "error"}
+OPTIONAL_METHODS = {"draw", "_check_definition", *FORCE_METHODS}
 
 
 @functools.lru_cache(maxsize=1024)

@@ -4,6 +4,7 @@ import copy
 import gc
 import threading
 import weakref
+from types import SimpleNamespace
 
 import esper
 import numpy as np
@@ -25,6 +26,7 @@ from newtonia import (
     World,
     component,
 )
+from newtonia.core.ecs.spec import NUMBER_KINDS, number_kind
 
 
 @component
@@ -252,3 +254,13 @@ def test_going_round_the_world_to_esper_corrupts_nothing(immediate):
     assert not first.alive
     assert [entity for entity, _ in world.query(Position)] == [second, third]
     assert world.array(Position)[:, 0].tolist() == [2, 3]
+
+
+def test_an_optional_number_is_a_number_on_python_3_14_too():
+    class Union:
+        __name__ = "Union"  # before 3.14, `float | None` had no name
+
+        def __repr__(self):
+            return "float | None"
+
+    assert number_kind(SimpleNamespace(type=Union())) is NUMBER_KINDS["float | None"]

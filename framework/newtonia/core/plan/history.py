@@ -34,7 +34,7 @@ def write_history(
             rows = plan.state.ids.searchsorted(value[:, 0]).clip(max=len(present) - 1)
             alive = plan.state.ids[rows] == value[:, 0]
             present[rows[alive]] = value[alive]
-        elif value.shape != present.shape or (value.size and not present.flags.writeable):
+        elif value.shape != present.shape or not present.flags.writeable:
             setattr(record, field, value.copy())
         elif value.size:
             present[...] = value

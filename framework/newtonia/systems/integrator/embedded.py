@@ -305,7 +305,7 @@ def may_hold_jump(method: Embedded, state: State) -> bool:
 @kernel
 def read(method: Embedded, state: State, s: float) -> None:
     stride, stiffness = method.stride, method.stiffness
-    if s == 1.0:
+    if s == 1.0 or not len(method.dense.terms):
         unpack(state, method.stages.trial)
     elif stiffness.implicit:
         call(method.read_implicit, state, s)

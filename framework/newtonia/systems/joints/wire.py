@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from newtonia.components.links import refresh_link
 from newtonia.components.shapes import Segment
 from newtonia.components.tracks import Curve, Polyline
-from newtonia.components.wire import Wire, packed, shape_of
+from newtonia.components.wire import Wire, packed, section_held, shape_of
 from newtonia.core.ecs.component import entity_of
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Record, Vec, kernel, structs
@@ -105,6 +105,7 @@ class Wires:
 
 def describe_wire(plan: Plan, wire: Wire) -> Description:
     refresh_link(wire)
+    section_held(wire)
     plan.watched.update((Curve, Polyline, Segment))
     plan.upkeep.copied.update((Curve, Polyline))
     entity, wires, sections = entity_of(wire), plan.shared(Wires), packed(wire.curve).sections

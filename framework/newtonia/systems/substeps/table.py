@@ -223,9 +223,10 @@ class StoredTable:
 
     tables: Tables
     sections: int
+    given: dict[str, IntTable]
 
     def __init__(self, tables: Tables, sections: int) -> None:
-        vars(self).update(tables=tables, sections=sections)
+        vars(self).update(tables=tables, sections=sections, given={})
 
     def __getattr__(self, name: str) -> IntTable:
         table = as_python(last_table)(self.tables)
@@ -235,19 +236,24 @@ class StoredTable:
         return words
 
     def __setattr__(self, name: str, words: IntTable) -> None:
+        """The parts refer to each other, so they are put in together or not at all."""
+        self.given[name] = words
+        if len(self.given) < len(PARTS):
+            return
         table = as_python(last_table)(self.tables)
-        items = np.ascontiguousarray(words, np.int64).ravel().view(getattr(table, name).dtype)
-        setattr(table, name, items)
-        setattr(table, PARTS[name], len(items))
-        if name == "traces":  # which come last
-            drop_unsound_points(table, self.sections)
+        for part, count in PARTS.items():
+            flat = np.ascontiguousarray(self.given.pop(part), np.int64).ravel()
+            setattr(table, part, items := flat.view(getattr(table, part).dtype))
+            setattr(table, count, len(items))
+        drop_unsound_points(table, self.sections)
 
 
 def drop_unsound_points(table: PairTable, sections: int) -> None:
     """Kernels check no bounds, and a stored table may be damaged, or name a curve now gone."""
     pairs, points, traces = (getattr(table, n)[: getattr(table, c)] for n, c in PARTS.items())
-    named = np.maximum(traces["section"], traces["other_section"])
-    has_trace = np.isin(points["trace_at"], np.flatnonzero(named < sections))
+    named = np.array([traces["section"], traces["other_section"]])
+    exists = ((named >= -1) & (named < sections)).all(axis=0)
+    has_trace = np.isin(points["trace_at"], np.flatnonzero(exists))
     faults = np.append(0, np.cumsum(points["traced"] & ~has_trace))
     first = pairs["first"].astype(np.int64)
     stop = first + pairs["count"]
