@@ -3,14 +3,13 @@
     python benchmarks/bridge.py                 # all
     python benchmarks/bridge.py aliasing calls  # those
 
-It compiles a sample of the kernels with one short cut taken out, and then runs some scenes if that
-one is meant to change the machine code. Times are the processor's. It needs `fork`.
+Two processes, one of them with a short cut taken out, take turns to compile some of the kernels;
+or to run some scenes, if it is meant to speed those up. Times are the processor's.
 """
 
-import multiprocessing
 import sys
-import tempfile
 import time
+from multiprocessing import Pool
 from pathlib import Path
 
 import numba
@@ -49,11 +48,10 @@ SHORT_CUTS = {
 FOR_RUNNING = {"aliasing"}
 
 
-def compiling():
-    start = time.process_time()
-    for kernel in SAMPLE:
-        kernel.build(signatures(kernel)[0], this_processor())
-    return {f"compiling {len(SAMPLE)} kernels": time.process_time() - start}
+def compiling(index):
+    kernel, start = SAMPLE[index], time.process_time()
+    kernel.build(signatures(kernel)[0], this_processor())
+    return time.process_time() - start
 
 
 def movers():
@@ -72,14 +70,15 @@ def pile():
 
 
 SCENES = {
-    "10,000 movers": (movers, 300),
-    "a pile of 900": (pile, 30),
+    "10,000 movers": (movers, 100),
+    "a pile of 900": (pile, 120),
     "the planets": (lambda: solar_system.build(moon=False, method="radau"), 20_000),
     "a double pendulum": (double_pendulum.build, 1000),
 }
 
 
-def turn(build, steps):
+def running(scene):
+    build, steps = SCENES[scene]
     world = build()
     world.step()
     start = time.process_time()
@@ -87,35 +86,29 @@ def turn(build, steps):
     return time.process_time() - start
 
 
-def running():
-    return {name: min(turn(*scene) for _ in range(9)) for name, scene in SCENES.items()}
-
-
-def changed(work, replacements):
-    for replacement in replacements:
+def take_out(name):
+    cache.cache_folders, cache.SHIPPED = list, Path(__file__)  # so that nothing is found or kept
+    for replacement in SHORT_CUTS.get(name, ()):
         setattr(*replacement)
-    with tempfile.TemporaryDirectory() as empty:
-        cache.cache_folders, cache.SHIPPED = lambda: [], Path(empty)
-        return work()
 
 
-def work_in_child(work, name):
-    return changed(work, SHORT_CUTS.get(name, ()))
+def compare(report, name):
+    with Pool(1, take_out, [""]) as ours, Pool(1, take_out, [name]) as theirs:
 
+        def add(task, work, cases, summary):
+            turns = [[side.apply(work, [case]) for side in (ours, theirs)] for case in cases]
+            with_it, without = summary(turns, axis=0)
+            report.add(f"{name}: {task}", seconds(with_it), seconds(without), without / with_it)
 
-def without(name, work):
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        return pool.apply(work_in_child, (work, name))
+        if name in FOR_RUNNING:
+            for scene in SCENES:
+                add(scene, running, [scene] * 25, np.median)
+        else:
+            add(f"compiling {len(SAMPLE)} kernels", compiling, range(len(SAMPLE)), np.sum)
 
 
 if __name__ == "__main__":
-    report, with_all = (
-        Report("The bridge to Numba: time without a short cut, over time with it"),
-        {},
-    )
+    report = Report("The bridge to Numba: time without a short cut, over time with it")
     for name in sys.argv[1:] or SHORT_CUTS:
-        work = running if name in FOR_RUNNING else compiling
-        ours = with_all[work] = with_all.get(work) or without("", work)
-        for task, theirs in without(name, work).items():
-            report.add(f"{name}: {task}", seconds(ours[task]), seconds(theirs), theirs / ours[task])
+        compare(report, name)
     report.show()

@@ -1,11 +1,10 @@
-"""The lab, by CPU time: reading beside pandas, fitting beside SciPy, and a page beside a GIF."""
+"""The lab, by CPU time: fitting beside SciPy, and a page beside a GIF."""
 
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-import pandas
 from scipy.optimize import curve_fit
 
 from harness import Report, seconds
@@ -23,7 +22,6 @@ from newtonia import (
     WallBounce,
     World,
     fit,
-    read_data,
     record,
     save_html,
     save_video,
@@ -35,16 +33,6 @@ TIMES, TRUE, SETS = np.arange(30) / 30, np.array([3.8e-4, 5.5]), 200
 def timed(work):
     start = time.process_time()
     return work(), time.process_time() - start
-
-
-def reading(report, folder):
-    numbers, path = np.random.default_rng(0).normal(size=(10**6, 5)), folder / "sensor.csv"
-    np.savetxt(path, numbers, "%.9E", ",", header="Time (s),a (m),b (m),c (m),d (m)", comments="")
-    data, ours = timed(lambda: read_data(path))
-    frame, theirs = timed(lambda: pandas.read_csv(path))
-    errors = [np.abs(x - numbers[:, 4]).max() for x in (data["d"], frame["d (m)"])]
-    sides = [f"{seconds(t)}, error {e:.1g}" for t, e in zip((ours, theirs), errors, strict=True)]
-    report.add("A million rows of five, beside pandas.read_csv (time)", *sides, ours / theirs)
 
 
 def throw(drag, speed):
@@ -98,7 +86,6 @@ def handing_out(report, folder):
 if __name__ == "__main__":
     report = Report("The lab")
     with tempfile.TemporaryDirectory() as scratch:
-        reading(report, Path(scratch))
         fitting(report)
         handing_out(report, Path(scratch))
     report.show()

@@ -307,7 +307,7 @@ READOUT = {"object": "newtonia.view.widgets:Readout", "number": -1}
 )
 def test_a_snapshot_cannot_have_a_class_called(path, system, field, value):
     save(World(system), path)
-    with pytest.raises(SceneError, match="in place of|plots, sliders"):
+    with pytest.raises(SceneError, match=r"in place of|plots, sliders"):
         load(edited(path, lambda d: d["systems"][0]["fields"].update({field: value})))
     assert not CALLS
 

@@ -44,7 +44,7 @@ def test_samples_entities_and_overlaps_that_do_not_fit_are_refused():
     samples, entities, overlapping, spawned = printed.splitlines()
     assert "samples would take" in samples and "Sample less often" in samples
     assert "9,000,000 entities would take" in entities
-    assert "close together" in overlapping
+    assert "40,000 bodies lie on top" in overlapping
     assert spawned == "100000"
 
 

@@ -102,8 +102,8 @@ def with_units_joined(texts: list[str]) -> list[str]:
     for text in texts:
         if (
             joined
-            and not is_unit(joined[-1])
             and ((text[:1] in "([/" and text) or joined[-1].endswith(" /"))
+            and not is_unit(joined[-1])
         ):
             joined[-1] += f" {text}"
         else:

@@ -52,8 +52,9 @@ def number_in(text: str) -> float | None:
     return float(text.replace(",", ".").replace("−", "-").replace("–", "-").replace("∞", "inf"))
 
 
+@functools.lru_cache(maxsize=8192)
 def is_number(text: str) -> bool:
-    """With or without a unit."""
+    """With or without a unit. A file's opening is asked about again for each separator."""
     if not text:
         return False
     value = number_in(text)
@@ -74,11 +75,13 @@ def seconds_or_number(text: str) -> float:
 
 def without_unit(texts: Texts, heading_unit: str) -> tuple[Texts, str]:
     """For a column in which the numbers all have one unit after them, or all have colons."""
+    if any(is_number(text) and number_in(text) is not None for text in texts[:BLOCK]):
+        return texts, ""
     opening = [text.strip() for text in texts[:BLOCK] if is_number(text)]
     if opening and all(map(CLOCK.fullmatch, opening)):
         return in_seconds(texts, heading_unit)
     units = {found[2] if (found := WITH_UNIT.fullmatch(text)) else "" for text in opening}
-    if len(units) != 1 or any(number_in(text) is not None for text in opening):
+    if len(units) != 1:
         return texts, ""
     (unit,) = units
     bare = [text.strip().removesuffix(unit) if is_number(text) else text for text in texts]

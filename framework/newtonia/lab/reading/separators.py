@@ -19,8 +19,9 @@ TRACKER_ROW = re.compile(rf"(?:{TRACKER_NUMBER}|NaN)?(?:,(?:{TRACKER_NUMBER}|NaN
 def cells_of(text: str, source: str, name: str) -> Cells:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.lstrip("\ufeff").rstrip("\x1a\n") + "\n"
-    text = half_width(text)
+    text = half_width(text.lstrip("\ufeff"))
+    if not text.endswith("\n") or text[-2:-1] in "\x1a\n":  # a long text is slow to copy
+        text = text.rstrip("\x1a\n") + "\n"
     if has_commas_both_ways(opening_of(text)):
         text = re.sub(TRACKER_NUMBER, lambda number: number[0].replace(",", "."), text)
     opening = opening_of(text)

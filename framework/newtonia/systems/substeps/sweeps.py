@@ -151,7 +151,7 @@ def sweep_blocks(manifolds: Any, points: Any, motion: Any, progress: Progress) -
         c = Block(item)
         a, b = sides_of(motion, item)
         sums = Sums(zero, sums.square, sums.onward)
-        load = zero
+        load = every(0.0)  # not `zero`, which `+=` would change in plain Python
         for j in range(unsigned(item.first), unsigned(item.first + item.count)):
             point = Block(points[j])
             a, b, sums = solve_normal(c, point, a, b, momentum, sums)
