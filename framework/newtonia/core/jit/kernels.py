@@ -1,11 +1,9 @@
 """`@kernel`: load a function's machine code on first use, or else compile it and keep it."""
 
 import functools
-import gc
 import sys
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
@@ -13,7 +11,8 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from newtonia.core.jit.cache import Entry
+from newtonia.core.base.memory import no_garbage_collection
+from newtonia.core.jit.cache import Entry, why_not_shipped
 from newtonia.core.jit.machine_code import MachineCode, emit, link, load
 from newtonia.core.jit.parts import Part
 from newtonia.core.jit.processors import Processor, this_processor
@@ -126,18 +125,7 @@ def kernels_translated() -> tuple[int, int]:
     return sum("part" in vars(k) and bool(k.part.overloads) for k in KERNELS), len(KERNELS)
 
 
-@contextmanager
-def no_garbage_collection() -> Iterator[None]:
-    """Numba makes millions of objects, which the collector would go through again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 @functools.cache
 def announce_compiling() -> None:
-    print("Newtonia is compiling what this scene needs. Later runs start at once.", file=sys.stderr)
+    notice = "Newtonia is compiling what this scene needs. Later runs start at once."
+    print(notice + why_not_shipped(), file=sys.stderr)
