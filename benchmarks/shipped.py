@@ -17,7 +17,7 @@ import orbits
 import plugins
 from harness import Report, best_times, seconds
 from newtonia import Gravity, Integrator
-from newtonia.core.jit import cache
+from newtonia.core.jit.native import cache
 from newtonia_demos import double_pendulum, figure_eight, solar_system
 
 

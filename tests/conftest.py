@@ -68,8 +68,8 @@ def pytest_collection_modifyitems(items):
 def whatever_any_test_ran_can_be_compiled_ahead():
     """The annotations of a kernel in the catalogue must be the types that it is really given."""
     yield
-    from newtonia.core.jit.hooks import ENTRY_POINTS
-    from newtonia.core.jit.kernels import KERNELS
+    from newtonia.core.jit.native.kernels import KERNELS
+    from newtonia.core.jit.native.runner import ENTRY_POINTS
     from newtonia.warming.catalogue import signatures, whole_kernels
 
     listed = {kernel: signatures(kernel) for kernel in whole_kernels()}

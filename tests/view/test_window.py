@@ -30,7 +30,7 @@ from newtonia import (
 )
 from newtonia.core.base.discovery import DEMOS, announced
 from newtonia.core.jit import kernel
-from newtonia.core.jit.waiting import watched, while_compiling
+from newtonia.core.jit.native.waiting import watched, while_compiling
 from newtonia.core.world.access import simulation_of
 from newtonia.view.paint.raster import paint
 from newtonia.view.paint.shapes import Text

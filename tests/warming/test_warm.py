@@ -9,8 +9,9 @@ import numba
 import pytest
 
 from newtonia import SceneError
-from newtonia.core.jit import cache, kernel
-from newtonia.core.jit.processors import Processor
+from newtonia.core.jit import kernel
+from newtonia.core.jit.native import cache
+from newtonia.core.jit.native.processors import Processor
 from newtonia.core.plan.checkpoint import rewind
 from newtonia.core.plan.state import tick
 from newtonia.systems.gravity.direct import sum_all
@@ -19,7 +20,7 @@ from newtonia.warming import catalogue, workers
 EVERY_DEMO = """
 from newtonia import energy, save_image
 from newtonia.core.base.discovery import DEMOS, announced
-from newtonia.core.jit.kernels import Kernel
+from newtonia.core.jit.native.kernels import Kernel
 from newtonia.view.playback_speed import natural_speed
 
 def refuse(kernel, arguments, _):

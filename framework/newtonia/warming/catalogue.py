@@ -15,9 +15,10 @@ from typing import Any
 from numba import types
 
 from newtonia.core.base.package import PACKAGE
-from newtonia.core.jit import Record, Vec
-from newtonia.core.jit.kernels import Arguments, Kernel, as_python
-from newtonia.core.jit.records import SCALARS, array_type
+from newtonia.core.jit import Record, Vec, as_python
+from newtonia.core.jit.native.kernels import Arguments, Kernel
+from newtonia.core.jit.native.records import SCALARS, array_type, record_type
+from newtonia.core.jit.native.vec import VEC
 from newtonia.core.plan.state import State
 
 FOLDERS = ("core", "components", "systems", "measure", "cli/check")
@@ -77,9 +78,11 @@ def numba_types(hint: Any, kernel: Kernel) -> list[types.Type]:
     if hint in SCALARS:
         return [SCALARS[hint]]
     if hint is Record:  # the bridge's own kernels, which know no State
-        return [State._numba_type_]
-    if isinstance(hint, type) and issubclass(hint, Record | Vec):
-        return [hint._numba_type_]
+        return [record_type(State)]
+    if hint is Vec:
+        return [VEC]
+    if isinstance(hint, type) and issubclass(hint, Record):
+        return [record_type(hint)]
     raise TypeError(
         f"{kernel.__module__}.{kernel.__name__} cannot be compiled ahead for {hint}. Annotate its "
         "parameters with records, arrays or numbers, or call it through `as_python`."

@@ -11,9 +11,9 @@ import loky
 
 from newtonia.core.base.files import FileError
 from newtonia.core.base.progress import progress
-from newtonia.core.jit.cache import Entry, cache_folders
-from newtonia.core.jit.kernels import Arguments, Kernel
-from newtonia.core.jit.processors import levels_within, this_processor
+from newtonia.core.jit.native.cache import Entry, cache_folders
+from newtonia.core.jit.native.kernels import Arguments, Kernel
+from newtonia.core.jit.native.processors import levels_within, this_processor
 from newtonia.warming.catalogue import signatures, whole_kernels
 
 Work = Callable[[Kernel, Arguments], Path | None]

@@ -11,8 +11,8 @@ import numba
 import pytest
 from numba import types
 
-from newtonia.core.jit import cache
-from newtonia.core.jit.processors import Processor, levels_within, this_processor
+from newtonia.core.jit.native import cache
+from newtonia.core.jit.native.processors import Processor, levels_within, this_processor
 
 SOURCE = """
 from newtonia.core.jit import kernel

@@ -5,7 +5,7 @@ import types
 
 import pytest
 
-from newtonia.core.jit.sources import fingerprint
+from newtonia.core.jit.native.sources import fingerprint
 
 BOTTOM = """
 import numpy as np

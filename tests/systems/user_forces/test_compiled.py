@@ -28,7 +28,7 @@ from newtonia import (
     component,
     energy,
 )
-from newtonia.core.jit.hooks import ENTRY_POINTS
+from newtonia.core.jit.native.runner import ENTRY_POINTS
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*has Cargo, but:newtonia.SceneWarning")
 needs_jit = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")

@@ -1,7 +1,8 @@
 """The bridge to Numba. It holds no physics, and a kernel's author needs only these names.
 
 A kernel is a function that Numba compiles to machine code, just in time (JIT) for its first call.
-With `NUMBA_DISABLE_JIT=1` all these names behave as the plain Python that they appear to be.
+With `NUMBA_DISABLE_JIT=1`, or with no Numba, all these names are the plain Python that they appear
+to be. Only native/ imports Numba, and runner.py is the seam between it and the rest.
 """
 
 from newtonia.core.jit.arrays import (
@@ -17,7 +18,8 @@ from newtonia.core.jit.arrays import (
     Vectors,
     structs,
 )
-from newtonia.core.jit.hooks import Hook, call, check_interrupt
+from newtonia.core.jit.calls import call, check_interrupt
+from newtonia.core.jit.hooks import Hook
 from newtonia.core.jit.kernels import as_python, kernel, prepared
 from newtonia.core.jit.lazy import bind_lazily, lazy_hook
 from newtonia.core.jit.records import Record, reserve

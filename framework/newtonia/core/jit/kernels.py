@@ -1,28 +1,31 @@
-"""`@kernel`: load a function's machine code on first use, or else compile it and keep it."""
+"""`@kernel`, and the choice of who runs it: machine code, WebAssembly or plain Python."""
 
 import functools
-import gc
-import sys
-import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any, TypeVar, overload
 
-import numba
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import CPUDispatcher
-
-from newtonia.core.jit.cache import Entry
-from newtonia.core.jit.machine_code import MachineCode, emit, link, load
-from newtonia.core.jit.parts import Part
-from newtonia.core.jit.processors import Processor, this_processor
-from newtonia.core.jit.records import SCALARS
-from newtonia.core.jit.sources import fingerprint
-from newtonia.core.jit.waiting import watched
+from newtonia.core.base.package import IN_BROWSER
+from newtonia.core.jit.runner import Runner
 
 F = TypeVar("F", bound=Callable[..., Any])
-Arguments = tuple[Any, ...]  # Numba's types
+
+
+def choose_runner() -> Runner:
+    if IN_BROWSER:
+        from newtonia.core.jit.webassembly import WebAssemblyRunner
+
+        return WebAssemblyRunner()
+    if find_spec("numba") is None:
+        return Runner()
+    import numba
+
+    from newtonia.core.jit.native.runner import NativeRunner
+
+    return Runner() if numba.config.DISABLE_JIT else NativeRunner()
+
+
+RUNNER = choose_runner()
 
 
 @overload
@@ -37,9 +40,7 @@ def kernel(function: Any = None, /, *, inline: bool = False, **options: Any) -> 
     """
     if function is None:
         return functools.partial(kernel, inline=inline, **options)
-    if numba.config.DISABLE_JIT:
-        return function
-    return Kernel(function, options | {"forceinline": inline})
+    return RUNNER.kernel(function, options | {"forceinline": inline})
 
 
 def as_python(function: F) -> F:
@@ -49,95 +50,4 @@ def as_python(function: F) -> F:
 
 def prepared(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
     """A kernel for arguments like these, which then skips Numba's choice by their types."""
-    if not isinstance(function, Kernel):
-        return function
-    kinds = tuple(
-        getattr(value, "_numba_type_", None) or SCALARS[type(value)] for value in arguments
-    )
-    if kinds not in function.overloads:
-        function.compile(kinds)
-    entry_point: Callable[..., Any] = function.overloads[kinds].entry_point
-    return entry_point
-
-
-class Kernel(CPUDispatcher):
-    """Python and hooks get the whole kernel; another kernel gets its part."""
-
-    def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        super().__init__(function, targetoptions={"nopython": True})
-        self.options = options
-        function.kernel_options = sorted(
-            (name, sorted(value) if isinstance(value, set) else value)
-            for name, value in options.items()
-        )
-        KERNELS.add(self)
-
-    @functools.cached_property
-    def part(self) -> Part:
-        return Part(self.py_func, self.options)
-
-    @property
-    def _numba_type_(self) -> Any:
-        return self.part._numba_type_
-
-    def compile(self, arguments: Arguments) -> Any:
-        with global_compiler_lock:
-            if arguments not in self.overloads:
-                self.add_overload(load(self.machine_code(arguments), self.py_func))
-            return self.overloads[arguments].entry_point
-
-    def entry(self, arguments: Arguments) -> Entry | None:
-        function = self.py_func
-        has_source = Path(function.__code__.co_filename).is_file() and not function.__closure__
-        return Entry(function, arguments, fingerprint(function)) if has_source else None
-
-    def machine_code(self, arguments: Arguments) -> MachineCode:
-        entry = self.entry(arguments)
-        if entry and (found := entry.find()):
-            return found
-        announce_compiling()
-        code = self.build(arguments, this_processor())
-        if entry:
-            entry.keep(code)
-        return code
-
-    def translate(self, arguments: Arguments) -> Any:
-        with no_garbage_collection():
-            self.part.compile(arguments)
-        return self.part.overloads[arguments]
-
-    def is_wide(self, arguments: Arguments) -> bool:
-        """Whether it has a `fastmath` part, which asks for all that the processor can do."""
-        return any(library.is_fast for library in self.translate(arguments).library.parts())
-
-    def build(self, arguments: Arguments, processor: Processor) -> MachineCode:
-        with global_compiler_lock, no_garbage_collection():
-            part = self.translate(arguments)
-            module = link(part, self.options.get("nogil", False))
-            object_file = watched(lambda: emit(module, processor))
-        return MachineCode(part.signature, part.environment.consts, object_file)
-
-
-KERNELS: weakref.WeakSet[Kernel] = weakref.WeakSet()
-
-
-def kernels_translated() -> tuple[int, int]:
-    """How many kernels this process has compiled, and how many it knows."""
-    return sum("part" in vars(k) and bool(k.part.overloads) for k in KERNELS), len(KERNELS)
-
-
-@contextmanager
-def no_garbage_collection() -> Iterator[None]:
-    """Numba makes millions of objects, which the collector would go through again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@functools.cache
-def announce_compiling() -> None:
-    print("Newtonia is compiling what this scene needs. Later runs start at once.", file=sys.stderr)
+    return RUNNER.prepared(function, arguments)

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-import numba
-
-from newtonia.core.jit.hooks import Hook, call, is_loaded
-from newtonia.core.jit.kernels import kernel
+from newtonia.core.jit.calls import call
+from newtonia.core.jit.hooks import Hook
+from newtonia.core.jit.kernels import RUNNER, kernel
 from newtonia.core.jit.records import Record
 
 
@@ -23,7 +22,7 @@ def load_and_call(deferred: Deferred, state: Record, h: float) -> float:
 
 def lazy_hook(state: Record, build: Callable[[], Hook]) -> Hook:
     """A hook that turns into the one kernel of `build()`, and then costs nothing extra."""
-    if numba.config.DISABLE_JIT:
+    if not RUNNER.compiles:
         return build()
     deferred = Deferred()
     hook = Hook.bind(load_and_call, deferred, state)
@@ -40,6 +39,6 @@ def lazy_hook(state: Record, build: Callable[[], Hook]) -> Hook:
 
 def bind_lazily(function: Callable[..., float | None], data: Record, state: Record) -> Hook:
     """`Hook.bind`, but with no compiling until the first call."""
-    if is_loaded(function, data, state):
+    if RUNNER.is_loaded(function, data, state):
         return Hook.bind(function, data, state)
     return lazy_hook(state, lambda: Hook.bind(function, data, state))

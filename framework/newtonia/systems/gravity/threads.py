@@ -3,18 +3,8 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-import numba
-
+from newtonia.core.jit.kernels import RUNNER
 from newtonia.systems.gravity.tolerances import PAIRS_PER_THREAD, PIECE_PAIRS, PIECES_PER_THREAD
-
-
-def threads_allowed() -> int:
-    """`get_num_threads` would start Numba's threads, which fixes multiprocessing's start method."""
-    try:
-        numba.threading_layer()
-    except ValueError:  # they have not started, so nobody has called `set_num_threads`
-        return int(numba.config.NUMBA_NUM_THREADS)
-    return int(numba.get_num_threads())
 
 
 def share_out(work: Callable[[int, int], None], count: int, pairs: int) -> None:
@@ -23,7 +13,7 @@ def share_out(work: Callable[[int, int], None], count: int, pairs: int) -> None:
     The threads last for this call only. Numba's own would break a later fork, or else abort
     when two of the user's threads used them at once. Ctrl-C is seen between pieces.
     """
-    threads = max(1, min(threads_allowed(), pairs // PAIRS_PER_THREAD))
+    threads = max(1, min(RUNNER.threads(), pairs // PAIRS_PER_THREAD))
     pieces = max(threads * PIECES_PER_THREAD if threads > 1 else 1, pairs // PIECE_PAIRS)
     waiting = iter(range(pieces))
 

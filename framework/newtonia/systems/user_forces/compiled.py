@@ -4,9 +4,9 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeVar
 
-import numba
-
 from newtonia.core.base.errors import SceneError
+from newtonia.core.jit import Hook
+from newtonia.core.jit.kernels import RUNNER
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,4 +28,11 @@ def compiled(method: F) -> F:
 
 
 def runs_compiled(system: object, method: str) -> bool:
-    return getattr(getattr(system, method), "_compiled", False) and not numba.config.DISABLE_JIT
+    return getattr(getattr(system, method), "_compiled", False) and RUNNER.compiles
+
+
+def bind_compiled(*arguments: Any, **named: Any) -> Hook:
+    """That of compiling/binding.py, which is imported only now, since it needs Numba."""
+    from newtonia.systems.user_forces.compiling import binding
+
+    return binding.bind_compiled(*arguments, **named)

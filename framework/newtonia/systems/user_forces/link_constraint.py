@@ -36,8 +36,7 @@ from newtonia.systems.user_forces import differences
 from newtonia.systems.user_forces.bodies import Selection, read_only
 from newtonia.systems.user_forces.bytecode import names_used, uses_time
 from newtonia.systems.user_forces.class_checks import link_kind_of
-from newtonia.systems.user_forces.compiled import runs_compiled
-from newtonia.systems.user_forces.compiling.binding import bind_compiled
+from newtonia.systems.user_forces.compiled import bind_compiled, runs_compiled
 from newtonia.systems.user_forces.constraint import conditions, store_errors
 from newtonia.systems.user_forces.differences import (
     NO_GRADIENT,

@@ -17,8 +17,7 @@ from newtonia.systems.user_forces.bodies import Selection, some_of
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.close_pairs import require_within_half
 from newtonia.systems.user_forces.collision_time import report_collision_time
-from newtonia.systems.user_forces.compiled import runs_compiled
-from newtonia.systems.user_forces.compiling.binding import bind_compiled
+from newtonia.systems.user_forces.compiled import bind_compiled, runs_compiled
 from newtonia.systems.user_forces.force import Force
 from newtonia.systems.user_forces.neighbour_list import every_partner, near_partners
 from newtonia.systems.user_forces.pairs import (

@@ -15,10 +15,9 @@ from newtonia.core.world.system import System
 from newtonia.systems.user_forces.bodies import Given, Selection
 from newtonia.systems.user_forces.bytecode import names_used
 from newtonia.systems.user_forces.class_checks import misspelling_warnings, required_kinds
-from newtonia.systems.user_forces.compiled import runs_compiled
-from newtonia.systems.user_forces.compiling.binding import bind_compiled
-from newtonia.systems.user_forces.compiling.rate_results import Slots
+from newtonia.systems.user_forces.compiled import bind_compiled, runs_compiled
 from newtonia.systems.user_forces.python_calls import Store, plain_call, refuse_accidental_broadcast
+from newtonia.systems.user_forces.results import Slots
 
 
 class Plugin(System):

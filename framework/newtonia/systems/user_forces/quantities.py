@@ -23,8 +23,7 @@ from newtonia.core.world.access import simulation_of
 from newtonia.systems.energy_change import book_energy_change
 from newtonia.systems.islands.assembly import Assembly
 from newtonia.systems.rotation.inverse_inertia import invert
-from newtonia.systems.user_forces.compiling.rate_results import Slots
-from newtonia.systems.user_forces.results import WrongResult
+from newtonia.systems.user_forces.results import Slots, WrongResult
 
 RANGES = {
     checks.positive: (math.ulp(0.0), math.inf),

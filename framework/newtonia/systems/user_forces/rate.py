@@ -14,11 +14,10 @@ from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
 from newtonia.core.plan.system_checks import require_method
 from newtonia.systems.user_forces.class_checks import required_kinds
-from newtonia.systems.user_forces.compiling.rate_results import Slots
 from newtonia.systems.user_forces.plugin import Plugin
 from newtonia.systems.user_forces.python_calls import first_result
 from newtonia.systems.user_forces.quantities import Quantities, require_changeable
-from newtonia.systems.user_forces.results import WrongResult, numbers_in, wrong_shape
+from newtonia.systems.user_forces.results import Slots, WrongResult, numbers_in, wrong_shape
 from newtonia.systems.user_forces.watching import watch_methods
 
 

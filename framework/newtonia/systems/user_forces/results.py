@@ -6,6 +6,9 @@ import numpy as np
 
 from newtonia.core.jit import Floats
 
+Slots = tuple[tuple[type, str], ...]
+"""The component and the field of each rate, in the order in which they are first returned."""
+
 
 class WrongResult(Exception):
     """Its text completes the sentence "Wind.force ..."."""

@@ -2,7 +2,7 @@
 
 import copy
 
-from newtonia.core.jit.kernels import kernels_translated
+from newtonia.core.jit.native.kernels import kernels_translated
 from newtonia.core.world.world import World
 from newtonia.view.paint.shapes import Sheet
 from newtonia.view.playback_speed import render_of

@@ -12,7 +12,7 @@ import arcade
 import pyglet
 from pyglet.window import key, mouse
 
-from newtonia.core.jit.waiting import while_compiling
+from newtonia.core.jit.native.waiting import while_compiling
 from newtonia.core.world.world import World
 from newtonia.view.paint.opengl import Painter
 from newtonia.view.paint.shapes import Rect, Sheet

@@ -11,7 +11,7 @@ from numba import types
 
 from newtonia.core.base.errors import BadInputInRun
 from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, call
-from newtonia.core.jit.records import array_type
+from newtonia.core.jit.native.records import array_type
 from newtonia.core.plan.plan import Plan
 from newtonia.systems.user_forces.bodies import Bodies, Selection
 from newtonia.systems.user_forces.compiling import arguments_and_results
@@ -21,9 +21,10 @@ from newtonia.systems.user_forces.compiling.error_messages import (
     describe_failure,
 )
 from newtonia.systems.user_forces.compiling.proxies import arrays_in, hint_for, mirror
-from newtonia.systems.user_forces.compiling.rate_results import Slots, store_for
+from newtonia.systems.user_forces.compiling.rate_results import store_for
 from newtonia.systems.user_forces.pairs import Batch
 from newtonia.systems.user_forces.python_calls import label
+from newtonia.systems.user_forces.results import Slots
 from newtonia.systems.user_forces.tolerances import MOST_QUIET_RECOMPILES
 
 # By whether it is a pair's, the method's name, and the number of axes that it returns.
@@ -184,7 +185,7 @@ def call_class(axes: int, parts: tuple[tuple[str, type], ...]) -> Any:
 
 
 @functools.cache
-def compile_entry(data: type[Record], name: str, slots: Slots) -> Any:
+def compile_entry(data: Any, name: str, slots: Slots) -> Any:
     """The kernel `(data, state)` that calls the method and stores its result, or a Failure."""
     kinds = {key: kind for key, (_, kind) in data._numba_type_.fields.items()}
     method, paired = kinds["system"].methods[name], "batch" in kinds

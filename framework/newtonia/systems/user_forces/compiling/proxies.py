@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import overload, overload_attribute, overload_method, register_model
 
 from newtonia.core.jit import Ints, Record, Shape
-from newtonia.core.jit.records import RecordModel, RecordType
+from newtonia.core.jit.native.records import RecordModel, RecordType
 from newtonia.systems.user_forces.close_pairs import close_pairs_compiled
 from newtonia.systems.user_forces.compiling.capture import Function, Members
 from newtonia.systems.user_forces.compiling.rebuild import OPTIONS, rebuild
@@ -62,7 +62,7 @@ def add_constant(kind: type, name: str, value: Any) -> None:
     overload_attribute(kind, name)(lambda self: lambda self: value)
 
 
-def arrays_in(record: Record) -> Iterator[tuple[Any, Ints]]:
+def arrays_in(record: Any) -> Iterator[tuple[Any, Ints]]:
     """Each array at any depth, with the word that holds its length, which a kernel may lower."""
     for name, (word, kind) in record._numba_type_.fields.items():
         value = getattr(record, f"its_{name}")

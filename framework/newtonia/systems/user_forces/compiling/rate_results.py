@@ -14,9 +14,7 @@ from numba import types
 
 from newtonia.core.ecs.spec import columns_of
 from newtonia.systems.user_forces.compiling.arguments_and_results import store_alike, store_each
-
-Slots = tuple[tuple[type, str], ...]
-"""The component and the field of each rate, in the order in which they are first returned."""
+from newtonia.systems.user_forces.results import Slots
 
 
 def with_tuples_for_dicts(code: CodeType) -> CodeType:

@@ -13,7 +13,9 @@ from typing import Any
 
 import numpy as np
 
-BRIDGE = Path(__file__).parent
+# All that decides how a kernel is translated. The rest of the bridge only calls kernels.
+NATIVE = Path(__file__).parent
+BRIDGE = [*sorted(NATIVE.glob("*.py")), NATIVE.parent / "lanes.py", NATIVE.parent / "blocks.py"]
 
 
 def fingerprint(function: FunctionType) -> str:
@@ -30,7 +32,7 @@ def fingerprint(function: FunctionType) -> str:
 
 @functools.cache
 def read_bridge() -> bytes:
-    return hashlib.sha256(b"".join(p.read_bytes() for p in sorted(BRIDGE.glob("*.py")))).digest()
+    return hashlib.sha256(b"".join(path.read_bytes() for path in BRIDGE)).digest()
 
 
 read_bridge()  # now, since its files may be edited before the first kernel is called

@@ -14,8 +14,8 @@ from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import PassManager
 from numba.core.registry import CPUDispatcher
 
-from newtonia.core.jit.lowering import LeanLowering
-from newtonia.core.jit.resolving import remembering
+from newtonia.core.jit.native.lowering import LeanLowering
+from newtonia.core.jit.native.resolving import remembering
 
 # These serve closures, whole-array arithmetic and reference counts, which kernels do without.
 NEEDLESS = (

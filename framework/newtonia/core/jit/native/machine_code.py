@@ -11,8 +11,8 @@ from numba.core.llvm_bindings import create_pass_builder
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
-from newtonia.core.jit.parts import PartLibrary
-from newtonia.core.jit.processors import Processor, target_machine, this_processor
+from newtonia.core.jit.native.parts import PartLibrary
+from newtonia.core.jit.native.processors import Processor, target_machine, this_processor
 
 # Each kernel is loaded on its own, so all can export the same names.
 BODY, WRAPPER, ENVIRONMENT = "body", "wrapper", "environment"

@@ -18,8 +18,8 @@ from llvmlite import binding as llvm
 from numba.misc.appdirs import user_cache_dir
 
 from newtonia.core.base.package import PACKAGE
-from newtonia.core.jit.machine_code import MachineCode
-from newtonia.core.jit.processors import Processor, levels_within, this_processor
+from newtonia.core.jit.native.machine_code import MachineCode
+from newtonia.core.jit.native.processors import Processor, levels_within, this_processor
 
 SHIPPED = PACKAGE / "shipped"
 CHECKSUM_BYTES = 32
