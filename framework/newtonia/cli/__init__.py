@@ -117,11 +117,13 @@ def check(file: Annotated[Path, typer.Argument(help="A .py file that defines for
 
 
 @app.command()
-def warm() -> None:
+def warm(
+    web: Annotated[bool, typer.Option("--web", help="For `newtonia publish` too.")] = False,
+) -> None:
     """Compile every kernel now, on all cores, so that no scene waits for one."""
     from newtonia.cli.warm import warm_and_report
 
-    warm_and_report()
+    warm_and_report(web)
 
 
 def main(arguments: list[str] | None = None) -> None:

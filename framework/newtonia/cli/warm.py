@@ -7,10 +7,10 @@ from newtonia.core.base.package import PACKAGE
 from newtonia.warming.workers import warm
 
 
-def warm_and_report() -> None:
+def warm_and_report(web: bool) -> None:
     if numba.config.DISABLE_JIT:
         raise SceneError("Nothing is compiled while NUMBA_DISABLE_JIT is set. Unset it.")
-    for folder in sorted(warm()):
+    for folder in sorted(warm(web)):
         users = "every user" if folder.is_relative_to(PACKAGE) else "whoever has that cache"
         print(f"Compiled into {folder}, for {users}.")
     print("Every kernel is ready.")

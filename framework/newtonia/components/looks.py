@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from newtonia.components.css_colors import css_color, css_names
 from newtonia.components.pictures import Picture, read_picture
 from newtonia.core.base.checks import checked, fraction, not_negative, optional, positive
 from newtonia.core.base.errors import SceneError, suggestion
@@ -52,12 +53,10 @@ def named_color(name: str, label: str) -> Rgba:
     if key in PALETTE:
         red, green, blue = bytes.fromhex(PALETTE[key][1:])
         return red / 255, green / 255, blue / 255, 1.0
-    from PIL import ImageColor
-
     try:
-        red, green, blue, opacity = (*ImageColor.getrgb(key), 255)[:4]
+        red, green, blue, opacity = (*css_color(key), 255)[:4]
     except ValueError:
-        names = [*PALETTE, *ImageColor.colormap]
+        names = [*PALETTE, *css_names()]
         raise SceneError(f"{label} cannot be {name!r}. {suggestion(name, names)}") from None
     return color((red / 255, green / 255, blue / 255, opacity / 255), label)
 

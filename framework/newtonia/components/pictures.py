@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from newtonia.core.base.files import FileError, as_path
+from newtonia.core.base.package import IN_BROWSER
 
 LARGEST_SIDE = 1024  # pixels; a larger picture is reduced, since snapshots and pages hold it
 
@@ -40,6 +41,8 @@ def read_picture(path: str) -> Picture:
 
 @functools.lru_cache(maxsize=64)
 def decoded(path: str, file: Path, version: tuple[int, int]) -> Picture:
+    if IN_BROWSER:  # which has no Pillow, so `newtonia publish` has put the pixels in the file
+        return Picture(path, np.load(file))
     from PIL import Image, ImageOps
 
     try:

@@ -14,15 +14,24 @@ from newtonia.core.base.progress import progress
 from newtonia.core.jit.native.cache import Entry, cache_folders
 from newtonia.core.jit.native.kernels import Arguments, Kernel
 from newtonia.core.jit.native.processors import levels_within, this_processor
+from newtonia.warming import webassembly
 from newtonia.warming.catalogue import signatures, whole_kernels
 
 Work = Callable[[Kernel, Arguments], Path | None]
 
 
-def warm() -> set[Path]:
-    """Compile whatever is neither shipped nor cached. Gives the folders that it went to."""
-    missing = [k for k in whole_kernels() if not all(entry(k, s).find() for s in signatures(k))]
-    return in_parallel(keep, missing)
+def warm(web: bool = False) -> set[Path]:
+    """Compile whatever is neither shipped nor cached. Gives the folders that it went to.
+
+    With `web`, each kernel is compiled for browsers too, from the same translation.
+    """
+
+    def is_ready(kernel: Kernel, arguments: Arguments) -> bool:
+        native = entry(kernel, arguments).find()
+        return bool(native and (not web or webassembly.find(kernel, arguments)))
+
+    missing = [k for k in whole_kernels() if not all(is_ready(k, s) for s in signatures(k))]
+    return in_parallel(keep_for_both if web else keep, missing)
 
 
 def ship(folder: Path) -> None:
@@ -37,7 +46,19 @@ def entry(kernel: Kernel, arguments: Arguments) -> Entry:
 
 
 def keep(kernel: Kernel, arguments: Arguments) -> Path:
-    if folder := entry(kernel, arguments).keep(kernel.build(arguments, this_processor())):
+    code = kernel.build(arguments, this_processor())
+    return kept(entry(kernel, arguments).keep(code, this_processor()))
+
+
+def keep_for_both(kernel: Kernel, arguments: Arguments) -> Path:
+    if not entry(kernel, arguments).find():
+        keep(kernel, arguments)
+    code = webassembly.find(kernel, arguments) or webassembly.build(kernel, arguments)
+    return kept(webassembly.entry_of(kernel, arguments).keep(code, webassembly.WASM))
+
+
+def kept(folder: Path | None) -> Path:
+    if folder:
         return folder
     raise FileError(
         f"Cannot write to {' or '.join(map(str, cache_folders()))}. "

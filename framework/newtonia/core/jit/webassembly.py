@@ -24,11 +24,17 @@ FIRST_ARGUMENT = 1 + RESULT_WORDS
 FORMATS = {"record": "q", "int64": "q", "bool": "q", "float64": "d", "Vec": "ddd"}
 
 
+class Kind(NamedTuple):
+    sort: str  # "array", or a key of FORMATS
+    name: str = ""  # of a record's class, or of an array's items
+    axes: int = 0
+
+
 class Form(NamedTuple):
-    """One signature of a kernel. A kind is a key of FORMATS, or an array's [axes, item type]."""
+    """One signature of a kernel."""
 
     symbol: str
-    arguments: list[Any]
+    arguments: list[Kind]
     results: list[str]  # several make a tuple
 
 
@@ -52,11 +58,18 @@ class WebAssemblyRunner(Runner):
 
     def kernel(self, function: Function, options: dict[str, Any]) -> Function:
         """One that only other kernels call has no export."""
-        forms = self.forms.get(key_of(function))
-        return Kernel(function, [Form(*form) for form in forms]) if forms else function
+        forms = [
+            Form(symbol, [Kind(*kind) for kind in arguments], results)
+            for symbol, arguments, results in self.forms.get(key_of(function), ())
+        ]
+        return Kernel(function, forms) if forms else function
 
     def address(self, function: Any, data: Record, state: Record) -> int:
-        return exported(f"{function.forms[0].symbol}_hook")
+        records = [type(data).__name__, type(state).__name__]
+        for form in function.forms:
+            if [kind.name for kind in form.arguments[:2]] == records:
+                return exported(f"{form.symbol}_hook")
+        raise TypeError(f"{key_of(function)} was not compiled for {' and '.join(records)}")
 
 
 class Kernel:
@@ -106,13 +119,16 @@ class MethodDefinition(ctypes.Structure):
 
 
 class Entry:
+    """Calls one form from Python."""
+
     def __init__(self, form: Form) -> None:
         self.form = form
-        self.arrays = [(k, *kind) for k, kind in enumerate(form.arguments) if type(kind) is list]
-        self.arrays = [(k, axes, np.dtype(item)) for k, axes, item in self.arrays]
-        formats = ("q" * (1 + k[0]) if type(k) is list else FORMATS[k] for k in form.arguments)
-        self.pack = struct.Struct(f"{8 * FIRST_ARGUMENT}x{''.join(formats)}").pack
-        self.unpack = struct.Struct(f"8x{''.join(map(FORMATS.__getitem__, form.results))}")
+        kinds = list(enumerate(form.arguments))
+        self.arrays = [(k, a.axes, np.dtype(a.name)) for k, a in kinds if a.sort == "array"]
+        self.records = [(k, kind.name) for k, kind in kinds if kind.sort == "record"]
+        formats = (FORMATS.get(kind.sort, "q" * (1 + kind.axes)) for kind in form.arguments)
+        self.arguments = struct.Struct(f"{8 * FIRST_ARGUMENT}x{''.join(formats)}")
+        self.results = struct.Struct(f"8x{''.join(FORMATS[sort] for sort in form.results)}")
         address = exported(f"{form.symbol}_call")
         self.definition = MethodDefinition(b"kernel", address, MethodDefinition.TAKES_ONE_OBJECT)
         self.run = self.definition.function()
@@ -122,26 +138,26 @@ class Entry:
             array = values[k]
             if array.ndim != axes or array.dtype != item or not array.flags.c_contiguous:
                 return False
-        return True
+        return all(type(values[k]).__name__ == name for k, name in self.records)
 
     def call(self, values: tuple[Any, ...]) -> Any:
         numbers = []
-        for kind, value in zip(self.form.arguments, values, strict=True):
-            if kind == "record":
+        for (sort, _, _), value in zip(self.form.arguments, values, strict=True):
+            if sort == "record":
                 numbers.append(value._address)
-            elif kind == "Vec":
+            elif sort == "Vec":
                 numbers += value
-            elif type(kind) is list:
+            elif sort == "array":
                 numbers += address_of(value), *value.shape
             else:
-                numbers.append(value if kind == "float64" else int(value))
-        words = bytearray(self.pack(*numbers))
+                numbers.append(value if sort == "float64" else int(value))
+        words = bytearray(self.arguments.pack(*numbers))
         if self.run(words):
             raise exception_at(*struct.unpack_from("P", words))
         return self.result_in(words) if self.form.results else None
 
     def result_in(self, words: bytearray) -> Any:
-        numbers = iter(self.unpack.unpack_from(words))
+        numbers = iter(self.results.unpack_from(words))
         results: list[Any] = []
         for kind in self.form.results:
             if kind == "Vec":

@@ -1,33 +1,15 @@
-"""Measuring text and turning it into pixels, the same for OpenGL and for Pillow."""
+"""Measuring text, and cutting it to fit."""
 
 import functools
-import itertools
+import json
 import unicodedata
-from importlib.metadata import distribution
-from typing import NamedTuple
 
-from PIL import Image, ImageDraw, ImageFont
-
-from newtonia.view.paint.shapes import Text
+from newtonia.core.base.package import IN_BROWSER, PUBLISHED
 
 CAPITAL_HEIGHT = 0.73  # of the font's size
 FINE_SIZE = 42
+ADVANCES = "advances.json"  # for a browser: of each letter in the plain font, and in the bold
 LONGEST_LINE = 300  # characters; more would not fit on any sheet
-
-
-class Lettering(NamedTuple):
-    mask: Image.Image
-    left: int  # from the start of the baseline to the mask's corner
-    top: int
-    advance: float
-
-
-@functools.lru_cache(maxsize=64)
-def font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
-    """DejaVu Sans, which comes with matplotlib. Pillow's own font has no Greek."""
-    name = f"matplotlib/mpl-data/fonts/ttf/DejaVuSans{'-Bold' if bold else ''}.ttf"
-    path = distribution("matplotlib").locate_file(name)
-    return ImageFont.truetype(str(path), size, layout_engine=ImageFont.Layout.BASIC)
 
 
 def one_line(text: str) -> str:
@@ -35,46 +17,29 @@ def one_line(text: str) -> str:
     return unicodedata.normalize("NFC", line)
 
 
-@functools.lru_cache(maxsize=4096)
-def letter(sign: str, size: float, bold: bool, spread: int) -> Lettering:
-    face = font(size, bold)
-    left, top, right, bottom = map(int, face.getbbox(sign, anchor="ls", stroke_width=spread))
-    mask = Image.new("L", (right - left, bottom - top))
-    ImageDraw.Draw(mask).text((-left, -top), sign, 255, face, anchor="ls", stroke_width=spread)
-    return Lettering(mask, left, top, face.getlength(sign))
+class Advances(dict[str, float]):
+    """How far each letter moves the pen, at FINE_SIZE."""
+
+    def __init__(self, bold: bool) -> None:
+        self.bold = bold
+        if IN_BROWSER:
+            self.update(json.loads((PUBLISHED / ADVANCES).read_bytes())[bold])
+
+    def __missing__(self, sign: str) -> float:
+        if IN_BROWSER:  # which draws the letter in a font of its own
+            return FINE_SIZE
+        from newtonia.view.paint.glyphs import font
+
+        self[sign] = font(FINE_SIZE, self.bold).getlength(sign)
+        return self[sign]
 
 
-@functools.lru_cache(maxsize=512)
-def lettering(text: str, size: float, bold: bool, spread: int) -> Lettering:
-    """Put together from kept letters, since figures change in every frame. Small text is set
-    large and shrunk, or it would be spaced unevenly."""
-    fine = max(1, round(FINE_SIZE / size))
-    letters = [letter(sign, size * fine, bold, spread * fine) for sign in one_line(text) or " "]
-    starts = [0.0, *itertools.accumulate(one.advance for one in letters)]
-    lefts = [round(start) + one.left for start, one in zip(starts, letters, strict=False)]
-    left, top = min(lefts) // fine, min(one.top for one in letters) // fine
-    right = max(x + one.mask.width for x, one in zip(lefts, letters, strict=True)) // fine + 1
-    bottom = max(one.top + one.mask.height for one in letters) // fine + 1
-    mask = Image.new("L", ((right - left) * fine, (bottom - top) * fine))
-    for x, one in zip(lefts, letters, strict=True):
-        mask.paste(255, (x - left * fine, one.top - top * fine), one.mask)
-    return Lettering(mask.reduce(fine), left, top, starts[-1] / fine)
-
-
-def place(text: Text, scale: float) -> tuple[Image.Image, int, int]:
-    """The text's mask, and the whole pixel where its top left corner goes."""
-    size, spread = max(1, round(text.size * scale * 2) / 2), round(text.spread * scale)
-    mask, left, top, advance = lettering(text.text, size, text.bold, spread)
-    before = {"left": 0, "center": advance / 2, "right": advance}[text.align]
-    baseline = (text.y + text.size * CAPITAL_HEIGHT / 2) * scale
-    return mask, round(text.x * scale - before) + left, round(baseline) + top
+ADVANCES_OF = {bold: Advances(bold) for bold in (False, True)}
 
 
 @functools.lru_cache(maxsize=2048)
 def text_width(text: str, size: float, bold: bool = False) -> float:
-    return (
-        sum(letter(sign, FINE_SIZE, bold, 0).advance for sign in one_line(text)) * size / FINE_SIZE
-    )
+    return sum(map(ADVANCES_OF[bold].__getitem__, one_line(text))) * size / FINE_SIZE
 
 
 @functools.lru_cache(maxsize=512)

@@ -11,7 +11,7 @@ from pyglet import gl
 from pyglet.extlibs.earcut import earcut
 
 from newtonia.view.paint.depth import Pass, nearness_at, passes
-from newtonia.view.paint.lettering import place
+from newtonia.view.paint.glyphs import place
 from newtonia.view.paint.perspective import distances
 from newtonia.view.paint.shapes import (
     Balls,

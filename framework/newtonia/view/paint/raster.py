@@ -9,7 +9,7 @@ from PIL import Image, ImageChops, ImageDraw
 from newtonia.core.jit import Floats
 from newtonia.view.paint.depth import passes
 from newtonia.view.paint.depth_buffer import DepthBuffer
-from newtonia.view.paint.lettering import place
+from newtonia.view.paint.glyphs import place
 from newtonia.view.paint.perspective import to_shares
 from newtonia.view.paint.shapes import (
     Balls,

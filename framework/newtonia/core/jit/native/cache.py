@@ -64,12 +64,14 @@ class Entry:
         yield from ((folder, this_processor()) for folder in cache_folders())
 
     def find(self) -> MachineCode | None:
-        for folder, processor in self.places():
-            with suppress(OSError):
-                whole = self.path(folder, processor).read_bytes()
-                checksum, contents = whole[:CHECKSUM_BYTES], whole[CHECKSUM_BYTES:]
-                if checksum == self.checksum(processor, contents):
-                    return MachineCode(*pickle.loads(contents))
+        return next(filter(None, (self.read(*place) for place in self.places())), None)
+
+    def read(self, folder: Path, processor: Processor) -> MachineCode | None:
+        with suppress(OSError):
+            whole = self.path(folder, processor).read_bytes()
+            checksum, contents = whole[:CHECKSUM_BYTES], whole[CHECKSUM_BYTES:]
+            if checksum == self.checksum(processor, contents):
+                return MachineCode(*pickle.loads(contents))
         return None
 
     def write(self, code: MachineCode, folder: Path, processor: Processor) -> None:
@@ -77,10 +79,10 @@ class Entry:
         folder.mkdir(parents=True, exist_ok=True)
         self.path(folder, processor).write_bytes(self.checksum(processor, contents) + contents)
 
-    def keep(self, code: MachineCode) -> Path | None:
+    def keep(self, code: MachineCode, processor: Processor) -> Path | None:
         """Write to the first folder that takes it. If none does, the next process compiles too."""
         for folder in cache_folders():
             with suppress(OSError):
-                self.write(code, folder, this_processor())
+                self.write(code, folder, processor)
                 return folder
         return None

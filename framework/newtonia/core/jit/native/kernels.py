@@ -60,7 +60,7 @@ class Kernel(CPUDispatcher):
         announce_compiling()
         code = self.build(arguments, this_processor())
         if entry:
-            entry.keep(code)
+            entry.keep(code, this_processor())
         return code
 
     def translate(self, arguments: Arguments) -> Any:

@@ -15,7 +15,8 @@ from fontTools.ttLib import TTFont
 from newtonia.view.output.page.film import Film
 from newtonia.view.output.page.pictures import png_address
 from newtonia.view.output.page.tolerances import FINE
-from newtonia.view.paint.lettering import CAPITAL_HEIGHT, FINE_SIZE, font
+from newtonia.view.paint.glyphs import font
+from newtonia.view.paint.lettering import CAPITAL_HEIGHT, FINE_SIZE
 from newtonia.view.paint.raster import shading
 
 SCRIPTS = (
