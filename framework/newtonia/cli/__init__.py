@@ -93,6 +93,23 @@ def gallery(
 
 
 @app.command()
+def publish(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the site goes.")
+    ],
+    scenes: Annotated[
+        list[str] | None,
+        typer.Argument(help="Demos, lessons, .py files or snapshots. By default all built in."),
+    ] = None,
+    serve: Annotated[bool, typer.Option("--serve", help="Then show it on this computer.")] = False,
+) -> None:
+    """Write a web site on which scenes run live, and pupils change their code."""
+    from newtonia.cli.publishing import publish_and_report
+
+    publish_and_report(scenes or [], output, serve)
+
+
+@app.command()
 def plugins() -> None:
     """List the installed plugins, and how to import them."""
     from newtonia.cli.lists import list_plugins

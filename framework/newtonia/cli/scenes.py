@@ -6,7 +6,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-from unittest import mock
 
 import cloudpickle
 
@@ -15,6 +14,7 @@ from newtonia.core.base.discovery import DEMOS, announced
 from newtonia.core.base.errors import SceneError, suggestion
 from newtonia.core.world.world import World
 from newtonia.storage.snapshot import load
+from newtonia.view.show import shown_later
 
 
 def find_world(name: str, settings: list[str]) -> World:
@@ -65,5 +65,5 @@ def blank_module(path: Path) -> ModuleType:
 
 def execute(module: ModuleType) -> None:
     file = str(module.__file__)
-    with mock.patch("newtonia.show"):  # the command decides whether a window opens
+    with shown_later():  # the command decides whether a window opens
         exec(compile(Path(file).read_bytes(), file, "exec"), vars(module))

@@ -5,6 +5,7 @@ from concurrent.futures import Executor, Future, as_completed
 from typing import Any, NamedTuple
 
 from newtonia.core.base.errors import SceneError, SimulationError
+from newtonia.core.base.package import IN_BROWSER
 from newtonia.core.base.progress import progress
 
 
@@ -29,9 +30,11 @@ def run_all(
     work: Callable[[Any], Any], tasks: Sequence[Any], executor: Executor | None, label: str
 ) -> Outcome:
     """`work(task)` for each task. The KeyboardInterrupt of Ctrl-C has the `.results` so far."""
+    require_executor(executor)
+    if IN_BROWSER:  # which has no processes
+        return run_in_turn(work, tasks)
     import loky
 
-    require_executor(executor)
     # Each worker has a core to itself, so threads of its own would only get in the way.
     pool = executor or loky.get_reusable_executor(env={"NUMBA_NUM_THREADS": "1"}, timeout=60)
     portable = loky.wrap_non_picklable_objects(work, keep_wrapper=False)
@@ -51,6 +54,16 @@ def run_all(
         raise
     failures = {i: error for i, f in enumerate(futures) if (error := failure(f)) is not None}
     return Outcome(finished(futures, len(tasks)), failures)
+
+
+def run_in_turn(work: Callable[[Any], Any], tasks: Sequence[Any]) -> Outcome:
+    outcome = Outcome([None] * len(tasks), {})
+    for index, task in enumerate(tasks):
+        try:
+            outcome.results[index] = work(task)
+        except Exception as error:
+            outcome.failures[index] = error
+    return outcome
 
 
 def require_executor(executor: Any) -> None:

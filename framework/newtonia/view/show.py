@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from newtonia.core.base import checks
@@ -14,6 +15,8 @@ from newtonia.core.world.world import World
 
 if TYPE_CHECKING:
     from newtonia.view.window.window import Window
+
+SHOWN: ContextVar[list[World] | None] = ContextVar("shown", default=None)
 
 
 class NoWindow(RuntimeError):
@@ -30,6 +33,9 @@ def show(world: World, duration: float | None = None) -> None:
     duration = checks.optional(checks.positive)(duration, "The duration")
     if simulation_of(world).stepper.in_rules:
         raise SceneError("A rule cannot show its own world. Call `show` from the script itself.")
+    if (shown := SHOWN.get()) is not None:
+        shown.append(world)
+        return
     if in_notebook():
         from newtonia.view.output.notebook import play_inline
 
@@ -39,6 +45,17 @@ def show(world: World, duration: float | None = None) -> None:
         open_window(world, duration)
     except NoWindow as reason:
         print(f"{reason} save_image, save_video and save_html need none.", file=sys.stderr)
+
+
+@contextmanager
+def shown_later() -> Iterator[list[World]]:
+    """Meanwhile `show` only adds its world to this list."""
+    worlds: list[World] = []
+    token = SHOWN.set(worlds)
+    try:
+        yield worlds
+    finally:
+        SHOWN.reset(token)
 
 
 def in_notebook() -> bool:

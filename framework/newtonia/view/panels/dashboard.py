@@ -33,6 +33,7 @@ class Dashboard:
         self.zones: list[Zone] = []
         self.slide: Callable[[Slider, float], None] = Slider.slide
         self.keys_down: set[str] = set()
+        self.key_rows: list[tuple[Rect, str]] = []  # where a finger may hold each key
         self.pointer: tuple[float, float] | None = None  # None where there is no mouse
         self.enlarged: Plot | Histogram | None = None
         self.large_card: Card | None = None
@@ -52,6 +53,7 @@ class Dashboard:
             return self.chart_card(plots[0], draw, close)
 
         self.large_card = None
+        self.key_rows = []
         groups = self.plots.added_by_title().values()
         found = [plot_card(plots, partial(self.plots.remove, plots)) for plots in groups]
         for widget in (widgets := widgets_of(self.render)):
@@ -122,6 +124,7 @@ class Dashboard:
         width = cards.draw_key(frame.sheet, frame.theme, rect.left, y, key.name, lit) + 10
         label = shortened(key.label, rect.width - width, 14)
         frame.sheet.text(rect.left + width, y, label, frame.theme.muted, 14)
+        self.key_rows.append((rect._replace(bottom=rect.top + KEY_ROW), key.name))
 
 
 def caption_lines(render: Render, width: float) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from time import perf_counter
 
 from newtonia.core.base.errors import SceneError
+from newtonia.core.base.package import IN_BROWSER
 from newtonia.core.world.access import simulation_of
 from newtonia.core.world.world import World
 from newtonia.view.playback import advance, replay
@@ -61,7 +62,8 @@ class Player:
         self.message, self.message_seconds = message, MESSAGE_SECONDS + len(message) / 30
 
     def fail(self, error: Exception) -> None:
-        traceback.print_exception(error)
+        if not IN_BROWSER:  # whose page shows the error beside the code
+            traceback.print_exception(error)
         self.error, self.playing = error, False
         self.stand()
 

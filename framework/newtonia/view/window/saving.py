@@ -9,11 +9,11 @@ import numpy as np
 
 from newtonia.core.base.errors import SceneError, SceneWarning
 from newtonia.core.base.files import atomic_write, unused_path
+from newtonia.core.base.package import IN_BROWSER
 from newtonia.core.jit import Floats
 from newtonia.measure.table import Recording
 from newtonia.storage.snapshot import save
 from newtonia.view.number_format import Measures
-from newtonia.view.paint.raster import paint
 from newtonia.view.paint.shapes import Sheet
 from newtonia.view.panels.samples import csv_headings
 from newtonia.view.render import widgets_of
@@ -32,11 +32,13 @@ def free_path(view: View, suffix: str) -> Path:
 
 def saved(path: Path) -> str:
     """The name comes first, since a long message is cut short."""
-    return f"Saved {path.name} in {path.parent}"
+    return f"Saved {path.name} in {'your downloads' if IN_BROWSER else path.parent}"
 
 
 def save_picture(view: View, sheet: Sheet, footer: float, width: int) -> str:
     """Each of these gives what to tell the user."""
+    from newtonia.view.paint.raster import paint
+
     picture = copy.copy(sheet)
     picture.area = sheet.area._replace(bottom=sheet.area.bottom - footer)
     size = width, round(width * picture.area.height / picture.area.width)

@@ -57,7 +57,7 @@ class Session:
         self.player.play(seconds, steering, by_hand=pointer.gesture is not None)
         if isinstance(pointer.gesture, Grab):
             bench.attempt(pointer.gesture.keep_up)
-        size = sheet_size(*window_size, bench.text_size)
+        size = self.size_of_sheet(window_size)
         pointer.pixel = size[0] / window_size[0]
         view.dashboard.pointer = pointer.place
         view.dashboard.keys_down = set(keyboard.down)
@@ -67,8 +67,7 @@ class Session:
             sheet = view.sheet(size, seconds, toolbar.HEIGHT)
         if bench.wants_picture:
             bench.wants_picture = False
-            save = partial(saving.save_picture, view, sheet, toolbar.HEIGHT, window_size[0])
-            bench.attempt(lambda: self.player.say(save()))
+            bench.attempt(lambda: self.player.say(self.save_picture(sheet, window_size[0])))
         pointer.zones = list(view.dashboard.zones)
         toolbar.Toolbar(sheet, keyboard, pointer.zones).draw()
         theme = THEMES[view.options.theme]
@@ -81,6 +80,17 @@ class Session:
         if not bench.question:
             self.draw_notice(sheet, theme)
         return sheet
+
+    def size_of_sheet(self, window_size: tuple[int, int]) -> tuple[float, float]:
+        return sheet_size(*window_size, self.bench.text_size)
+
+    def save_picture(self, sheet: Sheet, width: int) -> str:
+        return saving.save_picture(self.view, sheet, toolbar.HEIGHT, width)
+
+    def words_for(self, error: Exception) -> tuple[str, str]:
+        """The title of its notice, and advice."""
+        title, advice = UNBUILT if error is self.file_error else PAUSED
+        return title, f"{advice} The terminal has the full traceback."
 
     def draw_on_scene(self, frame: Frame) -> None:
         selected, sheet, theme = self.view.selected, frame.sheet, frame.theme
@@ -123,7 +133,6 @@ class Session:
         if self.bench.helping:
             notices.draw_help(sheet, theme, self.keyboard)
         elif error := self.player.error:
-            title, advice = UNBUILT if error is self.file_error else PAUSED
-            advice += " The terminal has the full traceback."
+            title, advice = self.words_for(error)
             store = simulation_of(self.view.world).store
             notices.draw_error(sheet, theme, error, title, advice, partial(with_names, store=store))

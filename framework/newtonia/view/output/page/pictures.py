@@ -5,10 +5,9 @@ import hashlib
 import io
 from typing import Any
 
-from PIL import Image
 
-
-def png_address(image: Image.Image) -> str:
+def png_address(image: Any) -> str:
+    """Of one of Pillow's images."""
     image.save(file := io.BytesIO(), "PNG")
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
@@ -20,6 +19,8 @@ class Album:
         self.size = 0  # in bytes
 
     def number(self, pixels: Any) -> int:
+        from PIL import Image  # a live page has no Pillow, and needs no album
+
         key = pixels.shape, hashlib.sha256(pixels.tobytes()).digest()
         if key not in self.numbers:
             self.numbers[key] = len(self.addresses)

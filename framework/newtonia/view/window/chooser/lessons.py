@@ -64,9 +64,12 @@ def lessons() -> list[Demo]:
 def build_lesson(target: str) -> World:
     lesson, names = read_lessons()[target], dict[str, Any]()
     exec(lesson.script, names)
-    world: World = names["world"]
+    return entitled(names["world"], lesson.title, lesson.question)
+
+
+def entitled(world: World, title: str, question: str) -> World:
     render = render_of(world)
-    render.title, render.caption = lesson.title, lesson.question
+    render.title, render.caption = title, question
     if not any(system is render for system in simulation_of(world).systems):
         world.add(render)
     return world

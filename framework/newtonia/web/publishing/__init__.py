@@ -1,0 +1,1 @@
+"""`newtonia publish`: gathering Python, the kernels and the scenes into a static site."""
