@@ -3,8 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
+from newtonia.view.output.page.index import INDEX
 from newtonia.web.publishing.serving import address_of, server_for
-from newtonia.web.publishing.site import INDEX, publish
+from newtonia.web.publishing.site import publish
 
 
 def publish_and_report(names: list[str], folder: Path, serve: bool) -> None:

@@ -7,11 +7,13 @@ from importlib.util import decode_source, find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from newtonia.core.base.discovery import DEMOS, Entry, announced, locate
+from newtonia.core.base.discovery import Entry, locate
 from newtonia.core.base.errors import SceneError, suggestion
+from newtonia.view.output.page.index import OTHERS, THUMBNAIL
 from newtonia.view.paint.raster import paint
 from newtonia.view.playback_speed import render_of
 from newtonia.view.view import DESIGN_SIZE
+from newtonia.view.window.chooser.catalogue import catalogue
 from newtonia.view.window.chooser.lessons import Lesson, read_lessons
 from newtonia.view.window.waiting import still
 from newtonia.web.live.scripts import HOME, Script
@@ -20,7 +22,7 @@ from newtonia.web.publishing.bundles import Files
 from newtonia.web.publishing.imports import Imports
 from newtonia.web.publishing.runtime import announcement
 
-POSTER, THUMBNAIL = (960, 540), (480, 270)
+POSTER = 960, 540
 SNAPSHOT = """from pathlib import Path
 
 from newtonia import load
@@ -35,6 +37,7 @@ class Source(NamedTuple):
     name: str
     script: Script
     folder: Path
+    topic: str = OTHERS
     summary: str = ""
     is_built_in: bool = False
 
@@ -52,13 +55,15 @@ class Scene(NamedTuple):
 
 def find_sources(names: list[str]) -> list[Source]:
     """With no names, every demo and lesson."""
-    demos = {entry.name: entry for entry in announced(DEMOS)}
+    demos = {demo.entry.name: demo for demo in catalogue()}
     lessons = {target.replace(" ", "-"): lesson for target, lesson in read_lessons().items()}
     sources = []
-    for name in dict.fromkeys(names or [*(n for n in demos if not demos[n].problem), *lessons]):
+    for name in dict.fromkeys(
+        names or [*(n for n in demos if not demos[n].entry.problem), *lessons]
+    ):
         plain, path = name.lower().replace("_", "-"), Path(name).expanduser()
         if demo := demos.get(name) or demos.get(plain):
-            sources.append(of_demo(demo))
+            sources.append(of_demo(demo.entry, demo.topic))
         elif plain in lessons:
             sources.append(of_lesson(plain, lessons[plain]))
         elif path.is_file():
@@ -69,19 +74,19 @@ def find_sources(names: list[str]) -> list[Source]:
     return sources
 
 
-def of_demo(demo: Entry) -> Source:
+def of_demo(demo: Entry, topic: str) -> Source:
     if demo.problem:
         raise SceneError(f"The demo {demo.name} is broken: {demo.problem}")
     module, _, builder = demo.target.partition(":")
     path = Path(locate(module).origin or "")
     script = Script(path.name, module, decode_source(path.read_bytes()), builder or "build")
-    return Source(demo.name, script, path.parent, demo.summary, demo.package == "newtonia")
+    return Source(demo.name, script, path.parent, topic, demo.summary, demo.package == "newtonia")
 
 
 def of_lesson(name: str, lesson: Lesson) -> Source:
     module, heading = name.replace("-", "_"), (lesson.title, lesson.question)
     script = Script(f"{module}.py", module, f"{lesson.script}\n", heading=heading)
-    return Source(name, script, Path.cwd(), is_built_in=True)
+    return Source(name, script, Path.cwd(), f"Lessons: {lesson.topic}", is_built_in=True)
 
 
 def of_file(path: Path) -> Source:

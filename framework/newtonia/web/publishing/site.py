@@ -11,7 +11,8 @@ from typing import Any
 from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import FileError, atomic_write
 from newtonia.core.base.progress import progress
-from newtonia.view.output.page.index import Card, file_names, index_of
+from newtonia.view.output.page.index import INDEX, OTHERS, Card, file_names, index_of
+from newtonia.view.window.chooser.catalogue import TOPICS
 from newtonia.web.publishing.bundles import bundle, stamp
 from newtonia.web.publishing.imports import Imports
 from newtonia.web.publishing.pages import page_of
@@ -22,7 +23,6 @@ from newtonia.web.publishing.scenes import Scene, find_sources, gather
 
 BUNDLES = "bundles"
 CONTENTS = f"{BUNDLES}/contents.json"  # each page's card and bundles
-INDEX = "index.html"
 WELCOME = "Newtonia scenes", "Each runs live in your browser. Drag things, and change the code."
 
 
@@ -46,7 +46,8 @@ def publish(names: list[str], folder: Path) -> dict[str, Scene]:
             rehearse(scene.source.script, bundles)
         by_address = {f"{BUNDLES}/{stamp(one)}.bin": one for one in bundles}
         files = by_address | files | {page: page_of(scene, by_address).encode()}
-        card = Card(page, scene.title, scene.text, scene.source.name, scene.thumbnail)
+        source = scene.source
+        card = Card(page, source.topic, scene.title, scene.text, source.name, scene.thumbnail)
         contents[page] = {"card": card, "bundles": list(by_address)}
     write(folder, files, contents)
     return scenes
@@ -71,7 +72,8 @@ def contents_of(folder: Path, pages: list[str]) -> dict[str, Any]:
 
 def write(folder: Path, files: dict[str, bytes], contents: dict[str, Any]) -> None:
     """Bundles come before the pages that name them, so the site works at every moment."""
-    index = index_of([Card(*about["card"]) for about in contents.values()], *WELCOME)
+    cards = [Card(*about["card"]) for about in contents.values()]
+    index = index_of(cards, [OTHERS, *TOPICS], *WELCOME)
     bundles = {name: data for name, data in files.items() if name.startswith(f"{BUNDLES}/")}
     ordered = bundles | {CONTENTS: json.dumps(contents).encode()} | files | {INDEX: index.encode()}
     try:

@@ -8,6 +8,7 @@ import json
 import string
 import unicodedata
 from importlib.resources import files
+from typing import Any
 
 from fontTools import subset
 from fontTools.ttLib import TTFont
@@ -36,18 +37,25 @@ def document(films: list[Film], fallback_title: str) -> str:
     """Users' text goes in as escaped JSON, and the player only ever sets it as text."""
     data = {
         "films": [film.contents() for film in films],
-        "shading": png_address(shading(SHADING_SIZE, 255, False).convert("LA")),
-        "capitalHeight": CAPITAL_HEIGHT,
-        "fine": FINE,
+        **painters_settings(),
     }
     letters = {bold: set[str]().union(*(f.letters[bold] for f in films)) for bold in (False, True)}
     return string.Template(asset("page.html")).substitute(
         title=as_html(films[0].view.options.title or fallback_title),
         style="".join(font_face(frozenset(signs), bold) for bold, signs in letters.items() if signs)
         + asset("page.css"),
-        data=json.dumps(data, separators=(",", ":")).replace("<", r"\u003c"),
+        data=as_script(data),
         script="\n".join(map(asset, SCRIPTS)),
     )
+
+
+def painters_settings() -> dict[str, Any]:
+    lit = png_address(shading(SHADING_SIZE, 255, False).convert("LA"))
+    return {"shading": lit, "capitalHeight": CAPITAL_HEIGHT, "fine": FINE}
+
+
+def as_script(data: Any) -> str:
+    return json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
 
 
 def asset(name: str) -> str:
