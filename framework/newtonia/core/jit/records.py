@@ -7,14 +7,18 @@ build one. Word 0 is the Python object; an array takes a word for its address an
 
 import array as plain_arrays
 import ctypes
+import math
 import typing
 from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
 
+from newtonia.core.base.memory import require_memory
 from newtonia.core.jit.arrays import Shape, aligned_zeros
 
 SCALARS = (float, int, bool)
+# The arrays that grow during a run are those of pairs and of contacts.
+CROWDED = "So many bodies close together", "Spread them out, make them smaller, or use fewer."
 
 
 class ScalarField:
@@ -149,7 +153,9 @@ class Record:
 
     def _grow(self, name: str, length: int) -> None:
         old = getattr(self, name)
-        new = aligned_zeros((max(length, 2 * len(old)), *old.shape[1:]), old.dtype)
+        shape = max(length, 2 * len(old)), *old.shape[1:]
+        require_memory(math.prod(shape) * old.itemsize, *CROWDED)
+        new = aligned_zeros(shape, old.dtype)
         new[: len(old)] = old
         self._outgrown.append(old)  # a running kernel may still hold it
         setattr(self, name, new)
