@@ -37,7 +37,7 @@ import newtonia, newtonia.web.live.stage, numpy.linalg, numpy.ma, numpy.polynomi
 
 for name in newtonia.__all__:
     getattr(newtonia, name)
-files = {{vars(module).get("__file__") or "" for module in list(sys.modules.values())}}
+files = {{getattr(module, "__file__", None) or "" for module in list(sys.modules.values())}}
 with zipfile.ZipFile("/host/compiled.zip", "w") as compiled:
     for file in sorted(file for file in files if file.startswith("/lib/") and file.endswith(".py")):
         archive, _, inner = file.partition(".zip/")

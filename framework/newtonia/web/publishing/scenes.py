@@ -57,10 +57,9 @@ def find_sources(names: list[str]) -> list[Source]:
     """With no names, every demo and lesson."""
     demos = {demo.entry.name: demo for demo in catalogue()}
     lessons = {target.replace(" ", "-"): lesson for target, lesson in read_lessons().items()}
+    sound = [name for name, demo in demos.items() if not demo.entry.problem]
     sources = []
-    for name in dict.fromkeys(
-        names or [*(n for n in demos if not demos[n].entry.problem), *lessons]
-    ):
+    for name in dict.fromkeys(names or [*sound, *lessons]):
         plain, path = name.lower().replace("_", "-"), Path(name).expanduser()
         if demo := demos.get(name) or demos.get(plain):
             sources.append(of_demo(demo.entry, demo.topic))
