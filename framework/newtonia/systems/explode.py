@@ -30,7 +30,7 @@ def explode(body: Entity, pieces: int, speed: float, *components: object) -> Seq
     extras = {type(require_component(given)): given for given in components}
     require_explosive(body, pieces, set(extras))
     world = world_of(body)
-    store_of(body).require_room(pieces)
+    store_of(body).require_room(pieces, kinds=5)
     mass, radius = body[Mass].value / pieces, body[Radius].value / math.cbrt(pieces)
     flat = not (world.array(Position)[:, 2].any() or world.array(Velocity)[:, 2].any())
     offsets = CELL_WIDTH * radius * scatter(world.rng, pieces, 2 if flat else 3)

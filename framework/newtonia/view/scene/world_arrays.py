@@ -179,9 +179,9 @@ class WorldArrays:
         points = np.array([at if isinstance(end, Entity) else end for end, at in ends], float)
         held = holders >= 0
         points[held] = self.placed_points(holders[held], points[held, None])[:, 0]
-        if any(lengths := period_around(self.entity(holders.max()))):
-            points[1::2] = points[::2] + nearest_images(lengths, points[1::2] - points[::2])
         rows = np.flatnonzero(self.has(kind))
+        if any(lengths := period_around(self.entity(rows[0]))):
+            points[1::2] = points[::2] + nearest_images(lengths, points[1::2] - points[::2])
         return LinkArrays(links, rows, holders.reshape(-1, 2), points.reshape(-1, 2, 3))
 
     def leaves_plane(self) -> bool:

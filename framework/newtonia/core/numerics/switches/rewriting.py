@@ -27,6 +27,7 @@ DIVISIONS = (
 )
 POWERS = (BinaryOp.POWER, BinaryOp.INPLACE_POWER)
 LOOK_UPS = ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD", "LOAD_DEREF", "BINARY_SUBSCR", "FOR_ITER")
+SUBSCRIPT = getattr(BinaryOp, "SUBSCR", None)  # from Python 3.14, which browsers run, an operator
 
 
 def rewrite(code: CodeType, onlookers: Onlookers) -> CodeType:
@@ -54,7 +55,7 @@ def steps_for(step: Instr, onlookers: Onlookers) -> Iterator[Instr]:
         yield from show_operands(onlookers.raising)
     elif step.name == "LOAD_CONST" and isinstance(step.arg, CodeType):
         step = Instr("LOAD_CONST", rewrite(step.arg, onlookers))
-    if step.name in LOOK_UPS:
+    if step.name in LOOK_UPS or (step.name == "BINARY_OP" and step.arg == SUBSCRIPT):
         yield from show_look_up(step, onlookers.loading)
     else:
         yield step
@@ -63,7 +64,7 @@ def steps_for(step: Instr, onlookers: Onlookers) -> Iterator[Instr]:
 def show_top(onlooker: Any) -> Iterator[Instr]:
     yield Instr("LOAD_CONST", onlooker)
     yield Instr("SWAP", 2)
-    yield Instr("BINARY_SUBSCR")
+    yield Instr("BINARY_OP", SUBSCRIPT) if sys.version_info >= (3, 14) else Instr("BINARY_SUBSCR")
 
 
 def show_operands(onlooker: Any) -> Iterator[Instr]:
