@@ -1,12 +1,11 @@
 """Birds that each heed only their neighbours, and so make a flock that has no leader."""
 
-import math
 from typing import Any
 
 import attrs
 import numpy as np
 
-from newtonia import Force, compiled, component
+from newtonia import Force, component
 
 
 @component
@@ -27,20 +26,19 @@ class Flocking(Force):
     sight: float = 2.0
     requires = (Bird,)
 
-    @compiled
     def force(self, bodies: Any, time: float) -> Any:
-        x, v, push = bodies.position, bodies.velocity, np.zeros((len(bodies), 3))
-        for i in range(len(bodies)):
-            for j in range(i):
-                r2 = (x[j, 0] - x[i, 0]) ** 2 + (x[j, 1] - x[i, 1]) ** 2 + (x[j, 2] - x[i, 2]) ** 2
-                weight = math.exp(-r2 / self.sight**2)
-                # It attracts beyond the spacing, and repels up to nine times as hard within.
-                pull = self.cohesion * (1 - 10 / (1 + 9 * r2 / self.spacing**2))
-                for k in range(3):
-                    steer = self.alignment * (v[j, k] - v[i, k]) + pull * (x[j, k] - x[i, k])
-                    push[i, k] += weight * steer
-                    push[j, k] -= weight * steer
-        return push
+        """Each table has a row for the bird that steers, and a column for its neighbour."""
+        x, v = bodies.position, bodies.velocity
+        r2 = sum((along[:, None] - along) ** 2 for along in x.T)
+        weight = np.exp(r2 * (-1 / self.sight**2))
+        # It attracts beyond the spacing, and repels up to nine times as hard within.
+        pull = weight * (1 - 10 / (1 + r2 * (9 / self.spacing**2)))
+        return self.alignment * towards(v, weight) + self.cohesion * towards(x, pull)
+
+
+def towards(vectors: Any, weights: Any) -> Any:
+    """For each i, the sum over j of weights[i, j] × (vectors[j] − vectors[i])."""
+    return weights @ vectors - weights.sum(axis=1, keepdims=True) * vectors
 
 
 @attrs.define

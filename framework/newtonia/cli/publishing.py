@@ -12,7 +12,7 @@ def publish_and_report(names: list[str], folder: Path, serve: bool) -> None:
     folder = folder.expanduser()
     scenes = publish(names, folder)
     for page, scene in scenes.items():
-        if scene.taken:
+        if scene.taken and not scene.source.is_built_in:
             print(f"With {page} go {', '.join(path.name for path in scene.taken)}.")
     first = next(iter(scenes)) if len(scenes) == 1 else INDEX
     print(f"Wrote {folder / first}. Put the whole of {folder} on any web host.")

@@ -28,6 +28,7 @@ from newtonia.core.jit.webassembly import FIRST_ARGUMENT, RESULT_WORDS, Form, Ki
 
 TRIPLE = "wasm32-unknown-emscripten"
 WASM = Processor("generic", "+simd128")
+MISMATCH = b"_bitcast_invalid"  # in the name of a trap that LLVM silently puts in such a call
 THIS_FILE = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
 SORTS = {VEC: "Vec", types.float64: "float64", types.int64: "int64", types.boolean: "bool"}
 
@@ -58,7 +59,12 @@ def build(kernel: Kernel, arguments: Arguments) -> MachineCode:
     module.data_layout = str(machine.target_data)
     builder = create_pass_builder(machine, 3, True, False)
     builder.getModulePassManager().run(module, builder)
-    return MachineCode(form, [], bytes(machine.emit_object(module)))
+    object_file = bytes(machine.emit_object(module))
+    if MISMATCH in object_file:
+        raise TypeError(
+            f"{kernel.__name__} calls a function that WebAssembly knows by another type"
+        )
+    return MachineCode(form, [], object_file)
 
 
 @functools.cache
@@ -122,8 +128,8 @@ def add_entry_for_python(part: Any, body: Any, name: str) -> None:
     for word, number in enumerate(numbers_in(builder, signature.return_type, result), start=1):
         assert word <= RESULT_WORDS, f"{name} returns too many numbers"
         builder.store(number, word_at(builder, words, word, number.type))
-    failed = builder.zext(status.is_error, cgutils.int32_t)
-    builder.ret(call_c(builder, "PyBool_FromLong", address, failed))
+    failed = builder.zext(status.is_error, WORD)
+    builder.ret(call_c(builder, "PyLong_FromLongLong", address, failed))
 
 
 def call_c(builder: Any, name: str, result: Any, argument: Any) -> Any:

@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import io
 import os
 import sys
 from collections.abc import Iterator
@@ -10,15 +9,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from newtonia.components.pictures import decoded, read_picture
+from newtonia.components.pictures import decoded
 from newtonia.core.base.package import PACKAGE
 from newtonia.web.live.scripts import HOME
+from newtonia.web.publishing.data_files import PICTURES, TABLES
 from newtonia.web.publishing.imports import Imports, Root, running_nodes
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
-TABLES = (".csv", ".tsv", ".txt", ".dat", ".json", ".toml", ".npy", ".npz", ".newtonia")
 LISTENERS: list[set[Path]] = []
 
 
@@ -74,11 +70,3 @@ def belongs(path: Path, folder: Path) -> bool:
         private = (p.startswith(".") or p.endswith(("-info", "-packages")) for p in parts)
         return path.is_file() and not any(private)
     return False
-
-
-def as_published(path: Path) -> bytes:
-    """A picture goes as its pixels, since a browser has no Pillow."""
-    if path.suffix.lower() not in PICTURES:
-        return path.read_bytes()
-    np.save(file := io.BytesIO(), read_picture(str(path)).pixels)
-    return file.getvalue()

@@ -17,6 +17,7 @@ from newtonia.view.output.page.document import font_face
 from newtonia.view.paint.lettering import ADVANCES, ADVANCES_OF
 from newtonia.web.publishing import downloads
 from newtonia.web.publishing.bundles import LIBRARY, SITE_PACKAGES, Files, bundle, joined, stamp
+from newtonia.web.publishing.data_files import PICTURES, as_published
 from newtonia.web.publishing.kernels import linked_kernels
 from newtonia.web.publishing.programs import run_in_node, scratch_folder
 
@@ -98,10 +99,10 @@ def own_files() -> Files:
     files = {}
     for package in OWN_PACKAGES:
         folder = PACKAGE if package == "newtonia" else Path(locate(package).origin or "").parent
-        for path in folder.rglob("*.py"):
+        for path in folder.rglob("*.*"):
             inner = path.relative_to(folder.parent)
-            if not NOT_FOR_BROWSERS.intersection(inner.parts):
-                files[f"{SITE_PACKAGES}/{inner.as_posix()}"] = path.read_bytes()
+            if path.suffix in (".py", *PICTURES) and not NOT_FOR_BROWSERS & {*inner.parts}:
+                files[f"{SITE_PACKAGES}/{inner.as_posix()}"] = as_published(path)
     return files
 
 

@@ -17,8 +17,9 @@ from newtonia.view.window.chooser.catalogue import catalogue
 from newtonia.view.window.chooser.lessons import Lesson, read_lessons
 from newtonia.view.window.waiting import still
 from newtonia.web.live.scripts import HOME, Script
-from newtonia.web.publishing.belongings import as_published, belongings, files_read
+from newtonia.web.publishing.belongings import belongings, files_read
 from newtonia.web.publishing.bundles import Files
+from newtonia.web.publishing.data_files import as_published
 from newtonia.web.publishing.imports import Imports
 from newtonia.web.publishing.runtime import announcement
 
@@ -110,7 +111,7 @@ def gather(source: Source, imports: Imports) -> Scene:
     finally:
         sys.path[:] = search_path
         forget(imports, source.script.module, module)
-    data = {} if source.is_built_in else belongings(imports, read)
+    data = belongings(imports, read)
     files = {place: as_published(path) for place, path in (imports.modules | data).items()}
     for top in imports.packages:
         files |= announcement(imports.plugins[top])
