@@ -5,13 +5,17 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from browsers import device, download, new_context, tap, visit  # noqa: F401
 from textbook import DEFAULTS
 
 # `pytest -m quick` runs these folders and files. Keep them under a minute with warm kernels.
 QUICK = [
     Path(__file__).parent / name
     for name in (
-        "cli",
+        "cli/test_check.py",
+        "cli/test_gallery.py",
+        "cli/test_packages.py",
+        "cli/test_run.py",
         "core",
         "demos/test_first_demos.py",
         "lab/test_read_data.py",

@@ -78,6 +78,7 @@ class View:
         self.last_run: Records | None = None
         self.compare = self.has_forces = True
         self.resolved = False
+        self.cards_below = False  # the scene, as on a phone that is held upright
         self.offers_velocity = False  # the selected body's arrow has a handle to drag
         self.broken: dict[int, object] = {}  # each is held, so that its id is not used again
         self.trails, self.arrows, self.coloring = Trails(), Arrows(), Coloring()
@@ -197,8 +198,9 @@ class View:
         self.dashboard.zones.clear()
         room = sheet.area._replace(bottom=size[1] - footer)
         placed, pager = self.place_cards(room)
+        floor = min((r.top - cards.GAP for _, r in placed if self.cards_below), default=room.bottom)
         right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
-        stage = Rect(0, dashboard.heading_height(options, right), right, room.bottom)
+        stage = Rect(0, dashboard.heading_height(options, right), right, floor)
         seconds = math.inf if self.frame is None else seconds
         self.camera_control.set_stage(stage, self.side_panel.on_left, seconds)
         arrays = self.aim(seconds)
@@ -221,6 +223,8 @@ class View:
         dashboard.draw_heading(
             frame, options, frame.measures.clock(self.world.time, self.playback_speed)
         )
+        if floor < room.bottom:
+            sheet.bars(room._replace(top=floor), theme.background)
         for card, rect in placed:
             cards.draw_card(frame, card, rect, self.dashboard.zones)
         if pager:
@@ -246,6 +250,8 @@ class View:
         room = room._replace(
             left=self.side_panel.rect.width + cards.GAP if self.side_panel.rect else 0
         )
+        if self.cards_below:
+            room = cards.shelf_for(wanted, room)
         if len(pages := cards.pages_of(wanted, room)) == 1:
             return cards.arrange(pages[0], room), None
         page, room = self.page % len(pages), room._replace(bottom=room.bottom - cards.PAGER)

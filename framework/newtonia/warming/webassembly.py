@@ -61,9 +61,7 @@ def build(kernel: Kernel, arguments: Arguments) -> MachineCode:
     builder.getModulePassManager().run(module, builder)
     object_file = bytes(machine.emit_object(module))
     if MISMATCH in object_file:
-        raise TypeError(
-            f"{kernel.__name__} calls a function that WebAssembly knows by another type"
-        )
+        raise TypeError(f"{kernel.__name__} calls a function with the wrong types")
     return MachineCode(form, [], object_file)
 
 

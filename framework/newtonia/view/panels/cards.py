@@ -14,6 +14,7 @@ from newtonia.view.theme import Theme
 WIDTH, GAP, PADDING, TITLE = 310, 10, 12, 26
 ROW, SLIDER, HEADING = 22, 42, 70
 LEAST_STAGE, PAGER = 320, 30
+SHELF_SHARE = 0.42  # of the height, for cards that lie below the scene
 KEY_SYMBOLS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
@@ -42,6 +43,13 @@ class Zone(NamedTuple):
 
 def button(rect: Rect, act: Callable[[], object], name: str, hint: str = "") -> Zone:
     return Zone(rect, lambda _: act(), False, name, hint)
+
+
+def shelf_for(cards: list[Card], room: Rect) -> Rect:
+    """The room below the scene. It reaches out to the left by what no stage needs there."""
+    wanted = GAP + sum(card.most + card.trim + GAP for card in cards)
+    top = room.bottom - round(min(wanted, SHELF_SHARE * room.height))
+    return Rect(GAP - LEAST_STAGE, top, room.right, room.bottom)
 
 
 def pages_of(cards: list[Card], room: Rect) -> list[list[list[Card]]]:

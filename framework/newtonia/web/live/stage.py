@@ -11,6 +11,7 @@ from typing import Any
 from newtonia.core.base.errors import SceneError, SimulationError
 from newtonia.core.world.world import World
 from newtonia.view.paint.shapes import Sheet
+from newtonia.view.panels import cards
 from newtonia.view.window import saving, toolbar
 from newtonia.view.window.carrying_over import carry_over
 from newtonia.view.window.session import PAUSED, Session
@@ -19,6 +20,8 @@ from newtonia.web.live.hands import Hands
 from newtonia.web.live.scripts import HOME, Script
 
 LEAST_SCALE = 0.62  # of the sheet on a phone; a smaller one cannot be read
+TWO_CARDS = 2 * cards.WIDTH + 3 * cards.GAP + 1  # side by side, which the toolbar needs too
+UPRIGHT = 1.15  # height over width, beyond which the cards go below the scene
 UNBUILT = "The code has an error", "Mend it, and run it again."
 DOWNLOADS = (".csv", ".json", ".newtonia", ".py", ".txt")
 LACKING = "A page has only Newtonia, NumPy, attrs and most of Python's own library."
@@ -28,9 +31,14 @@ class PageSession(Session):
     picture: tuple[str, float] | None = None  # for the page to save: its name, and its height
     pictured = 0  # how many of the sheet's shapes it shows
 
+    def frame(self, window_size: tuple[int, int], seconds: float) -> Sheet:
+        self.view.cards_below = window_size[1] > UPRIGHT * window_size[0]
+        return super().frame(window_size, seconds)
+
     def size_of_sheet(self, window_size: tuple[int, int]) -> tuple[float, float]:
         width, height = super().size_of_sheet(window_size)
-        smaller = min(1.0, window_size[0] / LEAST_SCALE / self.bench.text_size / width)
+        widest = max(window_size[0] / LEAST_SCALE, TWO_CARDS) / self.bench.text_size
+        smaller = min(1.0, widest / width)
         return smaller * width, smaller * height
 
     def save_picture(self, sheet: Sheet, width: int) -> str:
