@@ -18,9 +18,9 @@ from numba.core.lowering import Lower
 
 import newtonia as nt
 from harness import Report, seconds
-from newtonia.core.jit import cache, lowering, parts, resolving
-from newtonia.core.jit.lowering import LeanLower
-from newtonia.core.jit.processors import this_processor
+from newtonia.core.jit.native import cache, lowering, parts, resolving
+from newtonia.core.jit.native.lowering import LeanLower
+from newtonia.core.jit.native.processors import this_processor
 from newtonia.warming.catalogue import signatures, whole_kernels
 from newtonia_demos import double_pendulum, solar_system
 

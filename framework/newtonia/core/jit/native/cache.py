@@ -19,8 +19,8 @@ from llvmlite import binding as llvm
 from numba.misc.appdirs import user_cache_dir
 
 from newtonia.core.base.package import PACKAGE
-from newtonia.core.jit.machine_code import MachineCode
-from newtonia.core.jit.processors import Processor, levels_within, this_processor
+from newtonia.core.jit.native.machine_code import MachineCode
+from newtonia.core.jit.native.processors import Processor, levels_within, this_processor
 
 SHIPPED = PACKAGE / "shipped"
 COMPILERS_FILE = "compilers.txt"  # among the shipped kernels
@@ -86,12 +86,14 @@ class Entry:
         yield from ((folder, this_processor()) for folder in cache_folders())
 
     def find(self) -> MachineCode | None:
-        for folder, processor in self.places():
-            with suppress(OSError):
-                whole = self.path(folder, processor).read_bytes()
-                checksum, contents = whole[:CHECKSUM_BYTES], whole[CHECKSUM_BYTES:]
-                if checksum == self.checksum(processor, contents):
-                    return MachineCode(*pickle.loads(contents))
+        return next(filter(None, (self.read(*place) for place in self.places())), None)
+
+    def read(self, folder: Path, processor: Processor) -> MachineCode | None:
+        with suppress(OSError):
+            whole = self.path(folder, processor).read_bytes()
+            checksum, contents = whole[:CHECKSUM_BYTES], whole[CHECKSUM_BYTES:]
+            if checksum == self.checksum(processor, contents):
+                return MachineCode(*pickle.loads(contents))
         return None
 
     def write(self, code: MachineCode, folder: Path, processor: Processor) -> None:
@@ -99,10 +101,10 @@ class Entry:
         folder.mkdir(parents=True, exist_ok=True)
         self.path(folder, processor).write_bytes(self.checksum(processor, contents) + contents)
 
-    def keep(self, code: MachineCode) -> Path | None:
+    def keep(self, code: MachineCode, processor: Processor) -> Path | None:
         """Write to the first folder that takes it. If none does, the next process compiles too."""
         for folder in cache_folders():
             with suppress(OSError):
-                self.write(code, folder, this_processor())
+                self.write(code, folder, processor)
                 return folder
         return None
