@@ -77,7 +77,7 @@ class Joint(Link):
     """
 
     a: Entity = checked(body)
-    b: Entity | None = checked(optional(body), None)
+    b: Entity | None = checked(optional(body), default=None)
     _on_a: Point = attrs.field(default=CENTRE, init=False, repr=False)
     _on_b: Point = attrs.field(default=CENTRE, init=False, repr=False)
     _axes: Any = attrs.field(default=None, init=False, repr=False)  # in a's frame, and in b's
@@ -149,12 +149,12 @@ def vector_of(end: Entity | None, kind: type[Velocity | AngularVelocity]) -> Flo
 class Guide(Joint):
     """A joint that leaves one way to move. `limits` are stops, and `stiffness` pulls to `rest`."""
 
-    limits: Limits | None = checked(optional(limits), None, kw_only=True)
-    restitution: float = checked(fraction, 0.0, kw_only=True)
-    stiffness: float = checked(not_negative, 0.0, kw_only=True)
-    rest: float = checked(number, 0.0, kw_only=True)
-    damping: float = checked(not_negative, 0.0, kw_only=True)
-    friction: float = checked(not_negative, 0.0, kw_only=True)
+    limits: Limits | None = checked(optional(limits), default=None, kw_only=True)
+    restitution: float = checked(fraction, default=0.0, kw_only=True)
+    stiffness: float = checked(not_negative, default=0.0, kw_only=True)
+    rest: float = checked(number, default=0.0, kw_only=True)
+    damping: float = checked(not_negative, default=0.0, kw_only=True)
+    friction: float = checked(not_negative, default=0.0, kw_only=True)
 
     def _admit(self, store: Store, entity: Entity | None) -> None:
         super()._admit(store, entity)

@@ -27,7 +27,7 @@ class Layer(Component):
     own."""
 
     name: str = checked(layer_name)
-    ignores: tuple[str, ...] = checked(layer_names, ())
+    ignores: tuple[str, ...] | str = checked(layer_names, ())
 
     _needs: ClassVar[str] = "Collision"
 

@@ -17,8 +17,8 @@ class Link(links.Link):
 
     a: End = checked(links.body_or_point)
     b: End = checked(links.body_or_point)
-    at_a: Point = checked(vector, CENTRE, kw_only=True)
-    at_b: Point = checked(vector, CENTRE, kw_only=True)
+    at_a: Point = checked(vector, default=CENTRE, kw_only=True)
+    at_b: Point = checked(vector, default=CENTRE, kw_only=True)
 
     def __init_subclass__(cls) -> None:
         links.LINKS.append(cls)

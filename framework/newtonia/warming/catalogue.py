@@ -81,7 +81,7 @@ def numba_types(hint: Any, kernel: Kernel) -> list[types.Type]:
         return [record_type(State)]
     if hint is Vec:
         return [VEC]
-    if isinstance(hint, type) and issubclass(hint, Record):
+    if Record in getattr(hint, "__mro__", ()):
         return [record_type(hint)]
     raise TypeError(
         f"{kernel.__module__}.{kernel.__name__} cannot be compiled ahead for {hint}. Annotate its "

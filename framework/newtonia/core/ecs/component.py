@@ -112,7 +112,7 @@ def component(cls: C) -> C:
     return cls
 
 
-@dataclass_transform(field_specifiers=(attrs.field,))
+@dataclass_transform(field_specifiers=(attrs.field, checks.checked))
 def component_base(cls: C) -> C:
     """A class that holds the fields of several components."""
     return attrs.define(cls, slots=False)

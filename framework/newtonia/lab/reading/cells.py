@@ -34,7 +34,7 @@ class Cells(NamedTuple):
     mark: str = ""  # the decimal one that the reading in bulk assumed
 
     def line(self, row: int) -> str:
-        return self.unsplit[self.lines[row] - 1]
+        return self.unsplit[int(self.lines[row]) - 1]
 
     def widest(self, first_row: int) -> int:
         """The most cells in one of the first lines from this row on, the empty ones too."""

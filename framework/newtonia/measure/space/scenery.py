@@ -1,6 +1,7 @@
 """A world's shapes, ready to be asked about."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,7 @@ class Scenery:
         state = self.plan.state
         count = len(state.ids)
         self.vectors = np.zeros((3, 3))
-        self.numbers = self.vectors.reshape(-1).data  # quicker for one number at a time
+        self.numbers: Any = self.vectors.reshape(-1).data  # quicker for one number at a time
         self.query = Query(
             colliders=colliders,
             bunches=Bunches(colliders=colliders),

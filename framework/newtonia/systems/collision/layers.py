@@ -33,7 +33,7 @@ def read_layers(plan: Plan) -> Layers:
         has_one = plan.has(Layer)
         for row in rows:
             layer = plan.entity(row)[Layer] if has_one[row] else None
-            key = (layer.name, layer.ignores) if layer else (None, ())
+            key = (layer.name, tuple(layer.ignores)) if layer else (None, ())
             layers.number[row] = known.setdefault(key, len(known))
         if len(known) > len(layers.passes):
             layers.passes = passing_table(list(known))

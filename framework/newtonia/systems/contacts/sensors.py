@@ -145,7 +145,7 @@ def kick_of(state: State, impact: Floats, i: int) -> Vec:
     """The change that it has made in the velocity of one of its bodies."""
     if not state.moves[i]:
         return Vec(0.0, 0.0, 0.0)
-    size = impact[9] / (state.mass[i] or 1.0)
+    size: float = impact[9] / (state.mass[i] or 1.0)
     return Vec(impact[6], impact[7], impact[8]) * (size if i == impact[1] else -size)
 
 

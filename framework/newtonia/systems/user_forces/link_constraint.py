@@ -89,7 +89,7 @@ class LinkConstraint(Plugin):
         super()._prepare(plan)
         if not len(rows := self._rows(plan, plan.has())):
             return
-        links = [plan.entity(row)[link_kind_of(self)] for row in rows.tolist()]
+        links: list[Any] = [plan.entity(row)[link_kind_of(self)] for row in rows.tolist()]
         attached = [ends_of(link)[side] for side in range(2) for link in links]
         ties = build_ties(plan, find_ends(plan, self, attached))
         count = self._add_error(plan, rows, ties)
@@ -191,7 +191,7 @@ class Ties(Record):
     mechanism: Mechanism = Record.blank()
     first: int = 0  # the number that the joint of its first condition bears
     ends: Ends
-    copy: State  # with the place and the velocity of each end
+    copy: State  # with the place, the velocity and the acceleration of each end
     arm: Vectors
     inward: Vectors
     length: Floats
@@ -203,9 +203,9 @@ class Ties(Record):
 
 def build_ties(plan: Plan, ends: Ends) -> Ties:
     count = len(ends.body)
-    position, velocity, arm, inward = np.zeros((4, count, 3))
+    position, velocity, acceleration, arm, inward = np.zeros((5, count, 3))
     length, duration = np.zeros((2, count // 2))
-    copy = State(position=position, velocity=velocity)
+    copy = State(position=position, velocity=velocity, acceleration=acceleration)
     return Ties(ends=ends, copy=copy, arm=arm, inward=inward, length=length, duration=duration)
 
 
@@ -219,6 +219,8 @@ def copy_ends(ties: Ties, state: State) -> None:
         place, arm, velocity, inward = end_motion(ties.ends, state, e)
         put(copy.position, e, place)
         put(copy.velocity, e, velocity)
+        if ties.ends.body[e] != FIXED_POINT:
+            put(copy.acceleration, e, row(state.acceleration, ties.ends.body[e]) + inward)
         put(ties.arm, e, arm)
         put(ties.inward, e, inward)
 

@@ -18,7 +18,8 @@ def distances(corners: Table) -> Table:
     """
     sides = np.roll(corners, -1, axis=1) - corners
     opposite = np.abs(np.roll(cross(sides, np.roll(sides, -1, axis=1)), -1, axis=1))
-    return opposite / opposite.mean(axis=1, keepdims=True)
+    relative: Table = opposite / opposite.mean(axis=1, keepdims=True)
+    return relative
 
 
 def has_area(corners: Table) -> Flags:

@@ -48,7 +48,7 @@ def record_type(record_class: Any) -> RecordType:
 class TypeOfRecord:
     """Numba asks every argument for its `_numba_type_`."""
 
-    def __get__(self, record: Record | None, record_class: type[Record]) -> RecordType:
+    def __get__(self, record: Record | None, record_class: type) -> RecordType:
         return record_type(record_class)
 
 

@@ -130,10 +130,11 @@ def hoists_of(body: Entity, ramp: Entity, distance: float) -> list[Hoist]:
         misses = [
             *(pulley - start - lead * uphill(ramp)),
             end[0] - pulley[0],
-            lead + drop - rope.length,
+            lead + drop - (rope.length or 0.0),
         ]
-        hangs = isinstance(weight, Entity) and not isinstance(rope.over[0], Entity)
-        if hangs and np.abs(misses).max() < RIGGED * slope.length:
+        if not isinstance(weight, Entity) or isinstance(rope.over[0], Entity):
+            continue
+        if np.abs(misses).max() < RIGGED * slope.length:
             hoists.append(Hoist(link, weight, distance + lead - slope.length))
     return hoists
 
@@ -145,7 +146,7 @@ def rig_again(hoist: Hoist, body: Entity, ramp: Entity, distance: float) -> None
     moved = start + (ramp[Incline].length + hoist.overhang - distance) * uphill(ramp)
     lowest = arrays.walls[0] + arrays.reach[arrays.store.row_of(weight)]
     weight[Position].vector = np.maximum(weight[Position].vector + moved - pulley, lowest)
-    hoist.link[Rope] = evolve(rope, over=[tuple(moved)], length=None)
+    hoist.link[Rope] = evolve(rope, over=[tuple(moved)], length=None)  # type: ignore[misc]
 
 
 def take_seat(body: Entity, position: Position, orientation: Orientation) -> None:
