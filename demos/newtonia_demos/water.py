@@ -58,7 +58,8 @@ def build(across: int = 32, width: float = 32.0, box: bool = True) -> nt.World:
     systems = nt.Gravity(field=(0, -G)), water, *contacts, nt.Integrator()
     world = nt.World(*systems, render, dt=0.16 * water.reach / water.sound, solver="substeps")
     places = (np.indices((across, 2 * across)).reshape(2, -1).T + 0.5) * gap
-    drop = {nt.Velocity: (0, 0), nt.Mass: DENSITY * gap**2, nt.Radius: gap / 2, Drop: Drop()}
+    radii = gap / 2 * world.rng.uniform(0.9, 1, len(places))  # equal ones would stack up a wall
+    drop = {nt.Velocity: (0, 0), nt.Mass: DENSITY * gap**2, nt.Radius: radii, Drop: Drop()}
     world.spawn_many({nt.Position: places, nt.Layer: nt.Layer("water", ignores="water"), **drop})
     if box:
         crate = nt.rigid_body(nt.Box(width / 2, width / 4), density=400)

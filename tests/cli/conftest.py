@@ -46,8 +46,9 @@ def install(write, tmp_path, monkeypatch):
     """Announce entry points as an installed package does. Its modules go in site/."""
 
     def announce(package, points):
-        write(f"site/{package}-1.dist-info/METADATA", f"Name: {package}\nVersion: 1\n")
-        write(f"site/{package}-1.dist-info/entry_points.txt", points)
+        folder = f"site/{package.replace('-', '_')}-1.dist-info"
+        write(f"{folder}/METADATA", f"Name: {package}\nVersion: 1\n")
+        write(f"{folder}/entry_points.txt", points)
         monkeypatch.syspath_prepend(tmp_path / "site")
 
     return announce

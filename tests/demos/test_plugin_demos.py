@@ -26,13 +26,11 @@ def test_the_front_of_a_burst_dam_is_where_martin_and_moyce_saw_it():
 
 def test_the_box_ends_afloat():
     world = water.build(across=12, width=1)
-    world.dt /= 2  # so few drops jostle more
     world.run(8)
     ((_, place, _),) = world.query(Position, nt.Box)
-    drops = world.arrays(Position, water.Drop)[0]
-    surface = np.quantile(drops[abs(drops[:, 0] - place.x) > 0.5, 1], 0.93) + 1 / 24
-    draught = surface - (place.y - 0.125)
-    assert draught == pytest.approx(0.4 * 0.25, abs=1 / 12)  # Archimedes', to within a drop
+    depth = 2 / 4.5
+    assert place.y == pytest.approx(depth + 0.25 * (0.5 - 0.4), abs=0.1)
+    assert world.arrays(Position, water.Drop)[0][:, 1].max() < 2 * depth  # none hangs on a wall
 
 
 @pytest.mark.parametrize(("strength", "tears"), [(4, True), (40, False)])

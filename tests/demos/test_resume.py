@@ -24,10 +24,13 @@ def outcome(world, steps):
 RESUME = """
 import json, sys
 from pathlib import Path
-from newtonia import load
+from newtonia import Impact, load
+from newtonia_demos.epidemic import Illness
 
 steps = json.loads(sys.argv[2])
-print(json.dumps({name: outcome(load(Path(sys.argv[1], name)), steps[name]) for name in steps}))
+worlds = {name: load(Path(sys.argv[1], name)) for name in steps}
+worlds["epidemic"].on(Impact, worlds["epidemic"].system(Illness).pass_on)  # no handler is saved
+print(json.dumps({name: outcome(worlds[name], steps[name]) for name in steps}))
 """
 
 

@@ -44,7 +44,8 @@ def test_version_1_of_a_workbench():
     assert (world["ball"][Color], world["ball"][Trail]) == (Color("orange"), Trail(2))
     assert (world["crate"][Material].friction, world["ball"][Charge].value) == (0.2, 3)
     assert [len(world.query(kind)) for kind in (Box, Polygon, Segment, Pivot)] == [1] * 4
-    world.run(1)
+    with pytest.warns(SceneWarning, match="slides freely"):  # the rope does, in this rough world
+        world.run(1)
     # Dropped from 5 with restitution 0.5; sliding from 4 m/s; x = cos 2t; 3 and 2 kg on a rope.
     assert world["ball"][Position].y == pytest.approx(0.5 + 1.25)
     assert world["crate"][Velocity].x == pytest.approx(4 - 0.2 * 10 * 1.5)

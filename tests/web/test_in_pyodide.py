@@ -107,7 +107,6 @@ class Kick(Force):
         return np.tile([1000.0 if 7.0031 < time < 7.0051 else 0.0, 0, 0], (len(bodies), 1))
 
 class Broken(Force):
-    @compiled
     def force(self, bodies, time):
         return bodies.position * (1 if time < 1 else {}["late"])
 

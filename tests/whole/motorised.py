@@ -162,7 +162,7 @@ class Motorised(Machine):
         elif kind == 6:  # over a wheel above the room, so that neither end can reach it
             top = Position(here[0] + 0.3 * u, self.width + 2 * u)
             wheel = self.world.spawn(top, Radius(0.3 * u), Fixed())
-            link = self.world.spawn(Rope(a, (2 * self.width, 0), over=[wheel]))
+            link = self.world.spawn(Rope(a, (2 * self.width, 0), over=[wheel], friction=0))
         else:
             return super().add_link(a, b)
         if rng.random() < 0.25:

@@ -228,7 +228,7 @@ class Rope(Link):
     at_a: Point = checked(vector, CENTRE, kw_only=True)
     at_b: Point = checked(vector, CENTRE, kw_only=True)
     wound: bool = checked(flag, False, kw_only=True)
-    friction: float = checked(not_negative, 0.0, kw_only=True)
+    friction: float | None = checked(optional(not_negative), None, kw_only=True)
     catches: tuple[End, ...] | list[End] = checked(pulleys, (), kw_only=True)
     _axis: Any = attrs.field(default=None, init=False, repr=False)  # of those pegs
     _route: Any = attrs.field(default=None, init=False, repr=False)

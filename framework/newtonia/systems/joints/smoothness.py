@@ -33,13 +33,13 @@ def warn_of_smooth_constraint(plan: Plan, name: str, rows: Ints) -> None:
 def warn_of_smooth_posts(plan: Plan, rope: Rope) -> None:
     """A world's `Friction` is likelier meant for a table, unless both ends of the rope hang."""
     posts = [station.end for station in stations_of(rope)[1:-1] if not station.grips]
-    if rope.friction or not posts:
+    if rope.friction is not None or not posts:
         return
     rows = [plan.row(each) for each in (entity_of(rope), *posts) if isinstance(each, Entity)]
     if states_friction(plan, rows) or (has_friction(plan) and ends_hang(plan, rope)):
         plan.warnings.append(
             f"Friction and Material do not act between a Rope and {posts[0]}, so it slides freely "
-            "there. For a post that grips, give the rope a coefficient: Rope(..., friction=0.3)."
+            "there. Give the rope a coefficient, as in Rope(..., friction=0.3), or say friction=0."
         )
 
 

@@ -23,7 +23,6 @@ from newtonia.systems.substeps.stepper import BODY, Layout, Substeps
 def equip(sub: Substeps, state: State) -> None:
     """Give it the room and the kernels that only a scene in sub-steps needs."""
     count = len(state.ids)
-    sub.stats = np.zeros(20)  # STAT
     sub.bodies = np.zeros(count + len(sub.narrow.colliders.walls.offset), BODY.dtype)
     sub.start = Checkpoint.sized_for(state)
     sub.whole = build_problem(sub.rows, state)

@@ -199,8 +199,6 @@ def foresee(sub: Substeps, state: State, left: float, everything: bool) -> float
 def resolve_round(sub: Substeps, state: State) -> None:
     """The hook `Substeps.resolve_round`."""
     list_round(sub, state)
-    sub.stats[5] += 1
-    sub.stats[19] = 1  # STAT
     call(sub.pack, state, 0.0)
     bounces = any_bounces(sub)
     aim = IMPACT_SOLVED if (bounces or sub.with_joints) and is_smooth(sub) else SOLVED
@@ -216,7 +214,6 @@ def resolve_round(sub: Substeps, state: State) -> None:
     heat = sub.work.supplied - gained if breaks or sub.work.can_lose else 0.0
     book(sub, state, max(heat, 0.0))
     sub.round += 1
-    sub.stats[19] = 0  # STAT
     for i in active_bodies(sub):
         body = sub.bodies[i]
         if extent(as_vec(body.shift)) + extent(as_vec(body.twist)) > 0.0:

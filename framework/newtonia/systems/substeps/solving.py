@@ -50,7 +50,6 @@ def solve(sub: Substeps, state: State, aim: float) -> float:
     most_effort = EFFORT if is_overworked(sub) else MOST_EFFORT
     for count in range(1, int(most_effort / work) + 8):
         sub.spent += work
-        sub.stats[3 if sub.is_projection else 4 if sub.stats[19] else 2] += 1  # STAT
         sweep_all(sub, state, max(0.0, (run - 1.0) / (run + 2.0)))
         speed = max(speed, progress.largest) if count == 1 else speed
         if is_solved(sub, aim, speed, count * work):
@@ -77,7 +76,6 @@ def try_elimination(sub: Substeps, state: State, work: float) -> bool:
     """It is paid for out of the savings. Gives whether it was tried."""
     if sub.entry_count == 0 or work > MOST_ELIMINATED or sub.savings < SAVED_EFFORT / 4:
         return False
-    sub.stats[13] += 1  # STAT
     spent = call(layout_of(sub).eliminate, state, WORK_OF_VISIT * sub.savings / 2)
     sub.savings = max(0.0, sub.savings - spent / WORK_OF_VISIT)
     return True

@@ -122,7 +122,6 @@ class Substeps(Record):
     h: float = 0.0
     timed: bool = False  # impacts are taken at their instants
     timing_work: float = 0.0
-    stats: Floats = Record.blank()  # STAT
     noise: float = 0.0  # a rate that the sweeps cannot tell from zero
     round: int = 0
     first_round: int = 0  # at this instant

@@ -102,10 +102,6 @@ from newtonia.systems.substeps.tolerances import (
 def advance(sub: Substeps, state: State, span: float) -> None:
     """Advance the island in hand, whose pairs have been opened."""
     begin(sub, state)
-    sub.stats[7] += 1
-    sub.stats[12] += sub.extent
-    sub.stats[8] += state.dt / sub.longest
-    sub.stats[9] += state.dt / min(state.dt, longest_for_joints(sub, state))  # STAT
     end = time_ahead(state, span)
     left = span
     errors = 0.0
@@ -159,7 +155,6 @@ def advance(sub: Substeps, state: State, span: float) -> None:
 def take_substep(sub: Substeps, state: State) -> tuple[float, float]:
     """Gives its error, as a multiple of what is allowed, and the heat that it has made."""
     h = sub.h
-    sub.stats[0] += 1  # STAT
     before = island_energy(sub, state)
     held = sub.work.in_overlaps
     opening_kick(sub, state)
@@ -247,7 +242,6 @@ def remember_island(sub: Substeps, state: State) -> None:
 def take_back(sub: Substeps, state: State) -> None:
     """The forces of the failed sub-step stay, as a first guess."""
     copy_totals(state, sub.start)
-    sub.stats[1] += 1  # STAT
     set_time(state, sub.start.time)
     for i in bodies_of(sub.rows):
         copy_body(state, sub.start, i)
