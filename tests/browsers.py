@@ -18,6 +18,9 @@ PROGRAMS = {
     "firefox": ("firefox-esr", "firefox"),
 }
 COARSE, FINE_WITH_HOVER = 1, 6  # Firefox's codes for a pointer
+# Firefox would fit letters to the pixels as the machine's settings say, and so change their heights.
+UNHINTED = """<fontconfig><include>/etc/fonts/fonts.conf</include><match target="font">
+<edit name="hinting"><bool>false</bool></edit></match></fontconfig>"""
 
 
 class Device(NamedTuple):
@@ -44,6 +47,7 @@ def new_context(request, tmp_path_factory):
     from playwright.sync_api import sync_playwright
 
     path, downloads = program_of(request.param), tmp_path_factory.mktemp("downloads")
+    (fonts := tmp_path_factory.mktemp("fonts") / "fonts.conf").write_text(UNHINTED, "ascii")
 
     @functools.cache
     def chromium():
@@ -64,6 +68,7 @@ def new_context(request, tmp_path_factory):
             executable_path=path,
             firefox_user_prefs=preferences,
             downloads_path=downloads,
+            env=os.environ | {"FONTCONFIG_FILE": str(fonts)},
         )
 
     def make(device, still, offline):

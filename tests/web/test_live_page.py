@@ -35,7 +35,7 @@ def build():
     render.plot("x (m)", lambda: puck[Position].x)
 
     def tell():
-        print(f"x {puck[Position].x:.1f} drag {world[Drag].linear:.0f}")
+        print(f"x {puck[Position].x:.1f} drag {world.system(Drag).linear:.0f}")
 
     render.key("q", tell, "tell")
     print("built")
@@ -117,7 +117,7 @@ class Twin:
         return self.box["x"] + x / pixel, self.box["y"] + y / pixel
 
     def point(self, x, y):
-        return self.on_page(*self.session.view.camera.flatten(np.array([[x, y, 0.0]]))[0, :2])
+        return self.on_page(*self.session.view.camera.project(np.array([[x, y, 0.0]]))[0, :2])
 
     def zone(self, name, share=0.5):
         rect = next(zone.rect for zone in self.session.pointer.zones if zone.name == name)

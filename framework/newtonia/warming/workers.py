@@ -18,6 +18,8 @@ from newtonia.warming import webassembly
 from newtonia.warming.catalogue import signatures, whole_kernels
 
 Work = Callable[[Kernel, Arguments], Path | None]
+# A process grows by the parts that it has translated. loky would take that for a leak, and warn.
+ROOM = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 
 
 def warm(web: bool = False) -> set[Path]:
@@ -80,7 +82,7 @@ def in_parallel(work: Work, kernels: list[Kernel]) -> set[Path]:
     files = itertools.groupby(kernels, key=lambda kernel: kernel.__module__)
     batches = [[f"{module}:{k.__name__}" for k in members] for module, members in files]
     folders: set[Path | None] = set()
-    pool = loky.ProcessPoolExecutor(max(1, min(loky.cpu_count(), len(batches))))
+    pool = loky.ProcessPoolExecutor(max(1, min(loky.cpu_count(), len(batches))), env=ROOM)
     try:
         with progress("Compiling") as report:
             futures = [pool.submit(work_through, work, batch) for batch in batches]
