@@ -18,7 +18,7 @@ PROGRAMS = {
     "firefox": ("firefox-esr", "firefox"),
 }
 COARSE, FINE_WITH_HOVER = 1, 6  # Firefox's codes for a pointer
-# Firefox would fit letters to the pixels as the machine's settings say, and so change their heights.
+# Firefox would fit letters to the pixels as the machine is set to, which changes their heights.
 UNHINTED = """<fontconfig><include>/etc/fonts/fonts.conf</include><match target="font">
 <edit name="hinting"><bool>false</bool></edit></match></fontconfig>"""
 
