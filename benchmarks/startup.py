@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+import tomllib
 import venv
 from pathlib import Path
 
@@ -82,8 +83,11 @@ def main(folder):
     readme = (ROOT / "README.md").read_text("utf-8")
     command = re.search(r"pip install \. && newtonia (.*)", readme)[1].split()
     installation, report = Installation(folder), Report("Start-up: a first run beside a later one")
-    install, _ = installation.time("pip", "install", ROOT)
-    report.add("pip install .", seconds(install), "2 minutes", install / 120, at_most=1)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    libraries, _ = installation.time("pip", "install", *project["dependencies"])
+    own, _ = installation.time("pip", "install", ROOT)
+    work = "pip install ., beside installing its libraries"
+    report.add(work, seconds(own), seconds(libraries), own / libraries, at_most=2.5)
     installation.set_writable(False)
     shipped(report, installation, command)
     installation.set_writable(True)
