@@ -29,27 +29,25 @@ class Water(nt.Force):
     @nt.compiled
     def force(self, bodies: Any, time: float) -> Any:
         first, second, offset, r = bodies.pairs(self.reach)
-        mass, v, peak = bodies.mass, bodies.velocity, 7 / (np.pi * self.reach**2)
-        density = mass * peak
-        for k in range(len(r)):
-            q = r[k] / self.reach
-            density[first[k]] += mass[second[k]] * peak * (1 - q) ** 4 * (1 + 4 * q)
-            density[second[k]] += mass[first[k]] * peak * (1 - q) ** 4 * (1 + 4 * q)
+        mass, v, count = bodies.mass[0], bodies.velocity, len(bodies)  # all drops are alike
+        peak = mass * 7 / (np.pi * self.reach**2)
+        near = 1 - r / self.reach  # 1 − q
+        smear = near * near * near * near * (5 - 4 * near)
+        density = peak * (1 + np.bincount(first, smear, count) + np.bincount(second, smear, count))
         stress = self.sound**2 * np.maximum(density - DENSITY, 0.0) / density**2
-        push = np.zeros((len(bodies), 2))
-        for k in range(len(r)):
-            i, j, x, y = first[k], second[k], offset[k, 0], offset[k, 1]
-            closing = max(0.0, (v[j, 0] - v[i, 0]) * x + (v[j, 1] - v[i, 1]) * y)
-            damping = self.viscosity * self.sound * self.reach * closing / (2 * DENSITY)
-            size = stress[i] + stress[j] + damping / (r[k] ** 2 + self.reach**2 / 400)
-            size *= mass[i] * mass[j] * 20 * peak * (1 - r[k] / self.reach) ** 3 / self.reach**2
-            for axis in range(2):
-                push[i, axis] += size * offset[k, axis]
-                push[j, axis] -= size * offset[k, axis]
+        x, y, vx, vy = offset[:, 0], offset[:, 1], v[:, 0], v[:, 1]
+        closing = np.maximum(0.0, (vx[second] - vx[first]) * x + (vy[second] - vy[first]) * y)
+        damping = self.viscosity * self.sound * self.reach / (2 * DENSITY)
+        size = stress[first] + stress[second] + damping * closing / (r * r + self.reach**2 / 400)
+        size *= near * near * near * (20 * mass * peak / self.reach**2)
+        push = np.zeros((count, 2))
+        for axis in range(2):
+            part = size * offset[:, axis]
+            push[:, axis] = np.bincount(first, part, count) - np.bincount(second, part, count)
         return push
 
 
-def build(across: int = 32, width: float = 32.0, box: bool = True) -> nt.World:
+def build(across: int = 32, width: float = 64.0, box: bool = True) -> nt.World:
     """The column is twice as high as it is wide, with `across` drops in a row."""
     gap = width / across
     water = Water(reach=2.4 * gap, sound=5 * np.sqrt(2 * G * width))

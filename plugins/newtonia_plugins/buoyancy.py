@@ -1,5 +1,6 @@
 """Archimedes' upthrust, and the drag of the water, on bodies of any shape."""
 
+import math
 from typing import Any
 
 import attrs
@@ -18,7 +19,7 @@ def gravity_for(force: ShapeForce) -> Any:
 def upwards(force: ShapeForce) -> Any:
     """The surface lies at right angles to gravity."""
     field = gravity_for(force)
-    size = np.sqrt(field @ field)
+    size = math.hypot(*field)
     return -field / size if size else np.array([0.0, 1.0, 0.0])
 
 
@@ -41,7 +42,10 @@ class Buoyancy(ShapeForce):
         return bodies.shape.below(self.surface, upwards(self)).volume[:, None] * self.lift()
 
     def torque(self, bodies: Any, time: float) -> Any:
-        return np.cross(bodies.shape.below(self.surface, upwards(self)).moment, self.lift())
+        """moment × lift, as a product with a matrix, which is quicker than np.cross."""
+        x, y, z = self.lift()
+        moment = bodies.shape.below(self.surface, upwards(self)).moment
+        return moment @ np.array([(0, -z, y), (z, 0, -x), (-y, x, 0)])
 
     def potential(self, bodies: Any, time: float) -> Any:
         """The work done in raising the displaced water to the surface."""

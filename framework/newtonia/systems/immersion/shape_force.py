@@ -43,7 +43,7 @@ class Shapes:
         parts.up[:] = unit(vector(up, "up"), "up")
         find_parts(parts, self._state)
         found = parts.volume, parts.moment, parts.momentum, parts.angular_momentum
-        return Part(*(values[self._chosen] for values in found))
+        return Part._make([values.take(self._chosen, 0) for values in found])
 
     def take(self, rows: Ints, axis: int) -> "Shapes":
         """As an array of `bodies` does."""
@@ -64,7 +64,7 @@ class ShapeForce(Force):
         """The sum of the world's uniform fields, or None if it has none."""
         systems = simulation_of(self.world).systems
         fields = [s.field for s in systems if isinstance(s, Gravity) and s.field is not None]
-        return np.array(fields).sum(axis=0) if fields else None
+        return np.array([sum(axis) for axis in zip(*fields, strict=True)]) if fields else None
 
     def _candidates(self, plan: Plan) -> Flags:
         return super()._candidates(plan) & plan.has_any(*SOLIDS)
