@@ -192,3 +192,30 @@ def test_a_crowd_is_searched_as_it_stands_after_steps_edits_and_going_back(axes)
                 assert set(near(world, target, 2.05)) == {
                     balls[k] for k in np.where(gaps < 2.05)[0]
                 }
+
+
+def test_balls_that_lie_apart_touch_nothing_after_a_run():
+    world = nt.World(nt.Collision(), nt.Integrator())
+    places = {nt.Position: [(0, 0), (0.2, 0), (5, 0)], nt.Velocity: (0, 0)}
+    first, second, far = world.spawn_many(places | {nt.Mass: 1, nt.Radius: 0.1})
+    world.run(0.1)
+    assert (nt.touching(first), nt.touching(far)) == ([second], [])
+
+
+def test_a_bead_stops_touching_a_dome_at_two_thirds_of_its_height():
+    world = nt.World(nt.Gravity(field=(0, -10)), nt.Collision(0), nt.Integrator())
+    world.spawn(nt.Position(0, 0), nt.Radius(0.9), nt.Fixed())
+    bead = world.spawn(nt.Position(0, 1), nt.Velocity(0.1, 0), nt.Mass(1), nt.Radius(0.1))
+    world.run(5, until=lambda: not nt.touching(bead))
+    assert bead[nt.Position].y == pytest.approx(2 / 3 + 0.1**2 / 30, abs=0.01)
+
+
+def test_a_layer_that_comes_later_is_announced_as_the_error_says():
+    world = nt.World(nt.Collision(), nt.Integrator())
+    ship = nt.Layer("ship", ignores="shot")
+    world.spawn(nt.Position(0, 0), nt.Velocity(1, 0), nt.Mass(1), nt.Radius(1), ship)
+    with pytest.raises(nt.SceneError, match=r"only Layer\('shot'\)"):
+        world.step()
+    world.spawn(nt.Layer("shot"))
+    world.run(1)
+    assert world.time == 1

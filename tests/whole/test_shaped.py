@@ -34,6 +34,7 @@ MENDED = {
     "one corner of a face that strikes before the others": (352, 456, 678, 956, 964),
     "a welded body in a wedge": (2847,),
     "a solid on a rock, and a bead over a table": (688, 8438),
+    "a plate that slides over a hump, and a shallow corner": (680, 8842),
 }
 
 

@@ -60,4 +60,5 @@ if [ $# = 0 ]; then
 fi
 
 cd "$checkout"
-windows -B -m pytest -q -p no:cacheprovider "$@"
+# That file has no quick test, and imports a library that needs a DLL which Wine 8 lacks.
+windows -B -m pytest -q -p no:cacheprovider --ignore tests/view/test_player.py "$@"

@@ -19,6 +19,7 @@ IS_WINDOWS = os.name == "nt"
 NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\0-\x1f]|^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)', re.I)
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 DRAFT = ".newtonia-draft-"
+LONGEST_NAME = 255  # characters. Windows would refuse a longer one only once the work is done
 LONGEST_STEM = 40  # characters, so that a draft's name is not too long where the file's is not
 ABANDONED_AFTER = 24 * 3600  # seconds
 
@@ -62,6 +63,8 @@ def begin_draft(path: Path) -> tuple[Path, Path]:
     """The file that is meant, and its empty draft."""
     if IS_WINDOWS and (found := NOT_ON_WINDOWS.search(path.name)):
         raise FileError(f"Cannot write {path}: Windows allows no {found[0]!r} there. Rename it.")
+    if len(path.name) > LONGEST_NAME:
+        raise FileError(f"Cannot write {path}: a name has at most {LONGEST_NAME} characters.")
     try:
         if not (obstacle := obstacle_at(path)):
             return path.resolve(), new_draft(path.resolve())

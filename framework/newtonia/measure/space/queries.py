@@ -26,7 +26,7 @@ from newtonia.measure.space.geometry import (
     find_near,
 )
 from newtonia.measure.space.scenery import scenery_of
-from newtonia.systems.collision.colliders import gap_tolerance, smaller_size
+from newtonia.systems.collision.colliders import gap_tolerance, is_outline, smaller_size
 from newtonia.systems.collision.layers import Layers, pass_through
 from newtonia.systems.collision.narrow_phase import NarrowPhase, least_gap
 from newtonia.systems.contacts.setup import Found
@@ -109,7 +109,9 @@ def find_touching(touches: Touches, state: State, a: int) -> None:
         if b == a or not touches.candidates[b] or pass_through(touches.layers, a, b):
             continue
         apart = norm(nearest_image(state.cell, row(state.position, a) - row(state.position, b)))
-        allowed = touches.share * smaller_size(colliders, a, b) + 4.0 * colliders.skin
+        allowed = touches.share * smaller_size(colliders, a, b)
+        if is_outline(colliders, a) or is_outline(colliders, b):  # balls have no skin
+            allowed += 4.0 * colliders.skin
         allowed += 4.0 * gap_tolerance(colliders, a, b, row(state.position, a))
         if apart <= bound_of(colliders, a) + bound_of(colliders, b) + allowed:
             first, second = (a, b) if colliders.mobile[a] else (b, a)

@@ -65,5 +65,6 @@ def require_known_names(plan: Plan, layers: list[tuple[str | None, tuple[str, ..
             if plan.is_complete or difflib.get_close_matches(unknown, names, cutoff=0.85):
                 raise SceneError(
                     f"The layer {name!r} ignores {unknown!r}, but no body has that layer. "
-                    f"{suggestion(unknown, sorted(names))}"
+                    f"{suggestion(unknown, sorted(names))} If its bodies come later, first spawn "
+                    f"an entity that has only Layer({unknown!r})."
                 )
