@@ -207,6 +207,7 @@ def test_a_bead_stops_touching_a_dome_at_two_thirds_of_its_height():
     world.spawn(nt.Position(0, 0), nt.Radius(0.9), nt.Fixed())
     bead = world.spawn(nt.Position(0, 1), nt.Velocity(0.1, 0), nt.Mass(1), nt.Radius(0.1))
     world.run(5, until=lambda: not nt.touching(bead))
+    # The gap opens as t³, so it takes a moment to show.
     assert bead[nt.Position].y == pytest.approx(2 / 3 + 0.1**2 / 30, abs=0.01)
 
 

@@ -16,6 +16,7 @@ libraries=$python/Lib/site-packages
 unset PYTHONPATH
 export WINEPREFIX=$PWD/prefix WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b"
 export WINEPATH="Z:$python;Z:$python/Library/bin"
+export MPLBACKEND=agg # there is no display
 
 # Wine's Python cannot write to a file that Linux has opened for it, but it can to a pipe.
 windows() { true | wine "$python/python.exe" "$@" 2>&1 | cat; }
@@ -56,9 +57,11 @@ if [ $# = 0 ]; then
     NUMBA_CACHE_DIR=compiled windows -m newtonia run bouncing-ball --output ball.png
     test -s ball.png
     test ! -e compiled # the wheel has every kernel
-    set -- -m quick
+    set -- -m quick -n 2
 fi
 
 cd "$checkout"
-# That file has no quick test, and imports a library that needs a DLL which Wine 8 lacks.
-windows -B -m pytest -q -p no:cacheprovider --ignore tests/view/test_player.py "$@"
+# These import libraries that are written in Rust, and need a DLL which Wine 8 lacks.
+windows -B -m pytest -q -p no:cacheprovider --ignore tests/view/test_player.py \
+    --deselect tests/lab/test_read_data.py::test_phyphoxs_zip_and_workbook \
+    --deselect tests/lab/test_read_data.py::test_files_that_are_no_tables "$@"
