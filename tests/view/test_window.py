@@ -425,10 +425,17 @@ def compiling(window, two_balls, monkeypatch):
             texts = " ".join(shape.text for shape in sheet.shapes if isinstance(shape, Text))
             if "Compiling" in texts and world.time > 0.1:
                 notices.append(texts)
-                window.steps_done = simulation_of(world).engine.clock.steps
+                window.steps_done = max(window.steps_done, engine.clock.steps)
                 act(len(notices))
 
+        def note_and_move(*arguments, **options):
+            window.steps_done = engine.clock.steps  # a look into the next step hides the count
+            return move(*arguments, **options)
+
         late, world = kernel(lambda x: x + step), two_balls(Late(), drift=1, title="Two balls")
+        engine = simulation_of(world).engine
+        move = engine.move
+        monkeypatch.setattr(engine, "move", note_and_move)
         monkeypatch.setattr("newtonia.view.window.window.NOTICE_SECONDS", 0)
         monkeypatch.setattr(window, "paint", paint_and_act)
         window.wanted, window.notice_due = True, 0

@@ -83,6 +83,7 @@ class Hoop:
 
 class OnHoop(Constraint):
     requires = (Hoop,)
+    friction = 0
 
     def error(self, bodies, time):
         return np.hypot(*self.gradient(bodies, time).T[:2]) ** 2 / 2 - bodies.hoop.radius**2 / 2

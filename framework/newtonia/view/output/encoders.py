@@ -64,13 +64,14 @@ def write_mp4(path: Path, frames: Iterable[Image.Image], fps: float) -> None:
     with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
         rate = Fraction(fps).limit_denominator(1001)
         stream = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
-        stream.pix_fmt, codec = "yuv420p", stream.codec_context
+        codec = stream.codec_context
+        codec.pix_fmt = "yuv420p"
         # A player guesses the colors of an untagged video from its size.
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         codec.color_range = LIMITED_RANGE
         for index, frame in enumerate(frames):
             if index == 0:
-                stream.width, stream.height = frame.size
+                codec.width, codec.height = frame.size
             rgb = av.VideoFrame.from_image(frame)
             container.mux(stream.encode(rgb.reformat(format="yuv420p", dst_colorspace="ITU709")))
         container.mux(stream.encode())
