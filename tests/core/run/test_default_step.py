@@ -50,6 +50,19 @@ def test_a_lone_stiff_spring_gets_a_step_that_shows_it():
     assert world.dt <= 1e-3 / 32
 
 
+def test_a_long_string_gets_the_step_of_its_own_swing_and_keeps_its_pitch():
+    count, stiffness = 100, 1e6
+    world = World(Springs(), Integrator())
+    shape = [math.sin(math.pi * k / (count + 1)) for k in range(1, count + 1)]
+    beads = [world.spawn(Position(k + 1, 0), Velocity(v, 0), Mass(1)) for k, v in enumerate(shape)]
+    for a, b in zip([beads[0], *beads], [(0, 0), *beads[1:], (count + 1, 0)], strict=True):
+        world.spawn(Spring(a, b, stiffness))
+    assert 1 / 4 < world.dt * 2 * math.sqrt(stiffness) <= 1  # a wave passes under a link a step
+    world.run(0.3)
+    pitch = 2 * math.sqrt(stiffness) * math.sin(math.pi / (2 * count + 2))
+    assert beads[49][Velocity].x == pytest.approx(shape[49] * math.cos(pitch * 0.3), rel=1e-8)
+
+
 @pytest.mark.parametrize("spin", [1e-3, 300])
 def test_a_tumble_leaves_it_alone(spin):
     world = World(RigidRotation(), Integrator())

@@ -17,6 +17,8 @@ CONTROLLED_SLACK = 8.0
 # With error control, this share of the moving bodies may be slower than the step allows for. Any
 # number may be quicker, but by no more than the second factor, or their inner steps would run out.
 SLOWER_BODIES, MOST_HASTE = 0.25, 2.0**14
+# In a web that is no more than so many links across, one can still follow each body's own swing.
+SMALL_WEB = 8
 # In SI, a scene that would step by no more than this many seconds is watched in real time, so it
 # gets the fallback step or less.
 EVERYDAY_STEP = 2.0

@@ -17,6 +17,7 @@ from newtonia.core.base.tolerances import (
     LONGEST_SAFE_STEP,
     MOST_HASTE,
     SLOWER_BODIES,
+    SMALL_WEB,
     STEPS_PER_TIME_SCALE,
 )
 from newtonia.core.jit import Floats
@@ -57,11 +58,31 @@ def rates_under_error_control(plan: Plan, rates: Floats, is_long: bool) -> tuple
     creeping = np.divide(swing * swing, decay, out=np.zeros(len(swing)), where=decay > 0)
     swing = np.where(decay > 2 * swing, creeping, swing)  # an overdamped spring does not swing
     quickest = max(swing.max(initial=0.0), spin.max(initial=0.0))
+    swing = swing / slowing_of_webs(plan)
     moving = np.sort(swing[plan.state.moves | (swing > 0)])
     if is_long:  # a body with no time scale does not shorten an orbit's step, nor lengthen it
         moving = moving[moving > 0]
     shared = moving[int(SLOWER_BODIES * len(moving))] if len(moving) else 0.0
     return quickest, max(shared, quickest / MOST_HASTE)
+
+
+def slowing_of_webs(plan: Plan) -> Floats:
+    """A string or a cloth swings as a whole, and so much more slowly than one of its springs.
+
+    A wave takes about 1/ω for each link. So this counts the links from each body to the first of
+    its web, by passing the lowest row on from neighbour to neighbour.
+    """
+    pairs = np.concatenate([np.zeros((0, 2), np.int64), *plan.couplings])
+    lowest = np.arange(len(plan.state.ids))
+    links = np.zeros(len(lowest))
+    for count in range(1, SMALL_WEB + int(STEPS_PER_TIME_SCALE) + 1):
+        before = lowest.copy()
+        np.minimum.at(lowest, pairs.ravel(), before[pairs[:, ::-1]].ravel())
+        is_reached = lowest < before
+        if not is_reached.any():
+            break
+        links[is_reached] = count
+    return np.maximum(1.0, links - SMALL_WEB)
 
 
 def rates_of(scale: TimeScale) -> Floats:

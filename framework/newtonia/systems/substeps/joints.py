@@ -16,6 +16,7 @@ from newtonia.systems.constraints import gauss_seidel
 from newtonia.systems.constraints.direct.breaking import BLOW, FORCE, fracture, share_load
 from newtonia.systems.constraints.direct.solver import select_problem, use
 from newtonia.systems.constraints.impossible import FIGHT, is_dropped
+from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import along, residual, set_motion
 from newtonia.systems.constraints.rows import (
     EQUALITY,
@@ -26,6 +27,7 @@ from newtonia.systems.constraints.rows import (
     bodies_of,
     ends_of,
 )
+from newtonia.systems.constraints.sparse import Indices
 from newtonia.systems.constraints.warm_start import FORCES, add_entry, cached_force, find_entry
 from newtonia.systems.laws.collision import whole_impulse
 from newtonia.systems.substeps.account import book_row, next_force, unbooked
@@ -39,7 +41,12 @@ from newtonia.systems.substeps.manifolds import is_touching
 from newtonia.systems.substeps.packing import begin_problem
 from newtonia.systems.substeps.stepper import Substeps, active_bodies
 from newtonia.systems.substeps.sweeps import OPEN
-from newtonia.systems.substeps.tolerances import BOUNDED_CARE, BREAKABLE_SUBSTEPS, MOST_PHASE
+from newtonia.systems.substeps.tolerances import (
+    BOUNDED_CARE,
+    BREAKABLE_SUBSTEPS,
+    MARGIN,
+    MOST_PHASE,
+)
 
 
 @kernel
@@ -80,6 +87,7 @@ def open_link(sub: Substeps, this: Row, link: Any, entry: int) -> None:
 @kernel(inline=True)
 def list_bounded(sub: Substeps) -> None:
     reserve(sub, "bounded", sub.rows.count)
+    reserve(sub, "swept", sub.rows.count)
     sub.bounded_count = 0
     for kind in (ONE_SIDED, FRICTION):
         for r in range(sub.rows.count):
@@ -210,21 +218,43 @@ def close_links(sub: Substeps) -> None:
         link.closed = touches and not link.awaited
 
 
+@kernel(inline=True)
+def list_swept(sub: Substeps) -> None:
+    """Most stops of a crowd are wide open, and friction has no part in a projection."""
+    sub.swept_count = 0
+    for r in sub.bounded[: sub.one_sided_count if sub.is_projection else sub.bounded_count]:
+        this = sub.rows.table[r]
+        far = MARGIN * size_of(sub, this) if sub.is_projection else OPEN / 2
+        is_idle = this.kind == ONE_SIDED and this.force == 0.0 and this.offset > far
+        if not is_idle:
+            sub.swept[sub.swept_count] = r
+            sub.swept_count += 1
+
+
+@kernel(inline=True)
+def carry_forces_on(sub: Substeps, listed: Indices) -> None:
+    """By Nesterov's momentum."""
+    momentum = sub.progress.momentum
+    for r in listed:
+        this = sub.rows.table[r]
+        link = sub.links[r]
+        link.guess = this.force + momentum * (this.force - link.last)
+        link.last = this.force
+        this.force = link.guess
+
+
 @kernel
 def sweep_joints(sub: Substeps, state: State) -> None:
     """The hook `Substeps.sweep_joints`. Rows that the contacts have upset are shut again."""
     rows = sub.rows
     progress = sub.progress
-    for r in range(rows.joint_rows):
-        this = rows.table[r]
-        link = sub.links[r]
-        link.guess = this.force + progress.momentum * (this.force - link.last)
-        link.last = this.force
-        this.force = link.guess
-    bounded = sub.bounded[: sub.one_sided_count if sub.is_projection else sub.bounded_count]
-    gauss_seidel.sweep(rows, bounded, 1.0)
-    care = max(1.0, BOUNDED_CARE / max(1, len(bounded)) ** 2)
-    for r in bounded:
+    swept = sub.swept[: sub.swept_count]
+    carry_forces_on(sub, used_rows(sub.direct.problem))
+    carry_forces_on(sub, swept)
+    gauss_seidel.sweep(rows, swept, 1.0)
+    bounded_count = sub.one_sided_count if sub.is_projection else sub.bounded_count
+    care = max(1.0, BOUNDED_CARE / max(1, bounded_count) ** 2)
+    for r in swept:
         this = rows.table[r]
         change = this.force - sub.links[r].guess
         progress.largest = max(progress.largest, care * abs(change) * this.weight)

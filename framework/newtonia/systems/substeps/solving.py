@@ -12,6 +12,7 @@ from newtonia.core.numerics.vectors import unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
+from newtonia.systems.substeps.joints import list_swept
 from newtonia.systems.substeps.stepper import Substeps, active_bodies, is_overworked, layout_of
 from newtonia.systems.substeps.tolerances import (
     EFFORT,
@@ -36,9 +37,11 @@ def solve(sub: Substeps, state: State, aim: float) -> float:
     a projection, no gap by `aim` of a size. Gives 1, or 0 if it has met the bound on its work."""
     progress = sub.progress
     work = max(1, sub.point_count + (sub.rows.joint_rows if sub.with_joints else 0))
+    sub.swept_count = 0
     if sub.with_joints:
         call(sub.direct.problem.solve_linear, state)
-    if sub.entry_count == 0 and sub.bounded_count == 0:
+        list_swept(sub)
+    if sub.entry_count == 0 and sub.swept_count == 0:
         progress.largest = 0.0
         return 1.0
     speed = sub.load * sub.usual + 1e-3 * sub.speed

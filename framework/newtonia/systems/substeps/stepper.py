@@ -135,6 +135,8 @@ class Substeps(Record):
     bounded: Indices = Record.blank()  # the rows that have bounds: first the one-sided
     one_sided_count: int = 0
     bounded_count: int = 0
+    swept: Indices = Record.blank()  # those of them that can act in the problem in hand
+    swept_count: int = 0
     factorised: bool = False
 
     # The problem in hand.
