@@ -34,6 +34,7 @@ from newtonia.view.scene.coloring import Coloring
 from newtonia.view.scene.conics import draw_conics
 from newtonia.view.scene.extents import keep_labels_clear
 from newtonia.view.scene.frame import Frame
+from newtonia.view.scene.grid import draw_grid_figures
 from newtonia.view.scene.labels import Labels
 from newtonia.view.scene.naming import name_of
 from newtonia.view.scene.pushes import draw_pushes
@@ -330,5 +331,5 @@ class View:
             frame.labels.beside(hint, hint, place, 0, frame.theme.muted, math.pi / 2)
         frame.labels.settle()
         if options.grid and not self.camera.three_d:
-            ground.draw_grid_figures(frame.in_own_frame())
+            draw_grid_figures(frame)
         frame.labels.draw(frame.sheet)

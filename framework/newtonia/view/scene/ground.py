@@ -5,24 +5,16 @@ import itertools
 import numpy as np
 
 from newtonia.core.jit import Table
-from newtonia.view.number_format import round_step, tick_figure, ticks
+from newtonia.view.number_format import ticks
 from newtonia.view.paint.lettering import text_width
 from newtonia.view.paint.shapes import Rect, Text
 from newtonia.view.scene.bodies import CIRCLE
 from newtonia.view.scene.frame import Frame
-from newtonia.view.theme import BLACK, as_rgba, mixed
+from newtonia.view.scene.grid import GRID_PIXELS, draw_grid, grid_step
+from newtonia.view.theme import BLACK, mixed
 
-GRID_PIXELS = 64  # the least distance between lines
-LONGEST_TICK = 11  # characters; deep in a zoom, the scale bar must do alone
 MOST_SHADOWS = 300
 EDGE_DASHES = 40
-
-
-def grid_step(frame: Frame) -> tuple[float, float]:
-    """The distance between lines, and the unit in which that is round."""
-    least = GRID_PIXELS / frame.camera.scale
-    unit = frame.measures.length(least).size
-    return round_step(least / unit) * unit, unit
 
 
 def visible_region(frame: Frame) -> tuple[float, float, float, float]:
@@ -41,48 +33,13 @@ def draw_ground(frame: Frame, grid: bool, framed: Table) -> None:
     """`framed` is the box that the camera keeps in view, in its reference frame."""
     if not frame.camera.three_d:
         if grid:
-            draw_grid(frame.in_own_frame())
+            draw_grid(frame)
         draw_walls(frame)
     elif np.isfinite(frame.arrays.walls).any():
         draw_floor(frame, grid, np.sort(frame.camera.reference.to_world(framed), axis=0))
     else:
         draw_floor(frame.in_own_frame(), grid, framed)
     draw_periodic_box(frame)
-
-
-def grid_lines(frame: Frame) -> list[tuple[Table, Table]]:
-    """For x and then y: the values, and where they fall on the sheet."""
-    (step, _), (left, right, bottom, top) = grid_step(frame), visible_region(frame)
-    values = ticks(left, right, step), ticks(bottom, top, step)
-    return [(v, frame.camera.project(v[:, None] * (1, 1, 0))[:, k]) for k, v in enumerate(values)]
-
-
-def draw_grid(frame: Frame) -> None:
-    theme, area = frame.theme, frame.sheet.area
-    for axis, (values, places) in enumerate(grid_lines(frame)):
-        rects = np.tile(np.array(area, float), (len(places), 1))
-        rects[:, axis], rects[:, axis + 2] = np.floor(places), np.floor(places) + 0.99
-        frame.sheet.bars(rects, mixed(theme.grid, theme.border, 0.5 * (values == 0)))
-
-
-def draw_grid_figures(frame: Frame) -> None:
-    """Along the bottom and the left of the stage."""
-    stage, (step, unit) = frame.camera.stage, grid_step(frame)
-    color = as_rgba(mixed(frame.theme.muted, frame.theme.background, 0.2))
-    for axis, (values, places) in enumerate(grid_lines(frame)):
-        texts = [tick_figure(value / unit, step / unit) for value in values]
-        if not texts or len(longest := max(texts, key=len)) > LONGEST_TICK:
-            continue
-        crowded = axis == 0 and text_width(longest, 13) > step * frame.camera.scale - 12
-        for value, place, text in zip(values, places, texts, strict=True):
-            half = text_width(text, 13) / 2
-            x, y = (place, stage.bottom - 11) if axis == 0 else (stage.left + 6 + half, place - 10)
-            inside = stage.left + half + 30 < x < stage.right - half or axis == 1
-            inside &= axis == 0 or stage.top + 12 < y < stage.bottom - 28
-            box = Rect(x - half, y - 8, x + half, y + 8)
-            free = not any(box.meets(other) for other in frame.labels.taken)
-            if inside and free and not (crowded and round(value / step) % 2):
-                frame.labels.add(Text(x, y, text, color, 13, "center", False))
 
 
 def draw_scale_bar(frame: Frame) -> None:

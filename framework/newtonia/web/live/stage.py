@@ -1,5 +1,6 @@
 """`Stage`: builds a scene from the page's code, and answers each request for a frame."""
 
+import gc
 import json
 import os
 import sys
@@ -58,6 +59,7 @@ class Stage:
         os.chdir(HOME)
         sys.path.append(HOME)
         self.own_files = set(Path().iterdir())
+        gc.freeze()  # or the collector would go through all that was imported, between frames
         self.frames = Frames()
         self.session: PageSession | None = None
         self.told: Exception | None = None  # the last error that the page has heard of
