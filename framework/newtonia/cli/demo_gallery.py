@@ -22,12 +22,14 @@ from newtonia.view.playback_speed import natural_speed
 from newtonia.view.tolerances import MOST_FRAMES
 from newtonia.view.window.chooser.catalogue import catalogue
 
-FPS, THUMBNAIL = 30, (480, 270)
+FPS = 30
+THUMBNAIL = (480, 270)
 CARD = """<a href="{file}"><img src="data:image/jpeg;base64,{picture}" alt="">
 <h3>{title}</h3><p>{text}</p><small>{name} · {size}</small></a>"""
 SECTION = '<section id="topic-{number}"><h2>{topic}</h2><div>\n{cards}\n</div></section>'
 LINK = '<a href="#topic-{number}">{topic}</a>'
-INDEX, OTHERS = "index.html", "Other scenes"
+INDEX = "index.html"
+OTHERS = "Other scenes"
 
 
 class Card(NamedTuple):
@@ -47,7 +49,8 @@ def write_gallery(folder: Path, scenes: list[str], seconds: float) -> None:
     summaries = {demo.entry.name: demo.entry.summary for demo in demos}
     if str(folder) in summaries or folder.suffix.lower() in (".py", ".html"):
         raise SceneError(f"The folder comes first: newtonia gallery pages {folder}")
-    folder, scenes = folder.expanduser(), list(dict.fromkeys(scenes or summaries))
+    folder = folder.expanduser()
+    scenes = list(dict.fromkeys(scenes or summaries))
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -84,7 +87,8 @@ def write_page(home: Path, folder: Path, seconds: float, task: tuple[str, str]) 
         film.poster(THUMBNAIL).save(picture := io.BytesIO(), "JPEG", quality=85)
     with atomic_write(folder / file) as draft:
         size = draft.write_bytes(document([film], scene, INDEX).encode())
-    options, jpeg = film.view.options, base64.b64encode(picture.getvalue()).decode()
+    options = film.view.options
+    jpeg = base64.b64encode(picture.getvalue()).decode()
     return Card(scene, file, options.title or scene, options.caption, f"{size / 1e6:.1f} MB", jpeg)
 
 

@@ -16,7 +16,8 @@ def list_demos() -> None:
 
 def list_plugins() -> None:
     loaded = [(e, import_lines(found)) for e, found in map(try_loading, announced(PLUGINS))]
-    shown, rows = {entry.package for entry, lines in loaded if lines}, []
+    shown = {entry.package for entry, lines in loaded if lines}
+    rows = []
     for entry, lines in loaded:
         if entry.problem:
             rows.append((entry.name, f"{broken(entry.problem)} (in {entry.package})"))

@@ -47,7 +47,8 @@ def run_scene(request: Request) -> None:
         return
     # With --json, whatever the scene prints stays out of the way.
     with redirect_stdout(sys.stderr if request.json else sys.stdout):
-        scene, output = Scene(request.scene, request.settings, request.solver), request.output
+        scene = Scene(request.scene, request.settings, request.solver)
+        output = request.output
         if windowed:
             try:
                 scene.watch(request.duration)
@@ -56,7 +57,8 @@ def run_scene(request: Request) -> None:
                 print(f"{reason} Running the scene without one.", file=sys.stderr)
                 # Nobody asked for this picture, so it replaces nothing.
                 output = unused_path(Path(f"{Path(request.scene).stem}.png"))
-        world, duration = scene.world, request.duration
+        world = scene.world
+        duration = request.duration
         if duration is None:
             duration = SECONDS_WATCHED * natural_speed(world)
         run_into(world, duration, output, request)

@@ -18,7 +18,8 @@ from newtonia.view.show import shown_later
 
 
 def find_world(name: str, settings: list[str]) -> World:
-    demos, path = {entry.name: entry for entry in announced(DEMOS)}, Path(name).expanduser()
+    demos = {entry.name: entry for entry in announced(DEMOS)}
+    path = Path(name).expanduser()
     if demo := demos.get(name) or demos.get(name.lower().replace("_", "-")):
         found = demo.load()
         return build_world(getattr(found, "build", found), name, settings)

@@ -48,7 +48,8 @@ class Scene:
             return
         from newtonia.view.window.reloading import SceneFile
 
-        file, first = SceneFile(self.path, self.build), None
+        file = SceneFile(self.path, self.build)
+        first = None
         try:
             self.world = file.build()
         except Exception as error:

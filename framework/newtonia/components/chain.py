@@ -17,7 +17,8 @@ from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Floats, Table
 from newtonia.core.world.world import World
 
-MOST_LINKS, MOST_POINTS = 10_000, 100_000
+MOST_LINKS = 10_000
+MOST_POINTS = 100_000
 SHARP = 0.95  # a path has a corner where the cosine of its turn is less
 
 
@@ -75,7 +76,8 @@ def pointing_along(direction: Floats) -> Orientation:
     heading = math.atan2(y, x)
     orientation = Orientation()
     if z:
-        c, s = math.cos(heading / 2), math.sin(heading / 2)
+        c = math.cos(heading / 2)
+        s = math.sin(heading / 2)
         dip = math.atan2(-z, math.hypot(x, y)) / 2
         orientation.quaternion = (
             c * math.cos(dip),

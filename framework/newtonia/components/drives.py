@@ -110,7 +110,8 @@ class Driven(Component):
         with contextlib.suppress(Exception):
             if self.position is not None:
                 place, velocity = value_and_slope(self.position, vector, now)
-                entity[Position].vector, entity[Velocity].vector = place, velocity
+                entity[Position].vector = place
+                entity[Velocity].vector = velocity
         with contextlib.suppress(Exception):
             if self.angle is not None:
                 (angle,), (spin,) = value_and_slope(self.angle, number, now)

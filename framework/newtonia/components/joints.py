@@ -104,7 +104,8 @@ class Joint(Link):
         super()._admit(store, entity)
         given = self.a, self.b, getattr(self, "at", None), getattr(self, "axis", None)
         if given != self._taken_for or entity is None:
-            place, axes = self._place(), self._triad()
+            place = self._place()
+            axes = self._triad()
             vars(self).update(
                 _on_a=body_point(self.a, place),
                 _on_b=place if self.b is None else body_point(self.b, place),
@@ -196,7 +197,8 @@ class Hinge(Guide):
     @property
     def angle(self) -> float:
         """a's turn against b since spawn: anticlockwise, and never wrapped."""
-        spoke, (u, v, _) = axes_of(self, 0)[0], axes_of(self, 1)
+        spoke = axes_of(self, 0)[0]
+        (u, v, _) = axes_of(self, 1)
         return as_python(unwrap)(math.atan2(spoke @ v, spoke @ u), self._turns_made() - self._turns)
 
     @property
@@ -225,7 +227,8 @@ class Slider(Guide):
     @property
     def distance(self) -> float:
         """How far `a` has slid since spawn."""
-        axis, (here, there) = axes_of(self, 1)[0], self._path()
+        axis = axes_of(self, 1)[0]
+        (here, there) = self._path()
         return float(np.subtract(here, there) @ axis)
 
     @property

@@ -121,7 +121,8 @@ class Link(Component):
         return tuple(end for end, _ in self._ends() if isinstance(end, Entity))
 
     def _check(self) -> None:
-        name, bodies = type(self).__name__, self._anchors()
+        name = type(self).__name__
+        bodies = self._anchors()
         if not bodies:
             raise SceneError(f"A {name} between two fixed points moves nothing. Give it a body.")
         if len(bodies) == 2 and bodies[0] is bodies[1] and not getattr(self, "over", ()):

@@ -163,7 +163,8 @@ class AngularVelocity(HasVector):
 
     def __init__(self, x: float | None = None, y: float | None = None, z: float | None = None):
         if y is None and z is None:
-            x, z = None, x
+            z = x
+            x = None
         elif z is None and x is not None:
             raise SceneError("AngularVelocity takes one number, about z, or all of x, y and z.")
         self.x, self.y, self.z = (0.0 if part is None else part for part in (x, y, z))
@@ -217,7 +218,10 @@ class Orientation(Component):
     @property
     def angle(self) -> float:
         """The turn about z, from -π to π."""
-        w, x, y, z = self.w, self.x, self.y, self.z
+        w = self.w
+        x = self.x
+        y = self.y
+        z = self.z
         return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
 
     @angle.setter
@@ -254,7 +258,8 @@ class Orientation(Component):
         label = "Orientation.quaternion"
         if not np.iterable(value) or len([*value]) != 4:
             raise SceneError(f"{label} must be (w, x, y, z), not {value!r}.")
-        turned, parts = detached(self), [checks.number(part, label) for part in value]
+        turned = detached(self)
+        parts = [checks.number(part, label) for part in value]
         vars(turned).update(zip("wxyz", unit(parts, label), strict=True))
         overwrite(self, turned)
 

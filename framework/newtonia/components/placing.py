@@ -64,7 +64,8 @@ def orientation_on(incline: Entity) -> Orientation:
         turned.angle = base.angle + tilt
         return turned
     w, x, y, z = base.quaternion
-    c, s = math.cos(tilt / 2), math.sin(tilt / 2)
+    c = math.cos(tilt / 2)
+    s = math.sin(tilt / 2)
     turned.quaternion = w * c - z * s, x * c + y * s, y * c - x * s, z * c + w * s
     return turned
 

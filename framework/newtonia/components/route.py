@@ -27,7 +27,8 @@ from newtonia.core.jit import Floats, Table
 
 # A rope that bends by less than this many radians is straight, and one that is off its wheels'
 # plane by more is not in it.
-STRAIGHT, OFF_PLANE = 1e-9, 1e-3
+STRAIGHT = 1e-9
+OFF_PLANE = 1e-3
 
 
 class Station(NamedTuple):
@@ -103,7 +104,8 @@ def measure_route(rope: Any) -> Route:
 
 
 def common_axis(stations: list[Station], bends: Table, directions: Table) -> Floats:
-    wheels, axis = [k for k, station in enumerate(stations) if station.radius], np.eye(3)[2]
+    wheels = [k for k, station in enumerate(stations) if station.radius]
+    axis = np.eye(3)[2]
     for k in wheels:
         if (size := math.hypot(*bends[k])) < STRAIGHT:
             raise SceneError(

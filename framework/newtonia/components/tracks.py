@@ -123,7 +123,8 @@ class Curve(Component):
     @classmethod
     def arc(cls, centre: Any, radius: float, start: float, end: float) -> "Curve":
         """Part of a circle about z, between two angles from the x axis. A whole turn is closed."""
-        (x, y, z), r = vector(centre, "The arc's centre"), positive(radius, "The arc's radius")
+        (x, y, z) = vector(centre, "The arc's centre")
+        r = positive(radius, "The arc's radius")
         turn = abs(number(end, "The arc's end") - number(start, "The arc's start"))
         if turn > math.tau * (1 + SAME_POINT):
             raise SceneError(
@@ -145,7 +146,8 @@ class Curve(Component):
         from newtonia.core.numerics.curve_fitting import Fitting  # it takes time to import
         from newtonia.core.numerics.switches.search import places_to_sample
 
-        start, end = number(start, "The curve's start"), number(end, "The curve's end")
+        start = number(start, "The curve's start")
+        end = number(end, "The curve's end")
         if start == end:
             raise SceneError(f"The curve starts and ends at {start:g}. Give two different values.")
         sign = math.copysign(1.0, end - start)

@@ -53,11 +53,13 @@ def shape_of(entity: Entity) -> tuple[Table, bool]:
 
 def place_on(curves: Curves, point: Floats) -> tuple[int, float, float]:
     """The section and the parameter of a curve's nearest point, and how far off that is."""
-    starts, found = curves.terms[curves.first_term[:-1]], []
+    starts = curves.terms[curves.first_term[:-1]]
+    found = []
     slack = np.linalg.norm(starts - point, axis=1) - curves.width
     for piece in np.argsort(slack, kind="stable")[:CANDIDATES]:
         section = int(curves.sections["stop"].searchsorted(piece, side="right"))
-        guess, span = curves.knot[piece] + curves.width[piece] / 2, curves.sections["span"][section]
+        guess = curves.knot[piece] + curves.width[piece] / 2
+        span = curves.sections["span"][section]
         u = nearest_parameter(curves, section, Vec(*point), float(guess))
         if curves.sections["loops"][section]:  # a hair before its start is no whole lap
             u -= span * math.floor(u / span + NEAR_ENOUGH)
@@ -124,7 +126,9 @@ class Wire(Link):
     def _place(self) -> tuple[Curves, int, float]:
         if self._entity is None:
             raise SceneError("Only a spawned Wire can be read. Read `link[Wire]`.")
-        curves, section, u = packed(self.curve), section_held(self), self._parameter
+        curves = packed(self.curve)
+        section = section_held(self)
+        u = self._parameter
         if self._left_at < 0:
             u = nearest_parameter(curves, section, Vec(*self._local_point()), u)
         return curves, section, u

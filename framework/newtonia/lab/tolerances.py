@@ -11,7 +11,8 @@ MOST_MEMBERS = 1_000
 # Runs, one below another, in one table.
 MOST_STACKED_RUNS = 10_000
 # The lines, and at most the characters, in which the separator and the headings are looked for.
-OPENING_LINES, OPENING_CHARACTERS = 500, 1_000_000
+OPENING_LINES = 500
+OPENING_CHARACTERS = 1_000_000
 
 # --- Fitting
 
@@ -28,7 +29,9 @@ SETTLED = 0.05
 # alone cannot be told from the error of the derivatives.
 DEGENERATE = 1e-6
 # Searches, each rescaled and with the limits found so far, and the trials in one of them.
-MOST_ROUNDS, MOST_TRIALS = 12, 60
+MOST_ROUNDS = 12
+MOST_TRIALS = 60
 # The search is given up once a value is this many times off its guess, and a trial has come to take
 # twice as many times as long, and longer than this.
-RUNAWAY, SLOW_TRIAL_SECONDS = 10, 1.0
+RUNAWAY = 10
+SLOW_TRIAL_SECONDS = 1.0

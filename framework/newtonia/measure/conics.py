@@ -22,7 +22,8 @@ norm = as_python(vectors.norm)
 # A difference smaller than this share of its terms is rounding: the orbit is then a circle, a
 # parabola, radial or equatorial.
 NEGLIGIBLE = 16 * EPSILON
-X_AXIS, Z_AXIS = Vec(1.0, 0.0, 0.0), Vec(0.0, 0.0, 1.0)
+X_AXIS = Vec(1.0, 0.0, 0.0)
+Z_AXIS = Vec(0.0, 0.0, 1.0)
 
 
 @attrs.frozen
@@ -39,7 +40,8 @@ class Conic:
 
 
 def conic_through(r: Vec, v: Vec, mu: float) -> Conic:
-    distance, h = norm(r), cross(r, v)
+    distance = norm(r)
+    h = cross(r, v)
     if norm(h) <= NEGLIGIBLE * distance * norm(v):
         h = 0.0 * h
     towards_periapsis = cross(v, h) / mu - r / distance
@@ -54,7 +56,8 @@ def conic_through(r: Vec, v: Vec, mu: float) -> Conic:
     tilt = math.hypot(pole.x, pole.y)
     node = cross(Z_AXIS, pole) if tilt > NEGLIGIBLE else X_AXIS
     if eccentricity <= NEGLIGIBLE:
-        eccentricity, towards_periapsis = 0.0, node
+        eccentricity = 0.0
+        towards_periapsis = node
     anomaly = angle_about(pole, towards_periapsis, r)
     periapsis = dot(h, h) / mu / (1 + eccentricity)
     return Conic(
@@ -94,8 +97,10 @@ def motion_on(
     level = math.cos(inclination)
     first = Vec(math.cos(node), math.sin(node), 0.0)
     second = Vec(-first.y * level, first.x * level, rise)
-    cosine, sine = math.cos(argument + anomaly), math.sin(argument + anomaly)
-    outwards, onwards = cosine * first + sine * second, cosine * second - sine * first
+    cosine = math.cos(argument + anomaly)
+    sine = math.sin(argument + anomaly)
+    outwards = cosine * first + sine * second
+    onwards = cosine * second - sine * first
     nearness = 1 + e * math.cos(anomaly)
     velocity = math.sqrt(mu / p) * (e * math.sin(anomaly) * outwards + nearness * onwards)
     return p / nearness * outwards, velocity

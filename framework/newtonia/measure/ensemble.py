@@ -26,7 +26,8 @@ def ensemble(
     If runs fail, the rest still finish. The error then holds them as `.results`, as does the
     KeyboardInterrupt of Ctrl-C.
     """
-    runs, seed = checks.whole_number(runs, "`runs`"), checks.whole_number(seed, "`seed`")
+    runs = checks.whole_number(runs, "`runs`")
+    seed = checks.whole_number(seed, "`seed`")
     require_sound(experiment, runs, seed)
     outcome = run_all(partial(seeded_run, experiment, seed), range(runs), executor, "Ensemble")
     if not outcome.failures:

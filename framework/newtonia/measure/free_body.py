@@ -19,7 +19,8 @@ class Forces:
     """The forces on a body at one instant. All are 3-vectors, and `[source]` is one share."""
 
     def __init__(self, body: Entity, shares: list[Share]) -> None:
-        self._body, self._shares = body, shares
+        self._body = body
+        self._shares = shares
 
     @property
     def net(self) -> Floats:
@@ -40,7 +41,8 @@ class Forces:
 
     def __getitem__(self, source: object) -> Floats:
         """From a system or a class of system, from a link, or from a body that touches this one."""
-        world, source = owner_of(self._body), entity_of(source) or source
+        world = owner_of(self._body)
+        source = entity_of(source) or source
         if isinstance(source, Entity):
             wanted: list[object] = [source] if owner_of(source) is world else []
         else:
@@ -90,7 +92,8 @@ def forces(body: Entity) -> Forces:
 def acceleration(body: Entity) -> Floats:
     """A body's acceleration now, as a 3-vector."""
     plan = simulation_of(owner_of(require_body(body, "acceleration"))).engine.evaluate_forces()
-    state, row = plan.state, plan.row(body)
+    state = plan.state
+    row = plan.row(body)
     if state.moves[row]:
         return total(share.force for share in shares_on(body)) / (state.mass[row] or 1.0)
     return state.drive.acceleration[row].copy() if len(state.drive.driven) else np.zeros(3)
@@ -109,8 +112,10 @@ def shares_on(body: Entity) -> list[Share]:
 
 def applied_shares(plan: Plan, row: int) -> list[Share]:
     """Run each force alone."""
-    state, shares = plan.state, []
-    spins, state.fresh = len(state.spins) > 0 and state.spins[row], False
+    state = plan.state
+    shares = []
+    spins = len(state.spins) > 0 and state.spins[row]
+    state.fresh = False
     for force in plan.forces if state.moves[row] or spins else ():
         if not force.itemised:
             state.acceleration[row] = state.torque[row : row + 1] = 0.0

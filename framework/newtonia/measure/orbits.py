@@ -28,13 +28,15 @@ class Orbit(Conic):
 def orbit(body: Entity, around: Entity | None = None) -> Orbit:
     """The body's present orbit: about `around`, or else the body whose sphere of influence it is
     in. An open orbit has infinite period and apoapsis."""
-    G, here = constant_of_gravity(body, "orbit"), place(body)
+    G = constant_of_gravity(body, "orbit")
+    here = place(body)
     if around is not None:
         constant_of_gravity(around, "`around`")
     primary = dominant_body(body) if around is None else world_of(body)[around]
     if primary is body:
         raise SceneError(f"{body} cannot orbit itself. Name another body, or leave `around` out.")
-    r, v = here - place(primary), motion(body) - motion(primary)
+    r = here - place(primary)
+    v = motion(body) - motion(primary)
     if not any(r):
         raise SceneError(f"{body} has no orbit about {primary}, since they are at the same point.")
     own_mass = body[Mass].value if Mass in body else 0.0
@@ -71,7 +73,8 @@ def in_orbit(
         angles[name] = number(angle, name)
         most = math.pi if name == "inclination" else 2 * math.tau
         warn_if_degrees(angles[name], f"in_orbit's {name}", most)
-    e, anomaly = not_negative(eccentricity, "eccentricity"), angles["true_anomaly"]
+    e = not_negative(eccentricity, "eccentricity")
+    anomaly = angles["true_anomaly"]
     if 1 + e * math.cos(anomaly) <= 0:
         raise SceneError(
             f"With eccentricity {e:g}, true_anomaly must be within ±{math.acos(-1 / e):.4g} "
@@ -132,14 +135,17 @@ def dominant_body(body: Entity) -> Entity:
     of influence, whose radius is d (m / M)^⅖ at a distance d from the last."""
     store = store_of(body)
     others = store.mask(Position, Mass)
-    own_row, masses, places = store.row_of(body), store.values(Mass)[:, 0], store.values(Position)
+    own_row = store.row_of(body)
+    masses = store.values(Mass)[:, 0]
+    places = store.values(Position)
     others[own_row] = False
     still = is_held(store) | ~store.mask(Velocity)
     weighty = others & ((masses >= masses[own_row]) | still)
     rows = np.flatnonzero(weighty if weighty.any() else others)
     if len(rows) == 0:
         raise SceneError(f"{body} has nothing to orbit, since no other body has a Mass.")
-    mass, distance = masses[rows], np.linalg.norm(places[rows] - places[own_row], axis=1)
+    mass = masses[rows]
+    distance = np.linalg.norm(places[rows] - places[own_row], axis=1)
     # Between like masses the spheres overlap, so the lighter must also raise the stronger tide.
     remoteness = distance / np.cbrt(mass)
     inside = np.arange(len(rows))

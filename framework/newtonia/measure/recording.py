@@ -59,7 +59,9 @@ def record(
 
 def sample_run(world: World, times: Floats, quantities: dict[str, Quantity]) -> Recording:
     """The times may come in any order. The world ends at the latest."""
-    start, end, stepper = world.time, float(times.max()), simulation_of(world).stepper
+    start = world.time
+    end = float(times.max())
+    stepper = simulation_of(world).stepper
     series = [Series(world, name, given, len(times)) for name, given in quantities.items()]
     require_room(len(times), sum(one.values[0].size for one in series))
     for one in series:
@@ -132,7 +134,9 @@ class Series:
 
     def __init__(self, world: World, name: str, given: Any, count: int) -> None:
         stated = isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], str)
-        self.world, self.name, self.function = world, name, given[0] if stated else given
+        self.world = world
+        self.name = name
+        self.function = given[0] if stated else given
         if name == "time":
             raise SceneError("The time is always recorded. Give this quantity another name.")
         if not callable(self.function):

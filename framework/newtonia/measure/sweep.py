@@ -133,7 +133,8 @@ class Sweep(Table):
         rows = [choice | result for choice, result in zip(choices, results, strict=True)]
         names = dict.fromkeys(name for row in rows for name in row)
         super().__init__({name: as_column([row.get(name) for row in rows]) for name in names}, {})
-        self._settings, self.failures = list(choices[0]), failures
+        self._settings = list(choices[0])
+        self.failures = failures
 
     def __repr__(self) -> str:
         columns = [
@@ -160,7 +161,9 @@ class Sweep(Table):
         across, x, curves = self._curves()
         figure, axes = stacked_panels(*[max(2, 3.5 / len(names))] * len(names))
         for name, axis in zip(names, axes, strict=True):
-            lines, labels, columns = [], [], self._columns(name)
+            lines = []
+            labels = []
+            columns = self._columns(name)
             for (label, y), (others, rows) in itertools.product(columns, curves.items()):
                 lines += axis.plot(x[rows], y[rows], marker="o", markersize=4)
                 labels.append(f"{label} {others}".strip() if len(columns) > 1 else others)

@@ -99,7 +99,8 @@ def energy(world: World | Bodies) -> Energy | BodyEnergy:
     """A world's energy now, with the account of where it came from and went; or some bodies'."""
     engine, marked = chosen(world, "energy")
     plan = engine.ready()
-    state, rotational = plan.state, rotational_energy(plan.state, marked)
+    state = plan.state
+    rotational = rotational_energy(plan.state, marked)
     if not isinstance(world, World):
         translational = float(state.mass[marked] @ (state.velocity[marked] ** 2).sum(axis=1)) / 2
         with engine.evaluation(plan):

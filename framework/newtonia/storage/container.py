@@ -33,10 +33,12 @@ def read(path: Path) -> tuple[int, Any, memoryview]:
             version = known_version(path, first_line)
             if path.stat().st_size > LARGEST_SNAPSHOT_BYTES:
                 raise SceneError(f"{path} is too large: {LIMIT}. It was not written by `save`.")
-            text, rest = file.readline(), memoryview(file.read())
+            text = file.readline()
+            rest = memoryview(file.read())
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from None
-    arrays, checksum = rest[:-CHECKSUM_BYTES], hashlib.sha256(first_line + text)
+    arrays = rest[:-CHECKSUM_BYTES]
+    checksum = hashlib.sha256(first_line + text)
     checksum.update(arrays)
     if checksum.digest() != rest[-CHECKSUM_BYTES:]:
         raise SceneError(f"{path} is truncated or damaged. Copy it again, or save it again.")

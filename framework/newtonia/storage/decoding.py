@@ -21,7 +21,8 @@ BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 
 class Decoder:
     def __init__(self, world: World, arrays: memoryview) -> None:
-        self.world, self.arrays = world, arrays
+        self.world = world
+        self.arrays = arrays
         self.unread = len(arrays)  # `save` gives each array bytes of its own
         self.numbered: dict[int, Any] = {}
         self.entities: dict[int, Entity] = {}
@@ -40,7 +41,8 @@ class Decoder:
         return self.entities[key]
 
     def array(self, entry: dict[str, Any]) -> Any:
-        dtype, shape = np.dtype(entry["array"]), entry["shape"]
+        dtype = np.dtype(entry["array"])
+        shape = entry["shape"]
         if dtype.kind not in NUMBER_KINDS or min(shape, default=0) < 0:
             raise ValueError(f"an array of {dtype} with shape {shape}")
         flat = np.frombuffer(self.arrays, dtype, math.prod(shape), entry["at"])

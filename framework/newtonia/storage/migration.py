@@ -39,7 +39,8 @@ def from_version_1(old: History) -> History:
         return old
     new = {name: old[name] for name in old if not name.startswith("contacts.")}
     forces = old["contacts.forces"][: old["contacts.count"]]
-    new["constraints.entries"], new["constraints.count"] = forces_along_rows(forces), len(forces)
+    new["constraints.entries"] = forces_along_rows(forces)
+    new["constraints.count"] = len(forces)
     ids = np.unique([forces[:, 0], forces[:, 1] // 2])
     bodies = np.zeros((len(ids), 8))
     in_substeps = 3
@@ -54,11 +55,13 @@ def forces_along_rows(forces: Table) -> Table:
 
     The torque of rolling resistance followed. It was only a first guess, so it is found again.
     """
-    normal, friction = forces[:, 3:6], forces[:, 6:9]
+    normal = forces[:, 3:6]
+    friction = forces[:, 6:9]
     tangent = np.cross(np.where(np.abs(normal[:, 2:]) <= 0.7, (0, 0, 1), (1, 0, 0)), normal)
     tangent /= np.linalg.norm(tangent, axis=1, keepdims=True)
     entries = np.zeros((len(forces), 8))
-    entries[:, :2], entries[:, 3] = forces[:, :2], forces[:, 2]
+    entries[:, :2] = forces[:, :2]
+    entries[:, 3] = forces[:, 2]
     entries[:, 4] = (friction * tangent).sum(axis=1)
     entries[:, 5] = (friction * np.cross(normal, tangent)).sum(axis=1)
     return entries

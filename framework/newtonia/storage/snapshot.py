@@ -31,7 +31,8 @@ CLOCK = ("epoch", "steps", "dt", "rate")
 
 def save(world: World, path: str | os.PathLike[str]) -> None:
     """Write a snapshot from which the world continues bit for bit."""
-    contents, encoder = take_apart(require_world(world, "save")), Encoder(world)
+    contents = take_apart(require_world(world, "save"))
+    encoder = Encoder(world)
     left_out = ["event handlers"] * bool(simulation_of(world).events.handlers)
     systems = [without_functions(system, left_out) for system in contents.systems]
     # The decoder reads these in the same order, since later values may refer to earlier ones.
@@ -67,7 +68,8 @@ def without_functions(system: Any, left_out: list[str]) -> Any:
 
 def encode_table(encoder: Encoder, table: ComponentTable, layout: Layout) -> dict[str, Any]:
     kind, rows, numbers, objects = table
-    spec, name = spec_of(kind), kind.__name__
+    spec = spec_of(kind)
+    name = kind.__name__
     if not is_storable(kind):
         owner = simulation_of(encoder.world).store.entity_at(rows[0])
         raise CannotKeep(f"the {name} of {owner}", "not declared with @component or attrs")
@@ -82,7 +84,8 @@ def encode_table(encoder: Encoder, table: ComponentTable, layout: Layout) -> dic
 
 def load(path: str | os.PathLike[str]) -> World:
     """Open a snapshot. Its plugins must be installed, or their classes defined or imported."""
-    world, path = World.__new__(World), as_path(path)
+    world = World.__new__(World)
+    path = as_path(path)
     try:
         with no_garbage_collection():
             version, document, arrays = container.read(path)
@@ -153,7 +156,8 @@ def decode_table(decoder: Decoder, entry: dict[str, Any], layout: Layout) -> Com
         )
     numbers = np.empty((len(rows), len(spec.columns)))
     for index, name in enumerate(spec.columns):
-        column, field = entry["numbers"].get(name), attrs.fields_dict(kind)[name]
+        column = entry["numbers"].get(name)
+        field = attrs.fields_dict(kind)[name]
         numbers[:, index] = decoder.array(column) if column else default_of(kind, field)
     objects = [decoder.fields(kind, item, skip=spec.columns) for item in stored]
     return ComponentTable(kind, rows, numbers, objects)

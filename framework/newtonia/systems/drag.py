@@ -59,7 +59,9 @@ class Drag(System):
             return np.where(state.moves, times, np.inf)
 
         def update() -> bool:
-            air.linear, air.quadratic, air.wind[0] = self.linear, self.quadratic, self.wind
+            air.linear = self.linear
+            air.quadratic = self.quadratic
+            air.wind[0] = self.wind
             return bool(self.linear or self.quadratic)
 
         plan.add_time_scale("Drag", stopping_times, change=Change.DECAY)

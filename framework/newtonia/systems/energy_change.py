@@ -16,7 +16,8 @@ from newtonia.core.plan.state import State
 
 # The difference spans this share of a step, or less if a quantity would change by more than the
 # second share of itself. Its own error is then under 1e-9, and so is its rounding.
-TIME_NUDGE, MOST_CHANGE = 2.0**-12, 2.0**-16
+TIME_NUDGE = 2.0**-12
+MOST_CHANGE = 2.0**-16
 
 
 class Change(Record):
@@ -44,7 +45,8 @@ def supply_power(change: Change, state: State) -> None:
     for k, i in enumerate(change.driven):
         put(change.position, k, row(state.position, i))
     for k, value in enumerate(state.quantities):
-        change.quantities[k], rate = value, abs(state.quantity_rates[k])
+        change.quantities[k] = value
+        rate = abs(state.quantity_rates[k])
         if value and rate * nudge > MOST_CHANGE * abs(value) and not len(change.driven):
             nudge = max(MOST_CHANGE * abs(value) / rate, MOST_CHANGE * TIME_NUDGE * state.dt)
     if nudge > 0.0:

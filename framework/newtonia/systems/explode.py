@@ -26,12 +26,14 @@ def explode(body: Entity, pieces: int, speed: float, *components: object) -> Seq
     `speed` is their root-mean-square speed away from the centre. Each piece also gets a copy of
     `components`, such as a `Color`. The pattern is drawn from `world.rng`.
     """
-    pieces, speed = whole_number(pieces, "pieces"), not_negative(speed, "speed")
+    pieces = whole_number(pieces, "pieces")
+    speed = not_negative(speed, "speed")
     extras = {type(require_component(given)): given for given in components}
     require_explosive(body, pieces, set(extras))
     world = world_of(body)
     store_of(body).require_room(pieces, kinds=5)
-    mass, radius = body[Mass].value / pieces, body[Radius].value / math.cbrt(pieces)
+    mass = body[Mass].value / pieces
+    radius = body[Radius].value / math.cbrt(pieces)
     flat = not (world.array(Position)[:, 2].any() or world.array(Velocity)[:, 2].any())
     offsets = CELL_WIDTH * radius * scatter(world.rng, pieces, 2 if flat else 3)
     # Speed in proportion to distance adds no angular momentum, and no piece overtakes another.

@@ -81,7 +81,8 @@ def turning_mobility(ends: Ends, state: State) -> Floats:
 @kernel(inline=True)
 def locate(ends: Ends, state: State, e: int) -> tuple[Vec, Vec]:
     """An end's place in the world, and its arm from the centre of its body."""
-    i, offset = ends.body[e], row(ends.offset, e)
+    i = ends.body[e]
+    offset = row(ends.offset, e)
     if i == FIXED_POINT:
         return offset, Vec(0.0, 0.0, 0.0)
     arm = to_world(state.orientation, i, offset) if ends.turns[e] else offset
@@ -91,7 +92,8 @@ def locate(ends: Ends, state: State, e: int) -> tuple[Vec, Vec]:
 @kernel(inline=True)
 def end_motion(ends: Ends, state: State, e: int) -> tuple[Vec, Vec, Vec, Vec]:
     """An end's place, its arm r, its velocity and its centripetal acceleration ω × (ω × r)."""
-    (place, arm), inward = locate(ends, state, e), Vec(0.0, 0.0, 0.0)
+    (place, arm) = locate(ends, state, e)
+    inward = Vec(0.0, 0.0, 0.0)
     if ends.turns[e]:
         omega = spin_of(state, ends.body[e])
         inward = cross(omega, cross(omega, arm))

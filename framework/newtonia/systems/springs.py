@@ -73,10 +73,13 @@ def holds(springs: SpringTable, state: State, k: int) -> bool:
 
 @kernel(inline=True)
 def pull_spring(springs: SpringTable, state: State, k: int) -> None:
-    ends, spring = springs.ends, springs.settings[springs.rows[k]]
-    (a, arm_a), (b, arm_b) = locate(ends, state, 2 * k), locate(ends, state, 2 * k + 1)
+    ends = springs.ends
+    spring = springs.settings[springs.rows[k]]
+    (a, arm_a) = locate(ends, state, 2 * k)
+    (b, arm_b) = locate(ends, state, 2 * k + 1)
     apart = nearest_image(state.cell, b - a)
-    length, damping = norm(apart), spring[DAMPING]
+    length = norm(apart)
+    damping = spring[DAMPING]
     along = apart * (1.0 / length) if length > 0.0 else Vec(0.0, 0.0, 0.0)
     is_slack = spring[SIGN] != 0.0 and spring[SIGN] * (length - spring[REST_LENGTH]) <= 0.0
     tension = 0.0 if is_slack else spring[STIFFNESS] * (length - spring[REST_LENGTH])
@@ -104,7 +107,8 @@ def pull_end(ends: Ends, state: State, e: int, force: Vec, arm: Vec) -> None:
 @kernel
 def spring_energy(springs: SpringTable, state: State, which: float) -> float:
     k = int(which)
-    a, b = locate(springs.ends, state, 2 * k)[0], locate(springs.ends, state, 2 * k + 1)[0]
+    a = locate(springs.ends, state, 2 * k)[0]
+    b = locate(springs.ends, state, 2 * k + 1)[0]
     spring = springs.settings[springs.rows[k]]
     stretch = norm(nearest_image(state.cell, b - a)) - spring[REST_LENGTH]
     acts = holds(springs, state, k) and spring[SIGN] * stretch >= 0.0
@@ -191,7 +195,8 @@ class Springs(System):
         loader = Loader(plan, self, springs, Spring)
         add_gauges(plan, springs, Spring)
         watch_slackness(plan, springs)
-        push, potential = plan.bind(pull, springs), plan.bind(stored_energy, springs)
+        push = plan.bind(pull, springs)
+        potential = plan.bind(stored_energy, springs)
         damped = bool(springs.settings[:, DAMPING].any())
         plan.add_force("Springs", push, potential, local=True, uses_velocity=damped, itemised=True)
         plan.add_time_scale("Springs", lambda: swing_times(springs, plan.state))
@@ -270,7 +275,8 @@ def add_gauges(plan: Plan, springs: SpringTable, kind: type) -> None:
     if len(breakable := np.flatnonzero(plan.has(Breakable)[springs.rows])):
         plan.upkeep.pin(springs.rows)
         links = links_of(plan, kind)
-        linkage, gauges = plan.shared(Linkage), []
+        linkage = plan.shared(Linkage)
+        gauges = []
         first = linkage.watch_tensions(springs)
         for k in breakable.tolist():
             attachments = [Attachment(*end) for end in ends_of(links[k])]

@@ -47,7 +47,8 @@ class Camera:
     def in_own_frame(self) -> "Camera":
         """The same view, for points that are given in its reference frame."""
         twin = copy.copy(self)
-        twin.center, twin.reference = self.reference.from_world(self.center), AT_REST
+        twin.center = self.reference.from_world(self.center)
+        twin.reference = AT_REST
         return twin
 
     def look(self, points: Table) -> Table:
@@ -62,9 +63,11 @@ class Camera:
 
     def flatten(self, seen: Table) -> Table:
         """The sheet's x and y, and the nearness, for what `look` gave."""
-        (x, y), times = self.stage.middle, self.magnification(seen)
+        (x, y) = self.stage.middle
+        times = self.magnification(seen)
         flat = np.empty_like(seen)
-        flat[..., 0], flat[..., 1] = x + seen[..., 0] * times, y - seen[..., 1] * times
+        flat[..., 0] = x + seen[..., 0] * times
+        flat[..., 1] = y - seen[..., 1] * times
         flat[..., 2] = seen[..., 2]
         return flat
 
@@ -74,7 +77,8 @@ class Camera:
     def point_at(self, x: float, y: float, level_with: Floats | None = None) -> Floats:
         """The world's point under a pixel, as far from the eye as the centre or another point."""
         seen = np.zeros(3) if level_with is None else self.look(level_with)
-        (middle_x, middle_y), times = self.stage.middle, self.magnification(seen)
+        (middle_x, middle_y) = self.stage.middle
+        times = self.magnification(seen)
         seen[:2] = (x - middle_x) / times, (middle_y - y) / times
         point: Floats = self.center + seen @ self.axes / self.scale
         return point

@@ -30,12 +30,15 @@ class CameraControl:
         self.followed: Entity | None = None
         self.anchor: Floats | None = None  # where the followed body was in the last frame
         self.centring = self.fitting = True  # the viewer has not panned; has not zoomed
-        self.home_scale, self.home_axes = 1.0, camera.own_axes
+        self.home_scale = 1.0
+        self.home_axes = camera.own_axes
         self.footroom = 0.0  # pixels kept free under the scene, for the arrows of weight
         self.still = False  # while a body is dragged, the scene must not slide under the pointer
 
     def go_home(self) -> None:
-        self.box, self.centring, self.fitting = None, True, True
+        self.box = None
+        self.centring = True
+        self.fitting = True
 
     def follow(self, body: Entity | None) -> None:
         """Letting go leaves the camera where it is."""
@@ -43,11 +46,13 @@ class CameraControl:
             self.centring = True
         elif self.followed is not None:
             self.centring = self.fitting = False
-        self.followed, self.anchor = body, None
+        self.followed = body
+        self.anchor = None
 
     def zoom(self, factor: float, about: tuple[float, float] | None = None) -> None:
         """About a pixel; but a followed body stays where it is."""
-        camera, pinned = self.camera, self.anchor
+        camera = self.camera
+        pinned = self.anchor
         if pinned is not None:
             x, y, _ = camera.project(pinned)
             about = camera.stage.middle if self.centring else (x, y)
@@ -66,7 +71,8 @@ class CameraControl:
 
     def set_stage(self, stage: Rect, panel: Rect | None, seconds: float) -> None:
         """A followed body, or a scene that frames itself, steps aside for a panel at the left."""
-        camera, left = self.camera, self.camera.stage.left
+        camera = self.camera
+        left = self.camera.stage.left
         following = self.followed is not None
         if self.centring and (self.fitting or following) and not self.still:
             camera.stage = stage
@@ -91,19 +97,22 @@ class CameraControl:
 
     def face(self, arrays: WorldArrays, three_d: bool) -> None:
         """Choose 2D or 3D. Orbits and tables are seen from above, and all else from the side."""
-        camera, field = self.camera, np.abs(arrays.field)
+        camera = self.camera
+        field = np.abs(arrays.field)
         camera.three_d = three_d
         camera.upward = 2 if field[2] > field[1] or (arrays.G and not field.any()) else 1
         camera.yaw, camera.pitch = (0.0, 0.9) if arrays.G else (0.45, 0.35)
         if is_table(arrays, camera.upward):
-            camera.yaw, camera.pitch = 0.15, 0.85
+            camera.yaw = 0.15
+            camera.pitch = 0.85
         if len(camera.reference.ids) == 2:
             camera.yaw = 0.0  # so that the two are level
         self.home_axes = camera.own_axes
 
     def ride(self, reference: ReferenceFrame, arrays: WorldArrays) -> None:
         """Move with the reference frame. A new one is framed afresh."""
-        camera, before = self.camera, self.camera.reference
+        camera = self.camera
+        before = self.camera.reference
         camera.reference = reference
         if reference.ids != before.ids:
             self.face(arrays, camera.three_d)
@@ -115,7 +124,8 @@ class CameraControl:
 
     def update(self, arrays: WorldArrays, seconds: float) -> None:
         """Move as far as `seconds` of easing take it. With infinity, it arrives."""
-        camera, row = self.camera, arrays.row_of(self.followed)
+        camera = self.camera
+        row = arrays.row_of(self.followed)
         if self.followed is not None and row is None:
             self.follow(None)
         seen = seen_from(camera.reference, arrays)
@@ -179,7 +189,8 @@ class CameraControl:
         return max(floor, self.footroom if arrays.field[1] < 0 else 0.0)
 
     def fitting_scale(self, arrays: WorldArrays, box: Table) -> float:
-        stage, size = self.camera.stage, box[1] - box[0]
+        stage = self.camera.stage
+        size = box[1] - box[0]
         if self.camera.three_d and arrays.G:  # a disc, seen from any side
             size = np.array([1.1, 0.95]) * size.max()
         elif self.camera.three_d:
@@ -209,6 +220,7 @@ def seen_from(reference: ReferenceFrame, arrays: WorldArrays) -> WorldArrays:
 def is_table(arrays: WorldArrays, upward: int) -> bool:
     """Walls all round and none on top, with the bodies in a thin layer."""
     sides = np.ptp(arrays.walls, axis=0)
-    across, heights = np.delete(sides, upward), arrays.position[arrays.rows, upward]
+    across = np.delete(sides, upward)
+    heights = arrays.position[arrays.rows, upward]
     thin = len(heights) > 1 and np.ptp(heights) < across.min() / 10
     return bool(thin and np.isfinite(across).all() and np.isinf(sides[upward]))

@@ -55,7 +55,8 @@ def present_box(arrays: WorldArrays) -> Table:
     rows = np.flatnonzero(arrays.moves)
     rows = rows[:: 1 + len(rows) // LARGEST_SAMPLE]
     if arrays.G and (total := arrays.mass.sum()):
-        centre, drift = arrays.mass @ arrays.position / total, arrays.mass @ arrays.velocity / total
+        centre = arrays.mass @ arrays.position / total
+        drift = arrays.mass @ arrays.velocity / total
         distances = np.linalg.norm(arrays.position[rows] - centre, axis=1)
         speeds = np.square(arrays.velocity[rows] - drift).sum(axis=1)
         rows = rows[speeds * distances < 1.9 * arrays.G * total]
@@ -87,7 +88,8 @@ def link_reach(arrays: WorldArrays) -> Table:
     if arrays.field.any():
         down = arrays.field / math.hypot(*arrays.field)
         for row, (support, length) in hanging(arrays).items():
-            arm, size = arrays.position[row] - support, arrays.reach[row]
+            arm = arrays.position[row] - support
+            size = arrays.reach[row]
             aside = arm - (arm @ down) * down
             width = math.hypot(*aside) if arm @ down > 0 else length
             aside *= (width + size) / (math.hypot(*aside) or 1.0)
@@ -135,11 +137,15 @@ def orbit_reach(arrays: WorldArrays, box: Table) -> Table:
 
 def flight_reach(arrays: WorldArrays) -> Table:
     """The top of each free flight, and where it comes down to the floor or its own height."""
-    rows, g = np.flatnonzero(arrays.moves), math.hypot(*arrays.field)
+    rows = np.flatnonzero(arrays.moves)
+    g = math.hypot(*arrays.field)
     if arrays.joins or not len(rows):
         return np.zeros((0, 3))
-    place, velocity, up = arrays.position[rows], arrays.velocity[rows], -arrays.field / g
-    rising, floor = velocity @ up, arrays.walls[0, 1]
+    place = arrays.position[rows]
+    velocity = arrays.velocity[rows]
+    up = -arrays.field / g
+    rising = velocity @ up
+    floor = arrays.walls[0, 1]
     drop = np.maximum(place[:, 1] - floor, 0) if up[1] == 1 and np.isfinite(floor) else 0
     times = np.array([np.maximum(rising, 0), rising + np.sqrt(rising**2 + 2 * g * drop)]) / g
     points: Table = place + times[..., None] * velocity + times[..., None] ** 2 * arrays.field / 2

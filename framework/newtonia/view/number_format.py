@@ -53,7 +53,8 @@ def round_step(least: float) -> float:
 
 
 def ticks(low: float, high: float, step: float) -> Floats:
-    first, last = math.ceil(low / step - TICK_SLACK), math.floor(high / step + TICK_SLACK)
+    first = math.ceil(low / step - TICK_SLACK)
+    last = math.floor(high / step + TICK_SLACK)
     return (float(first) + np.arange(last - first + 1)) * step
 
 
@@ -84,7 +85,8 @@ class Measures:
 
     def __init__(self, units: Units) -> None:
         self.units = units
-        self.force, self.energy = self.in_si("N", 1, 1, -2), self.in_si("J", 1, 2, -2)
+        self.force = self.in_si("N", 1, 1, -2)
+        self.energy = self.in_si("J", 1, 2, -2)
         named = is_name(units.mass_label)
         self.mass = Unit(units.mass_label, 1.0) if named else Unit("kg", 1 / units.mass)
 
@@ -99,7 +101,8 @@ class Measures:
             return getattr(self, dimension)(typical)  # type: ignore[no-any-return]
         if dimension in ("mass", "force", "energy"):
             return getattr(self, dimension)  # type: ignore[no-any-return]
-        length, time = self.units.length_label, self.time(0)
+        length = self.units.length_label
+        time = self.time(0)
         if dimension == "acceleration" and is_name(length) and time.label == self.units.time_label:
             return Unit(f"{length}/{time.label}²", 1.0)
         if dimension in ("angle", "degrees"):
@@ -124,7 +127,8 @@ class Measures:
         return chosen(self.units.time_label, self.units.time, typical, familiar)
 
     def speed(self, typical: float) -> Unit:
-        length, time = self.units.length_label, self.units.time_label
+        length = self.units.length_label
+        time = self.units.time_label
         label = f"{length}/{time}" if is_name(time) else time
         familiar = {"m/s": (0, 1.0), "km/s": (1e4, 1e3)}
         return chosen(label, self.units.length / self.units.time, typical, familiar)

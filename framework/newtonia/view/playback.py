@@ -21,7 +21,8 @@ def advance(
     before_step: Sequence[Callable[[float], object]] = (),
 ) -> bool:
     """Take the whole steps that end by `time`, and say whether that was done by the deadline."""
-    stepper, stride = simulation_of(world).stepper, 0
+    stepper = simulation_of(world).stepper
+    stride = 0
     while not stepper.has_reached(time):
         stepper.begin()
         if (count := stepper.whole_steps_before(time)) < 1:
@@ -47,7 +48,8 @@ def replay(
     world: World, time: float, look: Callable[[], None], deadline: float, stretch: float
 ) -> bool:
     """As `advance`, in stretches, so that it is looked at as often as when it was watched."""
-    start, stretch = world.time, max(stretch, world.dt)
+    start = world.time
+    stretch = max(stretch, world.dt)
     for count in range(1, math.ceil((time - start) / stretch) + 1):
         late = count > 1 and perf_counter() > deadline
         if late or not advance(world, min(time, start + count * stretch), look, deadline):

@@ -43,7 +43,8 @@ def natural_speed(world: World) -> float:
 def scene_time_scale(world: World) -> float | None:
     """The time in which the typical body crosses the scene, or its velocity turns or grows."""
     arrays = WorldArrays(world)
-    rows, size = np.flatnonzero(arrays.moves), np.ptp(opening_box(arrays), axis=0).max()
+    rows = np.flatnonzero(arrays.moves)
+    size = np.ptp(opening_box(arrays), axis=0).max()
     if not len(rows):
         return None
     plan = simulation_of(world).engine.evaluate_forces()

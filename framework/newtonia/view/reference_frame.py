@@ -68,7 +68,8 @@ def frame_of_pair(pair: tuple[Entity, ...], orbiting: bool) -> ReferenceFrame:
     )
     masses = np.array([body[Mass].value if Mass in body else 0.0 for body in pair])
     shares = masses / masses.sum() if masses.any() else np.full(2, 0.5)
-    offset, drift = positions[1] - positions[0], velocities[1] - velocities[0]
+    offset = positions[1] - positions[0]
+    drift = velocities[1] - velocities[0]
     distance = math.hypot(*offset)
     x = offset / distance if distance else X
     swing = np.cross(x, drift)
@@ -76,7 +77,9 @@ def frame_of_pair(pair: tuple[Entity, ...], orbiting: bool) -> ReferenceFrame:
     if orbiting and math.hypot(*swing) > LEAST_SINE * math.hypot(*drift):
         pole = swing / math.copysign(math.hypot(*swing), swing @ UPWARD)
     side = np.cross(pole, x)
-    y, turning = side / math.hypot(*side), swing / (distance or math.inf)
+    y = side / math.hypot(*side)
+    turning = swing / (distance or math.inf)
     roll = (pole @ x) * (pole @ turning) / (side @ side)  # which keeps y square to the pole
-    axes, ids = np.column_stack([x, y, np.cross(x, y)]), tuple(map(id_of, pair))
+    axes = np.column_stack([x, y, np.cross(x, y)])
+    ids = tuple(map(id_of, pair))
     return ReferenceFrame(ids, shares @ positions, shares @ velocities, axes, turning + roll * x)

@@ -31,7 +31,8 @@ def as_rgba(values: Any) -> Rgba:
     return red, green, blue, opacity
 
 
-BLACK, WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
+BLACK = (0.0, 0.0, 0.0, 1.0)
+WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
 class Theme(NamedTuple):

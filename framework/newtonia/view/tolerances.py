@@ -17,7 +17,9 @@ MOST_VELOCITIES = 1000
 # --- What can be drawn in a few milliseconds
 
 MOST_TRAILS = 500
-MOST_SAMPLES, LEAST_SAMPLES = 3000, 80  # of one trail
+# Of one trail.
+MOST_SAMPLES = 3000
+LEAST_SAMPLES = 80
 ALL_SAMPLES = 40_000  # of all trails together
 MOST_PIECES = 12_000  # straight pieces of trail in one frame
 MOST_PLOT_SAMPLES = 2048  # several for each pixel of a plot
@@ -28,7 +30,8 @@ LARGEST_WHOLE_CROWD = 30_000  # of a larger one, only one speck is drawn in each
 MOMENT_SECONDS = 0.5  # of watching between saved moments; a replay of so much is not noticed
 STEERED_SECONDS = 0.05  # the same while a key or the mouse steers, which no replay can repeat
 SAVING_SHARE = 0.03  # of the window's time, at most, goes to saving moments
-MOST_MOMENTS, FEWEST_MOMENTS = 600, 4
+MOST_MOMENTS = 600
+FEWEST_MOMENTS = 4
 HISTORY_BYTES = (32e6, 400e6)  # for a small world, and at most; between, room for 24 moments
 MOST_UNDOS = 50
 REPLAY_SECONDS = 1.0  # for which a new plot may hold the window, to fill in its past

@@ -63,8 +63,10 @@ class View:
         playback_speed: float | None = None,
         render: Render | None = None,
     ) -> None:
-        self.world, self.on_error = world, on_error
-        self.render, self.options = render or render_of(world), Render()
+        self.world = world
+        self.on_error = on_error
+        self.render = render or render_of(world)
+        self.options = Render()
         self.seen: dict[str, Any] = {}
         self.camera = Camera()
         self.camera_control = CameraControl(self.camera)
@@ -72,7 +74,8 @@ class View:
         self.covered: list[Rect] = []
         self.label_sides: dict[Hashable, int] = {}
         self.selected: Entity | None = None  # a body or a link
-        self.side_panel, self.page = SidePanel(), 0
+        self.side_panel = SidePanel()
+        self.page = 0
         self.panel: Callable[[], Panel | None] = self.inspector  # a window has more to offer
         self.extra_cards: Callable[[], list[cards.Card]] = list
         self.on_top: Callable[[Frame], None] = lambda _: None  # of the scene, under the cards
@@ -82,7 +85,9 @@ class View:
         self.cards_below = False  # the scene, as on a phone that is held upright
         self.offers_velocity = False  # the selected body's arrow has a handle to drag
         self.broken: dict[int, object] = {}  # each is held, so that its id is not used again
-        self.trails, self.arrows, self.coloring = Trails(), Arrows(), Coloring()
+        self.trails = Trails()
+        self.arrows = Arrows()
+        self.coloring = Coloring()
         self.carriers: tuple[Entity, ...] = ()  # of the reference frame
         self.dashboard = dashboard.Dashboard(world, self.render, self.guard)
         self.playback_speed = (
@@ -100,7 +105,8 @@ class View:
         self.trails, self.dashboard.plots.run = records.copy()
 
     def keep_as_last_run(self, records: Records | None) -> None:
-        self.last_run, self.dashboard.plots.last_run = records, records.plots if records else {}
+        self.last_run = records
+        self.dashboard.plots.last_run = records.plots if records else {}
 
     def cut(self) -> None:
         """End the trails and curves here, since a jump is coming that is no motion."""
@@ -111,7 +117,9 @@ class View:
 
     def forget_scales(self) -> None:
         """Arrows and bars find their scales afresh, and what has failed gets another try."""
-        self.broken, self.arrows, self.coloring = {}, Arrows(), Coloring()
+        self.broken = {}
+        self.arrows = Arrows()
+        self.coloring = Coloring()
         self.dashboard.forget_scales()
 
     def guard(self, owner: object, work: Callable[[], Any]) -> Any:
@@ -194,7 +202,8 @@ class View:
     ) -> Sheet:
         """The frame, `seconds` after the last. It leaves `footer` pixels for a toolbar."""
         self.take_settings()
-        options, theme = self.options, THEMES[self.options.theme]
+        options = self.options
+        theme = THEMES[self.options.theme]
         sheet = Sheet(*size, theme.background)
         self.dashboard.zones.clear()
         room = sheet.area._replace(bottom=size[1] - footer)
@@ -207,8 +216,10 @@ class View:
         arrays = self.aim(seconds)
         labels = Labels(self.camera.stage, self.label_sides)
         frame = self.frame = Frame(arrays, self.camera, theme, sheet, labels)
-        frame.has_forces, frame.resolved = self.has_forces, self.resolved
-        chosen, panel = arrays.row_of(self.selected), self.guard(self.side_panel, self.panel)
+        frame.has_forces = self.has_forces
+        frame.resolved = self.resolved
+        chosen = arrays.row_of(self.selected)
+        panel = self.guard(self.side_panel, self.panel)
         beside = self.side_panel.place(panel, stage, self.standing_place(frame, chosen))
         self.covered = [rect for _, rect in placed] + ([beside] if beside else [])
         labels.taken += self.covered
@@ -255,7 +266,8 @@ class View:
             room = cards.shelf_for(wanted, room)
         if len(pages := cards.pages_of(wanted, room)) == 1:
             return cards.arrange(pages[0], room), None
-        page, room = self.page % len(pages), room._replace(bottom=room.bottom - cards.PAGER)
+        page = self.page % len(pages)
+        room = room._replace(bottom=room.bottom - cards.PAGER)
         turn = partial(setattr, self, "page", page + 1)
         cell = Cell(f"{page + 1} of {len(pages)}  ▸", turn, "more cards", boxed=True)
         right = room.right - cards.GAP
@@ -263,7 +275,9 @@ class View:
         return cards.arrange(pages[page], room), (place, cell)
 
     def aim(self, seconds: float) -> WorldArrays:
-        arrays, camera, wish = WorldArrays(self.world), self.camera, self.options.camera
+        arrays = WorldArrays(self.world)
+        camera = self.camera
+        wish = self.options.camera
         three_d = wish == "3d" or (wish == "auto" and (camera.three_d or arrays.leaves_plane()))
         self.camera_control.ride(self.reference(), arrays)
         if three_d != camera.three_d:
@@ -299,7 +313,8 @@ class View:
 
     def draw_trails(self, frame: Frame) -> None:
         self.trails.ride(self.camera.reference)
-        rows, origin = self.tracked_rows(), None
+        rows = self.tracked_rows()
+        origin = None
         viewpoint = frame.arrays.row_of(self.camera_control.followed or self.selected)
         shown = frame.arrays.has(Trail)[rows] | bool(self.options.trails)
         if self.options.relative_trails and viewpoint is not None:
@@ -309,7 +324,8 @@ class View:
         self.trails.draw(frame, rows, np.flatnonzero(shown), origin)
 
     def draw_overlays(self, frame: Frame, chosen: int | None, seconds: float) -> None:
-        options, arrays = self.options, frame.arrays
+        options = self.options
+        arrays = frame.arrays
         keep_labels_clear(frame)
         if chosen is not None:
             bodies.draw_ring(frame, chosen)

@@ -89,7 +89,8 @@ def members(result: Any) -> list[Any]:
 
 
 def entries(part: Any, form: Form) -> Any:
-    signature, module = part.signature, ir.Module()
+    signature = part.signature
+    module = ir.Module()
     kind = part.target_context.call_conv.get_function_type(signature.return_type, signature.args)
     body = ir.Function(module, kind, BODY)
     add_entry_for_python(part, body, f"{form.symbol}_call")
@@ -112,7 +113,9 @@ def add_entry_for_hooks(part: Any, body: Any, name: str) -> None:
 
 def add_entry_for_python(part: Any, body: Any, name: str) -> None:
     """A C function of a bytearray of words. It says whether the kernel itself has raised."""
-    context, signature, address = part.target_context, part.signature, cgutils.voidptr_t
+    context = part.target_context
+    signature = part.signature
+    address = cgutils.voidptr_t
     entry = ir.Function(body.module, ir.FunctionType(address, [address, address]), name)
     builder = ir.IRBuilder(entry.append_basic_block())
     words = call_c(builder, "PyByteArray_AsString", WORD.as_pointer(), entry.args[1])

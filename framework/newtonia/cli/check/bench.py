@@ -53,7 +53,8 @@ class Unsound(SimulationError):
 
 class Bench:
     def __init__(self, specimen: Specimen) -> None:
-        self.specimen, self.force = specimen, copy.copy(specimen.force)
+        self.specimen = specimen
+        self.force = copy.copy(specimen.force)
         self.paired = isinstance(self.force, PairForce)
         self.world = World(self.force, Integrator(), RigidRotation(), dt=1)
         for system in simulation_of(specimen.scene).systems if specimen.scene else ():
@@ -97,8 +98,11 @@ class Bench:
 
     def choose_poses(self) -> list[Pose]:
         """Near the start at first, then farther off. They leave the plane if the force does."""
-        rng, start = np.random.default_rng(1), self.start
-        position, poses, step = self.within_reach(), [], self.step()
+        rng = np.random.default_rng(1)
+        start = self.start
+        position = self.within_reach()
+        poses = []
+        step = self.step()
         for k in range(POSES):
             spatial = start.position[:, 2].any() or (k >= POSES / 2 and self.is_spatial())
             axes = np.array([1.0, 1.0, spatial])
@@ -134,7 +138,8 @@ class Bench:
     def place(self, pose: Pose) -> None:
         for array, values in zip(self.arrays(), pose, strict=False):
             array[:] = values
-        self.state.time, self.state.failed_force = pose.time, -1
+        self.state.time = pose.time
+        self.state.failed_force = -1
 
     def measure(self, pose: Pose) -> tuple[Vectors, Vectors]:
         """The forces and the torques, finite or not."""

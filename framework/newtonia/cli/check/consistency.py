@@ -65,7 +65,8 @@ def examine_values(bench: Bench) -> Iterator[Finding]:
 def examine_other_values(bench: Bench) -> Iterator[Finding]:
     """Those of a `Rate` or a `Constraint`."""
     for pose in bench.poses:
-        first, again = bench.other_results(pose), bench.other_results(pose)
+        first = bench.other_results(pose)
+        again = bench.other_results(pose)
         for name, values in first.items():
             if not np.isfinite(values).all():
                 raise Unsound(

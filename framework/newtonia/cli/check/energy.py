@@ -61,10 +61,8 @@ def compare_with_slope(bench: Bench, name: str, change: Change, nudge: float) ->
 def diagnose(bench: Bench, name: str, given: Vectors, slope: Vectors) -> str:
     if not given.any() or not slope.any():
         return "The potential is level here." if given.any() else f"The {name} is missing."
-    mass, ratio = (
-        bench.state.mass[bench.probed, None],
-        float((given * slope).sum() / (slope**2).sum()),
-    )
+    mass = bench.state.mass[bench.probed, None]
+    ratio = float((given * slope).sum() / (slope**2).sum())
     if agree(given, -slope):
         rule = "Positive repels: F = -dU/dr." if bench.paired else "It should point downhill."
         rule = "A positive tension pulls: T = dU/dl." if bench.specimen.links else rule
@@ -103,7 +101,8 @@ def examine_moving_part(bench: Bench) -> Iterator[Finding]:
 
 
 def examine_cutoff(bench: Bench) -> Finding:
-    reach, pose = cutoff_of(bench.force), bench.poses[0]
+    reach = cutoff_of(bench.force)
+    pose = bench.poses[0]
     position = np.arange(len(pose.position))[:, None] * np.array([2 * reach, 0, 0])
     position[0, 0] = reach * (1 + 1e-12)
     jump = bench.potential(pose._replace(position=position))

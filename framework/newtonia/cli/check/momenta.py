@@ -38,7 +38,8 @@ def examine_third_law(bench: Bench) -> Finding:
 
 def is_internal(bench: Bench) -> bool:
     """Whether the bodies act on each other, and on nothing else: only differences then matter."""
-    mutual, offset = False, np.array([0.37, -0.61, 0.0])
+    mutual = False
+    offset = np.array([0.37, -0.61, 0.0])
     for pose in bench.poses:
         forces = bench.forces(pose)
         shifted = pose._replace(
@@ -47,7 +48,8 @@ def is_internal(bench: Bench) -> bool:
         )
         if not agree(forces, bench.forces(shifted)):
             return False
-        shifted.position[1:], shifted.velocity[1:] = pose.position[1:], pose.velocity[1:]
+        shifted.position[1:] = pose.position[1:]
+        shifted.velocity[1:] = pose.velocity[1:]
         mutual |= not agree(forces[1:], bench.forces(shifted)[1:])  # as the first moves alone
     return mutual
 
@@ -66,8 +68,10 @@ def examine_net_force(bench: Bench) -> Finding:
 
 def moments(bench: Bench, pose: Pose) -> Vectors:
     """The terms of Σ r × F + Σ τ, with the two products of each cross product kept apart."""
-    (forces, torques), r = bench.loads(pose), pose.position
-    ahead, behind = [1, 2, 0], [2, 0, 1]
+    (forces, torques) = bench.loads(pose)
+    r = pose.position
+    ahead = [1, 2, 0]
+    behind = [2, 0, 1]
     return np.concatenate(
         [r[:, ahead] * forces[:, behind], -r[:, behind] * forces[:, ahead], torques]
     )
@@ -76,7 +80,8 @@ def moments(bench: Bench, pose: Pose) -> Vectors:
 def is_isotropic(bench: Bench) -> bool:
     """Whether the forces turn as the bodies are turned. Only then does Noether's theorem apply."""
     angle = 0.7
-    cos, sin = np.cos(angle), np.sin(angle)
+    cos = np.cos(angle)
+    sin = np.sin(angle)
     rotation = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
     for pose in (pose.at_rest() for pose in bench.poses):
         turned = pose._replace(position=pose.position @ rotation)

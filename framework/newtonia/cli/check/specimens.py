@@ -63,7 +63,9 @@ class Reading(NamedTuple):
 
 def read_file(path: Path) -> Reading:
     """Run the file, with no window. What it has defined by then is examined even if it fails."""
-    module, built, error = blank_module(path), [], None
+    module = blank_module(path)
+    built = []
+    error = None
     try:
         execute(module)
         if callable(build := getattr(module, "build", None)) and not needed_by(build):
@@ -158,7 +160,8 @@ def made_up_links(force: Any) -> tuple[Tie, ...]:
 
 
 def kinds_read(force: Any) -> list[type]:
-    names, module = names_used(force, *methods_of(force)), type(force).__module__
+    names = names_used(force, *methods_of(force))
+    module = type(force).__module__
     known = sorted(DECLARED.values(), key=lambda kind: kind.__module__ == module)
     named = {spec.name: kind for kind in known if (spec := spec_of(kind)) and spec.name in names}
     required = required_kinds(force)
@@ -167,7 +170,8 @@ def kinds_read(force: Any) -> list[type]:
 
 
 def made_up_bodies(force: Any) -> list[dict[type, Any]]:
-    rng, bodies = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    bodies = []
     kinds = [k for k in kinds_read(force) if k not in (Position, Velocity, *BUILT_IN)]
     kinds = [kind for kind in kinds if not issubclass(kind, Link)]
     turns = hasattr(force, "torque") or SPINNING.intersection(kinds_read(force))
@@ -177,7 +181,8 @@ def made_up_bodies(force: Any) -> list[dict[type, Any]]:
         body: dict[type, Any] = {kind: made_up(kind, rng) for kind in kinds}
         body[Position] = Position(*rng.normal(0, size, 2))
         body[Velocity] = Velocity(*rng.normal(0, 1, 2))
-        body[Mass], body[Radius] = Mass(rng.uniform(0.5, 2)), Radius(rng.uniform(0.2, 0.6))
+        body[Mass] = Mass(rng.uniform(0.5, 2))
+        body[Radius] = Radius(rng.uniform(0.2, 0.6))
         if turns:
             body |= {Inertia: Inertia(1), AngularVelocity: AngularVelocity(1)}
         bodies.append(body)
@@ -213,7 +218,8 @@ def varied(bodies: list[dict[type, Any]]) -> list[dict[type, Any]]:
     """Bodies that are alike, or of unit mass, would hide a missing or a one-sided factor."""
     rng = np.random.default_rng(2)
     for part in (part for body in bodies for part in body.values()):
-        spec, own = spec_of(type(part)), not type(part).__module__.startswith("newtonia.")
+        spec = spec_of(type(part))
+        own = not type(part).__module__.startswith("newtonia.")
         for name in spec.numbers if spec and (own or type(part) is Mass) else ():
             if type(value := getattr(part, name)) is float:
                 with suppress(ValueError):  # its own checks know better

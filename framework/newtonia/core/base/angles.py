@@ -24,7 +24,8 @@ def in_degrees(value: Any, label: str) -> float:
 def direction_of(degrees: float) -> tuple[float, float]:
     """The cosine and the sine, which are exact along the axes."""
     rest = math.remainder(degrees, 90)
-    x, y = math.cos(math.radians(rest)), math.sin(math.radians(rest))
+    x = math.cos(math.radians(rest))
+    y = math.sin(math.radians(rest))
     return [(x, y), (-y, x), (-x, -y), (y, -x)][round((degrees - rest) / 90) % 4]
 
 

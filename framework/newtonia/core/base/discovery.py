@@ -12,7 +12,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-DEMOS, PLUGINS = "newtonia.demos", "newtonia.plugins"
+DEMOS = "newtonia.demos"
+PLUGINS = "newtonia.plugins"
 
 
 class Entry(NamedTuple):

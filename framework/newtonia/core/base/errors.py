@@ -75,7 +75,9 @@ def blame(name: str, error: Exception, time: float) -> Exception:
 
 def warn(text: str) -> None:
     """Warn at the user's own line."""
-    frame, level = _getframe(), 1
+    frame = _getframe()
+    level = 1
     while frame.f_back and PACKAGE in Path(frame.f_code.co_filename).parents:
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level = level + 1
     warnings.warn(text, SceneWarning, stacklevel=level)

@@ -13,7 +13,8 @@ class Bar:
     showing = False  # a terminal has room for one, and the outermost task gets it
 
     def __init__(self, label: str) -> None:
-        self.label, self.due = label, monotonic() + DELAY_SECONDS
+        self.label = label
+        self.due = monotonic() + DELAY_SECONDS
         self.display: Any = None
 
     def update(self, share: float) -> None:
@@ -38,7 +39,8 @@ def progress(label: str) -> Iterator[Callable[[float], None]]:
     if Bar.showing or sys.stderr is None or not sys.stderr.isatty():
         yield lambda share: None
         return
-    bar, Bar.showing = Bar(label), True
+    bar = Bar(label)
+    Bar.showing = True
     try:
         yield bar.update
     finally:

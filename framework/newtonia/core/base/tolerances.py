@@ -16,14 +16,16 @@ STEPS_PER_TIME_SCALE = 32
 CONTROLLED_SLACK = 8.0
 # With error control, this share of the moving bodies may be slower than the step allows for. Any
 # number may be quicker, but by no more than the second factor, or their inner steps would run out.
-SLOWER_BODIES, MOST_HASTE = 0.25, 2.0**14
+SLOWER_BODIES = 0.25
+MOST_HASTE = 2.0**14
 # In a web that is no more than so many links across, one can still follow each body's own swing.
 SMALL_WEB = 8
 # In SI, a scene that would step by no more than this many seconds is watched in real time, so it
 # gets the fallback step or less.
 EVERYDAY_STEP = 2.0
 # There, nothing that lasts so many seconds is missed. Elsewhere, nor is the second share of a step.
-GLANCE, GLANCE_SHARE = 0.25e-3, 1 / 64
+GLANCE = 0.25e-3
+GLANCE_SHARE = 1 / 64
 # Beyond this share of a time scale, even a stable fixed-step method is visibly wrong.
 LONGEST_SAFE_STEP = 0.5
 # Times that differ by no more than this share are the same instant, reached by different sums.
@@ -68,7 +70,8 @@ MOST_IMPLICIT_PASSES = 60
 # Around 12 GB of moving bodies. More is nearly always a slip, and would exhaust the memory.
 MOST_ENTITIES = 10_000_000
 # What an entity's Python objects take, and those of each of its components.
-ENTITY_BYTES, COMPONENT_BYTES = 450, 280
+ENTITY_BYTES = 450
+COMPONENT_BYTES = 280
 # Entities that come one at a time ask for memory once in so many.
 ENTITIES_AT_ONCE = 2**16
 # Memory that must be left over, for small things and for loading kernels.

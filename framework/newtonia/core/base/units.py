@@ -8,7 +8,8 @@ from newtonia.core.base.checks import optional, positive
 from newtonia.core.base.errors import SceneError
 
 G_IN_SI = 6.6743e-11
-AU, DAY = 149_597_870_700.0, 86_400.0
+AU = 149_597_870_700.0
+DAY = 86_400.0
 SOLAR_MASS = 1.32712440018e20 / G_IN_SI  # GM is known far better than either factor
 
 LENGTHS = {"m": 1.0, "km": 1e3, "cm": 1e-2, "mm": 1e-3, "nm": 1e-9, "au": AU, "pc": 3.0856776e16}

@@ -17,7 +17,8 @@ from newtonia.core.jit import Flags, Ints, Table
 VACANT = 0  # the archetype of a row with no entity
 SPARE_ID = 2**53  # of each spare row, so that the ids never fall
 # A roomy world gets so many spare rows, or this share of its entities, whenever it runs out.
-SPARE_ROWS, SPARE_SHARE = 128, 1 / 8
+SPARE_ROWS = 128
+SPARE_SHARE = 1 / 8
 
 
 class Column:

@@ -39,7 +39,8 @@ def layout_of(store: Store) -> Layout:
 
 
 def component_table(store: Store, kind: type) -> ComponentTable:
-    rows, spec = np.flatnonzero(store.mask(kind)), spec_of(kind)
+    rows = np.flatnonzero(store.mask(kind))
+    spec = spec_of(kind)
     objects = [found for _, found in store.query((kind,))] if not spec or spec.objects else []
     if spec:
         objects = [{name: getattr(view, name) for name in spec.objects} for view in objects]

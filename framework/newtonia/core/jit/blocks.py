@@ -13,7 +13,8 @@ from newtonia.core.jit.lanes import WIDTH, Lanes
 from newtonia.core.jit.vec import Vec
 
 # The types of a block's fields. Those of vectors are named by the parts that they keep.
-NUMBERS, INDICES = f"{WIDTH}f8", f"{WIDTH}u4"
+NUMBERS = f"{WIDTH}f8"
+INDICES = f"{WIDTH}u4"
 NO_PARTS, Z, XY, XYZ = (f"({count},{WIDTH})f8" for count in range(4))
 AXES_KEPT = ((), (2,), (0, 1), (0, 1, 2))  # by their number
 

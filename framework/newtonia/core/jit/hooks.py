@@ -41,7 +41,8 @@ class Hook(Record):
 
     @staticmethod
     def chain(hooks: Iterable["Hook"]) -> "Hook":
-        chained, addresses = Hook(), []
+        chained = Hook()
+        addresses = []
         for hook in hooks:
             chained.members += hook.members
             addresses += hook.addresses.tolist()

@@ -31,7 +31,8 @@ def lazy_hook(state: Record, build: Callable[[], Hook]) -> Hook:
 
     def load() -> None:
         deferred.target = build()
-        hook.addresses[:], hook.members = deferred.target.addresses, deferred.target.members
+        hook.addresses[:] = deferred.target.addresses
+        hook.members = deferred.target.members
 
     deferred.load = Hook.python(load, state)
     return hook

@@ -23,7 +23,8 @@ CROWDED = "So many bodies close together", "Spread them out, make them smaller, 
 
 class ScalarField:
     def __init__(self, word: int, kind: type) -> None:
-        self.word, self.kind = word, kind
+        self.word = word
+        self.kind = kind
 
     def __get__(self, record: "Record | None", owner: type) -> Any:
         if record is None:
@@ -40,7 +41,9 @@ class ArrayField:
     """Has no `__get__`, so Python reads the array straight from the record's `__dict__`."""
 
     def __init__(self, name: str, word: int, shape: Shape) -> None:
-        self.name, self.word, self.shape = name, word, shape
+        self.name = name
+        self.word = word
+        self.shape = shape
         self.empty = np.zeros([size or 0 for size in shape.sizes], shape.dtype)
         self.fixed = [(axis, size) for axis, size in enumerate(shape.sizes) if size]
 
@@ -67,7 +70,9 @@ def address_of(array: Any) -> int:
 
 class RecordField:
     def __init__(self, name: str, word: int, kind: type["Record"]) -> None:
-        self.name, self.word, self.kind = name, word, kind
+        self.name = name
+        self.word = word
+        self.kind = kind
 
     def __set__(self, record: "Record", value: "Record") -> None:
         if not isinstance(value, self.kind):
@@ -99,7 +104,9 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         layout: dict[str, tuple[int, Any]] = {}
-        cls._size, cls._blanks, cls._nested = 1, {}, {}
+        cls._size = 1
+        cls._blanks = {}
+        cls._nested = {}
         for name, hint in typing.get_type_hints(cls, include_extras=True).items():
             if typing.get_origin(hint) is not ClassVar:
                 layout[name] = cls._size, cls._add_field(name, hint)

@@ -8,7 +8,9 @@ class Vec:
     __array_ufunc__ = None  # so that a NumPy number times a Vec is a Vec
 
     def __init__(self, x: float, y: float, z: float) -> None:
-        self.x, self.y, self.z = x, y, z
+        self.x = x
+        self.y = y
+        self.z = z
 
     def __add__(self, other: "Vec") -> "Vec":
         return Vec(self.x + other.x, self.y + other.y, self.z + other.z)

@@ -18,7 +18,8 @@ from newtonia.core.jit.records import Record, address_of
 from newtonia.core.jit.runner import Function, Runner
 from newtonia.core.jit.vec import Vec
 
-MODULE, FORMS = "kernels.so", "kernels.json"
+MODULE = "kernels.so"
+FORMS = "kernels.json"
 RESULT_WORDS = 15
 FIRST_ARGUMENT = 1 + RESULT_WORDS
 FORMATS = {"record": "q", "int64": "q", "bool": "q", "float64": "d", "Vec": "ddd"}
@@ -75,7 +76,8 @@ class WebAssemblyRunner(Runner):
 class Kernel:
     def __init__(self, function: Function, forms: list[Form]) -> None:
         functools.update_wrapper(self, function)
-        self.py_func, self.forms = function, forms
+        self.py_func = function
+        self.forms = forms
 
     @functools.cached_property
     def entries(self) -> list["Entry"]:

@@ -20,7 +20,9 @@ TAIL = 3  # the last so many coefficients must be rounding
 
 # In roundings of the function's values: coefficients are dropped below the first, a kink is pursued
 # down to the second, and a piece is accepted at the third. So one that ends at a kink passes.
-NEGLIGIBLE, ROUGH, ACCEPTED = 1.0, 8.0, 32.0
+NEGLIGIBLE = 1.0
+ROUGH = 8.0
+ACCEPTED = 32.0
 
 # A function may lose digits of its own, as 1 − cos t does near zero; but no more than this share.
 MOST_NOISE = 1e-6
@@ -63,7 +65,9 @@ class Fitting:
     """The search for one piece."""
 
     def __init__(self, sample: Sample, start: float, longest: float, peak: Floats) -> None:
-        self.sample, self.start, self.longest = sample, start, longest
+        self.sample = sample
+        self.start = start
+        self.longest = longest
         self.least_rounding: Floats = EPSILON * peak
 
     def fit(self, low: float, high: float) -> Fit:

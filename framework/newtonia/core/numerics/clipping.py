@@ -111,10 +111,11 @@ def add_disc(cut: Cut, axis: Vec, s: float, radius: float, thickness: float) -> 
 @kernel
 def add_stack(cut: Cut, axis: Vec, start: float, stop: float, radius: float, pole: float) -> None:
     """The discs of a cylinder; or if `pole` is a number, those of a ball with its centre there."""
-    for k in range(len(cut.rule) if stop > start else 0):
-        s = start + (stop - start) * cut.rule[k, 0]
-        own = radius if math.isnan(pole) else math.sqrt(max(0.0, radius**2 - (s - pole) ** 2))
-        add_disc(cut, axis, s, own, (stop - start) * cut.rule[k, 1])
+    if stop > start:
+        for k in range(len(cut.rule)):
+            s = start + (stop - start) * cut.rule[k, 0]
+            own = radius if math.isnan(pole) else math.sqrt(max(0.0, radius**2 - (s - pole) ** 2))
+            add_disc(cut, axis, s, own, (stop - start) * cut.rule[k, 1])
 
 
 @kernel

@@ -66,7 +66,8 @@ def normal_of(corners: Table) -> Floats:
 
 def wrap(points: Table, tolerance: float, label: str) -> list[tuple[int, ...]]:
     """The faces, or none if they do not fit together."""
-    faces, edges = [first_face(points, tolerance)], set()
+    faces = [first_face(points, tolerance)]
+    edges = set()
     for face in faces:  # it grows, until the limit on corners
         if len(face) < 3:
             return []
@@ -97,7 +98,8 @@ def wrap(points: Table, tolerance: float, label: str) -> list[tuple[int, ...]]:
 def fold(offsets: Table, normal: Floats, along: Floats, tolerance: float) -> tuple[Floats, int]:
     """Turn a plane about a line in it until it meets a point. Gives its normal, and that point."""
     outward = np.cross(along, normal)
-    out, down = offsets @ outward, np.abs(np.minimum(0.0, offsets @ normal))
+    out = offsets @ outward
+    down = np.abs(np.minimum(0.0, offsets @ normal))
     angles = np.where(np.hypot(out, down) > tolerance, np.arctan2(down, out), np.inf)
     # Of the points in the new plane, the farthest fixes it best.
     first = angles.min()
@@ -122,7 +124,9 @@ def face_in(points: Table, place: Floats, normal: Floats, tolerance: float) -> t
     x = unit(np.cross(normal, np.eye(3)[np.abs(normal).argmin()]))
     # An odd turn, so that no edge of an everyday solid is sorted by rounding alone.
     flat = (points[inside] @ x + 1j * (points[inside] @ np.cross(normal, x))) * np.exp(0.618j)
-    order, loop, at = np.argsort(flat).tolist(), [], flat.tolist()
+    order = np.argsort(flat).tolist()
+    loop = []
+    at = flat.tolist()
     for side in (order, order[::-1]):
         chain: list[int] = []
         for k in side:

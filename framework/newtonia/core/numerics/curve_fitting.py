@@ -25,7 +25,8 @@ MOST_PIECES = 5000
 # Shares of the curve's size. The curvature is some 1e6 times less accurate than the position. The
 # looser ones are for a function that is itself rough, which shows as a run of tiny pieces.
 TOLERANCES = (4e-15, 1e-12, 1e-10, 1e-6)
-TINY, MOST_TINY = 1e-5, 24
+TINY = 1e-5
+MOST_TINY = 24
 
 TO_POWERS = powers_of_chebyshev(DEGREE + 1).T
 
@@ -36,7 +37,9 @@ class Fitting:
     ) -> None:
         """`path` gives a point for each of an array of parameters, and `start` is below `end`.
         The survey takes in the `places`, near which the function switches."""
-        self.path, self.start, self.end = path, start, end
+        self.path = path
+        self.start = start
+        self.end = end
         self.surveyed = np.union1d(np.linspace(start, end, SURVEY), places)
         self.survey = path(self.surveyed)
         self.size = float(np.ptp(self.survey, axis=0).max())
@@ -59,7 +62,9 @@ class Fitting:
 
     def march(self, label: str) -> tuple[list[Table], float]:
         found: list[Table] = []
-        start, step, tiny = self.start, self.end - self.start, 0
+        start = self.start
+        step = self.end - self.start
+        tiny = 0
         while start < self.end and tiny < MOST_TINY:
             end, terms = self.longest_piece(start, step)
             if end == start:
@@ -74,30 +79,40 @@ class Fitting:
                     f"{label} has too many bends: it needs more than {MOST_PIECES:,} pieces. "
                     "Use a shorter stretch of it, or several curves."
                 )
-            start, step = end, end - start
+            step = end - start
+            start = end
         return found, start
 
     def longest_piece(self, start: float, step: float) -> tuple[float, Table]:
         """By doubling and then bisection. It ends early where the error grows only gently."""
-        low, high, excess, best = start, math.inf, math.inf, np.zeros((DEGREE + 1, 3))
+        low = start
+        high = math.inf
+        excess = math.inf
+        best = np.zeros((DEGREE + 1, 3))
         for _ in range(200):
             end = min(self.end, low + step) if high == math.inf else (low + high) / 2
             if not low < end < high:
                 break
             error, terms = self.fit(start, end)
             if error <= 1:
-                low, best, step = end, terms, end - start
+                low = end
+                best = terms
+                step = end - start
             else:
-                high, excess = end, error
+                high = end
+                excess = error
             if excess < 1e3 and 0.1 < (high - low) / (high - start) <= 0.34:
                 break
         return low, best
 
     def fit(self, start: float, end: float) -> tuple[float, Table]:
         """The error, as a multiple of what is allowed, and the terms."""
-        terms, points = np.zeros((DEGREE + 1, 3)), self.sample(start, end)
-        terms[0], terms[1] = points[0], points[-1] - points[0]
-        chord, offsets = terms[1].copy(), points - points[0]
+        terms = np.zeros((DEGREE + 1, 3))
+        points = self.sample(start, end)
+        terms[0] = points[0]
+        terms[1] = points[-1] - points[0]
+        chord = terms[1].copy()
+        offsets = points - points[0]
         if np.abs(offsets).max() <= self.tolerance:
             return 0.0, terms
         length = float(np.linalg.norm(chord))
@@ -122,16 +137,19 @@ class Fitting:
         """Points in order, among them some near each of the nodes along the chord."""
         inside = slice(*np.searchsorted(self.surveyed, [start, end]))
         at = np.append(start + (end - start) * NODES[:-1], end)
-        at, points = np.append(at, self.surveyed[inside]), self.path(at)
+        points = self.path(at)
+        at = np.append(at, self.surveyed[inside])
         points = np.concatenate([points, self.survey[inside]])
         for attempt in range(8):
             order = np.argsort(at)
-            at, points = at[order], points[order]
+            at = at[order]
+            points = points[order]
             chord = points[-1] - points[0]
             along = np.maximum.accumulate((points - points[0]) @ chord / (chord @ chord or 1.0))
             gaps = np.diff(np.arccos(np.clip(1 - 2 * along, -1, 1)))
             if attempt == 7 or gaps.max() < 0.75 * math.pi / DEGREE:
                 break
             more = np.interp(NODES[1:-1], along, at)
-            at, points = np.append(at, more), np.concatenate([points, self.path(more)])
+            at = np.append(at, more)
+            points = np.concatenate([points, self.path(more)])
         return points

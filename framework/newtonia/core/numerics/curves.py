@@ -65,22 +65,33 @@ def corners_of(pieces: Table, closed: bool) -> NDArray[np.bool_]:
 
 def pack_curves(curves: Sequence[tuple[Table, bool]]) -> Curves:
     """From each curve's pieces, and whether it is closed."""
-    sections, terms, counts, per_piece = [], [], [], []
-    first, piece_count, t = [0], 0, (ABSCISSAE + 1) / 2
+    sections = []
+    terms = []
+    counts = []
+    per_piece = []
+    first = [0]
+    piece_count = 0
+    t = (ABSCISSAE + 1) / 2
     for pieces, closed in curves:
         corners = corners_of(pieces, closed)
         starts = np.union1d(0, np.flatnonzero(corners))
-        stops, numbers = np.append(starts[1:], len(pieces)), first[-1] + np.arange(len(starts))
+        stops = np.append(starts[1:], len(pieces))
+        numbers = first[-1] + np.arange(len(starts))
         width = np.linalg.norm(pieces[:, 1:].sum(axis=1), axis=1)
         length = np.linalg.norm(tangents_at(pieces, t), axis=2) @ WEIGHTS / 2
-        knot, distance = np.append(0, width.cumsum()), np.append(0, length.cumsum())
+        knot = np.append(0, width.cumsum())
+        distance = np.append(0, length.cumsum())
         own = np.zeros(len(starts), SECTION.dtype)
-        own["start"], own["stop"] = piece_count + starts, piece_count + stops
-        own["before"], own["after"] = np.roll(numbers, 1), np.roll(numbers, -1)
+        own["start"] = piece_count + starts
+        own["stop"] = piece_count + stops
+        own["before"] = np.roll(numbers, 1)
+        own["after"] = np.roll(numbers, -1)
         if not closed:
             own["before"][0] = own["after"][-1] = -1
-        own["loops"], own["span"] = not corners.any(), knot[stops] - knot[starts]
-        own["distance"], own["length"] = distance[starts], distance[stops] - distance[starts]
+        own["loops"] = not corners.any()
+        own["span"] = knot[stops] - knot[starts]
+        own["distance"] = distance[starts]
+        own["length"] = distance[stops] - distance[starts]
         began = np.repeat(starts, stops - starts)
         per_piece.append([knot[:-1] - knot[began], width, distance[:-1] - distance[began]])
         sections.append(own)
@@ -109,7 +120,8 @@ def find_piece(curves: Curves, section: int, u: float) -> tuple[int, float, floa
     """The piece, t within it, and what is left of u: whole laps, or the way past an end."""
     this = curves.sections[section]
     inside = u % this.span if this.loops else min(max(u, 0.0), this.span)
-    low, high = this.start, this.stop - 1
+    low = this.start
+    high = this.stop - 1
     while low < high:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if curves.knot[middle] <= inside else (low, middle - 1)
@@ -149,7 +161,9 @@ def frame_at(curves: Curves, section: int, u: float) -> tuple[Vec, Vec, Vec]:
 @kernel
 def distance_along(curves: Curves, section: int, u: float) -> float:
     """The arc length from the start of the section's curve. Each lap of a smooth loop adds on."""
-    this, (piece, t, beyond), total = curves.sections[section], find_piece(curves, section, u), 0.0
+    this = curves.sections[section]
+    (piece, t, beyond) = find_piece(curves, section, u)
+    total = 0.0
     for k in range(len(curves.weights)):
         total += curves.weights[k] * norm(evaluate_piece(curves, piece, t * curves.abscissae[k])[1])
     stretch = this.length / this.span if this.loops else norm(evaluate_piece(curves, piece, t)[1])
@@ -164,10 +178,12 @@ def nearest_parameter(curves: Curves, section: int, point: Vec, u: float) -> flo
     A step turns the tangent by half a radian at most, and once the place is bracketed a step that
     would leave the bracket bisects it.
     """
-    low, high = -math.inf, math.inf
+    low = -math.inf
+    high = math.inf
     for _ in range(MOST_ITERATIONS):
         r, first, second = evaluate(curves, section, u)
-        apart, square = point - r, dot(first, first)
+        apart = point - r
+        square = dot(first, first)
         step = dot(apart, first) / max(square - dot(apart, second), 1e-3 * square)
         bend = abs(step) * extent(second)
         if abs(step) <= 4.0 * EPSILON * (abs(u) + extent(point) + extent(r)):

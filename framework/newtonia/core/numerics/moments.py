@@ -16,7 +16,8 @@ from newtonia.core.numerics.curves import ABSCISSAE, WEIGHTS, tangents_at
 
 
 def moments_of_simplices(corners: Table, sizes: Floats) -> tuple[Floats, Table]:
-    shares, count = sizes / sizes.sum(), corners.shape[1]
+    shares = sizes / sizes.sum()
+    count = corners.shape[1]
     centroid = shares @ corners.mean(axis=1)
     v = np.concatenate(
         [corners - centroid, (corners - centroid).sum(axis=1, keepdims=True)], axis=1

@@ -57,7 +57,8 @@ class Neighbours(Record):
 @kernel
 def find_pairs(near: Neighbours, centres: Vectors, radii: Floats) -> None:
     """Fill `near.pairs[:near.count]`. There is one item for each radius."""
-    count, flat = len(radii), True
+    count = len(radii)
+    flat = True
     near.count = 0
     for i in range(count):
         flat &= centres[i, 2] == centres[0, 2]
@@ -84,20 +85,26 @@ def cell(coordinate: float) -> int:
 @kernel(inline=True)
 def bucket_of(near: Neighbours, centre: Vec, level: int) -> int:
     along_y, along_z = strides(near.size)
-    place, mask = centre * (1.0 / near.width[level]), near.size - 1
+    place = centre * (1.0 / near.width[level])
+    mask = near.size - 1
     across = (cell(place.y) & mask) * along_y + (cell(place.z) & mask) * along_z
     return (cell(place.x) + across + 7919 * level) & mask
 
 
 @kernel
 def sort_into_buckets(near: Neighbours, centres: Vectors, radii: Floats) -> None:
-    count, size, largest = len(radii), 128, 0.0
+    count = len(radii)
+    size = 128
+    largest = 0.0
     while size < 2 * count:
         size *= 2
     near.size = size
     if len(near.item) < count or len(near.width) == 0:
         make_room(near, count)
-    width, first, level, bucket = near.width, near.first, near.level, near.bucket
+    width = near.width
+    first = near.first
+    level = near.level
+    bucket = near.bucket
     for k in range(LEVELS):
         width[k] = 0.0
     for k in range(size + 2):
@@ -105,20 +112,28 @@ def sort_into_buckets(near: Neighbours, centres: Vectors, radii: Floats) -> None
     for i in range(count):
         largest = max(largest, radii[i])
     for i in range(count):
-        k, least = 0, largest / 2
+        k = 0
+        least = largest / 2
         while radii[i] <= least and k < LEVELS - 1:
-            k, least = k + 1, least / 2
-        level[i], width[k] = k, max(width[k], 2 * CELL_SLACK * radii[i])
+            k = k + 1
+            least = least / 2
+        level[i] = k
+        width[k] = max(width[k], 2 * CELL_SLACK * radii[i])
     for i in range(count):
         bucket[i] = bucket_of(near, row(centres, i), level[i])
         first[bucket[i] + 2] += 1
     for k in range(size):
         first[k + 2] += first[k + 1]
-    item, item_level, centre, radius = near.item, near.item_level, near.centre, near.radius
+    item = near.item
+    item_level = near.item_level
+    centre = near.centre
+    radius = near.radius
     for i in range(count):
         k = first[bucket[i] + 1]
         first[bucket[i] + 1] += 1
-        item[k], item_level[k], radius[k] = i, level[i], radii[i]
+        item[k] = i
+        item_level[k] = level[i]
+        radius[k] = radii[i]
         put(centre, k, row(centres, i))
     for k in range(1, 4):  # a run of buckets may go past the table's end, and on from its start
         first[size + k] = first[k] + count
@@ -141,22 +156,31 @@ def make_room(near: Neighbours, count: int) -> None:
 def search_level(near: Neighbours, count: int, level: int, layers: int) -> None:
     """Pair the spheres of one level with each other, and with all smaller ones."""
     along_y, along_z = strides(near.size)
-    first, item_level, centre, radius = near.first, near.item_level, near.centre, near.radius
-    item, pairs, found = near.item, near.pairs, near.count
+    first = near.first
+    item_level = near.item_level
+    centre = near.centre
+    radius = near.radius
+    item = near.item
+    pairs = near.pairs
+    found = near.count
     for k in range(count):
         if 0 < near.most < found:
             break
         if item_level[k] < level:
             continue
-        own, here, alike = item[k], row(centre, k), item_level[k] == level
+        own = item[k]
+        here = row(centre, k)
+        alike = item_level[k] == level
         home = bucket_of(near, here, level)
         for dz in range(0 if alike else -layers, layers + 1):
             # Within a level each sphere looks only ahead, so that it meets each other one once.
             for dy in range(0 if alike and dz == 0 else -1, 2):
                 run = (home - 1 + dy * along_y + dz * along_z) & (near.size - 1)
-                start, stop = first[run], first[run + 3]
+                start = first[run]
+                stop = first[run + 3]
                 if alike and dy == 0 and dz == 0:
-                    start, stop = k + 1, first[home + 2]
+                    start = k + 1
+                    stop = first[home + 2]
                 length = max(stop - start, USUAL_RUN)
                 if found + length > len(pairs):
                     pairs = more_pairs(near, found, length)
@@ -164,8 +188,10 @@ def search_level(near: Neighbours, count: int, level: int, layers: int) -> None:
                     # Every pair is written, and only a true one kept: there is no branch to guess.
                     m: Any = np.uint64(min(lap if lap < count else lap - count, count - 1))
                     last = np.uint64(found)
-                    apart, reach = row(centre, m) - here, radius[m] + radius[k]
-                    pairs[last, 0], pairs[last, 1] = min(own, item[m]), max(own, item[m])
+                    apart = row(centre, m) - here
+                    reach = radius[m] + radius[k]
+                    pairs[last, 0] = min(own, item[m])
+                    pairs[last, 1] = max(own, item[m])
                     touch = (dot(apart, apart) <= reach * reach) & (reach > 0.0)
                     found += int(touch & (item_level[m] == level) & (lap < stop))
     near.count = found

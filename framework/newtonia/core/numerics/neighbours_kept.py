@@ -11,7 +11,9 @@ from newtonia.core.numerics.periodic_neighbours import Images, find_periodic_pai
 from newtonia.core.numerics.vectors import dot, put, row, unsigned
 
 MOST_AGE = 50  # searches that a list may serve, since its skin may have become needlessly thick
-MOST_LISTED, SPARE = 16, 2000  # with more pairs for each sphere, and so many besides, a skin costs
+# With more pairs for each sphere, and so many besides, a skin costs.
+MOST_LISTED = 16
+SPARE = 2000
 SAFE = 1.0 - 1e-9  # of a skin is left after rounding
 
 
@@ -37,12 +39,17 @@ def find_kept_pairs(
     if not (still_holds(near, centres, radii) or make_list(near, centres, radii, skins, most)):
         return False
     near.uses_left -= 1
-    listed, pairs, count = near.found.pairs, near.pairs, unsigned(0)
+    listed = near.found.pairs
+    pairs = near.pairs
+    count = unsigned(0)
     for k in range(unsigned(near.found.count)):
-        i, j = unsigned(listed[k, 0]), unsigned(listed[k, 1])
+        i = unsigned(listed[k, 0])
+        j = unsigned(listed[k, 1])
         apart = nearest_image(near.cell, row(centres, i) - row(centres, j))
         reach = radii[i] + radii[j]
-        pairs[count, 0], pairs[count, 1] = i, j  # kept only if counted: there is no branch to guess
+        # Kept only if counted: there is no branch to guess.
+        pairs[count, 0] = i
+        pairs[count, 1] = j
         count += unsigned((dot(apart, apart) <= reach * reach) & (reach > 0.0))
     near.count = count
     return not 0 < most < near.count
@@ -52,10 +59,11 @@ def find_kept_pairs(
 def still_holds(near: KeptNeighbours, centres: Vectors, radii: Floats) -> bool:
     """Whether each sphere is still inside the one that was listed for it."""
     holds = near.uses_left > 0 and near.spheres == len(radii)
-    for i in range(unsigned(len(radii) if holds else 0)):
-        moved = nearest_image(near.cell, row(centres, i) - row(near.centre, i))
-        skin = SAFE * near.radius[i] - radii[i]
-        holds &= (dot(moved, moved) <= skin * skin) & (skin >= 0.0)
+    if holds:
+        for i in range(unsigned(len(radii))):
+            moved = nearest_image(near.cell, row(centres, i) - row(near.centre, i))
+            skin = SAFE * near.radius[i] - radii[i]
+            holds &= (dot(moved, moved) <= skin * skin) & (skin >= 0.0)
     return bool(holds)
 
 
@@ -64,7 +72,9 @@ def make_list(
     near: KeptNeighbours, centres: Vectors, radii: Floats, skins: Floats, most: int
 ) -> bool:
     """With the skins, or if that lists too many, without them and for this once."""
-    found, near.uses_left = near.found, 0  # in case the search fails
+    # In case the search fails.
+    found = near.found
+    near.uses_left = 0
     skinned = search(near, centres, radii, skins, MOST_LISTED * len(radii) + SPARE)
     if not skinned:
         found.most = most
@@ -83,7 +93,8 @@ def finish_list(near: KeptNeighbours, spheres: int, uses: int) -> None:
     sort_by(near, near.pairs, near.found.pairs, 0, spheres)
     if near.cell.wraps:
         drop_repeats(near, spheres)
-    near.uses_left, near.spheres = uses, spheres
+    near.uses_left = uses
+    near.spheres = spheres
 
 
 @kernel
@@ -127,7 +138,8 @@ def search(near: KeptNeighbours, centres: Vectors, radii: Floats, skins: Floats,
 def sort_by(near: KeptNeighbours, source: Pairs, target: Pairs, side: int, items: int) -> None:
     """One pass of a radix sort. Each group's start moves on as it is filled, to become its end."""
     reserve(near, "ends", items + 1)
-    starts, column = near.ends, unsigned(side)
+    starts = near.ends
+    column = unsigned(side)
     for i in range(unsigned(items + 1)):
         starts[i] = 0
     for k in range(unsigned(near.found.count)):
@@ -138,4 +150,5 @@ def sort_by(near: KeptNeighbours, source: Pairs, target: Pairs, side: int, items
         item = unsigned(source[k, column])
         place = unsigned(starts[item])
         starts[item] += 1
-        target[place, 0], target[place, 1] = source[k, 0], source[k, 1]
+        target[place, 0] = source[k, 0]
+        target[place, 1] = source[k, 1]

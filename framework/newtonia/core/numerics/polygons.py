@@ -34,10 +34,15 @@ def turns_of(corners: Plane) -> Floats:
 
 
 def centroid_of(corners: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    (x0, y0), area, x, y = corners[0], 0.0, 0.0, 0.0
+    (x0, y0) = corners[0]
+    area = 0.0
+    x = 0.0
+    y = 0.0
     for (x1, y1), (x2, y2) in pairwise(corners[1:]):
         part = (x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)
-        area, x, y = area + part, x + part * (x1 + x2 - 2 * x0), y + part * (y1 + y2 - 2 * y0)
+        area = area + part
+        x = x + part * (x1 + x2 - 2 * x0)
+        y = y + part * (y1 + y2 - 2 * y0)
     return x0 + x / (3 * area), y0 + y / (3 * area)
 
 
@@ -49,7 +54,8 @@ def foot_on(start: Any, edge: Any, point: Any) -> Any:
 def closest_approach(a: Any, along_a: Any, b: Any, along_b: Any) -> tuple[Any, Any, Any]:
     """For pairs of edges: their distance, and the share of the way along each where it is least."""
     a, along_a, b, along_b = np.broadcast_arrays(a, along_a, b, along_b)
-    zero, across = np.zeros(a.shape), wedge(along_a, along_b)
+    zero = np.zeros(a.shape)
+    across = wedge(along_a, along_b)
     crossing = np.clip(wedge(b - a, along_b) / np.where(across == 0, np.inf, across), 0, 1)
     s = np.array([crossing, zero, zero + 1, *(foot_on(a, along_a, e) for e in (b, b + along_b))])
     t = foot_on(b, along_b, a + s * along_a)
@@ -61,7 +67,8 @@ def closest_approach(a: Any, along_a: Any, b: Any, along_b: Any) -> tuple[Any, A
 
 def self_crossing(corners: Plane) -> complex | None:
     """A place where the outline crosses or touches itself, if there is one."""
-    edges, count = np.roll(corners, -1) - corners, len(corners)
+    edges = np.roll(corners, -1) - corners
+    count = len(corners)
     i, j = np.triu_indices(count, 2)
     i, j = i[j - i < count - 1], j[j - i < count - 1]
     distance, s, _ = closest_approach(corners[i], edges[i], corners[j], edges[j])
@@ -79,7 +86,8 @@ def convex_pieces(outline: Corners) -> tuple[Corners, ...]:
         return (outline,)
     beside = {(p[k - 1], p[k]): p for p in clip_ears(corners) for k in range(3)}
     for a, b in [edge for edge in beside if edge[0] < edge[1] and edge[::-1] in beside]:
-        left, right = beside[a, b], beside[b, a]
+        left = beside[a, b]
+        right = beside[b, a]
         whole = starting_at(left, b)[:-1] + starting_at(right, a)[:-1]
         if len(whole) <= MOST_IN_A_PIECE and turns_of(corners[list(whole)]).min() > -STRAIGHT:
             del beside[a, b], beside[b, a]
@@ -94,7 +102,8 @@ def starting_at(loop: tuple[int, ...], first: int) -> tuple[int, ...]:
 
 def clip_ears(corners: Plane) -> list[tuple[int, ...]]:
     """Triangles, each cut off by the shortest diagonal that lies inside."""
-    left, triangles = np.arange(len(corners)), []
+    left = np.arange(len(corners))
+    triangles = []
     for _ in range(len(corners) - 2):
         points = corners[left]
         order = np.argsort(np.abs(np.roll(points, 1) - np.roll(points, -1)), kind="stable")

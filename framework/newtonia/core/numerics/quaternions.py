@@ -12,7 +12,10 @@ import math
 from newtonia.core.jit import Orientations, Vec, kernel
 from newtonia.core.numerics.vectors import cross, dot
 
-TURNED, ABOUT_Z, COLUMNS = 4, 7, 8  # where the sums stand, after (w, x, y, z)
+# Where the sums stand, after (w, x, y, z).
+TURNED = 4
+ABOUT_Z = 7
+COLUMNS = 8
 
 
 @kernel(inline=True)
@@ -33,7 +36,10 @@ def to_body(q: Orientations, i: int, v: Vec) -> Vec:
 @kernel(inline=True)
 def set_orientation(q: Orientations, i: int, w: float, u: Vec) -> None:
     size = math.sqrt(w * w + dot(u, u))
-    q[i, 0], q[i, 1], q[i, 2], q[i, 3] = w / size, u.x / size, u.y / size, u.z / size
+    q[i, 0] = w / size
+    q[i, 1] = u.x / size
+    q[i, 2] = u.y / size
+    q[i, 3] = u.z / size
 
 
 @kernel(inline=True)
@@ -52,7 +58,9 @@ def turn(q: Orientations, i: int, rotation: Vec) -> None:
     square = dot(rotation, rotation)
     if square > 0.0:
         c, sine = half_turn(square)
-        s, w, u = sine * rotation, q[i, 0], Vec(q[i, 1], q[i, 2], q[i, 3])
+        s = sine * rotation
+        w = q[i, 0]
+        u = Vec(q[i, 1], q[i, 2], q[i, 3])
         set_orientation(q, i, c * w - dot(s, u), c * u + w * s + cross(s, u))
         if rotation.x == rotation.y == u.x == u.y == 0.0:
             q[i, TURNED + 2] += rotation.z

@@ -34,8 +34,10 @@ def spline_pieces(points: Table, closed: bool) -> Table:
     h = (lengths / lengths.mean())[:, None]
     scale = np.hstack([h, h * h, h, h * h])
     weighted = scale[:, :, None] * JERK[1:] / h[:, None] ** 5
-    blocks, loads = weighted[:, :, 1:] * scale[:, None], -weighted[:, :, :1] * chords[:, None]
-    diagonal, right = np.zeros((len(points), 2, 2)), np.zeros((len(points), 2, 3))
+    blocks = weighted[:, :, 1:] * scale[:, None]
+    loads = -weighted[:, :, :1] * chords[:, None]
+    diagonal = np.zeros((len(points), 2, 2))
+    right = np.zeros((len(points), 2, 3))
     for ends, half in ((slice(-1), slice(2)), (slice(1, None), slice(2, 4))):
         diagonal[ends] += blocks[:, half, half]
         right[ends] += loads[:, half]
@@ -55,12 +57,14 @@ def cyclic_reduction(diagonal: Table, upper: Table, right: Table) -> Table:
     if count % 2 == 0:
         diagonal = np.concatenate([diagonal, np.eye(2)[None]])
         upper, right = (np.pad(part, ((0, 1), (0, 0), (0, 0))) for part in (upper, right))
-    before, after = upper[::2], upper[1::2].swapaxes(1, 2)
+    before = upper[::2]
+    after = upper[1::2].swapaxes(1, 2)
     from_before, from_after, own = (
         np.linalg.solve(diagonal[1::2], part)
         for part in (before.swapaxes(1, 2), upper[1::2], right[1::2])
     )
-    kept, kept_right = diagonal[::2].copy(), right[::2].copy()
+    kept = diagonal[::2].copy()
+    kept_right = right[::2].copy()
     kept[:-1] -= before @ from_before
     kept[1:] -= after @ from_after
     kept_right[:-1] -= before @ own

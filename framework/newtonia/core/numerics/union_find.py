@@ -10,7 +10,8 @@ from newtonia.core.numerics.vectors import unsigned
 
 @kernel(inline=True)
 def root_of(parent: Ints, i: int) -> int:
-    here, above = unsigned(i), unsigned(parent[unsigned(i)])
+    here = unsigned(i)
+    above = unsigned(parent[unsigned(i)])
     while parent[above] != parent[here]:
         parent[here] = parent[above]
         here = unsigned(parent[above])
@@ -20,7 +21,8 @@ def root_of(parent: Ints, i: int) -> int:
 
 @kernel(inline=True)
 def unite(parent: Ints, a: int, b: int) -> None:
-    a, b = root_of(parent, a), root_of(parent, b)
+    a = root_of(parent, a)
+    b = root_of(parent, b)
     parent[max(a, b)] = min(a, b)
 
 
@@ -35,7 +37,8 @@ def connected_components(pairs: Sequence[Sequence[int]]) -> list[list[int]]:
     if not pairs:
         return []
     nodes, places = np.unique(pairs, return_inverse=True)
-    parent, found = np.arange(len(nodes)), dict[int, list[int]]()
+    parent = np.arange(len(nodes))
+    found = dict[int, list[int]]()
     unite_pairs(parent, places.reshape(-1, 2))
     for k, node in enumerate(nodes.tolist()):
         parent[k] = parent[parent[k]]  # a parent comes before its child, so that is now a root

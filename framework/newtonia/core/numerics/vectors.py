@@ -19,7 +19,9 @@ def row(vectors: Vectors, i: int) -> Vec:
 
 @kernel(inline=True)
 def put(vectors: Vectors, i: int, v: Vec) -> None:
-    vectors[i, 0], vectors[i, 1], vectors[i, 2] = v.x, v.y, v.z
+    vectors[i, 0] = v.x
+    vectors[i, 1] = v.y
+    vectors[i, 2] = v.z
 
 
 @kernel(inline=True)
@@ -36,7 +38,9 @@ def as_vec(three: Floats) -> Vec:
 
 @kernel(inline=True)
 def assign(three: Floats, v: Vec) -> None:
-    three[0], three[1], three[2] = v.x, v.y, v.z
+    three[0] = v.x
+    three[1] = v.y
+    three[2] = v.z
 
 
 @kernel(inline=True)
@@ -74,7 +78,8 @@ def transform(matrices: Matrices, i: int, v: Vec) -> Vec:
 @kernel(inline=True)
 def copy_into(target: Floats, source: Floats) -> None:
     """`target[:] = source` for two arrays of one shape, but far quicker to compile."""
-    to, values = target.flat, source.flat
+    to = target.flat
+    values = source.flat
     for k in range(source.size):
         to[k] = values[k]
 
@@ -89,7 +94,8 @@ def clear(array: Floats) -> None:
 @kernel(inline=True)
 def add_scaled(target: Floats, factor: float, source: Floats) -> None:
     """`target += factor * source` for two arrays of one shape, with no temporary array."""
-    to, values = target.flat, source.flat
+    to = target.flat
+    values = source.flat
     for k in range(source.size):
         to[k] += factor * values[k]
 

@@ -14,8 +14,12 @@ from newtonia.core.ecs.columns import Columns
 from newtonia.core.jit import Flags, Hook, Ints, Record, call, kernel, prepared
 from newtonia.core.plan.state import State, stale_rows
 
-NOTHING, UNKNOWN = 0, -1  # the class of a row that nothing acts on, and one that is not in the plan
-RESIZED, OUTDATED = 1.0, 1e6  # what the kernels give for each list or census
+# The class of a row that nothing acts on, and one that is not in the plan.
+NOTHING = 0
+UNKNOWN = -1
+# What the kernels give for each list or census.
+RESIZED = 1.0
+OUTDATED = 1e6
 
 
 class Classes(Record):

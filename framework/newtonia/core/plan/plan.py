@@ -346,7 +346,9 @@ class Plan:
         With `owners` those are in `state.memory`, and each is undone when its owner's step is.
         Without, they are in `state.quantities`, which the integrator advances.
         """
-        state, column, index = self.state, self.store.column(kind), columns_of(kind).index(field)
+        state = self.state
+        column = self.store.column(kind)
+        index = columns_of(kind).index(field)
         if owners is None:
             first = len(state.quantities)
             state.quantities = np.append(state.quantities, column[rows, index])

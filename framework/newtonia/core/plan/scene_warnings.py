@@ -14,7 +14,8 @@ FIXED_BUT_MOVING = (
 
 def scene_warnings(plan: Plan) -> Iterator[tuple[str, str]]:
     """Each warning as a key that stays the same when entities change, and its text."""
-    store, has_rules = plan.store, any(map(is_rule, plan.systems))
+    store = plan.store
+    has_rules = any(map(is_rule, plan.systems))
     for kind in list(store.columns):
         needed = getattr(kind, "_needs", None) or (not has_rules and force_that_needs(kind))
         if needed and kind not in plan.handled and (mask := store.mask(kind)).any():

@@ -10,7 +10,8 @@ def select(state: State, rows: Ints) -> None:
     """From now on, `plan.advance` and `accelerate` deal with these rows only."""
     for k in range(len(rows)):
         state.selected[k] = rows[k]
-    state.partial, state.selected_count = True, len(rows)
+    state.partial = True
+    state.selected_count = len(rows)
     set_constrained(state, False)
 
 
@@ -20,19 +21,22 @@ def select_all(state: State) -> None:
         state.selected[i] = i
     for k in range(len(state.turning)):
         state.selected_turning[k] = state.turning[k]
-    state.selected_count, state.turning_count = len(state.selected), len(state.turning)
+    state.selected_count = len(state.selected)
+    state.turning_count = len(state.turning)
     state.partial = state.constrained = state.fresh = False
 
 
 @kernel
 def set_constrained(state: State, constrained: bool) -> None:
     """Switch the constraint forces on or off. They give the integrator more bodies to turn."""
-    state.constrained, state.fresh = constrained, False
+    state.constrained = constrained
+    state.fresh = False
     if state.partial and len(state.spins):
         count = 0
         for i in selected_rows(state):
             if is_turning(state, i):
-                state.selected_turning[count], count = i, count + 1
+                state.selected_turning[count] = i
+                count = count + 1
         state.turning_count = count
 
 

@@ -13,4 +13,5 @@ class Share(NamedTuple):
     point: Floats | None = None  # where a contact or a link acts
 
 
-NORMAL_FORCE, FRICTION_FORCE = "Normal force", "Friction"
+NORMAL_FORCE = "Normal force"
+FRICTION_FORCE = "Friction"

@@ -152,14 +152,16 @@ def find_forces(state: State) -> None:
     for i in selected_rows(state) if state.partial else state.still:
         if not state.moves[i]:
             put(state.acceleration, i, Vec(0.0, 0.0, 0.0))
-    state.other_dissipation, state.other_supply = state.dissipation, state.supply
+    state.other_dissipation = state.dissipation
+    state.other_supply = state.supply
     state.fresh = True
 
 
 @kernel(inline=True)
 def update_power(state: State) -> None:
     """Find the power of the forces last found, at the present velocities."""
-    state.dissipation, state.supply = state.other_dissipation, state.other_supply
+    state.dissipation = state.other_dissipation
+    state.supply = state.other_supply
     call(state.powers, state)
 
 
@@ -198,9 +200,15 @@ def report_impact(
     k = state.impact_count
     reserve(state, "impacts", k + 1)
     impacts = state.impacts
-    impacts[k, 0], impacts[k, 1], impacts[k, 2] = time, a, b
-    impacts[k, 3], impacts[k, 4], impacts[k, 5] = point.x, point.y, point.z
-    impacts[k, 6], impacts[k, 7], impacts[k, 8] = normal.x, normal.y, normal.z
+    impacts[k, 0] = time
+    impacts[k, 1] = a
+    impacts[k, 2] = b
+    impacts[k, 3] = point.x
+    impacts[k, 4] = point.y
+    impacts[k, 5] = point.z
+    impacts[k, 6] = normal.x
+    impacts[k, 7] = normal.y
+    impacts[k, 8] = normal.z
     impacts[k, 9] = impulse
     impacts[k, 10] = speed
     state.impact_count = k + 1

@@ -54,7 +54,8 @@ def own_names(kind: type) -> list[str]:
 
 def require_method(owner: object, name: str, parameters: str) -> None:
     """Refuse a method that is missing or misspelt, or that takes other parameters than these."""
-    kind, wanted = type(owner), f"`{name}(self, {parameters})`"
+    kind = type(owner)
+    wanted = f"`{name}(self, {parameters})`"
     written = own_names(kind)
     if name not in written and name not in vars(owner):
         known = getattr(owner, "_methods", ())

@@ -16,7 +16,9 @@ class Clock(Record):
         return time_in_python(self, self.steps)
 
     def restart(self, time: float, dt: float) -> None:
-        self.epoch, self.steps, self.dt = time, 0, dt
+        self.epoch = time
+        self.steps = 0
+        self.dt = dt
         self.rate = 1 / dt if (1 / dt).is_integer() else 0.0
 
 

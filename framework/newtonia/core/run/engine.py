@@ -166,7 +166,8 @@ class Engine:
             follows = follows and self.edits.note_settings(plan, self.settings)
             self.settings = self.settings.renewed()
         if follows and self.edits.are_waiting:
-            edits, self.edits = self.edits, Edits()
+            edits = self.edits
+            self.edits = Edits()
             follows = edits.carry_out(plan)
             self.changes += 1
             status.moved = status.rescale = True
@@ -217,7 +218,8 @@ class Engine:
         with LOCK:
             plan = Plan(self.store, self.systems, status.warned, status.solver)
             state = plan.state
-            state.time, state.edits = self.clock.time, status.edits
+            state.time = self.clock.time
+            state.edits = status.edits
             plan.watched.update(kind for role, kind in ROLES.items() if role != "name")
             plan.keep("state", state, "dissipated", "supplied", "inner_step", inherit=True)
             plan.keep("state", state, "angular_momentum")
@@ -321,12 +323,15 @@ class Engine:
 
         No rule or handler runs. Call `begin_step` first. Gives the number of calls of the plan.
         """
-        plan, loop, clock = self.plan, self.loop, self.clock
+        plan = self.plan
+        loop = self.loop
+        clock = self.clock
         assert plan is not None and loop is not None
         self.changes += 1
         if part is not None:
             before = clock.epoch, clock.steps
-            clock.epoch, clock.steps = clock.time + part if end is None else end, -1
+            clock.epoch = clock.time + part if end is None else end
+            clock.steps = -1
         if plan.calls_python:  # such a force may read things that have changed unseen
             plan.state.fresh = False
         with LOCK:

@@ -76,7 +76,8 @@ class Events:
         rows = state.impacts[: state.impact_count if self.wants(Impact) else 0]
         state.impact_count = 0
         for row in rows[np.argsort(rows[:, 0], kind="stable")] if len(rows) else ():
-            a, b = plan.entity(int(row[1])), plan.entity(int(row[2])) if row[2] >= 0 else None
+            a = plan.entity(int(row[1]))
+            b = plan.entity(int(row[2])) if row[2] >= 0 else None
             self.waiting.append(Impact(a, b, float(row[0]), row[3:6], row[6:9], *row[9:].tolist()))
 
     def put_in_time_order(self) -> None:
@@ -90,7 +91,8 @@ class Events:
 
         One is dropped as soon as a handler has destroyed an entity that it names.
         """
-        events, self.waiting = self.waiting, []
+        events = self.waiting
+        self.waiting = []
         named = [living_in(event) for event in events] if self.handlers else []
         for event, entities in zip(events, named, strict=False):
             for kind, handler in list(self.handlers):

@@ -9,7 +9,8 @@ from newtonia.core.run.loop import BLOWN_UP
 
 def explain_fault(fault: Fault, plan: Plan, time: float) -> SimulationError:
     """Call this while the state is still as the kernel left it."""
-    state, text = plan.state, str(fault)
+    state = plan.state
+    text = str(fault)
     if state.failed_force >= 0:
         text = (
             f"{plan.forces[state.failed_force].name} gave NaN or infinity for {{a}}. "

@@ -25,7 +25,10 @@ def take_steps(loop: Loop, count: int, h: float, most_calls: int) -> int:
 
     Steps that lie inside the integrator's stride are taken in one call. Gives the calls made.
     """
-    state, clock, last, known = loop.state, loop.clock, loop.clock.steps + count, 0.0
+    state = loop.state
+    clock = loop.clock
+    last = loop.clock.steps + count
+    known = 0.0
     for calls in range(1, most_calls + 1):
         check_interrupt()
         steps = max(1, min(last - clock.steps, int(known / h - MARGIN))) if known > h else 1

@@ -14,7 +14,8 @@ class RuleCall(esper.Processor):
     """Runs one rule. esper finds processors by class, so each call gets a class of its own."""
 
     def __init__(self, rule: esper.Processor, rules: "Rules") -> None:
-        self.rule, self.rules = rule, rules
+        self.rule = rule
+        self.rules = rules
 
     def process(self, dt: float) -> None:
         store = self.rules.store

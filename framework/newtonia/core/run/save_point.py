@@ -9,14 +9,17 @@ class SavePoint:
     """Everything that a step without rules can change, so that it can be undone exactly."""
 
     def __init__(self, engine: Engine) -> None:
-        self.engine, self.plan = engine, engine.ready()
+        self.engine = engine
+        self.plan = engine.ready()
         self.motion = Checkpoint.sized_for(self.plan.state)
         self.retake()
 
     def retake(self) -> None:
         clock = self.engine.clock
         remember(self.motion, self.plan.state)
-        self.time, self.epoch, self.steps = clock.time, clock.epoch, clock.steps
+        self.time = clock.time
+        self.epoch = clock.epoch
+        self.steps = clock.steps
         self.history = read_history(self.plan)
         self.random = self.engine.store.world.rng.bit_generator.state
 
@@ -25,5 +28,6 @@ class SavePoint:
         write_history(self.plan, self.history, is_exact=True)
         self.plan.state.wants_python = False
         self.engine.changes += 1
-        self.engine.clock.epoch, self.engine.clock.steps = self.epoch, self.steps
+        self.engine.clock.epoch = self.epoch
+        self.engine.clock.steps = self.steps
         self.engine.store.world.rng.bit_generator.state = self.random

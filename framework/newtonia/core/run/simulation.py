@@ -25,7 +25,8 @@ class Simulation:
 
     def add(self, given: object) -> None:
         system = require_system(given)
-        kind, name = type(system), type(system).__name__
+        kind = type(system)
+        name = type(system).__name__
         if any(present is system for present in self.systems):
             raise SceneError(f"This {name} is in the world already. Make a second one instead.")
         if getattr(system, "_single", False) and any(type(s) is kind for s in self.systems):

@@ -6,7 +6,8 @@ from newtonia.core.base.tolerances import FALLBACK_STEP
 
 SOLVERS = ("auto", "exact", "substeps")
 # After edits the step is chosen again: so many times running, and then once in so many steps.
-CHOICES_IN_A_ROW, STEPS_PER_CHOICE = 8, 256
+CHOICES_IN_A_ROW = 8
+STEPS_PER_CHOICE = 256
 
 
 @attrs.define(slots=False, on_setattr=attrs.setters.NO_OP)

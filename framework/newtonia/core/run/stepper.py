@@ -19,7 +19,9 @@ MOST_STEPS = 2**53  # in one batch, so that their count fits a kernel's numbers
 
 class Stepper:
     def __init__(self, engine: Engine, events: Events, rules: Rules) -> None:
-        self.engine, self.events, self.rules = engine, events, rules
+        self.engine = engine
+        self.events = events
+        self.rules = rules
         self.batch = 1  # how many calls of the plan fit in a batch, as last measured
         self.measured: Plan | None = None
         self.in_rules = False
@@ -31,7 +33,8 @@ class Stepper:
             raise SceneError("A rule cannot run its own world. Run `world.copy()` instead.")
         plan = self.engine.begin_step()
         if plan is not self.measured:
-            self.batch, self.measured = 1, plan
+            self.batch = 1
+            self.measured = plan
         plan.state.reports_impacts = bool(self.events.handlers) and self.events.wants(Impact)
         return plan
 
@@ -51,9 +54,11 @@ class Stepper:
         """Take one batch of whole steps, `most` at most, and say how many. Call `begin` first."""
         engine = self.engine
         count = 1 if self.rules.any() or self.events.waiting else min(most, MOST_STEPS)
-        before, started = engine.clock.steps, perf_counter()
+        before = engine.clock.steps
+        started = perf_counter()
         calls = engine.move(count, most_calls=self.batch)
-        taken, seconds = engine.clock.steps - before, perf_counter() - started
+        taken = engine.clock.steps - before
+        seconds = perf_counter() - started
         if calls == self.batch or seconds > BATCH_SECONDS:
             self.batch = max(1, int(calls * min(8.0, BATCH_SECONDS / max(seconds, 1e-9))))
         self.finish_step(engine.clock.dt)

@@ -31,7 +31,8 @@ class StepwiseEdits:
         """After the rules have run."""
         if not (self.before or self.streaks):
             return
-        before, self.before = self.before, {}
+        before = self.before
+        self.before = {}
         changed = (key for key, old in before.items() if key[1] in key[0] and key[0][key[1]] != old)
         self.streaks = {key: self.streaks.get(key, 0) + 1 for key in changed}
         for (entity, kind), streak in self.streaks.items():

@@ -11,10 +11,8 @@ def require_fit(plan: Plan, history: History, exact: bool) -> None:
     """What outlives a plan may have any number of rows. The rest has the plan's very shape."""
     for name, kept in plan.kept.items():
         if name in history and (exact or kept.inherit):
-            stored, present = (
-                np.asarray(history[name]),
-                np.asarray(getattr(kept.record, kept.field)),
-            )
+            stored = np.asarray(history[name])
+            present = np.asarray(getattr(kept.record, kept.field))
             first = int(kept.inherit)
             if (
                 stored.ndim != present.ndim

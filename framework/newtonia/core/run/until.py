@@ -20,7 +20,8 @@ MOST_TESTED_IMPACTS = 8
 
 # A look inside a step moves every body. Each step pays for moving so many, and so many looks can be
 # saved up. So a crowd in which something is always about to switch is looked at less finely.
-BODIES_PER_STEP, SAVED_LOOKS = 1024, 512
+BODIES_PER_STEP = 1024
+SAVED_LOOKS = 512
 
 # Looks are no further apart than so many of the integrator's inner steps, which is under a radian.
 INNER_STEPS_PER_LOOK = 4
@@ -107,7 +108,8 @@ class UntilSearch:
 
     def await_truth(self, end: float) -> Iterator[None]:
         stepper = self.stepper
-        earlier, latest = None, self.look(0.0)
+        earlier = None
+        latest = self.look(0.0)
         try:
             while not self.found and not stepper.has_reached(end):
                 self.trial.take(end)
@@ -115,7 +117,8 @@ class UntilSearch:
                 stepper.may_stop = bool if latest.result else self.holds
                 stepper.finish_step(self.trial.shown)
                 if not self.found and self.trial.may_have_been_edited():
-                    held, latest = latest.result, self.look(0.0)
+                    held = latest.result
+                    latest = self.look(0.0)
                     self.found = latest.result and not held
                 yield
         finally:
@@ -136,7 +139,8 @@ class UntilSearch:
                     trial.replay(trial.bracket(self.holds, latest.time, look.time)[1])
                     self.found = True
                     return latest, look
-                earlier, latest = latest, look
+                earlier = latest
+                latest = look
         trial.replay(trial.length)
         assert earlier is not None
         return Look(earlier.time - trial.length, *earlier[1:]), Look(0.0, *latest[1:])

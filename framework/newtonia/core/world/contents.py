@@ -38,7 +38,9 @@ class Contents:
 
 def read_contents(simulation: Simulation) -> Contents:
     """The contents share objects with the world, so copy or encode them before it changes."""
-    store, engine, clock = simulation.store, simulation.engine, simulation.engine.clock
+    store = simulation.store
+    engine = simulation.engine
+    clock = simulation.engine.clock
     engine.take_in_edits()
     kinds = [kind for kind in store.columns if store.mask(kind).any()]
     return Contents(

@@ -40,5 +40,6 @@ def settings(cls: S) -> S:
             raise WrongArguments(f"{made.__name__} has no setting {name!r}. {remedy}")
         start(self, *values, **named)
 
-    made.__setattr__, made.__init__ = assign_known, start_known
+    made.__setattr__ = assign_known
+    made.__init__ = start_known
     return cls

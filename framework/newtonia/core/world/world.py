@@ -56,7 +56,8 @@ class World:
             self.add(system)
 
     def _start(self, units: Units, rng: np.random.Generator, lineage: str) -> None:
-        self.units, self.rng = units, rng
+        self.units = units
+        self.rng = rng
         self._simulation = Simulation(self, lineage)
         self._store = self._simulation.store
 
@@ -195,7 +196,8 @@ class World:
     def run(self, duration: float, until: Callable[[], object] | type | None = None) -> bool:
         """Advance exactly `duration`. Stop sooner, and return True, at the instant when `until()`
         turns from false to true, or just after an event if `until` is its class."""
-        start, duration = self.time, checks.not_negative(duration, "The duration")
+        start = self.time
+        duration = checks.not_negative(duration, "The duration")
         end = start + duration
         stepper = self._simulation.stepper
         search = None if until is None else UntilSearch(stepper, until)

@@ -58,7 +58,8 @@ def is_crooked(problem: Problem, minimum: Minimum, uncertainty: Uncertainty) -> 
     if problem.is_exact(minimum.residuals):
         return crooked
     for k in np.flatnonzero(np.isfinite(uncertainty.errors)).tolist():
-        slope, misses = minimum.jacobian[:, k], []
+        slope = minimum.jacobian[:, k]
+        misses = []
         step = uncertainty.scatter / np.linalg.norm(slope) * np.eye(len(crooked))[k]
         for sign in (1, -1):
             if (found := problem.attempt(minimum.values + sign * step)) is not None:
@@ -75,10 +76,12 @@ def doubts(problem: Problem, minimum: Minimum, uncertainty: Uncertainty) -> Iter
             f"The data can hardly tell {problem.names[a]} and {problem.names[b]} apart (their "
             f"correlation is {uncertainty.correlations[a, b]:.4f}). The errors allow for that."
         )
-    residuals, special = minimum.residuals, lab_library("scipy.special", "fit")
+    residuals = minimum.residuals
+    special = lab_library("scipy.special", "fit")
     if problem.is_exact(residuals):
         return
-    chi_squared, freedom = float(residuals @ residuals), uncertainty.freedom
+    chi_squared = float(residuals @ residuals)
+    freedom = uncertainty.freedom
     if problem.has_sigma and freedom and special.chdtrc(freedom, chi_squared) < UNLIKELY:
         yield (
             f"χ² should be near {freedom}. Either `sigma` is too small, and the errors with it, "

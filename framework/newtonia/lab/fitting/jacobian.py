@@ -27,19 +27,23 @@ class Differences:
 
     def column(self, k: int, values: Floats, residuals: Floats) -> Floats:
         """Zeros for a parameter that changes nothing."""
-        problem, step, found = self.problem, self.steps[k], np.zeros(len(residuals))
+        problem = self.problem
+        step = self.steps[k]
+        found = np.zeros(len(residuals))
         noise = NOISE * (problem.size + float(np.linalg.norm(residuals)))
         wanted = max(RESPONSE * (problem.spread or problem.size or 1.0), 1e3 * noise)
         shrunk = False
         for _ in range(MOST_RESIZINGS):
             step = max(step, 64 * float(np.spacing(abs(values[k]))))
             if (quotient := self.quotient(k, step, values, residuals)) is None:
-                step, shrunk = step / 30, True
+                step = step / 30
+                shrunk = True
                 continue
             slope, bend = quotient
             change = step * float(np.linalg.norm(slope))
             if change > noise:
-                found, self.steps[k] = slope, step
+                found = slope
+                self.steps[k] = step
             factor = wanted / max(change, 1e-300)
             if change > 100 * noise:
                 factor = min(factor, NEARLY_STRAIGHT * change / max(bend, 1e-300))
@@ -61,7 +65,8 @@ class Differences:
             return None if found is None else found - residuals
 
         step = (values[k] + step) - values[k]  # one that the sum holds exactly
-        up, down = change_at(step), change_at(-step)
+        up = change_at(step)
+        down = change_at(-step)
         if up is not None and down is not None:
             return (up - down) / (2 * step), float(np.linalg.norm(up + down))
         near, step = (up, step) if up is not None else (down, -step)

@@ -27,7 +27,8 @@ class Problem:
                 f'The guess must name each parameter, as in {{"drag": 0.01}}, not {guess!r}.'
             )
         require_keywords(model, guess, "The model")
-        self.model, self.names = model, list(guess)
+        self.model = model
+        self.names = list(guess)
         self.guess = np.array([checks.number(guess[n], f"The guess for {n}") for n in self.names])
         self.low, self.high = limits_of(bounds, self.names, self.guess)
         self.measured = as_numbers(measured, "The measurements")
@@ -75,7 +76,8 @@ class Problem:
         """Here an error is the user's to see."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            residuals, again = self.residuals(self.guess), self.residuals(self.guess)
+            residuals = self.residuals(self.guess)
+            again = self.residuals(self.guess)
             if not np.isfinite(residuals @ residuals):
                 raise SceneError(
                     "With the guess, the model gives NaN or an infinite number where there is a "

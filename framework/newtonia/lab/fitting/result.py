@@ -94,7 +94,8 @@ def with_error(value: float, error: float) -> str:
     place = power_of(error, 2) - 1
     if power - place >= MOST_DIGITS:
         return f"{value:.{MOST_DIGITS}g} ± {error:.2g}"
-    value, error = round(value, -place) + 0.0, round(error, -place)
+    value = round(value, -place) + 0.0
+    error = round(error, -place)
     if power in PLAIN_POWERS:
         return f"{value:.{max(0, -place)}f} ± {error:.{max(0, -place)}f}"
     decimals = max(0, power - place)

@@ -48,11 +48,16 @@ class RanAway(Exception):
 class Search:
     def __init__(self, problem: Problem, report: Callable[[float], None]) -> None:
         self.optimize = lab_library("scipy.optimize", "fit")
-        self.problem, self.report, self.differences = problem, report, Differences(problem)
-        self.values, self.residuals = problem.guess, problem.first_residuals()  # the best so far
+        self.problem = problem
+        self.report = report
+        self.differences = Differences(problem)
+        # The best so far.
+        self.values = problem.guess
+        self.residuals = problem.first_residuals()
         self.limits = np.array([problem.low, problem.high])
         self.known: tuple[Floats, Table] | None = None  # the last Jacobian, and where it was taken
-        self.trials, self.patience = 0, REFUSALS_BORNE
+        self.trials = 0
+        self.patience = REFUSALS_BORNE
 
     def run(self) -> Minimum:
         for _ in range(MOST_ROUNDS):
@@ -77,7 +82,8 @@ class Search:
 
     def descend(self) -> None:
         """One round, in the variables u = 1 + (x − start) / unit."""
-        start, problem = self.values, self.problem
+        start = self.values
+        problem = self.problem
         if not self.residuals.any():
             return
         scale = max(problem.spread, float(np.linalg.norm(self.residuals)))
@@ -88,7 +94,8 @@ class Search:
         sizes = np.where(start == 0, np.inf, np.abs(start))
         units = np.minimum(scale / np.where(slopes > 0, slopes, scale), sizes)
         units = np.maximum(units, self.differences.steps)
-        refused, latest = 0, (start, self.residuals)
+        refused = 0
+        latest = (start, self.residuals)
 
         def values_at(u: Floats) -> Floats:
             return np.clip(start + (u - 1) * units, *self.limits)  # type: ignore[no-any-return]
@@ -124,12 +131,14 @@ class Search:
         self.report(self.trials / (self.trials + 10))
         found = self.problem.attempt(values)
         if found is not None and found @ found < self.residuals @ self.residuals:
-            self.values, self.residuals = values, found
+            self.values = values
+            self.residuals = found
         return found
 
     def has_run_away(self) -> bool:
         """From a poor guess, the search may head for an ever stiffer scene that takes hours."""
-        costs, guess = self.problem.costs, np.abs(self.problem.guess)
+        costs = self.problem.costs
+        guess = np.abs(self.problem.guess)
         sizes = np.abs(self.values)
         far = (guess > 0) & ((sizes > RUNAWAY * guess) | (sizes < guess / RUNAWAY))
         slow = min(costs[-3:], default=0) > max(
@@ -147,7 +156,8 @@ class Search:
         if not culprits:  # then only shorter steps can help
             self.patience *= 3
         for k in culprits:
-            good, bad = float(self.values[k]), float(refused[k])
+            good = float(self.values[k])
+            bad = float(refused[k])
             side = int(bad > good)
             for _ in range(BISECTIONS):
                 middle = roundest_between(good, bad)
@@ -168,7 +178,9 @@ class Search:
         At a kink, as where a bounce passes a sample, that step never vanishes. So once no trial
         does better, it may be as large as the errors.
         """
-        values, residuals, count = self.values, self.residuals, len(self.values)
+        values = self.values
+        residuals = self.residuals
+        count = len(self.values)
         jacobian = self.jacobian(values, residuals)
         slopes = np.linalg.norm(jacobian, axis=0)
         units = np.where(slopes > 0, slopes, 1.0)
@@ -185,14 +197,16 @@ class Search:
         sides = np.where(slopes > 0, (gaps[1] <= allowed) * 1 - (gaps[0] <= allowed), 0)
         values = np.choose(sides + 1, [self.limits[0], values, self.limits[1]])
         if not sides.any() or (on_bounds := self.problem.attempt(values)) is None:
-            values, on_bounds = self.values, residuals
+            values = self.values
+            on_bounds = residuals
         converged |= self.problem.is_exact(residuals)
         converged &= not any(self.limit_moves(k, sides[k]) for k in np.flatnonzero(sides).tolist())
         return Minimum(values, on_bounds, jacobian, sides, converged)
 
     def limit_moves(self, k: int, side: int) -> bool:
         """Whether a limit that was found gives way to the other parameters, as in a < b."""
-        steps, problem = self.differences.steps, self.problem
+        steps = self.differences.steps
+        problem = self.problem
         for other, sign in itertools.product(set(range(len(steps))) - {k}, (-1, 1)):
             moved = self.values.copy()
             moved[k] = self.limits[int(side > 0), k] + side * steps[k]

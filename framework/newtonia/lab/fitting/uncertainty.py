@@ -28,11 +28,13 @@ def uncertainty_of(jacobian: Table, residuals: Floats, has_sigma: bool) -> Uncer
     _, singular, directions = np.linalg.svd(jacobian / units, full_matrices=False)
     determined = singular > DEGENERATE
     spread = directions[determined] / singular[determined, None]
-    covariance, freedom = spread.T @ spread, len(residuals) - int(determined.sum())
+    covariance = spread.T @ spread
+    freedom = len(residuals) - int(determined.sum())
     left_open = np.linalg.norm(directions[~determined], axis=0) > INVOLVED
     deviations = np.where(left_open, np.inf, np.sqrt(np.diag(covariance)))
     scatter = 1.0 if has_sigma else float(np.sqrt(residuals @ residuals / max(1, freedom)))
     errors = scatter * np.sqrt(np.diag(covariance)) / units
     errors[left_open | (not (has_sigma or freedom))] = np.inf
-    correlations, idle = covariance / np.outer(deviations, deviations), slopes == 0
+    correlations = covariance / np.outer(deviations, deviations)
+    idle = slopes == 0
     return Uncertainty(errors, correlations, idle, left_open & ~idle, freedom, scatter)

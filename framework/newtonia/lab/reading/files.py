@@ -14,7 +14,9 @@ from newtonia.lab.reading.workbooks import typed_cells
 from newtonia.lab.tolerances import LARGEST_FILE_BYTES, MOST_MEMBERS
 from newtonia.measure.extras import lab_library
 
-ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how such files start
+# How such files start.
+ZIP = b"PK\x03\x04"
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
@@ -81,7 +83,8 @@ def decoded(content: bytes, source: str) -> str:
 def members(archive: zipfile.ZipFile, source: str) -> list[Cells]:
     tables = []
     for member in archive.infolist():
-        path, place = PurePosixPath(member.filename), f"{member.filename} in {source}"
+        path = PurePosixPath(member.filename)
+        place = f"{member.filename} in {source}"
         if path.suffix.lower() in TEXT_SUFFIXES and not NOT_DATA.match(member.filename):
             with archive.open(member) as file:  # unpacks no more than the size that was checked
                 tables.append(

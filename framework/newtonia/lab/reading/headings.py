@@ -67,7 +67,8 @@ def is_alike(row: Row, best: Row) -> bool:
 
 def with_commas_kept(headings: Headings, cells: Cells) -> Headings:
     """A name such as "Angle, Ch 1" may lack its quotes. Then there are too many headings."""
-    line, widest = cells.line(headings.row), cells.widest(headings.first_row)
+    line = cells.line(headings.row)
+    widest = cells.widest(headings.first_row)
     texts = [text.strip() for text in re.split(r",(?! )", line.rstrip(", "))]
     if '"' in line or not len(texts) <= widest < line.rstrip(", ").count(",") + 1 or len(texts) < 2:
         return headings

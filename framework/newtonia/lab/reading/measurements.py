@@ -21,7 +21,8 @@ class Names:
         self, headings: list[Heading], time: int | None, worded: dict[Heading, str]
     ) -> None:
         names = ["time" if k == time else heading.name for k, heading in enumerate(headings)]
-        uses, self.keys = Counter(names), list[str]()
+        uses = Counter(names)
+        self.keys = list[str]()
         for k, (name, heading) in enumerate(zip(names, headings, strict=True)):
             key = name if uses[name] == 1 or k == time else heading.text
             taken = k != time and (key == "time" or names.count(key) > 1 or key in self.keys)

@@ -33,11 +33,14 @@ def heading_of(text: str, unit_below: str = "") -> Heading:
     """From "x (m)", "x [m]", "x / m", "x in m" or "x, m"; but "dx/dt" is a name."""
     text = unicodedata.normalize("NFC", " ".join(text.split()))
     text = re.sub(r"(^|[,;])'(?=[\s\"]*[-=+@])", r"\1", text)  # the guard of our own CSV
-    name, unit = text, ""
+    name = text
+    unit = ""
     if (found := BRACKETED.fullmatch(text)) and found[1]:
-        name, unit = found[1], found[2] or found[3] or ""
+        name = found[1]
+        unit = found[2] or found[3] or ""
     elif (found := AFTER_NAME.fullmatch(text)) and (found[2] == " / " or UNIT.fullmatch(found[3])):
-        name, unit = found[1], found[3]
+        name = found[1]
+        unit = found[3]
     if unit_below and not unit:
         bracketed = BRACKETED.fullmatch(unit_below)
         unit = (

@@ -19,7 +19,8 @@ from newtonia.lab.reading.clocks import CLOCK, last_part, seconds_of
 
 BLOCK = 2048  # cells; only a block that has an odd one is looked at closely
 OTHER_MARK = {".": ",", ",": "."}
-SIGN, SPACES = "[-+−–]?", "[ '’\u00a0\u202f]"
+SIGN = "[-+−–]?"
+SPACES = "[ '’\u00a0\u202f]"
 PLAIN = re.compile(rf"{SIGN}(?:(?:\d+(?:\.\d*)?|\d*[.,]\d+)(?:e{SIGN}\d+)?|inf|infinity|∞)", re.I)
 GROUPED = re.compile(rf"{SIGN}\d{{1,3}}([.,]|{SPACES})\d{{3}}(?:\1\d{{3}})*(?:(?!\1)[.,]\d+)?")
 MISSING = re.compile(r"|[-–—?]+|[-+]?nan|n[/.]?a\.?|null|none|missing|#[A-Z/0]+[!?]?|\ufffd", re.I)
@@ -130,16 +131,20 @@ class NumberReader:
     ) -> None:
         self.unread = unread
         self.columns = ["\n".join(column.texts) for column in unread]
-        self.separator, self.decimal, self.place = separator, decimal, place
+        self.separator = separator
+        self.decimal = decimal
+        self.place = place
 
     def read(self, index: int) -> tuple[Floats, Flags]:
         """A column's numbers, and which of its cells hold other text."""
-        texts, column = self.unread[index].texts, self.columns[index]
+        texts = self.unread[index].texts
+        column = self.columns[index]
         for mark in (mark for mark in OTHER_MARK if mark in column):
             if self.groups_thousands(index, mark):
                 column = TWO_WAYS[mark].sub(lambda cell: re.sub("[.,]", "", cell[0]), column)
                 texts = column.split("\n")
-        values, odd = np.empty(len(texts)), np.zeros(len(texts), bool)
+        values = np.empty(len(texts))
+        odd = np.zeros(len(texts), bool)
         for block in (slice(start, start + BLOCK) for start in range(0, len(texts), BLOCK)):
             try:
                 values[block] = plain_numbers(texts[block])

@@ -35,7 +35,9 @@ class Body:
     """The rows below the headings. `numeric` are the columns that hold numbers or nothing."""
 
     def __init__(self, run: Run, decimal: str | None) -> None:
-        self.run, self.cells, self.first = run, run.cells, run.headings.first_row
+        self.run = run
+        self.cells = run.cells
+        self.first = run.headings.first_row
         require_aligned(run.cells, run.headings)
         columns = self.read_columns(decimal)
         self.with_numbers = np.any([~np.isnan(column.values) for column in columns], axis=0)
@@ -96,7 +98,8 @@ class Body:
 
     def is_numeric(self, column: Column) -> bool:
         rows = self.with_numbers & ~self.summaries
-        numbers, words = (~np.isnan(column.values[rows])).sum(), column.odd[rows].sum()
+        numbers = (~np.isnan(column.values[rows])).sum()
+        words = column.odd[rows].sum()
         if self.is_headed(column):
             return bool(numbers >= words)
         return bool(numbers > rows.sum() / 2 and not words)  # else a sum or a note at the side
@@ -130,7 +133,8 @@ class Body:
 
     def footer(self, clean: Flags) -> Flags:
         """Rows with a label after the last clean one; and a last one, set apart, with no time."""
-        found, last = np.zeros(len(clean), bool), np.flatnonzero(clean).max(initial=0)
+        found = np.zeros(len(clean), bool)
+        last = np.flatnonzero(clean).max(initial=0)
         for row in last + 1 + np.flatnonzero(self.labelled[last + 1 :]):
             words = [self.texts[row, column.at] for column in self.numeric if column.odd[row]]
             found[row] = not words or bool(re.match(r"\W*[^\W\d](?![.,]?\d)", words[0]))

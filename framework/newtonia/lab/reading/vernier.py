@@ -35,7 +35,8 @@ def data_set(cells: Cells) -> tuple[Cells, Headings] | None:
     blank = [""] * cells.texts.shape[1]
     long_names, short_names, units, *_ = [row.texts for row in head] + [blank, blank]
     if len(head) == 2 and head[1].at > head[0].at + 1:  # the line of short names is empty
-        short_names, units = blank, short_names
+        units = short_names
+        short_names = blank
     # A column goes by its short name, where that tells it from the others.
     pairs = zip(short_names, long_names, strict=True)
     texts = [short if short and short_names.count(short) == 1 else long for short, long in pairs]

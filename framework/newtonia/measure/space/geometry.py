@@ -14,12 +14,15 @@ from newtonia.systems.collision.nearest import distance_to
 from newtonia.systems.collision.pieces import BEND, Piece
 from newtonia.systems.laws.wall_bounce import height_above
 
-MOST_APPROACHES, HALVINGS = 64, 60
+MOST_APPROACHES = 64
+HALVINGS = 60
 BEND_PARTS = 8  # a bend of a curve is all but straight over each
 ARRIVED = 1e-13  # as a share of the coordinates
 MOST_LEGS = 256  # of a ray through a periodic box, of which each is a quarter of its shortest side
 POINT, HEADING, NORMAL = range(3)  # the rows of `Query.vectors`
-NOTHING, WALL = -2, -1  # what a ray meets, if no row
+# What a ray meets, if no row.
+NOTHING = -2
+WALL = -1
 
 
 class Query(Record):

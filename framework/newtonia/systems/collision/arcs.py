@@ -52,8 +52,10 @@ def moved(arc: Arc, distance: float) -> Arc:
     curvature = norm(arc.bend)
     if curvature == 0.0:
         return line(arc.at + distance * arc.tangent, arc.tangent)
-    half, inward = 0.5 * distance * curvature, arc.bend / curvature
-    sine, versine = math.sin(2.0 * half), 2.0 * math.sin(half) ** 2
+    half = 0.5 * distance * curvature
+    inward = arc.bend / curvature
+    sine = math.sin(2.0 * half)
+    versine = 2.0 * math.sin(half) ** 2
     return Arc(
         arc.at + (sine * arc.tangent + versine * inward) / curvature,
         (1.0 - versine) * arc.tangent + sine * inward,
@@ -72,15 +74,20 @@ def nearest_on(arc: Arc, p: Vec) -> Arc:
 @kernel
 def closest_points(a: Arc, b: Arc) -> tuple[Arc, Arc, bool]:
     """Newton's method on the squared distance, from where the two stand. Says if it converged."""
-    curvature_a, curvature_b = norm(a.bend), norm(b.bend)
+    curvature_a = norm(a.bend)
+    curvature_b = norm(b.bend)
     for _ in range(MOST_ITERATIONS):
-        d, c = a.at - b.at, dot(a.tangent, b.tangent)
-        slope_a, slope_b = dot(d, a.tangent), -dot(d, b.tangent)
-        extra_a, extra_b = dot(d, a.bend), -dot(d, b.bend)
+        d = a.at - b.at
+        c = dot(a.tangent, b.tangent)
+        slope_a = dot(d, a.tangent)
+        slope_b = -dot(d, b.tangent)
+        extra_a = dot(d, a.bend)
+        extra_b = -dot(d, b.bend)
         across = cross(a.tangent, b.tangent)
         determinant = dot(across, across) + extra_a + extra_b + extra_a * extra_b
         if determinant <= 0.0 or extra_a <= -1.0:  # no minimum is in sight, so just go downhill
-            extra_a, extra_b = abs(extra_a), abs(extra_b)
+            extra_a = abs(extra_a)
+            extra_b = abs(extra_b)
             determinant = dot(across, across) + extra_a + extra_b + extra_a * extra_b
         if determinant <= 0.0:
             break
@@ -88,7 +95,8 @@ def closest_points(a: Arc, b: Arc) -> tuple[Arc, Arc, bool]:
         t = -((1.0 + extra_a) * slope_b + c * slope_a) / determinant
         swing = max(abs(s) * curvature_a, abs(t) * curvature_b)
         share = MOST_SWING / max(swing, MOST_SWING)
-        a, b = moved(a, share * s), moved(b, share * t)
+        a = moved(a, share * s)
+        b = moved(b, share * t)
         rounding = 4.0 * EPSILON * (extent(a.at) + extent(b.at))
         if swing * swing <= EPSILON or abs(slope_a) + abs(slope_b) <= rounding:
             return a, b, True
@@ -99,7 +107,8 @@ def closest_points(a: Arc, b: Arc) -> tuple[Arc, Arc, bool]:
 def common_normal(a: Arc, b: Arc, length: float) -> Vec:
     """Of two arcs at their closest points, one way or the other. Where they touch, their tangents
     must give it; where they run side by side, the gap must."""
-    d, across = a.at - b.at, cross(a.tangent, b.tangent)
+    d = a.at - b.at
+    across = cross(a.tangent, b.tangent)
     if norm(across) * length > norm(d):
         return across / norm(across)
     return perpendicular(b.tangent, d)

@@ -70,12 +70,15 @@ def add_on_bend(
     narrow: NarrowPhase, state: State, on_a: Arc, radius: float, u: float, n: Vec, which: int
 ) -> Point:
     """A feature of a against b's curve, near the parameter u and on the side n."""
-    colliders, points = narrow.colliders, narrow.points
+    colliders = narrow.colliders
+    points = narrow.points
     section = colliders.pieces.table[narrow.piece_b].section
     trace = add_traced(
         points, state, narrow.a, on_a, narrow.b, curve_at(colliders, state, narrow.b, section, u), n
     )
-    trace.other_section, trace.other_u, points.table[points.count - 1].radius = section, u, radius
+    trace.other_section = section
+    trace.other_u = u
+    points.table[points.count - 1].radius = radius
     return measure_last(points, state, which, narrow.piece_a, narrow.piece_b)
 
 
@@ -99,13 +102,16 @@ def add_sphere(narrow: NarrowPhase, state: State, radius: float) -> None:
 @kernel
 def add_sphere_at(narrow: NarrowPhase, state: State, own: Vec, radius: float, which: int) -> None:
     """Its centre is at `own` in the frame of a."""
-    colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
-    bend, centre, zero = (
-        colliders.pieces.table[narrow.piece_b],
-        place(colliders, state, a, own),
-        Vec(0.0, 0.0, 0.0),
-    )
-    p, margin, narrow.piece_a = local_place(colliders, state, b, centre), 8.0 * narrow.tolerance, -1
+    colliders = narrow.colliders
+    points = narrow.points
+    a = narrow.a
+    b = narrow.b
+    bend = colliders.pieces.table[narrow.piece_b]
+    centre = place(colliders, state, a, own)
+    zero = Vec(0.0, 0.0, 0.0)
+    p = local_place(colliders, state, b, centre)
+    margin = 8.0 * narrow.tolerance
+    narrow.piece_a = -1
     limit_travel(narrow, bend, p, radius)
     u = foot_on(colliders, bend, p, margin)
     if not math.isnan(u):
@@ -113,10 +119,8 @@ def add_sphere_at(narrow: NarrowPhase, state: State, own: Vec, radius: float, wh
         add_on_bend(narrow, state, line(centre, zero), radius, u, n, which)
     for end in range(2):
         if is_end(colliders, bend, end) and past_ends(colliders, bend, p)[end] > margin:
-            u, corner = (
-                bend.high if end else bend.low,
-                row(colliders.pieces.corner, bend.start + end),
-            )
+            u = bend.high if end else bend.low
+            corner = row(colliders.pieces.corner, bend.start + end)
             add_point(points, a, own, radius, b, (corner, Vec(0.0, 0.0, 1.0), False))
             measure_last(points, state, which + 1 + end, -1, narrow.piece_b)
             # The tangent beyond the end is sure to close before the curve itself can.

@@ -28,7 +28,9 @@ from newtonia.systems.laws.wall_bounce import clearance, height_above, room_of
 
 # A list of neighbours has a skin of so much of a body's bound and of its margin. Once the margins
 # reach the last share of the bounds, the bodies move too far in a step for a list to last.
-SKIN_OF_BOUND, SKIN_OF_MARGIN, MOST_KEPT_MARGIN = 0.2, 1.5, 0.4
+SKIN_OF_BOUND = 0.2
+SKIN_OF_MARGIN = 1.5
+MOST_KEPT_MARGIN = 0.4
 
 
 class Candidates(Record):
@@ -71,7 +73,9 @@ class Pairing(Record):
 def add_pair(near: Candidates, a: int, b: int) -> None:
     k = near.count
     reserve(near, "pairs", k + 1)
-    near.pairs[k, 0], near.pairs[k, 1], near.count = a, b, k + 1
+    near.pairs[k, 0] = a
+    near.pairs[k, 1] = b
+    near.count = k + 1
 
 
 @kernel(inline=True)
@@ -118,7 +122,8 @@ def typical_speeds(near: Candidates, state: State, left: float) -> tuple[float, 
     for i in near.colliders.movers:
         speed = top_speed(state, i, left)
         if near.in_pile[i]:
-            piled, piled_count = piled + speed * speed, piled_count + 1.0
+            piled = piled + speed * speed
+            piled_count = piled_count + 1.0
         else:
             loose += speed * speed
     loose = SPEED_ALLOWANCE * math.sqrt(loose / max(1.0, len(near.colliders.movers) - piled_count))
@@ -139,7 +144,9 @@ def set_horizons(near: Candidates, state: State, span: float, left: float) -> No
 
 @kernel(inline=True)
 def set_margins(near: Candidates, state: State, span: float, loose: float, piled: float) -> None:
-    colliders, near.count, room = near.colliders, 0, room_of(near.colliders.walls)
+    colliders = near.colliders
+    near.count = 0
+    room = room_of(near.colliders.walls)
     for i in colliders.movers:
         if_struck = span * (piled if near.in_pile[i] else loose)
         unstruck = 1.25 * near.horizon[i] * top_speed(state, i, near.horizon[i])
@@ -182,8 +189,10 @@ def relax_margins(near: Candidates) -> None:
 @kernel
 def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
     """Gives 1, and no pairs, if there are so many that the slice had better be cut."""
-    near, found = pairing.near, pairing.found
-    colliders, shapes = near.colliders, pairing.shapes
+    near = pairing.near
+    found = pairing.found
+    colliders = near.colliders
+    shapes = pairing.shapes
     measure_obstacles(pairing, state)
     measure_spheres(pairing, state)
     most = MOST_PAIRS_PER_BODY * len(shapes) + SPARE_PAIRS if may_cut else 0
@@ -193,21 +202,23 @@ def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
     ):
         return 1.0
     reserve(near, "pairs", near.count + found.count)
-    pairs, count = near.pairs, unsigned(near.count)
+    pairs = near.pairs
+    count = unsigned(near.count)
     has_exclusions = len(pairing.partner) + len(pairing.layers.number) > 0
     for k in range(unsigned(found.count)):
-        a, b = shapes[unsigned(found.pairs[k, 0])], shapes[unsigned(found.pairs[k, 1])]
+        a = shapes[unsigned(found.pairs[k, 0])]
+        b = shapes[unsigned(found.pairs[k, 1])]
         if not colliders.mobile[unsigned(a)]:
             a, b = b, a
         if colliders.mobile[unsigned(a)] and not (has_exclusions and is_excluded(pairing, a, b)):
-            pairs[count, 0], pairs[count, 1], count = a, b, count + unsigned(1)
+            pairs[count, 0] = a
+            pairs[count, 1] = b
+            count = count + unsigned(1)
     near.count = count
     for b in pairing.solid_to_points:
         for a in pairing.points:
-            apart, reach = (
-                offset_from(state, a, b),
-                near.margin[a] + near.margin[b] + colliders.bound[b],
-            )
+            apart = offset_from(state, a, b)
+            reach = near.margin[a] + near.margin[b] + colliders.bound[b]
             if dot(apart, apart) <= reach * reach and not is_excluded(pairing, a, b):
                 add_pair(near, a, b)
     return 0.0
@@ -215,21 +226,31 @@ def pair_up(pairing: Pairing, state: State, may_cut: float) -> float:
 
 @kernel(inline=True)
 def measure_spheres(pairing: Pairing, state: State) -> None:
-    near, bound, shapes, restless = pairing.near, pairing.near.colliders.bound, pairing.shapes, 0
+    near = pairing.near
+    bound = pairing.near.colliders.bound
+    shapes = pairing.shapes
+    restless = 0
     for k in range(unsigned(len(shapes))):
         i = unsigned(shapes[k])
         put(pairing.centre, k, row(state.position, i))
         pairing.reach[k] = bound[i] + near.margin[i]
         pairing.skin[k] = SKIN_OF_BOUND * bound[i] + SKIN_OF_MARGIN * near.margin[i]
         restless += near.margin[i] > MOST_KEPT_MARGIN * bound[i]
-    for k in range(len(shapes) if 4 * restless > len(shapes) else 0):
-        pairing.skin[k] = 1e-6 * pairing.reach[k]
+    if 4 * restless > len(shapes):
+        for k in range(len(shapes)):
+            pairing.skin[k] = 1e-6 * pairing.reach[k]
 
 
 @kernel(inline=True)
 def measure_obstacles(pairing: Pairing, state: State) -> None:
-    near, colliders, x, q = pairing.near, pairing.near.colliders, state.position, state.orientation
-    smallest, largest_thin, farthest, flat = math.inf, 0.0, 0.0, True
+    near = pairing.near
+    colliders = pairing.near.colliders
+    x = state.position
+    q = state.orientation
+    smallest = math.inf
+    largest_thin = 0.0
+    farthest = 0.0
+    flat = True
     for i in pairing.outlines:
         smallest = min(smallest, colliders.size[i])
         if not colliders.mobile[i]:
@@ -239,8 +260,9 @@ def measure_obstacles(pairing: Pairing, state: State) -> None:
     colliders.skin = max(
         SKIN * max(smallest, largest_thin), ROUNDINGS_IN_SKIN * ROUNDING * farthest
     )
-    for i in colliders.movers if len(pairing.obstacles) else pairing.obstacles:
-        flat &= x[i, 2] == 0.0
+    if len(pairing.obstacles):
+        for i in colliders.movers:
+            flat &= x[i, 2] == 0.0
     for i in pairing.obstacles:
         near.margin[i] = near.least_margin[i]
         if half_depth_of(colliders, i) == math.inf:

@@ -28,7 +28,8 @@ def build_narrow_phase(colliders: Colliders, riders: Riders, state: State) -> Na
         return narrow
     reserve(points, "found", 1)
     points.trace = bind_lazily(curved.follow, points, state)
-    narrow.hull_a, narrow.hull_b = Hull(pieces=colliders.pieces), Hull(pieces=colliders.pieces)
+    narrow.hull_a = Hull(pieces=colliders.pieces)
+    narrow.hull_b = Hull(pieces=colliders.pieces)
     search = cylinders.Search(narrow=narrow, vectors=np.zeros((2, 3)))
     narrow.outlines = bind_lazily(pairs_of_pieces.add_points, narrow, state)
     narrow.polyhedra = bind_lazily(polyhedra.add_points, polyhedra.Polyhedra(narrow=narrow), state)

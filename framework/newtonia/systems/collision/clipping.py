@@ -11,7 +11,9 @@ from newtonia.core.jit import Record, Vec, kernel, reserve, structs
 from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, row
 from newtonia.systems.collision.hulls import Hull, face_of
 
-INCIDENT_VERTEX, CROSSING, REFERENCE_VERTEX = 0, 1, 2
+INCIDENT_VERTEX = 0
+CROSSING = 1
+REFERENCE_VERTEX = 2
 
 CORNER = structs(
     at="3f8",  # on the incident face
@@ -32,19 +34,20 @@ class Patch(Record):
 def add_corner(
     patch: Patch, at: Vec, kind: int, incident: int, reference: int, onward: int
 ) -> None:
-    corner, patch.stop = patch.corners[patch.stop], patch.stop + 1
-    corner.kind, corner.incident, corner.reference, corner.onward = (
-        kind,
-        incident,
-        reference,
-        onward,
-    )
+    corner = patch.corners[patch.stop]
+    patch.stop = patch.stop + 1
+    corner.kind = kind
+    corner.incident = incident
+    corner.reference = reference
+    corner.onward = onward
     assign(corner.at, at)
 
 
 @kernel
 def begin_patch(patch: Patch, hull: Hull, k: int) -> None:
-    face, patch.start, patch.stop = face_of(hull, k), 0, 0
+    face = face_of(hull, k)
+    patch.start = 0
+    patch.stop = 0
     reserve(patch, "corners", face.stop - face.start)
     for side in hull.pieces.sides[face.start : face.stop]:
         add_corner(patch, row(hull.vertex, side.vertex), INCIDENT_VERTEX, side.vertex, 0, side.edge)
@@ -53,19 +56,21 @@ def begin_patch(patch: Patch, hull: Hull, k: int) -> None:
 @kernel
 def clip_patch(patch: Patch, hull: Hull, k: int, margin: float) -> None:
     """Keep what lies over face k. A corner within the margin of a side stands in for a crossing."""
-    face, sides = face_of(hull, k), hull.pieces.sides
+    face = face_of(hull, k)
+    sides = hull.pieces.sides
     for s in range(face.start, face.stop):
         outward = cross(sides[s].sign * row(hull.direction, sides[s].edge), row(hull.normal, k))
-        start, stop, origin = patch.start, patch.stop, row(hull.vertex, sides[s].vertex)
+        start = patch.start
+        stop = patch.stop
+        origin = row(hull.vertex, sides[s].vertex)
         reserve(patch, "corners", 3 * stop - 2 * start)
         patch.start = stop
         for j in range(start, stop):
-            this, there = (
-                patch.corners[j],
-                as_vec(patch.corners[j + 1 if j + 1 < stop else start].at),
-            )
+            this = patch.corners[j]
+            there = as_vec(patch.corners[j + 1 if j + 1 < stop else start].at)
             here = as_vec(this.at)
-            out, next_out = dot(outward, here - origin), dot(outward, there - origin)
+            out = dot(outward, here - origin)
+            next_out = dot(outward, there - origin)
             if out <= margin:
                 onward = -1 - s if out >= -margin and next_out > margin else this.onward
                 add_corner(patch, here, this.kind, this.incident, this.reference, onward)

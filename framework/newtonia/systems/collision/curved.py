@@ -39,10 +39,8 @@ from newtonia.systems.collision.tolerances import LEVEL, SHARPEST
 
 @kernel
 def to_world_arc(colliders: Colliders, state: State, i: int, arc: Arc) -> Arc:
-    tangent, bend = (
-        direction(colliders, state, i, arc.tangent),
-        direction(colliders, state, i, arc.bend),
-    )
+    tangent = direction(colliders, state, i, arc.tangent)
+    bend = direction(colliders, state, i, arc.bend)
     return Arc(place(colliders, state, i, arc.at), tangent, bend)
 
 
@@ -77,29 +75,29 @@ def add_traced(points: Points, state: State, a: int, on_a: Arc, b: int, on_b: Ar
 @kernel
 def follow(points: Points, state: State, number: float) -> None:
     """The hook `Points.trace`."""
-    colliders, point, trace = (
-        points.colliders,
-        points.table[int(number)],
-        points.traces[int(number)],
-    )
+    colliders = points.colliders
+    point = points.table[int(number)]
+    trace = points.traces[int(number)]
     own = Arc(as_vec(point.corner), as_vec(trace.tangent), as_vec(trace.bend))
     other = Arc(as_vec(point.anchor), as_vec(point.axis), as_vec(trace.other_bend))
-    a, b = (
-        to_world_arc(colliders, state, point.a, own),
-        to_world_arc(colliders, state, point.b, other),
-    )
-    trace.beyond, trace.distance, trace.other_curvature = 0.0, math.inf, 0.0
+    a = to_world_arc(colliders, state, point.a, own)
+    b = to_world_arc(colliders, state, point.b, other)
+    trace.beyond = 0.0
+    trace.distance = math.inf
+    trace.other_curvature = 0.0
     if trace.other_section >= 0 or trace.section >= 0:
         a, n, distance = slide_on_surface(colliders, state, point, trace, a, b)
     elif point.on_face:
-        a, n = lowest_of_rim(a, b.tangent), b.tangent
+        a = lowest_of_rim(a, b.tangent)
+        n = b.tangent
         distance = dot(n, a.at - b.at)
         assign(trace.other_along, a.tangent)
     else:
         a, n, distance = cross_features(colliders, state, point, trace, a, b)
     assign(trace.arm, a.at - row(state.position, point.a))
     assign(trace.along, a.tangent)
-    trace.curvature, found = dot(n, a.bend), points.found[0]
+    trace.curvature = dot(n, a.bend)
+    found = points.found[0]
     found.gap = distance - point.radius - point.other_radius
     assign(found.normal, n)
     assign(found.place, a.at - point.radius * n)
@@ -136,7 +134,8 @@ def cross_features(
         if dot(n, direction(colliders, state, point.b, as_vec(trace.facing))) < 0.0:
             n = -n
     distance = dot(n, a.at - b.at)
-    trace.distance, trace.other_curvature = distance, curvature_at(n, b.bend, distance)
+    trace.distance = distance
+    trace.other_curvature = curvature_at(n, b.bend, distance)
     assign(trace.other_along, b.tangent)
     return a, n, distance
 
@@ -159,8 +158,12 @@ def slide_on_surface(
     colliders: Colliders, state: State, point: Point, trace: Trace, a: Arc, b: Arc
 ) -> tuple[Arc, Vec, float]:
     """Move along a's feature to where it is lowest over b's face or curve."""
-    u, other_u, n, settled = trace.u, trace.other_u, b.tangent, extent(a.tangent) == 0.0
-    along, distance = perpendicular(n, a.tangent), 0.0
+    u = trace.u
+    other_u = trace.other_u
+    n = b.tangent
+    settled = extent(a.tangent) == 0.0
+    along = perpendicular(n, a.tangent)
+    distance = 0.0
     for _ in range(MOST_ITERATIONS):
         if trace.other_section >= 0:
             b, n, other_u = surface_under(colliders, state, point, trace, a.at, other_u)
@@ -183,10 +186,12 @@ def slide_on_surface(
     trace.beyond = max(
         past_end(colliders, trace.section, u), past_end(colliders, trace.other_section, other_u)
     )
-    trace.reached, trace.other_reached = u, other_u
+    trace.reached = u
+    trace.other_reached = other_u
     assign(trace.other_along, along if trace.other_section >= 0 else a.tangent)
     if not settled:  # the lowest place has run away, as it does towards a point of inflection
-        trace.beyond, a = math.inf, Arc(a.at, Vec(0.0, 0.0, 0.0), a.bend)
+        trace.beyond = math.inf
+        a = Arc(a.at, Vec(0.0, 0.0, 0.0), a.bend)
     return a, n, distance
 
 

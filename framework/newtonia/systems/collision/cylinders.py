@@ -53,7 +53,9 @@ from newtonia.systems.collision.rims import (
 from newtonia.systems.collision.tolerances import EDGE_BIAS, PARALLEL
 from newtonia.systems.laws.wall_bounce import wall_feature
 
-AXIS, NUDGE = 0, 1  # the rows of `Search.vectors`
+# The rows of `Search.vectors`.
+AXIS = 0
+NUDGE = 1
 ALIGNED = math.cos(1e-6)  # between the axis and the normal of a point that touches
 SIDE_BY_SIDE = 1e-6  # a line within this angle of a cylinder's axis meets it only at their ends
 
@@ -74,14 +76,13 @@ class Search(Record):
 @kernel
 def add_points(search: Search, state: State) -> None:
     """The hook `NarrowPhase.cylinders`."""
-    narrow, table = search.narrow, search.narrow.colliders.pieces.table
-    a, b, of_a, of_b, first = (
-        narrow.a,
-        narrow.b,
-        narrow.piece_a,
-        narrow.piece_b,
-        narrow.points.count,
-    )
+    narrow = search.narrow
+    table = search.narrow.colliders.pieces.table
+    a = narrow.a
+    b = narrow.b
+    of_a = narrow.piece_a
+    of_b = narrow.piece_b
+    first = narrow.points.count
     if b < 0:
         at, n, _ = wall_feature(narrow.colliders.walls, b)
         add_rims(narrow, state, drum_of(narrow, state, a, of_a, 0.0), b, -1, at, n)
@@ -101,7 +102,9 @@ def add_points(search: Search, state: State) -> None:
 
 @kernel
 def begin_search(search: Search, state: State, a: int, b: int) -> None:
-    narrow, search.best, search.greatest = search.narrow, -math.inf, -math.inf
+    narrow = search.narrow
+    search.best = -math.inf
+    search.greatest = -math.inf
     nudge, search.tie = look_ahead(narrow, state, a, b)
     put(search.vectors, NUDGE, nudge)
     soft = EDGE_BIAS * smaller_size(narrow.colliders, a, b)
@@ -124,14 +127,18 @@ def try_axis(search: Search, drum: Drum, other: Drum, n: Vec) -> None:
         score = merit(height, dot(way, row(search.vectors, NUDGE)), search.tie)
         search.greatest = max(search.greatest, height)
         if score > search.best + search.narrow.tolerance / 2:  # so that the first of equals wins
-            search.best, search.height = score, height
+            search.best = score
+            search.height = height
             put(search.vectors, AXIS, way)
 
 
 @kernel
 def add_cylinder_and_hull(search: Search, state: State, drum: Drum) -> None:
-    narrow, hull, points = search.narrow, search.narrow.hull_a, search.narrow.points
-    first, bound = points.count, math.hypot(drum.radius, drum.half_height)
+    narrow = search.narrow
+    hull = search.narrow.hull_a
+    points = search.narrow.points
+    first = points.count
+    bound = math.hypot(drum.radius, drum.half_height)
     begin_search(search, state, drum.body, hull.body)
     for k in range(hull.faces):
         try_axis(search, drum, drum, row(hull.normal, k))
@@ -145,15 +152,17 @@ def add_cylinder_and_hull(search: Search, state: State, drum: Drum) -> None:
             drum,
             distance_to(narrow.colliders, state, hull.body, hull.piece, drum.centre)[1],
         )
-    for k in range(hull.vertices if drum.radius else 0):
-        if norm(row(hull.vertex, k) - drum.centre) < 2.0 * bound:
-            add_vertex(search, state, drum, k)
+    if drum.radius:
+        for k in range(hull.vertices):
+            if norm(row(hull.vertex, k) - drum.centre) < 2.0 * bound:
+                add_vertex(search, state, drum, k)
     for k in range(hull.edges):
         edge = edge_arc(hull, k)
         foot = nearest_on(edge, drum.centre).at
         if math.hypot(norm(foot - drum.centre), max(0.0, beside_edge(hull, k, foot))) < 2.0 * bound:
             add_edge(search, state, drum, k, line(foot, edge.tangent))
-    face, start = facing_face(hull, row(search.vectors, AXIS)), points.count
+    face = facing_face(hull, row(search.vectors, AXIS))
+    start = points.count
     at = row(hull.vertex, first_vertex(hull, face))
     add_rims(narrow, state, drum, hull.body, hull.piece, at, row(hull.normal, face))
     for k in range(points.count - 1, start - 1, -1):
@@ -165,9 +174,13 @@ def add_cylinder_and_hull(search: Search, state: State, drum: Drum) -> None:
 @kernel
 def add_vertex(search: Search, state: State, drum: Drum, k: int) -> None:
     """A vertex of the hull, against the nearer end and against the side."""
-    narrow, hull, zero = search.narrow, search.narrow.hull_a, Vec(0.0, 0.0, 0.0)
-    p, corner = row(hull.vertex, k), row(hull.own_vertex, k)
-    up, spoke = dot(p - drum.centre, drum.axis), perpendicular(drum.axis, p - drum.centre)
+    narrow = search.narrow
+    hull = search.narrow.hull_a
+    zero = Vec(0.0, 0.0, 0.0)
+    p = row(hull.vertex, k)
+    corner = row(hull.own_vertex, k)
+    up = dot(p - drum.centre, drum.axis)
+    spoke = perpendicular(drum.axis, p - drum.centre)
     out = dot(p - drum.centre, spoke)
     if out <= drum.radius + search.margin:
         for side in (-1.0, 1.0):
@@ -187,7 +200,8 @@ def add_vertex(search: Search, state: State, drum: Drum, k: int) -> None:
 @kernel
 def add_edge(search: Search, state: State, drum: Drum, k: int, edge: Arc) -> None:
     """An edge of the hull, against the side and both rims."""
-    hull, points = search.narrow.hull_a, search.narrow.points
+    hull = search.narrow.hull_a
+    points = search.narrow.points
     for j in range(1 + 3 * rim_count(drum)):
         own = (
             line(drum.centre, drum.axis)
@@ -207,7 +221,8 @@ def add_edge(search: Search, state: State, drum: Drum, k: int, edge: Arc) -> Non
 @kernel
 def guess_for_line(drum: Drum, end: int, edge: Arc, which: int) -> Arc:
     """Where a rim may be nearest to a line: under it, on either side; or by where it pierces."""
-    offset, rise = edge.at - rim_centre(drum, end), dot(edge.tangent, drum.axis)
+    offset = edge.at - rim_centre(drum, end)
+    rise = dot(edge.tangent, drum.axis)
     if which == 2:
         pierces = (
             abs(rise) * offset - math.copysign(1.0, rise) * dot(offset, drum.axis) * edge.tangent
@@ -226,7 +241,8 @@ def meet(
     """The closest points of two features and their normal, which is tried as an axis; and whether
     they make a contact that can be followed."""
     own, theirs, found = closest_points(own, nearest_on(theirs, own.at))
-    angle, size = norm(cross(own.tangent, theirs.tangent)), drum.radius or drum.half_height
+    angle = norm(cross(own.tangent, theirs.tangent))
+    size = drum.radius or drum.half_height
     straight = dot(own.bend, own.bend) + dot(theirs.bend, theirs.bend) == 0.0
     if straight and angle < SIDE_BY_SIDE:
         try_axis(search, drum, other, perpendicular(drum.axis, own.at - theirs.at))
@@ -238,7 +254,8 @@ def meet(
 
 @kernel
 def add_two_cylinders(search: Search, state: State, a: Drum, b: Drum) -> None:
-    narrow, first = search.narrow, search.narrow.points.count
+    narrow = search.narrow
+    first = search.narrow.points.count
     begin_search(search, state, a.body, b.body)
     try_axis(search, a, b, a.axis)
     try_axis(search, a, b, b.axis)
@@ -274,7 +291,8 @@ def add_on_side(
     which: int,
 ) -> None:
     """The axis or a rim of one of the two, against the other's side."""
-    other, points = b if own.body == a.body else a, search.narrow.points
+    other = b if own.body == a.body else a
+    points = search.narrow.points
     here, there, n, usable = meet(
         search, a, b, feature, line(other.centre, other.axis), other.radius
     )
@@ -292,14 +310,17 @@ def add_rim_on_rim(
     search: Search, state: State, a: Drum, b: Drum, end: int, other_end: int
 ) -> None:
     """Where a's rim touches b's, it is both in that rim's plane and at its radius."""
-    apart, points = rim_centre(b, other_end) - rim_centre(a, end), search.narrow.points
+    apart = rim_centre(b, other_end) - rim_centre(a, end)
+    points = search.narrow.points
     if norm(apart) > 2.0 * (a.radius + b.radius):
         return
     theirs = rim_at(b, other_end, perpendicular(b.axis, -apart))
     for j in range(4):
-        w, value = b.axis, dot(b.axis, apart)
+        w = b.axis
+        value = dot(b.axis, apart)
         if j >= 2:
-            w, value = 2.0 * apart, a.radius**2 + dot(apart, apart) - b.radius**2
+            w = 2.0 * apart
+            value = a.radius**2 + dot(apart, apart) - b.radius**2
         own = rim_at(a, end, spoke_where(a.axis, w, value / a.radius, 1.0 - 2.0 * (j % 2)))
         here, there, n, usable = meet(search, a, b, own, theirs, 0.0)
         if usable:
@@ -309,8 +330,10 @@ def add_rim_on_rim(
 
 @kernel
 def add_on_end(search: Search, state: State, own: Drum, other: Drum, n: Vec) -> None:
-    points, end = search.narrow.points, int(dot(n, other.axis) > 0.0)
-    start, centre = points.count, rim_centre(other, end)
+    points = search.narrow.points
+    end = int(dot(n, other.axis) > 0.0)
+    start = points.count
+    centre = rim_centre(other, end)
     add_rims(
         search.narrow,
         state,
@@ -331,12 +354,12 @@ def add_on_end(search: Search, state: State, own: Drum, other: Drum, n: Vec) -> 
 
 @kernel
 def keep_agreeing(search: Search, state: State, drum: Drum, other: Drum, first: int) -> None:
-    narrow, points, axis = search.narrow, search.narrow.points, row(search.vectors, AXIS)
-    exact, least, narrow.least = (
-        narrow.within == math.inf,
-        math.inf,
-        min(narrow.least, search.greatest),
-    )
+    narrow = search.narrow
+    points = search.narrow.points
+    axis = row(search.vectors, AXIS)
+    exact = narrow.within == math.inf
+    least = math.inf
+    narrow.least = min(narrow.least, search.greatest)
     for k in range(points.count - 1, first - 1, -1):
         point = points.table[k]
         agreement = dot(as_vec(point.normal), axis if point.a == drum.body else -axis)
@@ -371,7 +394,8 @@ def keep_agreeing(search: Search, state: State, drum: Drum, other: Drum, first: 
 
 @kernel
 def add_plane(search: Search, state: State, drum: Drum, b: int, piece: int) -> None:
-    narrow, n = search.narrow, row(search.vectors, AXIS)
+    narrow = search.narrow
+    n = row(search.vectors, AXIS)
     at = drum.centre + (lowest_of(drum, n) - dot(n, drum.centre) - search.height) * n
     if drum.radius:
         add_rims(narrow, state, drum, b, piece, at, n)

@@ -33,11 +33,16 @@ def load_hull(
     hull: Hull, state: State, body: int, k: int, near: Vec, reach: float, skin: float
 ) -> None:
     """An endless prism is cut off at this reach from a place. A thin one is given this skin."""
-    pieces, q = hull.pieces, state.orientation
-    piece, hull.body, hull.piece = pieces.table[k], body, k
+    pieces = hull.pieces
+    q = state.orientation
+    piece = pieces.table[k]
+    hull.body = body
+    hull.piece = k
     mesh = pieces.meshes[piece.mesh]
-    hull.faces, hull.first_face = mesh.faces, mesh.first_face
-    hull.edges, hull.first_edge = mesh.edges, mesh.first_edge
+    hull.faces = mesh.faces
+    hull.first_face = mesh.first_face
+    hull.edges = mesh.edges
+    hull.first_edge = mesh.first_edge
     hull.vertices = 2 + mesh.edges - mesh.faces  # Euler
     make_room(hull)
     if piece.kind == POLYHEDRON:
@@ -47,8 +52,10 @@ def load_hull(
         describe_prism(hull, piece, middle - reach, middle + reach, skin)
     else:
         describe_prism(hull, piece, -max(piece.half_depth, skin), max(piece.half_depth, skin), skin)
-    x, y = to_world(q, body, Vec(1.0, 0.0, 0.0)), to_world(q, body, Vec(0.0, 1.0, 0.0))
-    axes, zero = (x, y, to_world(q, body, Vec(0.0, 0.0, 1.0))), Vec(0.0, 0.0, 0.0)
+    x = to_world(q, body, Vec(1.0, 0.0, 0.0))
+    y = to_world(q, body, Vec(0.0, 1.0, 0.0))
+    axes = (x, y, to_world(q, body, Vec(0.0, 0.0, 1.0)))
+    zero = Vec(0.0, 0.0, 0.0)
     turn_all(hull.vertex, hull.own_vertex, hull.vertices, axes, row(state.position, body))
     turn_all(hull.normal, hull.own_normal, hull.faces, axes, zero)
     turn_all(hull.direction, hull.own_direction, hull.edges, axes, zero)
@@ -88,7 +95,8 @@ def describe_polyhedron(hull: Hull, piece: Piece) -> None:
 
 @kernel(inline=True)
 def describe_prism(hull: Hull, piece: Piece, back: float, front: float, skin: float) -> None:
-    pieces, count = hull.pieces, hull.faces - 2
+    pieces = hull.pieces
+    count = hull.faces - 2
     for k in range(count):
         if is_line(piece):  # its long sides are 0 and 2
             own = piece.start + k // 2
@@ -96,7 +104,8 @@ def describe_prism(hull: Hull, piece: Piece, back: float, front: float, skin: fl
             corner = row(pieces.corner, piece.start + (k + 1) // 2 % 2) + skin * face
             normal = Vec(-face.y, face.x, 0.0) if k % 2 else face
         else:
-            corner, normal = row(pieces.corner, piece.start + k), row(pieces.face, piece.start + k)
+            corner = row(pieces.corner, piece.start + k)
+            normal = row(pieces.face, piece.start + k)
         put(hull.own_vertex, k, Vec(corner.x, corner.y, back))
         put(hull.own_vertex, count + k, Vec(corner.x, corner.y, front))
         put(hull.own_normal, k, normal)
@@ -125,7 +134,8 @@ def first_vertex(hull: Hull, face: int) -> int:
 
 @kernel(inline=True)
 def lowest_along(hull: Hull, n: Vec) -> float:
-    lowest, vertex = math.inf, hull.vertex
+    lowest = math.inf
+    vertex = hull.vertex
     for k in range(hull.vertices):
         lowest = min(lowest, dot(n, row(vertex, k)))
     return lowest
@@ -144,7 +154,8 @@ def facing_face(hull: Hull, n: Vec) -> int:
 @kernel
 def beside_face(hull: Hull, k: int, p: Vec) -> float:
     """How far the foot of a point lies outside a face."""
-    face, most = face_of(hull, k), -math.inf
+    face = face_of(hull, k)
+    most = -math.inf
     for side in hull.pieces.sides[face.start : face.stop]:
         outward = cross(side.sign * row(hull.direction, side.edge), row(hull.normal, k))
         most = max(most, dot(outward, p - row(hull.vertex, side.vertex)))
@@ -154,7 +165,8 @@ def beside_face(hull: Hull, k: int, p: Vec) -> float:
 @kernel
 def beside_edge(hull: Hull, k: int, p: Vec) -> float:
     """How far the foot of a point lies past the ends of an edge."""
-    edge, along = edge_of(hull, k), row(hull.direction, k)
+    edge = edge_of(hull, k)
+    along = row(hull.direction, k)
     return max(
         dot(row(hull.vertex, edge.tail) - p, along), dot(p - row(hull.vertex, edge.head), along)
     )

@@ -29,7 +29,9 @@ from newtonia.systems.collision.tree import next_near
 @kernel
 def leans_over(colliders: Colliders, b: int, k: int, n: Vec) -> bool:
     """Whether a normal of stretch k points along the next stretch, on the side that it leans."""
-    pieces, first, count = colliders.pieces, colliders.first[b], colliders.first[b + 1]
+    pieces = colliders.pieces
+    first = colliders.first[b]
+    count = colliders.first[b + 1]
     start = pieces.table[k].start
     along = row(pieces.corner, start + 1) - row(pieces.corner, start)
     if abs(dot(n, along)) <= SKIN * norm(along):
@@ -45,8 +47,12 @@ def leans_over(colliders: Colliders, b: int, k: int, n: Vec) -> bool:
 @kernel
 def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) -> None:
     """For the points from `first` on, which are those of one stretch of the track b."""
-    colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
-    count, pieces = points.count, narrow.colliders.pieces
+    colliders = narrow.colliders
+    points = narrow.points
+    a = narrow.a
+    b = narrow.b
+    count = points.count
+    pieces = narrow.colliders.pieces
     for k in range(count - 1, first - 1, -1):
         point = points.table[k]
         n = local_direction(colliders, state, b, as_vec(point.normal))
@@ -54,8 +60,10 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
             remove_point(points, k)
     if points.count == count or points.count > first:
         return
-    start, corner = pieces.table[narrow.piece_b].start, Vec(0.0, 0.0, 0.0)
-    at, face = row(pieces.corner, start), row(pieces.face, start)
+    start = pieces.table[narrow.piece_b].start
+    corner = Vec(0.0, 0.0, 0.0)
+    at = row(pieces.corner, start)
+    face = row(pieces.face, start)
     in_front = dot(face, local_place(colliders, state, b, row(state.position, a)) - at) >= 0.0
     if are_sheets(colliders, a, b, narrow.flat) and colliders.bound[a]:
         # A plate that lies on one stretch can have its centre behind the line of the next.
@@ -73,9 +81,13 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
 @kernel
 def is_in_front(narrow: NarrowPhase, state: State, a: int, b: int) -> bool:
     """Whether a's centre is on the side of the track b that its nearest stretch faces."""
-    colliders, centre = narrow.colliders, row(state.position, a)
-    pieces, p = colliders.pieces, local_place(colliders, state, b, centre)
-    least, height, k = math.inf, 0.0, next_near(pieces, b, -1, p, 2.0 * colliders.bound[a])
+    colliders = narrow.colliders
+    centre = row(state.position, a)
+    pieces = colliders.pieces
+    p = local_place(colliders, state, b, centre)
+    least = math.inf
+    height = 0.0
+    k = next_near(pieces, b, -1, p, 2.0 * colliders.bound[a])
     while k >= 0:
         piece = pieces.table[colliders.first[b] + k]
         distance = distance_to_chord(pieces, piece, p)

@@ -139,9 +139,12 @@ def normal_rate(trace: Trace, n: Vec, passing: Vec, spin: Vec) -> tuple[Vec, Vec
 
         n′ · τ = κ (p + s t) · τ      D n′ · e = (p + s t) · e      n′ · t + n · (ω × t) + k s = 0
     """
-    t, tau, kappa = as_vec(trace.along), as_vec(trace.other_along), trace.other_curvature
+    t = as_vec(trace.along)
+    tau = as_vec(trace.other_along)
+    kappa = trace.other_curvature
     e = cross(n, tau)
-    along, across = dot(t, tau), dot(t, e)
+    along = dot(t, tau)
+    across = dot(t, e)
     distance, rounded = (trace.distance, 1.0) if trace.distance < math.inf else (1.0, 0.0)
     stiffness = trace.curvature + kappa * along * along if dot(t, t) else 1.0
     tipping = dot(n, cross(spin, t)) + kappa * along * dot(passing, tau)
@@ -166,10 +169,18 @@ def add_point(
 ) -> Point:
     k = points.count
     reserve(points, "table", k + 1)
-    point, points.count = points.table[k], k + 1
-    point.a, point.b, point.radius, point.on_face = a, b, radius, feature[2]
-    point.which, point.piece_a, point.piece_b, point.traced = 0, -1, -1, False
-    point.other_radius, point.slack = 0.0, 0.0
+    point = points.table[k]
+    points.count = k + 1
+    point.a = a
+    point.b = b
+    point.radius = radius
+    point.on_face = feature[2]
+    point.which = 0
+    point.piece_a = -1
+    point.piece_b = -1
+    point.traced = False
+    point.other_radius = 0.0
+    point.slack = 0.0
     assign(point.corner, corner)
     assign(point.anchor, feature[0])
     assign(point.axis, feature[1])
@@ -180,7 +191,9 @@ def add_point(
 def measure_last(points: Points, state: State, which: int, piece_a: int, piece_b: int) -> Point:
     """Complete the newest point."""
     point = points.table[points.count - 1]
-    point.which, point.piece_a, point.piece_b = which, piece_a, piece_b
+    point.which = which
+    point.piece_a = piece_a
+    point.piece_b = piece_b
     note(point, locate(points, state, points.count - 1))
     return point
 
@@ -208,7 +221,8 @@ def remove_repeats(points: Points, first: int, apart: float, tolerance: float) -
         for j in range(first, k):
             other = points.table[j]
             same_way = 1.0 if other.a == this.a else -1.0
-            offset, normal = as_vec(this.place) - as_vec(other.place), as_vec(this.normal)
+            offset = as_vec(this.place) - as_vec(other.place)
+            normal = as_vec(this.normal)
             if same_way < 0.0:
                 offset -= this.gap * normal
             if norm(offset) <= apart and same_way * dot(normal, as_vec(other.normal)) > 0.99:

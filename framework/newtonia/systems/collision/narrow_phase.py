@@ -59,9 +59,14 @@ def collide(narrow: NarrowPhase, state: State, a: int, b: int, pair: int) -> Non
 
 @kernel(inline=True)
 def collide_as_they_stand(narrow: NarrowPhase, state: State, a: int, b: int, pair: int) -> None:
-    colliders, points, narrow.clear = narrow.colliders, narrow.points, math.inf
+    colliders = narrow.colliders
+    points = narrow.points
+    narrow.clear = math.inf
     if is_outline(colliders, a) or is_outline(colliders, b):
-        narrow.a, narrow.b, narrow.sharpest, first = a, b, 0.0, points.count
+        narrow.a = a
+        narrow.b = b
+        narrow.sharpest = 0.0
+        first = points.count
         call(narrow.outlines, state)
         for k in range(first, points.count):
             points.table[k].pair = pair
@@ -83,19 +88,24 @@ def add_ball(
     narrow: NarrowPhase, state: State, names: tuple[int, int, int], feature: Feature, origin: Vec
 ) -> None:
     """Against a wall or another ball, whose frame has this origin."""
-    (a, b, pair), colliders = names, narrow.colliders
-    centre, radius = row(state.position, a), colliders.radius[a]
+    (a, b, pair) = names
+    colliders = narrow.colliders
+    centre = row(state.position, a)
+    radius = colliders.radius[a]
     apart = centre - (origin + feature[0] if feature[2] else origin)
     distance, normal = distance_from(apart, feature[1], feature[2])
     point = add_point(narrow.points, a, Vec(0.0, 0.0, 0.0), radius, b, feature)
-    point.pair, point.other_radius = pair, colliders.radius[b]
+    point.pair = pair
+    point.other_radius = colliders.radius[b]
     note(point, (distance - radius - colliders.radius[b], normal, centre - radius * normal))
 
 
 @kernel
 def least_gap(narrow: NarrowPhase, state: State, a: int, b: int) -> float:
     """No more than the distance between two shapes. It leaves their points in the table."""
-    narrow.points.count, narrow.within, narrow.least = 0, math.inf, math.inf
+    narrow.points.count = 0
+    narrow.within = math.inf
+    narrow.least = math.inf
     collide(narrow, state, a, b, 0)
     least = min(narrow.clear, narrow.least)
     for point in narrow.points.table[: narrow.points.count]:

@@ -30,7 +30,8 @@ from newtonia.systems.collision.tolerances import IN_PLANE
 def nearest_feature(colliders: Colliders, state: State, b: int, k: int, point: Vec) -> Feature:
     """Of the piece k of body b. For a cylinder's side or rim, it is the nearest tangent line.
     For a capsule, it is the axis or an end of that."""
-    p, piece = local_place(colliders, state, b, point), colliders.pieces.table[k]
+    p = local_place(colliders, state, b, point)
+    piece = colliders.pieces.table[k]
     if piece.kind == POLYHEDRON:
         return nearest_of_polyhedron(colliders.pieces, piece, p)
     if piece.kind == CYLINDER:
@@ -54,16 +55,21 @@ def height_over_cap(piece: Piece, p: Vec) -> float:
 
 @kernel(inline=True)
 def nearest_of_prism(pieces: Pieces, piece: Piece, p: Vec) -> Feature:
-    best, height = int(piece.start), -math.inf
+    best = int(piece.start)
+    height = -math.inf
     for k in range(piece.start, piece.stop):
         above = dot(p - row(pieces.corner, k), row(pieces.face, k))
         if above > height:
-            best, height = k, above
-    start, end = row(pieces.corner, best), row(pieces.corner, following(piece, best))
+            best = k
+            height = above
+    start = row(pieces.corner, best)
+    end = row(pieces.corner, following(piece, best))
     edge = end - start
     along = dot(p - start, edge) / dot(edge, edge)
-    at_corner, corner = along < 0.0 or along > 1.0, end if along > 1.0 else start
-    up, beyond = Vec(0.0, 0.0, 1.0 if p.z > 0.0 else -1.0), height_over_cap(piece, p)
+    at_corner = along < 0.0 or along > 1.0
+    corner = end if along > 1.0 else start
+    up = Vec(0.0, 0.0, 1.0 if p.z > 0.0 else -1.0)
+    beyond = height_over_cap(piece, p)
     if not at_corner and height <= 0.0 and beyond > height:
         return piece.half_depth * up, up, True
     if beyond <= 0.0:
@@ -74,12 +80,12 @@ def nearest_of_prism(pieces: Pieces, piece: Piece, p: Vec) -> Feature:
 
 @kernel
 def nearest_of_polyhedron(pieces: Pieces, piece: Piece, p: Vec) -> Feature:
-    (height, k), mesh = highest_face(pieces, piece, p), pieces.meshes[piece.mesh]
-    face, inside = pieces.faces[k], True
-    normal, last = (
-        as_vec(face.normal),
-        row(pieces.corner, piece.start + pieces.sides[face.stop - 1].vertex),
-    )
+    (height, k) = highest_face(pieces, piece, p)
+    mesh = pieces.meshes[piece.mesh]
+    face = pieces.faces[k]
+    inside = True
+    normal = as_vec(face.normal)
+    last = row(pieces.corner, piece.start + pieces.sides[face.stop - 1].vertex)
     for side in pieces.sides[face.start : face.stop]:
         corner = row(pieces.corner, piece.start + side.vertex)
         inside &= dot(cross(corner - last, p - last), normal) >= 0.0
@@ -87,7 +93,9 @@ def nearest_of_polyhedron(pieces: Pieces, piece: Piece, p: Vec) -> Feature:
     if inside or height <= 0.0:
         return last, normal, True
     # Distances to neighbouring features tie to second order, so an edge wins only by its foot.
-    least, anchor, axis = math.inf, last, Vec(0.0, 0.0, 0.0)
+    least = math.inf
+    anchor = last
+    axis = Vec(0.0, 0.0, 0.0)
     for edge in pieces.edges[mesh.first_edge : mesh.first_edge + mesh.edges]:
         tail = row(pieces.corner, piece.start + edge.tail)
         head = row(pieces.corner, piece.start + edge.head)
@@ -99,14 +107,16 @@ def nearest_of_polyhedron(pieces: Pieces, piece: Piece, p: Vec) -> Feature:
         if 0.0 < along < 1.0 and out >= 0.0:
             return tail, (head - tail) / norm(head - tail), False
         if norm(p - foot) < least:
-            least, anchor = norm(p - foot), foot
+            least = norm(p - foot)
+            anchor = foot
             axis = (head - tail) / norm(head - tail) if 0.0 < along < 1.0 else Vec(0.0, 0.0, 0.0)
     return anchor, axis, False
 
 
 @kernel
 def nearest_of_cylinder(piece: Piece, p: Vec) -> Feature:
-    out, beyond = math.hypot(p.x, p.y), height_over_cap(piece, p)
+    out = math.hypot(p.x, p.y)
+    beyond = height_over_cap(piece, p)
     up = Vec(0.0, 0.0, 1.0 if p.z > 0.0 else -1.0)
     spoke = Vec(p.x / out, p.y / out, 0.0) if out else Vec(0.0, 1.0, 0.0)
     if out <= piece.radius and beyond > out - piece.radius:

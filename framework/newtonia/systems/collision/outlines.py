@@ -32,8 +32,12 @@ class Outline(NamedTuple):
 
 @kernel(inline=True)
 def outline_of(state: State, i: int, piece: int) -> Outline:
-    q, j = state.orientation, unsigned(i)
-    w, x, y, z = q[j, 0], q[j, 1], q[j, 2], q[j, 3]
+    q = state.orientation
+    j = unsigned(i)
+    w = q[j, 0]
+    x = q[j, 1]
+    y = q[j, 2]
+    z = q[j, 3]
     along = Vec(1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y))
     across = Vec(2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x))
     return Outline(i, piece, row(state.position, j), along, across)
@@ -56,7 +60,10 @@ def corner_of(pieces: Pieces, outline: Outline, corner: int) -> Vec:
 
 @kernel
 def add_outline_on_wall(narrow: NarrowPhase, state: State) -> None:
-    colliders, pieces, a, b = narrow.colliders, narrow.colliders.pieces, narrow.a, narrow.b
+    colliders = narrow.colliders
+    pieces = narrow.colliders.pieces
+    a = narrow.a
+    b = narrow.b
     piece = pieces.table[narrow.piece_a]
     edge = facing_edge(pieces, piece, to_body(state.orientation, a, row(colliders.walls.normal, b)))
     for slot in range(2):
@@ -68,22 +75,23 @@ def add_outline_on_wall(narrow: NarrowPhase, state: State) -> None:
 @kernel(inline=True)
 def facing_edge(pieces: Pieces, piece: Piece, normal: Vec) -> int:
     """The edge of an outline that faces most nearly against a normal in its own frame."""
-    least, best = math.inf, unsigned(piece.start)
+    least = math.inf
+    best = unsigned(piece.start)
     for k in range(unsigned(piece.start), unsigned(piece.stop)):
         facing = pieces.face[k, 0] * normal.x + pieces.face[k, 1] * normal.y
         if facing < least:
-            least, best = facing, k
+            least = facing
+            best = k
     return int(signed(best))
 
 
 @kernel(inline=True)
 def in_lanes(vectors: Vectors, k: int, stop: int) -> tuple[Lanes, Lanes]:
     """The x and y of the vectors from k on. The last one fills any lanes that are left."""
-    a, b = row(vectors, unsigned(k)), row(vectors, unsigned(min(k + 1, stop - 1)))
-    c, d = (
-        row(vectors, unsigned(min(k + 2, stop - 1))),
-        row(vectors, unsigned(min(k + 3, stop - 1))),
-    )
+    a = row(vectors, unsigned(k))
+    b = row(vectors, unsigned(min(k + 1, stop - 1)))
+    c = row(vectors, unsigned(min(k + 2, stop - 1)))
+    d = row(vectors, unsigned(min(k + 3, stop - 1)))
     return lanes_of(a.x, b.x, c.x, d.x), lanes_of(a.y, b.y, c.y, d.y)
 
 
@@ -92,13 +100,19 @@ def best_face(
     pieces: Pieces, first: Outline, second: Outline, nudge: Vec, tie: float
 ) -> tuple[float, int]:
     """The face of the second that has the first furthest in front of it; and how far that is."""
-    own, other = pieces.table[unsigned(first.piece)], pieces.table[unsigned(second.piece)]
-    offset, ahead = turned_in(second, first.origin - second.origin), turned_in(second, nudge)
-    along, corners = turned_in(second, first.along), pieces.corner
-    furthest, best = -math.inf, 0
+    own = pieces.table[unsigned(first.piece)]
+    other = pieces.table[unsigned(second.piece)]
+    offset = turned_in(second, first.origin - second.origin)
+    ahead = turned_in(second, nudge)
+    along = turned_in(second, first.along)
+    corners = pieces.corner
+    furthest = -math.inf
+    best = 0
     for k in range(other.start, other.stop, WIDTH):
         nx, ny = in_lanes(pieces.face, k, other.stop)
-        x, y, lowest = nx * along.x + ny * along.y, ny * along.x - nx * along.y, every(math.inf)
+        x = nx * along.x + ny * along.y
+        y = ny * along.x - nx * along.y
+        lowest = every(math.inf)
         for corner in range(unsigned(own.start), unsigned(own.stop)):
             lowest = smaller(x * corners[corner, 0] + y * corners[corner, 1], lowest)
         x, y = in_lanes(corners, k, other.stop)
@@ -109,14 +123,17 @@ def best_face(
             if tie < math.inf and pieces.is_seam[min(k + lane, other.stop - 1)]:
                 height = min(height, -4.0 * tie)  # below every face that has not been sunk into
             if height > furthest:
-                furthest, best = height, k + lane
+                furthest = height
+                best = k + lane
     return furthest, best
 
 
 @kernel
 def add_two_outlines(narrow: NarrowPhase, state: State) -> None:
-    pieces, tolerance = narrow.colliders.pieces, narrow.tolerance
-    a, b = outline_of(state, narrow.a, narrow.piece_a), outline_of(state, narrow.b, narrow.piece_b)
+    pieces = narrow.colliders.pieces
+    tolerance = narrow.tolerance
+    a = outline_of(state, narrow.a, narrow.piece_a)
+    b = outline_of(state, narrow.b, narrow.piece_b)
     lines = is_line(pieces.table[a.piece]) and is_line(pieces.table[b.piece])
     nudge, tie = look_ahead(narrow, state, a.body, b.body)
     height, reference = best_face(pieces, a, b, nudge, tie)
@@ -125,15 +142,15 @@ def add_two_outlines(narrow: NarrowPhase, state: State) -> None:
         a, b, height, reference = b, a, other_height, other_reference
     if height > narrow.within:
         return
-    piece_a, piece_b = pieces.table[unsigned(a.piece)], pieces.table[unsigned(b.piece)]
-    skin, face = narrow.colliders.skin if lines else 0.0, row(pieces.face, unsigned(reference))
+    piece_a = pieces.table[unsigned(a.piece)]
+    piece_b = pieces.table[unsigned(b.piece)]
+    skin = narrow.colliders.skin if lines else 0.0
+    face = row(pieces.face, unsigned(reference))
     incident = facing_edge(pieces, piece_a, turned_in(a, turned_out(b, face)))
     tangent = turned_out(b, Vec(-face.y, face.x, 0.0))
     # Both pairs of ends are listed along the tangent, which is against the incident edge.
-    own, others = (
-        (following(piece_a, incident), incident),
-        (reference, following(piece_b, reference)),
-    )
+    own = (following(piece_a, incident), incident)
+    others = (reference, following(piece_b, reference))
     own_at = along_tangent(pieces, a, own, tangent)
     others_at = along_tangent(pieces, b, others, tangent)
     # Bodies still apart are kept off the whole plane, which is safe however they slide.
@@ -164,11 +181,14 @@ def add_corner(
 ) -> None:
     """A corner of a, against an edge of b."""
     pieces = narrow.colliders.pieces
-    anchor, face = row(pieces.corner, unsigned(edge)), row(pieces.face, unsigned(edge))
+    anchor = row(pieces.corner, unsigned(edge))
+    face = row(pieces.face, unsigned(edge))
     local = row(pieces.corner, unsigned(corner))
     point = add_point(narrow.points, a.body, local, skin, b.body, (anchor, face, True))
-    point.which, point.piece_b = slot, b.piece
-    centre, normal = corner_of(pieces, a, corner), turned_out(b, face)
+    point.which = slot
+    point.piece_b = b.piece
+    centre = corner_of(pieces, a, corner)
+    normal = turned_out(b, face)
     gap = dot(centre - corner_of(pieces, b, edge), normal) - skin
     note(point, (gap, normal, centre - skin * normal))
 
@@ -177,7 +197,8 @@ def add_corner(
 def along_tangent(
     pieces: Pieces, outline: Outline, corners: tuple[int, int], tangent: Vec
 ) -> tuple[float, float]:
-    local, origin = turned_in(outline, tangent), dot(outline.origin, tangent)
+    local = turned_in(outline, tangent)
+    origin = dot(outline.origin, tangent)
     first = row(pieces.corner, unsigned(corners[0]))
     second = row(pieces.corner, unsigned(corners[1]))
     return origin + dot(first, local), origin + dot(second, local)

@@ -15,7 +15,8 @@ from newtonia.systems.collision.pieces import BEND, CAPSULE, height_outside, rea
 @kernel
 def overhang(points: Points, state: State, number: float) -> float:
     """The hook `NarrowPhase.overhang`."""
-    colliders, point = points.colliders, points.table[int(number)]
+    colliders = points.colliders
+    point = points.table[int(number)]
     gap, normal, place = locate(points, state, int(number))
     most = points.traces[int(number)].beyond if point.traced else 0.0
     on_bend = point.piece_b >= 0 and colliders.pieces.table[point.piece_b].kind == BEND
@@ -62,7 +63,8 @@ def outside(colliders: Colliders, state: State, i: int, k: int, place: Vec) -> f
 @kernel
 def back_on_curve(colliders: Colliders, state: State, point: Point, centre: Vec) -> float:
     """For a sphere that has been rounding the end of a curve."""
-    bend, p = colliders.pieces.table[point.piece_b], local_place(colliders, state, point.b, centre)
+    bend = colliders.pieces.table[point.piece_b]
+    p = local_place(colliders, state, point.b, centre)
     before, beyond = past_ends(colliders, bend, p)
     before = before if is_end(colliders, bend, 0) else -math.inf
     return -max(before, beyond if is_end(colliders, bend, 1) else -math.inf)

@@ -55,11 +55,16 @@ def kind_of(colliders: Colliders, i: int) -> int:
 @kernel
 def add_points(narrow: NarrowPhase, state: State) -> None:
     """The hook `NarrowPhase.outlines`. It makes b the wall, the curve or the one of most pieces."""
-    colliders, a, b, first = narrow.colliders, narrow.a, narrow.b, narrow.points.count
+    colliders = narrow.colliders
+    a = narrow.a
+    b = narrow.b
+    first = narrow.points.count
     if b >= 0 and rank_of(colliders, a) > rank_of(colliders, b):
         a, b = b, a
     narrow.tolerance = gap_tolerance(colliders, a, b, row(state.position, narrow.a))
-    narrow.a, narrow.b, narrow.flat = a, b, share_plane(narrow, state, a, b)
+    narrow.a = a
+    narrow.b = b
+    narrow.flat = share_plane(narrow, state, a, b)
     narrow.is_spatial |= not narrow.flat
     if (
         kind_of(colliders, b) == BEND
@@ -82,14 +87,17 @@ def level_gaps(narrow: NarrowPhase, first: int) -> None:
 
     Not so one right beside it, such as a corner just ahead of a ball: that would trip the ball.
     """
-    points, tolerance = narrow.points.table[first : narrow.points.count], narrow.tolerance
+    points = narrow.points.table[first : narrow.points.count]
+    tolerance = narrow.tolerance
     beside = NEAR * smaller_size(narrow.colliders, narrow.a, narrow.b)
     for point in points:
-        least, nearest = math.inf, math.inf
-        for other in points[: len(points) if tolerance < point.gap <= TOGETHER * tolerance else 0]:
-            if other.gap <= tolerance:
-                least = min(least, other.gap)
-                nearest = min(nearest, norm(as_vec(other.place) - as_vec(point.place)))
+        least = math.inf
+        nearest = math.inf
+        if tolerance < point.gap <= TOGETHER * tolerance:
+            for other in points:
+                if other.gap <= tolerance:
+                    least = min(least, other.gap)
+                    nearest = min(nearest, norm(as_vec(other.place) - as_vec(point.place)))
         if beside < nearest < math.inf:
             point.gap = max(least, 0.0)
 
@@ -110,7 +118,8 @@ def is_tilted(colliders: Colliders, state: State, i: int) -> bool:
 @kernel(inline=True)
 def share_plane(narrow: NarrowPhase, state: State, a: int, b: int) -> bool:
     """Whether two shapes can meet as plane figures."""
-    colliders, level = narrow.colliders, 0.0
+    colliders = narrow.colliders
+    level = 0.0
     for side in range(2):
         i = b if side else a
         depth = half_depth_of(colliders, i)
@@ -145,7 +154,8 @@ def refuse_tilted_curve(narrow: NarrowPhase, state: State, first: int, a: int, b
         return
     for point in narrow.points.table[first : narrow.points.count]:
         if point.gap <= narrow.tolerance:
-            state.culprit, state.other = a, b
+            state.culprit = a
+            state.other = b
             raise Fault(TILTED_CURVE)
 
 
@@ -168,26 +178,32 @@ def look_distance(colliders: Colliders, a: int, b: int) -> float:
 
 @kernel
 def add_near_pieces(narrow: NarrowPhase, state: State) -> None:
-    colliders, pieces, a, b = narrow.colliders, narrow.colliders.pieces, narrow.a, narrow.b
+    colliders = narrow.colliders
+    pieces = narrow.colliders.pieces
+    a = narrow.a
+    b = narrow.b
     if b < 0:
         for k in range(piece_count(colliders, a)):
             add_pieces(narrow, state, k, 0)
         return
-    p, ridden = local_place(colliders, state, b, row(state.position, a)), -1
+    p = local_place(colliders, state, b, row(state.position, a))
+    ridden = -1
     ahead = look_distance(colliders, a, b)
     look = narrow.within if narrow.within < math.inf else ahead
     if has_crossings(pieces, b):
         ridden = find_ridden(narrow.riders, colliders, state, a, b, p, max(look, ahead))
         if narrow.remembers:
             remember_ridden(narrow.riders, state, a, b, ridden)
-    for _ in range(64 if narrow.within == math.inf else 0):
-        if next_near(pieces, b, -1, p, colliders.bound[a] + look) >= 0:
-            break
-        look *= 2.0
+    if narrow.within == math.inf:
+        for _ in range(64):
+            if next_near(pieces, b, -1, p, colliders.bound[a] + look) >= 0:
+                break
+            look *= 2.0
     if narrow.within == math.inf:
         narrow.clear = look
     for k in range(max(1, piece_count(colliders, a))):
-        centre, radius = p, colliders.bound[a] + look
+        centre = p
+        radius = colliders.bound[a] + look
         if is_outline(colliders, a):
             piece = pieces.table[colliders.first[a] + k]
             centre = local_place(
@@ -204,8 +220,13 @@ def add_near_pieces(narrow: NarrowPhase, state: State) -> None:
 @kernel
 def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
     """The points of two pieces, each numbered within its body."""
-    colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
-    kind_a, kind_b, first = kind_of(colliders, a), kind_of(colliders, b), points.count
+    colliders = narrow.colliders
+    points = narrow.points
+    a = narrow.a
+    b = narrow.b
+    kind_a = kind_of(colliders, a)
+    kind_b = kind_of(colliders, b)
+    first = points.count
     narrow.piece_a = colliders.first[a] + of_a if kind_a != NONE else -1
     narrow.piece_b = colliders.first[b] + of_b if kind_b != NONE else -1
     is_round = kind_a == NONE or (kind_a == CYLINDER and narrow.flat)

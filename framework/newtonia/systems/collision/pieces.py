@@ -116,7 +116,8 @@ def height_outside(pieces: Pieces, piece: Piece, p: Vec) -> float:
     if piece.kind == CYLINDER:
         most = max(most, math.hypot(p.x, p.y) - piece.radius)
     for k in range(piece.start, piece.stop):
-        face, offset = row(pieces.face, k), p - row(pieces.corner, k)
+        face = row(pieces.face, k)
+        offset = p - row(pieces.corner, k)
         most = max(most, dot(offset, face))
         if is_line(piece):
             most = max(most, offset.x * face.y - offset.y * face.x)
@@ -126,11 +127,14 @@ def height_outside(pieces: Pieces, piece: Piece, p: Vec) -> float:
 @kernel
 def highest_face(pieces: Pieces, piece: Piece, p: Vec) -> tuple[float, int]:
     """Of a polyhedron: a point's greatest height above a face, and that face's place in `faces`."""
-    mesh, most, best = pieces.meshes[piece.mesh], -math.inf, 0
+    mesh = pieces.meshes[piece.mesh]
+    most = -math.inf
+    best = 0
     for k in range(mesh.first_face, mesh.first_face + mesh.faces):
         face = pieces.faces[k]
         offset = p - row(pieces.corner, piece.start + pieces.sides[face.start].vertex)
         height = dot(offset, Vec(face.normal[0], face.normal[1], face.normal[2]))
         if height > most:
-            most, best = height, k
+            most = height
+            best = k
     return most, best

@@ -65,8 +65,10 @@ class Polyhedra(Record):
 @kernel
 def add_points(work: Polyhedra, state: State) -> None:
     """The hook `NarrowPhase.polyhedra`."""
-    narrow, table = work.narrow, work.narrow.colliders.pieces.table
-    first, skin = narrow.points.count, 0.0
+    narrow = work.narrow
+    table = work.narrow.colliders.pieces.table
+    first = narrow.points.count
+    skin = 0.0
     if narrow.b < 0:
         add_on_wall(narrow, state)
     else:
@@ -93,7 +95,10 @@ def load_beside(
 
 @kernel
 def add_on_wall(narrow: NarrowPhase, state: State) -> None:
-    colliders, hull, a, b = narrow.colliders, narrow.hull_a, narrow.a, narrow.b
+    colliders = narrow.colliders
+    hull = narrow.hull_a
+    a = narrow.a
+    b = narrow.b
     load_hull(hull, state, a, narrow.piece_a, Vec(0.0, 0.0, 0.0), 0.0, 0.0)
     n = row(colliders.walls.normal, b)
     highest = min(
@@ -109,8 +114,11 @@ def add_on_wall(narrow: NarrowPhase, state: State) -> None:
 
 @kernel
 def add_two_hulls(work: Polyhedra, state: State) -> None:
-    narrow, a, b = work.narrow, work.narrow.hull_a, work.narrow.hull_b
-    exact, (nudge, tie) = narrow.within == math.inf, look_ahead(narrow, state, a.body, b.body)
+    narrow = work.narrow
+    a = work.narrow.hull_a
+    b = work.narrow.hull_b
+    exact = narrow.within == math.inf
+    (nudge, tie) = look_ahead(narrow, state, a.body, b.body)
     bias = narrow.tolerance if exact else EDGE_BIAS * smaller_size(narrow.colliders, a.body, b.body)
     height, reference = best_face(b, a, nudge, tie)
     if height > narrow.within:
@@ -152,12 +160,12 @@ def add_crossed_edges(
     work: Polyhedra, state: State, first: HullFeature, second: HullFeature, n: Vec, height: float
 ) -> None:
     """Their point, and those of the faces beside them, which may be about to lie flat."""
-    narrow, (a, edge_a), (b, edge_b) = work.narrow, first, second
-    exact, incident, reference = (
-        narrow.within == math.inf,
-        face_beside(a, edge_a, -n),
-        face_beside(b, edge_b, n),
-    )
+    narrow = work.narrow
+    (a, edge_a) = first
+    (b, edge_b) = second
+    exact = narrow.within == math.inf
+    incident = face_beside(a, edge_a, -n)
+    reference = face_beside(b, edge_b, n)
     if -dot(n, row(a.normal, incident)) > dot(n, row(b.normal, reference)):
         a, b, edge_a, edge_b, incident, reference, n = b, a, edge_b, edge_a, reference, incident, -n
     if abs(dot(n, cross(row(a.direction, edge_a), row(b.direction, edge_b)))) < PARALLEL:
@@ -170,14 +178,16 @@ def add_crossed_edges(
         ):
             narrow.points.count -= 1
     if dot(n, row(b.normal, reference)) > (0.7 if exact else ALIKE):
-        points, start = narrow.points, narrow.points.count
+        points = narrow.points
+        start = narrow.points.count
         begin_patch(work.patch, a, incident)
         clip_patch(work.patch, b, reference, 8.0 * narrow.tolerance)
         add_patch(work, state, (a, incident), (b, reference), edge_a, edge_b)
-        for k in range(points.count - 1, start - 1 if exact else points.count, -1):
-            touches = points.table[k].gap <= TOGETHER * narrow.tolerance
-            if touches and not is_usable(n, as_vec(points.table[k].normal), True):
-                remove_point(points, k)
+        if exact:
+            for k in range(points.count - 1, start - 1, -1):
+                touches = points.table[k].gap <= TOGETHER * narrow.tolerance
+                if touches and not is_usable(n, as_vec(points.table[k].normal), True):
+                    remove_point(points, k)
 
 
 @kernel
@@ -190,8 +200,11 @@ def add_beside_parallel(
     height: float,
 ) -> None:
     """Edges that run side by side meet at the two ends of the stretch that they share."""
-    (a, edge_a), (b, edge_b), colliders = first, second, narrow.colliders
-    along, tail = row(a.direction, edge_a), row(a.vertex, edge_of(a, edge_a).tail)
+    (a, edge_a) = first
+    (b, edge_b) = second
+    colliders = narrow.colliders
+    along = row(a.direction, edge_a)
+    tail = row(a.vertex, edge_of(a, edge_a).tail)
     ends = row(b.vertex, edge_of(b, edge_b).tail), row(b.vertex, edge_of(b, edge_b).head)
     start = max(0.0, min(dot(ends[0] - tail, along), dot(ends[1] - tail, along)))
     length = dot(row(a.vertex, edge_of(a, edge_a).head) - tail, along)
@@ -201,10 +214,13 @@ def add_beside_parallel(
         local_direction(colliders, state, b.body, n),
         True,
     )
-    for slot in range(2 if start <= stop or height > 5.0 * narrow.tolerance else 0):
-        corner = local_place(colliders, state, a.body, tail + (stop if slot else start) * along)
-        add_point(narrow.points, a.body, corner, 0.0, b.body, plane)
-        measure_last(narrow.points, state, slot, a.piece, b.piece).slack = 2.0 * PARALLEL * length
+    if start <= stop or height > 5.0 * narrow.tolerance:
+        for slot in range(2):
+            corner = local_place(colliders, state, a.body, tail + (stop if slot else start) * along)
+            add_point(narrow.points, a.body, corner, 0.0, b.body, plane)
+            measure_last(narrow.points, state, slot, a.piece, b.piece).slack = (
+                2.0 * PARALLEL * length
+            )
 
 
 @kernel(inline=True)
@@ -215,7 +231,8 @@ def edge_arc(hull: Hull, k: int) -> Arc:
 @kernel(inline=True)
 def name_of(kind: int, first: HullFeature, second: HullFeature) -> int:
     """For two features. It is the same whichever body holds the reference."""
-    (a, i), (b, j) = first, second
+    (a, i) = first
+    (b, j) = second
     return int(3 * (i + 401 * j) + kind if a.body < b.body else 3 * (j + 401 * i) + 2 - kind)
 
 
@@ -223,7 +240,8 @@ def name_of(kind: int, first: HullFeature, second: HullFeature) -> int:
 def add_crossing(
     narrow: NarrowPhase, state: State, first: HullFeature, second: HullFeature, n: Vec
 ) -> Point:
-    (a, i), (b, j) = first, second
+    (a, i) = first
+    (b, j) = second
     add_traced(narrow.points, state, a.body, edge_arc(a, i), b.body, edge_arc(b, j), n)
     return measure_last(narrow.points, state, name_of(CROSSING, first, second), a.piece, b.piece)
 
@@ -248,12 +266,19 @@ def add_patch(
     edge_b: int,
 ) -> None:
     """All but the crossing of these two edges. In a pile, each is fixed on the incident face."""
-    narrow, patch, (a, of_a), (b, of_b) = work.narrow, work.patch, incident, reference
-    exact, n = narrow.within == math.inf, row(b.normal, of_b)
+    narrow = work.narrow
+    patch = work.patch
+    (a, of_a) = incident
+    (b, of_b) = reference
+    exact = narrow.within == math.inf
+    n = row(b.normal, of_b)
     level = dot(n, row(b.vertex, first_vertex(b, of_b)))
     for corner in patch.corners[patch.start : patch.stop]:
-        i, j, at = int(corner.incident), int(corner.reference), as_vec(corner.at)
-        which, crosses = name_of(corner.kind, (a, i), (b, j)), corner.kind == CROSSING
+        i = int(corner.incident)
+        j = int(corner.reference)
+        at = as_vec(corner.at)
+        which = name_of(corner.kind, (a, i), (b, j))
+        crosses = corner.kind == CROSSING
         if dot(n, at) - level > narrow.within or (crosses and i == edge_a and j == edge_b):
             continue
         touches = edge_a < 0 and dot(n, at) - level <= TOGETHER * narrow.tolerance
@@ -289,7 +314,10 @@ def keep_few(narrow: NarrowPhase, first: int) -> None:
     """
     points = narrow.points
     while points.count - first > MOST_POINTS:
-        table, deepest, least, worst = points.table, first, math.inf, first
+        table = points.table
+        deepest = first
+        least = math.inf
+        worst = first
         for k in range(first, points.count):
             deepest = k if table[k].gap < table[deepest].gap - narrow.tolerance else deepest
         for k in range(first, points.count):
@@ -299,5 +327,6 @@ def keep_few(narrow: NarrowPhase, first: int) -> None:
                 crowding += 1.0 / (dot(apart, apart) + narrow.tolerance**2) if j != k else 0.0
             worth = 1.0 / math.sqrt(crowding) - table[k].gap / MOST_SWING
             if k != deepest and worth < least:
-                least, worst = worth, k
+                least = worth
+                worst = k
         remove_point(points, worst)

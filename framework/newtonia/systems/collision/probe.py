@@ -30,13 +30,17 @@ def is_convex(colliders: Colliders, i: int) -> bool:
 def measure(probe: Probe, state: State) -> float:
     """How far the centre lies from the shape. Unless that is convex, this leaves the ball's contact
     points in `probe.narrow`."""
-    narrow, a, b, centre = probe.narrow, probe.ball, probe.outline, row(probe.vectors, 0)
+    narrow = probe.narrow
+    a = probe.ball
+    b = probe.outline
+    centre = row(probe.vectors, 0)
     colliders = narrow.colliders
     if is_convex(colliders, b):
         distance, normal = distance_to(colliders, state, b, colliders.first[b], centre)
         put(probe.vectors, 1, normal)
         return distance
-    kept, least = row(state.position, a), math.inf
+    kept = row(state.position, a)
+    least = math.inf
     put(state.position, a, centre)
     least_gap(narrow, state, a, b)
     put(state.position, a, kept)

@@ -21,7 +21,11 @@ from newtonia.systems.collision.tree import next_near
 
 # The columns: the body's id; a track's id and the number of a piece; when the step began in which
 # those were noted; and the two as they were then, in case the step is done again.
-ID, TRACK, PIECE, BEGAN, EARLIER = 0, 1, 2, 3, 4
+ID = 0
+TRACK = 1
+PIECE = 2
+BEGAN = 3
+EARLIER = 4
 
 
 class Riders(Record):
@@ -49,10 +53,8 @@ def is_passed(colliders: Colliders, b: int, ridden: int, other: int) -> bool:
     if ridden < 0:
         return False
     pieces = colliders.pieces
-    here, there = (
-        pieces.table[colliders.first[b] + ridden],
-        pieces.table[colliders.first[b] + other],
-    )
+    here = pieces.table[colliders.first[b] + ridden]
+    there = pieces.table[colliders.first[b] + other]
     for crossing in pieces.crossings[pieces.first_crossing[b] : pieces.first_crossing[b + 1]]:
         way = way_between(here, there.distance, there.length, crossing.lap)
         for near, far in ((crossing.first, crossing.second), (crossing.second, crossing.first)):
@@ -66,7 +68,8 @@ def is_passed(colliders: Colliders, b: int, ridden: int, other: int) -> bool:
 @kernel
 def distance_to_chord(pieces: Pieces, piece: Piece, p: Vec) -> float:
     start = row(pieces.corner, piece.start)
-    chord, offset = row(pieces.corner, piece.start + 1) - start, Vec(p.x, p.y, 0.0) - start
+    chord = row(pieces.corner, piece.start + 1) - start
+    offset = Vec(p.x, p.y, 0.0) - start
     return norm(offset - min(1.0, max(0.0, dot(offset, chord) / dot(chord, chord))) * chord)
 
 
@@ -75,19 +78,24 @@ def find_ridden(
     riders: Riders, colliders: Colliders, state: State, a: int, b: int, p: Vec, look: float
 ) -> int:
     """The number of the piece of the track b that a rides, or -1. p is a's place in b's frame."""
-    pieces, first, entry = colliders.pieces, colliders.first[b], riders.table[a]
+    pieces = colliders.pieces
+    first = colliders.first[b]
+    entry = riders.table[a]
     hop = 2.0 * colliders.bound[a] + HOP * pieces.crossings[pieces.first_crossing[b]].loop
     shift = EARLIER - TRACK if entry[BEGAN] == state.time else 0
     last = int(entry[PIECE + shift]) if entry[TRACK + shift] == state.ids[b] else -1
     known = 0 <= last < colliders.first[b + 1] - first
     if not known or distance_to_chord(pieces, pieces.table[first + last], p) > hop + look:
         last = -1
-    best, least, k = -1, math.inf, next_near(pieces, b, -1, p, hop)
+    best = -1
+    least = math.inf
+    k = next_near(pieces, b, -1, p, hop)
     while k >= 0:
         distance = distance_to_chord(pieces, pieces.table[first + k], p)
         misfit = abs(distance - colliders.size[a])
         if distance <= hop and misfit < least and not is_passed(colliders, b, last, k):
-            best, least = k, misfit
+            best = k
+            least = misfit
         k = next_near(pieces, b, k, p, hop)
     return best
 
@@ -96,10 +104,9 @@ def find_ridden(
 def remember_ridden(riders: Riders, state: State, a: int, b: int, ridden: int) -> None:
     entry = riders.table[a]
     if entry[BEGAN] != riders.origin.time:
-        entry[BEGAN], entry[EARLIER], entry[EARLIER + 1] = (
-            riders.origin.time,
-            entry[TRACK],
-            entry[PIECE],
-        )
+        entry[BEGAN] = riders.origin.time
+        entry[EARLIER] = entry[TRACK]
+        entry[EARLIER + 1] = entry[PIECE]
     if ridden >= 0 or entry[TRACK] == state.ids[b]:
-        entry[TRACK], entry[PIECE] = state.ids[b], ridden
+        entry[TRACK] = state.ids[b]
+        entry[PIECE] = ridden

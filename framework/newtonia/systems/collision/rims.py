@@ -34,10 +34,8 @@ class Drum(NamedTuple):
 
 @kernel
 def drum_of(narrow: NarrowPhase, state: State, body: int, k: int, skin: float) -> Drum:
-    piece, axis = (
-        narrow.colliders.pieces.table[k],
-        to_world(state.orientation, body, Vec(0.0, 0.0, 1.0)),
-    )
+    piece = narrow.colliders.pieces.table[k]
+    axis = to_world(state.orientation, body, Vec(0.0, 0.0, 1.0))
     return Drum(body, k, row(state.position, body), axis, piece.radius, max(piece.half_depth, skin))
 
 
@@ -73,7 +71,8 @@ def spoke_where(axis: Vec, w: Vec, value: float, sign: float) -> Vec:
 @kernel
 def tipping_direction(narrow: NarrowPhase, state: State, drum: Drum, b: int) -> Vec:
     """The way that a cylinder on its end would tip: along its slip, or else along its load."""
-    a, axis = drum.body, drum.axis
+    a = drum.body
+    axis = drum.axis
     slip = row(state.velocity, a) - (row(state.velocity, b) if b >= 0 else Vec(0.0, 0.0, 0.0))
     load = row(state.acceleration, a if narrow.colliders.mobile[a] else b)
     if norm(cross(axis, slip)) * state.dt > narrow.tolerance:
@@ -88,8 +87,11 @@ def add_rims(
     narrow: NarrowPhase, state: State, drum: Drum, b: int, k: int, at: Vec, n: Vec
 ) -> None:
     """The points of both rims on the whole of a plane of body b, whose piece is k."""
-    colliders, points, exact = narrow.colliders, narrow.points, narrow.within == math.inf
-    lean, down = norm(cross(drum.axis, n)), perpendicular(drum.axis, -n)
+    colliders = narrow.colliders
+    points = narrow.points
+    exact = narrow.within == math.inf
+    lean = norm(cross(drum.axis, n))
+    down = perpendicular(drum.axis, -n)
     is_flat = lean * drum.radius <= 30.0 * narrow.tolerance if exact else lean < LEANING
     is_level = is_flat if exact else lean < ALL_BUT_FLAT
     is_traced = not is_level

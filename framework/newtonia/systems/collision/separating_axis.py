@@ -15,13 +15,15 @@ from newtonia.systems.collision.narrow_phase import merit
 @kernel
 def best_face(own: Hull, other: Hull, nudge: Vec, tie: float) -> tuple[float, int]:
     """The face that has the other hull, moved by `nudge`, furthest in front of it; and how far."""
-    furthest, best = -math.inf, 0
+    furthest = -math.inf
+    best = 0
     for k in range(own.faces):
         n = row(own.normal, k)
         height = lowest_along(other, n) - dot(n, row(own.vertex, first_vertex(own, k)))
         height = merit(height, dot(n, nudge), tie)
         if height > furthest:
-            furthest, best = height, k
+            furthest = height
+            best = k
     return furthest, best
 
 
@@ -30,17 +32,21 @@ def best_edges(
     a: Hull, b: Hull, nudge: Vec, tie: float, furthest: float
 ) -> tuple[float, int, int, Vec]:
     """The edges whose gap is greatest, and the axis from b to a; or -1 if none beats `furthest`."""
-    best_a, best_b, axis = -1, -1, Vec(0.0, 0.0, 0.0)
+    best_a = -1
+    best_b = -1
+    axis = Vec(0.0, 0.0, 0.0)
     for i in range(a.edges):
-        own, along = edge_of(a, i), row(a.direction, i)
-        left, right = row(a.normal, own.left), row(a.normal, own.right)
+        own = edge_of(a, i)
+        along = row(a.direction, i)
+        left = row(a.normal, own.left)
+        right = row(a.normal, own.right)
         for j in range(b.edges):
-            other, across = edge_of(b, j), row(b.direction, j)
-            first, second = (
-                dot(row(b.normal, other.left), along),
-                dot(row(b.normal, other.right), along),
-            )
-            third, fourth = dot(left, across), dot(right, across)
+            other = edge_of(b, j)
+            across = row(b.direction, j)
+            first = dot(row(b.normal, other.left), along)
+            second = dot(row(b.normal, other.right), along)
+            third = dot(left, across)
+            fourth = dot(right, across)
             if not ((first * second < 0.0) & (third * fourth < 0.0) & (first * fourth < 0.0)):
                 continue
             n = cross(along, across)
@@ -50,7 +56,10 @@ def best_edges(
                 # Edges that are all but parallel can pass the test by rounding alone.
                 height = merit(lowest_along(a, n) + lowest_along(b, -n), dot(n, nudge), tie)
                 if height > furthest:
-                    furthest, best_a, best_b, axis = height, i, j, n
+                    furthest = height
+                    best_a = i
+                    best_b = j
+                    axis = n
     return furthest, best_a, best_b, axis
 
 
@@ -60,18 +69,23 @@ def incident_face(hull: Hull, n: Vec) -> int:
 
     A plate has each of those twice, and only one of the two belongs to its underside.
     """
-    lowest, flattest, best = row(hull.vertex, 0), math.inf, 0
+    lowest = row(hull.vertex, 0)
+    flattest = math.inf
+    best = 0
     for k in range(1, hull.vertices):
         if dot(n, row(hull.vertex, k) - lowest) < 0.0:
             lowest = row(hull.vertex, k)
     for k in range(hull.edges):
-        tail, head = edge_of(hull, k).tail, edge_of(hull, k).head
+        tail = edge_of(hull, k).tail
+        head = edge_of(hull, k).head
         if min(extent(row(hull.vertex, tail) - lowest), extent(row(hull.vertex, head) - lowest)):
             continue
-        slope, face = abs(dot(n, row(hull.direction, k))), face_beside(hull, k, -n)
+        slope = abs(dot(n, row(hull.direction, k)))
+        face = face_beside(hull, k, -n)
         is_under = dot(n, row(hull.normal, face) - row(hull.normal, best)) < 0.0
         if slope < flattest or (slope == flattest and is_under):
-            flattest, best = slope, face
+            flattest = slope
+            best = face
     return best
 
 

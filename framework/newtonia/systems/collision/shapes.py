@@ -71,7 +71,9 @@ class Reader:
     """Gathers the pieces of every shape, and fills in the sizes of their bodies."""
 
     def __init__(self, plan: Plan, colliders: Colliders) -> None:
-        self.plan, self.colliders, self.pieces = plan, colliders, colliders.pieces
+        self.plan = plan
+        self.colliders = colliders
+        self.pieces = colliders.pieces
         self.meshes = Meshes()
         self.crossings: dict[int, Any] = {}
         self.owners: list[Ints] = []
@@ -90,7 +92,8 @@ class Reader:
         self.read_tracks()
         self.read_solids()
         self.read_capsules()
-        owner, table = np.concatenate(self.owners), np.concatenate(self.tables)
+        owner = np.concatenate(self.owners)
+        table = np.concatenate(self.tables)
         self.pieces.corner = np.concatenate(self.corners)
         self.finish_prisms(owner, table)
         order = np.argsort(owner, kind="stable")
@@ -105,7 +108,8 @@ class Reader:
         """Pieces, each with so many of the corners."""
         counts = np.broadcast_to(counts, len(table))
         table["stop"] = self.corner_count + counts.cumsum()
-        table["start"], self.corner_count = table["stop"] - counts, self.corner_count + len(corners)
+        table["start"] = table["stop"] - counts
+        self.corner_count = self.corner_count + len(corners)
         if len(corners):
             first = table["start"] - table["start"][0]
             table["centre"] = np.add.reduceat(corners, first) / counts[:, None]
@@ -120,7 +124,8 @@ class Reader:
 
     def read_boxes(self) -> None:
         rows = self.plan.rows(Box)
-        sides, table = np.nan_to_num(self.plan.values(Box)[rows]), blank(len(rows), PRISM)
+        sides = np.nan_to_num(self.plan.values(Box)[rows])
+        table = blank(len(rows), PRISM)
         table["half_depth"] = sides[:, 2] / 2
         self.add(rows, table, 4, (sides[:, None] * BOX_CORNERS).reshape(-1, 3))
         size = sides[:, 0] * sides[:, 1] / (sides[:, 0] + sides[:, 1])
@@ -164,23 +169,30 @@ class Reader:
         self.crossings[row] = tracks.find_crossings(table, ends, closed)
 
     def read_solids(self) -> None:
-        colliders, rows = self.colliders, self.plan.rows(Cylinder)
+        colliders = self.colliders
+        rows = self.plan.rows(Cylinder)
         if not (len(rows) or self.plan.has(Polyhedron).any()):
             return
-        (radius, height), table = self.plan.values(Cylinder)[rows].T, blank(len(rows), CYLINDER)
-        table["radius"], table["bound"], table["half_depth"] = radius, radius, height / 2
+        (radius, height) = self.plan.values(Cylinder)[rows].T
+        table = blank(len(rows), CYLINDER)
+        table["radius"] = radius
+        table["bound"] = radius
+        table["half_depth"] = height / 2
         self.add(rows, table, 0, np.zeros((0, 3)))
         colliders.bound[rows] = colliders.size[rows] = colliders.rolling_radius[rows] = radius
         colliders.size[rows] = np.clip(height, radius / 4, radius)
         for row, solid in self.plan.components(Polyhedron):
-            key, table = tuple(solid.vertices), blank(1, POLYHEDRON)
+            key = tuple(solid.vertices)
+            table = blank(1, POLYHEDRON)
             vertices, faces, normals = convex_hull(key)
-            table["mesh"], table["half_depth"] = self.meshes.number(key, faces, normals), math.nan
+            table["mesh"] = self.meshes.number(key, faces, normals)
+            table["half_depth"] = math.nan
             self.add(row, table, len(vertices), vertices)
             colliders.size[row] = np.ptp(vertices @ normals.T, axis=0).min() / 2
 
     def read_capsules(self) -> None:
-        colliders, rows = self.colliders, self.plan.rows(Capsule)
+        colliders = self.colliders
+        rows = self.plan.rows(Capsule)
         table = blank(len(rows), CAPSULE)
         table["length"], table["radius"] = self.plan.values(Capsule)[rows].T
         colliders.bound[rows] = table["bound"] = table["length"] / 2 + table["radius"]
@@ -189,13 +201,15 @@ class Reader:
 
     def finish_prisms(self, owner: Ints, table: Any) -> None:
         """Their normals, meshes and depths. One with no depth is flat if it moves, else endless."""
-        corner, counts = self.pieces.corner, table["stop"] - table["start"]
+        corner = self.pieces.corner
+        counts = table["stop"] - table["start"]
         following = np.arange(1, len(corner) + 1)
         following[table["stop"][counts > 0] - 1] = table["start"][counts > 0]
         edge = corner[following] - corner
         length = np.maximum(np.hypot(edge[:, 0], edge[:, 1]), 1e-300)
         self.pieces.face = edge[:, [1, 0, 2]] * (1, -1, 0) / length[:, None] + 0.0
-        prisms, depth = table["kind"] == PRISM, np.nan_to_num(table["half_depth"])
+        prisms = table["kind"] == PRISM
+        depth = np.nan_to_num(table["half_depth"])
         for count in np.unique(counts[prisms]).tolist():
             table["mesh"][prisms & (counts == count)] = self.meshes.of_prism(count)
         table["bound"] = np.hypot(table["bound"], depth)
@@ -206,20 +220,25 @@ class Reader:
 
     def mark_seams(self, own: Any) -> None:
         """An edge is one if another piece has it too, the other way round."""
-        corner, edges = self.pieces.corner, {}
+        corner = self.pieces.corner
+        edges = {}
         for start, stop in zip(own["start"], own["stop"], strict=True):
             for k in range(start, stop):
                 edges[tuple(corner[k]), tuple(corner[k + 1 if k + 1 < stop else start])] = k
         self.pieces.is_seam[[k for (p, q), k in edges.items() if (q, p) in edges]] = True
 
     def finish_bodies(self) -> None:
-        pieces, first, trees = self.pieces, self.colliders.first, {}
+        pieces = self.pieces
+        first = self.colliders.first
+        trees = {}
         pieces.is_seam = np.zeros(len(pieces.corner), np.bool_)
         for row in np.flatnonzero(np.diff(first) > 1).tolist():
             own = pieces.table[first[row] : first[row + 1]]
             corners = pieces.corner[own["start"][0] : own["stop"][-1], :2]
-            starts, bulge = own["start"] - own["start"][0], tracks.bulge_of(own)[:, None]
-            low, high = np.minimum.reduceat(corners, starts), np.maximum.reduceat(corners, starts)
+            starts = own["start"] - own["start"][0]
+            bulge = tracks.bulge_of(own)[:, None]
+            low = np.minimum.reduceat(corners, starts)
+            high = np.maximum.reduceat(corners, starts)
             trees[row] = build_tree(low - bulge, high + bulge)
             if not self.colliders.is_track[row]:
                 self.mark_seams(own)
@@ -236,7 +255,9 @@ def blank(count: int, kind: int) -> Any:
 
 def inner_radius(outline: Any) -> float:
     """Twice the area over the perimeter, which is exact if a circle touches every edge."""
-    (x0, y0), area, perimeter = outline[0], 0.0, 0.0
+    (x0, y0) = outline[0]
+    area = 0.0
+    perimeter = 0.0
     for (x1, y1), (x2, y2) in zip(outline, (*outline[1:], outline[0]), strict=True):
         area += (x1 - x0) * (y2 - y1) - (y1 - y0) * (x2 - x1)
         perimeter += math.hypot(x2 - x1, y2 - y1)

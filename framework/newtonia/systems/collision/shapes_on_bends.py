@@ -53,15 +53,15 @@ SHALLOW = 5 * NEAR  # an overlap of this share of a size is real, wherever its f
 @kernel
 def add_points(search: Search, state: State) -> None:
     """The hook `NarrowPhase.shapes_on_bends`."""
-    narrow, colliders, first = search.narrow, search.narrow.colliders, search.narrow.points.count
+    narrow = search.narrow
+    colliders = search.narrow.colliders
+    first = search.narrow.points.count
     piece = colliders.pieces.table[narrow.piece_a]
     if narrow.b < 0:
         add_bend_on_wall(narrow, state, piece)
         return
-    bend, centre = (
-        colliders.pieces.table[narrow.piece_b],
-        place(colliders, state, narrow.a, as_vec(piece.centre)),
-    )
+    bend = colliders.pieces.table[narrow.piece_b]
+    centre = place(colliders, state, narrow.a, as_vec(piece.centre))
     limit_travel(narrow, bend, local_place(colliders, state, narrow.b, centre), piece.bound)
     if piece.kind == BEND:
         add_two_bends(narrow, state, piece, bend)
@@ -93,11 +93,10 @@ def lies_on(narrow: NarrowPhase, bend: Piece, u: float) -> bool:
 @kernel
 def keep_if_real(narrow: NarrowPhase, state: State, point: Point, within_feature: bool) -> None:
     """Drop the newest point if it is off its features, or is only on the far side of the curve."""
-    colliders, trace = narrow.colliders, narrow.points.traces[narrow.points.count - 1]
-    piece, real = (
-        colliders.pieces.table[narrow.piece_a],
-        point.gap >= -SHALLOW * colliders.size[narrow.a],
-    )
+    colliders = narrow.colliders
+    trace = narrow.points.traces[narrow.points.count - 1]
+    piece = colliders.pieces.table[narrow.piece_a]
+    real = point.gap >= -SHALLOW * colliders.size[narrow.a]
     if piece.kind == BEND or is_thin(piece):
         real = point.gap >= -SHALLOW * min(piece.bound, colliders.size[narrow.b])
     elif not real:
@@ -125,14 +124,13 @@ def keep_if_real(narrow: NarrowPhase, state: State, point: Point, within_feature
 @kernel
 def normal_towards(narrow: NarrowPhase, state: State, bend: Piece, u: float, centre: Vec) -> Vec:
     """The normal at u, on that side of the curve where a shape's centre is."""
-    colliders, b = narrow.colliders, narrow.b
+    colliders = narrow.colliders
+    b = narrow.b
     foot = nearest_parameter(
         colliders.pieces.curves, bend.section, local_place(colliders, state, b, centre), u
     )
-    there, here = (
-        curve_at(colliders, state, b, bend.section, foot),
-        curve_at(colliders, state, b, bend.section, u),
-    )
+    there = curve_at(colliders, state, b, bend.section, foot)
+    here = curve_at(colliders, state, b, bend.section, u)
     up = cross(there.tangent, side_of(colliders, state, b, there, centre))
     return cross(up, here.tangent)
 
@@ -141,7 +139,8 @@ def normal_towards(narrow: NarrowPhase, state: State, bend: Piece, u: float, cen
 def add_corner(
     narrow: NarrowPhase, state: State, bend: Piece, at: Vec, centre: Vec, skin: float, which: int
 ) -> None:
-    colliders, b = narrow.colliders, narrow.b
+    colliders = narrow.colliders
+    b = narrow.b
     u = foot_on(colliders, bend, local_place(colliders, state, b, at), 8.0 * narrow.tolerance)
     if not math.isnan(u):
         n = normal_towards(narrow, state, bend, u, centre)
@@ -152,7 +151,8 @@ def add_corner(
 @kernel
 def hump_under(narrow: NarrowPhase, state: State, bend: Piece, along: Vec) -> float:
     """About the parameter at which the bend runs parallel to a line, or NaN if it nowhere does."""
-    colliders, b = narrow.colliders, narrow.b
+    colliders = narrow.colliders
+    b = narrow.b
     across = cross(direction(colliders, state, b, Vec(0.0, 0.0, 1.0)), along)
     first = dot(across, curve_at(colliders, state, b, bend.section, bend.low).tangent)
     last = dot(across, curve_at(colliders, state, b, bend.section, bend.high).tangent)
@@ -165,7 +165,8 @@ def hump_under(narrow: NarrowPhase, state: State, bend: Piece, along: Vec) -> fl
 @kernel
 def level_place(colliders: Colliders, state: State, i: int, bend: Piece, n: Vec) -> float:
     """About where a bend is lowest along n, by bisection, as a guess for Newton's method."""
-    low, high = bend.low, bend.high
+    low = bend.low
+    high = bend.high
     for _ in range(12):
         middle = (low + high) / 2
         rises = dot(n, curve_at(colliders, state, i, bend.section, middle).tangent) > 0.0
@@ -184,13 +185,13 @@ def add_line(
     which: int,
 ) -> bool:
     """Gives whether a point was added, which is then still to be judged."""
-    colliders, b, u = narrow.colliders, narrow.b, hump_under(narrow, state, bend, edge.tangent)
+    colliders = narrow.colliders
+    b = narrow.b
+    u = hump_under(narrow, state, bend, edge.tangent)
     if math.isnan(u):
         return False
-    hump, up = (
-        curve_at(colliders, state, b, bend.section, u),
-        direction(colliders, state, b, Vec(0.0, 0.0, 1.0)),
-    )
+    hump = curve_at(colliders, state, b, bend.section, u)
+    up = direction(colliders, state, b, Vec(0.0, 0.0, 1.0))
     n = normal_towards(narrow, state, bend, u, centre)
     if dot(n, hump.bend) >= 0.0:
         return False
@@ -202,12 +203,14 @@ def add_line(
 
 @kernel
 def add_hull(search: Search, state: State, piece: Piece, bend: Piece, centre: Vec) -> None:
-    narrow, colliders, hull = search.narrow, search.narrow.colliders, search.narrow.hull_a
-    points, skin = (
-        narrow.points,
+    narrow = search.narrow
+    colliders = search.narrow.colliders
+    hull = search.narrow.hull_a
+    points = narrow.points
+    skin = (
         colliders.skin
         if is_thin(piece) and not (narrow.flat and piece.stop - piece.start > 2)
-        else 0.0,
+        else 0.0
     )
     load_hull(hull, state, narrow.a, narrow.piece_a, centre, 0.0, 0.0)
     if narrow.flat:
@@ -221,7 +224,8 @@ def add_hull(search: Search, state: State, piece: Piece, bend: Piece, centre: Ve
             narrow, state, bend, edge_arc(hull, k), centre, skin, 128 + k
         ):
             point = points.table[points.count - 1]
-            at, n = as_vec(point.place), as_vec(point.normal)
+            at = as_vec(point.place)
+            n = as_vec(point.normal)
             is_lowest = dot(n, at) - lowest_along(hull, n) <= SHALLOW * colliders.size[narrow.a]
             keep_if_real(
                 narrow,
@@ -246,16 +250,23 @@ def add_hull(search: Search, state: State, piece: Piece, bend: Piece, centre: Ve
 def add_end_on_outline(
     narrow: NarrowPhase, state: State, piece: Piece, corner: Vec, skin: float, which: int
 ) -> None:
-    colliders, pieces, a, b = narrow.colliders, narrow.colliders.pieces, narrow.a, narrow.b
+    colliders = narrow.colliders
+    pieces = narrow.colliders.pieces
+    a = narrow.a
+    b = narrow.b
     at = place(colliders, state, b, corner)
     at = Vec(at.x, at.y, state.position[a, 2])
-    (nudge, tie), p = look_ahead(narrow, state, b, a), local_place(colliders, state, a, at)
-    ahead, best, most = local_direction(colliders, state, a, nudge), 0, -math.inf
+    (nudge, tie) = look_ahead(narrow, state, b, a)
+    p = local_place(colliders, state, a, at)
+    ahead = local_direction(colliders, state, a, nudge)
+    best = 0
+    most = -math.inf
     for k in range(piece.start, piece.stop):
         face = row(pieces.face, k)
         height = merit(dot(p - row(pieces.corner, k), face), dot(ahead, face), tie)
         if height > most:
-            best, most = k, height
+            best = k
+            most = height
     feature = row(pieces.corner, best), row(pieces.face, best), True
     add_point(narrow.points, b, local_place(colliders, state, b, at), skin, a, feature)
     gap = measure_last(narrow.points, state, which, -1, narrow.piece_a).gap
@@ -268,7 +279,8 @@ def add_end_on_outline(
 
 @kernel
 def add_cylinder(narrow: NarrowPhase, state: State, drum: Drum, bend: Piece) -> None:
-    colliders, points = narrow.colliders, narrow.points
+    colliders = narrow.colliders
+    points = narrow.points
     u = middle_of(bend)
     n = normal_towards(narrow, state, bend, u, drum.centre)
     down = perpendicular(drum.axis, -n)
@@ -300,7 +312,9 @@ def add_end_on_cylinder(
     narrow: NarrowPhase, state: State, drum: Drum, corner: Vec, end: int
 ) -> None:
     """The curve's end is a line along its z, which the rims and the side can cross."""
-    colliders, points, b = narrow.colliders, narrow.points, narrow.b
+    colliders = narrow.colliders
+    points = narrow.points
+    b = narrow.b
     post = line(
         place(colliders, state, b, corner), direction(colliders, state, b, Vec(0.0, 0.0, 1.0))
     )
@@ -331,20 +345,26 @@ def add_own_bend(
     narrow: NarrowPhase, state: State, piece: Piece, own_u: float, on_b: Arc, n: Vec, u: float
 ) -> Point:
     """a's bend near `own_u`, against b's curve at u; or if that is NaN against the wall."""
-    colliders, points = narrow.colliders, narrow.points
+    colliders = narrow.colliders
+    points = narrow.points
     own = curve_at(colliders, state, narrow.a, piece.section, own_u)
     trace = add_traced(points, state, narrow.a, own, narrow.b, on_b, n)
-    trace.section, trace.u = piece.section, own_u
+    trace.section = piece.section
+    trace.u = own_u
     if math.isnan(u):
         points.table[points.count - 1].on_face = True
     else:
-        trace.other_section, trace.other_u = colliders.pieces.table[narrow.piece_b].section, u
+        trace.other_section = colliders.pieces.table[narrow.piece_b].section
+        trace.other_u = u
     return measure_last(points, state, 0, narrow.piece_a, narrow.piece_b)
 
 
 @kernel
 def add_bend_on_wall(narrow: NarrowPhase, state: State, piece: Piece) -> None:
-    colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
+    colliders = narrow.colliders
+    points = narrow.points
+    a = narrow.a
+    b = narrow.b
     at, n, _ = wall_feature(colliders.walls, b)
     first = dot(n, curve_at(colliders, state, a, piece.section, piece.low).tangent)
     last = dot(n, curve_at(colliders, state, a, piece.section, piece.high).tangent)
@@ -373,7 +393,8 @@ def facing_parameters(
     narrow: NarrowPhase, state: State, piece: Piece, bend: Piece
 ) -> tuple[float, float]:
     """The middle of the shorter bend, and the place of the longer that is nearest to it."""
-    colliders, swapped = narrow.colliders, piece.length > bend.length
+    colliders = narrow.colliders
+    swapped = piece.length > bend.length
     i, j = (narrow.b, narrow.a) if swapped else (narrow.a, narrow.b)
     short, long = (bend, piece) if swapped else (piece, bend)
     at = curve_at(colliders, state, i, short.section, middle_of(short)).at
@@ -385,7 +406,10 @@ def facing_parameters(
 
 @kernel
 def add_two_bends(narrow: NarrowPhase, state: State, piece: Piece, bend: Piece) -> None:
-    colliders, points, a, b = narrow.colliders, narrow.points, narrow.a, narrow.b
+    colliders = narrow.colliders
+    points = narrow.points
+    a = narrow.a
+    b = narrow.b
     own_u, u = facing_parameters(narrow, state, piece, bend)
     own = curve_at(colliders, state, a, piece.section, own_u)
     other = curve_at(colliders, state, b, bend.section, u)
@@ -398,7 +422,8 @@ def add_two_bends(narrow: NarrowPhase, state: State, piece: Piece, bend: Piece) 
             narrow, state, point, lies_on(narrow, piece, points.traces[points.count - 1].reached)
         )
     for _ in range(2):  # the ends of each, on the other
-        piece, bend = colliders.pieces.table[narrow.piece_a], colliders.pieces.table[narrow.piece_b]
+        piece = colliders.pieces.table[narrow.piece_a]
+        bend = colliders.pieces.table[narrow.piece_b]
         for end in range(2):
             if is_end(colliders, piece, end):
                 at = place(

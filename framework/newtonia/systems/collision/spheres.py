@@ -23,7 +23,9 @@ def add_sphere(
     which: int,
 ) -> None:
     """Its centre is at `corner` in the frame of a."""
-    colliders, points, zero = narrow.colliders, narrow.points, Vec(0.0, 0.0, 0.0)
+    colliders = narrow.colliders
+    points = narrow.points
+    zero = Vec(0.0, 0.0, 0.0)
     centre = place(colliders, state, a, corner)
     anchor, axis, flat = (
         wall_feature(colliders.walls, b)

@@ -13,7 +13,8 @@ ROUNDING = 32 * EPSILON
 # A point or a Segment is given a thickness, so that it is always clear which side of a Segment it
 # lies on. That is this share of the smallest outline, or of the largest thin one that is free,
 # so as to be far above the gap at which those touch. It is no less than so many roundings.
-SKIN, ROUNDINGS_IN_SKIN = 1e-9, 200.0
+SKIN = 1e-9
+ROUNDINGS_IN_SKIN = 200.0
 
 # A contact has left its face or corner when it is this many tolerances beyond it.
 OVERHANG = 16.0
@@ -84,7 +85,8 @@ SPEED_ALLOWANCE = 3.0
 LEAST_MARGIN = 0.1
 
 # With more candidates than so many for each body and so many besides, shorter slices are cheaper.
-MOST_PAIRS_PER_BODY, SPARE_PAIRS = 8, 2000
+MOST_PAIRS_PER_BODY = 8
+SPARE_PAIRS = 2000
 
 # But a slice is always long enough for a body at that speed to move this many sizes.
 LEAST_STRETCH = 2.0

@@ -32,7 +32,8 @@ def cut_polyline(terms: Table, closed: bool) -> tuple[Any, Table]:
 
 def cut_curve(terms: Table, curves: Curves, number: int) -> tuple[Any, Table]:
     """A piece for each bend, and its two ends. How many there are depends on the shape alone."""
-    tables, ends = [], []
+    tables = []
+    ends = []
     offset = curves.sections[curves.first[number]]["start"]
     for section in range(curves.first[number], curves.first[number + 1]):
         this = curves.sections[section]
@@ -40,13 +41,16 @@ def cut_curve(terms: Table, curves: Curves, number: int) -> tuple[Any, Table]:
         polynomials = terms[own.start - offset : own.stop - offset] @ (1, 1j, 0)
         t = sample_places(polynomials)
         u = in_a_row(curves.knot[own, None] + curves.width[own, None] * t)
-        places, tangents = in_a_row(derivative(polynomials, 0, t)), derivative(polynomials, 1, t)
+        places = in_a_row(derivative(polynomials, 0, t))
+        tangents = derivative(polynomials, 1, t)
         points = np.column_stack([places.real, places.imag, 0 * u])
         turns = np.angle(tangents[:, 1:] / tangents[:, :-1]).ravel()
         cuts = where_to_cut(turns)
         table = np.zeros(len(cuts) - 1, PIECE.dtype)
-        table["kind"], table["section"] = BEND, section
-        table["low"], table["high"] = u[cuts[:-1]], np.append(u[cuts[1:-1]], this["span"])
+        table["kind"] = BEND
+        table["section"] = section
+        table["low"] = u[cuts[:-1]]
+        table["high"] = np.append(u[cuts[1:-1]], this["span"])
         curvature = np.maximum.reduceat(np.abs(turns) / np.maximum(np.diff(u), 1e-300), cuts[:-1])
         table["radius"] = 1 / np.maximum(curvature, 1e-300)
         tables.append(table)
@@ -104,11 +108,14 @@ def bulge_of(table: Any) -> Floats:
 
 def find_crossings(table: Any, ends: Table, closed: bool) -> Any:
     """Where two stretches cross or touch, by their distances along the track."""
-    start, chord = as_complex(ends[:, 0]), as_complex(ends[:, 1] - ends[:, 0])
-    total, turning = table["length"].sum(), np.angle(chord[1:] / chord[:-1]).cumsum()
+    start = as_complex(ends[:, 0])
+    chord = as_complex(ends[:, 1] - ends[:, 0])
+    total = table["length"].sum()
+    turning = np.angle(chord[1:] / chord[:-1]).cumsum()
     if np.ptp(np.append(0, turning)) < math.pi / 2:
         return np.zeros(0, CROSSING.dtype)
-    near, width = Neighbours(), bulge_of(table) + SKIN * total
+    near = Neighbours()
+    width = bulge_of(table) + SKIN * total
     find_pairs(near, np.ascontiguousarray(ends.mean(axis=1)), table["length"] / 2 + width)
     i, j = near.pairs[: near.count].T
     distance, s, t = closest_approach(start[i], chord[i], start[j], chord[j])
@@ -122,7 +129,8 @@ def find_crossings(table: Any, ends: Table, closed: bool) -> Any:
     places = np.round(np.c_[first, second][real] / (SHORTEST_LOOP * total))
     kept = np.flatnonzero(real)[np.unique(places, axis=0, return_index=True)[1]]
     found = np.zeros(len(kept), CROSSING.dtype)
-    found["first"], found["second"] = first[kept], second[kept]
+    found["first"] = first[kept]
+    found["second"] = second[kept]
     found["loop"] = (shorter_way if closed else second - first)[kept]
     found["lap"] = total if closed else math.inf
     return found

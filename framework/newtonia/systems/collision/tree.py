@@ -15,14 +15,18 @@ from newtonia.systems.collision.pieces import NODE, Pieces
 def build_tree(low: Table, high: Table) -> Any:
     """From each piece's least and greatest (x, y)."""
     leaves = 1 << (len(low) - 1).bit_length()
-    least, most = np.full((2 * leaves, 2), math.inf), np.full((2 * leaves, 2), -math.inf)
-    least[leaves : leaves + len(low)], most[leaves : leaves + len(low)] = low, high
+    least = np.full((2 * leaves, 2), math.inf)
+    most = np.full((2 * leaves, 2), -math.inf)
+    least[leaves : leaves + len(low)] = low
+    most[leaves : leaves + len(low)] = high
     for level in reversed(range(leaves.bit_length() - 1)):
-        own, children = slice(1 << level, 2 << level), slice(2 << level, 4 << level)
+        own = slice(1 << level, 2 << level)
+        children = slice(2 << level, 4 << level)
         least[own] = least[children].reshape(-1, 2, 2).min(axis=1)
         most[own] = most[children].reshape(-1, 2, 2).max(axis=1)
     nodes = np.zeros(2 * leaves, NODE.dtype)
-    (nodes["left"], nodes["bottom"]), (nodes["right"], nodes["top"]) = least.T, most.T
+    (nodes["left"], nodes["bottom"]) = least.T
+    (nodes["right"], nodes["top"]) = most.T
     return nodes
 
 

@@ -12,14 +12,16 @@ from newtonia.systems.laws.wall_bounce import height_above
 @kernel
 def way_back_in(colliders: Colliders, state: State, i: int) -> Vec:
     """The shortest move that puts a body inside all the walls."""
-    move, here = Vec(0.0, 0.0, 0.0), row(state.position, i)
+    move = Vec(0.0, 0.0, 0.0)
+    here = row(state.position, i)
     for wall in range(-len(colliders.walls.offset), 0):
         normal = row(colliders.walls.normal, wall)
         height = height_above(colliders.walls, wall, here)
         if height < colliders.bound[i] and state.moves[i]:
             reach = colliders.radius[i]
             if is_outline(colliders, i):
-                local, reach = to_body(state.orientation, i, normal), -colliders.bound[i]
+                local = to_body(state.orientation, i, normal)
+                reach = -colliders.bound[i]
                 for piece in colliders.pieces.table[colliders.first[i] : colliders.first[i + 1]]:
                     reach = max(reach, reach_along(colliders.pieces, piece, -local))
             if reach - height > gap_tolerance(colliders, i, wall, here):

@@ -76,18 +76,21 @@ def solve(problem: Problem, state: State) -> float:
 
     Try static friction first. Where that cannot hold, only kinetic friction acts.
     """
-    rows, bounded = problem.rows, False
+    rows = problem.rows
+    bounded = False
     for r in used_rows(problem):
         bounded |= rows.table[r].kind != EQUALITY
     if not bounded:
         factorise_and_solve(problem, state)
         return 1.0
     while solve_with_limits(problem, state):  # each further turn lowers some limit, once
-        threshold, settled = SLIP * SOLVED * load_of(problem), True
+        threshold = SLIP * SOLVED * load_of(problem)
+        settled = True
         for r in used_rows(problem):
             this = rows.table[r]
             if this.width and this.kinetic < this.limit and breaks_away(rows, r) > threshold:
-                this.limit, settled = coefficient(True, this.static, this.kinetic), False
+                this.limit = coefficient(True, this.static, this.kinetic)
+                settled = False
         if settled:
             return 1.0 if are_finite(problem) else 0.0
     return 0.0
@@ -115,7 +118,9 @@ def breaks_away(rows: Rows, r: int) -> float:
 @kernel
 def solve_with_limits(problem: Problem, state: State) -> bool:
     # Sweeps from nothing would set redundant rows against each other. Newton's step does not.
-    rows, change, reached = problem.rows, 0.0, newton_step(problem, state, 1.0)
+    rows = problem.rows
+    change = 0.0
+    reached = newton_step(problem, state, 1.0)
     for attempt in range(MOST_ROUNDS):
         # If the guesses go round in a circle, more and gentler sweeps between them break out of it.
         for _ in range(2 + attempt * attempt // 2):
@@ -169,7 +174,8 @@ def newton_step(problem: Problem, state: State, length: float) -> bool:
 
     Gives whether they allowed it all.
     """
-    rows, blocker = problem.rows, -1
+    rows = problem.rows
+    blocker = -1
     choose_unknowns(problem)
     regulariser = max(LEAST_REGULARISER, REGULARISER * min(1.0, 1e4 * problem.mass_ratio))
     regulariser *= YIELDING if problem.compliance else 1.0
@@ -197,7 +203,8 @@ def newton_step(problem: Problem, state: State, length: float) -> bool:
 def choose_unknowns(problem: Problem) -> None:
     rows = problem.rows
     for r in used_rows(problem):
-        this, block = rows.table[r], block_of(rows, r)
+        this = rows.table[r]
+        block = block_of(rows, r)
         if this.kind != EQUALITY:
             unknown = block.mode == ACTIVE and this.weight > 0.0
             if this.kind == FRICTION and not can_resist(rows, block):
@@ -223,8 +230,10 @@ def free_direction(rows: Rows, r: int) -> None:
     Turn its two rows so that the first lies along it. To first order, the second then obeys
     w + (slip / size) λ = 0.
     """
-    first, second = rows.table[r], rows.table[r + 1]
-    first.turned_by, second.turned_by = first.heading, second.heading
+    first = rows.table[r]
+    second = rows.table[r + 1]
+    first.turned_by = first.heading
+    second.turned_by = second.heading
     turn_friction(rows, r, first.heading, second.heading)
     compliance = -residual(rows, first) / bound_of(rows, first)
     second.compliance = max(compliance, REGULARISER * max(first.weight, second.weight))
@@ -232,15 +241,20 @@ def free_direction(rows: Rows, r: int) -> None:
 
 @kernel
 def turn_friction(rows: Rows, r: int, cosine: float, sine: float) -> None:
-    first, second, c, s = rows.table[r], rows.table[r + 1], cosine, sine
+    first = rows.table[r]
+    second = rows.table[r + 1]
+    c = cosine
+    s = sine
     first.force, second.force = turned(first.force, second.force, c, s)
     first.offset, second.offset = turned(first.offset, second.offset, c, s)
     first.heading, second.heading = turned(first.heading, second.heading, c, s)
     for k in range(int(first.stop) - int(first.start)):
-        p, q = rows.ends[first.start + k], rows.ends[second.start + k]
+        p = rows.ends[first.start + k]
+        q = rows.ends[second.start + k]
         p.turns = q.turns = p.turns or q.turns
         for one, other in ((p.linear, q.linear), (p.angular, q.angular), (p.spin, q.spin)):
-            u, v = as_vec(one), as_vec(other)
+            u = as_vec(one)
+            v = as_vec(other)
             assign(one, c * u + s * v)
             assign(other, c * v - s * u)
 
@@ -253,15 +267,19 @@ def turned(x: float, y: float, cosine: float, sine: float) -> tuple[float, float
 @kernel
 def first_bound(problem: Problem) -> tuple[float, int]:
     """The ratio test: the share of the steps at which some row reaches its bound, and that row."""
-    rows, share, blocker = problem.rows, 1.0, -1
+    rows = problem.rows
+    share = 1.0
+    blocker = -1
     for r in used_rows(problem):
-        this, reach = rows.table[r], math.inf
+        this = rows.table[r]
+        reach = math.inf
         if this.kind == ONE_SIDED and this.mode == ACTIVE and this.step < 0.0:
             reach = max(this.force - this.least, 0.0) / -this.step
         elif this.width and this.mode == ACTIVE and can_resist(rows, this):
             reach = share_to_cone(rows, r)
         if reach < share:
-            share, blocker = reach, r
+            share = reach
+            blocker = r
     return share, blocker
 
 
@@ -277,11 +295,13 @@ def components(rows: Rows, r: int) -> tuple[float, float, float, float]:
 @kernel(inline=True)
 def share_to_cone(rows: Rows, r: int) -> float:
     """When does (μ λₙ)² − |λ|² reach zero?"""
-    this, (x, y, dx, dy) = rows.table[r], components(rows, r)
+    this = rows.table[r]
+    (x, y, dx, dy) = components(rows, r)
     bound = bound_of(rows, this)
     rise = this.limit * rows.table[this.normal].step if bears_on_one_row(rows, this) else 0.0
     rise = 0.0 if this.fixed_bound else rise
-    room, rate = max(bound * bound - x * x - y * y, 0.0), bound * rise - x * dx - y * dy
+    room = max(bound * bound - x * x - y * y, 0.0)
+    rate = bound * rise - x * dx - y * dy
     return time_to_close(room, 2.0 * rate, 2.0 * (rise * rise - dx * dx - dy * dy))
 
 
@@ -294,7 +314,8 @@ def put_at_bound(rows: Rows, r: int, share: float) -> None:
         return
     x, y, dx, dy = components(rows, r)
     if share < 1e-9:  # a force that starts from nothing has its direction just after
-        x, y = x + 1e-9 * dx, y + 1e-9 * dy
+        x = x + 1e-9 * dx
+        y = y + 1e-9 * dy
     length = math.hypot(x, y)
     rows.table[r + this.width - 1].heading = y / length if length else 0.0
     this.heading = x / length if length else 1.0

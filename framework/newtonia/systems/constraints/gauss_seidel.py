@@ -78,9 +78,13 @@ def sweep(rows: Rows, order: Indices, share: float) -> float:
 @kernel(inline=True)
 def sweep_friction(rows: Rows, r: int, share: float) -> float:
     """Two rows share one bound and one weight, so that friction is alike in every direction."""
-    first, second = rows.table[r], rows.table[r + rows.table[r].width - 1]
-    both, bound, weight = first.width == 2, bound_of(rows, first), max(first.weight, second.weight)
-    x, y = bound * first.heading, bound * second.heading
+    first = rows.table[r]
+    second = rows.table[r + rows.table[r].width - 1]
+    both = first.width == 2
+    bound = bound_of(rows, first)
+    weight = max(first.weight, second.weight)
+    x = bound * first.heading
+    y = bound * second.heading
     if first.mode != SLIDING:
         x = first.force - first.centre - share * residual(rows, first) / weight
         y = second.force - share * residual(rows, second) / weight if both else 0.0
@@ -88,8 +92,10 @@ def sweep_friction(rows: Rows, r: int, share: float) -> float:
         allowed = coulomb_friction(needed, bound)
         first.mode = AT_BOUND if allowed < needed else ACTIVE
         if allowed < needed:
-            second.heading, first.heading = y / needed, x / needed
-            x, y = allowed * (x / needed), allowed * (y / needed)
+            second.heading = y / needed
+            first.heading = x / needed
+            x = allowed * (x / needed)
+            y = allowed * (y / needed)
     x += first.centre
     change = abs(x - first.force)
     set_force(rows, first, x)

@@ -60,7 +60,8 @@ def is_driving(problem: Problem) -> bool:
 
 @kernel
 def require_finite_forces(problem: Problem, state: State, load: float, solved: bool) -> None:
-    rows, driving = problem.rows, problem.rows.has_drives and is_driving(problem)
+    rows = problem.rows
+    driving = problem.rows.has_drives and is_driving(problem)
     if driving:
         require_unblocked(problem, state, load)
     elif rows.has_drives:
@@ -84,10 +85,12 @@ def require_finite_forces(problem: Problem, state: State, load: float, solved: b
 @kernel
 def require_unblocked(problem: Problem, state: State, load: float) -> None:
     """A jam among many bodies is left to the sub-steps, in which it may yet give way."""
-    rows, jammed = problem.rows, 0
+    rows = problem.rows
+    jammed = 0
     for r in used_rows(problem):
         if runs_away(problem, rows.table[r], load):
-            state.culprit, jammed = rows.table[r].owner, jammed + (r >= rows.joint_rows)
+            state.culprit = rows.table[r].owner
+            jammed = jammed + (r >= rows.joint_rows)
             if r < rows.joint_rows:
                 raise Fault(BLOCKED)
     if 0 < jammed <= MOST_JAMMED:

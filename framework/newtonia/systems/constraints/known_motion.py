@@ -17,8 +17,10 @@ def add_passive_end(rows: Rows, state: State, this: Row, body: int, side: int, t
         e = rows.end_count
         reserve(rows, "ends", e + 1)
         end = rows.ends[unsigned(e)]
-        end.body, end.side = body if body >= 0 else len(state.ids), side
-        end.driven, end.most_turn = is_driven(state, body), turn
+        end.body = body if body >= 0 else len(state.ids)
+        end.side = side
+        end.driven = is_driven(state, body)
+        end.most_turn = turn
         this.last = rows.end_count = e + 1
 
 
@@ -27,7 +29,9 @@ def add_known_motion(rows: Rows, state: State, this: Row) -> None:
     """Once J, the bias and the row's own `known_rate` are set."""
     for end in rows.ends[this.stop : this.last]:
         if end.driven:
-            i, linear, angular = end.body, as_vec(end.linear), as_vec(end.angular)
+            i = end.body
+            linear = as_vec(end.linear)
+            angular = as_vec(end.angular)
             this.known_rate += dot(linear, row(state.velocity, i))
             this.known_rate += dot(angular, row(state.angular_velocity, i))
             this.bias += known_acceleration(state, end)

@@ -85,18 +85,24 @@ def softness(rows: Rows, this: Row) -> float:
 @kernel
 def select_rows(problem: Problem, state: State) -> None:
     """List the rows that are marked as used, and lay out their matrix."""
-    rows, count, size, problem.has_friction = problem.rows, 0, 0, False
+    rows = problem.rows
+    count = 0
+    size = 0
+    problem.has_friction = False
     reserve(problem, "used", rows.count)
     reserve(problem, "members", rows.count)
     reserve(problem, "x", rows.count)
     reserve(problem, "response", rows.end_count)
     for r in range(rows.count):
         if rows.table[r].used:
-            problem.used[count], count = r, count + 1
+            problem.used[count] = r
+            count = count + 1
             problem.has_friction |= rows.table[r].kind == FRICTION
             if block_of(rows, r).mode != SLIDING:
-                problem.members[size], size = r, size + 1
-    problem.count, problem.size = count, size
+                problem.members[size] = r
+                size = size + 1
+    problem.count = count
+    problem.size = size
     analyse(problem.pattern, rows, member_rows(problem))
     rows.work += WORK_FOR_AN_ENTRY * (problem.pattern.pair_count + rows.count)
 
@@ -106,7 +112,8 @@ def find_responses(problem: Problem) -> None:
     rows = problem.rows
     for r in member_rows(problem):
         for e in ends_of(rows.table[r]):
-            end, response = rows.ends[e], problem.response[e]
+            end = rows.ends[e]
+            response = problem.response[e]
             assign(response.linear, as_vec(end.linear) * (end.inverse_mass * rows.parts[end.body]))
             assign(response.angular, as_vec(end.spin))
 
@@ -114,7 +121,8 @@ def find_responses(problem: Problem) -> None:
 @kernel(inline=True)
 def follows_normal(rows: Rows, r: int) -> float:
     """The change in a row's λ for a unit change in its normal row's: μ, if it is at its bound."""
-    this, block = rows.table[r], block_of(rows, r)
+    this = rows.table[r]
+    block = block_of(rows, r)
     if (
         this.kind != FRICTION
         or block.mode == ACTIVE
@@ -128,11 +136,13 @@ def follows_normal(rows: Rows, r: int) -> float:
 @kernel(inline=True)
 def add_friction_to_normals(problem: Problem) -> bool:
     """Gives whether there was any."""
-    rows, found = problem.rows, False
+    rows = problem.rows
+    found = False
     for r in used_rows(problem):
         factor = follows_normal(rows, r)
         if factor:
-            this, found = rows.table[r], True
+            this = rows.table[r]
+            found = True
             for k in range(int(this.stop) - int(this.start)):
                 end = rows.ends[this.start + k]
                 response = problem.response[rows.table[this.normal].start + k]
@@ -144,7 +154,8 @@ def add_friction_to_normals(problem: Problem) -> bool:
 
 @kernel(inline=True)
 def coupling(problem: Problem, p: int, q: int) -> float:
-    end, response = problem.rows.ends[p], problem.response[q]
+    end = problem.rows.ends[p]
+    response = problem.response[q]
     linear = dot(as_vec(end.linear), as_vec(response.linear))
     return linear + dot(as_vec(end.angular), as_vec(response.angular)) if end.turns else linear
 
@@ -152,13 +163,17 @@ def coupling(problem: Problem, p: int, q: int) -> float:
 @kernel
 def assemble(problem: Problem) -> None:
     """A = J · response"""
-    pattern, matrix, pairs = problem.pattern, problem.pattern.matrix, problem.pattern.pairs
+    pattern = problem.pattern
+    matrix = problem.pattern.matrix
+    pairs = problem.pattern.pairs
     entries = matrix.start[matrix.size]
     clear(matrix.entry[:entries])
     if not matrix.symmetric:
         clear(matrix.mirrored[:entries])
     for k in range(unsigned(0), unsigned(3 * pattern.pair_count), unsigned(3)):
-        p, q, s = pairs[k], pairs[k + unsigned(1)], pairs[k + unsigned(2)]
+        p = pairs[k]
+        q = pairs[k + unsigned(1)]
+        s = pairs[k + unsigned(2)]
         matrix.entry[s] += coupling(problem, p, q)
         if not matrix.symmetric:
             matrix.mirrored[s] += coupling(problem, q, p)
@@ -172,7 +187,8 @@ def factorise_rows(problem: Problem, state: State, regulariser: float) -> None:
 
     The diagonal of each row that has bounds is raised by the share `regulariser`.
     """
-    rows, matrix = problem.rows, problem.pattern.matrix
+    rows = problem.rows
+    matrix = problem.pattern.matrix
     find_responses(problem)
     matrix.symmetric = not (problem.has_friction and add_friction_to_normals(problem))
     assemble(problem)
@@ -189,7 +205,9 @@ def factorise_rows(problem: Problem, state: State, regulariser: float) -> None:
 def find_steps(problem: Problem, yielding: float) -> None:
     """Set each used row's `step` to the change of λ that makes w zero in the factorised rows; or
     in those with bounds, w + `yielding` λ."""
-    rows, matrix, x = problem.rows, problem.pattern.matrix, problem.x
+    rows = problem.rows
+    matrix = problem.pattern.matrix
+    x = problem.x
     for i, r in enumerate(member_rows(problem)):
         this = rows.table[r]
         yielded = yielding * softness(rows, this) * (this.force - this.centre) if this.kind else 0.0

@@ -26,8 +26,12 @@ def angular_of(motion: Motion) -> Vec:
 
 @kernel(inline=True)
 def set_motion(motion: Motion, linear: Vec, angular: Vec) -> None:
-    motion.x, motion.y, motion.z = linear.x, linear.y, linear.z
-    motion.about_x, motion.about_y, motion.about_z = angular.x, angular.y, angular.z
+    motion.x = linear.x
+    motion.y = linear.y
+    motion.z = linear.z
+    motion.about_x = angular.x
+    motion.about_y = angular.y
+    motion.about_z = angular.z
 
 
 @kernel(inline=True)
@@ -56,10 +60,14 @@ def push(rows: Rows, this: Row, amount: float) -> None:
         end = rows.ends[e]
         motion = rows.motion[end.body]
         linear = linear_of(motion) + as_vec(end.linear) * (amount * end.inverse_mass)
-        motion.x, motion.y, motion.z = linear.x, linear.y, linear.z
+        motion.x = linear.x
+        motion.y = linear.y
+        motion.z = linear.z
         if end.turns:
             spin = angular_of(motion) + as_vec(end.spin) * amount
-            motion.about_x, motion.about_y, motion.about_z = spin.x, spin.y, spin.z
+            motion.about_x = spin.x
+            motion.about_y = spin.y
+            motion.about_z = spin.z
 
 
 @kernel(inline=True)
@@ -130,7 +138,9 @@ def moves_in_plane(rows: Rows, state: State) -> bool:
     for i in bodies_of(rows):
         across += abs(state.velocity[i, 2]) + abs(state.acceleration[i, 2])
         if is_spinning(state, i):
-            q, omega, torque = state.orientation, state.angular_velocity, state.torque
+            q = state.orientation
+            omega = state.angular_velocity
+            torque = state.torque
             across += extent(Vec(q[i, 1], omega[i, 0], torque[i, 0]))
             across += extent(Vec(q[i, 2], omega[i, 1], torque[i, 1]))
             across += abs(state.inertia[i, 0, 2]) + abs(state.inertia[i, 1, 2])

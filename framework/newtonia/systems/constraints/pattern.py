@@ -35,15 +35,20 @@ def analyse(pattern: Pattern, rows: Rows, members: Indices) -> None:
         return
     make_room(pattern, rows.end_count, len(members))
     matrix = pattern.matrix
-    matrix.size, pattern.pair_count, pattern.operations = len(members), 0, 0
+    matrix.size = len(members)
+    pattern.pair_count = 0
+    pattern.operations = 0
     for r in members:
         for e in range(rows.table[r].start, rows.table[r].stop):
             pattern.latest[rows.ends[e].node] = -1
     for i, r in enumerate(members):
-        start, stop = int(rows.table[r].start), int(rows.table[r].stop)
+        start = int(rows.table[r].start)
+        stop = int(rows.table[r].stop)
         for e in range(start, stop):
             node = rows.ends[e].node
-            pattern.place[e], pattern.earlier[e], pattern.latest[node] = i, pattern.latest[node], e
+            pattern.place[e] = i
+            pattern.earlier[e] = pattern.latest[node]
+            pattern.latest[node] = e
         add_columns(pattern, i, start, stop)
         add_pairs(pattern, rows, start, stop)
     entries = int(matrix.start[len(members)])
@@ -56,13 +61,18 @@ def analyse(pattern: Pattern, rows: Rows, members: Indices) -> None:
 @kernel(inline=True)
 def is_unchanged(pattern: Pattern, rows: Rows, members: Indices) -> bool:
     reserve(pattern, "signature", 2 * rows.end_count + len(members))
-    signature, same, k = pattern.signature, True, 0
+    signature = pattern.signature
+    same = True
+    k = 0
     for r in members:
         for e in range(rows.table[r].start, rows.table[r].stop):
             same &= signature[k] == e and signature[k + 1] == rows.ends[e].node
-            signature[k], signature[k + 1], k = e, rows.ends[e].node, k + 2
+            signature[k] = e
+            signature[k + 1] = rows.ends[e].node
+            k = k + 2
         same &= signature[k] == -1
-        signature[k], k = -1, k + 1
+        signature[k] = -1
+        k = k + 1
     same &= k == pattern.signature_length and k > 0
     pattern.signature_length = k
     return bool(same)
@@ -86,16 +96,26 @@ def make_room(pattern: Pattern, ends: int, size: int) -> None:
 @kernel(inline=True)
 def add_columns(pattern: Pattern, i: int, start: int, stop: int) -> None:
     """Row i of L, with each column after those that it depends on."""
-    parent, visited, stack, matrix = pattern.parent, pattern.visited, pattern.stack, pattern.matrix
-    parent[i], visited[i], top, stack[i] = -1, i, i, i
+    parent = pattern.parent
+    visited = pattern.visited
+    stack = pattern.stack
+    matrix = pattern.matrix
+    parent[i] = -1
+    visited[i] = i
+    top = i
+    stack[i] = i
     for e in range(start, stop):
         other = pattern.earlier[e]
         while other >= 0:
-            j, depth = pattern.place[other], 0
+            j = pattern.place[other]
+            depth = 0
             while visited[j] != i:
                 if parent[j] < 0:
                     parent[j] = i
-                stack[depth], visited[j], j, depth = j, i, parent[j], depth + 1
+                stack[depth] = j
+                visited[j] = i
+                j = parent[j]
+                depth = depth + 1
             for k in range(depth - 1, -1, -1):
                 top -= 1
                 stack[top] = stack[k]
@@ -105,7 +125,8 @@ def add_columns(pattern: Pattern, i: int, start: int, stop: int) -> None:
     reserve(matrix, "column", first + i + 1 - top)
     for k in range(top, i + 1):
         j = stack[k]
-        matrix.column[first + k - top], pattern.slot[j] = j, first + k - top
+        matrix.column[first + k - top] = j
+        pattern.slot[j] = first + k - top
         pattern.operations += int(matrix.start[j + 1]) - int(matrix.start[j])
 
 
@@ -117,6 +138,8 @@ def add_pairs(pattern: Pattern, rows: Rows, start: int, stop: int) -> None:
             k = 3 * pattern.pair_count
             reserve(pattern, "pairs", k + 3)
             pairs = pattern.pairs
-            pairs[k], pairs[k + 1], pairs[k + 2] = e, other, pattern.slot[pattern.place[other]]
+            pairs[k] = e
+            pairs[k + 1] = other
+            pairs[k + 2] = pattern.slot[pattern.place[other]]
             pattern.pair_count += 1
             other = pattern.earlier[other]

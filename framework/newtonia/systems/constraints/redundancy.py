@@ -48,7 +48,9 @@ def drop_redundant(rank: Rank, state: State) -> None:
     Keep the rows that are clearly needed, then add those that they explain least. That stands in
     for column pivoting, which would spoil the sparse order.
     """
-    problem, matrix, table = rank.problem, rank.problem.pattern.matrix, rank.problem.rows.table
+    problem = rank.problem
+    matrix = rank.problem.pattern.matrix
+    table = rank.problem.rows.table
     assemble_with_equal_masses(rank)
     for i, r in enumerate(member_rows(problem)):
         matrix.least[i] = LEFT_OUT if table[r].least_pivot == LEFT_OUT else CLEAR_PIVOT
@@ -67,7 +69,9 @@ def drop_redundant(rank: Rank, state: State) -> None:
 
 @kernel(inline=True)
 def assemble_with_equal_masses(rank: Rank) -> None:
-    problem, rows, mobility = rank.problem, rank.problem.rows, rank.mobility
+    problem = rank.problem
+    rows = rank.problem.rows
+    mobility = rank.mobility
     for i in bodies_of(rows):
         mobility[i] = 0.0
     for r in member_rows(problem):
@@ -75,12 +79,15 @@ def assemble_with_equal_masses(rank: Rank) -> None:
             turning = dot(as_vec(end.angular), as_vec(end.spin))
             mobility[end.body] = max(mobility[end.body], end.inverse_mass, turning)
     find_responses(problem)
-    least, most = math.inf, 0.0
+    least = math.inf
+    most = 0.0
     for r in member_rows(problem):
         for e in ends_of(rows.table[r]):
-            response, found = problem.response[e], mobility[rows.ends[e].body]
+            response = problem.response[e]
+            found = mobility[rows.ends[e].body]
             if found > 0.0:
-                least, most = min(least, found), max(most, found)
+                least = min(least, found)
+                most = max(most, found)
                 assign(response.linear, as_vec(response.linear) / found)
                 assign(response.angular, as_vec(response.angular) / found)
     problem.mass_ratio = least / most if most else 1.0
@@ -103,7 +110,9 @@ def find_unexplained(rank: Rank) -> float:
     matrix = rank.problem.pattern.matrix
     reserve(rank, "trial", matrix.size)
     reserve(rank, "unexplained", matrix.size)
-    trial, unexplained, largest = rank.trial, rank.unexplained, 0.0
+    trial = rank.trial
+    unexplained = rank.unexplained
+    largest = 0.0
     for i in range(matrix.size):
         irregular = 1.0 + 0.5 * math.sin(1.0 + i * i)  # so that no symmetry can cancel the pulls
         trial[i] = irregular / math.sqrt(diagonal(matrix, i)) if is_spare(rank, i) else 0.0
@@ -121,6 +130,7 @@ def find_unexplained(rank: Rank) -> float:
 
 @kernel(inline=True)
 def is_spare(rank: Rank, i: int) -> bool:
-    problem, matrix = rank.problem, rank.problem.pattern.matrix
+    problem = rank.problem
+    matrix = rank.problem.pattern.matrix
     offered = problem.rows.table[problem.members[i]].least_pivot != LEFT_OUT
     return bool(offered and matrix.inverse_pivot[i] == 0.0 and diagonal(matrix, i) > 0.0)

@@ -201,7 +201,10 @@ def ends_of(row: Row) -> range:
 @kernel(inline=True)
 def begin_table(rows: Rows, state: State) -> None:
     """Empty it, and list the joints' rows, which come first."""
-    rows.count, rows.end_count, rows.leaves_plane, rows.can_break = 0, 0, False, False
+    rows.count = 0
+    rows.end_count = 0
+    rows.leaves_plane = False
+    rows.can_break = False
     call(rows.sources.list_joints, state)
     rows.joint_rows = rows.count
 
@@ -211,11 +214,21 @@ def add_row(rows: Rows, kind: int, source: int, slot: int) -> Row:
     """A row with no ends yet, that is a constraint by itself."""
     r = rows.count
     reserve(rows, "table", r + 1)
-    new, rows.count = rows.table[unsigned(r)], r + 1
-    new.kind, new.row_count, new.source, new.slot = kind, 1, source, slot
+    new = rows.table[unsigned(r)]
+    rows.count = r + 1
+    new.kind = kind
+    new.row_count = 1
+    new.source = source
+    new.slot = slot
     new.start = new.stop = new.last = rows.end_count
-    new.width, new.normal, new.resists_impacts, new.has_energy = 0, -1, True, False
-    new.used, new.mode, new.struck, new.is_motor = False, ACTIVE, False, False
+    new.width = 0
+    new.normal = -1
+    new.resists_impacts = True
+    new.has_energy = False
+    new.used = False
+    new.mode = ACTIVE
+    new.struck = False
+    new.is_motor = False
     new.restitution = new.static = new.kinetic = new.centre = new.curvature = 0.0
     new.error = new.known_rate = new.curving = new.passing = 0.0
     new.compliance = new.force = new.least = new.heading = new.fixed_bound = 0.0
@@ -229,7 +242,10 @@ def add_end(rows: Rows, state: State, row: Row, body: int, side: int) -> End:
     e = rows.end_count
     reserve(rows, "ends", e + 1)
     end = rows.ends[unsigned(e)]
-    end.body, end.side, end.node, end.most_turn = body, side, body, math.inf
+    end.body = body
+    end.side = side
+    end.node = body
+    end.most_turn = math.inf
     end.turns = True
     row.has_energy |= state.mass[body] > 0.0 or not state.moves[body]
     row.stop = row.last = rows.end_count = e + 1
@@ -239,15 +255,19 @@ def add_end(rows: Rows, state: State, row: Row, body: int, side: int) -> End:
 @kernel(inline=True)
 def set_gradient(rows: Rows, state: State, end: End, linear: Vec, angular: Vec) -> float:
     """Set one end's part of J, and give its part of the row's weight."""
-    i, end.inverse_mass = end.body, rows.inverse_mass[end.body]  # a `Rate` may change it
-    spin, weight = Vec(0.0, 0.0, 0.0), end.inverse_mass * dot(linear, linear)
+    # A `Rate` may change it.
+    i = end.body
+    end.inverse_mass = rows.inverse_mass[end.body]
+    spin = Vec(0.0, 0.0, 0.0)
+    weight = end.inverse_mass * dot(linear, linear)
     assign(end.linear, linear)
     rows.leaves_plane |= linear.z != 0.0
     if is_spinning(state, i) and extent(angular) > 0.0:
         if rows.planar and angular.x == angular.y == 0.0:
             spin = Vec(0.0, 0.0, state.inverse_inertia[i, 2, 2] * angular.z)
         else:
-            spin, rows.leaves_plane = inverse_inertia_times(state, i, angular), True
+            spin = inverse_inertia_times(state, i, angular)
+            rows.leaves_plane = True
         end.turns = True
         assign(end.angular, angular)
         assign(end.spin, spin)

@@ -31,7 +31,8 @@ class Sharing(Record):
 @kernel
 def share_evenly(sharing: Sharing, state: State) -> None:
     """Change the joints' `step` from one answer to the even one. It spoils the factors."""
-    problem, table = sharing.rank.problem, sharing.rank.problem.rows.table
+    problem = sharing.rank.problem
+    table = sharing.rank.problem.rows.table
     make_room(sharing, problem.size)
     find_spare_rows(sharing, state)
     minimise(sharing, problem.pattern.matrix)
@@ -59,13 +60,15 @@ def make_room(sharing: Sharing, size: int) -> None:
 @kernel(inline=True)
 def find_spare_rows(sharing: Sharing, state: State) -> None:
     """Factorise the matrix of the joints that are taut."""
-    problem, rows = sharing.rank.problem, sharing.rank.problem.rows
+    problem = sharing.rank.problem
+    rows = sharing.rank.problem.rows
     mass_ratio = problem.mass_ratio
     for i, r in enumerate(member_rows(problem)):
         this = rows.table[r]
         taut = this.kind == ONE_SIDED and residual(rows, this) <= BREAKAWAY * problem.load
         shares = r < rows.joint_rows and (this.kind == EQUALITY or taut) and this.weight > 0.0
-        sharing.pivots[i], sharing.spare[i] = this.least_pivot, shares
+        sharing.pivots[i] = this.least_pivot
+        sharing.spare[i] = shares
         sharing.force[i] = this.step if shares else 0.0
         this.least_pivot = SMALLEST_PIVOT if shares else LEFT_OUT
     drop_redundant(sharing.rank, state)
@@ -85,9 +88,13 @@ def inner(x: Floats, y: Floats) -> float:
 
 @kernel(inline=True)
 def minimise(sharing: Sharing, matrix: Matrix) -> None:
-    n, last = matrix.size, math.inf
-    force, direction, spare = sharing.force[:n], sharing.direction[:n], sharing.spare[:n]
-    stress, scratch = sharing.stress[:n], sharing.scratch[:n]
+    n = matrix.size
+    last = math.inf
+    force = sharing.force[:n]
+    direction = sharing.direction[:n]
+    spare = sharing.spare[:n]
+    stress = sharing.stress[:n]
+    scratch = sharing.scratch[:n]
     clear(direction)
     for _ in range(2 * int(inner(spare, spare))):
         copy_into(scratch, force)

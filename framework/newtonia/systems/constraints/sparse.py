@@ -45,21 +45,31 @@ def eliminate(
     matrix: Matrix, i: int, entry: Floats, other: Floats, values: Floats, factor: Floats
 ) -> None:
     """Row i of L from U, or column i of U from L. `values` is left with D times it."""
-    start, column, inverse_pivot = matrix.start, matrix.column, matrix.inverse_pivot
+    start = matrix.start
+    column = matrix.column
+    inverse_pivot = matrix.inverse_pivot
     for s in range(start[i], start[i + 1] - 1):
-        j, value = column[s], entry[s]
+        j = column[s]
+        value = entry[s]
         for t in range(start[j], start[j + 1] - 1):
             value -= values[column[t]] * other[t]
-        values[j], factor[s] = value, value * inverse_pivot[j]
+        values[j] = value
+        factor[s] = value * inverse_pivot[j]
 
 
 @kernel
 def factorise(matrix: Matrix) -> None:
-    start, column, entry, lower = matrix.start, matrix.column, matrix.entry, matrix.lower
+    start = matrix.start
+    column = matrix.column
+    entry = matrix.entry
+    lower = matrix.lower
     upper = lower if matrix.symmetric else matrix.upper
-    values, weakest, matrix.dropped = matrix.row_values, 1.0, 0
+    values = matrix.row_values
+    weakest = 1.0
+    matrix.dropped = 0
     for i in range(matrix.size):
-        last, matrix.inverse_pivot[i] = start[i + 1] - 1, 0.0
+        last = start[i + 1] - 1
+        matrix.inverse_pivot[i] = 0.0
         if matrix.least[i] == LEFT_OUT:
             for s in range(start[i], last):
                 lower[s] = upper[s] = 0.0
@@ -72,7 +82,8 @@ def factorise(matrix: Matrix) -> None:
             pivot -= values[column[s]] * upper[s]
             values[column[s]] = matrix.column_values[column[s]] = 0.0
         # Sliding friction can make a pivot negative, and else only rounding can.
-        size, whole = pivot if matrix.symmetric else abs(pivot), abs(entry[last])
+        size = pivot if matrix.symmetric else abs(pivot)
+        whole = abs(entry[last])
         if size > matrix.least[i] * whole:
             matrix.inverse_pivot[i] = 1.0 / pivot
             if size < weakest * whole:
@@ -85,7 +96,9 @@ def factorise(matrix: Matrix) -> None:
 @kernel
 def substitute(matrix: Matrix, x: Floats) -> None:
     """Turn b into x, which is zero in the rows that were left out."""
-    start, column, lower = matrix.start, matrix.column, matrix.lower
+    start = matrix.start
+    column = matrix.column
+    lower = matrix.lower
     upper = lower if matrix.symmetric else matrix.upper
     for i in range(matrix.size):
         value = x[i]
@@ -102,7 +115,9 @@ def substitute(matrix: Matrix, x: Floats) -> None:
 @kernel
 def multiply(matrix: Matrix, x: Floats, product: Floats) -> None:
     """For a symmetric matrix."""
-    start, column, entry = matrix.start, matrix.column, matrix.entry
+    start = matrix.start
+    column = matrix.column
+    entry = matrix.entry
     for i in range(matrix.size):
         last = start[i + 1] - 1
         product[i] = entry[last] * x[i]

@@ -26,7 +26,8 @@ REFINE_BELOW = 1e-4
 
 # A row with a pivot of this size is surely needed. The weaker ones are examined together, in so
 # many rounds at most.
-CLEAR_PIVOT, MOST_RANK_ROUNDS = 1e-2, 100
+CLEAR_PIVOT = 1e-2
+MOST_RANK_ROUNDS = 100
 
 # Below this a row only repeats others: links within 3e-6 radians of parallel are parallel.
 REDUNDANT_PIVOT = 1e-11
@@ -54,17 +55,21 @@ SHARING = 1e-13
 
 # Added to the diagonal, so that redundant contacts share their load; less where masses differ by
 # over 1e4. Each refinement shrinks its effect by this figure times the ratio of masses.
-REGULARISER, LEAST_REGULARISER = 1e-10, 1e-14
+REGULARISER = 1e-10
+LEAST_REGULARISER = 1e-14
 REFINEMENTS = 3
 
 # Forces are found when no row is out by more than the first share of the load. The second is
 # accepted at the last round, since friction can converge slowly. The third needs no Newton step.
-SOLVED, NEARLY_SOLVED, ROUNDING_IN_LOAD = 1e-11, 1e-7, 4 * EPSILON
+SOLVED = 1e-11
+NEARLY_SOLVED = 1e-7
+ROUNDING_IN_LOAD = 4 * EPSILON
 MOST_ROUNDS = 18
 
 # Redundant contacts share their load evenly in so many Newton steps at most. For that they yield by
 # so many times the regulariser, at which its bias and its rounding are both 1e-8.
-MOST_SHARINGS, YIELDING = 8, 100.0
+MOST_SHARINGS = 8
+YIELDING = 100.0
 
 # Their friction yields so many times more, and so takes that small a share of what they could bear.
 SOFTER_FRICTION = 4e6
@@ -76,7 +81,9 @@ LONGEST_SHIFT = 0.25
 
 # Drift needs a pass or two, and an overlap a few more. A body dragged far from its chain can need
 # hundreds.
-MOST_DRIFT_PASSES, MOST_OVERLAP_PASSES, MOST_JOINT_PASSES = 12, 60, 5000
+MOST_DRIFT_PASSES = 12
+MOST_OVERLAP_PASSES = 60
+MOST_JOINT_PASSES = 5000
 
 # An error beyond this share of a row's length that cannot be removed means rows that contradict.
 CONTRADICTION = 1e-5
@@ -111,7 +118,8 @@ GRAZING = 1e-5
 # A shock that has rattled down to this share of its speed, or for this many rounds plus a few for
 # each row, has collapsed: the bodies move on together. That may itself take a few rounds.
 COLLAPSED = 1e-7
-MOST_LOSSY_ROUNDS, MOST_COLLAPSED_ROUNDS = 200, 100
+MOST_LOSSY_ROUNDS = 200
+MOST_COLLAPSED_ROUNDS = 100
 
 # An instant, as a share of a step. Wedged bodies get the impulse that carries them through one.
 INSTANT = 1e-6
@@ -129,21 +137,24 @@ OVERLOAD = 1e-10
 STRAINED = 0.25
 
 # Such an event is found to within this many times its threshold, or to this share of a step.
-EVENT_WINDOW, EVENT_TIME = 4.0, 1e-8
+EVENT_WINDOW = 4.0
+EVENT_TIME = 1e-8
 
 # Under this many times the noise, the direction of slip is taken from the start of the trial step.
 FAINT_SLIP = 1e5
 
 # A slip is turning if it gains this much sideways for what it gains or loses ahead. A trial step
 # then changes it by no more than the second share of itself.
-TURNING_SLIP, SAFE_SHARE = 1e-3, 0.8
+TURNING_SLIP = 1e-3
+SAFE_SHARE = 0.8
 
 # Between checks for events, no link swings by more than this many radians, however long dt is.
 LONGEST_SWING = 0.25
 
 # A trial step is given up after this many evaluations of the forces, or when the integrator's step
 # falls under this share of dt, a little before it would itself give up.
-MOST_EVALUATIONS, SHORTEST_INNER_STEP = 3000, 1e-14
+MOST_EVALUATIONS = 3000
+SHORTEST_INNER_STEP = 1e-14
 
 # Or when a contact that is held would pull with so many times the greatest push at its start.
 MOST_PULL = 30.0

@@ -10,7 +10,9 @@ from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import MOST_ROWS, Row, Rows, bodies_of
 
 # The columns: the id of the constraint's owner, its key, and a force for each slot.
-OWNER, KEY, FORCES = 0, 1, 2
+OWNER = 0
+KEY = 1
+FORCES = 2
 Entries = Annotated[NDArray[np.float64], Shape("float64", (None, FORCES + MOST_ROWS))]
 
 
@@ -28,7 +30,9 @@ class Cache(Record):
 
 @kernel
 def open_cache(cache: Cache, state: State) -> None:
-    ids, head, i = state.ids, cache.head, 0
+    ids = state.ids
+    head = cache.head
+    i = 0
     cache.first_count = cache.count = max(0, min(cache.count, len(cache.entries)))
     reserve(cache, "following", cache.count)
     for j in range(len(head)):
@@ -36,7 +40,8 @@ def open_cache(cache: Cache, state: State) -> None:
     for k in range(cache.count):
         i = find_id(ids, int(cache.entries[k, OWNER]), i)
         if ids[i] == cache.entries[k, OWNER]:
-            cache.following[k], head[i] = head[i], k
+            cache.following[k] = head[i]
+            head[i] = k
     for j in range(len(head)):
         cache.first_head[j] = head[j]
 
@@ -47,7 +52,8 @@ def find_id(ids: Ints, wanted: int, guess: int) -> int:
     low = guess + wanted - int(ids[guess])
     if 0 <= low < len(ids) and ids[low] == wanted:
         return low
-    low, high = 0, len(ids) - 1
+    low = 0
+    high = len(ids) - 1
     while low < high:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if ids[middle] < wanted else (low, middle)
@@ -56,7 +62,9 @@ def find_id(ids: Ints, wanted: int, guess: int) -> int:
 
 @kernel
 def close_cache(cache: Cache) -> None:
-    entries, following, kept = cache.entries, cache.following, 0
+    entries = cache.entries
+    following = cache.following
+    kept = 0
     for k in cache.head:
         while k >= 0:
             following[k], k = -2, following[k]
@@ -94,8 +102,11 @@ def add_entry(cache: Cache, state: State, owner: int, key: int) -> int:
     k = cache.count
     reserve(cache, "entries", k + 1)
     reserve(cache, "following", k + 1)
-    cache.entries[k, OWNER], cache.entries[k, KEY] = state.ids[owner], key
+    cache.entries[k, OWNER] = state.ids[owner]
+    cache.entries[k, KEY] = key
     for column in range(FORCES, FORCES + MOST_ROWS):
         cache.entries[k, column] = 0.0
-    cache.following[k], cache.head[owner], cache.count = cache.head[owner], k, k + 1
+    cache.following[k] = cache.head[owner]
+    cache.head[owner] = k
+    cache.count = k + 1
     return k

@@ -44,7 +44,8 @@ from newtonia.systems.link_ends import may_overlap
 def add_contacts(
     plan: Plan, colliders: Colliders, materials: Materials, collide: bool, system_for: SystemFor
 ) -> None:
-    state, assembly = plan.state, plan.shared(Assembly)
+    state = plan.state
+    assembly = plan.shared(Assembly)
     riders = riders_of(plan, colliders)
     contacts = Contacts(
         rows=assembly.rows,
@@ -73,8 +74,10 @@ def add_contacts(
         free_trapped=bind_lazily(free_trapped, contacts, state),
     )
     stepper = assembly.solver.stepper
-    stepper.narrow, stepper.materials = contacts.narrow, materials
-    stepper.belt_speed, stepper.has_solids = contacts.belt_speed, contacts.has_solids
+    stepper.narrow = contacts.narrow
+    stepper.materials = materials
+    stepper.belt_speed = contacts.belt_speed
+    stepper.has_solids = contacts.has_solids
     plan.upkeep.derive(plan.bind(renew_contacts, contacts))
     near = broad_phase(plan, colliders, collide)
     plan.shared(Laws).install(materials, near, build_narrow_phase(colliders, riders, state))

@@ -28,21 +28,25 @@ MOST_ON_ONE_SPOT = 500_000  # pairs, which a thousand bodies make. They take a g
 
 def crossing_time(plan: Plan, colliders: Colliders, walls: list[Wall]) -> float:
     """A time scale that gives the default step no more than a few crossings of the scene."""
-    places, speeds = plan.state.position, plan.state.velocity[colliders.movers]
+    places = plan.state.position
+    speeds = plan.state.velocity[colliders.movers]
     solid = colliders.mobile[: len(places)] | (colliders.bound[: len(places)] > 0)
     reach = colliders.bound[: len(places), None][solid]
-    low, high = (places[solid] - reach).min(axis=0), (places[solid] + reach).max(axis=0)
+    low = (places[solid] - reach).min(axis=0)
+    high = (places[solid] + reach).max(axis=0)
     for wall in walls:
         low[wall.axis] = min(low[wall.axis], wall.place)
         high[wall.axis] = max(high[wall.axis], wall.place)
-    width, speed = float((high - low).max()), float(np.abs(speeds).max())
+    width = float((high - low).max())
+    speed = float(np.abs(speeds).max())
     return STEPS_PER_TIME_SCALE * MOST_CROSSINGS * width / speed if speed else math.inf
 
 
 def require_room(plan: Plan, colliders: Colliders, walls: list[Wall]) -> None:
     for low, high in pairwise(walls):
         if low.axis == high.axis:
-            width, radius = high.place - low.place, colliders.radius[colliders.movers]
+            width = high.place - low.place
+            radius = colliders.radius[colliders.movers]
             for row in colliders.movers[2 * radius * (1 - TOUCH) > width]:
                 raise SceneError(
                     f"{plan.entity(row)} does not fit between the walls at {low.place:g} and "

@@ -37,12 +37,17 @@ def find_contacts(contacts: Contacts, state: State) -> float:
 
 @kernel
 def collide_pairs(contacts: Contacts, state: State) -> float:
-    members, narrow, longest = contacts.members, contacts.narrow, math.inf
-    narrow.points.count, narrow.within, narrow.is_spatial = 0, math.inf, False
+    members = contacts.members
+    narrow = contacts.narrow
+    longest = math.inf
+    narrow.points.count = 0
+    narrow.within = math.inf
+    narrow.is_spatial = False
     contacts.colliders.uncertainty = contacts.rows.noise * state.dt
     contacts.rows.work += WORK_TO_COLLIDE * members.pair_count
     for pair in range(members.pair_count):
-        a, b = members.pairs[unsigned(pair), 0], members.pairs[unsigned(pair), 1]
+        a = members.pairs[unsigned(pair), 0]
+        b = members.pairs[unsigned(pair), 1]
         collide(narrow, state, a, b, pair)
         if narrow.clear < math.inf:
             longest = min(longest, time_to_move(contacts, state, a, b, narrow.clear))
@@ -62,8 +67,12 @@ def time_to_move(contacts: Contacts, state: State, a: int, b: int, distance: flo
 
 @kernel
 def inspect_contacts(contacts: Contacts, state: State) -> float:
-    rows, colliders, members, beyond = contacts.rows, contacts.colliders, contacts.members, 0.0
-    narrow, again = contacts.narrow, contacts.again
+    rows = contacts.rows
+    colliders = contacts.colliders
+    members = contacts.members
+    beyond = 0.0
+    narrow = contacts.narrow
+    again = contacts.again
     for this in rows.table[rows.joint_rows : rows.count]:
         if this.kind == ONE_SIDED:
             point = narrow.points.table[this.source]
@@ -78,7 +87,8 @@ def inspect_contacts(contacts: Contacts, state: State) -> float:
                     return math.inf  # one has gone right through the other
     again.planar = narrow.planar and moves_in_plane(rows, state)
     for pair in range(members.pair_count):
-        a, b = members.pairs[pair, 0], members.pairs[pair, 1]
+        a = members.pairs[pair, 0]
+        b = members.pairs[pair, 1]
         if beyond < math.inf and (is_outline(colliders, a) or is_outline(colliders, b)):
             rows.work += WORK_TO_COLLIDE
             tolerance = gap_tolerance(colliders, a, b, row(state.position, a))
@@ -91,12 +101,18 @@ def inspect_contacts(contacts: Contacts, state: State) -> float:
 @kernel
 def report_impacts(contacts: Contacts, state: State) -> None:
     """One `Impact` for each pair of faces. A box that lands flat is struck between its corners."""
-    points, blows, mobile = contacts.narrow.points, contacts.rows.blows, contacts.colliders.mobile
+    points = contacts.narrow.points
+    blows = contacts.rows.blows
+    mobile = contacts.colliders.mobile
     for k in range(points.count):
         if blows[k] > 0.0:
-            point, impulse = points.table[k], blows[k]
+            point = points.table[k]
+            impulse = blows[k]
             speed = contacts.rows.approaches[k]
-            a, b, place, normal = point.a, point.b, as_vec(point.place), as_vec(point.normal)
+            a = point.a
+            b = point.b
+            place = as_vec(point.place)
+            normal = as_vec(point.normal)
             for j in range(k + 1, points.count):
                 other = points.table[j]
                 if other.pair != point.pair:
@@ -127,7 +143,8 @@ def ask_laws(contacts: Contacts, state: State) -> None:
 
 @kernel
 def confine(contacts: Contacts, state: State) -> None:
-    colliders, room = contacts.colliders, room_of(contacts.colliders.walls)
+    colliders = contacts.colliders
+    room = room_of(contacts.colliders.walls)
     for i in bodies_of(contacts.rows):
         if colliders.mobile[i] and clearance(room, row(state.position, i)) < colliders.bound[i]:
             add_to(state.position, i, way_back_in(colliders, state, i))

@@ -20,7 +20,8 @@ SystemFor = Callable[[str, int], object]
 def contact_shares(
     assembly: Assembly, contacts: Contacts, system_for: SystemFor, body: int
 ) -> Iterator[Share]:
-    plan, mobile = assembly.plan, contacts.colliders.mobile
+    plan = assembly.plan
+    mobile = contacts.colliders.mobile
     yield from stepped_shares(assembly, system_for, body)
     # What never moves is in no island, so ask each body near it.
     for near in [body] if mobile[body] else assembly.bodies_near(body):
@@ -29,22 +30,28 @@ def contact_shares(
         rows = assembly.forces_around(near)[1]
         points = contacts.narrow.points.table[rows["source"]]
         touches = [(points["a"] == i) | (points["b"] == i) for i in (body, near)]
-        rows, points = rows[touches[0] & touches[1]], points[touches[0] & touches[1]]
+        rows = rows[touches[0] & touches[1]]
+        points = points[touches[0] & touches[1]]
         forces, torques = assembly.exerted(rows, rows["force"], "body", body)
         for source in np.unique(rows["source"][rows["force"] != 0]):
-            own, is_normal = rows["source"] == source, rows["kind"] == ONE_SIDED
+            own = rows["source"] == source
+            is_normal = rows["kind"] == ONE_SIDED
             point = points[own][0]
             other = int(point["a"] + point["b"]) - body
             for name, part in ((NORMAL_FORCE, own & is_normal), (FRICTION_FORCE, own & ~is_normal)):
                 sources = (system_for(name, other), *([plan.entity(other)] if other >= 0 else []))
-                force, torque = forces[part].sum(axis=0), torques[part].sum(axis=0)
+                force = forces[part].sum(axis=0)
+                torque = torques[part].sum(axis=0)
                 yield Share(name, force, torque, sources, point["place"].copy())
 
 
 def stepped_shares(assembly: Assembly, system_for: SystemFor, body: int) -> Iterator[Share]:
     """Those that the last sub-step left in the table of manifolds."""
-    plan, table = assembly.plan, as_python(last_table)(assembly.solver.stepper.tables)
-    pairs, ids, places = table.pairs[: table.pair_count], plan.state.ids, plan.state.position
+    plan = assembly.plan
+    table = as_python(last_table)(assembly.solver.stepper.tables)
+    pairs = table.pairs[: table.pair_count]
+    ids = plan.state.ids
+    places = plan.state.position
     for pair in pairs[(pairs["a_id"] == ids[body]) | (pairs["b_id"] == ids[body])]:
         is_first = pair["a_id"] == ids[body]
         name = int(pair["b_id" if is_first else "a_id"])

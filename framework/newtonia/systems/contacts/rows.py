@@ -169,11 +169,14 @@ def load_of(contacts: Contacts, this: Row, is_solved: bool) -> float:
 
 @kernel
 def update_contacts(contacts: Contacts, state: State, every: float) -> None:
-    rows, r = contacts.rows, contacts.rows.joint_rows
+    rows = contacts.rows
+    r = contacts.rows.joint_rows
     while r < rows.count:
         if every or rows.table[r].used:
-            points, k = contacts.narrow.points, rows.table[r].source
-            point, (rows.table[r].error, normal, place) = points.table[k], locate(points, state, k)
+            points = contacts.narrow.points
+            k = rows.table[r].source
+            point = points.table[k]
+            (rows.table[r].error, normal, place) = locate(points, state, k)
             set_jacobians(contacts, state, r, point, normal)
             set_rates(contacts, state, r, point, normal, place)
         r += rows.table[r].row_count
@@ -196,13 +199,17 @@ def key_of(state: State, point: Point, partner: int) -> int:
 
 @kernel(inline=True)
 def add_contact(contacts: Contacts, state: State, k: int) -> None:
-    rows, point, first = contacts.rows, contacts.narrow.points.table[k], contacts.rows.count
-    a, b = contacts.members.pairs[point.pair, 0], contacts.members.pairs[point.pair, 1]
+    rows = contacts.rows
+    point = contacts.narrow.points.table[k]
+    first = contacts.rows.count
+    a = contacts.members.pairs[point.pair, 0]
+    b = contacts.members.pairs[point.pair, 1]
     kinetic, static = friction(contacts.materials, a, b)
     rolls = contacts.materials.rolling > 0.0 and rolling_radius(contacts.colliders, a, b) > 0.0
     turns = is_spinning(state, a) or (b >= 0 and is_spinning(state, b))
     this = add_between(contacts, state, k, ONE_SIDED, NORMAL)
-    this.owner, this.partner = a, max(b, -1)
+    this.owner = a
+    this.partner = max(b, -1)
     this.key = key_of(state, point, b)
     this.restitution = restitution(contacts.materials, a, b)
     this.length = smaller_size(contacts.colliders, a, b)
@@ -211,30 +218,37 @@ def add_contact(contacts: Contacts, state: State, k: int) -> None:
         if (slot < ROLL and not static) or (rows.planar and SLIP < slot < ROLL_ACROSS):
             continue
         this = add_between(contacts, state, k, FRICTION, slot)
-        this.normal, this.width = first, 1 if rows.planar else 2 * (slot % 2)
-        this.kinetic, this.static, this.resists_impacts = kinetic, static, slot < ROLL
+        this.normal = first
+        this.width = 1 if rows.planar else 2 * (slot % 2)
+        this.kinetic = kinetic
+        this.static = static
+        this.resists_impacts = slot < ROLL
         if slot >= ROLL:
             this.kinetic = this.static = contacts.materials.rolling
     spins = contacts.materials.spinning > 0.0 and spinning_radius(contacts.colliders, a, b) > 0.0
     if spins and turns and not rows.planar:
         this = add_between(contacts, state, k, FRICTION, SPIN)
-        this.normal, this.width, this.resists_impacts = first, 1, False
+        this.normal = first
+        this.width = 1
+        this.resists_impacts = False
         this.kinetic = this.static = contacts.materials.spinning
     rows.table[first].row_count = rows.count - first
 
 
 @kernel(inline=True)
 def add_between(contacts: Contacts, state: State, k: int, kind: int, slot: int) -> Row:
-    colliders, point = contacts.colliders, contacts.narrow.points.table[k]
+    colliders = contacts.colliders
+    point = contacts.narrow.points.table[k]
     this = add_row(contacts.rows, kind, k, slot)
     for side in range(2):
         i = point.b if side else point.a
         if colliders.mobile[i]:
             end = add_end(contacts.rows, state, this, unsigned(i), side)
             end.most_turn = most_turn(colliders, i)
-    for side in range(2 if contacts.rows.has_drives or contacts.rows.observing else 0):
-        i = point.b if side else point.a
-        add_passive_end(contacts.rows, state, this, i, side, most_turn(colliders, i))
+    if contacts.rows.has_drives or contacts.rows.observing:
+        for side in range(2):
+            i = point.b if side else point.a
+            add_passive_end(contacts.rows, state, this, i, side, most_turn(colliders, i))
     return this
 
 
@@ -257,7 +271,9 @@ def spinning_radius(colliders: Colliders, a: int, b: int) -> float:
 def arms_of(contacts: Contacts, state: State, k: int, n: Vec) -> tuple[Vec, Vec]:
     """From each centre to one and the same point, so that the push keeps the angular momentum."""
     point = contacts.narrow.points.table[k]
-    a, b, arm = point.a, point.b, -point.radius * n
+    a = point.a
+    b = point.b
+    arm = -point.radius * n
     if point.traced:
         arm += as_vec(contacts.narrow.points.traces[k].arm)
     else:
@@ -284,8 +300,11 @@ def tangent_of(rows: Rows, point: Point, n: Vec, slot: int) -> Vec:
 
 @kernel(inline=True)
 def set_jacobians(contacts: Contacts, state: State, r: int, point: Point, n: Vec) -> None:
-    rows, radius, zero = contacts.rows, contacts.colliders.radius, Vec(0.0, 0.0, 0.0)
-    this, (arm_a, arm_b) = rows.table[r], arms_of(contacts, state, rows.table[r].source, n)
+    rows = contacts.rows
+    radius = contacts.colliders.radius
+    zero = Vec(0.0, 0.0, 0.0)
+    this = rows.table[r]
+    (arm_a, arm_b) = arms_of(contacts, state, rows.table[r].source, n)
     # A normal force passes through a ball's centre exactly.
     lever_a = zero if radius[point.a] else cross(arm_a, n)
     lever_b = zero if radius[point.b] else cross(n, arm_b)
@@ -308,18 +327,20 @@ def set_jacobians(contacts: Contacts, state: State, r: int, point: Point, n: Vec
 @kernel
 def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, place: Vec) -> None:
     """Each row's rate and bias, and the tolerance of the gap."""
-    rows, a, b, this = contacts.rows, point.a, point.b, contacts.rows.table[r]
-    (arm_a, arm_b), spin_a, spin_b = (
-        arms_of(contacts, state, this.source, n),
-        spin_of(state, a),
-        spin_of(state, b),
-    )
+    rows = contacts.rows
+    a = point.a
+    b = point.b
+    this = contacts.rows.table[r]
+    (arm_a, arm_b) = arms_of(contacts, state, this.source, n)
+    spin_a = spin_of(state, a)
+    spin_b = spin_of(state, b)
     relative = row(state.velocity, a) - (row(state.velocity, b) if b >= 0 else Vec(0.0, 0.0, 0.0))
     slip = relative + cross(spin_a, arm_a) - cross(spin_b, arm_b)
     to_centre = arm_a + point.radius * n
     passing = relative + cross(spin_a, to_centre) - cross(spin_b, arm_b + point.radius * n)
     passing -= dot(passing, n) * n
-    turning, running = turning_rate(contacts, state, this, point, passing), Vec(0.0, 0.0, 0.0)
+    turning = turning_rate(contacts, state, this, point, passing)
+    running = Vec(0.0, 0.0, 0.0)
     if point.traced:
         trace = contacts.narrow.points.traces[this.source]
         turning, running = normal_rate(trace, n, passing, spin_a - spin_b)
@@ -328,7 +349,8 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
     # The contact's motion, seen from a.
     over_a = cross(spin_a, to_centre) + running - point.radius * swing
     drift = cross(spin_a, over_a) - cross(spin_b, over_a + relative)  # u′, but for accelerations
-    this.rate, this.bias = dot(slip, n), dot(n, drift) + dot(swing, slip)
+    this.rate = dot(slip, n)
+    this.bias = dot(n, drift) + dot(swing, slip)
     this.tolerance = gap_tolerance(contacts.colliders, a, b, place)
     this.rounding = this.tolerance / 2
     if point.piece_a >= 0:  # faces that count as flush can lean, and so seem to close as they slide
@@ -340,13 +362,17 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
     for each in rows.table[r + 1 : r + this.row_count]:
         t = tangent_of(rows, point, n, each.slot)
         if each.slot < ROLL:
-            each.rate, each.bias = dot(t, slip), dot(t, drift)
+            each.rate = dot(t, slip)
+            each.bias = dot(t, drift)
         elif each.slot == SPIN:
             spin = spinning_radius(contacts.colliders, a, b) * (spin_a - spin_b)
-            each.rate, each.bias = dot(n, spin), dot(swing, spin)
+            each.rate = dot(n, spin)
+            each.bias = dot(swing, spin)
         else:
-            lever, spin = rolling_radius(contacts.colliders, a, b) * t, spin_a - spin_b
-            each.rate, each.bias = dot(lever, spin), -dot(lever, swing) * dot(n, spin)
+            lever = rolling_radius(contacts.colliders, a, b) * t
+            spin = spin_a - spin_b
+            each.rate = dot(lever, spin)
+            each.bias = -dot(lever, swing) * dot(n, spin)
     if is_moved(contacts, state, point):
         set_known_motion(rows, state, contacts.belt_speed, r, a, b)
     rows.work += WORK_TO_UPDATE * (1 + this.row_count)
@@ -355,7 +381,8 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
 @kernel(inline=True)
 def turning_rate(contacts: Contacts, state: State, this: Row, point: Point, passing: Vec) -> Vec:
     """How fast the normal turns because the sphere passes round an edge or a vertex."""
-    this.passing, this.curving = norm(passing), 0.0
+    this.passing = norm(passing)
+    this.curving = 0.0
     if point.on_face or point.traced:
         return Vec(0.0, 0.0, 0.0)
     radii = point.radius + point.other_radius

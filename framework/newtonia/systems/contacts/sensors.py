@@ -49,7 +49,9 @@ from newtonia.systems.collision.narrow_phase import NarrowPhase, least_gap
 from newtonia.systems.collision.riding import Riders
 from newtonia.systems.constraints.warm_start import find_id
 
-MOST_LOOKS, HALVINGS = 4096, 52  # along one pair's step, and to close in on a crossing
+# Along one pair's step, and to close in on a crossing.
+MOST_LOOKS = 4096
+HALVINGS = 52
 SENSOR, BODY, TIME, HAS_ENTERED = range(4)  # the columns of a crossing; a visit has the first two
 
 
@@ -287,12 +289,13 @@ def gap_at(
 def find_crossing(
     sensing: Sensing, state: State, sensor: int, body: int, low: float, high: float, is_inside: bool
 ) -> float:
-    for _ in range(HALVINGS if high > low else 0):
-        middle = (low + high) / 2
-        if (gap_at(sensing, state, sensor, body, middle, is_inside) < 0.0) == is_inside:
-            low = middle
-        else:
-            high = middle
+    if high > low:
+        for _ in range(HALVINGS):
+            middle = (low + high) / 2
+            if (gap_at(sensing, state, sensor, body, middle, is_inside) < 0.0) == is_inside:
+                low = middle
+            else:
+                high = middle
     return high
 
 

@@ -84,7 +84,8 @@ class Found:
 
 class Setup:
     def __init__(self, plan: Plan) -> None:
-        self.plan, state = plan, plan.state
+        self.plan = plan
+        state = plan.state
         self.walls: list[Walls] = []
         self.collision: Solid | None = None
         self.friction: Roughness | None = None
@@ -107,9 +108,11 @@ class Setup:
         return self.spinners & (self.outline | (self.friction is not None))
 
     def build(self) -> None:
-        plan, innermost = self.plan, self.innermost_walls()
+        plan = self.plan
+        innermost = self.innermost_walls()
         walls = list(innermost)
-        colliders, materials = read_colliders(plan, walls), self.materials(list(innermost.values()))
+        colliders = read_colliders(plan, walls)
+        materials = self.materials(list(innermost.values()))
         plan.warnings += self.warnings(materials) + self.shape_warnings(colliders)
         if not self.friction:
             plan.upkeep.follow_wholly(
@@ -220,23 +223,24 @@ class Setup:
         return found
 
     def shape_warnings(self, colliders: Colliders) -> list[str]:
-        plan, found = self.plan, []
+        plan = self.plan
+        found = []
         if self.collision and len(colliders.movers) > 1 and not self.shaped.any():
             found.append(
                 "Collision has nothing to act on, since nothing has a shape, and points pass "
                 "through each other. Give the bodies a Radius, a Box or another shape."
             )
-        for row in (
-            np.flatnonzero(self.tracks() & ~colliders.is_track)[:1] if self.collision else ()
-        ):
-            found.append(
-                f"The track of {plan.entity(row)} leaves its x-y plane, so nothing hits it. "
-                "Thread a body on it with a Wire, or give its points as (x, y)."
-            )
+        if self.collision:
+            for row in np.flatnonzero(self.tracks() & ~colliders.is_track)[:1]:
+                found.append(
+                    f"The track of {plan.entity(row)} leaves its x-y plane, so nothing hits it. "
+                    "Thread a body on it with a Wire, or give its points as (x, y)."
+                )
         return found
 
     def warnings(self, materials: Materials) -> list[str]:
-        plan, found = self.plan, []
+        plan = self.plan
+        found = []
         if not (self.walls or self.collision):
             found.append(
                 "Friction acts only in contacts, and this world has none. Add WallBounce(...) for "

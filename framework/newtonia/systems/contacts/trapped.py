@@ -15,20 +15,27 @@ from newtonia.systems.collision.narrow_phase import least_gap
 from newtonia.systems.collision.pieces import height_outside
 from newtonia.systems.contacts.rows import Contacts
 
-MOST_PUSHES, DIRECTIONS, MOST_WIDENINGS, HALVINGS = 16, 8, 200, 50
+MOST_PUSHES = 16
+DIRECTIONS = 8
+MOST_WIDENINGS = 200
+HALVINGS = 50
 WIDENING = 1.25
 
 
 @kernel
 def free_trapped(contacts: Contacts, state: State) -> float:
     """Gives how many there were."""
-    members, colliders, count = contacts.members, contacts.colliders, 0.0
+    members = contacts.members
+    colliders = contacts.colliders
+    count = 0.0
     for k in range(members.pair_count):
-        a, b = members.pairs[k, 0], members.pairs[k, 1]
+        a = members.pairs[k, 0]
+        b = members.pairs[k, 1]
         loose = state.moves[a] and not contacts.rows.jointed[a] and not colliders.mobile[b]
         if loose and is_buried(contacts, state, a, b) and is_trapped(contacts, state, a):
             move_out(contacts, state, a, (colliders.size[a] or colliders.size[b]) / 16)
-            state.fresh, count = False, count + 1.0
+            state.fresh = False
+            count = count + 1.0
     return count
 
 
@@ -40,7 +47,8 @@ def is_buried(contacts: Contacts, state: State, a: int, b: int) -> bool:
         return (
             b >= 0 and norm(row(state.position, a) - row(state.position, b)) < colliders.radius[b]
         )
-    p, inside = local_place(colliders, state, b, row(state.position, a)), False
+    p = local_place(colliders, state, b, row(state.position, a))
+    inside = False
     last = colliders.first[b if colliders.is_track[b] else b + 1]
     for piece in colliders.pieces.table[colliders.first[b] : last]:
         inside |= height_outside(colliders.pieces, piece, p) <= 0.0
@@ -50,7 +58,10 @@ def is_buried(contacts: Contacts, state: State, a: int, b: int) -> bool:
 @kernel
 def way_out(contacts: Contacts, state: State, a: int) -> Vec:
     """The move that undoes a's deepest overlap with anything fixed."""
-    members, narrow, deepest, way = contacts.members, contacts.again, 0.0, Vec(0.0, 0.0, 0.0)
+    members = contacts.members
+    narrow = contacts.again
+    deepest = 0.0
+    way = Vec(0.0, 0.0, 0.0)
     for k in range(members.pair_count):
         if members.pairs[k, 0] == a and not contacts.colliders.mobile[members.pairs[k, 1]]:
             least_gap(narrow, state, a, members.pairs[k, 1])
@@ -64,11 +75,14 @@ def way_out(contacts: Contacts, state: State, a: int) -> Vec:
 @kernel
 def is_trapped(contacts: Contacts, state: State, a: int) -> bool:
     """Whether each push out of one thing is a push as deep into another."""
-    start, middle, depth = row(state.position, a), 0.0, 0.0
+    start = row(state.position, a)
+    middle = 0.0
+    depth = 0.0
     for push in range(MOST_PUSHES):
         way = way_out(contacts, state, a)
         add_to(state.position, a, way)
-        middle, depth = norm(way) if push == MOST_PUSHES // 2 - 1 else middle, norm(way)
+        middle = norm(way) if push == MOST_PUSHES // 2 - 1 else middle
+        depth = norm(way)
     put(state.position, a, start)
     return depth > max(0.5 * middle, 0.5 * contacts.colliders.skin)
 

@@ -80,16 +80,20 @@ def book_work(plan: Plan, bodies: DrivenBodies) -> None:
 
 @kernel
 def begin(bodies: DrivenBodies, state: State, span: float) -> None:
-    p, worst, state.drive.leaves_plane = bodies.polynomials, SMOOTH, False
+    p = bodies.polynomials
+    worst = SMOOTH
+    state.drive.leaves_plane = False
     for k, i in enumerate(bodies.rows):
         measure_piece(bodies, state, k, span)
         first = bodies.position[k]
-        for axis in range(0 if first == KEEPS else 3):
-            worst = max(
-                worst, join(p, first + axis, state.position[i, axis], state.velocity[i, axis])
-            )
+        if first != KEEPS:
+            for axis in range(3):
+                worst = max(
+                    worst, join(p, first + axis, state.position[i, axis], state.velocity[i, axis])
+                )
         if bodies.angle[k] != KEEPS:
-            angle, spin = total_angle(state.orientation, i), state.angular_velocity[i, 2]
+            angle = total_angle(state.orientation, i)
+            spin = state.angular_velocity[i, 2]
             p.noise[bodies.angle[k]] += ANGLE_ROUNDING
             worst = max(worst, join(p, bodies.angle[k], angle, spin))
         copy_body(bodies.start, state, i)
@@ -103,8 +107,13 @@ def begin(bodies: DrivenBodies, state: State, span: float) -> None:
 @kernel(inline=True)
 def measure_piece(bodies: DrivenBodies, state: State, k: int, span: float) -> None:
     """How fast a body can move and turn in it."""
-    p, drive, i, first = bodies.polynomials, state.drive, bodies.rows[k], bodies.position[k]
-    speeds, spins, degree = row(state.velocity, i), row(state.angular_velocity, i), 1
+    p = bodies.polynomials
+    drive = state.drive
+    i = bodies.rows[k]
+    first = bodies.position[k]
+    speeds = row(state.velocity, i)
+    spins = row(state.angular_velocity, i)
+    degree = 1
     if first != KEEPS:
         speeds = Vec(
             steepest(p, first, span), steepest(p, first + 1, span), steepest(p, first + 2, span)
@@ -112,14 +121,17 @@ def measure_piece(bodies: DrivenBodies, state: State, k: int, span: float) -> No
         degree = max(p.degree[first], p.degree[first + 1], p.degree[first + 2])
     if bodies.angle[k] != KEEPS:
         spins = Vec(0.0, 0.0, steepest(p, bodies.angle[k], span))
-    drive.top_speed[i], drive.top_spin[i] = norm(speeds), norm(spins)
+    drive.top_speed[i] = norm(speeds)
+    drive.top_spin[i] = norm(spins)
     drive.on_parabola[i] = degree <= 2
     drive.leaves_plane |= extent(Vec(speeds.z, spins.x, spins.y)) > 0.0
 
 
 @kernel
 def place(bodies: DrivenBodies, state: State) -> None:
-    p, q, elapsed = bodies.polynomials, state.orientation, state.time - bodies.polynomials.start
+    p = bodies.polynomials
+    q = state.orientation
+    elapsed = state.time - bodies.polynomials.start
     for k, i in enumerate(bodies.rows):
         copy_body(state, bodies.start, i)
         if bodies.position[k] == KEEPS:
@@ -127,7 +139,8 @@ def place(bodies: DrivenBodies, state: State) -> None:
         else:
             for axis in range(3):
                 x, v, a = evaluate(p, bodies.position[k] + axis, state.time)
-                state.position[i, axis], state.velocity[i, axis] = x, v
+                state.position[i, axis] = x
+                state.velocity[i, axis] = v
                 state.drive.acceleration[i, axis] = a
         if bodies.angle[k] == KEEPS:
             turn(q, i, elapsed * row(state.angular_velocity, i))
@@ -140,9 +153,11 @@ def place(bodies: DrivenBodies, state: State) -> None:
 
 @kernel
 def find_accelerations(bodies: DrivenBodies, state: State) -> None:
-    p, drive = bodies.polynomials, state.drive
+    p = bodies.polynomials
+    drive = state.drive
     for k, i in enumerate(bodies.rows):
-        for axis in range(0 if bodies.position[k] == KEEPS else 3):
-            drive.acceleration[i, axis] = evaluate(p, bodies.position[k] + axis, state.time)[2]
+        if bodies.position[k] != KEEPS:
+            for axis in range(3):
+                drive.acceleration[i, axis] = evaluate(p, bodies.position[k] + axis, state.time)[2]
         if bodies.angle[k] != KEEPS:
             drive.angular_acceleration[i, 2] = evaluate(p, bodies.angle[k], state.time)[2]

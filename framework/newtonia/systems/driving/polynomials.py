@@ -21,7 +21,10 @@ class Polynomials(Record):
 @kernel
 def evaluate(p: Polynomials, k: int, time: float) -> tuple[float, float, float]:
     """f, f′ and f″, by Horner's rule."""
-    u, value, slope, bend = (time - p.start) / p.width, 0.0, 0.0, 0.0
+    u = (time - p.start) / p.width
+    value = 0.0
+    slope = 0.0
+    bend = 0.0
     for n in range(p.degree[k], -1, -1):
         bend = bend * u + 2.0 * slope
         slope = slope * u + value
@@ -32,7 +35,8 @@ def evaluate(p: Polynomials, k: int, time: float) -> tuple[float, float, float]:
 @kernel
 def integral(p: Polynomials, k: int, time: float) -> float:
     """∫ f dt, from the start."""
-    u, total = (time - p.start) / p.width, 0.0
+    u = (time - p.start) / p.width
+    total = 0.0
     for n in range(p.degree[k], -1, -1):
         total = (total + p.coefficients[k, n] / (n + 1)) * u
     return total * p.width
@@ -41,7 +45,8 @@ def integral(p: Polynomials, k: int, time: float) -> float:
 @kernel
 def steepest(p: Polynomials, k: int, span: float) -> float:
     """A bound on |f′| for this long from the start."""
-    u, total = span / p.width, 0.0
+    u = span / p.width
+    total = 0.0
     for n in range(p.degree[k], 0, -1):
         total = total * u + n * abs(p.coefficients[k, n])
     return total / p.width
@@ -55,13 +60,16 @@ def join(p: Polynomials, k: int, value: float, slope: float) -> int:
     every piece would begin with a tiny impact.
     """
     c = p.coefficients[k]
-    gap, kink = value - c[0], slope * p.width - c[1]
+    gap = value - c[0]
+    kink = slope * p.width - c[1]
     if abs(gap) > 4.0 * p.noise[k]:
         return JUMP
     if abs(kink) > NOISE_IN_SLOPE * p.noise[k]:
         return KINK
     if gap or kink:
-        c[0], c[1], p.degree[k] = value, slope * p.width, max(3, p.degree[k])
+        c[0] = value
+        c[1] = slope * p.width
+        p.degree[k] = max(3, p.degree[k])
         c[2] -= 3.0 * gap + 2.0 * kink
         c[3] += 2.0 * gap + kink
     return SMOOTH

@@ -70,7 +70,8 @@ class Schedule:
     """For `plan.shared`."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.polynomials = plan, Polynomials(width=1.0)
+        self.plan = plan
+        self.polynomials = Polynomials(width=1.0)
         self.pieces = Pieces(polynomials=self.polynomials, looked_at=math.nan)
         self.functions: list[Function] = []
         self.constants: list[float] = []  # for each row; NaN for a function's
@@ -82,7 +83,8 @@ class Schedule:
 
     def add(self, setting: Any, check: Check, label: str) -> int:
         """A number, a vector or a function that gives one. Gives its first row."""
-        first, count = len(self.constants), 3 if check is vector else 1
+        first = len(self.constants)
+        count = 3 if check is vector else 1
         if callable(setting):
             self.functions.append(Function(label, setting, check))
         self.constants += [math.nan] * count if callable(setting) else np.ravel(setting).tolist()
@@ -93,10 +95,13 @@ class Schedule:
         setattr(self.pieces, event, Hook.chain([getattr(self.pieces, event), hook]))
 
     def install(self) -> None:
-        plan, p, count = self.plan, self.polynomials, len(self.constants)
+        plan = self.plan
+        p = self.polynomials
+        count = len(self.constants)
         self.fitted = np.flatnonzero(np.isnan(self.constants))
         p.coefficients = np.outer(np.nan_to_num(self.constants), ORDERS == 0)
-        p.degree, p.noise = np.zeros(count, np.int64), np.zeros(count)
+        p.degree = np.zeros(count, np.int64)
+        p.noise = np.zeros(count)
         self.pieces.peak = np.zeros(count)
         self.pieces.constants = np.array(self.constants)
         plan.upkeep.derive(plan.bind(look_again, self.pieces))
@@ -120,10 +125,14 @@ class Schedule:
             plan.advance = plan.bind(advance, self.pieces)
 
     def fit(self, left: float) -> float:
-        p, now = self.polynomials, self.plan.state.time
+        p = self.polynomials
+        now = self.plan.state.time
         piece = self.next_piece(left)
-        p.start, p.width, self.failure = now, piece.width, None
-        p.coefficients[self.fitted], p.noise[self.fitted] = piece.coefficients, piece.noise
+        p.start = now
+        p.width = piece.width
+        self.failure = None
+        p.coefficients[self.fitted] = piece.coefficients
+        p.noise[self.fitted] = piece.noise
         p.degree[self.fitted] = ((piece.coefficients != 0) * ORDERS).max(axis=1)
         self.pieces.checked_at = now + 0.9 * (piece.end - now)
         self.pieces.checksum = sum(self.checksums())
@@ -184,7 +193,8 @@ class Schedule:
     def shortest_time(self) -> float:
         """1/ω, from the ratio of the fifth derivative to the third, or the sixth to the fourth."""
         call(self.plan.state.drive.follow, self.plan.state)
-        c, rate = np.abs(self.polynomials.coefficients), 0.0
+        c = np.abs(self.polynomials.coefficients)
+        rate = 0.0
         for low, high in zip(
             6 * c[:, 3] + 24 * c[:, 4], 120 * c[:, 5] + 720 * c[:, 6], strict=True
         ):

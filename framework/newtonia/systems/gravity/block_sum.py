@@ -18,7 +18,10 @@ from newtonia.systems.gravity.pairs import Bodies, softened_square
 from newtonia.systems.gravity.tolerances import LANES, LANES_AT_ONCE
 
 # The first rows in a block of a position, its residual, Σ m (xⱼ − x) / s³ and Σ m / s.
-PLACE, RESIDUAL, PULL, DEPTH = 0, 3, 6, 9
+PLACE = 0
+RESIDUAL = 3
+PULL = 6
+DEPTH = 9
 Block = Annotated[NDArray[np.float64], Shape("float64", (DEPTH + 1, LANES))]
 
 
@@ -63,43 +66,54 @@ def lane(block: Block, first_row: int, k: int) -> Vec:
 
 @kernel(inline=True)
 def set_lane(block: Block, first_row: int, k: int, v: Vec) -> None:
-    block[first_row, k], block[first_row + 1, k], block[first_row + 2, k] = v.x, v.y, v.z
+    block[first_row, k] = v.x
+    block[first_row + 1, k] = v.y
+    block[first_row + 2, k] = v.z
 
 
 @kernel(fastmath={"contract"})
 def sum_block(sources: Sources, state: State, start: int, size: int, count: int, own: int) -> None:
     """Sum the pulls of `count` sources on `size` bodies, which are the sources from `own` on."""
-    crowd, block = sources.crowd, sources.block
+    crowd = sources.crowd
+    block = sources.block
     width = (size + LANES_AT_ONCE - 1) // LANES_AT_ONCE * LANES_AT_ONCE
     for k in range(width):
         block[PLACE, k] = math.nan  # in a spare lane, this passes quietly through the arithmetic
         set_lane(block, PULL, k, Vec(0.0, 0.0, 0.0))
         block[DEPTH, k] = 0.0
-    order, x, residuals = crowd.order, state.position, crowd.bodies.residuals
+    order = crowd.order
+    x = state.position
+    residuals = crowd.bodies.residuals
     for k in range(size):
         i = unsigned(order[unsigned(start + k)])
         set_lane(block, PLACE, k, row(x, i))
         set_lane(block, RESIDUAL, k, row(residuals, i))
 
-    rows, x, residuals, masses = sources.rows, sources.position, sources.residuals, sources.mass
+    rows = sources.rows
+    x = sources.position
+    residuals = sources.residuals
+    masses = sources.mass
     softening_squared = crowd.bodies.softening_squared
     for n in range(count):
         j = unsigned(rows[n])
-        there, residual, mass = row(x, j), row(residuals, j), masses[j]
-        for k in range(width if mass > 0.0 else 0):
-            apart = (there - lane(block, PLACE, k)) + (residual - lane(block, RESIDUAL, k))
-            square = softening_squared + apart.x * apart.x + apart.y * apart.y + apart.z * apart.z
-            nearness = 1.0 / math.sqrt(math.inf if k == n - own else square)
-            pull = apart * (mass * nearness * (nearness * nearness))
-            set_lane(block, PULL, k, lane(block, PULL, k) + pull)
-            block[DEPTH, k] += mass * nearness
+        there = row(x, j)
+        residual = row(residuals, j)
+        mass = masses[j]
+        if mass > 0.0:
+            for k in range(width):
+                apart = (there - lane(block, PLACE, k)) + (residual - lane(block, RESIDUAL, k))
+                square = (
+                    softening_squared + apart.x * apart.x + apart.y * apart.y + apart.z * apart.z
+                )
+                nearness = 1.0 / math.sqrt(math.inf if k == n - own else square)
+                pull = apart * (mass * nearness * (nearness * nearness))
+                set_lane(block, PULL, k, lane(block, PULL, k) + pull)
+                block[DEPTH, k] += mass * nearness
 
-    G, depths, acceleration, pushing = (
-        crowd.bodies.G,
-        crowd.depths,
-        state.acceleration,
-        crowd.pushing,
-    )
+    G = crowd.bodies.G
+    depths = crowd.depths
+    acceleration = state.acceleration
+    pushing = crowd.pushing
     for k in range(size):
         depths[unsigned(start + k)] = block[DEPTH, k]
         if pushing:

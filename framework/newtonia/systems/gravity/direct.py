@@ -22,7 +22,9 @@ def sum_all(sources: Sources, state: State) -> None:
 
 
 def build(plan: Plan, crowd: ManyBodies) -> Hook:
-    state, bodies, count = plan.state, crowd.bodies, len(crowd.order)
+    state = plan.state
+    bodies = crowd.bodies
+    count = len(crowd.order)
     arrays = bodies.rows[: bodies.masses], state.position, bodies.residuals, state.mass
     if (pairs := count * bodies.masses) < 2 * PAIRS_PER_THREAD:
         return plan.bind(sum_all, Sources.of(crowd, *arrays))

@@ -116,7 +116,8 @@ def quadrupole(data: Extended, state: State, i: int, j: int) -> tuple[float, Vec
 def distance_between(data: Extended, state: State, i: int, j: int) -> float:
     r = norm(row(state.position, j) - row(state.position, i))
     if r == 0.0 and data.radius[i] + data.radius[j] == 0.0:
-        state.culprit, state.other = min(i, j), max(i, j)
+        state.culprit = min(i, j)
+        state.other = max(i, j)
         raise Fault(SAME_PLACE)
     return r
 

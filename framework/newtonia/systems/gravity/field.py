@@ -11,14 +11,16 @@ class Field(Record):
 
 @kernel
 def add_weight(field: Field, state: State) -> None:
-    g, acceleration = row(field.g, 0), state.acceleration
+    g = row(field.g, 0)
+    acceleration = state.acceleration
     for i in selected_rows(state):  # `accelerate` then clears the rows that do not move
         add_to(acceleration, i, g)
 
 
 @kernel
 def potential_energy(field: Field, state: State) -> float:
-    g, total = row(field.g, 0), 0.0
+    g = row(field.g, 0)
+    total = 0.0
     for i in range(len(state.mass)):
         if state.moves[i]:
             total -= state.mass[i] * dot(g, row(state.position, i))

@@ -32,18 +32,28 @@ class Bodies(Record):
 def softened_square(bodies: Bodies, state: State, i: int, j: int, apart: Vec) -> float:
     square = dot(apart, apart) + bodies.softening_squared
     if square == 0.0:
-        state.culprit, state.other = min(i, j), max(i, j)
+        state.culprit = min(i, j)
+        state.other = max(i, j)
         raise Fault(SAME_PLACE)
     return square
 
 
 @kernel
 def attract(bodies: Bodies, state: State) -> None:
-    rows, x, mass, acceleration = bodies.rows, state.position, state.mass, state.acceleration
-    G, moving, masses, residuals = bodies.G, bodies.moving_masses, bodies.masses, bodies.residuals
+    rows = bodies.rows
+    x = state.position
+    mass = state.mass
+    acceleration = state.acceleration
+    G = bodies.G
+    moving = bodies.moving_masses
+    masses = bodies.masses
+    residuals = bodies.residuals
     for a in range(1, len(rows)):
-        i, total = unsigned(rows[a]), Vec(0.0, 0.0, 0.0)
-        here, residual, own_mass = row(x, i), row(residuals, i), mass[i]
+        i = unsigned(rows[a])
+        total = Vec(0.0, 0.0, 0.0)
+        here = row(x, i)
+        residual = row(residuals, i)
+        own_mass = mass[i]
         for b in range(masses if a >= masses else min(a, moving)):
             j = unsigned(rows[unsigned(b)])
             apart = (row(x, j) - here) + (row(residuals, j) - residual)
@@ -56,10 +66,14 @@ def attract(bodies: Bodies, state: State) -> None:
 
 @kernel
 def pair_energy(bodies: Bodies, state: State) -> float:
-    rows, x, mass, total = bodies.rows, state.position, state.mass, 0.0
+    rows = bodies.rows
+    x = state.position
+    mass = state.mass
+    total = 0.0
     for a in range(bodies.masses):
         for b in range(a):
-            i, j = rows[a], rows[b]
+            i = rows[a]
+            j = rows[b]
             square = softened_square(bodies, state, i, j, row(x, j) - row(x, i))
             total -= bodies.G * mass[i] * mass[j] / math.sqrt(square)
     return total
@@ -67,7 +81,8 @@ def pair_energy(bodies: Bodies, state: State) -> float:
 
 def energy_on(bodies: Bodies, state: State, marked: Flags) -> float:
     """U of the pairs that have a marked body."""
-    rows, total = bodies.rows[: bodies.masses], 0.0
+    rows = bodies.rows[: bodies.masses]
+    total = 0.0
     for i in rows[marked[rows]]:
         others = rows[~marked[rows] | (rows > i)]
         squares = ((state.position[others] - state.position[i]) ** 2).sum(axis=1)

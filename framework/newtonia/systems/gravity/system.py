@@ -131,7 +131,8 @@ class Gravity(System):
 
     def _add_field(self, plan: Plan) -> None:
         field = Field(g=np.array([self.field]))
-        push, potential = plan.bind(add_weight, field), plan.bind(potential_energy, field)
+        push = plan.bind(add_weight, field)
+        potential = plan.bind(potential_energy, field)
         plan.add_force("Gravity", push, potential, uniform=True, local=True)
         plan.upkeep.follow_settings(self, ["field"], lambda: np.copyto(field.g, self.field or ()))
         state = plan.state
@@ -145,7 +146,8 @@ class Gravity(System):
             )
 
     def _add_attraction(self, plan: Plan, G: float) -> None:
-        moves, massive = plan.state.moves, plan.has(Position) & (plan.state.mass > 0)
+        moves = plan.state.moves
+        massive = plan.has(Position) & (plan.state.mass > 0)
         plan.upkeep.pin(moves | massive)
         if plan.is_complete and not (massive.any() and (massive | moves).sum() > 1):
             plan.warnings.append(
@@ -178,7 +180,8 @@ class Gravity(System):
 
         def update() -> bool:
             was_softened = bool(bodies.softening_squared)
-            bodies.G, bodies.softening_squared = self.G or 0.0, self.softening * self.softening
+            bodies.G = self.G or 0.0
+            bodies.softening_squared = self.softening * self.softening
             return bool(self.G) and was_softened == bool(self.softening)
 
         plan.upkeep.follow_settings(self, ("G", "softening"), update)

@@ -17,7 +17,8 @@ from newtonia.systems.gravity.pairs import Bodies
 
 def time_scale(bodies: Bodies, plan: Plan, radius: Floats) -> float:
     """`radius` is that of each row's uniform ball, or zero for a point."""
-    state, sources = plan.state, bodies.rows[: bodies.masses]
+    state = plan.state
+    sources = bodies.rows[: bodies.masses]
     mass = state.mass
     principals = sources[np.argsort(-mass[sources], kind="stable")[: limits.PRINCIPAL_BODIES]]
     with np.errstate(all="ignore"):  # a body's distance from itself is zero
@@ -29,7 +30,8 @@ def time_scale(bodies: Bodies, plan: Plan, radius: Floats) -> float:
     times = np.sort(times[(times > 0) & (times < math.inf)])
     if len(times) == 0:
         return math.inf
-    shortest, typical = float(times[0]), float(times[len(times) // 2])
+    shortest = float(times[0])
+    typical = float(times[len(times) // 2])
     if plan.fixed_step and not (plan.crowded or plan.subdivides):
         return shortest
     floor = min(typical * limits.SHORTEST_SHARE_OF_TYPICAL, shortest * limits.MOST_PAIR_STEPS)
@@ -74,7 +76,11 @@ def orbit_times(
     held = np.where(energy < 0, tide, 0.0)
     partner = np.where(held.any(axis=1), held.argmax(axis=1), tide.argmax(axis=1))
     pick = np.arange(len(rows)), partner
-    x, v, mu, r, energy = x[pick], v[pick], mu[pick], r[pick], energy[pick]
+    x = x[pick]
+    v = v[pick]
+    mu = mu[pick]
+    r = r[pick]
+    energy = energy[pick]
 
     now = np.minimum(np.sqrt(r**3 / mu), r / np.sqrt(squares(v)))
     p = squares(np.cross(x, v)) / mu

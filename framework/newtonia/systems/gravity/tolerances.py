@@ -54,16 +54,19 @@ TYPICAL_LIST = 400
 # --- Close encounters in a crowd
 
 # Masses are a cloud if those beyond the heaviest so many hold more than this share of them all.
-MOST_EXACT_MASSES, CLOUD_SHARE = 64, 0.01
+MOST_EXACT_MASSES = 64
+CLOUD_SHARE = 0.01
 # The common step's tolerance, as in `integrator/crowd.py`; and that with a softening.
-COMMON_TOLERANCE, SOFTENED_TOLERANCE = 3e-6, 1e-4
+COMMON_TOLERANCE = 3e-6
+SOFTENED_TOLERANCE = 1e-4
 # A body's own step is this share of the time in which it passes or falls onto its nearest partner.
 ACCURACY = 0.04
 # Those hold from so many masses on. Fewer can afford more, up to the method for a few bodies.
 FULL_CROWD = 300
 # A body reaches so many times as far as a typical one flies in a common step; but no further than
 # where its kick in that step is the last share of a typical speed.
-REACH_OF_FLIGHT, NEGLIGIBLE_KICK = 8.0, 2.5e-6
+REACH_OF_FLIGHT = 8.0
+NEGLIGIBLE_KICK = 2.5e-6
 # And so many times the radius at which an orbit round it turns by a radian in that step.
 REACH_OF_FALL = 12.0
 # A body with all of the mass takes so many whole steps as that step, since its well is so deep.
@@ -78,6 +81,8 @@ FASTEST_PASSER = 16.0
 FEW_MASSES = 32
 # A plunge is not followed within this share of the reach, if its energy is under the second share
 # of the depth there. That leaves out under a thousandth of the orbit's period.
-DEEP, PARABOLIC = 1e-4, 0.01
+DEEP = 1e-4
+PARABOLIC = 0.01
 # A step of its own is at least this share of the common one, which holds at most so many blocks.
-SHORTEST_BLOCK, MOST_BLOCKS = 2.0**-50, 20_000_000
+SHORTEST_BLOCK = 2.0**-50
+MOST_BLOCKS = 20_000_000

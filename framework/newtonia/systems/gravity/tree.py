@@ -26,7 +26,8 @@ from newtonia.systems.gravity.tolerances import (
 )
 
 START, STOP, AFTER = range(3)
-MASS, RADIUS = 3, 4
+MASS = 3
+RADIUS = 4
 Points = Annotated[NDArray[np.float64], Shape("float64", (None, 4))]  # x, y, z and MASS
 
 
@@ -49,22 +50,33 @@ class Tree(Record):
 def grow(tree: Tree, state: State) -> None:
     for k, i in enumerate(tree.crowd.bodies.rows):
         put(tree.points, k, row(state.position, i))
-        tree.points[k, MASS], tree.crowd.order[k] = state.mass[i], i
-    spans, waiting = tree.spans, tree.waiting
-    waiting[0, START], waiting[0, STOP] = 0, len(tree.crowd.order)
-    pending, cells, grouped, tree.group_count = 1, 0, 0, 0
+        tree.points[k, MASS] = state.mass[i]
+        tree.crowd.order[k] = i
+    spans = tree.spans
+    waiting = tree.waiting
+    waiting[0, START] = 0
+    waiting[0, STOP] = len(tree.crowd.order)
+    pending = 1
+    cells = 0
+    grouped = 0
+    tree.group_count = 0
     while pending:
         pending -= 1
-        start, stop = waiting[pending, START], waiting[pending, STOP]
-        spans[cells, START], spans[cells, STOP] = start, stop
+        start = waiting[pending, START]
+        stop = waiting[pending, STOP]
+        spans[cells, START] = start
+        spans[cells, STOP] = stop
         axis = enclose(tree, cells)
         if stop - start <= GROUP_SIZE and start >= grouped:
-            tree.groups[tree.group_count], grouped = cells, stop
+            tree.groups[tree.group_count] = cells
+            grouped = stop
             tree.group_count += 1
         if stop - start > LEAF_SIZE:
             middle = halve(tree, cells, axis)
-            waiting[pending, START], waiting[pending, STOP] = middle, stop
-            waiting[pending + 1, START], waiting[pending + 1, STOP] = start, middle
+            waiting[pending, START] = middle
+            waiting[pending, STOP] = stop
+            waiting[pending + 1, START] = start
+            waiting[pending + 1, STOP] = middle
             pending += 2
         cells += 1
     for cell in range(cells - 1, -1, -1):
@@ -74,7 +86,9 @@ def grow(tree: Tree, state: State) -> None:
 @kernel
 def enclose(tree: Tree, cell: int) -> int:
     """Find a cell's box, and give the axis of its longest side."""
-    points, start, stop = tree.points, tree.spans[cell, START], tree.spans[cell, STOP]
+    points = tree.points
+    start = tree.spans[cell, START]
+    stop = tree.spans[cell, STOP]
     low = high = row(points, start)
     for k in range(start + 1, stop):
         here = row(points, k)
@@ -89,9 +103,12 @@ def enclose(tree: Tree, cell: int) -> int:
 @kernel
 def halve(tree: Tree, cell: int, axis: int) -> int:
     """Move the points of the lower half to the front, and give where the others start."""
-    points, order = tree.points, tree.crowd.order
-    start, stop = int(tree.spans[cell, START]), int(tree.spans[cell, STOP])
-    plane, middle = tree.low[cell, axis] / 2 + tree.high[cell, axis] / 2, start
+    points = tree.points
+    order = tree.crowd.order
+    start = int(tree.spans[cell, START])
+    stop = int(tree.spans[cell, STOP])
+    plane = tree.low[cell, axis] / 2 + tree.high[cell, axis] / 2
+    middle = start
     for k in range(start, stop):
         below = bool(points[k, axis] < plane)  # to swap regardless is quicker than to branch
         for part in range(MASS + 1):
@@ -104,9 +121,16 @@ def halve(tree: Tree, cell: int, axis: int) -> int:
 @kernel
 def weigh(tree: Tree, cell: int) -> None:
     """Find a cell's mass, centre and radius from its points, or from its two halves."""
-    spans, weights, points = tree.spans, tree.weights, tree.points
-    start, stop, low, high = spans[cell, START], spans[cell, STOP], tree.low, tree.high
-    corner, moment, mass = row(low, cell), Vec(0.0, 0.0, 0.0), 0.0
+    spans = tree.spans
+    weights = tree.weights
+    points = tree.points
+    start = spans[cell, START]
+    stop = spans[cell, STOP]
+    low = tree.low
+    high = tree.high
+    corner = row(low, cell)
+    moment = Vec(0.0, 0.0, 0.0)
+    mass = 0.0
     if stop - start <= LEAF_SIZE:
         spans[cell, AFTER] = cell + 1
         for k in range(start, stop):
@@ -119,10 +143,12 @@ def weigh(tree: Tree, cell: int) -> None:
             moment += weights[half, MASS] * (row(weights, half) - corner)
             mass += weights[half, MASS]
     centre = corner + moment / mass if mass > 0.0 else corner
-    near, far = centre - corner, row(high, cell) - centre
+    near = centre - corner
+    far = row(high, cell) - centre
     radius = norm(Vec(max(near.x, far.x), max(near.y, far.y), max(near.z, far.z)))
     put(weights, cell, centre)
-    weights[cell, MASS], weights[cell, RADIUS] = mass, radius
+    weights[cell, MASS] = mass
+    weights[cell, RADIUS] = radius
 
 
 @kernel(inline=True)
@@ -135,19 +161,27 @@ def list_source(sources: Sources, count: int, place: Vec, mass: float) -> int:
 @kernel
 def list_sources(tree: Tree, group: int, sources: Sources) -> int:
     """List the group's own points, and then whatever else pulls on it. Give their number."""
-    spans, weights, points = tree.spans, tree.weights, tree.points
-    low, high, count = row(tree.low, group), row(tree.high, group), 0
+    spans = tree.spans
+    weights = tree.weights
+    points = tree.points
+    low = row(tree.low, group)
+    high = row(tree.high, group)
+    count = 0
     for k in range(spans[group, START], spans[group, STOP]):
         count = list_source(sources, count, row(points, k), points[k, MASS])
-    cell, opening = 0, (tree.theta / WIDTH_PER_RADIUS) ** 2
+    cell = 0
+    opening = (tree.theta / WIDTH_PER_RADIUS) ** 2
     while cell < spans[0, AFTER]:
-        centre, after = row(weights, cell), spans[cell, AFTER]
-        under, over = low - centre, centre - high
+        centre = row(weights, cell)
+        after = spans[cell, AFTER]
+        under = low - centre
+        over = centre - high
         gap = Vec(max(under.x, over.x, 0.0), max(under.y, over.y, 0.0), max(under.z, over.z, 0.0))
         if cell <= group < after:
             cell = after if cell == group else cell + 1
         elif weights[cell, RADIUS] ** 2 <= opening * dot(gap, gap):
-            count, cell = list_source(sources, count, centre, weights[cell, MASS]), after
+            count = list_source(sources, count, centre, weights[cell, MASS])
+            cell = after
         else:
             if after == cell + 1:
                 for k in range(spans[cell, START], spans[cell, STOP]):
@@ -160,13 +194,15 @@ def list_sources(tree: Tree, group: int, sources: Sources) -> int:
 def sum_groups(tree: Tree, sources: Sources, state: State, start: int, stop: int) -> None:
     for group in tree.groups[start:stop]:
         count = list_sources(tree, group, sources)
-        first, last = tree.spans[group, START], tree.spans[group, STOP]
+        first = tree.spans[group, START]
+        last = tree.spans[group, STOP]
         for k in range(first, last, LANES):
             sum_block(sources, state, k, min(LANES, last - k), count, k - first)
 
 
 def build(plan: Plan, crowd: ManyBodies, theta: float) -> Hook:
-    state, count = plan.state, len(crowd.order)
+    state = plan.state
+    count = len(crowd.order)
     tree = Tree(
         crowd=crowd,
         theta=theta,
@@ -179,7 +215,8 @@ def build(plan: Plan, crowd: ManyBodies, theta: float) -> Hook:
         groups=np.empty(count, np.int64),
     )
     listed = min(crowd.bodies.masses, math.ceil(TYPICAL_LIST / max(theta, 1e-3) ** 3))
-    rows, no_residuals = np.arange(count), np.zeros((count, 3))
+    rows = np.arange(count)
+    no_residuals = np.zeros((count, 3))
 
     def sum_piece(start: int, stop: int) -> None:
         sources = Sources.of(crowd, rows, np.empty((count, 3)), no_residuals, np.empty(count))

@@ -27,13 +27,15 @@ def factorise(band: Band, shift: complex, factors: Complexes) -> None:
     for k in range(band.size * (2 * band.width + 1)):
         factors[k] = complex(-band.entries[k], 0.0)
     for k in range(band.size):
-        pivot, last = entry(band, k, k), min(band.size, k + band.width + 1)
+        pivot = entry(band, k, k)
+        last = min(band.size, k + band.width + 1)
         factors[pivot] = reciprocal(shift + factors[pivot])
         for row in range(k + 1, last):
             first = entry(band, row, k)
             factors[first] = multiple = factors[first] * factors[pivot]
-            for j in range(1, last - k if multiple.real or multiple.imag else 0):
-                factors[first + j] -= multiple * factors[pivot + j]
+            if multiple.real or multiple.imag:
+                for j in range(1, last - k):
+                    factors[first + j] -= multiple * factors[pivot + j]
 
 
 @kernel

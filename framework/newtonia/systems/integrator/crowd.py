@@ -33,7 +33,8 @@ ONE_BODY = 256.0
 ENERGY_SHARE = 3e-3
 # Halving a step divides its error by 16. So it is taken again above the first multiple of what is
 # allowed, and the next is doubled below the second.
-REJECTED, ROOMY = 8.0, 1 / 64
+REJECTED = 8.0
+ROOMY = 1 / 64
 
 
 class Encounters(Record):

@@ -32,7 +32,8 @@ def require_method(method: Any) -> Any:
 
 def build(plan: Plan, method: Method) -> Hook:
     plan.upkeep.pin(plan.has())  # the method is handed them all
-    state, size = plan.state, equations.length_of_y(plan.state)
+    state = plan.state
+    size = equations.length_of_y(plan.state)
     name = f"Integrator's method {getattr(method, '__name__', type(method).__name__)}"
 
     def as_y(values: Any) -> Floats:
@@ -47,7 +48,8 @@ def build(plan: Plan, method: Method) -> Hook:
         return dy
 
     def step(h: float) -> None:
-        time, y = state.time, np.empty(size)
+        time = state.time
+        y = np.empty(size)
         equations.pack(state, y)
         try:
             equations.unpack(state, as_y(method(rate, time, y, h)))

@@ -16,7 +16,8 @@ from newtonia.core.plan.state import State
 from newtonia.systems.integrator.runge_kutta import Stages, Weights, stage_rate
 from newtonia.systems.integrator.strides import Stride
 
-TERMS, FROM_THE_ENDS = 7, 3
+TERMS = 7
+FROM_THE_ENDS = 3
 
 
 class Dense(Record):
@@ -40,17 +41,22 @@ def build(stages: Stages, a: Sequence[Weights], d: Sequence[Weights]) -> Dense:
 def weigh_changes(dense: Dense, stages: Stages, i: int, h: float, total: Floats) -> None:
     """total = h Σⱼ weights[i, j] (kⱼ − k₀). Some weights are large, and would magnify rounding."""
     clear(total)
-    first, count = stages.k[0], len(stages.k)
+    first = stages.k[0]
+    count = len(stages.k)
     for j in range(1, dense.weights.shape[1]):
         if dense.weights[i, j] != 0.0:
-            weight, k = h * dense.weights[i, j], stages.k[j] if j < count else dense.k[j - count]
+            weight = h * dense.weights[i, j]
+            k = stages.k[j] if j < count else dense.k[j - count]
             for n in range(len(total)):
                 total[n] += weight * (k[n] - first[n])
 
 
 @kernel
 def find_terms(dense: Dense, stages: Stages, state: State, stride: Stride, spare: Floats) -> None:
-    h, y, terms, extra = stride.h, stages.y, dense.terms, len(dense.c)
+    h = stride.h
+    y = stages.y
+    terms = dense.terms
+    extra = len(dense.c)
     stage_rate(stages, state, stride.start + h, stages.trial, dense.k[0])
     for i in range(extra):
         weigh_changes(dense, stages, i, h, spare)
@@ -58,8 +64,12 @@ def find_terms(dense: Dense, stages: Stages, state: State, stride: Stride, spare
         add_scaled(spare, 1.0, y)
         stage_rate(stages, state, stride.start + dense.c[i] * h, spare, dense.k[i + 1])
     for n in range(len(y)):
-        change, first, last = stages.trial[n] - y[n], h * stages.k[0, n], h * dense.k[0, n]
-        terms[0, n], terms[1, n], terms[2, n] = change, first - change, 2 * change - first - last
+        change = stages.trial[n] - y[n]
+        first = h * stages.k[0, n]
+        last = h * dense.k[0, n]
+        terms[0, n] = change
+        terms[1, n] = first - change
+        terms[2, n] = 2 * change - first - last
     for i in range(FROM_THE_ENDS, TERMS):
         weigh_changes(dense, stages, extra + i - FROM_THE_ENDS, h, terms[i])
     dense.is_found = True
@@ -71,7 +81,8 @@ def interpolate(
 ) -> None:
     if not dense.is_found:
         find_terms(dense, stages, state, stride, result)
-    terms, y = dense.terms, stages.y
+    terms = dense.terms
+    y = stages.y
     for n in range(len(result)):
         value = terms[TERMS - 1, n]
         for i in range(TERMS - 2, -1, -1):

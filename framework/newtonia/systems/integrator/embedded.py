@@ -44,7 +44,8 @@ from newtonia.systems.integrator.stiffness import (
 from newtonia.systems.integrator.strides import Stride, Strides, build_strides, may_run_ahead
 
 WIDEST_GAP = 0.27  # between the stages of Dormand and Prince, as a share of the stride
-NUDGE, NUDGE_EVERY = 2.0**-40, 8
+NUDGE = 2.0**-40
+NUDGE_EVERY = 8
 
 
 class Embedded(Record):
@@ -111,7 +112,8 @@ def add_dense_output(
 
 def add_implicit_method(plan: Plan, method: Embedded) -> None:
     """It is built, and compiled, only when the motion first proves stiff."""
-    state, method.stiffness = plan.state, Stiffness.of(plan)
+    state = plan.state
+    method.stiffness = Stiffness.of(plan)
     shared = method.stride, method.stages, method.stiffness.band, method.dense.terms
     method.attempt_implicit = lazy_hook(state, lambda: radau_iia.build_attempt(plan, *shared))
     method.read_implicit = lazy_hook(state, lambda: radau_iia.build_reading(plan, *shared))
@@ -148,7 +150,9 @@ def build_embedded(plan: Plan, method: Embedded, order: int) -> Hook:
 
 @kernel
 def begin(method: Embedded, state: State) -> None:
-    stride, stages, stiffness = method.stride, method.stages, method.stiffness
+    stride = method.stride
+    stages = method.stages
+    stiffness = method.stiffness
     if stride.h == 0.0:
         pack(state, stages.y)
         rate(state, stride.start, stages.y, stages.k[0])
@@ -222,7 +226,8 @@ def look_along_stride(method: Embedded, state: State) -> None:
 
 @kernel(inline=True)
 def try_stride(method: Embedded, state: State) -> float:
-    stride, stages = method.stride, method.stages
+    stride = method.stride
+    stages = method.stages
     tolerance = method.free_tolerance if stride.runs_free else method.tolerance
     if method.stiffness.implicit:
         return call(method.attempt_implicit, state, max(tolerance, SMALLEST_IMPLICIT_TOLERANCE))
@@ -241,7 +246,8 @@ def try_stride(method: Embedded, state: State) -> float:
 def rounding_share(method: Embedded, state: State) -> float:
     """(ω h)². Only its order of magnitude matters, so one ω serves for several strides."""
     if method.nudge_in == 0:
-        method.omega_squared, method.nudge_in = find_omega_squared(method, state), NUDGE_EVERY
+        method.omega_squared = find_omega_squared(method, state)
+        method.nudge_in = NUDGE_EVERY
     method.nudge_in -= 1
     return min(1.0, max(LEAST_ROUNDING, method.omega_squared * method.stride.h**2))
 
@@ -249,21 +255,27 @@ def rounding_share(method: Embedded, state: State) -> float:
 @kernel(inline=True)
 def find_omega_squared(method: Embedded, state: State) -> float:
     """The change of acceleration per change of position, by one nudge."""
-    stages, near, n, omega_squared = method.stages, method.error, 3 * state.selected_count, 0.0
+    stages = method.stages
+    near = method.error
+    n = 3 * state.selected_count
+    omega_squared = 0.0
     copy_into(near, stages.y)
     for j in range(n):
         near[j] += method.nudges[j] * (abs(near[j]) + state.length)
     stage_rate(stages, state, method.stride.start, near, stages.k[1])
-    for j in range(n if state.length else 0):
-        change = abs(stages.k[1, n + j] - stages.k[0, n + j])
-        omega_squared = max(omega_squared, change / (NUDGE * (abs(stages.y[j]) + state.length)))
+    if state.length:
+        for j in range(n):
+            change = abs(stages.k[1, n + j] - stages.k[0, n + j])
+            omega_squared = max(omega_squared, change / (NUDGE * (abs(stages.y[j]) + state.length)))
     return omega_squared
 
 
 @kernel
 def estimate(method: Embedded, state: State, tolerance: float, rounding: float) -> float:
     """The trial step's error, as a multiple of what is allowed."""
-    stages, h, first = method.stages, method.stride.h, len(method.stages.k) + 1
+    stages = method.stages
+    h = method.stride.h
+    first = len(method.stages.k) + 1
     size = 0.0
     for i in range(first, len(stages.weights)):
         weigh(stages, i, h, method.error[: selected_length(state)])
@@ -304,7 +316,8 @@ def may_hold_jump(method: Embedded, state: State) -> bool:
 
 @kernel
 def read(method: Embedded, state: State, s: float) -> None:
-    stride, stiffness = method.stride, method.stiffness
+    stride = method.stride
+    stiffness = method.stiffness
     if s == 1.0 or not len(method.dense.terms):
         unpack(state, method.stages.trial)
     elif stiffness.implicit:

@@ -19,7 +19,9 @@ from newtonia.core.plan.rigid_body import update_angular_velocity
 from newtonia.core.plan.state import State, accelerate, selected_rows, turning_rows
 
 SLENDER = 1e3  # roughly, the greatest moment of inertia over the least
-MOMENTUM, SPIN_SIZE = COLUMNS, COLUMNS + 3  # where L begins in a body's part of y, and ends
+# Where L begins in a body's part of y, and ends.
+MOMENTUM = COLUMNS
+SPIN_SIZE = COLUMNS + 3
 
 
 def room_for_y(state: State) -> int:
@@ -49,7 +51,9 @@ def vec_at(y: Floats, k: int) -> Vec:
 
 @kernel(inline=True)
 def set_vec(y: Floats, k: int, v: Vec) -> None:
-    y[unsigned(k)], y[unsigned(k + 1)], y[unsigned(k + 2)] = v.x, v.y, v.z
+    y[unsigned(k)] = v.x
+    y[unsigned(k + 1)] = v.y
+    y[unsigned(k + 2)] = v.z
 
 
 @kernel(inline=True)
@@ -65,7 +69,9 @@ def is_slender(state: State, i: int) -> bool:
 
 @kernel
 def pack(state: State, y: Floats) -> None:
-    n, x, v = 3 * state.selected_count, state.position, state.velocity
+    n = 3 * state.selected_count
+    x = state.position
+    v = state.velocity
     for k, i in enumerate(selected_rows(state)):
         set_vec(y, 3 * k, row(x, unsigned(i)))
         set_vec(y, n + 3 * k, row(v, unsigned(i)))
@@ -82,12 +88,15 @@ def pack(state: State, y: Floats) -> None:
         k += SPIN_SIZE
     copy_into(y[k:], state.quantities)
     k += len(state.quantities)
-    y[k], y[k + 1] = state.dissipated, state.supplied
+    y[k] = state.dissipated
+    y[k + 1] = state.supplied
 
 
 @kernel
 def unpack(state: State, y: Floats) -> None:
-    n, x, v = 3 * state.selected_count, state.position, state.velocity
+    n = 3 * state.selected_count
+    x = state.position
+    v = state.velocity
     for k, i in enumerate(selected_rows(state)):
         put(x, unsigned(i), vec_at(y, 3 * k))
         put(v, unsigned(i), vec_at(y, n + 3 * k))
@@ -107,7 +116,8 @@ def unpack(state: State, y: Floats) -> None:
         k += SPIN_SIZE
     copy_into(state.quantities, y[k : k + len(state.quantities)])
     k += len(state.quantities)
-    state.dissipated, state.supplied = y[k], y[k + 1]
+    state.dissipated = y[k]
+    state.supplied = y[k + 1]
     state.fresh = False
 
 
@@ -117,17 +127,22 @@ def rate(state: State, time: float, y: Floats, dy: Floats) -> None:
     unpack(state, y)
     state.time = time
     accelerate(state)
-    n, v, a = 3 * state.selected_count, state.velocity, state.acceleration
+    n = 3 * state.selected_count
+    v = state.velocity
+    a = state.acceleration
     for k, i in enumerate(selected_rows(state)):
         set_vec(dy, 3 * k, row(v, unsigned(i)))
         set_vec(dy, n + 3 * k, row(a, unsigned(i)))
     k = 2 * n
     for i in turning_rows(state):
         # dq/dt = ½ ω q, and dL/dt = τ
-        omega, w, u = row(state.angular_velocity, i), y[k], vec_at(y, k + 1)
+        omega = row(state.angular_velocity, i)
+        w = y[k]
+        u = vec_at(y, k + 1)
         dy[k] = -0.5 * dot(omega, u)
         set_vec(dy, k + 1, 0.5 * (w * omega + cross(omega, u)))
-        own_omega, torque = to_body(state.orientation, i, omega), row(state.torque, i)
+        own_omega = to_body(state.orientation, i, omega)
+        torque = row(state.torque, i)
         set_vec(dy, k + TURNED, own_omega)
         dy[k + ABOUT_Z] = omega.z
         if is_slender(state, i):  # Euler's equations
@@ -138,4 +153,5 @@ def rate(state: State, time: float, y: Floats, dy: Floats) -> None:
         k += SPIN_SIZE
     copy_into(dy[k:], state.quantity_rates)
     k += len(state.quantities)
-    dy[k], dy[k + 1] = state.dissipation, state.supply
+    dy[k] = state.dissipation
+    dy[k + 1] = state.supply

@@ -28,22 +28,28 @@ def error_size(
 
     `rounding` is 1, or the share of a position's rounding that the forces pass on within h.
     """
-    n, fastest, worst, culprit = 3 * state.selected_count, 0.0, 0.0, state.culprit
+    n = 3 * state.selected_count
+    fastest = 0.0
+    worst = 0.0
+    culprit = state.culprit
     floor = ROUNDING_FLOOR / max(h, state.dt)
     for k in range(n, 2 * n, 3):
         fastest = max(fastest, size_at(start, k), size_at(end, k))
     for k, i in enumerate(selected_rows(state)):
-        x, v = 3 * k, n + 3 * k
+        x = 3 * k
+        v = n + 3 * k
         speed = max(size_at(start, v), size_at(end, v)) + SLOWEST_SHARE * fastest + NO_SPEED
         allowed = tolerance * speed + rounding * floor * (size_at(end, x) + state.length)
         found = max(size_at(error, v), size_at(error, x) / h)
         if found > worst * allowed and not starts_suddenly(state, start, end, v, h, tolerance):
-            worst, culprit = found / allowed, i
+            worst = found / allowed
+            culprit = i
     k = 2 * n
     for i in turning_rows(state):
         found = spin_error_size(state, i, start, end, error, k, tolerance, floor)
         if found > worst and not starts_suddenly(state, start, end, k + MOMENTUM, h, tolerance):
-            worst, culprit = found, i
+            worst = found
+            culprit = i
         k += SPIN_SIZE
     for j in range(k, k + len(state.quantities)):
         # One that passes through zero is measured by how much it changes in a whole step.

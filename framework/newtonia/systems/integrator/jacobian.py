@@ -22,7 +22,8 @@ NUDGE = 2.0**-26  # the root of rounding, as a share of each unknown's scale
 # than the allowed error, so a jump in a force cannot pass for a steep slope.
 RESTING_SHARE = 1e-2
 # Past these, in operations and in numbers, a stride would freeze the window or fill the memory.
-MOST_OPERATIONS, MOST_ENTRIES = 3e8, 2e6
+MOST_OPERATIONS = 3e8
+MOST_ENTRIES = 2e6
 
 
 class Band(Record):
@@ -70,8 +71,11 @@ def measure_band(band: Band, state: State) -> None:
 def relative_cost(band: Band, state: State) -> float:
     """Roughly how many explicit strides cost as much as one implicit."""
     measure_band(band, state)
-    size, width, length = float(band.size), float(band.width), selected_length(state)
-    evaluation, factoring = 15.0 * length + 300.0, 32.0 * size * width * width
+    size = float(band.size)
+    width = float(band.width)
+    length = selected_length(state)
+    evaluation = 15.0 * length + 300.0
+    factoring = 32.0 * size * width * width
     if factoring > MOST_OPERATIONS or 2 * size * width > MOST_ENTRIES:
         return math.inf
     evaluations = min(2 * width + 1, size) + 23.0
@@ -82,7 +86,10 @@ def relative_cost(band: Band, state: State) -> float:
 
 @kernel
 def put_in_order(band: Band, state: State, y: Floats, h: float) -> None:
-    n, fastest, count, turned = 3 * state.selected_count, 0.0, 0, 0
+    n = 3 * state.selected_count
+    fastest = 0.0
+    count = 0
+    turned = 0
     for k in range(n, 2 * n, 3):
         fastest = max(fastest, size_at(y, k))
     for k, i in enumerate(selected_rows(state)):
@@ -92,7 +99,8 @@ def put_in_order(band: Band, state: State, y: Floats, h: float) -> None:
             count = add_unknowns(band, count, 3 * k, 3, distance)
             count = add_unknowns(band, count, n + 3 * k, 3, speed)
         if turned < state.turning_count and turning_rows(state)[turned] == i:
-            first, turned = 2 * n + SPIN_SIZE * turned, turned + 1
+            first = 2 * n + SPIN_SIZE * turned
+            turned = turned + 1
             moment = state.inertia[i, 0, 0] + state.inertia[i, 1, 1] + state.inertia[i, 2, 2]
             momentum = size_at(y, first + MOMENTUM) + RESTING_SHARE * moment / h
             count = add_unknowns(band, count, first, MOMENTUM, 1.0)
@@ -104,7 +112,8 @@ def put_in_order(band: Band, state: State, y: Floats, h: float) -> None:
 @kernel
 def add_unknowns(band: Band, count: int, first: int, more: int, scale: float) -> int:
     for k in range(more):
-        band.order[count + k], band.scale[count + k] = first + k, scale if scale > 0.0 else 1.0
+        band.order[count + k] = first + k
+        band.scale[count + k] = scale if scale > 0.0 else 1.0
     return count + more
 
 
@@ -114,7 +123,8 @@ def find_jacobian(
 ) -> None:
     """At y, where the slope is f. `near` and `g` are spare."""
     measure_band(band, state)
-    size, width = band.size, band.width
+    size = band.size
+    width = band.width
     reserve(band, "order", size)
     reserve(band, "scale", size)
     reserve(band, "entries", size * (2 * width + 1))

@@ -40,7 +40,8 @@ class Moves(Record):
 
 
 def build_moves(plan: Plan, implicit: bool) -> Moves:
-    state, moves = plan.state, Moves(twist=Hook(), swing=Hook())
+    state = plan.state
+    moves = Moves(twist=Hook(), swing=Hook())
     if len(state.turning) or state.twisted.any():
         moves.twist = plan.bind(twist, state)
         moves.swing = plan.bind(swing, state)
@@ -99,7 +100,9 @@ def swing(_: Record, state: State, h: float) -> None:
 def implicit_kick(moves: Moves, state: State, h: float) -> None:
     """Solve v' = v + a(v') h by repetition. An explicit kick would lose an order under drag."""
     remember_selected(moves.before_kick, state)
-    rows, turning, first_change = selected_rows(state), turning_rows(state), 0.0
+    rows = selected_rows(state)
+    turning = turning_rows(state)
+    first_change = 0.0
     for attempt in range(MOST_IMPLICIT_PASSES):
         for i in rows:
             put(moves.guess, i, row(state.velocity, i))
@@ -133,9 +136,12 @@ def implicit_kick(moves: Moves, state: State, h: float) -> None:
 @kernel
 def largest_change(rows: Ints, old: Vectors, new: Vectors) -> tuple[float, float, int]:
     """The largest change of any row, the largest row, and which row changed most."""
-    change, size, where = 0.0, 0.0, 0
+    change = 0.0
+    size = 0.0
+    where = 0
     for i in rows:
         size = max(size, norm(row(new, i)))
         if norm(row(new, i) - row(old, i)) > change:
-            change, where = norm(row(new, i) - row(old, i)), i
+            change = norm(row(new, i) - row(old, i))
+            where = i
     return change, size, where

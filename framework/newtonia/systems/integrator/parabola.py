@@ -16,7 +16,9 @@ from newtonia.systems.integrator import dormand_prince
 
 @kernel
 def coast(_: Record, state: State, h: float) -> None:
-    x, v, finite = state.position.flat, state.velocity.flat, True
+    x = state.position.flat
+    v = state.velocity.flat
+    finite = True
     for k in range(state.position.size):
         finite &= bool(abs(x[k] + v[k] * h) < math.inf)
     if not finite:
@@ -44,7 +46,9 @@ def fall(_: Record, state: State, h: float) -> None:
 
 @kernel(inline=True)
 def move(position: Floats, velocity: Floats, acceleration: Floats, h: float) -> None:
-    x, v, a = position.flat, velocity.flat, acceleration.flat
+    x = position.flat
+    v = velocity.flat
+    a = acceleration.flat
     for k in range(position.size):
         x[k] += (v[k] + 0.5 * a[k] * h) * h
         v[k] += a[k] * h

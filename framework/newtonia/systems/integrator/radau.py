@@ -37,7 +37,8 @@ class Radau(Record):
 
 def build(plan: Plan, tolerance: float | None) -> Hook:
     plan.upkeep.pin(plan.has())
-    size, smooth = length_of_y(plan.state), plan.shared(Smooth)
+    size = length_of_y(plan.state)
+    smooth = plan.shared(Smooth)
     rates = size - plan.state.position.size
     y, carry, trial, dropped, slope, error = np.zeros((6, size))
     step = Step(
@@ -53,7 +54,8 @@ def build(plan: Plan, tolerance: float | None) -> Hook:
         error=error,
     )
     if smooth.alone():
-        step.places, step.residuals = plan.state.position.ravel(), smooth.residuals.ravel()
+        step.places = plan.state.position.ravel()
+        step.residuals = smooth.residuals.ravel()
         step.accelerations = plan.state.acceleration.ravel()
     method = Radau(stride=Stride(), step=step, gravity_alone=smooth.alone(), rates=np.zeros(rates))
     plan.keep("radau", method, "rates")
@@ -74,7 +76,9 @@ def build(plan: Plan, tolerance: float | None) -> Hook:
 
 @kernel
 def begin(method: Radau, state: State) -> None:
-    step, n, is_first = method.step, state.position.size, method.stride.h == 0.0
+    step = method.step
+    n = state.position.size
+    is_first = method.stride.h == 0.0
     if is_first:
         pack(state, step.y)
         clear(step.carry)
@@ -90,13 +94,15 @@ def begin(method: Radau, state: State) -> None:
 
 @kernel
 def attempt(method: Radau, state: State) -> float:
-    step, h = method.step, method.stride.h
+    step = method.step
+    h = method.stride.h
     if h <= FASTEST_GROWTH * step.h:
         continue_curve(step.curve, method.origin, h / step.h, step.spare)
     else:
         clear(step.curve.g)
     copy_into(step.curve.g[0], method.rates)
-    step.h, method.origin = h, 0.0
+    step.h = h
+    method.origin = 0.0
     error = try_step(step, state, method.stride.start)
     if error <= 1.0:
         copy_into(method.rates, step.slope[state.position.size :])

@@ -21,7 +21,8 @@ NODES = (
     0.0, 0.05626256053692215, 0.18024069173689236, 0.3526247171131696, 0.5471536263305554,
     0.7342101772154105, 0.8853209468390958, 0.9775206135612875, 1.0,
 )  # fmt: skip
-TERMS, END = 9, 8
+TERMS = 9
+END = 8
 ANYWHERE = TERMS  # the row of weights that `weigh_at` fills for a point between the nodes
 Weights = Annotated[NDArray[np.float64], Shape("float64", (None, TERMS))]
 Row = tuple[float, ...]
@@ -120,7 +121,10 @@ def polynomial(powers: Weights, j: int, s: float) -> float:
 
 @kernel(fastmath={"contract"})
 def weigh_at(curve: Curve, s: float) -> None:
-    once, twice, first, second = curve.once, curve.twice, curve.powers_once, curve.powers_twice
+    once = curve.once
+    twice = curve.twice
+    first = curve.powers_once
+    second = curve.powers_twice
     for j in range(TERMS):
         once[ANYWHERE, j] = polynomial(first, j, s) * s
         twice[ANYWHERE, j] = polynomial(second, j, s) * s * s
@@ -129,9 +133,11 @@ def weigh_at(curve: Curve, s: float) -> None:
 @kernel
 def continue_curve(curve: Curve, origin: float, ratio: float, values: Table) -> None:
     """Redraw the curve for a step that starts at s = origin and is `ratio` times as long."""
-    table, nodes = curve.once, curve.nodes
+    table = curve.once
+    nodes = curve.nodes
     for k in range(TERMS):
-        weight, s = 1.0, origin + ratio * nodes[k]
+        weight = 1.0
+        s = origin + ratio * nodes[k]
         for j in range(TERMS):
             table[ANYWHERE, j] = weight
             weight *= s - nodes[j]

@@ -29,7 +29,8 @@ from newtonia.systems.integrator.strides import Stride
 
 ComplexTable = Annotated[NDArray[np.complex128], Shape("complex128", (None, None))]
 
-STAGES, MOST_PASSES = 7, 8
+STAGES = 7
+MOST_PASSES = 8
 SETTLED = 0.3  # Newton's last correction, as a share of the allowed error
 MIDWAY = 0.45  # in the widest gap between the nodes
 
@@ -104,7 +105,9 @@ def build_reading(plan: Plan, stride: Stride, stages: Stages, band: Band, z: Tab
 
 @kernel
 def attempt(method: Implicit, state: State, tolerance: float) -> float:
-    stages, h, n = method.stages, method.stride.h, selected_length(state)
+    stages = method.stages
+    h = method.stride.h
+    n = selected_length(state)
     linearise(method, state)
     if not settle(method, state, tolerance):
         return math.inf
@@ -117,7 +120,10 @@ def attempt(method: Implicit, state: State, tolerance: float) -> float:
 
 @kernel
 def linearise(method: Implicit, state: State) -> None:
-    band, stride, y, n = method.band, method.stride, method.stages.y, selected_length(state)
+    band = method.band
+    stride = method.stride
+    y = method.stages.y
+    n = selected_length(state)
     slope = method.stages.k[0]
     find_jacobian(band, state, stride.start, stride.h, y[:n], slope, method.point, method.slope)
     reserve(method, "factors", len(method.eigenvalues) * band.size * (2 * band.width + 1))
@@ -138,7 +144,9 @@ def factors_of(method: Implicit, k: int) -> Complexes:
 @kernel
 def settle(method: Implicit, state: State, tolerance: float) -> bool:
     """Newton's method, from z = 0."""
-    y, n, last = method.stages.y, selected_length(state), math.inf
+    y = method.stages.y
+    n = selected_length(state)
+    last = math.inf
     clear(method.z)
     for _ in range(MOST_PASSES):
         for i in range(STAGES):
@@ -187,7 +195,9 @@ def find_corrections(method: Implicit, n: int) -> None:
 @kernel
 def defect_size(method: Implicit, state: State, f: Floats, i: int, tolerance: float) -> float:
     """The error that a defect causes: little in a stiff motion, which damps it at once."""
-    stages, error, mode = method.stages, method.corrections[0, : len(f)], method.mode[: len(f)]
+    stages = method.stages
+    error = method.corrections[0, : len(f)]
+    mode = method.mode[: len(f)]
     copy_into(error, f)
     subtract_slope(method, i, error)
     for j in range(len(f)):

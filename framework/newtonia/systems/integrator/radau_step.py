@@ -59,7 +59,8 @@ def integrate_twice(
     for i in range(n):
         change = h * (s * y[n + i] + (h * all_terms(g, w, i) + s * carry[n + i])) + carry[i]
         total = y[i] + change
-        x[i], dropped[i] = total, change - (total - y[i])
+        dropped[i] = change - (total - y[i])
+        x[i] = total
 
 
 @kernel(fastmath={"contract"}, noalias=True)
@@ -69,12 +70,14 @@ def integrate_once(
     for i in range(unsigned(len(y))):
         change = h * all_terms(g, w, i) + carry[i]
         total = y[i] + change
-        v[i], dropped[i] = total, change - (total - y[i])
+        dropped[i] = change - (total - y[i])
+        v[i] = total
 
 
 @kernel(inline=True)
 def find_places(step: Step, k: int, s: float, places: Floats, dropped: Floats) -> None:
-    g, w = step.curve.g, weights(step.curve.twice, k)
+    g = step.curve.g
+    w = weights(step.curve.twice, k)
     integrate_twice(g, w, step.h, s, step.y, step.carry, places, dropped)
 
 
@@ -82,14 +85,16 @@ def find_places(step: Step, k: int, s: float, places: Floats, dropped: Floats) -
 def move_to(step: Step, n: int, k: int, s: float) -> None:
     """Find y at s, by row k of the weights. Its first n entries are positions."""
     find_places(step, k, s, step.trial[:n], step.dropped[:n])
-    g, w = step.curve.g, weights(step.curve.once, k)
+    g = step.curve.g
+    w = weights(step.curve.once, k)
     integrate_once(g, w, step.h, step.y[n:], step.carry[n:], step.trial[n:], step.dropped[n:])
 
 
 @kernel
 def visit(step: Step, state: State, time: float, k: int) -> bool:
     """Fit the curve to the forces at node k. False if a number overflowed."""
-    n, s = state.position.size, step.curve.nodes[k]
+    n = state.position.size
+    s = step.curve.nodes[k]
     if len(step.places) and k < END:  # until the step's end, no velocity is needed
         find_places(step, k, s, step.places, step.residuals)
         state.time = time + s * step.h
@@ -117,11 +122,17 @@ def measure(step: Step, state: State) -> float:
 @kernel
 def last_correction(step: Step, state: State) -> float:
     """How much the last pass has changed the step's result."""
-    n, result, now = state.position.size, step.result, step.spare[0]
-    error, y, trial = step.error[n:], step.y[n:], step.trial[n:]
+    n = state.position.size
+    result = step.result
+    now = step.spare[0]
+    error = step.error[n:]
+    y = step.y[n:]
+    trial = step.trial[n:]
     combine(step.curve.g, weights(step.curve.once, END), now)
     for i in range(len(result)):
-        error[i], result[i], trial[i] = now[i] - result[i], now[i], y[i] + step.h * now[i]
+        error[i] = now[i] - result[i]
+        result[i] = now[i]
+        trial[i] = y[i] + step.h * now[i]
     return measure(step, state)
 
 
@@ -135,7 +146,8 @@ def try_step(step: Step, state: State, time: float) -> float:
         for k in range(1, END):
             if not visit(step, state, time, k):
                 return math.inf
-        before, correction = correction, last_correction(step, state)
+        before = correction
+        correction = last_correction(step, state)
         if attempt > 0:
             if correction >= before:  # rounding is all that is left, or the passes diverge
                 break
@@ -144,7 +156,8 @@ def try_step(step: Step, state: State, time: float) -> float:
                 break
     if not (visit(step, state, time, END) and all_finite(step.slope)):
         return math.inf
-    g, error = step.curve.g, step.error[state.position.size :]
+    g = step.curve.g
+    error = step.error[state.position.size :]
     for i in range(len(error)):
         error[i] = LAST_TERM_WEIGHT * abs(g[END - 1, i]) + SPARE_TERM_WEIGHT * abs(g[END, i])
     return max(measure(step, state), correction)

@@ -34,7 +34,8 @@ class Stages(Record):
 
 def build_stages(state: State, a: Sequence[Weights], *more: Weights) -> Stages:
     """`a` leaves out the first stage's empty row."""
-    rows, size = [(), *a, *more], room_for_y(state)
+    rows = [(), *a, *more]
+    size = room_for_y(state)
     return Stages(
         weights=np.array([[*row, *[0.0] * (len(a) + 1 - len(row))] for row in rows]),
         c=np.array([0.0, *map(math.fsum, a)]),
@@ -47,7 +48,8 @@ def build_stages(state: State, a: Sequence[Weights], *more: Weights) -> Stages:
 @kernel
 def weigh(stages: Stages, i: int, h: float, total: Floats) -> None:
     """total = h Σⱼ weights[i, j] kⱼ"""
-    k, weights = stages.k, stages.weights
+    k = stages.k
+    weights = stages.weights
     for n in range(len(total)):
         total[n] = 0.0
     for j in range(min(i, len(k))):
@@ -75,7 +77,9 @@ def apply_filippov(stages: Stages, state: State, time: float) -> None:
 @kernel
 def try_step(stages: Stages, state: State, time: float, h: float) -> bool:
     """From y and k₀, find the other k and put y' in `trial`. False if a number overflowed."""
-    y, trial, count = stages.y, stages.trial[: selected_length(state)], len(stages.k)
+    y = stages.y
+    trial = stages.trial[: selected_length(state)]
+    count = len(stages.k)
     for i in range(1, count + 1):
         weigh(stages, i, h, trial)
         for n in range(len(trial)):

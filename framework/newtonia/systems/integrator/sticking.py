@@ -18,7 +18,8 @@ from newtonia.core.plan.state import State, selected_rows, turning_rows, update_
 from newtonia.systems.integrator.equations import MOMENTUM, SPIN_SIZE, rate, selected_length, unpack
 
 LAYER = 1e-6  # a nudge is what the jump would do in this share of a step
-MOST_SIDES, MOST_MIXINGS = 8, 400
+MOST_SIDES = 8
+MOST_MIXINGS = 400
 NEGLIGIBLE = 1e-9  # of a jump, or of a rate
 SETTLED = 1e-6  # a new side that would lessen the change by this share of a jump is no new one
 NONE = -1

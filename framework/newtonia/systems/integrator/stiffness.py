@@ -37,11 +37,14 @@ class Stiffness(Record):
 @kernel
 def note_signs(stiffness: Stiffness, state: State, error: Floats, h: float) -> None:
     """After an explicit stride, given the estimate of its error."""
-    n, in_position, in_velocity = 3 * state.selected_count, 0.0, 0.0
+    n = 3 * state.selected_count
+    in_position = 0.0
+    in_velocity = 0.0
     for k in range(0, n, 3):
         in_position = max(in_position, size_at(error, k))
         in_velocity = max(in_velocity, size_at(error, n + k))
-    is_stiff, k = h * in_velocity > in_position, 2 * n
+    is_stiff = h * in_velocity > in_position
+    k = 2 * n
     for i in turning_rows(state):
         moment = state.inertia[i, 0, 0] + state.inertia[i, 1, 1] + state.inertia[i, 2, 2]
         is_stiff |= 2 * h * size_at(error, k + MOMENTUM) > moment * size_at(error, k + TURNED)
@@ -62,11 +65,14 @@ def choose_method(stiffness: Stiffness, state: State, last: Stride) -> None:
     elif stiffness.signs >= cost * 2.0**stiffness.disappointments and (
         last.runs_free or 2 * MOST_LOSSES * cost * last.h < state.dt
     ):
-        stiffness.implicit, stiffness.signs, stiffness.explicit_step = True, 0, state.inner_step
+        stiffness.implicit = True
+        stiffness.signs = 0
+        stiffness.explicit_step = state.inner_step
 
 
 @kernel(inline=True)
 def return_to_explicit(stiffness: Stiffness, state: State) -> None:
     if stiffness.implicit:
         state.inner_step = min(state.inner_step, stiffness.explicit_step)
-    stiffness.implicit, stiffness.signs = False, 0
+    stiffness.implicit = False
+    stiffness.signs = 0

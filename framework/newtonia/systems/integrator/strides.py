@@ -40,9 +40,11 @@ FLIPS = (
     "random numbers beforehand, or give the kicks in a rule."
 )
 # Strides that are this much shorter than a step, so many times running, have met a jump.
-AT_A_JUMP, SIGNS_OF_STICKING = LAYER / 10, 48
+AT_A_JUMP = LAYER / 10
+SIGNS_OF_STICKING = 48
 # When they fail, a force has no bound if it has grown so much since the first so many of them.
-UNBOUNDED_GROWTH, EARLY_ATTEMPTS = 1e4, 32
+UNBOUNDED_GROWTH = 1e4
+EARLY_ATTEMPTS = 32
 FASTEST_SHRINKING = 0.1
 
 
@@ -112,18 +114,22 @@ def advance(strides: Strides, state: State, duration: float) -> float:
     """Gives the time that the stride in hand still covers."""
     if duration == 0.0:
         return 0.0
-    stride, start, end = strides.stride, state.time, time_ahead(state, duration)
+    stride = strides.stride
+    start = state.time
+    end = time_ahead(state, duration)
     is_resumed = strides.remembers and is_as_left(strides, state)
     if not is_resumed:
         stride.h = strides.ahead = 0.0
     left = (end - strides.base) - strides.ahead if strides.ahead > 0.0 else duration
     if strides.ahead > 0.0 and duration < state.dt:  # so short a time can be lost in rounding `end`
         left = duration - (strides.ahead - (start - strides.base))
-        strides.base, strides.ahead = end, -left
+        strides.base = end
+        strides.ahead = -left
     if left > 0.0:
         # After an edit comes a short stride, since a rule may be about to make another.
         left = cover(strides, state, start + (duration - left), left, is_resumed)
-        strides.base, strides.ahead = end, -left
+        strides.base = end
+        strides.ahead = -left
     call(strides.read, state, 1.0 + left / stride.h)
     state.time = start
     tick(state, duration)
@@ -157,7 +163,8 @@ def is_as_left(strides: Strides, state: State) -> bool:
         return False
     if strides.calls_python and strides.ahead > 0.0:
         accelerate(state)
-        forces, torques = strides.left_forces[0], strides.left_forces[1]
+        forces = strides.left_forces[0]
+        torques = strides.left_forces[1]
         if not (are_equal(state.acceleration, forces) and are_equal(state.torque, torques)):
             return False
         return call(strides.checksums, state) == strides.left_checksum
@@ -166,7 +173,9 @@ def is_as_left(strides: Strides, state: State) -> bool:
 
 @kernel(inline=True)
 def are_equal(a: Floats, b: Floats) -> bool:
-    equal, first, second = True, a.flat, b.flat
+    equal = True
+    first = a.flat
+    second = b.flat
     for i in range(a.size):
         equal &= first[i] == second[i]
     return equal
@@ -240,7 +249,8 @@ def free_reach(strides: Strides, state: State) -> float:
 
 @kernel(inline=True)
 def choose_next(strides: Strides, state: State, wanted: float, error: float) -> None:
-    h, factor = strides.stride.h, strides.safety * max(error, 1e-300) ** (-1.0 / strides.order)
+    h = strides.stride.h
+    factor = strides.safety * max(error, 1e-300) ** (-1.0 / strides.order)
     factor = min(strides.fastest_growth, max(FASTEST_SHRINKING, factor))
     # A stride that was cut short says nothing against the longer one.
     state.inner_step = max(h * factor, wanted) if h < wanted and factor > 1.0 else h * factor

@@ -86,11 +86,14 @@ class Integrator(System):
                 "Set the world's dt instead, or choose a method with error control."
             )
         if not isinstance(method, str):
-            plan.advance, note = custom.build(plan, method), "one step per dt"
+            plan.advance = custom.build(plan, method)
+            note = "one step per dt"
         elif method in FIXED_STEP:
-            plan.advance, note = FIXED_STEP[method](plan), "one step per dt"
+            plan.advance = FIXED_STEP[method](plan)
+            note = "one step per dt"
         elif method in ERROR_CONTROLLED:
-            plan.advance, note = ERROR_CONTROLLED[method](plan, self.tolerance), "error control"
+            plan.advance = ERROR_CONTROLLED[method](plan, self.tolerance)
+            note = "error control"
         else:
             plan.advance, note = self._automatic(plan)
         plan.notes[id(self)] = note

@@ -35,7 +35,8 @@ class Assembly:
     """For `plan.shared`. Contacts and joints add themselves at `Stage.FORCES`."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.members = plan, Members()
+        self.plan = plan
+        self.members = Members()
         self.strides = False
         plan.later(Stage.CONTACTS, self.install)
 
@@ -45,7 +46,9 @@ class Assembly:
 
     @functools.cached_property
     def solver(self) -> Solver:
-        plan, state, count = self.plan, self.plan.state, len(self.plan.state.ids)
+        plan = self.plan
+        state = self.plan.state
+        count = len(self.plan.state.ids)
         direct = build_direct(build_problem(self.rows, state), state)
         entries = np.zeros((count, ledger.COLUMNS))
         memory = np.zeros((count, stepper.COLUMNS))
@@ -126,13 +129,17 @@ class Assembly:
         has_loop: bool,
     ) -> None:
         """`bodies` and `ties` are as in `Graph`, and `parts` has the pieces of each hub."""
-        solver, rows = self.solver, self.rows
+        solver = self.solver
+        rows = self.rows
         self.add_sources(sources)
         solver.stepper.inspect_joints = sources.inspect
-        solver.graph.joined, solver.graph.joint_size = bodies, sizes
-        solver.graph.ties, rows.jointed[ties] = ties, True
+        solver.graph.joined = bodies
+        solver.graph.joint_size = sizes
+        solver.graph.ties = ties
+        rows.jointed[ties] = True
         solver.graph.next_joint, self.members.joints = np.zeros((2, len(bodies)), np.int64)
-        rows.jointed[bodies[bodies >= 0]], rows.has_loop = True, has_loop
+        rows.jointed[bodies[bodies >= 0]] = True
+        rows.has_loop = has_loop
         rows.parts[list(parts)] = list(parts.values())
         solver.direct.problem.pattern.latest = np.zeros(
             len(rows.parts) + sum(parts.values()), np.int64
@@ -154,8 +161,11 @@ class Assembly:
     ) -> None:
         solver = self.solver
         self.add_sources(sources)
-        solver.graph.near, solver.graph.narrow, solver.play_parabolas = near, narrow, parabolas
-        solver.has_contacts, solver.unknowns = True, unknowns
+        solver.graph.near = near
+        solver.graph.narrow = narrow
+        solver.play_parabolas = parabolas
+        solver.has_contacts = True
+        solver.unknowns = unknowns
         self.plan.has_events = True
         solver.find_candidates = self.plan.bind(find_candidates, near)
         self.plan.keep("islands", near, "stretch", inherit=True)
@@ -182,8 +192,12 @@ class Assembly:
     def install(self) -> None:
         if "solver" not in vars(self):
             return
-        plan, state, solver, direct = self.plan, self.plan.state, self.solver, self.solver.direct
-        graph, movers = solver.graph, solver.graph.near.colliders.movers
+        plan = self.plan
+        state = self.plan.state
+        solver = self.solver
+        direct = self.solver.direct
+        graph = solver.graph
+        movers = solver.graph.near.colliders.movers
         graph.separable = plan.local and plan.selectable
         self.couple()
         plan.on_couplings.append(self.couple)
@@ -191,18 +205,18 @@ class Assembly:
         solver.uniform = plan.uniform
         solver.approximation.lookout = plan.shared(finished_lookout)
         solver.parabolic = plan.uniform and not (plan.fixed_step or solver.only_substeps)
-        solver.selectable, solver.crowded = plan.selectable, plan.crowded
+        solver.selectable = plan.selectable
+        solver.crowded = plan.crowded
         solver.only_balls = bool(
             solver.has_contacts
             and not len(graph.joined)
             and state.moves[movers].all()
             and not np.diff(graph.near.colliders.first)[movers].any()
         )
-        direct.integrate, direct.potential = (
-            plan.advance,
-            Hook.chain(f.potential for f in plan.forces),
-        )
-        direct.controlled, direct.may_sleep = not plan.fixed_step, plan.local and not plan.restless
+        direct.integrate = plan.advance
+        direct.potential = Hook.chain(f.potential for f in plan.forces)
+        direct.controlled = not plan.fixed_step
+        direct.may_sleep = plan.local and not plan.restless
         self.rows.has_drives = plan.restless
         direct.parabolas = plan.flies_parabolas
         solver.find_islands = bind_lazily(find_islands, graph, state)
@@ -237,7 +251,8 @@ class Assembly:
         state = self.plan.state
         if not self.plan.selectable and not len(state.turning) and state.twisted.any():
             return Hook()  # a teaching scheme turns the bodies, outside the drift
-        start, best = Checkpoint.sized_for(state), Checkpoint.sized_for(state)
+        start = Checkpoint.sized_for(state)
+        best = Checkpoint.sized_for(state)
         data = rattle.Aim(problem=self.solver.direct.problem, swing=swing, start=start, best=best)
         return bind_lazily(rattle.aim, data, state)
 
@@ -245,7 +260,9 @@ class Assembly:
 
     def run(self, function: Any, *arguments: float) -> float:
         state = self.plan.state
-        dt, state.dt = state.dt, state.dt or FALLBACK_STEP  # it may be being chosen from this
+        # It may be being chosen from this.
+        dt = state.dt
+        state.dt = state.dt or FALLBACK_STEP
         try:
             return call(self.plan.bind(function, self.solver), state, *arguments)
         finally:
@@ -256,7 +273,8 @@ class Assembly:
 
         With no body, those of all the joints as if nothing touched.
         """
-        rows, self.rows.observing = self.rows, True
+        rows = self.rows
+        self.rows.observing = True
         try:
             self.run(readings.examine, -1 if body is None else body)
         finally:
@@ -279,7 +297,8 @@ class Assembly:
         return forces, torques
 
     def approximation(self) -> str:
-        entries, until = self.solver.ledger.bodies, self.solver.ledger.approximated_until
+        entries = self.solver.ledger.bodies
+        until = self.solver.ledger.approximated_until
         if count := int((entries[:, METHOD] >= HELD_PARABOLAS).sum()):
             bodies = "1 body is" if count == 1 else f"{count:,} bodies are"
             if self.solver.only_substeps:

@@ -35,15 +35,21 @@ from newtonia.systems.substeps.stepper import STILL_FOR
 @kernel
 def typical_size(solver: Solver) -> float:
     """Of the bodies in hand; or if they are points, of their links or of what they touch."""
-    colliders, members, total, count = solver.graph.near.colliders, solver.members, 0.0, 0
+    colliders = solver.graph.near.colliders
+    members = solver.members
+    total = 0.0
+    count = 0
     for i in bodies_of(solver.rows):
         if solver.has_contacts and colliders.size[i]:
-            total, count = total + colliders.size[i], count + 1
+            total = total + colliders.size[i]
+            count = count + 1
     size = total / count if count else math.inf
-    for j in members.joints[: 0 if count else members.joint_count]:
-        size = min(size, solver.graph.joint_size[j] / 4)
-    for k in range(0 if count else members.pair_count):
-        size = min(size, smaller_size(colliders, members.pairs[k, 0], members.pairs[k, 1]))
+    if not count:
+        for j in members.joints[: members.joint_count]:
+            size = min(size, solver.graph.joint_size[j] / 4)
+    if not count:
+        for k in range(members.pair_count):
+            size = min(size, smaller_size(colliders, members.pairs[k, 0], members.pairs[k, 1]))
     return size
 
 
@@ -61,12 +67,15 @@ def time_scale(solver: Solver, state: State) -> float:
 
 @kernel
 def is_too_large(solver: Solver, state: State, island: int) -> bool:
-    graph, node, unknowns = solver.graph, solver.graph.nodes[island], 0
+    graph = solver.graph
+    node = solver.graph.nodes[island]
+    unknowns = 0
     if not node.touches:
         return False
     if node.bodies > MOST_BODIES or solver.crowded:
         return True
-    k, colliders = node.first_pair, graph.near.colliders
+    k = node.first_pair
+    colliders = graph.near.colliders
     while k >= 0 and unknowns <= MOST_UNKNOWNS:
         if can_touch(graph, state, k):
             unknowns += solver.unknowns * (
@@ -94,7 +103,9 @@ def may_be_handed_back(solver: Solver, state: State, island: int) -> bool:
 @kernel
 def grant_budget(solver: Solver, state: State, span: float, islands: int) -> None:
     """To the islands in hand, for this span."""
-    direct, members, debt = solver.direct, solver.members, 0.0
+    direct = solver.direct
+    members = solver.members
+    debt = 0.0
     for i in bodies_of(solver.rows):
         debt = max(debt, solver.ledger.bodies[i, DEBT])
     quiet = BODY_WORK * state.selected_count + ISLAND_WORK * (islands - 1)
@@ -103,7 +114,8 @@ def grant_budget(solver: Solver, state: State, span: float, islands: int) -> Non
     if solver.stepper.memory[solver.rows.bodies[0], STILL_FOR] == math.inf:
         scale *= SETTLING
     direct.strain = max(0.0, debt - INCOME * span / time_scale(solver, state)) if debt else 0.0
-    direct.whole_budget, direct.free_work = scale * WHOLE_BUDGET, scale * FREE_WORK
+    direct.whole_budget = scale * WHOLE_BUDGET
+    direct.free_work = scale * FREE_WORK
     direct.budget = (1.0 - direct.strain) * direct.whole_budget
 
 
@@ -119,11 +131,13 @@ def charge(solver: Solver) -> None:
 @kernel
 def make_wait(solver: Solver, state: State, failed: bool) -> None:
     """Keep the bodies in hand from the direct solver, for longer if they have failed before."""
-    entries, factor = solver.ledger.bodies, 1.0
+    entries = solver.ledger.bodies
+    factor = 1.0
     for i in bodies_of(solver.rows):
         if failed:
             factor = max(factor, min(2.0 * entries[i, BACK_OFF], MOST_BACK_OFF))
     until = state.time + max(factor * FIRST_WAIT * time_scale(solver, state), state.dt)
     for i in bodies_of(solver.rows):
-        entries[i, RETRY_AT], entries[i, DEBT] = max(entries[i, RETRY_AT], until), 0.0
+        entries[i, RETRY_AT] = max(entries[i, RETRY_AT], until)
+        entries[i, DEBT] = 0.0
         entries[i, BACK_OFF] = max(entries[i, BACK_OFF], factor)

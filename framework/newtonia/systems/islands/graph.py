@@ -67,7 +67,8 @@ class Graph(Record):
 
 @kernel
 def expect_reach(graph: Graph, state: State, span: float) -> None:
-    near, colliders = graph.near, graph.near.colliders
+    near = graph.near
+    colliders = graph.near.colliders
     may_be_damped = state.uses_velocity and len(graph.joined) == 0  # so no acceleration need last
     for i in colliders.movers:
         time = near.horizon[i]
@@ -82,7 +83,8 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
     reserve(graph, "gap", near.count)
     reserve(graph, "next_pair", near.count)
     for k in range(unsigned(near.count)):
-        a, b = unsigned(near.pairs[k, 0]), near.pairs[k, 1]
+        a = unsigned(near.pairs[k, 0])
+        b = near.pairs[k, 1]
         graph.gap[k] = math.nan
         are_balls = colliders.radius[a] > 0.0 and colliders.radius[b] > 0.0
         if are_balls or (colliders.mobile[b] and near.in_pile[a] and near.in_pile[b]):
@@ -104,7 +106,9 @@ def are_out_of_step(graph: Graph, a: int, b: int) -> bool:
 @kernel(inline=True)
 def can_touch(graph: Graph, state: State, k: int) -> bool:
     """For the candidate pair k, while its bodies stand where they began."""
-    a, b, colliders = graph.near.pairs[k, 0], graph.near.pairs[k, 1], graph.near.colliders
+    a = graph.near.pairs[k, 0]
+    b = graph.near.pairs[k, 1]
+    colliders = graph.near.colliders
     if are_out_of_step(graph, a, b):
         return False
     if math.isnan(graph.gap[k]):
@@ -115,28 +119,35 @@ def can_touch(graph: Graph, state: State, k: int) -> bool:
 
 @kernel
 def find_islands(graph: Graph, state: State) -> None:
-    near, island, nodes = graph.near, graph.island, graph.nodes
+    near = graph.near
+    island = graph.island
+    nodes = graph.nodes
     for i in graph.mobile:
-        node, island[i] = nodes[i], i
+        node = nodes[i]
+        island[i] = i
         node.first_body = node.first_pair = node.first_joint = -1
         node.first_in_group = node.first_island = -1
         node.bodies = 0
         node.touches = lag_of(graph, i) > 0.0  # so that it stays out of the free group
         node.approximated = False
     for j in range(len(graph.joined)):
-        a, b = graph.joined[j, 0], graph.joined[j, 1]
+        a = graph.joined[j, 0]
+        b = graph.joined[j, 1]
         if min(a, b) >= 0:
             unite(island, a, b)
     unite_pairs(island, graph.ties)
     for k in range(near.count):
-        a, b = near.pairs[k, 0], near.pairs[k, 1]
+        a = near.pairs[k, 0]
+        b = near.pairs[k, 1]
         if not near.colliders.mobile[b]:
             if can_touch(graph, state, k):
                 nodes[a].touches = True
             continue
-        a, b = root_of(island, a), root_of(island, b)
+        a = root_of(island, a)
+        b = root_of(island, b)
         if (a != b or not nodes[a].touches) and can_touch(graph, state, k):
-            island[max(a, b)], nodes[min(a, b)].touches = min(a, b), True
+            island[max(a, b)] = min(a, b)
+            nodes[min(a, b)].touches = True
     for i in graph.mobile:
         island[i] = graph.group[i] = island[island[i]]
     list_members(graph)
@@ -146,19 +157,26 @@ def find_islands(graph: Graph, state: State) -> None:
 @kernel(inline=True)
 def list_members(graph: Graph) -> None:
     """Backwards, so that each list comes out in order."""
-    near, island, nodes = graph.near, graph.island, graph.nodes
+    near = graph.near
+    island = graph.island
+    nodes = graph.nodes
     for i in graph.mobile[::-1]:
         root = nodes[island[i]]
-        nodes[i].next_body, root.first_body, root.bodies = root.first_body, i, root.bodies + 1
+        nodes[i].next_body = root.first_body
+        root.first_body = i
+        root.bodies = root.bodies + 1
         root.touches |= nodes[i].touches
     for k in range(near.count - 1, -1, -1):
-        a, b = unsigned(near.pairs[unsigned(k), 0]), near.pairs[unsigned(k), 1]
+        a = unsigned(near.pairs[unsigned(k), 0])
+        b = near.pairs[unsigned(k), 1]
         if not near.colliders.mobile[b] or island[a] == island[b]:
             root = nodes[unsigned(island[a])]
-            graph.next_pair[unsigned(k)], root.first_pair = root.first_pair, k
+            graph.next_pair[unsigned(k)] = root.first_pair
+            root.first_pair = k
     for j in range(len(graph.joined) - 1, -1, -1):
         root = nodes[island[max(graph.joined[j, 0], graph.joined[j, 1])]]
-        graph.next_joint[j], root.first_joint = root.first_joint, j
+        graph.next_joint[j] = root.first_joint
+        root.first_joint = j
 
 
 @kernel(inline=True)
@@ -168,18 +186,22 @@ def has_rows(graph: Graph, island: int) -> bool:
 
 @kernel(inline=True)
 def find_groups(graph: Graph) -> None:
-    group, nodes, graph.free = graph.group, graph.nodes, -1
+    group = graph.group
+    nodes = graph.nodes
+    graph.free = -1
     unite_pairs(group, graph.couplings)
     for i in graph.mobile:
         group[i] = group[group[i]] if graph.separable else graph.mobile[0]
     for i in graph.mobile[::-1]:
         if graph.island[i] == i and has_rows(graph, i):
-            nodes[i].next_island, nodes[group[i]].first_island = nodes[group[i]].first_island, i
+            nodes[i].next_island = nodes[group[i]].first_island
+            nodes[group[i]].first_island = i
     for i in graph.mobile:
         if nodes[group[i]].first_island < 0:
             graph.free = group[i] = i if graph.free < 0 else graph.free
     for i in graph.mobile[::-1]:
-        nodes[i].next_in_group, nodes[group[i]].first_in_group = nodes[group[i]].first_in_group, i
+        nodes[i].next_in_group = nodes[group[i]].first_in_group
+        nodes[group[i]].first_in_group = i
 
 
 @kernel(inline=True)
@@ -189,9 +211,11 @@ def clear_members(rows: Rows, members: Members) -> None:
 
 @kernel(inline=True)
 def add_bodies(graph: Graph, rows: Rows, island: int) -> None:
-    i, count = graph.nodes[island].first_body, rows.body_count
+    i = graph.nodes[island].first_body
+    count = rows.body_count
     while i >= 0:
-        rows.bodies[unsigned(count)], count = i, count + 1
+        rows.bodies[unsigned(count)] = i
+        count = count + 1
         i = graph.nodes[unsigned(i)].next_body
     rows.body_count = count
 
@@ -201,15 +225,22 @@ def add_members(graph: Graph, rows: Rows, members: Members, island: int) -> None
     """Take an island in hand, beside any that are already."""
     add_bodies(graph, rows, island)
     reserve(members, "pairs", graph.near.count)
-    k, j = graph.nodes[island].first_pair, graph.nodes[island].first_joint
-    pairs, count, near = members.pairs, members.pair_count, graph.near.pairs
+    k = graph.nodes[island].first_pair
+    j = graph.nodes[island].first_joint
+    pairs = members.pairs
+    count = members.pair_count
+    near = graph.near.pairs
     while k >= 0:
-        to, source = unsigned(count), unsigned(k)
-        pairs[to, 0], pairs[to, 1] = near[source, 0], near[source, 1]
-        k, count = graph.next_pair[source], count + 1
+        to = unsigned(count)
+        source = unsigned(k)
+        pairs[to, 0] = near[source, 0]
+        pairs[to, 1] = near[source, 1]
+        k = graph.next_pair[source]
+        count = count + 1
     members.pair_count = count
     while j >= 0:
-        members.joints[members.joint_count], members.joint_count = j, members.joint_count + 1
+        members.joints[members.joint_count] = j
+        members.joint_count = members.joint_count + 1
         j = graph.next_joint[j]
 
 

@@ -48,16 +48,21 @@ JAMMED = (
 @kernel
 def advance_group(solver: Solver, state: State, span: float) -> None:
     """The group's first body is `in_group[0]`."""
-    graph, first, count, asleep = solver.graph, solver.in_group[0], 0, True
+    graph = solver.graph
+    first = solver.in_group[0]
+    count = 0
+    asleep = True
     i = first
     while i >= 0:
-        solver.in_group[count], count = i, count + 1
+        solver.in_group[count] = i
+        count = count + 1
         asleep &= is_asleep(solver.ledger, state, i)
         solver.direct.travel[i] = solver.direct.rotation[i] = 0.0
         i = graph.nodes[i].next_in_group
     is_left_alone = solver.waits[first] or (asleep and first != graph.free)
     for i in solver.in_group[:count]:
-        solver.done[i], solver.advanced_with[i] = True, first
+        solver.done[i] = True
+        solver.advanced_with[i] = first
         solver.asleep[i] = solver.slept[i] = is_left_alone
         solver.method[i] = solver.ledger.bodies[i, METHOD] if is_left_alone else FLYING
         if not has_rows(graph, graph.island[i]):
@@ -77,11 +82,14 @@ def advance_group(solver: Solver, state: State, span: float) -> None:
 @kernel(inline=True)
 def advance_in_own_units(solver: Solver, state: State, first: int, span: float) -> None:
     """Error control then owes nothing to any other group."""
-    entries, inner_step, length = solver.ledger.bodies, state.inner_step, state.length
+    entries = solver.ledger.bodies
+    inner_step = state.inner_step
+    length = state.length
     if not state.fresh:
         accelerate(state)
     if solver.graph.separable:
-        state.inner_step, state.length = entries[first, INNER_STEP], 0.0
+        state.inner_step = entries[first, INNER_STEP]
+        state.length = 0.0
     for i in selected_rows(state):  # a point that rests at the origin has only its load for a scale
         way = extent(row(state.acceleration, i)) * state.dt**2
         own = extent(row(state.position, i)) + solver.rows.reach[i]
@@ -220,10 +228,12 @@ def gather_direct(solver: Solver, state: State, island: int) -> int:
 
 @kernel
 def advance_directly(solver: Solver, state: State, span: float, islands: int) -> None:
-    direct, rows = solver.direct, solver.rows
+    direct = solver.direct
+    rows = solver.rows
     if not state.fresh:
         accelerate(state)
-    direct.edited, direct.sagging = state.time <= solver.ledger.edited_at, False
+    direct.edited = state.time <= solver.ledger.edited_at
+    direct.sagging = False
     for i in bodies_of(rows):
         direct.sagging |= solver.ledger.bodies[i, METHOD] >= HELD_PARABOLAS
         direct.eventful[i] = False
@@ -233,7 +243,8 @@ def advance_directly(solver: Solver, state: State, span: float, islands: int) ->
     problem = direct.problem
     resting = problem.count > 0 and problem.used[problem.count - 1] >= rows.joint_rows
     for i in bodies_of(rows):
-        solver.method[i], solver.asleep[i] = RESTING if resting else FLYING, direct.asleep
+        solver.method[i] = RESTING if resting else FLYING
+        solver.asleep[i] = direct.asleep
 
 
 @kernel
@@ -271,7 +282,8 @@ def is_of_kind(solver: Solver, state: State, island: int, choice: int) -> bool:
 @kernel(inline=True)
 def note_free_travel(solver: Solver, state: State, span: float) -> None:
     """Where no method has kept count along the way, the two ends must tell."""
-    origin, direct = solver.trial.origin, solver.direct
+    origin = solver.trial.origin
+    direct = solver.direct
     for i in selected_rows(state):
         if direct.travel[i] == 0.0:
             bulge = span * norm(row(state.velocity, i) - row(origin.velocity, i)) / 8

@@ -11,11 +11,15 @@ from newtonia.systems.islands.solver import Solver
 
 @kernel
 def take_all_joints(solver: Solver, state: State) -> None:
-    rows, members = solver.rows, solver.members
-    rows.body_count, members.pair_count, members.joint_count = 0, 0, len(members.joints)
+    rows = solver.rows
+    members = solver.members
+    rows.body_count = 0
+    members.pair_count = 0
+    members.joint_count = len(members.joints)
     for i in solver.graph.mobile:
         if rows.jointed[i]:
-            rows.bodies[rows.body_count], rows.body_count = i, rows.body_count + 1
+            rows.bodies[rows.body_count] = i
+            rows.body_count = rows.body_count + 1
     for j in range(members.joint_count):
         members.joints[j] = j
     measure_noise(rows, state)
@@ -24,8 +28,11 @@ def take_all_joints(solver: Solver, state: State) -> None:
 @kernel
 def project_onto_joints(solver: Solver, state: State) -> None:
     direct = solver.direct
-    direct.edited, direct.sagging, direct.spatial = True, False, True
-    direct.problem.most_work, solver.rows.jerked = math.inf, False
+    direct.edited = True
+    direct.sagging = False
+    direct.spatial = True
+    direct.problem.most_work = math.inf
+    solver.rows.jerked = False
     for _ in range(2):
         call(direct.list_rows, state, 0.0)
         settle_rows(direct, state)
@@ -33,9 +40,12 @@ def project_onto_joints(solver: Solver, state: State) -> None:
 
 @kernel
 def project_velocities(solver: Solver, state: State) -> None:
-    dissipated, direct = state.dissipated, solver.direct
+    dissipated = state.dissipated
+    direct = solver.direct
     take_all_joints(solver, state)
-    direct.spatial, direct.problem.most_work, solver.rows.jerked = True, math.inf, False
+    direct.spatial = True
+    direct.problem.most_work = math.inf
+    solver.rows.jerked = False
     call(direct.list_rows, state, 0.0)
     call(direct.resolve_impacts, state, 0.0)
     state.dissipated = dissipated

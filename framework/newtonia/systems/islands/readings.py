@@ -27,11 +27,16 @@ def examine(solver: Solver, state: State, body: float) -> None:
 
     Where they cannot be solved for, the forces are those of the last sub-step.
     """
-    direct, i, solved = solver.direct, int(body), 0.0
+    direct = solver.direct
+    i = int(body)
+    solved = 0.0
     accelerate(state)
     open_cache(direct.cache, state)
-    direct.spatial, direct.strain, direct.whole_budget = True, 0.0, math.inf
-    solver.rows.work, direct.problem.most_work = 0.0, 100 * WHOLE_BUDGET
+    direct.spatial = True
+    direct.strain = 0.0
+    direct.whole_budget = math.inf
+    solver.rows.work = 0.0
+    direct.problem.most_work = 100 * WHOLE_BUDGET
     if i < 0:
         take_all_joints(solver, state)
     else:

@@ -40,14 +40,19 @@ from newtonia.systems.substeps.stepper import STILL_FOR
 from newtonia.systems.substeps.table import close_tables, open_tables, take_back_pairs
 
 # What a slice can come to: some body has strayed beyond its margin, or has reached one that waits.
-DONE, STRAYED, OUT_OF_STEP = 0.0, 1.0, 2.0
+DONE = 0.0
+STRAYED = 1.0
+OUT_OF_STEP = 2.0
 
 
 @kernel
 def advance(solver: Solver, state: State, h: float) -> None:
-    ledger, near, left = solver.ledger, solver.graph.near, h
+    ledger = solver.ledger
+    near = solver.graph.near
+    left = h
     if ledger.edits != state.edits or state.drive.jolted:
-        ledger.edits, ledger.edited_at = state.edits, state.time
+        ledger.edits = state.edits
+        ledger.edited_at = state.time
     relax_margins(near)  # in case the last step failed
     near.least_speed = 0.0
     if solver.anyone_lags:  # likewise
@@ -56,7 +61,8 @@ def advance(solver: Solver, state: State, h: float) -> None:
     if h == 0.0:
         call(solver.shut_joints, state, 0.0)
     while left > 0.0:  # each slice that is done again has at least twice the margins
-        span, (asleep, flying) = left, take_stock(solver, state)
+        span = left
+        (asleep, flying) = take_stock(solver, state)
         if asleep:
             tick(state, left)
             return
@@ -92,7 +98,9 @@ def catch_up(solver: Solver, state: State) -> float:
 @kernel(inline=True)
 def take_stock(solver: Solver, state: State) -> tuple[bool, bool]:
     """Whether every body is asleep, and whether all are balls in flight."""
-    asleep, flying, entries = True, solver.parabolic and solver.only_balls, solver.ledger.bodies
+    asleep = True
+    flying = solver.parabolic and solver.only_balls
+    entries = solver.ledger.bodies
     for i in solver.graph.mobile:
         asleep &= is_asleep(solver.ledger, state, i)
         flying &= entries[i, METHOD] == FLYING
@@ -104,13 +112,19 @@ def take_stock(solver: Solver, state: State) -> tuple[bool, bool]:
 @kernel(inline=True)
 def follow_all_parabolas(solver: Solver, state: State, span: float) -> bool:
     """Parabolas give the same however the balls are grouped, so a gas is spared finding islands."""
-    rows, members, near, trial = solver.rows, solver.members, solver.graph.near, solver.trial
-    rows.body_count, members.pair_count = len(near.colliders.movers), near.count
+    rows = solver.rows
+    members = solver.members
+    near = solver.graph.near
+    trial = solver.trial
+    rows.body_count = len(near.colliders.movers)
+    members.pair_count = near.count
     reserve(members, "pairs", near.count)
     for k in range(near.count):
-        members.pairs[k, 0], members.pairs[k, 1] = near.pairs[k, 0], near.pairs[k, 1]
+        members.pairs[k, 0] = near.pairs[k, 0]
+        members.pairs[k, 1] = near.pairs[k, 1]
     for k, i in enumerate(near.colliders.movers):
-        rows.bodies[k], trial.travel[i] = i, 0.0
+        rows.bodies[k] = i
+        trial.travel[i] = 0.0
     measure_noise(rows, state)
     remember(trial.start, state)
     call(solver.direct.integrate, state, span)
@@ -136,7 +150,9 @@ def any_strayed(solver: Solver, state: State, span: float) -> bool:
 @kernel
 def advance_islands(solver: Solver, state: State, span: float) -> float:
     """Advance each group that does not wait to the end of the slice. Gives the outcome."""
-    graph, cache, start_time = solver.graph, solver.direct.cache, state.time
+    graph = solver.graph
+    cache = solver.direct.cache
+    start_time = state.time
     graph.is_catching_up = span == 0.0
     open_cache(cache, state)
     open_tables(solver.stepper.tables, state)
@@ -186,7 +202,8 @@ def forget_slice(solver: Solver) -> None:
 def advance_groups(solver: Solver, state: State, start_time: float, span: float) -> None:
     for i in solver.graph.mobile:
         if not solver.done[i]:
-            dissipated, supplied = state.dissipated, state.supplied
+            dissipated = state.dissipated
+            supplied = state.supplied
             solver.in_group[0] = i
             if lag_of(solver.graph, i):
                 set_time(state, solver.waiting_since[i])
@@ -214,20 +231,25 @@ def surface_travel(solver: Solver, i: int) -> float:
 @kernel
 def any_meet(solver: Solver, join_all: bool) -> bool:
     """Find the pairs that were kept apart but may have touched, and widen their reach."""
-    graph, near, found = solver.graph, solver.graph.near, False
+    graph = solver.graph
+    near = solver.graph.near
+    found = False
     for k in range(near.count):
-        a, b = near.pairs[k, 0], near.pairs[k, 1]
+        a = near.pairs[k, 0]
+        b = near.pairs[k, 1]
         mobile = near.colliders.mobile[b]
         if graph.island[a] == graph.island[b] if mobile else has_rows(graph, graph.island[a]):
             continue
         if are_out_of_step(graph, a, b) or (solver.waits[a] and (not mobile or solver.waits[b])):
             continue
-        way_a, way_b = surface_travel(solver, a), surface_travel(solver, b)
+        way_a = surface_travel(solver, a)
+        way_b = surface_travel(solver, b)
         if graph.gap[k] <= way_a + way_b:
             found = True
             for i, way in ((a, way_a), (b, way_b)):
                 if near.colliders.mobile[i]:
-                    graph.reach[i], solver.done[i] = max(graph.reach[i], 2.0 * way), False
+                    graph.reach[i] = max(graph.reach[i], 2.0 * way)
+                    solver.done[i] = False
                     near.is_slow[i] = False
     if found and join_all:
         join_all_neighbours(solver)
@@ -256,7 +278,8 @@ def join_all_neighbours(solver: Solver) -> None:
 @kernel
 def spread_undone(solver: Solver, first_of: Ints) -> bool:
     """Mark as not done every group that is not wholly so. Gives whether there was one."""
-    done, found = solver.done, False
+    done = solver.done
+    found = False
     for i in solver.graph.mobile:
         found |= done[first_of[i]] != done[i]
         done[first_of[i]] &= done[i]
@@ -290,12 +313,14 @@ def take_back(solver: Solver, state: State) -> None:
             for column in range(IMPACT_COLUMNS):
                 state.impacts[kept, column] = state.impacts[k, column]
             kept += 1
-    state.impact_count, state.fresh = kept, False
+    state.impact_count = kept
+    state.fresh = False
 
 
 @kernel(inline=True)
 def update_ledger(solver: Solver, state: State) -> None:
-    ledger, graph = solver.ledger, solver.graph
+    ledger = solver.ledger
+    graph = solver.graph
     for i in graph.mobile:
         if solver.waits[i]:
             continue

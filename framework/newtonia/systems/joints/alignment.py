@@ -46,7 +46,8 @@ def update_alignments(mechanism: Mechanism, state: State, every: float) -> None:
 
 @kernel(inline=True)
 def update_alignment(mechanism: Mechanism, state: State, r: int) -> None:
-    rows, zero = mechanism.rows, Vec(0.0, 0.0, 0.0)
+    rows = mechanism.rows
+    zero = Vec(0.0, 0.0, 0.0)
     joint = mechanism.joints[rows.table[r].source]
     spin_a = spin_of(state, mechanism.ends.body[joint.start])
     spin_b = spin_of(state, mechanism.ends.body[joint.start + 1])
@@ -55,7 +56,8 @@ def update_alignment(mechanism: Mechanism, state: State, r: int) -> None:
         p = joint.factor * axis_of(mechanism, state, joint.start, k % 2)
         q = axis_of(mechanism, state, joint.start + 1, min(k + 1, 2))
         turning = cross(cross(spin_a, p), q) + cross(p, cross(spin_b, q))
-        this.error, this.rate = dot(p, q), dot(spin_a - spin_b, cross(p, q))
+        this.error = dot(p, q)
+        this.rate = dot(spin_a - spin_b, cross(p, q))
         this.bias = dot(spin_a - spin_b, turning)
         set_gradients(rows, state, this, (zero, cross(p, q)), (zero, cross(q, p)))
 

@@ -41,14 +41,16 @@ class Gauges(Record):
 
 
 def build_gauges(plan: Plan, mechanism: Mechanism, link_rows: Ints) -> Gauges:
-    gauges, strengths = np.zeros(len(link_rows), GAUGE.dtype), plan.values(Breakable)[link_rows]
+    gauges = np.zeros(len(link_rows), GAUGE.dtype)
+    strengths = plan.values(Breakable)[link_rows]
     gauges["force"], gauges["impulse"] = np.where(strengths > 0, strengths, math.inf).T
     return Gauges(mechanism=mechanism, gauges=gauges)
 
 
 def track_breaks(plan: Plan, rows: Ints, owners: Ints) -> Ints:
     """Where in `State.memory` the time is kept at which each of these entities' links broke."""
-    places, state = plan.track(Breakable, "_broken_at", rows, owners), plan.state
+    places = plan.track(Breakable, "_broken_at", rows, owners)
+    state = plan.state
     entities = [plan.entity(row) for row in rows]
 
     def remove_broken() -> None:
@@ -66,16 +68,18 @@ def track_breaks(plan: Plan, rows: Ints, owners: Ints) -> Ints:
 
 @kernel
 def find_strain(data: Gauges, state: State, judged: float) -> float:
-    mechanism, data.worst = data.mechanism, 0.0
+    mechanism = data.mechanism
+    data.worst = 0.0
     joints = mechanism.members.joints[: mechanism.members.joint_count]
     for j in joints:
         if mechanism.joints[j].breaks_with[0] != NONE:
             gauge = data.gauges[mechanism.joints[j].link]
             gauge.tension = 0.0
             assign(gauge.load, Vec(0.0, 0.0, 0.0))
-    for j in joints[: 0 if judged == BLOW else len(joints)]:
-        if mechanism.joints[j].form == NO_ROWS and mechanism.joints[j].breaks_with[0] != NONE:
-            add_effort(data, state, mechanism.joints[j])
+    if judged != BLOW:
+        for j in joints:
+            if mechanism.joints[j].form == NO_ROWS and mechanism.joints[j].breaks_with[0] != NONE:
+                add_effort(data, state, mechanism.joints[j])
     for this in mechanism.rows.table[: mechanism.rows.joint_rows]:
         if mechanism.joints[this.source].breaks_with[0] != NONE:
             add_row_load(data, mechanism.joints[this.source], this)
@@ -131,7 +135,8 @@ def add_effort(data: Gauges, state: State, joint: Joint) -> None:
 @kernel(inline=True)
 def add_row_load(data: Gauges, joint: Joint, this: Row) -> None:
     """A rope counts by its greatest tension, and a gear by its torque or force on b."""
-    gauge, end = data.gauges[joint.link], data.mechanism.rows.ends[this.start]
+    gauge = data.gauges[joint.link]
+    end = data.mechanism.rows.ends[this.start]
     if joint.form == GEAR or joint.coordinate == LENGTH:
         mean = data.mechanism.rows.table[this.normal].step if this.normal >= 0 else 0.0  # capstan
         gauge.tension = max(gauge.tension, abs(mean) + abs(this.step * joint.factor))
@@ -143,7 +148,8 @@ def add_row_load(data: Gauges, joint: Joint, this: Row) -> None:
 @kernel
 def break_worst(data: Gauges, state: State) -> None:
     """Links that are loaded alike break together, which keeps a symmetric scene symmetric."""
-    mechanism, least = data.mechanism, (1.0 - EQUAL_STRAIN) * data.worst
+    mechanism = data.mechanism
+    least = (1.0 - EQUAL_STRAIN) * data.worst
     for j in mechanism.members.joints[: mechanism.members.joint_count]:
         joint = mechanism.joints[j]
         if joint.breaks_with[0] != NONE and data.gauges[joint.link].strain >= least:

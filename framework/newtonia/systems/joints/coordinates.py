@@ -59,13 +59,18 @@ def target_of(mechanism: Mechanism, state: State, joint: Joint) -> tuple[float, 
     the link's other parts add to that."""
     if joint.drive == UNDRIVEN:
         return joint.target, 0.0, 0.0
-    p, k = mechanism.polynomials, joint.polynomial
+    p = mechanism.polynomials
+    k = joint.polynomial
     f, slope, bend = evaluate(p, k, state.time)
     if joint.drive == POSITION and not joint.bound:
         return joint.target + f, slope, bend
-    gone, speed, gain = f - p.coefficients[k, 0], slope, bend
+    gone = f - p.coefficients[k, 0]
+    speed = slope
+    gain = bend
     if joint.drive != POSITION:
-        gone, speed, gain = integral(p, k, state.time), f, slope
+        gone = integral(p, k, state.time)
+        speed = f
+        gain = slope
     gone += joint.catch_up * (state.time - p.start) + joint.slipped
     start = 0.0 if joint.memory == NONE else state.memory[joint.memory]
     return joint.target + start + gone, speed + joint.catch_up, gain
@@ -81,7 +86,8 @@ def update_coordinates(mechanism: Mechanism, state: State, every: float) -> None
             target, speed, gain = target_of(mechanism, state, joint)
             holonomic = joint.holonomic and this.kind != FRICTION
             this.error = joint.factor * (q - target) if holonomic else 0.0
-            this.rate, this.bias = joint.factor * (rate - speed), joint.factor * (bias - gain)
+            this.rate = joint.factor * (rate - speed)
+            this.bias = joint.factor * (bias - gain)
             joint.known_rate = -joint.factor * speed
             joint.magnitude = abs(joint.factor * target) if holonomic else 0.0
             if joint.coordinate == LENGTH:
@@ -111,15 +117,19 @@ def set_laws(mechanism: Mechanism, state: State) -> None:
 @kernel(inline=True)
 def set_bounds(this: Row, centre: float, bound: float) -> None:
     """A bounded force has no time to act in an impact."""
-    this.width, this.resists_impacts = 1, False
-    this.centre, this.static, this.kinetic = centre, bound, bound
+    this.width = 1
+    this.resists_impacts = False
+    this.centre = centre
+    this.static = bound
+    this.kinetic = bound
 
 
 @kernel(inline=True)
 def engage_winch(joint: Joint, this: Row) -> None:
     """While its rope is taut, a winch with a limit is a friction row between none and that."""
     joint.slipped += max(0.0, -this.error)
-    this.kind, this.error = FRICTION, 0.0
+    this.kind = FRICTION
+    this.error = 0.0
     set_bounds(this, joint.bound / 2, joint.bound / 2)
 
 

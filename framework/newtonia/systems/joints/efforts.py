@@ -37,12 +37,14 @@ def apply_efforts(efforts: Efforts, state: State) -> None:
         for j in efforts.joints[efforts.first[i] : efforts.first[i + 1]]:
             joint = mechanism.joints[j]
             joint.effort = 0.0 if is_broken(joint, state) else find_effort(mechanism, state, joint)
-            for e in range(joint.start, joint.stop if joint.effort else 0):
-                gradient = mechanism.attachments[e]
-                force, torque = as_vec(gradient.linear), as_vec(gradient.angular)
-                apply_load(
-                    state, mechanism.ends.body[e], joint.effort * force, joint.effort * torque
-                )
+            if joint.effort:
+                for e in range(joint.start, joint.stop):
+                    gradient = mechanism.attachments[e]
+                    force = as_vec(gradient.linear)
+                    torque = as_vec(gradient.angular)
+                    apply_load(
+                        state, mechanism.ends.body[e], joint.effort * force, joint.effort * torque
+                    )
 
 
 @kernel(inline=True)
@@ -87,10 +89,8 @@ def find_speed(mechanism: Mechanism, state: State, j: float) -> float:
 
 def add_efforts(plan: Plan, mechanism: Mechanism, joints: Ints, owner: Ints) -> None:
     first, listed = listed_by_owner(owner, len(plan.state.ids))
-    efforts, table = (
-        Efforts(mechanism=mechanism, first=first, joints=joints[listed]),
-        mechanism.joints,
-    )
+    efforts = Efforts(mechanism=mechanism, first=first, joints=joints[listed])
+    table = mechanism.joints
     potential = plan.bind(stored_energy, efforts) if table["stiffness"].any() else None
     damped = bool(table["damping"].any() or (table["drive"] == EFFORT).any())
     push = plan.bind(apply_efforts, efforts)
@@ -110,10 +110,8 @@ def bodies_of(mechanism: Mechanism, j: int) -> tuple[Any, Ints]:
 
 
 def energy_on(plan: Plan, mechanism: Mechanism, joints: Ints, marked: Flags) -> float:
-    energy, held = (
-        plan.bind(spring_energy, mechanism),
-        [j for j in joints if marked[bodies_of(mechanism, j)[1]].any()],
-    )
+    energy = plan.bind(spring_energy, mechanism)
+    held = [j for j in joints if marked[bodies_of(mechanism, j)[1]].any()]
     return math.fsum(call(energy, plan.state, j) for j in held)
 
 
@@ -125,7 +123,8 @@ def shortest_times(plan: Plan, mechanism: Mechanism, joints: Ints) -> tuple[floa
     omega = damping = 0.0
     for j in joints:
         call(speed, state, j)
-        (noted, bodies), joint = bodies_of(mechanism, j), mechanism.joints[j]
+        (noted, bodies) = bodies_of(mechanism, j)
+        joint = mechanism.joints[j]
         turning = np.einsum(
             "nji,nj->ni", rotation_matrices(state.orientation[bodies, :4]), noted["angular"]
         )

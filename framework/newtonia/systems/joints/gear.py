@@ -38,12 +38,14 @@ def update_gears(mechanism: Mechanism, state: State, every: float) -> None:
         if is_due(mechanism, r, GEAR, every):
             this = mechanism.rows.table[r]
             joint = mechanism.joints[this.source]
-            e, ratio = joint.start, joint.ratio
+            e = joint.start
+            ratio = joint.ratio
             _, rate_a, bias_a = measure(mechanism, state, joint.coordinate, e, e + 2)
             _, rate_b, bias_b = measure(mechanism, state, joint.second, e + 2, e + 4)
             for k in range(e, e + 2):
                 noted = mechanism.attachments[k]
-                linear, angular = as_vec(noted.linear), as_vec(noted.angular)
+                linear = as_vec(noted.linear)
+                angular = as_vec(noted.angular)
                 note_gradient(mechanism, k, -ratio * linear, -ratio * angular)
             this.rate = joint.factor * (rate_b - ratio * rate_a)
             this.bias = joint.factor * (bias_b - ratio * bias_a)

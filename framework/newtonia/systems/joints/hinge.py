@@ -30,7 +30,8 @@ from newtonia.systems.link_ends import FIXED_POINT
 
 
 def describe_hinge(plan: Plan, hinge: Hinge) -> Description:
-    attachments, bodies = attachments_of(hinge), [end for end in (hinge.a, hinge.b) if end]
+    attachments = attachments_of(hinge)
+    bodies = [end for end in (hinge.a, hinge.b) if end]
     if not any(can_turn(body) or Driven in body for body in bodies):
         plan.warnings.append(
             f"{hinge.a} cannot turn about its Hinge. Give it an Inertia, and do not make it Fixed."
@@ -44,7 +45,8 @@ def describe_hinge(plan: Plan, hinge: Hinge) -> Description:
 @kernel(inline=True)
 def turns_about(mechanism: Mechanism, state: State, e: int, k: int) -> float:
     """∫ ω dt about an attachment's axis k, since spawn."""
-    i, attachment = mechanism.ends.body[e], mechanism.attachments[e]
+    i = mechanism.ends.body[e]
+    attachment = mechanism.attachments[e]
     made = (
         0.0 if i == FIXED_POINT else dot(as_vec(attachment.axes[k]), turned(state.orientation, i))
     )
@@ -53,13 +55,13 @@ def turns_about(mechanism: Mechanism, state: State, e: int, k: int) -> float:
 
 @kernel
 def measure_angle(mechanism: Mechanism, state: State, e: int) -> tuple[float, float, float]:
-    spoke, n = axis_of(mechanism, state, e, 0), axis_of(mechanism, state, e + 1, 2)
-    u, v = axis_of(mechanism, state, e + 1, 0), axis_of(mechanism, state, e + 1, 1)
+    spoke = axis_of(mechanism, state, e, 0)
+    n = axis_of(mechanism, state, e + 1, 2)
+    u = axis_of(mechanism, state, e + 1, 0)
+    v = axis_of(mechanism, state, e + 1, 1)
     roughly = turns_about(mechanism, state, e, 2) - turns_about(mechanism, state, e + 1, 2)
-    spin_a, spin_b = (
-        spin_of(state, mechanism.ends.body[e]),
-        spin_of(state, mechanism.ends.body[e + 1]),
-    )
+    spin_a = spin_of(state, mechanism.ends.body[e])
+    spin_b = spin_of(state, mechanism.ends.body[e + 1])
     note_gradient(mechanism, e, Vec(0.0, 0.0, 0.0), n)
     note_gradient(mechanism, e + 1, Vec(0.0, 0.0, 0.0), -n)
     angle = unwrap(math.atan2(dot(spoke, v), dot(spoke, u)), roughly)

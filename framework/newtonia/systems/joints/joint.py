@@ -162,7 +162,8 @@ def is_broken(joint: Joint, state: State) -> bool:
 @kernel(inline=True)
 def axis_of(mechanism: Mechanism, state: State, e: int, k: int) -> Vec:
     """An attachment's axis k, in the world."""
-    i, axis = mechanism.ends.body[e], as_vec(mechanism.attachments[e].axes[k])
+    i = mechanism.ends.body[e]
+    axis = as_vec(mechanism.attachments[e].axes[k])
     return axis if i == FIXED_POINT else to_world(state.orientation, i, axis)
 
 
@@ -175,10 +176,14 @@ def note_gradient(mechanism: Mechanism, e: int, linear: Vec, angular: Vec) -> No
 @kernel
 def set_noted_gradients(mechanism: Mechanism, state: State, this: Row, factor: float) -> None:
     """Set J to a multiple of the gradients last noted. Two ends may be on one body."""
-    rows, first, weight = mechanism.rows, mechanism.joints[this.source].first, 0.0
+    rows = mechanism.rows
+    first = mechanism.joints[this.source].first
+    weight = 0.0
     for e in range(this.start, this.last):
-        end, noted = rows.ends[e], mechanism.attachments[first + rows.ends[e].side]
-        linear, angular = factor * as_vec(noted.linear), factor * as_vec(noted.angular)
+        end = rows.ends[e]
+        noted = mechanism.attachments[first + rows.ends[e].side]
+        linear = factor * as_vec(noted.linear)
+        angular = factor * as_vec(noted.angular)
         if e < this.stop:
             weight += set_gradient(rows, state, end, linear, angular)
         else:

@@ -56,7 +56,8 @@ class Layout(NamedTuple):
 
 def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
     """`ends` has every attachment of these descriptions, in order."""
-    state, attached = plan.state, [a for found in descriptions for a in found.attachments]
+    state = plan.state
+    attached = [a for found in descriptions for a in found.attachments]
     firsts = accumulate((len(found.attachments) for found in descriptions), initial=0)
     placed = [
         Placed(part, link, first, number)
@@ -64,7 +65,8 @@ def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
         for number, part in enumerate(found.parts)
     ]
     moves, twists = movable(state, ends, attached)
-    nodes, source = np.where(moves | twists, ends.body, NOTHING).tolist(), list(range(len(moves)))
+    nodes = np.where(moves | twists, ends.body, NOTHING).tolist()
+    source = list(range(len(moves)))
     parts = split_hubs(plan, placed, nodes, source, set(ends.body[twists].tolist()))
     # Nodes go by the first end on them, which does not change when other entities come and go.
     first = {node: group[0] for node, group in ends_by_body(nodes).items()}
@@ -74,7 +76,8 @@ def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
 
     own_ends = Ends(body=ends.body[source], offset=ends.offset[source], turns=ends.turns[source])
     attachments = as_table([attached[e] for e in source], ATTACHMENT.dtype)
-    attachments["node"], joints = nodes, joint_table(ordered)
+    attachments["node"] = nodes
+    joints = joint_table(ordered)
     weigh = add_scales(plan, joints, own_ends, twists[source] & own_ends.turns)
     mobile = np.where(attachments["node"] == NOTHING, NOTHING, own_ends.body).tolist()
     bodies, ties = pairs_of([mobile[joint.span] for joint in ordered])
@@ -97,7 +100,8 @@ def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
 
 def movable(state: State, ends: Ends, attached: list[Attachment]) -> tuple[Flags, Flags]:
     """For each attachment, whether its link can move its body, and whether it can turn it."""
-    on_body, twists = ends.body != FIXED_POINT, ends.turns | [a.twists for a in attached]
+    on_body = ends.body != FIXED_POINT
+    twists = ends.turns | [a.twists for a in attached]
     twists = twists & on_body
     return on_body & state.moves[ends.body], twists & state.spins[
         ends.body
@@ -123,7 +127,8 @@ def as_table(items: list[Any], dtype: Any) -> Any:
 
 def joint_table(placed: list[Placed]) -> Any:
     joints = as_table([joint.part for joint in placed], JOINT.dtype)
-    joints["link"], joints["first"] = [j.link for j in placed], [j.first for j in placed]
+    joints["link"] = [j.link for j in placed]
+    joints["first"] = [j.first for j in placed]
     joints["start"] += joints["first"]
     joints["stop"] += joints["first"]
     joints["breaks_with"] = NONE
@@ -132,7 +137,8 @@ def joint_table(placed: list[Placed]) -> Any:
 
 def pairs_of(bodies: list[list[int]]) -> tuple[IntTable, IntTable]:
     """A joint with an end that it cannot move is paired with NOTHING, which grounds its island."""
-    pairs, ties = [], []
+    pairs = []
+    ties = []
     for found in bodies:
         top, *others = sorted(found, reverse=True)
         pairs.append((top, others[-1] if others else NOTHING))
@@ -145,9 +151,12 @@ def split_hubs(
 ) -> dict[int, int]:
     """All joints on one body are neighbours, so a hub would make the matrix dense. Treat it as a
     chain of equal parts with a few joints each, and add the pivots that pin those together."""
-    parts, spare, rows = {}, len(plan.state.ids), np.zeros(len(nodes), int)
-    for joint in placed if twisted else ():
-        rows[joint.span] += joint.part.rows
+    parts = {}
+    spare = len(plan.state.ids)
+    rows = np.zeros(len(nodes), int)
+    if twisted:
+        for joint in placed:
+            rows[joint.span] += joint.part.rows
     for body, group in ends_by_body(nodes).items():
         if body in twisted and rows[group].sum() > MOST_ROWS_ON_A_SPINNING_BODY:
             raise SceneError(
@@ -157,7 +166,8 @@ def split_hubs(
             )
         if body in twisted or len(group) <= 2 * ENDS_PER_PART:
             continue
-        previous, starts = body, range(ENDS_PER_PART, len(group), ENDS_PER_PART)
+        previous = body
+        starts = range(ENDS_PER_PART, len(group), ENDS_PER_PART)
         parts[body] = len(starts) + 1
         for start in starts:
             for e in group[start : start + ENDS_PER_PART]:
@@ -165,7 +175,8 @@ def split_hubs(
             placed.append(Placed(BALL_JOINT, SEAM, len(nodes)))
             nodes += [previous, spare]
             source += [group[0], group[0]]
-            previous, spare = spare, spare + 1
+            previous = spare
+            spare = spare + 1
     return parts
 
 
@@ -176,9 +187,13 @@ def outer_ends(joints: Any) -> IntTable:
 def add_scales(plan: Plan, joints: Any, ends: Ends, swings: Flags) -> Callable[[], None]:
     """`swings` marks the ends that are off the centre of a body that can turn. Gives the function
     that does so again."""
-    state, outer, is_pivot = plan.state, outer_ends(joints), joints["form"] == PIVOT
+    state = plan.state
+    outer = outer_ends(joints)
+    is_pivot = joints["form"] == PIVOT
     # A tension T gives a link the sideways stiffness T / length, and an arm r a torsional T r.
-    pulls, bodies, pivots = joints["length"] > 0, ends.body[outer], np.flatnonzero(is_pivot)
+    pulls = joints["length"] > 0
+    bodies = ends.body[outer]
+    pivots = np.flatnonzero(is_pivot)
     twisting = (pulls | is_pivot) * arm_curvatures(state, ends, swings)[outer].sum(axis=1)
     counted = pulls[:, None] & (bodies != FIXED_POINT)
 
@@ -198,7 +213,8 @@ def pendulum_lengths(state: State, ends: Ends, swings: Flags) -> Floats:
     """Each end's body as a simple pendulum: r + I / m r."""
     sizes = np.full(len(swings), np.inf)
     if swings.any():
-        bodies, arms = ends.body[swings], np.linalg.norm(ends.offset[swings], axis=1)
+        bodies = ends.body[swings]
+        arms = np.linalg.norm(ends.offset[swings], axis=1)
         moments = np.trace(state.inertia[bodies], axis1=1, axis2=2) / 2
         sizes[swings] = arms + moments * state.inverse_mass[bodies] / arms
     return sizes

@@ -58,7 +58,8 @@ FORMS = {
 }
 
 # Keys count down from the first figure, since those of contacts count up from -12.
-FIRST_KEY, KEYS_PER_ENTITY = -16, 512
+FIRST_KEY = -16
+KEYS_PER_ENTITY = 512
 
 
 def owner_of(plan: Plan, found: Description) -> int:
@@ -81,7 +82,8 @@ class Linkage:
         plan.shared(Assembly)
 
     def add(self, links: list[Described], needs_mass: bool = True) -> None:
-        plan, state = self.plan, self.plan.state
+        plan = self.plan
+        state = self.plan.state
         attached = [a for link in links for a in link.description.attachments]
         ends = find_ends(plan, plan.preparing if needs_mass else None, [a[:2] for a in attached])
         twisted = ends.body[
@@ -135,7 +137,8 @@ class Linkage:
             self.plan.handled.add(Breakable)
 
     def install(self) -> None:
-        plan, assembly = self.plan, self.plan.shared(Assembly)
+        plan = self.plan
+        assembly = self.plan.shared(Assembly)
         merged = {
             f: np.concatenate([getattr(e, f) for e in self.ends])
             for f in ("body", "offset", "turns")
@@ -149,7 +152,8 @@ class Linkage:
         if not len(layout.joints):
             plan.upkeep.copied.update(type(link.link) for link in self.links)
             return
-        mechanism.rows, mechanism.members = assembly.rows, assembly.members
+        mechanism.rows = assembly.rows
+        mechanism.members = assembly.members
         link_rows = np.array([plan.row(link.entity) for link in self.links])
         self.name_joints(layout.joints, link_rows)
         self.add_motors(mechanism, link_rows)
@@ -174,30 +178,34 @@ class Linkage:
 
     def name_joints(self, joints: Any, link_rows: Ints) -> None:
         """Give each a key that lasts from plan to plan, and the links with which it breaks."""
-        rows, seen = link_rows[joints["link"]].tolist(), Counter[int]()
+        rows = link_rows[joints["link"]].tolist()
+        seen = Counter[int]()
         for j in np.lexsort((joints["start"], joints["form"], joints["link"])).tolist():
             if joints["link"][j] != SEAM:
                 seen[rows[j]] += 1
                 joints["key"][j] = -KEYS_PER_ENTITY * self.plan.state.ids[rows[j]] - seen[rows[j]]
         joints["key"] += FIRST_KEY
-        for j in np.flatnonzero(joints["link"] != SEAM) if self.breaks else ():
-            link = self.links[joints["link"][j]].link
-            needed = (
-                [self.plan.row(link.a), self.plan.row(link.b)] if isinstance(link, Gear) else []
-            )
-            for k, row in enumerate([rows[j], *needed]):
-                joints["breaks_with"][j, k] = self.breaks.get(row, NONE)
+        if self.breaks:
+            for j in np.flatnonzero(joints["link"] != SEAM):
+                link = self.links[joints["link"][j]].link
+                needed = (
+                    [self.plan.row(link.a), self.plan.row(link.b)] if isinstance(link, Gear) else []
+                )
+                for k, row in enumerate([rows[j], *needed]):
+                    joints["breaks_with"][j, k] = self.breaks.get(row, NONE)
 
     def add_motors(self, mechanism: Mechanism, link_rows: Ints) -> None:
         if len(driven := np.flatnonzero(mechanism.joints["drive"] != UNDRIVEN)):
-            schedule, rows = self.plan.shared(Schedule), link_rows[mechanism.joints["link"][driven]]
+            schedule = self.plan.shared(Schedule)
+            rows = link_rows[mechanism.joints["link"][driven]]
             mechanism.polynomials = schedule.polynomials
             motors = motor.Motors(mechanism=mechanism, joints=driven, entities=rows)
             schedule.on("begin", self.plan.bind(motor.begin_piece, motors))
             schedule.on("finish", self.plan.bind(motor.finish_piece, motors))
 
     def wire(self, mechanism: Mechanism, link_rows: Ints) -> Sources:
-        plan, present = self.plan, set(mechanism.joints["form"].tolist())
+        plan = self.plan
+        present = set(mechanism.joints["form"].tolist())
         used: list[tuple[Kernels, Record]] = [(FORMS[f], mechanism) for f in FORMS if f in present]
         used += [(extension.kernels, extension.build(mechanism)) for extension in self.extensions]
 
@@ -205,7 +213,8 @@ class Linkage:
             work = dict.fromkeys((getattr(kernels, name), data) for kernels, data in used)
             return Hook.chain(plan.bind(function, data) for function, data in work if function)
 
-        mechanism.update, mechanism.listed = chain("update"), chain("listed")
+        mechanism.update = chain("update")
+        mechanism.listed = chain("listed")
         sources = Sources(
             list_joints=plan.bind(rows.list_joints, mechanism),
             update=plan.bind(rows.update_joints, mechanism),

@@ -43,9 +43,11 @@ USED_UP = "The Motor of {a} has drawn its link in to no length at all. Stop it b
 def add_motor(
     plan: Plan, entity: Entity, link: Link, found: Description, owner: int
 ) -> Description:
-    motor, free = entity[Motor], found.free
+    motor = entity[Motor]
+    free = found.free
     assert free is not None
-    (name, setting), kind = setting_of(motor), type(link).__name__
+    (name, setting) = setting_of(motor)
+    kind = type(link).__name__
     if name in ("torque", "force") and (name == "torque") != (free.coordinate == ANGLE):
         other = "force" if name == "torque" else "torque"
         raise SceneError(
@@ -61,7 +63,8 @@ def add_motor(
     if free.coordinate == LENGTH:  # it takes the place of the length that was fixed
         memory = plan.track(type(link), "length", np.array([plan.row(entity)]), np.array([owner]))
         rest = free.target - link.length if free.kind == ONE_SIDED else 0.0  # type: ignore[attr-defined]
-        part, others = part._replace(memory=int(memory[0]), target=rest), others[1:]
+        part = part._replace(memory=int(memory[0]), target=rest)
+        others = others[1:]
     if part.drive == EFFORT:
         part = without_rows(part)
     elif part.kind == EQUALITY:
@@ -79,18 +82,21 @@ class Motors(Record):
 @kernel
 def begin_piece(motors: Motors, state: State, span: float) -> None:
     """See how each function of time follows on from the motion."""
-    mechanism, p = motors.mechanism, motors.mechanism.polynomials
+    mechanism = motors.mechanism
+    p = motors.mechanism.polynomials
     for j, entity in zip(motors.joints, motors.entities):  # noqa: B905
         joint = mechanism.joints[j]
         if joint.drive == EFFORT or is_broken(joint, state):
             continue
-        k, (q, rate) = joint.polynomial, present_motion(mechanism, state, joint)
+        k = joint.polynomial
+        (q, rate) = present_motion(mechanism, state, joint)
         joint.catch_up = joint.slipped = 0.0
         if joint.drive == SPEED:
             follows = join(p, k, rate, evaluate(p, k, state.time)[1])
         else:
             p.noise[k] += ROUNDING * (abs(q) + 1.0 * (joint.coordinate == ANGLE))
-            follows, lag = join(p, k, q, rate), p.coefficients[k, 0] - q
+            follows = join(p, k, q, rate)
+            lag = p.coefficients[k, 0] - q
             if follows == JUMP and joint.bound:
                 joint.catch_up = lag / (CATCH_UP_STEPS * state.dt)
             elif follows == JUMP and abs(lag) > MISPLACED * scale_of(mechanism, state, joint, q):
@@ -119,8 +125,10 @@ def scale_of(mechanism: Mechanism, state: State, joint: Joint, q: float) -> floa
 def require_length_left(
     mechanism: Mechanism, state: State, joint: Joint, span: float, entity: int
 ) -> None:
-    now, state.time = state.time, state.time + span
-    length, state.time = target_of(mechanism, state, joint)[0] - joint.target, now
+    now = state.time
+    state.time = state.time + span
+    length = target_of(mechanism, state, joint)[0] - joint.target
+    state.time = now
     if length <= 0.0:
         state.culprit = entity
         raise Fault(USED_UP)

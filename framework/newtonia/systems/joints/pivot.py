@@ -39,10 +39,9 @@ def update_pivot(mechanism: Mechanism, state: State, r: int) -> None:
     b, arm_b, v_b, inward_b = end_motion(mechanism.ends, state, unsigned(e + 1))
     rows.leaves_plane |= a.z != b.z
     for k in range(rows.table[r].row_count):
-        this, axis = (
-            rows.table[unsigned(r + k)],
-            Vec(1.0 * (k == 0), 1.0 * (k == 1), 1.0 * (k == 2)),
-        )
-        this.error, this.rate = dot(a - b, axis), dot(v_a - v_b, axis)
+        this = rows.table[unsigned(r + k)]
+        axis = Vec(1.0 * (k == 0), 1.0 * (k == 1), 1.0 * (k == 2))
+        this.error = dot(a - b, axis)
+        this.rate = dot(v_a - v_b, axis)
         this.bias = dot(inward_a - inward_b, axis)
         set_gradients(rows, state, this, (axis, cross(arm_a, axis)), (-axis, cross(axis, arm_b)))

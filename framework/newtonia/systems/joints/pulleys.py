@@ -57,7 +57,8 @@ def stretch_of(mechanism: Mechanism, state: State, e: int) -> Vec:
 def swing_of(mechanism: Mechanism, state: State, e: int, apart: Vec) -> tuple[float, float]:
     """How far D has turned since spawn, and how far the stretch itself has."""
     station = mechanism.attachments[e]
-    first, n = as_vec(station.axes[0]), as_vec(station.axes[2])
+    first = as_vec(station.axes[0])
+    n = as_vec(station.axes[2])
     swing = math.atan2(dot(n, cross(first, apart)), dot(first, apart))
     swing = unwrap(swing, 0.0 if station.swing == NONE else state.memory[station.swing])
     tilt = math.asin(min(1.0, max(-1.0, rim_change(mechanism, e) / norm(apart))))
@@ -69,10 +70,12 @@ def measure_stretch(
     mechanism: Mechanism, state: State, e: int, apart: Vec, w: Vec
 ) -> tuple[float, Vec, float]:
     """S, its gradient and its bias, for D changing at the rate w."""
-    (d, along, swing), rho = leg_of(apart, w), rim_change(mechanism, e)
+    (d, along, swing) = leg_of(apart, w)
+    rho = rim_change(mechanism, e)
     if rho == 0.0:
         return d, along, swing
-    n, length = as_vec(mechanism.attachments[e].axes[2]), math.sqrt(max(d * d - rho * rho, 0.0))
+    n = as_vec(mechanism.attachments[e].axes[2])
+    length = math.sqrt(max(d * d - rho * rho, 0.0))
     across = cross(n, apart)
     across /= dot(across, across)  # ∇ψ
     bias = length / d * swing + 2.0 * rho * dot(across, w) * dot(cross(across, n), w)
@@ -92,10 +95,15 @@ def measure_length(
         there, next_arm, next_velocity, next_inward = end_motion(mechanism.ends, state, e + 1)
         w = next_velocity - velocity
         length, along, swing = measure_stretch(mechanism, state, e, there - here, w)
-        total, rate = total + length, rate + dot(along, w)
+        total = total + length
+        rate = rate + dot(along, w)
         bias += swing + dot(along, next_inward - inward)
         note_gradient(mechanism, e, pull - along, cross(arm, pull - along))
-        here, arm, velocity, inward, pull = there, next_arm, next_velocity, next_inward, along
+        here = there
+        arm = next_arm
+        velocity = next_velocity
+        inward = next_inward
+        pull = along
     note_gradient(mechanism, stop - 1, pull, cross(arm, pull))
     for e, sign in ((start, -1.0), (stop - 1, 1.0)):
         wheel = mechanism.attachments[e]
@@ -153,22 +161,31 @@ def inspect_stretches(mechanism: Mechanism, state: State) -> None:
     for this in mechanism.rows.table[: mechanism.rows.joint_rows]:
         joint = mechanism.joints[this.source]
         pulls = this.used and this.slot == 0 and has_pulleys(mechanism, joint)
-        for e in range(joint.start, joint.stop - 1 if pulls else 0):
-            apart = stretch_of(mechanism, state, e)
-            if dot(apart, as_vec(mechanism.attachments[e].start_stretch)) < 0.0:
-                w = end_motion(ends, state, e + 1)[2] - end_motion(ends, state, e)[2]
-                if rim_change(mechanism, e) or -this.rate > 0.5 * dot(leg_of(apart, w)[1], w) > 0.0:
-                    moves = ends.body[e] != FIXED_POINT and state.moves[ends.body[e]]
-                    state.culprit = ends.body[e] if moves and e == joint.first else ends.body[e + 1]
-                    state.culprit = ends.body[e] if state.culprit == FIXED_POINT else state.culprit
-                    raise Fault(AT_THE_PULLEY)
+        if pulls:
+            for e in range(joint.start, joint.stop - 1):
+                apart = stretch_of(mechanism, state, e)
+                if dot(apart, as_vec(mechanism.attachments[e].start_stretch)) < 0.0:
+                    w = end_motion(ends, state, e + 1)[2] - end_motion(ends, state, e)[2]
+                    if (
+                        rim_change(mechanism, e)
+                        or -this.rate > 0.5 * dot(leg_of(apart, w)[1], w) > 0.0
+                    ):
+                        moves = ends.body[e] != FIXED_POINT and state.moves[ends.body[e]]
+                        state.culprit = (
+                            ends.body[e] if moves and e == joint.first else ends.body[e + 1]
+                        )
+                        state.culprit = (
+                            ends.body[e] if state.culprit == FIXED_POINT else state.culprit
+                        )
+                        raise Fault(AT_THE_PULLEY)
 
 
 @kernel
 def follow_wheels(mechanism: Mechanism, state: State, joint: Joint) -> None:
     """Count each stretch's whole turns, and see that the rope still lies on its wheels."""
     for e in range(joint.start, joint.stop - 1):
-        station, apart = mechanism.attachments[e], stretch_of(mechanism, state, e)
+        station = mechanism.attachments[e]
+        apart = stretch_of(mechanism, state, e)
         if not (station.rim or mechanism.attachments[e + 1].rim):
             continue
         if station.swing != NONE:

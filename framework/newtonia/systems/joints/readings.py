@@ -36,8 +36,12 @@ class Readings:
     def __init__(
         self, assembly: Assembly, mechanism: Mechanism, links: list[Described], layout: Layout
     ) -> None:
-        self.assembly, self.mechanism, self.links, self.layout = assembly, mechanism, links, layout
-        self.plan, self.joints = assembly.plan, layout.joints
+        self.assembly = assembly
+        self.mechanism = mechanism
+        self.links = links
+        self.layout = layout
+        self.plan = assembly.plan
+        self.joints = layout.joints
         self.index: dict[tuple[type, Entity], int] = {}
 
     def offer(self) -> None:
@@ -59,7 +63,8 @@ class Readings:
 
     def all_tensions(self) -> dict[Entity, float]:
         """Of the breakable links, with one solution for each island."""
-        found, rows = {}, None
+        found = {}
+        rows = None
         for (kind, entity), k in self.index.items():
             own = np.flatnonzero(self.joints["link"] == k)
             if kind is not Motor and Breakable in entity and len(own):
@@ -109,7 +114,8 @@ class Readings:
     def tensions(self, rows: Any, own: Ints, stretches: int) -> list[float]:
         found = np.zeros(stretches)
         for j, joint in zip(own, self.joints[own], strict=True):
-            first, last = joint["start"] - joint["first"], joint["stop"] - joint["first"] - 1
+            first = joint["start"] - joint["first"]
+            last = joint["stop"] - joint["first"] - 1
             is_rough = joint["rows"] > 1
             found[first:last] = (
                 self.round_posts(rows, j) if is_rough else 0.0 - self.effort(rows, j)
@@ -118,7 +124,8 @@ class Readings:
 
     def round_posts(self, rows: Any, j: int) -> Floats:
         """The tensions of a rope with friction. Each radian changes them by the same factor."""
-        joint, bend = self.joints[j], self.plan.bind(find_bend, self.mechanism)
+        joint = self.joints[j]
+        bend = self.plan.bind(find_bend, self.mechanism)
         mean, excess = capstan_forces(rows, j)
         posts = range(joint["start"] + 1, joint["stop"] - 1)
         bends = np.cumsum([0.0, *(call(bend, self.plan.state, e) for e in posts)])
@@ -131,7 +138,8 @@ class Readings:
     def on_posts(self, rows: Any, j: int, body: int) -> tuple[Floats, Floats]:
         """What the rows leave out, since they give every inner stretch the mean tension: a force
         on this body if it is a post, and friction's torque."""
-        joint, tensions = self.joints[j], self.round_posts(rows, j)
+        joint = self.joints[j]
+        tensions = self.round_posts(rows, j)
         stations = self.layout.attachments[joint["start"] : joint["stop"] - 1]
         pulls = (tensions - capstan_forces(rows, j)[0])[:, None] * stations["start_stretch"]
         pulls[[0, -1]] = 0.0
@@ -145,7 +153,8 @@ class Readings:
             return np.zeros(3), np.zeros(3)
         rows = rows[np.isin(rows["source"], own)]
         forces, torques = self.assembly.exerted(rows, rows["force"], field, value)
-        force, torque = forces.sum(axis=0), torques.sum(axis=0)
+        force = forces.sum(axis=0)
+        torque = torques.sum(axis=0)
         for j, joint in zip(own, self.joints[own], strict=True):
             if joint["form"] == NO_ROWS and joint["coordinate"] != NONE:
                 self.speed(j)
@@ -156,21 +165,18 @@ class Readings:
                 torque += joint["effort"] * noted["angular"].sum(axis=0)
             elif joint["coordinate"] == LENGTH and joint["rows"] > 1 and field == "body":
                 pull, twist = self.on_posts(rows, j, value)
-                force, torque = force + pull, torque + twist
+                force = force + pull
+                torque = torque + twist
         return force, torque
 
     def shares(self, body: int) -> Iterator[Share]:
         on_body = np.concatenate([[0], np.cumsum(self.layout.ends.body == body)])
         holding = on_body[self.joints["stop"]] > on_body[self.joints["start"]]
-        rows, is_mobile = (
-            None,
-            (self.layout.attachments["node"][self.layout.ends.body == body] >= 0).any(),
-        )
+        rows = None
+        is_mobile = (self.layout.attachments["node"][self.layout.ends.body == body] >= 0).any()
         for k in np.unique(self.joints["link"][holding & (self.joints["link"] != SEAM)]):
-            (entity, link, found, system), own = (
-                self.links[k],
-                np.flatnonzero(self.joints["link"] == k),
-            )
+            (entity, link, found, system) = self.links[k]
+            own = np.flatnonzero(self.joints["link"] == k)
             if is_gauge(found):
                 continue
             if rows is None or not is_mobile:  # what never moves may hold many islands

@@ -54,6 +54,7 @@ def update_rod(mechanism: Mechanism, state: State, r: int) -> None:
     a, arm_a, v_a, inward_a = end_motion(mechanism.ends, state, unsigned(e))
     b, arm_b, v_b, inward_b = end_motion(mechanism.ends, state, unsigned(e + 1))
     distance, u, swing = leg_of(a - b, v_a - v_b)
-    this.error, this.rate = this.length - distance, -dot(u, v_a - v_b)
+    this.error = this.length - distance
+    this.rate = -dot(u, v_a - v_b)
     this.bias = -dot(u, inward_a - inward_b) - swing
     set_gradients(mechanism.rows, state, this, (-u, cross(u, arm_a)), (u, cross(arm_b, u)))

@@ -46,7 +46,9 @@ def describe_rope(plan: Plan, rope: Rope) -> Description:
     if rope.catches:
         return describe_catching(plan, rope)
     warn_of_smooth_posts(plan, rope)
-    length, route, stations = rope.length or 0.0, route_of(rope), stations_of(rope)
+    length = rope.length or 0.0
+    route = route_of(rope)
+    stations = stations_of(rope)
     if route is None:
         between = math.fsum(math.dist(*leg) for leg in pairwise(rope.over))  # type: ignore[arg-type]
         free = length - between
@@ -81,7 +83,8 @@ def describe_catching(plan: Plan, rope: Rope) -> Description:
         *(Attachment(peg, rim=radius_of(peg)) for peg in rope.catches),
         Attachment(rope.b, rope.at_b),
     ]
-    length, places = rope.length or 0.0, [track(plan, rope, name, attachments) for name in CAUGHT]
+    length = rope.length or 0.0
+    places = [track(plan, rope, name, attachments) for name in CAUGHT]
     part = TAUT._replace(form=PEGGED, stop=len(attachments), memory=places[0])
     return Description(attachments, [part._replace(target=length, length=length, scale=length)])
 

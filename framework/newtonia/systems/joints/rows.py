@@ -17,7 +17,8 @@ from newtonia.systems.link_ends import end_motion
 def list_joints(mechanism: Mechanism, state: State) -> None:
     rows = mechanism.rows
     for j in mechanism.members.joints[: mechanism.members.joint_count]:
-        joint, first = mechanism.joints[j], rows.count
+        joint = mechanism.joints[j]
+        first = rows.count
         if len(state.memory) and is_broken(joint, state):
             continue
         rows.can_break |= joint.breaks_with[0] != NONE
@@ -31,17 +32,25 @@ def list_joints(mechanism: Mechanism, state: State) -> None:
 
 @kernel(inline=True)
 def add_joint_row(mechanism: Mechanism, state: State, j: int, slot: int) -> None:
-    rows, ends, joint = mechanism.rows, mechanism.ends, mechanism.joints[j]
+    rows = mechanism.rows
+    ends = mechanism.ends
+    joint = mechanism.joints[j]
     this = add_row(rows, joint.kind, j, slot)
     this.holonomic = joint.holonomic
-    this.key, this.length, this.curvature = joint.key, joint.scale, joint.curvature
+    this.key = joint.key
+    this.length = joint.scale
+    this.curvature = joint.curvature
     for e in range(joint.start, joint.stop):
         if mechanism.attachments[e].node != NONE:
             this.owner = ends.body[e]
             end = add_end(rows, state, this, this.owner, e - joint.first)
-            end.node, end.most_turn = mechanism.attachments[e].node, most_turn(mechanism, e)
-    for e in range(joint.start, joint.stop if rows.has_drives or rows.observing else 0):
-        add_passive_end(rows, state, this, ends.body[e], e - joint.first, most_turn(mechanism, e))
+            end.node = mechanism.attachments[e].node
+            end.most_turn = most_turn(mechanism, e)
+    if rows.has_drives or rows.observing:
+        for e in range(joint.start, joint.stop):
+            add_passive_end(
+                rows, state, this, ends.body[e], e - joint.first, most_turn(mechanism, e)
+            )
 
 
 @kernel(inline=True)
@@ -53,11 +62,12 @@ def most_turn(mechanism: Mechanism, e: int) -> float:
 def update_joints(mechanism: Mechanism, state: State, every: float) -> None:
     rows = mechanism.rows
     call(mechanism.update, state, every)
-    for this in rows.table[: rows.joint_rows if rows.has_drives else 0]:
-        joint = mechanism.joints[this.source]
-        if (every or this.used) and joint.form != ROUGH:  # whose rows each have their own
-            this.known_rate = joint.known_rate
-            add_known_motion(rows, state, this)
+    if rows.has_drives:
+        for this in rows.table[: rows.joint_rows]:
+            joint = mechanism.joints[this.source]
+            if (every or this.used) and joint.form != ROUGH:  # whose rows each have their own
+                this.known_rate = joint.known_rate
+                add_known_motion(rows, state, this)
     r = 0
     while every and r < rows.joint_rows:
         set_scales(mechanism, state, r)
@@ -68,16 +78,21 @@ def update_joints(mechanism: Mechanism, state: State, every: float) -> None:
 @kernel
 def set_scales(mechanism: Mechanism, state: State, r: int) -> None:
     """A joint's tolerance, and how fast it swings. Neither changes much within a trial step."""
-    rows, joint = mechanism.rows, mechanism.joints[mechanism.rows.table[r].source]
-    lengths, passing = joint.length + joint.magnitude + lever_of(joint), 0.0
-    before, lengths = Vec(0.0, 0.0, 0.0), lengths + rows.noise * state.dt / SPEED_NOISE
+    rows = mechanism.rows
+    joint = mechanism.joints[mechanism.rows.table[r].source]
+    lengths = joint.length + joint.magnitude + lever_of(joint)
+    passing = 0.0
+    before = Vec(0.0, 0.0, 0.0)
+    lengths = lengths + rows.noise * state.dt / SPEED_NOISE
     for e in range(joint.start, joint.stop):
         place, arm, velocity, _ = end_motion(mechanism.ends, state, e)
         lengths += extent(place) + extent(arm)
-        passing, before = passing + (norm(velocity - before) if e > joint.start else 0.0), velocity
+        passing = passing + (norm(velocity - before) if e > joint.start else 0.0)
+        before = velocity
     for this in rows.table[r : r + rows.table[r].row_count]:
         this.rounding = max(ROUNDING * lengths, LEAST_ROUNDING)
-        this.tolerance, this.passing = FULL_LENGTH * this.rounding, passing
+        this.tolerance = FULL_LENGTH * this.rounding
+        this.passing = passing
         this.radius = joint.length or math.inf
 
 

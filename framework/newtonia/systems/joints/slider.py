@@ -32,7 +32,8 @@ from newtonia.systems.link_ends import end_motion, locate
 
 
 def describe_slider(plan: Plan, slider: Slider) -> Description:
-    attachments, free = attachments_of(slider), Part(COORDINATE, coordinate=DISTANCE)
+    attachments = attachments_of(slider)
+    free = Part(COORDINATE, coordinate=DISTANCE)
     square = [] if is_point_mass(plan, slider.a) else alignment(attachments, rows=3)
     parts = [Part(LINE, rows=2), *square, *fittings(slider, free)]
     return Description(attachments, parts, free)
@@ -42,8 +43,11 @@ def describe_slider(plan: Plan, slider: Slider) -> Description:
 def measure_along(mechanism: Mechanism, state: State, e: int, k: int) -> tuple[float, float, float]:
     a, arm_a, v_a, inward_a = end_motion(mechanism.ends, state, e)
     b, arm_b, v_b, inward_b = end_motion(mechanism.ends, state, e + 1)
-    n, spin = axis_of(mechanism, state, e + 1, k), spin_of(state, mechanism.ends.body[e + 1])
-    d, w, turning = a - b, v_a - v_b, cross(spin, n)
+    n = axis_of(mechanism, state, e + 1, k)
+    spin = spin_of(state, mechanism.ends.body[e + 1])
+    d = a - b
+    w = v_a - v_b
+    turning = cross(spin, n)
     note_gradient(mechanism, e, n, cross(arm_a, n))
     note_gradient(mechanism, e + 1, -n, cross(n, arm_b + d))
     bias = dot(n, inward_a - inward_b) + 2.0 * dot(turning, w) + dot(cross(spin, turning), d)

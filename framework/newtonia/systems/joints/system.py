@@ -58,7 +58,8 @@ class Joints(System):
         require_links(plan)
         if not len(rows):
             return
-        links, motors = [], {plan.entity(row) for row in plan.rows(Motor)}
+        links = []
+        motors = {plan.entity(row) for row in plan.rows(Motor)}
         plain: dict[Entity, Description] = {}
         for kind, describe in KINDS.items():
             for entity, link in plan.store.query((kind,)):
@@ -94,7 +95,8 @@ def require_links(plan: Plan) -> None:
 
 
 def require_freedom(plan: Plan, link: Any, found: Description) -> None:
-    ends, name = [attachment.end for attachment in found.attachments], type(link).__name__
+    ends = [attachment.end for attachment in found.attachments]
+    name = type(link).__name__
     spins = any(map(can_turn, ends)) and any(isinstance(s, RigidRotation) for s in plan.systems)
     if isinstance(link, Rope) and (found.parts[0].rows > 1 or link.catches):
         raise SceneError(

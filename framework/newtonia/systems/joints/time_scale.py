@@ -25,15 +25,19 @@ def report_time_scales(assembly: Assembly, layout: Layout) -> None:
 
 def shortest_times(assembly: Assembly, layout: Layout) -> tuple[float, float]:
     """1/ω of the quickest swing under the loads and the tensions; and the same from the speeds."""
-    plan, ends, joints = assembly.plan, layout.ends, layout.joints
-    rows, state = assembly.forces_around(None)[0], plan.state
+    plan = assembly.plan
+    ends = layout.ends
+    joints = layout.joints
+    rows = assembly.forces_around(None)[0]
+    state = plan.state
     accelerate(state)
     swings = (joints["length"] > 0) | (joints["form"] == PIVOT)
     rows = rows[swings[rows["source"]]]
     margin = 1.0 if plan.fixed_step else CONTROLLED_SLACK
     swing = spin = 0.0
     if len(rows):
-        of_row, on_body = joints[rows["source"]], (ends.body != FIXED_POINT)[:, None]
+        of_row = joints[rows["source"]]
+        on_body = (ends.body != FIXED_POINT)[:, None]
         a, b = (on_body * state.acceleration[ends.body])[outer_ends(joints)].swapaxes(0, 1)
         over_pulleys = (joints["stop"] - joints["start"] > 2)[:, None]
         loads = np.where(over_pulleys, np.abs(a) + np.abs(b), np.abs(a - b)).sum(axis=1)

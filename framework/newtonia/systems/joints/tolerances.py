@@ -22,7 +22,8 @@ MOST_PULLEYS = 500
 
 # A rope has come off a wheel when it lies on it through less than this many radians, or when it
 # runs out of the wheel's plane by more than this share of its length.
-LEAST_WRAP, MOST_SKEW = -1e-6, 0.5
+LEAST_WRAP = -1e-6
+MOST_SKEW = 0.5
 
 # A joint gives a thin rod this share of its largest moment about its length. With less, the
 # rounding in its spin would shorten the integrator's steps.
@@ -43,7 +44,8 @@ PAST_THE_END = 16.0
 # A corner catches a bead that would rise less than this share of a section beyond it, which cuts
 # off its last swings in a valley. It lets go of one that has moved back by the second share, or
 # whose load leans onwards by that many radians.
-LOWEST_SWING, LET_GO = 1e-7, 1e-6
+LOWEST_SWING = 1e-7
+LET_GO = 1e-6
 
 # A rope swings past meeting or leaving a peg by this angle. That costs its square in energy.
 PAST_THE_PEG = 1e-7

@@ -92,7 +92,8 @@ class Wires:
     def build(self, mechanism: Mechanism) -> Beads:
         tracks: dict[Entity, Any] = {wire.curve: None for wire, _ in self.beads}
         shapes = [shape_of(track) for track in tracks]
-        curves, beads = pack_curves(shapes), np.zeros(len(self.beads), BEAD.dtype)
+        curves = pack_curves(shapes)
+        beads = np.zeros(len(self.beads), BEAD.dtype)
         number = {track: k for k, track in enumerate(tracks)}
         for bead, (wire, places) in zip(beads, self.beads, strict=True):
             bead.first_section = curves.first[number[wire.curve]]
@@ -108,12 +109,16 @@ def describe_wire(plan: Plan, wire: Wire) -> Description:
     section_held(wire)
     plan.watched.update((Curve, Polyline, Segment))
     plan.upkeep.copied.update((Curve, Polyline))
-    entity, wires, sections = entity_of(wire), plan.shared(Wires), packed(wire.curve).sections
+    entity = entity_of(wire)
+    wires = plan.shared(Wires)
+    sections = packed(wire.curve).sections
     assert entity is not None
     moving = wire.body if plan.state.moves[plan.row(wire.body)] else wire.curve
-    rows, owners = np.array([plan.row(entity)]), np.array([plan.row(moving)])
+    rows = np.array([plan.row(entity)])
+    owners = np.array([plan.row(moving)])
     places = [int(plan.track(Wire, f"_{field}", rows, owners)[0]) for field in FIELDS]
-    count, size = 3 if wire.friction else 2, sections["length"].sum()
+    count = 3 if wire.friction else 2
+    size = sections["length"].sum()
     parts = [Part(WIRE, count, count - 1, scale=size, bound=wire.friction, second=len(wires.beads))]
     if ((sections["after"] >= 0) & ~sections["loops"]).any():
         parts.append(Part(WIRE, kind=ONE_SIDED, scale=size, second=len(wires.beads)))
@@ -128,14 +133,16 @@ def section_of(bead: Bead, state: State) -> int:
 
 @kernel
 def find_place(data: Beads, state: State, joint: Joint) -> Place:
-    bead, q, ends = data.beads[joint.second], state.orientation, data.mechanism.ends
-    a, b, section = ends.body[joint.start], ends.body[joint.start + 1], section_of(bead, state)
+    bead = data.beads[joint.second]
+    q = state.orientation
+    ends = data.mechanism.ends
+    a = ends.body[joint.start]
+    b = ends.body[joint.start + 1]
+    section = section_of(bead, state)
     arm = row(state.position, a) - row(state.position, b)
     w = row(state.velocity, a) - row(state.velocity, b) - cross(spin_of(state, b), arm)
-    guess, x = (
-        state.memory[bead.parameter] + bead.speed * (state.time - bead.listed_at),
-        to_body(q, b, arm),
-    )
+    guess = state.memory[bead.parameter] + bead.speed * (state.time - bead.listed_at)
+    x = to_body(q, b, arm)
     u = nearest_parameter(data.curves, section, x, guess)
     point, tangent, curvature = frame_at(data.curves, section, u)
     return Place(u, x - point, tangent, curvature, to_body(q, b, w))
@@ -144,14 +151,19 @@ def find_place(data: Beads, state: State, joint: Joint) -> Place:
 @kernel
 def set_row(data: Beads, state: State, this: Row, place: Place, m: Vec) -> None:
     """For the direction m in the curve's frame."""
-    joint, ends = data.mechanism.joints[this.source], data.mechanism.ends
-    a, b = ends.body[joint.start], ends.body[joint.start + 1]
-    arm, spin = row(state.position, a) - row(state.position, b), spin_of(state, b)
-    along, w = to_world(state.orientation, b, m), to_world(state.orientation, b, place.w)
+    joint = data.mechanism.joints[this.source]
+    ends = data.mechanism.ends
+    a = ends.body[joint.start]
+    b = ends.body[joint.start + 1]
+    arm = row(state.position, a) - row(state.position, b)
+    spin = spin_of(state, b)
+    along = to_world(state.orientation, b, m)
+    w = to_world(state.orientation, b, place.w)
     this.rate = dot(m, place.w)
     this.bias = -dot(m, place.curvature) * dot(place.tangent, place.w) ** 2
     this.bias -= dot(along, cross(spin, 2.0 * w + cross(spin, arm)))
-    on_bead, on_curve = (along, Vec(0.0, 0.0, 0.0)), (-along, cross(along, arm))
+    on_bead = (along, Vec(0.0, 0.0, 0.0))
+    on_curve = (-along, cross(along, arm))
     set_gradients(data.mechanism.rows, state, this, on_bead, on_curve)
 
 
@@ -171,7 +183,8 @@ def update_wires(data: Beads, state: State, every: float) -> None:
 @kernel(inline=True)
 def update_wire(data: Beads, state: State, r: int, place: Place) -> None:
     """The rows are: across the curve, then any friction, and then across it the other way."""
-    rows, joint = data.mechanism.rows, data.mechanism.joints[data.mechanism.rows.table[r].source]
+    rows = data.mechanism.rows
+    joint = data.mechanism.joints[data.mechanism.rows.table[r].source]
     bead = data.beads[joint.second]
     first = cross(as_vec(bead.aside), place.tangent)
     first /= norm(first) or 1.0
@@ -180,7 +193,8 @@ def update_wire(data: Beads, state: State, r: int, place: Place) -> None:
         m = place.tangent if rubs else cross(place.tangent, first) if this.slot else first
         this.error = 0.0 if rubs else dot(m, place.off)
         set_row(data, state, this, place, m)
-    bead.reached, joint.magnitude = place.u, abs(place.u)
+    bead.reached = place.u
+    joint.magnitude = abs(place.u)
     joint.length = min(joint.scale, 1.0 / max(norm(place.curvature), 1e-300))
 
 
@@ -188,38 +202,49 @@ def update_wire(data: Beads, state: State, r: int, place: Place) -> None:
 def update_stop(data: Beads, state: State, this: Row, place: Place) -> None:
     joint = data.mechanism.joints[this.source]
     bead = data.beads[joint.second]
-    end, span = state.memory[bead.caught_at], data.curves.sections[section_of(bead, state)].span
+    end = state.memory[bead.caught_at]
+    span = data.curves.sections[section_of(bead, state)].span
     set_row(data, state, this, place, place.tangent * (-end or 1.0))
-    this.error, joint.magnitude = span - place.u if end > 0.0 else place.u, span
+    this.error = span - place.u if end > 0.0 else place.u
+    joint.magnitude = span
     if not end:
-        this.error, this.rate, this.weight = math.inf, 0.0, 0.0
+        this.error = math.inf
+        this.rate = 0.0
+        this.weight = 0.0
 
 
 @kernel
 def begin_wires(data: Beads, state: State) -> None:
     """When the rows have been listed."""
-    rows, q = data.mechanism.rows, state.orientation
+    rows = data.mechanism.rows
+    q = state.orientation
     for r in range(rows.joint_rows):
         joint = data.mechanism.joints[rows.table[r].source]
         if is_due(data.mechanism, r, WIRE, 1.0) and joint.kind != ONE_SIDED:
-            bead, b = data.beads[joint.second], data.mechanism.ends.body[joint.start + 1]
+            bead = data.beads[joint.second]
+            b = data.mechanism.ends.body[joint.start + 1]
             bead.speed = 0.0
             place = find_place(data, state, joint)
-            bead.listed_at, bead.speed = state.time, dot(place.tangent, place.w)
+            bead.listed_at = state.time
+            bead.speed = dot(place.tangent, place.w)
             assign(bead.aside, Vec(0.0, 0.0, 1.0) if bead.is_flat else least_axis(place.tangent))
             rows.leaves_plane |= (
                 not bead.is_flat or q[b, 1] != 0.0 or q[b, 2] != 0.0 or place.off.z != 0.0
             )
             if joint.bound:
                 friction = rows.table[r + 1]
-                friction.kind, friction.width, friction.normal = FRICTION, 1, r
+                friction.kind = FRICTION
+                friction.width = 1
+                friction.normal = r
                 friction.static = friction.kinetic = joint.bound
     update_joints(data.mechanism, state, 1.0)
 
 
 @kernel(inline=True)
 def least_axis(v: Vec) -> Vec:
-    x, y, z = abs(v.x), abs(v.y), abs(v.z)
+    x = abs(v.x)
+    y = abs(v.y)
+    z = abs(v.z)
     return Vec(0.0, 0.0, 1.0) if z <= min(x, y) else Vec(1.0 * (x <= y), 1.0 * (x > y), 0.0)
 
 
@@ -232,7 +257,8 @@ def past_the_end(data: Beads, state: State, bead: Bead, u: float) -> float:
 
 @kernel
 def inspect_wires(data: Beads, state: State) -> float:
-    rows, beyond = data.mechanism.rows, 0.0
+    rows = data.mechanism.rows
+    beyond = 0.0
     for r in range(rows.joint_rows):
         this = rows.table[r]
         joint = data.mechanism.joints[this.source]
@@ -251,9 +277,12 @@ def follow_wires(data: Beads, state: State) -> None:
         this = rows.table[r]
         joint = data.mechanism.joints[this.source]
         if is_due(data.mechanism, r, WIRE, 1.0) and joint.kind != ONE_SIDED:
-            bead, place = data.beads[joint.second], find_place(data, state, joint)
-            past, end = past_the_end(data, state, bead, place.u), state.memory[bead.caught_at]
-            state.memory[bead.parameter], bead.speed = place.u, 0.0
+            bead = data.beads[joint.second]
+            place = find_place(data, state, joint)
+            past = past_the_end(data, state, bead, place.u)
+            end = state.memory[bead.caught_at]
+            state.memory[bead.parameter] = place.u
+            bead.speed = 0.0
             if abs(past) > PAST_THE_END * this.tolerance / 2:
                 pull = norm(row(state.acceleration, data.mechanism.ends.body[joint.start]))
                 span = data.curves.sections[section_of(bead, state)].span
@@ -266,7 +295,8 @@ def follow_wires(data: Beads, state: State) -> None:
 @kernel(inline=True)
 def way_on(data: Beads, state: State, bead: Bead, end: float) -> tuple[int, float, Vec]:
     """Past this end: the next section or −1, the parameter there, and the direction onwards."""
-    sections, here = data.curves.sections, section_of(bead, state)
+    sections = data.curves.sections
+    here = section_of(bead, state)
     following = sections[here].after if end > 0.0 else sections[here].before
     u = 0.0 if end > 0.0 or following < 0 else sections[following].span
     return following, u, frame_at(data.curves, max(following, 0), u)[1] * end
@@ -279,7 +309,8 @@ def reach_end(data: Beads, state: State, bead: Bead, end: float, urge: Vec, leas
     if following < 0:
         state.memory[bead.left_at] = state.time
     elif dot(urge, onwards) > least:
-        state.memory[bead.section], state.memory[bead.parameter] = following - bead.first_section, u
+        state.memory[bead.section] = following - bead.first_section
+        state.memory[bead.parameter] = u
         state.memory[bead.caught_at] = 0.0
     else:
         state.memory[bead.caught_at] = end
@@ -288,9 +319,12 @@ def reach_end(data: Beads, state: State, bead: Bead, end: float, urge: Vec, leas
 @kernel(inline=True)
 def leave_corner(data: Beads, state: State, r: int, place: Place, end: float) -> None:
     """Back along its section, or on along the next if that is where it is pushed."""
-    rows, source = data.mechanism.rows, data.mechanism.rows.table[r].source
-    joint, push = data.mechanism.joints[source], Vec(0.0, 0.0, 0.0)
-    bead, b = data.beads[joint.second], data.mechanism.ends.body[joint.start + 1]
+    rows = data.mechanism.rows
+    source = data.mechanism.rows.table[r].source
+    joint = data.mechanism.joints[source]
+    push = Vec(0.0, 0.0, 0.0)
+    bead = data.beads[joint.second]
+    b = data.mechanism.ends.body[joint.start + 1]
     span = data.curves.sections[section_of(bead, state)].span
     if (span - place.u if end > 0.0 else place.u) > LET_GO * span:
         state.memory[bead.caught_at] = 0.0

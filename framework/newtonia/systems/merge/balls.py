@@ -69,21 +69,28 @@ def note_touch(balls: Balls, state: State, i: int, j: int, delay: float) -> None
         balls.touches[k, 0], balls.touches[k, 1] = (
             (i, j) if rank(state, i) > rank(state, j) else (j, i)
         )
-        balls.delays[k], balls.count = delay, k + 1
+        balls.delays[k] = delay
+        balls.count = k + 1
 
 
 @kernel
 def drop_overtaken(balls: Balls) -> None:
     """Forget each touch with a ball that an earlier touch will have taken away."""
-    touches, delays, lost_after, kept = balls.touches, balls.delays, balls.lost_after, 0
+    touches = balls.touches
+    delays = balls.delays
+    lost_after = balls.lost_after
+    kept = 0
     for i in balls.rows:
         lost_after[i] = math.inf
     for k in range(balls.count):
         lost_after[touches[k, 1]] = min(lost_after[touches[k, 1]], delays[k])
     for k in range(balls.count):
-        a, b = touches[k, 0], touches[k, 1]
+        a = touches[k, 0]
+        b = touches[k, 1]
         if delays[k] <= min(lost_after[a], lost_after[b]):
-            touches[kept, 0], touches[kept, 1], delays[kept] = a, b, delays[k]
+            touches[kept, 0] = a
+            touches[kept, 1] = b
+            delays[kept] = delays[k]
             kept += 1
     balls.count = kept
 
@@ -110,7 +117,9 @@ def reduced_mass(state: State, a: int, b: int) -> float:
 
 @kernel
 def report(balls: Balls, state: State, a: int, b: int, delay: float) -> None:
-    x, v, radius = state.position, state.velocity, balls.radius
+    x = state.position
+    v = state.velocity
+    radius = balls.radius
     centre = row(x, b) + delay * row(v, b)
     apart = row(x, a) + delay * row(v, a) - centre
     normal = apart / norm(apart) if norm(apart) > 0.0 else Vec(1.0, 0.0, 0.0)
@@ -123,10 +132,14 @@ def report(balls: Balls, state: State, a: int, b: int, delay: float) -> None:
 @kernel
 def extrapolate(balls: Balls, state: State, h: float) -> None:
     """Let touching balls move as one, and every body fly on along a parabola."""
-    x, v, acceleration = state.position, state.velocity, state.acceleration
+    x = state.position
+    v = state.velocity
+    acceleration = state.acceleration
     for k in range(balls.count):
-        a, b = balls.touches[k, 0], balls.touches[k, 1]
-        slip, mass = row(v, a) - row(v, b), reduced_mass(state, a, b)
+        a = balls.touches[k, 0]
+        b = balls.touches[k, 1]
+        slip = row(v, a) - row(v, b)
+        mass = reduced_mass(state, a, b)
         state.dissipated += 0.5 * mass * dot(slip, slip)
         for rates in (v, acceleration):
             common = row(rates, b) + (row(rates, a) - row(rates, b)) * mass * state.inverse_mass[b]

@@ -34,7 +34,8 @@ class Clump:
 
 def find_clumps(plan: Plan, balls: Balls) -> list[Clump]:
     """Follow chains of touches, but never join two balls that are both fixed."""
-    state, rank_of = plan.state, as_python(rank)
+    state = plan.state
+    rank_of = as_python(rank)
     group_of: dict[int, list[int]] = {}
     touches = balls.touches[: balls.count].tolist()
     for a, b in sorted(touches, key=lambda touch: rank_of(state, touch[0]), reverse=True):
@@ -63,12 +64,14 @@ def combine(clump: Clump) -> None:
     survivor, *lost = clump.members
     attachments = attachments_on(clump.members) if clump.spins else []
     if clump.moves:
-        centre, velocity = mean(clump, clump.position), mean(clump, clump.velocity)
+        centre = mean(clump, clump.position)
+        velocity = mean(clump, clump.velocity)
         if clump.spins:
             gather_spin(clump, clump.position - centre, clump.velocity - velocity)
         elif len(clump.jointed):  # moving it would stretch its rod
             centre = clump.position[clump.jointed[0]]
-        survivor[Position].vector, survivor[Velocity].vector = centre, velocity
+        survivor[Position].vector = centre
+        survivor[Velocity].vector = velocity
     if Mass in survivor or Fixed in survivor:
         survivor[Mass] = Mass(math.fsum(clump.mass))
     survivor[Radius].value = math.cbrt(math.fsum(clump.radius**3))
@@ -98,7 +101,8 @@ def gather_spin(clump: Clump, arms: Table, slips: Table) -> None:
         if Inertia in ball:
             turn = ball[Orientation].matrix
             own = turn @ ball[Inertia].matrix @ turn.T
-            inertia, momentum = inertia + own, momentum + own @ ball[AngularVelocity].vector
+            inertia = inertia + own
+            momentum = momentum + own @ ball[AngularVelocity].vector
     survivor = clump.members[0]
     turn = survivor[Orientation].matrix
     tensor = turn.T @ inertia @ turn

@@ -19,7 +19,10 @@ from newtonia.systems.merge.balls import Balls, margin, near_pair, note_touch, p
 def advance(balls: Balls, state: State, h: float) -> None:
     if not state.fresh:
         accelerate(state)
-    x, v, a, other_end = state.position, state.velocity, state.acceleration, balls.before.position
+    x = state.position
+    v = state.velocity
+    a = state.acceleration
+    other_end = balls.before.position
     for i in balls.rows:
         put(other_end, i, row(x, i) + h * (row(v, i) + h / 2 * row(a, i)))
     cross_paths(balls, state, other_end, h)
@@ -36,7 +39,8 @@ def advance(balls: Balls, state: State, h: float) -> None:
 @kernel
 def cross_paths(balls: Balls, state: State, other_end: Vectors, h: float) -> None:
     """Note each touch on the straight paths between now and a time h away."""
-    x, radius = state.position, balls.radius
+    x = state.position
+    radius = balls.radius
     for k, i in enumerate(balls.rows):
         half = (row(other_end, i) - row(x, i)) / 2
         put(balls.centres, k, row(x, i) + half)
@@ -49,7 +53,8 @@ def cross_paths(balls: Balls, state: State, other_end: Vectors, h: float) -> Non
         chord = row(other_end, j) - row(other_end, i) - start
         contact = radius[i] + radius[j] + margin(balls, state, i) + margin(balls, state, j)
         # |start + s chord| = contact, for a share s from 0 to 1
-        excess, nearing = dot(start, start) - contact * contact, -dot(start, chord)
+        excess = dot(start, start) - contact * contact
+        nearing = -dot(start, chord)
         discriminant = nearing * nearing - dot(chord, chord) * excess
         if excess <= 0.0:
             note_touch(balls, state, i, j, 0.0)

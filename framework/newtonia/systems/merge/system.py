@@ -52,12 +52,14 @@ class Merging:
     """Merge's part in one plan."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.simulation = plan, simulation_of(plan.store.world)
+        self.plan = plan
+        self.simulation = simulation_of(plan.store.world)
         self.engine = self.simulation.engine
         self.balls: Balls | None = None
 
     def install(self, system: Merge) -> None:
-        plan, rows = self.plan, self.plan.rows(Position, Radius)
+        plan = self.plan
+        rows = self.plan.rows(Position, Radius)
         if not plan.advance:
             return
         self.balls = Balls.sized_for(plan.state, plan.advance, rows, plan.values(Radius)[:, 0])
@@ -70,7 +72,8 @@ class Merging:
 
     def finish_step(self) -> None:
         """Each merge makes a new plan, which may pause again before the step is over."""
-        merging, end = self, self.engine.clock.time
+        merging = self
+        end = self.engine.clock.time
         while merging.balls is not None and merging.balls.count:
             merging = merging.merge(merging.balls).shared(Merging)
             if self.simulation.stepper.may_stop():  # `until` was waiting for this merge
@@ -80,10 +83,12 @@ class Merging:
     def merge(self, balls: Balls) -> Plan:
         """Go back to the pause and merge there. The kinetic energy that this takes is dissipated.
         The pair's potential energy leaves the account as a removed body's does."""
-        engine, old = self.engine, self.plan.state
+        engine = self.engine
+        old = self.plan.state
         rewind(balls.paused, old)
         engine.clock.restart(old.time, engine.clock.dt)
-        kinetic, reports = kinetic_energy(old), old.reports_impacts
+        kinetic = kinetic_energy(old)
+        reports = old.reports_impacts
         for clump in find_clumps(self.plan, balls):
             combine(clump)
         plan = engine.ready()
@@ -97,7 +102,9 @@ class Merging:
 
     def resume(self, end: float) -> None:
         """Move on to the step's end, or to the next pause."""
-        engine, plan, clock = self.engine, self.plan, self.engine.clock
+        engine = self.engine
+        plan = self.plan
+        clock = self.engine.clock
         while end - clock.time > CLOCK_SLACK * end:
             stop = min(end, clock.time + clock.dt)  # the merge may have shortened dt
             engine.move(part=stop - clock.time, end=stop)

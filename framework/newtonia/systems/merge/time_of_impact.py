@@ -18,7 +18,9 @@ from newtonia.systems.merge.tolerances import AIM, FURTHEST_APPROACH, MOST_PIECE
 
 @kernel
 def advance(balls: Balls, state: State, duration: float) -> None:
-    left, h, balls.count = duration, duration, 0
+    left = duration
+    h = duration
+    balls.count = 0
     for piece in range(MOST_PIECES):
         if not state.fresh:
             accelerate(state)
@@ -30,12 +32,14 @@ def advance(balls: Balls, state: State, duration: float) -> None:
         remember(balls.before, state)
         call(balls.advance, state, h)
         if paths_were_clear(balls, state, h) or h <= SHORTEST_PIECE * state.dt:
-            left, h = left - h, 4 * h
+            left = left - h
+            h = 4 * h
             if left == 0.0 and balls.count == 0:
                 return
         else:
             rewind(balls.before, state)
-            h, balls.count = h / 2, 0
+            h = h / 2
+            balls.count = 0
         if piece > 8:
             check_interrupt()
     raise Fault("Merge cannot tell whether {a} touches {b} in so long a step. Use a shorter dt.")
@@ -44,7 +48,10 @@ def advance(balls: Balls, state: State, duration: float) -> None:
 @kernel
 def safe_time(balls: Balls, state: State, h: float) -> float:
     """How much of h may pass before some gap has nearly closed. Note the balls that touch now."""
-    x, v, a, radius = state.position, state.velocity, state.acceleration, balls.radius
+    x = state.position
+    v = state.velocity
+    a = state.acceleration
+    radius = balls.radius
     for k, i in enumerate(balls.rows):
         travel = h * (norm(row(v, i)) + h / 2 * norm(row(a, i)))
         put(balls.centres, k, row(x, i))
@@ -64,7 +71,9 @@ def safe_time(balls: Balls, state: State, h: float) -> float:
         pull = max(dot(row(a, i) - row(a, j), apart) / distance, 0.0)
         closing = speed + math.sqrt(speed * speed + 2 * pull * limit)
         if closing * h > 2 * limit:
-            h, state.culprit, state.other = 2 * limit / closing, i, j
+            h = 2 * limit / closing
+            state.culprit = i
+            state.other = j
     return h
 
 
@@ -78,7 +87,10 @@ def bulge(chord: Vec, first: Vec, last: Vec, h: float) -> float:
 @kernel
 def paths_were_clear(balls: Balls, state: State, h: float) -> bool:
     """Whether no two balls can have overlapped in the last piece. Note those that touch now."""
-    x, v, x0, v0 = state.position, state.velocity, balls.before.position, balls.before.velocity
+    x = state.position
+    v = state.velocity
+    x0 = balls.before.position
+    v0 = balls.before.velocity
     for k, i in enumerate(balls.rows):
         chord = row(x, i) - row(x0, i)
         put(balls.centres, k, row(x0, i) + chord / 2)
@@ -89,12 +101,14 @@ def paths_were_clear(balls: Balls, state: State, h: float) -> bool:
         i, j = near_pair(balls, k)
         if not (state.moves[i] or state.moves[j]):
             continue
-        start, end = row(x0, j) - row(x0, i), row(x, j) - row(x, i)
+        start = row(x0, j) - row(x0, i)
+        end = row(x, j) - row(x, i)
         deviation = bulge(end - start, row(v0, j) - row(v0, i), row(v, j) - row(v, i), h)
         contact = balls.radius[i] + balls.radius[j]
         slack = margin(balls, state, i) + margin(balls, state, j)
         if least_distance(start, end, deviation) < contact - slack:
-            state.culprit, state.other = i, j
+            state.culprit = i
+            state.other = j
             return False
         if norm(end) <= contact + slack:
             note_touch(balls, state, i, j, 0.0)

@@ -44,7 +44,8 @@ def advance(scheme: Scheme, state: State, h: float) -> None:
 
 @kernel
 def euler_step(state: State, i: int, twist: Vec, h: float) -> None:
-    omega, momentum = row(state.angular_velocity, i), row(state.angular_momentum, i)
+    omega = row(state.angular_velocity, i)
+    momentum = row(state.angular_momentum, i)
     q = state.orientation
     next_omega = omega + inverse_inertia_times(state, i, twist - cross(omega, momentum) * h)
     in_body = to_body(q, i, next_omega)  # Euler's equation is written in the body frame
@@ -66,7 +67,8 @@ def restore_energy(state: State, i: int, energy: float) -> None:
     momentum = row(state.angular_momentum, i)
     for _ in range(MOST_CORRECTIONS):
         omega = row(state.angular_velocity, i)
-        axis, excess = cross(momentum, omega), 0.5 * dot(momentum, omega) - energy
+        axis = cross(momentum, omega)
+        excess = 0.5 * dot(momentum, omega) - energy
         if abs(excess) <= ENERGY_ROUNDING * energy or norm(axis) == 0.0:
             return
         # As L and ω come into line the slope vanishes, so never turn by more than lies between.

@@ -37,7 +37,8 @@ class RigidRotation(System):
     _single: ClassVar[bool] = True
 
     def _prepare(self, plan: Plan) -> None:
-        state, spins = plan.state, plan.has(Inertia) & ~is_held(plan.store)
+        state = plan.state
+        spins = plan.has(Inertia) & ~is_held(plan.store)
         plan.acts_on_any(self, spins, Inertia)
         if not spins.any():
             plan.warnings += nothing_spins(plan)
@@ -113,7 +114,8 @@ def pass_time(_: Record, state: State, h: float) -> None:
 
 
 def tumbling(state: State, rows: Ints) -> Ints:
-    omega, momentum = state.angular_velocity[rows], state.angular_momentum[rows]
+    omega = state.angular_velocity[rows]
+    momentum = state.angular_momentum[rows]
     apart = np.linalg.norm(np.cross(omega, momentum), axis=1)
     found: Ints = rows[apart > PARALLEL * (omega * momentum).sum(axis=1)]
     return found

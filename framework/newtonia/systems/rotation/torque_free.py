@@ -67,7 +67,8 @@ def advance(free: FreeBodies, state: State, h: float) -> float:
         if state.partial and (not state.spins[i] or is_turning(state, i)):
             continue
         known = 0.0
-        omega, momentum = row(state.angular_velocity, i), row(state.angular_momentum, i)
+        omega = row(state.angular_velocity, i)
+        momentum = row(state.angular_momentum, i)
         if omega.x == omega.y == momentum.x == momentum.y == q[i, 1] == q[i, 2] == 0.0:
             turn(q, i, omega * h)  # in the plane, which leaves ω as it is
             continue
@@ -94,7 +95,8 @@ def is_steady(omega: Vec, momentum: Vec) -> bool:
 
 @kernel
 def tumble(series: Series, state: State, h: float) -> None:
-    i, left = series.body, h
+    i = series.body
+    left = h
     whole_turn = norm(row(state.angular_velocity, i)) * h
     piece = h * LONGEST_TURN / max(whole_turn, LONGEST_TURN)
     while left > 0.0:
@@ -113,15 +115,23 @@ def tumble(series: Series, state: State, h: float) -> None:
 @kernel
 def sum_series(series: Series, state: State, i: int, h: float) -> bool:
     """Turn body i on by the time h, unless that is too long for the series to settle."""
-    m, angle, w, u, q = series.m, series.angle, series.w, series.u, state.orientation
+    m = series.m
+    angle = series.angle
+    w = series.w
+    u = series.u
+    q = state.orientation
     put(m, 0, to_body(q, i, row(state.angular_momentum, i)))
     w[0] = q[i, 0]
     put(u, 0, Vec(q[i, 1], q[i, 2], q[i, 3]))
-    change_w, change_u, last_size = 0.0, Vec(0.0, 0.0, 0.0), 1.0
+    change_w = 0.0
+    change_u = Vec(0.0, 0.0, 0.0)
+    last_size = 1.0
     turned = Vec(0.0, 0.0, 0.0)
     for k in range(1, MOST_TERMS):
         put(angle, k - 1, transform(state.inverse_inertia, i, row(m, k - 1)) * h)
-        next_m, next_w, next_u = Vec(0.0, 0.0, 0.0), 0.0, Vec(0.0, 0.0, 0.0)
+        next_m = Vec(0.0, 0.0, 0.0)
+        next_w = 0.0
+        next_u = Vec(0.0, 0.0, 0.0)
         for j in range(k):
             term = row(angle, k - 1 - j)
             next_m += cross(row(m, j), term)
@@ -131,7 +141,8 @@ def sum_series(series: Series, state: State, i: int, h: float) -> bool:
         put(m, k, next_m * (1.0 / k))
         w[k] = next_w * (0.5 / k)
         put(u, k, next_u * (0.5 / k))
-        change_w, change_u = change_w + w[k], change_u + row(u, k)
+        change_w = change_w + w[k]
+        change_u = change_u + row(u, k)
         size = w[k] ** 2 + dot(row(u, k), row(u, k))
         if size + last_size < EPSILON**2:  # two terms, since one may vanish by chance
             set_orientation(q, i, w[0] + change_w, row(u, 0) + change_u)

@@ -21,7 +21,8 @@ STRIDE = 0.25
 
 # They aim at rates that are right to this share of the speeds in play. An impact must keep its
 # energy, and so is solved more closely.
-SOLVED, IMPACT_SOLVED = 5e-5, 1e-8
+SOLVED = 5e-5
+IMPACT_SOLVED = 1e-8
 # A rope or a stop pulls on a whole linkage, so the same error in its rate is a larger one in its
 # force. A lone one is solved so many times more closely.
 BOUNDED_CARE = 30.0
@@ -29,7 +30,9 @@ BOUNDED_CARE = 30.0
 # After this much work they also stop when no contact sinks by SLOP in the sub-step. That allowance
 # grows as the square of the work, up to the overlap that is allowed. A projection, which goes on in
 # later sub-steps and changes no velocity, is given the second figure, and a rebound the third.
-EFFORT, PROJECTION_EFFORT, IMPACT_EFFORT = 2e4, 4e3, 1e6
+EFFORT = 2e4
+PROJECTION_EFFORT = 4e3
+IMPACT_EFFORT = 1e6
 
 # A large pile gets at least so many sweeps for that effort. With fewer it heaves as a spring does.
 FEWEST_SWEEPS = 8.0
@@ -40,11 +43,15 @@ SAVED_EFFORT = 2e6
 
 # After so many sweeps, elimination is tried on a problem of up to so many points and rows, if the
 # savings allow so many factorisations. A visit is worth so much of the direct solver's work.
-SWEEPS_BEFORE_ELIMINATION, MOST_ELIMINATED, FEWEST_FACTORISATIONS, WORK_OF_VISIT = 16, 2000, 4, 5.0
+SWEEPS_BEFORE_ELIMINATION = 16
+MOST_ELIMINATED = 2000
+FEWEST_FACTORISATIONS = 4
+WORK_OF_VISIT = 5.0
 
 # Friction and its normal force can chase each other round, or run away in a wedge. So after so many
 # restarts or sweeps, friction keeps the bound that it has.
-MOST_RESTARTS, MOST_FOLLOWING = 24, 1000
+MOST_RESTARTS = 24
+MOST_FOLLOWING = 1000
 
 # After this much they stop in any case, and the run warns.
 MOST_EFFORT = 2e7
@@ -62,13 +69,16 @@ SHORTEST_BOUNCE = 1 / 8
 CHATTER = 8.0
 
 # A shock passes on for this much work at one instant. If it loses energy, it collapses much sooner.
-SHOCK_WORK, LOSSY_SHOCK_WORK = 4e6, 2e4
+SHOCK_WORK = 4e6
+LOSSY_SHOCK_WORK = 2e4
 
 # --- Error control
 
 # The energy that a sub-step may gain or lose unbooked, on the average: the first share of the
 # kinetic energy, or the second where contacts make heat; and the third share of that heat.
-ENERGY_DRIFT, LOSSY_DRIFT, HEAT_ERROR = 1e-5, 3e-5, 4e-3
+ENERGY_DRIFT = 1e-5
+LOSSY_DRIFT = 3e-5
+HEAT_ERROR = 4e-3
 
 # Without impacts a joint's errors cancel over each swing. With elastic ones they add up, so less.
 JOINTED_DRIFT = 5e-7
@@ -77,7 +87,9 @@ JOINTED_DRIFT = 5e-7
 REJECTED = 5.0
 
 # For that, a step may be cut into so many sub-steps; but after this much work, only into few.
-MOST_SUBSTEPS, CONTROL_WORK, FEW_SUBSTEPS = 4096.0, 2e7, 16.0
+MOST_SUBSTEPS = 4096.0
+CONTROL_WORK = 2e7
+FEW_SUBSTEPS = 16.0
 
 # The first sub-step after an edit is this share of the usual.
 FIRST_SHARE = 1 / 32
@@ -85,7 +97,9 @@ FIRST_SHARE = 1 / 32
 # Past this much work in a step, and so many visits to each body, point and row, the rest of the
 # step is taken in a few sub-steps of a few sweeps, and the run warns. Preparing a sub-step or a
 # round counts as so many visits.
-MOST_WORK, MOST_VISITS, VISITS_TO_PREPARE = 1e8, 1e4, 8.0
+MOST_WORK = 1e8
+MOST_VISITS = 1e4
+VISITS_TO_PREPARE = 8.0
 
 # A link under tension vibrates across its length through no more than this angle in a sub-step.
 MOST_PHASE = 0.7

@@ -39,10 +39,14 @@ def add_pushes(plan: Plan, force: Any, rows: Ints, is_torque: bool = False) -> t
 
 @kernel
 def add_forces(pushes: Pushes, state: State) -> None:
-    rows, values, acceleration = pushes.rows, pushes.values, state.acceleration
-    inverse_mass, total = state.inverse_mass, 0.0
+    rows = pushes.rows
+    values = pushes.values
+    acceleration = state.acceleration
+    inverse_mass = state.inverse_mass
+    total = 0.0
     for k in range(len(rows)):
-        i, force = unsigned(rows[k]), row(values, k)
+        i = unsigned(rows[k])
+        force = row(values, k)
         add_to(acceleration, i, force * inverse_mass[i])
         total += force.x + force.y + force.z
     if not math.isfinite(total):
@@ -66,15 +70,20 @@ def note_failure(pushes: Pushes, state: State) -> None:
         for k, i in enumerate(pushes.rows):
             responds = is_spinning(state, i) if pushes.is_torque else state.inverse_mass[i] > 0.0
             if responds and not all_finite(pushes.values[k]):
-                state.failed_force, state.culprit = pushes.number, i
+                state.failed_force = pushes.number
+                state.culprit = i
                 return
 
 
 @kernel(fastmath={"reassoc"})
 def book_forces(pushes: Pushes, state: State) -> None:
-    rows, values, velocity, power = pushes.rows, pushes.values, state.velocity, 0.0
+    rows = pushes.rows
+    values = pushes.values
+    velocity = state.velocity
+    power = 0.0
     if rows[-1] - rows[0] + 1 == len(rows):  # one plain sum, which takes vector instructions
-        f, v = values.flat, velocity[rows[0] :].flat
+        f = values.flat
+        v = velocity[rows[0] :].flat
         for k in range(values.size):
             power += f[k] * v[k]
     else:
@@ -118,5 +127,6 @@ def add_energies(energies: Energies, state: State) -> float:
 def require_finite_energies(energies: Energies, state: State) -> None:
     for k, i in enumerate(energies.rows):
         if not math.isfinite(energies.values[k]):
-            state.failed_force, state.culprit = energies.number, i
+            state.failed_force = energies.number
+            state.culprit = i
             raise Fault("A potential is not finite.")

@@ -104,7 +104,8 @@ class Motion(Record):
 
 @kernel
 def gather_motion(motion: Motion, state: State) -> None:
-    position, velocity = motion.position, motion.velocity
+    position = motion.position
+    velocity = motion.velocity
     for k, i in enumerate(motion.rows):
         put(position, k, row(state.position, i))
         put(velocity, k, row(state.velocity, i))
@@ -122,14 +123,17 @@ class Rotations(Record):
 
 @kernel
 def gather_rotations(rotations: Rotations, state: State) -> None:
-    q, matrix = state.orientation, rotations.matrix
+    q = state.orientation
+    matrix = rotations.matrix
     for k, i in enumerate(rotations.rows):
         put(rotations.angular_velocity, k, row(state.angular_velocity, i))
         for part in range(4):
             rotations.quaternion[k, part] = rotations.parts[part, k] = q[i, part]
         for j in range(3):
             axis = to_world(q, i, Vec(1.0 * (j == 0), 1.0 * (j == 1), 1.0 * (j == 2)))
-            matrix[k, 0, j], matrix[k, 1, j], matrix[k, 2, j] = axis.x, axis.y, axis.z
+            matrix[k, 0, j] = axis.x
+            matrix[k, 1, j] = axis.y
+            matrix[k, 2, j] = axis.z
         rotations.angle[k] = math.atan2(matrix[k, 1, 0], matrix[k, 0, 0])
         rotations.total_angle[k] = unwrap(rotations.angle[k], q[i, ABOUT_Z])
 
@@ -155,7 +159,8 @@ class Selection:
     """Some rows of a world as `bodies`. Calling `refresh` brings their motion up to date."""
 
     def __init__(self, plan: Plan, rows: Ints, given: Given | None = None) -> None:
-        self.plan, self.rows = plan, rows
+        self.plan = plan
+        self.rows = rows
         # Of two components with one name, those that the bodies have come last, and so win.
         kinds = sorted(plan.store.columns, key=lambda kind: plan.store.mask(kind)[rows[0]])
         self.kinds = {spec.name: kind for kind in kinds if (spec := spec_of(kind))}
@@ -180,19 +185,25 @@ class Selection:
         return self.plan.bind(gather_numbers, numbers)
 
     def follow_motion(self) -> Hook:
-        state, rows = self.plan.state, self.rows
+        state = self.plan.state
+        rows = self.rows
         if rows[-1] - rows[0] + 1 == len(rows):
-            hook, span = Hook(), slice(rows[0], rows[-1] + 1)
-            position, velocity = state.position[span], state.velocity[span]
+            hook = Hook()
+            span = slice(rows[0], rows[-1] + 1)
+            position = state.position[span]
+            velocity = state.velocity[span]
         else:
-            position, velocity = state.position[rows], state.velocity[rows]
+            position = state.position[rows]
+            velocity = state.velocity[rows]
             motion = Motion(rows=rows, position=position, velocity=velocity)
             hook = self.plan.bind(gather_motion, motion)
         self.moving.update(position=read_only(position), velocity=read_only(velocity))
         return hook
 
     def follow_rotations(self) -> Hook:
-        state, count, has = self.plan.state, len(self.rows), self.plan.store.role_mask
+        state = self.plan.state
+        count = len(self.rows)
+        has = self.plan.store.role_mask
         if not (has("orientation")[self.rows].all() or has("angular_velocity")[self.rows].all()):
             return Hook()
         self.plan.orient()
@@ -215,7 +226,8 @@ class Selection:
 
     def offered(self) -> list[str]:
         """The attributes that every one of these bodies has."""
-        has, rows = self.plan.store.mask, self.rows
+        has = self.plan.store.mask
+        rows = self.rows
         held = [
             name for name, kind in self.kinds.items() if own_fields(kind) and has(kind)[rows].all()
         ]
@@ -260,7 +272,8 @@ class Selection:
             upkeep.copied.add(kind)
 
     def fields_of(self, kind: Any) -> dict[str, Any]:
-        plan, fields = self.plan, {}
+        plan = self.plan
+        fields = {}
         for field in own_fields(kind):
             if number_kind(field):
                 index = kind._spec.numbers.index(field.name)

@@ -27,7 +27,8 @@ def mentions_in(code: CodeType) -> Mentions:
 
 def names_used(system: object, *methods: str) -> set[str]:
     """The names that these methods mention, with those of the methods and helpers they call."""
-    names, seen = set(methods), set()
+    names = set(methods)
+    seen = set()
     waiting = [getattr(type(system), name, None) for name in methods]
     while waiting:
         function = waiting.pop()

@@ -24,7 +24,8 @@ def required_kinds(force: Any) -> tuple[type, ...]:
 
 
 def require_well_formed(force: Any) -> None:
-    name, methods = type(force).__name__, force._methods
+    name = type(force).__name__
+    methods = force._methods
     if not (hasattr(force, "force") or ("torque" in methods and hasattr(force, "torque"))):
         require_method(force, "force", methods["force"])
     for method, parameters in methods.items():
@@ -57,7 +58,8 @@ def require_one_way_to_book(force: Any) -> None:
 
 
 def misspelling_warnings(force: Any) -> Iterator[str]:
-    name, methods = type(force).__name__, force._known_methods()
+    name = type(force).__name__
+    methods = force._known_methods()
     known = [*methods, *force._known_options()]
     written = own_names(type(force))
     used = names_used(force, *methods, "process")

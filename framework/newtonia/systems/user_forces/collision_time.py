@@ -37,10 +37,13 @@ def report_collision_time(force: Any, selection: Selection, reach: float) -> Non
 
 def collision_time(force: Any, selection: Selection, reach: float, closing: float) -> float:
     """The least √(μ / k) among some pairs, the two lightest bodies included."""
-    state, rows, bodies = selection.plan.state, selection.rows, selection.bodies
+    state = selection.plan.state
+    rows = selection.rows
+    bodies = selection.bodies
     by_mass = np.argsort(-state.inverse_mass[rows], kind="stable")
     picks = np.unique(np.linspace(0, len(rows) - 2, SAMPLED_PAIRS).astype(int))
-    first, second = by_mass[picks], by_mass[picks + 1]
+    first = by_mass[picks]
+    second = by_mass[picks + 1]
     r = min(reach, math.hypot(*np.ptp(bodies.position, axis=0))) * SHARES_OF_REACH
     try:
         push = forces_at(force, selection, first, second, r)

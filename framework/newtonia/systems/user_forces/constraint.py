@@ -77,8 +77,10 @@ class Constraint(Plugin):
             )
         count = first_result(self, "error", selection, lambda found: conditions(found, len(rows)))
         require_own_rows(self, selection)
-        surface, linkage = self._surface(selection, count), plan.shared(Linkage)
-        surface.first, one_sided = linkage.reserve_numbers(len(rows) * count), self.one_sided
+        surface = self._surface(selection, count)
+        linkage = plan.shared(Linkage)
+        surface.first = linkage.reserve_numbers(len(rows) * count)
+        one_sided = self.one_sided
         friction = not_negative(self.friction, f"{type(self).__name__}.friction")
         plan.watches.append(lambda: self.one_sided != one_sided or self.friction != friction)
         if not self._states_friction():
@@ -88,7 +90,8 @@ class Constraint(Plugin):
         part = Part(PLUGIN, kind=ONE_SIDED if one_sided else EQUALITY, stop=1)
         across = 1  # conditions in each joint
         if friction:
-            part, across = part._replace(form=ROUGH, rows=3, planar_rows=2), self._across(count)
+            part = part._replace(form=ROUGH, rows=3, planar_rows=2)
+            across = self._across(count)
         links = []
         for k, row in enumerate(rows.tolist()):
             first = surface.first + k * count
@@ -119,7 +122,9 @@ class Constraint(Plugin):
         return 1 if self.one_sided else count
 
     def _surface(self, selection: Selection, count: int) -> Surface:
-        plan, rows, name = selection.plan, selection.rows, type(self).__name__
+        plan = selection.plan
+        rows = selection.rows
+        name = type(self).__name__
         surface = differences.build_surface(rows, count, uses_time(self, "error"))
         find = self._call("error", selection, surface.values, lambda *a: store_errors(count, *a))
         surface.error = Hook.chain([selection.refresh, find])
@@ -127,10 +132,8 @@ class Constraint(Plugin):
             given = self._call(
                 "gradient", selection, surface.given, lambda *a: store_gradients(count, *a)
             )
-            surface.given_gradient, surface.has_gradient = (
-                Hook.chain([selection.refresh, given]),
-                True,
-            )
+            surface.given_gradient = Hook.chain([selection.refresh, given])
+            surface.has_gradient = True
 
         def refuse(problem: float) -> None:
             raise Fault(f"{name}.{differences.PROBLEMS[int(problem)]}")
@@ -167,7 +170,8 @@ def store_errors(count: int, result: Any, out: Floats) -> None:
 
 
 def store_gradients(count: int, result: Any, out: Floats) -> None:
-    array, table = numbers_in(result), out.reshape(-1, count, 3)
+    array = numbers_in(result)
+    table = out.reshape(-1, count, 3)
     stacked = array[:, None] if array.ndim == 2 else array
     if stacked.shape not in (table.shape, (len(table), count, 2)):
         shape = table.shape if count > 1 else (len(table), 3)

@@ -25,8 +25,10 @@ from newtonia.systems.user_forces.tolerances import (
 )
 
 # The weights of c(k) − c(−k), and of c(k) + c(−k) − 2 c(0), for k = 1, 2 and 3.
-SLOPE, BEND = (3 / 4, -3 / 20, 1 / 60), (3 / 2, -3 / 20, 1 / 90)
-ROUGH_SLOPE, ROUGH_BEND = (2 / 3, -1 / 12, 0.0), (4 / 3, -1 / 12, 0.0)
+SLOPE = (3 / 4, -3 / 20, 1 / 60)
+BEND = (3 / 2, -3 / 20, 1 / 90)
+ROUGH_SLOPE = (2 / 3, -1 / 12, 0.0)
+ROUGH_BEND = (4 / 3, -1 / 12, 0.0)
 
 NOT_FINITE, NO_GRADIENT, WRONG_GRADIENT, NO_CURVE = range(4)
 PROBLEMS = (
@@ -71,8 +73,10 @@ class Surface(Record):
 
 
 def build_surface(rows: Ints, count: int, timed: bool) -> Surface:
-    bodies, size = len(rows), len(rows) * count
-    (steps, duration, doubt), (origin, shift) = np.zeros((3, bodies)), np.zeros((2, bodies, 3))
+    bodies = len(rows)
+    size = len(rows) * count
+    (steps, duration, doubt) = np.zeros((3, bodies))
+    (origin, shift) = np.zeros((2, bodies, 3))
     return Surface(
         rows=rows,
         count=count,
@@ -102,12 +106,15 @@ def find_centre(surface: Surface, state: State) -> None:
 @kernel
 def differentiate(surface: Surface, state: State, time_step: float) -> None:
     """Along `shift`. The bodies and the time are put back."""
-    now, found = state.time, surface.found
+    now = state.time
+    found = surface.found
     clear(found)
     for n in (1, -1, 2, -2, 3, -3):
         for k, i in enumerate(surface.rows):
             put(state.position, i, row(surface.origin, k) + float(n) * row(surface.shift, k))
-        state.time, j, sign = now + n * time_step, abs(n) - 1, math.copysign(1.0, n)
+        state.time = now + n * time_step
+        j = abs(n) - 1
+        sign = math.copysign(1.0, n)
         call(surface.error, state)
         for m in range(len(found)):
             change = surface.values[m] - surface.centre[m]
@@ -144,7 +151,8 @@ def disagreement_of(surface: Surface, m: int) -> float:
 @kernel(inline=True)
 def doubt_of(surface: Surface, m: int, disagreement: float) -> float:
     """How many times too large it is, beside the change over a step and beside rounding."""
-    k, slope = m // surface.count, norm(row(surface.gradient, m))
+    k = m // surface.count
+    slope = norm(row(surface.gradient, m))
     rounding = 300.0 * EPSILON * (slope * extent(row(surface.origin, k)) + abs(surface.centre[m]))
     allowed = max(DIFFERENCES_AGREE * slope * surface.steps[k], rounding)
     return (
@@ -191,12 +199,14 @@ def adapt_steps(surface: Surface, state: State, span: float) -> None:
             k = m // surface.count
             surface.doubt[k] = max(surface.doubt[k], doubt_of(surface, m, surface.disagreement[m]))
         for k in range(len(surface.rows)):
-            longest, may_grow = longest_step(surface, state, k), 2 * attempt < MOST_STEP_CHANGES
+            longest = longest_step(surface, state, k)
+            may_grow = 2 * attempt < MOST_STEP_CHANGES
             step = max(
                 rescaled(surface.steps[k], surface.doubt[k], longest, may_grow),
                 16 * EPSILON * longest / LONGEST_DIFFERENCE,
             )
-            changed, surface.steps[k] = changed or step != surface.steps[k], step
+            changed = changed or step != surface.steps[k]
+            surface.steps[k] = step
         if not changed:
             break
     if surface.timed:
@@ -231,7 +241,9 @@ def adapt_time_step(surface: Surface, state: State, span: float) -> None:
 
 @kernel
 def doubt_in_time(surface: Surface, state: State, ahead: float) -> float:
-    now, doubt, state.time = state.time, 0.0, state.time + ahead
+    now = state.time
+    doubt = 0.0
+    state.time = state.time + ahead
     find_centre(surface, state)
     differentiate(surface, state, surface.time_step)
     state.time = now
@@ -280,7 +292,8 @@ def follow_paths(surface: Surface, state: State) -> None:
 
 @kernel
 def update_rows(surface: Surface, state: State, every: float) -> None:
-    mechanism, evaluated = surface.mechanism, False
+    mechanism = surface.mechanism
+    evaluated = False
     for r in range(mechanism.rows.joint_rows):
         m = mechanism.joints[mechanism.rows.table[r].source].second - surface.first
         if is_due(mechanism, r, PLUGIN, every) and 0 <= m < len(surface.centre):
@@ -305,19 +318,23 @@ def evaluate(surface: Surface, state: State) -> None:
 
 @kernel(inline=True)
 def set_row(surface: Surface, state: State, this: Row, m: int, every: float) -> None:
-    k, gradient, zero = m // surface.count, row(surface.gradient, m), Vec(0.0, 0.0, 0.0)
-    slope, duration, error = norm(gradient), surface.duration[k], surface.centre[m]
+    k = m // surface.count
+    gradient = row(surface.gradient, m)
+    zero = Vec(0.0, 0.0, 0.0)
+    slope = norm(gradient)
+    duration = surface.duration[k]
+    error = surface.centre[m]
     is_clear = this.kind == ONE_SIDED and error > 0.0
     if every and not (math.isfinite(error) and (is_clear or math.isfinite(slope))):
         refuse(surface, state, m, NOT_FINITE)
     if every and slope == 0.0 and not is_clear:
         refuse(surface, state, m, NO_GRADIENT)
     if is_clear and not slope > 0.0:  # as at the centre of a hollow ball
-        gradient, slope, duration = zero, error / (surface.steps[k] / LONGEST_DIFFERENCE), math.inf
-    this.error, this.rate = (
-        error / slope,
-        dot(gradient, row(state.velocity, surface.rows[k])) / slope,
-    )
+        gradient = zero
+        slope = error / (surface.steps[k] / LONGEST_DIFFERENCE)
+        duration = math.inf
+    this.error = error / slope
+    this.rate = dot(gradient, row(state.velocity, surface.rows[k])) / slope
     this.bias = surface.found[m, 1] / (slope * duration**2) if duration < math.inf else 0.0
     known = (
         surface.found[m, 0] / (slope * duration) - this.rate
@@ -325,5 +342,6 @@ def set_row(surface: Surface, state: State, this: Row, m: int, every: float) -> 
         else 0.0
     )
     this.rate += known
-    surface.mechanism.joints[this.source].known_rate, this.curving = known, max(this.bias, 0.0)
+    surface.mechanism.joints[this.source].known_rate = known
+    this.curving = max(this.bias, 0.0)
     set_gradients(surface.mechanism.rows, state, this, (gradient / slope, zero), (zero, zero))

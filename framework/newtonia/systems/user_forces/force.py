@@ -88,7 +88,8 @@ class Force(Plugin):
 
     def _other_shapes(self, plan: Plan) -> list[str]:
         """A warning, if a body is left out only because its shape is of another kind."""
-        shapes, required = {Radius, *SHAPES}, set(required_kinds(self))
+        shapes = {Radius, *SHAPES}
+        required = set(required_kinds(self))
         if shapes.isdisjoint(required):
             return []
         fit = self._candidates(plan) & plan.has(Position, *required - shapes)
@@ -107,9 +108,11 @@ class Force(Plugin):
         return plan.state.moves | rotors
 
     def _install(self, selection: Selection) -> None:
-        plan, rows = selection.plan, selection.rows
+        plan = selection.plan
+        rows = selection.rows
         plan.crowded |= len(rows) > CROWD_WITH_CUTOFF and "pairs" in names_used(self, "force")
-        push, potential = [selection.refresh], None
+        push = [selection.refresh]
+        potential = None
         if hasattr(self, "force"):
             forces, apply = add_pushes(plan, self, rows)
             push += [self._call("force", selection, forces, results.store_forces), apply]
@@ -154,7 +157,8 @@ class Force(Plugin):
         return look
 
     def _energy_on(self, selection: Selection, marked: Flags) -> float:
-        state, own = selection.plan.state, marked[selection.rows]
+        state = selection.plan.state
+        own = marked[selection.rows]
         if not own.any():
             return 0.0
         call(selection.refresh, state)

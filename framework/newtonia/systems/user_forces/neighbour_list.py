@@ -24,7 +24,8 @@ class Search(Record):
 
 def every_partner(active: Flags) -> Partners:
     """All pairs of which at least one body is active."""
-    count, few = len(active), np.flatnonzero(active)
+    count = len(active)
+    few = np.flatnonzero(active)
     return Partners(
         partner=np.concatenate([np.arange(count), few]),
         start=np.where(active, np.arange(count) + 1, count + np.cumsum(active)),
@@ -44,7 +45,8 @@ def near_partners(plan: Plan, position: Vectors, cutoff: float) -> tuple[Partner
 
 @kernel
 def update_partners(data: Search, state: State) -> None:
-    near, partners = data.near, data.partners
+    near = data.near
+    partners = data.partners
     if still_holds(near, data.position, data.radius):
         return
     near.uses_left = 0  # in case the search fails
@@ -54,4 +56,5 @@ def update_partners(data: Search, state: State) -> None:
     for k in range(near.found.count):
         partners.partner[k] = near.found.pairs[k, 1]
     for i in range(len(data.radius)):
-        partners.start[i], partners.stop[i] = near.ends[i - 1] if i else 0, near.ends[i]
+        partners.start[i] = near.ends[i - 1] if i else 0
+        partners.stop[i] = near.ends[i]

@@ -80,7 +80,9 @@ class PairForce(Force):
         return plan.store.role_mask("position")
 
     def _install(self, selection: Selection) -> None:
-        plan, count, reach = selection.plan, len(selection.rows), self._reach()
+        plan = selection.plan
+        count = len(selection.rows)
+        reach = self._reach()
         if count < 2:
             return
         # A class attribute or a property is not among the fields that the engine watches.
@@ -92,12 +94,15 @@ class PairForce(Force):
         if moves.sum() > (CROWD**2 / count if reach == math.inf else CROWD_WITH_CUTOFF):
             plan.crowded = True
         totals, apply = add_pushes(plan, self, selection.rows)
-        batch, refresh, near = self._batch(selection, totals), selection.refresh, None
+        batch = self._batch(selection, totals)
+        refresh = selection.refresh
+        near = None
         if reach < math.inf and count >= FEWEST_TO_SEARCH:
             near, update = near_partners(plan, batch.position, reach)
             refresh = Hook.chain([refresh, update])
         forces = self._sweep("force", selection, batch, near or every_partner(moves))
-        push, potential = Hook.chain([refresh, plan.bind(clear_totals, batch), forces, apply]), None
+        push = Hook.chain([refresh, plan.bind(clear_totals, batch), forces, apply])
+        potential = None
         report_time_scale(self, selection, push)
         if not plan.crowded:
             watch_pairs(self, reach, selection, push)
@@ -115,35 +120,39 @@ class PairForce(Force):
     def _energy_on(self, selection: Selection, marked: Flags) -> float:
         """That of the pairs that have a marked body."""
         call(selection.refresh, selection.plan.state)
-        bodies, own, total = selection.bodies, marked[selection.rows], 0.0
+        bodies = selection.bodies
+        own = marked[selection.rows]
+        total = 0.0
         lengths = lengths_of(selection.plan.state.cell)
         for k in np.flatnonzero(own):
-            r, index = (
-                np.linalg.norm(
-                    nearest_images(lengths, bodies.position - bodies.position[k]), axis=1
-                ),
-                np.arange(len(own)),
+            r = np.linalg.norm(
+                nearest_images(lengths, bodies.position - bodies.position[k]), axis=1
             )
+            index = np.arange(len(own))
             others = np.flatnonzero((~own | (index > k)) & (r < self._reach()))
-            a, b = some_of(bodies, np.minimum(others, k)), some_of(bodies, np.maximum(others, k))
+            a = some_of(bodies, np.minimum(others, k))
+            b = some_of(bodies, np.maximum(others, k))
             total += np.sum(self.potential(a, b, r[others])) if len(others) else 0.0  # type: ignore[attr-defined]
         return float(total)
 
     def _sweep(self, method: str, selection: Selection, batch: Batch, partners: Partners) -> Hook:
         """A hook that calls the method for these pairs, and adds up what it returns."""
-        plan, (store, add_up) = selection.plan, STORE_AND_ADD[method]
+        plan = selection.plan
+        (store, add_up) = STORE_AND_ADD[method]
         plain = plain_pair_call(self, method, selection.bodies, plan.state, batch, store)
         notice = Hook()
         if runs_compiled(self, method):
             find = bind_compiled(self, method, selection, batch.values, plain, batch)
         else:  # the engine must see that Python is called, which it cannot inside the sweep
-            find, notice = Hook.python(plain, plan.state), Hook.python(float, plan.state)
+            find = Hook.python(plain, plan.state)
+            notice = Hook.python(float, plan.state)
         work = Hook.chain([find, plan.bind(add_up, batch)])
         sweep = Sweep(batch=batch, partners=partners, work=work, cutoff=self._reach())
         return Hook.chain([notice, plan.bind(sweep_pairs, sweep)])
 
     def _batch(self, selection: Selection, totals: Vectors) -> Batch:
-        state, count = selection.plan.state, len(selection.rows)
+        state = selection.plan.state
+        count = len(selection.rows)
 
         def refuse() -> NoReturn:
             together = np.array_equal(state.position[state.culprit], state.position[state.other])

@@ -58,19 +58,31 @@ class Sweep(Record):
 @kernel
 def sweep_pairs(sweep: Sweep, state: State) -> float:
     """Give `work` every pair that is closer than the cut-off, and add up what it returns."""
-    batch, start, stop = sweep.batch, sweep.partners.start, sweep.partners.stop
-    position, first, second, distance = batch.position, batch.first, batch.second, batch.distance
-    partner, limit, count, total = sweep.partners.partner, sweep.cutoff * sweep.cutoff, 0, 0.0
+    batch = sweep.batch
+    start = sweep.partners.start
+    stop = sweep.partners.stop
+    position = batch.position
+    first = batch.first
+    second = batch.second
+    distance = batch.distance
+    partner = sweep.partners.partner
+    limit = sweep.cutoff * sweep.cutoff
+    count = 0
+    total = 0.0
     for i in range(len(position)):
         here = row(position, i)
         for m in range(start[i], stop[i]):
             j = unsigned(partner[unsigned(m)])
             apart = nearest_image(state.cell, here - row(position, j))
-            k, squared = unsigned(count), dot(apart, apart)
-            first[k], second[k], distance[k] = i, j, squared
+            k = unsigned(count)
+            squared = dot(apart, apart)
+            first[k] = i
+            second[k] = j
+            distance[k] = squared
             count += not squared >= limit  # a NaN is passed on
             if count == len(first):
-                total, count = total + hand_over(sweep, state, count), 0
+                total = total + hand_over(sweep, state, count)
+                count = 0
                 check_interrupt()
     return total + hand_over(sweep, state, count) if count else total
 
@@ -92,11 +104,17 @@ def clear_totals(batch: Batch, state: State) -> None:
 
 @kernel
 def add_pair_forces(batch: Batch, state: State) -> None:
-    first, second, r, values = batch.first, batch.second, batch.r, batch.values
-    position, totals = batch.position, batch.totals
+    first = batch.first
+    second = batch.second
+    r = batch.r
+    values = batch.values
+    position = batch.position
+    totals = batch.totals
     virial = 0.0
     for k in range(batch.count):
-        i, j, size = unsigned(first[k]), unsigned(second[k]), values[k] / r[k]
+        i = unsigned(first[k])
+        j = unsigned(second[k])
+        size = values[k] / r[k]
         if not abs(size) < math.inf:
             size = size_after_failure(batch, state, k)
         force = size * nearest_image(state.cell, row(position, i) - row(position, j))
@@ -108,22 +126,26 @@ def add_pair_forces(batch: Batch, state: State) -> None:
 
 @kernel
 def size_after_failure(batch: Batch, state: State, k: int) -> float:
-    i, j = batch.rows[batch.first[k]], batch.rows[batch.second[k]]
+    i = batch.rows[batch.first[k]]
+    j = batch.rows[batch.second[k]]
     # A finite force between two bodies at one place has no direction, and so does nothing.
     if abs(batch.values[k]) < math.inf or not (state.moves[i] or state.moves[j]):
         return 0.0
     if batch.r[k] == 0.0:
-        state.culprit, state.other = i, j
+        state.culprit = i
+        state.other = j
         call(batch.refuse, state)
     return math.nan
 
 
 @kernel
 def add_pair_energies(batch: Batch, state: State) -> float:
-    total, values = 0.0, batch.values
+    total = 0.0
+    values = batch.values
     for k in range(batch.count):
         if not abs(values[k]) < math.inf:
-            state.culprit, state.other = batch.rows[batch.first[k]], batch.rows[batch.second[k]]
+            state.culprit = batch.rows[batch.first[k]]
+            state.other = batch.rows[batch.second[k]]
             call(batch.refuse, state)
         total += values[k]
     return total

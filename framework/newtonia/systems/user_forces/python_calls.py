@@ -52,7 +52,10 @@ def plain_call(
     system: object, method: str, bodies: Bodies, state: State, out: Floats, store: Store
 ) -> Callable[[], None]:
     """A function that fills `out` with `system.method(bodies, time)`."""
-    function, shape, dtype, ndarray = getattr(system, method), out.shape, out.dtype, np.ndarray
+    function = getattr(system, method)
+    shape = out.shape
+    dtype = out.dtype
+    ndarray = np.ndarray
 
     def evaluate() -> None:
         try:
@@ -88,11 +91,13 @@ def plain_pair_call(
     system: object, method: str, bodies: Bodies, state: State, batch: Batch, store: Store
 ) -> Callable[[], None]:
     """A function that fills the batch's values with `system.method(a, b, r)`."""
-    function, r = getattr(system, method), read_only(batch.r)
+    function = getattr(system, method)
+    r = read_only(batch.r)
 
     def evaluate() -> None:
         count = batch.count
-        a, b = some_of(bodies, batch.first[:count]), some_of(bodies, batch.second[:count])
+        a = some_of(bodies, batch.first[:count])
+        b = some_of(bodies, batch.second[:count])
         try:
             store(function(a, b, r[:count]), batch.values[:count])
         except Exception as error:

@@ -70,7 +70,8 @@ class Quantities:
         plan.later(Stage.DRIVES, self.guard)
 
     def add(self, system: object, slots: Slots, rows: Ints) -> None:
-        plan, self.slots[id(system)] = self.plan, slots
+        plan = self.plan
+        self.slots[id(system)] = slots
         for kind, field in slots:
             if (kind, field) not in self.tracked:
                 self.tracked[kind, field] = plan.track(kind, field, plan.rows(kind))
@@ -89,7 +90,8 @@ class Quantities:
         return kind.__module__.startswith("newtonia.") and kind not in (Mass, Inertia, Spring)
 
     def install(self) -> None:
-        plan, state = self.plan, self.plan.state
+        plan = self.plan
+        state = self.plan.state
         if not plan.subjects.keys() & {
             id(s) for s in plan.systems if stage_of(s) is Stage.INTEGRATION
         }:
@@ -109,7 +111,9 @@ class Quantities:
 
     def follow_inertias(self, rows: Ints) -> None:
         """The angular momentum stays, so ω follows. Joints must allow for that: I α = τ − İ ω."""
-        plan, state, column = self.plan, self.plan.state, self.plan.store.column(Inertia)
+        plan = self.plan
+        state = self.plan.state
+        column = self.plan.store.column(Inertia)
         changing = [
             (k, self.places(Inertia, name, rows))
             for k, name in enumerate(columns_of(Inertia))
@@ -139,10 +143,12 @@ class Quantities:
             plan.add_force("", Hook.python(find_change, state), itemised=True)
 
     def guard(self) -> None:
-        plan, copied = self.plan, [kind for kind in self.plan.varying if self.is_copied(kind)]
+        plan = self.plan
+        copied = [kind for kind in self.plan.varying if self.is_copied(kind)]
         if not plan.advance:
             return
-        rows, ranges = [], []
+        rows = []
+        ranges = []
         for kind, field in self.tracked:
             check = attrs.fields_dict(kind)[field].metadata.get("check")
             rows += plan.rows(kind).tolist()

@@ -52,7 +52,8 @@ class Rate(Plugin):
         super()._prepare(plan)
         if not len(rows := self._subjects(plan)):
             return
-        quantities, selection = plan.shared(Quantities), self._select(plan, rows, ["rate"])
+        quantities = plan.shared(Quantities)
+        selection = self._select(plan, rows, ["rate"])
         slots = quantities.slots[id(self)]
         self._declare_use(plan, rows, [kind for kind, _ in slots])
         rates = Rates(
@@ -126,4 +127,5 @@ def add_rates(rates: Rates, state: State) -> None:
     for k, place in enumerate(rates.places):
         state.quantity_rates[place] += rates.values[k]
         if not math.isfinite(rates.values[k]) and all_finite(state.quantities):
-            state.failed_force, state.culprit = rates.number, rates.rows[k % len(rates.rows)]
+            state.failed_force = rates.number
+            state.culprit = rates.rows[k % len(rates.rows)]

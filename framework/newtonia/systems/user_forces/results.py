@@ -36,7 +36,8 @@ def wrong_shape(array: Floats, wanted: str, remedy: str) -> WrongResult:
 
 
 def store_forces(result: Any, out: Floats) -> None:
-    array, count = numbers_in(result), len(out)
+    array = numbers_in(result)
+    count = len(out)
     if array.shape not in ((count, 2), (count, 3)):
         raise wrong_shape(
             array,

@@ -29,7 +29,8 @@ def report_time_scale(
     force: Any, selection: Selection, push: Hook, pushed: Ints | None = None
 ) -> None:
     """It acts on the selected rows, unless on the `pushed` ones."""
-    plan, name = selection.plan, type(force).__name__
+    plan = selection.plan
+    name = type(force).__name__
     rows = selection.rows if pushed is None else pushed
     if hasattr(force, "time_scale"):
         plan.add_time_scale(
@@ -76,7 +77,8 @@ def slow_time_scale(plan: Plan, time: float) -> float:
         pull = np.abs(accelerations(plan, pushes)[state.moves]).max(initial=0.0)
     except (SimulationError, Fault):
         return math.inf
-    size, speed = np.abs(state.position).max(), np.abs(state.velocity).max()
+    size = np.abs(state.position).max()
+    speed = np.abs(state.velocity).max()
     with np.errstate(all="ignore"):
         return float(np.fmin.reduce([time, size / speed, np.sqrt(size / pull)]))
 
@@ -87,7 +89,8 @@ def accelerations(plan: Plan, push: Hook) -> Vectors:
     try:
         call(push, state)
     finally:
-        state.fresh, state.failed_force = False, -1
+        state.fresh = False
+        state.failed_force = -1
     return state.acceleration.copy()
 
 
@@ -119,7 +122,8 @@ def response(
     """
     state = selection.plan.state
     rows = rows[state.moves[rows]]
-    start, last = column[rows], math.nan
+    start = column[rows]
+    last = math.nan
     nudge = FIRST_NUDGE * (np.abs(start).max(initial=0.0) or 1.0)
     turns = np.arange(1, len(rows) + 1) * 2.399963  # the golden angle, so that no two are alike
     directions = np.stack([np.cos(turns), np.sin(turns), np.cos(3 * turns) * start[:, 2].any()], 1)
@@ -130,7 +134,8 @@ def response(
             slope = float(np.linalg.norm(change, axis=1).max(initial=0.0) / nudge)
             if slope == 0 or abs(slope - last) <= NUDGE_AGREEMENT * slope:
                 return slope, float(-(change * directions).sum(axis=1).min(initial=0.0) / nudge)
-            last, nudge = slope, nudge / 16
+            last = slope
+            nudge = nudge / 16
     finally:
         column[rows] = start
     return 0.0, 0.0

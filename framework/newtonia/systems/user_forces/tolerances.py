@@ -42,7 +42,8 @@ CROWD_WITH_CUTOFF = 32
 MOST_WATCHED = 64
 # A force on so many bodies or pairs is sampled at every glance, and one on more less often. A
 # stride then holds so many samples at most.
-SAMPLED_BODIES, MOST_SAMPLES = 16, 1024
+SAMPLED_BODIES = 16
+MOST_SAMPLES = 1024
 # A third difference above this share of the lower ones is a jump or a kink.
 ROUGHNESS = 0.1
 
@@ -59,7 +60,8 @@ MOST_CONSTRAINT_ROWS = 64
 # Two conditions make a curve if they cross at more than this angle. Their slopes are found to less.
 LEAST_CROSSING = 1e-6
 # A difference spans at most this share of the coordinates, and so many steps of the world.
-LONGEST_DIFFERENCE, LONGEST_TIME_DIFFERENCE = 2.0**-7, 8.0
+LONGEST_DIFFERENCE = 2.0**-7
+LONGEST_TIME_DIFFERENCE = 8.0
 # Where those of the fourth order are this near, those of the sixth are right to about 1e-13.
 DIFFERENCES_AGREE = 1e-9
 # Enough halvings to reach rounding, and as many doublings to come back.

@@ -74,7 +74,8 @@ def advance(varying: VaryingPotential, state: State, h: float) -> None:
 
 @kernel
 def potential_at(varying: VaryingPotential, state: State, time: float) -> float:
-    now, state.time = state.time, time
+    now = state.time
+    state.time = time
     energy = call(varying.potential, state)
     state.time = now
     return energy
@@ -82,16 +83,24 @@ def potential_at(varying: VaryingPotential, state: State, time: float) -> float:
 
 @kernel
 def supply_slope(varying: VaryingPotential, state: State) -> None:
-    now, nudge = state.time, TIME_NUDGE * state.dt
-    t0, t1, t2, t3 = now - 2 * nudge, now - nudge, now + nudge, now + 2 * nudge
+    now = state.time
+    nudge = TIME_NUDGE * state.dt
+    t0 = now - 2 * nudge
+    t1 = now - nudge
+    t2 = now + nudge
+    t3 = now + 2 * nudge
     if not t0 < t1 < t2 < t3:  # the step is yet to be chosen, or is lost in the time's rounding
         return
-    u0, u1 = potential_at(varying, state, t0), potential_at(varying, state, t1)
-    u2, u3 = potential_at(varying, state, t2), potential_at(varying, state, t3)
-    near, far = (u2 - u1) / (t2 - t1), (u3 - u0) / (t3 - t0)
+    u0 = potential_at(varying, state, t0)
+    u1 = potential_at(varying, state, t1)
+    u2 = potential_at(varying, state, t2)
+    u3 = potential_at(varying, state, t3)
+    near = (u2 - u1) / (t2 - t1)
+    far = (u3 - u0) / (t3 - t0)
     slope = (4 * near - far) / 3
     if not abs(near - far) <= NUDGE_AGREEMENT * abs(near):  # a jump: keep to its smooth side
-        before, after = (u1 - u0) / (t1 - t0), (u3 - u2) / (t3 - t2)
+        before = (u1 - u0) / (t1 - t0)
+        after = (u3 - u2) / (t3 - t2)
         slope = before if abs(before) < abs(after) else after
     if abs(slope) < math.inf:
         state.supply += slope
@@ -101,7 +110,8 @@ def supply_slope(varying: VaryingPotential, state: State) -> None:
 def advance_over_jump(varying: VaryingPotential, state: State, h: float) -> None:
     start = state.time
     tick(state, h)
-    end, state.time = state.time, start
+    end = state.time
+    state.time = start
     before, after = find_jump(varying, state, start, end)
     if before == after:
         call(varying.advance, state, h)
@@ -109,7 +119,8 @@ def advance_over_jump(varying: VaryingPotential, state: State, h: float) -> None
     if start < before:
         call(varying.advance, state, before - start)
     state.supplied += potential_at(varying, state, after) - potential_at(varying, state, before)
-    state.time, state.fresh = after, False
+    state.time = after
+    state.fresh = False
     if after < end:
         call(varying.advance, state, end - after)
     state.time = end
@@ -120,18 +131,22 @@ def find_jump(
     varying: VaryingPotential, state: State, low: float, high: float
 ) -> tuple[float, float]:
     """The instants on either side of a jump, found by halving; or one time twice, for none."""
-    at_low, at_high = potential_at(varying, state, low), potential_at(varying, state, high)
+    at_low = potential_at(varying, state, low)
+    at_high = potential_at(varying, state, high)
     least = SMALLEST_JUMP * (abs(at_low) + abs(at_high))
     for _ in range(MOST_HALVINGS):
         middle = (low + high) / 2
         if not low < middle < high:
             break
         at_middle = potential_at(varying, state, middle)
-        early, late = abs(at_middle - at_low), abs(at_high - at_middle)
+        early = abs(at_middle - at_low)
+        late = abs(at_high - at_middle)
         if not max(early, late) > max(least, JUMP_CONTRAST * min(early, late)):
             return low, low
         if early > late:
-            high, at_high = middle, at_middle
+            high = middle
+            at_high = at_middle
         else:
-            low, at_low = middle, at_middle
+            low = middle
+            at_low = at_middle
     return low, high

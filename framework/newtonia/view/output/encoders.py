@@ -10,7 +10,9 @@ from PIL import GifImagePlugin, Image, ImageChops
 
 UNCHANGED = 255  # the palette's transparent entry
 EXACT_COLORS = 10
-BT709, LIMITED_RANGE = 1, 1  # FFmpeg's codes
+# FFmpeg's codes.
+BT709 = 1
+LIMITED_RANGE = 1
 
 
 def write_gif(path: Path, frames: Iterable[Image.Image], fps: float) -> None:
@@ -23,7 +25,8 @@ def stream_gif(file: BinaryIO, frames: Iterable[Image.Image], fps: float) -> Non
     last = None
     for index, frame in enumerate(frames):
         if last is None:
-            box, part = (0, 0, *frame.size), indexed(frame)
+            box = (0, 0, *frame.size)
+            part = indexed(frame)
             file.writelines(GifImagePlugin.getheader(part, info={"loop": 0})[0])
         else:
             box = ImageChops.difference(frame, last).getbbox() or (0, 0, 1, 1)
@@ -39,7 +42,9 @@ def stream_gif(file: BinaryIO, frames: Iterable[Image.Image], fps: float) -> Non
 def indexed(image: Image.Image, before: Image.Image | None = None) -> Image.Image:
     """The commonest colors are kept exactly, or a moving body would leave a smear on them."""
     rough = image.quantize(UNCHANGED - EXACT_COLORS, Image.Quantize.FASTOCTREE)
-    palette, indices, pixels = np.zeros((256, 3), np.uint8), np.array(rough), packed(image)
+    palette = np.zeros((256, 3), np.uint8)
+    indices = np.array(rough)
+    pixels = packed(image)
     found = np.reshape(rough.getpalette() or [], (-1, 3))
     palette[: len(found)] = found
     colors, counts = np.unique(pixels[::3, ::3], return_counts=True)

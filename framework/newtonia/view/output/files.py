@@ -14,7 +14,8 @@ from newtonia.core.world.access import require_world
 from newtonia.core.world.world import World
 from newtonia.view.tolerances import FRAME_RATES, MOST_FRAMES, SIDES
 
-PICTURE_SIZE, GIF_SIZE = (1280, 720), (960, 540)
+PICTURE_SIZE = (1280, 720)
+GIF_SIZE = (960, 540)
 WRITERS = {"save_image": ".png", "save_video": ".mp4 and .gif", "save_html": ".html"}
 
 
@@ -27,7 +28,8 @@ def save_image(
     """
     require_world(world, "save_image")
     suffix_of(path, "save_image", ".png")
-    duration, size = checks.not_negative(duration, "The duration"), pixel_size(size)
+    duration = checks.not_negative(duration, "The duration")
+    size = pixel_size(size)
     from newtonia.view.output.offscreen import picture
 
     with atomic_write(path) as draft:
@@ -105,7 +107,8 @@ def labelled(given: Any) -> dict[str, World]:
 
 def timing(duration: Any, fps: Any, speed: Any, suffix: str) -> tuple[float, float, float]:
     duration = checks.positive(duration, "The duration")
-    fps, speed = checks.positive(fps, "fps"), checks.positive(speed, "speed")
+    fps = checks.positive(fps, "fps")
+    speed = checks.positive(speed, "speed")
     if not (rates := FRAME_RATES.get(suffix, FRAME_RATES[".mp4"]))[0] <= fps <= rates[1]:
         raise SceneError(f"fps must be from {rates[0]} to {rates[1]} for {suffix}, not {fps:g}.")
     return duration, fps, speed

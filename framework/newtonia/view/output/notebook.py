@@ -15,9 +15,12 @@ from newtonia.view.output.page.film import Timing, least_bytes, record_films
 from newtonia.view.playback_speed import natural_speed
 
 NAME = "An animation of the world"
-SIZE, FPS = (880, 496), 25
+SIZE = (880, 496)
+FPS = 25
 CONTROLS_HEIGHT = 112  # pixels, in two rows and a line of notes
-SECONDS, LONGEST_SECONDS = 10, 20  # a longer run is played faster, to keep the notebook small
+# A longer run is played faster, to keep the notebook small.
+SECONDS = 10
+LONGEST_SECONDS = 20
 LARGEST_PLAYER = 2_000_000  # bytes at the least; a larger crowd makes a smaller GIF
 # An untrusted notebook removes the iframe and the style, and so shows this instead.
 STAND_IN = (

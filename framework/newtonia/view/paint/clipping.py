@@ -17,9 +17,11 @@ def limits_of(rect: Rect) -> list[Limit]:
 def clip_lines(starts: Table, ends: Table, limits: list[Limit]) -> tuple[Table, Table, Ints]:
     """What is left of these pieces, and which of them those are."""
     kept = np.flatnonzero(np.isfinite(starts + ends).all(axis=1))
-    starts, ends = starts[kept], ends[kept]
+    starts = starts[kept]
+    ends = ends[kept]
     for axis, value, sign in limits:
-        first, last = sign * (starts[:, axis] - value), sign * (ends[:, axis] - value)
+        first = sign * (starts[:, axis] - value)
+        last = sign * (ends[:, axis] - value)
         if not len(kept) or min(first.min(), last.min()) >= 0:
             continue
         crosses = np.flatnonzero((first < 0) != (last < 0))
@@ -27,9 +29,12 @@ def clip_lines(starts: Table, ends: Table, limits: list[Limit]) -> tuple[Table, 
         cut = starts[crosses] + share[:, None] * (ends[crosses] - starts[crosses])
         cut[:, axis] = value
         enters = first[crosses] < 0
-        starts[crosses[enters]], ends[crosses[~enters]] = cut[enters], cut[~enters]
+        starts[crosses[enters]] = cut[enters]
+        ends[crosses[~enters]] = cut[~enters]
         inside = (first >= 0) | (last >= 0)
-        starts, ends, kept = starts[inside], ends[inside], kept[inside]
+        starts = starts[inside]
+        ends = ends[inside]
+        kept = kept[inside]
     return starts, ends, kept
 
 

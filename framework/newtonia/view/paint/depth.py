@@ -49,9 +49,11 @@ def nearness_at(depths: Table, points: Table) -> Floats:
 def edges_of(polygons: Polygons, depths: Table) -> Pass:
     count = polygons.corners.shape[1]
     starts, ends = (np.roll(polygons.corners, -k, axis=1).reshape(-1, 2) for k in (0, 1))
-    own, widths = np.repeat(depths, count, axis=0), np.full(len(starts), polygons.edge_width)
+    own = np.repeat(depths, count, axis=0)
+    widths = np.full(len(starts), polygons.edge_width)
     lines = Lines(starts, ends, widths, np.repeat(polygons.edge_colors, count, axis=0))
-    first, last = nearness_at(own, starts), nearness_at(own, ends)
+    first = nearness_at(own, starts)
+    last = nearness_at(own, ends)
     return Pass(lines, line_depths(starts, ends, first, last, own[:, 3]), False)
 
 

@@ -14,7 +14,8 @@ STRIDE = 1.0  # sheet pixels between the places at which a line is tested
 
 class DepthBuffer:
     def __init__(self, size: tuple[int, int], scale: float) -> None:
-        self.scale, self.nearest = scale, np.zeros(size[::-1], np.float32)
+        self.scale = scale
+        self.nearest = np.zeros(size[::-1], np.float32)
 
     def box_around(self, points: Table, margin: float) -> Box | None:
         """In the image's pixels; or None if it is out of view."""
@@ -25,7 +26,8 @@ class DepthBuffer:
         return (left, top, right, bottom) if left < right and top < bottom else None
 
     def grid(self, box: Box) -> tuple[Table, Table]:
-        x, y = np.arange(box[0], box[2]), np.arange(box[1], box[3])
+        x = np.arange(box[0], box[2])
+        y = np.arange(box[1], box[3])
         return (x[None] + 0.5) / self.scale, (y[:, None] + 0.5) / self.scale
 
     def test(self, box: Box, nearness: Table, covered: Table, hides: bool) -> Image.Image:
@@ -38,7 +40,8 @@ class DepthBuffer:
         return Image.fromarray(seen)
 
     def of_polygon(self, box: Box, corners: Table, depth: Floats, hides: bool) -> Image.Image:
-        (x, y), cover = self.grid(box), Image.new("L", (box[2] - box[0], box[3] - box[1]))
+        (x, y) = self.grid(box)
+        cover = Image.new("L", (box[2] - box[0], box[3] - box[1]))
         ImageDraw.Draw(cover).polygon((corners * self.scale - box[:2]).ravel().tolist(), 1)
         own = nearness_at(depth, corners)  # seen edge on, its plane is far off at its border
         nearness = np.clip(depth[0] * x + (depth[1] * y + depth[2]), own.min(), own.max())
@@ -60,7 +63,8 @@ class DepthBuffer:
         own = np.repeat(np.arange(len(counts)), counts)
         step = np.arange(len(own)) - (counts.cumsum() - counts)[own]
         points = lines.starts[own] + span[own] * ((step + 0.5) / counts[own])[:, None]
-        nearness, seen = nearness_at(depths[own], points), np.zeros(len(own), bool)
+        nearness = nearness_at(depths[own], points)
+        seen = np.zeros(len(own), bool)
         for shift in ((-1, 0), (1, 0), (0, -1), (0, 1)):  # an edge shows if either side of it does
             x, y = (
                 np.clip(points * self.scale + shift, 0, np.subtract(self.nearest.shape[::-1], 1))
@@ -70,6 +74,8 @@ class DepthBuffer:
             seen |= nearness >= self.nearest[y, x]
         first = np.flatnonzero(seen & ((step == 0) | ~np.roll(seen, 1)))
         last = np.flatnonzero(seen & ((step == counts[own] - 1) | ~np.roll(seen, -1)))
-        rows, stride = own[first], (span / counts[:, None])[own[first]]
-        starts, ends = points[first] - stride / 2, points[last] + stride / 2
+        rows = own[first]
+        stride = (span / counts[:, None])[own[first]]
+        starts = points[first] - stride / 2
+        ends = points[last] + stride / 2
         return Lines(starts, ends, lines.widths[rows], lines.colors[rows])

@@ -43,7 +43,8 @@ def lettering(text: str, size: float, bold: bool, spread: int) -> Lettering:
     letters = [letter(sign, size * fine, bold, spread * fine) for sign in one_line(text) or " "]
     starts = [0.0, *itertools.accumulate(one.advance for one in letters)]
     lefts = [round(start) + one.left for start, one in zip(starts, letters, strict=False)]
-    left, top = min(lefts) // fine, min(one.top for one in letters) // fine
+    left = min(lefts) // fine
+    top = min(one.top for one in letters) // fine
     right = max(x + one.mask.width for x, one in zip(lefts, letters, strict=True)) // fine + 1
     bottom = max(one.top + one.mask.height for one in letters) // fine + 1
     mask = Image.new("L", ((right - left) * fine, (bottom - top) * fine))
@@ -54,7 +55,8 @@ def lettering(text: str, size: float, bold: bool, spread: int) -> Lettering:
 
 def place(text: Text, scale: float) -> tuple[Image.Image, int, int]:
     """The text's mask, and the whole pixel where its top left corner goes."""
-    size, spread = max(1, round(text.size * scale * 2) / 2), round(text.spread * scale)
+    size = max(1, round(text.size * scale * 2) / 2)
+    spread = round(text.spread * scale)
     mask, left, top, advance = lettering(text.text, size, text.bold, spread)
     before = {"left": 0, "center": advance / 2, "right": advance}[text.align]
     baseline = (text.y + text.size * CAPITAL_HEIGHT / 2) * scale

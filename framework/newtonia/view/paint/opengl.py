@@ -29,8 +29,12 @@ from newtonia.view.paint.shapes import (
 # Nearly everything is a quad: four points, a color, a radius and a style. A ball's style is its
 # Finish, and a line is a flat ball drawn out between two points.
 QUAD_NUMBERS = 14
-POINTS, COLOR, RADIUS, STYLE = slice(0, 8), slice(8, 12), 12, 13
-FILL, LETTERS = 3, 4
+POINTS = slice(0, 8)
+COLOR = slice(8, 12)
+RADIUS = 12
+STYLE = 13
+FILL = 3
+LETTERS = 4
 
 # A crowd of small balls goes faster as GL points, but drivers limit a point's size.
 SMALLEST_CROWD = 200
@@ -62,12 +66,14 @@ class Atlas:
         """Where the mask is, or None if there is no room for it."""
         if id(mask) not in self.places:
             if self.x + mask.width > ATLAS_SIZE[0]:
-                self.x, self.y = 0, self.next_row
+                self.x = 0
+                self.y = self.next_row
             if mask.width > ATLAS_SIZE[0] or self.y + mask.height > ATLAS_SIZE[1]:
                 return None
             self.texture.write(mask.tobytes(), viewport=(self.x, self.y, *mask.size))
             self.places[id(mask)] = mask, self.x, self.y  # holding the mask keeps its id its own
-            self.x, self.next_row = self.x + mask.width, max(self.next_row, self.y + mask.height)
+            self.x = self.x + mask.width
+            self.next_row = max(self.next_row, self.y + mask.height)
         return self.places[id(mask)][1:]
 
 
@@ -105,7 +111,8 @@ class Projector:
     """Draws pictures, and keeps the texture of each for as long as every frame has it."""
 
     def __init__(self, context: Context) -> None:
-        self.context, self.buffer = context, context.buffer(reserve=120, usage="stream")
+        self.context = context
+        self.buffer = context.buffer(reserve=120, usage="stream")
         self.program = context.program(
             vertex_shader=source("picture.vert"), fragment_shader=source("picture.frag")
         )
@@ -120,7 +127,8 @@ class Projector:
 
     def texture(self, bitmap: Bitmap) -> Any:
         if id(bitmap.pixels) not in self.textures:
-            context, image = self.context, Image.fromarray(bitmap.pixels).convert("RGBa")
+            context = self.context
+            image = Image.fromarray(bitmap.pixels).convert("RGBa")
             texture = context.texture(image.size, components=4, data=image.tobytes())
             texture.wrap_x = texture.wrap_y = context.CLAMP_TO_EDGE
             texture.build_mipmaps()
@@ -130,7 +138,8 @@ class Projector:
         return self.textures[id(bitmap.pixels)][1]
 
     def draw(self, pictures: Pictures, scale: float, depths: Any = None) -> None:
-        corners, shares = pictures.corners, rect_corners(pictures.parts)
+        corners = pictures.corners
+        shares = rect_corners(pictures.parts)
         nearness = 0 * shares[..., 0] if depths is None else nearness_at(depths[:, None], corners)
         vertices = np.dstack([corners * scale, distances(corners), nearness, shares])
         rows = np.ascontiguousarray(vertices[:, [0, 1, 2, 0, 2, 3]], np.float32)
@@ -143,7 +152,9 @@ class Projector:
 
 class Painter:
     def __init__(self, context: Context) -> None:
-        self.context, self.atlas, self.scale = context, Atlas(context), 1.0
+        self.context = context
+        self.atlas = Atlas(context)
+        self.scale = 1.0
         self.quads = Pipeline(context, "quad", "4f 4f 4f 2f", ["ab", "cd", "in_color", "in_look"])
         inputs = ["ab", "cd", "in_color", "in_look", "in_depth"]
         self.deep_quads = Pipeline(context, "quad", "4f 4f 4f 2f 4f", inputs, deep=True)
@@ -153,7 +164,8 @@ class Painter:
 
     def paint(self, sheet: Sheet, size: tuple[int, int]) -> None:
         """`size` is that of the framebuffer, which has more pixels on a dense screen."""
-        context, self.scale = self.context, size[0] / sheet.area.width
+        context = self.context
+        self.scale = size[0] / sheet.area.width
         context.screen.clear(color_normalized=sheet.background)
         context.enable_only(context.BLEND, gl.GL_PROGRAM_POINT_SIZE)
         context.blend_func = (*context.BLEND_DEFAULT, context.ZERO, context.ONE)
@@ -199,10 +211,8 @@ class Painter:
 
     def deep_quads_of(self, each: Pass) -> Any:
         assert each.depths is not None
-        quads, depths = (
-            self.quads_of(each.shape),
-            each.depths / (self.scale, self.scale, 1, self.scale),
-        )
+        quads = self.quads_of(each.shape)
+        depths = each.depths / (self.scale, self.scale, 1, self.scale)
         return np.hstack(
             [quads, np.repeat(depths, len(quads) // len(depths), axis=0)], dtype=np.float32
         )
@@ -237,13 +247,17 @@ class Painter:
 
     def rounded(self, starts: Any, ends: Any, radii: Any, colors: Any, style: int = 0) -> Any:
         rows = np.zeros((*starts.shape[:-1], QUAD_NUMBERS), np.float32)
-        rows[..., 0:2], rows[..., 2:4] = starts * self.scale, ends * self.scale
-        rows[..., COLOR], rows[..., RADIUS], rows[..., STYLE] = colors, radii * self.scale, style
+        rows[..., 0:2] = starts * self.scale
+        rows[..., 2:4] = ends * self.scale
+        rows[..., COLOR] = colors
+        rows[..., RADIUS] = radii * self.scale
+        rows[..., STYLE] = style
         return rows
 
     def polygons(self, polygons: Polygons) -> Any:
         """Each polygon's inside and then its edges, so that a nearer one hides both."""
-        corners, count = polygons.corners, polygons.corners.shape[1]
+        corners = polygons.corners
+        count = polygons.corners.shape[1]
         if polygons.convex:
             fan = [(0, k, min(k + 2, count - 1), k + 1) for k in range(1, count - 1, 2)]
         else:
@@ -251,9 +265,12 @@ class Painter:
             fan = [(a, b, c, c) for a, b, c in ears]
         rows = np.empty((len(corners), len(fan), QUAD_NUMBERS), np.float32)
         rows[..., POINTS] = corners[:, fan].reshape(len(corners), len(fan), 8) * self.scale
-        rows[..., COLOR], rows[..., RADIUS], rows[..., STYLE] = polygons.colors[:, None], 0, FILL
+        rows[..., COLOR] = polygons.colors[:, None]
+        rows[..., RADIUS] = 0
+        rows[..., STYLE] = FILL
         if polygons.edge_width:
-            following, colors = corners[:, [*range(1, count), 0]], polygons.edge_colors[:, None]
+            following = corners[:, [*range(1, count), 0]]
+            colors = polygons.edge_colors[:, None]
             edges = self.rounded(corners, following, polygons.edge_width / 2, colors)
             rows = np.concatenate([rows, edges], axis=1)
         return rows.reshape(-1, QUAD_NUMBERS)

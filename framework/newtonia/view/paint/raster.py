@@ -26,7 +26,8 @@ from newtonia.view.paint.shapes import (
 
 LARGEST_SHADING = 256  # pixels across; a larger ball's shading is this one, stretched
 # Pillow takes a call or two for each ball, so this many small ones in a row are stamped at once.
-LEAST_STAMPED, LARGEST_STAMP = 3000, 32  # balls; pixels across
+LEAST_STAMPED = 3000  # balls
+LARGEST_STAMP = 32  # pixels across
 CELL_BITS = 16  # enough to number the pixels of all stamps
 STAMPED_AT_ONCE = 2000  # balls, whose pixels then fit in a few megabytes
 
@@ -54,7 +55,8 @@ def inks(colors: Any) -> list[tuple[int, ...]]:
 
 class Painter:
     def __init__(self, image: Image.Image, scale: float) -> None:
-        self.image, self.scale = image, scale
+        self.image = image
+        self.scale = scale
         self.draw = ImageDraw.Draw(image, "RGBA")
 
     def paint_pass(self, one: Pass, buffer: DepthBuffer) -> None:
@@ -148,8 +150,10 @@ class Painter:
     def light(self, x: int, y: int, size: int, opacity: int) -> None:
         layer = shading(min(size, LARGEST_SHADING), opacity)
         if size > LARGEST_SHADING:
-            left, top = max(x, 0), max(y, 0)
-            right, bottom = min(x + size, self.image.width), min(y + size, self.image.height)
+            left = max(x, 0)
+            top = max(y, 0)
+            right = min(x + size, self.image.width)
+            bottom = min(y + size, self.image.height)
             if left >= right or top >= bottom:
                 return
             share = LARGEST_SHADING / size
@@ -163,7 +167,8 @@ class Painter:
             outline = (x - left, y - top, x - left + size - 1, y - top + size - 1)
             ImageDraw.Draw(disc).ellipse(outline, 255)
             layer = Image.composite(layer, Image.new("RGBA", shape), disc)
-            x, y = left, top
+            x = left
+            y = top
         self.image.paste(layer, (x, y), layer)
 
     def lines(self, lines: Lines) -> None:
@@ -177,7 +182,8 @@ class Painter:
         if width > 3 and ink[3] == 255:
             reach = (width - 1) / 2
             for x, y in (piece[:2], piece[2:]):
-                left, top = int(x) - int(reach), int(y) - int(reach)
+                left = int(x) - int(reach)
+                top = int(y) - int(reach)
                 self.draw.ellipse((left, top, left + width - 1, top + width - 1), ink)
 
     def polygons(self, polygons: Polygons) -> None:
@@ -190,7 +196,8 @@ class Painter:
                 self.draw.line(outline + outline[:2], edge, width)
 
     def pictures(self, pictures: Pictures) -> None:
-        bitmap, quads = pictures.bitmap, pictures.corners * self.scale
+        bitmap = pictures.bitmap
+        quads = pictures.corners * self.scale
         source = Image.fromarray(bitmap.pixels).convert("RGBa")
         if bitmap.smooth:  # the transform reads only four pixels for each that it writes
             sides = np.linalg.norm(quads[:, [1, 3]] - quads[:, :1], axis=2)
@@ -214,7 +221,8 @@ class Painter:
         matrix = (to_source @ to_shares(corners - start)).ravel()
         coefficients = (matrix[:8] / (matrix[8] or 1e-30)).tolist()
         layer = source.transform(size, Image.Transform.PERSPECTIVE, coefficients, method)
-        layer, inside = layer.convert("RGBA"), Image.new("L", size)
+        layer = layer.convert("RGBA")
+        inside = Image.new("L", size)
         ImageDraw.Draw(inside).polygon((corners - start).ravel().tolist(), round(255 * opacity))
         mask = ImageChops.multiply(inside, layer.getchannel("A"))
         self.image.paste(layer, tuple(start.tolist()), mask)
@@ -234,7 +242,8 @@ def uppermost(starts: Ints, sizes: Ints, width: int, height: int) -> Ints:
         cells = np.ravel_multi_index((size - 1, y, x), (LARGEST_STAMP,) * 3)
         alike = np.flatnonzero(sizes == size)[:, None]
         for balls in np.array_split(alike, 1 + len(alike) // STAMPED_AT_ONCE):
-            pixels, own = starts[balls] + (y * width + x), (balls + 1 << CELL_BITS) + cells
+            pixels = starts[balls] + (y * width + x)
+            own = (balls + 1 << CELL_BITS) + cells
             np.maximum.at(marks, pixels.ravel(), own.ravel())
     return marks
 

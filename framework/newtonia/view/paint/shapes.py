@@ -159,7 +159,8 @@ class Sheet:
 
     def lines(self, starts: Any, ends: Any, colors: Any, widths: Any = 1.0) -> None:
         if count := len(starts):
-            starts, ends = np.asarray(starts, float), np.asarray(ends, float)
+            starts = np.asarray(starts, float)
+            ends = np.asarray(ends, float)
             self.shapes.append(Lines(starts, ends, each(widths, count), each(colors, count, 4)))
 
     def path(self, points: Any, color: Rgba, width: float = 1.0) -> None:

@@ -36,7 +36,10 @@ class Axes:
         self, frame: Frame, rect: Rect, x: Span, y: Span, scale: str, unit: Unit = BARE
     ) -> None:
         """`scale` is "linear", "log" where y holds logarithms, or "bare" for no figures on y."""
-        self.sheet, self.theme, self.x, self.y = frame.sheet, frame.theme, x, y
+        self.sheet = frame.sheet
+        self.theme = frame.theme
+        self.x = x
+        self.y = y
         y_step = round_step((y[1] - y[0]) / max(4.0, min((rect.height - 18) / 26, 12)))
         y_step = max(1.0, y_step) if scale == "log" else y_step
         levels = ticks(*y, y_step) if scale != "bare" else np.zeros(0)
@@ -50,7 +53,8 @@ class Axes:
         widest = max(text_width(tick_figure(v, x_step), SMALL) for v in ticks(*x, x_step))
         x_step = max(x_step, round_step((x[1] - x[0]) * (widest + 12) / area.width))
         marks = ticks(*x, x_step)
-        across, down = self.pixels(marks, marks)[:, 0], self.pixels(levels, levels)[:, 1]
+        across = self.pixels(marks, marks)[:, 0]
+        down = self.pixels(levels, levels)[:, 1]
         self.sheet.bars(area, self.theme.background)
         rules = [(p, area.top, p + 0.99, area.bottom) for p in np.floor(across)]
         rules += [(area.left, p, area.right, p + 0.99) for p in np.floor(down)]
@@ -61,7 +65,8 @@ class Axes:
 
     def draw_x_figures(self, places: Floats, names: list[str], unit: Unit, rect: Rect) -> None:
         """From the right, where the last one carries the unit."""
-        free, names = rect.right + 8, [*names[:-1], *map(unit.after, names[-1:])]
+        free = rect.right + 8
+        names = [*names[:-1], *map(unit.after, names[-1:])]
         for place, name in reversed(list(zip(places, names, strict=True))):
             half = text_width(name, SMALL) / 2
             x = min(place, free - half) if name is names[-1] else place
@@ -70,8 +75,11 @@ class Axes:
                 free = x - half - 6
 
     def pixels(self, x: Floats, y: Floats) -> Table:
-        area, (left, right), (low, high) = self.area, self.x, self.y
-        across, up = (x - left) / (right - left), (y - low) / (high - low)
+        area = self.area
+        (left, right) = self.x
+        (low, high) = self.y
+        across = (x - left) / (right - left)
+        up = (y - low) / (high - low)
         return np.column_stack([area.left + across * area.width, area.bottom - up * area.height])
 
     def curve(
@@ -90,7 +98,8 @@ class Axes:
             self.sheet.balls(points[-1:], 3.5 + RIM * under / 2, color)
 
     def dots(self, x: Floats, y: Floats, color: Any) -> None:
-        points, area = self.pixels(x, y), self.area.grown(0.5)
+        points = self.pixels(x, y)
+        area = self.area.grown(0.5)
         points = points[((area[:2] <= points) & (points <= area[2:])).all(axis=1)]
         if len(points) > MANY_DOTS:  # one for each pixel
             points = np.unique(np.round(points).view(complex)).view(float).reshape(-1, 2)
@@ -110,7 +119,8 @@ def legend_rows(names: list[str], width: float) -> list[list[str]]:
     used = math.inf
     for name in (shortened(name, width - 24, 13) for name in names):
         if used + (needed := text_width(name, 13) + 22) > width:
-            rows, used = [*rows, []], 0
+            rows = [*rows, []]
+            used = 0
         rows[-1].append(name)
         used += needed + 10
     return rows[:3]
@@ -118,7 +128,8 @@ def legend_rows(names: list[str], width: float) -> list[list[str]]:
 
 def draw_legend(frame: Frame, rect: Rect, entries: list[Entry]) -> Rect:
     """Gives the room that is left below it."""
-    waiting, y = iter(entries), rect.top
+    waiting = iter(entries)
+    y = rect.top
     for row in legend_rows([entry.name for entry in entries], rect.width):
         x = rect.left
         for name, (_, color, style) in zip(row, waiting, strict=False):

@@ -11,9 +11,15 @@ from newtonia.view.paint.shapes import Finish, Rect, Sheet
 from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import Theme
 
-WIDTH, GAP, PADDING, TITLE = 310, 10, 12, 26
-ROW, SLIDER, HEADING = 22, 42, 70
-LEAST_STAGE, PAGER = 320, 30
+WIDTH = 310
+GAP = 10
+PADDING = 12
+TITLE = 26
+ROW = 22
+SLIDER = 42
+HEADING = 70
+LEAST_STAGE = 320
+PAGER = 30
 SHELF_SHARE = 0.42  # of the height, for cards that lie below the scene
 KEY_SYMBOLS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 
@@ -60,7 +66,8 @@ def pages_of(cards: list[Card], room: Rect) -> list[list[list[Card]]]:
         free = 0.0
         for card in cards:
             if not columns or card.least + card.trim > free:
-                columns, free = [*columns, []], height - 2 * GAP
+                columns = [*columns, []]
+                free = height - 2 * GAP
             columns[-1].append(card)
             free -= card.least + card.trim + GAP
         return columns
@@ -78,7 +85,8 @@ def arrange(columns: list[list[Card]], room: Rect) -> list[tuple[Card, Rect]]:
     for index, column in enumerate(columns):
         spare = room.height - GAP - sum(card.least + card.trim + GAP for card in column)
         share = min(1.0, max(0.0, spare) / (sum(card.most - card.least for card in column) or 1))
-        right, top = room.right - GAP - index * (WIDTH + GAP), room.top + GAP
+        right = room.right - GAP - index * (WIDTH + GAP)
+        top = room.top + GAP
         if index and spare > room.height / 2:
             top += HEADING  # too little to give up a column of the stage for, so it floats
         for card in column:
@@ -89,7 +97,8 @@ def arrange(columns: list[list[Card]], room: Rect) -> list[tuple[Card, Rect]]:
 
 
 def draw_card(frame: Frame, card: Card, rect: Rect, zones: list[Zone]) -> None:
-    sheet, theme = frame.sheet, frame.theme
+    sheet = frame.sheet
+    theme = frame.theme
     sheet.panel(rect, theme.panel, theme.border)
     inner = Rect(rect.left + PADDING, rect.top + PADDING - 2, rect.right - PADDING, rect.bottom - 8)
     if card.title:
@@ -151,7 +160,9 @@ def draw_slider(
 ) -> Rect:
     """Gives the track, with room around it for the pointer."""
     draw_rows(sheet, theme, rect, [(name, value)])
-    left, right, y = rect.left + 8, rect.right - 8, rect.top + 30
+    left = rect.left + 8
+    right = rect.right - 8
+    y = rect.top + 30
     knob = left + (right - left) * min(1.0, max(0.0, share))
     sheet.lines([(left, y), (left, y)], [(right, y), (knob, y)], [theme.border, theme.accent], 4)
     sheet.balls([(knob, y)], 8, theme.accent, Finish.LIT)

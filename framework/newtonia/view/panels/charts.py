@@ -17,7 +17,9 @@ from newtonia.view.scene.frame import Frame
 from newtonia.view.theme import FAINT, SERIES, mixed
 from newtonia.view.widgets import Histogram, Plot, Theory
 
-FEW, MOST_HIDDEN, HIDDEN_SHARE = 8, 3, 0.25
+FEW = 8
+MOST_HIDDEN = 3
+HIDDEN_SHARE = 0.25
 
 
 def evaluated(theory: Theory, x: Floats, title: str) -> Floats:
@@ -37,7 +39,8 @@ def curves_in(plot: Plot, rows: Table) -> list[Curve]:
 
 def hides(upper: Curve, lower: Curve, gap: float) -> bool:
     """For a good part of its length. Curves with samples of their own are against the time."""
-    y, known = upper.y, np.isfinite(upper.x)
+    y = upper.y
+    known = np.isfinite(upper.x)
     if not np.array_equal(upper.x, lower.x, equal_nan=True) and known.any():
         y = np.interp(lower.x, upper.x[known], y[known], np.nan, np.nan)
     return y.shape == lower.y.shape and bool(np.mean(np.abs(y - lower.y) < gap) > HIDDEN_SHARE)
@@ -64,7 +67,9 @@ class PlotChart:
     def draw(
         self, frame: Frame, rect: Rect, playback_speed: float, pointer: tuple[float, float] | None
     ) -> None:
-        plot, theme, span = self.plot, frame.theme, self.span(playback_speed)
+        plot = self.plot
+        theme = frame.theme
+        span = self.span(playback_speed)
         ideal_x = np.linspace(*span, 160 if plot.theory else 0)
         ideal = evaluated(plot.theory, ideal_x, plot.title) if plot.theory else ideal_x
         ideal = logarithms(ideal) if plot.log else ideal
@@ -74,7 +79,8 @@ class PlotChart:
         colors = self.colors(frame)
         rect = draw_legend(frame, rect, self.legend(frame, colors))
         unit = BARE if plot.against else frame.measures.time(max(self.now, 10 * playback_speed))
-        across, limits = (span[0] / unit.size, span[1] / unit.size), self.limits(values)
+        across = (span[0] / unit.size, span[1] / unit.size)
+        limits = self.limits(values)
         axes = Axes(frame, rect, across, limits, "log" if plot.log else "linear", unit)
         axes.dots(self.measured.x / unit.size, self.measured.y, theme.muted)
         for name, x, y in self.faint:
@@ -93,7 +99,8 @@ class PlotChart:
 
     def depths(self, gap: float) -> list[int]:
         """For each curve, how many later ones lie over it, nearer than this."""
-        curves, depths = self.curves, [0] * len(self.curves)
+        curves = self.curves
+        depths = [0] * len(self.curves)
         for lower, upper in reversed([*itertools.combinations(range(len(curves))[-FEW:], 2)]):
             if hides(curves[upper], curves[lower], gap):
                 depths[lower] = min(MOST_HIDDEN, max(depths[lower], depths[upper] + 1))
@@ -108,18 +115,21 @@ class PlotChart:
         return entries + [Entry("last run", faint, "thin")] * bool(self.faint)
 
     def span(self, playback_speed: float) -> Span:
-        plot, measured = self.plot, self.measured.x
+        plot = self.plot
+        measured = self.measured.x
         if plot.against:
             return span_of(np.concatenate([measured, *(c.x for c in self.curves + self.faint)]))
         if plot.duration:
             return self.start, self.start + plot.duration
-        start, end = measured.min(initial=self.start), measured.max(initial=self.now)
+        start = measured.min(initial=self.start)
+        end = measured.max(initial=self.now)
         earlier = max((float(np.fmax.reduce(curve.x)) for curve in self.faint), default=end)
         end = max(end, min(earlier, start + 10 * playback_speed))  # the axes hold still for it
         return start, start + round_step(max(end - start, 2 * playback_speed))
 
     def limits(self, values: list[Floats]) -> Span:
-        given, (low, high) = self.plot.limits, span_of(np.concatenate(values))
+        given = self.plot.limits
+        (low, high) = span_of(np.concatenate(values))
         if not self.plot.log:
             return given or (low, high)
         if given:
@@ -145,25 +155,30 @@ class HistogramChart:
     """Bars show the probability density. The axes only ever widen, so that they hold still."""
 
     def __init__(self, histogram: Histogram) -> None:
-        self.histogram, self.span = histogram, histogram.limits
+        self.histogram = histogram
+        self.span = histogram.limits
         self.needed_top = self.least_top = 0.0  # of the density's axis, for sharing it
 
     def draw(self, frame: Frame, rect: Rect) -> None:
-        wanted, values = self.histogram, self.values()
+        wanted = self.histogram
+        values = self.values()
         span = self.span = wanted.limits or self.widened(values)
         counts, edges = np.histogram(values, wanted.bins, span)
         density = counts / max(1, len(values)) / np.diff(edges)
         x = np.linspace(*span, 120)
         ideal = evaluated(wanted.theory, x, wanted.title) if wanted.theory else np.zeros(0)
-        peak, tallest = np.fmax.reduce(ideal, initial=0.0), float(density.max())
+        peak = np.fmax.reduce(ideal, initial=0.0)
+        tallest = float(density.max())
         top = 1.05 * max(1.35 * peak, tallest) if peak > 0 else round_step(tallest or 1.0)
-        self.needed_top, top = top, max(top, self.least_top)
+        self.needed_top = top
+        top = max(top, self.least_top)
         color = frame.theme.stroke("sky")
         if wanted.theory:
             entries = [Entry("measured", color), Entry("theory", frame.theme.ink, "dashed")]
             rect = draw_legend(frame, rect, entries)
         axes = Axes(frame, rect, span, (0, top), "bare")
-        tops, feet = axes.pixels(edges[:-1], density), axes.pixels(edges[1:], 0 * density)
+        tops = axes.pixels(edges[:-1], density)
+        feet = axes.pixels(edges[1:], 0 * density)
         gap = min(1.5, axes.area.width / wanted.bins / 4)
         frame.sheet.bars(np.hstack([tops, feet - (gap, 0)])[counts > 0], color)
         if wanted.theory:
@@ -187,6 +202,7 @@ class HistogramChart:
         low, high = span_of(values, 0.0)
         if self.span and self.span[0] <= low and high <= self.span[1]:
             return self.span
-        low, high = min(low, (self.span or (low,))[0]), max(high, (self.span or (high,))[-1])
+        low = min(low, (self.span or (low,))[0])
+        high = max(high, (self.span or (high,))[-1])
         step = round_step((high - low) / 12)
         return math.floor(low / step) * step, math.ceil(high / step) * step

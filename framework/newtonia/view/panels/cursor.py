@@ -18,7 +18,10 @@ from newtonia.view.widgets import Plot
 
 STENCIL = 4  # samples, for a cubic
 SLOPE_DIGITS = 3
-MOST_READ, LINE, TANGENT = 5, 18, 60  # curves; pixels
+# Curves; pixels.
+MOST_READ = 5
+LINE = 18
+TANGENT = 60
 
 
 class Trace(NamedTuple):
@@ -62,7 +65,9 @@ def per(unit: str, across: str) -> str:
 
 class Cursor:
     def __init__(self, axes: Axes, plot: Plot, across: Unit) -> None:
-        self.axes, self.plot, self.across = axes, plot, across
+        self.axes = axes
+        self.plot = plot
+        self.across = across
         named = re.search(r"\(([^()]{1,10})\)$", plot.title)
         self.unit = Unit(named[1] if named else "", 1.0)
 
@@ -74,7 +79,9 @@ class Cursor:
         for trace in traces[:MOST_READ]:
             if (index := self.nearest(trace, pointer)) is None:
                 continue
-            x, y, slope = trace.x[index], trace.y[index], slope_at(trace, index)
+            x = trace.x[index]
+            y = trace.y[index]
+            slope = slope_at(trace, index)
             place = f"{'x' if self.plot.against else 't'} = {self.across.after(figure(x))}"
             if place not in dict(lines):
                 lines.append((place, self.axes.theme.ink))
@@ -114,10 +121,13 @@ class Cursor:
 
     def draw_words(self, lines: list[tuple[str, Any]], pointer: tuple[float, float]) -> None:
         """In the corner that is furthest from the pointer."""
-        sheet, theme, area = self.axes.sheet, self.axes.theme, self.axes.area
+        sheet = self.axes.sheet
+        theme = self.axes.theme
+        area = self.axes.area
         size = 15 if area.width > 400 else 11
         texts = [shortened(text, area.width + 14, size) for text, _ in lines]
-        width, height = max(text_width(text, size) for text in texts) + 12, LINE * len(lines) + 6
+        width = max(text_width(text, size) for text in texts) + 12
+        height = LINE * len(lines) + 6
         left = (
             min(area.left, area.right - width)
             if pointer[0] > area.middle[0]

@@ -19,7 +19,9 @@ from newtonia.view.scene.frame import Frame
 from newtonia.view.tolerances import ROUNDING
 from newtonia.view.widgets import Histogram, Key, Plot, Readout, Slider
 
-KEY_ROW, CAPTION_ROW, CLOCK_WIDTH = 26, 21, 190
+KEY_ROW = 26
+CAPTION_ROW = 21
+CLOCK_WIDTH = 190
 CHART_HEIGHTS = (96, 240)
 ROWS = {Readout: cards.ROW, Slider: cards.SLIDER, Key: KEY_ROW}
 
@@ -28,7 +30,9 @@ class Dashboard:
     """`guard(owner, work)` runs whatever calls a script's own functions."""
 
     def __init__(self, world: World, render: Render, guard: Guard) -> None:
-        self.world, self.render, self.guard = world, render, guard
+        self.world = world
+        self.render = render
+        self.guard = guard
         self.plots = Plots(render, guard)
         self.zones: list[Zone] = []
         self.slide: Callable[[Slider, float], None] = Slider.slide
@@ -117,7 +121,8 @@ class Dashboard:
         cards.draw_rows(frame.sheet, frame.theme, rect, [(readout.label, cards.in_figures(value))])
 
     def draw_slider(self, frame: Frame, rect: Rect, slider: Slider) -> None:
-        (low, high), value = slider.limits, float(slider.value)
+        (low, high) = slider.limits
+        value = float(slider.value)
         share = (value - low) / (high - low)
         track = cards.draw_slider(
             frame.sheet, frame.theme, rect, slider.label, figure(value), share
@@ -125,7 +130,8 @@ class Dashboard:
         self.zones.append(Zone(track, partial(self.slide, slider), True, slider.label))
 
     def draw_key(self, frame: Frame, rect: Rect, key: Key) -> None:
-        y, lit = rect.top + KEY_ROW / 2, key.name in self.keys_down
+        y = rect.top + KEY_ROW / 2
+        lit = key.name in self.keys_down
         width = cards.draw_key(frame.sheet, frame.theme, rect.left, y, key.name, lit) + 10
         label = shortened(key.label, rect.width - width, 14)
         frame.sheet.text(rect.left + width, y, label, frame.theme.muted, 14)
@@ -142,7 +148,9 @@ def heading_height(render: Render, width: float) -> float:
 
 
 def draw_heading(frame: Frame, render: Render, clock: str) -> None:
-    sheet, theme, stage = frame.sheet, frame.theme, frame.camera.stage._replace(left=0)
+    sheet = frame.sheet
+    theme = frame.theme
+    stage = frame.camera.stage._replace(left=0)
     if stage.top:
         sheet.bars((0, 0, sheet.area.right, stage.top), theme.background)
     title = shortened(render.title, stage.width - 20 - CLOCK_WIDTH, 22, True)

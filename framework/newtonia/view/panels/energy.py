@@ -24,7 +24,8 @@ class EnergyBars:
     """The scale only ever widens, so that a bar's length means the same from moment to moment."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.unit = world, Measures(world.units).energy
+        self.world = world
+        self.unit = Measures(world.units).energy
         self.low = self.high = 0.0
         self.values: dict[str, float] = {}
 
@@ -32,7 +33,8 @@ class EnergyBars:
         """Gives the height that the bars need. The last two appear once they matter."""
         account = energy(self.world)
         values = {name: getattr(account, name) for name in COLORS}
-        self.low, self.high = min(self.low, *values.values()), max(self.high, *values.values())
+        self.low = min(self.low, *values.values())
+        self.high = max(self.high, *values.values())
         noise = max(1e-9 * (self.high - self.low), noise_of(self.world, "energy"))
         self.values = {
             name: value if abs(value) > noise else 0.0
@@ -42,8 +44,10 @@ class EnergyBars:
         return ROW * len(self.values)
 
     def draw(self, frame: Frame, rect: Rect) -> None:
-        sheet, theme = frame.sheet, frame.theme
-        left, right = rect.left + 80, rect.right - 84
+        sheet = frame.sheet
+        theme = frame.theme
+        left = rect.left + 80
+        right = rect.right - 84
         scale = (right - left) / (self.high - self.low or 1.0)
         zero = left - self.low * scale
         tops = rect.top + ROW * np.arange(len(self.values))

@@ -43,8 +43,10 @@ def inspector_rows(
     entity: Entity, three_d: bool, cell: Callable[[str, Number], Cell] = lambda text, _: Cell(text)
 ) -> list[Row]:
     """`cell` makes the cell for a number, from its text."""
-    measures, axes = Measures(world_of(entity).units), [0, 1, 2] if three_d else [0, 1]
-    vectors, others = list[Row](), list[Row]()
+    measures = Measures(world_of(entity).units)
+    axes = [0, 1, 2] if three_d else [0, 1]
+    vectors = list[Row]()
+    others = list[Row]()
     for reading in readings_of(entity):
         if (value := value_of(entity, reading)) is None:
             if reading.name == "direction" and not three_d:  # so that the rows hold still

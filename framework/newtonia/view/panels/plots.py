@@ -22,7 +22,8 @@ class Plots:
     """`guard(owner, work)` runs whatever calls a script's own functions."""
 
     def __init__(self, render: Render, guard: Guard) -> None:
-        self.render, self.guard = render, guard
+        self.render = render
+        self.guard = guard
         self.added: dict[tuple[Entity, str], Plot] = {}  # by whose number, and which
         self.run: Run = {}
         self.last_run: Run = {}

@@ -117,14 +117,16 @@ def body_readings(body: Entity) -> Iterator[Reading]:
 
 def net_of(body: Entity, read: Callable[[Entity], Floats]) -> Floats:
     """Forces that balance leave rounding in proportion to their sizes."""
-    net, parts = read(body), np.reshape([share.force for share in shares_on(body)], (-1, 3))
+    net = read(body)
+    parts = np.reshape([share.force for share in shares_on(body)], (-1, 3))
     balanced = np.abs(parts.sum(axis=0)) <= NOISE * np.abs(parts).sum()
     return np.where(balanced & (Driven not in body), 0.0, net)
 
 
 def direction_in_plane(body: Entity) -> float | None:
     """Of its velocity, anticlockwise from +x. A body at rest has none."""
-    velocity, noise = body[Velocity], noise_of(world_of(body), "speed")
+    velocity = body[Velocity]
+    noise = noise_of(world_of(body), "speed")
     x, y = (part if abs(part) > noise else 0.0 for part in (velocity.x, velocity.y))
     return math.atan2(y, x) if (x or y) and not velocity.z else None
 

@@ -36,7 +36,8 @@ class Samples:
     """Rows of the time, x and each curve. A row whose x is NaN breaks the curves."""
 
     def __init__(self, plot: Plot) -> None:
-        self.plot, self.count = plot, 0
+        self.plot = plot
+        self.count = 0
         self.table: Table = np.empty((0, 2 + len(plot.curves)))
         self.interval = (plot.duration or 0.0) / (MOST_PLOT_SAMPLES // 3)  # the least between two
 

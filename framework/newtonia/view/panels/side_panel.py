@@ -16,8 +16,12 @@ from newtonia.view.panels.cards import (
 )
 from newtonia.view.theme import Theme, as_rgba, mixed
 
-ROW, BUTTONS, NOTE = 23, 34, 17
-LABEL, CELL, UNIT = 112, 78, 52
+ROW = 23
+BUTTONS = 34
+NOTE = 17
+LABEL = 112
+CELL = 78
+UNIT = 52
 
 
 class Cell(NamedTuple):
@@ -51,7 +55,8 @@ def draw_cell(
         fill = as_rgba(mixed(theme.background, theme.accent, 0.25 * cell.lit))
         sheet.panel(rect, fill, theme.accent if cell.lit else theme.border, 5)
     size = fitting_size(cell.text, rect.width - 8)
-    text, (x, y) = shortened(cell.text, rect.width - 4, size), rect.middle
+    text = shortened(cell.text, rect.width - 4, size)
+    (x, y) = rect.middle
     if centred:
         sheet.text(x, y, text, theme.ink, size, "center")
     else:
@@ -64,7 +69,8 @@ class SidePanel:
     """Remembers how far a table that is too long has been scrolled."""
 
     def __init__(self) -> None:
-        self.first, self.title = 0, ""
+        self.first = 0
+        self.title = ""
         self.widest = 0.0  # of the numbers side by side so far, so that the panel holds still
         self.rect: Rect | None = None  # where it was last put
         self.on_right = False
@@ -79,11 +85,14 @@ class SidePanel:
     def place(self, panel: Panel | None, stage: Rect, subject: Rect | None) -> Rect | None:
         """It opens at the right if it would hide its subject at the left."""
         if panel is None:
-            self.rect, self.on_right = None, False
+            self.rect = None
+            self.on_right = False
             return None
         opens = panel.title != self.title or self.rect is None
         if panel.title != self.title:
-            self.first, self.title, self.widest = 0, panel.title, 0.0
+            self.first = 0
+            self.title = panel.title
+            self.widest = 0.0
         columns = max([2, *(len(row.cells) for row in panel.rows)])
         texts = [cell.text for row in panel.rows if len(row.cells) > 1 for cell in row.cells]
         self.widest = max([self.widest, *(text_width(text, 13) for text in texts)])
@@ -109,7 +118,9 @@ class SidePanel:
         rect = self.rect
         assert rect is not None
         sheet.panel(rect, theme.panel, theme.border)
-        left, right, top = rect.left + PADDING, rect.right - PADDING, rect.top + PADDING - 2
+        left = rect.left + PADDING
+        right = rect.right - PADDING
+        top = rect.top + PADDING - 2
         title = shortened(panel.title, right - left - TITLE, 15, True)
         sheet.text(left, top + 10, title, theme.ink, 15, bold=True)
         if panel.close:
@@ -141,7 +152,8 @@ class SidePanel:
 
 
 def draw_row(sheet: Sheet, theme: Theme, rect: Rect, row: Row, zones: list[Zone]) -> None:
-    y, right = rect.middle[1], rect.right - UNIT
+    y = rect.middle[1]
+    right = rect.right - UNIT
     width = (rect.width - LABEL - UNIT) / max(2, len(row.cells))
     if len(row.cells) == 1:  # a lone cell is as wide as its words need
         width = max(CELL, min(text_width(row.cells[0].text, 14) + 12, rect.width - LABEL - UNIT))

@@ -17,7 +17,8 @@ from newtonia.view.scene.noise import noise_of
 from newtonia.view.theme import as_rgba, shade
 from newtonia.view.tolerances import MOST_DIAGRAMS, MOST_VELOCITIES
 
-LONGEST, SHORTEST_LABELLED = 115.0, 6.0  # pixels
+LONGEST = 115.0  # pixels
+SHORTEST_LABELLED = 6.0  # pixels
 MOST_WITH_FIGURES = 2  # bodies whose arrows say how large they are
 FORCE_COLORS = [shade(name) for name in ("orange", "pink", "sky", "purple", "red", "yellow")]
 FORCE_WORDS = {"Springs": "spring", "Pushes": "push", "Drag": "drag"}
@@ -30,8 +31,10 @@ def draw_arrows(sheet: Sheet, tails: Table, spans: Table, color: Any, width: flo
     tails, spans, lengths = (part[lengths[:, 0] > 2] for part in (tails, spans, lengths))
     along = spans / lengths
     head = np.minimum(3 * width + 3, 0.7 * lengths)
-    aside, tips = along[:, ::-1] * (1, -1) * head, tails + spans
-    necks, shaft = tips - head * along, aside * width / (2 * (3 * width + 3))
+    aside = along[:, ::-1] * (1, -1) * head
+    tips = tails + spans
+    necks = tips - head * along
+    shaft = aside * width / (2 * (3 * width + 3))
     wing = 0.42 * aside
     if len(tails) == 1:  # a rim sets it off from a body of the same color
         outline = tails + shaft, necks + shaft, necks + wing, tips, necks - wing, necks - shaft
@@ -48,13 +51,16 @@ class Gauge:
     compared from one moment to the next, unless every arrow has become far shorter."""
 
     def __init__(self) -> None:
-        self.full, self.subjects = 0.0, b""
+        self.full = 0.0
+        self.subjects = b""
         self.stretch = 1.0  # times the usual length, once the user has drawn an arrow out
 
     def pixels(self, frame: Frame, rows: Ints, vectors: Table, seconds: float) -> Table:
         largest = float(np.linalg.norm(vectors, axis=1).max(initial=0.0))
         if (subjects := frame.arrays.ids[rows[:1]].tobytes()) != self.subjects:
-            self.full, self.subjects, self.stretch = 0.0, subjects, 1.0
+            self.full = 0.0
+            self.subjects = subjects
+            self.stretch = 1.0
         if 0 < largest < self.full / 4:
             self.full *= 0.5**seconds
         self.full = max(self.full, largest / self.stretch)
@@ -73,7 +79,9 @@ def subjects(frame: Frame, chosen: int | None, most: int) -> Ints:
 
 class Arrows:
     def __init__(self) -> None:
-        self.speed, self.force, self.push = Gauge(), Gauge(), Gauge()
+        self.speed = Gauge()
+        self.force = Gauge()
+        self.push = Gauge()
         self.tips: dict[int, Floats] = {}  # by row, where the velocity arrows ended
         self.force_names = ["Gravity"]  # in the order of their colors
 
@@ -81,11 +89,13 @@ class Arrows:
         self, frame: Frame, chosen: int | None, seconds: float, handled: bool
     ) -> None:
         rows = subjects(frame, chosen, MOST_VELOCITIES)
-        velocities, few = frame.arrays.velocity[rows], len(rows) <= MOST_DIAGRAMS
+        velocities = frame.arrays.velocity[rows]
+        few = len(rows) <= MOST_DIAGRAMS
         velocities[np.abs(velocities) < noise_of(frame.arrays.world, "speed")] = 0.0
         spans = self.speed.pixels(frame, rows, velocities, seconds) * (1 if few else 0.4)
         shown = np.array([frame.in_view(row) for row in rows], bool)
-        color, tails = frame.theme.stroke(VELOCITY_COLOR), frame.flat[rows, :2]
+        color = frame.theme.stroke(VELOCITY_COLOR)
+        tails = frame.flat[rows, :2]
         if few:
             self.find_tips(frame, rows[shown], spans[shown], handled)
         for k in np.flatnonzero(shown)[:, None] if few else [shown]:
@@ -103,12 +113,14 @@ class Arrows:
             if (outside := math.hypot(*span) >= clear) or handled:
                 self.tips[row] = frame.flat[row, :2] + (span if outside else np.array([clear, 0]))
         if handled:
-            tips, color = list(self.tips.values()), frame.theme.stroke(VELOCITY_COLOR)
+            tips = list(self.tips.values())
+            color = frame.theme.stroke(VELOCITY_COLOR)
             frame.sheet.balls(tips, 9, color)
             frame.sheet.balls(tips, 7, frame.theme.background)
 
     def draw_forces(self, frame: Frame, chosen: int | None, seconds: float) -> None:
-        arrays, rows = frame.arrays, subjects(frame, chosen, MOST_DIAGRAMS)
+        arrays = frame.arrays
+        rows = subjects(frame, chosen, MOST_DIAGRAMS)
         found = [
             (row, s)
             for row in rows[arrays.moves[rows]]
@@ -120,13 +132,13 @@ class Arrows:
         spans = self.force.pixels(frame, rows, vectors, seconds) * (1 if len(rows) < 3 else 0.6)
         drawn: list[tuple[int, Floats, Floats]] = []
         for k in np.argsort(-np.hypot(*spans.T), kind="stable"):
-            (row, share), span, size = found[k], spans[k], math.hypot(*vectors[k])
+            (row, share) = found[k]
+            span = spans[k]
+            size = math.hypot(*vectors[k])
             if not frame.in_view(row) or size <= 1e-9 * self.force.full:
                 continue
-            color, text = (
-                self.color_of(frame, share.name),
-                FORCE_WORDS.get(share.name) or in_words(share.name),
-            )
+            color = self.color_of(frame, share.name)
+            text = FORCE_WORDS.get(share.name) or in_words(share.name)
             start = (frame.flat[row] if share.point is None else frame.camera.project(share.point))[
                 :2
             ]
@@ -152,7 +164,8 @@ class Arrows:
         bodies: int,
     ) -> None:
         """A force's two components, as thin arrows on the sides of its rectangle."""
-        color, scale = self.color_of(frame, key[1]), 1 if bodies < 3 else 0.6
+        color = self.color_of(frame, key[1])
+        scale = 1 if bodies < 3 else 0.6
         for name, part in parts.items():
             side = scale * self.force.span(frame, part)
             frame.sheet.lines(*dashes((tail + side)[None], (tail + span)[None]), color, 1)
@@ -178,7 +191,8 @@ def gathered(shares: list[Share]) -> list[Share]:
     for share in (share for share in shares if share.force.any()):
         for index, other in enumerate(arrows):
             if share.name == other.name and run_together(share.force, other.force, 1 - 1e-6):
-                force, point = share.force + other.force, None
+                force = share.force + other.force
+                point = None
                 if share.point is not None and other.point is not None:
                     weight = math.hypot(*share.force) / math.hypot(*force)
                     point = other.point + weight * (share.point - other.point)

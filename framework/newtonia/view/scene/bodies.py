@@ -28,7 +28,9 @@ ANGLES = np.linspace(0, 2 * np.pi, 49)
 CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES), 0 * ANGLES])
 ROUND_END = CIRCLE[:25:2, [1, 0, 2]] * (1, -1, 0)  # anticlockwise, towards +x
 SMALLEST_SHAPE = 2.0  # pixels of reach; anything smaller is a dot
-SMALLEST_LIT, SMALLEST_MARKED = 2.5, 7.0  # pixels of radius
+# Pixels of radius.
+SMALLEST_LIT = 2.5
+SMALLEST_MARKED = 7.0
 LARGEST_GLOW = 300.0
 SHEER = (1, 1, 1, 0.35)  # of a sensor's color, so that what is in it shows
 RING_SHARE = 0.9  # of m r², from which a disc is drawn hollow
@@ -39,7 +41,8 @@ def draw_bodies(frame: Frame) -> None:
     if (sensors := arrays.has(Sensor)).any():
         frame = frame.with_colors(np.where(sensors[:, None], frame.colors * SHEER, frame.colors))
     pictured = arrays.placed & (arrays.values(Sprite)[:, 0] * frame.scales > 2 * SMALLEST_SHAPE)
-    shaped, plain = arrays.shaped & ~pictured, arrays.placed & ~pictured
+    shaped = arrays.shaped & ~pictured
+    plain = arrays.placed & ~pictured
     if shaped.any():
         shaped = shaped & (arrays.reach * frame.scales > SMALLEST_SHAPE)
         draw_outlines(frame, [row for row in arrays.outlines if shaped[row]])
@@ -68,13 +71,18 @@ def draw_glow(frame: Frame) -> None:
 
 
 def draw_balls(frame: Frame, rows: Ints) -> None:
-    flat, sizes, colors, arrays = frame.flat, frame.sizes, frame.colors, frame.arrays
+    flat = frame.flat
+    sizes = frame.sizes
+    colors = frame.colors
+    arrays = frame.arrays
     if len(rows) <= FEW:
         # A small body lies over a large one; but a moon's mark must not hide its planet's.
         enlarged = sizes[rows] > (arrays.reach * frame.scales)[rows]
         rows = rows[np.argsort(np.where(enlarged, sizes[rows], -sizes[rows]), kind="stable")]
     if not FEW < len(rows) == len(flat):
-        flat, sizes, colors = flat[rows], sizes[rows], colors[rows]
+        flat = flat[rows]
+        sizes = sizes[rows]
+        colors = colors[rows]
     plain = sizes < SMALLEST_LIT
     if plain.all() or not plain.any():
         frame.layer.balls(flat, sizes, colors, Finish.FLAT if plain.all() else Finish.LIT)
@@ -84,7 +92,8 @@ def draw_balls(frame: Frame, rows: Ints) -> None:
 
 
 def draw_flat(frame: Frame, rows: Ints, corners: Table, convex: bool = True) -> None:
-    colors, still = frame.colors[rows], ~frame.arrays.moves[rows, None]
+    colors = frame.colors[rows]
+    still = ~frame.arrays.moves[rows, None]
     fills = np.where(still, mixed(colors, frame.theme.background, 0.45), colors)
     edges = np.where(still, colors, mixed(colors, BLACK, 0.45))
     points = frame.arrays.placed_points(rows, corners)
@@ -109,7 +118,8 @@ def draw_rectangles(frame: Frame, rows: Ints) -> None:
 
 
 def draw_outlines(frame: Frame, rows: list[int]) -> None:
-    outlines, filled = frame.arrays.outlines, frame.arrays.filled
+    outlines = frame.arrays.outlines
+    filled = frame.arrays.filled
     for count, is_filled in sorted({(len(outlines[row]), filled[row]) for row in rows}):
         alike = np.array([r for r in rows if (len(outlines[r]), filled[r]) == (count, is_filled)])
         corners = np.array([outlines[row] for row in alike])
@@ -132,7 +142,8 @@ def draw_tracks(frame: Frame, rows: Ints, points: Table) -> None:
 
 def draw_spokes(frame: Frame, rows: Ints) -> None:
     arrays = frame.arrays
-    radii, mass = arrays.radius[rows], arrays.mass[rows]
+    radii = arrays.radius[rows]
+    mass = arrays.mass[rows]
     hollow = (mass > 0) & (arrays.values(Inertia)[rows, 2] >= RING_SHARE * mass * radii**2)
     rings = rows[hollow]
     frame.layer.balls(
@@ -146,7 +157,8 @@ def draw_spokes(frame: Frame, rows: Ints) -> None:
 
 def draw_bands(frame: Frame, rows: Ints) -> None:
     """The near halves of three great circles."""
-    arrays, rows = frame.arrays, rows[:FEW]
+    arrays = frame.arrays
+    rows = rows[:FEW]
     for shift, tint in enumerate((WHITE, BLACK, BLACK)):
         circle = np.roll(CIRCLE, shift, axis=1) * arrays.radius[rows, None, None]
         points = arrays.placed_points(rows, circle)
@@ -161,7 +173,9 @@ def draw_names(frame: Frame, chosen: int | None) -> None:
     arrays = frame.arrays
     rows = [row for row in arrays.names if frame.in_view(row)]
     for row in sorted(rows, key=lambda row: (row != chosen, -arrays.mass[row]))[:MOST_LABELS]:
-        (x, y, _), size, name = frame.flat[row], frame.sizes[row], arrays.names[row]
+        (x, y, _) = frame.flat[row]
+        size = frame.sizes[row]
+        name = arrays.names[row]
         if arrays.moves[row] or not arrays.shaped[row]:
             color = as_rgba(mixed(frame.theme.legible(frame.colors[row]), frame.theme.ink, 0.35))
             frame.labels.beside(int(arrays.ids[row]), name, (x, y), size + 4, color)

@@ -22,7 +22,8 @@ from newtonia.view.widgets import interval
 from newtonia.view.widgets import region as any_region
 
 ANGLES = np.linspace(0, 2 * np.pi, 181)
-BARB_SHARE, LONGEST_BARB = 0.3, 9  # of an arrow in a field; and in pixels
+BARB_SHARE = 0.3  # of an arrow in a field
+LONGEST_BARB = 9  # in pixels
 WIDEST = 200  # pixels, for lines and letters
 
 
@@ -52,8 +53,10 @@ class Canvas:
         filled: bool = True,
         width: float = 2.0,
     ) -> None:
-        frame, middle = self._frame, np.array([checks.vector(center, "A circle's center")])
-        radius, camera = checks.not_negative(radius, "A circle's radius"), frame.camera
+        frame = self._frame
+        middle = np.array([checks.vector(center, "A circle's center")])
+        radius = checks.not_negative(radius, "A circle's radius")
+        camera = frame.camera
         if filled:
             seen = camera.look(middle)
             radii = np.full(1, radius * camera.scale) * camera.magnification(seen)
@@ -75,7 +78,8 @@ class Canvas:
         self._frame.layer.path(places(points, "A line"), ink, pixels(width, "width"), dashed)
 
     def polygon(self, points: Any, color: Any = None, opacity: float = 1.0) -> None:
-        corners, ink = places(points, "A polygon"), self._ink(color, opacity)
+        corners = places(points, "A polygon")
+        ink = self._ink(color, opacity)
         if len(corners) > 2:
             edge = ink if ink[3] == 1 else None
             self._frame.layer.polygons(corners[None], ink, edge, convex=False)
@@ -90,13 +94,15 @@ class Canvas:
         label: str = "",
         width: float = 3.0,
     ) -> None:
-        frame, tail = self._frame, np.array([checks.vector(start, "An arrow's start")])
+        frame = self._frame
+        tail = np.array([checks.vector(start, "An arrow's start")])
         tip = tail + checks.vector(vector, "An arrow's vector")
         ink = frame.theme.stroke(self._ink(color, opacity))
         flat = frame.camera.project(tail), frame.camera.project(tip)
         tails, tips, _ = clip_lines(*flat, frame.layer.limits)
         if len(tails) and not self._is_behind(tail[0]):
-            tails, spans = tails[:, :2], (tips - tails)[:, :2]
+            spans = (tips - tails)[:, :2]
+            tails = tails[:, :2]
             draw_arrows(frame.sheet, tails, spans, ink, pixels(width, "width"))
             if label:
                 label_arrow(frame, label, str(label), tails[0], spans[0], ink)
@@ -111,18 +117,22 @@ class Canvas:
         width: float = 1.5,
     ) -> None:
         """From each point, by its vector. One that is not finite is left out."""
-        frame, camera = self._frame, self._frame.camera
-        tails, spans = field_rows(points, "points"), field_rows(vectors, "vectors")
+        frame = self._frame
+        camera = self._frame.camera
+        tails = field_rows(points, "points")
+        spans = field_rows(vectors, "vectors")
         if len(spans) not in (1, len(tails)):
             raise SceneError(
                 f"Arrows need a vector for each point, not {len(spans)} for {len(tails)}."
             )
         spans = np.broadcast_to(spans, tails.shape)
         shown = np.isfinite(np.hstack([tails, spans])).all(axis=1) & spans.any(axis=1)
-        tails, spans = tails[shown], spans[shown]
+        tails = tails[shown]
+        spans = spans[shown]
         lengths = np.linalg.norm(spans, axis=1, keepdims=True) * camera.scale
         back = spans * LONGEST_BARB / np.maximum(lengths, LONGEST_BARB / BARB_SHARE)
-        tips, aside = tails + spans, np.cross(back, camera.axes[2]) / 2
+        tips = tails + spans
+        aside = np.cross(back, camera.axes[2]) / 2
         starts = np.vstack([tails, tips - back + aside, tips - back - aside])
         ink = frame.theme.stroke(self._ink(color, opacity))
         frame.layer.lines(starts, np.tile(tips, (3, 1)), ink, pixels(width, "width"))
@@ -142,7 +152,8 @@ class Canvas:
         colors span `limits`, or else its numbers, and a `label` gives it a color bar. A picture is
         a file's name, or a table of (r, g, b) or (r, g, b, opacity) with its first row at the top.
         """
-        frame, edges = self._frame, any_region(region, "An image's region")
+        frame = self._frame
+        edges = any_region(region, "An image's region")
         limits = None if limits is None else interval(limits, "An image's limits")
         bitmap, scale = image_of(values, limits, frame.theme)
         corners = rectangles(np.reshape(edges[:4], (1, 2, 2)).transpose(0, 2, 1))
@@ -153,7 +164,8 @@ class Canvas:
     def text(
         self, point: Any, text: object, color: Any = None, opacity: float = 1.0, *, size: float = 15
     ) -> None:
-        frame, place = self._frame, np.array(checks.vector(point, "A text's point"))
+        frame = self._frame
+        place = np.array(checks.vector(point, "A text's point"))
         x, y, _ = frame.camera.project(place).tolist()
         ink = frame.theme.stroke(self._ink(color, opacity))
         if not self._is_behind(place):

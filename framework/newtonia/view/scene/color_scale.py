@@ -13,10 +13,14 @@ from newtonia.view.theme import Theme, shade, within
 # From dark to light, so that it reads in grey and to colour-blind viewers, as viridis does.
 STOPS = np.array([shade(c) for c in ("#50309a", "#2f68b4", "#1f9e9a", "#6cc85a", "#f4dc32")])
 LEVELS = 128
-SHARES, PLACES = np.linspace(0, 1, LEVELS), np.linspace(0, 1, len(STOPS))
+SHARES = np.linspace(0, 1, LEVELS)
+PLACES = np.linspace(0, 1, len(STOPS))
 COLORS = np.column_stack([np.interp(SHARES, PLACES, part) for part in STOPS.T])
 FLAT_SHARE = 1e-9  # numbers that differ by less than this share of themselves get one color
-BAR_WIDTH, BAR_HEIGHT, BAR_GAP, FIGURES = 230, 62, 10, 13
+BAR_WIDTH = 230
+BAR_HEIGHT = 62
+BAR_GAP = 10
+FIGURES = 13
 
 
 class ColorScale(NamedTuple):
@@ -49,15 +53,21 @@ def bar_place(stage: Rect, index: int) -> Rect:
 
 def draw_color_bar(sheet: Sheet, theme: Theme, rect: Rect, scale: ColorScale) -> None:
     sheet.panel(rect, theme.panel, theme.border)
-    left, right, top = rect.left + 12, rect.right - 12, rect.top + 27
+    left = rect.left + 12
+    right = rect.right - 12
+    top = rect.top + 27
     title = scale.title + (f" ({scale.unit.label})" if scale.unit.label else "")
     sheet.text(left, top - 13, shortened(title, right - left, 14), theme.ink, 14)
-    edges, ones = np.linspace(left, right, LEVELS + 1)[:-1], np.ones(LEVELS)
+    edges = np.linspace(left, right, LEVELS + 1)[:-1]
+    ones = np.ones(LEVELS)
     strips = np.column_stack([edges, top * ones, right * ones, (top + 10) * ones])
     sheet.bars(strips, scale.colors(scale.low + SHARES * (scale.high - scale.low), theme))
-    low, high, free = scale.low / scale.unit.size, scale.high / scale.unit.size, rect.left
+    low = scale.low / scale.unit.size
+    high = scale.high / scale.unit.size
+    free = rect.left
     for value in ticks(low, high, step := round_step((high - low) / 5)):
-        x, text = left + (right - left) * (value - low) / (high - low), tick_figure(value, step)
+        x = left + (right - left) * (value - low) / (high - low)
+        text = tick_figure(value, step)
         half = text_width(text, FIGURES) / 2
         middle = min(max(x, rect.left + 4 + half), rect.right - 4 - half)
         if middle - half >= free:

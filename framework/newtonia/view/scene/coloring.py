@@ -30,7 +30,8 @@ class Coloring:
         """A body that has no number keeps its own color."""
         arrays = frame.arrays
         rows, values = numbers_by(by, arrays) if callable(by) else speeds(arrays)
-        rows, values = rows[known := np.isfinite(values)], values[known]
+        rows = rows[known := np.isfinite(values)]
+        values = values[known]
         low, high = self.limits(values if callable(by) else np.append(values, 0.0))
         unit = BARE if callable(by) else frame.measures.speed(high)
         step = round_step((high - low) / unit.size / 5) * unit.size

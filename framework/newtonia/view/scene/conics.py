@@ -21,7 +21,9 @@ SHARES = SPREAD**3 * (4 - 3 * SPREAD)
 
 def conic_points(orbit: Orbit, offset: Table) -> Table:
     """Points around the primary, from the body (at `offset` from it) both ways round."""
-    e, now, distance = orbit.eccentricity, orbit.true_anomaly, math.hypot(*offset)
+    e = orbit.eccentricity
+    now = orbit.true_anomaly
+    distance = math.hypot(*offset)
     latus = orbit.periapsis * (1 + e)
     if latus < 1e-9 * distance:  # a radial fall
         return np.outer((0, min(orbit.apoapsis / distance, FARTHEST)), offset)
@@ -33,7 +35,9 @@ def conic_points(orbit: Orbit, offset: Table) -> Table:
 
 
 def points_at(orbit: Orbit, anomalies: Table) -> Table:
-    e, node, tilt = orbit.eccentricity, orbit.ascending_node, orbit.inclination
+    e = orbit.eccentricity
+    node = orbit.ascending_node
+    tilt = orbit.inclination
     radii = orbit.periapsis * (1 + e) / np.maximum(1 + e * np.cos(anomalies), 1e-300)
     angles = anomalies + orbit.periapsis_argument
     towards_node = np.array([math.cos(node), math.sin(node), 0])
@@ -44,7 +48,8 @@ def points_at(orbit: Orbit, anomalies: Table) -> Table:
 
 
 def draw_conics(frame: Frame, chosen: int | None) -> None:
-    arrays, theme = frame.arrays, frame.theme
+    arrays = frame.arrays
+    theme = frame.theme
     rows = subjects(frame, None, MOST_CONICS)
     for row in rows if len(rows) else subjects(frame, chosen, 0):
         if (orbit := arrays.orbit(row)) is None:

@@ -18,7 +18,8 @@ from newtonia.view.scene.world_arrays import WorldArrays
 from newtonia.view.theme import SERIES, Theme, shade, within
 from newtonia.view.tolerances import FEW
 
-STAR, STILL = shade("#ffc93c"), shade("gray")
+STAR = shade("#ffc93c")
+STILL = shade("gray")
 MOST_SORTS = 4
 
 
@@ -26,8 +27,12 @@ class Frame:
     def __init__(
         self, arrays: WorldArrays, camera: Camera, theme: Theme, sheet: Sheet, labels: Labels
     ) -> None:
-        self.arrays, self.camera, self.theme = arrays, camera, theme
-        self.sheet, self.labels, self.layer = sheet, labels, Layer(sheet, camera)
+        self.arrays = arrays
+        self.camera = camera
+        self.theme = theme
+        self.sheet = sheet
+        self.labels = labels
+        self.layer = Layer(sheet, camera)
         self.has_forces = True  # not before the kernels are there, as in a window's first frame
         self.resolved = False  # forces are also shown by their components
         self.measures = Measures(arrays.world.units)
@@ -52,7 +57,8 @@ class Frame:
 
     @functools.cached_property
     def colors(self) -> Table:
-        arrays, own = self.arrays, self.arrays.has(Color)
+        arrays = self.arrays
+        own = self.arrays.has(Color)
         if own.all():
             return within(arrays.values(Color), *self.theme.body_luma)
         series = within(SERIES, *self.theme.body_luma)
@@ -66,14 +72,18 @@ class Frame:
 
     def turns(self, plain: Flags) -> Ints:
         """Which color each body gets. With too many to tell apart, like bodies share one."""
-        arrays, turns = self.arrays, self.arrays.ids - 1
+        arrays = self.arrays
+        turns = self.arrays.ids - 1
         left = np.flatnonzero(plain & ~arrays.has(Name))
         if len(left) <= len(SERIES):
             return turns
-        crowd, mass, radius = left, arrays.mass, arrays.radius
+        crowd = left
+        mass = arrays.mass
+        radius = arrays.radius
         for turn in range(MOST_SORTS):
             alike = (mass[left] == mass[left[:1]]) & (radius[left] == radius[left[:1]])
-            turns[left[alike]], left = turn, left[~alike]
+            turns[left[alike]] = turn
+            left = left[~alike]
         if len(left):  # they all differ a little
             turns[crowd] = 0
         return turns
@@ -85,7 +95,8 @@ class Frame:
 
     def least_sizes(self) -> Floats:
         arrays = self.arrays
-        count, mass = len(arrays.rows), arrays.mass
+        count = len(arrays.rows)
+        mass = arrays.mass
         if not (arrays.G and mass.any()):
             speck = 1.2 + 6.8 / (1 + count / 100)
             least = 1.0 if count > FEW else 4.0 if count > 3 else 6.0

@@ -19,13 +19,16 @@ EDGE_DASHES = 40
 
 def visible_region(frame: Frame) -> tuple[float, float, float, float]:
     """Left, right, bottom and top in the world's x and y; in 3D, of a square around the centre."""
-    camera, area = frame.camera, frame.sheet.area
+    camera = frame.camera
+    area = frame.sheet.area
     if camera.three_d:
         reach = np.array([1, 1, 0]) * camera.stage.height / camera.scale / 2
-        low, high = camera.center - reach, camera.center + reach
+        low = camera.center - reach
+        high = camera.center + reach
     else:
         corners = [camera.point_at(x, y) for x in area[::2] for y in area[1::2]]
-        low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+        low = np.min(corners, axis=0)
+        high = np.max(corners, axis=0)
     return float(low[0]), float(high[0]), float(low[1]), float(high[1])
 
 
@@ -43,9 +46,12 @@ def draw_ground(frame: Frame, grid: bool, framed: Table) -> None:
 
 
 def draw_scale_bar(frame: Frame) -> None:
-    (step, _), stage, sheet = grid_step(frame), frame.camera.stage, frame.sheet
+    (step, _) = grid_step(frame)
+    stage = frame.camera.stage
+    sheet = frame.sheet
     text = frame.measures.length(GRID_PIXELS / frame.camera.scale)(step)
-    right, y = stage.right - 24, stage.bottom - 7
+    right = stage.right - 24
+    y = stage.bottom - 7
     left = right - step * frame.camera.scale
     sheet.path([(left, y - 6), (left, y), (right, y), (right, y - 6)], frame.theme.ink, 2)
     middle = min((left + right) / 2, right + 16 - text_width(text, 14) / 2)
@@ -57,7 +63,9 @@ def draw_walls(frame: Frame) -> None:
     """Whatever is outside the room is solid."""
     if not np.isfinite(walls := frame.arrays.walls)[:, :2].any():
         return
-    camera, sheet, pixel = frame.camera, frame.sheet, np.array([[-1], [1]]) / frame.camera.scale
+    camera = frame.camera
+    sheet = frame.sheet
+    pixel = np.array([[-1], [1]]) / frame.camera.scale
     view = np.reshape(visible_region(frame), (2, 2)).T + 4 * pixel
     room = np.clip(walls[:, :2], *view)
     (left, bottom), (right, top) = room
@@ -79,7 +87,8 @@ def draw_periodic_box(frame: Frame) -> None:
     arrays = frame.arrays
     if not (wraps := np.isfinite(arrays.periods())).any():
         return
-    camera, axes = frame.camera, 2 + frame.camera.three_d
+    camera = frame.camera
+    axes = 2 + frame.camera.three_d
     reach = np.outer((-1, 1), np.arange(3) < axes) * frame.sheet.area.width / camera.scale
     sides = np.where(np.isfinite(arrays.room), arrays.room, camera.center + reach / (axes - 1) ** 2)
     corners = np.array(list(itertools.product(*sides.T)))
@@ -92,21 +101,27 @@ def draw_periodic_box(frame: Frame) -> None:
 
 def rectangles(boxes: Table) -> Table:
     """(N, 4, 3): the corners from the top left, of (N, 2, 2) bottom left and top right ones."""
-    x, y = boxes[:, [0, 1, 1, 0], 0], boxes[:, [1, 1, 0, 0], 1]
+    x = boxes[:, [0, 1, 1, 0], 0]
+    y = boxes[:, [1, 1, 0, 0], 1]
     return np.stack([x, y, 0 * x], axis=2)
 
 
 def floor_corners(frame: Frame) -> Table:
     """The room, closed where it is open a little beyond the view."""
-    camera, walls = frame.camera, frame.arrays.walls
+    camera = frame.camera
+    walls = frame.arrays.walls
     reach = 0.62 * camera.stage.width / camera.scale
     low, high = np.where(np.isfinite(walls), walls, camera.center + np.array([[-reach], [reach]]))
     return np.array([np.minimum(low, high), np.maximum(low, high)])
 
 
 def draw_floor(frame: Frame, grid: bool, framed: Table) -> None:
-    arrays, layer, theme, up = frame.arrays, frame.layer, frame.theme, frame.camera.upward
-    room, solid = floor_corners(frame), bool(np.isfinite(arrays.walls[0, up]))
+    arrays = frame.arrays
+    layer = frame.layer
+    theme = frame.theme
+    up = frame.camera.upward
+    room = floor_corners(frame)
+    solid = bool(np.isfinite(arrays.walls[0, up]))
     # With no floor, the grid lies in the plane of the orbits, or else below everything.
     level = room[0, up] if solid else 0.0 if arrays.G else framed[0, up]
     if solid and not np.isfinite(arrays.walls[1, up]):  # open walls are as high as the scene
@@ -131,26 +146,32 @@ def draw_floor(frame: Frame, grid: bool, framed: Table) -> None:
 
 def draw_floor_grid(frame: Frame, low: Table, high: Table, solid: bool) -> None:
     """Lines in short pieces, which fade away from the middle of the view."""
-    camera, theme, (step, _) = frame.camera, frame.theme, grid_step(frame)
+    camera = frame.camera
+    theme = frame.theme
+    (step, _) = grid_step(frame)
     reach = (0.9 if solid else 0.55) * camera.stage.width / camera.scale
     first, second = (axis for axis in range(3) if axis != camera.upward)
-    start, stop = np.maximum(low, camera.center - reach), np.minimum(high, camera.center + reach)
+    start = np.maximum(low, camera.center - reach)
+    stop = np.minimum(high, camera.center + reach)
     for across, along in ((first, second), (second, first)):
         if start[across] < stop[across] and start[along] < stop[along]:
             places = ticks(start[across], stop[across], step)
             points = np.tile(low, (len(places), 21, 1))
             points[..., across] = places[:, None]
             points[..., along] = np.linspace(start[along], stop[along], 21)
-            starts, ends = points[:, :-1].reshape(-1, 3), points[:, 1:].reshape(-1, 3)
+            starts = points[:, :-1].reshape(-1, 3)
+            ends = points[:, 1:].reshape(-1, 3)
             away = np.linalg.norm(((starts + ends) / 2 - camera.center)[:, [first, second]], axis=1)
-            near, behind = away < reach, theme.wall if solid else theme.background
+            near = away < reach
+            behind = theme.wall if solid else theme.background
             colors = mixed(theme.border, behind, 0.3 + 0.7 * (away[near] / reach) ** 2)
             frame.layer.lines(starts[near], ends[near], colors)
     frame.layer.finish()
 
 
 def draw_shadows(frame: Frame, level: float) -> None:
-    arrays, up = frame.arrays, frame.camera.upward
+    arrays = frame.arrays
+    up = frame.camera.upward
     rows = np.flatnonzero(arrays.moves)[:MOST_SHADOWS]
     centres = arrays.position[rows]
     centres[:, up] = level

@@ -26,7 +26,9 @@ class Labels:
     """`sides` remembers from frame to frame where each label went, so that it does not flit."""
 
     def __init__(self, room: Rect, sides: dict[Hashable, int]) -> None:
-        self.room, self.earlier, self.sides = room, dict(sides), sides
+        self.room = room
+        self.earlier = dict(sides)
+        self.sides = sides
         sides.clear()
         self.taken: list[Rect] = []
         self.bodies: list[Rect] = []
@@ -64,12 +66,14 @@ class Labels:
         size: float,
     ) -> None:
         text = shortened(text, WIDEST, size)
-        half_width, half_height = text_width(text, size) / 2 + 3, size / 2 + 2
+        half_width = text_width(text, size) / 2 + 3
+        half_height = size / 2 + 2
         sides = dict.fromkeys([0, self.earlier.get(key, 0), *range(len(TURNS))])
         clear = self.taken + self.bodies
         for further, obstacles in (*((extra, clear) for extra in FURTHER), (0, self.taken)):
             for side in sides:
-                across, down = math.cos(angle + TURNS[side]), math.sin(angle + TURNS[side])
+                across = math.cos(angle + TURNS[side])
+                down = math.sin(angle + TURNS[side])
                 x = point[0] + (gap + further) * across + half_width * max(-1, min(1, 1.5 * across))
                 y = point[1] + (gap + further) * down + half_height * max(-1, min(1, 1.5 * down))
                 box = Rect(x - half_width, y - half_height, x + half_width, y + half_height)
@@ -87,7 +91,9 @@ class Labels:
 
     def add(self, text: Text) -> None:
         """Text that is centred exactly here."""
-        x, y, half_width = text.x, text.y, text_width(text.text, text.size) / 2 + 3
+        x = text.x
+        y = text.y
+        half_width = text_width(text.text, text.size) / 2 + 3
         box = Rect(x - half_width, y - text.size / 2 - 2, x + half_width, y + text.size / 2 + 2)
         if text.text and box.meets(self.room.grown(200)):
             self.taken.append(box)

@@ -40,7 +40,8 @@ class Layer:
     """
 
     def __init__(self, sheet: Sheet, camera: Camera) -> None:
-        self.sheet, self.camera = sheet, camera
+        self.sheet = sheet
+        self.camera = camera
         self.view = sheet.area.grown(MARGIN)
         self.limits = limits_of(self.view)
         self.waiting: list[tuple[Floats, Balls | Lines | Polygons | Pictures, Table]] = []
@@ -60,12 +61,14 @@ class Layer:
 
     def balls(self, flat: Table, radii: Floats, colors: Any, finish: Finish) -> None:
         """`flat` comes from the camera's `project`, and the radii are in pixels."""
-        (x, y, nearness), view = flat.T, self.view
+        (x, y, nearness) = flat.T
+        view = self.view
         shown = np.abs(x - view.middle[0]) - radii < view.width / 2
         shown &= np.abs(y - view.middle[1]) - radii < view.height / 2
         if self.camera.three_d:
             shown &= nearness < NEAREST
-        colors, huge = each(colors, len(flat), 4), radii > LARGEST_BALL
+        colors = each(colors, len(flat), 4)
+        huge = radii > LARGEST_BALL
         for k in np.flatnonzero(shown & huge):
             if len(outline := visible_disc(flat[k, :2], radii[k], view)) > 2:
                 self.sheet.polygons([outline], colors[k], colors[k])
@@ -74,13 +77,16 @@ class Layer:
         if len(flat) > LARGEST_WHOLE_CROWD:
             shown &= self.uncovered(flat, shown & (radii < 2))
         if not shown.all():
-            flat, radii, colors = flat[shown], radii[shown], colors[shown]
+            flat = flat[shown]
+            radii = radii[shown]
+            colors = colors[shown]
         self.sheet.balls(flat[:, :2], radii, colors, finish)
         self.keep_depths(flat[:, 2])
 
     def uncovered(self, flat: Table, specks: Flags) -> Flags:
         """All but those specks that share a pixel with another which is drawn."""
-        rows, width = np.flatnonzero(specks), int(self.view.width) + 8
+        rows = np.flatnonzero(specks)
+        width = int(self.view.width) + 8
         x, y = (flat[rows, :2] - self.view[:2] + 3).astype(int).T
         owners = np.full(width * (int(self.view.height) + 8), -1)
         owners[y * width + x] = rows
@@ -92,14 +98,16 @@ class Layer:
         self, starts: Table, ends: Table, colors: Any, widths: Any = 1.0, dashed: bool = False
     ) -> None:
         """Widths are in pixels. Dashed lines share one color and width."""
-        camera, count = self.camera, len(starts)
+        camera = self.camera
+        count = len(starts)
         near = NEAR_LIMIT if camera.three_d else []
         starts, ends, kept = clip_lines(camera.look(starts), camera.look(ends), near)
         starts, ends, inside = clip_lines(self.flatten(starts), self.flatten(ends), self.limits)
         if dashed:
             starts, ends = dashes(starts, ends)
         else:
-            colors, widths = each(colors, count, 4)[kept[inside]], each(widths, count)[kept[inside]]
+            colors = each(colors, count, 4)[kept[inside]]
+            widths = each(widths, count)[kept[inside]]
         self.sheet.lines(starts[:, :2], ends[:, :2], colors, widths)
         ahead = ahead_of(np.column_stack([starts[:, 2], ends[:, 2]]))
         self.keep_depths(ahead.mean(axis=1), ahead)
@@ -117,7 +125,8 @@ class Layer:
         nearness: Floats | None = None,
     ) -> None:
         """`corners` is (N, K, 3). Each is sorted by its middle, or a body's by `nearness`."""
-        camera, count = self.camera, len(corners)
+        camera = self.camera
+        count = len(corners)
         self.has_solids |= nearness is not None
         seen = camera.look(corners)
         flat = self.flatten(seen)
@@ -163,7 +172,8 @@ class Layer:
 
     def margins(self, seen: Table) -> Table:
         """How far points lie inside each of the five planes that bound the view."""
-        (x, y), view = self.camera.stage.middle, self.view
+        (x, y) = self.camera.stage.middle
+        view = self.view
         right, up, ahead = np.moveaxis(seen, -1, 0)
         ahead = ahead * self.camera.three_d
         far = 1 - ahead / EYE_DISTANCE

@@ -60,7 +60,9 @@ def draw_rods(frame: Frame, joins: LinkArrays) -> None:
 def draw_arms(frame: Frame, joins: LinkArrays) -> None:
     """From each pivot to its bodies, which may lie well away from it."""
     link, side = np.nonzero(joins.holders >= 0)
-    arrays, rows, pins = frame.arrays, joins.holders[link, side], joins.ends[link, side]
+    arrays = frame.arrays
+    rows = joins.holders[link, side]
+    pins = joins.ends[link, side]
     arms = pins - arrays.position[rows]
     inside = np.minimum(arrays.radius[rows] / np.maximum(np.linalg.norm(arms, axis=1), TINY), 1)
     if len(k := np.flatnonzero(arrays.ellipsoidal[rows])):

@@ -18,7 +18,9 @@ from newtonia.view.theme import shade
 from newtonia.view.tolerances import FEW
 
 MOTOR = shade("#ffc93c")
-TOOTH, CHEVRON = 14, 26  # the pixels from one to the next
+# The pixels from one to the next.
+TOOTH = 14
+CHEVRON = 26
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
@@ -49,7 +51,8 @@ def draw_rails(frame: Frame, joins: LinkArrays) -> None:
     for slider, (row, base), (_, origin), color in zip(
         joins.links, joins.holders, joins.ends, colors, strict=True
     ):
-        along, here = axes_of(slider, 1)[0], slider.distance
+        along = axes_of(slider, 1)[0]
+        here = slider.distance
         across = unit(np.cross(along, frame.camera.axes[2])) * pixels(frame, 3)
         half = max(half_length(frame, row, along), pixels(frame, 6))
         stops = np.add(stops_of(slider), (-half, half))
@@ -60,15 +63,18 @@ def draw_rails(frame: Frame, joins: LinkArrays) -> None:
         if base >= 0:  # the rail reaches back to the body that carries it
             centre = frame.arrays.position[base]
             foot = float((centre - origin) @ along)
-            low, high = min(low, foot), max(high, foot)
+            low = min(low, foot)
+            high = max(high, foot)
             frame.layer.lines(centre[None], (origin + foot * along)[None], color, 3)
-        start, end = origin + low * along, origin + high * along
+        start = origin + low * along
+        end = origin + high * along
         sides = np.array([across, -across])
         frame.layer.lines(start + sides, end + sides, color, 1.5)
         blocks = origin + np.outer(stops[np.isfinite(stops)], along)
         frame.layer.lines(blocks - 4 * across, blocks + 4 * across, color, 4)
         if slider.stiffness:
-            face, rest = origin + (here - half) * along, np.array([abs(low)])
+            face = origin + (here - half) * along
+            rest = np.array([abs(low)])
             draw_coils(frame, start[None], face[None], rest, color[None])
 
 
@@ -90,7 +96,8 @@ def draw_gears(frame: Frame, joins: LinkArrays) -> None:
     """Toothed wheels that mesh; a belt if they turn the same way; a pinion if one is a rack."""
     colors = colors_of(frame, joins, frame.theme.muted)
     for gear, centres, color in zip(joins.links[:FEW], joins.ends, colors, strict=False):
-        guides, distance = (guide_on(gear.a), guide_on(gear.b)), math.dist(*centres)
+        guides = (guide_on(gear.a), guide_on(gear.b))
+        distance = math.dist(*centres)
         hinges = [guide for guide in guides if isinstance(guide, Hinge)]
         ratio = abs(gear.ratio) or 1.0
         if len(hinges) == 1:
@@ -115,7 +122,8 @@ def draw_teeth(frame: Frame, hinge: Hinge, centre: Floats, radius: float, color:
 
 
 def draw_belt(frame: Frame, hinges: list[Hinge], centres: Table, ratio: float, color: Any) -> None:
-    distance, wheel = math.dist(*centres), hinges[0].a
+    distance = math.dist(*centres)
+    wheel = hinges[0].a
     first = wheel[Radius].value if Radius in wheel else 0.3 * distance * min(ratio, 1)
     radii = first + pixels(frame, 2), first / ratio + pixels(frame, 2)
     along = unit(centres[1] - centres[0])
@@ -141,7 +149,8 @@ def draw_fittings(frame: Frame, kind: type, joins: LinkArrays) -> None:
 
 
 def draw_hinge(frame: Frame, hinge: Hinge, pin: Floats, motor: Motor | None) -> None:
-    axes, ink = axes_of(hinge, 1), frame.theme.ink
+    axes = axes_of(hinge, 1)
+    ink = frame.theme.ink
     if hinge.stiffness:  # a clock spring, which winds up as it is turned
         angles = np.linspace(0, 3 * math.tau + np.clip(hinge.angle - hinge.rest, -12, 12), 90)
         frame.layer.path(
@@ -164,7 +173,8 @@ def draw_hinge(frame: Frame, hinge: Hinge, pin: Floats, motor: Motor | None) -> 
 
 def draw_motor(frame: Frame, place: Floats) -> None:
     """The M in a circle of a circuit diagram."""
-    flat, strokes = frame.camera.project(place[None]), [(-4, -4), (-4, 4), (0, -1), (4, 4), (4, -4)]
+    flat = frame.camera.project(place[None])
+    strokes = [(-4, -4), (-4, 4), (0, -1), (4, 4), (4, -4)]
     frame.layer.balls(flat, np.array([9.0]), MOTOR, Finish.FLAT)
     toward = pixels(frame, 12) * frame.camera.axes[2] * frame.camera.three_d
     letter = place + toward + pixels(frame, 1) * np.array(strokes) @ frame.camera.axes[:2]
@@ -177,7 +187,8 @@ def draw_belts(frame: Frame) -> None:
     for row in np.flatnonzero(arrays.has(Conveyor) & arrays.placed)[:FEW]:
         if not len(corners := belt_outline(frame, row)):
             continue
-        speed, loop = arrays.values(Conveyor)[row, 0], np.vstack([corners, corners[:1]])
+        speed = arrays.values(Conveyor)[row, 0]
+        loop = np.vstack([corners, corners[:1]])
         edges = np.diff(loop, axis=0)
         ways = np.concatenate([[0], np.cumsum(np.linalg.norm(edges, axis=1))])
         count = int(np.clip(ways[-1] / pixels(frame, CHEVRON), 4, 400))

@@ -57,10 +57,12 @@ def name_of(entity: Entity) -> str:
         kind for kind in list(store.columns) if issubclass(kind, Link | Push) or is_shape(kind)
     ]
     if sort := next((kind for kind in (Sensor, *sorts) if kind in entity), None):
-        noun, alike = "ball" if sort is Radius else in_words(sort.__name__), store.mask(sort)
+        noun = "ball" if sort is Radius else in_words(sort.__name__)
+        alike = store.mask(sort)
         alike = alike if sort is Sensor else alike & ~store.mask(Sensor)
     else:
-        noun, alike = "body", store.mask(Position)
+        noun = "body"
+        alike = store.mask(Position)
         for kind in sorts:
             alike &= ~store.mask(kind)
     if np.count_nonzero(alike) < 2:

@@ -15,7 +15,8 @@ from newtonia.view.tolerances import NOISE, ROUNDING
 def noise_of(world: World, dimension: str, mass: float | None = None) -> float:
     """From the scene's size, its fastest body and its field. `mass` is by default the least."""
     simulation = simulation_of(world)
-    store, status = simulation.store, simulation.engine.status
+    store = simulation.store
+    status = simulation.engine.status
     if not (size := status.length):  # no plan has been made, so nothing has been computed
         return 0.0
     if mass is None:

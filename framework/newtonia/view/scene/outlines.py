@@ -11,7 +11,9 @@ from newtonia.core.jit import Table
 OUTLINED = (Polygon, Incline, Segment, Polyline, Curve)
 
 FINEST_TURN = 0.01  # radians between the straight lines that stand for a curve
-SAMPLES, MOST_SAMPLES = 64, 100_000  # for each piece of a curve, and for all
+# For each piece of a curve, and for all.
+SAMPLES = 64
+MOST_SAMPLES = 100_000
 MOST_REMEMBERED = 256
 
 # By the identity of a track's points, which are never changed in place.

@@ -20,7 +20,8 @@ HEMP = shade("#c9a36b")
 
 
 def draw_ropes(frame: Frame, joins: LinkArrays) -> None:
-    colors, ropes = colors_of(frame, joins, HEMP), joins.links
+    colors = colors_of(frame, joins, HEMP)
+    ropes = joins.links
     if len(ropes) > FEW and not any(rope.over or rope.wound or rope.catches for rope in ropes):
         draw_bars(frame, joins.ends[:, 0], joins.ends[:, 1], colors)
         return
@@ -48,7 +49,8 @@ def draw_windings(frame: Frame, joins: LinkArrays) -> None:
 def course_of(rope: Rope) -> tuple[Table, Table, list[tuple[Table, float]]]:
     """Where each straight stretch starts and ends, and the arc before each, with its length."""
     if caught := caught_by(rope):
-        (first, last), (pegs, rims, wraps) = path_of(rope), zip(*caught, strict=True)
+        (first, last) = path_of(rope)
+        (pegs, rims, wraps) = zip(*caught, strict=True)
         centres = np.array([first, *(world_point(peg, CENTRE) for peg in pegs), last])
         return course_round(centres, (0.0, *rims, 0.0), axis_of_catches(rope), (0.0, *wraps))
     if (route := route_of(rope)) is None:
@@ -62,7 +64,8 @@ def course_round(
 ) -> tuple[Table, Table, list[tuple[Table, float]]]:
     """The radii have signs. With no `wraps`, each is less than a whole turn."""
     rims = np.array(radii)[:, None]
-    apart, rho = np.diff(centres, axis=0), np.diff(rims, axis=0)
+    apart = np.diff(centres, axis=0)
+    rho = np.diff(rims, axis=0)
     length = np.sqrt(np.maximum((apart**2).sum(axis=1, keepdims=True) - rho**2, 0))
     left = unit(np.cross(axis, length * apart - rho * np.cross(axis, apart)))
     arcs = []
@@ -78,8 +81,10 @@ def course_round(
 
 def sagging(frame: Frame, start: Floats, end: Floats, slack: float) -> Table:
     """A parabola about `slack` longer than the straight line, bowed as nearly down as can be."""
-    span, field = end - start, frame.arrays.field
-    down, across = unit(field) if field.any() else -frame.camera.axes[1], unit(span)
+    span = end - start
+    field = frame.arrays.field
+    down = unit(field) if field.any() else -frame.camera.axes[1]
+    across = unit(span)
     aside = np.cross(across, frame.camera.axes[2])
     bow = unit(down + (0.6 * abs(down @ across)) * math.copysign(1, aside @ down) * aside)
     depth = math.sqrt(3 / 8 * math.hypot(*span) * slack + slack**2 / 4)

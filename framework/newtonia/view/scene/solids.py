@@ -23,7 +23,8 @@ def cube() -> Table:
 
 def globe(gores: int) -> tuple[Table, Table]:
     """The faces of a unit sphere about z, and how much each is paled to make stripes."""
-    around, down = np.linspace(0, 2 * np.pi, gores + 1), np.linspace(0, np.pi, gores // 2 + 1)
+    around = np.linspace(0, 2 * np.pi, gores + 1)
+    down = np.linspace(0, np.pi, gores // 2 + 1)
     around, down = np.meshgrid(around, down)
     grid = np.dstack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)])
     return faces_of(grid), np.tile(np.repeat([0.0, 0.5] * 4, gores // 8), gores // 2)
@@ -33,7 +34,8 @@ def drum(count: int) -> tuple[Table, Table, Table]:
     """A cylinder of unit radius and height: its side, its ends, and a mark on each end."""
     angles = np.linspace(0, 2 * np.pi, count + 1)
     top = np.column_stack([np.cos(angles), np.sin(angles), np.full(count + 1, 0.5)])
-    bottom, over = top * (1, 1, -1), (1, -1, -1)
+    bottom = top * (1, 1, -1)
+    over = (1, -1, -1)
     side = np.stack([bottom[:-1], bottom[1:], top[1:], top[:-1]], axis=1)
     return (
         side,
@@ -59,9 +61,12 @@ def faces_of(grid: Table) -> Table:
 
 SIDE, ENDS, SPOKES = drum(40)
 SIDE_PALING = np.tile(np.repeat([0.0, 0.2], 10), 2)
-CUBE, CUBE_PALING = cube(), np.repeat([0.0, 0.25, 0.5], 2)
-FINE_GLOBE, COARSE_GLOBE = globe(48), globe(8)
-FINE_PILL, COARSE_PILL = pill(32), pill(8)
+CUBE = cube()
+CUBE_PALING = np.repeat([0.0, 0.25, 0.5], 2)
+FINE_GLOBE = globe(48)
+COARSE_GLOBE = globe(8)
+FINE_PILL = pill(32)
+COARSE_PILL = pill(8)
 
 
 def draw_boxes(frame: Frame, rows: Ints) -> None:
@@ -110,7 +115,8 @@ def draw_ellipsoids(frame: Frame, rows: Ints) -> None:
 def draw_faces(frame: Frame, rows: Ints, faces: Table, paling: Table, outlined: bool) -> Ints:
     """`faces` is (bodies, faces, corners, 3), in each body's frame. Gives those on the near side,
     which alone are drawn."""
-    camera, count = frame.camera, faces.shape[2]
+    camera = frame.camera
+    count = faces.shape[2]
     corners = frame.arrays.placed_points(rows, faces.reshape(len(rows), -1, 3)).reshape(
         -1, count, 3
     )

@@ -17,12 +17,14 @@ CORNERS = np.array([[-1, 1, 0], [1, 1, 0], [1, -1, 0], [-1, -1, 0]]) / 2  # from
 
 def draw_sprites(frame: Frame, rows: Ints) -> None:
     """Each lies in its body's x and y. In 3D, that of a body which cannot turn faces the eye."""
-    arrays, camera = frame.arrays, frame.camera
+    arrays = frame.arrays
+    camera = frame.camera
     sharing: defaultdict[Picture, list[int]] = defaultdict(list)
     for row in rows.tolist():
         sharing[picture_of(arrays.entity(row)[Sprite])].append(row)
     for picture, alike in sharing.items():
-        bitmap, rows = bitmap_of(picture), np.array(alike)
+        bitmap = bitmap_of(picture)
+        rows = np.array(alike)
         height, width = bitmap.pixels.shape[:2]
         corners = CORNERS * (1, height / width, 0) * arrays.values(Sprite)[rows, :1, None]
         if camera.three_d:

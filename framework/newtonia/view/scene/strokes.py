@@ -14,9 +14,11 @@ from newtonia.view.scene.world_arrays import LinkArrays
 from newtonia.view.theme import mixed, shade
 from newtonia.view.tolerances import FEW
 
-COIL_PIXELS, POINTS_PER_COIL = 18, 14
+COIL_PIXELS = 18
+POINTS_PER_COIL = 14
 TINY = 1e-150
-PULLED, PUSHED = shade("#ff4030"), shade("#2f8cff")
+PULLED = shade("#ff4030")
+PUSHED = shade("#2f8cff")
 
 
 def draw_pins(frame: Frame, points: Table, radius: float) -> None:
@@ -45,7 +47,8 @@ def colors_of(frame: Frame, joins: LinkArrays, default: Any) -> Table:
 
 def exposed_ends(frame: Frame, joins: LinkArrays) -> tuple[Table, Table]:
     """The ends, moved out from a ball's centre to its surface."""
-    arrays, holders = frame.arrays, joins.holders
+    arrays = frame.arrays
+    holders = joins.holders
     span = joins.ends[:, 1] - joins.ends[:, 0]
     length = np.maximum(np.linalg.norm(span, axis=1, keepdims=True), TINY)
     central = (holders >= 0) & (joins.ends == arrays.position[holders]).all(axis=2)
@@ -54,7 +57,8 @@ def exposed_ends(frame: Frame, joins: LinkArrays) -> tuple[Table, Table]:
 
 
 def draw_paths(frame: Frame, paths: Table, colors: Table, width: float) -> None:
-    starts, ends = paths[:, :-1].reshape(-1, 3), paths[:, 1:].reshape(-1, 3)
+    starts = paths[:, :-1].reshape(-1, 3)
+    ends = paths[:, 1:].reshape(-1, 3)
     frame.layer.lines(starts, ends, np.repeat(colors, paths.shape[1] - 1, axis=0), width)
 
 

@@ -68,12 +68,14 @@ class Trails:
         twin = copy.copy(self)
         twin.count = int(np.searchsorted(self.times[: self.count], until, "right"))
         room = 1 << twin.count.bit_length()
-        twin.times, twin.states = self.times[:room].copy(), self.states[:room].copy()
+        twin.times = self.times[:room].copy()
+        twin.states = self.states[:room].copy()
         return twin
 
     def track(self, world: World, everyone: bool, chosen_id: int) -> Ints:
         """Choose the bodies to keep a history of, and give their rows."""
-        store, self.chosen_id = simulation_of(world).store, chosen_id
+        store = simulation_of(world).store
+        self.chosen_id = chosen_id
         placed = store.mask(Position)
         ids = store.columns.ids[: len(placed)]
         wanted = store.mask(Position, Trail)
@@ -89,20 +91,22 @@ class Trails:
         room = room_for(len(ids))
         recent = slice(max(0, self.count - room + 1), self.count)
         self.count = recent.stop - recent.start
-        times, states = np.zeros(room), np.full((room, len(ids), 6), np.nan)
+        times = np.zeros(room)
+        states = np.full((room, len(ids), 6), np.nan)
         _, new, old = np.intersect1d(ids, self.ids, return_indices=True)
-        times[: self.count], states[: self.count, new] = (
-            self.times[recent],
-            self.states[recent, old],
-        )
-        self.ids, self.times, self.states = ids, times, states
+        times[: self.count] = self.times[recent]
+        states[: self.count, new] = self.states[recent, old]
+        self.ids = ids
+        self.times = times
+        self.states = states
 
     def sample(self, world: World, rows: Ints, playback_speed: float) -> None:
         """Add the present. It replaces the last sample while that adds little to the one before."""
         if not len(rows):
             return
         lengths = period_around(simulation_of(world).store.entity_at(rows[0]))
-        state, self.period = self.read(world, rows), min(filter(None, lengths), default=math.inf)
+        state = self.read(world, rows)
+        self.period = min(filter(None, lengths), default=math.inf)
         repeated = self.count and world.time <= self.times[self.count - 1]
         if repeated or (self.count > 1 and self.adds_little(world.time, state, playback_speed)):
             self.count -= 1
@@ -120,11 +124,13 @@ class Trails:
             self.count -= dropped
             self.times[: self.count] = self.times[dropped:]
             self.states[: self.count] = self.states[dropped:]
-        self.times[self.count], self.states[self.count] = time, state
+        self.times[self.count] = time
+        self.states[self.count] = state
         self.count += 1
 
     def adds_little(self, time: float, state: Table, playback_speed: float) -> bool:
-        earlier, gap = self.states[self.count - 2], time - self.times[self.count - 2]
+        earlier = self.states[self.count - 2]
+        gap = time - self.times[self.count - 2]
         # A moon turns little as the Sun sees it, but its trail may be wanted as its planet does.
         viewers = slice(None) if len(state) <= FEW else self.ids == self.chosen_id
         before, now = (
@@ -142,7 +148,8 @@ class Trails:
         return bool(gap < LONGEST_GAP * playback_speed and steady.all())
 
     def curves(self, first: Table, last: Table, steps: Table) -> "Curves":
-        leaving, arriving = first[:, 3:] * steps, last[:, 3:] * steps
+        leaving = first[:, 3:] * steps
+        arriving = last[:, 3:] * steps
         return Curves(first[:, :3], last[:, :3], leaving, arriving, self.period)
 
     def draw(self, frame: Frame, rows: Ints, shown: Ints, origin: int | None) -> None:
@@ -161,7 +168,8 @@ class Trails:
         body, index = np.nonzero(
             (times[1:] > (world.time - durations)[:, None]) & (np.diff(times) > 0)
         )
-        first, last = states[index, shown[body]], states[index + 1, shown[body]]
+        first = states[index, shown[body]]
+        last = states[index + 1, shown[body]]
         steps = (times[index + 1] - times[index])[:, None]
         curves = self.curves(first, last, steps)
         begins = np.clip((world.time - durations[body] - times[index]) / steps[:, 0], 0, 1)
@@ -172,15 +180,19 @@ class Trails:
 
     def draw_faintly(self, frame: Frame, rows: Ints) -> None:
         """As an earlier run: the paths of these bodies, and where each was at this time."""
-        arrays, now, times = frame.arrays, frame.arrays.world.time, self.times[: self.count]
+        arrays = frame.arrays
+        now = frame.arrays.world.time
+        times = self.times[: self.count]
         _, kept, shown = np.intersect1d(arrays.ids[rows], self.ids, return_indices=True)
-        rows, durations = rows[kept], arrays.values(Trail)[rows[kept], :1]
+        durations = arrays.values(Trail)[rows[kept], :1]
+        rows = rows[kept]
         near = np.abs(times[1:] - now) < np.where(durations > 0, durations, np.inf)
         body, index = np.nonzero(near & (np.diff(times) > 0))
         reference = frame.camera.reference
         if not len(body) or reference.ids != self.reference.ids:
             return
-        first, last = self.states[index, shown[body]], self.states[index + 1, shown[body]]
+        first = self.states[index, shown[body]]
+        last = self.states[index + 1, shown[body]]
         steps = (times[index + 1] - times[index])[:, None]
         curves = self.curves(first, last, steps)
         starts, ends, piece, _ = curves.pieces(body, np.zeros(len(body)), frame.camera.scale)
@@ -211,17 +223,13 @@ class Curves:
     def __init__(
         self, starts: Table, ends: Table, leaving: Table, arriving: Table, period: float = math.inf
     ) -> None:
-        self.starts, self.chords, self.leaving, self.arriving = (
-            starts,
-            ends - starts,
-            leaving,
-            arriving,
-        )
-        out, back, chord = (
-            dot(leaving, leaving),
-            dot(arriving, arriving),
-            dot(self.chords, self.chords),
-        )
+        self.starts = starts
+        self.chords = ends - starts
+        self.leaving = leaving
+        self.arriving = arriving
+        out = dot(leaving, leaving)
+        back = dot(arriving, arriving)
+        chord = dot(self.chords, self.chords)
         # A body that was put somewhere else has left no path, unless it only ever moves that way.
         self.real = (chord <= 9 * np.maximum(out, back)) | (out + back == 0)
         self.real &= np.isfinite(chord) & (chord + out + back > 0)
@@ -235,7 +243,9 @@ class Curves:
         self.corner = dot(self.chords - arriving, change) / np.maximum(64 * self.bend**2, 1e-300)
 
     def at(self, which: Ints, shares: Floats) -> Table:
-        chord, out, back = self.chords[which], self.leaving[which], self.arriving[which]
+        chord = self.chords[which]
+        out = self.leaving[which]
+        back = self.arriving[which]
         u = shares[:, None]
         offsets = u * chord + u * (1 - u) * ((1 - u) * (out - chord) - u * (back - chord))
         if len(k := np.flatnonzero(self.kinked[which])):
@@ -257,7 +267,8 @@ class Curves:
         sharp = self.kinked[real] & (self.bend[real] * scale > FLATNESS)
         counts = np.maximum(counts, opens | np.roll(opens | sharp, -1) | self.placed[real])
         counts[sharp] = 2
-        which, first = np.repeat(real, counts), np.cumsum(counts) - counts
+        which = np.repeat(real, counts)
+        first = np.cumsum(counts) - counts
         shares = (np.arange(len(which)) + 1 - np.repeat(first, counts)) / np.repeat(counts, counts)
         shares = np.maximum(shares, begins[which])
         ends = self.at(which, shares)
@@ -284,7 +295,8 @@ def draw_pieces(
     worn = np.clip(ages / np.maximum(np.where(limited, lasting, oldest), 1e-300)[body], 0, 1)
     colors, widths = faded(frame, rows, body, worn, lasting)
     if frame.camera.three_d:  # stop at the body's surface, or the end would lie over its near side
-        centres, reach = frame.arrays.position[rows[body]], 0.8 * frame.arrays.reach[rows[body]]
+        centres = frame.arrays.position[rows[body]]
+        reach = 0.8 * frame.arrays.reach[rows[body]]
         first, last = (np.sqrt(dot(p - centres, p - centres)) - reach for p in (starts, ends))
         enters = np.flatnonzero((first > 0) & (last < 0))
         share = first[enters] / (first[enters] - last[enters])

@@ -50,15 +50,19 @@ class WorldArrays:
     """Each array has a row for every entity, with zeros where a component is absent."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.store = world, simulation_of(world).store
-        self.has, self.values = self.store.mask, self.store.values
+        self.world = world
+        self.store = simulation_of(world).store
+        self.has = self.store.mask
+        self.values = self.store.values
         self.has_shape: Flags = functools.reduce(np.logical_or, map(self.has, SHAPES))
         self.placed = self.has(Position) | self.has_shape  # which stands at the origin if need be
         self.rows = np.flatnonzero(self.placed)
         self.version = self.store.version
         self.ids = self.store.columns.ids[: len(self.placed)].copy()
-        self.position, self.velocity = self.values(Position), self.values(Velocity)
-        self.mass, self.radius = self.values(Mass)[:, 0], self.values(Radius)[:, 0]
+        self.position = self.values(Position)
+        self.velocity = self.values(Velocity)
+        self.mass = self.values(Mass)[:, 0]
+        self.radius = self.values(Radius)[:, 0]
         if (cylinders := self.has(Cylinder)).any():
             self.radius = np.where(cylinders, self.values(Cylinder)[:, 0], self.radius)
         self.moves = self.has(Position, Velocity) & ~self.has(Fixed)

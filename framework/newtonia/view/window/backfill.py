@@ -14,18 +14,21 @@ from newtonia.view.window.timeline import Timeline
 def backfill(timeline: Timeline, plot: Plot) -> None:
     """The latest stretch comes first, and then ever longer ones before it."""
     timeline.save()
-    world, moments, rows = timeline.world, timeline.moments, list[list[float]]()
+    world = timeline.world
+    moments = timeline.moments
+    rows = list[list[float]]()
     if len(moments) < 2 or len(simulation_of(world).store.entities) > MOST_REPLAYED:
         return
-    present, now, deadline = (
-        Bookmark(simulation_of(world)),
-        world.time,
-        perf_counter() + REPLAY_SECONDS,
-    )
-    last, length = len(moments) - 1, 2
+    present = Bookmark(simulation_of(world))
+    now = world.time
+    deadline = perf_counter() + REPLAY_SECONDS
+    last = len(moments) - 1
+    length = 2
     try:
         while last > 0 and (found := readings(timeline, plot, last - length, last, deadline)):
-            rows, last, length = found + rows, last - length, 2 * length
+            rows = found + rows
+            last = last - length
+            length = 2 * length
     finally:
         present.reset()
     samples = Samples(plot)
@@ -41,7 +44,9 @@ def readings(
     timeline: Timeline, plot: Plot, first: int, last: int, deadline: float
 ) -> list[list[float]] | None:
     """From one moment to another. None if the time ran out."""
-    world, view, rows = timeline.world, timeline.view, []
+    world = timeline.world
+    view = timeline.view
+    rows = []
     stretch = max(view.playback_speed / 30, 4 * (timeline.end - timeline.start) / MOST_PLOT_SAMPLES)
 
     def look() -> None:

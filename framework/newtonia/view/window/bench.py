@@ -23,7 +23,8 @@ def next_text_size(size: float) -> float:
 class Bench:
     def __init__(self, world: World, duration: float | None) -> None:
         self.player = Player(world, duration)
-        self.view, self.editor = self.player.view, Editor(self.player)
+        self.view = self.player.view
+        self.editor = Editor(self.player)
         self.sidebar = Sidebar(self.editor)
         self.instruments = Instruments(self.view, lambda: self.player.time)
         self.view.extra_cards = self.instruments.cards
@@ -43,11 +44,13 @@ class Bench:
             self.player.fail(error)
 
     def switch_menu(self, name: str) -> None:
-        self.menu, self.tool = "" if self.menu == name else name, ""
+        self.menu = "" if self.menu == name else name
+        self.tool = ""
 
     def take_tool(self, name: str) -> None:
         """Time stops for a link, whose ends would otherwise move away."""
-        self.menu, self.tool = "", name
+        self.menu = ""
+        self.tool = name
         self.sidebar.select(None)  # since its panel hides some of the scene
         self.sidebar.systems = False
         if name not in ("ball", "box"):
@@ -65,7 +68,10 @@ class Bench:
         self.save(partial(saving.save_script, self.player.timeline))
 
     def ask(self, question: Question) -> None:
-        self.menu, self.tool, self.sidebar.entry, self.helping = "", "", None, False
+        self.menu = ""
+        self.tool = ""
+        self.sidebar.entry = None
+        self.helping = False
         self.question = question
 
     def before_leaving(self, leave: Callable[[], None]) -> None:
@@ -105,18 +111,23 @@ class Bench:
         self.wants_picture = True
 
     def enlarge_text(self) -> None:
-        before, self.text_size = self.text_size, next_text_size(self.text_size)
+        before = self.text_size
+        self.text_size = next_text_size(self.text_size)
         self.view.camera.scale *= before / self.text_size  # the scene keeps its size
 
     def dismiss(self) -> bool:
         """Put away the foremost thing that is open, and say whether there was one."""
-        player, sidebar = self.player, self.sidebar
+        player = self.player
+        sidebar = self.sidebar
         if self.question:
             self.question = None
         elif self.helping or player.error:
-            self.helping, player.error = False, None
+            self.helping = False
+            player.error = None
         elif self.menu or self.tool or sidebar.entry:
-            self.menu, self.tool, sidebar.entry = "", "", None
+            self.menu = ""
+            self.tool = ""
+            sidebar.entry = None
         elif self.view.dashboard.large_card:
             self.view.dashboard.enlarged = self.view.dashboard.large_card = None
         elif self.view.side_panel.rect:

@@ -32,7 +32,8 @@ def watch_file(
 
 def build_again(window: Window, file: SceneFile, old: Session, duration: float | None) -> Session:
     """If that fails, the old scene stays, with the error over it."""
-    halted, old.player.error = old.player.error is not None, None
+    halted = old.player.error is not None
+    old.player.error = None
     window.sheet = old.frame(window.get_size(), 0)
     built = window.wait_for(file.build, file.path.name, file.is_saved)
     if isinstance(built, Exception):
@@ -83,7 +84,8 @@ def visit(window: Window, chooser: Chooser, demo: Demo, build: Callable[[], Worl
         window.set_caption(render_of(built).title or "Newtonia")
         theme = "light" if chooser.theme == "light" else None
         session = window.open_scene(built, None, theme)
-        session.bench.leave, session.bench.text_size = session.leave, chooser.text_size
+        session.bench.leave = session.leave
+        session.bench.text_size = chooser.text_size
         session.view.options.theme = shown = theme or session.view.options.theme
         if demo.sort == "new":
             session.player.pause()
@@ -91,5 +93,6 @@ def visit(window: Window, chooser: Chooser, demo: Demo, build: Callable[[], Worl
         while window.run_session(session, file.is_saved if file else bool) and file:
             session = build_again(window, file, session, None)
             session.bench.leave = session.leave
-        chooser.text_size, theme = session.bench.text_size, session.view.options.theme
+        chooser.text_size = session.bench.text_size
+        theme = session.view.options.theme
         chooser.theme = chooser.theme if theme == shown else theme

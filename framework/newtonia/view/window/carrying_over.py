@@ -17,11 +17,13 @@ from newtonia.view.window.session import Session
 
 def carry_over(old: Session, new: Session) -> None:
     """The camera, and all else that the user has set in the window. The old run is the last."""
-    before, after = old.view, new.view
+    before = old.view
+    after = new.view
     for name, value in fields_of(before.options).items():
         if value != before.seen[name] == after.seen[name]:
             setattr(after.options, name, value)
-    new.bench.text_size, new.player.rate = old.bench.text_size, old.player.rate
+    new.bench.text_size = old.bench.text_size
+    new.player.rate = old.player.rate
     new.player.playing &= old.player.playing
     new.pointer.place = old.pointer.place
     new.bench.sidebar.select(counterpart(before.selected, after) or after.selected)
@@ -42,12 +44,15 @@ def carry_over(old: Session, new: Session) -> None:
 
 def carry_camera(before: View, after: View) -> None:
     """One that the user has left alone frames the new scene."""
-    old, new = before.camera_control, after.camera_control
+    old = before.camera_control
+    new = after.camera_control
     if before.frame is None or not len(before.frame.arrays.rows):
         return
     if not (old.centring and old.fitting) or before.camera.three_d:
         vars(after.camera).update(vars(before.camera))
-        new.centring, new.fitting, new.home_axes = old.centring, old.fitting, old.home_axes
+        new.centring = old.centring
+        new.fitting = old.fitting
+        new.home_axes = old.home_axes
         after.camera.three_d &= after.options.camera != "2d"
     if body := counterpart(old.followed, after):
         new.followed = body
@@ -58,7 +63,8 @@ def counterpart(entity: Entity | None, view: View) -> Entity | None:
     """The one of the same name; of several, the one in the same place in the spawn order."""
     if entity is None or not entity.alive:
         return None
-    name, entities = name_of(entity), simulation_of(view.world).store.entities
+    name = name_of(entity)
+    entities = simulation_of(view.world).store.entities
     if (twin := entities.get(id_of(entity))) and name_of(twin) == name:
         return twin
     with suppress(SceneError):

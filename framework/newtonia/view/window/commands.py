@@ -37,10 +37,16 @@ class Command(NamedTuple):
 
 class Keyboard:
     def __init__(self, bench: Bench) -> None:
-        self.bench, self.player, self.view = bench, bench.player, bench.view
+        self.bench = bench
+        self.player = bench.player
+        self.view = bench.view
         self.down: dict[str, list[Key]] = {}  # the script's keys that are held
-        player, view, editor, sidebar = self.player, self.view, bench.editor, bench.sidebar
-        zoom, instruments = view.camera_control.zoom, bench.instruments
+        player = self.player
+        view = self.view
+        editor = bench.editor
+        sidebar = bench.sidebar
+        zoom = view.camera_control.zoom
+        instruments = bench.instruments
         self.commands = [
             Command(("space", "p"), "play or pause", player.toggle),
             Command(("right", "."), "one step", player.step),
@@ -160,11 +166,10 @@ class Keyboard:
 
     def follow_next(self) -> None:
         """Among the named bodies, if there are any."""
-        arrays, camera_control = WorldArrays(self.view.world), self.view.camera_control
-        rows, row = (
-            np.array(list(arrays.names) or arrays.rows),
-            arrays.row_of(camera_control.followed or self.view.selected),
-        )
+        arrays = WorldArrays(self.view.world)
+        camera_control = self.view.camera_control
+        rows = np.array(list(arrays.names) or arrays.rows)
+        row = arrays.row_of(camera_control.followed or self.view.selected)
         if len(rows):
             later = rows if row is None else rows[rows > row]
             camera_control.follow(arrays.entity(later[0] if len(later) else rows[0]))

@@ -17,7 +17,8 @@ from newtonia.view.widgets import Slider
 from newtonia.view.window.player import Player
 from newtonia.view.window.timeline import Moment
 
-RESET, NEW_START = "the reset", "the new start"
+RESET = "the reset"
+NEW_START = "the new start"
 
 
 class Undo(NamedTuple):
@@ -37,7 +38,9 @@ class Undo(NamedTuple):
 
 class Editor:
     def __init__(self, player: Player) -> None:
-        self.player, self.timeline, self.view = player, player.timeline, player.view
+        self.player = player
+        self.timeline = player.timeline
+        self.view = player.view
         self.undos: list[Undo] = []
         self.redos: list[Undo] = []
         self.unsaved = False
@@ -51,7 +54,8 @@ class Editor:
 
     def begin(self, what: str, builds: bool = False) -> None:
         """Call once before a change, or a drag's many changes, that one undo takes back."""
-        timeline, self.redos = self.timeline, []
+        timeline = self.timeline
+        self.redos = []
         undos = self.undos = [*self.undos[1 - MOST_UNDOS :], self.present(what, builds)]
         for index in range(len(undos) - 1):
             if self.size() <= 2 * timeline.room():
@@ -83,7 +87,9 @@ class Editor:
 
         One with a `key` is a setting, which a reset keeps.
         """
-        world, last_run, redos = self.player.world, self.view.last_run, self.redos
+        world = self.player.world
+        last_run = self.view.last_run
+        redos = self.redos
         self.begin(what, builds)
         self.jump()
         try:
@@ -115,7 +121,8 @@ class Editor:
 
     def delete(self, entity: Entity) -> None:
         """From now on a script's plots and readouts may miss a body, and are not to blame."""
-        name, self.view.dashboard.plots.excused = name_of(entity), (SceneError,)
+        name = name_of(entity)
+        self.view.dashboard.plots.excused = (SceneError,)
         self.edit(f"deleting {name}", entity.destroy, builds=True)
         self.player.say(f"Deleted {name}. Undo brings it back.")
 
@@ -151,10 +158,12 @@ class Editor:
 
     def take_from(self, source: list[Undo], other: list[Undo], verb: str) -> None:
         if source:
-            player, change = self.player, source.pop()
+            player = self.player
+            change = source.pop()
             other.append(self.present(change.what, change.builds))
             self.go_to(change)
-            player.playing, player.error = False, None
+            player.playing = False
+            player.error = None
             self.view.forget_scales()
             player.say(f"{verb} {change.what}.")
             player.warn_of_outside_state()

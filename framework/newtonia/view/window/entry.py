@@ -19,7 +19,9 @@ from newtonia.view.window.settings import Setting, is_number, parsed
 from newtonia.view.window.settling import settle_after
 
 KEYPAD = ("7 8 9 ⌫", "4 5 6 ×2", "1 2 3 ÷2", "0 . − OK")
-KEY_WIDTH, KEY_HEIGHT, LONGEST_TEXT = 48, 34, 60
+KEY_WIDTH = 48
+KEY_HEIGHT = 34
+LONGEST_TEXT = 60
 
 
 def zone_name(setting: Setting, axis: int | None) -> str:
@@ -40,8 +42,12 @@ def apply(editor: Editor, setting: Setting, value: Any, axis: int | None = None)
 
 class Entry:
     def __init__(self, editor: Editor, setting: Setting, axis: int | None, unit: Unit) -> None:
-        self.editor, self.setting, self.axis, self.unit = editor, setting, axis, unit
-        self.name, self.open = zone_name(setting, axis), True
+        self.editor = editor
+        self.setting = setting
+        self.axis = axis
+        self.unit = unit
+        self.name = zone_name(setting, axis)
+        self.open = True
         self.typed: str | None = None  # until a key replaces the value
         self.complaint = ""
 
@@ -51,10 +57,12 @@ class Entry:
 
     def type(self, text: str) -> None:
         if text.isprintable():
-            self.typed, self.complaint = ((self.typed or "") + text)[:LONGEST_TEXT], ""
+            self.typed = ((self.typed or "") + text)[:LONGEST_TEXT]
+            self.complaint = ""
 
     def erase(self) -> None:
-        self.typed, self.complaint = (self.typed or "")[:-1], ""
+        self.typed = (self.typed or "")[:-1]
+        self.complaint = ""
 
     def enter(self) -> bool:
         """Says whether the world took it. If not, the box stays open and says why."""
@@ -74,7 +82,8 @@ class Entry:
         except Exception as error:  # whatever a plugin's own checks raise
             self.complaint = with_names(str(error), simulation_of(self.editor.view.world).store)
             return False
-        self.typed, self.complaint = None, ""
+        self.typed = None
+        self.complaint = ""
         return True
 
     def press(self, key: str) -> None:
@@ -99,7 +108,8 @@ class Entry:
         sheet.panel(rect, theme.panel, theme.alarm if self.complaint else theme.accent)
         for down, row in enumerate(keys):
             for across, key in enumerate(row.split()):
-                x, y = left + 8 + across * KEY_WIDTH, top + 8 + down * KEY_HEIGHT
+                x = left + 8 + across * KEY_WIDTH
+                y = top + 8 + down * KEY_HEIGHT
                 cell = Cell(
                     key, partial(self.press, key), f"key {key}", lit=key == "OK", boxed=True
                 )

@@ -10,12 +10,14 @@ LEAST_REST = 0.002  # seconds after a frame; on macOS, events come only one to a
 
 def run_frames(frame: Callable[[float], bool], interval: float) -> None:
     """Call `frame(seconds since the last)` until it gives False, or raises."""
-    clock, last = pyglet.clock.get_default(), None
+    clock = pyglet.clock.get_default()
+    last = None
     failures: list[BaseException] = []
 
     def tick(_: float) -> None:
         nonlocal last
-        started, goes_on = time.perf_counter(), False
+        started = time.perf_counter()
+        goes_on = False
         try:
             goes_on = frame(0.0 if last is None else started - last)
         except BaseException as failure:  # which Cocoa's own loop would swallow

@@ -20,7 +20,9 @@ from newtonia.view.window.editor import Editor
 from newtonia.view.window.settling import as_one_edit, jointed_to, joints_at, settle_after
 
 CATCH_UP_SECONDS = 0.05
-NUDGES, NUDGE_PIXELS, SWING_SECONDS = 200, 8.0, 0.05
+NUDGES = 200
+NUDGE_PIXELS = 8.0
+SWING_SECONDS = 0.05
 MOST_STRETCH = 3.0  # times the usual length, to which an arrow stays drawn out
 THROW_SECONDS = 0.1  # a throw has the pointer's mean velocity over this last stretch
 
@@ -29,10 +31,13 @@ class Grab:
     """While time runs, the body is steered by its velocity, so that walls and joints still hold."""
 
     def __init__(self, editor: Editor, body: Entity, x: float, y: float) -> None:
-        self.editor, self.player, self.body = editor, editor.player, body
+        self.editor = editor
+        self.player = editor.player
+        self.body = body
         self.camera = editor.view.camera
         editor.begin(f"moving {name_of(body)}")
-        self.target, self.lagging = self.place(), False
+        self.target = self.place()
+        self.lagging = False
         self.offset = self.target - self.camera.point_at(x, y, self.target)
         self.path: deque[tuple[float, Floats]] = deque([(perf_counter(), self.target)], 200)
 
@@ -85,7 +90,8 @@ class Grab:
 
     def set_down(self) -> None:
         """On a ramp or another surface that it was left near, or in."""
-        world, shape = self.player.world, shape_of(self.body)
+        world = self.player.world
+        shape = shape_of(self.body)
         if shape and has(world, Collision):
             seat = seat_near(
                 WorldArrays(world), shape, self.place(), SNAP / self.camera.scale, float
@@ -118,8 +124,11 @@ class ArrowDrag:
     """Sets a velocity by its arrow's tip. Time stops, so that the arrow holds still."""
 
     def __init__(self, editor: Editor, body: Entity) -> None:
-        self.editor, self.body, view = editor, body, editor.view
-        self.camera, self.gauge = view.camera, view.arrows.speed
+        self.editor = editor
+        self.body = body
+        view = editor.view
+        self.camera = view.camera
+        self.gauge = view.arrows.speed
         editor.player.pause()
         editor.begin(f"setting the velocity of {name_of(body)}")
         # With nothing moving, a full arrow crosses a third of the scene in a second of watching.
@@ -129,7 +138,8 @@ class ArrowDrag:
     def move(self, x: float, y: float) -> None:
         if Velocity not in self.body:
             return
-        camera, velocity = self.camera, self.body[Velocity]
+        camera = self.camera
+        velocity = self.body[Velocity]
         tail = camera.project(np.array(self.body[Position].vector))
         wanted = np.array([x - tail[0], tail[1] - y]) * self.full / LONGEST
         seen = camera.axes @ np.array(velocity.vector)

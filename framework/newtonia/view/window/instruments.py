@@ -19,15 +19,19 @@ from newtonia.view.scene.noise import noise_of
 from newtonia.view.view import View
 from newtonia.view.window.picking import body_at, point_at
 
-HANDLE, SNAP = 7, 14  # pixels: a handle's radius, and how near a body's centre it catches on
-TICK_PIXELS, ARC_PIXELS = 9, 46
+# Pixels: a handle's radius, and how near a body's centre it catches on.
+HANDLE = 7
+SNAP = 14
+TICK_PIXELS = 9
+ARC_PIXELS = 46
 
 
 class Handle:
     """An end of an instrument. Put on a body's centre, it stays on that body."""
 
     def __init__(self, view: View, x: float, y: float) -> None:
-        self.view, self.point = view, point_at(view, x, y)
+        self.view = view
+        self.point = point_at(view, x, y)
         self.body: Entity | None = None
 
     def place(self) -> Floats:
@@ -36,7 +40,8 @@ class Handle:
         return self.point
 
     def move(self, x: float, y: float) -> None:
-        view, self.body = self.view, None
+        view = self.view
+        self.body = None
         self.point = point_at(view, x, y)
         if (body := body_at(view, x, y, SNAP)) and Position in body:
             centre = view.camera.project(np.array(body[Position].vector))[:2]
@@ -50,7 +55,8 @@ class Stopwatch:
     """Keeps the world's time, so it runs in slow motion too, and back when that is rewound."""
 
     def __init__(self, view: View, now: Callable[[], float]) -> None:
-        self.view, self.now = view, now
+        self.view = view
+        self.now = now
         self.spans: list[tuple[float, float]] = []  # for which it has run
 
     def elapsed(self) -> float:
@@ -60,7 +66,8 @@ class Stopwatch:
         return bool(self.spans) and math.isinf(self.spans[-1][1])
 
     def toggle(self) -> None:
-        now, running = self.now(), self.is_running()
+        now = self.now()
+        running = self.is_running()
         self.spans = [(start, min(stop, now)) for start, stop in self.spans if start < now]
         self.spans += [(now, math.inf)] * (not running)
 
@@ -68,7 +75,9 @@ class Stopwatch:
         self.spans = [(self.now(), math.inf)] * self.is_running()
 
     def draw(self, frame: Frame, rect: Rect) -> None:
-        sheet, theme, zones = frame.sheet, frame.theme, self.view.dashboard.zones
+        sheet = frame.sheet
+        theme = frame.theme
+        zones = self.view.dashboard.zones
         text = frame.measures.clock(self.elapsed(), self.view.playback_speed)
         sheet.text(rect.left, rect.middle[1], text, theme.ink, 22 if len(text) < 10 else 15)
         running = self.is_running()
@@ -82,7 +91,8 @@ class Stopwatch:
 
 class Instruments:
     def __init__(self, view: View, now: Callable[[], float]) -> None:
-        self.view, self.now = view, now
+        self.view = view
+        self.now = now
         self.ruler: list[Handle] = []
         self.protractor: list[Handle] = []  # the corner is in the middle
         self.stopwatch: Stopwatch | None = None
@@ -118,7 +128,8 @@ class Instruments:
         for handles, draw in ((self.ruler, draw_ruler), (self.protractor, draw_protractor)):
             if handles:
                 points = np.array([handle.place() for handle in handles])
-                pixels, color = frame.camera.project(points)[:, :2], frame.theme.stroke("yellow")
+                pixels = frame.camera.project(points)[:, :2]
+                color = frame.theme.stroke("yellow")
                 draw_lines(frame.sheet, pixels[:-1], pixels[1:], color, 2)
                 draw(frame, points, pixels)
                 seen = [pixel for pixel in pixels if frame.sheet.area.holds(*pixel)]
@@ -131,9 +142,11 @@ def draw_lines(sheet: Sheet, starts: Table, ends: Table, color: object, width: f
 
 
 def draw_ruler(frame: Frame, points: Table, pixels: Table) -> None:
-    span, across = points[1] - points[0], pixels[1] - pixels[0]
+    span = points[1] - points[0]
+    across = pixels[1] - pixels[0]
     span[np.abs(span) < noise_of(frame.arrays.world, "length")] = 0.0
-    length, seen = math.hypot(*span), math.hypot(*across)
+    length = math.hypot(*span)
+    seen = math.hypot(*across)
     unit = frame.measures.length(length)
     aside = np.array([across[1], -across[0]]) / (seen or 1) * (1 if across[0] >= 0 else -1)
     if TICK_PIXELS < seen < 4 * frame.sheet.area.width and not frame.camera.three_d:
@@ -149,7 +162,8 @@ def draw_ruler(frame: Frame, points: Table, pixels: Table) -> None:
 
 
 def draw_protractor(frame: Frame, points: Table, pixels: Table) -> None:
-    a, b = points[0] - points[1], points[2] - points[1]
+    a = points[0] - points[1]
+    b = points[2] - points[1]
     angle = math.atan2(math.hypot(*np.cross(a, b)), a @ b)
     first, second = (pixels[[0, 2]] - pixels[1]) @ (1, 1j)
     turns = np.angle(first) + np.linspace(0, 1, 25) * np.angle(second * first.conj())
@@ -163,7 +177,9 @@ def draw_protractor(frame: Frame, points: Table, pixels: Table) -> None:
 
 
 def draw_tag(frame: Frame, middle: Floats, text: str, detail: str) -> None:
-    sheet, theme, stage = frame.sheet, frame.theme, frame.camera.stage
+    sheet = frame.sheet
+    theme = frame.theme
+    stage = frame.camera.stage
     half = max(text_width(text, 16, True), text_width(detail, 13)) / 2 + 9
     x = min(max(middle[0], stage.left + half), stage.right - half)
     y = min(max(middle[1], stage.top + 24), stage.bottom - 24)

@@ -70,10 +70,12 @@ MENUS = {"show": show_items, "add": add_items, "measure": measure_items, "save":
 
 def draw_menu(sheet: Sheet, keyboard: Keyboard, under: Rect, zones: list[Zone]) -> Rect:
     """The open one, above its button. Only the overlays' menu stays open after a click."""
-    bench, theme = keyboard.bench, THEMES[keyboard.view.options.theme]
+    bench = keyboard.bench
+    theme = THEMES[keyboard.view.options.theme]
     items = MENUS[bench.menu](keyboard)
     width = max(text_width(item.text, 14) + text_width(item.key, 13) for item in items) + 76
-    left, bottom = min(under.left, sheet.area.right - width - 8), under.top - 6
+    left = min(under.left, sheet.area.right - width - 8)
+    bottom = under.top - 6
     height = min(ROW, (bottom - 16) // len(items))
     rect = Rect(left, bottom - height * len(items) - 12, left + width, bottom)
     sheet.panel(rect, theme.panel, theme.accent)
@@ -85,7 +87,8 @@ def draw_menu(sheet: Sheet, keyboard: Keyboard, under: Rect, zones: list[Zone]) 
     for index, item in enumerate(items):
         top = rect.top + 6 + index * height
         row = Rect(left + 5, top, rect.right - 5, top + height)
-        y, key = row.middle[1], "" if keyboard.bound(item.key) else item.key.title()
+        y = row.middle[1]
+        key = "" if keyboard.bound(item.key) else item.key.title()
         sheet.text(left + 12, y, "✓" if item.on else "", theme.accent, 15)
         sheet.text(left + (16 if item.on is None else 34), y, item.text, theme.ink, 14)
         sheet.text(rect.right - 14, y, key, theme.muted, 13, "right")

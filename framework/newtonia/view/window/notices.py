@@ -31,7 +31,8 @@ def notice(
     width: float = 760,
 ) -> Rect:
     """Gives the room under the title."""
-    (x, y), half = map(round, sheet.area.middle), min(width / 2, sheet.area.width / 2 - 10)
+    (x, y) = map(round, sheet.area.middle)
+    half = min(width / 2, sheet.area.width / 2 - 10)
     top = max(8, y - 28 - (height + 70) // 2)
     rect = Rect(x - half, top, x + half, top + height + 70)
     sheet.panel(rect, theme.panel, theme.alarm if alarming else theme.border, 12)
@@ -44,7 +45,8 @@ def notice(
 def draw_remark(sheet: Sheet, theme: Theme, text: str, stage: Rect) -> None:
     """A quiet line at the top right of the scene."""
     text = shortened(text, stage.width - 60, 13)
-    left, top = stage.right - 36 - text_width(text, 13), max(stage.top, 34) + 6
+    left = stage.right - 36 - text_width(text, 13)
+    top = max(stage.top, 34) + 6
     sheet.panel(Rect(left, top, stage.right - 16, top + 26), theme.panel, theme.border)
     sheet.text(left + 10, top + 13, text, theme.muted, 13)
 
@@ -52,8 +54,10 @@ def draw_remark(sheet: Sheet, theme: Theme, text: str, stage: Rect) -> None:
 def draw_message(sheet: Sheet, theme: Theme, text: str, stage: Rect) -> None:
     """At the foot of the scene."""
     lines = wrapped(text, min(640, sheet.area.width - 60), 14, 4)
-    half, bottom = max(text_width(line, 14) for line in lines) / 2 + 14, stage.bottom - 30
-    x, top = max(stage.middle[0], half + 10), bottom - 20 * len(lines) - 12
+    half = max(text_width(line, 14) for line in lines) / 2 + 14
+    bottom = stage.bottom - 30
+    x = max(stage.middle[0], half + 10)
+    top = bottom - 20 * len(lines) - 12
     sheet.panel(Rect(x - half, top, x + half, bottom), theme.panel, theme.accent)
     for index, line in enumerate(lines):
         sheet.text(x, top + 16 + 20 * index, line, theme.ink, 14, "center")
@@ -78,12 +82,14 @@ def draw_help(sheet: Sheet, theme: Theme, keyboard: Keyboard) -> None:
     ]
     entries = [entry for entry in entries if entry[0]]
     entries += [(["F11"], "full screen"), (["esc"], "put away, or close")]
-    rows, small = (len(entries) + 2) // 3, sheet.area.width < 960
+    rows = (len(entries) + 2) // 3
+    small = sheet.area.width < 960
     room = notice(sheet, theme, "Keys and mouse", ROW * rows + 72, width=940)
     size = 12.5 if small else 14
     for index, (keys, meaning) in enumerate(entries):
         column, row = divmod(index, rows)
-        x, y = room.left + column * round(room.width / 3), room.top + (row + 0.5) * ROW
+        x = room.left + column * round(room.width / 3)
+        y = room.top + (row + 0.5) * ROW
         sheet.text(x + 96, y, shortened(meaning, room.width / 3 - 100, size), theme.ink, size)
         for key in keys:
             x += draw_key(sheet, theme, x, round(y), key) + 5
@@ -121,7 +127,8 @@ def draw_question(
         act()
 
     sheet.bars(sheet.area, (*theme.background[:3], 0.6))
-    room, zones = notice(sheet, theme, question.title, 76, width=600), list[Zone]()
+    room = notice(sheet, theme, question.title, 76, width=600)
+    zones = list[Zone]()
     sheet.text(room.left, room.top + 10, shortened(question.text, room.width, 15), theme.muted, 15)
     acts: dict[str, Callable[[], object]] = {
         words: partial(answer, act) for words, act in question.answers.items()

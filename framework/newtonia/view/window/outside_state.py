@@ -42,7 +42,8 @@ class OutsideState:
 
     def fingerprints(self) -> Iterator[tuple[tuple[int, str], Any]]:
         """Each under the code that names it, and that name."""
-        simulation, world = simulation_of(self.world), self.world
+        simulation = simulation_of(self.world)
+        world = self.world
         keys = [key for key in widgets_of(render_of(world)) if isinstance(key, Key)]
         waiting: list[Any] = [type(system) for system in simulation.systems]
         waiting += [handler for _, handler in simulation.events.handlers]
@@ -88,7 +89,8 @@ def variables_of(function: Callable[..., Any]) -> Iterator[tuple[str, Any]]:
     place = function.__qualname__.rpartition("<locals>.")[2]
     for name, value in found.items():
         if value is np and "random" in code.co_names:
-            name, value = "np.random", np.random
+            name = "np.random"
+            value = np.random
         yield f"{name} in {place}", value
 
 

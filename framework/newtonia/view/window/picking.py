@@ -15,13 +15,19 @@ from newtonia.view.scene.frame import Frame
 from newtonia.view.scene.naming import link_of
 from newtonia.view.view import View
 
-EDGE_REACH, LINE_REACH, CLICK_REACH = 2, 8, 20  # pixels around a body, a line, a body's centre
-MOST_OUTLINES, MOST_LINKS = 50, 5000  # that are tried
+# Pixels around a body, a line, a body's centre.
+EDGE_REACH = 2
+LINE_REACH = 8
+CLICK_REACH = 20
+# That are tried.
+MOST_OUTLINES = 50
+MOST_LINKS = 5000
 
 
 def current_frame(view: View) -> Frame | None:
     """None if the world has been rewound, or bodies have come or gone, since it was drawn."""
-    frame, store = view.frame, simulation_of(view.world).store
+    frame = view.frame
+    store = simulation_of(view.world).store
     same = frame and frame.arrays.store is store and frame.arrays.version == store.version
     return frame if same else None
 
@@ -63,7 +69,8 @@ def body_at(
     the heaviest."""
     if (frame := current_frame(view)) is None:
         return None
-    arrays, apart = frame.arrays, np.hypot(frame.flat[:, 0] - x, frame.flat[:, 1] - y)
+    arrays = frame.arrays
+    apart = np.hypot(frame.flat[:, 0] - x, frame.flat[:, 1] - y)
     near = (apart <= reach) & (arrays.moves | ~arrays.shaped)  # a track's centre is nowhere on it
     near = (near | covered_by(frame, np.array([x, y]), apart)) & arrays.placed
     if frame.camera.three_d:
@@ -83,7 +90,9 @@ def link_path(view: View, entity: Entity) -> Table:
 
 def link_at(view: View, x: float, y: float, pins: bool) -> Entity | None:
     """With `pins`, only among the links that are a point, which lie over their bodies."""
-    store, point, best = simulation_of(view.world).store, np.array([x, y]), None
+    store = simulation_of(view.world).store
+    point = np.array([x, y])
+    best = None
     kinds = [kind for kind in list(store.columns) if issubclass(kind, Link)]
     links = [found for kind in kinds for found in store.query((kind,))][:MOST_LINKS]
     legs = [(entity, leg) for entity, link in links for leg in pairwise(path_of(link))]
@@ -98,7 +107,8 @@ def link_at(view: View, x: float, y: float, pins: bool) -> Entity | None:
 
 def entity_at(view: View, x: float, y: float, pixel: float) -> Entity | None:
     """`pixel` is one of the window's pixels, in the sheet's."""
-    body, frame = body_at(view, x, y), view.frame
+    body = body_at(view, x, y)
+    frame = view.frame
     small = body and frame and frame.sizes[frame.arrays.store.row_of(body)] < 2 * LINE_REACH
     return (
         (None if small else link_at(view, x, y, pins=True))
@@ -110,7 +120,8 @@ def entity_at(view: View, x: float, y: float, pixel: float) -> Entity | None:
 
 def point_at(view: View, x: float, y: float) -> Floats:
     """The world's point under a pixel. A scene that lies in a plane stays in it."""
-    camera, frame = view.camera, view.frame
+    camera = view.camera
+    frame = view.frame
     point = camera.point_at(x, y)
     if frame is None or frame.arrays.leaves_plane():
         return point

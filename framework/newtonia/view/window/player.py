@@ -26,9 +26,11 @@ Steering = Sequence[Callable[[float], object]]  # what acts before every step
 
 class Player:
     def __init__(self, world: World, duration: float | None = None) -> None:
-        self.world, self.playing = world, True
+        self.world = world
+        self.playing = True
         self.error: Exception | None = None
-        self.message, self.message_seconds = "", 0.0
+        self.message = ""
+        self.message_seconds = 0.0
         self.time = world.time  # the time on show, which may lie inside the next step
         self.sought: float | None = None  # the time to which it is being rewound
         self.end = math.inf if duration is None else world.time + duration
@@ -36,7 +38,8 @@ class Player:
         self.kept_up = 1.0  # the share of the speed that was reached lately
         self.look_seconds = 0.0
         self.view = View(world, self.fail)
-        self.timeline, self.outside = Timeline(self.view), OutsideState(world)
+        self.timeline = Timeline(self.view)
+        self.outside = OutsideState(world)
 
     @property
     def speed(self) -> float:
@@ -56,15 +59,18 @@ class Player:
         return simulation_of(self.world).engine.clock.dt > self.speed / 20
 
     def set_rate(self, rate: float) -> None:
-        self.rate, self.kept_up = min(max(rate, RATES[0]), RATES[1]), 1.0
+        self.rate = min(max(rate, RATES[0]), RATES[1])
+        self.kept_up = 1.0
 
     def say(self, message: str) -> None:
-        self.message, self.message_seconds = message, MESSAGE_SECONDS + len(message) / 30
+        self.message = message
+        self.message_seconds = MESSAGE_SECONDS + len(message) / 30
 
     def fail(self, error: Exception) -> None:
         if not IN_BROWSER:  # whose page shows the error beside the code
             traceback.print_exception(error)
-        self.error, self.playing = error, False
+        self.error = error
+        self.playing = False
         self.stand()
 
     def attempt(self, work: Callable[[], object]) -> None:
@@ -75,7 +81,8 @@ class Player:
 
     def stand(self) -> None:
         """Show the world as it stands, at a whole step."""
-        self.time, self.sought = self.world.time, None
+        self.time = self.world.time
+        self.sought = None
 
     # Going forward.
 
@@ -93,7 +100,8 @@ class Player:
         self.playing = False
 
     def step(self) -> None:
-        self.playing, self.error = False, None
+        self.playing = False
+        self.error = None
         self.attempt(self.take_step)
         self.stand()
 
@@ -117,7 +125,9 @@ class Player:
             self.attempt(self.go_on_seeking)
         if not self.playing or seconds <= 0:
             return
-        world, timeline, before = self.world, self.timeline, max(self.time, self.world.time)
+        world = self.world
+        timeline = self.timeline
+        before = max(self.time, self.world.time)
         self.time = min(self.end, before + self.speed * min(seconds, LONGEST_FRAME))
         try:
             timeline.watched += seconds
@@ -136,7 +146,9 @@ class Player:
 
     def run_to(self, time: float, deadline: float, steering: Steering = ()) -> bool:
         """What was watched before is gone through again, with the changes made by hand."""
-        world, timeline, look = self.world, self.timeline, self.view.look
+        world = self.world
+        timeline = self.timeline
+        look = self.view.look
         while ahead := timeline.ahead:
             reached = ahead.time <= time + 1e-6 * self.dt
             if not ahead.follows:
@@ -162,7 +174,9 @@ class Player:
 
     def seek(self, time: float) -> None:
         """Pause at the last step by this time."""
-        timeline, self.playing, self.error = self.timeline, False, None
+        timeline = self.timeline
+        self.playing = False
+        self.error = None
         timeline.save()
         self.sought = time = min(max(time, timeline.start), timeline.end)
         if (index := timeline.index_at(time + 1e-6 * self.dt)) != timeline.cursor or (
@@ -183,7 +197,8 @@ class Player:
 
     def reset(self, keep_settings: bool = True) -> None:
         """Back to the start. What the user has set stays, so an experiment can be run again."""
-        timeline, view = self.timeline, self.view
+        timeline = self.timeline
+        view = self.view
         self.warn_of_outside_state()
         timeline.save()
         if not keep_settings:
@@ -216,7 +231,8 @@ class Player:
     @contextmanager
     def on_show(self) -> Iterator[None]:
         """The world at the time on show. Looking inside a step makes slow motion smooth."""
-        world, ahead = self.world, self.timeline.ahead
+        world = self.world
+        ahead = self.timeline.ahead
         slow = self.is_slow
         inside = self.time > world.time and not (ahead and not ahead.follows)
         with ExitStack() as stack:
@@ -227,7 +243,8 @@ class Player:
             yield
 
     def look_inside(self, stack: ExitStack, sample: bool) -> None:
-        world, started = self.world, perf_counter()
+        world = self.world
+        started = perf_counter()
         stepper = simulation_of(world).stepper
         stack.enter_context(stepper.peek(min(self.time, world.time + world.dt)))
         self.look_seconds = perf_counter() - started

@@ -20,7 +20,8 @@ from newtonia.view.window.picking import body_at, current_frame, entity_at, poin
 from newtonia.view.window.tools import Sketch
 
 CLICK_SLACK = 4  # of the window's pixels; a press that strays further is a drag
-SLIDER_REACH, TIP_REACH = 9, 10
+SLIDER_REACH = 9
+TIP_REACH = 10
 DOUBLE_CLICK_SECONDS = 0.4
 ZOOM_PER_NOTCH = 1.2
 
@@ -46,10 +47,14 @@ class Pan:
     """In 3D it turns the view, unless it is `sideways`."""
 
     def __init__(self, view: View, x: float, y: float, sideways: bool) -> None:
-        self.view, self.last, self.sideways = view, (x, y), sideways
+        self.view = view
+        self.last = (x, y)
+        self.sideways = sideways
 
     def move(self, x: float, y: float) -> None:
-        (right, down), self.last = (x - self.last[0], y - self.last[1]), (x, y)
+        right = x - self.last[0]
+        down = y - self.last[1]
+        self.last = (x, y)
         if self.view.camera.three_d and not self.sideways:
             self.view.camera.turn(right, down)
         else:
@@ -73,7 +78,8 @@ class Press(NamedTuple):
 
 class Pointer:
     def __init__(self, bench: Bench) -> None:
-        self.bench, self.view = bench, bench.view
+        self.bench = bench
+        self.view = bench.view
         self.zones: list[Zone] = []  # the later lie over the earlier
         self.popup: Rect | None = None  # a menu or the keypad, which hides what is under it
         self.pixel = 1.0  # one of the window's pixels, in the sheet's
@@ -94,7 +100,9 @@ class Pointer:
 
     def press(self, x: float, y: float, sideways: bool = False) -> None:
         """`sideways` is for the other buttons, or shift, which always pan."""
-        bench, zone, self.place = self.bench, self.zone_at(x, y), (x, y)
+        bench = self.bench
+        zone = self.zone_at(x, y)
+        self.place = (x, y)
         if self.gesture or not (zone if bench.question else self.put_away(x, y, zone)):
             return
         if zone and zone.slides:
@@ -107,7 +115,8 @@ class Pointer:
 
     def put_away(self, x: float, y: float, zone: Zone | None) -> bool:
         """A click outside a notice, menu or typed value ends that. Says whether it does more."""
-        bench, entry = self.bench, self.bench.sidebar.entry
+        bench = self.bench
+        entry = self.bench.sidebar.entry
         if (bench.helping or bench.player.error) and y < self.view.camera.stage.bottom:
             return not bench.dismiss()
         if self.popup and self.popup.holds(x, y):
@@ -123,11 +132,13 @@ class Pointer:
         return True
 
     def press_scene(self, x: float, y: float, sideways: bool) -> None:
-        bench, view = self.bench, self.view
+        bench = self.bench
+        view = self.view
         if sideways:
             self.pressed = Press(x, y, perf_counter(), True, None, None, None)
         elif bench.tool:
-            self.gesture, bench.tool = Sketch(bench.sidebar, bench.tool, x, y), ""
+            self.gesture = Sketch(bench.sidebar, bench.tool, x, y)
+            bench.tool = ""
         elif handle := bench.instruments.handle_at(x, y):
             self.gesture = handle
         else:
@@ -184,10 +195,12 @@ class Pointer:
             for click in clicks:
                 self.bench.player.attempt(partial(click.action, point_at(self.view, *press[:2])))
             return
-        first, self.clicked = self.clicked, press
+        first = self.clicked
+        self.clicked = press
         soon = first and press.time - first.time < DOUBLE_CLICK_SECONDS
         if first and soon and math.dist(first[:2], press[:2]) <= CLICK_SLACK * self.pixel:
-            body, self.clicked = first.nearest, None
+            body = first.nearest
+            self.clicked = None
             self.view.camera_control.follow(body if body and Position in body else None)
         else:
             self.bench.sidebar.select(press.nearest or press.tip)
@@ -201,7 +214,8 @@ class Pointer:
 
     def before_step(self) -> list[Callable[[float], object]]:
         """A pointer that the script reads steers the world too, which no replay can repeat."""
-        mouse, frame = mouse_of(self.view.render), self.view.frame
+        mouse = mouse_of(self.view.render)
+        frame = self.view.frame
         over = frame and frame.sheet.area.holds(*self.place) and self.is_on_scene(*self.place)
         mouse.place = point_at(self.view, *self.place) if over else None
         if isinstance(self.gesture, Grab):

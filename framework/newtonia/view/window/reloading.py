@@ -36,7 +36,8 @@ class Build(threading.Thread):
     def give_up(self) -> None:
         """End it at its next line of Python, since it may be in an endless loop."""
         if self.is_alive():
-            thread, ending = ctypes.c_ulong(self.ident or 0), ctypes.py_object(SystemExit)
+            thread = ctypes.c_ulong(self.ident or 0)
+            ending = ctypes.py_object(SystemExit)
             ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ending)
 
 
@@ -44,8 +45,10 @@ class SceneFile:
     """A scene's file, and the modules beside it that it imports."""
 
     def __init__(self, path: Path, build: Callable[[], World]) -> None:
-        self.path, self.make = path.resolve(), build
-        self.others, self.search_path = set(sys.modules), list(sys.path)
+        self.path = path.resolve()
+        self.make = build
+        self.others = set(sys.modules)
+        self.search_path = list(sys.path)
         self.built = self.seen = {self.path: stamp(self.path)}
         self.look_due = 0.0
 
@@ -93,7 +96,8 @@ class SceneFile:
         if perf_counter() < self.look_due:
             return False
         self.look_due = perf_counter() + LOOK_SECONDS
-        before, self.seen = self.seen, {path: stamp(path) for path in self.built}
+        before = self.seen
+        self.seen = {path: stamp(path) for path in self.built}
         return self.seen == before != self.built and self.seen[self.path] is not None
 
 

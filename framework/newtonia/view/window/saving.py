@@ -57,7 +57,8 @@ def save_snapshot(view: View) -> str:
 def save_script(timeline: Timeline) -> str:
     view = timeline.view
     with timeline.at_last_change():
-        script, time = script_of(view.world), view.world.time
+        script = script_of(view.world)
+        time = view.world.time
     with atomic_write(path := free_path(view, ".py")) as draft:
         draft.write_text(script, "utf-8")
     clock = Measures(view.world.units).clock(time, view.playback_speed)
@@ -68,7 +69,8 @@ def save_script(timeline: Timeline) -> str:
 
 def save_plots(view: View, decimal: str = ".") -> str:
     """One column of times. A curve's cell is empty where it has no sample."""
-    plots, time = view.dashboard.plots, view.world.time
+    plots = view.dashboard.plots
+    time = view.world.time
     if not plots.all():
         raise SceneError("There is no plot to save. Select a body, and click one of its numbers.")
     columns: dict[str, tuple[Floats, Floats]] = {}

@@ -28,8 +28,10 @@ UNBUILT = "The file has an error", "Mend it and save, and the scene is built aga
 class Session:
     def __init__(self, world: World, duration: float | None = None) -> None:
         self.bench = bench = Bench(world, duration)
-        self.player, self.view = bench.player, bench.view
-        self.keyboard, self.pointer = Keyboard(bench), Pointer(bench)
+        self.player = bench.player
+        self.view = bench.view
+        self.keyboard = Keyboard(bench)
+        self.pointer = Pointer(bench)
         self.file_error: Exception | None = None  # from building the scene again
         self.left = False  # for the chooser
         self.view.on_top = self.draw_on_scene
@@ -50,7 +52,10 @@ class Session:
 
     def frame(self, window_size: tuple[int, int], seconds: float) -> Sheet:
         """Let `seconds` pass, and give what is then to be seen."""
-        bench, view, keyboard, pointer = self.bench, self.view, self.keyboard, self.pointer
+        bench = self.bench
+        view = self.view
+        keyboard = self.keyboard
+        pointer = self.pointer
         if bench.question:
             self.player.pause()
         steering = keyboard.before_step() + pointer.before_step()
@@ -93,9 +98,12 @@ class Session:
         return title, f"{advice} The terminal has the full traceback."
 
     def draw_on_scene(self, frame: Frame) -> None:
-        selected, sheet, theme = self.view.selected, frame.sheet, frame.theme
+        selected = self.view.selected
+        sheet = frame.sheet
+        theme = frame.theme
         if selected and selected.alive and link_of(selected):
-            path, glow = link_path(self.view, selected), (*theme.accent[:3], 0.35)
+            path = link_path(self.view, selected)
+            glow = (*theme.accent[:3], 0.35)
             draw_lines(
                 sheet, path[:-1], path[1:], glow, 14 if np.ptp(path, axis=0).max() > 1 else 24
             )
@@ -104,11 +112,9 @@ class Session:
             self.pointer.gesture.draw(sheet, theme)
 
     def draw_messages(self, sheet: Sheet, theme: Theme) -> None:
-        player, stage, simulation = (
-            self.player,
-            self.view.camera.stage,
-            simulation_of(self.view.world),
-        )
+        player = self.player
+        stage = self.view.camera.stage
+        simulation = simulation_of(self.view.world)
         if (plan := simulation.engine.plan) and (text := plan.approximation()):
             notices.draw_remark(sheet, theme, text, stage)
         if self.bench.tool:
@@ -117,7 +123,9 @@ class Session:
             notices.draw_message(sheet, theme, with_names(player.message, simulation.store), stage)
 
     def draw_popup(self, sheet: Sheet, theme: Theme) -> Rect | None:
-        bench, zones, panel = self.bench, self.pointer.zones, self.view.side_panel.rect
+        bench = self.bench
+        zones = self.pointer.zones
+        panel = self.view.side_panel.rect
         if bench.menu:
             under = next(zone.rect for zone in reversed(zones) if zone.name == bench.menu)
             return draw_menu(sheet, self.keyboard, under, zones)

@@ -104,7 +104,8 @@ class Setting:
         return dimension_of(self.kind or type(self.target), self.quantity.replace(" ", "_"), entity)
 
     def set(self, value: Any, axis: int | None = None) -> None:
-        present, owner = self.value, self.owner
+        present = self.value
+        owner = self.owner
         if owner is None and self.kind not in (Mass, Material):
             raise SceneError(f"There is no such {self.label} now.")
         if axis is not None:
@@ -156,7 +157,8 @@ class Polar(Setting):
 
     def set(self, value: Any, axis: int | None = None) -> None:
         x, y, _ = self.vector
-        size, angle = math.hypot(x, y), math.atan2(y, x)
+        size = math.hypot(x, y)
+        angle = math.atan2(y, x)
         if self.name != "direction":
             size = not_negative(value, f"The {self.name}")
         elif size:
@@ -215,7 +217,8 @@ def uniform_moments(body: Entity, kind: type) -> Any:
 
 def scale_inertia(body: Entity, before: Any, after: Any) -> None:
     """The mass stays spread through the body as it was."""
-    inertia, stretch = body[Inertia].matrix, np.sqrt(after / np.where(before > 0, before, 1))
+    inertia = body[Inertia].matrix
+    stretch = np.sqrt(after / np.where(before > 0, before, 1))
     spread = (np.trace(inertia) / 2 * np.eye(3) - inertia) * np.outer(stretch, stretch)
     flat = np.flatnonzero((before == 0) & (after > 0))  # a plate or a coin is given a depth
     spread[flat, flat] = (body[Mass].value if Mass in body else 0.0) * after[flat] / 12

@@ -31,7 +31,8 @@ def is_free(entity: Entity) -> bool:
 
 def jointed_to(body: Entity) -> list[Entity]:
     """This body, and all the free bodies and links that joints tie to it."""
-    found, seen = [body], {body}
+    found = [body]
+    seen = {body}
     for entity in found:  # which grows as it is gone through
         near = [link for link in store_of(entity).links_to(entity) if is_joint(link)]
         for held in fields_of(link).values() if (link := link_of(entity)) else ():
@@ -47,8 +48,10 @@ def jointed_to(body: Entity) -> list[Entity]:
 def as_one_edit(world: World) -> Iterator[Callable[[], None]]:
     """Gives a step of no length. What such steps do is the hand's work, like the edits between
     them, so none of it is booked as heat."""
-    simulation, before = simulation_of(world), energy(world)
-    engine, started = simulation.engine, simulation.engine.status.starting_energy is not None
+    simulation = simulation_of(world)
+    before = energy(world)
+    engine = simulation.engine
+    started = simulation.engine.status.starting_energy is not None
 
     def settle() -> None:
         simulation.stepper.begin()
@@ -57,8 +60,11 @@ def as_one_edit(world: World) -> Iterator[Callable[[], None]]:
     try:
         yield settle
     finally:
-        state, status = engine.ready().state, engine.status
-        state.dissipated, state.supplied, state.impact_count = before.dissipated, before.supplied, 0
+        state = engine.ready().state
+        status = engine.status
+        state.dissipated = before.dissipated
+        state.supplied = before.supplied
+        state.impact_count = 0
         status.energy_before_edits = before.total if started else None
         engine.is_noted = False
         status.starting_energy = status.starting_energy if started else None

@@ -39,14 +39,17 @@ MOST_LINKS = 4  # listed under a body
 
 class Sidebar:
     def __init__(self, editor: Editor) -> None:
-        self.editor, self.player, self.view = editor, editor.player, editor.view
+        self.editor = editor
+        self.player = editor.player
+        self.view = editor.view
         self.measures = Measures(self.view.world.units)
         self.editing = self.systems = False  # else it shows the selection's readings
         self.entry: Entry | None = None
         self.view.panel = self.panel
 
     def select(self, entity: Entity | None) -> None:
-        self.view.selected, self.entry = entity, None
+        self.view.selected = entity
+        self.entry = None
         self.systems &= entity is None
         self.view.broken.pop(id(self.view.side_panel), None)
 
@@ -57,16 +60,19 @@ class Sidebar:
             self.select(None)
 
     def switch_systems(self) -> None:
-        self.systems, self.entry = not self.systems, None
+        self.systems = not self.systems
+        self.entry = None
 
     def shows_settings(self) -> bool:
         return bool(self.view.side_panel.rect) and (self.systems or self.editing)
 
     def set_editing(self, editing: bool) -> None:
-        self.editing, self.entry = editing, None
+        self.editing = editing
+        self.entry = None
 
     def switch_following(self) -> None:
-        control, body = self.view.camera_control, self.view.selected
+        control = self.view.camera_control
+        body = self.view.selected
         if body is not None and Position in body:
             control.follow(None if control.followed is body else body)
 
@@ -110,7 +116,8 @@ class Sidebar:
         return Cell(text, partial(self.switch_plot, number), number.name, lit=plotted)
 
     def switch_plot(self, number: Number) -> None:
-        plots, key = self.view.dashboard.plots, (number.entity, number.name)
+        plots = self.view.dashboard.plots
+        key = (number.entity, number.name)
         if key in plots.added:
             plots.remove([plots.added[key]])
             return
@@ -119,9 +126,11 @@ class Sidebar:
         plot = number.plot(label + "′" * len([name for name in taken if name.startswith(label)]))
         if not self.player.not_rewound():  # or the replay would leave its mark on that state
             backfill(self.player.timeline, plot)
-        plots.added[key], self.view.page = plot, 0
+        plots.added[key] = plot
+        self.view.page = 0
         plots.sample(self.view.world.time)
-        rows, start = plots.samples(plot).rows, self.player.timeline.start
+        rows = plots.samples(plot).rows
+        start = self.player.timeline.start
         if (rows[0, 0] if len(rows) else self.view.world.time) > start:
             self.player.say("The start of the run could not be replayed. Reset to plot all of it.")
 
@@ -138,7 +147,8 @@ class Sidebar:
 
     def systems_panel(self) -> Panel:
         """How the motion is worked out comes last, since it is no part of the physics."""
-        rows, methods = list[Row](), list[Row]()
+        rows = list[Row]()
+        methods = list[Row]()
         for system in simulation_of(self.view.world).systems:
             settings = [s for s in in_use(system) if applies(s, self.view.camera.three_d)]
             if stage_of(system) is not Stage.DRAWING and settings:
@@ -168,11 +178,13 @@ class Sidebar:
         return {k: make for k, make in makers.items() if not any(isinstance(s, k) for s in present)}
 
     def add_system(self, kind: type, make: Callable[[], Any]) -> None:
-        world, system = self.view.world, make()
+        world = self.view.world
+        system = make()
         self.editor.edit(f"adding {in_words(kind.__name__)}", partial(world.add, system), kind)
 
     def setting_row(self, setting: Setting) -> Row:
-        value, kind = setting.value, setting.kind
+        value = setting.value
+        kind = setting.kind
         axes: list[int | None] = [*range(len(value))] if is_vector(value) else [None]
         if len(axes) > 1 and kind and issubclass(kind, HasVector) and not self.view.camera.three_d:
             axes = [2] if kind is AngularVelocity else [0, 1]
@@ -184,10 +196,8 @@ class Sidebar:
         return Row(setting.label, cells, unit.label)
 
     def setting_cell(self, setting: Setting, axis: int | None, unit: Unit) -> Cell:
-        value, name = (
-            setting.value if axis is None else setting.value[axis],
-            zone_name(setting, axis),
-        )
+        value = setting.value if axis is None else setting.value[axis]
+        name = zone_name(setting, axis)
         if isinstance(value, bool):
             flip = partial(apply, self.editor, setting, not value)
             return Cell("yes" if value else "no", flip, name, boxed=True)

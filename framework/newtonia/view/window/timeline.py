@@ -43,7 +43,8 @@ def checksum(world: World) -> int:
 
 class Timeline:
     def __init__(self, view: View) -> None:
-        self.view, self.world = view, view.world
+        self.view = view
+        self.world = view.world
         self.settings: Settings = {}
         self.touched = False  # by hand, since the moment at the cursor
         self.watched = self.rested_at = 0.0  # seconds since the last moment; see `is_due`
@@ -67,9 +68,12 @@ class Timeline:
     # Saving.
 
     def capture(self, follows: bool) -> Moment:
-        started, world = perf_counter(), self.world
-        bookmark, records = Bookmark(simulation_of(world)), self.view.records()
-        size, settings = bookmark.size + records.size, dict(self.settings)
+        started = perf_counter()
+        world = self.world
+        bookmark = Bookmark(simulation_of(world))
+        records = self.view.records()
+        size = bookmark.size + records.size
+        settings = dict(self.settings)
         moment = Moment(world.time, bookmark, records, settings, checksum(world), follows, size)
         self.watched = 0.0
         self.rested_at = started + (perf_counter() - started) / tolerances.SAVING_SHARE
@@ -82,7 +86,8 @@ class Timeline:
 
     def save(self) -> None:
         """Make the present the last moment, unless it is that already or lies in the past."""
-        moments, time = self.moments, self.world.time
+        moments = self.moments
+        time = self.world.time
         if self.ahead or not (self.touched or time > moments[-1].time):
             return
         if self.touched:
@@ -94,7 +99,8 @@ class Timeline:
             moments.pop()
         moments.append(moment)
         self.thin()
-        self.cursor, self.touched = len(moments) - 1, False
+        self.cursor = len(moments) - 1
+        self.touched = False
 
     def room(self) -> float:
         """The bytes that the moments may take."""
@@ -103,7 +109,8 @@ class Timeline:
     def thin(self) -> None:
         """Drop the moments that leave the smallest gaps for their age, and last of all those
         that no replay can bring back."""
-        moments, room = self.moments, self.room()
+        moments = self.moments
+        room = self.room()
         while len(moments) > tolerances.FEWEST_MOMENTS and (
             len(moments) > tolerances.MOST_MOMENTS or sum(m.size for m in moments) > room
         ):
@@ -155,7 +162,9 @@ class Timeline:
         return max(0, int(np.searchsorted([m.time for m in self.moments], time, "right")) - 1)
 
     def go_to(self, index: int) -> None:
-        moment, self.cursor, self.touched = self.moments[index], index, False
+        moment = self.moments[index]
+        self.cursor = index
+        self.touched = False
         moment.bookmark.reset()
         self.view.recall(moment.records)
         self.settings = dict(moment.settings)

@@ -14,8 +14,10 @@ from newtonia.view.theme import THEMES, mixed
 from newtonia.view.window.commands import Keyboard
 from newtonia.view.window.menus import MENUS
 
-HEIGHT, BUTTON = 72, 36
-SPEED_DECADES, ZOOM_DECADES = (-2.0, 3.0), (-2.0, 4.0)
+HEIGHT = 72
+BUTTON = 36
+SPEED_DECADES = (-2.0, 3.0)
+ZOOM_DECADES = (-2.0, 4.0)
 LAGGING = 0.9  # of the speed asked for
 
 
@@ -23,8 +25,12 @@ class Toolbar:
     """Draws itself, and adds the zones that answer the mouse."""
 
     def __init__(self, sheet: Sheet, keyboard: Keyboard, zones: list[Zone]) -> None:
-        self.sheet, self.keyboard, self.zones = sheet, keyboard, zones
-        self.bench, self.player, self.view = keyboard.bench, keyboard.player, keyboard.view
+        self.sheet = sheet
+        self.keyboard = keyboard
+        self.zones = zones
+        self.bench = keyboard.bench
+        self.player = keyboard.player
+        self.view = keyboard.view
         self.theme = THEMES[self.view.options.theme]
         self.area = sheet.area._replace(top=sheet.area.bottom - HEIGHT)
         self.y = round(self.area.bottom) - 26
@@ -32,11 +38,13 @@ class Toolbar:
         self.signs = Sheet(0, 0, sheet.background)  # what goes on them
 
     def draw(self) -> None:
-        area, theme = self.area, self.theme
+        area = self.area
+        theme = self.theme
         self.sheet.bars([area, area._replace(bottom=area.top + 1)], [theme.panel, theme.border])
         self.draw_time_bar()
         self.draw_transport()
-        left, width = 146.0, area.width
+        left = 146.0
+        width = area.width
         if width > 800:
             self.draw_speed(
                 Rect(left, self.y - 21, left := left + min(190, width - 730), area.bottom)
@@ -67,8 +75,13 @@ class Toolbar:
 
     def draw_time_bar(self) -> None:
         """Ticks mark the changes that were made by hand."""
-        sheet, theme, player, timeline = self.sheet, self.theme, self.player, self.player.timeline
-        start, end, y = timeline.start, timeline.end, self.area.top + 14
+        sheet = self.sheet
+        theme = self.theme
+        player = self.player
+        timeline = self.player.timeline
+        start = timeline.start
+        end = timeline.end
+        y = self.area.top + 14
         track = Rect(22, y - 3, self.area.right - 22, y + 3)
         scale = track.width / (end - start or 1.0)
         knob = track.left + scale * (
@@ -88,7 +101,10 @@ class Toolbar:
         self.zones.append(Zone(track, seek, True, "time"))
 
     def draw_transport(self) -> None:
-        signs, player, y, ink = self.signs, self.player, self.y, self.theme.ink
+        signs = self.signs
+        player = self.player
+        y = self.y
+        ink = self.theme.ink
         x = self.button("reset", 12, self.bench.reset, "Reset, and keep your settings (R)")
         signs.text(x, y, "↺", ink, 22, "center", bold=True)
         x = self.button("play", 54, player.toggle, "Play or pause (space)", on=not player.playing)
@@ -102,7 +118,8 @@ class Toolbar:
 
     def draw_words(self, left: float) -> float:
         """The menus, and the buttons that are there only when they apply. Gives where they end."""
-        bench, undos = self.bench, self.bench.editor.undos
+        bench = self.bench
+        undos = self.bench.editor.undos
         words: list[tuple[str, Callable[[], object], str, bool]] = [
             (name, partial(bench.switch_menu, name), "", bench.menu == name) for name in MENUS
         ]
@@ -123,7 +140,8 @@ class Toolbar:
         return left
 
     def draw_corner(self, least: float) -> None:
-        left, keyboard = round(self.area.right) - 6, self.keyboard
+        left = round(self.area.right) - 6
+        keyboard = self.keyboard
         for name, sign, act, hint in (
             ("text", "A", self.bench.enlarge_text, "Bigger text (B)"),
             ("help", "?", self.bench.switch_help, "Keys and mouse (H)"),
@@ -136,7 +154,8 @@ class Toolbar:
 
     def draw_speed(self, rect: Rect) -> None:
         player = self.player
-        name, text = "speed", self.in_words(player.speed)
+        name = "speed"
+        text = self.in_words(player.speed)
         if player.playing and player.kept_up < LAGGING:
             reached = f"Reaching {self.in_words(player.speed * player.kept_up, 2)}"
             note = Rect(

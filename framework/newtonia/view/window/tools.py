@@ -45,7 +45,9 @@ class Sketch:
     """One drag with a tool."""
 
     def __init__(self, sidebar: Sidebar, tool: str, x: float, y: float) -> None:
-        self.sidebar, self.view, self.world = sidebar, sidebar.view, sidebar.view.world
+        self.sidebar = sidebar
+        self.view = sidebar.view
+        self.world = sidebar.view.world
         self.stroke = Stroke(self.view, tool, (x, y), (x, y))
 
     def move(self, x: float, y: float) -> None:
@@ -53,7 +55,8 @@ class Sketch:
 
     def draw(self, sheet: Sheet, theme: Theme) -> None:
         stroke = self.stroke
-        start, end = np.array(stroke.start), np.array(stroke.end)
+        start = np.array(stroke.start)
+        end = np.array(stroke.end)
         outline = {
             "ball": start + math.dist(start, end) * CIRCLE[:, :2],
             "box": (start + end) / 2 + (end - start) * SQUARE[[0, 1, 2, 3, 0], :2],
@@ -69,7 +72,9 @@ class Sketch:
         sheet.path(outline, theme.accent, 2)
 
     def release(self) -> None:
-        world, sidebar, tool = self.world, self.sidebar, self.stroke.tool
+        world = self.world
+        sidebar = self.sidebar
+        tool = self.stroke.tool
         addition = TOOLS[tool].make(self.stroke)
         made: list[Entity] = []
 

@@ -26,7 +26,9 @@ from newtonia.view.window.waiting import still, with_notice
 FRAME_SECONDS = 1 / 60
 NOTICE_SECONDS = 0.1  # between frames while compiling
 SCREEN_SHARE = 0.92
-TITLE_BAR, TASKBAR = 40, 60  # points that the desktop keeps above and below, with some to spare
+# Points that the desktop keeps above and below, with some to spare.
+TITLE_BAR = 40
+TASKBAR = 60
 BOUNDING_BOX = arcade.hitbox.algo_bounding_box
 PRESSES = (
     "on_mouse_press",
@@ -85,7 +87,8 @@ class Window(arcade.Window):
         if sys.platform == "win32":  # which puts each new window lower, at last behind the taskbar
             self.set_location(*place_on(screen, size))
         self.set_minimum_size(640, 400)
-        self.painter, self.wanted = Painter(self.ctx), True
+        self.painter = Painter(self.ctx)
+        self.wanted = True
 
     def watch(self, world: World, duration: float | None) -> None:
         """Until the window is closed, or the time is up."""
@@ -106,7 +109,8 @@ class Window(arcade.Window):
 
     def run_session(self, session: Session | Chooser, until: Callable[[], bool] = bool) -> bool:
         """Says whether it was `until` that ended it."""
-        self.session, reached = session, False
+        self.session = session
+        reached = False
 
         def frame(seconds: float) -> bool:
             nonlocal reached
@@ -158,7 +162,8 @@ class Window(arcade.Window):
         self, build: Callable[[], World], name: str, outdated: Callable[[], bool] = bool
     ) -> World | Exception | None:
         """None if the user gives up. A build that is `outdated` is begun again."""
-        work, escaped = Build(build), False
+        work = Build(build)
+        escaped = False
 
         def frame(_: float) -> bool:
             nonlocal work, escaped

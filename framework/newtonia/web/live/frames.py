@@ -24,7 +24,8 @@ class Frames:
         items: list[Any] = []
         arrays: list[Any] = [sheet.background]
         pixels: list[bytes] = []
-        held, self.held = self.held, {}
+        held = self.held
+        self.held = {}
         for is_text, group in itertools.groupby(passes(sheet), lambda one: type(one[0]) is Text):
             if is_text:
                 texts: list[Any] = [one[0] for one in group]

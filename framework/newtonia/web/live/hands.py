@@ -20,7 +20,9 @@ class Hands:
     """Each public method answers the page's event of that name. A mouse is one more finger."""
 
     def __init__(self, session: Session) -> None:
-        self.session, self.pointer, self.keyboard = session, session.pointer, session.keyboard
+        self.session = session
+        self.pointer = session.pointer
+        self.keyboard = session.keyboard
         self.fingers: dict[int, Place] = {}  # those that are down, but not on a key
         self.keys: dict[int, str] = {}  # the scene's keys, by the fingers that hold them
         self.pinched = False  # since the first of these fingers came down

@@ -25,7 +25,8 @@ class Script(NamedTuple):
         """What `build()` returns, or else the world that it shows, or that it calls `world`."""
         path = str(folder / self.file)
         module = sys.modules[self.module] = ModuleType(self.module)
-        module.__file__, module.__package__ = path, self.module.rpartition(".")[0]
+        module.__file__ = path
+        module.__package__ = self.module.rpartition(".")[0]
         linecache.cache[path] = len(self.code), None, self.code.splitlines(keepends=True), path
         with shown_later() as shown:
             try:

@@ -77,7 +77,8 @@ class Stage:
             if old and old.view.frame:
                 new.bench.attempt(partial(carry_over, old, new))
             new.player.playing = playing and not new.player.error
-        self.session, self.hands = new, Hands(new)
+        self.session = new
+        self.hands = Hands(new)
 
     def frame(self, request: str) -> tuple[str, bytes, list[bytes], list[bytes]]:
         """Gives a description, the frame's numbers, new pictures, and the files to download."""
@@ -87,11 +88,13 @@ class Stage:
         for name, *arguments in events:
             session.player.attempt(partial(getattr(self.hands, name), *arguments))
         sheet = session.frame((width, height), seconds)
-        picture, session.picture = session.picture, None
+        picture = session.picture
+        session.picture = None
         if picture:  # this one frame goes without the toolbar and the notices
             del sheet.shapes[session.pictured :]
         items, numbers, pixels = self.frames.encode(sheet)
-        files, player = self.take_new_files(), session.player
+        files = self.take_new_files()
+        player = session.player
         about = {
             "items": items,
             "size": sheet.area[2:],

@@ -15,7 +15,8 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.base.files import FileError, atomic_write
 from newtonia.web.publishing.programs import ProgramFailed, of_node, run, scratch_folder
 
-PYTHON, PLATFORM = "3.14", "pyemscripten_2026_0_wasm32"
+PYTHON = "3.14"
+PLATFORM = "pyemscripten_2026_0_wasm32"
 SILENT_SECONDS = 20  # after which a registry counts as out of reach
 
 

@@ -108,7 +108,8 @@ def own_files() -> Files:
 
 def announcement(name: str) -> Files:
     """What makes the demos and plugins of an installed package known."""
-    package, lines = metadata.distribution(name), []
+    package = metadata.distribution(name)
+    lines = []
     for group in (DEMOS, PLUGINS):
         points = package.entry_points.select(group=group)
         lines += [f"[{group}]", *(f"{point.name} = {point.value}" for point in points)]
@@ -130,7 +131,8 @@ def with_bytecode(files: Files) -> Files:
     with scratch_folder() as folder:
         run_in_node(COMPILE, [bundle(files, level=0)], folder)
         compiled = unzipped((folder / "compiled.zip").read_bytes())
-    files, standard = dict(files), unzipped(files[STANDARD_LIBRARY])
+    standard = unzipped(files[STANDARD_LIBRARY])
+    files = dict(files)
     for inner, code in compiled.items():
         name = f"/{inner}"
         home, name = (files, name) if name in files else (standard, name[len(LIBRARY) + 1 :])

@@ -61,7 +61,8 @@ def find_sources(names: list[str]) -> list[Source]:
     sound = [name for name, demo in demos.items() if not demo.entry.problem]
     sources = []
     for name in dict.fromkeys(names or [*sound, *lessons]):
-        plain, path = name.lower().replace("_", "-"), Path(name).expanduser()
+        plain = name.lower().replace("_", "-")
+        path = Path(name).expanduser()
         if demo := demos.get(name) or demos.get(plain):
             sources.append(of_demo(demo.entry, demo.topic))
         elif plain in lessons:
@@ -84,7 +85,8 @@ def of_demo(demo: Entry, topic: str) -> Source:
 
 
 def of_lesson(name: str, lesson: Lesson) -> Source:
-    module, heading = name.replace("-", "_"), (lesson.title, lesson.question)
+    module = name.replace("-", "_")
+    heading = (lesson.title, lesson.question)
     script = Script(f"{module}.py", module, f"{lesson.script}\n", heading=heading)
     return Source(name, script, Path.cwd(), f"Lessons: {lesson.topic}", is_built_in=True)
 
@@ -102,7 +104,8 @@ def of_file(path: Path) -> Source:
 
 def gather(source: Source, imports: Imports) -> Scene:
     """Build it here, for its picture and to see which files it reads."""
-    search_path, module = list(sys.path), sys.modules.get(source.script.module)
+    search_path = list(sys.path)
+    module = sys.modules.get(source.script.module)
     sys.path.append(str(source.folder))
     try:
         with files_read() as read:
@@ -115,7 +118,8 @@ def gather(source: Source, imports: Imports) -> Scene:
     files = {place: as_published(path) for place, path in (imports.modules | data).items()}
     for top in imports.packages:
         files |= announcement(imports.plugins[top])
-    render, poster = render_of(world), paint(sheet, POSTER)
+    render = render_of(world)
+    poster = paint(sheet, POSTER)
     words = render.title or source.name, source.summary or render.caption, render.theme
     taken = sorted({*imports.modules.values(), *data.values()})
     return Scene(source, *words, jpeg(poster), jpeg(poster.resize(THUMBNAIL)), taken, files)

@@ -26,7 +26,8 @@ class BlockType(types.Type):
     """The address of an item's first lane, or of its one lane. `part` is what a number reads as."""
 
     def __init__(self, item: Any, part: Any) -> None:
-        self.item, self.part = item, part
+        self.item = item
+        self.part = part
         super().__init__(f"Block({item}, {part})")
 
     def axes_of(self, name: str) -> tuple[int, ...] | None:
@@ -87,7 +88,8 @@ def read_field(context: Any, builder: Any, kind: BlockType, block: Any, name: st
 
 @lower_setattr_generic(BlockType)
 def write_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
-    (kind, given), (block, value) = signature.args, values
+    (kind, given) = signature.args
+    (block, value) = values
     if (axes := kind.axes_of(name)) is None:
         parts = [context.cast(builder, value, given, kind.part)]
     else:

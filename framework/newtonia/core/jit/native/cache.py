@@ -91,7 +91,8 @@ class Entry:
     def read(self, folder: Path, processor: Processor) -> MachineCode | None:
         with suppress(OSError):
             whole = self.path(folder, processor).read_bytes()
-            checksum, contents = whole[:CHECKSUM_BYTES], whole[CHECKSUM_BYTES:]
+            checksum = whole[:CHECKSUM_BYTES]
+            contents = whole[CHECKSUM_BYTES:]
             if checksum == self.checksum(processor, contents):
                 return MachineCode(*pickle.loads(contents))
         return None

@@ -23,7 +23,8 @@ def type_call(context: Any) -> Any:
 @lower_builtin(call, RecordType, RecordType)
 @lower_builtin(call, RecordType, RecordType, types.float64)
 def call_in_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    hook, word = arguments[0], signature.args[0].fields["addresses"][0]
+    hook = arguments[0]
+    word = signature.args[0].fields["addresses"][0]
     addresses = builder.load(word_at(builder, hook, word, WORD.as_pointer()))
     length = builder.load(word_at(builder, hook, word + 1))
     total = cgutils.alloca_once_value(builder, ir.DoubleType()(0.0))

@@ -26,9 +26,11 @@ class LanesType(types.Type):
         super().__init__("Lanes")
 
 
-LANES, FLOAT = LanesType(), types.float64
+LANES = LanesType()
+FLOAT = types.float64
 LANES_VEC = VecType(LANES)
-VECTOR, INT = ir.VectorType(ir.DoubleType(), WIDTH), ir.IntType(32)
+VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+INT = ir.IntType(32)
 
 
 @register_model(LanesType)

@@ -53,7 +53,9 @@ class LeanLower(Lower):
 
     def call_part(self, part: Any, values: list[Any]) -> Any:
         """A kernel catches nothing, so the part may put an exception straight in the caller's."""
-        builder, context, names = self.builder, self.context, part.fndesc
+        builder = self.builder
+        context = self.context
+        names = part.fndesc
         self.library.add_linking_library(part.library)
         callee = context.declare_function(self.module, names)
         result = cgutils.alloca_once(builder, callee.args[0].type.pointee)
@@ -82,10 +84,12 @@ class LeanLower(Lower):
 
     def item_pointer(self, variable: Any, index: Any) -> Any:
         """The address of `variable[index]`, if that is one item of a contiguous array."""
-        kind, builder = self.typeof(variable.name), self.builder
+        kind = self.typeof(variable.name)
+        builder = self.builder
         if not self.is_item(kind, self.typeof(index.name)):
             return None
-        array, model = self.loadvar(variable.name), self.context.data_model_manager[kind]
+        array = self.loadvar(variable.name)
+        model = self.context.data_model_manager[kind]
         offset = None
         for axis, (place, signed) in enumerate(self.places(index)):
             size = self.size(variable, axis)
@@ -110,7 +114,8 @@ class LeanLower(Lower):
 
     def places(self, index: Any) -> list[tuple[Any, bool]]:
         """For each axis, the index as a whole word, and whether it may be negative."""
-        kind, value = self.typeof(index.name), self.loadvar(index.name)
+        kind = self.typeof(index.name)
+        value = self.loadvar(index.name)
         axes = [(value, kind)]
         if isinstance(kind, types.BaseTuple):
             axes = [(self.builder.extract_value(value, k), axis) for k, axis in enumerate(kind)]
@@ -123,7 +128,8 @@ class LeanLower(Lower):
 def plain_values(blocks: dict[int, Any]) -> set[str]:
     """The variables that are assigned once, and surely before every use."""
     made = [(a.target.name, n) for n, block in blocks.items() for a in block.find_insts(ir.Assign)]
-    home, times = dict(made), Counter(name for name, _ in made)
+    home = dict(made)
+    times = Counter(name for name, _ in made)
     plain: set[str] = {name for name in times if times[name] == 1} - must_use_alloca(blocks)
     dominators = compute_cfg_from_blocks(blocks).dominators()
     for label, used in compute_use_defs(blocks).usemap.items():
@@ -143,7 +149,8 @@ def not_unrolled(module: Any) -> Any:
 def tell_words_from_items(function: Any) -> None:
     """Type-based alias analysis. Writing into an array cannot change a record, so a loop need not
     read the record's fields again each time round."""
-    module, zero = function.module, IntType(64)(0)
+    module = function.module
+    zero = IntType(64)(0)
     root = module.add_metadata(["newtonia"])
     kinds = [module.add_metadata([name, root, zero]) for name in ("item", "word")]
     tags = [module.add_metadata([kind, kind, zero]) for kind in kinds]

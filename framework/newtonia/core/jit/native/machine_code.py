@@ -15,7 +15,9 @@ from newtonia.core.jit.native.parts import PartLibrary
 from newtonia.core.jit.native.processors import Processor, target_machine, this_processor
 
 # Each kernel is loaded on its own, so all can export the same names.
-BODY, WRAPPER, ENVIRONMENT = "body", "wrapper", "environment"
+BODY = "body"
+WRAPPER = "wrapper"
+ENVIRONMENT = "environment"
 
 
 class MachineCode(NamedTuple):
@@ -33,7 +35,8 @@ class Loaded(NamedTuple):
 
 def link(part: Any, releases_lock: bool) -> Any:
     """One LLVM module with this translated part, all that it calls, and a wrapper for Python."""
-    context, names = part.target_context, part.fndesc
+    context = part.target_context
+    names = part.fndesc
     if context.data_model_manager[names.restype].contains_nrt_meminfo():
         raise TypeError(f"{names.qualname} returns an array, so only another kernel may call it")
     library = PartLibrary(context.codegen(), "whole")
@@ -50,7 +53,8 @@ def link(part: Any, releases_lock: bool) -> Any:
     }
     for value in (*module.functions, *module.global_variables):
         if value.name in exported:
-            value.name, value.linkage = exported[value.name], "external"
+            value.name = exported[value.name]
+            value.linkage = "external"
         elif not value.is_declaration:
             value.linkage = "internal"
     module.verify()
@@ -59,7 +63,8 @@ def link(part: Any, releases_lock: bool) -> Any:
 
 def emit(module: Any, processor: Processor) -> bytes:
     """Optimise a linked module, which spends it, and give its object file."""
-    machine, settings = target_machine(processor), numba.config
+    machine = target_machine(processor)
+    settings = numba.config
     builder = create_pass_builder(
         machine, int(settings.OPT), settings.LOOP_VECTORIZE, settings.SLP_VECTORIZE
     )

@@ -56,7 +56,8 @@ class PartLibrary(JITCodeLibrary):
         return found
 
     def _get_module_for_linking(self) -> Any:
-        parts, whole = self.parts(), self._final_module.clone()
+        parts = self.parts()
+        whole = self._final_module.clone()
         for part in parts[1:]:
             whole.link_in(part._final_module, preserve=True)
         # Numba's own come last, since of those only what is called by then is taken.
@@ -70,7 +71,8 @@ class PartCompiler(Compiler):
     def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
         super().__init__(typing, target, PartLibrary(target.codegen(), "part"), *rest)
         state = self.state
-        state.flags.no_compile, state.library.is_fast = True, bool(state.flags.fastmath)
+        state.flags.no_compile = True
+        state.library.is_fast = bool(state.flags.fastmath)
         state.targetctx.enable_nrt = True  # until lowering, or a part could return no array
         state.typingctx = state.targetctx.typing_context = remembering(typing)
 

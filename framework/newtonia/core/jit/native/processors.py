@@ -36,7 +36,8 @@ def portable_levels() -> dict[Processor, str]:
 
 def levels_within(processor: Processor) -> list[Processor]:
     """The portable levels whose code this processor can run, best first."""
-    has, levels = set(processor.features.split(",")), list[Processor]()
+    has = set(processor.features.split(","))
+    levels = list[Processor]()
     for level, needs in portable_levels().items():
         if not has.issuperset(f"+{feature}" for feature in needs.split()):
             break

@@ -79,7 +79,8 @@ def note_levels(values: Any, levels: Sequence[float]) -> None:
         low = levels[bisect.bisect_right(levels, values) - 1]
         MARGINS.add(values, low, levels[bisect.bisect_left(levels, values)])
         return
-    values, sorted_levels = np.atleast_1d(values), np.asarray(levels)
+    values = np.atleast_1d(values)
+    sorted_levels = np.asarray(levels)
     below = sorted_levels.take(sorted_levels.searchsorted(values, "right") - 1)
     MARGINS.add(values, below, sorted_levels.take(sorted_levels.searchsorted(values), mode="clip"))
 

@@ -5,7 +5,9 @@ from newtonia.core.plan.state import State
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.linear_system import Problem
 
-FORCE, BLOW = 0.0, 1.0  # what is being judged
+# What is being judged.
+FORCE = 0.0
+BLOW = 1.0
 
 
 @kernel
@@ -17,8 +19,9 @@ def overload(problem: Problem, state: State, judged: float) -> float:
     for this in rows.table[: rows.joint_rows]:
         this.step = this.force if this.used else 0.0
     share_load(problem, state)
-    for this in rows.table[: rows.joint_rows if judged == BLOW else 0]:
-        this.step += this.impulse
+    if judged == BLOW:
+        for this in rows.table[: rows.joint_rows]:
+            this.step += this.impulse
     return call(rows.sources.strain, state, judged)
 
 
@@ -34,5 +37,7 @@ def fracture(direct: Direct, state: State) -> None:
     before = call(direct.potential, state)
     call(direct.rows.sources.fracture, state)
     state.dissipated += before - call(direct.potential, state)
-    state.fresh, state.wants_python, direct.rows.jerked = False, True, False
+    state.fresh = False
+    state.wants_python = True
+    direct.rows.jerked = False
     direct.fractures += 1

@@ -32,10 +32,14 @@ from newtonia.systems.constraints.tolerances import (
 @kernel
 def forecast(direct: Direct, state: State, span: float) -> float:
     """The time to the next event, just after `choose`."""
-    rows, direct.culprit, span = direct.rows, -1, min(span, direct.horizon)
+    rows = direct.rows
+    direct.culprit = -1
+    span = min(span, direct.horizon)
     for r in range(rows.count):
-        this, time = rows.table[r], math.inf
-        this.start_error, this.start_rate = this.error, this.rate
+        this = rows.table[r]
+        time = math.inf
+        this.start_error = this.error
+        this.start_rate = this.rate
         if this.kind == ONE_SIDED and this.force <= 0.0:
             time = time_to_touch(rows, this)
         elif this.width and this.used and this.mode == SLIDING and bound_of(rows, this) > 0.0:
@@ -43,13 +47,15 @@ def forecast(direct: Direct, state: State, span: float) -> float:
         if this.kind != FRICTION and (direct.controlled or r >= rows.joint_rows):
             time = min(time, time_to_turn(rows, state, this, r < rows.joint_rows))
         if time < span:
-            span, direct.culprit = time, r
+            span = time
+            direct.culprit = r
     return span
 
 
 @kernel(inline=True)
 def time_to_touch(rows: Rows, this: Row) -> float:
-    room, acceleration = this.error, residual(rows, this)
+    room = this.error
+    acceleration = residual(rows, this)
     if this.error <= this.tolerance:
         room = max(room, 0.0) + (0.0 if this.rate > rows.noise else this.tolerance / 2)
     elif this.rate < 0.0:  # leave out the curve of the surface, so as never to go too far
@@ -63,14 +69,17 @@ def slip_changes(rows: Rows, r: int) -> tuple[float, float]:
     this = rows.table[r]
     if this.width == 1:
         return this.heading * residual(rows, this), 0.0
-    x, y = this.heading, rows.table[r + 1].heading
-    u, v = residual(rows, this), residual(rows, rows.table[r + 1])
+    x = this.heading
+    y = rows.table[r + 1].heading
+    u = residual(rows, this)
+    v = residual(rows, rows.table[r + 1])
     return x * u + y * v, x * v - y * u
 
 
 @kernel(inline=True)
 def time_to_stop(rows: Rows, r: int) -> float:
-    (braking, sideways), (u, v) = slip_changes(rows, r), slip_of(rows, r)
+    (braking, sideways) = slip_changes(rows, r)
+    (u, v) = slip_of(rows, r)
     slip = math.hypot(u, v)
     # A slip that turns does so ever faster as it stops, so close in on that from the safe side.
     if abs(sideways) > TURNING_SLIP * abs(braking) and slip > FAINT_SLIP * rows.noise:
@@ -86,7 +95,8 @@ def time_to_turn(rows: Rows, state: State, this: Row, is_link: bool) -> float:
         time = LONGEST_SWING * this.radius / this.passing
     for end in rows.ends[this.start : this.last]:
         if end.most_turn < math.inf:
-            omega, alpha = spin_of(state, end.body), angular_of(rows.motion[end.body])
+            omega = spin_of(state, end.body)
+            alpha = angular_of(rows.motion[end.body])
             time = min(time, time_to_close(end.most_turn, -norm(omega), -norm(alpha)))
     return time
 
@@ -94,12 +104,15 @@ def time_to_turn(rows: Rows, state: State, this: Row, is_link: bool) -> float:
 @kernel
 def before_overshoot(direct: Direct, span: float) -> float:
     """After a trial step: `span` if no gap closed during it, and else a shorter time."""
-    rows, shorter = direct.rows, span
+    rows = direct.rows
+    shorter = span
     for r in range(rows.count):
-        this, time = rows.table[r], span
+        this = rows.table[r]
+        time = span
         if this.kind != ONE_SIDED or this.used:
             continue
-        start, rate = this.start_error, this.start_rate
+        start = this.start_error
+        rate = this.start_rate
         floor = min(start, 0.0) - this.tolerance
         if this.error < floor:
             aim = floor + this.tolerance * (0.25 if start <= this.tolerance else 1.0)
@@ -110,7 +123,8 @@ def before_overshoot(direct: Direct, span: float) -> float:
             if ends + span * s * (1.0 - s) * ((1.0 - s) * rate - s * this.rate) < floor:
                 time = span * min(max(s, 0.1), 0.9)
         if time < shorter:
-            shorter, direct.culprit = time, r
+            shorter = time
+            direct.culprit = r
     return shorter
 
 
@@ -118,7 +132,8 @@ def before_overshoot(direct: Direct, span: float) -> float:
 def missed_spike(direct: Direct, state: State) -> bool:
     """A contact can race round a rim between two evaluations of its force. Removing that drift
     would be an impact that nothing books."""
-    rows, missed = direct.rows, False
+    rows = direct.rows
+    missed = False
     for r in used_rows(direct.problem):
         this = rows.table[r]
         if this.kind == ONE_SIDED and this.least_pivot != LEFT_OUT:
@@ -137,14 +152,16 @@ def step_back(span: float, overshoot: float, speed: float) -> float:
 @kernel(inline=True)
 def reversed_slip(rows: Rows, r: int) -> float:
     """The slip in the direction that friction had as the trial step began."""
-    (u, v), this = slip_of(rows, r), rows.table[r]
+    (u, v) = slip_of(rows, r)
+    this = rows.table[r]
     return float(this.start_heading * u + rows.table[r + this.width - 1].start_heading * v)
 
 
 @kernel(inline=True)
 def has_veered(rows: Rows, r: int) -> bool:
     """Whether a slip that had just begun has turned far. It may have run backwards meanwhile."""
-    (u, v), faint = slip_of(rows, r), FAINT_SLIP * rows.noise
+    (u, v) = slip_of(rows, r)
+    faint = FAINT_SLIP * rows.noise
     began = math.hypot(rows.table[r].start_rate, rows.table[r + rows.table[r].width - 1].start_rate)
     slip = math.hypot(u, v)
     return began <= faint < slip and -reversed_slip(rows, r) < VEERING * slip
@@ -153,13 +170,16 @@ def has_veered(rows: Rows, r: int) -> bool:
 @kernel
 def before_slip_stops(direct: Direct, span: float) -> float:
     """The same for the slips, just after the forces have been found."""
-    rows, shorter = direct.rows, span
+    rows = direct.rows
+    shorter = span
     for r in used_rows(direct.problem):
         this = rows.table[r]
         if this.width and this.mode == SLIDING:
-            reversed_by, time = reversed_slip(rows, r), span / 2 if has_veered(rows, r) else span
+            reversed_by = reversed_slip(rows, r)
+            time = span / 2 if has_veered(rows, r) else span
             if reversed_by > 1.5 * SLIP * rows.noise:
                 time = step_back(span, reversed_by, slip_changes(rows, r)[0])
             if time < shorter:
-                shorter, direct.culprit = time, r
+                shorter = time
+                direct.culprit = r
     return shorter

@@ -77,12 +77,17 @@ def choose(direct: Direct, state: State, _: float) -> float:
 
 @kernel
 def find_forces(direct: Direct, state: State) -> float:
-    rows, problem, solved = direct.rows, direct.problem, 1.0
+    rows = direct.rows
+    problem = direct.problem
+    solved = 1.0
     load_accelerations(rows, state)
     for this in rows.table[: rows.count]:
-        this.offset, this.used, this.force = this.bias, False, 0.0
+        this.offset = this.bias
+        this.used = False
+        this.force = 0.0
         this.start_rate = residual(rows, this)
-    problem.count, problem.load = 0, NOISE_IN_LOAD * rows.noise / state.dt
+    problem.count = 0
+    problem.load = NOISE_IN_LOAD * rows.noise / state.dt
     # Whether a slow rebound is worth following depends on the other rows' forces.
     while solved and include_resting(direct):
         select_problem(problem, state)
@@ -97,7 +102,9 @@ def find_forces(direct: Direct, state: State) -> float:
 @kernel
 def include_resting(direct: Direct) -> bool:
     """Use each further constraint that could bear a steady force. Gives whether there was one."""
-    rows, found, r = direct.rows, False, 0
+    rows = direct.rows
+    found = False
+    r = 0
     strain = min(1.0, direct.strain + rows.work / direct.whole_budget)
     factor = MOST_BOUNCE_FACTOR ** max(0.0, 2.0 * strain - 0.5) if strain > 0.25 else 1.0
     factor = min(factor, MOST_BOUNCE_FACTOR)
@@ -151,21 +158,27 @@ def mark_slips(rows: Rows, first: int) -> None:
 @kernel
 def hold_loaded(direct: Direct, state: State) -> None:
     """Keep only the rows that bear a force, and fix each friction as sticking or sliding."""
-    rows, problem = direct.rows, direct.problem
+    rows = direct.rows
+    problem = direct.problem
     direct.heaviest = load_of(problem)
-    threshold, bounded = SLIP * SOLVED * direct.heaviest, False
+    threshold = SLIP * SOLVED * direct.heaviest
+    bounded = False
     remember_forces(direct, state)
     for r in used_rows(problem):
-        this, block = rows.table[r], block_of(rows, r)
+        this = rows.table[r]
+        block = block_of(rows, r)
         bounded |= this.kind != EQUALITY
         if this.kind == ONE_SIDED:
-            this.used, this.mode = this.force > 0.0, ACTIVE
+            this.used = this.force > 0.0
+            this.mode = ACTIVE
             direct.heaviest = max(direct.heaviest, this.force * this.weight)
         elif this.kind == FRICTION:
             this.used = bound_of(rows, block) > 0.0 and max(this.weight, block.weight) > 0.0
             if this.width and this.mode != SLIDING:
                 this.mode = SLIDING if breaks_away(rows, r) > threshold else ACTIVE
-        this.start_force, this.start_heading, this.start_mode = this.force, this.heading, this.mode
+        this.start_force = this.force
+        this.start_heading = this.heading
+        this.start_mode = this.mode
     if bounded:
         call(problem.select, state)
         for r in used_rows(problem):
@@ -174,14 +187,17 @@ def hold_loaded(direct: Direct, state: State) -> None:
             call(problem.drop_redundant, state)
     for r in used_rows(problem):
         this = rows.table[r]
-        this.start_pivot, this.start_limit = this.least_pivot, this.limit
+        this.start_pivot = this.least_pivot
+        this.start_limit = this.limit
         if this.least_pivot != LEFT_OUT:  # only a redundant row keeps its force through the step
             this.start_force = 0.0
 
 
 @kernel(inline=True)
 def remember_forces(direct: Direct, state: State) -> None:
-    rows, cache, entry = direct.rows, direct.cache, -1
+    rows = direct.rows
+    cache = direct.cache
+    entry = -1
     forget(cache, rows)
     last = -1
     for r in used_rows(direct.problem):
@@ -196,7 +212,8 @@ def remember_forces(direct: Direct, state: State) -> None:
 @kernel
 def add_forces(direct: Direct, state: State) -> None:
     """The force hook. It runs after all others, since it answers them."""
-    rows, problem = direct.rows, direct.problem
+    rows = direct.rows
+    problem = direct.problem
     rows.work += WORK_TO_INTEGRATE * state.selected_count
     if not state.constrained or is_abandoned(direct, state):
         return
@@ -233,10 +250,11 @@ def solve_held_rows(problem: Problem, state: State) -> None:
             this.force = this.start_force
             push(rows, this, this.force)
     factorise_and_solve(problem, state)
-    for _ in range(MOST_IMPLICIT_PASSES if problem.has_friction and rows.joint_rows else 0):
-        if not follow_resultants(problem):
-            break
-        call(problem.solve_linear, state)
+    if problem.has_friction and rows.joint_rows:
+        for _ in range(MOST_IMPLICIT_PASSES):
+            if not follow_resultants(problem):
+                break
+            call(problem.solve_linear, state)
 
 
 @kernel(inline=True)
@@ -245,7 +263,8 @@ def follow_resultants(problem: Problem) -> bool:
 
     Gives whether any has changed.
     """
-    rows, changed = problem.rows, False
+    rows = problem.rows
+    changed = False
     for r in used_rows(problem):
         this = rows.table[r]
         block = block_of(rows, r)
@@ -280,8 +299,10 @@ def is_wrenched(direct: Direct, r: int) -> bool:
 def follow_slip(rows: Rows, r: int) -> None:
     """Turn friction against the slip. It goes on smoothly past a stop, so that it can be found."""
     if rows.table[r].width == 2:
-        (u, v), faint = slip_of(rows, r), FAINT_SLIP * rows.noise
-        x, y = rows.table[r].start_heading, rows.table[r + 1].start_heading
+        (u, v) = slip_of(rows, r)
+        faint = FAINT_SLIP * rows.noise
+        x = rows.table[r].start_heading
+        y = rows.table[r + 1].start_heading
         sign = -1.0 if u * x + v * y <= 0.0 else 1.0
         set_heading(rows, r, faint * x + sign * u, faint * y + sign * v)
 
@@ -292,7 +313,9 @@ def violation(direct: Direct, state: State) -> float:
 
     It is zero if some lawful forces keep them all as they are.
     """
-    rows, problem, lawful = direct.rows, direct.problem, True
+    rows = direct.rows
+    problem = direct.problem
+    lawful = True
     for r in used_rows(problem):
         this = rows.table[r]
         if this.kind == ONE_SIDED:
@@ -312,6 +335,8 @@ def violation(direct: Direct, state: State) -> float:
             worst = max(worst, breaks_away(rows, r) / load)
     for r in used_rows(problem):
         this = rows.table[r]
-        this.mode, this.heading = this.start_mode, this.start_heading
-        this.least_pivot, this.limit = this.start_pivot, this.start_limit
+        this.mode = this.start_mode
+        this.heading = this.start_heading
+        this.least_pivot = this.start_pivot
+        this.limit = this.start_limit
     return worst

@@ -65,22 +65,32 @@ def any_approach(rows: Rows, state: State) -> bool:
 
 @kernel
 def resolve_impacts(direct: Direct, state: State, _: float) -> float:
-    rows, problem = direct.rows, direct.problem
+    rows = direct.rows
+    problem = direct.problem
     load_velocities(rows, state)
     for this in rows.table[: rows.count]:
         this.impulse = this.approach = 0.0
         this.struck = False
     first = fastest = choose_rows(direct, state, False)
-    rounds, lossy_rounds, collapsed_rounds, work, outcome = 0, 0, 0, 0.0, UNCHANGED
+    rounds = 0
+    lossy_rounds = 0
+    collapsed_rounds = 0
+    work = 0.0
+    outcome = UNCHANGED
     while fastest > 0.0:
-        collapsed, spent, outcome = collapsed_rounds > 0, rows.work, CHANGED
+        collapsed = collapsed_rounds > 0
+        spent = rows.work
+        outcome = CHANGED
         if collapsed_rounds > MOST_COLLAPSED_ROUNDS or not resolve_round(problem, state, collapsed):
             outcome = FAILED
             break
         if breaks_under_blow(direct, state):
             break
-        (done, scale), rows.jerked = apply_round(problem, state), True
-        work, rounds, direct.lossless = work + done, rounds + 1, abs(done) <= 1e-12 * scale
+        (done, scale) = apply_round(problem, state)
+        rows.jerked = True
+        work = work + done
+        rounds = rounds + 1
+        direct.lossless = abs(done) <= 1e-12 * scale
         if direct.lossless:
             rows.work -= (rows.work - spent) * (1.0 - ELASTIC_DISCOUNT)
         lossy_rounds += not direct.lossless
@@ -105,7 +115,8 @@ def resolve_impacts(direct: Direct, state: State, _: float) -> float:
 @kernel(inline=True)
 def breaks_under_blow(direct: Direct, state: State) -> bool:
     """A link passes on as much of a round's impulses as it can bear, and the rest never act."""
-    problem, strain = direct.problem, overload(direct.problem, state, BLOW)
+    problem = direct.problem
+    strain = overload(direct.problem, state, BLOW)
     if strain > 1.0:
         for r in used_rows(problem):
             set_force(direct.rows, direct.rows.table[r], direct.rows.table[r].force / strain)
@@ -117,9 +128,12 @@ def breaks_under_blow(direct: Direct, state: State) -> bool:
 @kernel
 def choose_rows(direct: Direct, state: State, collapsed: bool) -> float:
     """Mark the rows of one round, and give the fastest approach."""
-    rows, fastest, r = direct.rows, 0.0, 0
+    rows = direct.rows
+    fastest = 0.0
+    r = 0
     for this in rows.table[: rows.count]:
-        this.offset, this.rate = this.known_rate, along(rows, this) + this.known_rate
+        this.offset = this.known_rate
+        this.rate = along(rows, this) + this.known_rate
         fastest = max(fastest, approach_of(rows, state, this))
     if fastest > 0.0:
         call(rows.sources.ask_laws, state)
@@ -141,10 +155,12 @@ def choose_rows(direct: Direct, state: State, collapsed: bool) -> float:
 @kernel
 def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
     """Find the impulses that stop the approach, and then those of the rebound."""
-    rows, bounces = problem.rows, False
+    rows = problem.rows
+    bounces = False
     select_problem(problem, state)
     measure_load(problem, NOISE_IN_LOAD * rows.noise)
-    solved, fastest = call(problem.solve, state), rows.noise
+    solved = call(problem.solve, state)
+    fastest = rows.noise
     for r in used_rows(problem):
         fastest = max(fastest, abs(rows.table[r].rate))
     require_finite_forces(problem, state, fastest, False)
@@ -156,17 +172,18 @@ def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
         this.start_force = this.force
         bounces |= this.restitution * this.force > 0.0 and not collapsed
     # With friction off the centre line, a full rebound can hold more energy than went in.
-    for sixteenths in range(16 if bounces else -1, -1, -1):
-        for r in used_rows(problem):
-            this = rows.table[r]
-            bounce = this.restitution * sixteenths / 16
-            this.least = whole_impulse(this.start_force, bounce) if bounce else 0.0
-            this.limit = this.static
-        if not call(problem.solve, state):
-            return False
-        work, scale = work_of_impulses(problem)
-        if work <= 1e-12 * scale:
-            break
+    if bounces:
+        for sixteenths in range(16, -1, -1):
+            for r in used_rows(problem):
+                this = rows.table[r]
+                bounce = this.restitution * sixteenths / 16
+                this.least = whole_impulse(this.start_force, bounce) if bounce else 0.0
+                this.limit = this.static
+            if not call(problem.solve, state):
+                return False
+            work, scale = work_of_impulses(problem)
+            if work <= 1e-12 * scale:
+                break
     return True
 
 
@@ -196,7 +213,8 @@ def book_supply(problem: Problem, state: State) -> float:
 
     A motor's sudden start is the limit of a quick one, in which nothing is lost.
     """
-    rows, total = problem.rows, 0.0
+    rows = problem.rows
+    total = 0.0
     for r in used_rows(problem):
         this = rows.table[r]
         if this.has_energy:
@@ -225,7 +243,9 @@ def unjam(direct: Direct, state: State, _: float) -> float:
     Then an impulse stops the slip at once: the one that gets them through the next instant.
     The rows in use hold their accelerations in `start_rate`.
     """
-    rows, problem, r = direct.rows, direct.problem, 0
+    rows = direct.rows
+    problem = direct.problem
+    r = 0
     while r < rows.count:
         use(rows, r, rows.table[r].used, True)
         r += rows.table[r].row_count

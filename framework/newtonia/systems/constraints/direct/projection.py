@@ -54,13 +54,15 @@ HELD_INSIDE = (
 @kernel
 def worst_violation(rows: Rows, count: int) -> tuple[float, int]:
     """Among the first rows, the largest error that is not allowed, in tolerances; and its row."""
-    worst, where = 0.0, 0
+    worst = 0.0
+    where = 0
     for r in range(count):
         this = rows.table[r]
         if this.kind != FRICTION:
             error = 2.0 * abs(this.error) if this.kind == EQUALITY else -this.error
             if error > worst * this.tolerance:
-                worst, where = error / this.tolerance, r
+                worst = error / this.tolerance
+                where = r
     return worst, where
 
 
@@ -77,12 +79,11 @@ def separate(direct: Direct, state: State, _: float) -> float:
     worst = worst_violation(rows, rows.count)[0]
     books = direct.edited and not direct.sagging and worst > EDIT
     before = kinetic_energy(state) + call(direct.potential, state) if books else 0.0
-    with_contacts, work, most_work = (
-        rows.count > rows.joint_rows,
-        rows.work,
-        direct.problem.most_work,
-    )
-    direct.problem.most_work, moved = math.inf, UNCHANGED
+    with_contacts = rows.count > rows.joint_rows
+    work = rows.work
+    most_work = direct.problem.most_work
+    direct.problem.most_work = math.inf
+    moved = UNCHANGED
     if books and with_contacts and call(rows.sources.free_trapped, state):
         moved = CHANGED
         call(direct.list_rows, state, 1.0)
@@ -94,7 +95,8 @@ def separate(direct: Direct, state: State, _: float) -> float:
             state.culprit = rows.table[worst_violation(rows, rows.joint_rows)[1]].owner
             raise Fault(CANNOT_HOLD)
         call(direct.list_rows, state, 1.0 if with_contacts else 0.0)
-    rows.work, direct.problem.most_work = work if direct.edited else rows.work, most_work
+    rows.work = work if direct.edited else rows.work
+    direct.problem.most_work = most_work
     if with_contacts and moved != FAILED:
         moved = max(moved, project(direct, state, True, MOST_OVERLAP_PASSES))
         if moved == FAILED and books and rows.joint_rows and rows.work <= most_work:
@@ -108,7 +110,9 @@ def separate(direct: Direct, state: State, _: float) -> float:
 @kernel
 def project(direct: Direct, state: State, with_contacts: bool, most_passes: int) -> float:
     """Newton's method, with a complementarity problem at each pass."""
-    rows, problem, before = direct.rows, direct.problem, math.inf
+    rows = direct.rows
+    problem = direct.problem
+    before = math.inf
     for attempt in range(most_passes):
         count = rows.count if with_contacts else rows.joint_rows
         worst, r = worst_violation(rows, count)
@@ -118,7 +122,8 @@ def project(direct: Direct, state: State, with_contacts: bool, most_passes: int)
             return CHANGED if attempt else UNCHANGED
         if stalled and r < rows.joint_rows:  # redundant joints that do not quite agree
             return CHANGED if attempt > 1 else UNCHANGED
-        before, r = worst, 0
+        before = worst
+        r = 0
         while r < rows.count:
             this = rows.table[r]
             touches = this.kind == EQUALITY or this.error <= this.tolerance
@@ -144,7 +149,8 @@ def refuse_locked_overlap(direct: Direct, state: State) -> None:
         if this.kind != FRICTION and -this.error > CONTRADICTION * this.length + this.tolerance:
             for end in rows.ends[this.start : this.stop]:
                 if rows.jointed[end.body]:
-                    state.culprit, state.other = this.owner, this.partner
+                    state.culprit = this.owner
+                    state.other = this.partner
                     raise Fault(HELD_INSIDE)
 
 
@@ -153,7 +159,8 @@ def aim_at_errors(problem: Problem) -> None:
     clear_motion(problem.rows)
     for r in used_rows(problem):
         this = problem.rows.table[r]
-        this.offset, this.force = this.error, 0.0
+        this.offset = this.error
+        this.force = 0.0
 
 
 @kernel
@@ -162,7 +169,8 @@ def displace(problem: Problem, state: State, error: float) -> None:
 
     To mend a large error the links must swing far, so that error counts as length.
     """
-    rows, swing = problem.rows, LONGEST_SHIFT
+    rows = problem.rows
+    swing = LONGEST_SHIFT
     for r in used_rows(problem):
         this = rows.table[r]
         for e in range(this.start, this.stop):
@@ -185,19 +193,23 @@ def displace(problem: Problem, state: State, error: float) -> None:
 @kernel
 def worst_drift(problem: Problem) -> tuple[float, int]:
     """The largest error of a row in the matrix, in units of its rounding; and its row."""
-    worst, where = 0.0, 0
+    worst = 0.0
+    where = 0
     for r in used_rows(problem):
         this = problem.rows.table[r]
         held = this.kind != FRICTION and this.least_pivot != LEFT_OUT
         if held and not abs(this.error) <= worst * this.rounding:
-            worst, where = abs(this.error) / this.rounding, r
+            worst = abs(this.error) / this.rounding
+            where = r
     return worst, where
 
 
 @kernel
 def remove_drift(direct: Direct, state: State) -> float:
     """Make c and ċ zero in the rows in use. Gives 1, or 0 if the bodies are too far off for it."""
-    rows, problem, before = direct.rows, direct.problem, math.inf
+    rows = direct.rows
+    problem = direct.problem
+    before = math.inf
     for attempt in range(MOST_DRIFT_PASSES + 1):
         call(rows.sources.update, state, 0.0)
         worst, r = worst_drift(problem)
@@ -222,6 +234,7 @@ def remove_rates(problem: Problem, state: State) -> None:
     load_velocities(problem.rows, state)
     for r in used_rows(problem):
         this = problem.rows.table[r]
-        this.offset, this.force = this.known_rate, 0.0
+        this.offset = this.known_rate
+        this.force = 0.0
     call(problem.solve_linear, state)
     store_impulses(problem.rows, state, used_rows(problem))

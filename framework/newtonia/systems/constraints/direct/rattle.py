@@ -25,7 +25,9 @@ class Aim(Record):
 
 @kernel
 def aim(data: Aim, state: State, h: float) -> None:
-    problem, rows, least = data.problem, data.problem.rows, math.inf
+    problem = data.problem
+    rows = data.problem.rows
+    least = math.inf
     if not state.constrained:
         return
     remember_selected(data.best, state)
@@ -48,7 +50,8 @@ def aim(data: Aim, state: State, h: float) -> None:
         load_velocities(rows, state)
         for r in used_rows(problem):
             this = rows.table[r]
-            this.offset, this.force = this.offset - along(rows, this), 0.0
+            this.offset = this.offset - along(rows, this)
+            this.force = 0.0
         factorise_and_solve(problem, state)
         store_impulses(rows, state, used_rows(problem))
     rewind_selected(data.best, state)

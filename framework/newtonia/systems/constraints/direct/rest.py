@@ -22,7 +22,9 @@ def end_rebounds(direct: Direct, state: State) -> bool:
 
     Gives False if that changes what must be held.
     """
-    rows, problem, fastest = direct.rows, direct.problem, 0.0
+    rows = direct.rows
+    problem = direct.problem
+    fastest = 0.0
     for r in used_rows(problem):
         if rows.table[r].kind == ONE_SIDED and rows.table[r].least_pivot != LEFT_OUT:
             fastest = max(fastest, rows.table[r].rate)
@@ -47,14 +49,16 @@ def end_rebounds(direct: Direct, state: State) -> bool:
 
 @kernel
 def stop_rows(direct: Direct, state: State) -> None:
-    rows, problem = direct.rows, direct.problem
+    rows = direct.rows
+    problem = direct.problem
     for r in used_rows(problem):  # friction that slides would gain energy from a pull
         rows.table[r].heading = 0.0
     call(problem.factorise, state, 0.0)
     remove_rates(problem, state)
     state.dissipated += max(0.0, -book_supply(problem, state))
     for this in rows.table[: rows.count]:
-        this.heading, this.rate = this.start_heading, along(rows, this) + this.known_rate
+        this.heading = this.start_heading
+        this.rate = along(rows, this) + this.known_rate
 
 
 @kernel(inline=True)
@@ -62,13 +66,16 @@ def hold_approaching(rows: Rows, state: State) -> bool:
     found = False
     for this in rows.table[: rows.count]:
         if this.kind == ONE_SIDED and not this.used and approach_of(rows, state, this) > 0.0:
-            this.used, this.mode, found = True, ACTIVE, True
+            this.used = True
+            this.mode = ACTIVE
+            found = True
     return found
 
 
 @kernel(inline=True)
 def any_slip_reversed(direct: Direct) -> bool:
-    rows, found = direct.rows, False
+    rows = direct.rows
+    found = False
     for r in used_rows(direct.problem):
         if rows.table[r].width and rows.table[r].mode != ACTIVE:
             found |= reversed_slip(rows, r) > SLIP * rows.noise
@@ -78,7 +85,9 @@ def any_slip_reversed(direct: Direct) -> bool:
 @kernel
 def falls_asleep(direct: Direct, state: State) -> bool:
     """If contacts hold everything at rest to within rounding, stop it all for good."""
-    rows, problem, zero = direct.rows, direct.problem, Vec(0.0, 0.0, 0.0)
+    rows = direct.rows
+    problem = direct.problem
+    zero = Vec(0.0, 0.0, 0.0)
     on_contacts = problem.count > 0 and problem.used[problem.count - 1] >= rows.joint_rows
     if not (direct.may_sleep and on_contacts and state.selected_count == rows.body_count):
         return False
@@ -96,5 +105,6 @@ def falls_asleep(direct: Direct, state: State) -> bool:
         if is_spinning(state, i):
             put(state.angular_velocity, i, zero)
             put(state.angular_momentum, i, zero)
-    direct.asleep, state.fresh = True, False
+    direct.asleep = True
+    state.fresh = False
     return True

@@ -33,16 +33,17 @@ def is_too_slow(rows: Rows, this: Row, rate: float, factor: float) -> bool:
 def leaves_hollow(rows: Rows, this: Row, factor: float) -> bool:
     """A body that slides through a shallow hollow leaves one face slowly, but held to both it would
     stop dead. So what counts is its speed along the other face: the rate over the angle's sine."""
-    for other in rows.table[: rows.count if this.rate > rows.noise else 0]:
-        if other.kind != ONE_SIDED or other.rate >= this.rate - rows.noise:
-            continue
-        if other.used or is_too_slow(rows, other, other.rate, factor):
-            together = coupling(rows, this, other)
-            cosine = together / math.sqrt(max(this.weight * other.weight, 1e-300))
-            if cosine > SHALLOW_HOLLOW and 1.0 - cosine**2 > REDUNDANT_PIVOT / 2:
-                apart = this.rate - other.rate * together / other.weight
-                if not is_too_slow(rows, this, apart / math.sqrt(1.0 - cosine**2), factor):
-                    return True
+    if this.rate > rows.noise:
+        for other in rows.table[: rows.count]:
+            if other.kind != ONE_SIDED or other.rate >= this.rate - rows.noise:
+                continue
+            if other.used or is_too_slow(rows, other, other.rate, factor):
+                together = coupling(rows, this, other)
+                cosine = together / math.sqrt(max(this.weight * other.weight, 1e-300))
+                if cosine > SHALLOW_HOLLOW and 1.0 - cosine**2 > REDUNDANT_PIVOT / 2:
+                    apart = this.rate - other.rate * together / other.weight
+                    if not is_too_slow(rows, this, apart / math.sqrt(1.0 - cosine**2), factor):
+                        return True
     return False
 
 

@@ -13,7 +13,9 @@ from newtonia.systems.constraints.tolerances import SMALLEST_PIVOT, SPEED_NOISE
 from newtonia.systems.constraints.warm_start import Cache
 
 # What dealing with overlaps or impacts can come to:
-UNCHANGED, CHANGED, FAILED = 0.0, 1.0, 2.0
+UNCHANGED = 0.0
+CHANGED = 1.0
+FAILED = 2.0
 
 
 class Direct(Record):
@@ -78,8 +80,9 @@ def list_rows(direct: Direct, state: State, with_contacts: float) -> None:
         if not (rows.planar and rows.leaves_plane):
             break
         rows.planar = False
-    for this in rows.table[: rows.count if rows.has_drives else 0]:
-        rows.noise = max(rows.noise, SPEED_NOISE * abs(this.known_rate))
+    if rows.has_drives:
+        for this in rows.table[: rows.count]:
+            rows.noise = max(rows.noise, SPEED_NOISE * abs(this.known_rate))
 
 
 @kernel(inline=True)
@@ -88,14 +91,16 @@ def use(rows: Rows, r: int, used: bool, with_friction: bool) -> None:
     for k in range(r, r + rows.table[r].row_count):
         this = rows.table[k]
         this.used = used and (with_friction or this.kind != FRICTION)
-        this.mode, this.limit = ACTIVE, this.static
+        this.mode = ACTIVE
+        this.limit = this.static
         this.force = this.least = 0.0
 
 
 @kernel
 def select_problem(problem: Problem, state: State) -> None:
     """Lay out the rows in use, and leave out the equalities that repeat other equalities."""
-    rows, bounded = problem.rows, False
+    rows = problem.rows
+    bounded = False
     call(problem.select, state)
     for r in used_rows(problem):
         this = rows.table[r]
@@ -104,11 +109,13 @@ def select_problem(problem: Problem, state: State) -> None:
     if rows.has_loop and rows.joint_rows:
         call(problem.drop_redundant, state)
     elif bounded:
-        least, most = math.inf, 0.0
+        least = math.inf
+        most = 0.0
         for r in used_rows(problem):
             for end in rows.ends[rows.table[r].start : rows.table[r].stop]:
                 if end.inverse_mass > 0.0:
-                    least, most = min(least, end.inverse_mass), max(most, end.inverse_mass)
+                    least = min(least, end.inverse_mass)
+                    most = max(most, end.inverse_mass)
         problem.mass_ratio = least / most if most else 1.0
 
 

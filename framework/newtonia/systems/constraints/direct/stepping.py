@@ -45,10 +45,13 @@ from newtonia.systems.constraints.warm_start import forget
 @kernel
 def advance(direct: Direct, state: State, h: float) -> float:
     """Advance the selected bodies by h, or until the budget is spent. Gives the time gained."""
-    rows, uses_velocity = direct.rows, state.uses_velocity
-    rows.work, direct.problem.most_work = 0.0, direct.budget + direct.free_work
+    rows = direct.rows
+    uses_velocity = state.uses_velocity
+    rows.work = 0.0
+    direct.problem.most_work = direct.budget + direct.free_work
     direct.gave_up = direct.asleep = direct.spatial = rows.jerked = False
-    direct.first_inner_step, direct.fractures = state.inner_step, 0
+    direct.first_inner_step = state.inner_step
+    direct.fractures = 0
     list_afresh(direct, state)
     # Equalities have no events, and the integrator has its own limit on inner steps.
     direct.unlimited = rows.count > 0 and is_all_equalities(rows)
@@ -77,7 +80,8 @@ def list_afresh(direct: Direct, state: State) -> None:
 @kernel
 def settle_rows(direct: Direct, state: State) -> float:
     """Deal with the first thing in a trial step's way: an overlap, or else an impact."""
-    rows, outcome = direct.rows, UNCHANGED
+    rows = direct.rows
+    outcome = UNCHANGED
     if worst_violation(rows, rows.count)[0] > 1.0:
         outcome = call(direct.separate, state, 0.0)
     if outcome == UNCHANGED and any_approach(rows, state):
@@ -87,7 +91,8 @@ def settle_rows(direct: Direct, state: State) -> float:
 
 @kernel(inline=True)
 def advance_without_events(direct: Direct, state: State, h: float) -> None:
-    rows, problem = direct.rows, direct.problem
+    rows = direct.rows
+    problem = direct.problem
     for _ in range(2):
         if settle_rows(direct, state) == UNCHANGED:
             break
@@ -129,7 +134,8 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
         if stalls or left < h:
             check_interrupt()
             list_afresh(direct, state)
-        stalls, direct.lossless = stalls + 1, direct.lossless and stalls > 0
+        direct.lossless = direct.lossless and stalls > 0
+        stalls = stalls + 1
         outcome = settle_rows(direct, state)
         if outcome == UNCHANGED and left > 0.0:
             outcome = choose_rows(direct, state)
@@ -153,7 +159,9 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
             direct.gave_up = True
             break
         if span > 0.0:
-            left, direct.edited, rows.jerked = left - span, False, False
+            left = left - span
+            direct.edited = False
+            rows.jerked = False
             stalls = stalls if direct.excess > 1.0 and span <= EVENT_TIME * state.dt else 0
             if left > 0.0 and direct.culprit >= 0:
                 mark_eventful(direct, direct.culprit)

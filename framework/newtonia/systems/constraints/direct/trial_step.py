@@ -104,7 +104,8 @@ def try_step(direct: Direct, state: State, span: float, again: bool) -> float:
     rows = direct.rows
     if again:
         rewind_selected(direct.start, state)
-    direct.evaluations, direct.excess = -1 if direct.unlimited else 0, 0.0
+    direct.evaluations = -1 if direct.unlimited else 0
+    direct.excess = 0.0
     rows.work += WORK_FOR_A_TRIAL
     call(direct.integrate, state, span)
     if direct.evaluations > MOST_EVALUATIONS:
@@ -125,7 +126,8 @@ def try_step(direct: Direct, state: State, span: float, again: bool) -> float:
     if rows.can_break or (state.constrained and not is_all_equalities(rows)):
         direct.evaluations = -1
         accelerate(state)
-        shorter, state.fresh = before_slip_stops(direct, span), False
+        shorter = before_slip_stops(direct, span)
+        state.fresh = False
         if shorter == span:
             beyond = max(beyond, (overload(direct.problem, state, FORCE) - 1.0) / OVERLOAD)
             direct.excess = max(beyond, violation(direct, state) / BREAKAWAY)
@@ -141,8 +143,12 @@ def locate_event(direct: Direct, state: State, span: float) -> float:
     The excess is zero before the event and grows after it, so the secant goes through two trials
     that are too late. Until there are two, bisect. Gives NaN if the budget runs out.
     """
-    low, high, late = 0.0, span, direct.excess
-    later, latest, time = math.nan, math.nan, span
+    low = 0.0
+    high = span
+    late = direct.excess
+    later = math.nan
+    latest = math.nan
+    time = span
     if direct.problem.count:
         mark_eventful(direct, direct.problem.used[direct.problem.count - 1])
     while late > EVENT_WINDOW and high - low > EVENT_TIME * state.dt:
@@ -154,7 +160,10 @@ def locate_event(direct: Direct, state: State, span: float) -> float:
         allowed = try_step(direct, state, time, True) == time
         excess = direct.excess if allowed else math.inf
         if excess > 1.0:
-            later, latest, high, late = high, late if late < math.inf else math.nan, time, excess
+            later = high
+            latest = late if late < math.inf else math.nan
+            high = time
+            late = excess
         else:
             low = time
     if time != high:

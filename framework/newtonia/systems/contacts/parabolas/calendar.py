@@ -18,28 +18,35 @@ class Calendar(Record):
 @kernel
 def open_calendar(calendar: Calendar, members: Members, bodies: Ints) -> None:
     """Index the pairs by their bodies, with no meetings yet. An obstacle's chain is never read."""
-    count, head = members.pair_count, calendar.head
+    count = members.pair_count
+    head = calendar.head
     reserve(calendar, "following", 2 * count)
     reserve(calendar, "winner", 2 * count)
     reserve(calendar, "time", count)
     for i in bodies:
         head[i] = -1
     for k in range(count):
-        calendar.time[k], calendar.winner[count + k] = math.inf, k
+        calendar.time[k] = math.inf
+        calendar.winner[count + k] = k
         for side in range(2):
             i = members.pairs[k, side]
-            calendar.following[2 * k + side], head[i] = head[i], 2 * k + side
+            calendar.following[2 * k + side] = head[i]
+            head[i] = 2 * k + side
     for node in range(count - 1, 0, -1):
         calendar.winner[node] = calendar.winner[2 * node]
 
 
 @kernel
 def schedule(calendar: Calendar, count: int, pair: int, time: float) -> None:
-    times, winner = calendar.time, calendar.winner
-    times[pair], node = time, (count + pair) // 2
+    times = calendar.time
+    winner = calendar.winner
+    times[pair] = time
+    node = (count + pair) // 2
     while node > 0:
-        left, right = winner[2 * node], winner[2 * node + 1]
+        left = winner[2 * node]
+        right = winner[2 * node + 1]
         sooner = left if times[left] <= times[right] else right
         if sooner == winner[node] != pair:
             return
-        winner[node], node = sooner, node // 2
+        winner[node] = sooner
+        node = node // 2

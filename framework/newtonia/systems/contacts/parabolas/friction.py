@@ -59,8 +59,12 @@ def push(spins: Spins, state: State, i: int, impulse: Vec, arm: Vec, left: float
 @kernel
 def apply_friction(spins: Spins, state: State, left: float) -> float:
     """For an impact with this time left in the span. Gives the energy lost."""
-    radius, a, b, normal = spins.paths.colliders.radius, spins.a, spins.b, row(spins.normal, 0)
-    arm_a, arm_b = -radius[a] * normal, radius[b] * normal
+    radius = spins.paths.colliders.radius
+    a = spins.a
+    b = spins.b
+    normal = row(spins.normal, 0)
+    arm_a = -radius[a] * normal
+    arm_b = radius[b] * normal
     slip = surface_velocity(spins, state, a, arm_a) - surface_velocity(spins, state, b, arm_b)
     slip -= dot(slip, normal) * normal
     speed = norm(slip)

@@ -47,7 +47,9 @@ class Paths(Record):
 
 @kernel(inline=True)
 def motion_at(paths: Paths, i: int, time: float) -> tuple[Vec, Vec]:
-    t, v, a = time - paths.since[i], row(paths.velocity, i), row(paths.acceleration, i)
+    t = time - paths.since[i]
+    v = row(paths.velocity, i)
+    a = row(paths.acceleration, i)
     return row(paths.position, i) + (v + (0.5 * t) * a) * t, v + t * a
 
 
@@ -57,14 +59,16 @@ def separation(
 ) -> tuple[float, Vec, float, float]:
     """For the ball a and anything b: the gap, the normal, the gap's rate and its tolerance."""
     colliders = paths.colliders
-    (here, velocity), (there, other_velocity) = motion_at(paths, a, time), motion_at(paths, b, time)
+    (here, velocity) = motion_at(paths, a, time)
+    (there, other_velocity) = motion_at(paths, b, time)
     if state.cell.wraps:
         there += laps(state.cell, here - there)
     if b < 0:
         normal = row(colliders.walls.normal, b)
         distance = height_above(colliders.walls, b, here)
     elif is_outline(colliders, b):
-        paths.probe.ball, paths.probe.outline = a, b
+        paths.probe.ball = a
+        paths.probe.outline = b
         put(paths.probe.vectors, 0, here + (row(state.position, b) - there))  # it may be driven
         distance = call(paths.measure, state)
         normal = row(paths.probe.vectors, 1)
@@ -102,7 +106,8 @@ def next_meeting(paths: Paths, state: State, a: int, b: int, time: float, end: f
                 return time
             if comes_to_rest(max(rate, 0.0), pull, tolerance, restitution(paths.materials, a, b)):
                 return time
-            gap, rate = max(gap, 0.0), max(rate, 0.0)
+            gap = max(gap, 0.0)
+            rate = max(rate, 0.0)
         if is_outline(paths.colliders, b) and not is_convex(paths.colliders, b):
             time += time_among_pieces(paths, a, b, time, tolerance)
         else:
@@ -115,10 +120,8 @@ def next_meeting(paths: Paths, state: State, a: int, b: int, time: float, end: f
 @kernel
 def time_among_pieces(paths: Paths, a: int, b: int, time: float, tolerance: float) -> float:
     """Just after `separation`: the least over its points, allowing for a hollow curve."""
-    narrow, velocity = (
-        paths.probe.narrow,
-        motion_at(paths, a, time)[1] - motion_at(paths, b, time)[1],
-    )
+    narrow = paths.probe.narrow
+    velocity = motion_at(paths, a, time)[1] - motion_at(paths, b, time)[1]
     acceleration = row(paths.acceleration, a) - row(paths.acceleration, b)
     soonest = time_to_close(narrow.clear, -norm(velocity), -norm(acceleration))
     inward = (

@@ -71,7 +71,9 @@ class Queue(Record):
 
 
 def build_queue(plan: Plan, contacts: Contacts, trial: Trial) -> Hook:
-    colliders, rows, count = contacts.colliders, contacts.rows, len(contacts.colliders.mobile)
+    colliders = contacts.colliders
+    rows = contacts.rows
+    count = len(contacts.colliders.mobile)
     position, velocity, acceleration, gained, turned = np.zeros((5, count, 3))
     paths = Paths(
         colliders=colliders,
@@ -141,7 +143,8 @@ def can_follow_surfaces(queue: Queue, state: State) -> bool:
 @kernel(inline=True)
 def start_driven_path(paths: Paths, state: State, b: int, span: float) -> None:
     """Back from where it stands at the end."""
-    v, a = row(state.velocity, b), row(state.drive.acceleration, b)
+    v = row(state.velocity, b)
+    a = row(state.drive.acceleration, b)
     add_to(paths.position, b, (0.5 * span * a - v) * span)
     put(paths.velocity, b, v - span * a)
     put(paths.acceleration, b, a)
@@ -150,15 +153,21 @@ def start_driven_path(paths: Paths, state: State, b: int, span: float) -> None:
 
 @kernel(inline=True)
 def start_paths(queue: Queue, state: State, span: float) -> None:
-    paths, start, members = queue.paths, queue.trial.start, queue.members
-    queue.lost, queue.supplied, paths.noise = 0.0, 0.0, queue.rows.noise
+    paths = queue.paths
+    start = queue.trial.start
+    members = queue.members
+    queue.lost = 0.0
+    queue.supplied = 0.0
+    paths.noise = queue.rows.noise
     paths.colliders.uncertainty = paths.noise * state.dt
     for i in bodies_of(queue.rows):
         put(paths.position, i, row(start.position, i))
         put(paths.velocity, i, row(start.velocity, i))
         put(paths.acceleration, i, row(state.acceleration, i))
         paths.inverse_mass[i] = queue.rows.inverse_mass[i]
-        paths.since[i], queue.impacts[i], queue.rattles[i] = 0.0, 0, 0
+        paths.since[i] = 0.0
+        queue.impacts[i] = 0
+        queue.rattles[i] = 0
     for pair in range(members.pair_count):
         b = members.pairs[pair, 1]
         if b >= 0 and not paths.colliders.mobile[b]:
@@ -170,7 +179,8 @@ def start_paths(queue: Queue, state: State, span: float) -> None:
 @kernel(inline=True)
 def note_travel(queue: Queue, i: int, now: float) -> None:
     """The ball has reached the end of one parabola."""
-    paths, trial = queue.paths, queue.trial
+    paths = queue.paths
+    trial = queue.trial
     sag = extent(row(paths.acceleration, i)) * (now - paths.since[i]) ** 2 / 8
     away = norm(motion_at(paths, i, now)[0] - row(trial.origin.position, i))
     trial.travel[i] = max(trial.travel[i], away + sag)
@@ -178,7 +188,8 @@ def note_travel(queue: Queue, i: int, now: float) -> None:
 
 @kernel(inline=True)
 def foresee(queue: Queue, state: State, pair: int, now: float, span: float) -> None:
-    a, b = queue.members.pairs[pair, 0], queue.members.pairs[pair, 1]
+    a = queue.members.pairs[pair, 0]
+    b = queue.members.pairs[pair, 1]
     time = next_meeting(queue.paths, state, a, b, now, span)
     if time <= span or queue.calendar.time[pair] <= span:
         schedule(queue.calendar, queue.members.pair_count, pair, time)
@@ -186,14 +197,17 @@ def foresee(queue: Queue, state: State, pair: int, now: float, span: float) -> N
 
 @kernel(inline=True)
 def foresee_all(queue: Queue, state: State, span: float) -> bool:
-    members, count = queue.members, 0
+    members = queue.members
+    count = 0
     reserve(queue, "close", members.pair_count)
     for pair in range(members.pair_count):
-        a, b = members.pairs[pair, 0], members.pairs[pair, 1]
+        a = members.pairs[pair, 0]
+        b = members.pairs[pair, 1]
         if not far_apart(queue.paths, state, a, b, span):
             if is_beyond_parabolas(queue, state, a, b):
                 return False
-            queue.close[count], count = pair, count + 1
+            queue.close[count] = pair
+            count = count + 1
     open_calendar(queue.calendar, members, bodies_of(queue.rows))
     for pair in queue.close[:count]:
         foresee(queue, state, pair, 0.0, span)
@@ -211,10 +225,14 @@ def is_beyond_parabolas(queue: Queue, state: State, a: int, b: int) -> bool:
 
 @kernel(inline=True)
 def run(queue: Queue, state: State, span: float) -> bool:
-    calendar, pairs, mobile = queue.calendar, queue.members.pairs, queue.paths.colliders.mobile
+    calendar = queue.calendar
+    pairs = queue.members.pairs
+    mobile = queue.paths.colliders.mobile
     for turn in range(1, MOST_IMPACTS):
         pair = calendar.winner[1]
-        a, b, now = pairs[pair, 0], pairs[pair, 1], calendar.time[pair]
+        a = pairs[pair, 0]
+        b = pairs[pair, 1]
+        now = calendar.time[pair]
         if now > span:
             return True
         if not strike(queue, state, a, b, now, span):
@@ -234,7 +252,8 @@ def require_room_to_bounce(
     queue: Queue, state: State, a: int, b: int, now: float, speed: float
 ) -> None:
     """An elastic ball in a closing press bounces ever faster, and would never reach the end."""
-    path, size = (now - queue.paths.since[a]) * speed, queue.paths.colliders.size[a]
+    path = (now - queue.paths.since[a]) * speed
+    size = queue.paths.colliders.size[a]
     fast = speed > PRESSED * state.drive.top_speed[b] > 0.0
     if queue.impacts[a] > PRESSED and fast and PRESSED * path < size:
         state.culprit = a
@@ -244,7 +263,8 @@ def require_room_to_bounce(
 @kernel
 def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) -> bool:
     """Gives False if parabolas cannot go on from this meeting."""
-    paths, spins = queue.paths, queue.spins
+    paths = queue.paths
+    spins = queue.spins
     gap, normal, rate, tolerance = separation(paths, state, a, b, now)
     if gap > tolerance:  # only a near miss that took long to rule out
         queue.rattles[a] += not queue.impacts[a] or now == paths.since[a]
@@ -258,7 +278,8 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
     if has_law(paths.materials, a, b):
         bounce = ask_law(paths.materials, state, a, b, point, normal, -rate)
     stopping = -rate / (paths.inverse_mass[a] + paths.inverse_mass[b])
-    impulse, before = whole_impulse(stopping, bounce), motion_at(paths, a, now)[1]
+    impulse = whole_impulse(stopping, bounce)
+    before = motion_at(paths, a, now)[1]
     for i, share in ((a, impulse), (b, -impulse)):
         if paths.colliders.mobile[i]:
             queue.rattles[i] += (
@@ -274,7 +295,9 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
             add_to(paths.velocity, i, normal * (share * paths.inverse_mass[i]))
             paths.since[i] = now
     spins.now = now
-    spins.a, spins.b, spins.impulse = a, b, impulse
+    spins.a = a
+    spins.b = b
+    spins.impulse = impulse
     put(spins.normal, 0, normal)
     lost = call(queue.apply_friction, state, span - now) - 0.5 * (1.0 - bounce) * impulse * rate
     queue.lost += lost if state.mass[a] else 0.0

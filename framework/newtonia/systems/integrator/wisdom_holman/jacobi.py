@@ -36,7 +36,9 @@ class Jacobi(Record):
     @staticmethod
     def of(state: State, G: float, centre: int) -> "Jacobi":
         count = int(state.moves.sum() - state.moves[centre])
-        rows, (shares, mu), orbits = np.zeros(count, int), np.zeros((2, count)), make_orbits(count)
+        rows = np.zeros(count, int)
+        (shares, mu) = np.zeros((2, count))
+        orbits = make_orbits(count)
         jacobi = Jacobi(G=G, centre=centre, rows=rows, shares=shares, mu=mu, orbits=orbits)
         sort_bodies(jacobi, state)
         return jacobi
@@ -45,10 +47,12 @@ class Jacobi(Record):
 def sort_bodies(jacobi: Jacobi, state: State) -> None:
     """Masses go by their distance. A test particle moves nobody's origin, so it can go by its
     periapsis, and keep one place all round its orbit."""
-    centre, mass = jacobi.centre, state.mass
+    centre = jacobi.centre
+    mass = state.mass
     rows = np.flatnonzero(state.moves & (np.arange(len(mass)) != centre))
     x, v = (vectors[rows] - vectors[centre] for vectors in (state.position, state.velocity))
-    mu, r = jacobi.G * mass[centre], np.linalg.norm(x, axis=1)
+    mu = jacobi.G * mass[centre]
+    r = np.linalg.norm(x, axis=1)
     with np.errstate(all="ignore"):  # a body may be at the centre, which the step will report
         p = (np.cross(x, v) ** 2).sum(axis=1) / mu
         eccentricity = np.sqrt(np.maximum(1 + p * ((v**2).sum(axis=1) / mu - 2 / r), 0.0))
@@ -70,12 +74,16 @@ def weigh(jacobi: Jacobi, state: State) -> None:
         recoils = state.moves[jacobi.centre] and is_row(state, i)
         recoiling = state.mass[i] if recoils else 0.0
         inside += recoiling
-        jacobi.shares[n], jacobi.mu[n] = recoiling / inside, jacobi.G * inside
+        jacobi.shares[n] = recoiling / inside
+        jacobi.mu[n] = jacobi.G * inside
 
 
 @kernel(inline=True)
 def is_in_order(jacobi: Jacobi, state: State) -> bool:
-    x, shares, farthest, in_order = state.position, jacobi.shares, 0.0, True
+    x = state.position
+    shares = jacobi.shares
+    farthest = 0.0
+    in_order = True
     centre = row(x, jacobi.centre)
     for n, i in enumerate(jacobi.rows):
         if not is_row(state, i):
@@ -90,29 +98,43 @@ def is_in_order(jacobi: Jacobi, state: State) -> bool:
 @kernel(inline=True)
 def to_jacobi(jacobi: Jacobi, state: State) -> tuple[Vec, Vec]:
     """Fill the orbits, and give the position and velocity of the centre of mass."""
-    x, v = state.position, state.velocity
-    orbits, shares, mu = jacobi.orbits, jacobi.shares, jacobi.mu
-    origin, drift = row(x, jacobi.centre), row(v, jacobi.centre)
+    x = state.position
+    v = state.velocity
+    orbits = jacobi.orbits
+    shares = jacobi.shares
+    mu = jacobi.mu
+    origin = row(x, jacobi.centre)
+    drift = row(v, jacobi.centre)
     for n, i in enumerate(jacobi.rows):
         b, k = lane_of(n)
-        place, motion = row(x, unsigned(i)) - origin, row(v, unsigned(i)) - drift
+        place = row(x, unsigned(i)) - origin
+        motion = row(v, unsigned(i)) - drift
         set_vector(orbits, b, PLACE, k, place)
         set_vector(orbits, b, MOTION, k, motion)
-        orbits[b, MU, k], share = mu[unsigned(n)], shares[unsigned(n)]
+        orbits[b, MU, k] = mu[unsigned(n)]
+        share = shares[unsigned(n)]
         if share:
-            origin, drift = origin + share * place, drift + share * motion
+            origin = origin + share * place
+            drift = drift + share * motion
     return origin, drift
 
 
 @kernel(inline=True)
 def from_jacobi(jacobi: Jacobi, state: State, origin: Vec, drift: Vec) -> None:
-    x, v = state.position, state.velocity
-    orbits, rows, shares = jacobi.orbits, jacobi.rows, jacobi.shares
+    x = state.position
+    v = state.velocity
+    orbits = jacobi.orbits
+    rows = jacobi.rows
+    shares = jacobi.shares
     for n in range(len(rows) - 1, -1, -1):
-        (b, k), i, share = lane_of(n), unsigned(rows[unsigned(n)]), shares[unsigned(n)]
-        place, motion = vector(orbits, b, PLACE, k), vector(orbits, b, MOTION, k)
+        (b, k) = lane_of(n)
+        i = unsigned(rows[unsigned(n)])
+        share = shares[unsigned(n)]
+        place = vector(orbits, b, PLACE, k)
+        motion = vector(orbits, b, MOTION, k)
         if share:
-            origin, drift = origin - share * place, drift - share * motion
+            origin = origin - share * place
+            drift = drift - share * motion
         put(x, i, origin + place)
         put(v, i, drift + motion)
     if state.moves[jacobi.centre]:
@@ -123,10 +145,14 @@ def from_jacobi(jacobi: Jacobi, state: State, origin: Vec, drift: Vec) -> None:
 @kernel(inline=True)
 def take_back_pull(jacobi: Jacobi, state: State, h: float) -> None:
     """Take from the velocities what the conics' own pull, −μ x' / r'³, would give them in h."""
-    v, orbits, rows, shares = state.velocity, jacobi.orbits, jacobi.rows, jacobi.shares
+    v = state.velocity
+    orbits = jacobi.orbits
+    rows = jacobi.rows
+    shares = jacobi.shares
     recoil = Vec(0.0, 0.0, 0.0)
     for n in range(len(rows) - 1, -1, -1):
-        (b, k), share = lane_of(n), shares[unsigned(n)]
+        (b, k) = lane_of(n)
+        share = shares[unsigned(n)]
         nearness = orbits[b, NEARNESS, k]
         change = vector(orbits, b, PLACE, k) * (h * orbits[b, MU, k] * nearness * nearness**2)
         if share:

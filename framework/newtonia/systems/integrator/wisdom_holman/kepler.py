@@ -54,7 +54,9 @@ def vector(orbits: Orbits, b: int, first: int, k: int) -> Vec:
 
 @kernel(inline=True)
 def set_vector(orbits: Orbits, b: int, first: int, k: int, v: Vec) -> None:
-    orbits[b, first, k], orbits[b, first + 1, k], orbits[b, first + 2, k] = v.x, v.y, v.z
+    orbits[b, first, k] = v.x
+    orbits[b, first + 1, k] = v.y
+    orbits[b, first + 2, k] = v.z
 
 
 @kernel(inline=True, fastmath={"contract"})
@@ -78,7 +80,8 @@ def any_g(beta: float, X: float) -> tuple[float, float, float]:
     """The same on any arc: halve X until it is short, and then use the double-angle formulas."""
     halvings = 0
     while abs(beta * X * X) > LARGEST_SERIES_ARGUMENT and halvings < MOST_QUARTERINGS:
-        X, halvings = X / 2, halvings + 1
+        X = X / 2
+        halvings = halvings + 1
     G1, G2, G3 = short_g(beta, X)
     for _ in range(halvings):
         G1, G2, G3 = 2 * G1 * (1 - beta * G2), 2 * G1 * G1, 2 * (G3 + G1 * G2)
@@ -93,24 +96,33 @@ def coefficients(orbits: Orbits, b: int, k: int) -> tuple[float, float, float, f
 @kernel(inline=True, fastmath={"contract"})
 def begin(orbits: Orbits, b: int, k: int, h: float) -> None:
     """Find the equation's coefficients, and guess X from its series in h."""
-    x, v, mu = vector(orbits, b, PLACE, k), vector(orbits, b, MOTION, k), orbits[b, MU, k]
-    r0, eta = norm(x), dot(x, v)
+    x = vector(orbits, b, PLACE, k)
+    v = vector(orbits, b, MOTION, k)
+    mu = orbits[b, MU, k]
+    r0 = norm(x)
+    eta = dot(x, v)
     nearness = r0 * (1.0 / dot(x, x))  # the root and the division run at once
     beta = 2 * mu * nearness - dot(v, v)
     zeta = r0 * dot(v, v) - mu
     u = h * nearness
-    rise, bend = eta * nearness * u, zeta * nearness * u * u
+    rise = eta * nearness * u
+    bend = zeta * nearness * u * u
     orbits[b, ANOMALY, k] = u * (1 - 0.5 * rise + (0.5 * rise * rise - bend * (1 / 6)))
-    orbits[b, DISTANCE, k], orbits[b, NEARNESS, k] = r0, nearness
-    orbits[b, ETA, k], orbits[b, BETA, k], orbits[b, ZETA, k] = eta, beta, zeta
+    orbits[b, DISTANCE, k] = r0
+    orbits[b, NEARNESS, k] = nearness
+    orbits[b, ETA, k] = eta
+    orbits[b, BETA, k] = beta
+    orbits[b, ZETA, k] = zeta
 
 
 @kernel(inline=True, fastmath={"contract"})
 def improve(orbits: Orbits, b: int, k: int, h: float) -> None:
     """One step of Halley's method."""
-    (r0, eta, beta, zeta), X = coefficients(orbits, b, k), orbits[b, ANOMALY, k]
+    (r0, eta, beta, zeta) = coefficients(orbits, b, k)
+    X = orbits[b, ANOMALY, k]
     G1, G2, G3 = short_g(beta, X)
-    late, r = (r0 * X - h) + eta * G2 + zeta * G3, r0 + eta * G1 + zeta * G2
+    late = (r0 * X - h) + eta * G2 + zeta * G3
+    r = r0 + eta * G1 + zeta * G2
     curvature = eta * (1 - beta * G2) + zeta * G1
     orbits[b, ANOMALY, k] = X - late * r / (r * r - 0.5 * late * curvature)
 
@@ -118,15 +130,19 @@ def improve(orbits: Orbits, b: int, k: int, h: float) -> None:
 @kernel(inline=True, fastmath={"contract"})
 def finish(orbits: Orbits, b: int, k: int, h: float) -> bool:
     """One step of Newton's method, and then the move, if that step was small enough."""
-    (r0, eta, beta, zeta), X = coefficients(orbits, b, k), orbits[b, ANOMALY, k]
+    (r0, eta, beta, zeta) = coefficients(orbits, b, k)
+    X = orbits[b, ANOMALY, k]
     G1, G2, G3 = short_g(beta, X)
-    G0, nearness = 1 - beta * G2, 1.0 / (r0 + eta * G1 + zeta * G2)
+    G0 = 1 - beta * G2
+    nearness = 1.0 / (r0 + eta * G1 + zeta * G2)
     change = -((r0 * X - h) + eta * G2 + zeta * G3) * nearness
     solved = (abs(change) <= LAST_CORRECTION * abs(X)) & (
         abs(beta * X * X) <= LARGEST_SERIES_ARGUMENT
     )
     nearness -= nearness * nearness * (eta * G0 + zeta * G1) * change
-    G1, G2, G3 = G1 + G0 * change, G2 + G1 * change, G3 + G2 * change
+    G3 = G3 + G2 * change
+    G2 = G2 + G1 * change
+    G1 = G1 + G0 * change
     if not solved:
         G1 = G2 = G3 = h = 0.0
         nearness = orbits[b, NEARNESS, k]
@@ -140,7 +156,9 @@ def move(
     orbits: Orbits, b: int, k: int, h: float, G1: float, G2: float, G3: float, nearness: float
 ) -> None:
     """Add the small changes last, so that rounding does not drift. `nearness` is the new 1 / r."""
-    x, v, mu = vector(orbits, b, PLACE, k), vector(orbits, b, MOTION, k), orbits[b, MU, k]
+    x = vector(orbits, b, PLACE, k)
+    v = vector(orbits, b, MOTION, k)
+    mu = orbits[b, MU, k]
     depth = mu * orbits[b, NEARNESS, k]
     set_vector(orbits, b, PLACE, k, x + ((h - mu * G3) * v - depth * G2 * x))
     set_vector(orbits, b, MOTION, k, v - nearness * (depth * G1 * x + mu * G2 * v))
@@ -151,11 +169,13 @@ def move(
 def solve_alone(orbits: Orbits, b: int, k: int, h: float) -> None:
     """Any arc, by Newton's method within a bracket. The time only grows with X."""
     r0, eta, beta, zeta = coefficients(orbits, b, k)
-    low, high = 0.0, math.inf
+    low = 0.0
+    high = math.inf
     if beta > 0.0:  # whole turns change nothing
         high = math.tau / math.sqrt(beta)
         h %= high * orbits[b, MU, k] / beta
-    X, last_change = h / max(r0, h * math.sqrt(abs(beta))), math.inf
+    X = h / max(r0, h * math.sqrt(abs(beta)))
+    last_change = math.inf
     for _ in range(MOST_ITERATIONS):
         G1, G2, G3 = any_g(beta, X)
         late = (r0 * X - h) + eta * G2 + zeta * G3
@@ -168,7 +188,8 @@ def solve_alone(orbits: Orbits, b: int, k: int, h: float) -> None:
             change = min((low + high) / 2, 2 * X) - X
         if X + change == X:
             break
-        X, last_change = X + change, abs(change)
+        X = X + change
+        last_change = abs(change)
     G1, G2, G3 = any_g(beta, X)
     move(orbits, b, k, h, G1, G2, G3, 1.0 / (r0 + eta * G1 + zeta * G2))
 
@@ -176,7 +197,8 @@ def solve_alone(orbits: Orbits, b: int, k: int, h: float) -> None:
 @kernel(fastmath={"contract"})
 def follow_conics(orbits: Orbits, h: float) -> int:
     """Move every orbit on by h ≥ 0. Gives the number of one that starts at its focus, or -1."""
-    blocks, unsolved = unsigned(len(orbits)), 0
+    blocks = unsigned(len(orbits))
+    unsolved = 0
     # In two loops, the processor overlaps the blocks. In three, LLVM would not vectorise them.
     for b in range(blocks):
         for k in range(WIDTH):
@@ -185,10 +207,11 @@ def follow_conics(orbits: Orbits, h: float) -> int:
     for b in range(blocks):
         for k in range(WIDTH):
             unsolved += not finish(orbits, b, k, h)
-    for n in range(len(orbits) * WIDTH if unsolved else 0):
-        b, k = lane_of(n)
-        if orbits[b, DISTANCE, k] == 0.0:
-            return n
-        if orbits[b, UNSOLVED, k]:
-            solve_alone(orbits, b, k, h)
+    if unsolved:
+        for n in range(len(orbits) * WIDTH):
+            b, k = lane_of(n)
+            if orbits[b, DISTANCE, k] == 0.0:
+                return n
+            if orbits[b, UNSOLVED, k]:
+                solve_alone(orbits, b, k, h)
     return -1

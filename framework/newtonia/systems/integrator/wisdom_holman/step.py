@@ -57,7 +57,8 @@ def drift(method: WisdomHolman, state: State, h: float) -> None:
     origin, velocity = to_jacobi(jacobi, state)
     stuck = follow_conics(jacobi.orbits, h)
     if stuck >= 0:
-        state.culprit, state.other = jacobi.centre, jacobi.rows[stuck]
+        state.culprit = jacobi.centre
+        state.other = jacobi.rows[stuck]
         raise Fault(AT_THE_CENTRE)
     from_jacobi(jacobi, state, origin + h * velocity, velocity)
     call(method.moves.swing, state, h)
@@ -67,7 +68,8 @@ def drift(method: WisdomHolman, state: State, h: float) -> None:
 
 @kernel
 def step(method: WisdomHolman, state: State, h: float) -> None:
-    jacobi, moves = method.jacobi, method.moves
+    jacobi = method.jacobi
+    moves = method.moves
     if not is_in_order(jacobi, state):
         call(method.sort, state)
     if method.exact:  # a kick would add only its rounding, which a long step magnifies
@@ -87,7 +89,8 @@ def step(method: WisdomHolman, state: State, h: float) -> None:
 
 
 def build(plan: Plan) -> Hook:
-    state, gravities = plan.state, plan.shared(Attraction).systems
+    state = plan.state
+    gravities = plan.shared(Attraction).systems
     if not gravities:
         raise SceneError(
             f'Integrator("{NAME}") is for planets round a dominant mass, and this world has no '
@@ -126,7 +129,9 @@ def is_dominant(state: State, masses: Ints, centre: int) -> bool:
 
 def follow_numbers(plan: Plan, method: WisdomHolman, gravities: list[Any], masses: Ints) -> None:
     """Take in the masses, G and the softening, now and after each edit of them."""
-    state, jacobi, watch = plan.state, method.jacobi, method.watch
+    state = plan.state
+    jacobi = method.jacobi
+    watch = method.watch
     planets = masses[masses != jacobi.centre]
     two_bodies = len(planets) == 0 or (len(planets) == 1 and np.array_equal(planets, jacobi.rows))
     other_forces = len(plan.forces) > len(gravities) or bool(plan.constraints)  # as for Driven

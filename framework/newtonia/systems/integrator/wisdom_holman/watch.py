@@ -21,7 +21,8 @@ from newtonia.systems.integrator.wisdom_holman.tolerances import (
     LARGEST_TURN,
 )
 
-TURN, ENCOUNTER = "wisdom-holman step", "wisdom-holman encounter"
+TURN = "wisdom-holman step"
+ENCOUNTER = "wisdom-holman encounter"
 
 
 class Watch(Record):
@@ -39,7 +40,8 @@ class Watch(Record):
 def turn_rate_squared(jacobi: Jacobi, b: int, k: int) -> float:
     """The greater of v² / r² and μ / r³, which on a circle are both ω²."""
     orbits = jacobi.orbits
-    v, nearness = vector(orbits, b, MOTION, k), orbits[b, NEARNESS, k]
+    v = vector(orbits, b, MOTION, k)
+    nearness = orbits[b, NEARNESS, k]
     return float(max(dot(v, v), orbits[b, MU, k] * nearness) * nearness * nearness)
 
 
@@ -49,12 +51,14 @@ def look_for_turns(watch: Watch, jacobi: Jacobi, state: State, h: float) -> None
     for b in range(unsigned(len(jacobi.orbits))):
         for k in range(WIDTH):
             sharp += turn_rate_squared(jacobi, b, k) * (h * h) > LARGEST_TURN**2
-    for n in range(len(jacobi.rows) if sharp else 0):
-        b, k = lane_of(n)
-        rate = math.sqrt(turn_rate_squared(jacobi, b, k))
-        if rate > watch.turn_rate:
-            watch.turner, watch.turn_rate = jacobi.rows[n], rate
-        state.wants_python = True
+    if sharp:
+        for n in range(len(jacobi.rows)):
+            b, k = lane_of(n)
+            rate = math.sqrt(turn_rate_squared(jacobi, b, k))
+            if rate > watch.turn_rate:
+                watch.turner = jacobi.rows[n]
+                watch.turn_rate = rate
+            state.wants_python = True
 
 
 @kernel(inline=True, fastmath={"contract"})
@@ -62,7 +66,8 @@ def is_missed(watch: Watch, state: State, i: int, j: int, h: float, strength: fl
     """Whether the step errs on i's way past j. `strength` is (G m / the error allowed)²."""
     x = row(state.position, i) - row(state.position, j)
     v = row(state.velocity, i) - row(state.velocity, j)
-    v2, now = dot(v, v), dot(x, x) + watch.softening_squared
+    v2 = dot(v, v)
+    now = dot(x, x) + watch.softening_squared
     closest = x + v * min(max(-dot(x, v) / (v2 or 1.0), -h / 2), h / 2)
     d2 = dot(closest, closest) + watch.softening_squared
     matters = (strength > d2 * v2) | (strength * h * h > now * now)  # the pass, or this very kick
@@ -71,18 +76,28 @@ def is_missed(watch: Watch, state: State, i: int, j: int, h: float, strength: fl
 
 @kernel(inline=True, fastmath={"contract"})
 def look_for_encounters(watch: Watch, jacobi: Jacobi, state: State, h: float) -> None:
-    x, centre, count = state.position, unsigned(jacobi.centre), unsigned(len(state.position))
+    x = state.position
+    centre = unsigned(jacobi.centre)
+    count = unsigned(len(state.position))
     for planet in watch.planets:
         j = unsigned(planet)
-        distance, mass = norm(row(x, j) - row(x, centre)), state.mass[j]
+        distance = norm(row(x, j) - row(x, centre))
+        mass = state.mass[j]
         strength = jacobi.G * mass * (mass / state.mass[centre]) * distance
         strength *= LARGEST_ENCOUNTER_ERROR**-2
         missed = 0
         for i in range(count):
             missed += is_missed(watch, state, i, j, h, strength) & (i != centre)
-        for i in range(count if missed else unsigned(0)):
-            if i != centre and is_missed(watch, state, i, j, h, strength) and is_body(state, i, j):
-                watch.passer, watch.passed, state.wants_python = i, j, True
+        if missed:
+            for i in range(count):
+                if (
+                    i != centre
+                    and is_missed(watch, state, i, j, h, strength)
+                    and is_body(state, i, j)
+                ):
+                    watch.passer = i
+                    watch.passed = j
+                    state.wants_python = True
 
 
 @kernel(inline=True)

@@ -22,7 +22,8 @@ def store_forces(result: Table, out: Table) -> bool:
     if len(result) != len(out) or not 2 <= result.shape[1] <= 3:
         return False
     for i in range(len(out)):
-        out[i, 0], out[i, 1] = result[i, 0], result[i, 1]
+        out[i, 0] = result[i, 0]
+        out[i, 1] = result[i, 1]
         out[i, 2] = result[i, 2] if result.shape[1] == 3 else 0.0
     return True
 
@@ -70,7 +71,8 @@ def store_gradients(result: Table, out: Floats) -> bool:
     if 3 * len(result) != len(out) or not 2 <= result.shape[1] <= 3:
         return False
     for i in range(len(result)):
-        out[3 * i], out[3 * i + 1] = result[i, 0], result[i, 1]
+        out[3 * i] = result[i, 0]
+        out[3 * i + 1] = result[i, 1]
         out[3 * i + 2] = result[i, 2] if result.shape[1] == 3 else 0.0
     return True
 
@@ -79,8 +81,9 @@ def store_gradients(result: Table, out: Floats) -> bool:
 def store_stacked_gradients(result: Stack, out: Floats) -> bool:
     size = 3 * result.shape[1]
     stored = size * len(result) == len(out)
-    for i in range(len(result) if stored else 0):
-        stored &= store_gradients(result[i], out[size * i : size * (i + 1)])
+    if stored:
+        for i in range(len(result)):
+            stored &= store_gradients(result[i], out[size * i : size * (i + 1)])
     return bool(stored)
 
 
@@ -113,7 +116,9 @@ class TakeFlags(Take):
 @kernel
 def take_rows(take: TakeColumn | TakeFloats | TakeInts | TakeFlags, state: State) -> None:
     """Fill one array of `a` or `b` for a batch of pairs."""
-    source, target, rows = take.source, take.target, take.rows
+    source = take.source
+    target = take.target
+    rows = take.rows
     take.length[0] = count = take.batch.count
     for k in range(count):
         for j in range(source.shape[1]):

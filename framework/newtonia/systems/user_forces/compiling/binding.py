@@ -62,11 +62,9 @@ def bind_compiled(
 ) -> Hook:
     """A hook that fills `out` as `plain` does. For a pair force, `batch` says which pairs. For a
     link's constraint, `sides` are its two ends."""
-    plan, name, capture = (
-        selection.plan,
-        label(system, method),
-        Capture(system, method, slots != ()),
-    )
+    plan = selection.plan
+    name = label(system, method)
+    capture = Capture(system, method, slots != ())
     watch(plan, system, method, capture)
     if problem := describe_assignment(name, capture.codes):
         return refusal(plan, plain, problem)
@@ -74,13 +72,15 @@ def bind_compiled(
     if batch is None:
         if "pairs" in capture.names and "position" in selection.own:
             arrays |= {"position": selection.bodies.position, "_close_pairs": selection.close_pairs}
-        arguments, fetch = {"bodies": mirror_bodies(arrays, capture.names)}, []
+        arguments = {"bodies": mirror_bodies(arrays, capture.names)}
+        fetch = []
         for key, side in zip("ab", sides, strict=False):
             arguments[key] = mirror_bodies(arrays_of(side, capture.names), capture.names)
     else:
         a, fetch_a = mirror_side(plan, arrays, capture.names, batch, batch.first)
         b, fetch_b = mirror_side(plan, arrays, capture.names, batch, batch.second)
-        arguments, fetch = {"a": a, "b": b, "batch": batch}, fetch_a + fetch_b
+        arguments = {"a": a, "b": b, "batch": batch}
+        fetch = fetch_a + fetch_b
     # `k=2` and `k=2.5` share a kernel, unless the text needs its whole numbers whole.
     for keep_whole in (False, True):
         numbers = {key: as_field(value, keep_whole) for key, value in capture.numbers.items()}
@@ -161,7 +161,8 @@ def mirror_side(
     side = mirror_bodies(arrays, names, lambda x: np.zeros((len(rows), *x.shape[1:]), widest(x)))
     hooks = []
     for (source, _), (target, length) in zip(arrays_in(whole), arrays_in(side), strict=True):
-        source, target = source.reshape(len(source), -1), target.reshape(len(target), -1)
+        source = source.reshape(len(source), -1)
+        target = target.reshape(len(target), -1)
         kind = take_class(source)
         take = kind(source=source, target=target, rows=rows, length=length, batch=batch)
         hooks.append(plan.bind(arguments_and_results.take_rows, take))
@@ -188,7 +189,8 @@ def call_class(axes: int, parts: tuple[tuple[str, type], ...]) -> Any:
 def compile_entry(data: Any, name: str, slots: Slots) -> Any:
     """The kernel `(data, state)` that calls the method and stores its result, or a Failure."""
     kinds = {key: kind for key, (_, kind) in data._numba_type_.fields.items()}
-    method, paired = kinds["system"].methods[name], "batch" in kinds
+    method = kinds["system"].methods[name]
+    paired = "batch" in kinds
     distances = array_type(Shape("float64", (None,), readonly=True))
     sides = (kinds["a"], kinds["b"]) if "a" in kinds else ()
     rest = (*sides, distances) if paired else (*sides, kinds["bodies"], types.float64)
@@ -223,7 +225,8 @@ def entry_for(
             call(data.plain, state)
 
     def for_pairs(data: Any, state: Any) -> None:
-        r, out = data.batch.r[: data.batch.count], data.out[: data.batch.count]
+        r = data.batch.r[: data.batch.count]
+        out = data.out[: data.batch.count]
         try:
             stored = store(method(data.system, data.a, data.b, r), out)
         except Exception:

@@ -63,7 +63,8 @@ class Capture:
 
     def __init__(self, system: object, method: str, returns_dict: bool = False) -> None:
         self.with_dicts = method if returns_dict else None
-        self.names, known = {method}, 0
+        self.names = {method}
+        known = 0
         while len(self.names) > known:  # a helper may mention names that lead to further helpers
             known = len(self.names)
             self.reads: list[tuple[Callable[[], Any], Any]] = []
@@ -121,7 +122,8 @@ class Capture:
         return tuple((name, self.node(value, callers, depth)) for name, value in present)
 
     def function(self, function: FunctionType, callers: tuple[CodeType, ...]) -> Function:
-        code, scope = function.__code__, function.__globals__
+        code = function.__code__
+        scope = function.__globals__
         self.codes.append(code)
         attributes, outside = mentions_in(code)
         self.names |= attributes

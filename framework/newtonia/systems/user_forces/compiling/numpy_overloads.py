@@ -108,7 +108,8 @@ def total_in_kernel(x: Any, axis: Any = None, keepdims: Any = None) -> Any:
 @implements(tile)
 def tile_in_kernel(x: Any, reps: Any) -> Any:
     def implementation(x: Any, reps: Any) -> Any:
-        vector, (rows, across) = np.asarray(x), reps
+        vector = np.asarray(x)
+        (rows, across) = reps
         tiled = np.empty((rows, across * len(vector)), vector.dtype)
         for i in range(rows):
             for j in range(tiled.shape[1]):

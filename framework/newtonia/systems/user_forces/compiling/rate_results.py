@@ -29,11 +29,9 @@ def with_tuples_for_dicts(code: CodeType) -> CodeType:
 def leaves(result: Any) -> Iterator[tuple[Any, str, str, Any]]:
     """For each rate: its class, the text of its field's name and of its value, and its type."""
     for k in range(0, len(result) - 1, 2):
-        kind, value, here = (
-            getattr(getattr(result[k], "pymod", None), "__origin__", None),
-            result[k + 1],
-            f"result[{k + 1}]",
-        )
+        kind = getattr(getattr(result[k], "pymod", None), "__origin__", None)
+        value = result[k + 1]
+        here = f"result[{k + 1}]"
         if not isinstance(value, types.BaseTuple):
             yield kind, repr(columns_of(kind)[0]) if kind else "", here, value
         elif isinstance(value[-1], types.BaseTuple):

@@ -29,7 +29,8 @@ class SharedPlots(Plots):
 class SharedChart(PlotChart):
     def __init__(self, chart: PlotChart, plots: SharedPlots) -> None:
         super().__init__(chart.runs, {})
-        self.start, self.plots = chart.start, plots
+        self.start = chart.start
+        self.plots = plots
 
     def span(self, playback_speed: float) -> Span:
         return self.shared("x", super().span(playback_speed))

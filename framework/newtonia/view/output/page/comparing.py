@@ -28,7 +28,8 @@ def are_comparable(first: PageView, second: PageView) -> bool:
 
 
 def kind_of(view: PageView) -> tuple[Any, ...]:
-    follows, carriers = view.camera_control.followed is not None, len(view.carriers)
+    follows = view.camera_control.followed is not None
+    carriers = len(view.carriers)
     return view.world.units, view.options.region, view.camera.three_d, follows, carriers
 
 
@@ -58,7 +59,8 @@ def agree(views: list[PageView]) -> None:
     share_colors(views)
     low, high = around((view.dashboard.energy.low, view.dashboard.energy.high) for view in views)
     for view in views:
-        view.dashboard.energy.low, view.dashboard.energy.high = low, high
+        view.dashboard.energy.low = low
+        view.dashboard.energy.high = high
         view.playback_speed = views[0].playback_speed  # which sets the clock's unit and digits
 
 
@@ -74,10 +76,14 @@ def share_camera(views: list[PageView]) -> None:
     first = views[0].camera
     share_box(views)
     for view in views:
-        camera, control = view.camera, view.camera_control
+        camera = view.camera
+        control = view.camera_control
         control.common = stage
-        camera.stage, camera.scale = first.stage, first.scale
-        camera.upward, camera.yaw, camera.pitch = first.upward, first.yaw, first.pitch
+        camera.stage = first.stage
+        camera.scale = first.scale
+        camera.upward = first.upward
+        camera.yaw = first.yaw
+        camera.pitch = first.pitch
         if control.followed is None and camera is not first:
             camera.center = camera.reference.to_world(first.reference.from_world(first.center))
 
@@ -119,4 +125,5 @@ def share_histograms(views: list[PageView]) -> None:
         span = around(chart.span for chart in charts if chart.span)
         top = max(chart.needed_top for chart in charts)
         for chart in charts:
-            chart.span, chart.least_top = span, top
+            chart.span = span
+            chart.least_top = top

@@ -25,7 +25,8 @@ def without_free_pieces(shapes: list[Switched], area: Rect) -> list[Switched]:
     if not pieces:
         return shapes
     first = next(k for k, one in enumerate(shapes) if isinstance(one.shape, Item))
-    cover, kept = Cover(area), shapes[:first]
+    cover = Cover(area)
+    kept = shapes[:first]
     for one in shapes[first : pieces[-1] + 1]:
         if not is_trail(one.shape):
             cover.add(one.shape)

@@ -77,7 +77,8 @@ def font_face(signs: frozenset[str], bold: bool) -> str:
     """Just these letters of the window's font, without kerning, since the layout counts on that."""
     options = subset.Options(hinting=False, layout_features=[], name_IDs=NOTICES)
     options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH", "kern"]
-    subsetter, file = subset.Subsetter(options), io.BytesIO()
+    subsetter = subset.Subsetter(options)
+    file = io.BytesIO()
     text = "".join(signs)
     subsetter.populate(text=text + unicodedata.normalize("NFC", text))
     with TTFont(font(FINE_SIZE, bold).path, recalcTimestamp=False, lazy=True) as face:

@@ -24,7 +24,8 @@ from newtonia.view.theme import THEMES
 from newtonia.view.view import sheet_size
 
 # The least that a moving body takes in a frame, and what a sample of a trail takes at a guess.
-BODY_BYTES, SAMPLE_BYTES = 1, 4
+BODY_BYTES = 1
+SAMPLE_BYTES = 4
 # Of a larger crowd, the specks share pixels. This many cover the stage.
 MOST_DRAWN = 200_000
 NOTHING = Text(0, 0, "", (0, 0, 0, 0), 1, "left", False)
@@ -57,7 +58,8 @@ def record_films(
     limit = LARGEST_PAGE if limit is None else limit
     require_room(sum(least_bytes(world, timing) for world in worlds.values()), limit, timing)
     films = [Film(label, world, timing, size, for_phones) for label, world in worlds.items()]
-    crew, views = Crew(films, timing.fps), [film.view for film in films]
+    crew = Crew(films, timing.fps)
+    views = [film.view for film in films]
     for _ in frames(views, crew.take, timing.duration, timing.frames - 1, timing.interval):
         make_room(films, Film.expected_bytes, limit)
     for view in views:
@@ -96,7 +98,8 @@ class Crew:
     """Takes each frame of all the films. Those that can be compared share their scales."""
 
     def __init__(self, films: list["Film"], fps: float) -> None:
-        self.films, self.fps = films, fps
+        self.films = films
+        self.fps = fps
         self.groups: list[list[Film]] = []
 
     def take(self) -> None:
@@ -135,7 +138,9 @@ class Reel:
     """The frames of one view."""
 
     def __init__(self, view: PageView, area: tuple[float, float]) -> None:
-        self.view, self.area, self.chunks = view, area, Chunks()
+        self.view = view
+        self.area = area
+        self.chunks = Chunks()
 
     def sheet(self, seconds: float) -> Sheet:
         return self.view.sheet(self.area, seconds)
@@ -157,12 +162,16 @@ class Film:
     def __init__(
         self, label: str, world: World, timing: Timing, size: tuple[int, int], for_phones: bool
     ) -> None:
-        self.label, self.timing, self.view = label, timing, PageView(world, timing.interval)
+        self.label = label
+        self.timing = timing
+        self.view = PageView(world, timing.interval)
         self.reels = [Reel(self.view, sheet_size(*size))]
         if for_phones:
             self.reels.append(Reel(PhoneView(self.view, timing.interval), PHONE_SIZE))
-        self.palette, self.plots = Palette(), PlotTable(self.view)
-        self.album, self.taken = Album(), 0
+        self.palette = Palette()
+        self.plots = PlotTable(self.view)
+        self.album = Album()
+        self.taken = 0
         self.first_pictures = 0  # the bytes of those that the first frame has
         self.switches: dict[str, bool] = {}  # those that show anything, and if the scene asks
         self.letters = {False: set[str](), True: set[str]()}  # by whether they are bold
@@ -170,7 +179,8 @@ class Film:
 
     def take(self, seconds: float) -> None:
         for reel in self.reels:
-            view, sheet = reel.view, reel.sheet(seconds)
+            view = reel.view
+            sheet = reel.sheet(seconds)
             frame = view.frame
             assert frame is not None
             clock = frame.measures.clock(view.world.time, view.playback_speed)
@@ -179,7 +189,8 @@ class Film:
             rows = readable_rows(frame, followed, self.timing.frames)
             bodies = body_items(frame, *rows) if view is self.view else place_items(frame, *rows)
             reel.chunks.add([about, *self.shape_items(view.stored_shapes(sheet)), *bodies])
-        self.first_pictures, self.taken = self.first_pictures or self.album.size, self.taken + 1
+        self.first_pictures = self.first_pictures or self.album.size
+        self.taken = self.taken + 1
         self.plots.sample()
 
     def shape_items(self, shapes: list[Switched]) -> Iterator[Item]:
@@ -192,7 +203,8 @@ class Film:
     def finish(self) -> None:
         for reel in self.reels:
             reel.chunks.close()
-        paths, colors = self.view.trails.packed_paths(), self.palette.as_css()
+        paths = self.view.trails.packed_paths()
+        colors = self.palette.as_css()
         self.extras = deflated({"trails": paths, "colors": colors, "csv": self.plots.contents()})
 
     def stored_bytes(self) -> int:
@@ -200,7 +212,8 @@ class Film:
 
     def expected_bytes(self) -> float:
         """If the frames to come are like the last ones."""
-        frames, expected = self.timing.frames, SAMPLE_BYTES * self.view.trails.samples + 0.0
+        frames = self.timing.frames
+        expected = SAMPLE_BYTES * self.view.trails.samples + 0.0
         if self.reels[0].chunks.closed:
             expected += (self.album.size - self.first_pictures) * (frames / self.taken - 1)
         to_come = sum(reel.bytes_to_come(frames) for reel in self.reels)
@@ -216,7 +229,8 @@ class Film:
         return paint(sheet, size)
 
     def contents(self) -> dict[str, Any]:
-        options, theme = self.view.options, THEMES[self.view.options.theme]
+        options = self.view.options
+        theme = THEMES[self.view.options.theme]
         names = ("background", "panel", "border", "ink", "muted", "accent")
         colors = {name: whole(getattr(theme, name)[:3], 255).ravel().tolist() for name in names}
         absent = (name for name in MOST_SHOWN if name not in self.switches)

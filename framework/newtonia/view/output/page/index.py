@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from newtonia.view.output.page.document import as_html, asset
 
-INDEX, OTHERS = "index.html", "Other scenes"
+INDEX = "index.html"
+OTHERS = "Other scenes"
 THUMBNAIL = 480, 270
 CARD = """<a href="{file}"><img src="data:image/jpeg;base64,{picture}" alt="">
 <h3>{title}</h3><p>{text}</p><small>{note}</small></a>"""

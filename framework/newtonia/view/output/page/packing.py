@@ -61,7 +61,8 @@ class Chunks:
         self.numbers = 0
 
     def add(self, items: list[Item]) -> None:
-        seen, frame = Counter[tuple[Any, ...]](), list[Any]()
+        seen = Counter[tuple[Any, ...]]()
+        frame = list[Any]()
         for header, fields in items:
             slot = self.slots.setdefault((header, seen[header]), len(self.slots))
             seen[header] += 1

@@ -24,7 +24,8 @@ CSV_DIGITS = 10
 
 def readable_rows(frame: Frame, chosen: int | None, frames: int) -> tuple[Ints, Ints]:
     """Of a crowd, only the named bodies get the inspector's rows, and the rest their motion."""
-    arrays, rows = frame.arrays, frame.arrays.rows
+    arrays = frame.arrays
+    rows = frame.arrays.rows
     few = len(rows) <= MOST_DESCRIBED
     named = dict.fromkeys([*([] if chosen is None else [chosen]), *arrays.names])
     described = rows if few else np.array(list(named)[:MOST_DESCRIBED], np.int64)
@@ -60,7 +61,8 @@ def description(frame: Frame, row: int) -> list[Any]:
 
 def targets(frame: Frame, rows: Ints) -> list[Ints]:
     """The bodies' ids, and where a click finds them: rows of (x, y, radius)."""
-    arrays, sizes = frame.arrays, frame.sizes[rows]
+    arrays = frame.arrays
+    sizes = frame.sizes[rows]
     radii = np.where(arrays.shaped[rows], 0.7 * sizes * arrays.moves[rows], sizes)
     steps = FINE if len(rows) <= MOST_DESCRIBED else 1
     places = np.column_stack([frame.flat[rows, :2], radii]).clip(-1e5, 1e5)
@@ -68,8 +70,11 @@ def targets(frame: Frame, rows: Ints) -> list[Ints]:
 
 
 def crowd_item(frame: Frame, rows: Ints) -> Item:
-    arrays, measures, axes = frame.arrays, frame.measures, 3 if frame.camera.three_d else 2
-    position, velocity = arrays.position[rows, :axes], arrays.velocity[rows, :axes]
+    arrays = frame.arrays
+    measures = frame.measures
+    axes = 3 if frame.camera.three_d else 2
+    position = arrays.position[rows, :axes]
+    velocity = arrays.velocity[rows, :axes]
     quantities = [
         counted("position", position, measures.length(typical(position))),
         counted("velocity", velocity, measures.speed(typical(velocity))),
@@ -101,11 +106,14 @@ class PlotTable:
         self.rows: list[tuple[float, dict[tuple[Plot, int], float]]] = []
 
     def sample(self) -> None:
-        plots, time, cells = self.view.dashboard.plots, self.view.world.time, {}
+        plots = self.view.dashboard.plots
+        time = self.view.world.time
+        cells = {}
         for plot in plots.scripted():
             reading = plots.reading(plot, time)
             for heading, column in csv_headings(plot).items():
-                self.headings[plot, column], cells[plot, column] = heading, reading[column]
+                self.headings[plot, column] = heading
+                cells[plot, column] = reading[column]
         self.rows.append((time, cells))
 
     def contents(self) -> dict[str, Any] | None:

@@ -85,7 +85,8 @@ def depths_item(shape: Any, depths: Table, hides: bool) -> Item:
         if isinstance(shape, Lines)
         else shape.centers
     )
-    slopes, ahead = EYE_DISTANCE * depths[:, :2], EYE_DISTANCE * (nearness_at(depths, points) - 1)
+    slopes = EYE_DISTANCE * depths[:, :2]
+    ahead = EYE_DISTANCE * (nearness_at(depths, points) - 1)
     return Item(("depths", SLOPE_STEPS, hides), [whole(slopes, SLOPE_STEPS, 2), whole(ahead, FINE)])
 
 
@@ -101,7 +102,8 @@ def item_of(shape: Any, palette: Palette, album: Album) -> Item:
             return Item(("balls", steps, int(shape.finish)), list(fields))
         case Lines():
             steps = steps_for(len(shape.starts))
-            starts, ends = whole(shape.starts, steps, 2), whole(shape.ends, steps, 2)
+            starts = whole(shape.starts, steps, 2)
+            ends = whole(shape.ends, steps, 2)
             # Each piece of a path starts at the last one's end; of a scattered one, near its own.
             chained = bool(2 * (starts[1:] == ends[:-1]).all(axis=1).sum() >= len(starts))
             starts -= np.vstack([[0, 0], ends[:-1]]) if chained else ends
@@ -109,7 +111,8 @@ def item_of(shape: Any, palette: Palette, album: Album) -> Item:
             return Item(("lines", steps, chained), [ends, starts, *looks])
         case Polygons():
             count, corners = shape.corners.shape[:2]
-            steps, colors = steps_for(count * corners), (shape.colors, shape.edge_colors)
+            steps = steps_for(count * corners)
+            colors = (shape.colors, shape.edge_colors)
             header = "polygons", steps, corners, float(shape.edge_width)
             return Item(header, [whole(shape.corners, steps, 2), *map(palette.of, colors)])
         case Pictures(places, parts, bitmap, opacity):

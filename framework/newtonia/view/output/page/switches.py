@@ -44,8 +44,11 @@ class SwitchedArrows(Arrows):
 
     @contextmanager
     def noting(self, frame: Frame, name: str) -> Iterator[None]:
-        shapes, labels, switch = frame.sheet.shapes, frame.labels, Switch(name, self.asked)
-        drawn, waiting = len(shapes), len(labels.waiting)
+        shapes = frame.sheet.shapes
+        labels = frame.labels
+        switch = Switch(name, self.asked)
+        drawn = len(shapes)
+        waiting = len(labels.waiting)
 
         def place_and_note(place: Callable[[], None]) -> None:
             placed = len(labels.texts)
@@ -70,7 +73,8 @@ class SwitchedView(View):
 
     def __init__(self, world: World, interval: float, playback_speed: float | None) -> None:
         super().__init__(world, playback_speed=playback_speed)
-        self.trails, self.arrows = StoredTrails(world.time, interval), SwitchedArrows()
+        self.trails = StoredTrails(world.time, interval)
+        self.arrows = SwitchedArrows()
         self.trail_switch = Switch("trails", False)
         self.most_moving = self.most_placed = 0  # bodies
 
@@ -92,7 +96,8 @@ class SwitchedView(View):
         return without_free_pieces(shapes, sheet.area)
 
     def draw_scene(self, frame: Frame, chosen: int | None) -> None:
-        asked, self.options.trails = self.options.trails, self.options.trails or None
+        asked = self.options.trails
+        self.options.trails = self.options.trails or None
         own = frame.arrays.has(Trail)[self.tracked_rows()].any()
         self.trail_switch = Switch("trails", bool(own if asked is None else asked))
         self.most_moving = max(self.most_moving, int(frame.arrays.moves.sum()))
@@ -101,13 +106,19 @@ class SwitchedView(View):
         self.options.trails = asked
 
     def draw_overlays(self, frame: Frame, chosen: int | None, seconds: float) -> None:
-        arrows, options, labels = self.arrows, self.options, frame.labels
+        arrows = self.arrows
+        options = self.options
+        labels = frame.labels
         subjects = 1 if chosen is not None else frame.arrays.moves.sum()
-        arrows.switches, arrows.asked, forces = {}, True, options.forces
+        arrows.switches = {}
+        arrows.asked = True
+        forces = options.forces
         options.forces = forces and subjects <= MOST_DIAGRAMS  # or it would ask for a click
         super().draw_overlays(frame, chosen, seconds)
-        arrows.asked, options.forces = False, forces
-        labels.texts, labels.floating = [], []
+        arrows.asked = False
+        options.forces = forces
+        labels.texts = []
+        labels.floating = []
         if not options.forces:
             arrows.draw_forces(frame, chosen, seconds)
         if not options.velocities and subjects <= MOST_SPARE_VELOCITIES:

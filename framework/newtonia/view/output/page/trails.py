@@ -32,7 +32,8 @@ Sample = tuple[float, Ints, Table]  # the time, the bodies' ids, and their posit
 class StoredTrails(Trails):
     def __init__(self, start: float, interval: float) -> None:
         super().__init__()
-        self.start, self.tick = start, interval / TICKS
+        self.start = start
+        self.tick = interval / TICKS
         self.kept: list[Sample] = []  # all that the viewer kept, and the latest
         self.samples = 0  # of single bodies
         self.paths: dict[tuple[int, int], int] = {}  # by the ids of the body and of its origin
@@ -61,7 +62,8 @@ class StoredTrails(Trails):
                 super().draw(marking(frame), rows, shown, origin)
 
     def item(self, frame: Frame, rows: Ints, origin: int | None) -> Item:
-        arrays, camera = frame.arrays, frame.camera.in_own_frame()
+        arrays = frame.arrays
+        camera = frame.camera.in_own_frame()
         rows = rows[np.argsort(arrays.mass[rows], kind="stable")]
         seen_from = 0 if origin is None else int(arrays.ids[origin])
         paths = [
@@ -106,7 +108,8 @@ class StoredTrails(Trails):
         return {"step": 1 / (FINE * self.scale or 1), "paths": paths}
 
     def packed_run(self, times: Floats, points: Table) -> list[Any]:
-        ticks, offsets = whole(times - self.start, 1 / self.tick), points - points[0]
+        ticks = whole(times - self.start, 1 / self.tick)
+        offsets = points - points[0]
         table = np.hstack([ticks, whole(offsets, FINE * self.scale, 3)])
         return [points[0].tolist(), packed_table(table)]
 
@@ -126,9 +129,13 @@ def runs_of(times: Floats, states: Table, scale: float) -> list[tuple[Floats, Ta
     runs = []
     for first in range(0, len(times) - 1, CURVES_AT_ONCE):
         part = slice(first, first + CURVES_AT_ONCE + 1)
-        begins, steps, ends = times[part][:-1], np.diff(times[part]), states[part]
-        leaving, arriving = ends[:-1, 3:] * steps[:, None], ends[1:, 3:] * steps[:, None]
-        curves, zeros = Curves(ends[:-1, :3], ends[1:, :3], leaving, arriving), np.zeros(len(steps))
+        begins = times[part][:-1]
+        steps = np.diff(times[part])
+        ends = states[part]
+        leaving = ends[:-1, 3:] * steps[:, None]
+        arriving = ends[1:, 3:] * steps[:, None]
+        curves = Curves(ends[:-1, :3], ends[1:, :3], leaving, arriving)
+        zeros = np.zeros(len(steps))
         starts, points, which, shares = curves.pieces(zeros.astype(np.int64), zeros, scale)
         reached = begins[which] + shares * steps[which]
         breaks = np.flatnonzero(np.diff(np.cumsum(~curves.real)[which])) + 1

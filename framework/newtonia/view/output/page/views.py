@@ -40,7 +40,8 @@ class PageView(SwitchedView):
 
     def __init__(self, world: World, interval: float, playback_speed: float | None = None) -> None:
         super().__init__(world, interval, playback_speed)
-        self.camera_control, self.seen = SharedControl(self.camera), {}
+        self.camera_control = SharedControl(self.camera)
+        self.seen = {}
         self.dashboard = PageDashboard(world, self.render, self.guard)
         self.card_places: list[Rect] = []
         self.on_top = self.mark_cards
@@ -68,7 +69,8 @@ class PhoneView(PageView):
 
     def __init__(self, whole_view: PageView, interval: float) -> None:
         super().__init__(whole_view.world, interval, whole_view.playback_speed)
-        self.trails, self.panel = whole_view.trails, lambda: None
+        self.trails = whole_view.trails
+        self.panel = lambda: None
 
     def take_settings(self) -> None:
         super().take_settings()

@@ -23,7 +23,8 @@ from newtonia.view.window.building.seating import seat_near
 from newtonia.view.window.building.stroke import LEAST_DRAG, SNAP, Addition, Stroke, rounded
 from newtonia.view.window.picking import body_at
 
-USUAL_RADIUS, USUAL_RAMP = 18, 400  # pixels
+USUAL_RADIUS = 18  # pixels
+USUAL_RAMP = 400  # pixels
 USUAL_SLOPE = 30
 
 
@@ -52,8 +53,10 @@ def box(stroke: Stroke) -> Addition:
 
 def placed(stroke: Stroke, shape: Any, place: Floats, half: Floats) -> Addition:
     """Near the floor or another surface, it is set down on that."""
-    view, arrays = stroke.view, WorldArrays(stroke.view.world)
-    reach, seat = SNAP / view.camera.scale, None
+    view = stroke.view
+    arrays = WorldArrays(stroke.view.world)
+    reach = SNAP / view.camera.scale
+    seat = None
     if has(view.world, Collision) and not view.camera.three_d:
         seat = seat_near(arrays, shape, place, reach, stroke.on_grid)
     if place[1] - half[1] < arrays.walls[0, 1] + reach / 2:
@@ -67,7 +70,8 @@ def placed(stroke: Stroke, shape: Any, place: Floats, half: Floats) -> Addition:
     inside = np.mgrid[-0.8:0.8:5j, -0.8:0.8:5j, 0:1].reshape(3, -1).T
     inside = inside[np.linalg.norm(inside, axis=1) < (2 if isinstance(shape, Box) else 0.9)]
     require_room(stroke, position.vector + inside * half @ turn.matrix.T, seat and seat.support)
-    mass, trail = usual_mass(arrays), Trail(4 * view.playback_speed)
+    mass = usual_mass(arrays)
+    trail = Trail(4 * view.playback_speed)
     if isinstance(shape, Box) or has(view.world, RigidRotation):
         return Addition([position, turn, *rigid_body(shape, mass), trail], (RigidRotation,))
     return Addition([position, Velocity(0, 0), Mass(mass), shape, trail])
@@ -103,7 +107,8 @@ def slope_of(stroke: Stroke) -> tuple[Incline, Floats, bool]:
 
 
 def foot_of(stroke: Stroke) -> Floats:
-    foot, floor = stroke.point(stroke.start), WorldArrays(stroke.view.world).walls[0, 1]
+    foot = stroke.point(stroke.start)
+    floor = WorldArrays(stroke.view.world).walls[0, 1]
     foot[1] = floor if foot[1] < floor + SNAP / stroke.view.camera.scale else foot[1]
     return foot
 
@@ -118,7 +123,8 @@ def ramp_corners(stroke: Stroke) -> Table:
 def ramp(stroke: Stroke) -> Addition:
     """An `Incline` rises to the right, so one that rises to the left is a `Polygon`."""
     slope, foot, rising = slope_of(stroke)
-    corners, arrays = ramp_corners(stroke), WorldArrays(stroke.view.world)
+    corners = ramp_corners(stroke)
+    arrays = WorldArrays(stroke.view.world)
     edges = np.roll(corners, -1, axis=0) - corners
     sides = np.sign(np.cross(edges, arrays.position[:, None] - foot - corners)[..., 2])
     inside = np.abs(sides.sum(axis=1)) == len(corners)

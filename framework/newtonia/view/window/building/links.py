@@ -63,7 +63,8 @@ def rope(stroke: Stroke) -> Addition:
 
 
 def spring(stroke: Stroke) -> Addition:
-    (a, b), view = ends_of(stroke), stroke.view
+    (a, b) = ends_of(stroke)
+    view = stroke.view
     rate = math.tau / (SPRING_SECONDS * view.playback_speed)
     sag = view.camera.stage.height / 8 / view.camera.scale  # under its weight, at most
     squared = max(rate**2, math.hypot(*WorldArrays(view.world).field) / sag)
@@ -81,8 +82,10 @@ def pulley_rope(stroke: Stroke) -> Addition:
     a, b = ends_of(stroke)
     if not isinstance(b, Entity):
         raise SceneError("A rope over a pulley needs a body that can move at each end.")
-    here, there = np.array(a[Position].vector), np.array(b[Position].vector)
-    under_a, under_b = surface_under(a), surface_under(b)
+    here = np.array(a[Position].vector)
+    there = np.array(b[Position].vector)
+    under_a = surface_under(a)
+    under_b = surface_under(b)
     for first, second in ((under_a, under_b), (under_a, UP), (UP, under_b)):
         if (pulley := meeting(here, first, there, second)) is not None:
             return Addition([Rope(a, b, over=[tuple(pulley)])], (Joints,))
@@ -110,7 +113,8 @@ def meeting(
 
 def hinge(stroke: Stroke) -> Addition:
     """To the world. A body that could not turn before is given an inertia."""
-    body, view = held_body(stroke), stroke.view
+    body = held_body(stroke)
+    view = stroke.view
     centre = np.array(body[Position].vector)
     is_central = math.dist(view.camera.project(centre)[:2], stroke.start) < SNAP / 2
     fittings: list[tuple[Entity, Any]] = []
@@ -136,7 +140,8 @@ def push_of(stroke: Stroke, body: Entity) -> tuple[float, float]:
     full = mass_of(body) * (math.hypot(*WorldArrays(view.world).field) or usual)
     if not stroke.is_drawn:
         return rounded(full / 2), 0
-    size, degrees = rounded(full * stroke.pixels / LONGEST), stroke.degrees
+    size = rounded(full * stroke.pixels / LONGEST)
+    degrees = stroke.degrees
     if (surface := surface_under(body)) is not None:
         slope = round(math.degrees(math.atan2(surface[1], surface[0])), 9)
         degrees = next(

@@ -58,11 +58,13 @@ def seat_near(
     arrays: WorldArrays, shape: Any, place: Floats, reach: float, on_grid: Callable[[float], float]
 ) -> Seat | None:
     """Where a ball or a box lies on a surface, if it is within reach of one or sunk into it."""
-    height, seats = height_of_centre(shape), []
+    height = height_of_centre(shape)
+    seats = []
     for support, left, right in top_edges(arrays):
         along = (right - left) / (length := math.dist(left, right))
         normal = np.array([-along[1], along[0], 0.0])
-        distance, gap = on_grid(float((place - left) @ along)), (place - left) @ normal - height
+        distance = on_grid(float((place - left) @ along))
+        gap = (place - left) @ normal - height
         if not (0 <= distance <= length and -2 * height - reach < gap < reach):
             continue
         if Incline in support and np.allclose(body_point(support, tuple(left)), 0):
@@ -121,12 +123,14 @@ def uphill(ramp: Entity) -> Floats:
 
 
 def hoists_of(body: Entity, ramp: Entity, distance: float) -> list[Hoist]:
-    hoists, slope = [], ramp[Incline]
+    hoists = []
+    slope = ramp[Incline]
     for link in store_of(body).links_to(body):
         if Rope not in link or len(path := np.array(path_of(rope := link[Rope]))) != 3:
             continue
         weight, (start, pulley, end) = (rope.b, path) if rope.a is body else (rope.a, path[::-1])
-        lead, drop = math.dist(start, pulley), math.dist(pulley, end)
+        lead = math.dist(start, pulley)
+        drop = math.dist(pulley, end)
         misses = [
             *(pulley - start - lead * uphill(ramp)),
             end[0] - pulley[0],
@@ -141,7 +145,9 @@ def hoists_of(body: Entity, ramp: Entity, distance: float) -> list[Hoist]:
 
 def rig_again(hoist: Hoist, body: Entity, ramp: Entity, distance: float) -> None:
     """The pulley goes with the top of the ramp, and the weight with it as far as the floor."""
-    rope, weight, arrays = hoist.link[Rope], hoist.weight, WorldArrays(world_of(body))
+    rope = hoist.link[Rope]
+    weight = hoist.weight
+    arrays = WorldArrays(world_of(body))
     start, pulley, _ = path_of(rope)[:: 1 if rope.a is body else -1]
     moved = start + (ramp[Incline].length + hoist.overhang - distance) * uphill(ramp)
     lowest = arrays.walls[0] + arrays.reach[arrays.store.row_of(weight)]

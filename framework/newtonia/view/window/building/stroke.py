@@ -12,7 +12,9 @@ from newtonia.view.view import View
 from newtonia.view.window.picking import point_at
 
 Pixel = tuple[float, float]
-GRAIN, LEAST_DRAG, SNAP = 3, 6, 14  # pixels
+GRAIN = 3  # pixels
+LEAST_DRAG = 6  # pixels
+SNAP = 14  # pixels
 
 
 class Addition(NamedTuple):

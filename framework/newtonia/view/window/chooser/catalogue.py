@@ -38,7 +38,8 @@ def has_words(text: str, search: str) -> bool:
 
 def catalogue() -> list[Demo]:
     """By topic, and then by name."""
-    version, order = metadata.version("newtonia"), list(TOPICS)
+    version = metadata.version("newtonia")
+    order = list(TOPICS)
     demos = [described(entry, version) for entry in announced(DEMOS)]
     order += sorted({demo.topic for demo in demos} - set(order))
     return sorted(demos, key=lambda demo: (order.index(demo.topic), demo.entry.name))

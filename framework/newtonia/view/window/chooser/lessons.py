@@ -35,15 +35,14 @@ def page() -> str:
 
 def read_lessons() -> dict[str, Lesson]:
     """By their targets. One that builds no single world has nothing to show."""
-    found, topic = {}, ""
+    found = {}
+    topic = ""
     for match in LESSON.finditer(page()):
         topic = match["topic"] or topic
         script = (match["script"] or "").rpartition("\n\n")[0]
         if re.search(r"^world = ", script, re.MULTILINE):
-            title, question = (
-                f"{match['number']}. {match['title']}",
-                " ".join(match["question"].split()),
-            )
+            title = f"{match['number']}. {match['title']}"
+            question = " ".join(match["question"].split())
             found[PREFIX + match["number"]] = Lesson(topic, title, question, script)
     return found
 
@@ -62,14 +61,16 @@ def lessons() -> list[Demo]:
 
 
 def build_lesson(target: str) -> World:
-    lesson, names = read_lessons()[target], dict[str, Any]()
+    lesson = read_lessons()[target]
+    names = dict[str, Any]()
     exec(lesson.script, names)
     return entitled(names["world"], lesson.title, lesson.question)
 
 
 def entitled(world: World, title: str, question: str) -> World:
     render = render_of(world)
-    render.title, render.caption = title, question
+    render.title = title
+    render.caption = question
     if not any(system is render for system in simulation_of(world).systems):
         world.add(render)
     return world

@@ -18,18 +18,30 @@ from newtonia.view.window.chooser.catalogue import Demo, catalogue
 from newtonia.view.window.chooser.lessons import lessons
 from newtonia.view.window.chooser.own_scenes import NEW, scenes_in
 
-SIDE, GAP, LEAST_CARD, WORDS, HEADING = 256, 14, 225, 84, 40
-ALL, LESSONS, OPEN = "All demos", "Lessons", "Open"
-FILE_HEIGHT, LONGEST_SEARCH = 52, 40
+SIDE = 256
+GAP = 14
+LEAST_CARD = 225
+WORDS = 84
+HEADING = 40
+ALL = "All demos"
+LESSONS = "Lessons"
+OPEN = "Open"
+FILE_HEIGHT = 52
+LONGEST_SEARCH = 40
 NOTCH = 90  # pixels
 
 
 class Chooser:
     def __init__(self) -> None:
-        self.demos, self.lessons = catalogue(), lessons()
+        self.demos = catalogue()
+        self.lessons = lessons()
         self.album = Album(self.demos + self.lessons)
-        self.folder, self.files, self.search = Path.cwd(), list[Demo](), ""
-        self.topic, self.theme, self.text_size = ALL, "dark", 1.0
+        self.folder = Path.cwd()
+        self.files = list[Demo]()
+        self.search = ""
+        self.topic = ALL
+        self.theme = "dark"
+        self.text_size = 1.0
         self.chosen: Demo | None = None
         self.marked: Demo | None = None  # by the arrow keys
         self.error: Exception | None = None
@@ -38,7 +50,8 @@ class Chooser:
         self.places: dict[Demo, Rect] = {}
         self.pictures: list[tuple[Path, Rect]] = []  # for the window to draw over the sheet
         self.area = Rect(0, 0, 1, 1)
-        self.pointer, self.keyboard = ChooserPointer(self), ChooserKeys(self)
+        self.pointer = ChooserPointer(self)
+        self.keyboard = ChooserKeys(self)
 
     @property
     def finished(self) -> bool:
@@ -62,12 +75,14 @@ class Chooser:
             self.chosen = demo
 
     def show_topic(self, topic: str) -> None:
-        self.topic, self.files = topic, scenes_in(self.folder) if topic == OPEN else []
+        self.topic = topic
+        self.files = scenes_in(self.folder) if topic == OPEN else []
         self.search_for("")
 
     def search_for(self, text: str) -> None:
         """Enter then opens the first that is found."""
-        self.search, self.scrolled = text.lstrip()[:LONGEST_SEARCH], 0.0
+        self.search = text.lstrip()[:LONGEST_SEARCH]
+        self.scrolled = 0.0
         self.marked = next(iter(self.shown()), None) if self.search else None
 
     def under(self, topic: str) -> list[Demo]:
@@ -94,12 +109,15 @@ class Chooser:
         self.album.update()
         theme = THEMES[self.theme]
         sheet = Sheet(*sheet_size(*window_size, self.text_size), theme.background)
-        self.area, self.pointer.pixel = sheet.area, sheet.area.width / window_size[0]
-        self.zones, self.pictures = [], []
+        self.area = sheet.area
+        self.pointer.pixel = sheet.area.width / window_size[0]
+        self.zones = []
+        self.pictures = []
         self.draw_topics(sheet, theme)
         self.draw_demos(sheet, theme)
         if self.error:
-            self.pictures, self.zones = [], []
+            self.pictures = []
+            self.zones = []
             advice = "The terminal has the full traceback. Click to go on."
             notices.draw_error(sheet, theme, self.error, "This scene has an error", advice)
         elif zone := self.pointer.zone_at(*self.pointer.place):
@@ -117,7 +135,8 @@ class Chooser:
             rect = Rect(10, 172 + index * height, SIDE - 10, 169 + (index + 1) * height)
             if topic == self.topic and not self.search:
                 sheet.panel(rect, as_rgba(mixed(theme.panel, theme.accent, 0.22)), theme.accent, 5)
-            count, y = len(self.under(topic)), rect.middle[1]
+            count = len(self.under(topic))
+            y = rect.middle[1]
             sheet.text(20, y, shortened(topic, SIDE - 58, 14), theme.ink, 14)
             sheet.text(rect.right - 8, y, str(count), theme.muted, 13, "right")
             self.zones.append(button(rect, partial(self.show_topic, topic), topic))
@@ -146,7 +165,9 @@ class Chooser:
         columns = max(1, int((room.width + GAP) // (LEAST_CARD + GAP)))
         width = (room.width + GAP) / columns - GAP
         height = FILE_HEIGHT if self.topic == OPEN else round((width - 12) * 9 / 16) + WORDS
-        shown, self.places, top = self.shown(), {}, 6 - self.scrolled
+        shown = self.shown()
+        self.places = {}
+        top = 6 - self.scrolled
         if self.search and not shown:
             sheet.text(room.left, 28, "Nothing has those words. Esc shows all.", theme.muted, 15)
         elif self.topic == OPEN and not self.search and all(d.sort != "file" for d in shown):
@@ -158,7 +179,8 @@ class Chooser:
             sheet.text(room.left, top + HEADING / 2 + 2, heading, theme.ink, 18, bold=True)
             for index, demo in enumerate(demos := list(group)):
                 row, column = divmod(index, columns)
-                x, y = room.left + column * (width + GAP), top + HEADING + row * (height + GAP)
+                x = room.left + column * (width + GAP)
+                y = top + HEADING + row * (height + GAP)
                 self.places[demo] = Rect(round(x), y, round(x + width), y + height)
             top += HEADING + math.ceil(len(demos) / columns) * (height + GAP)
         self.most_scrolled = max(0.0, top + self.scrolled + 6 - room.bottom)
@@ -167,18 +189,22 @@ class Chooser:
             if rect.meets(room):
                 self.draw_card(sheet, theme, demo, rect)
         if self.most_scrolled:
-            x, whole = sheet.area.right - 13, self.most_scrolled + room.height
+            x = sheet.area.right - 13
+            whole = self.most_scrolled + room.height
             ends = (self.scrolled, self.scrolled + room.height)
             start, end = ((x, 10 + (room.height - 20) * edge / whole) for edge in ends)
             sheet.lines([start], [end], theme.border, 8)
 
     def draw_card(self, sheet: Sheet, theme: Theme, demo: Demo, rect: Rect) -> None:
-        entry, inner = demo.entry, rect.grown(-6)
+        entry = demo.entry
+        inner = rect.grown(-6)
         sheet.panel(rect, theme.panel, theme.accent if demo == self.marked else theme.border)
         picture = inner._replace(bottom=rect.bottom - WORDS + 6 if demo.stamp else inner.top)
         if demo.stamp:
             self.draw_picture(sheet, theme, demo, picture)
-        left, top, width = inner.left + 4, picture.bottom + 14, inner.width - 8
+        left = inner.left + 4
+        top = picture.bottom + 14
+        width = inner.width - 8
         sheet.text(left, top, shortened(entry.name, width, 15, True), theme.ink, 15, bold=True)
         words = f"This is broken: {entry.problem}" if entry.problem else entry.summary
         for index, line in enumerate(wrapped(words, width, 12.5, 3)):
@@ -202,7 +228,8 @@ class ChooserPointer:
     """A drag scrolls too, as on a whiteboard."""
 
     def __init__(self, chooser: Chooser) -> None:
-        self.chooser, self.pixel = chooser, 1.0
+        self.chooser = chooser
+        self.pixel = 1.0
         self.place = (-1.0, -1.0)
         self.pressed: tuple[float, float] | None = None  # until it turns out to be a drag
         self.on_bar = False
@@ -211,19 +238,22 @@ class ChooserPointer:
         return next((zone for zone in self.chooser.zones if zone.rect.holds(x, y)), None)
 
     def press(self, x: float, y: float, sideways: bool = False) -> None:
-        self.place, self.on_bar = (x, y), x > self.chooser.area.right - 26
+        self.place = (x, y)
+        self.on_bar = x > self.chooser.area.right - 26
         self.pressed = None if self.chooser.error and self.chooser.dismiss() else (x, y)
         if self.on_bar:
             self.drag(x, y)
 
     def drag(self, x: float, y: float) -> None:
-        chooser, height = self.chooser, self.chooser.area.height
+        chooser = self.chooser
+        height = self.chooser.area.height
         if self.on_bar:
             middle = y / height * (chooser.most_scrolled + height)
             chooser.scroll(middle - height / 2 - chooser.scrolled)
         elif not self.pressed or math.dist(self.pressed, (x, y)) > 8:
             chooser.scroll(self.place[1] - y)
-            self.pressed, self.place = None, (x, y)
+            self.pressed = None
+            self.place = (x, y)
 
     def release(self) -> None:
         if self.pressed and (zone := self.zone_at(*self.pressed)):
@@ -261,13 +291,15 @@ class ChooserKeys:
             )
 
     def neighbour(self, way: str) -> Demo:
-        places, marked = self.chooser.places, self.chooser.marked
+        places = self.chooser.places
+        marked = self.chooser.marked
         demos = list(places)
         if marked not in places:
             return demos[0]
         if way in ("left", "right"):
             return demos[(demos.index(marked) + (1 if way == "right" else -1)) % len(demos)]
-        here, sign = places[marked], 1 if way == "down" else -1
+        here = places[marked]
+        sign = 1 if way == "down" else -1
         beyond = [demo for demo in demos if sign * (places[demo].top - here.top) > 0]
         return min(
             beyond,

@@ -19,10 +19,15 @@ from newtonia.view.theme import THEMES
 from newtonia.view.view import View
 from newtonia.view.window.chooser.lessons import PREFIX, build_lesson
 
-SIZE, LAYOUT = (480, 270), (560, 315)
-STILL, MOVING = "still", "moving"  # the first needs no kernel, and so comes at once
+SIZE = (480, 270)
+LAYOUT = (560, 315)
+# The first needs no kernel, and so comes at once.
+STILL = "still"
+MOVING = "moving"
 PATIENCE = {STILL: 20, MOVING: 180}  # seconds, after which a demo is given up
-WATCHED_SECONDS, RUNNING_SECONDS, LOOKS = 3.0, 3.0, 60
+WATCHED_SECONDS = 3.0
+RUNNING_SECONDS = 3.0
+LOOKS = 60
 
 
 def picture_path(folder: Path, stamp: str, stage: str, theme: str) -> Path:
@@ -47,7 +52,8 @@ def photograph(target: str, stamp: str, stage: str) -> None:
     view.sheet(LAYOUT)
     if stage == MOVING:
         world.step()  # which may compile
-        start, deadline = world.time, perf_counter() + RUNNING_SECONDS
+        start = world.time
+        deadline = perf_counter() + RUNNING_SECONDS
         for look in range(1, LOOKS + 1):
             time = start + WATCHED_SECONDS * view.playback_speed * look / LOOKS
             if perf_counter() < deadline and advance(world, time, view.look, deadline):

@@ -39,7 +39,8 @@ def short(value: float) -> float:
 
 def polar(x: float, y: float, z: float) -> str:
     """The arguments of `polar`, if they are rounder than the vector's own parts."""
-    size, degrees = short(math.hypot(x, y)), short(math.degrees(math.atan2(y, x)))
+    size = short(math.hypot(x, y))
+    degrees = short(math.degrees(math.atan2(y, x)))
     text = f"{number(size)}, degrees={number(degrees)}"
     return text if not z and len(text) < len(number(x) + number(y)) - 8 else ""
 
@@ -75,7 +76,8 @@ class Phrases:
         raise CannotWrite(f"{where}, which is a {type(value).__name__}")
 
     def name_of(self, kind: type) -> str:
-        name, module = kind.__name__, kind.__module__
+        name = kind.__name__
+        module = kind.__module__
         if not is_built_in(kind):
             if module not in (entry.target.partition(":")[0] for entry in announced(PLUGINS)):
                 raise CannotWrite(f"{name}, which is neither built in nor an installed plugin")
@@ -84,9 +86,11 @@ class Phrases:
 
     def call(self, thing: Any, **instead: Any) -> str:
         """Its class, with each argument that is not the default."""
-        name, arguments = self.name_of(kind := type(thing)), list[str]()
+        name = self.name_of(kind := type(thing))
+        arguments = list[str]()
         for key, parameter in inspect.signature(kind).parameters.items():
-            where, flat = f"{name}.{key}", is_built_in(kind) and kind is not Polyhedron
+            where = f"{name}.{key}"
+            flat = is_built_in(kind) and kind is not Polyhedron
             if key not in instead and not hasattr(thing, key):
                 raise CannotWrite(f"{name}, which does not keep its {key}")
             given = instead[key] if key in instead else getattr(thing, key)

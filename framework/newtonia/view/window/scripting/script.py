@@ -33,7 +33,8 @@ from newtonia.view.window.building.seating import ramp_under
 from newtonia.view.window.scripting.phrases import CannotWrite, Code, Phrases, number, polar
 
 WIDTH = 100
-FIRST, LAST = (Name, Position, Orientation, Velocity, Mass), (Motor, Color, Trail)
+FIRST = (Name, Position, Orientation, Velocity, Mass)
+LAST = (Motor, Color, Trail)
 TAKEN = {"world", "build", *MODULE_OF, *dir(builtins), *keyword.kwlist}
 
 
@@ -89,7 +90,8 @@ class Writer:
             self.lines += [f"    {start}(", *(f"        {text}," for text in arguments), "    )"]
 
     def add_world(self, world: World) -> None:
-        simulation, phrases = simulation_of(world), self.phrases
+        simulation = simulation_of(world)
+        phrases = self.phrases
         arguments = [phrases.call(s, **left_out_of(s)) for s in simulation.systems]
         for name, value, usual in (
             ("dt", simulation.engine.status.fixed_dt, None),
@@ -185,7 +187,8 @@ def travel_of(guide: Any) -> float:
 
 def measured_afresh(link: Any) -> dict[str, Any]:
     """A new link counts from where its bodies then stand, and finds a taut length by itself."""
-    path, fields = path_of(link), dict[str, Any]()
+    path = path_of(link)
+    fields = dict[str, Any]()
     span = math.fsum(math.dist(*leg) for leg in pairwise(path))
     for name in ("length", "rest_length"):
         if math.isclose(getattr(link, name, None) or 0.0, span, rel_tol=NOISE):
