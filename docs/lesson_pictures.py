@@ -41,6 +41,11 @@ VIEWS = {
     "resonance": (15, (-1.15, 0.4, -0.3, 0.3), {}),
     "keplers-third-law": (800, (-3.5, 0.8, -1.5, 1.5), {}),
     "a-transfer-to-a-higher-orbit": (18500, (-4.5e7, 1e7, -0.8e7, 1.9e7), {}),
+    "coupled-oscillators": (20, (-2.1, 1.1, -0.6, 0.6), {}),
+    "a-standing-wave": (0.15, (-0.1, 2.1, -0.3, 0.4), {}),
+    "a-floating-block": (15, (-1, 1, -0.6, 0.6), FORCES),
+    "the-pressure-of-a-gas": (1, (-0.05, 1.05, -0.05, 1.05), {}),
+    "on-a-roundabout": (2, (-1.5, 1.2, -2.4, 0.4), VELOCITIES),
 }
 SPEED = "Speed (m/s)", lambda body: body[Velocity].speed
 PLACE = "x (m)", lambda body: body[Position].x
@@ -50,6 +55,7 @@ PLOTS = {
     "a-mass-on-a-spring": ("block", *PLACE),
     "a-swinging-rod": ("rod", *PLACE),
     "resonance": ("block", *PLACE),
+    "coupled-oscillators": ("right", *PLACE),
 }
 # These scripts draw their own picture.
 FIGURES = {"finding-a-law": "law.png", "measuring-g": "fall.png"}

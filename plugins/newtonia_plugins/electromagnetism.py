@@ -10,6 +10,8 @@ from newtonia import Force, PairForce, component
 
 @component
 class Charge:
+    """An electric charge."""
+
     value: float
 
 

@@ -10,6 +10,8 @@ from newtonia import Force, component
 
 @component
 class Bird:
+    """Marks a body as one of the flock."""
+
     pass
 
 

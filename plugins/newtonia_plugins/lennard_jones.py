@@ -10,6 +10,8 @@ from newtonia import Force, PairForce, component
 
 @component
 class Atom:
+    """Marks a body as an atom."""
+
     pass
 
 

@@ -1,6 +1,7 @@
 """The README and the docs: every example runs, and every link leads somewhere."""
 
 import re
+import runpy
 
 import pytest
 
@@ -34,9 +35,10 @@ def test_every_link_leads_somewhere(page):
             assert heading in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
 
 
-def test_the_reference_has_every_public_name():
-    text = (ROOT / "docs/reference.md").read_text("utf-8")
-    assert [name for name in newtonia.__all__ if not re.search(rf"`@?{name}\b", text)] == []
+def test_the_reference_is_what_the_docstrings_say_of_every_public_name():
+    writer = runpy.run_path(str(ROOT / "docs/reference.py"))
+    assert sorted(" ".join(writer["SECTIONS"].values()).split()) == sorted(newtonia.__all__)
+    assert writer["PAGE"].read_text("utf-8") == writer["page"](), "Run `python docs/reference.py`."
 
 
 def test_every_picture_is_shown_and_every_one_shown_is_there():

@@ -30,6 +30,8 @@ class Motor(Component):
     """Drives the angle, distance or length of the link on its entity.
 
     Give one of the first four, as a number or a function of time. `limit` caps its load.
+
+    The link is a `Hinge`, `Slider`, `Rod` or `Rope`.
     """
 
     speed: OfTime | None = checked(or_function(number), None, kw_only=True)
@@ -67,7 +69,7 @@ def setting_of(motor: Motor) -> tuple[str, OfTime]:
 
 @component
 class Breakable(Component):
-    """The link on its entity is destroyed when its force passes `force`, or a blow `impulse`."""
+    """The link on its entity is destroyed when its force passes `force`, or an impact `impulse`."""
 
     force: float = checked(positive)
     impulse: float | None = checked(optional(positive), None)

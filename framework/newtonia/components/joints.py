@@ -173,7 +173,12 @@ def stops_of(guide: Guide) -> tuple[float, float]:
 
 @component
 class Hinge(Guide):
-    """Lets `a` only turn about an axis through the world point `at`, against `b` or the world."""
+    """Lets `a` only turn about an axis through the world point `at`, against `b` or the world.
+
+    `limits` are its stops, as (low, high), which have the `restitution`. A spring of the
+    `stiffness` draws it to `rest`, against the `damping`. `friction` is the torque that it takes to
+    move.
+    """
 
     at: Point = checked(vector, kw_only=True)
     axis: Point = checked(direction, (0.0, 0.0, 1.0), kw_only=True)
@@ -203,13 +208,19 @@ class Hinge(Guide):
 
     @property
     def speed(self) -> float:
+        """The rate at which `angle` grows."""
         spin = vector_of(self.a, AngularVelocity) - vector_of(self.b, AngularVelocity)
         return float(spin @ axes_of(self, 1)[2])
 
 
 @component
 class Slider(Guide):
-    """Lets `a` only slide along an axis, which `b` or the world carries."""
+    """Lets `a` only slide along an axis, which `b` or the world carries.
+
+    `limits` are its stops, as (low, high), which have the `restitution`. A spring of the
+    `stiffness` draws it to `rest`, against the `damping`. `friction` is the force that it takes to
+    move.
+    """
 
     axis: Point = checked(direction, kw_only=True)
 
@@ -233,6 +244,7 @@ class Slider(Guide):
 
     @property
     def speed(self) -> float:
+        """The rate at which `distance` grows."""
         relative = vector_of(self.a, Velocity) - vector_of(self.b, Velocity)
         if self.b is not None:
             arm = self.a[Position].vector - self.b[Position].vector

@@ -172,6 +172,9 @@ class Spring(Link):
 
     With `only="push"` it is a bumper, which acts while it is shorter than its rest length and never
     pulls. With `only="pull"` it is a bungee.
+
+    Each link is an entity of its own. `b` is a body or a fixed point, and lengths default to those
+    at spawn. `at_a` and `at_b` attach it off-centre, in the body frame.
     """
 
     a: End = checked(body_or_point)
@@ -194,7 +197,10 @@ class Spring(Link):
 
 @component
 class Rod(Link):
-    """Keeps its ends a fixed distance apart. It has no mass, and swivels freely at both."""
+    """Keeps its ends a fixed distance apart. It has no mass, and swivels freely at both.
+
+    Its ends are given as for a `Spring`.
+    """
 
     a: End = checked(body_or_point)
     b: End = checked(body_or_point)

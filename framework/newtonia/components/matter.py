@@ -55,7 +55,10 @@ class Material(Component):
 
 @component
 class Inertia(Component):
-    """The entries of the inertia tensor in the body frame. `Inertia(2)` is alike about all axes."""
+    """The entries of the inertia tensor in the body frame. `Inertia(2)` is alike about all axes.
+
+    It brings an `Orientation` and an `AngularVelocity`. A body with none never spins.
+    """
 
     xx: float
     yy: float
@@ -99,6 +102,7 @@ class Inertia(Component):
 
     @property
     def matrix(self) -> Table:
+        """The tensor, as a 3 × 3 array."""
         entries = np.array([self.xx, self.yy, self.zz, self.xy, self.xz, self.yz])
         return read_only_copy(entries[TENSOR_ENTRIES])
 

@@ -141,6 +141,7 @@ class Velocity(HasVector):
 
     @property
     def speed(self) -> float:
+        """The size of the velocity."""
         return math.hypot(self.x, self.y, self.z)
 
 

@@ -22,6 +22,9 @@ def rigid_body(
     """The shape, a `Mass`, its `Inertia` and a `Velocity`, to be spawned with a `Position`.
 
     An `Incline` is placed by its foot, so it gets no `Inertia`: it slides, and does not tip.
+
+    Unpack them into `spawn` with `*`. A `Radius` is a sphere. The density of a flat shape is per
+    area, and that of a line per length.
     """
     size = volume(shape)
     if (mass is None) == (density is None):

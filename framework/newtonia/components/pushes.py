@@ -30,6 +30,8 @@ class Push(Component):
 
     It acts `at` a point in the body's frame, or else at its centre. If it `turns`, the force is in
     that frame too, as a thruster's is.
+
+    It is an entity of its own, and needs the system `Pushes`. Its work is booked as supplied.
     """
 
     body: Entity = checked(a_body)

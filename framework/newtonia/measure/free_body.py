@@ -24,6 +24,7 @@ class Forces:
 
     @property
     def net(self) -> Floats:
+        """The sum of them all."""
         return total(share.force for share in self._shares)
 
     @property
@@ -33,10 +34,12 @@ class Forces:
 
     @property
     def normal(self) -> Floats:
+        """The contacts' push across their surfaces."""
         return total(share.force for share in self._shares if share.name == NORMAL_FORCE)
 
     @property
     def friction(self) -> Floats:
+        """Their pull along them."""
         return total(share.force for share in self._shares if share.name == FRICTION_FORCE)
 
     def __getitem__(self, source: object) -> Floats:

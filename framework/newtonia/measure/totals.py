@@ -34,6 +34,7 @@ class Energy:
 
     @property
     def translational(self) -> float:
+        """The kinetic energy that is not `rotational`."""
         return self.kinetic - self.rotational
 
 
@@ -96,7 +97,11 @@ def energy(world: World) -> Energy: ...
 @overload
 def energy(world: Bodies) -> BodyEnergy: ...
 def energy(world: World | Bodies) -> Energy | BodyEnergy:
-    """A world's energy now, with the account of where it came from and went; or some bodies'."""
+    """A world's energy now, with the account of where it came from and went; or some bodies'.
+
+    `.error` is total + dissipated − supplied − the starting total. Give a body, or a list, in place
+    of the world for their energy alone. `momentum` and `angular_momentum` take those too.
+    """
     engine, marked = chosen(world, "energy")
     plan = engine.ready()
     state = plan.state

@@ -141,10 +141,10 @@ def survey(slackness: Slackness, state: State) -> float:
                 a, _, velocity_a, _ = end_motion(springs.ends, state, 2 * k)
                 b, _, velocity_b, _ = end_motion(springs.ends, state, 2 * k + 1)
                 length = norm(nearest_image(state.cell, b - a))
-                strain = spring[SIGN] * (length - spring[REST_LENGTH])
-                gap = min(gap, abs(strain))
+                stretch = spring[SIGN] * (length - spring[REST_LENGTH])
+                gap = min(gap, abs(stretch))
                 speed = max(speed, norm(velocity_b - velocity_a))
-                if strain > AT_REST_LENGTH * spring[REST_LENGTH]:
+                if stretch > AT_REST_LENGTH * spring[REST_LENGTH]:
                     checksum += math.sqrt(k + math.pi)
     slackness.thresholds.gap = gap
     slackness.thresholds.speed = speed

@@ -10,15 +10,21 @@ from newtonia.core.base.package import PACKAGE
 
 
 class SceneError(ValueError):
-    """Bad input, raised where it is given."""
+    """Bad input, raised where it is given. It is a `ValueError`."""
 
 
 class SimulationError(RuntimeError):
-    """A run cannot go on. The world holds the last good step."""
+    """A run cannot go on. The world holds the last good step.
+
+    It names the entity, the system and the time.
+    """
 
 
 class SceneWarning(UserWarning):
-    """A scene runs, but probably not as its author meant."""
+    """A scene runs, but probably not as its author meant.
+
+    Examples are too long a step, a component that no system acts on, and an angle in degrees.
+    """
 
 
 class UnknownField(SceneError, AttributeError):

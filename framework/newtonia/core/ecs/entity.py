@@ -27,7 +27,12 @@ GONE = -1  # the row of a destroyed entity
 
 
 class Entity:
-    """A thing in a world. `entity[Position]` is its live component. Made by `World.spawn`."""
+    """A thing in a world. `entity[Position]` is its live component. Made by `World.spawn`.
+
+    Reading that sees the present state, and assigning a field changes it. `entity[Mass] = Mass(2)`
+    replaces or adds a component, `del entity[Trail]` removes one, and `Mass in entity` tests for
+    one. Any other object is a component too, and is kept as it is.
+    """
 
     __slots__ = ("__weakref__", "_id", "_parts", "_row", "_world")
 
@@ -39,6 +44,7 @@ class Entity:
 
     @property
     def alive(self) -> bool:
+        """False once it has been destroyed."""
         return self._row != GONE
 
     def destroy(self) -> None:

@@ -11,7 +11,7 @@ class Drive(Record):
     acceleration: Vectors = Record.blank()
     angular_acceleration: Vectors = Record.blank()
 
-    # For the stretch of time in hand:
+    # For the current stretch of time:
     known_until: float = 0.0  # the time beyond which no stride may run
     top_speed: Floats = Record.blank()
     top_spin: Floats = Record.blank()

@@ -33,6 +33,10 @@ class World:
 
     `dt` is the interval of rules and events; with None it is chosen from the scene. `units`
     labels output. `seed` starts `world.rng`. `solver` is for contacts and joints.
+
+    `world["Earth"]` is the entity with that `Name`, and `"Earth" in world` tests for one. `run(2)`
+    gives exactly the same numbers as `run(1)` twice, if each is a whole number of steps. Otherwise
+    the last digits differ.
     """
 
     def __init__(
@@ -122,13 +126,16 @@ class World:
         self, components: Mapping[type, Any], to: Iterable[Entity] | Entity | None = None
     ) -> None:
         """The inverse of `arrays`, as in `{Velocity: v, Color: rgb}`: a row for each entity that
-        has all these, or for each of the entities `to`. A single value goes to them all."""
+        has all these, or for each of the entities `to`. A single value goes to them all.
+
+        A refusal changes nothing.
+        """
         assign(self._store, components, to)
 
     # Systems and events.
 
     def add(self, system: T) -> T:
-        """Add a system, and give it back."""
+        """Add a system, and give it back. Assigning its fields takes effect at the next step."""
         self._simulation.add(system)
         return system
 
@@ -146,7 +153,10 @@ class World:
         raise NotFound(f"The world has no {kind.__name__}. Add one with world.add(...).")
 
     def on(self, kind: type[T], handler: Callable[[T], object]) -> None:
-        """Call `handler(event)` for each such event, after its step and in time order."""
+        """Call `handler(event)` for each such event, after its step and in time order.
+
+        A handler may spawn and destroy.
+        """
         self._simulation.events.subscribe(kind, handler)
 
     def emit(self, event: object) -> None:
@@ -159,6 +169,7 @@ class World:
 
     @property
     def time(self) -> float:
+        """The time on the world's clock."""
         return self._simulation.engine.time
 
     @property
@@ -212,12 +223,17 @@ class World:
     # The whole.
 
     def copy(self) -> "World":
-        """An independent world that continues bit for bit. `copy[ball]` is the same ball there."""
+        """An independent world that continues bit for bit, without the handlers. `copy[ball]` is
+        the same ball there.
+        """
         return copy.deepcopy(self)
 
     def restore(self, saved: "World") -> None:
         """Go back to `saved = world.copy()`, bit for bit. Entities and handlers stay valid, and
-        those destroyed since live again."""
+        those destroyed since live again.
+
+        Call it between two runs.
+        """
         if not isinstance(saved, World):
             raise SceneError(f"restore takes a copy, `saved = world.copy()`, not {saved!r}.")
         restore(self._simulation, saved._simulation)

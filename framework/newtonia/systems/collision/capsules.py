@@ -29,7 +29,7 @@ from newtonia.systems.collision.manifold import (
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.pieces import CAPSULE, CYLINDER, reach_along
 from newtonia.systems.collision.polyhedra import edge_arc, load_beside
-from newtonia.systems.collision.rims import drum_of, rim_count
+from newtonia.systems.collision.rims import place_cylinder, rim_count
 from newtonia.systems.collision.shapes_on_bends import add_line, is_straight, keep_if_real
 from newtonia.systems.collision.spheres import add_sphere
 from newtonia.systems.collision.tolerances import SAME_PLACE
@@ -147,17 +147,20 @@ def add_capsule(narrow: NarrowPhase, state: State, axis: Axis) -> None:
 
 @kernel
 def add_cylinder(narrow: NarrowPhase, state: State, axis: Axis) -> None:
-    drum = drum_of(narrow, state, narrow.b, narrow.piece_b, 0.0)
+    cylinder = place_cylinder(narrow, state, narrow.b, narrow.piece_b, 0.0)
     if narrow.flat:
-        at = Vec(drum.centre.x, drum.centre.y, axis.centre.z)
-        add_vertex(narrow, state, axis, at, drum.radius, 2)
+        at = Vec(cylinder.centre.x, cylinder.centre.y, axis.centre.z)
+        add_vertex(narrow, state, axis, at, cylinder.radius, 2)
         return
-    if drum.half_height:
+    if cylinder.half_height:
         add_other_axis(
-            narrow, state, axis, Axis(drum.centre, drum.axis, drum.half_height, drum.radius)
+            narrow,
+            state,
+            axis,
+            Axis(cylinder.centre, cylinder.axis, cylinder.half_height, cylinder.radius),
         )
-    for j in range(3 * rim_count(drum)):
-        rim = guess_for_line(drum, j // 3, line(axis.centre, axis.along), j % 3)
+    for j in range(3 * rim_count(cylinder)):
+        rim = guess_for_line(cylinder, j // 3, line(axis.centre, axis.along), j % 3)
         add_crossing(narrow, state, axis, rim, 0.0, 8 + j)
 
 

@@ -28,7 +28,7 @@ class Colliders(Record):
     is_track: Flags = Record.blank()  # a Polyline or a Curve
 
     skin: float = 0.0  # one for all, so that two Segments that meet leave no step
-    uncertainty: float = 0.0  # in a gap, from the rounding in the speeds of the island in hand
+    uncertainty: float = 0.0  # in a gap, from the rounding in the speeds of the current island
 
 
 @kernel(inline=True)

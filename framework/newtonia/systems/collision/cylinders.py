@@ -41,10 +41,10 @@ from newtonia.systems.collision.nearest import distance_to
 from newtonia.systems.collision.pieces import CYLINDER, is_thin
 from newtonia.systems.collision.polyhedra import edge_arc, load_beside
 from newtonia.systems.collision.rims import (
-    Drum,
+    PlacedCylinder,
     add_rims,
-    drum_of,
     lowest_of,
+    place_cylinder,
     rim_at,
     rim_centre,
     rim_count,
@@ -85,17 +85,20 @@ def add_points(search: Search, state: State) -> None:
     first = narrow.points.count
     if b < 0:
         at, n, _ = wall_feature(narrow.colliders.walls, b)
-        add_rims(narrow, state, drum_of(narrow, state, a, of_a, 0.0), b, -1, at, n)
+        add_rims(narrow, state, place_cylinder(narrow, state, a, of_a, 0.0), b, -1, at, n)
         return
     if table[of_a].kind != CYLINDER:
         a, b, of_a, of_b = b, a, of_b, of_a
     skin = narrow.colliders.skin if is_thin(table[of_a]) and is_thin(table[of_b]) else 0.0
     if table[of_b].kind == CYLINDER:
-        drums = drum_of(narrow, state, a, of_a, skin), drum_of(narrow, state, b, of_b, skin)
-        add_two_cylinders(search, state, drums[0], drums[1])
+        cylinders = (
+            place_cylinder(narrow, state, a, of_a, skin),
+            place_cylinder(narrow, state, b, of_b, skin),
+        )
+        add_two_cylinders(search, state, cylinders[0], cylinders[1])
     else:
         load_beside(narrow, narrow.hull_a, state, b, of_b, a, skin)
-        add_cylinder_and_hull(search, state, drum_of(narrow, state, a, of_a, 0.0))
+        add_cylinder_and_hull(search, state, place_cylinder(narrow, state, a, of_a, 0.0))
     for point in narrow.points.table[first : narrow.points.count]:
         point.slack += 2.0 * skin
 
@@ -112,18 +115,18 @@ def begin_search(search: Search, state: State, a: int, b: int) -> None:
 
 
 @kernel
-def height_along(search: Search, drum: Drum, other: Drum, n: Vec) -> float:
+def height_along(search: Search, cylinder: PlacedCylinder, other: PlacedCylinder, n: Vec) -> float:
     """Of the cylinder over the other; or over the hull, if `other` is the cylinder itself."""
-    if other.body == drum.body:
-        return lowest_of(drum, n) + lowest_along(search.narrow.hull_a, -n)
-    return lowest_of(drum, n) + lowest_of(other, -n)
+    if other.body == cylinder.body:
+        return lowest_of(cylinder, n) + lowest_along(search.narrow.hull_a, -n)
+    return lowest_of(cylinder, n) + lowest_of(other, -n)
 
 
 @kernel
-def try_axis(search: Search, drum: Drum, other: Drum, n: Vec) -> None:
+def try_axis(search: Search, cylinder: PlacedCylinder, other: PlacedCylinder, n: Vec) -> None:
     """Both ways along it."""
     for way in (n, -n):
-        height = height_along(search, drum, other, way)
+        height = height_along(search, cylinder, other, way)
         score = merit(height, dot(way, row(search.vectors, NUDGE)), search.tie)
         search.greatest = max(search.greatest, height)
         if score > search.best + search.narrow.tolerance / 2:  # so that the first of equals wins
@@ -133,127 +136,144 @@ def try_axis(search: Search, drum: Drum, other: Drum, n: Vec) -> None:
 
 
 @kernel
-def add_cylinder_and_hull(search: Search, state: State, drum: Drum) -> None:
+def add_cylinder_and_hull(search: Search, state: State, cylinder: PlacedCylinder) -> None:
     narrow = search.narrow
     hull = search.narrow.hull_a
     points = search.narrow.points
     first = points.count
-    bound = math.hypot(drum.radius, drum.half_height)
-    begin_search(search, state, drum.body, hull.body)
+    bound = math.hypot(cylinder.radius, cylinder.half_height)
+    begin_search(search, state, cylinder.body, hull.body)
     for k in range(hull.faces):
-        try_axis(search, drum, drum, row(hull.normal, k))
+        try_axis(search, cylinder, cylinder, row(hull.normal, k))
     if search.height > narrow.within:
         return
-    if drum.radius:
-        try_axis(search, drum, drum, drum.axis)
+    if cylinder.radius:
+        try_axis(search, cylinder, cylinder, cylinder.axis)
         try_axis(
             search,
-            drum,
-            drum,
-            distance_to(narrow.colliders, state, hull.body, hull.piece, drum.centre)[1],
+            cylinder,
+            cylinder,
+            distance_to(narrow.colliders, state, hull.body, hull.piece, cylinder.centre)[1],
         )
-    if drum.radius:
+    if cylinder.radius:
         for k in range(hull.vertices):
-            if norm(row(hull.vertex, k) - drum.centre) < 2.0 * bound:
-                add_vertex(search, state, drum, k)
+            if norm(row(hull.vertex, k) - cylinder.centre) < 2.0 * bound:
+                add_vertex(search, state, cylinder, k)
     for k in range(hull.edges):
         edge = edge_arc(hull, k)
-        foot = nearest_on(edge, drum.centre).at
-        if math.hypot(norm(foot - drum.centre), max(0.0, beside_edge(hull, k, foot))) < 2.0 * bound:
-            add_edge(search, state, drum, k, line(foot, edge.tangent))
+        foot = nearest_on(edge, cylinder.centre).at
+        if (
+            math.hypot(norm(foot - cylinder.centre), max(0.0, beside_edge(hull, k, foot)))
+            < 2.0 * bound
+        ):
+            add_edge(search, state, cylinder, k, line(foot, edge.tangent))
     face = facing_face(hull, row(search.vectors, AXIS))
     start = points.count
     at = row(hull.vertex, first_vertex(hull, face))
-    add_rims(narrow, state, drum, hull.body, hull.piece, at, row(hull.normal, face))
+    add_rims(narrow, state, cylinder, hull.body, hull.piece, at, row(hull.normal, face))
     for k in range(points.count - 1, start - 1, -1):
         if beside_face(hull, face, as_vec(points.table[k].place)) > search.margin:
             remove_point(points, k)
-    keep_agreeing(search, state, drum, drum, first)
+    keep_agreeing(search, state, cylinder, cylinder, first)
 
 
 @kernel
-def add_vertex(search: Search, state: State, drum: Drum, k: int) -> None:
+def add_vertex(search: Search, state: State, cylinder: PlacedCylinder, k: int) -> None:
     """A vertex of the hull, against the nearer end and against the side."""
     narrow = search.narrow
     hull = search.narrow.hull_a
     zero = Vec(0.0, 0.0, 0.0)
     p = row(hull.vertex, k)
     corner = row(hull.own_vertex, k)
-    up = dot(p - drum.centre, drum.axis)
-    spoke = perpendicular(drum.axis, p - drum.centre)
-    out = dot(p - drum.centre, spoke)
-    if out <= drum.radius + search.margin:
+    up = dot(p - cylinder.centre, cylinder.axis)
+    spoke = perpendicular(cylinder.axis, p - cylinder.centre)
+    out = dot(p - cylinder.centre, spoke)
+    if out <= cylinder.radius + search.margin:
         for side in (-1.0, 1.0):
-            end = Vec(0.0, 0.0, side * drum.half_height), Vec(0.0, 0.0, side), True
-            add_point(narrow.points, hull.body, corner, 0.0, drum.body, end)
-            measure_last(narrow.points, state, 32 + 2 * k, hull.piece, drum.piece)
-    if abs(up) <= drum.half_height + search.margin and drum.half_height:
-        try_axis(search, drum, drum, spoke)
+            end = Vec(0.0, 0.0, side * cylinder.half_height), Vec(0.0, 0.0, side), True
+            add_point(narrow.points, hull.body, corner, 0.0, cylinder.body, end)
+            measure_last(narrow.points, state, 32 + 2 * k, hull.piece, cylinder.piece)
+    if abs(up) <= cylinder.half_height + search.margin and cylinder.half_height:
+        try_axis(search, cylinder, cylinder, spoke)
         axis = zero, Vec(0.0, 0.0, 1.0), False
-        add_point(narrow.points, hull.body, corner, 0.0, drum.body, axis).other_radius = drum.radius
-        measure_last(narrow.points, state, 33 + 2 * k, hull.piece, drum.piece)
-    elif out > drum.radius:
-        apart = p - rim_at(drum, int(up > 0.0), spoke).at
-        try_axis(search, drum, drum, apart / norm(apart))
+        add_point(
+            narrow.points, hull.body, corner, 0.0, cylinder.body, axis
+        ).other_radius = cylinder.radius
+        measure_last(narrow.points, state, 33 + 2 * k, hull.piece, cylinder.piece)
+    elif out > cylinder.radius:
+        apart = p - rim_at(cylinder, int(up > 0.0), spoke).at
+        try_axis(search, cylinder, cylinder, apart / norm(apart))
 
 
 @kernel
-def add_edge(search: Search, state: State, drum: Drum, k: int, edge: Arc) -> None:
+def add_edge(search: Search, state: State, cylinder: PlacedCylinder, k: int, edge: Arc) -> None:
     """An edge of the hull, against the side and both rims."""
     hull = search.narrow.hull_a
     points = search.narrow.points
-    for j in range(1 + 3 * rim_count(drum)):
+    for j in range(1 + 3 * rim_count(cylinder)):
         own = (
-            line(drum.centre, drum.axis)
+            line(cylinder.centre, cylinder.axis)
             if j == 0
-            else guess_for_line(drum, (j - 1) // 3, edge, (j - 1) % 3)
+            else guess_for_line(cylinder, (j - 1) // 3, edge, (j - 1) % 3)
         )
-        own, other, n, usable = meet(search, drum, drum, own, edge, drum.radius if j == 0 else 0.0)
+        own, other, n, usable = meet(
+            search, cylinder, cylinder, own, edge, cylinder.radius if j == 0 else 0.0
+        )
         within = (
-            j > 0 or abs(dot(own.at - drum.centre, drum.axis)) <= drum.half_height + search.margin
+            j > 0
+            or abs(dot(own.at - cylinder.centre, cylinder.axis))
+            <= cylinder.half_height + search.margin
         )
         if usable and within and beside_edge(hull, k, other.at) <= search.margin:
-            add_traced(points, state, drum.body, own, hull.body, other, n)
-            points.table[points.count - 1].radius = drum.radius if j == 0 else 0.0
-            measure_last(points, state, 512 + 8 * k + j, drum.piece, hull.piece)
+            add_traced(points, state, cylinder.body, own, hull.body, other, n)
+            points.table[points.count - 1].radius = cylinder.radius if j == 0 else 0.0
+            measure_last(points, state, 512 + 8 * k + j, cylinder.piece, hull.piece)
 
 
 @kernel
-def guess_for_line(drum: Drum, end: int, edge: Arc, which: int) -> Arc:
+def guess_for_line(cylinder: PlacedCylinder, end: int, edge: Arc, which: int) -> Arc:
     """Where a rim may be nearest to a line: under it, on either side; or by where it pierces."""
-    offset = edge.at - rim_centre(drum, end)
-    rise = dot(edge.tangent, drum.axis)
+    offset = edge.at - rim_centre(cylinder, end)
+    rise = dot(edge.tangent, cylinder.axis)
     if which == 2:
         pierces = (
-            abs(rise) * offset - math.copysign(1.0, rise) * dot(offset, drum.axis) * edge.tangent
+            abs(rise) * offset
+            - math.copysign(1.0, rise) * dot(offset, cylinder.axis) * edge.tangent
         )
-        return rim_at(drum, end, perpendicular(drum.axis, pierces))
-    w = cross(drum.axis, edge.tangent)
+        return rim_at(cylinder, end, perpendicular(cylinder.axis, pierces))
+    w = cross(cylinder.axis, edge.tangent)
     return rim_at(
-        drum, end, spoke_where(drum.axis, w, dot(w, offset) / drum.radius, 1.0 - 2.0 * which)
+        cylinder,
+        end,
+        spoke_where(cylinder.axis, w, dot(w, offset) / cylinder.radius, 1.0 - 2.0 * which),
     )
 
 
 @kernel
 def meet(
-    search: Search, drum: Drum, other: Drum, own: Arc, theirs: Arc, radii: float
+    search: Search,
+    cylinder: PlacedCylinder,
+    other: PlacedCylinder,
+    own: Arc,
+    theirs: Arc,
+    radii: float,
 ) -> tuple[Arc, Arc, Vec, bool]:
     """The closest points of two features and their normal, which is tried as an axis; and whether
     they make a contact that can be followed."""
     own, theirs, found = closest_points(own, nearest_on(theirs, own.at))
     angle = norm(cross(own.tangent, theirs.tangent))
-    size = drum.radius or drum.half_height
+    size = cylinder.radius or cylinder.half_height
     straight = dot(own.bend, own.bend) + dot(theirs.bend, theirs.bend) == 0.0
     if straight and angle < SIDE_BY_SIDE:
-        try_axis(search, drum, other, perpendicular(drum.axis, own.at - theirs.at))
-        return own, theirs, drum.axis, False
+        try_axis(search, cylinder, other, perpendicular(cylinder.axis, own.at - theirs.at))
+        return own, theirs, cylinder.axis, False
     n = common_normal(own, theirs, size)
-    try_axis(search, drum, other, n)
+    try_axis(search, cylinder, other, n)
     return own, theirs, n, found and (radii > 0.0 or angle > PARALLEL)
 
 
 @kernel
-def add_two_cylinders(search: Search, state: State, a: Drum, b: Drum) -> None:
+def add_two_cylinders(search: Search, state: State, a: PlacedCylinder, b: PlacedCylinder) -> None:
     narrow = search.narrow
     first = search.narrow.points.count
     begin_search(search, state, a.body, b.body)
@@ -283,9 +303,9 @@ def add_two_cylinders(search: Search, state: State, a: Drum, b: Drum) -> None:
 def add_on_side(
     search: Search,
     state: State,
-    a: Drum,
-    b: Drum,
-    own: Drum,
+    a: PlacedCylinder,
+    b: PlacedCylinder,
+    own: PlacedCylinder,
     feature: Arc,
     radius: float,
     which: int,
@@ -307,7 +327,7 @@ def add_on_side(
 
 @kernel
 def add_rim_on_rim(
-    search: Search, state: State, a: Drum, b: Drum, end: int, other_end: int
+    search: Search, state: State, a: PlacedCylinder, b: PlacedCylinder, end: int, other_end: int
 ) -> None:
     """Where a's rim touches b's, it is both in that rim's plane and at its radius."""
     apart = rim_centre(b, other_end) - rim_centre(a, end)
@@ -329,7 +349,9 @@ def add_rim_on_rim(
 
 
 @kernel
-def add_on_end(search: Search, state: State, own: Drum, other: Drum, n: Vec) -> None:
+def add_on_end(
+    search: Search, state: State, own: PlacedCylinder, other: PlacedCylinder, n: Vec
+) -> None:
     points = search.narrow.points
     end = int(dot(n, other.axis) > 0.0)
     start = points.count
@@ -353,7 +375,9 @@ def add_on_end(search: Search, state: State, own: Drum, other: Drum, n: Vec) -> 
 
 
 @kernel
-def keep_agreeing(search: Search, state: State, drum: Drum, other: Drum, first: int) -> None:
+def keep_agreeing(
+    search: Search, state: State, cylinder: PlacedCylinder, other: PlacedCylinder, first: int
+) -> None:
     narrow = search.narrow
     points = search.narrow.points
     axis = row(search.vectors, AXIS)
@@ -362,14 +386,14 @@ def keep_agreeing(search: Search, state: State, drum: Drum, other: Drum, first: 
     narrow.least = min(narrow.least, search.greatest)
     for k in range(points.count - 1, first - 1, -1):
         point = points.table[k]
-        agreement = dot(as_vec(point.normal), axis if point.a == drum.body else -axis)
+        agreement = dot(as_vec(point.normal), axis if point.a == cylinder.body else -axis)
         if agreement < 0.0 and point.traced and not point.on_face:
             assign(points.traces[k].facing, -as_vec(points.traces[k].facing))
             note(point, locate(points, state, k))
             agreement = -agreement
         needed = 0.7 if point.gap > search.margin else ALIGNED if exact else 0.9
-        n = as_vec(point.normal) if point.a == drum.body else -as_vec(point.normal)
-        separates = height_along(search, drum, other, n) >= point.gap - search.margin
+        n = as_vec(point.normal) if point.a == cylinder.body else -as_vec(point.normal)
+        separates = height_along(search, cylinder, other, n) >= point.gap - search.margin
         too_deep = point.gap * agreement < search.greatest - (
             narrow.tolerance if exact else 2.0 * search.margin
         )
@@ -381,31 +405,33 @@ def keep_agreeing(search: Search, state: State, drum: Drum, other: Drum, first: 
             remove_point(points, k)
         else:
             least = min(least, point.gap)
-    remove_repeats(points, first, 1e-6 * drum.radius + 2.0 * search.margin, narrow.tolerance)
+    remove_repeats(points, first, 1e-6 * cylinder.radius + 2.0 * search.margin, narrow.tolerance)
     # Apart, a plane between them is sure to close first. Deep in each other, it shows the way out.
     apart = (
         exact and search.height > search.margin and least > 1.001 * search.height + search.margin
     )
     if apart or (search.greatest < -search.margin and least > 0.5 * search.greatest):
         hull = narrow.hull_a
-        b, piece = (hull.body, hull.piece) if other.body == drum.body else (other.body, other.piece)
-        add_plane(search, state, drum, b, piece)
+        b, piece = (
+            (hull.body, hull.piece) if other.body == cylinder.body else (other.body, other.piece)
+        )
+        add_plane(search, state, cylinder, b, piece)
 
 
 @kernel
-def add_plane(search: Search, state: State, drum: Drum, b: int, piece: int) -> None:
+def add_plane(search: Search, state: State, cylinder: PlacedCylinder, b: int, piece: int) -> None:
     narrow = search.narrow
     n = row(search.vectors, AXIS)
-    at = drum.centre + (lowest_of(drum, n) - dot(n, drum.centre) - search.height) * n
-    if drum.radius:
-        add_rims(narrow, state, drum, b, piece, at, n)
+    at = cylinder.centre + (lowest_of(cylinder, n) - dot(n, cylinder.centre) - search.height) * n
+    if cylinder.radius:
+        add_rims(narrow, state, cylinder, b, piece, at, n)
         return
     colliders = narrow.colliders
     plane = local_place(colliders, state, b, at), local_direction(colliders, state, b, n), True
     add_point(
         narrow.points,
-        drum.body,
-        local_place(colliders, state, drum.body, at + search.height * n),
+        cylinder.body,
+        local_place(colliders, state, cylinder.body, at + search.height * n),
         0.0,
         b,
         plane,

@@ -29,7 +29,7 @@ class NarrowPhase(Record):
     clear: float = 0.0  # the last pair's points hold while it moves no further than this
     sharpest: float = 0.0  # the greatest curvature of a path along a curve meanwhile
 
-    # The pair in hand, and a piece of each or -1.
+    # The current pair, and a piece of each or -1.
     a: int = 0
     b: int = 0
     piece_a: int = 0

@@ -20,7 +20,12 @@ from newtonia.systems.collision.manifold import local_place, place
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_outlines
 from newtonia.systems.collision.pieces import BEND, CAPSULE, CYLINDER, POLYHEDRON, PRISM
-from newtonia.systems.collision.riding import find_ridden, has_crossings, is_passed, remember_ridden
+from newtonia.systems.collision.riding import (
+    find_current_piece,
+    has_crossings,
+    is_passed,
+    remember_current_piece,
+)
 from newtonia.systems.collision.spheres import add_sphere
 from newtonia.systems.collision.tolerances import (
     HOP,
@@ -187,13 +192,13 @@ def add_near_pieces(narrow: NarrowPhase, state: State) -> None:
             add_pieces(narrow, state, k, 0)
         return
     p = local_place(colliders, state, b, row(state.position, a))
-    ridden = -1
+    current = -1
     ahead = look_distance(colliders, a, b)
     look = narrow.within if narrow.within < math.inf else ahead
     if has_crossings(pieces, b):
-        ridden = find_ridden(narrow.riders, colliders, state, a, b, p, max(look, ahead))
+        current = find_current_piece(narrow.riders, colliders, state, a, b, p, max(look, ahead))
         if narrow.remembers:
-            remember_ridden(narrow.riders, state, a, b, ridden)
+            remember_current_piece(narrow.riders, state, a, b, current)
     if narrow.within == math.inf:
         for _ in range(64):
             if next_near(pieces, b, -1, p, colliders.bound[a] + look) >= 0:
@@ -212,7 +217,7 @@ def add_near_pieces(narrow: NarrowPhase, state: State) -> None:
             radius = piece.bound + look
         j = next_near(pieces, b, -1, centre, radius)
         while j >= 0:
-            if not is_passed(colliders, b, ridden, j):
+            if not is_passed(colliders, b, current, j):
                 add_pieces(narrow, state, k, j)
             j = next_near(pieces, b, j, centre, radius)
 

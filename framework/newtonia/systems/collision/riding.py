@@ -48,12 +48,12 @@ def way_between(piece: Piece, start: float, length: float, lap: float) -> float:
 
 
 @kernel
-def is_passed(colliders: Colliders, b: int, ridden: int, other: int) -> bool:
-    """Whether a crossing is a short cut from the ridden piece to the other."""
-    if ridden < 0:
+def is_passed(colliders: Colliders, b: int, current: int, other: int) -> bool:
+    """Whether a crossing is a short cut from the current piece to the other."""
+    if current < 0:
         return False
     pieces = colliders.pieces
-    here = pieces.table[colliders.first[b] + ridden]
+    here = pieces.table[colliders.first[b] + current]
     there = pieces.table[colliders.first[b] + other]
     for crossing in pieces.crossings[pieces.first_crossing[b] : pieces.first_crossing[b + 1]]:
         way = way_between(here, there.distance, there.length, crossing.lap)
@@ -74,7 +74,7 @@ def distance_to_chord(pieces: Pieces, piece: Piece, p: Vec) -> float:
 
 
 @kernel
-def find_ridden(
+def find_current_piece(
     riders: Riders, colliders: Colliders, state: State, a: int, b: int, p: Vec, look: float
 ) -> int:
     """The number of the piece of the track b that a rides, or -1. p is a's place in b's frame."""
@@ -101,12 +101,12 @@ def find_ridden(
 
 
 @kernel
-def remember_ridden(riders: Riders, state: State, a: int, b: int, ridden: int) -> None:
+def remember_current_piece(riders: Riders, state: State, a: int, b: int, current: int) -> None:
     entry = riders.table[a]
     if entry[BEGAN] != riders.origin.time:
         entry[BEGAN] = riders.origin.time
         entry[EARLIER] = entry[TRACK]
         entry[EARLIER + 1] = entry[PIECE]
-    if ridden >= 0 or entry[TRACK] == state.ids[b]:
+    if current >= 0 or entry[TRACK] == state.ids[b]:
         entry[TRACK] = state.ids[b]
-        entry[PIECE] = ridden
+        entry[PIECE] = current

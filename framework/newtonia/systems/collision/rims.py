@@ -23,7 +23,7 @@ LEANING = 0.2  # in a pile, a rim that leans by less than this angle also rests 
 ALL_BUT_FLAT = 2e-3
 
 
-class Drum(NamedTuple):
+class PlacedCylinder(NamedTuple):
     body: int
     piece: int  # or -1 for the end of a curve, which is a line
     centre: Vec
@@ -33,31 +33,39 @@ class Drum(NamedTuple):
 
 
 @kernel
-def drum_of(narrow: NarrowPhase, state: State, body: int, k: int, skin: float) -> Drum:
+def place_cylinder(
+    narrow: NarrowPhase, state: State, body: int, k: int, skin: float
+) -> PlacedCylinder:
     piece = narrow.colliders.pieces.table[k]
     axis = to_world(state.orientation, body, Vec(0.0, 0.0, 1.0))
-    return Drum(body, k, row(state.position, body), axis, piece.radius, max(piece.half_depth, skin))
+    return PlacedCylinder(
+        body, k, row(state.position, body), axis, piece.radius, max(piece.half_depth, skin)
+    )
 
 
 @kernel(inline=True)
-def lowest_of(drum: Drum, n: Vec) -> float:
-    reach = drum.radius * norm(cross(n, drum.axis)) + drum.half_height * abs(dot(n, drum.axis))
-    return dot(n, drum.centre) - reach
+def lowest_of(cylinder: PlacedCylinder, n: Vec) -> float:
+    reach = cylinder.radius * norm(cross(n, cylinder.axis)) + cylinder.half_height * abs(
+        dot(n, cylinder.axis)
+    )
+    return dot(n, cylinder.centre) - reach
 
 
 @kernel(inline=True)
-def rim_count(drum: Drum) -> int:
-    return 0 if drum.radius == 0.0 else 2 if drum.half_height else 1
+def rim_count(cylinder: PlacedCylinder) -> int:
+    return 0 if cylinder.radius == 0.0 else 2 if cylinder.half_height else 1
 
 
 @kernel(inline=True)
-def rim_centre(drum: Drum, end: int) -> Vec:
-    return drum.centre + (drum.half_height if end else -drum.half_height) * drum.axis
+def rim_centre(cylinder: PlacedCylinder, end: int) -> Vec:
+    return (
+        cylinder.centre + (cylinder.half_height if end else -cylinder.half_height) * cylinder.axis
+    )
 
 
 @kernel(inline=True)
-def rim_at(drum: Drum, end: int, spoke: Vec) -> Arc:
-    return circle(rim_centre(drum, end), drum.axis, drum.radius, spoke)
+def rim_at(cylinder: PlacedCylinder, end: int, spoke: Vec) -> Arc:
+    return circle(rim_centre(cylinder, end), cylinder.axis, cylinder.radius, spoke)
 
 
 @kernel
@@ -69,10 +77,10 @@ def spoke_where(axis: Vec, w: Vec, value: float, sign: float) -> Vec:
 
 
 @kernel
-def tipping_direction(narrow: NarrowPhase, state: State, drum: Drum, b: int) -> Vec:
+def tipping_direction(narrow: NarrowPhase, state: State, cylinder: PlacedCylinder, b: int) -> Vec:
     """The way that a cylinder on its end would tip: along its slip, or else along its load."""
-    a = drum.body
-    axis = drum.axis
+    a = cylinder.body
+    axis = cylinder.axis
     slip = row(state.velocity, a) - (row(state.velocity, b) if b >= 0 else Vec(0.0, 0.0, 0.0))
     load = row(state.acceleration, a if narrow.colliders.mobile[a] else b)
     if norm(cross(axis, slip)) * state.dt > narrow.tolerance:
@@ -84,35 +92,40 @@ def tipping_direction(narrow: NarrowPhase, state: State, drum: Drum, b: int) -> 
 
 @kernel
 def add_rims(
-    narrow: NarrowPhase, state: State, drum: Drum, b: int, k: int, at: Vec, n: Vec
+    narrow: NarrowPhase, state: State, cylinder: PlacedCylinder, b: int, k: int, at: Vec, n: Vec
 ) -> None:
     """The points of both rims on the whole of a plane of body b, whose piece is k."""
     colliders = narrow.colliders
     points = narrow.points
     exact = narrow.within == math.inf
-    lean = norm(cross(drum.axis, n))
-    down = perpendicular(drum.axis, -n)
-    is_flat = lean * drum.radius <= 30.0 * narrow.tolerance if exact else lean < LEANING
+    lean = norm(cross(cylinder.axis, n))
+    down = perpendicular(cylinder.axis, -n)
+    is_flat = lean * cylinder.radius <= 30.0 * narrow.tolerance if exact else lean < LEANING
     is_level = is_flat if exact else lean < ALL_BUT_FLAT
     is_traced = not is_level
     plane = local_place(colliders, state, b, at), local_direction(colliders, state, b, n), True
-    for end in range(rim_count(drum)):
-        if lean < LEANING and dot(n, rim_centre(drum, end) - drum.centre) > 0.0:
+    for end in range(rim_count(cylinder)):
+        if lean < LEANING and dot(n, rim_centre(cylinder, end) - cylinder.centre) > 0.0:
             continue
         if is_traced:
-            add_traced(points, state, drum.body, rim_at(drum, end, down), b, line(at, n), n)
+            add_traced(points, state, cylinder.body, rim_at(cylinder, end, down), b, line(at, n), n)
             points.table[points.count - 1].on_face = True
-            measure_last(points, state, end, drum.piece, k)
+            measure_last(points, state, end, cylinder.piece, k)
         # Points that are fixed on the rim bear an end that lies flat, or catch one that falls so.
         count = MOST_POINTS if is_flat else 1 if lean < 0.7 else 0
-        first = tipping_direction(narrow, state, drum, b) if is_level else -down
+        first = tipping_direction(narrow, state, cylinder, b) if is_level else -down
         for j in range(count):
             if is_traced and 2 * j == MOST_POINTS:  # the traced point is there
                 continue
             angle = math.tau * j / MOST_POINTS
-            spoke = math.cos(angle) * first + math.sin(angle) * cross(drum.axis, first)
-            at_rim = rim_at(drum, end, spoke).at
+            spoke = math.cos(angle) * first + math.sin(angle) * cross(cylinder.axis, first)
+            at_rim = rim_at(cylinder, end, spoke).at
             add_point(
-                points, drum.body, local_place(colliders, state, drum.body, at_rim), 0.0, b, plane
+                points,
+                cylinder.body,
+                local_place(colliders, state, cylinder.body, at_rim),
+                0.0,
+                b,
+                plane,
             )
-            measure_last(points, state, 2 + 2 * j + end, drum.piece, k)
+            measure_last(points, state, 2 + 2 * j + end, cylinder.piece, k)

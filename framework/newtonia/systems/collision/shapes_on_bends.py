@@ -43,7 +43,13 @@ from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, mer
 from newtonia.systems.collision.overhang import dip_below
 from newtonia.systems.collision.pieces import BEND, CYLINDER, Piece, height_outside, is_thin
 from newtonia.systems.collision.polyhedra import edge_arc
-from newtonia.systems.collision.rims import Drum, drum_of, lowest_of, rim_at, rim_count
+from newtonia.systems.collision.rims import (
+    PlacedCylinder,
+    lowest_of,
+    place_cylinder,
+    rim_at,
+    rim_count,
+)
 from newtonia.systems.collision.tolerances import NEAR, PARALLEL, SKIN
 from newtonia.systems.laws.wall_bounce import wall_feature
 
@@ -66,8 +72,8 @@ def add_points(search: Search, state: State) -> None:
     if piece.kind == BEND:
         add_two_bends(narrow, state, piece, bend)
     elif piece.kind == CYLINDER:
-        drum = drum_of(narrow, state, narrow.a, narrow.piece_a, colliders.skin)
-        add_cylinder(narrow, state, drum, bend)
+        cylinder = place_cylinder(narrow, state, narrow.a, narrow.piece_a, colliders.skin)
+        add_cylinder(narrow, state, cylinder, bend)
     else:
         add_hull(search, state, piece, bend, centre)
     apart = 1e-6 * smaller_size(colliders, narrow.a, narrow.b)
@@ -242,7 +248,7 @@ def add_hull(search: Search, state: State, piece: Piece, bend: Piece, centre: Ve
                 up = direction(colliders, state, narrow.b, Vec(0.0, 0.0, 1.0))
                 beside = nearest_on(line(place(colliders, state, narrow.b, corner), up), centre).at
                 add_cylinder_and_hull(
-                    search, state, Drum(narrow.b, -1, beside, up, 0.0, 4.0 * piece.bound)
+                    search, state, PlacedCylinder(narrow.b, -1, beside, up, 0.0, 4.0 * piece.bound)
                 )
 
 
@@ -278,38 +284,46 @@ def add_end_on_outline(
 
 
 @kernel
-def add_cylinder(narrow: NarrowPhase, state: State, drum: Drum, bend: Piece) -> None:
+def add_cylinder(narrow: NarrowPhase, state: State, cylinder: PlacedCylinder, bend: Piece) -> None:
     colliders = narrow.colliders
     points = narrow.points
     u = middle_of(bend)
-    n = normal_towards(narrow, state, bend, u, drum.centre)
-    down = perpendicular(drum.axis, -n)
-    for j in range(4 * rim_count(drum)):
+    n = normal_towards(narrow, state, bend, u, cylinder.centre)
+    down = perpendicular(cylinder.axis, -n)
+    for j in range(4 * rim_count(cylinder)):
         spoke = math.cos(j * math.pi / 2) * down + math.sin(j * math.pi / 2) * cross(
-            drum.axis, down
+            cylinder.axis, down
         )
-        rim = rim_at(drum, j // 4, spoke)
+        rim = rim_at(cylinder, j // 4, spoke)
         keep_if_real(narrow, state, add_on_bend(narrow, state, rim, 0.0, u, n, j), True)
-        if abs(dot(n, drum.axis)) > 0.7:  # an end that lies flat has no lowest point
-            add_corner(narrow, state, bend, rim.at, drum.centre, 0.0, 8 + j)
-    if add_line(narrow, state, bend, line(drum.centre, drum.axis), drum.centre, drum.radius, 16):
+        if abs(dot(n, cylinder.axis)) > 0.7:  # an end that lies flat has no lowest point
+            add_corner(narrow, state, bend, rim.at, cylinder.centre, 0.0, 8 + j)
+    if add_line(
+        narrow,
+        state,
+        bend,
+        line(cylinder.centre, cylinder.axis),
+        cylinder.centre,
+        cylinder.radius,
+        16,
+    ):
         point = points.table[points.count - 1]
         keep_if_real(
             narrow,
             state,
             point,
-            abs(dot(as_vec(point.place) - drum.centre, drum.axis)) <= drum.half_height,
+            abs(dot(as_vec(point.place) - cylinder.centre, cylinder.axis)) <= cylinder.half_height,
         )
     for end in range(2):
         if is_end(colliders, bend, end) or is_straight(bend):
             add_end_on_cylinder(
-                narrow, state, drum, row(colliders.pieces.corner, bend.start + end), end
+                narrow, state, cylinder, row(colliders.pieces.corner, bend.start + end), end
             )
 
 
 @kernel
 def add_end_on_cylinder(
-    narrow: NarrowPhase, state: State, drum: Drum, corner: Vec, end: int
+    narrow: NarrowPhase, state: State, cylinder: PlacedCylinder, corner: Vec, end: int
 ) -> None:
     """The curve's end is a line along its z, which the rims and the side can cross."""
     colliders = narrow.colliders
@@ -318,23 +332,24 @@ def add_end_on_cylinder(
     post = line(
         place(colliders, state, b, corner), direction(colliders, state, b, Vec(0.0, 0.0, 1.0))
     )
-    for j in range(1 + 3 * rim_count(drum)):
+    for j in range(1 + 3 * rim_count(cylinder)):
         own = (
-            line(drum.centre, drum.axis)
+            line(cylinder.centre, cylinder.axis)
             if j == 0
-            else guess_for_line(drum, (j - 1) // 3, post, (j - 1) % 3)
+            else guess_for_line(cylinder, (j - 1) // 3, post, (j - 1) % 3)
         )
         own, other, found = closest_points(own, nearest_on(post, own.at))
         if not found or norm(cross(own.tangent, other.tangent)) < PARALLEL:
             continue
-        n = common_normal(own, other, drum.radius)
-        n = n if dot(n, drum.centre - other.at) >= 0.0 else -n
-        add_traced(points, state, drum.body, own, b, other, n)
-        points.table[points.count - 1].radius = 0.0 if j else drum.radius
-        point = measure_last(points, state, 32 + 8 * end + j, drum.piece, -1)
-        is_lowest = dot(n, as_vec(point.place)) - lowest_of(drum, n) <= NEAR * drum.radius
+        n = common_normal(own, other, cylinder.radius)
+        n = n if dot(n, cylinder.centre - other.at) >= 0.0 else -n
+        add_traced(points, state, cylinder.body, own, b, other, n)
+        points.table[points.count - 1].radius = 0.0 if j else cylinder.radius
+        point = measure_last(points, state, 32 + 8 * end + j, cylinder.piece, -1)
+        is_lowest = dot(n, as_vec(point.place)) - lowest_of(cylinder, n) <= NEAR * cylinder.radius
         within = (
-            abs(dot(own.at - drum.centre, drum.axis)) <= drum.half_height + 8.0 * narrow.tolerance
+            abs(dot(own.at - cylinder.centre, cylinder.axis))
+            <= cylinder.half_height + 8.0 * narrow.tolerance
         )
         if not (is_lowest and within and point.gap <= narrow.within):
             points.count -= 1

@@ -14,7 +14,15 @@ from newtonia.core.plan.state import State
 from newtonia.systems.constraints.gauss_seidel import bears_on_one_row
 from newtonia.systems.constraints.motion import push, residual
 from newtonia.systems.constraints.pattern import Pattern, analyse
-from newtonia.systems.constraints.rows import ACTIVE, FRICTION, SLIDING, Row, Rows, ends_of
+from newtonia.systems.constraints.rows import (
+    ACTIVE,
+    FRICTION,
+    SLIDING,
+    UNREGULARISED,
+    Row,
+    Rows,
+    ends_of,
+)
 from newtonia.systems.constraints.sparse import LEFT_OUT, Indices, factorise, substitute
 from newtonia.systems.constraints.tolerances import (
     REFINE_BELOW,
@@ -249,5 +257,5 @@ def solve_linear(problem: Problem, state: State) -> None:
 
 @kernel(inline=True)
 def factorise_and_solve(problem: Problem, state: State) -> None:
-    call(problem.factorise, state, 0.0)
+    call(problem.factorise, state, UNREGULARISED)
     call(problem.solve_linear, state)

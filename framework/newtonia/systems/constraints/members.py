@@ -1,4 +1,4 @@
-"""The island in hand, as the code that makes its rows or follows its parabolas sees it."""
+"""The current island, as the code that makes its rows or follows its parabolas sees it."""
 
 from newtonia.core.jit import Floats, Ints, Record
 from newtonia.core.numerics.neighbours import Pairs

@@ -36,6 +36,18 @@ SLIDING = 2  # the surfaces already slip, so friction is at its bound and agains
 # rolling. That against a ball's spin starts from nothing.
 MOST_ROWS = 5
 
+# A hook takes one number. These are for `Sources.update`,
+USED_ROWS = 0.0
+EVERY_ROW = 1.0
+# for `Sources.centre_friction`,
+CACHED_FORCES = 0.0
+SOLVED_FORCES = 1.0
+# for `Direct.list_rows`,
+JOINTS_ALONE = 0.0
+WITH_CONTACTS = 1.0
+# and for `Problem.factorise`.
+UNREGULARISED = 0.0
+
 ROW = structs(
     # What the row is. A constraint is `row_count` rows in a run, and its first row speaks for it.
     kind="i4",
@@ -75,7 +87,7 @@ ROW = structs(
     tolerance="f8",  # a one-sided row touches if c is no larger
     rounding="f8",  # c cannot be made smaller than this
     weight="f8",  # the inverse effective mass: J M⁻¹ Jᵀ
-    # The problem in hand: w = J · motion + offset + compliance × λ.
+    # The current problem: w = J · motion + offset + compliance × λ.
     offset="f8",
     compliance="f8",
     force="f8",  # λ
@@ -125,30 +137,29 @@ Motion = Any
 
 
 class Sources(Record):
-    """The code that knows the joints and contacts of the island in hand."""
+    """The code that knows the joints and contacts of the current island."""
 
     list_joints: Hook = Record.blank()
     # `find_contacts` finds, for every pair, points that must close before the two can touch. It
     # gives the longest time for which they stay valid. `list_contacts` then adds their rows.
     find_contacts: Hook = Record.blank()
     list_contacts: Hook = Record.blank()
-    update: Hook = Record.blank()  # brings the rows in use up to date; given 1, all the rows
-    # Moves each face's friction to suit the cached forces or, given 1, those just found. It gives
-    # 1 if it has had to.
+    update: Hook = Record.blank()  # brings rows up to date
+    # Moves each face's friction to suit the forces. It gives 1 if it has had to.
     centre_friction: Hook = Record.blank()
     follow_pressure: Hook = Record.blank()  # the same within a trial step, for one evaluation
     # After a trial step: how many tolerances a row in use has run past the end of its face, or
     # infinity if bodies have met in a way that no row describes.
     inspect: Hook = Record.blank()
-    report: Hook = Record.blank()  # announces the impacts that `Rows.blows` holds
+    report: Hook = Record.blank()  # announces the impacts that `Rows.impact_impulses` holds
     ask_laws: Hook = Record.blank()  # sets the restitution of the contacts that are striking
     confine: Hook = Record.blank()  # moves bodies back inside the walls
     free_trapped: Hook = Record.blank()  # and out of what is fixed, where no push can
     commit: Hook = Record.blank()  # the bodies have moved for good, so links may note where to
-    # `strain(state, judged)` gives the largest load of a breakable link as a multiple of its
+    # `load_ratio(state, judged)` gives the largest load of a breakable link as a multiple of its
     # strength, from each row's `step`. `fracture` then breaks that link.
-    strain: Hook = Record.blank()
-    note_strain: Hook = (
+    load_ratio: Hook = Record.blank()
+    note_load_ratio: Hook = (
         Record.blank()
     )  # as last found, at this share of a trial step; gives the worst
     highest_peak: Hook = Record.blank()  # that a link which is still whole may have had within it
@@ -162,10 +173,10 @@ class Rows(Record):
     joint_rows: int = 0  # they come first
     ends: Annotated[NDArray[Any], END] = Record.blank()
     end_count: int = 0
-    blows: Floats = Record.blank()  # for each contact, the impulse of its impact
+    impact_impulses: Floats = Record.blank()  # for each contact, the impulse of its impact
     approaches: Floats = Record.blank()  # and the speed at which each has struck
 
-    # The island in hand.
+    # The current island.
     bodies: Ints
     body_count: int = 0
     noise: float = 0.0  # a speed that is only rounding there
@@ -173,7 +184,7 @@ class Rows(Record):
     leaves_plane: bool = False  # some row could push it out
     can_break: bool = False  # some link of it can
     observing: bool = False  # forces are being read
-    jerked: bool = False  # the equalities have had their impulses, so any rate left is redundant
+    has_had_impulses: bool = False  # the equalities have, so any rate that is left is redundant
     work: float = 0.0  # counted so that a unit takes roughly a nanosecond
 
     # For each body of the world, and one more that stands for all that never move.

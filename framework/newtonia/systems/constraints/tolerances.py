@@ -134,7 +134,7 @@ BREAKAWAY = 1e-8
 OVERLOAD = 1e-10
 
 # One that bears this share of its strength is also looked at halfway through each trial step.
-STRAINED = 0.25
+NEAR_BREAKING = 0.25
 
 # Such an event is found to within this many times its threshold, or to this share of a step.
 EVENT_WINDOW = 4.0

@@ -102,12 +102,12 @@ def inspect_contacts(contacts: Contacts, state: State) -> float:
 def report_impacts(contacts: Contacts, state: State) -> None:
     """One `Impact` for each pair of faces. A box that lands flat is struck between its corners."""
     points = contacts.narrow.points
-    blows = contacts.rows.blows
+    impact_impulses = contacts.rows.impact_impulses
     mobile = contacts.colliders.mobile
     for k in range(points.count):
-        if blows[k] > 0.0:
+        if impact_impulses[k] > 0.0:
             point = points.table[k]
-            impulse = blows[k]
+            impulse = impact_impulses[k]
             speed = contacts.rows.approaches[k]
             a = point.a
             b = point.b
@@ -117,11 +117,11 @@ def report_impacts(contacts: Contacts, state: State) -> None:
                 other = points.table[j]
                 if other.pair != point.pair:
                     break
-                if blows[j] > 0.0 and abs(dot(normal, as_vec(other.normal))) > ONE_FACE:
-                    impulse += blows[j]
+                if impact_impulses[j] > 0.0 and abs(dot(normal, as_vec(other.normal))) > ONE_FACE:
+                    impulse += impact_impulses[j]
                     speed = max(speed, contacts.rows.approaches[j])
-                    place += (as_vec(other.place) - place) * (blows[j] / impulse)
-                    blows[j] = 0.0
+                    place += (as_vec(other.place) - place) * (impact_impulses[j] / impulse)
+                    impact_impulses[j] = 0.0
             if not mobile[a] or (mobile[b] and b < a):
                 a, b, normal = b, a, -normal
             report_impact(state, state.time, a, max(b, -1), place, normal, impulse, speed)

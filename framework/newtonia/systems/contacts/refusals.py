@@ -44,7 +44,7 @@ def sift(refusals: Refusals, state: State, span: float) -> None:
     refusals.questions.count = 0
     count = 0
     for k in range(near.count):
-        if is_lawful(refusals, k):
+        if is_under_law(refusals, k):
             judge(refusals, state, near.pairs[k, 0], near.pairs[k, 1], count, span)
             count += 1
     if refusals.questions.count:
@@ -56,7 +56,7 @@ def sift(refusals: Refusals, state: State, span: float) -> None:
 
 
 @kernel(inline=True)
-def is_lawful(refusals: Refusals, k: int) -> bool:
+def is_under_law(refusals: Refusals, k: int) -> bool:
     a = refusals.near.pairs[k, 0]
     b = refusals.near.pairs[k, 1]
     return bool(b >= 0 and (refusals.applies[a] or refusals.applies[b]))
@@ -138,7 +138,7 @@ def drop_refused(refusals: Refusals) -> None:
     kept = number = 0
     for k in range(near.count):
         touches = True
-        if is_lawful(refusals, k):
+        if is_under_law(refusals, k):
             if refusals.asked[number] >= 0:
                 answer = refusals.questions.table[refusals.asked[number]].answer
                 refusals.verdicts[number, TOUCHES] = answer

@@ -69,7 +69,7 @@ class Sensing(Record):
     kicks: Vectors
     shifts: Vectors
     speed: Floats
-    was_inside: Flags  # the sensor in hand
+    was_inside: Flags  # the current sensor
 
     visits: Table  # the ids of each sensor, and of each body that is in it
     visit_count: int = 0

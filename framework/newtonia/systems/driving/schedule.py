@@ -58,7 +58,7 @@ class Pieces(Record):
     constants: Floats = Record.blank()  # for each row; NaN for a function's
     peak: Floats = Record.blank()  # the largest value with which each row has begun a piece
 
-    # The piece in hand:
+    # The current piece:
     end: float = 0.0
     edits: int = 0  # the state's count
     last_width: float = 0.0  # of the last that was stepped through
@@ -227,7 +227,7 @@ def load_constants(pieces: Pieces) -> None:
 
 @kernel(inline=True)
 def still_holds(pieces: Pieces, state: State) -> bool:
-    """Whether the piece in hand serves on from the state's time."""
+    """Whether the current piece serves on from the state's time."""
     is_inside = pieces.polynomials.start <= state.time < pieces.end * (1.0 - CLOCK_SLACK)
     is_kept = pieces.outlast_steps and pieces.edits == state.edits and is_inside
     return is_kept and not call(pieces.have_changed, state)
@@ -266,7 +266,7 @@ def begin_piece(pieces: Pieces, state: State, left: float) -> float:
 
 @kernel
 def advance(pieces: Pieces, state: State, h: float) -> float:
-    """Gives the time that the piece and the stride in hand still cover."""
+    """Gives the time that the piece and the current stride still cover."""
     left = h
     known = 0.0
     pieces.looked_at = math.nan

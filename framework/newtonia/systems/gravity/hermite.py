@@ -48,7 +48,7 @@ class Hermite(Record):
     stars: Annotated[NDArray[Any], STAR]
     group: Ints  # bodies that pull on each other, however indirectly, are named by the first
     following: Ints  # the next of the group, or -1
-    members: Ints  # of the group in hand
+    members: Ints  # of the current group
     active: Ints
     span: float = 0.0
 

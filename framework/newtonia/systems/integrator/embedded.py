@@ -187,7 +187,7 @@ def build_sticking(plan: Plan, method: Embedded) -> Hook:
 
 @kernel
 def find_sticking(method: Embedded, state: State) -> None:
-    """At the start of the stride in hand. The implicit method cannot follow a jump."""
+    """At the start of the current stride. The implicit method cannot follow a jump."""
     stages = method.stages
     start = method.stride.start
     sticking.find_clusters(stages.sticking, state, start, stages.y, stages.k[1:])

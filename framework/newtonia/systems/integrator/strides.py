@@ -49,7 +49,7 @@ FASTEST_SHRINKING = 0.1
 
 
 class Stride(Record):
-    """The one in hand. A method and this file's loop share it."""
+    """The current one. A method and this file's loop share it."""
 
     h: float = 0.0  # zero if there is none
     start: float = 0.0  # its time
@@ -60,7 +60,7 @@ class Stride(Record):
 class Strides(Record):
     # What a method supplies.
     stride: Stride
-    begin: Hook  # go to the end of the stride in hand; or if there is none, start from the state
+    begin: Hook  # go to the end of the current stride; or if there is none, start from the state
     attempt: Hook  # try the stride, and give its error as a multiple of that allowed
     read: Hook  # put the state at this share of the stride
     find_sticking: Hook = Record.blank()  # for a force that flips back and forth
@@ -111,7 +111,7 @@ def build_strides(plan: Plan, strides: Strides, name: str, dense: bool) -> Hook:
 
 @kernel
 def advance(strides: Strides, state: State, duration: float) -> float:
-    """Gives the time that the stride in hand still covers."""
+    """Gives the time that the current stride still covers."""
     if duration == 0.0:
         return 0.0
     stride = strides.stride

@@ -63,6 +63,10 @@ class Integrator(System):
 
     `method` is a name, or your own function `(rate, time, state, dt)` that gives the next state.
     `tolerance` is the relative error allowed in an inner step of an error-controlled method.
+
+    The fixed-step methods are "euler", "symplectic-euler", "verlet", "rk4", "yoshida", and "wisdom-
+    holman" for planets round a dominant mass. "fehlberg" and "radau" control their error. So does
+    "auto", except for exactly solvable motion and large crowds with contacts.
     """
 
     method: str | custom.Method = checked(name_or_function, "auto")

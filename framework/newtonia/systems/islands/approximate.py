@@ -31,7 +31,7 @@ from newtonia.systems.islands.groups import (
     are_balls,
     are_flying_balls,
     gather_direct,
-    take_in_hand,
+    make_current,
 )
 from newtonia.systems.islands.intervals import close_interval, hand_to_stepper, open_interval
 from newtonia.systems.islands.ledger import (
@@ -113,8 +113,8 @@ def prepare_group(solver: Solver, state: State) -> bool:
     island = graph.nodes[solver.in_group[0]].first_island
     while island >= 0 and state.time <= solver.ledger.edited_at:
         if graph.nodes[island].approximated:
-            take_in_hand(solver, state, island)
-            mend_edits(solver, state)
+            make_current(solver, state, island)
+            resolve_edits(solver, state)
         island = graph.nodes[island].next_island
     return has_others
 
@@ -147,7 +147,7 @@ def coasts(solver: Solver, i: int) -> bool:
 
 
 @kernel
-def mend_edits(solver: Solver, state: State) -> None:
+def resolve_edits(solver: Solver, state: State) -> None:
     """Move in whatever was put outside the walls, and shut the joints. That work is supplied."""
     direct = solver.direct
     if solver.has_contacts:
@@ -168,7 +168,7 @@ def advance_held(solver: Solver, state: State, interval: float) -> None:
     while island >= 0:
         if graph.nodes[island].approximated:
             set_time(state, start)
-            take_in_hand(solver, state, island)
+            make_current(solver, state, island)
             advance_island(solver, state, island, interval)
         island = graph.nodes[island].next_island
     i = solver.in_group[0]

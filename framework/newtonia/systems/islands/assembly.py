@@ -110,8 +110,8 @@ class Assembly:
             "confine",
             "free_trapped",
             "commit",
-            "strain",
-            "note_strain",
+            "load_ratio",
+            "note_load_ratio",
             "highest_peak",
             "fracture",
         ):

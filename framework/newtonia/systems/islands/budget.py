@@ -34,7 +34,7 @@ from newtonia.systems.substeps.stepper import STILL_FOR
 
 @kernel
 def typical_size(solver: Solver) -> float:
-    """Of the bodies in hand; or if they are points, of their links or of what they touch."""
+    """Of the current bodies; or if they are points, of their links or of what they touch."""
     colliders = solver.graph.near.colliders
     members = solver.members
     total = 0.0
@@ -55,7 +55,7 @@ def typical_size(solver: Solver) -> float:
 
 @kernel
 def time_scale(solver: Solver, state: State) -> float:
-    """The time in which the bodies in hand fall or move by about their own size."""
+    """The time in which the current bodies fall or move by about their own size."""
     speed = load = 0.0
     for i in bodies_of(solver.rows):
         speed = max(speed, extent(row(state.velocity, i)))
@@ -102,7 +102,7 @@ def may_be_handed_back(solver: Solver, state: State, island: int) -> bool:
 
 @kernel
 def grant_budget(solver: Solver, state: State, span: float, islands: int) -> None:
-    """To the islands in hand, for this span."""
+    """To the current islands, for this span."""
     direct = solver.direct
     members = solver.members
     debt = 0.0
@@ -113,10 +113,10 @@ def grant_budget(solver: Solver, state: State, span: float, islands: int) -> Non
     scale = math.inf if solver.only_exact else max(1.0, quiet / FREE_WORK)
     if solver.stepper.memory[solver.rows.bodies[0], STILL_FOR] == math.inf:
         scale *= SETTLING
-    direct.strain = max(0.0, debt - INCOME * span / time_scale(solver, state)) if debt else 0.0
+    direct.spent_share = max(0.0, debt - INCOME * span / time_scale(solver, state)) if debt else 0.0
     direct.whole_budget = scale * WHOLE_BUDGET
     direct.free_work = scale * FREE_WORK
-    direct.budget = (1.0 - direct.strain) * direct.whole_budget
+    direct.budget = (1.0 - direct.spent_share) * direct.whole_budget
 
 
 @kernel(inline=True)
@@ -124,13 +124,13 @@ def charge(solver: Solver) -> None:
     direct = solver.direct
     for i in bodies_of(solver.rows):
         solver.ledger.bodies[i, DEBT] = min(
-            1.0, direct.strain + solver.rows.work / direct.whole_budget
+            1.0, direct.spent_share + solver.rows.work / direct.whole_budget
         )
 
 
 @kernel
 def make_wait(solver: Solver, state: State, failed: bool) -> None:
-    """Keep the bodies in hand from the direct solver, for longer if they have failed before."""
+    """Keep the current bodies from the direct solver, for longer if they have failed before."""
     entries = solver.ledger.bodies
     factor = 1.0
     for i in bodies_of(solver.rows):

@@ -222,7 +222,7 @@ def add_bodies(graph: Graph, rows: Rows, island: int) -> None:
 
 @kernel
 def add_members(graph: Graph, rows: Rows, members: Members, island: int) -> None:
-    """Take an island in hand, beside any that are already."""
+    """Make an island current, beside any that are already."""
     add_bodies(graph, rows, island)
     reserve(members, "pairs", graph.near.count)
     k = graph.nodes[island].first_pair
@@ -246,7 +246,7 @@ def add_members(graph: Graph, rows: Rows, members: Members, island: int) -> None
 
 @kernel
 def measure_noise(rows: Rows, state: State) -> None:
-    """From the greatest speed that the bodies in hand have, or gain in a step."""
+    """From the greatest speed that the current bodies have, or gain in a step."""
     fastest = 0.0
     for i in bodies_of(rows):
         speed = extent(row(state.velocity, i)) + extent(spin_of(state, i)) * rows.reach[i]

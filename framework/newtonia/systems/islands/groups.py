@@ -103,7 +103,7 @@ def advance_in_own_units(solver: Solver, state: State, first: int, span: float) 
 
 
 @kernel
-def take_in_hand(solver: Solver, state: State, island: int) -> None:
+def make_current(solver: Solver, state: State, island: int) -> None:
     clear_members(solver.rows, solver.members)
     add_members(solver.graph, solver.rows, solver.members, island)
     measure_noise(solver.rows, state)
@@ -135,7 +135,7 @@ def follow_parabolas(solver: Solver, state: State, island: int, span: float) -> 
         return False
     if not are_flying_balls(solver, state, island):
         return False
-    take_in_hand(solver, state, island)
+    make_current(solver, state, island)
     remember_selected(solver.trial.start, state)
     call(solver.direct.integrate, state, span)
     accelerate(state)
@@ -178,7 +178,7 @@ def choose_methods(solver: Solver, state: State, island: int) -> bool:
         nodes[island].approximated = solver.only_substeps or is_waiting(solver, state, island)
         if not solver.only_substeps and is_too_large(solver, state, island):
             nodes[island].approximated = True
-            take_in_hand(solver, state, island)
+            make_current(solver, state, island)
             make_wait(solver, state, False)
         found |= nodes[island].approximated
         island = nodes[island].next_island
@@ -214,7 +214,7 @@ def take_group_back(solver: Solver, state: State) -> None:
 
 @kernel(inline=True)
 def gather_direct(solver: Solver, state: State, island: int) -> int:
-    """Take all the islands for the direct solver in hand, and give their number."""
+    """Make all the islands for the direct solver current, and give their number."""
     count = 0
     clear_members(solver.rows, solver.members)
     while island >= 0:
@@ -260,7 +260,7 @@ def hand_over(solver: Solver, state: State, first_island: int, first_choice: int
         while island >= 0:
             if not nodes[island].approximated and is_of_kind(solver, state, island, choice):
                 nodes[island].approximated = found = True
-                take_in_hand(solver, state, island)
+                make_current(solver, state, island)
                 make_wait(solver, state, True)
             island = nodes[island].next_island
         if found:

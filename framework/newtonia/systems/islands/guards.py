@@ -8,7 +8,7 @@ from newtonia.core.world.access import simulation_of
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import MOST_ACCOUNT_ERROR
 
-STRAINED = (
+MET_WORK_BOUND = (
     "At time {:.6g} the sub-steps met their bound on work, so bodies may overlap or bounce early. "
     "Give the bodies more room, or make their masses, sizes and speeds more alike."
 )
@@ -20,11 +20,11 @@ UNACCOUNTED = (
 
 def give_warnings(plan: Plan, solver: Solver) -> None:
     """Each is given once."""
-    was_strained = solver.stepper.strained
-    solver.stepper.strained = False
-    if was_strained and "strained" not in plan.warned:
+    met_work_bound = solver.stepper.met_work_bound
+    solver.stepper.met_work_bound = False
+    if met_work_bound and "strained" not in plan.warned:
         plan.warned.append("strained")
-        warn(STRAINED.format(plan.state.time))
+        warn(MET_WORK_BOUND.format(plan.state.time))
     was_due = solver.ledger.audit_is_due
     solver.ledger.audit_is_due = False
     if was_due and "account" not in plan.warned:

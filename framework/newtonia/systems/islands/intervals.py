@@ -19,7 +19,7 @@ from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.constraints.tolerances import EVENT_TIME, INSTANT
 from newtonia.systems.integrator.lookout import clear_time, is_watching
 from newtonia.systems.islands.budget import typical_size
-from newtonia.systems.islands.groups import take_in_hand
+from newtonia.systems.islands.groups import make_current
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import (
     AT_REST,
@@ -72,7 +72,7 @@ def close_interval(solver: Solver, state: State, interval: float) -> float:
     if error > REJECTED_INTERVAL and interval > 1.001 * shortest:
         take_interval_back(solver, state)
         return 0.0
-    solver.stepper.strained |= error > REJECTED_INTERVAL**4
+    solver.stepper.met_work_bound |= error > REJECTED_INTERVAL**4
     book_power(solver, state, interval)
     if give_closing_kicks(solver, state, interval):
         correct_islands(solver, state, interval)
@@ -209,7 +209,7 @@ def correct_islands(solver: Solver, state: State, interval: float) -> None:
     island = nodes[solver.in_group[0]].first_island
     while island >= 0:
         if nodes[island].was_kicked and nodes[island].first_manifold >= 0:
-            take_in_hand(solver, state, island)
+            make_current(solver, state, island)
             hand_to_stepper(solver, state, island)
             call(solver.approximation.correct_island, state, interval)
         nodes[island].was_kicked = False
@@ -218,7 +218,7 @@ def correct_islands(solver: Solver, state: State, interval: float) -> None:
 
 @kernel
 def hand_to_stepper(solver: Solver, state: State, island: int) -> None:
-    """The island in hand. Its pairs are opened once in a slice."""
+    """The current island. Its pairs are opened once in a slice."""
     sub = solver.stepper
     node = solver.graph.nodes[island]
     sub.size = size_for_stepper(solver, state)

@@ -5,6 +5,7 @@ import math
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.direct.stepping import settle_rows
+from newtonia.systems.constraints.rows import JOINTS_ALONE
 from newtonia.systems.islands.graph import measure_noise
 from newtonia.systems.islands.solver import Solver
 
@@ -32,9 +33,9 @@ def project_onto_joints(solver: Solver, state: State) -> None:
     direct.sagging = False
     direct.spatial = True
     direct.problem.most_work = math.inf
-    solver.rows.jerked = False
+    solver.rows.has_had_impulses = False
     for _ in range(2):
-        call(direct.list_rows, state, 0.0)
+        call(direct.list_rows, state, JOINTS_ALONE)
         settle_rows(direct, state)
 
 
@@ -45,14 +46,14 @@ def project_velocities(solver: Solver, state: State) -> None:
     take_all_joints(solver, state)
     direct.spatial = True
     direct.problem.most_work = math.inf
-    solver.rows.jerked = False
-    call(direct.list_rows, state, 0.0)
-    call(direct.resolve_impacts, state, 0.0)
+    solver.rows.has_had_impulses = False
+    call(direct.list_rows, state, JOINTS_ALONE)
+    call(direct.resolve_impacts, state)
     state.dissipated = dissipated
 
 
 @kernel
-def shut_joints(solver: Solver, state: State, _: float) -> None:
+def shut_joints(solver: Solver, state: State) -> None:
     if state.time <= solver.ledger.edited_at:
         take_all_joints(solver, state)
         project_onto_joints(solver, state)

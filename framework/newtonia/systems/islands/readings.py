@@ -7,12 +7,12 @@ from newtonia.core.numerics.vectors import clear
 from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.constraints.direct.breaking import share_load
 from newtonia.systems.constraints.direct.solver import select_problem, use
-from newtonia.systems.constraints.rows import ONE_SIDED, bodies_of
+from newtonia.systems.constraints.rows import JOINTS_ALONE, ONE_SIDED, bodies_of
 from newtonia.systems.constraints.tolerances import SLIP, SPEED_NOISE
 from newtonia.systems.constraints.warm_start import cached_force, find_entry, open_cache
 from newtonia.systems.islands.budget import is_too_large
 from newtonia.systems.islands.graph import expect_reach
-from newtonia.systems.islands.groups import take_in_hand
+from newtonia.systems.islands.groups import make_current
 from newtonia.systems.islands.ledger import METHOD, SUBSTEPS
 from newtonia.systems.islands.projection import take_all_joints
 from newtonia.systems.islands.solver import Solver
@@ -33,7 +33,7 @@ def examine(solver: Solver, state: State, body: float) -> None:
     accelerate(state)
     open_cache(direct.cache, state)
     direct.spatial = True
-    direct.strain = 0.0
+    direct.spent_share = 0.0
     direct.whole_budget = math.inf
     solver.rows.work = 0.0
     direct.problem.most_work = 100 * WHOLE_BUDGET
@@ -44,11 +44,11 @@ def examine(solver: Solver, state: State, body: float) -> None:
     was_stepped = solver.only_substeps if i < 0 else solver.ledger.bodies[i, METHOD] == SUBSTEPS
     is_large = i >= 0 and is_too_large(solver, state, solver.graph.island[i])
     approximated = i >= 0 and (contacts_bear_load(solver, state) if was_stepped else is_large)
-    call(direct.list_rows, state, 0.0 if was_stepped or is_large else 1.0)
+    call(direct.list_rows, state, JOINTS_ALONE if was_stepped or is_large else 1.0)
     if was_stepped:
         allow_for_substeps(solver)
     if not approximated:
-        solved = call(direct.choose, state, 0.0)
+        solved = call(direct.choose, state)
     if not solved:
         recall_forces(solver, state)
     joints = solver.rows.table[: solver.rows.joint_rows]
@@ -77,12 +77,12 @@ def take_island_of(solver: Solver, state: State, i: int) -> None:
     list_near_pairs(solver, state)
     expect_reach(solver.graph, state, 1e-3 * state.dt)
     call(solver.find_islands, state)
-    take_in_hand(solver, state, solver.graph.island[i])
+    make_current(solver, state, solver.graph.island[i])
 
 
 @kernel(inline=True)
 def contacts_bear_load(solver: Solver, state: State) -> bool:
-    """In the island in hand, as the last sub-step left them."""
+    """In the current island, as the last sub-step left them."""
     tables = solver.stepper.tables
     table = last_table(tables)
     open_tables(tables, state)

@@ -56,11 +56,11 @@ class Solver(Record):
     crowded: bool = False  # each evaluation of the forces is too dear for events
     is_laid_out: bool = False  # with joints alone, the islands never change
 
-    left: float = 0.0  # of the step, as the slice in hand begins
+    left: float = 0.0  # of the step, as the current slice begins
     anyone_lags: bool = False
 
-    # For each body, in the slice in hand:
-    in_group: Ints  # the bodies of the group in hand
+    # For each body, in the current slice:
+    in_group: Ints  # the bodies of the current group
     done: Flags
     waits: Flags  # for a later slice
     waiting_since: Floats

@@ -59,7 +59,7 @@ def advance(solver: Solver, state: State, h: float) -> None:
         clear(near.lag)
         solver.anyone_lags = False
     if h == 0.0:
-        call(solver.shut_joints, state, 0.0)
+        call(solver.shut_joints, state)
     while left > 0.0:  # each slice that is done again has at least twice the margins
         span = left
         (asleep, flying) = take_stock(solver, state)
@@ -338,4 +338,4 @@ def update_ledger(solver: Solver, state: State) -> None:
     if is_time and ledger.approximated_until > ledger.audited_at:
         ledger.audited_at = state.time
         ledger.audit_is_due = True
-    state.wants_python |= solver.stepper.strained or ledger.audit_is_due
+    state.wants_python |= solver.stepper.met_work_bound or ledger.audit_is_due

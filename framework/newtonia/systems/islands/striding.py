@@ -16,7 +16,7 @@ from newtonia.systems.islands.solver import Solver
 
 @kernel
 def advance(solver: Solver, state: State, h: float) -> float:
-    """Gives the time that the stride in hand still covers."""
+    """Gives the time that the current stride still covers."""
     direct = solver.direct
     select(state, solver.graph.mobile)
     take_all_joints(solver, state)

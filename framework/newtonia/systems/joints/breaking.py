@@ -14,7 +14,7 @@ from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
 from newtonia.core.run.events import Broken
 from newtonia.core.world.access import simulation_of
-from newtonia.systems.constraints.direct.breaking import BLOW
+from newtonia.systems.constraints.direct.breaking import IMPULSE
 from newtonia.systems.constraints.rows import Row
 from newtonia.systems.joints.coordinates import measure_joint
 from newtonia.systems.joints.joint import (
@@ -26,10 +26,10 @@ from newtonia.systems.joints.joint import (
     Mechanism,
     is_broken,
 )
-from newtonia.systems.joints.tolerances import EQUAL_STRAIN
+from newtonia.systems.joints.tolerances import EQUAL_LOAD
 
 GAUGE = structs(
-    force="f8", impulse="f8", load="3f8", tension="f8", strain="f8", first="f8", halfway="f8"
+    force="f8", impulse="f8", load="3f8", tension="f8", load_ratio="f8", first="f8", halfway="f8"
 )
 
 
@@ -67,7 +67,7 @@ def track_breaks(plan: Plan, rows: Ints, owners: Ints) -> Ints:
 
 
 @kernel
-def find_strain(data: Gauges, state: State, judged: float) -> float:
+def find_load_ratio(data: Gauges, state: State, judged: float) -> float:
     mechanism = data.mechanism
     data.worst = 0.0
     joints = mechanism.members.joints[: mechanism.members.joint_count]
@@ -76,7 +76,7 @@ def find_strain(data: Gauges, state: State, judged: float) -> float:
             gauge = data.gauges[mechanism.joints[j].link]
             gauge.tension = 0.0
             assign(gauge.load, Vec(0.0, 0.0, 0.0))
-    if judged != BLOW:
+    if judged != IMPULSE:
         for j in joints:
             if mechanism.joints[j].form == NO_ROWS and mechanism.joints[j].breaks_with[0] != NONE:
                 add_effort(data, state, mechanism.joints[j])
@@ -87,20 +87,20 @@ def find_strain(data: Gauges, state: State, judged: float) -> float:
         if mechanism.joints[j].breaks_with[0] != NONE:
             gauge = data.gauges[mechanism.joints[j].link]
             load = max(gauge.tension, norm(as_vec(gauge.load)))
-            gauge.strain = load / (gauge.impulse if judged == BLOW else gauge.force)
-            data.worst = max(data.worst, gauge.strain)
+            gauge.load_ratio = load / (gauge.impulse if judged == IMPULSE else gauge.force)
+            data.worst = max(data.worst, gauge.load_ratio)
     return data.worst
 
 
 @kernel
-def note_strain(data: Gauges, state: State, share: float) -> float:
+def note_load_ratio(data: Gauges, state: State, share: float) -> float:
     mechanism = data.mechanism
     for j in mechanism.members.joints[: mechanism.members.joint_count]:
         gauge = data.gauges[mechanism.joints[j].link]
         if share:
-            gauge.halfway = gauge.strain
+            gauge.halfway = gauge.load_ratio
         else:
-            gauge.first = gauge.strain
+            gauge.first = gauge.load_ratio
     return data.worst
 
 
@@ -111,9 +111,9 @@ def highest_peak(data: Gauges, state: State) -> float:
     highest = 0.0
     for j in mechanism.members.joints[: mechanism.members.joint_count]:
         gauge = data.gauges[mechanism.joints[j].link]
-        if gauge.strain <= 1.0:
-            bend = max(0.0, 2.0 * gauge.halfway - gauge.first - gauge.strain)
-            highest = max(highest, max(gauge.first, gauge.halfway, gauge.strain) + bend / 4)
+        if gauge.load_ratio <= 1.0:
+            bend = max(0.0, 2.0 * gauge.halfway - gauge.first - gauge.load_ratio)
+            highest = max(highest, max(gauge.first, gauge.halfway, gauge.load_ratio) + bend / 4)
     return highest if data.worst <= 1.0 else 0.0
 
 
@@ -149,8 +149,8 @@ def add_row_load(data: Gauges, joint: Joint, this: Row) -> None:
 def break_worst(data: Gauges, state: State) -> None:
     """Links that are loaded alike break together, which keeps a symmetric scene symmetric."""
     mechanism = data.mechanism
-    least = (1.0 - EQUAL_STRAIN) * data.worst
+    least = (1.0 - EQUAL_LOAD) * data.worst
     for j in mechanism.members.joints[: mechanism.members.joint_count]:
         joint = mechanism.joints[j]
-        if joint.breaks_with[0] != NONE and data.gauges[joint.link].strain >= least:
+        if joint.breaks_with[0] != NONE and data.gauges[joint.link].load_ratio >= least:
             state.memory[joint.breaks_with[0]] = state.time

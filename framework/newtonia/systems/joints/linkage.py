@@ -227,8 +227,8 @@ class Linkage:
             gauges.spring_tension = np.zeros(stops[-1])
             for table, (start, stop) in zip(self.tensioned, pairwise(stops), strict=True):
                 table.tension = gauges.spring_tension[start:stop]
-            sources.strain = bind_lazily(breaking.find_strain, gauges, plan.state)
-            sources.note_strain = bind_lazily(breaking.note_strain, gauges, plan.state)
+            sources.load_ratio = bind_lazily(breaking.find_load_ratio, gauges, plan.state)
+            sources.note_load_ratio = bind_lazily(breaking.note_load_ratio, gauges, plan.state)
             sources.highest_peak = bind_lazily(breaking.highest_peak, gauges, plan.state)
             sources.fracture = bind_lazily(breaking.break_worst, gauges, plan.state)
         return sources

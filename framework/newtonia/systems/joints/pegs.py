@@ -4,7 +4,7 @@ Seen along the pegs, it is straight stretches and arcs, as in `components/route.
 freely, so if those add up to S, and its ends are z apart along the pegs, its length is √(S² + z²).
 A stretch of the length ℓ, whose ends pass each other at w⊥, adds w⊥² / ℓ to the bias of S.
 
-Meeting a peg changes neither the length nor its gradient, so nothing is jerked.
+Meeting a peg changes neither the length nor its gradient, so there is no impulse.
 """
 
 import math
@@ -19,6 +19,7 @@ from newtonia.core.jit import Floats, Record, Vec, Vectors, kernel, structs
 from newtonia.core.numerics.quaternions import unwrap
 from newtonia.core.numerics.vectors import across, as_vec, cross, dot, norm, put, row
 from newtonia.core.plan.state import State
+from newtonia.systems.constraints.rows import EVERY_ROW
 from newtonia.systems.joints.joint import (
     PEGGED,
     Extension,
@@ -224,7 +225,7 @@ def begin_ropes(pegs: Pegs, state: State) -> None:
             joint.magnitude = joint.target
             this.curvature *= joint.scale / joint.length
             mechanism.rows.leaves_plane |= abs(axis_of(pegs, joint).z) != 1.0
-    update_joints(mechanism, state, 1.0)
+    update_joints(mechanism, state, EVERY_ROW)
 
 
 @kernel

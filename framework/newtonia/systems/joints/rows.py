@@ -6,7 +6,7 @@ from newtonia.core.jit import Vec, call, kernel
 from newtonia.core.numerics.vectors import extent, norm
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.known_motion import add_known_motion, add_passive_end
-from newtonia.systems.constraints.rows import add_end, add_row
+from newtonia.systems.constraints.rows import EVERY_ROW, add_end, add_row
 from newtonia.systems.constraints.tolerances import LONGEST_SWING, SPEED_NOISE, WORK_TO_UPDATE
 from newtonia.systems.joints.joint import ALIGNMENT, ANGLE, NONE, ROUGH, Joint, Mechanism, is_broken
 from newtonia.systems.joints.tolerances import FULL_LENGTH, LEAST_ROUNDING, ROUNDING
@@ -26,7 +26,7 @@ def list_joints(mechanism: Mechanism, state: State) -> None:
             add_joint_row(mechanism, state, j, slot)
             rows.table[first].row_count = slot + 1
     rows.joint_rows = rows.count
-    update_joints(mechanism, state, 1.0)
+    update_joints(mechanism, state, EVERY_ROW)
     call(mechanism.listed, state)
 
 

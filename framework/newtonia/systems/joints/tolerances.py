@@ -36,7 +36,7 @@ MISPLACED = 1e-6
 CATCH_UP_STEPS = 8.0
 
 # Links whose loads are within this share of each other, for their strengths, break together.
-EQUAL_STRAIN = 1e-11
+EQUAL_LOAD = 1e-11
 
 # A bead has reached the end of a section when it is so many tolerances beyond it.
 PAST_THE_END = 16.0

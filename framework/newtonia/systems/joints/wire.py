@@ -5,7 +5,7 @@
 w is the bead's velocity over the curve, which turns at ω; s is its speed along it, and κ the
 curvature. Friction is a row along the curve, bounded by the resultant of the two across it.
 
-At a corner the bead is jerked onto the next section. If it cannot go on there, a stop holds it.
+At a corner an impulse turns the bead onto the next section. If it cannot go on, a stop holds it.
 """
 
 import math

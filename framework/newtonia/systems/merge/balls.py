@@ -17,7 +17,7 @@ class Balls(Record):
     advance: Hook  # the rest of the step
     rows: Ints
     radius: Floats  # by row
-    before: Checkpoint  # the start of the piece of the step in hand
+    before: Checkpoint  # the start of the piece of the current step
     paused: Checkpoint  # the instant at which Python is to merge them
 
     near: Neighbours = Record.blank()

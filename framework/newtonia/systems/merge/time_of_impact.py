@@ -13,7 +13,12 @@ from newtonia.core.numerics.vectors import dot, norm, put, row
 from newtonia.core.plan.checkpoint import remember, rewind
 from newtonia.core.plan.state import State, accelerate
 from newtonia.systems.merge.balls import Balls, margin, near_pair, note_touch, pause
-from newtonia.systems.merge.tolerances import AIM, FURTHEST_APPROACH, MOST_PIECES, SHORTEST_PIECE
+from newtonia.systems.merge.tolerances import (
+    CLOSED_SHARE,
+    FURTHEST_APPROACH,
+    MOST_PIECES,
+    SHORTEST_PIECE,
+)
 
 
 @kernel
@@ -66,7 +71,7 @@ def safe_time(balls: Balls, state: State, h: float) -> float:
             note_touch(balls, state, i, j, 0.0)
             continue
         # The time t in which speed t + ½ pull t² covers the limit.
-        limit = min(AIM * gap, FURTHEST_APPROACH * distance)
+        limit = min(CLOSED_SHARE * gap, FURTHEST_APPROACH * distance)
         speed = dot(row(v, i) - row(v, j), apart) / distance
         pull = max(dot(row(a, i) - row(a, j), apart) / distance, 0.0)
         closing = speed + math.sqrt(speed * speed + 2 * pull * limit)

@@ -5,7 +5,7 @@ MOST_BALLS_TIMED = 500
 # Balls touch when their gap is under this share of their radii, or is lost in rounding.
 TOUCHING = 1e-12
 # A piece of a step aims to close this share of a gap, so that it seldom has to be undone.
-AIM = 0.99
+CLOSED_SHARE = 0.99
 # It closes at most this share of the distance between centres, in which time even an inverse-square
 # force cannot bring them together.
 FURTHEST_APPROACH = 1 / 3

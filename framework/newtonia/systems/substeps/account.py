@@ -20,7 +20,7 @@ from newtonia.systems.substeps.stepper import Substeps, Work
 from newtonia.systems.substeps.table import Pair, Point
 
 
-class Blow(NamedTuple):
+class Impact(NamedTuple):
     """An impact on a manifold."""
 
     impulse: float
@@ -110,27 +110,34 @@ def settle_friction(
 
 
 @kernel(inline=True)
-def add_to_blow(
-    sub: Substeps, state: State, pair: Pair, point: Point, impulse: float, h: float, blow: Blow
-) -> Blow:
+def add_to_impact(
+    sub: Substeps, state: State, pair: Pair, point: Point, impulse: float, h: float, impact: Impact
+) -> Impact:
     """Before the point is settled. Besides those that were due, it counts one that a sub-step has
     caught: which bore no force, and was approaching."""
     is_caught = h > 0.0 and point.force == 0.0 and -point.rate > sub.noise + sub.load * h
     if impulse <= 0.0 or not (point.due or is_caught):
-        return blow
+        return impact
     sub.absorbed_impact |= is_caught
     if not state.reports_impacts:
-        return blow
+        return impact
     delay = point.gap / -point.rate
     delay = min(max(delay, -h), 0.0 if is_caught else sub.h)
-    moment = blow.moment + impulse * as_vec(point.arm)
-    return Blow(blow.impulse + impulse, moment, delay, max(blow.speed, -point.rate))
+    moment = impact.moment + impulse * as_vec(point.arm)
+    return Impact(impact.impulse + impulse, moment, delay, max(impact.speed, -point.rate))
 
 
 @kernel
-def announce(sub: Substeps, state: State, pair: Pair, leader: Point, blow: Blow) -> None:
-    place = row(state.position, pair.a) + blow.moment / blow.impulse
-    time = state.time + blow.delay
+def announce(sub: Substeps, state: State, pair: Pair, leader: Point, impact: Impact) -> None:
+    place = row(state.position, pair.a) + impact.moment / impact.impulse
+    time = state.time + impact.delay
     report_impact(
-        state, time, pair.a, max(pair.b, -1), place, as_vec(leader.normal), blow.impulse, blow.speed
+        state,
+        time,
+        pair.a,
+        max(pair.b, -1),
+        place,
+        as_vec(leader.normal),
+        impact.impulse,
+        impact.speed,
     )

@@ -137,7 +137,7 @@ def velocity_of(state: State, i: int) -> Vec:
 
 @kernel(inline=True)
 def activate(sub: Substeps, state: State, i: int) -> None:
-    """Make a body part of the problem in hand."""
+    """Make a body part of the current problem."""
     body = sub.bodies[unsigned(i)]
     if body.packed_in == sub.packings:
         return

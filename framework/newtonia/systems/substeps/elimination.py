@@ -1,4 +1,4 @@
-"""Solving the problem in hand by elimination, where sweeps are slow and that is cheap.
+"""Solving the current problem by elimination, where sweeps are slow and that is cheap.
 
 Sweeps take thousands of passes to find how a tall tower bends, or what a heavy load does to light
 bodies. The direct solver's active-set method finds it at once. Friction keeps the bound that it has

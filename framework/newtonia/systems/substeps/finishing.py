@@ -9,7 +9,7 @@ from newtonia.core.plan.rigid_body import inertia_times, is_spinning
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.impossible import is_dropped
 from newtonia.systems.constraints.motion import set_motion
-from newtonia.systems.constraints.rows import EQUALITY, FRICTION, bodies_of
+from newtonia.systems.constraints.rows import EQUALITY, EVERY_ROW, FRICTION, bodies_of
 from newtonia.systems.substeps.bodies import (
     add_angular_momentum,
     has_corners,
@@ -49,7 +49,7 @@ def shut_joints(sub: Substeps, state: State) -> None:
     zero = Vec(0.0, 0.0, 0.0)
     last = math.inf
     for _ in range(MOST_CLOSINGS):
-        call(rows.sources.update, state, 1.0)
+        call(rows.sources.update, state, EVERY_ROW)
         sub.factorised = False
         worst = 0.0
         for this in rows.table[: rows.joint_rows]:

@@ -16,7 +16,7 @@ from newtonia.core.numerics.vectors import as_vec, assign, dot, extent, norm, ro
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import NEAR
-from newtonia.systems.constraints.direct.breaking import BLOW
+from newtonia.systems.constraints.direct.breaking import IMPULSE
 from newtonia.systems.constraints.impossible import is_dropped
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED
@@ -34,9 +34,9 @@ from newtonia.systems.substeps.joints import (
     adjust_reactions,
     begin_joint_rebound,
     break_links,
+    load_ratio_of,
     pull_on,
     size_of,
-    strain_of,
 )
 from newtonia.systems.substeps.manifolds import (
     brushes_past,
@@ -201,11 +201,11 @@ def resolve_round(sub: Substeps, state: State) -> None:
     list_round(sub, state)
     call(sub.pack, state, 0.0)
     bounces = any_bounces(sub)
-    aim = IMPACT_SOLVED if (bounces or sub.with_joints) and is_smooth(sub) else SOLVED
-    if not call(sub.solve, state, aim):
+    tolerance = IMPACT_SOLVED if (bounces or sub.with_joints) and is_smooth(sub) else SOLVED
+    if not call(sub.solve, state, tolerance):
         require_way_out(sub, state)
     if bounces:
-        rebound(sub, state, aim)
+        rebound(sub, state, tolerance)
     breaks = sub.with_joints and sub.rows.can_break and bear_what_links_can(sub, state)
     gained = energy_of_changes(sub, state)
     store_velocities(sub, state)
@@ -315,7 +315,7 @@ def involves_joints(sub: Substeps) -> bool:
 
 
 @kernel(inline=True)
-def rebound(sub: Substeps, state: State, aim: float) -> None:
+def rebound(sub: Substeps, state: State, tolerance: float) -> None:
     """With friction off the centre line, a full rebound can hold more energy than went in."""
     stopped = abs(energy_of_changes(sub, state))
     for quarters in range(4, -1, -1):
@@ -323,7 +323,7 @@ def rebound(sub: Substeps, state: State, aim: float) -> None:
             call(layout_of(sub).begin_rebound, state, quarters / 4)
         if sub.with_joints:
             begin_joint_rebound(sub, quarters / 4)
-        call(sub.solve, state, aim)
+        call(sub.solve, state, tolerance)
         may_gain = sub.is_driven or is_smooth(sub)
         if may_gain or energy_of_changes(sub, state) <= SOLVED * stopped:
             return
@@ -355,13 +355,13 @@ def bear_what_links_can(sub: Substeps, state: State) -> bool:
     rows = sub.rows
     for this in rows.table[: rows.joint_rows]:
         this.step = this.force
-    strain = strain_of(sub, state, BLOW)
-    if strain <= 1.0:
+    load_ratio = load_ratio_of(sub, state, IMPULSE)
+    if load_ratio <= 1.0:
         return False
     for i in active_bodies(sub):
         motion = rows.motion[i]
-        linear = velocity_of(state, i) + (linear_of(motion) - velocity_of(state, i)) / strain
-        angular = spin_of(state, i) + (angular_of(motion) - spin_of(state, i)) / strain
+        linear = velocity_of(state, i) + (linear_of(motion) - velocity_of(state, i)) / load_ratio
+        angular = spin_of(state, i) + (angular_of(motion) - spin_of(state, i)) / load_ratio
         set_motion(motion, linear, angular)
     return True
 

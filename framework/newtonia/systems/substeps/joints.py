@@ -13,15 +13,17 @@ from newtonia.core.numerics.vectors import as_vec, dot, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import MOST_SWING, NEAR
 from newtonia.systems.constraints import gauss_seidel
-from newtonia.systems.constraints.direct.breaking import BLOW, FORCE, fracture, share_load
+from newtonia.systems.constraints.direct.breaking import FORCE, IMPULSE, fracture, share_load
 from newtonia.systems.constraints.direct.solver import select_problem, use
 from newtonia.systems.constraints.impossible import FIGHT, is_dropped
 from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import along, residual, set_motion
 from newtonia.systems.constraints.rows import (
     EQUALITY,
+    EVERY_ROW,
     FRICTION,
     ONE_SIDED,
+    UNREGULARISED,
     Row,
     begin_table,
     bodies_of,
@@ -169,7 +171,7 @@ def pull_on(sub: Substeps, state: State, this: Row) -> float:
 
 @kernel
 def add_joints(sub: Substeps, state: State, h: float) -> None:
-    """Make them part of the problem in hand, each with its force times h. Set `closed` first."""
+    """Make them part of the current problem, each with its force times h. Set `closed` first."""
     rows = sub.rows
     sub.with_joints = True
     for i in bodies_of(rows):
@@ -185,7 +187,7 @@ def add_joints(sub: Substeps, state: State, h: float) -> None:
             this.limit = this.static * h if this.normal < 0 else this.static
             this.centre = link.middle * h
     if not sub.factorised:
-        call(sub.direct.problem.factorise, state, 0.0)
+        call(sub.direct.problem.factorise, state, UNREGULARISED)
         sub.factorised = True
 
 
@@ -195,7 +197,7 @@ def adjust_reactions(sub: Substeps, state: State) -> None:
     rows = sub.rows
     for r in range(rows.joint_rows):
         sub.links[r].guess = rows.table[r].bias
-    call(rows.sources.update, state, 1.0)
+    call(rows.sources.update, state, EVERY_ROW)
     begin_problem(sub)
     add_joints(sub, state, 0.0)
     for i in active_bodies(sub):
@@ -331,26 +333,26 @@ def require_agreement_of_drives(sub: Substeps, state: State) -> None:
 
 @kernel
 def is_overloaded(sub: Substeps, state: State) -> bool:
-    """After a sub-step. If that has absorbed an impact, what the forces leapt by was a blow."""
+    """After a sub-step. If that has absorbed an impact, what the forces leapt by was an impulse."""
     rows = sub.rows
-    for judged in (FORCE, BLOW):
+    for judged in (FORCE, IMPULSE):
         for r in range(rows.joint_rows):
             link = sub.links[r]
             leapt = sub.absorbed_impact and abs(link.force) > abs(link.last_force)
             force = link.last_force if leapt else link.force
-            blow = link.impulse - force * sub.h if leapt else 0.0
-            rows.table[r].step = force if judged == FORCE else blow
-        if strain_of(sub, state, judged) > 1.0:
+            impulse = link.impulse - force * sub.h if leapt else 0.0
+            rows.table[r].step = force if judged == FORCE else impulse
+        if load_ratio_of(sub, state, judged) > 1.0:
             return True
     return False
 
 
 @kernel
-def strain_of(sub: Substeps, state: State, judged: float) -> float:
+def load_ratio_of(sub: Substeps, state: State, judged: float) -> float:
     """The largest load of a link, as a multiple of its strength, from each row's `step`."""
     share_load(sub.direct.problem, state)
     sub.factorised &= not sub.rows.has_loop
-    return call(sub.rows.sources.strain, state, judged)
+    return call(sub.rows.sources.load_ratio, state, judged)
 
 
 @kernel

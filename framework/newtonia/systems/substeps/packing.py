@@ -15,8 +15,8 @@ from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.laws.collision import whole_impulse
 from newtonia.systems.laws.friction import coefficient, rolling_lever
 from newtonia.systems.substeps.account import (
-    Blow,
-    add_to_blow,
+    Impact,
+    add_to_impact,
     announce,
     settle_friction,
     settle_normal,
@@ -133,7 +133,7 @@ def fill(blocks: Flat | Solid, state: State, h: float) -> None:
     for entry in sub.entries[: sub.entry_count]:
         fill_lane(blocks, state, entry, h)
     weigh_blocks(manifolds, blocks.points, sub.rows.motion, sub.progress)
-    if sub.lag:
+    if sub.old_share:
         warm_start(manifolds, blocks.points, sub.rows.motion)
 
 
@@ -166,7 +166,7 @@ def fill_lane(blocks: Flat | Solid, state: State, entry: Any, h: float) -> None:
     item = blocks.manifolds[unsigned(entry.place // WIDTH)]
     lane = entry.place % WIDTH
     c = Lane(item, lane)
-    if sub.lag:
+    if sub.old_share:
         forget_idle_past(sub, state, pair, table.points[entry.point : entry.point + leader.count])
     n = midway(sub, leader.old_normal, leader.normal)
     n /= norm(n)
@@ -183,7 +183,7 @@ def fill_lane(blocks: Flat | Solid, state: State, entry: Any, h: float) -> None:
         c.inertia_b = as_vec(other.inverse_inertia)
         c.coupling_b = as_vec(other.coupling)
         apart = offset_from(state, pair.a, pair.b)
-        apart -= sub.lag * (as_vec(sub.bodies[unsigned(pair.a)].moved) - as_vec(other.moved))
+        apart -= sub.old_share * (as_vec(sub.bodies[unsigned(pair.a)].moved) - as_vec(other.moved))
     c.arm_a = midway(sub, leader.old_centre, leader.centre)
     c.arm_b = c.arm_a + apart  # to the same point, so that a push keeps the angular momentum
     if sub.materials.rough:
@@ -231,7 +231,9 @@ def room_of(pair: Pair, point: Point, rest: float) -> float:
 
 @kernel(inline=True)
 def midway(sub: Substeps, old: Floats, new: Floats) -> Vec:
-    return as_vec(new) + sub.lag * (as_vec(old) - as_vec(new)) if sub.lag else as_vec(new)
+    return (
+        as_vec(new) + sub.old_share * (as_vec(old) - as_vec(new)) if sub.old_share else as_vec(new)
+    )
 
 
 @kernel(inline=True)
@@ -241,11 +243,11 @@ def offset_of(sub: Substeps, state: State, pair: Pair, point: Point) -> float:
     J is that of the sub-step's middle, and the rate that of its end. The two differ by half of what
     the turning of J has done to the rate of the old velocities.
     """
-    if not (point.closed or (sub.lag and not point.awaited)):
+    if not (point.closed or (sub.old_share and not point.awaited)):
         return OPEN
     n = as_vec(point.normal)
     offset = dot(n, known_velocity(state, pair, point.arm))
-    if not sub.lag:
+    if not sub.old_share:
         return offset
     rate = dot(n, velocity_before(sub, state, pair, point.arm))
     turning = float(rate - (point.rate - point.known_rate)) / 2
@@ -277,7 +279,7 @@ def point_before(sub: Substeps, state: State, i: int, arm: Vec) -> Vec:
 def fill_friction(sub: Substeps, state: State, pair: Pair, leader: Point, c: Any, h: float) -> None:
     n = c.normal
     known = known_velocity(state, pair, leader.centre) + belts_of(sub, state, pair, n)
-    if sub.lag:
+    if sub.old_share:
         slip = across(velocity_before(sub, state, pair, leader.centre), as_vec(leader.normal))
         known += (slip - (as_vec(leader.slip) - as_vec(leader.known_slip))) / 2.0
     c.known_slip = across(known, n)
@@ -340,14 +342,14 @@ def read(blocks: Flat | Solid, state: State, h: float) -> None:
         leader = table.points[unsigned(entry.point)]
         item = blocks.manifolds[unsigned(entry.place // WIDTH)]
         lane = entry.place % WIDTH
-        blow = Blow(0.0, Vec(0.0, 0.0, 0.0), 0.0, 0.0)
+        impact = Impact(0.0, Vec(0.0, 0.0, 0.0), 0.0, 0.0)
         for k in range(leader.count):
             point = table.points[unsigned(entry.point + k)]
             impulse = Lane(blocks.points[unsigned(item.first + k)], lane).impulse
-            blow = add_to_blow(sub, state, pair, point, impulse, h, blow)
+            impact = add_to_impact(sub, state, pair, point, impulse, h, impact)
             settle_normal(sub, state, pair, point, impulse, h)
-        if blow.impulse > 0.0:
-            announce(sub, state, pair, leader, blow)
+        if impact.impulse > 0.0:
+            announce(sub, state, pair, leader, impact)
         c = Lane(item, lane)
         if sub.materials.rough:
             torque = c.twist * c.mean_radius + c.rolling

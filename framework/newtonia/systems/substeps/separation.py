@@ -42,7 +42,7 @@ def has_new_overlap(sub: Substeps) -> bool:
 def separate(sub: Substeps, state: State) -> None:
     """The hook `Substeps.separate`. What it takes against the applied forces is supplied."""
     zero = Vec(0.0, 0.0, 0.0)
-    strained = sub.strained
+    met_work_bound = sub.met_work_bound
     for _ in range(MOST_SEPARATIONS):
         for i in bodies_of(sub.rows):
             body = sub.bodies[i]
@@ -64,4 +64,4 @@ def separate(sub: Substeps, state: State) -> None:
         check_interrupt()
         if deepest <= (SLOP if sub.extent < TIMING_WORK else NEAR):
             break
-    sub.strained = strained  # the sub-steps go on with whatever is left
+    sub.met_work_bound = met_work_bound  # the sub-steps go on with whatever is left

@@ -1,4 +1,4 @@
-"""Solving the problem in hand, by as many sweeps as it needs.
+"""Solving the current problem, by as many sweeps as it needs.
 
 Plain sweeps pass a load on by one body each, and take longer still under a heavy body. So each
 sweep first carries all impulses on the way that they were going, which is Nesterov's momentum. That
@@ -32,9 +32,12 @@ from newtonia.systems.substeps.tolerances import (
 
 
 @kernel
-def solve(sub: Substeps, state: State, aim: float) -> float:
-    """The hook `Substeps.solve`. Sweeps until no rate changes by `aim` of the speeds in play; or in
-    a projection, no gap by `aim` of a size. Gives 1, or 0 if it has met the bound on its work."""
+def solve(sub: Substeps, state: State, tolerance: float) -> float:
+    """The hook `Substeps.solve`. Gives 1, or 0 if it has met the bound on its work.
+
+    It sweeps until no rate changes by `tolerance` of the speeds in play; or in a projection, no gap
+    by `tolerance` of a size.
+    """
     progress = sub.progress
     work = max(1, sub.point_count + (sub.rows.joint_rows if sub.with_joints else 0))
     sub.swept_count = 0
@@ -55,7 +58,7 @@ def solve(sub: Substeps, state: State, aim: float) -> float:
         sub.spent += work
         sweep_all(sub, state, max(0.0, (run - 1.0) / (run + 2.0)))
         speed = max(speed, progress.largest) if count == 1 else speed
-        if is_solved(sub, aim, speed, count * work):
+        if is_solved(sub, tolerance, speed, count * work):
             if not sub.is_projection:
                 sub.savings = min(max(sub.savings + EFFORT - count * work, 0.0), SAVED_EFFORT)
             return 1.0
@@ -70,7 +73,7 @@ def solve(sub: Substeps, state: State, aim: float) -> float:
         least = min(least, progress.square)
         if count % 256 == 0:
             check_interrupt()
-    sub.strained = True
+    sub.met_work_bound = True
     return 0.0
 
 
@@ -85,13 +88,15 @@ def try_elimination(sub: Substeps, state: State, work: float) -> bool:
 
 
 @kernel(inline=True)
-def is_solved(sub: Substeps, aim: float, speed: float, work: float) -> bool:
+def is_solved(sub: Substeps, tolerance: float, speed: float, work: float) -> bool:
     progress = sub.progress
     if sub.is_projection:
-        return not progress.worst > min(NEAR / 2, aim * max(1.0, work / PROJECTION_EFFORT) ** 2)
-    if not progress.largest > aim * speed:
+        return not progress.worst > min(
+            NEAR / 2, tolerance * max(1.0, work / PROJECTION_EFFORT) ** 2
+        )
+    if not progress.largest > tolerance * speed:
         return True
-    effort = max(EFFORT if aim == SOLVED else IMPACT_EFFORT, FEWEST_SWEEPS * sub.point_count)
+    effort = max(EFFORT if tolerance == SOLVED else IMPACT_EFFORT, FEWEST_SWEEPS * sub.point_count)
     spent = (work - sub.savings) / effort
     return spent >= 1.0 and progress.worst * sub.usual <= min(NEAR, SLOP * spent * spent)
 

@@ -6,6 +6,7 @@ from newtonia.core.numerics.vectors import as_vec, cross, dot, extent, unsigned
 from newtonia.core.plan.state import State, is_driven
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.impossible import BLOCKED
+from newtonia.systems.constraints.rows import EVERY_ROW
 from newtonia.systems.substeps.bodies import store_shifts
 from newtonia.systems.substeps.joints import (
     add_joints,
@@ -43,7 +44,7 @@ def locate_rows(sub: Substeps, state: State) -> None:
             locate_points(sub, state, pair)
             place_friction(sub, pair)
     if sub.rows.joint_rows:
-        call(sub.rows.sources.update, state, 1.0)
+        call(sub.rows.sources.update, state, EVERY_ROW)
         sub.factorised = False
 
 

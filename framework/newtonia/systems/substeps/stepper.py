@@ -85,7 +85,7 @@ class Layout(Record):
 
 
 class Substeps(Record):
-    """The island in hand is in `rows` and `members`, and the state has the applied forces."""
+    """The current island is in `rows` and `members`, and the state has the applied forces."""
 
     rows: Rows = Record.blank()
     members: Members = Record.blank()
@@ -99,7 +99,7 @@ class Substeps(Record):
     bodies: Annotated[NDArray[Any], BODY] = Record.blank()  # with the walls after them
     start: Checkpoint = Record.blank()  # of the sub-step
 
-    # The island in hand.
+    # The current island.
     first_pair: int = 0  # in the next table
     stop_pair: int = 0
     edited: bool = False
@@ -115,9 +115,9 @@ class Substeps(Record):
     shortest: float = 0.0  # that the bound on the work does
     savings: float = 0.0  # effort that its sweeps have not needed, and may spend on a hard solve
     spent: float = 0.0  # all its work in this step
-    strained: bool = False  # some bound on the work has been met
+    met_work_bound: bool = False
 
-    # The sub-step in hand.
+    # The current sub-step.
     usual: float = 0.0  # its length, if neither an impact nor the end of the step comes first
     h: float = 0.0
     timed: bool = False  # impacts are taken at their instants
@@ -135,11 +135,11 @@ class Substeps(Record):
     bounded: Indices = Record.blank()  # the rows that have bounds: first the one-sided
     one_sided_count: int = 0
     bounded_count: int = 0
-    swept: Indices = Record.blank()  # those of them that can act in the problem in hand
+    swept: Indices = Record.blank()  # those of them that can act in the current problem
     swept_count: int = 0
     factorised: bool = False
 
-    # The problem in hand.
+    # The current problem.
     entries: Annotated[NDArray[Any], ENTRY] = Record.blank()
     entry_count: int = 0
     point_count: int = 0
@@ -147,7 +147,8 @@ class Substeps(Record):
     with_joints: bool = False
     is_projection: bool = False  # its unknowns are shifts, and not impulses
     is_correction: bool = False  # the impulses that it starts with have acted, and are booked
-    lag: float = 0.0  # ½ after a drift, when contacts push along the mean of old and new; else 0
+    # Of the old directions: ½ after a drift, when contacts push along the mean of old and new.
+    old_share: float = 0.0
     active: Ints = Record.blank()  # the bodies that it can move
     active_count: int = 0
     previous: Annotated[NDArray[Any], MOTION] = Record.blank()  # their motion one sweep ago

@@ -100,7 +100,7 @@ from newtonia.systems.substeps.tolerances import (
 
 @kernel
 def advance(sub: Substeps, state: State, span: float) -> None:
-    """Advance the island in hand, whose pairs have been opened."""
+    """Advance the current island, whose pairs have been opened."""
     begin(sub, state)
     end = time_ahead(state, span)
     left = span
@@ -113,7 +113,7 @@ def advance(sub: Substeps, state: State, span: float) -> None:
     while left > 0.0:  # past the most work, sub-steps have a least length
         if is_overworked(sub):
             sub.shortest = max(sub.shortest, left / FEW_SUBSTEPS)
-            sub.strained = True
+            sub.met_work_bound = True
         sub.longest = max(sub.longest, finest(sub, state))
         sub.usual = min(min(sub.longest, until_event), longest_for_joints(sub, state))
         if sub.edited:  # so the forces that it remembers may be far out
@@ -163,9 +163,9 @@ def take_substep(sub: Substeps, state: State) -> tuple[float, float]:
     sub.ran_past_end = sub.rows.joint_rows > 0 and call(sub.inspect_joints, state) > 1.0
     add_joint_reactions(sub)
     closing_kick(sub, state)
-    sub.lag = 0.5
+    sub.old_share = 0.5
     list_problem(sub, state, h)
-    sub.lag = 0.0
+    sub.old_share = 0.0
     open_account(sub.work)
     correct_velocities(sub, state, h)
     load_shifts(sub, state)
@@ -310,7 +310,7 @@ def take_up(sub: Substeps, state: State) -> None:
     sub.is_driven = touches_drive(sub, state)
     sub.is_projection = False
     sub.is_correction = False
-    sub.lag = 0.0
+    sub.old_share = 0.0
     sub.longest = state.dt
     sub.savings = SAVED_EFFORT
     for i in bodies_of(rows):

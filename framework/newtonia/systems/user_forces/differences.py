@@ -59,7 +59,7 @@ class Surface(Record):
     steps: Floats  # zero until it has been chosen
     time_step: float = 0.0
     origin: Vectors
-    shift: Vectors  # of one step of the difference in hand
+    shift: Vectors  # of one step of the current difference
     duration: Floats  # of that step, along the path
     doubt: Floats  # how many times too large the disagreement is
 

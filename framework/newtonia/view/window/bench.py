@@ -28,7 +28,7 @@ class Bench:
         self.sidebar = Sidebar(self.editor)
         self.instruments = Instruments(self.view, lambda: self.player.time)
         self.view.extra_cards = self.instruments.cards
-        self.menu = self.tool = ""  # the names of the open one, and of the one in hand
+        self.menu = self.tool = ""  # the names of the open one, and of the chosen one
         self.question: Question | None = None
         self.helping = self.wants_picture = False
         self.text_size = TEXT_SIZES[0]

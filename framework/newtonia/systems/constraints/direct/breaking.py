@@ -7,7 +7,7 @@ from newtonia.systems.constraints.linear_system import Problem
 
 # What is being judged.
 FORCE = 0.0
-BLOW = 1.0
+IMPULSE = 1.0
 
 
 @kernel
@@ -19,10 +19,10 @@ def overload(problem: Problem, state: State, judged: float) -> float:
     for this in rows.table[: rows.joint_rows]:
         this.step = this.force if this.used else 0.0
     share_load(problem, state)
-    if judged == BLOW:
+    if judged == IMPULSE:
         for this in rows.table[: rows.joint_rows]:
             this.step += this.impulse
-    return call(rows.sources.strain, state, judged)
+    return call(rows.sources.load_ratio, state, judged)
 
 
 @kernel(inline=True)
@@ -39,5 +39,5 @@ def fracture(direct: Direct, state: State) -> None:
     state.dissipated += before - call(direct.potential, state)
     state.fresh = False
     state.wants_python = True
-    direct.rows.jerked = False
+    direct.rows.has_had_impulses = False
     direct.fractures += 1

@@ -115,8 +115,8 @@ def before_overshoot(direct: Direct, span: float) -> float:
         rate = this.start_rate
         floor = min(start, 0.0) - this.tolerance
         if this.error < floor:
-            aim = floor + this.tolerance * (0.25 if start <= this.tolerance else 1.0)
-            time = step_back(span, aim - this.error, -this.rate)
+            target = floor + this.tolerance * (0.25 if start <= this.tolerance else 1.0)
+            time = step_back(span, target - this.error, -this.rate)
         elif rate < -rows.noise and this.rate > 0.0:  # it may have dipped in and out: try a cubic
             s = rate / (rate - this.rate)
             ends = start + s * s * (3.0 - 2.0 * s) * (this.error - start)

@@ -29,11 +29,14 @@ from newtonia.systems.constraints.motion import (
 )
 from newtonia.systems.constraints.rows import (
     ACTIVE,
+    CACHED_FORCES,
     EQUALITY,
     FRICTION,
     MOST_ROWS,
     ONE_SIDED,
     SLIDING,
+    SOLVED_FORCES,
+    USED_ROWS,
     Rows,
 )
 from newtonia.systems.constraints.sparse import LEFT_OUT
@@ -61,15 +64,15 @@ from newtonia.systems.laws.friction import coefficient
 
 
 @kernel
-def choose(direct: Direct, state: State, _: float) -> float:
+def choose(direct: Direct, state: State) -> float:
     """Find the forces of all rows at rest, and leave the accelerations in `Rows.motion`.
 
-    Gives 1, or 0 if no lawful forces are found.
+    Gives 1, or 0 if no forces are found that obey the laws.
     """
-    call(direct.rows.sources.centre_friction, state, 0.0)
+    call(direct.rows.sources.centre_friction, state, CACHED_FORCES)
     solved = find_forces(direct, state)
     for _ in range(MOST_RECENTRINGS):
-        if not (solved and call(direct.rows.sources.centre_friction, state, 1.0)):
+        if not (solved and call(direct.rows.sources.centre_friction, state, SOLVED_FORCES)):
             break
         solved = find_forces(direct, state)
     return solved
@@ -105,8 +108,8 @@ def include_resting(direct: Direct) -> bool:
     rows = direct.rows
     found = False
     r = 0
-    strain = min(1.0, direct.strain + rows.work / direct.whole_budget)
-    factor = MOST_BOUNCE_FACTOR ** max(0.0, 2.0 * strain - 0.5) if strain > 0.25 else 1.0
+    spent_share = min(1.0, direct.spent_share + rows.work / direct.whole_budget)
+    factor = MOST_BOUNCE_FACTOR ** max(0.0, 2.0 * spent_share - 0.5) if spent_share > 0.25 else 1.0
     factor = min(factor, MOST_BOUNCE_FACTOR)
     while r < rows.count:
         this = rows.table[r]
@@ -217,14 +220,14 @@ def add_forces(direct: Direct, state: State) -> None:
     rows.work += WORK_TO_INTEGRATE * state.selected_count
     if not state.constrained or is_abandoned(direct, state):
         return
-    call(rows.sources.update, state, 0.0)
+    call(rows.sources.update, state, USED_ROWS)
     solve_held_rows(problem, state)
     if problem.has_friction and call(rows.sources.follow_pressure, state):
         solve_held_rows(problem, state)
     store_motion(rows, state, used_rows(problem), state.acceleration, state.torque)
     for r in used_rows(problem):
         this = rows.table[r]
-        if is_wrenched(direct, r):
+        if pulls_without_bound(direct, r):
             direct.evaluations += MOST_EVALUATIONS
         if this.has_energy:
             state.supply -= this.force * this.known_rate
@@ -287,7 +290,7 @@ def is_abandoned(direct: Direct, state: State) -> bool:
 
 
 @kernel(inline=True)
-def is_wrenched(direct: Direct, r: int) -> bool:
+def pulls_without_bound(direct: Direct, r: int) -> bool:
     """Of redundant contacts only some are held, and two of those may run together, as when a box
     leaves a seam. They then push and pull without bound, so the trial step is given up."""
     this = direct.rows.table[r]
@@ -311,19 +314,19 @@ def follow_slip(rows: Rows, r: int) -> None:
 def violation(direct: Direct, state: State) -> float:
     """Just after `add_forces`: how fast some held row would open or slip, as a share of the load.
 
-    It is zero if some lawful forces keep them all as they are.
+    It is zero if some forces within the bounds keep them all as they are.
     """
     rows = direct.rows
     problem = direct.problem
-    lawful = True
+    within_bounds = True
     for r in used_rows(problem):
         this = rows.table[r]
         if this.kind == ONE_SIDED:
-            lawful &= this.force >= 0.0
+            within_bounds &= this.force >= 0.0
         elif this.width and this.mode == ACTIVE:
             across = rows.table[r + 1].force if this.width == 2 else 0.0
-            lawful &= math.hypot(this.force - this.centre, across) <= bound_of(rows, this)
-    if lawful:
+            within_bounds &= math.hypot(this.force - this.centre, across) <= bound_of(rows, this)
+    if within_bounds:
         return 0.0
     worst = 0.0 if call(problem.solve, state) else math.inf
     load = load_of(problem)

@@ -10,7 +10,7 @@ import math
 from newtonia.core.jit import call, check_interrupt, kernel, reserve
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import measure_load
-from newtonia.systems.constraints.direct.breaking import BLOW, fracture, overload
+from newtonia.systems.constraints.direct.breaking import IMPULSE, fracture, overload
 from newtonia.systems.constraints.direct.solver import (
     CHANGED,
     FAILED,
@@ -48,7 +48,7 @@ def approach_of(rows: Rows, state: State, this: Row) -> float:
     """
     if this.kind == EQUALITY:
         stretches = abs(this.rate) > rows.noise + this.tolerance / state.dt
-        return float(abs(this.rate)) if stretches and not rows.jerked else 0.0
+        return float(abs(this.rate)) if stretches and not rows.has_had_impulses else 0.0
     if this.kind == FRICTION or this.error > this.tolerance:
         return 0.0
     allowed = rows.noise + math.sqrt(4.0 * this.tolerance * this.curving)
@@ -64,7 +64,7 @@ def any_approach(rows: Rows, state: State) -> bool:
 
 
 @kernel
-def resolve_impacts(direct: Direct, state: State, _: float) -> float:
+def resolve_impacts(direct: Direct, state: State) -> float:
     rows = direct.rows
     problem = direct.problem
     load_velocities(rows, state)
@@ -84,10 +84,10 @@ def resolve_impacts(direct: Direct, state: State, _: float) -> float:
         if collapsed_rounds > MOST_COLLAPSED_ROUNDS or not resolve_round(problem, state, collapsed):
             outcome = FAILED
             break
-        if breaks_under_blow(direct, state):
+        if breaks_in_impact(direct, state):
             break
         (done, scale) = apply_round(problem, state)
-        rows.jerked = True
+        rows.has_had_impulses = True
         work = work + done
         rounds = rounds + 1
         direct.lossless = abs(done) <= 1e-12 * scale
@@ -113,16 +113,16 @@ def resolve_impacts(direct: Direct, state: State, _: float) -> float:
 
 
 @kernel(inline=True)
-def breaks_under_blow(direct: Direct, state: State) -> bool:
+def breaks_in_impact(direct: Direct, state: State) -> bool:
     """A link passes on as much of a round's impulses as it can bear, and the rest never act."""
     problem = direct.problem
-    strain = overload(direct.problem, state, BLOW)
-    if strain > 1.0:
+    load_ratio = overload(direct.problem, state, IMPULSE)
+    if load_ratio > 1.0:
         for r in used_rows(problem):
-            set_force(direct.rows, direct.rows.table[r], direct.rows.table[r].force / strain)
+            set_force(direct.rows, direct.rows.table[r], direct.rows.table[r].force / load_ratio)
         state.dissipated += max(0.0, -apply_round(problem, state)[0])
         fracture(direct, state)
-    return strain > 1.0
+    return load_ratio > 1.0
 
 
 @kernel
@@ -226,18 +226,18 @@ def book_supply(problem: Problem, state: State) -> float:
 
 @kernel(inline=True)
 def report(rows: Rows, state: State) -> None:
-    reserve(rows, "blows", rows.count)
+    reserve(rows, "impact_impulses", rows.count)
     reserve(rows, "approaches", rows.count)
     for this in rows.table[rows.joint_rows : rows.count]:
         if this.kind == ONE_SIDED:
-            rows.blows[this.source] = this.impulse if this.struck else 0.0
+            rows.impact_impulses[this.source] = this.impulse if this.struck else 0.0
             rows.approaches[this.source] = this.approach
     if rows.count > rows.joint_rows:
         call(rows.sources.report, state)
 
 
 @kernel
-def unjam(direct: Direct, state: State, _: float) -> float:
+def unjam(direct: Direct, state: State) -> float:
     """Where no forces obey the laws, friction has wedged the bodies, as in Painlevé's paradox.
 
     Then an impulse stops the slip at once: the one that gets them through the next instant.

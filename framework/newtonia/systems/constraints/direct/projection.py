@@ -1,7 +1,7 @@
 """Projection: putting positions and velocities back on the rows, by the least change in each.
 
 After a trial step this removes the integrator's drift, which is not booked, so that it shows in
-`energy().error`. Before one it mends what an edit has broken, and books that.
+`energy().error`. Before one it puts right what an edit has broken, and books that.
 """
 
 import math
@@ -30,7 +30,16 @@ from newtonia.systems.constraints.motion import (
     load_velocities,
     store_impulses,
 )
-from newtonia.systems.constraints.rows import EQUALITY, FRICTION, Row, Rows, bodies_of
+from newtonia.systems.constraints.rows import (
+    EQUALITY,
+    FRICTION,
+    UNREGULARISED,
+    USED_ROWS,
+    WITH_CONTACTS,
+    Row,
+    Rows,
+    bodies_of,
+)
 from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.tolerances import (
     CONTRADICTION,
@@ -73,7 +82,7 @@ def is_slight(this: Row) -> bool:
 
 
 @kernel
-def separate(direct: Direct, state: State, _: float) -> float:
+def separate(direct: Direct, state: State) -> float:
     """Shut the joints and undo the overlaps. The velocities stay as they are."""
     rows = direct.rows
     worst = worst_violation(rows, rows.count)[0]
@@ -86,7 +95,7 @@ def separate(direct: Direct, state: State, _: float) -> float:
     moved = UNCHANGED
     if books and with_contacts and call(rows.sources.free_trapped, state):
         moved = CHANGED
-        call(direct.list_rows, state, 1.0)
+        call(direct.list_rows, state, WITH_CONTACTS)
     if worst_violation(rows, rows.joint_rows)[0] > 1.0:
         moved = project(
             direct, state, False, MOST_JOINT_PASSES if direct.edited else MOST_OVERLAP_PASSES
@@ -94,7 +103,7 @@ def separate(direct: Direct, state: State, _: float) -> float:
         if moved == FAILED and not direct.sagging:
             state.culprit = rows.table[worst_violation(rows, rows.joint_rows)[1]].owner
             raise Fault(CANNOT_HOLD)
-        call(direct.list_rows, state, 1.0 if with_contacts else 0.0)
+        call(direct.list_rows, state, WITH_CONTACTS if with_contacts else 0.0)
     rows.work = work if direct.edited else rows.work
     direct.problem.most_work = most_work
     if with_contacts and moved != FAILED:
@@ -103,7 +112,7 @@ def separate(direct: Direct, state: State, _: float) -> float:
             refuse_locked_overlap(direct, state)
     if books:
         state.supplied += kinetic_energy(state) + call(direct.potential, state) - before
-    rows.jerked &= moved == UNCHANGED
+    rows.has_had_impulses &= moved == UNCHANGED
     return moved
 
 
@@ -130,13 +139,13 @@ def project(direct: Direct, state: State, with_contacts: bool, most_passes: int)
             use(rows, r, r < count and touches, False)
             r += this.row_count
         select_problem(problem, state)
-        aim_at_errors(problem)
+        set_offsets_to_errors(problem)
         measure_load(problem, 0.0)
         solved = call(problem.solve, state)
         if rows.work > problem.most_work or not (solved or rows.joint_rows):
             return FAILED
         displace(problem, state, error)
-        call(direct.list_rows, state, 1.0 if with_contacts else 0.0)
+        call(direct.list_rows, state, WITH_CONTACTS if with_contacts else 0.0)
         check_interrupt()
     return FAILED
 
@@ -155,7 +164,7 @@ def refuse_locked_overlap(direct: Direct, state: State) -> None:
 
 
 @kernel
-def aim_at_errors(problem: Problem) -> None:
+def set_offsets_to_errors(problem: Problem) -> None:
     clear_motion(problem.rows)
     for r in used_rows(problem):
         this = problem.rows.table[r]
@@ -167,7 +176,7 @@ def aim_at_errors(problem: Problem) -> None:
 def displace(problem: Problem, state: State, error: float) -> None:
     """Move each body by its motion, or by less if J would not hold so far.
 
-    To mend a large error the links must swing far, so that error counts as length.
+    To remove a large error the links must swing far, so that error counts as length.
     """
     rows = problem.rows
     swing = LONGEST_SHIFT
@@ -211,18 +220,18 @@ def remove_drift(direct: Direct, state: State) -> float:
     problem = direct.problem
     before = math.inf
     for attempt in range(MOST_DRIFT_PASSES + 1):
-        call(rows.sources.update, state, 0.0)
+        call(rows.sources.update, state, USED_ROWS)
         worst, r = worst_drift(problem)
         error = abs(rows.table[r].error)
         # After so small a move the old factors serve as well as new ones.
         if attempt == 0 or before > 1e3:
-            call(problem.factorise, state, 0.0)
+            call(problem.factorise, state, UNREGULARISED)
         if worst <= 1.0 or (is_slight(rows.table[r]) and worst > 0.9 * before):
             remove_rates(problem, state)
             return 1.0
         if attempt < MOST_DRIFT_PASSES:
             before = worst
-            aim_at_errors(problem)
+            set_offsets_to_errors(problem)
             call(problem.solve_linear, state)
             displace(problem, state, error)
     return 0.0

@@ -14,6 +14,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.constraints.direct.projection import worst_drift
 from newtonia.systems.constraints.linear_system import Problem, factorise_and_solve, used_rows
 from newtonia.systems.constraints.motion import along, load_velocities, store_impulses
+from newtonia.systems.constraints.rows import USED_ROWS
 
 
 class Aim(Record):
@@ -35,7 +36,7 @@ def aim(data: Aim, state: State, h: float) -> None:
         remember_selected(data.start, state)
         add_to_selected(state, state.position, h, state.velocity)
         call(data.swing, state, h)
-        call(rows.sources.update, state, 0.0)
+        call(rows.sources.update, state, USED_ROWS)
         miss = worst_drift(problem)[0]
         if not miss < least:  # rounding, or a step so long that projection must finish the work
             break
@@ -46,7 +47,7 @@ def aim(data: Aim, state: State, h: float) -> None:
         if miss <= 1.0:
             break
         least = miss
-        call(rows.sources.update, state, 0.0)
+        call(rows.sources.update, state, USED_ROWS)
         load_velocities(rows, state)
         for r in used_rows(problem):
             this = rows.table[r]

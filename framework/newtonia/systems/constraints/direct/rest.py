@@ -11,7 +11,7 @@ from newtonia.systems.constraints.direct.projection import remove_rates
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import along, angular_of, linear_of, residual
-from newtonia.systems.constraints.rows import ACTIVE, ONE_SIDED, Rows, bodies_of
+from newtonia.systems.constraints.rows import ACTIVE, ONE_SIDED, UNREGULARISED, Rows, bodies_of
 from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.tolerances import SLIP, SMALLEST_PIVOT, WEDGE_PIVOT
 
@@ -53,7 +53,7 @@ def stop_rows(direct: Direct, state: State) -> None:
     problem = direct.problem
     for r in used_rows(problem):  # friction that slides would gain energy from a pull
         rows.table[r].heading = 0.0
-    call(problem.factorise, state, 0.0)
+    call(problem.factorise, state, UNREGULARISED)
     remove_rates(problem, state)
     state.dissipated += max(0.0, -book_supply(problem, state))
     for this in rows.table[: rows.count]:

@@ -30,12 +30,12 @@ class Direct(Record):
     may_sleep: bool = False  # no force can change while everything is at rest
 
     # Given for each advance:
-    edited: bool = False  # so what it takes to mend the scene is supplied
+    edited: bool = False  # so what it takes to put the scene right is supplied
     sagging: bool = False  # sub-steps have left overlaps, which are nobody's edit
     spatial: bool = False  # never take the motion to be planar
     budget: float = 0.0  # the work that may be done
     free_work: float = 0.0  # so much of the first trial step is not charged
-    strain: float = 0.0  # the share of a whole budget that is already spent
+    spent_share: float = 0.0  # the share of a whole budget that is already spent
     whole_budget: float = 0.0
 
     # Left by it:

@@ -32,7 +32,7 @@ from newtonia.systems.constraints.direct.trial_step import (
     note_travel,
 )
 from newtonia.systems.constraints.impossible import require_finite_forces
-from newtonia.systems.constraints.rows import ACTIVE
+from newtonia.systems.constraints.rows import ACTIVE, WITH_CONTACTS
 from newtonia.systems.constraints.tolerances import (
     ELASTIC_DISCOUNT,
     EVENT_TIME,
@@ -49,7 +49,7 @@ def advance(direct: Direct, state: State, h: float) -> float:
     uses_velocity = state.uses_velocity
     rows.work = 0.0
     direct.problem.most_work = direct.budget + direct.free_work
-    direct.gave_up = direct.asleep = direct.spatial = rows.jerked = False
+    direct.gave_up = direct.asleep = direct.spatial = rows.has_had_impulses = False
     direct.first_inner_step = state.inner_step
     direct.fractures = 0
     list_afresh(direct, state)
@@ -74,7 +74,7 @@ def list_afresh(direct: Direct, state: State) -> None:
         set_constrained(state, False)
     if not state.fresh:
         accelerate(state)
-    call(direct.list_rows, state, 1.0)
+    call(direct.list_rows, state, WITH_CONTACTS)
 
 
 @kernel
@@ -83,9 +83,9 @@ def settle_rows(direct: Direct, state: State) -> float:
     rows = direct.rows
     outcome = UNCHANGED
     if worst_violation(rows, rows.count)[0] > 1.0:
-        outcome = call(direct.separate, state, 0.0)
+        outcome = call(direct.separate, state)
     if outcome == UNCHANGED and any_approach(rows, state):
-        outcome = call(direct.resolve_impacts, state, 0.0)
+        outcome = call(direct.resolve_impacts, state)
     return outcome
 
 
@@ -161,7 +161,7 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
         if span > 0.0:
             left = left - span
             direct.edited = False
-            rows.jerked = False
+            rows.has_had_impulses = False
             stalls = stalls if direct.excess > 1.0 and span <= EVENT_TIME * state.dt else 0
             if left > 0.0 and direct.culprit >= 0:
                 mark_eventful(direct, direct.culprit)
@@ -183,11 +183,11 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
 
 @kernel(inline=True)
 def choose_rows(direct: Direct, state: State) -> float:
-    solved = call(direct.choose, state, 0.0) > 0.0
+    solved = call(direct.choose, state) > 0.0
     require_finite_forces(direct.problem, state, direct.problem.load, solved)
     if solved and overload(direct.problem, state, FORCE) > 1.0 + OVERLOAD / 2:
         fracture(direct, state)
         return CHANGED
     if solved:
         return UNCHANGED
-    return FAILED if direct.rows.work > direct.problem.most_work else call(direct.unjam, state, 0.0)
+    return FAILED if direct.rows.work > direct.problem.most_work else call(direct.unjam, state)

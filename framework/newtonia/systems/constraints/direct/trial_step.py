@@ -18,15 +18,15 @@ from newtonia.systems.constraints.direct.forces import hold_loaded, violation
 from newtonia.systems.constraints.direct.rest import end_rebounds
 from newtonia.systems.constraints.direct.solver import Direct, mark_eventful
 from newtonia.systems.constraints.motion import moves_in_plane
-from newtonia.systems.constraints.rows import EQUALITY, Rows
+from newtonia.systems.constraints.rows import EQUALITY, EVERY_ROW, Rows
 from newtonia.systems.constraints.tolerances import (
     BREAKAWAY,
     EVENT_TIME,
     EVENT_WINDOW,
     MOST_EVALUATIONS,
     MOST_RETRIES,
+    NEAR_BREAKING,
     OVERLOAD,
-    STRAINED,
     WORK_FOR_A_TRIAL,
 )
 
@@ -43,14 +43,15 @@ def advance_to_event(direct: Direct, state: State, span: float) -> float:
         state.inner_step = EVENT_TIME * state.dt
     remember_selected(direct.start, state)
     span = min(span, longest_trial(direct, state))
-    is_strained = (
-        direct.rows.can_break and call(direct.rows.sources.note_strain, state, 0.0) > STRAINED
+    is_near_breaking = (
+        direct.rows.can_break
+        and call(direct.rows.sources.note_load_ratio, state, 0.0) > NEAR_BREAKING
     )
     for attempt in range(MOST_RETRIES):
-        if is_strained:
+        if is_near_breaking:
             look_halfway(direct, state, span)
-        shorter = try_step(direct, state, span, attempt > 0 or is_strained)
-        if shorter == span and is_strained and may_have_broken(direct, state, span):
+        shorter = try_step(direct, state, span, attempt > 0 or is_near_breaking)
+        if shorter == span and is_near_breaking and may_have_broken(direct, state, span):
             shorter = span / 2
         if shorter == span:
             span = locate_event(direct, state, span) if direct.excess > 1.0 else span
@@ -74,7 +75,7 @@ def look_halfway(direct: Direct, state: State, span: float) -> None:
     direct.evaluations = -1
     accelerate(state)
     overload(direct.problem, state, FORCE)
-    call(direct.rows.sources.note_strain, state, 0.5)
+    call(direct.rows.sources.note_load_ratio, state, 0.5)
 
 
 @kernel(inline=True)
@@ -114,7 +115,7 @@ def try_step(direct: Direct, state: State, span: float, again: bool) -> float:
         return 0.0
     if longest_trial(direct, state) < span / 2:
         return max(state.inner_step, span / 8)
-    call(rows.sources.update, state, 1.0)
+    call(rows.sources.update, state, EVERY_ROW)
     shorter = before_overshoot(direct, span)
     if shorter < span:
         return shorter

@@ -20,7 +20,7 @@ class Spins(Record):
     gained: Vectors  # each body's change of angular momentum in this span
     turned: Vectors  # and the extra turn that this makes by the span's end
 
-    # The impact in hand:
+    # The current impact:
     normal: Vectors
     a: int = 0
     b: int = 0
