@@ -42,6 +42,7 @@ from newtonia.systems.link_ends import (
 )
 from newtonia.systems.rotation.system import RigidRotation
 
+# SIGN is 0 for an ordinary spring, 1 for one that only pulls, and −1 for one that only pushes.
 STIFFNESS, REST_LENGTH, DAMPING, SIGN = range(4)
 AT_REST_LENGTH = 1e-13  # of it: a smaller stretch is rounding
 

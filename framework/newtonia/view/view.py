@@ -1,4 +1,9 @@
-"""`View`: the viewer's state for one world, and the making of each frame's list of shapes."""
+"""`View`: the viewer's state for one world, and the making of each frame's list of shapes.
+
+Start at `View.sheet`. It lays out the cards, aims the camera, and then draws the scene, the arrows
+and names over it, and the panels. What it gives is a `Sheet` of shapes, which `paint/` paints. A
+`Frame` is what the drawing functions need meanwhile, such as the camera and the bodies' places.
+"""
 
 import math
 from collections.abc import Callable, Hashable
@@ -150,7 +155,7 @@ class View:
                 self.guard(value, self.follow_as_asked)
             elif name == "frame":
                 self.carriers = ()
-                self.guard(value, self.take_frame)
+                self.guard(value, self.take_reference_frame)
             elif name == "color_by":
                 self.coloring = Coloring()
             elif name == "speed" and value is not None:
@@ -165,7 +170,7 @@ class View:
             raise SceneError(f"Render.follow: {error}") from None
         self.selected = self.camera_control.followed
 
-    def take_frame(self) -> None:
+    def take_reference_frame(self) -> None:
         given = self.render.frame
         named = () if given is None else given if isinstance(given, tuple) else (given,)
         try:
@@ -208,9 +213,7 @@ class View:
         self.dashboard.zones.clear()
         room = sheet.area._replace(bottom=size[1] - footer)
         placed, pager = self.place_cards(room)
-        floor = min((r.top - cards.GAP for _, r in placed if self.cards_below), default=room.bottom)
-        right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
-        stage = Rect(0, dashboard.heading_height(options, right), right, floor)
+        stage = self.stage_beside(placed, room)
         seconds = math.inf if self.frame is None else seconds
         self.camera_control.set_stage(stage, self.side_panel.on_left, seconds)
         arrays = self.aim(seconds)
@@ -235,8 +238,8 @@ class View:
         dashboard.draw_heading(
             frame, options, frame.measures.clock(self.world.time, self.playback_speed)
         )
-        if floor < room.bottom:
-            sheet.bars(room._replace(top=floor), theme.background)
+        if stage.bottom < room.bottom:
+            sheet.bars(room._replace(top=stage.bottom), theme.background)
         for card, rect in placed:
             cards.draw_card(frame, card, rect, self.dashboard.zones)
         if pager:
@@ -245,6 +248,12 @@ class View:
             self.side_panel.draw(sheet, theme, panel, self.dashboard.zones)
         self.covered += self.dashboard.draw_enlarged(frame, stage)
         return sheet
+
+    def stage_beside(self, placed: list[tuple[cards.Card, Rect]], room: Rect) -> Rect:
+        """The part of the sheet that the heading and the cards leave for the scene."""
+        floor = min((r.top - cards.GAP for _, r in placed if self.cards_below), default=room.bottom)
+        right = min((rect.left for _, rect in placed if rect.top == cards.GAP), default=room.right)
+        return Rect(0, dashboard.heading_height(self.options, right), right, floor)
 
     def standing_place(self, frame: Frame, row: int | None) -> Rect | None:
         """Of the chosen body on the sheet, if the camera will not move it out of a panel's way."""

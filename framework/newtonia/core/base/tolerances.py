@@ -6,6 +6,22 @@ behave alike. The one exception is the fallback step.
 
 EPSILON = 2.0**-52  # the spacing of float64 numbers near 1
 
+# A link or a shape turns by no more than this angle in a sub-step, in a pass of a projection, or
+# between checks for events. Beyond that its points and its J would not hold.
+MOST_SWING = 0.25
+
+# Two faces bear a load together, or make a shallow hollow, if the cosine between them is more.
+ALIKE = 0.95
+
+# Guards against rounding, which contacts and joints share. Each but the first is a share of a size.
+TINY = 1e-300  # stands in for zero in a divisor
+LAST_DIGITS = 1e-15  # moves a number by a few of its last bits
+SUM_ROUNDING = 1e-12  # what a long sum can be out by
+FAINT = 1e-9  # surely more than that, and too little to show in any result
+SLIGHT = 1e-6  # surely more than what a search or a square root leaves, yet not meant
+LEAST_SHARE = 1e-3  # the floor of a scale that could vanish, beside one that does not
+
+
 # --- The step
 
 # One frame of a screen, in the world's unit of time: the step when nothing suggests another.

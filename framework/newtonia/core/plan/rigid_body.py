@@ -1,4 +1,11 @@
-"""A rigid body's angular momentum, kinetic energy and response to an impulse."""
+"""A rigid body's angular momentum, kinetic energy and response to an impulse.
+
+    dL/dt = τ        L = I ω        K = ½ ω · L
+
+τ is the torque, L the angular momentum, I the inertia tensor and ω the angular velocity. In the
+plane that is τ = I α. The integrator adds τ h to L, as in `twist` of `integrator/kick_drift.py`,
+and ω then follows from L here.
+"""
 
 from newtonia.core.base.tolerances import IMPLICIT_TOLERANCE, MOST_IMPLICIT_PASSES
 from newtonia.core.jit import Hook, Record, Vec, call, kernel

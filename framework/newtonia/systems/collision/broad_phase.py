@@ -6,6 +6,7 @@ candidates. If one does stray further, the slice is done again with wider margin
 
 import math
 
+from newtonia.core.base.tolerances import LAST_DIGITS, SLIGHT
 from newtonia.core.jit import Flags, Floats, Hook, Ints, Record, Vec, Vectors, call, kernel, reserve
 from newtonia.core.numerics.neighbours import Pairs
 from newtonia.core.numerics.neighbours_kept import KeptNeighbours, find_kept_pairs
@@ -170,7 +171,7 @@ def add_walls(near: Candidates, i: int, here: Vec) -> None:
 def strays(near: Candidates, state: State, i: int, distance: float, span: float) -> bool:
     """Whether this distance is beyond a body's margin. If so, the next search allows for it."""
     # Adding a tiny move to a large coordinate may round it up to twice its length.
-    if not near.margin[i] < distance - 1e-15 * extent(row(state.position, i)) < math.inf:
+    if not near.margin[i] < distance - LAST_DIGITS * extent(row(state.position, i)) < math.inf:
         return False
     near.least_speed = max(near.least_speed, 2.0 * distance / (near.lag[i] + span))
     near.least_margin[i] = 2.0 * distance  # undoing an overlap moves it as far in any span
@@ -238,7 +239,7 @@ def measure_spheres(pairing: Pairing, state: State) -> None:
         restless += near.margin[i] > MOST_KEPT_MARGIN * bound[i]
     if 4 * restless > len(shapes):
         for k in range(len(shapes)):
-            pairing.skin[k] = 1e-6 * pairing.reach[k]
+            pairing.skin[k] = SLIGHT * pairing.reach[k]
 
 
 @kernel(inline=True)

@@ -6,6 +6,7 @@ faces. Each offers its normal as a separating axis. Those are kept that agree wi
 
 import math
 
+from newtonia.core.base.tolerances import SLIGHT
 from newtonia.core.jit import Record, Vec, Vectors, kernel
 from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, norm, put, row
 from newtonia.core.plan.state import State
@@ -405,7 +406,7 @@ def keep_agreeing(
             remove_point(points, k)
         else:
             least = min(least, point.gap)
-    remove_repeats(points, first, 1e-6 * cylinder.radius + 2.0 * search.margin, narrow.tolerance)
+    remove_repeats(points, first, SLIGHT * cylinder.radius + 2.0 * search.margin, narrow.tolerance)
     # Apart, a plane between them is sure to close first. Deep in each other, it shows the way out.
     apart = (
         exact and search.height > search.margin and least > 1.001 * search.height + search.margin

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from numpy.typing import NDArray
 
+from newtonia.core.base.tolerances import TINY
 from newtonia.core.jit import Flags, Ints, Record, Vec, Vectors, kernel, structs
 from newtonia.core.numerics.curves import Curves
 from newtonia.core.numerics.vectors import dot, norm, row
@@ -89,9 +90,9 @@ def furthest_along(pieces: Pieces, piece: Piece, direction: Vec) -> Vec:
     """The support point, with an endless piece taken where it cuts z = 0."""
     if piece.kind == CAPSULE:
         end = Vec(math.copysign(piece.length / 2, direction.x), 0.0, 0.0)
-        return end + direction * float(piece.radius / max(norm(direction), 1e-150))
+        return end + direction * float(piece.radius / max(norm(direction), math.sqrt(TINY)))
     best = Vec(direction.x, direction.y, 0.0)
-    best *= piece.radius / max(math.hypot(best.x, best.y), 1e-150)
+    best *= piece.radius / max(math.hypot(best.x, best.y), math.sqrt(TINY))
     for k in range(piece.start, piece.stop):
         if k == piece.start or dot(direction, row(pieces.corner, k) - best) > 0.0:
             best = row(pieces.corner, k)

@@ -6,6 +6,7 @@ on it is the incident one. They touch, if at all, at the corners of the patch th
 
 import math
 
+from newtonia.core.base.tolerances import ALIKE, MOST_SWING
 from newtonia.core.jit import Record, Vec, kernel
 from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row
 from newtonia.core.plan.state import State
@@ -44,14 +45,7 @@ from newtonia.systems.collision.separating_axis import (
     face_beside,
     incident_face,
 )
-from newtonia.systems.collision.tolerances import (
-    ALIKE,
-    EDGE_BIAS,
-    MOST_POINTS,
-    MOST_SWING,
-    PARALLEL,
-    TOGETHER,
-)
+from newtonia.systems.collision.tolerances import EDGE_BIAS, MOST_POINTS, PARALLEL, TOGETHER
 from newtonia.systems.laws.wall_bounce import wall_feature
 
 HullFeature = tuple[Hull, int]  # a hull, and the number of a face, an edge or a vertex of it

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from newtonia.core.base.tolerances import FAINT, TINY
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.quaternions import to_world
 from newtonia.core.numerics.vectors import cross, dot, extent, norm, row
@@ -72,7 +73,7 @@ def rim_at(cylinder: PlacedCylinder, end: int, spoke: Vec) -> Arc:
 def spoke_where(axis: Vec, w: Vec, value: float, sign: float) -> Vec:
     """One of the two unit vectors across the axis with spoke · w = value; or else the nearest."""
     towards = perpendicular(axis, w)
-    cosine = min(1.0, max(-1.0, value / max(dot(towards, w), 1e-300)))
+    cosine = min(1.0, max(-1.0, value / max(dot(towards, w), TINY)))
     return cosine * towards + sign * math.sqrt(1.0 - cosine * cosine) * cross(axis, towards)
 
 
@@ -85,7 +86,7 @@ def tipping_direction(narrow: NarrowPhase, state: State, cylinder: PlacedCylinde
     load = row(state.acceleration, a if narrow.colliders.mobile[a] else b)
     if norm(cross(axis, slip)) * state.dt > narrow.tolerance:
         return perpendicular(axis, slip)
-    if norm(cross(axis, load)) > 1e-9 * extent(load):
+    if norm(cross(axis, load)) > FAINT * extent(load):
         return perpendicular(axis, load)
     return perpendicular(axis, Vec(0.0, 0.0, 0.0))
 

@@ -6,6 +6,7 @@ face, or is square to an edge of each. Only edges whose arcs cross on the Gauss 
 
 import math
 
+from newtonia.core.base.tolerances import TINY
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.vectors import cross, dot, extent, norm, row
 from newtonia.systems.collision.hulls import Hull, edge_of, first_vertex, lowest_along
@@ -50,7 +51,7 @@ def best_edges(
             if not ((first * second < 0.0) & (third * fourth < 0.0) & (first * fourth < 0.0)):
                 continue
             n = cross(along, across)
-            n /= math.copysign(max(norm(n), 1e-300), -dot(n, left + right))
+            n /= math.copysign(max(norm(n), TINY), -dot(n, left + right))
             height = dot(n, row(a.vertex, own.tail) - row(b.vertex, other.tail))
             if merit(height, dot(n, nudge), tie) > furthest and norm(n) > 0.5:
                 # Edges that are all but parallel can pass the test by rounding alone.

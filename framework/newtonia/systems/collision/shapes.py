@@ -10,6 +10,7 @@ from newtonia.components.matter import Radius
 from newtonia.components.shapes import Box, Capsule, Cylinder, Incline, Polygon, Polyhedron, Segment
 from newtonia.components.tracks import Curve, Polyline, pieces_of
 from newtonia.core.base.errors import SceneError
+from newtonia.core.base.tolerances import TINY
 from newtonia.core.jit import Flags, Floats, Ints, Record, Table, kernel
 from newtonia.core.numerics.convex_hull import convex_hull
 from newtonia.core.numerics.curves import pack_curves
@@ -206,7 +207,7 @@ class Reader:
         following = np.arange(1, len(corner) + 1)
         following[table["stop"][counts > 0] - 1] = table["start"][counts > 0]
         edge = corner[following] - corner
-        length = np.maximum(np.hypot(edge[:, 0], edge[:, 1]), 1e-300)
+        length = np.maximum(np.hypot(edge[:, 0], edge[:, 1]), TINY)
         self.pieces.face = edge[:, [1, 0, 2]] * (1, -1, 0) / length[:, None] + 0.0
         prisms = table["kind"] == PRISM
         depth = np.nan_to_num(table["half_depth"])

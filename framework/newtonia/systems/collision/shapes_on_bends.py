@@ -6,6 +6,7 @@ be on the side where its centre is.
 
 import math
 
+from newtonia.core.base.tolerances import SLIGHT
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.curves import nearest_parameter
 from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row
@@ -76,7 +77,7 @@ def add_points(search: Search, state: State) -> None:
         add_cylinder(narrow, state, cylinder, bend)
     else:
         add_hull(search, state, piece, bend, centre)
-    apart = 1e-6 * smaller_size(colliders, narrow.a, narrow.b)
+    apart = SLIGHT * smaller_size(colliders, narrow.a, narrow.b)
     remove_repeats(narrow.points, first, apart, narrow.tolerance)
 
 

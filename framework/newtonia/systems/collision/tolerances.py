@@ -16,7 +16,7 @@ ROUNDING = 32 * EPSILON
 SKIN = 1e-9
 ROUNDINGS_IN_SKIN = 200.0
 
-# A contact has left its face or corner when it is this many tolerances beyond it.
+# A contact has left its face or corner, or a bead its section, when so many tolerances beyond it.
 OVERHANG = 16.0
 
 # Sub-steps let bodies overlap by this share of the smaller at most.
@@ -24,9 +24,6 @@ NEAR = 0.02
 
 # An outline turns by no more than this over its number of corners in one trial step, in radians.
 MOST_TURN = 1.0
-
-# In one sub-step an outline turns by no more than this angle, so that its points stay valid.
-MOST_SWING = 0.25
 
 # --- Solids
 
@@ -48,9 +45,6 @@ MOST_POINTS = 8
 
 # In a pile, two edges are the contact only if they beat every face by this share of a size.
 EDGE_BIAS = 2e-3
-
-# There a face bears a load beside the best one if the cosine between them is more than this.
-ALIKE = 0.95
 
 # Two points of a capsule within this share of its radius have the same gap, to the tolerance.
 SAME_PLACE = 1e-5
@@ -81,7 +75,7 @@ HOP = 0.02
 # slice is done again.
 SPEED_ALLOWANCE = 3.0
 
-# Bodies within this share of their size are candidates even when at rest.
+# Bodies within this share of their size may touch even if they are at rest, since others jostle.
 LEAST_MARGIN = 0.1
 
 # With more candidates than so many for each body and so many besides, shorter slices are cheaper.

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.polynomial import polynomial
 
+from newtonia.core.base.tolerances import SLIGHT, TINY
 from newtonia.core.jit import Floats, Table
 from newtonia.core.numerics.curves import Curves, corners_of
 from newtonia.core.numerics.neighbours import Neighbours, find_pairs
@@ -51,8 +52,8 @@ def cut_curve(terms: Table, curves: Curves, number: int) -> tuple[Any, Table]:
         table["section"] = section
         table["low"] = u[cuts[:-1]]
         table["high"] = np.append(u[cuts[1:-1]], this["span"])
-        curvature = np.maximum.reduceat(np.abs(turns) / np.maximum(np.diff(u), 1e-300), cuts[:-1])
-        table["radius"] = 1 / np.maximum(curvature, 1e-300)
+        curvature = np.maximum.reduceat(np.abs(turns) / np.maximum(np.diff(u), TINY), cuts[:-1])
+        table["radius"] = 1 / np.maximum(curvature, TINY)
         tables.append(table)
         ends.append(np.stack([points[cuts[:-1]], points[cuts[1:]]], axis=1))
     return measured(np.concatenate(tables), np.concatenate(ends))
@@ -77,7 +78,7 @@ def sample_places(polynomials: Any) -> Table:
         further = found + 0.5**halving / SAMPLES
         same = turns_left(polynomials[which], further[:, None])[:, 0] == left[which, k]
         found = np.where(same, further, found)
-    inside = (found > 1e-6) & (found < 1 - 1e-6)
+    inside = (found > SLIGHT) & (found < 1 - SLIGHT)
     t[which[inside], np.maximum(k, 1)[inside]] = found[inside]
     return t
 
@@ -102,7 +103,7 @@ def measured(table: Any, ends: Table) -> tuple[Any, Table]:
 
 def bulge_of(table: Any) -> Floats:
     """No part of a piece is further than this from its chord."""
-    turn = np.minimum(2 * MOST_BEND, table["length"] / np.maximum(table["radius"], 1e-300))
+    turn = np.minimum(2 * MOST_BEND, table["length"] / np.maximum(table["radius"], TINY))
     return np.where(table["kind"] == BEND, table["length"] * turn / 4, 0.0)
 
 

@@ -12,6 +12,7 @@ each Newton step a proximal one, which finds an answer near the present λ.
 
 import math
 
+from newtonia.core.base.tolerances import FAINT, LEAST_SHARE
 from newtonia.core.jit import call, kernel
 from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import as_vec, assign
@@ -66,7 +67,7 @@ def load_of(problem: Problem) -> float:
     load = problem.load
     for r in used_rows(problem):
         this = problem.rows.table[r]
-        load = max(load, 1e-3 * abs(this.force) * this.weight)
+        load = max(load, LEAST_SHARE * abs(this.force) * this.weight)
     return load
 
 
@@ -313,9 +314,9 @@ def put_at_bound(rows: Rows, r: int, share: float) -> None:
         set_force(rows, this, this.least)
         return
     x, y, dx, dy = components(rows, r)
-    if share < 1e-9:  # a force that starts from nothing has its direction just after
-        x = x + 1e-9 * dx
-        y = y + 1e-9 * dy
+    if share < FAINT:  # a force that starts from nothing has its direction just after
+        x = x + FAINT * dx
+        y = y + FAINT * dy
     length = math.hypot(x, y)
     rows.table[r + this.width - 1].heading = y / length if length else 0.0
     this.heading = x / length if length else 1.0

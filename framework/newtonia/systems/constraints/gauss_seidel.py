@@ -7,6 +7,7 @@ and is then put back within its bounds. Repeated, this slowly approaches the ans
 
 import math
 
+from newtonia.core.base.tolerances import TINY
 from newtonia.core.jit import kernel
 from newtonia.systems.constraints.motion import residual, set_force
 from newtonia.systems.constraints.rows import (
@@ -48,7 +49,7 @@ def bears_on_one_row(rows: Rows, friction: Row) -> bool:
 @kernel
 def resultant(rows: Rows, first: int) -> float:
     """Never quite zero, so that friction is ready for a load that starts from nothing."""
-    size = 1e-300
+    size = TINY
     for this in rows.table[first : first + rows.table[first].row_count]:
         size = math.hypot(size, this.force if this.kind == EQUALITY else 0.0)
     return size

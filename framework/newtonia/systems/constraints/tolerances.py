@@ -76,9 +76,6 @@ SOFTER_FRICTION = 4e6
 
 # --- Projection
 
-# A projection swings a link or a body by at most this many radians at a time, so that J holds.
-LONGEST_SHIFT = 0.25
-
 # Drift needs a pass or two, and an overlap a few more. A body dragged far from its chain can need
 # hundreds.
 MOST_DRIFT_PASSES = 12
@@ -101,9 +98,6 @@ LOWEST_BOUNCE = 100.0
 # Friction can keep a jammed body chattering for ever. As an island uses up its budget, the lowest
 # bounce that can lose energy rises, by this factor at most.
 MOST_BOUNCE_FACTOR = 1e5
-
-# Two faces make a shallow hollow if the cosine between their rows is more than this.
-SHALLOW_HOLLOW = 0.95
 
 # To end a faint rebound in a row with a smaller pivot would take a hundred times its speed from the
 # bodies, so that is not done.
@@ -148,9 +142,6 @@ FAINT_SLIP = 1e5
 TURNING_SLIP = 1e-3
 SAFE_SHARE = 0.8
 
-# Between checks for events, no link swings by more than this many radians, however long dt is.
-LONGEST_SWING = 0.25
-
 # A trial step is given up after this many evaluations of the forces, or when the integrator's step
 # falls under this share of dt, a little before it would itself give up.
 MOST_EVALUATIONS = 3000
@@ -179,7 +170,6 @@ WORK_FOR_A_TRIAL = 1000.0  # a trial step's own
 # Elastic impacts are cheap to follow, and never end in a jam, so they cost only this share. So do
 # the short steps that a quick force asks for, which no other method could spare.
 ELASTIC_DISCOUNT = 1 / 16
-
 
 # A face's friction depends on its centre of pressure, so the forces are found again this often.
 MOST_RECENTRINGS = 10

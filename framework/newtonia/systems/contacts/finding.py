@@ -17,7 +17,7 @@ from newtonia.systems.constraints.motion import moves_in_plane
 from newtonia.systems.constraints.rows import ONE_SIDED, bodies_of
 from newtonia.systems.constraints.tolerances import WORK_TO_COLLIDE
 from newtonia.systems.contacts.rows import Contacts
-from newtonia.systems.laws.collision import ask_law, has_law
+from newtonia.systems.laws.collision import ask_user_law, has_user_law
 from newtonia.systems.laws.wall_bounce import clearance, room_of
 
 ONE_FACE = 0.95  # the cosine between two normals
@@ -134,9 +134,9 @@ def ask_laws(contacts: Contacts, state: State) -> None:
     for this in rows.table[rows.joint_rows : rows.count]:
         point = contacts.narrow.points.table[this.source]
         speed = approach_of(rows, state, this)
-        if speed > 0.0 and has_law(contacts.materials, point.a, point.b):
+        if speed > 0.0 and has_user_law(contacts.materials, point.a, point.b):
             _, normal, place = locate(contacts.narrow.points, state, this.source)
-            this.restitution = ask_law(
+            this.restitution = ask_user_law(
                 contacts.materials, state, point.a, point.b, place, normal, speed
             )
 

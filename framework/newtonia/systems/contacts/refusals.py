@@ -6,6 +6,7 @@ or overlap, its answer stands until they have parted.
 
 import math
 
+from newtonia.core.base.tolerances import SLIGHT
 from newtonia.core.jit import Flags, Hook, Ints, Record, Table, Vec, call, kernel, reserve
 from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import as_vec, copy_into, dot, put, row
@@ -108,7 +109,7 @@ def ask_ahead(
         put(state.position, a, start + time * (velocity + time / 2 * gain))
         gap, normal, point = nearest_contact(refusals.narrow, state, a, b)
         way = time_to_close(max(gap, 0.0), dot(normal, velocity + time * gain), dot(normal, gain))
-        if gap <= 1e-6 * touching or time + way > span:
+        if gap <= SLIGHT * touching or time + way > span:
             break
         time += way
     put(state.position, a, start)

@@ -7,6 +7,7 @@ With u the velocity of a's surface over b's at the contact, and n the normal:
 
 import math
 
+from newtonia.core.base.tolerances import LEAST_SHARE
 from newtonia.core.jit import Floats, Record, Vec, Vectors, kernel, reserve
 from newtonia.core.numerics.vectors import (
     as_vec,
@@ -43,7 +44,7 @@ from newtonia.systems.constraints.warm_start import Cache, cached_force, find_en
 from newtonia.systems.contacts.area_friction import draw_friction_in
 from newtonia.systems.contacts.moving_surfaces import set_known_motion
 from newtonia.systems.laws.collision import restitution
-from newtonia.systems.laws.friction import friction, rolling_lever
+from newtonia.systems.laws.friction import coefficients, rolling_lever
 from newtonia.systems.laws.materials import Materials
 
 NORMAL, SLIP, SLIP_ACROSS, ROLL, ROLL_ACROSS, SPIN = range(6)  # the slots
@@ -204,7 +205,7 @@ def add_contact(contacts: Contacts, state: State, k: int) -> None:
     first = contacts.rows.count
     a = contacts.members.pairs[point.pair, 0]
     b = contacts.members.pairs[point.pair, 1]
-    kinetic, static = friction(contacts.materials, a, b)
+    kinetic, static = coefficients(contacts.materials, a, b)
     rolls = contacts.materials.rolling > 0.0 and rolling_radius(contacts.colliders, a, b) > 0.0
     turns = is_spinning(state, a) or (b >= 0 and is_spinning(state, b))
     this = add_between(contacts, state, k, ONE_SIDED, NORMAL)
@@ -387,6 +388,6 @@ def turning_rate(contacts: Contacts, state: State, this: Row, point: Point, pass
         return Vec(0.0, 0.0, 0.0)
     radii = point.radius + point.other_radius
     edge = direction(contacts.colliders, state, point.b, as_vec(point.axis))
-    curvature = float(1.0 / max(this.error + radii, 1e-3 * radii))
+    curvature = float(1.0 / max(this.error + radii, LEAST_SHARE * radii))
     this.curving = curvature * this.passing**2
     return curvature * (passing - dot(passing, edge) * edge)

@@ -13,6 +13,7 @@ import numpy as np
 
 from newtonia.components.drives import Driven
 from newtonia.components.layers import Sensor
+from newtonia.core.base.tolerances import TINY
 from newtonia.core.jit import (
     Flags,
     Floats,
@@ -253,7 +254,7 @@ def is_inside_at_end(sensing: Sensing, state: State, sensor: int, body: int) -> 
 def follow_pair(sensing: Sensing, state: State, sensor: int, body: int) -> bool:
     """Neither can cross the gap in less than its width over their top speed."""
     span = sensing.span
-    speed = max(sensing.speed[sensor] + sensing.speed[body], 1e-300)
+    speed = max(sensing.speed[sensor] + sensing.speed[body], TINY)
     size = smaller_size(sensing.narrow.colliders, sensor, body)
     shortest = max(min(state.glance, size / speed / 4), span / MOST_LOOKS)
     is_inside = bool(sensing.was_inside[body])

@@ -131,7 +131,7 @@ def take_sums(crowd: ManyBodies, state: State, pushing: bool) -> None:
 
 @kernel
 def name_the_pair(bodies: Bodies, state: State, i: int) -> None:
-    for j in bodies.rows[: bodies.masses]:
+    for j in bodies.rows[: bodies.mass_count]:
         if j != i:
             softened_square(bodies, state, i, j, row(state.position, j) - row(state.position, i))
 

@@ -25,8 +25,8 @@ def build(plan: Plan, crowd: ManyBodies) -> Hook:
     state = plan.state
     bodies = crowd.bodies
     count = len(crowd.order)
-    arrays = bodies.rows[: bodies.masses], state.position, bodies.residuals, state.mass
-    if (pairs := count * bodies.masses) < 2 * PAIRS_PER_THREAD:
+    arrays = bodies.rows[: bodies.mass_count], state.position, bodies.residuals, state.mass
+    if (pairs := count * bodies.mass_count) < 2 * PAIRS_PER_THREAD:
         return plan.bind(sum_all, Sources.of(crowd, *arrays))
 
     def sum_piece(start: int, stop: int) -> None:

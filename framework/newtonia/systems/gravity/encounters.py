@@ -84,7 +84,7 @@ def find_partners(near: Near, state: State, h: float) -> None:
         put(near.centre, k, row(state.position, i))
         speed = min(norm(row(state.velocity, i) - mean), FASTEST_PASSER * near.speed)
         near.radius[k] = near.reach[k] + h * speed
-    if bodies.masses > FEW_MASSES:
+    if bodies.mass_count > FEW_MASSES:
         find_pairs(near.found, near.centre, near.radius)
     else:
         pair_with_masses(near)
@@ -119,7 +119,7 @@ def pair_with_masses(near: Near) -> None:
     """A search would mostly find test particles that are near each other."""
     found = near.found
     found.count = 0
-    for a in range(near.bodies.masses):
+    for a in range(near.bodies.mass_count):
         for b in range(a + 1, len(near.radius)):
             apart = row(near.centre, a) - row(near.centre, b)
             if dot(apart, apart) <= (near.radius[a] + near.radius[b]) ** 2:
@@ -131,8 +131,8 @@ def pair_with_masses(near: Near) -> None:
 
 @kernel(inline=True)
 def is_pulled(bodies: Bodies, body: int, partner: int) -> bool:
-    is_still = bodies.moving_masses <= body < bodies.masses
-    return partner < bodies.masses and not is_still
+    is_still = bodies.moving_count <= body < bodies.mass_count
+    return partner < bodies.mass_count and not is_still
 
 
 @kernel

@@ -126,7 +126,7 @@ def distance_between(data: Extended, state: State, i: int, j: int) -> float:
 def attract(data: Extended, state: State) -> None:
     bodies = data.bodies
     for a, i in enumerate(bodies.rows):
-        for j in bodies.rows[: min(a, bodies.masses)]:
+        for j in bodies.rows[: min(a, bodies.mass_count)]:
             r = distance_between(data, state, i, j)
             if r == 0.0:
                 continue
@@ -156,7 +156,7 @@ def pair_energy(data: Extended, state: State) -> float:
     bodies = data.bodies
     total = 0.0
     for a, i in enumerate(bodies.rows):
-        for j in bodies.rows[: min(a, bodies.masses)]:
+        for j in bodies.rows[: min(a, bodies.mass_count)]:
             if data.counted[i] or data.counted[j]:
                 r = distance_between(data, state, i, j)
                 depth = between_balls(r, data.radius[i], data.radius[j])[0]

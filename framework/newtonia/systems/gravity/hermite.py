@@ -78,7 +78,7 @@ def follow(hermite: Hermite, state: State, span: float) -> None:
         if hermite.group[first] == first and len(partners_of(near, first)):
             members = list_group(hermite, first)
             follow_group(hermite, state, members)
-            if near.bodies.moving_masses == near.bodies.masses:
+            if near.bodies.moving_count == near.bodies.mass_count:
                 keep_momentum(hermite, state, members)
     for k, i in enumerate(near.bodies.rows):
         if len(partners_of(near, k)):

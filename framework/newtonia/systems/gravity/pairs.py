@@ -21,11 +21,11 @@ class Bodies(Record):
     """Who takes part: first the moving masses, then the still ones, then the test particles."""
 
     rows: Ints
-    moving_masses: int
-    masses: int
+    moving_count: int
+    mass_count: int
     G: float
     softening_squared: float
-    residuals: Vectors
+    residuals: Vectors  # what rounding has left out of each position; often zero
 
 
 @kernel(inline=True)
@@ -45,8 +45,8 @@ def attract(bodies: Bodies, state: State) -> None:
     mass = state.mass
     acceleration = state.acceleration
     G = bodies.G
-    moving = bodies.moving_masses
-    masses = bodies.masses
+    moving = bodies.moving_count
+    mass_count = bodies.mass_count
     residuals = bodies.residuals
     for a in range(1, len(rows)):
         i = unsigned(rows[a])
@@ -54,7 +54,9 @@ def attract(bodies: Bodies, state: State) -> None:
         here = row(x, i)
         residual = row(residuals, i)
         own_mass = mass[i]
-        for b in range(masses if a >= masses else min(a, moving)):
+        # A test particle feels every mass. A mass meets each earlier one that moves, just once.
+        partners = mass_count if a >= mass_count else min(a, moving)
+        for b in range(partners):
             j = unsigned(rows[unsigned(b)])
             apart = (row(x, j) - here) + (row(residuals, j) - residual)
             square = softened_square(bodies, state, i, j, apart)
@@ -70,7 +72,7 @@ def pair_energy(bodies: Bodies, state: State) -> float:
     x = state.position
     mass = state.mass
     total = 0.0
-    for a in range(bodies.masses):
+    for a in range(bodies.mass_count):
         for b in range(a):
             i = rows[a]
             j = rows[b]
@@ -81,7 +83,7 @@ def pair_energy(bodies: Bodies, state: State) -> float:
 
 def energy_on(bodies: Bodies, state: State, marked: Flags) -> float:
     """U of the pairs that have a marked body."""
-    rows = bodies.rows[: bodies.masses]
+    rows = bodies.rows[: bodies.mass_count]
     total = 0.0
     for i in rows[marked[rows]]:
         others = rows[~marked[rows] | (rows > i)]

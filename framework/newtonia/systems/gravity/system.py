@@ -73,13 +73,13 @@ def methods_of(plan: Plan) -> list[Any]:
 def offer_encounters(plan: Plan, bodies: pairs.Bodies) -> None:
     """To the method for crowds. A cloud asks for that method, since it is full of them."""
     offer = plan.shared(encounters_of)
-    masses = np.sort(plan.state.mass[bodies.rows[: bodies.masses]])
+    masses = np.sort(plan.state.mass[bodies.rows[: bodies.mass_count]])
     is_cloud = masses[:-MOST_EXACT_MASSES].sum() > CLOUD_SHARE * masses.sum()
     if offer.follow or not (
         is_cloud or plan.crowded or len(bodies.rows) > LARGEST_CONTROLLED_CROWD
     ):
         return
-    care = min(1.0, bodies.masses / FULL_CROWD) if is_cloud else 1.0
+    care = min(1.0, bodies.mass_count / FULL_CROWD) if is_cloud else 1.0
     near = encounters.Near.of(bodies, plan.state, 1 / care)
     offer.is_wanted = bool(is_cloud)
     offer.tolerance = SOFTENED_TOLERANCE if bodies.softening_squared else COMMON_TOLERANCE
@@ -159,14 +159,14 @@ class Gravity(System):
         groups = [np.flatnonzero(m) for m in (massive & moves, massive & ~moves, moves & ~massive)]
         bodies = pairs.Bodies(
             rows=np.concatenate(groups),
-            moving_masses=len(groups[0]),
-            masses=int(massive.sum()),
+            moving_count=len(groups[0]),
+            mass_count=int(massive.sum()),
             G=G,
             residuals=plan.shared(Smooth).residuals,
             softening_squared=self.softening * self.softening,
         )
-        approximate = self.method == "tree" and bodies.masses > FEWEST_TREE_MASSES
-        plan.crowded |= approximate or bodies.masses * int(moves.sum()) > CROWD_PAIRS
+        approximate = self.method == "tree" and bodies.mass_count > FEWEST_TREE_MASSES
+        plan.crowded |= approximate or bodies.mass_count * int(moves.sum()) > CROWD_PAIRS
         radius = plan.values(Radius)[:, 0] if self.extended else np.zeros(len(moves))
         if self.extended:
             plan.add_force("Gravity", *extended.build(plan, bodies))

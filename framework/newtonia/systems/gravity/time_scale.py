@@ -18,7 +18,7 @@ from newtonia.systems.gravity.pairs import Bodies
 def time_scale(bodies: Bodies, plan: Plan, radius: Floats) -> float:
     """`radius` is that of each row's uniform ball, or zero for a point."""
     state = plan.state
-    sources = bodies.rows[: bodies.masses]
+    sources = bodies.rows[: bodies.mass_count]
     mass = state.mass
     principals = sources[np.argsort(-mass[sources], kind="stable")[: limits.PRINCIPAL_BODIES]]
     with np.errstate(all="ignore"):  # a body's distance from itself is zero

@@ -214,7 +214,7 @@ def build(plan: Plan, crowd: ManyBodies, theta: float) -> Hook:
         waiting=np.empty((count + 1, 2), np.int64),
         groups=np.empty(count, np.int64),
     )
-    listed = min(crowd.bodies.masses, math.ceil(TYPICAL_LIST / max(theta, 1e-3) ** 3))
+    listed = min(crowd.bodies.mass_count, math.ceil(TYPICAL_LIST / max(theta, 1e-3) ** 3))
     rows = np.arange(count)
     no_residuals = np.zeros((count, 3))
 

@@ -3,6 +3,8 @@
 v½ = v + a(x, v) h/2
 x' = x + v½ h
 v' = v½ + a(x', v') h/2
+
+h is the time step, and a prime marks the value after it.
 """
 
 from newtonia.core.jit import Hook, call, kernel

@@ -12,6 +12,7 @@ import math
 
 import numpy as np
 
+from newtonia.core.base.tolerances import MOST_SWING, SLIGHT
 from newtonia.core.jit import Hook, Vec, bind_lazily, call, check_interrupt, kernel
 from newtonia.core.numerics.vectors import add_to, norm, put, row
 from newtonia.core.plan.checkpoint import Checkpoint, copy_body
@@ -21,7 +22,7 @@ from newtonia.core.plan.rigid_body import (
     update_angular_velocity,
 )
 from newtonia.core.plan.state import State, selected_rows, set_time, tick, time_ahead
-from newtonia.systems.collision.tolerances import MOST_SWING, ROUNDING
+from newtonia.systems.collision.tolerances import ROUNDING
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.constraints.warm_start import forget
 from newtonia.systems.islands.budget import may_be_handed_back
@@ -72,7 +73,7 @@ def approximate(solver: Solver, state: State, span: float) -> float:
     end = time_ahead(state, span)
     left = span
     while left > 0.0:  # an interval has a least length
-        interval = left / math.ceil(left / parts.longest - 1e-6) if parts.longest < left else left
+        interval = left / math.ceil(left / parts.longest - SLIGHT) if parts.longest < left else left
         open_interval(solver, state)
         advance_held(solver, state, interval)
         has_loose = not holds_all(solver, state) and let_untouched_go(solver, state, interval)

@@ -17,11 +17,11 @@ from newtonia.core.plan.state import State, offset_from
 from newtonia.systems.collision.broad_phase import Candidates
 from newtonia.systems.collision.colliders import is_outline
 from newtonia.systems.collision.narrow_phase import NarrowPhase, least_gap
-from newtonia.systems.collision.tolerances import SKIN
+from newtonia.systems.collision.tolerances import LEAST_MARGIN, SKIN
 from newtonia.systems.constraints.members import Members
 from newtonia.systems.constraints.rows import Rows, bodies_of
 from newtonia.systems.constraints.tolerances import SPEED_NOISE
-from newtonia.systems.islands.tolerances import JOSTLE, REACH
+from newtonia.systems.islands.tolerances import REACH
 
 NODE = structs(
     # For every body:
@@ -76,7 +76,9 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
         way = time * (norm(row(state.velocity, i)) + gain / 2)
         if is_outline(colliders, i):
             way += colliders.bound[i] * min(2.0, time * norm(spin_of(state, i)))
-        graph.reach[i] = REACH * way + (JOSTLE if near.in_pile[i] else SKIN) * colliders.size[i]
+        graph.reach[i] = (
+            REACH * way + (LEAST_MARGIN if near.in_pile[i] else SKIN) * colliders.size[i]
+        )
     for i in near.driven:
         turning = min(2.0, span * state.drive.top_spin[i]) if is_outline(colliders, i) else 0.0
         graph.reach[i] = span * state.drive.top_speed[i] + turning * colliders.bound[i]

@@ -2,6 +2,7 @@
 
 import math
 
+from newtonia.core.base.tolerances import LEAST_SHARE
 from newtonia.core.jit import call, kernel
 from newtonia.core.numerics.vectors import clear
 from newtonia.core.plan.state import State, accelerate
@@ -68,14 +69,14 @@ def list_near_pairs(solver: Solver, state: State) -> None:
         for j in near.colliders.movers:
             near.in_pile[j] = solver.ledger.bodies[j, METHOD] == SUBSTEPS
         stretch = near.stretch
-        call(solver.find_candidates, state, 1e-3 * state.dt)
+        call(solver.find_candidates, state, LEAST_SHARE * state.dt)
         near.stretch = stretch
 
 
 @kernel(inline=True)
 def take_island_of(solver: Solver, state: State, i: int) -> None:
     list_near_pairs(solver, state)
-    expect_reach(solver.graph, state, 1e-3 * state.dt)
+    expect_reach(solver.graph, state, LEAST_SHARE * state.dt)
     call(solver.find_islands, state)
     make_current(solver, state, solver.graph.island[i])
 

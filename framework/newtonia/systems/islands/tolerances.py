@@ -42,9 +42,6 @@ REACH = 1.25
 # Islands that turn out to meet are joined and done again. In this round, so are all that could.
 MOST_ROUNDS = 5
 
-# In a pile it is also taken to reach this share of its size further, since others may jostle it.
-JOSTLE = 0.1
-
 # The closing kick of an interval may be this share of a body's speed: (ωH)² for a vibration. One
 # that is out by the second factor is taken again.
 FORCE_CHANGE = 1e-2
@@ -64,7 +61,6 @@ FEW_STRUCK = 4.0
 
 # A body in free flight turns in so many pieces in an interval at most.
 MOST_TURNS = 4096.0
-
 
 # While anything is approximated, the account is checked once in so many steps. The run warns if it
 # is out by this share of the energy in play.

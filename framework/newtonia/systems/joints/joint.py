@@ -21,8 +21,8 @@ from newtonia.systems.constraints.rows import EQUALITY, Row, Rows, ends_of, set_
 from newtonia.systems.driving.polynomials import Polynomials
 from newtonia.systems.link_ends import FIXED_POINT, Ends
 
-STRAIGHT, PIVOT, ALIGNMENT, LINE, COORDINATE, GEAR, WIRE, PLUGIN, NO_ROWS = range(9)  # the forms
-ROUGH, PEGGED = range(9, 11)  # a plugin's constraint with friction, and a rope that catches
+# The forms. ROUGH is a plugin's constraint with friction, and PEGGED a rope that catches.
+STRAIGHT, PIVOT, ALIGNMENT, LINE, COORDINATE, GEAR, WIRE, PLUGIN, NO_ROWS, ROUGH, PEGGED = range(11)
 ANGLE, DISTANCE, LENGTH = range(3)  # the coordinates
 UNDRIVEN, POSITION, SPEED, EFFORT = range(4)  # what a motor sets
 NONE = -1  # in place of an index

@@ -8,8 +8,9 @@ import numpy as np
 
 from newtonia.components.drives import Breakable, Motor
 from newtonia.components.joints import Gear
-from newtonia.components.matter import Inertia, Radius
-from newtonia.components.shapes import Box, Capsule, Cylinder, Incline, Polygon, Polyhedron, Segment
+from newtonia.components.matter import Inertia
+from newtonia.components.shapes import Segment
+from newtonia.components.volumes import SOLIDS
 from newtonia.core.jit import Floats, Hook, Ints, Record, bind_lazily
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.stages import Stage
@@ -95,8 +96,7 @@ class Linkage:
         bodies = ends.body[ends.body != FIXED_POINT]
         plan.jointed[bodies] = state.moves[bodies] | state.twisted[bodies]
         plan.upkeep.pin([*bodies, *(plan.row(link.entity) for link in links)])
-        plan.upkeep.copied.update((Inertia, Radius, Box, Cylinder, Polygon, Polyhedron, Segment))
-        plan.upkeep.copied.update((Incline, Capsule))
+        plan.upkeep.copied.update((Inertia, *SOLIDS, Segment))
         self.links += links
         self.ends.append(ends)
         self.mark_bodies(links)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from newtonia.components.pegs import CAUGHT, pack_catch, unpack_catch
 from newtonia.core.base.errors import Fault
+from newtonia.core.base.tolerances import TINY
 from newtonia.core.jit import Floats, Record, Vec, Vectors, kernel, structs
 from newtonia.core.numerics.quaternions import unwrap
 from newtonia.core.numerics.vectors import across, as_vec, cross, dot, norm, put, row
@@ -180,7 +181,7 @@ def measure_rope(pegs: Pegs, state: State, joint: Joint) -> tuple[float, float, 
     last = end_motion(mechanism.ends, state, joint.stop - 1)
     rise = dot(n, last[0] - first[0])
     rising = dot(n, last[2] - first[2])
-    length = max(math.hypot(flat, rise), 1e-300)
+    length = max(math.hypot(flat, rise), TINY)
     cosine = flat / length
     sine = rise / length
     bias = cosine * flat_bias + (cosine * rising - sine * flat_rate) ** 2 / length

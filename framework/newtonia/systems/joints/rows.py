@@ -2,12 +2,13 @@
 
 import math
 
+from newtonia.core.base.tolerances import MOST_SWING
 from newtonia.core.jit import Vec, call, kernel
 from newtonia.core.numerics.vectors import extent, norm
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.known_motion import add_known_motion, add_passive_end
 from newtonia.systems.constraints.rows import EVERY_ROW, add_end, add_row
-from newtonia.systems.constraints.tolerances import LONGEST_SWING, SPEED_NOISE, WORK_TO_UPDATE
+from newtonia.systems.constraints.tolerances import SPEED_NOISE, WORK_TO_UPDATE
 from newtonia.systems.joints.joint import ALIGNMENT, ANGLE, NONE, ROUGH, Joint, Mechanism, is_broken
 from newtonia.systems.joints.tolerances import FULL_LENGTH, LEAST_ROUNDING, ROUNDING
 from newtonia.systems.link_ends import end_motion
@@ -55,7 +56,7 @@ def add_joint_row(mechanism: Mechanism, state: State, j: int, slot: int) -> None
 
 @kernel(inline=True)
 def most_turn(mechanism: Mechanism, e: int) -> float:
-    return LONGEST_SWING if mechanism.ends.turns[e] else math.inf
+    return MOST_SWING if mechanism.ends.turns[e] else math.inf
 
 
 @kernel

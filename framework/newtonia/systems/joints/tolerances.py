@@ -38,9 +38,6 @@ CATCH_UP_STEPS = 8.0
 # Links whose loads are within this share of each other, for their strengths, break together.
 EQUAL_LOAD = 1e-11
 
-# A bead has reached the end of a section when it is so many tolerances beyond it.
-PAST_THE_END = 16.0
-
 # A corner catches a bead that would rise less than this share of a section beyond it, which cuts
 # off its last swings in a valley. It lets go of one that has moved back by the second share, or
 # whose load leans onwards by that many radians.

@@ -18,6 +18,7 @@ from newtonia.components.links import refresh_link
 from newtonia.components.shapes import Segment
 from newtonia.components.tracks import Curve, Polyline
 from newtonia.components.wire import Wire, packed, section_held, shape_of
+from newtonia.core.base.tolerances import TINY
 from newtonia.core.ecs.component import entity_of
 from newtonia.core.ecs.entity import Entity
 from newtonia.core.jit import Record, Vec, kernel, structs
@@ -27,6 +28,7 @@ from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, norm, row
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State
+from newtonia.systems.collision.tolerances import OVERHANG
 from newtonia.systems.constraints.rows import FRICTION, ONE_SIDED, Row, set_gradients
 from newtonia.systems.joints.joint import (
     WIRE,
@@ -40,7 +42,7 @@ from newtonia.systems.joints.joint import (
     is_due,
 )
 from newtonia.systems.joints.rows import update_joints
-from newtonia.systems.joints.tolerances import LET_GO, LOWEST_SWING, PAST_THE_END
+from newtonia.systems.joints.tolerances import LET_GO, LOWEST_SWING
 
 BEAD = structs(
     first_section="i8",  # of its curve
@@ -195,7 +197,7 @@ def update_wire(data: Beads, state: State, r: int, place: Place) -> None:
         set_row(data, state, this, place, m)
     bead.reached = place.u
     joint.magnitude = abs(place.u)
-    joint.length = min(joint.scale, 1.0 / max(norm(place.curvature), 1e-300))
+    joint.length = min(joint.scale, 1.0 / max(norm(place.curvature), TINY))
 
 
 @kernel(inline=True)
@@ -265,7 +267,7 @@ def inspect_wires(data: Beads, state: State) -> float:
         if is_due(data.mechanism, r, WIRE, 1.0) and joint.kind != ONE_SIDED:
             bead = data.beads[joint.second]
             past = abs(past_the_end(data, state, bead, bead.reached))
-            beyond = max(beyond, past / (PAST_THE_END * this.tolerance))
+            beyond = max(beyond, past / (OVERHANG * this.tolerance))
     return beyond
 
 
@@ -283,7 +285,7 @@ def follow_wires(data: Beads, state: State) -> None:
             end = state.memory[bead.caught_at]
             state.memory[bead.parameter] = place.u
             bead.speed = 0.0
-            if abs(past) > PAST_THE_END * this.tolerance / 2:
+            if abs(past) > OVERHANG * this.tolerance / 2:
                 pull = norm(row(state.acceleration, data.mechanism.ends.body[joint.start]))
                 span = data.curves.sections[section_of(bead, state)].span
                 least = math.sqrt(2.0 * pull * LOWEST_SWING * span) + rows.noise

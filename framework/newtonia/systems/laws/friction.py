@@ -1,16 +1,20 @@
 """The law of `Friction`, which is Coulomb's:
 
-    |F| ≤ μ N
+    at rest    |F| ≤ μₛ N, and F is whatever stops a slip
+    sliding    |F| = μₖ N, against the slip
 
-Within that bound nothing slips, and F is whatever that takes. At the bound, F is against the slip.
-The same holds for each bit of a face, so a face that spins is braked by the torque μ N r̄, where r̄
-is the mean distance of its area from the centre: ⅔ R for a disc. Rolling is resisted by a torque
-of at most c R N, and so is a ball's spin about the normal, with a c of its own. For each bit of a
-rope on a post, the law gives dT = μ T dθ.
+N is the normal force, and μₛ and μₖ are the static and the kinetic coefficient. Three more follow:
+
+- A face that spins is braked by the torque μ N r̄. r̄ is the mean distance of its area from the
+  centre, which is ⅔ R for a disc.
+- Rolling is resisted by a torque of at most c R N, where R is the radius and c is `rolling`. So is
+  a ball's spin about the normal, with `spinning` for c.
+- A rope on a post loses dT = μ T dθ of its tension T as it bends through dθ.
 """
 
 import math
 
+from newtonia.core.base.tolerances import FAINT
 from newtonia.core.jit import Vec, Vectors, kernel
 from newtonia.core.jit.lanes import Lanes, smaller
 from newtonia.core.numerics.vectors import cross, dot, norm, row
@@ -22,7 +26,7 @@ SPREAD_OF_LINE = 1 / 2
 
 
 @kernel(inline=True)
-def friction(materials: Materials, a: int, b: int) -> tuple[float, float]:
+def coefficients(materials: Materials, a: int, b: int) -> tuple[float, float]:
     """The kinetic and the static coefficient between two bodies."""
     if not materials.rough:
         return 0.0, 0.0
@@ -48,7 +52,10 @@ def coefficient(slips: bool, static: float, kinetic: float) -> float:
 
 @kernel(inline=True)
 def coulomb_friction(needed: Lanes, bound: Lanes) -> Lanes:
-    """The size of the friction, given that which would stop the slip, and μ N."""
+    """|F| = min(the force that would stop the slip, μ N).
+
+    `Lanes` is several contacts at once: read it as a float.
+    """
     return smaller(needed, bound)
 
 
@@ -92,7 +99,7 @@ def next_corner(corners: Vectors, count: int, corner: Vec, normal: Vec) -> Vec:
     for k in range(count):
         other = row(corners, k)
         left = dot(normal, cross(corner, other))
-        if left > 1e-9 * dot(corner, corner):
+        if left > FAINT * dot(corner, corner):
             turn = -dot(corner, other) / left  # −cot θ rises with θ
             if turn < least:
                 least = turn

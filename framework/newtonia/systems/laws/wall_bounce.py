@@ -5,7 +5,8 @@ With n its normal into the room, every point x of a body keeps
     n · x − offset ≥ 0
 
 That is the gap in the law of `collision.py`. The wall's mass is infinite, so a smooth ball that
-strikes it leaves with v − (1 + e) (v · n) n.
+strikes it leaves with v − (1 + e) (v · n) n, where e is the coefficient of restitution. This file
+measures the gap, and the bounce is `whole_impulse` in that one.
 """
 
 import math

@@ -1,8 +1,14 @@
 """Torque-free rotation: Euler's equations, solved to rounding by a Taylor series.
 
-L stays as it is. If ω is parallel to L the body turns steadily. Otherwise, in the body frame,
+With no torque the angular momentum L stays as it is. If the angular velocity ω is parallel to L, as
+in the plane, the body turns steadily: θ += ω h. Otherwise it tumbles. On principal axes,
 
-    dm/dt = m × ω,   dq/dt = ½ q ω,   with m = Rᵀ L and ω = I⁻¹ m.
+    I₁ dω₁/dt = (I₂ − I₃) ω₂ ω₃,   and likewise for the other two.
+
+The code has the same in vectors. I is the inertia tensor, and q the orientation as a quaternion.
+The letter m is no mass here: it is L as the body's own axes see it. In those axes,
+
+    dm/dt = m × ω,   dq/dt = ½ q ω,   with ω = I⁻¹ m.
 
 Both right sides are products, so each term of a Taylor series follows from the earlier ones.
 """

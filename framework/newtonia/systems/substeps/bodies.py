@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from newtonia.core.base.tolerances import MOST_SWING
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.quaternions import to_body, turn
@@ -28,7 +29,6 @@ from newtonia.core.plan.rigid_body import (
 )
 from newtonia.core.plan.state import State, is_driven, tick
 from newtonia.systems.collision.colliders import is_outline
-from newtonia.systems.collision.tolerances import MOST_SWING
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.substeps.stepper import Substeps, active_bodies

@@ -2,7 +2,7 @@
 
 import math
 
-from newtonia.core.base.tolerances import EPSILON
+from newtonia.core.base.tolerances import EPSILON, SUM_ROUNDING
 from newtonia.core.jit import Vec, call, kernel
 from newtonia.core.numerics.vectors import add_to, as_vec, assign, cross, dot, row
 from newtonia.core.plan.rigid_body import inertia_times, is_spinning
@@ -101,9 +101,9 @@ def keep_angular_momentum(sub: Substeps, state: State) -> None:
     trace = x.x + y.y + z.z
     if not trace > 0.0:
         return
-    x += Vec(1e-12 * trace, 0.0, 0.0)  # since bodies in a line have no moment about it
-    y += Vec(0.0, 1e-12 * trace, 0.0)
-    z += Vec(0.0, 0.0, 1e-12 * trace)
+    x += Vec(SUM_ROUNDING * trace, 0.0, 0.0)  # since bodies in a line have no moment about it
+    y += Vec(0.0, SUM_ROUNDING * trace, 0.0)
+    z += Vec(0.0, 0.0, SUM_ROUNDING * trace)
     spin = Vec(dot(stray, cross(y, z)), dot(stray, cross(z, x)), dot(stray, cross(x, y)))
     spin /= -dot(x, cross(y, z))  # by Cramer's rule
     if sub.rows.planar:

@@ -10,6 +10,7 @@ would bounce within the next sub-step does so now, and what would not is left to
 import math
 from typing import Any, NamedTuple
 
+from newtonia.core.base.tolerances import SLIGHT
 from newtonia.core.jit import Vec, call, check_interrupt, kernel
 from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import as_vec, assign, dot, extent, norm, row
@@ -20,7 +21,7 @@ from newtonia.systems.constraints.direct.breaking import IMPULSE
 from newtonia.systems.constraints.impossible import is_dropped
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.constraints.rows import EQUALITY, ONE_SIDED
-from newtonia.systems.laws.collision import UNTIL_ASKED, ask_law, has_law
+from newtonia.systems.laws.collision import UNTIL_ASKED, ask_user_law, has_user_law
 from newtonia.systems.substeps.account import open_account
 from newtonia.systems.substeps.bodies import (
     acceleration_of,
@@ -114,7 +115,7 @@ def is_disturbed(sub: Substeps, pair: Pair, since: int) -> bool:
 @kernel(inline=True)
 def foresee_pair(sub: Substeps, state: State, pair: Pair) -> None:
     pair.next_impact = math.inf
-    if has_law(sub.materials, pair.a, pair.b):
+    if has_user_law(sub.materials, pair.a, pair.b):
         pair.restitution = UNTIL_ASKED
     may_strike = sub.timed or pair.restitution > 0.0
     is_held = not (sub.edited or is_disturbed(sub, pair, sub.first_round))
@@ -185,7 +186,7 @@ def foresee(sub: Substeps, state: State, left: float, everything: bool) -> float
                 measure_rates(sub, state, pairs[k])
             update_pair(sub, state, k)
     sub.usual = max(sub.usual, sub.shortest)
-    sub.h = left / max(1.0, math.ceil(left / sub.usual - 1e-6))
+    sub.h = left / max(1.0, math.ceil(left / sub.usual - SLIGHT))
     soonest = foresee_joints(sub, state)
     for pair in pairs_of(sub):
         if pair.count:
@@ -232,7 +233,7 @@ def list_round(sub: Substeps, state: State) -> None:
     begin_problem(sub)
     for k in range(sub.first_pair, sub.stop_pair):
         pair = table.pairs[k]
-        if pair.count and pair.next_impact == 0.0 and has_law(sub.materials, pair.a, pair.b):
+        if pair.count and pair.next_impact == 0.0 and has_user_law(sub.materials, pair.a, pair.b):
             ask_law_of_pair(sub, state, pair)
         supports = with_supports and pair.restitution == 0.0
         if pair.count and (supports or pair.next_impact == 0.0):
@@ -258,7 +259,7 @@ def ask_law_of_pair(sub: Substeps, state: State, pair: Pair) -> None:
     place = row(state.position, pair.a) + as_vec(points[first].arm)
     normal = as_vec(points[first].normal)
     speed = max(0.0, -points[first].rate)
-    pair.restitution = ask_law(sub.materials, state, pair.a, pair.b, place, normal, speed)
+    pair.restitution = ask_user_law(sub.materials, state, pair.a, pair.b, place, normal, speed)
 
 
 @kernel(inline=True)

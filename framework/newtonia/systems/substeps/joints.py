@@ -8,10 +8,11 @@ import math
 from typing import Any
 
 from newtonia.core.base.errors import Fault
+from newtonia.core.base.tolerances import MOST_SWING
 from newtonia.core.jit import Vec, call, kernel, reserve
 from newtonia.core.numerics.vectors import as_vec, dot, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.tolerances import MOST_SWING, NEAR
+from newtonia.systems.collision.tolerances import LEAST_MARGIN, NEAR
 from newtonia.systems.constraints import gauss_seidel
 from newtonia.systems.constraints.direct.breaking import FORCE, IMPULSE, fracture, share_load
 from newtonia.systems.constraints.direct.solver import select_problem, use
@@ -46,7 +47,6 @@ from newtonia.systems.substeps.sweeps import OPEN
 from newtonia.systems.substeps.tolerances import (
     BOUNDED_CARE,
     BREAKABLE_SUBSTEPS,
-    MARGIN,
     MOST_PHASE,
 )
 
@@ -226,7 +226,7 @@ def list_swept(sub: Substeps) -> None:
     sub.swept_count = 0
     for r in sub.bounded[: sub.one_sided_count if sub.is_projection else sub.bounded_count]:
         this = sub.rows.table[r]
-        far = MARGIN * size_of(sub, this) if sub.is_projection else OPEN / 2
+        far = LEAST_MARGIN * size_of(sub, this) if sub.is_projection else OPEN / 2
         is_idle = this.kind == ONE_SIDED and this.force == 0.0 and this.offset > far
         if not is_idle:
             sub.swept[sub.swept_count] = r

@@ -7,6 +7,7 @@ it was made for, so it knows its side even when a thin body has sunk through.
 import math
 from typing import Any
 
+from newtonia.core.base.tolerances import ALIKE
 from newtonia.core.jit import Floats, Vec, call, kernel, reserve
 from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import (
@@ -30,10 +31,10 @@ from newtonia.systems.collision.manifold import direction, locate, locate_sphere
 from newtonia.systems.collision.narrow_phase import collide, least_gap
 from newtonia.systems.collision.nearest import nearest_feature
 from newtonia.systems.collision.pieces import CYLINDER
-from newtonia.systems.collision.tolerances import ALIKE, NEAR
+from newtonia.systems.collision.tolerances import LEAST_MARGIN, NEAR
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.laws.collision import restitution
-from newtonia.systems.laws.friction import friction
+from newtonia.systems.laws.friction import coefficients
 from newtonia.systems.laws.wall_bounce import height_above
 from newtonia.systems.substeps.bodies import acceleration_of, velocity_of
 from newtonia.systems.substeps.stepper import Substeps, points_of
@@ -48,7 +49,7 @@ from newtonia.systems.substeps.table import (
     next_table,
     trace_for,
 )
-from newtonia.systems.substeps.tolerances import MARGIN, SLOP, STRIDE
+from newtonia.systems.substeps.tolerances import SLOP, STRIDE
 
 
 @kernel
@@ -95,7 +96,7 @@ def describe_pair(sub: Substeps, pair: Pair) -> None:
     a = pair.a
     b = pair.b
     pair.restitution = restitution(sub.materials, a, b)
-    pair.kinetic, pair.static = friction(sub.materials, a, b)
+    pair.kinetic, pair.static = coefficients(sub.materials, a, b)
     pair.thickness = smaller_size(colliders, a, b)
     pair.radius = min(colliders.bound[a] or math.inf, colliders.bound[b] or math.inf)
     if not colliders.size[a]:  # a point has no size of its own
@@ -168,7 +169,7 @@ def update_pair(sub: Substeps, state: State, k: int) -> None:
     speed = relative_motion(sub, pair, passing, spin_of(state, a), spin_of(state, b))
     gain = extent(acceleration_of(sub, state, a) - acceleration_of(sub, state, b))
     reach = (speed + 0.5 * gain * sub.usual) * sub.usual
-    margin = MARGIN * pair.thickness
+    margin = LEAST_MARGIN * pair.thickness
     distance = distance_of_spheres(sub, state, pair)
     if distance > reach + margin:
         forget_points(pair)
@@ -282,7 +283,7 @@ def way_apart(sub: Substeps, pair: Pair) -> Vec:
         side += nearness * as_vec(point.normal)
         weight += nearness
         lowest = min(lowest, point.gap)
-    lift = min(MARGIN * pair.thickness - lowest, STRIDE * pair.radius)
+    lift = min(LEAST_MARGIN * pair.thickness - lowest, STRIDE * pair.radius)
     return side * (lift / weight) if lift > 0.0 else Vec(0.0, 0.0, 0.0)
 
 

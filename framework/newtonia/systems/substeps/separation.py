@@ -6,6 +6,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import NEAR, TOUCH
 from newtonia.systems.constraints.motion import set_motion
 from newtonia.systems.constraints.rows import bodies_of
+from newtonia.systems.constraints.tolerances import MOST_OVERLAP_PASSES
 from newtonia.systems.substeps.manifolds import update_pair
 from newtonia.systems.substeps.stages import (
     follow_pairs,
@@ -16,7 +17,7 @@ from newtonia.systems.substeps.stages import (
 )
 from newtonia.systems.substeps.stepper import Substeps, active_bodies, pairs_of, points_of
 from newtonia.systems.substeps.table import next_table
-from newtonia.systems.substeps.tolerances import MOST_SEPARATIONS, SLOP, TIMING_WORK
+from newtonia.systems.substeps.tolerances import SLOP, TIMING_WORK
 
 
 @kernel
@@ -43,7 +44,7 @@ def separate(sub: Substeps, state: State) -> None:
     """The hook `Substeps.separate`. What it takes against the applied forces is supplied."""
     zero = Vec(0.0, 0.0, 0.0)
     met_work_bound = sub.met_work_bound
-    for _ in range(MOST_SEPARATIONS):
+    for _ in range(MOST_OVERLAP_PASSES):
         for i in bodies_of(sub.rows):
             body = sub.bodies[i]
             for part in (body.moved, body.turned, body.shift, body.twist):

@@ -7,6 +7,7 @@ starts afresh whenever a sweep turns them back. A tower of N then takes N sweeps
 
 import math
 
+from newtonia.core.base.tolerances import LEAST_SHARE
 from newtonia.core.jit import call, check_interrupt, kernel
 from newtonia.core.numerics.vectors import unsigned
 from newtonia.core.plan.state import State
@@ -47,7 +48,7 @@ def solve(sub: Substeps, state: State, tolerance: float) -> float:
     if sub.entry_count == 0 and sub.swept_count == 0:
         progress.largest = 0.0
         return 1.0
-    speed = sub.load * sub.usual + 1e-3 * sub.speed
+    speed = sub.load * sub.usual + LEAST_SHARE * sub.speed
     run = 0  # sweeps since the momentum started afresh
     restarts = 0
     progress.follows_load = True

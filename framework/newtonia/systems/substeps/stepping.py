@@ -18,6 +18,7 @@ as the energy which no force accounts for.
 
 import math
 
+from newtonia.core.base.tolerances import FAINT, LEAST_SHARE
 from newtonia.core.jit import call, check_interrupt, kernel
 from newtonia.core.numerics.vectors import as_vec, extent, norm, row, unsigned
 from newtonia.core.plan.checkpoint import copy_body, copy_totals
@@ -203,7 +204,7 @@ def correct_velocities(sub: Substeps, state: State, h: float) -> None:
         require_way_out(sub, state)
     if sub.with_joints and sub.is_driven:
         require_agreement_of_drives(sub, state)
-    sub.noise = 4.0 * sub.progress.largest + 1e-9 * (sub.speed + sub.load * sub.usual)
+    sub.noise = 4.0 * sub.progress.largest + FAINT * (sub.speed + sub.load * sub.usual)
     sub.absorbed_impact = False
     sub.broke_away = False
     store_velocities(sub, state)
@@ -224,7 +225,7 @@ def finest(sub: Substeps, state: State) -> float:
 @kernel(inline=True)
 def adapt(sub: Substeps, state: State, error: float, h: float) -> None:
     """To the error of sub-steps of this length, which goes as its cube."""
-    factor = min(max(0.8 / max(error, 1e-3) ** (1 / 3), 1 / 4), 4.0)
+    factor = min(max(0.8 / max(error, LEAST_SHARE) ** (1 / 3), 1 / 4), 4.0)
     if error > 1.0:
         sub.longest = max(finest(sub, state), h * factor)
     elif error < 1 / 4:
@@ -328,8 +329,8 @@ def take_up(sub: Substeps, state: State) -> None:
     sub.spent = 0.0
     sub.usual = sub.longest
     measure_bodies(sub, state)
-    sub.noise = SOLVED * sub.load * sub.usual + 1e-9 * sub.speed
-    sub.narrow.colliders.uncertainty = 1e-9 * sub.speed * state.dt
+    sub.noise = SOLVED * sub.load * sub.usual + FAINT * sub.speed
+    sub.narrow.colliders.uncertainty = FAINT * sub.speed * state.dt
     keep_to_plane(sub, state)
 
 

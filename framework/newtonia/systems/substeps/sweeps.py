@@ -19,7 +19,8 @@ from newtonia.systems.laws.collision import normal_push
 from newtonia.systems.laws.friction import coulomb_friction
 
 OPEN = 1e100  # as an offset, a rate that no push is needed for
-TINY = 1e-290  # stands in for zero in a divisor
+TINY = 1e-290  # stands in for zero in a divisor, and leaves room for what is divided
+NO_LEVER = 1e-20  # the square of a lever that is only rounding, over that of the arm
 
 
 def manifold_fields(vector: str, spin: str, solid_only: str) -> Shape:
@@ -281,7 +282,7 @@ def weigh_blocks(manifolds: Any, points: Any, motion: Any, progress: Progress) -
             turning = turning_weight(a, b, point.lever_a, point.lever_b)
             point.weight = a.inverse_mass + b.inverse_mass + turning
             # A push through the centre of a body that can only turn does nothing.
-            acts = point.weight - 1e-20 * turning_weight(a, b, c.arm_a, c.arm_b) - TINY
+            acts = point.weight - NO_LEVER * turning_weight(a, b, c.arm_a, c.arm_b) - TINY
             point.mass = where_positive(acts, 1.0 / larger(point.weight, TINY), 0.0)
         first, second = tangents_of(c.normal, len(item.normal) == 3)
         if progress.with_friction:

@@ -11,9 +11,6 @@ from newtonia.core.jit import kernel
 # Bodies touch when the gap is under this share of a size, and at rest they overlap by no more.
 SLOP = 1e-4
 
-# A point that is this near, in sizes, could close within the sub-step, whatever its rate.
-MARGIN = 0.1
-
 # Near each other, two bodies move by no more than this share of the lesser radius in a sub-step.
 STRIDE = 0.25
 
@@ -109,9 +106,6 @@ BREAKABLE_SUBSTEPS = 16
 
 # At the end of a step, the joints are shut in so many passes at most.
 MOST_CLOSINGS = 4
-
-# Bodies that were put inside each other are parted in so many passes at most.
-MOST_SEPARATIONS = 60
 
 # --- Sleep
 

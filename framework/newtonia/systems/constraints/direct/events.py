@@ -6,6 +6,7 @@ stayed as it is. A step that goes too far is cut back by Newton's method.
 
 import math
 
+from newtonia.core.base.tolerances import LAST_DIGITS, MOST_SWING
 from newtonia.core.jit import kernel
 from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import norm
@@ -20,7 +21,6 @@ from newtonia.systems.constraints.rows import FRICTION, ONE_SIDED, SLIDING, Row,
 from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.tolerances import (
     FAINT_SLIP,
-    LONGEST_SWING,
     MOST_RATE_DRIFT,
     SAFE_SHARE,
     SLIP,
@@ -92,7 +92,7 @@ def time_to_turn(rows: Rows, state: State, this: Row, is_link: bool) -> float:
     """Beyond this a link has swung far, or some other corner of an outline may have come round."""
     time = math.inf
     if is_link and this.used and this.passing > 0.0:
-        time = LONGEST_SWING * this.radius / this.passing
+        time = MOST_SWING * this.radius / this.passing
     for end in rows.ends[this.start : this.last]:
         if end.most_turn < math.inf:
             omega = spin_of(state, end.body)
@@ -146,7 +146,7 @@ def step_back(span: float, overshoot: float, speed: float) -> float:
     """Newton's method, from the far side."""
     if speed * span * 0.9 <= overshoot:
         return span / 2
-    return min(span - overshoot / speed, span * (1.0 - 1e-15))
+    return min(span - overshoot / speed, span * (1.0 - LAST_DIGITS))
 
 
 @kernel(inline=True)

@@ -7,6 +7,7 @@ along. The work of an impulse is its size times the mean of the rates before and
 
 import math
 
+from newtonia.core.base.tolerances import SUM_ROUNDING
 from newtonia.core.jit import call, check_interrupt, kernel, reserve
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import measure_load
@@ -90,7 +91,7 @@ def resolve_impacts(direct: Direct, state: State) -> float:
         rows.has_had_impulses = True
         work = work + done
         rounds = rounds + 1
-        direct.lossless = abs(done) <= 1e-12 * scale
+        direct.lossless = abs(done) <= SUM_ROUNDING * scale
         if direct.lossless:
             rows.work -= (rows.work - spent) * (1.0 - ELASTIC_DISCOUNT)
         lossy_rounds += not direct.lossless
@@ -182,7 +183,7 @@ def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
             if not call(problem.solve, state):
                 return False
             work, scale = work_of_impulses(problem)
-            if work <= 1e-12 * scale:
+            if work <= SUM_ROUNDING * scale:
                 break
     return True
 

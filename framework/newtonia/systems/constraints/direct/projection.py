@@ -7,7 +7,7 @@ After a trial step this removes the integrator's drift, which is not booked, so 
 import math
 
 from newtonia.core.base.errors import Fault
-from newtonia.core.base.tolerances import EPSILON
+from newtonia.core.base.tolerances import EPSILON, MOST_SWING
 from newtonia.core.jit import call, check_interrupt, kernel
 from newtonia.core.numerics.quaternions import turn
 from newtonia.core.numerics.vectors import add_to, as_vec, cross, norm
@@ -44,7 +44,6 @@ from newtonia.systems.constraints.sparse import LEFT_OUT
 from newtonia.systems.constraints.tolerances import (
     CONTRADICTION,
     EDIT,
-    LONGEST_SHIFT,
     MOST_DRIFT_PASSES,
     MOST_JOINT_PASSES,
     MOST_OVERLAP_PASSES,
@@ -179,7 +178,7 @@ def displace(problem: Problem, state: State, error: float) -> None:
     To remove a large error the links must swing far, so that error counts as length.
     """
     rows = problem.rows
-    swing = LONGEST_SHIFT
+    swing = MOST_SWING
     for r in used_rows(problem):
         this = rows.table[r]
         for e in range(this.start, this.stop):
@@ -192,9 +191,9 @@ def displace(problem: Problem, state: State, error: float) -> None:
                 swing = max(swing, across / (this.radius + error))
             swing = max(swing, norm(angular_of(motion)))
     for i in bodies_of(rows):
-        add_to(state.position, i, linear_of(rows.motion[i]) * (LONGEST_SHIFT / swing))
+        add_to(state.position, i, linear_of(rows.motion[i]) * (MOST_SWING / swing))
         if is_spinning(state, i):
-            turn(state.orientation, i, angular_of(rows.motion[i]) * (LONGEST_SHIFT / swing))
+            turn(state.orientation, i, angular_of(rows.motion[i]) * (MOST_SWING / swing))
             update_angular_velocity(state, i)
     state.fresh = False
 

@@ -2,6 +2,7 @@
 
 import math
 
+from newtonia.core.base.tolerances import ALIKE, TINY
 from newtonia.core.jit import kernel
 from newtonia.core.numerics.vectors import as_vec, dot
 from newtonia.systems.constraints.motion import residual
@@ -10,7 +11,6 @@ from newtonia.systems.constraints.tolerances import (
     LOWEST_BOUNCE,
     LOWEST_ELASTIC_BOUNCE,
     REDUNDANT_PIVOT,
-    SHALLOW_HOLLOW,
 )
 
 
@@ -39,8 +39,8 @@ def leaves_hollow(rows: Rows, this: Row, factor: float) -> bool:
                 continue
             if other.used or is_too_slow(rows, other, other.rate, factor):
                 together = coupling(rows, this, other)
-                cosine = together / math.sqrt(max(this.weight * other.weight, 1e-300))
-                if cosine > SHALLOW_HOLLOW and 1.0 - cosine**2 > REDUNDANT_PIVOT / 2:
+                cosine = together / math.sqrt(max(this.weight * other.weight, TINY))
+                if cosine > ALIKE and 1.0 - cosine**2 > REDUNDANT_PIVOT / 2:
                     apart = this.rate - other.rate * together / other.weight
                     if not is_too_slow(rows, this, apart / math.sqrt(1.0 - cosine**2), factor):
                         return True

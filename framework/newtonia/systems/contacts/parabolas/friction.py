@@ -10,8 +10,9 @@ from newtonia.core.plan.rigid_body import (
 )
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.rows import Rows, bodies_of
+from newtonia.systems.constraints.tolerances import SPEED_NOISE
 from newtonia.systems.contacts.parabolas.paths import Paths, motion_at
-from newtonia.systems.laws.friction import coefficient, coulomb_friction, friction
+from newtonia.systems.laws.friction import coefficient, coefficients, coulomb_friction
 
 
 class Spins(Record):
@@ -53,7 +54,7 @@ def push(spins: Spins, state: State, i: int, impulse: Vec, arm: Vec, left: float
         add_to(spins.turned, i, inverse_inertia_times(state, i, cross(arm, impulse)) * left)
         momentum = row(state.angular_momentum, i) + row(spins.gained, i)
         omega = inverse_inertia_times(state, i, momentum)
-        spins.wobbles |= extent(cross(omega, momentum)) > 1e-13 * dot(omega, momentum)
+        spins.wobbles |= extent(cross(omega, momentum)) > SPEED_NOISE * dot(omega, momentum)
 
 
 @kernel
@@ -73,7 +74,7 @@ def apply_friction(spins: Spins, state: State, left: float) -> float:
     along = slip / speed
     weight = inverse_effective_mass(spins, state, a, cross(arm_a, along))
     weight += inverse_effective_mass(spins, state, b, cross(arm_b, along))
-    kinetic, static = friction(spins.paths.materials, a, b)
+    kinetic, static = coefficients(spins.paths.materials, a, b)
     mu = coefficient(speed / weight > static * spins.impulse, static, kinetic)
     impulse = coulomb_friction(speed / weight, mu * spins.impulse)
     push(spins, state, a, -impulse * along, arm_a, left)

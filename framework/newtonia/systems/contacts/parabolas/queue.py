@@ -39,7 +39,7 @@ from newtonia.systems.contacts.parabolas.paths import (
     separation,
 )
 from newtonia.systems.contacts.rows import Contacts
-from newtonia.systems.laws.collision import ask_law, has_law, restitution, whole_impulse
+from newtonia.systems.laws.collision import ask_user_law, has_user_law, restitution, whole_impulse
 
 # A near miss is taken up again so often at most, with no time gained.
 MOST_RATTLES = 64
@@ -275,8 +275,8 @@ def strike(queue: Queue, state: State, a: int, b: int, now: float, span: float) 
         require_room_to_bounce(queue, state, a, b, now, -rate)
     point = motion_at(paths, a, now)[0] - paths.colliders.radius[a] * normal
     bounce = restitution(paths.materials, a, b)
-    if has_law(paths.materials, a, b):
-        bounce = ask_law(paths.materials, state, a, b, point, normal, -rate)
+    if has_user_law(paths.materials, a, b):
+        bounce = ask_user_law(paths.materials, state, a, b, point, normal, -rate)
     stopping = -rate / (paths.inverse_mass[a] + paths.inverse_mass[b])
     impulse = whole_impulse(stopping, bounce)
     before = motion_at(paths, a, now)[1]
