@@ -190,3 +190,15 @@ def test_lopsided_balls_in_a_crowd_turn_by_their_whole_inertia():
     world.run(0.5)
     assert is_approximate(world)
     assert world.array(Velocity)[:, 2] == pytest.approx(1 / (1 + 0.025 / 0.499**2), rel=1e-6)
+
+
+def test_a_long_chain_that_whips_onto_the_floor_turns_its_fall_into_heat():
+    world = yard(0.5)
+    count, along = 300, np.array([math.cos(0.06), math.sin(0.06)])
+    links = [block(world, *((0, 1) + (k + 0.5) * along), 1, 0.2, 1, 0.06) for k in range(count)]
+    for k in range(1, count):
+        world.spawn(Pivot(links[k], links[k - 1], at=(0, 1) + k * along))
+    world.run(2.5)
+    fall = G * count * (1 + count / 2 * along[1] - 0.1)
+    assert is_approximate(world) and energy(world).kinetic < 1e-3 * fall
+    assert energy(world).dissipated == pytest.approx(fall, rel=0.005)

@@ -25,7 +25,7 @@ from newtonia import (
     momentum,
 )
 from systems.joints.scenes import G, bob, chain, falling, length_error, place
-from textbook import BOTH_SOLVERS, approx, exact_only, tiny
+from textbook import BOTH_SOLVERS, approx, exact_only, in_substeps, tiny
 
 pytestmark = BOTH_SOLVERS
 
@@ -85,10 +85,12 @@ def test_a_rope_goes_slack_and_snaps_taut_where_theory_says(scale, dt):
     assert place(ball) / scale == approx([math.sqrt(0.75), 0.5, 0], abs=1e-8)
     speed = math.sqrt(G / 2)
     flight = 4 * speed * math.sqrt(0.75) / G
-    world.run(flight * (1 - 1e-6))
+    margin = 3e-6 if in_substeps() else 1e-6
+    world.run(flight * (1 - margin))
     assert energy(world).dissipated / scale**2 == approx(0, abs=1e-12)
     assert rope[Rope].tension == 0
-    world.run(2e-6 * flight)
+    world.run(2 * margin * flight)
+    assert energy(world).dissipated / scale**2 > G
     assert place(ball) / scale == approx([0, -1, 0], abs=1e-5)
     world.run(3)
     account = energy(world)

@@ -14,7 +14,13 @@ from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.substeps.joints import list_swept
-from newtonia.systems.substeps.stepper import Substeps, active_bodies, is_overworked, layout_of
+from newtonia.systems.substeps.stepper import (
+    Substeps,
+    active_bodies,
+    is_overworked,
+    layout_of,
+    share_of_step,
+)
 from newtonia.systems.substeps.tolerances import (
     EFFORT,
     FEWEST_SWEEPS,
@@ -49,6 +55,7 @@ def solve(sub: Substeps, state: State, tolerance: float) -> float:
         progress.largest = 0.0
         return 1.0
     speed = sub.load * sub.usual + LEAST_SHARE * sub.speed
+    effort = EFFORT * math.sqrt(share_of_step(sub, state))
     run = 0  # sweeps since the momentum started afresh
     restarts = 0
     progress.follows_load = True
@@ -59,9 +66,9 @@ def solve(sub: Substeps, state: State, tolerance: float) -> float:
         sub.spent += work
         sweep_all(sub, state, max(0.0, (run - 1.0) / (run + 2.0)))
         speed = max(speed, progress.largest) if count == 1 else speed
-        if is_solved(sub, tolerance, speed, count * work):
+        if is_solved(sub, tolerance, speed, count * work, effort):
             if not sub.is_projection:
-                sub.savings = min(max(sub.savings + EFFORT - count * work, 0.0), SAVED_EFFORT)
+                sub.savings = min(max(sub.savings + effort - count * work, 0.0), SAVED_EFFORT)
             return 1.0
         run += 1
         eliminates = count == next_elimination and try_elimination(sub, state, work)
@@ -89,7 +96,9 @@ def try_elimination(sub: Substeps, state: State, work: float) -> bool:
 
 
 @kernel(inline=True)
-def is_solved(sub: Substeps, tolerance: float, speed: float, work: float) -> bool:
+def is_solved(
+    sub: Substeps, tolerance: float, speed: float, work: float, usual_effort: float
+) -> bool:
     progress = sub.progress
     if sub.is_projection:
         return not progress.worst > min(
@@ -97,7 +106,9 @@ def is_solved(sub: Substeps, tolerance: float, speed: float, work: float) -> boo
         )
     if not progress.largest > tolerance * speed:
         return True
-    effort = max(EFFORT if tolerance == SOLVED else IMPACT_EFFORT, FEWEST_SWEEPS * sub.point_count)
+    effort = max(
+        usual_effort if tolerance == SOLVED else IMPACT_EFFORT, FEWEST_SWEEPS * sub.point_count
+    )
     spent = (work - sub.savings) / effort
     return spent >= 1.0 and progress.worst * sub.usual <= min(NEAR, SLOP * spent * spent)
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, kernel, structs
 from newtonia.core.plan.checkpoint import Checkpoint
+from newtonia.core.plan.state import State
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.linear_system import Problem
@@ -196,3 +197,9 @@ def active_bodies(sub: Substeps) -> Ints:
 @kernel(inline=True)
 def is_overworked(sub: Substeps) -> bool:
     return sub.spent > MOST_WORK + MOST_VISITS * sub.extent
+
+
+@kernel(inline=True)
+def share_of_step(sub: Substeps, state: State) -> float:
+    """That of the usual sub-step."""
+    return min(1.0, sub.usual / state.dt)

@@ -17,6 +17,7 @@ as the energy which no force accounts for.
 """
 
 import math
+from typing import NamedTuple
 
 from newtonia.core.base.tolerances import FAINT, LEAST_SHARE
 from newtonia.core.jit import call, check_interrupt, kernel
@@ -81,6 +82,7 @@ from newtonia.systems.substeps.stepper import (
     is_overworked,
     pairs_of,
     points_of,
+    share_of_step,
 )
 from newtonia.systems.substeps.tolerances import (
     CONTROL_WORK,
@@ -99,62 +101,90 @@ from newtonia.systems.substeps.tolerances import (
 )
 
 
+class Balance(NamedTuple):
+    """The energy account of some sub-steps."""
+
+    unexplained: float
+    allowed: float  # of that
+    heat: float
+
+
 @kernel
 def advance(sub: Substeps, state: State, span: float) -> None:
     """Advance the current island, whose pairs have been opened."""
     begin(sub, state)
     end = time_ahead(state, span)
     left = span
-    errors = 0.0
     count = 0
-    heat = 0.0
+    total = Balance(0.0, 0.0, 0.0)
     held = sub.work.in_overlaps
     is_retry = False
-    until_event = math.inf
+    cautious = math.inf  # the longest sub-step, just after one that went wrong
     while left > 0.0:  # past the most work, sub-steps have a least length
-        if is_overworked(sub):
-            sub.shortest = max(sub.shortest, left / FEW_SUBSTEPS)
-            sub.met_work_bound = True
-        sub.longest = max(sub.longest, finest(sub, state))
-        sub.usual = min(min(sub.longest, until_event), longest_for_joints(sub, state))
-        if sub.edited:  # so the forces that it remembers may be far out
-            sub.usual *= FIRST_SHARE
+        choose_length(sub, state, left, cautious)
         find_reactions(sub)
         pass_shock_on(sub, state, left)
         remember_island(sub, state)
-        error, heat_made = take_substep(sub, state)
+        balance = take_substep(sub, state)
         sub.spent += VISITS_TO_PREPARE * (sub.extent + 16.0)
+        unspent = max(0.0, total.allowed - abs(total.unexplained))
+        error = error_of(balance, unspent / REJECTED)
+        shorter = max(finest(sub, state), sub.h * factor_for(error))
         breaks = sub.rows.can_break and is_overloaded(sub, state)
         has_event = breaks or sub.ran_past_end
         if has_event and sub.timed and can_shorten(sub, state):  # find its instant, by halving
-            until_event = sub.h / 2
+            cautious = sub.h / 2
             take_back(sub, state)
         elif error > REJECTED and can_shorten(sub, state):
-            adapt(sub, state, error, sub.h)
+            cautious = shorter
             take_back(sub, state)
         elif sub.broke_away and sub.timed and not is_retry:  # so that kinetic friction acts at once
             take_back(sub, state)
             is_retry = True
         else:
             is_retry = False
-            until_event = math.inf if has_event else 2.0 * until_event
+            cautious = math.inf if has_event else 2.0 * cautious
             left = 0.0 if sub.h >= left else left - sub.h
-            heat += heat_made
-            errors += error
+            total = added(total, balance)
+            if error > 1.0 and error_of(total, 0.0) > 1.0:
+                cautious = shorter
             count += 1
             accept(sub, state, breaks)
         check_interrupt()
     set_time(state, end)
     if count:
-        adapt(sub, state, errors / count, span / count)
+        adapt(sub, state, error_of(total, 0.0), span / count)
     open_account(sub.work)
-    book(sub, state, max(heat, -held))
+    book(sub, state, max(total.heat, -held))
     finish(sub, state)
 
 
+@kernel(inline=True)
+def choose_length(sub: Substeps, state: State, left: float, cautious: float) -> None:
+    """The usual one, which contacts and impacts may still shorten."""
+    if is_overworked(sub):
+        sub.shortest = max(sub.shortest, left / FEW_SUBSTEPS)
+        sub.met_work_bound = True
+    sub.longest = max(sub.longest, finest(sub, state))
+    sub.usual = min(min(sub.longest, cautious), longest_for_joints(sub, state))
+    if sub.edited:  # so the forces that it remembers may be far out
+        sub.usual *= FIRST_SHARE
+
+
+@kernel(inline=True)
+def added(a: Balance, b: Balance) -> Balance:
+    return Balance(a.unexplained + b.unexplained, a.allowed + b.allowed, a.heat + b.heat)
+
+
+@kernel(inline=True)
+def error_of(balance: Balance, further: float) -> float:
+    """As a multiple of what is allowed, with this much further allowance."""
+    allowed = balance.allowed + further
+    return abs(balance.unexplained) / allowed if allowed > 0.0 else 0.0
+
+
 @kernel
-def take_substep(sub: Substeps, state: State) -> tuple[float, float]:
-    """Gives its error, as a multiple of what is allowed, and the heat that it has made."""
+def take_substep(sub: Substeps, state: State) -> Balance:
     h = sub.h
     before = island_energy(sub, state)
     held = sub.work.in_overlaps
@@ -184,9 +214,9 @@ def take_substep(sub: Substeps, state: State) -> tuple[float, float]:
     elastic_share = (
         JOINTED_DRIFT if sub.rows.joint_rows and sub.stop_pair > sub.first_pair else ENERGY_DRIFT
     )
-    drift_share = LOSSY_DRIFT if sub.work.can_lose else elastic_share
+    drift_share = LOSSY_DRIFT * share_of_step(sub, state) if sub.work.can_lose else elastic_share
     allowed = care_for(sub.extent) * drift_share * in_play + HEAT_ERROR * abs(heat)
-    return abs(unexplained) / allowed if allowed > 0.0 else 0.0, heat
+    return Balance(unexplained, allowed, heat)
 
 
 @kernel(inline=True)
@@ -223,9 +253,15 @@ def finest(sub: Substeps, state: State) -> float:
 
 
 @kernel(inline=True)
+def factor_for(error: float) -> float:
+    """By which to change the length of sub-steps with this error, which goes as its cube."""
+    return float(min(max(0.8 / max(error, LEAST_SHARE) ** (1 / 3), 1 / 4), 4.0))
+
+
+@kernel(inline=True)
 def adapt(sub: Substeps, state: State, error: float, h: float) -> None:
-    """To the error of sub-steps of this length, which goes as its cube."""
-    factor = min(max(0.8 / max(error, LEAST_SHARE) ** (1 / 3), 1 / 4), 4.0)
+    """To the error of a step's sub-steps, whose mean length was h."""
+    factor = factor_for(error)
     if error > 1.0:
         sub.longest = max(finest(sub, state), h * factor)
     elif error < 1 / 4:

@@ -31,6 +31,7 @@ EFFORT = 2e4
 PROJECTION_EFFORT = 4e3
 IMPACT_EFFORT = 1e6
 
+# With N sub-steps to a step each starts nearer its answer, and so gets 1 / √N of that effort.
 # A large pile gets at least so many sweeps for that effort. With fewer it heaves as a spring does.
 FEWEST_SWEEPS = 8.0
 
@@ -71,8 +72,9 @@ LOSSY_SHOCK_WORK = 2e4
 
 # --- Error control
 
-# The energy that a sub-step may gain or lose unbooked, on the average: the first share of the
-# kinetic energy, or the second where contacts make heat; and the third share of that heat.
+# The energy that may be gained or lost unbooked. A sub-step is allowed the first share of the
+# kinetic energy. Where contacts make heat, a whole step is allowed the second, and the third share
+# of that heat.
 ENERGY_DRIFT = 1e-5
 LOSSY_DRIFT = 3e-5
 HEAT_ERROR = 4e-3
@@ -80,7 +82,7 @@ HEAT_ERROR = 4e-3
 # Without impacts a joint's errors cancel over each swing. With elastic ones they add up, so less.
 JOINTED_DRIFT = 5e-7
 
-# One that is out by this factor is taken again.
+# One that is out by this factor, beyond what the step's earlier ones have spared, is taken again.
 REJECTED = 5.0
 
 # For that, a step may be cut into so many sub-steps; but after this much work, only into few.
