@@ -9,7 +9,8 @@ from whole.motorised import Motorised
 from whole.symmetry import Frame, broken_symmetry
 
 
-@pytest.mark.parametrize("seed", [*range(40), 108])
+# In 509 the budget runs out in the last trial step before an event.
+@pytest.mark.parametrize("seed", [*range(40), 108, 509])
 def test_a_small_machine_keeps_the_laws(seed):
     assert broken_laws(seed) == {}
 

@@ -109,7 +109,7 @@ def try_step(direct: Direct, state: State, span: float, again: bool) -> float:
     direct.excess = 0.0
     rows.work += WORK_FOR_A_TRIAL
     call(direct.integrate, state, span)
-    if direct.evaluations > MOST_EVALUATIONS:
+    if was_given_up(direct):
         return span / 2
     if left_plane(direct, state):
         return 0.0
@@ -135,6 +135,12 @@ def try_step(direct: Direct, state: State, span: float, again: bool) -> float:
     elif beyond > 1.0:
         direct.excess = beyond
     return shorter
+
+
+@kernel(inline=True)
+def was_given_up(direct: Direct) -> bool:
+    """The last trial step, which then ran on with no constraint forces, and must not be kept."""
+    return direct.evaluations > MOST_EVALUATIONS
 
 
 @kernel
@@ -169,8 +175,11 @@ def locate_event(direct: Direct, state: State, span: float) -> float:
             low = time
     if time != high:
         try_step(direct, state, high, True)
+    if was_given_up(direct) and low > 0.0:  # so stop just short of the event
+        high = low
+        try_step(direct, state, low, True)
     direct.excess = late
-    return high
+    return math.nan if was_given_up(direct) else high
 
 
 @kernel
