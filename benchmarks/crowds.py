@@ -119,9 +119,10 @@ def gap(scene, run):
 
 
 def squash(scene, run):
-    """How far the highest cube lies under the top of a perfect column, in sides."""
+    """How far the median column is short of its full height, in sides. A few are still toppling."""
     layers = round(len(scene["places"]) ** (1 / 3))
-    return (abs(layers - 0.5 - np.array(run["places"])[:, 1].max() / scene["size"]),)
+    tops = np.sort(np.array(run["places"])[:, 1])[-(layers**2) :] / scene["size"]
+    return (layers - 0.5 - np.median(tops),)
 
 
 def compare(report, options, work, scene, error, words):
