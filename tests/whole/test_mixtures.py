@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from builders import is_approximate
-from newtonia import Box, Mass, Polygon, Position, Radius, Segment, energy
+from newtonia import Box, Mass, Polygon, Position, Radius, Segment, SimulationError, energy
 from whole.mixtures import Mixture
 
 
@@ -36,7 +36,12 @@ def can_be_singular(world):
 def test_a_random_scene_runs_and_closes_its_account(seed, recwarn):
     mixture = Mixture(seed)
     may_be_singular = can_be_singular(mixture.world)
-    error = worst_error(mixture)
+    try:
+        error = worst_error(mixture)
+    except SimulationError as refusal:  # impacts can drain such an orbit until it has no size
+        if may_be_singular and "circles so quickly" in str(refusal):
+            return
+        raise
     if may_be_singular and error >= 2e-2:  # sub-steps cannot follow that, and must say so
         assert any(re.search("account is out|bound on work", str(w.message)) for w in recwarn)
         return
