@@ -11,7 +11,7 @@ SECONDS = (1, 60)  # the shortest and the longest that it plays
 def page_speed(world: World, duration: float) -> float:
     """The window's speed, unless the page would then be over at once or go on for minutes."""
     natural = natural_speed(world)
-    (shortest, longest) = SECONDS
+    shortest, longest = SECONDS
     speed = min(max(natural, duration / longest), duration / shortest) or natural
     if speed != natural:
         note = f"The page plays at {speed / natural:.2g} times the window's speed"

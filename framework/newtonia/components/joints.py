@@ -203,7 +203,7 @@ class Hinge(Guide):
     def angle(self) -> float:
         """a's turn against b since spawn: anticlockwise, and never wrapped."""
         spoke = axes_of(self, 0)[0]
-        (u, v, _) = axes_of(self, 1)
+        u, v, _ = axes_of(self, 1)
         return as_python(unwrap)(math.atan2(spoke @ v, spoke @ u), self._turns_made() - self._turns)
 
     @property
@@ -239,7 +239,7 @@ class Slider(Guide):
     def distance(self) -> float:
         """How far `a` has slid since spawn."""
         axis = axes_of(self, 1)[0]
-        (here, there) = self._path()
+        here, there = self._path()
         return float(np.subtract(here, there) @ axis)
 
     @property

@@ -123,7 +123,7 @@ class Curve(Component):
     @classmethod
     def arc(cls, centre: Any, radius: float, start: float, end: float) -> "Curve":
         """Part of a circle about z, between two angles from the x axis. A whole turn is closed."""
-        (x, y, z) = vector(centre, "The arc's centre")
+        x, y, z = vector(centre, "The arc's centre")
         r = positive(radius, "The arc's radius")
         turn = abs(number(end, "The arc's end") - number(start, "The arc's start"))
         if turn > math.tau * (1 + SAME_POINT):

@@ -92,7 +92,7 @@ def locate(ends: Ends, state: State, e: int) -> tuple[Vec, Vec]:
 @kernel(inline=True)
 def end_motion(ends: Ends, state: State, e: int) -> tuple[Vec, Vec, Vec, Vec]:
     """An end's place, its arm r, its velocity and its centripetal acceleration ω × (ω × r)."""
-    (place, arm) = locate(ends, state, e)
+    place, arm = locate(ends, state, e)
     inward = Vec(0.0, 0.0, 0.0)
     if ends.turns[e]:
         omega = spin_of(state, ends.body[e])

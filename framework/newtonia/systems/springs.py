@@ -76,8 +76,8 @@ def holds(springs: SpringTable, state: State, k: int) -> bool:
 def pull_spring(springs: SpringTable, state: State, k: int) -> None:
     ends = springs.ends
     spring = springs.settings[springs.rows[k]]
-    (a, arm_a) = locate(ends, state, 2 * k)
-    (b, arm_b) = locate(ends, state, 2 * k + 1)
+    a, arm_a = locate(ends, state, 2 * k)
+    b, arm_b = locate(ends, state, 2 * k + 1)
     apart = nearest_image(state.cell, b - a)
     length = norm(apart)
     damping = spring[DAMPING]

@@ -63,7 +63,7 @@ class Camera:
 
     def flatten(self, seen: Table) -> Table:
         """The sheet's x and y, and the nearness, for what `look` gave."""
-        (x, y) = self.stage.middle
+        x, y = self.stage.middle
         times = self.magnification(seen)
         flat = np.empty_like(seen)
         flat[..., 0] = x + seen[..., 0] * times
@@ -77,7 +77,7 @@ class Camera:
     def point_at(self, x: float, y: float, level_with: Floats | None = None) -> Floats:
         """The world's point under a pixel, as far from the eye as the centre or another point."""
         seen = np.zeros(3) if level_with is None else self.look(level_with)
-        (middle_x, middle_y) = self.stage.middle
+        middle_x, middle_y = self.stage.middle
         times = self.magnification(seen)
         seen[:2] = (x - middle_x) / times, (middle_y - y) / times
         point: Floats = self.center + seen @ self.axes / self.scale

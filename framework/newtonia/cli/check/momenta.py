@@ -68,7 +68,7 @@ def examine_net_force(bench: Bench) -> Finding:
 
 def moments(bench: Bench, pose: Pose) -> Vectors:
     """The terms of Σ r × F + Σ τ, with the two products of each cross product kept apart."""
-    (forces, torques) = bench.loads(pose)
+    forces, torques = bench.loads(pose)
     r = pose.position
     ahead = [1, 2, 0]
     behind = [2, 0, 1]

@@ -162,7 +162,7 @@ def frame_at(curves: Curves, section: int, u: float) -> tuple[Vec, Vec, Vec]:
 def distance_along(curves: Curves, section: int, u: float) -> float:
     """The arc length from the start of the section's curve. Each lap of a smooth loop adds on."""
     this = curves.sections[section]
-    (piece, t, beyond) = find_piece(curves, section, u)
+    piece, t, beyond = find_piece(curves, section, u)
     total = 0.0
     for k in range(len(curves.weights)):
         total += curves.weights[k] * norm(evaluate_piece(curves, piece, t * curves.abscissae[k])[1])

@@ -115,7 +115,7 @@ def sort_into_buckets(near: Neighbours, centres: Vectors, radii: Floats) -> None
         k = 0
         least = largest / 2
         while radii[i] <= least and k < LEVELS - 1:
-            k = k + 1
+            k += 1
             least = least / 2
         level[i] = k
         width[k] = max(width[k], 2 * CELL_SLACK * radii[i])

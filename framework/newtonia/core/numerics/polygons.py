@@ -34,7 +34,7 @@ def turns_of(corners: Plane) -> Floats:
 
 
 def centroid_of(corners: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    (x0, y0) = corners[0]
+    x0, y0 = corners[0]
     area = 0.0
     x = 0.0
     y = 0.0

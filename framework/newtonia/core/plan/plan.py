@@ -306,6 +306,10 @@ class Plan:
         other = self.readouts.get(kind)
         self.readouts[kind] = (lambda *asked: other(*asked) + read(*asked)) if other else read
 
+    def coupled_pairs(self) -> IntTable:
+        """All the `couplings`, as one table."""
+        return np.concatenate([np.zeros((0, 2), np.int64), *self.couplings])
+
     def add_time_scale(
         self,
         name: str,

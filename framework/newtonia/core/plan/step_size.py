@@ -66,13 +66,15 @@ def rates_under_error_control(plan: Plan, rates: Floats, is_long: bool) -> tuple
     return quickest, max(shared, quickest / MOST_HASTE)
 
 
-def slowing_of_webs(plan: Plan) -> Floats:
+def slowing_of_webs(plan: Plan) -> Floats | float:
     """A string or a cloth swings as a whole, and so much more slowly than one of its springs.
 
     A wave takes about 1/ω for each link. So this counts the links from each body to the first of
     its web, by passing the lowest row on from neighbour to neighbour.
     """
-    pairs = np.concatenate([np.zeros((0, 2), np.int64), *plan.couplings])
+    pairs = plan.coupled_pairs()
+    if len(pairs) <= SMALL_WEB:
+        return 1.0
     lowest = np.arange(len(plan.state.ids))
     links = np.zeros(len(lowest))
     for count in range(1, SMALL_WEB + int(STEPS_PER_TIME_SCALE) + 1):

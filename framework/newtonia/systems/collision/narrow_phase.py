@@ -88,7 +88,7 @@ def add_ball(
     narrow: NarrowPhase, state: State, names: tuple[int, int, int], feature: Feature, origin: Vec
 ) -> None:
     """Against a wall or another ball, whose frame has this origin."""
-    (a, b, pair) = names
+    a, b, pair = names
     colliders = narrow.colliders
     centre = row(state.position, a)
     radius = colliders.radius[a]

@@ -80,7 +80,7 @@ def nearest_of_prism(pieces: Pieces, piece: Piece, p: Vec) -> Feature:
 
 @kernel
 def nearest_of_polyhedron(pieces: Pieces, piece: Piece, p: Vec) -> Feature:
-    (height, k) = highest_face(pieces, piece, p)
+    height, k = highest_face(pieces, piece, p)
     mesh = pieces.meshes[piece.mesh]
     face = pieces.faces[k]
     inside = True

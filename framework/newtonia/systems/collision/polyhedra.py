@@ -112,7 +112,7 @@ def add_two_hulls(work: Polyhedra, state: State) -> None:
     a = work.narrow.hull_a
     b = work.narrow.hull_b
     exact = narrow.within == math.inf
-    (nudge, tie) = look_ahead(narrow, state, a.body, b.body)
+    nudge, tie = look_ahead(narrow, state, a.body, b.body)
     bias = narrow.tolerance if exact else EDGE_BIAS * smaller_size(narrow.colliders, a.body, b.body)
     height, reference = best_face(b, a, nudge, tie)
     if height > narrow.within:
@@ -155,8 +155,8 @@ def add_crossed_edges(
 ) -> None:
     """Their point, and those of the faces beside them, which may be about to lie flat."""
     narrow = work.narrow
-    (a, edge_a) = first
-    (b, edge_b) = second
+    a, edge_a = first
+    b, edge_b = second
     exact = narrow.within == math.inf
     incident = face_beside(a, edge_a, -n)
     reference = face_beside(b, edge_b, n)
@@ -194,8 +194,8 @@ def add_beside_parallel(
     height: float,
 ) -> None:
     """Edges that run side by side meet at the two ends of the stretch that they share."""
-    (a, edge_a) = first
-    (b, edge_b) = second
+    a, edge_a = first
+    b, edge_b = second
     colliders = narrow.colliders
     along = row(a.direction, edge_a)
     tail = row(a.vertex, edge_of(a, edge_a).tail)
@@ -225,8 +225,8 @@ def edge_arc(hull: Hull, k: int) -> Arc:
 @kernel(inline=True)
 def name_of(kind: int, first: HullFeature, second: HullFeature) -> int:
     """For two features. It is the same whichever body holds the reference."""
-    (a, i) = first
-    (b, j) = second
+    a, i = first
+    b, j = second
     return int(3 * (i + 401 * j) + kind if a.body < b.body else 3 * (j + 401 * i) + 2 - kind)
 
 
@@ -234,8 +234,8 @@ def name_of(kind: int, first: HullFeature, second: HullFeature) -> int:
 def add_crossing(
     narrow: NarrowPhase, state: State, first: HullFeature, second: HullFeature, n: Vec
 ) -> Point:
-    (a, i) = first
-    (b, j) = second
+    a, i = first
+    b, j = second
     add_traced(narrow.points, state, a.body, edge_arc(a, i), b.body, edge_arc(b, j), n)
     return measure_last(narrow.points, state, name_of(CROSSING, first, second), a.piece, b.piece)
 
@@ -262,8 +262,8 @@ def add_patch(
     """All but the crossing of these two edges. In a pile, each is fixed on the incident face."""
     narrow = work.narrow
     patch = work.patch
-    (a, of_a) = incident
-    (b, of_b) = reference
+    a, of_a = incident
+    b, of_b = reference
     exact = narrow.within == math.inf
     n = row(b.normal, of_b)
     level = dot(n, row(b.vertex, first_vertex(b, of_b)))

@@ -174,7 +174,7 @@ class Reader:
         rows = self.plan.rows(Cylinder)
         if not (len(rows) or self.plan.has(Polyhedron).any()):
             return
-        (radius, height) = self.plan.values(Cylinder)[rows].T
+        radius, height = self.plan.values(Cylinder)[rows].T
         table = blank(len(rows), CYLINDER)
         table["radius"] = radius
         table["bound"] = radius
@@ -256,7 +256,7 @@ def blank(count: int, kind: int) -> Any:
 
 def inner_radius(outline: Any) -> float:
     """Twice the area over the perimeter, which is exact if a circle touches every edge."""
-    (x0, y0) = outline[0]
+    x0, y0 = outline[0]
     area = 0.0
     perimeter = 0.0
     for (x1, y1), (x2, y2) in zip(outline, (*outline[1:], outline[0]), strict=True):

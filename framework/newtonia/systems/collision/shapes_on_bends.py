@@ -263,7 +263,7 @@ def add_end_on_outline(
     b = narrow.b
     at = place(colliders, state, b, corner)
     at = Vec(at.x, at.y, state.position[a, 2])
-    (nudge, tie) = look_ahead(narrow, state, b, a)
+    nudge, tie = look_ahead(narrow, state, b, a)
     p = local_place(colliders, state, a, at)
     ahead = local_direction(colliders, state, a, nudge)
     best = 0

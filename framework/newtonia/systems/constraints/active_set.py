@@ -297,7 +297,7 @@ def components(rows: Rows, r: int) -> tuple[float, float, float, float]:
 def share_to_cone(rows: Rows, r: int) -> float:
     """When does (μ λₙ)² − |λ|² reach zero?"""
     this = rows.table[r]
-    (x, y, dx, dy) = components(rows, r)
+    x, y, dx, dy = components(rows, r)
     bound = bound_of(rows, this)
     rise = this.limit * rows.table[this.normal].step if bears_on_one_row(rows, this) else 0.0
     rise = 0.0 if this.fixed_bound else rise

@@ -104,11 +104,11 @@ def select_rows(problem: Problem, state: State) -> None:
     for r in range(rows.count):
         if rows.table[r].used:
             problem.used[count] = r
-            count = count + 1
+            count += 1
             problem.has_friction |= rows.table[r].kind == FRICTION
             if block_of(rows, r).mode != SLIDING:
                 problem.members[size] = r
-                size = size + 1
+                size += 1
     problem.count = count
     problem.size = size
     analyse(problem.pattern, rows, member_rows(problem))

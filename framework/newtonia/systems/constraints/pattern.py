@@ -69,10 +69,10 @@ def is_unchanged(pattern: Pattern, rows: Rows, members: Indices) -> bool:
             same &= signature[k] == e and signature[k + 1] == rows.ends[e].node
             signature[k] = e
             signature[k + 1] = rows.ends[e].node
-            k = k + 2
+            k += 2
         same &= signature[k] == -1
         signature[k] = -1
-        k = k + 1
+        k += 1
     same &= k == pattern.signature_length and k > 0
     pattern.signature_length = k
     return bool(same)
@@ -115,7 +115,7 @@ def add_columns(pattern: Pattern, i: int, start: int, stop: int) -> None:
                 stack[depth] = j
                 visited[j] = i
                 j = parent[j]
-                depth = depth + 1
+                depth += 1
             for k in range(depth - 1, -1, -1):
                 top -= 1
                 stack[top] = stack[k]

@@ -305,7 +305,7 @@ def set_jacobians(contacts: Contacts, state: State, r: int, point: Point, n: Vec
     radius = contacts.colliders.radius
     zero = Vec(0.0, 0.0, 0.0)
     this = rows.table[r]
-    (arm_a, arm_b) = arms_of(contacts, state, rows.table[r].source, n)
+    arm_a, arm_b = arms_of(contacts, state, rows.table[r].source, n)
     # A normal force passes through a ball's centre exactly.
     lever_a = zero if radius[point.a] else cross(arm_a, n)
     lever_b = zero if radius[point.b] else cross(n, arm_b)
@@ -332,7 +332,7 @@ def set_rates(contacts: Contacts, state: State, r: int, point: Point, n: Vec, pl
     a = point.a
     b = point.b
     this = contacts.rows.table[r]
-    (arm_a, arm_b) = arms_of(contacts, state, this.source, n)
+    arm_a, arm_b = arms_of(contacts, state, this.source, n)
     spin_a = spin_of(state, a)
     spin_b = spin_of(state, b)
     relative = row(state.velocity, a) - (row(state.velocity, b) if b >= 0 else Vec(0.0, 0.0, 0.0))

@@ -242,7 +242,7 @@ class Assembly:
 
     def couple(self) -> None:
         graph = self.solver.graph
-        couplings = np.concatenate([np.zeros((0, 2), np.int64), *self.plan.couplings])
+        couplings = self.plan.coupled_pairs()
         is_mobile = np.zeros(len(graph.island), np.bool_)
         is_mobile[graph.mobile] = True
         graph.couplings = couplings[is_mobile[couplings].all(axis=1)]

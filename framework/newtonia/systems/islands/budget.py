@@ -42,7 +42,7 @@ def typical_size(solver: Solver) -> float:
     for i in bodies_of(solver.rows):
         if solver.has_contacts and colliders.size[i]:
             total = total + colliders.size[i]
-            count = count + 1
+            count += 1
     size = total / count if count else math.inf
     if not count:
         for j in members.joints[: members.joint_count]:

@@ -217,7 +217,7 @@ def add_bodies(graph: Graph, rows: Rows, island: int) -> None:
     count = rows.body_count
     while i >= 0:
         rows.bodies[unsigned(count)] = i
-        count = count + 1
+        count += 1
         i = graph.nodes[unsigned(i)].next_body
     rows.body_count = count
 
@@ -238,7 +238,7 @@ def add_members(graph: Graph, rows: Rows, members: Members, island: int) -> None
         pairs[to, 0] = near[source, 0]
         pairs[to, 1] = near[source, 1]
         k = graph.next_pair[source]
-        count = count + 1
+        count += 1
     members.pair_count = count
     while j >= 0:
         members.joints[members.joint_count] = j

@@ -55,7 +55,7 @@ def advance_group(solver: Solver, state: State, span: float) -> None:
     i = first
     while i >= 0:
         solver.in_group[count] = i
-        count = count + 1
+        count += 1
         asleep &= is_asleep(solver.ledger, state, i)
         solver.direct.travel[i] = solver.direct.rotation[i] = 0.0
         i = graph.nodes[i].next_in_group

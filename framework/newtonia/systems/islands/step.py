@@ -62,7 +62,7 @@ def advance(solver: Solver, state: State, h: float) -> None:
         call(solver.shut_joints, state)
     while left > 0.0:  # each slice that is done again has at least twice the margins
         span = left
-        (asleep, flying) = take_stock(solver, state)
+        asleep, flying = take_stock(solver, state)
         if asleep:
             tick(state, left)
             return

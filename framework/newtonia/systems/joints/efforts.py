@@ -123,7 +123,7 @@ def shortest_times(plan: Plan, mechanism: Mechanism, joints: Ints) -> tuple[floa
     omega = damping = 0.0
     for j in joints:
         call(speed, state, j)
-        (noted, bodies) = bodies_of(mechanism, j)
+        noted, bodies = bodies_of(mechanism, j)
         joint = mechanism.joints[j]
         turning = np.einsum(
             "nji,nj->ni", rotation_matrices(state.orientation[bodies, :4]), noted["angular"]

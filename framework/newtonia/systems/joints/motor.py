@@ -46,7 +46,7 @@ def add_motor(
     motor = entity[Motor]
     free = found.free
     assert free is not None
-    (name, setting) = setting_of(motor)
+    name, setting = setting_of(motor)
     kind = type(link).__name__
     if name in ("torque", "force") and (name == "torque") != (free.coordinate == ANGLE):
         other = "force" if name == "torque" else "torque"
@@ -89,7 +89,7 @@ def begin_piece(motors: Motors, state: State, span: float) -> None:
         if joint.drive == EFFORT or is_broken(joint, state):
             continue
         k = joint.polynomial
-        (q, rate) = present_motion(mechanism, state, joint)
+        q, rate = present_motion(mechanism, state, joint)
         joint.catch_up = joint.slipped = 0.0
         if joint.drive == SPEED:
             follows = join(p, k, rate, evaluate(p, k, state.time)[1])

@@ -70,7 +70,7 @@ def measure_stretch(
     mechanism: Mechanism, state: State, e: int, apart: Vec, w: Vec
 ) -> tuple[float, Vec, float]:
     """S, its gradient and its bias, for D changing at the rate w."""
-    (d, along, swing) = leg_of(apart, w)
+    d, along, swing = leg_of(apart, w)
     rho = rim_change(mechanism, e)
     if rho == 0.0:
         return d, along, swing

@@ -175,7 +175,7 @@ class Readings:
         rows = None
         is_mobile = (self.layout.attachments["node"][self.layout.ends.body == body] >= 0).any()
         for k in np.unique(self.joints["link"][holding & (self.joints["link"] != SEAM)]):
-            (entity, link, found, system) = self.links[k]
+            entity, link, found, system = self.links[k]
             own = np.flatnonzero(self.joints["link"] == k)
             if is_gauge(found):
                 continue

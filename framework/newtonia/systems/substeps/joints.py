@@ -221,10 +221,16 @@ def close_links(sub: Substeps) -> None:
 
 
 @kernel(inline=True)
+def bounded_rows(sub: Substeps) -> Indices:
+    """Those of the current problem. Friction has no part in a projection."""
+    return sub.bounded[: sub.one_sided_count if sub.is_projection else sub.bounded_count]
+
+
+@kernel(inline=True)
 def list_swept(sub: Substeps) -> None:
-    """Most stops of a crowd are wide open, and friction has no part in a projection."""
+    """Most stops of a crowd are wide open."""
     sub.swept_count = 0
-    for r in sub.bounded[: sub.one_sided_count if sub.is_projection else sub.bounded_count]:
+    for r in bounded_rows(sub):
         this = sub.rows.table[r]
         far = LEAST_MARGIN * size_of(sub, this) if sub.is_projection else OPEN / 2
         is_idle = this.kind == ONE_SIDED and this.force == 0.0 and this.offset > far
@@ -254,8 +260,7 @@ def sweep_joints(sub: Substeps, state: State) -> None:
     carry_forces_on(sub, used_rows(sub.direct.problem))
     carry_forces_on(sub, swept)
     gauss_seidel.sweep(rows, swept, 1.0)
-    bounded_count = sub.one_sided_count if sub.is_projection else sub.bounded_count
-    care = max(1.0, BOUNDED_CARE / max(1, bounded_count) ** 2)
+    care = max(1.0, BOUNDED_CARE / max(1, len(bounded_rows(sub))) ** 2)
     for r in swept:
         this = rows.table[r]
         change = this.force - sub.links[r].guess

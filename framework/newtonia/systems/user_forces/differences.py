@@ -75,8 +75,8 @@ class Surface(Record):
 def build_surface(rows: Ints, count: int, timed: bool) -> Surface:
     bodies = len(rows)
     size = len(rows) * count
-    (steps, duration, doubt) = np.zeros((3, bodies))
-    (origin, shift) = np.zeros((2, bodies, 3))
+    steps, duration, doubt = np.zeros((3, bodies))
+    origin, shift = np.zeros((2, bodies, 3))
     return Surface(
         rows=rows,
         count=count,

@@ -138,7 +138,7 @@ class PairForce(Force):
     def _sweep(self, method: str, selection: Selection, batch: Batch, partners: Partners) -> Hook:
         """A hook that calls the method for these pairs, and adds up what it returns."""
         plan = selection.plan
-        (store, add_up) = STORE_AND_ADD[method]
+        store, add_up = STORE_AND_ADD[method]
         plain = plain_pair_call(self, method, selection.bodies, plan.state, batch, store)
         notice = Hook()
         if runs_compiled(self, method):

@@ -40,7 +40,7 @@ class DepthBuffer:
         return Image.fromarray(seen)
 
     def of_polygon(self, box: Box, corners: Table, depth: Floats, hides: bool) -> Image.Image:
-        (x, y) = self.grid(box)
+        x, y = self.grid(box)
         cover = Image.new("L", (box[2] - box[0], box[3] - box[1]))
         ImageDraw.Draw(cover).polygon((corners * self.scale - box[:2]).ravel().tolist(), 1)
         own = nearness_at(depth, corners)  # seen edge on, its plane is far off at its border

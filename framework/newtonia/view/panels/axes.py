@@ -76,8 +76,8 @@ class Axes:
 
     def pixels(self, x: Floats, y: Floats) -> Table:
         area = self.area
-        (left, right) = self.x
-        (low, high) = self.y
+        left, right = self.x
+        low, high = self.y
         across = (x - left) / (right - left)
         up = (y - low) / (high - low)
         return np.column_stack([area.left + across * area.width, area.bottom - up * area.height])

@@ -129,7 +129,7 @@ class PlotChart:
 
     def limits(self, values: list[Floats]) -> Span:
         given = self.plot.limits
-        (low, high) = span_of(np.concatenate(values))
+        low, high = span_of(np.concatenate(values))
         if not self.plot.log:
             return given or (low, high)
         if given:

@@ -121,7 +121,7 @@ class Dashboard:
         cards.draw_rows(frame.sheet, frame.theme, rect, [(readout.label, cards.in_figures(value))])
 
     def draw_slider(self, frame: Frame, rect: Rect, slider: Slider) -> None:
-        (low, high) = slider.limits
+        low, high = slider.limits
         value = float(slider.value)
         share = (value - low) / (high - low)
         track = cards.draw_slider(

@@ -56,7 +56,7 @@ def draw_cell(
         sheet.panel(rect, fill, theme.accent if cell.lit else theme.border, 5)
     size = fitting_size(cell.text, rect.width - 8)
     text = shortened(cell.text, rect.width - 4, size)
-    (x, y) = rect.middle
+    x, y = rect.middle
     if centred:
         sheet.text(x, y, text, theme.ink, size, "center")
     else:

@@ -132,7 +132,7 @@ class Arrows:
         spans = self.force.pixels(frame, rows, vectors, seconds) * (1 if len(rows) < 3 else 0.6)
         drawn: list[tuple[int, Floats, Floats]] = []
         for k in np.argsort(-np.hypot(*spans.T), kind="stable"):
-            (row, share) = found[k]
+            row, share = found[k]
             span = spans[k]
             size = math.hypot(*vectors[k])
             if not frame.in_view(row) or size <= 1e-9 * self.force.full:

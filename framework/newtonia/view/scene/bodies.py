@@ -173,7 +173,7 @@ def draw_names(frame: Frame, chosen: int | None) -> None:
     arrays = frame.arrays
     rows = [row for row in arrays.names if frame.in_view(row)]
     for row in sorted(rows, key=lambda row: (row != chosen, -arrays.mass[row]))[:MOST_LABELS]:
-        (x, y, _) = frame.flat[row]
+        x, y, _ = frame.flat[row]
         size = frame.sizes[row]
         name = arrays.names[row]
         if arrays.moves[row] or not arrays.shaped[row]:

@@ -46,7 +46,7 @@ def draw_ground(frame: Frame, grid: bool, framed: Table) -> None:
 
 
 def draw_scale_bar(frame: Frame) -> None:
-    (step, _) = grid_step(frame)
+    step, _ = grid_step(frame)
     stage = frame.camera.stage
     sheet = frame.sheet
     text = frame.measures.length(GRID_PIXELS / frame.camera.scale)(step)
@@ -148,7 +148,7 @@ def draw_floor_grid(frame: Frame, low: Table, high: Table, solid: bool) -> None:
     """Lines in short pieces, which fade away from the middle of the view."""
     camera = frame.camera
     theme = frame.theme
-    (step, _) = grid_step(frame)
+    step, _ = grid_step(frame)
     reach = (0.9 if solid else 0.55) * camera.stage.width / camera.scale
     first, second = (axis for axis in range(3) if axis != camera.upward)
     start = np.maximum(low, camera.center - reach)

@@ -61,7 +61,7 @@ class Layer:
 
     def balls(self, flat: Table, radii: Floats, colors: Any, finish: Finish) -> None:
         """`flat` comes from the camera's `project`, and the radii are in pixels."""
-        (x, y, nearness) = flat.T
+        x, y, nearness = flat.T
         view = self.view
         shown = np.abs(x - view.middle[0]) - radii < view.width / 2
         shown &= np.abs(y - view.middle[1]) - radii < view.height / 2
@@ -172,7 +172,7 @@ class Layer:
 
     def margins(self, seen: Table) -> Table:
         """How far points lie inside each of the five planes that bound the view."""
-        (x, y) = self.camera.stage.middle
+        x, y = self.camera.stage.middle
         view = self.view
         right, up, ahead = np.moveaxis(seen, -1, 0)
         ahead = ahead * self.camera.three_d

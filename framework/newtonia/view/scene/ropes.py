@@ -49,8 +49,8 @@ def draw_windings(frame: Frame, joins: LinkArrays) -> None:
 def course_of(rope: Rope) -> tuple[Table, Table, list[tuple[Table, float]]]:
     """Where each straight stretch starts and ends, and the arc before each, with its length."""
     if caught := caught_by(rope):
-        (first, last) = path_of(rope)
-        (pegs, rims, wraps) = zip(*caught, strict=True)
+        first, last = path_of(rope)
+        pegs, rims, wraps = zip(*caught, strict=True)
         centres = np.array([first, *(world_point(peg, CENTRE) for peg in pegs), last])
         return course_round(centres, (0.0, *rims, 0.0), axis_of_catches(rope), (0.0, *wraps))
     if (route := route_of(rope)) is None:

@@ -31,7 +31,7 @@ def notice(
     width: float = 760,
 ) -> Rect:
     """Gives the room under the title."""
-    (x, y) = map(round, sheet.area.middle)
+    x, y = map(round, sheet.area.middle)
     half = min(width / 2, sheet.area.width / 2 - 10)
     top = max(8, y - 28 - (height + 70) // 2)
     rect = Rect(x - half, top, x + half, top + height + 70)

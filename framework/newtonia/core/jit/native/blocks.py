@@ -88,8 +88,8 @@ def read_field(context: Any, builder: Any, kind: BlockType, block: Any, name: st
 
 @lower_setattr_generic(BlockType)
 def write_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
-    (kind, given) = signature.args
-    (block, value) = values
+    kind, given = signature.args
+    block, value = values
     if (axes := kind.axes_of(name)) is None:
         parts = [context.cast(builder, value, given, kind.part)]
     else:

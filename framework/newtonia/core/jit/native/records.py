@@ -68,7 +68,7 @@ class ReserveTyping(AbstractTemplate):
 
 @lower_builtin(reserve, RecordType, types.StringLiteral, types.int64)
 def reserve_in_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    (record, _, length) = arguments
+    record, _, length = arguments
     name = signature.args[1].literal_value
     word, _ = signature.args[0].fields[name]
     present = builder.load(word_at(builder, record, word + 1))

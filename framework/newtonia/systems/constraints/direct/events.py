@@ -78,8 +78,8 @@ def slip_changes(rows: Rows, r: int) -> tuple[float, float]:
 
 @kernel(inline=True)
 def time_to_stop(rows: Rows, r: int) -> float:
-    (braking, sideways) = slip_changes(rows, r)
-    (u, v) = slip_of(rows, r)
+    braking, sideways = slip_changes(rows, r)
+    u, v = slip_of(rows, r)
     slip = math.hypot(u, v)
     # A slip that turns does so ever faster as it stops, so close in on that from the safe side.
     if abs(sideways) > TURNING_SLIP * abs(braking) and slip > FAINT_SLIP * rows.noise:
@@ -152,7 +152,7 @@ def step_back(span: float, overshoot: float, speed: float) -> float:
 @kernel(inline=True)
 def reversed_slip(rows: Rows, r: int) -> float:
     """The slip in the direction that friction had as the trial step began."""
-    (u, v) = slip_of(rows, r)
+    u, v = slip_of(rows, r)
     this = rows.table[r]
     return float(this.start_heading * u + rows.table[r + this.width - 1].start_heading * v)
 
@@ -160,7 +160,7 @@ def reversed_slip(rows: Rows, r: int) -> float:
 @kernel(inline=True)
 def has_veered(rows: Rows, r: int) -> bool:
     """Whether a slip that had just begun has turned far. It may have run backwards meanwhile."""
-    (u, v) = slip_of(rows, r)
+    u, v = slip_of(rows, r)
     faint = FAINT_SLIP * rows.noise
     began = math.hypot(rows.table[r].start_rate, rows.table[r + rows.table[r].width - 1].start_rate)
     slip = math.hypot(u, v)

@@ -302,7 +302,7 @@ def pulls_without_bound(direct: Direct, r: int) -> bool:
 def follow_slip(rows: Rows, r: int) -> None:
     """Turn friction against the slip. It goes on smoothly past a stop, so that it can be found."""
     if rows.table[r].width == 2:
-        (u, v) = slip_of(rows, r)
+        u, v = slip_of(rows, r)
         faint = FAINT_SLIP * rows.noise
         x = rows.table[r].start_heading
         y = rows.table[r + 1].start_heading

@@ -87,10 +87,10 @@ def resolve_impacts(direct: Direct, state: State) -> float:
             break
         if breaks_in_impact(direct, state):
             break
-        (done, scale) = apply_round(problem, state)
+        done, scale = apply_round(problem, state)
         rows.has_had_impulses = True
         work = work + done
-        rounds = rounds + 1
+        rounds += 1
         direct.lossless = abs(done) <= SUM_ROUNDING * scale
         if direct.lossless:
             rows.work -= (rows.work - spent) * (1.0 - ELASTIC_DISCOUNT)

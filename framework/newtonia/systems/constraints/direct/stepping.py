@@ -135,7 +135,7 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
             check_interrupt()
             list_afresh(direct, state)
         direct.lossless = direct.lossless and stalls > 0
-        stalls = stalls + 1
+        stalls += 1
         outcome = settle_rows(direct, state)
         if outcome == UNCHANGED and left > 0.0:
             outcome = choose_rows(direct, state)

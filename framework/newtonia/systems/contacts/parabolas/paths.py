@@ -59,8 +59,8 @@ def separation(
 ) -> tuple[float, Vec, float, float]:
     """For the ball a and anything b: the gap, the normal, the gap's rate and its tolerance."""
     colliders = paths.colliders
-    (here, velocity) = motion_at(paths, a, time)
-    (there, other_velocity) = motion_at(paths, b, time)
+    here, velocity = motion_at(paths, a, time)
+    there, other_velocity = motion_at(paths, b, time)
     if state.cell.wraps:
         there += laps(state.cell, here - there)
     if b < 0:

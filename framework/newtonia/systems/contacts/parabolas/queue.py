@@ -207,7 +207,7 @@ def foresee_all(queue: Queue, state: State, span: float) -> bool:
             if is_beyond_parabolas(queue, state, a, b):
                 return False
             queue.close[count] = pair
-            count = count + 1
+            count += 1
     open_calendar(queue.calendar, members, bodies_of(queue.rows))
     for pair in queue.close[:count]:
         foresee(queue, state, pair, 0.0, span)

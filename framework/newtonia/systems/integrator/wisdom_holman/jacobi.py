@@ -37,7 +37,7 @@ class Jacobi(Record):
     def of(state: State, G: float, centre: int) -> "Jacobi":
         count = int(state.moves.sum() - state.moves[centre])
         rows = np.zeros(count, int)
-        (shares, mu) = np.zeros((2, count))
+        shares, mu = np.zeros((2, count))
         orbits = make_orbits(count)
         jacobi = Jacobi(G=G, centre=centre, rows=rows, shares=shares, mu=mu, orbits=orbits)
         sort_bodies(jacobi, state)
@@ -127,7 +127,7 @@ def from_jacobi(jacobi: Jacobi, state: State, origin: Vec, drift: Vec) -> None:
     rows = jacobi.rows
     shares = jacobi.shares
     for n in range(len(rows) - 1, -1, -1):
-        (b, k) = lane_of(n)
+        b, k = lane_of(n)
         i = unsigned(rows[unsigned(n)])
         share = shares[unsigned(n)]
         place = vector(orbits, b, PLACE, k)
@@ -151,7 +151,7 @@ def take_back_pull(jacobi: Jacobi, state: State, h: float) -> None:
     shares = jacobi.shares
     recoil = Vec(0.0, 0.0, 0.0)
     for n in range(len(rows) - 1, -1, -1):
-        (b, k) = lane_of(n)
+        b, k = lane_of(n)
         share = shares[unsigned(n)]
         nearness = orbits[b, NEARNESS, k]
         change = vector(orbits, b, PLACE, k) * (h * orbits[b, MU, k] * nearness * nearness**2)

@@ -118,7 +118,7 @@ def begin(orbits: Orbits, b: int, k: int, h: float) -> None:
 @kernel(inline=True, fastmath={"contract"})
 def improve(orbits: Orbits, b: int, k: int, h: float) -> None:
     """One step of Halley's method."""
-    (r0, eta, beta, zeta) = coefficients(orbits, b, k)
+    r0, eta, beta, zeta = coefficients(orbits, b, k)
     X = orbits[b, ANOMALY, k]
     G1, G2, G3 = short_g(beta, X)
     late = (r0 * X - h) + eta * G2 + zeta * G3
@@ -130,7 +130,7 @@ def improve(orbits: Orbits, b: int, k: int, h: float) -> None:
 @kernel(inline=True, fastmath={"contract"})
 def finish(orbits: Orbits, b: int, k: int, h: float) -> bool:
     """One step of Newton's method, and then the move, if that step was small enough."""
-    (r0, eta, beta, zeta) = coefficients(orbits, b, k)
+    r0, eta, beta, zeta = coefficients(orbits, b, k)
     X = orbits[b, ANOMALY, k]
     G1, G2, G3 = short_g(beta, X)
     G0 = 1 - beta * G2

@@ -109,7 +109,7 @@ def total_in_kernel(x: Any, axis: Any = None, keepdims: Any = None) -> Any:
 def tile_in_kernel(x: Any, reps: Any) -> Any:
     def implementation(x: Any, reps: Any) -> Any:
         vector = np.asarray(x)
-        (rows, across) = reps
+        rows, across = reps
         tiled = np.empty((rows, across * len(vector)), vector.dtype)
         for i in range(rows):
             for j in range(tiled.shape[1]):

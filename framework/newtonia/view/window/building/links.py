@@ -63,7 +63,7 @@ def rope(stroke: Stroke) -> Addition:
 
 
 def spring(stroke: Stroke) -> Addition:
-    (a, b) = ends_of(stroke)
+    a, b = ends_of(stroke)
     view = stroke.view
     rate = math.tau / (SPRING_SECONDS * view.playback_speed)
     sag = view.camera.stage.height / 8 / view.camera.scale  # under its weight, at most
