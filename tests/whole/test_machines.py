@@ -9,8 +9,8 @@ from whole.motorised import Motorised
 from whole.symmetry import Frame, broken_symmetry
 
 
-# In 509 the budget runs out in the last trial step before an event.
-@pytest.mark.parametrize("seed", [*range(40), 108, 509])
+# In 509 the budget runs out in the last trial step before an event. In 1945 a linkage locks.
+@pytest.mark.parametrize("seed", [*range(40), 108, 509, 1945])
 def test_a_small_machine_keeps_the_laws(seed):
     assert broken_laws(seed) == {}
 
@@ -37,8 +37,8 @@ def test_the_checks_notice_a_body_that_is_out_of_place():
 
 
 # In 180 a stop is met in an interval that is taken back, in 1921 a body bounces off a loop that can
-# break, and in 4979 a damper has a long lever.
-@pytest.mark.parametrize("seed", [*range(16), 180, 1921, 4979])
+# break, in 4979 a damper has a long lever, and in 7725 friction wedges a body.
+@pytest.mark.parametrize("seed", [*range(16), 180, 1921, 4979, 7725])
 def test_a_motorised_machine_keeps_the_laws(seed):
     assert broken_laws(seed, kind=Motorised) == {}
 

@@ -17,8 +17,13 @@ def is_one_face(first: Point, other: Point, is_flat: bool) -> bool:
     cosine = dot(as_vec(first.normal), as_vec(other.normal))
     if first.a != other.a:
         cosine = -cosine
-    same_pieces = first.piece_a + first.piece_b == other.piece_a + other.piece_b
-    return bool(cosine > SAME_FACE and (same_pieces or is_flat))
+    return bool(cosine > SAME_FACE and (is_flat or share_pieces(first, other)))
+
+
+@kernel(inline=True)
+def share_pieces(first: Point, other: Point) -> bool:
+    """For two points of one pair, either of which may name the pieces in the other order."""
+    return bool(first.piece_a + first.piece_b == other.piece_a + other.piece_b)
 
 
 @kernel

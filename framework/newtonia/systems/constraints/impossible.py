@@ -103,10 +103,23 @@ def require_unwedged(problem: Problem, state: State, load: float) -> None:
     rows = problem.rows
     for r in used_rows(problem):
         this = rows.table[r]
-        is_belt = this.kind == FRICTION and this.known_rate != 0.0
-        if is_belt and abs(this.force) * this.weight * problem.mass_ratio > WEDGING * load:
+        if this.known_rate != 0.0 and is_wedged(problem, this, load):
             state.culprit = this.owner
             raise Fault(WEDGED)
+
+
+@kernel(inline=True)
+def is_wedged(problem: Problem, this: Row, load: float) -> bool:
+    size = abs(this.force) * this.weight * problem.mass_ratio
+    return bool(this.kind == FRICTION and size > WEDGING * load)
+
+
+@kernel
+def any_wedged(problem: Problem) -> bool:
+    found = False
+    for r in used_rows(problem):
+        found |= is_wedged(problem, problem.rows.table[r], problem.load)
+    return found
 
 
 @kernel

@@ -45,7 +45,7 @@ DISAGREEMENT = 1e-6
 # A driven body that jams no more contacts than this stops the run.
 MOST_JAMMED = 8
 
-# A belt whose friction is this many times the load has wedged a body.
+# Friction that is this many times the load has wedged a body.
 WEDGING = 1e6
 
 # The shares of a load that redundant links carry are found to this accuracy.
@@ -95,8 +95,8 @@ EDIT = 4.0
 LOWEST_ELASTIC_BOUNCE = 4.0
 LOWEST_BOUNCE = 100.0
 
-# Friction can keep a jammed body chattering for ever. As an island uses up its budget, the lowest
-# bounce that can lose energy rises, by this factor at most.
+# Friction can keep a jammed body chattering for ever. As that uses up its island's budget, the
+# lowest bounce that can lose energy rises, by this factor at most.
 MOST_BOUNCE_FACTOR = 1e5
 
 # To end a faint rebound in a row with a smaller pivot would take a hundred times its speed from the

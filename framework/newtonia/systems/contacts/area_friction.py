@@ -7,12 +7,12 @@ its line of action stay as they were, and the torque against a spin becomes that
 
 from newtonia.core.jit import Floats, Vec, kernel
 from newtonia.core.numerics.quaternions import to_body
-from newtonia.core.numerics.vectors import as_vec, assign, norm
+from newtonia.core.numerics.vectors import as_vec, assign, cross, norm
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import is_outline, smaller_size
-from newtonia.systems.collision.faces import is_one_face, spread_of_face
-from newtonia.systems.collision.manifold import Points
-from newtonia.systems.collision.tolerances import RECENTRE
+from newtonia.systems.collision.colliders import gap_tolerance, is_outline, smaller_size
+from newtonia.systems.collision.faces import share_pieces, spread_of_face
+from newtonia.systems.collision.manifold import Point, Points
+from newtonia.systems.collision.tolerances import PARALLEL, RECENTRE
 from newtonia.systems.laws.friction import SPREAD_OF_LINE
 
 
@@ -23,38 +23,34 @@ def draw_friction_in(points: Points, state: State, loads: Floats, fewest: int) -
     changed = False
     first = 0
     while first < points.count:
-        stop = end_of_face(points, first)
+        stop = end_of_pieces(points, first)
         if stop - first > 1:
-            changed |= draw_face_in(points, state, first, loads[first:stop], fewest)
+            changed |= draw_pieces_in(points, state, first, loads[first:stop], fewest)
         first = stop
     return changed
 
 
 @kernel(inline=True)
-def end_of_face(points: Points, first: int) -> int:
+def end_of_pieces(points: Points, first: int) -> int:
+    """The points of two pieces follow each other."""
     leader = points.table[first]
     for k in range(first + 1, points.count):
-        if points.table[k].pair != leader.pair or not is_one_face(leader, points.table[k], False):
+        if points.table[k].pair != leader.pair or not share_pieces(leader, points.table[k]):
             return k
     return int(points.count)
 
 
 @kernel
-def draw_face_in(points: Points, state: State, first: int, loads: Floats, fewest: int) -> bool:
-    touching = 0
-    total = 0.0
-    for load in loads:
-        touching += load >= 0.0
-        total += max(load, 0.0)
-    if touching < fewest:
-        return False
-    centre = Vec(0.0, 0.0, 0.0)
-    for k, load in enumerate(loads):
-        share = max(load, 0.0) / total if total > 0.0 else (load >= 0.0) / touching
-        centre += share * as_vec(points.table[first + k].place)
-    spread = spread_of_face(points, first, len(loads)) if touching > 2 else SPREAD_OF_LINE
+def draw_pieces_in(points: Points, state: State, first: int, loads: Floats, fewest: int) -> bool:
     changed = False
+    spread_of_area = 0.0
     for point in points.table[first : first + len(loads)]:
+        touching, centre = centre_of_pressure(points, first, loads, point)
+        if touching < fewest:
+            continue
+        if touching > 2 and not spread_of_area:
+            spread_of_area = spread_of_face(points, first, len(loads))
+        spread = spread_of_area if touching > 2 else SPREAD_OF_LINE
         inward = (1.0 - spread) * (centre - as_vec(point.place))
         if is_outline(points.colliders, point.a):
             inward = to_body(state.orientation, point.a, inward)
@@ -62,3 +58,26 @@ def draw_face_in(points: Points, state: State, first: int, loads: Floats, fewest
         changed |= norm(inward - as_vec(point.inward)) > RECENTRE * size
         assign(point.inward, inward)
     return bool(changed)
+
+
+@kernel
+def centre_of_pressure(points: Points, first: int, loads: Floats, point: Point) -> tuple[int, Vec]:
+    """Of the face that this point lies in, and at how many points that touches.
+
+    Two corners that stand on a curve have different normals, and nothing touches between them.
+    """
+    colliders = points.colliders
+    tolerance = gap_tolerance(colliders, point.a, point.b, as_vec(point.place))
+    flush = tolerance / (PARALLEL * smaller_size(colliders, point.a, point.b))
+    touching = 0
+    total = 0.0
+    middle = Vec(0.0, 0.0, 0.0)
+    moment = Vec(0.0, 0.0, 0.0)
+    for k, load in enumerate(loads):
+        other = points.table[first + k]
+        if load >= 0.0 and norm(cross(as_vec(other.normal), as_vec(point.normal))) <= flush:
+            touching += 1
+            total += load
+            middle += as_vec(other.place)
+            moment += load * as_vec(other.place)
+    return touching, moment / total if total > 0.0 else middle / float(max(touching, 1))

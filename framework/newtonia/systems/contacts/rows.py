@@ -116,7 +116,7 @@ def centre_friction(contacts: Contacts, state: State, is_solved: float) -> float
         matters |= this.used and this.kind == FRICTION and this.mode == SLIDING
         if this.kind == ONE_SIDED:
             contacts.loads[this.source] = load_of(contacts, this, is_solved > 0.0)
-    if not (matters and draw_friction_in(contacts.narrow.points, state, contacts.loads, 2)):
+    if not (matters and draw_friction_in(contacts.narrow.points, state, contacts.loads, 1)):
         return 0.0
     set_rows_as_found(contacts, state)
     return 1.0
@@ -138,7 +138,7 @@ def follow_pressure(contacts: Contacts, state: State) -> float:
             if contacts.loads[this.source] >= 0.0:
                 contacts.loads[this.source] = max(this.force, 0.0) if this.used else 0.0
                 assign(point.place, locate(points, state, this.source)[2])
-    draw_friction_in(points, state, contacts.loads, 2)
+    draw_friction_in(points, state, contacts.loads, 1)
     update_contacts(contacts, state, 0.0)
     for k in range(points.count):
         assign(points.table[k].inward, row(contacts.first_inward, k))
@@ -160,11 +160,11 @@ def any_face_twists(contacts: Contacts, state: State) -> bool:
 
 @kernel(inline=True)
 def load_of(contacts: Contacts, this: Row, is_solved: bool) -> float:
-    """The normal force just found, or else the last one; or -1 if it does not touch."""
+    """The normal force just found, or else the last one; or -1 if it is apart, or about to be."""
     if this.error > this.tolerance:
         return -1.0
     if is_solved:
-        return max(float(this.force), 0.0)
+        return float(this.force) if this.force > 0.0 else -1.0
     return max(cached_force(contacts.cache, find_entry(contacts.cache, this), NORMAL), 0.0)
 
 

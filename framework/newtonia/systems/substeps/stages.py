@@ -6,7 +6,7 @@ from newtonia.core.numerics.vectors import as_vec, cross, dot, extent, unsigned
 from newtonia.core.plan.state import State, is_driven
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.impossible import BLOCKED
-from newtonia.systems.constraints.rows import EVERY_ROW
+from newtonia.systems.constraints.rows import EVERY_ROW, bodies_of
 from newtonia.systems.substeps.bodies import store_shifts
 from newtonia.systems.substeps.joints import (
     add_joints,
@@ -19,6 +19,7 @@ from newtonia.systems.substeps.joints import (
 from newtonia.systems.substeps.manifolds import (
     arm_of_b,
     brushes_past,
+    clear_forces,
     clear_support,
     is_touching,
     keep_directions,
@@ -32,7 +33,7 @@ from newtonia.systems.substeps.manifolds import (
 from newtonia.systems.substeps.packing import add_manifold, begin_problem
 from newtonia.systems.substeps.stepper import Substeps, layout_of, pairs_of, points_of
 from newtonia.systems.substeps.table import next_table
-from newtonia.systems.substeps.tolerances import SLOP
+from newtonia.systems.substeps.tolerances import RUNAWAY, SLOP
 
 
 @kernel
@@ -98,6 +99,26 @@ def read_impulses(sub: Substeps, state: State, h: float) -> None:
         call(layout_of(sub).read, state, h)
     if sub.with_joints:
         read_joints(sub, h)
+
+
+@kernel
+def forget_runaway_forces(sub: Substeps, state: State) -> None:
+    """Wedged contacts can press against each other with any force. If each solve began from the
+    last, that would grow without end, and throw the bodies apart when one lets go."""
+    mass = 0.0
+    for i in bodies_of(sub.rows):
+        mass += state.mass[i] or 1.0
+    greatest = 0.0
+    for pair in pairs_of(sub):
+        for point in points_of(sub, pair):
+            greatest = max(greatest, point.force)
+    if greatest <= RUNAWAY * mass * (sub.load + sub.speed / state.dt):
+        return
+    for pair in pairs_of(sub):
+        for point in points_of(sub, pair):
+            clear_forces(point)
+    for link in sub.links[: sub.rows.joint_rows]:
+        link.force = 0.0
 
 
 @kernel

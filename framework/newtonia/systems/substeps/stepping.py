@@ -19,7 +19,7 @@ as the energy which no force accounts for.
 import math
 from typing import NamedTuple
 
-from newtonia.core.base.tolerances import FAINT, LEAST_SHARE
+from newtonia.core.base.tolerances import FAINT, LEAST_SHARE, SLIGHT
 from newtonia.core.jit import call, check_interrupt, kernel
 from newtonia.core.numerics.vectors import as_vec, extent, norm, row, unsigned
 from newtonia.core.plan.checkpoint import copy_body, copy_totals
@@ -68,6 +68,7 @@ from newtonia.systems.substeps.sleep import falls_asleep_now, note_stillness, to
 from newtonia.systems.substeps.stages import (
     book,
     follow_pairs,
+    forget_runaway_forces,
     keep_to_plane,
     list_problem,
     locate_rows,
@@ -210,6 +211,9 @@ def take_substep(sub: Substeps, state: State) -> Balance:
     applied = applied_work(sub, state)
     heat = heat_of(sub.work) - (lifted if sub.work.can_lose else 0.0)
     unexplained = after - before - applied - sub.work.supplied + max(heat, -held)
+    if unexplained < 0.0 and is_jolt(sub, state):
+        heat -= unexplained
+        unexplained = 0.0
     in_play = max(before, after) + abs(applied) + resting_energy(sub, state)
     elastic_share = (
         JOINTED_DRIFT if sub.rows.joint_rows and sub.stop_pair > sub.first_pair else ENERGY_DRIFT
@@ -217,6 +221,13 @@ def take_substep(sub: Substeps, state: State) -> Balance:
     drift_share = LOSSY_DRIFT * share_of_step(sub, state) if sub.work.can_lose else elastic_share
     allowed = care_for(sub.extent) * drift_share * in_play + HEAT_ERROR * abs(heat)
     return Balance(unexplained, allowed, heat)
+
+
+@kernel(inline=True)
+def is_jolt(sub: Substeps, state: State) -> bool:
+    """A linkage that locks stops more suddenly than any sub-step can follow. That is an impact, and
+    what it loses is heat, if the contacts can lose any."""
+    return sub.work.can_lose and sub.h * MOST_SUBSTEPS <= state.dt * (1.0 + SLIGHT)
 
 
 @kernel(inline=True)
@@ -239,6 +250,8 @@ def correct_velocities(sub: Substeps, state: State, h: float) -> None:
     sub.broke_away = False
     store_velocities(sub, state)
     read_impulses(sub, state, h)
+    if not sub.progress.follows_load:  # the sweeps have had trouble
+        forget_runaway_forces(sub, state)
 
 
 @kernel(inline=True)

@@ -108,9 +108,7 @@ def include_resting(direct: Direct) -> bool:
     rows = direct.rows
     found = False
     r = 0
-    spent_share = min(1.0, direct.spent_share + rows.work / direct.whole_budget)
-    factor = MOST_BOUNCE_FACTOR ** max(0.0, 2.0 * spent_share - 0.5) if spent_share > 0.25 else 1.0
-    factor = min(factor, MOST_BOUNCE_FACTOR)
+    factor = bounce_factor(direct)
     while r < rows.count:
         this = rows.table[r]
         if not this.used and (this.kind != ONE_SIDED or is_resting(rows, this, factor)):
@@ -130,6 +128,15 @@ def include_resting(direct: Direct) -> bool:
             set_force(rows, this, this.start_force)
         this.struck = False
     return found
+
+
+@kernel(inline=True)
+def bounce_factor(direct: Direct) -> float:
+    """By which the lowest bounce has risen. It may double with each impact in a step, once a quarter
+    of the budget is spent."""
+    spent_share = direct.spent_share + direct.rows.work / direct.whole_budget
+    for_budget = MOST_BOUNCE_FACTOR ** min(max(2.0 * spent_share - 0.5, 0.0), 1.0)
+    return float(min(for_budget, 2.0**direct.impacts))
 
 
 @kernel(inline=True)

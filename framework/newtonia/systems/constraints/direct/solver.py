@@ -53,6 +53,7 @@ class Direct(Record):
     evaluations: int = 0  # of the forces, in this trial step
     excess: float = 0.0  # how many thresholds that step ran past an event of the rows in use
     fractures: int = 0
+    impacts: int = 0  # in this step
     lossless: bool = False  # the last impact was elastic
     culprit: int = 0  # the row that has cut the trial step shortest, or -1
 

@@ -31,7 +31,7 @@ from newtonia.systems.constraints.direct.trial_step import (
     left_plane,
     note_travel,
 )
-from newtonia.systems.constraints.impossible import require_finite_forces
+from newtonia.systems.constraints.impossible import any_wedged, require_finite_forces
 from newtonia.systems.constraints.rows import ACTIVE, WITH_CONTACTS
 from newtonia.systems.constraints.tolerances import (
     ELASTIC_DISCOUNT,
@@ -52,6 +52,7 @@ def advance(direct: Direct, state: State, h: float) -> float:
     direct.gave_up = direct.asleep = direct.spatial = rows.has_had_impulses = False
     direct.first_inner_step = state.inner_step
     direct.fractures = 0
+    direct.impacts = 0
     list_afresh(direct, state)
     # Equalities have no events, and the integrator has its own limit on inner steps.
     direct.unlimited = rows.count > 0 and is_all_equalities(rows)
@@ -86,6 +87,7 @@ def settle_rows(direct: Direct, state: State) -> float:
         outcome = call(direct.separate, state)
     if outcome == UNCHANGED and any_approach(rows, state):
         outcome = call(direct.resolve_impacts, state)
+        direct.impacts += 1
     return outcome
 
 
@@ -185,6 +187,7 @@ def advance_by_events(direct: Direct, state: State, h: float) -> float:
 def choose_rows(direct: Direct, state: State) -> float:
     solved = call(direct.choose, state) > 0.0
     require_finite_forces(direct.problem, state, direct.problem.load, solved)
+    solved = solved and not any_wedged(direct.problem)
     if solved and overload(direct.problem, state, FORCE) > 1.0 + OVERLOAD / 2:
         fracture(direct, state)
         return CHANGED
