@@ -51,7 +51,7 @@ WORK_OF_VISIT = 5.0
 MOST_RESTARTS = 24
 MOST_FOLLOWING = 1000
 
-# A contact force has run away at this many times what would hold up its island, or stop it in a step.
+# A force has run away at this many times what would hold up its island, or stop it in a step.
 RUNAWAY = 1e3
 
 # After this much they stop in any case, and the run warns.

@@ -132,8 +132,8 @@ def include_resting(direct: Direct) -> bool:
 
 @kernel(inline=True)
 def bounce_factor(direct: Direct) -> float:
-    """By which the lowest bounce has risen. It may double with each impact in a step, once a quarter
-    of the budget is spent."""
+    """By which the lowest bounce has risen. It may double with each impact in a step, once a
+    quarter of the budget is spent."""
     spent_share = direct.spent_share + direct.rows.work / direct.whole_budget
     for_budget = MOST_BOUNCE_FACTOR ** min(max(2.0 * spent_share - 0.5, 0.0), 1.0)
     return float(min(for_budget, 2.0**direct.impacts))

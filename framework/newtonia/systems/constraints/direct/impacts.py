@@ -12,6 +12,7 @@ from newtonia.core.jit import call, check_interrupt, kernel, reserve
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.active_set import measure_load
 from newtonia.systems.constraints.direct.breaking import IMPULSE, fracture, overload
+from newtonia.systems.constraints.direct.even_load import even_out
 from newtonia.systems.constraints.direct.solver import (
     CHANGED,
     FAILED,
@@ -161,6 +162,8 @@ def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
     select_problem(problem, state)
     measure_load(problem, NOISE_IN_LOAD * rows.noise)
     solved = call(problem.solve, state)
+    if solved and has_several_rough_contacts(problem):
+        solved = even_out(problem, state)
     fastest = rows.noise
     for r in used_rows(problem):
         fastest = max(fastest, abs(rows.table[r].rate))
@@ -186,6 +189,16 @@ def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
             if work <= SUM_ROUNDING * scale:
                 break
     return True
+
+
+@kernel(inline=True)
+def has_several_rough_contacts(problem: Problem) -> bool:
+    """Their friction depends on how they share the impulse."""
+    count = 0
+    for r in used_rows(problem):
+        this = problem.rows.table[r]
+        count += r >= problem.rows.joint_rows and this.kind == ONE_SIDED and this.row_count > 1
+    return count > 1
 
 
 @kernel
