@@ -177,16 +177,23 @@ def momentum_of(sub: Substeps, state: State, i: int, spin: Vec) -> Vec:
 
 
 @kernel
-def store_velocities(sub: Substeps, state: State) -> None:
-    """Take over what the sweeps have found. Each body's `shift` and `twist` get the change."""
+def note_changes(sub: Substeps, state: State) -> None:
+    """Each body's `shift` and `twist` get what the sweeps have added to its velocity and spin."""
     for i in active_bodies(sub):
         body = sub.bodies[unsigned(i)]
         motion = sub.rows.motion[unsigned(i)]
         assign(body.shift, linear_of(motion) - velocity_of(state, i))
-        add_to(state.velocity, unsigned(i), as_vec(body.shift))
+        assign(body.twist, angular_of(motion) - spin_of(state, i))
+
+
+@kernel
+def store_velocities(sub: Substeps, state: State) -> None:
+    """Take over what the sweeps have found."""
+    for i in active_bodies(sub):
+        motion = sub.rows.motion[unsigned(i)]
+        add_to(state.velocity, unsigned(i), linear_of(motion) - velocity_of(state, i))
         if is_spinning(state, i):
             gain = angular_of(motion) - row(state.angular_velocity, unsigned(i))
-            assign(body.twist, gain)
             add_angular_momentum(sub, state, unsigned(i), momentum_of(sub, state, i, gain))
 
 

@@ -140,7 +140,7 @@ def momentum_of_spin(sub: Substeps, state: State, centre: Vec, spin: Vec) -> Vec
 def is_adrift(sub: Substeps, state: State) -> bool:
     """Whether its bodies have pushed each other and nothing else, by forces that keep the angular
     momentum. A body that cannot turn, or cannot move, is held by something outside."""
-    if sub.entry_count == 0 or sub.rows.joint_rows or state.cell.wraps:
+    if sub.entry_count == 0 or state.cell.wraps:
         return False
     for entry in sub.entries[: sub.entry_count]:
         if entry.rigid:

@@ -27,6 +27,7 @@ from newtonia.systems.substeps.bodies import (
     acceleration_of,
     energy_of_changes,
     measure_bodies,
+    note_changes,
     store_velocities,
     velocity_of,
 )
@@ -209,6 +210,7 @@ def resolve_round(sub: Substeps, state: State) -> None:
         rebound(sub, state, tolerance)
     breaks = sub.with_joints and sub.rows.can_break and bear_what_links_can(sub, state)
     gained = energy_of_changes(sub, state)
+    note_changes(sub, state)
     store_velocities(sub, state)
     open_account(sub.work)
     read_impulses(sub, state, 0.0)

@@ -81,6 +81,7 @@ def open_link(sub: Substeps, this: Row, link: Any, entry: int) -> None:
     link.middle = this.centre
     link.rate = this.rate
     link.known_rate = this.known_rate
+    link.turning = 0.0
     link.awaited = False
     link.due = False
     sub.is_driven |= this.is_motor or this.last > this.stop or this.known_rate != 0.0
@@ -182,10 +183,16 @@ def add_joints(sub: Substeps, state: State, h: float) -> None:
         link = sub.links[r]
         this.force = link.last = link.force * h
         this.least = 0.0
-        this.offset = this.known_rate if link.closed or this.kind != ONE_SIDED else OPEN
+        is_open = this.kind == ONE_SIDED and not link.closed
+        this.offset = OPEN if is_open else this.known_rate + link.turning
         if this.kind == FRICTION:
             this.limit = this.static * h if this.normal < 0 else this.static
             this.centre = link.middle * h
+    factorise_joints(sub, state)
+
+
+@kernel(inline=True)
+def factorise_joints(sub: Substeps, state: State) -> None:
     if not sub.factorised:
         call(sub.direct.problem.factorise, state, UNREGULARISED)
         sub.factorised = True
@@ -308,7 +315,7 @@ def read_joints(sub: Substeps, h: float) -> None:
     for r in range(rows.joint_rows):
         this = rows.table[r]
         link = sub.links[r]
-        rate = along(rows, this) + this.known_rate
+        rate = along(rows, this) + this.known_rate + link.turning
         impulse = unbooked(sub, link.force, this.force, h) if this.has_energy else 0.0
         mean = (link.rate + rate) / 2
         known_mean = (link.known_rate + this.known_rate) / 2

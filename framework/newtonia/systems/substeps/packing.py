@@ -186,8 +186,7 @@ def fill_lane(blocks: Flat | Solid, state: State, entry: Any, h: float) -> None:
         apart -= sub.old_share * (as_vec(sub.bodies[unsigned(pair.a)].moved) - as_vec(other.moved))
     c.arm_a = midway(sub, leader.old_centre, leader.centre)
     c.arm_b = c.arm_a + apart  # to the same point, so that a push keeps the angular momentum
-    if sub.materials.rough:
-        fill_friction(sub, state, pair, leader, c, h)
+    c.load = 0.0
     rest = clearance_of(sub, pair)
     for k in range(leader.count):
         point = table.points[unsigned(entry.point + k)]
@@ -198,6 +197,9 @@ def fill_lane(blocks: Flat | Solid, state: State, entry: Any, h: float) -> None:
         p.offset = offset_of(sub, state, pair, point)
         p.gap = room_of(pair, point, rest)
         p.impulse = p.last = point.force * h
+        c.load += point.force * h
+    if sub.materials.rough:
+        fill_friction(sub, state, pair, leader, c, h)
 
 
 @kernel(inline=True)
@@ -288,13 +290,15 @@ def fill_friction(sub: Substeps, state: State, pair: Pair, leader: Point, c: Any
     c.friction = c.last_friction = h * across(as_vec(leader.friction), n)
     c.mean_radius = leader.mean_radius
     twist = dot(as_vec(leader.torque), n) * n
-    if leader.mean_radius:
-        c.twist = c.last_twist = twist * (h / leader.mean_radius)
+    if leader.mean_radius and c.coefficient * c.load:
+        # The load may since have moved onto one corner, which can resist hardly any twist.
+        radius = max(leader.mean_radius, h * norm(twist) / (c.coefficient * c.load))
+        c.twist = c.last_twist = twist * (h / radius)
     if sub.progress.with_rolling:
-        radius = sub.narrow.colliders.rolling_radius
-        c.rolling_limit = sub.materials.rolling * rolling_lever(radius[pair.a], radius[pair.b])
-        radius = sub.narrow.colliders.radius
-        spinning = sub.materials.spinning * rolling_lever(radius[pair.a], radius[pair.b])
+        radii = sub.narrow.colliders.rolling_radius
+        c.rolling_limit = sub.materials.rolling * rolling_lever(radii[pair.a], radii[pair.b])
+        radii = sub.narrow.colliders.radius
+        spinning = sub.materials.spinning * rolling_lever(radii[pair.a], radii[pair.b])
         c.spinning_limit = spinning
         if spinning and not leader.mean_radius:
             twist = Vec(0.0, 0.0, 0.0)

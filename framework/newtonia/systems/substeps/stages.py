@@ -14,6 +14,7 @@ from newtonia.systems.substeps.joints import (
     cache_forces,
     close_links,
     end_joint_projection,
+    factorise_joints,
     read_joints,
 )
 from newtonia.systems.substeps.manifolds import (
@@ -130,6 +131,7 @@ def project(sub: Substeps, state: State, h: float) -> float:
     if sub.entry_count:
         call(layout_of(sub).begin_projection, state, h)
     if sub.with_joints:
+        factorise_joints(sub, state)
         begin_joint_projection(sub, h)
     sub.is_projection = True
     call(sub.solve, state, SLOP / 4)

@@ -41,6 +41,7 @@ LINK = structs(
     last_force="f8",  # one sub-step ago
     rate="f8",  # as the sub-step began
     known_rate="f8",
+    turning="f8",  # (J̄ − J₀) v₀, while it has the J̄ of `midpoint.py`
     middle="f8",  # of a constant bound, as a force
     last="f8",  # λ one sweep ago
     guess="f8",
@@ -49,6 +50,7 @@ LINK = structs(
     awaited="?",
     due="?",
 )
+DIRECTION = structs(linear="3f8", angular="3f8")  # one end's part of J
 # A manifold that is in the blocks.
 ENTRY = structs(pair="i4", point="i4", place="i4", rigid="?")
 
@@ -133,6 +135,7 @@ class Substeps(Record):
 
     # The joints.
     links: Annotated[NDArray[Any], LINK] = Record.blank()
+    directions: Annotated[NDArray[Any], DIRECTION] = Record.blank()
     bounded: Indices = Record.blank()  # the rows that have bounds: first the one-sided
     one_sided_count: int = 0
     bounded_count: int = 0

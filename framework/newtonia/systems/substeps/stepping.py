@@ -36,6 +36,7 @@ from newtonia.systems.substeps.bodies import (
     island_energy,
     load_shifts,
     measure_bodies,
+    note_changes,
     opening_kick,
     store_velocities,
     work_of_motion,
@@ -62,6 +63,12 @@ from newtonia.systems.substeps.manifolds import (
     measure_rates,
     note_support,
     update_pair,
+)
+from newtonia.systems.substeps.midpoint import (
+    keep_joint_directions,
+    stop_joint_rates,
+    turn_joints_to_end,
+    turn_joints_to_middle,
 )
 from newtonia.systems.substeps.separation import has_new_overlap
 from newtonia.systems.substeps.sleep import falls_asleep_now, note_stillness, touches_drive, wake
@@ -187,24 +194,33 @@ def error_of(balance: Balance, further: float) -> float:
 @kernel
 def take_substep(sub: Substeps, state: State) -> Balance:
     h = sub.h
+    has_joints = sub.rows.joint_rows > 0
     before = island_energy(sub, state)
     held = sub.work.in_overlaps
     opening_kick(sub, state)
     drift(sub, state)
+    if has_joints:
+        keep_joint_directions(sub)
     locate_rows(sub, state)
-    sub.ran_past_end = sub.rows.joint_rows > 0 and call(sub.inspect_joints, state) > 1.0
+    sub.ran_past_end = has_joints and call(sub.inspect_joints, state) > 1.0
     add_joint_reactions(sub)
     closing_kick(sub, state)
+    if has_joints:
+        turn_joints_to_middle(sub, state)
     sub.old_share = 0.5
     list_problem(sub, state, h)
     sub.old_share = 0.0
     open_account(sub.work)
     correct_velocities(sub, state, h)
+    if has_joints:
+        turn_joints_to_end(sub, state)
     load_shifts(sub, state)
     expected = work_of_motion(sub, state)
     lifted = expected - project(sub, state, h)
     lifted -= keep_within_walls(sub, state)
-    if is_adrift(sub, state):
+    if has_joints:
+        stop_joint_rates(sub, state)
+    elif is_adrift(sub, state):
         keep_angular_momentum(sub, state)
     follow_pairs(sub, state)
     after = island_energy(sub, state)
@@ -248,6 +264,7 @@ def correct_velocities(sub: Substeps, state: State, h: float) -> None:
     sub.noise = 4.0 * sub.progress.largest + FAINT * (sub.speed + sub.load * sub.usual)
     sub.absorbed_impact = False
     sub.broke_away = False
+    note_changes(sub, state)
     store_velocities(sub, state)
     read_impulses(sub, state, h)
     if not sub.progress.follows_load:  # the sweeps have had trouble
