@@ -34,9 +34,10 @@ MENDED = {
     "one corner of a face that strikes before the others": (352, 456, 678, 956, 964),
     "a welded body in a wedge": (2847,),
     "a solid on a rock, and a bead over a table": (688, 8438),
-    "corners on a curve, which are no face": (356, 2141, 3042, 4253),
-    "a corner that is leaving a face": (1359, 4718),
-    "a low bounce when the budget is short": (366, 6289),
+    "corners on a curve, which are no face": (356, 2141),
+    "a corner that is leaving a face": (1359,),
+    "an impact on more points than it needs": (331, 4253, 4718, 6289),
+    "a low bounce when the budget is short": (366,),
     "forces that run away in a wedge": (6385, 6446),
     "a plate that slides over a hump, and a shallow corner": (680, 8842),
 }

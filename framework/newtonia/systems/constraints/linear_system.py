@@ -242,15 +242,18 @@ def take_steps(problem: Problem, share: float) -> None:
         push(problem.rows, this, share * this.step)
 
 
+@kernel(inline=True)
+def passes_needed(problem: Problem) -> int:
+    """A small pivot costs digits. Solving again for what is left wins them back, which is iterative
+    refinement."""
+    weakest = problem.pattern.matrix.weakest
+    return 1 if weakest > REFINE_BELOW else 1 + int(math.log(weakest) / math.log(REFINE_BELOW))
+
+
 @kernel
 def solve_linear(problem: Problem, state: State) -> None:
-    """Make w zero in the rows last factorised, whatever their bounds.
-
-    A small pivot costs digits. Solving again for what is left wins them back: iterative refinement.
-    """
-    weakest = problem.pattern.matrix.weakest
-    again = 0 if weakest > REFINE_BELOW else int(math.log(weakest) / math.log(REFINE_BELOW))
-    for _ in range(1 + again):
+    """Make w zero in the rows last factorised, whatever their bounds."""
+    for _ in range(passes_needed(problem)):
         find_steps(problem, 0.0)
         take_steps(problem, 1.0)
 

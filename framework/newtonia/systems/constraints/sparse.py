@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Record, Shape, kernel
+from newtonia.core.numerics.vectors import unsigned
 
 # Unsigned, so that the compiler need not allow for indices that count from the end.
 Indices = Annotated[NDArray[np.uint32], Shape("uint32", (None,))]
@@ -41,6 +42,12 @@ def diagonal(matrix: Matrix, i: int) -> float:
 
 
 @kernel(inline=True)
+def off_diagonal(start: Indices, i: int) -> range:
+    """The places of row i's entries, but for its last."""
+    return range(unsigned(start[unsigned(i)]), unsigned(start[unsigned(i + 1)] - 1))
+
+
+@kernel(inline=True)
 def eliminate(
     matrix: Matrix, i: int, entry: Floats, other: Floats, values: Floats, factor: Floats
 ) -> None:
@@ -48,10 +55,10 @@ def eliminate(
     start = matrix.start
     column = matrix.column
     inverse_pivot = matrix.inverse_pivot
-    for s in range(start[i], start[i + 1] - 1):
+    for s in off_diagonal(start, i):
         j = column[s]
         value = entry[s]
-        for t in range(start[j], start[j + 1] - 1):
+        for t in off_diagonal(start, j):
             value -= values[column[t]] * other[t]
         values[j] = value
         factor[s] = value * inverse_pivot[j]
@@ -78,7 +85,7 @@ def factorise(matrix: Matrix) -> None:
         if not matrix.symmetric:
             eliminate(matrix, i, matrix.mirrored, lower, matrix.column_values, upper)
         pivot = entry[last]
-        for s in range(start[i], last):
+        for s in off_diagonal(start, i):
             pivot -= values[column[s]] * upper[s]
             values[column[s]] = matrix.column_values[column[s]] = 0.0
         # Sliding friction can make a pivot negative, and else only rounding can.
@@ -100,16 +107,18 @@ def substitute(matrix: Matrix, x: Floats) -> None:
     column = matrix.column
     lower = matrix.lower
     upper = lower if matrix.symmetric else matrix.upper
-    for i in range(matrix.size):
+    size = unsigned(matrix.size)
+    for i in range(size):
         value = x[i]
-        for s in range(start[i], start[i + 1] - 1):
+        for s in off_diagonal(start, i):
             value -= lower[s] * x[column[s]]
         x[i] = value
-    for i in range(matrix.size):
+    for i in range(size):
         x[i] *= matrix.inverse_pivot[i]
-    for i in range(matrix.size - 1, 0, -1):
-        for s in range(start[i], start[i + 1] - 1):
-            x[column[s]] -= upper[s] * x[i]
+    for k in range(matrix.size - 1, 0, -1):
+        value = x[unsigned(k)]
+        for s in off_diagonal(start, unsigned(k)):
+            x[column[s]] -= upper[s] * value
 
 
 @kernel

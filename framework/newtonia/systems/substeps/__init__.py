@@ -6,6 +6,7 @@ bodies.py       kicks and drifts
 table.py        the contact manifolds, which last from step to step
 manifolds.py    keeps them up to date
 joints.py       the joints' rows
+equalities.py   those that always hold, laid out to be solved quickly
 midpoint.py     turns them to the middle of a sub-step, so that they do no work
 impacts.py      foresees impacts, and resolves them between sub-steps
 solving.py      finds the impulses, by sweeps over the blocks of packing.py and sweeps.py

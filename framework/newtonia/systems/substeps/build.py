@@ -17,6 +17,7 @@ from newtonia.systems.substeps import (
     solving,
 )
 from newtonia.systems.substeps.colouring import COLOURS, Colouring
+from newtonia.systems.substeps.equalities import HALF, Equalities
 from newtonia.systems.substeps.stepper import BODY, Layout, Substeps
 
 
@@ -27,6 +28,7 @@ def equip(sub: Substeps, state: State) -> None:
     sub.start = Checkpoint.sized_for(state)
     sub.whole = build_problem(sub.rows, state)
     sub.whole.pattern.latest = np.zeros_like(sub.direct.problem.pattern.latest)
+    sub.equalities = Equalities(problem=sub.direct.problem, halves=sub.rows.motion.view(HALF.dtype))
     sub.active = np.zeros(count, np.int64)
     sub.previous = np.zeros(count, MOTION.dtype)
     sizes, place = np.zeros((2, COLOURS + 1), np.int64)

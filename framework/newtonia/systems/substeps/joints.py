@@ -17,14 +17,12 @@ from newtonia.systems.constraints import gauss_seidel
 from newtonia.systems.constraints.direct.breaking import FORCE, IMPULSE, fracture, share_load
 from newtonia.systems.constraints.direct.solver import select_problem, use
 from newtonia.systems.constraints.impossible import FIGHT, is_dropped
-from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.motion import along, residual, set_motion
 from newtonia.systems.constraints.rows import (
     EQUALITY,
     EVERY_ROW,
     FRICTION,
     ONE_SIDED,
-    UNREGULARISED,
     Row,
     begin_table,
     bodies_of,
@@ -39,6 +37,11 @@ from newtonia.systems.substeps.bodies import (
     activate,
     add_reaction,
     clear_reactions,
+)
+from newtonia.systems.substeps.equalities import (
+    factorise_equalities,
+    shut_equalities,
+    solve_equalities,
 )
 from newtonia.systems.substeps.manifolds import is_touching
 from newtonia.systems.substeps.packing import begin_problem
@@ -194,7 +197,7 @@ def add_joints(sub: Substeps, state: State, h: float) -> None:
 @kernel(inline=True)
 def factorise_joints(sub: Substeps, state: State) -> None:
     if not sub.factorised:
-        call(sub.direct.problem.factorise, state, UNREGULARISED)
+        factorise_equalities(sub.equalities, state)
         sub.factorised = True
 
 
@@ -211,7 +214,7 @@ def adjust_reactions(sub: Substeps, state: State) -> None:
         set_motion(rows.motion[i], Vec(0.0, 0.0, 0.0), Vec(0.0, 0.0, 0.0))
     for r in range(rows.joint_rows):
         rows.table[r].offset = rows.table[r].bias - sub.links[r].guess
-    call(sub.direct.problem.solve_linear, state)
+    solve_equalities(sub.equalities)
     for r in range(rows.joint_rows):
         sub.links[r].force += rows.table[r].force
     find_reactions(sub)
@@ -264,7 +267,6 @@ def sweep_joints(sub: Substeps, state: State) -> None:
     rows = sub.rows
     progress = sub.progress
     swept = sub.swept[: sub.swept_count]
-    carry_forces_on(sub, used_rows(sub.direct.problem))
     carry_forces_on(sub, swept)
     gauss_seidel.sweep(rows, swept, 1.0)
     care = max(1.0, BOUNDED_CARE / max(1, len(bounded_rows(sub))) ** 2)
@@ -275,7 +277,7 @@ def sweep_joints(sub: Substeps, state: State) -> None:
         progress.worst = max(progress.worst, abs(change) * this.weight / size_of(sub, this))
         progress.square += this.weight * change * change
         progress.onward += this.weight * change * (this.force - sub.links[r].last)
-    call(sub.direct.problem.solve_linear, state)
+    shut_equalities(sub.equalities, progress.momentum)
 
 
 @kernel

@@ -5,13 +5,14 @@ however large λ is, even if an impact has come within the sub-step. What is the
 own rates, J₁ v₁, is taken off afterwards, and costs only its square in energy.
 """
 
-from newtonia.core.jit import call, kernel, reserve
+from newtonia.core.jit import kernel, reserve
 from newtonia.core.numerics.vectors import as_vec, assign, dot, row, unsigned
 from newtonia.core.plan.rigid_body import is_spinning
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.linear_system import used_rows
 from newtonia.systems.constraints.rows import ends_of, set_gradient
 from newtonia.systems.substeps.bodies import store_velocities
+from newtonia.systems.substeps.equalities import solve_equalities
 from newtonia.systems.substeps.joints import add_joints
 from newtonia.systems.substeps.packing import begin_problem
 from newtonia.systems.substeps.stepper import Substeps
@@ -65,5 +66,5 @@ def turn_joints_to_end(sub: Substeps, state: State) -> None:
 def stop_joint_rates(sub: Substeps, state: State) -> None:
     begin_problem(sub)
     add_joints(sub, state, 0.0)
-    call(sub.direct.problem.solve_linear, state)
+    solve_equalities(sub.equalities)
     store_velocities(sub, state)

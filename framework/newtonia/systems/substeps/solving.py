@@ -13,6 +13,7 @@ from newtonia.core.numerics.vectors import unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import NEAR
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
+from newtonia.systems.substeps.equalities import close_equalities, solve_equalities
 from newtonia.systems.substeps.joints import list_swept
 from newtonia.systems.substeps.stepper import (
     Substeps,
@@ -45,20 +46,29 @@ def solve(sub: Substeps, state: State, tolerance: float) -> float:
     It sweeps until no rate changes by `tolerance` of the speeds in play; or in a projection, no gap
     by `tolerance` of a size.
     """
-    progress = sub.progress
-    work = max(1, sub.point_count + (sub.rows.joint_rows if sub.with_joints else 0))
     sub.swept_count = 0
+    sub.progress.largest = 0.0
+    sub.progress.follows_load = True
     if sub.with_joints:
-        call(sub.direct.problem.solve_linear, state)
+        solve_equalities(sub.equalities)
         list_swept(sub)
     if sub.entry_count == 0 and sub.swept_count == 0:
-        progress.largest = 0.0
         return 1.0
+    solved = sweep_until_solved(sub, state, tolerance)
+    if sub.with_joints:
+        close_equalities(sub.equalities)
+    sub.met_work_bound |= not solved
+    return 1.0 if solved else 0.0
+
+
+@kernel(inline=True)
+def sweep_until_solved(sub: Substeps, state: State, tolerance: float) -> bool:
+    progress = sub.progress
+    work = max(1, sub.point_count + (sub.rows.joint_rows if sub.with_joints else 0))
     speed = sub.load * sub.usual + LEAST_SHARE * sub.speed
     effort = EFFORT * math.sqrt(share_of_step(sub, state))
     run = 0  # sweeps since the momentum started afresh
     restarts = 0
-    progress.follows_load = True
     least = math.inf
     next_elimination = SWEEPS_BEFORE_ELIMINATION
     most_effort = EFFORT if is_overworked(sub) else MOST_EFFORT
@@ -69,7 +79,7 @@ def solve(sub: Substeps, state: State, tolerance: float) -> float:
         if is_solved(sub, tolerance, speed, count * work, effort):
             if not sub.is_projection:
                 sub.savings = min(max(sub.savings + effort - count * work, 0.0), SAVED_EFFORT)
-            return 1.0
+            return True
         run += 1
         eliminates = count == next_elimination and try_elimination(sub, state, work)
         next_elimination *= 4 if count == next_elimination else 1
@@ -81,8 +91,7 @@ def solve(sub: Substeps, state: State, tolerance: float) -> float:
         least = min(least, progress.square)
         if count % 256 == 0:
             check_interrupt()
-    sub.met_work_bound = True
-    return 0.0
+    return False
 
 
 @kernel(inline=True)
@@ -90,6 +99,8 @@ def try_elimination(sub: Substeps, state: State, work: float) -> bool:
     """It is paid for out of the savings. Gives whether it was tried."""
     if sub.entry_count == 0 or work > MOST_ELIMINATED or sub.savings < SAVED_EFFORT / 4:
         return False
+    if sub.with_joints:
+        close_equalities(sub.equalities)
     spent = call(layout_of(sub).eliminate, state, WORK_OF_VISIT * sub.savings / 2)
     sub.savings = max(0.0, sub.savings - spent / WORK_OF_VISIT)
     return True

@@ -16,6 +16,7 @@ from newtonia.systems.constraints.rows import MOTION, Rows
 from newtonia.systems.constraints.sparse import Indices
 from newtonia.systems.laws.materials import Materials
 from newtonia.systems.substeps.colouring import Colouring
+from newtonia.systems.substeps.equalities import Equalities
 from newtonia.systems.substeps.sweeps import Progress
 from newtonia.systems.substeps.table import Pair, PairTable, Tables, next_table
 from newtonia.systems.substeps.tolerances import MOST_VISITS, MOST_WORK
@@ -141,6 +142,7 @@ class Substeps(Record):
     bounded_count: int = 0
     swept: Indices = Record.blank()  # those of them that can act in the current problem
     swept_count: int = 0
+    equalities: Equalities = Record.blank()
     factorised: bool = False
 
     # The current problem.
