@@ -11,10 +11,17 @@ from newtonia.core.base.errors import SceneError
 from newtonia.core.jit import Flags, Floats, IntTable
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State
+from newtonia.systems.constraints.rows import EQUALITY
 from newtonia.systems.joints.joint import (
+    ALIGNMENT,
+    ANGLE,
     ATTACHMENT,
+    COORDINATE,
+    DISTANCE,
     JOINT,
     LENGTH,
+    LINE,
+    NO_ROWS,
     NONE,
     PIVOT,
     STRAIGHT,
@@ -82,9 +89,9 @@ def lay_out(plan: Plan, descriptions: list[Description], ends: Ends) -> Layout:
     mobile = np.where(attachments["node"] == NOTHING, NOTHING, own_ends.body).tolist()
     bodies, ties = pairs_of([mobile[joint.span] for joint in ordered])
     held = np.where(moves, ends.body, NOTHING).tolist()
-    links = [(joint.part, held[joint.span]) for joint in placed if joint.link != SEAM]
-    simple = all(is_simple(part, found) for part, found in links) and not attachments["rim"].any()
-    loop = not simple or has_loop([[found[0], found[-1]] for _, found in links])
+    turned = np.where(twists, ends.body, NOTHING).tolist()
+    own = [joint for joint in placed if joint.link != SEAM]
+    loop = bool(attachments["rim"].any()) or may_repeat_rows(own, held, turned)
     return Layout(
         joints,
         attachments,
@@ -108,10 +115,31 @@ def movable(state: State, ends: Ends, attached: list[Attachment]) -> tuple[Flags
     ] if twists.any() else twists
 
 
-def is_simple(part: Part, bodies: list[int]) -> bool:
-    """Such joints can repeat each other only in a closed loop."""
+def may_repeat_rows(joints: list[Placed], held: list[int], turned: list[int]) -> bool:
+    """Those that hold places can only in a closed loop, and likewise those that hold axes. `held`
+    and `turned` have the body at each end, if the joint can move it, or turn it."""
+    places = []
+    axes = []
+    for joint in joints:
+        bodies = held[joint.span]
+        if joint.part.form == ALIGNMENT:
+            axes.append(turned[joint.span])
+        elif holds_two_places(joint.part, bodies):
+            places.append([bodies[0], bodies[-1]])
+        elif not is_fitting(joint.part):
+            return True
+    return has_loop(places) or has_loop(axes)
+
+
+def holds_two_places(part: Part, bodies: list[int]) -> bool:
     plain_rope = part.coordinate == LENGTH and max(bodies[1:-1], default=NOTHING) == NOTHING
-    return (part.form in (STRAIGHT, PIVOT) or plain_rope) and part.drive == UNDRIVEN
+    return (part.form in (STRAIGHT, PIVOT, LINE) or plain_rope) and part.drive == UNDRIVEN
+
+
+def is_fitting(part: Part) -> bool:
+    """A hinge's or a slider's stop, friction, spring or limited motor, which has no equality."""
+    is_bounded = part.form == COORDINATE and part.kind != EQUALITY
+    return part.coordinate in (ANGLE, DISTANCE) and (is_bounded or part.form == NO_ROWS)
 
 
 def as_table(items: list[Any], dtype: Any) -> Any:
