@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from newtonia.core.jit import Record, Vec, Vectors, kernel, reserve
+from newtonia.core.jit import Floats, Ints, Record, Vec, Vectors, kernel, reserve
 from newtonia.core.numerics.quaternions import to_body, to_world
 from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, put, row
 from newtonia.core.plan.state import State
@@ -26,6 +26,9 @@ class Hull(Record):
     own_vertex: Vectors = Record.blank()
     own_normal: Vectors = Record.blank()
     own_direction: Vectors = Record.blank()
+    # As seen along some direction: each normal's part along that, and the edges of the outline.
+    facing: Floats = Record.blank()
+    silhouette: Ints = Record.blank()
 
 
 @kernel
@@ -69,6 +72,8 @@ def make_room(hull: Hull) -> None:
         reserve(hull, "own_vertex", 2 * hull.edges)
         reserve(hull, "own_normal", 2 * hull.edges)
         reserve(hull, "own_direction", 2 * hull.edges)
+        reserve(hull, "facing", 2 * hull.edges)
+        reserve(hull, "silhouette", 2 * hull.edges)
         reserve(hull, "direction", hull.edges)
 
 

@@ -8,7 +8,7 @@ import math
 
 from newtonia.core.base.tolerances import TINY
 from newtonia.core.jit import Vec, kernel
-from newtonia.core.numerics.vectors import cross, dot, extent, norm, row
+from newtonia.core.numerics.vectors import cross, dot, extent, norm, row, unsigned
 from newtonia.systems.collision.hulls import Hull, edge_of, first_vertex, lowest_along
 from newtonia.systems.collision.narrow_phase import merit
 
@@ -41,14 +41,11 @@ def best_edges(
         along = row(a.direction, i)
         left = row(a.normal, own.left)
         right = row(a.normal, own.right)
-        for j in range(b.edges):
+        for j in b.silhouette[: list_silhouette(b, along)]:
             other = edge_of(b, j)
             across = row(b.direction, j)
-            first = dot(row(b.normal, other.left), along)
-            second = dot(row(b.normal, other.right), along)
-            third = dot(left, across)
-            fourth = dot(right, across)
-            if not ((first * second < 0.0) & (third * fourth < 0.0) & (first * fourth < 0.0)):
+            facing = dot(right, across)
+            if not ((dot(left, across) * facing < 0.0) & (b.facing[other.left] * facing < 0.0)):
                 continue
             n = cross(along, across)
             n /= math.copysign(max(norm(n), TINY), -dot(n, left + right))
@@ -62,6 +59,21 @@ def best_edges(
                     best_b = j
                     axis = n
     return furthest, best_a, best_b, axis
+
+
+@kernel(inline=True)
+def list_silhouette(hull: Hull, along: Vec) -> int:
+    """The edges between a face that is turned along this direction and one that is turned against
+    it. Gives their number."""
+    facing = hull.facing
+    for k in range(hull.faces):
+        facing[k] = dot(row(hull.normal, k), along)
+    count = 0
+    for k in range(hull.edges):
+        edge = edge_of(hull, k)
+        hull.silhouette[unsigned(count)] = k  # and is overwritten unless it counts
+        count += facing[unsigned(edge.left)] * facing[unsigned(edge.right)] < 0.0
+    return count
 
 
 @kernel

@@ -3,6 +3,7 @@
 import numpy as np
 
 from newtonia.core.jit import bind_lazily
+from newtonia.core.jit.arrays import aligned_zeros
 from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.build import build_problem
@@ -18,7 +19,7 @@ from newtonia.systems.substeps import (
 )
 from newtonia.systems.substeps.colouring import COLOURS, Colouring
 from newtonia.systems.substeps.equalities import HALF, Equalities
-from newtonia.systems.substeps.stepper import BODY, Layout, Substeps
+from newtonia.systems.substeps.stepper import BODY, IN_LANES, Layout, Substeps
 
 
 def equip(sub: Substeps, state: State) -> None:
@@ -30,7 +31,9 @@ def equip(sub: Substeps, state: State) -> None:
     sub.whole.pattern.latest = np.zeros_like(sub.direct.problem.pattern.latest)
     sub.equalities = Equalities(problem=sub.direct.problem, halves=sub.rows.motion.view(HALF.dtype))
     sub.active = np.zeros(count, np.int64)
-    sub.previous = np.zeros(count, MOTION.dtype)
+    sub.previous = aligned_zeros((count,), MOTION.dtype)
+    sub.motion_halves = sub.rows.motion.view(IN_LANES.dtype)
+    sub.previous_halves = sub.previous.view(IN_LANES.dtype)
     sizes, place = np.zeros((2, COLOURS + 1), np.int64)
     sub.colouring = Colouring(taken=np.zeros(count, np.int64), sizes=sizes, place=place)
     sub.flat = build_layout(packing.Flat(sub=sub), state)

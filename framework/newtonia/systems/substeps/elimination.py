@@ -106,7 +106,7 @@ def list_manifold(blocks: Flat | Solid, state: State, entry: Any) -> None:
     lane = entry.place % WIDTH
     c = Lane(item, lane)
     load = 0.0
-    for k in range(table.points[entry.point].count):
+    for k in range(entry.count):
         point = Lane(blocks.points[item.first + k], lane)
         this = add_contact_row(sub, state, pair, ONE_SIDED, c.normal, point.lever_a, point.lever_b)
         this.used = point.offset < OPEN / 2 and point.mass > 0.0
@@ -162,7 +162,7 @@ def take_impulses(blocks: Flat | Solid, entry: Any, r: int) -> int:
     item = blocks.manifolds[entry.place // WIDTH]
     lane = entry.place % WIDTH
     c = Lane(item, lane)
-    for k in range(next_table(sub.tables).points[entry.point].count):
+    for k in range(entry.count):
         Lane(blocks.points[item.first + k], lane).impulse = table[r].force
         r += 1
     force = Vec(0.0, 0.0, 0.0)

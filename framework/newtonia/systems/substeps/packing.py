@@ -70,8 +70,9 @@ def add_manifold(sub: Substeps, state: State, pair_number: int, point_number: in
     entry.pair = pair_number
     entry.point = point_number
     entry.rigid = not sub.narrow.colliders.mobile[pair.b]
+    entry.count = table.points[unsigned(point_number)].count
     sub.entry_count += 1
-    sub.point_count += table.points[unsigned(point_number)].count
+    sub.point_count += entry.count
     activate(sub, state, pair.a)
     if not entry.rigid:
         activate(sub, state, pair.b)
@@ -96,32 +97,35 @@ def pack(sub: Substeps, state: State, h: float) -> None:
 
 @kernel
 def colour_batch(sub: Substeps, entries: Any, rigid: bool) -> None:
+    """A block takes as long as its fullest lane, so manifolds of like size go together."""
     colouring = sub.colouring
     pairs = next_table(sub.tables).pairs
+    most_points = 0
     for entry in entries:
         if entry.rigid == rigid:
             pair = pairs[unsigned(entry.pair)]
             entry.place = take_colour(colouring, pair.a, pair.a if rigid else pair.b)
+            most_points = max(most_points, entry.count)
     sub.block_count = lay_out(colouring, sub.block_count)
-    for entry in entries:
-        if entry.rigid == rigid:
-            pair = pairs[unsigned(entry.pair)]
-            entry.place = take_place(colouring, entry.place)
-            colouring.taken[unsigned(pair.a)] = 0
-            colouring.taken[unsigned(pair.a if rigid else pair.b)] = 0
+    for count in range(most_points, 0, -1):
+        for entry in entries:
+            if entry.rigid == rigid and entry.count == count:
+                pair = pairs[unsigned(entry.pair)]
+                entry.place = take_place(colouring, entry.place)
+                colouring.taken[unsigned(pair.a)] = 0
+                colouring.taken[unsigned(pair.a if rigid else pair.b)] = 0
 
 
 @kernel
 def fill(blocks: Flat | Solid, state: State, h: float) -> None:
     sub = blocks.sub
-    points = next_table(sub.tables).points
     reserve(blocks, "manifolds", sub.block_count)
     manifolds = blocks.manifolds[: sub.block_count]
     for item in manifolds:
         item.count = 0
     for entry in sub.entries[: sub.entry_count]:
         item = manifolds[unsigned(entry.place // WIDTH)]
-        item.count = max(item.count, points[unsigned(entry.point)].count)
+        item.count = max(item.count, entry.count)
     total = 0
     for item in manifolds:
         item.first = total

@@ -9,10 +9,10 @@ import math
 
 from newtonia.core.base.tolerances import LEAST_SHARE
 from newtonia.core.jit import call, check_interrupt, kernel
+from newtonia.core.jit.blocks import Block
 from newtonia.core.numerics.vectors import unsigned
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.tolerances import NEAR
-from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.substeps.equalities import close_equalities, solve_equalities
 from newtonia.systems.substeps.joints import list_swept
 from newtonia.systems.substeps.stepper import (
@@ -35,6 +35,7 @@ from newtonia.systems.substeps.tolerances import (
     SLOP,
     SOLVED,
     SWEEPS_BEFORE_ELIMINATION,
+    VISITS_TO_JOINT,
     WORK_OF_VISIT,
 )
 
@@ -64,7 +65,8 @@ def solve(sub: Substeps, state: State, tolerance: float) -> float:
 @kernel(inline=True)
 def sweep_until_solved(sub: Substeps, state: State, tolerance: float) -> bool:
     progress = sub.progress
-    work = max(1, sub.point_count + (sub.rows.joint_rows if sub.with_joints else 0))
+    joint_rows = sub.rows.joint_rows if sub.with_joints else 0
+    work = max(1, sub.point_count + VISITS_TO_JOINT * joint_rows)
     speed = sub.load * sub.usual + LEAST_SHARE * sub.speed
     effort = EFFORT * math.sqrt(share_of_step(sub, state))
     run = 0  # sweeps since the momentum started afresh
@@ -121,7 +123,7 @@ def is_solved(
         usual_effort if tolerance == SOLVED else IMPACT_EFFORT, FEWEST_SWEEPS * sub.point_count
     )
     spent = (work - sub.savings) / effort
-    return spent >= 1.0 and progress.worst * sub.usual <= min(NEAR, SLOP * spent * spent)
+    return spent >= 1.0 and progress.worst * sub.usual <= min(NEAR, SLOP * spent**3)
 
 
 @kernel(inline=True)
@@ -143,11 +145,16 @@ def sweep_all(sub: Substeps, state: State, momentum: float) -> None:
 def carry_bodies_on(sub: Substeps, momentum: float) -> None:
     """Their motion is linear in the impulses, so it goes on as those do."""
     for i in active_bodies(sub):
-        motion = sub.rows.motion[unsigned(i)]
-        previous = sub.previous[unsigned(i)]
-        linear = linear_of(motion)
-        angular = angular_of(motion)
-        onward = linear + momentum * (linear - linear_of(previous))
-        turning = angular + momentum * (angular - angular_of(previous))
-        set_motion(previous, linear, angular)
-        set_motion(motion, onward, turning)
+        carry_half_on(sub, unsigned(2 * i), momentum)
+    if not sub.rows.planar:
+        for i in active_bodies(sub):
+            carry_half_on(sub, unsigned(2 * i + 1), momentum)
+
+
+@kernel(inline=True)
+def carry_half_on(sub: Substeps, k: int, momentum: float) -> None:
+    motion = Block(sub.motion_halves[k])
+    previous = Block(sub.previous_halves[k])
+    now = motion.numbers
+    motion.numbers = now + (now - previous.numbers) * momentum
+    previous.numbers = now

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newtonia.core.jit import Floats, Hook, Ints, Record, Shape, kernel, structs
+from newtonia.core.jit.blocks import NUMBERS
 from newtonia.core.plan.checkpoint import Checkpoint
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.narrow_phase import NarrowPhase
@@ -52,8 +53,9 @@ LINK = structs(
     due="?",
 )
 DIRECTION = structs(linear="3f8", angular="3f8")  # one end's part of J
+IN_LANES = structs(numbers=NUMBERS)
 # A manifold that is in the blocks.
-ENTRY = structs(pair="i4", point="i4", place="i4", rigid="?")
+ENTRY = structs(pair="i4", point="i4", place="i4", count="i4", rigid="?")
 
 # The columns of what is remembered of each body. An island goes by its bodies' worst.
 ID = 0
@@ -158,6 +160,9 @@ class Substeps(Record):
     active: Ints = Record.blank()  # the bodies that it can move
     active_count: int = 0
     previous: Annotated[NDArray[Any], MOTION] = Record.blank()  # their motion one sweep ago
+    # Both again, as halves that fill the lanes.
+    motion_halves: Annotated[NDArray[Any], IN_LANES] = Record.blank()
+    previous_halves: Annotated[NDArray[Any], IN_LANES] = Record.blank()
     colouring: Colouring = Record.blank()
     block_count: int = 0
     progress: Progress = Record.blank()

@@ -25,11 +25,14 @@ IMPACT_SOLVED = 1e-8
 BOUNDED_CARE = 30.0
 
 # After this much work they also stop when no contact sinks by SLOP in the sub-step. That allowance
-# grows as the square of the work, up to the overlap that is allowed. A projection, which goes on in
+# grows as the cube of the work, up to the overlap that is allowed. A projection, which goes on in
 # later sub-steps and changes no velocity, is given the second figure, and a rebound the third.
 EFFORT = 2e4
 PROJECTION_EFFORT = 4e3
 IMPACT_EFFORT = 1e6
+
+# Solving a joint's row is as much work as visiting so many points.
+VISITS_TO_JOINT = 3
 
 # With N sub-steps to a step each starts nearer its answer, and so gets 1 / √N of that effort.
 # A large pile gets at least so many sweeps for that effort. With fewer it heaves as a spring does.
