@@ -51,6 +51,7 @@ from newtonia.systems.substeps.tolerances import (
     BOUNDED_CARE,
     BREAKABLE_SUBSTEPS,
     MOST_PHASE,
+    care_for,
 )
 
 
@@ -132,11 +133,12 @@ def size_of(sub: Substeps, this: Row) -> float:
 def longest_for_joints(sub: Substeps, state: State) -> float:
     """The sub-step in which no link swings far, or vibrates faster than that can follow."""
     longest = state.dt / BREAKABLE_SUBSTEPS if sub.rows.can_break else math.inf
+    phase = MOST_PHASE * math.sqrt(care_for(sub.extent))  # whose error goes as its square
     for r in range(sub.rows.joint_rows):
         this = sub.rows.table[r]
         square = this.curvature * abs(sub.links[r].force)
-        if square * longest * longest > MOST_PHASE**2:
-            longest = MOST_PHASE / math.sqrt(square)
+        if square * longest * longest > phase**2:
+            longest = phase / math.sqrt(square)
         if this.passing * longest > MOST_SWING * this.radius:
             longest = MOST_SWING * this.radius / this.passing
     return longest

@@ -421,6 +421,7 @@ def begin(sub: Substeps, state: State) -> None:
 def finish(sub: Substeps, state: State) -> None:
     if sub.rows.joint_rows:
         shut_joints(sub, state)
+        stop_joint_rates(sub, state)
     for i in bodies_of(sub.rows):
         sub.memory[i, LONGEST] = sub.longest
         sub.memory[i, SPENT] = SAVED_EFFORT - sub.savings

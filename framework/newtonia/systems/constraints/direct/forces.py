@@ -133,10 +133,10 @@ def include_resting(direct: Direct) -> bool:
 @kernel(inline=True)
 def bounce_factor(direct: Direct) -> float:
     """By which the lowest bounce has risen. It may double with each impact in a step, once a
-    quarter of the budget is spent."""
+    quarter of the budget is spent. What sub-steps hand back has chattered already."""
     spent_share = direct.spent_share + direct.rows.work / direct.whole_budget
     for_budget = MOST_BOUNCE_FACTOR ** min(max(2.0 * spent_share - 0.5, 0.0), 1.0)
-    return float(min(for_budget, 2.0**direct.impacts))
+    return float(for_budget if direct.sagging else min(for_budget, 2.0**direct.impacts))
 
 
 @kernel(inline=True)
