@@ -142,9 +142,14 @@ def ask_laws(contacts: Contacts, state: State) -> None:
 
 
 @kernel
-def confine(contacts: Contacts, state: State) -> None:
+def confine(contacts: Contacts, state: State) -> float:
+    """The hook `Sources.confine`. Gives how many bodies it has moved."""
     colliders = contacts.colliders
     room = room_of(contacts.colliders.walls)
+    count = 0.0
     for i in bodies_of(contacts.rows):
         if colliders.mobile[i] and clearance(room, row(state.position, i)) < colliders.bound[i]:
-            add_to(state.position, i, way_back_in(colliders, state, i))
+            way = way_back_in(colliders, state, i)
+            add_to(state.position, i, way)
+            count += extent(way) > 0.0
+    return count

@@ -150,15 +150,25 @@ def coasts(solver: Solver, i: int) -> bool:
 @kernel
 def resolve_edits(solver: Solver, state: State) -> None:
     """Move in whatever was put outside the walls, and shut the joints. That work is supplied."""
-    direct = solver.direct
-    if solver.has_contacts:
-        before = call(direct.potential, state)
-        call(solver.rows.sources.confine, state)
-        call(solver.rows.sources.free_trapped, state)
-        state.supplied += call(direct.potential, state) - before
+    sources = solver.rows.sources
+    if solver.has_contacts and call(sources.confine, state) + call(sources.free_trapped, state):
+        state.supplied += call(solver.direct.potential, state)
+        swap_places(solver, state)
+        state.supplied -= call(solver.direct.potential, state)
+        swap_places(solver, state)
         state.fresh = False
     if solver.members.joint_count:
         project_onto_joints(solver, state)
+
+
+@kernel
+def swap_places(solver: Solver, state: State) -> None:
+    """Of the current bodies, with those that they had as the slice began."""
+    origin = solver.trial.origin
+    for i in bodies_of(solver.rows):
+        place = row(state.position, i)
+        put(state.position, i, row(origin.position, i))
+        put(origin.position, i, place)
 
 
 @kernel
