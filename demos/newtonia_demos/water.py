@@ -50,11 +50,11 @@ class Water(nt.Force):
 def build(across: int = 32, width: float = 64.0, box: bool = True) -> nt.World:
     """The column is twice as high as it is wide, with `across` drops in a row."""
     gap = width / across
-    water = Water(reach=2.4 * gap, sound=5 * np.sqrt(2 * G * width))
+    water = Water(reach=2 * gap, sound=5 * np.sqrt(2 * G * width))
     render = nt.Render(title="A dam bursts", color_by="speed", grid=False)
     contacts = nt.WallBounce(0, 4.5 * width, 0, restitution=0), nt.Collision(0), nt.RigidRotation()
     systems = nt.Gravity(field=(0, -G)), water, *contacts, nt.Integrator()
-    world = nt.World(*systems, render, dt=0.16 * water.reach / water.sound, solver="substeps")
+    world = nt.World(*systems, render, dt=0.11 * water.reach / water.sound, solver="substeps")
     places = (np.indices((across, 2 * across)).reshape(2, -1).T + 0.5) * gap
     radii = gap / 2 * world.rng.uniform(0.9, 1, len(places))  # equal ones would stack up a wall
     drop = {nt.Velocity: (0, 0), nt.Mass: DENSITY * gap**2, nt.Radius: radii, Drop: Drop()}

@@ -134,13 +134,14 @@ def longest_for_joints(sub: Substeps, state: State) -> float:
     """The sub-step in which no link swings far, or vibrates faster than that can follow."""
     longest = state.dt / BREAKABLE_SUBSTEPS if sub.rows.can_break else math.inf
     phase = MOST_PHASE * math.sqrt(care_for(sub.extent))  # whose error goes as its square
+    swing = min(MOST_SWING, phase)
     for r in range(sub.rows.joint_rows):
         this = sub.rows.table[r]
         square = this.curvature * abs(sub.links[r].force)
         if square * longest * longest > phase**2:
             longest = phase / math.sqrt(square)
-        if this.passing * longest > MOST_SWING * this.radius:
-            longest = MOST_SWING * this.radius / this.passing
+        if this.passing * longest > swing * this.radius:
+            longest = swing * this.radius / this.passing
     return longest
 
 

@@ -35,7 +35,7 @@ from newtonia.systems.substeps.tolerances import (
     SLOP,
     SOLVED,
     SWEEPS_BEFORE_ELIMINATION,
-    VISITS_TO_JOINT,
+    VISITS_TO_EQUALITY,
     WORK_OF_VISIT,
 )
 
@@ -65,8 +65,7 @@ def solve(sub: Substeps, state: State, tolerance: float) -> float:
 @kernel(inline=True)
 def sweep_until_solved(sub: Substeps, state: State, tolerance: float) -> bool:
     progress = sub.progress
-    joint_rows = sub.rows.joint_rows if sub.with_joints else 0
-    work = max(1, sub.point_count + VISITS_TO_JOINT * joint_rows)
+    work = max(1, sub.point_count + (work_of_joints(sub) if sub.with_joints else 0))
     speed = sub.load * sub.usual + LEAST_SHARE * sub.speed
     effort = EFFORT * math.sqrt(share_of_step(sub, state))
     run = 0  # sweeps since the momentum started afresh
@@ -94,6 +93,11 @@ def sweep_until_solved(sub: Substeps, state: State, tolerance: float) -> bool:
         if count % 256 == 0:
             check_interrupt()
     return False
+
+
+@kernel(inline=True)
+def work_of_joints(sub: Substeps) -> int:
+    return VISITS_TO_EQUALITY * sub.equalities.problem.size + sub.bounded_count
 
 
 @kernel(inline=True)

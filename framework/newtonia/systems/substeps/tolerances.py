@@ -31,8 +31,8 @@ EFFORT = 2e4
 PROJECTION_EFFORT = 4e3
 IMPACT_EFFORT = 1e6
 
-# Solving a joint's row is as much work as visiting so many points.
-VISITS_TO_JOINT = 3
+# Solving a joint's equality is as much work as visiting so many points.
+VISITS_TO_EQUALITY = 3
 
 # With N sub-steps to a step each starts nearer its answer, and so gets 1 / √N of that effort.
 # A large pile gets at least so many sweeps for that effort. With fewer it heaves as a spring does.
