@@ -4,13 +4,19 @@ Its motion is one smooth equation, so the integrator may stride past the world's
 removed between strides.
 """
 
+import math
+
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.selection import select, select_all
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.direct.projection import CANNOT_HOLD, worst_drift
-from newtonia.systems.constraints.direct.stepping import hold_all_rows, list_afresh
-from newtonia.systems.islands.projection import project_onto_joints, take_all_joints
+from newtonia.systems.constraints.direct.stepping import (
+    advance_without_events,
+    hold_all_rows,
+    list_afresh,
+)
+from newtonia.systems.islands.projection import take_all_joints
 from newtonia.systems.islands.solver import Solver
 
 
@@ -18,17 +24,32 @@ from newtonia.systems.islands.solver import Solver
 def advance(solver: Solver, state: State, h: float) -> float:
     """Gives the time that the current stride still covers."""
     direct = solver.direct
+    known = 0.0
     select(state, solver.graph.mobile)
     take_all_joints(solver, state)
     if solver.ledger.edits != state.edits or state.drive.jolted:
         solver.ledger.edits = state.edits
-        project_onto_joints(solver, state)
-    direct.spatial = not direct.may_sleep  # a user's force could begin to push across the plane
-    list_afresh(direct, state)
-    hold_all_rows(direct, state)
-    known = call(direct.integrate, state, h)
+        advance_after_edit(solver, state, h)
+    else:
+        direct.spatial = not direct.may_sleep  # a force could begin to push across the plane
+        list_afresh(direct, state)
+        hold_all_rows(direct, state)
+        known = call(direct.integrate, state, h)
     select_all(state)
     return known
+
+
+@kernel(inline=True)
+def advance_after_edit(solver: Solver, state: State, h: float) -> None:
+    """No stride runs ahead of this step, so it can be tried in the plane, and taken back."""
+    direct = solver.direct
+    direct.edited = True
+    direct.sagging = False
+    direct.spatial = False
+    direct.problem.most_work = math.inf
+    solver.rows.has_had_impulses = False
+    list_afresh(direct, state)
+    advance_without_events(direct, state, h)
 
 
 @kernel
