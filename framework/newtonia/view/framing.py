@@ -67,16 +67,22 @@ def body_box(arrays: WorldArrays, rows: Ints) -> Table:
     if arrays.G and len(rows) > FEW:
         return np.quantile(arrays.position[rows], [STRAY_SHARE, 1 - STRAY_SHARE], axis=0)
     still = rows[arrays.shaped[rows] & ~arrays.moves[rows]]
+    if not len(still):
+        return round_box(arrays, rows)
     boxes = still[arrays.has(Box)[still]]
     outlined = [row for row in still.tolist() if row in arrays.outlines]
-    rest = np.setdiff1d(rows, [*boxes, *outlined]) if len(still) else rows
-    reach = arrays.reach[rest, None]
     return bounds(
-        arrays.position[rest] - reach,
-        arrays.position[rest] + reach,
+        round_box(arrays, np.setdiff1d(rows, [*boxes, *outlined])),
         arrays.placed_points(boxes, SQUARE * np.nan_to_num(arrays.values(Box)[boxes, None])),
         *(arrays.placed_points(np.array([row]), arrays.outlines[row][None]) for row in outlined),
     )
+
+
+def round_box(arrays: WorldArrays, rows: Ints) -> Table:
+    """Around these bodies, however they turn."""
+    places = arrays.position[rows]
+    reach = arrays.reach[rows, None]
+    return bounds(places - reach, places + reach)
 
 
 def link_reach(arrays: WorldArrays) -> Table:

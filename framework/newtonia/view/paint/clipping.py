@@ -19,11 +19,9 @@ def clip_lines(starts: Table, ends: Table, limits: list[Limit]) -> tuple[Table, 
     kept = np.flatnonzero(np.isfinite(starts + ends).all(axis=1))
     starts = starts[kept]
     ends = ends[kept]
-    for axis, value, sign in limits:
+    for axis, value, sign in limits_passed(starts, ends, limits):
         first = sign * (starts[:, axis] - value)
         last = sign * (ends[:, axis] - value)
-        if not len(kept) or min(first.min(), last.min()) >= 0:
-            continue
         crosses = np.flatnonzero((first < 0) != (last < 0))
         share = first[crosses] / (first[crosses] - last[crosses])
         cut = starts[crosses] + share[:, None] * (ends[crosses] - starts[crosses])
@@ -36,6 +34,19 @@ def clip_lines(starts: Table, ends: Table, limits: list[Limit]) -> tuple[Table, 
         ends = ends[inside]
         kept = kept[inside]
     return starts, ends, kept
+
+
+def limits_passed(starts: Table, ends: Table, limits: list[Limit]) -> list[Limit]:
+    if not (limits and len(starts)):
+        return []
+    points = np.concatenate([starts, ends]).T.copy()  # a row is quicker to search than a column
+    lowest = points.min(axis=1).tolist()
+    highest = points.max(axis=1).tolist()
+    return [
+        (axis, value, sign)
+        for axis, value, sign in limits
+        if (lowest[axis] < value if sign > 0 else highest[axis] > value)
+    ]
 
 
 def clip_polygon(corners: Table, limits: list[Limit]) -> Table:

@@ -22,7 +22,8 @@ PUSHED = shade("#2f8cff")
 
 
 def draw_pins(frame: Frame, points: Table, radius: float) -> None:
-    flat = frame.camera.project(np.unique(points, axis=0))
+    distinct = sorted(set(map(tuple, points.tolist())))
+    flat = frame.camera.project(np.reshape(distinct, (-1, 3)))
     radii = np.full(len(flat), radius if len(flat) <= FEW else 2.5)
     frame.layer.balls(flat, radii, frame.theme.wall_edge, Finish.LIT)
     frame.layer.balls(flat, 0.35 * radii, frame.theme.background, Finish.FLAT)
