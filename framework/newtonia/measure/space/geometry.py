@@ -8,7 +8,7 @@ from newtonia.core.numerics.images import nearest_image
 from newtonia.core.numerics.vectors import cross, dot, extent, norm, put, row
 from newtonia.core.plan.state import State
 from newtonia.measure.space.bunches import Bunches, bound_of, members_of
-from newtonia.systems.collision.colliders import Colliders, is_outline
+from newtonia.systems.collision.colliders import Colliders, is_non_spherical
 from newtonia.systems.collision.manifold import direction, local_direction, local_place
 from newtonia.systems.collision.nearest import distance_to
 from newtonia.systems.collision.pieces import BEND, Piece
@@ -74,7 +74,7 @@ def add_if_near(query: Query, state: State, i: int, point: Vec) -> None:
 @kernel
 def distance_from_body(colliders: Colliders, state: State, i: int, point: Vec) -> float:
     """It is negative inside."""
-    if not is_outline(colliders, i):
+    if not is_non_spherical(colliders, i):
         return float(norm(point - row(state.position, i)) - colliders.radius[i])
     least = math.inf
     for k in range(colliders.first[i], colliders.first[i + 1]):
@@ -179,7 +179,7 @@ def hits_body(query: Query, state: State, i: int, start: Vec) -> bool:
     heading = row(query.vectors, HEADING)
     if not colliders.is_track[i] and distance_from_body(colliders, state, i, start) < 0.0:
         return False
-    if not is_outline(colliders, i):
+    if not is_non_spherical(colliders, i):
         return note_hit(
             query, meet_ball(start - row(state.position, i), heading, colliders.radius[i])
         )

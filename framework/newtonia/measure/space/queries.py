@@ -26,7 +26,7 @@ from newtonia.measure.space.geometry import (
     find_near,
 )
 from newtonia.measure.space.scenery import scenery_of
-from newtonia.systems.collision.colliders import gap_tolerance, is_outline, smaller_size
+from newtonia.systems.collision.colliders import gap_tolerance, is_non_spherical, smaller_size
 from newtonia.systems.collision.layers import Layers, pass_through
 from newtonia.systems.collision.narrow_phase import NarrowPhase, least_gap
 from newtonia.systems.contacts.setup import Found
@@ -110,7 +110,7 @@ def find_touching(touches: Touches, state: State, a: int) -> None:
             continue
         apart = norm(nearest_image(state.cell, row(state.position, a) - row(state.position, b)))
         allowed = touches.share * smaller_size(colliders, a, b)
-        if is_outline(colliders, a) or is_outline(colliders, b):  # balls have no skin
+        if is_non_spherical(colliders, a) or is_non_spherical(colliders, b):  # balls have no skin
             allowed += 4.0 * colliders.skin
         allowed += 4.0 * gap_tolerance(colliders, a, b, row(state.position, a))
         if apart <= bound_of(colliders, a) + bound_of(colliders, b) + allowed:

@@ -59,7 +59,7 @@ class Pairing(Record):
     obstacles: Ints = Record.blank()  # the shapes that no contact can move
     points: Ints = Record.blank()
     solid_to_points: Ints = Record.blank()  # obstacles and tracks
-    outlines: Ints = Record.blank()
+    non_spherical: Ints = Record.blank()
     centre: Vectors  # of each of the shapes
     reach: Floats
     # Some joints let their bodies overlap. Body i's partners are partner[first[i]:first[i + 1]].
@@ -252,7 +252,7 @@ def measure_obstacles(pairing: Pairing, state: State) -> None:
     largest_thin = 0.0
     farthest = 0.0
     flat = True
-    for i in pairing.outlines:
+    for i in pairing.non_spherical:
         smallest = min(smallest, colliders.size[i])
         if not colliders.mobile[i]:
             farthest = max(farthest, extent(row(x, i)) + colliders.bound[i])

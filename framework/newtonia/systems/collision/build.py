@@ -31,7 +31,7 @@ def build_narrow_phase(colliders: Colliders, riders: Riders, state: State) -> Na
     narrow.hull_a = Hull(pieces=colliders.pieces)
     narrow.hull_b = Hull(pieces=colliders.pieces)
     search = cylinders.Search(narrow=narrow, vectors=np.zeros((2, 3)))
-    narrow.outlines = bind_lazily(pairs_of_pieces.add_points, narrow, state)
+    narrow.pieces = bind_lazily(pairs_of_pieces.add_points, narrow, state)
     narrow.polyhedra = bind_lazily(polyhedra.add_points, polyhedra.Polyhedra(narrow=narrow), state)
     narrow.cylinders = bind_lazily(cylinders.add_points, search, state)
     narrow.spheres_on_bends = bind_lazily(bends.add_sphere, narrow, state)

@@ -14,14 +14,14 @@ class Colliders(Record):
 
     movers: Ints = Record.blank()  # the bodies that a contact can move or turn
     mobile: Flags = Record.blank()
-    radius: Floats = Record.blank()  # zero for a point, an outline or a wall
+    radius: Floats = Record.blank()  # zero for all but a ball
     bound: Floats = Record.blank()  # the radius of a sphere that holds the body
     size: Floats = Record.blank()  # half its least width; infinite for a wall
 
     walls: Walls = Record.blank()
     rolling_radius: Floats = Record.blank()  # of a ball or a cylinder
 
-    # An outline is any shape but a ball. Its pieces are those from first[i] up to first[i + 1].
+    # A non-spherical shape is made of the pieces from first[i] up to first[i + 1].
     first: Ints = Record.blank()
     pieces: Pieces = Record.blank()
     most_turn: Floats = Record.blank()  # beyond this angle, some other corner may have come round
@@ -32,14 +32,14 @@ class Colliders(Record):
 
 
 @kernel(inline=True)
-def is_outline(colliders: Colliders, i: int) -> bool:
+def is_non_spherical(colliders: Colliders, i: int) -> bool:
     return i >= 0 and bool(colliders.first[i + 1] > colliders.first[i])
 
 
 @kernel(inline=True)
 def half_depth_of(colliders: Colliders, i: int) -> float:
-    outline = is_outline(colliders, i)
-    return float(colliders.pieces.table[colliders.first[i]].half_depth) if outline else 0.0
+    has_pieces = is_non_spherical(colliders, i)
+    return float(colliders.pieces.table[colliders.first[i]].half_depth) if has_pieces else 0.0
 
 
 @kernel(inline=True)
@@ -60,13 +60,13 @@ def smaller_size(colliders: Colliders, a: int, b: int) -> float:
 @kernel(inline=True)
 def radius_against(colliders: Colliders, a: int, b: int) -> float:
     """The radius of the ball or point a, when it meets b."""
-    return float(colliders.radius[a] or (colliders.skin if is_outline(colliders, b) else 0.0))
+    return float(colliders.radius[a] or (colliders.skin if is_non_spherical(colliders, b) else 0.0))
 
 
 @kernel(inline=True)
 def is_sheet(colliders: Colliders, i: int, flat: bool) -> bool:
     """Whether it has no inside. A plate has one for what meets it as a plane figure."""
-    if not is_outline(colliders, i):
+    if not is_non_spherical(colliders, i):
         return bool(colliders.size[i] == 0.0)
     piece = colliders.pieces.table[colliders.first[i]]
     return is_line(piece) if flat else is_thin(piece)

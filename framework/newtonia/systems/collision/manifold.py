@@ -14,7 +14,7 @@ from newtonia.core.jit import Hook, Record, Vec, Vectors, call, kernel, reserve,
 from newtonia.core.numerics.quaternions import to_body, to_world
 from newtonia.core.numerics.vectors import as_vec, assign, cross, dot, norm, row
 from newtonia.core.plan.state import State, bring_near, put_back
-from newtonia.systems.collision.colliders import Colliders, is_outline
+from newtonia.systems.collision.colliders import Colliders, is_non_spherical
 
 POINT = structs(
     a="i4",
@@ -75,8 +75,8 @@ class Points(Record):
 
 @kernel(inline=True)
 def direction(colliders: Colliders, state: State, i: int, local: Vec) -> Vec:
-    """From a body's frame to the world's. Only an outline has a frame that matters."""
-    return to_world(state.orientation, i, local) if is_outline(colliders, i) else local
+    """From a body's frame to the world's. A ball's frame does not matter."""
+    return to_world(state.orientation, i, local) if is_non_spherical(colliders, i) else local
 
 
 @kernel(inline=True)
@@ -86,7 +86,7 @@ def place(colliders: Colliders, state: State, i: int, local: Vec) -> Vec:
 
 @kernel
 def local_direction(colliders: Colliders, state: State, i: int, world: Vec) -> Vec:
-    return to_body(state.orientation, i, world) if is_outline(colliders, i) else world
+    return to_body(state.orientation, i, world) if is_non_spherical(colliders, i) else world
 
 
 @kernel

@@ -5,7 +5,12 @@ import math
 from newtonia.core.jit import Hook, Record, Vec, call, kernel
 from newtonia.core.numerics.vectors import norm, row
 from newtonia.core.plan.state import State, bring_near, put_back
-from newtonia.systems.collision.colliders import Colliders, are_sheets, is_outline, smaller_size
+from newtonia.systems.collision.colliders import (
+    Colliders,
+    are_sheets,
+    is_non_spherical,
+    smaller_size,
+)
 from newtonia.systems.collision.hulls import Hull
 from newtonia.systems.collision.manifold import Feature, Points, add_point, distance_from, note
 from newtonia.systems.collision.riding import Riders
@@ -19,7 +24,7 @@ class NarrowPhase(Record):
     riders: Riders = Record.blank()
     remembers: bool = False  # its looks are at states that the bodies have really reached
 
-    # Outlines further apart than this are left out. If it is infinite, none is, and those that do
+    # Shapes further apart than this are left out. If it is infinite, none is, and those that do
     # not touch get points that are sure to close before they can.
     lift: float = 0.0  # by so much the two have been moved apart, to be looked at
     within: float = 0.0
@@ -40,7 +45,7 @@ class NarrowPhase(Record):
     hull_b: Hull = Record.blank()
 
     # The parts, as hooks so that a scene compiles only those that it needs.
-    outlines: Hook = Record.blank()  # adds the points of a and b, if either is an outline
+    pieces: Hook = Record.blank()  # adds the points of a and b, if either is non-spherical
     polyhedra: Hook = Record.blank()
     cylinders: Hook = Record.blank()
     spheres_on_bends: Hook = Record.blank()
@@ -62,12 +67,12 @@ def collide_as_they_stand(narrow: NarrowPhase, state: State, a: int, b: int, pai
     colliders = narrow.colliders
     points = narrow.points
     narrow.clear = math.inf
-    if is_outline(colliders, a) or is_outline(colliders, b):
+    if is_non_spherical(colliders, a) or is_non_spherical(colliders, b):
         narrow.a = a
         narrow.b = b
         narrow.sharpest = 0.0
         first = points.count
-        call(narrow.outlines, state)
+        call(narrow.pieces, state)
         for k in range(first, points.count):
             points.table[k].pair = pair
         return

@@ -11,7 +11,7 @@ from newtonia.systems.collision.colliders import (
     Colliders,
     gap_tolerance,
     half_depth_of,
-    is_outline,
+    is_non_spherical,
     radius_against,
     smaller_size,
 )
@@ -52,14 +52,14 @@ def piece_count(colliders: Colliders, i: int) -> int:
 
 @kernel(inline=True)
 def kind_of(colliders: Colliders, i: int) -> int:
-    return (
-        int(colliders.pieces.table[colliders.first[i]].kind) if is_outline(colliders, i) else NONE
-    )
+    if not is_non_spherical(colliders, i):
+        return NONE
+    return int(colliders.pieces.table[colliders.first[i]].kind)
 
 
 @kernel
 def add_points(narrow: NarrowPhase, state: State) -> None:
-    """The hook `NarrowPhase.outlines`. It makes b the wall, the curve or the one of most pieces."""
+    """The hook `NarrowPhase.pieces`. It makes b the wall, the curve or the one of most pieces."""
     colliders = narrow.colliders
     a = narrow.a
     b = narrow.b
@@ -117,7 +117,7 @@ def rank_of(colliders: Colliders, i: int) -> int:
 @kernel(inline=True)
 def is_tilted(colliders: Colliders, state: State, i: int) -> bool:
     q = state.orientation
-    return is_outline(colliders, i) and bool(q[i, 1] != 0.0 or q[i, 2] != 0.0)
+    return is_non_spherical(colliders, i) and bool(q[i, 1] != 0.0 or q[i, 2] != 0.0)
 
 
 @kernel(inline=True)
@@ -155,7 +155,7 @@ def are_coplanar(colliders: Colliders, state: State, a: int, b: int) -> bool:
 def refuse_tilted_curve(narrow: NarrowPhase, state: State, first: int, a: int, b: int) -> None:
     colliders = narrow.colliders
     free = kind_of(colliders, a) == BEND and colliders.mobile[a]
-    if not (free and is_outline(colliders, b) and is_tilted(colliders, state, a)):
+    if not (free and is_non_spherical(colliders, b) and is_tilted(colliders, state, a)):
         return
     for point in narrow.points.table[first : narrow.points.count]:
         if point.gap <= narrow.tolerance:
@@ -209,7 +209,7 @@ def add_near_pieces(narrow: NarrowPhase, state: State) -> None:
     for k in range(max(1, piece_count(colliders, a))):
         centre = p
         radius = colliders.bound[a] + look
-        if is_outline(colliders, a):
+        if is_non_spherical(colliders, a):
             piece = pieces.table[colliders.first[a] + k]
             centre = local_place(
                 colliders, state, b, place(colliders, state, a, as_vec(piece.centre))

@@ -12,12 +12,12 @@ from newtonia.systems.collision.pieces import BEND
 
 
 class Probe(Record):
-    """A question for `measure`, which is a hook so that only scenes with outlines compile it."""
+    """A question for `measure`, which is a hook so that a scene of balls need not compile it."""
 
     narrow: NarrowPhase
     vectors: Vectors  # the ball's centre; then the answer, the direction in which it lies
     ball: int = 0
-    outline: int = 0
+    shape: int = 0
 
 
 @kernel(inline=True)
@@ -32,7 +32,7 @@ def measure(probe: Probe, state: State) -> float:
     points in `probe.narrow`."""
     narrow = probe.narrow
     a = probe.ball
-    b = probe.outline
+    b = probe.shape
     centre = row(probe.vectors, 0)
     colliders = narrow.colliders
     if is_convex(colliders, b):

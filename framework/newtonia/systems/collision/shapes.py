@@ -18,7 +18,7 @@ from newtonia.core.numerics.polygons import convex_pieces
 from newtonia.core.plan.plan import Plan
 from newtonia.core.plan.state import State, stale_rows
 from newtonia.systems.collision import tracks
-from newtonia.systems.collision.colliders import Colliders, is_outline
+from newtonia.systems.collision.colliders import Colliders, is_non_spherical
 from newtonia.systems.collision.meshes import Meshes
 from newtonia.systems.collision.pieces import (
     BEND,
@@ -54,7 +54,7 @@ class Wall(NamedTuple):
     place: float
 
 
-def outlined(plan: Plan) -> Flags:
+def are_non_spherical(plan: Plan) -> Flags:
     """The rows with a shape other than a ball."""
     return plan.has_any(*SHAPES)
 
@@ -84,9 +84,9 @@ class Reader:
 
     def read(self) -> None:
         colliders = self.colliders
-        outlines = np.flatnonzero(outlined(self.plan))
+        rows = np.flatnonzero(are_non_spherical(self.plan))
         for sizes in (colliders.radius, colliders.rolling_radius, colliders.bound, colliders.size):
-            sizes[outlines] = 0.0
+            sizes[rows] = 0.0
         colliders.most_turn[:] = 0.0
         self.read_boxes()
         self.read_outlines()
@@ -275,11 +275,11 @@ def by_row(tables: dict[int, Any], count: int, dtype: Any) -> tuple[Ints, Any]:
 def read_colliders(plan: Plan, walls: list[Wall]) -> Colliders:
     state = plan.state
     count = len(state.ids)
-    outline = outlined(plan)
+    non_spherical = are_non_spherical(plan)
     mobile = np.zeros(count + len(walls), np.bool_)
     mobile[:count] = state.moves
     if len(state.spins):
-        mobile[:count] |= state.spins & (outline | plan.has(Radius))
+        mobile[:count] |= state.spins & (non_spherical | plan.has(Radius))
     mobile[:count] &= ~plan.has(Sensor)
     radius, rolling_radius, bound, size = np.zeros((4, len(mobile)))
     size[count:] = math.inf
@@ -295,7 +295,7 @@ def read_colliders(plan: Plan, walls: list[Wall]) -> Colliders:
     )
     place_walls(colliders, walls)
     plan.census.keep_rows(colliders, "movers", mobile[:count])
-    if outline.any():
+    if non_spherical.any():
         require_one_shape(plan)
         plan.upkeep.pin(plan.has(Curve) | plan.has(Polyline))
         plan.upkeep.copied.update((Curve, Polyline))
@@ -323,7 +323,7 @@ def measure_balls(balls: Balls, state: State) -> float:
     colliders = balls.colliders
     are_too_wide = False
     for i in stale_rows(state):
-        if not is_outline(colliders, i):
+        if not is_non_spherical(colliders, i):
             radius = balls.radius[i]
             colliders.radius[i] = colliders.rolling_radius[i] = radius
             colliders.bound[i] = colliders.size[i] = radius

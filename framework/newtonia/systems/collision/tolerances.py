@@ -11,8 +11,8 @@ TOUCH = 1e-11
 ROUNDING = 32 * EPSILON
 
 # A point or a Segment is given a thickness, so that it is always clear which side of a Segment it
-# lies on. That is this share of the smallest outline, or of the largest thin one that is free,
-# so as to be far above the gap at which those touch. It is no less than so many roundings.
+# lies on. That is this share of the smallest non-spherical shape, or of the largest thin one that
+# is free, so as to be far above the gap at which those touch. It is no less than so many roundings.
 SKIN = 1e-9
 ROUNDINGS_IN_SKIN = 200.0
 
@@ -22,7 +22,7 @@ OVERHANG = 16.0
 # Sub-steps let bodies overlap by this share of the smaller at most.
 NEAR = 0.02
 
-# An outline turns by no more than this over its number of corners in one trial step, in radians.
+# A shape turns by no more than this over its number of corners in one trial step, in radians.
 MOST_TURN = 1.0
 
 # --- Solids

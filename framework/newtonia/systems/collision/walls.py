@@ -4,7 +4,7 @@ from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.quaternions import to_body
 from newtonia.core.numerics.vectors import row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline
+from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_non_spherical
 from newtonia.systems.collision.pieces import reach_along
 from newtonia.systems.laws.wall_bounce import height_above
 
@@ -19,7 +19,7 @@ def way_back_in(colliders: Colliders, state: State, i: int) -> Vec:
         height = height_above(colliders.walls, wall, here)
         if height < colliders.bound[i] and state.moves[i]:
             reach = colliders.radius[i]
-            if is_outline(colliders, i):
+            if is_non_spherical(colliders, i):
                 local = to_body(state.orientation, i, normal)
                 reach = -colliders.bound[i]
                 for piece in colliders.pieces.table[colliders.first[i] : colliders.first[i + 1]]:

@@ -9,7 +9,7 @@ from newtonia.core.jit import Floats, Vec, kernel
 from newtonia.core.numerics.quaternions import to_body
 from newtonia.core.numerics.vectors import as_vec, assign, cross, norm
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import gap_tolerance, is_outline, smaller_size
+from newtonia.systems.collision.colliders import gap_tolerance, is_non_spherical, smaller_size
 from newtonia.systems.collision.faces import share_pieces, spread_of_face
 from newtonia.systems.collision.manifold import Point, Points
 from newtonia.systems.collision.tolerances import PARALLEL, RECENTRE
@@ -52,7 +52,7 @@ def draw_pieces_in(points: Points, state: State, first: int, loads: Floats, fewe
             spread_of_area = spread_of_face(points, first, len(loads))
         spread = spread_of_area if touching > 2 else SPREAD_OF_LINE
         inward = (1.0 - spread) * (centre - as_vec(point.place))
-        if is_outline(points.colliders, point.a):
+        if is_non_spherical(points.colliders, point.a):
             inward = to_body(state.orientation, point.a, inward)
         size = smaller_size(points.colliders, point.a, point.b)
         changed |= norm(inward - as_vec(point.inward)) > RECENTRE * size

@@ -182,7 +182,7 @@ def build_pairing(plan: Plan, near: Candidates, shaped: Flags) -> Pairing:
     keep_rows("obstacles", shaped & ~mobile)
     keep_rows("points", mobile & ~shaped)
     keep_rows("solid_to_points", shaped & ~mobile | colliders.is_track & shaped)
-    keep_rows("outlines", colliders.first[1:] > colliders.first[:-1])
+    keep_rows("non_spherical", colliders.first[1:] > colliders.first[:-1])
     return pairing
 
 

@@ -7,7 +7,7 @@ from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import add_to, as_vec, dot, extent, norm, row, unsigned
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State, bring_near, put_back, report_impact
-from newtonia.systems.collision.colliders import gap_tolerance, is_outline
+from newtonia.systems.collision.colliders import gap_tolerance, is_non_spherical
 from newtonia.systems.collision.manifold import locate
 from newtonia.systems.collision.narrow_phase import collide, least_gap
 from newtonia.systems.collision.tolerances import OVERHANG
@@ -60,7 +60,9 @@ def time_to_move(contacts: Contacts, state: State, a: int, b: int, distance: flo
     bound = contacts.colliders.bound
     speed = norm(row(state.velocity, a) - row(state.velocity, b))
     for i in (a, b):
-        speed += norm(spin_of(state, i)) * bound[i] if is_outline(contacts.colliders, i) else 0.0
+        speed += (
+            norm(spin_of(state, i)) * bound[i] if is_non_spherical(contacts.colliders, i) else 0.0
+        )
     gain = extent(row(state.acceleration, a)) + extent(row(state.acceleration, b))
     return time_to_close(distance, -speed, -2.0 * gain)
 
@@ -76,7 +78,7 @@ def inspect_contacts(contacts: Contacts, state: State) -> float:
     for this in rows.table[rows.joint_rows : rows.count]:
         if this.kind == ONE_SIDED:
             point = narrow.points.table[this.source]
-            if this.used and (is_outline(colliders, point.b) or point.traced):
+            if this.used and (is_non_spherical(colliders, point.b) or point.traced):
                 place = bring_near(state, point.a, point.b)
                 past = call(narrow.overhang, state, float(this.source))
                 put_back(state, point.a, point.b, place)
@@ -89,7 +91,7 @@ def inspect_contacts(contacts: Contacts, state: State) -> float:
     for pair in range(members.pair_count):
         a = members.pairs[pair, 0]
         b = members.pairs[pair, 1]
-        if beyond < math.inf and (is_outline(colliders, a) or is_outline(colliders, b)):
+        if beyond < math.inf and (is_non_spherical(colliders, a) or is_non_spherical(colliders, b)):
             rows.work += WORK_TO_COLLIDE
             tolerance = gap_tolerance(colliders, a, b, row(state.position, a))
             if least_gap(again, state, a, b) < -3.0 * tolerance:

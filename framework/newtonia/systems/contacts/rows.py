@@ -23,7 +23,12 @@ from newtonia.core.numerics.vectors import (
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
 from newtonia.core.plan.state import State, offset_from
 from newtonia.systems.collision.belts import surface_moves
-from newtonia.systems.collision.colliders import Colliders, gap_tolerance, is_outline, smaller_size
+from newtonia.systems.collision.colliders import (
+    Colliders,
+    gap_tolerance,
+    is_non_spherical,
+    smaller_size,
+)
 from newtonia.systems.collision.manifold import Point, direction, locate, normal_rate
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.tolerances import TOGETHER
@@ -255,7 +260,7 @@ def add_between(contacts: Contacts, state: State, k: int, kind: int, slot: int) 
 
 @kernel(inline=True)
 def most_turn(colliders: Colliders, i: int) -> float:
-    return float(colliders.most_turn[i]) if is_outline(colliders, i) else math.inf
+    return float(colliders.most_turn[i]) if is_non_spherical(colliders, i) else math.inf
 
 
 @kernel(inline=True)

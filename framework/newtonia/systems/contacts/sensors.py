@@ -42,7 +42,7 @@ from newtonia.systems.collision.colliders import (
     Colliders,
     gap_tolerance,
     half_depth_of,
-    is_outline,
+    is_non_spherical,
     smaller_size,
 )
 from newtonia.systems.collision.layers import Layers, pass_through, read_layers
@@ -169,7 +169,7 @@ def measure_paths(sensing: Sensing, state: State) -> None:
     for i in range(len(state.ids)):
         first, square, cube = cubic_of(sensing, state, i)
         sensing.speed[i] += norm(first) + 2.0 * norm(square) + 3.0 * norm(cube)
-        if is_outline(sensing.narrow.colliders, i) and sensing.can_move[i]:
+        if is_non_spherical(sensing.narrow.colliders, i) and sensing.can_move[i]:
             spins = norm(row(sensing.start.angular_velocity, i)) + norm(
                 row(state.angular_velocity, i)
             )
@@ -200,7 +200,7 @@ def place_on_path(sensing: Sensing, state: State, i: int, elapsed: float) -> Non
             if i == impact[1] or i == impact[2]:
                 place += kick_of(state, impact, i) * max(0.0, start.time + elapsed - impact[0])
     put(state.position, i, place)
-    if is_outline(sensing.narrow.colliders, i):
+    if is_non_spherical(sensing.narrow.colliders, i):
         spin = row(start.angular_velocity, i)
         gain = s * (row(sensing.end.angular_velocity, i) - spin)
         for part in range(COLUMNS):

@@ -21,7 +21,7 @@ from newtonia.core.plan.stages import Stage
 from newtonia.core.plan.state_arrays import is_held
 from newtonia.systems.collision.colliders import Colliders
 from newtonia.systems.collision.layers import Layers, read_layers
-from newtonia.systems.collision.shapes import Wall, outlined, place_walls, read_colliders
+from newtonia.systems.collision.shapes import Wall, are_non_spherical, place_walls, read_colliders
 from newtonia.systems.contacts.build import add_contacts, excluded_pairs
 from newtonia.systems.contacts.checks import (
     crossing_time,
@@ -89,10 +89,10 @@ class Setup:
         self.walls: list[Walls] = []
         self.collision: Solid | None = None
         self.friction: Roughness | None = None
-        self.outline = outlined(plan)
-        self.shaped = self.outline | plan.has(Radius)
+        self.non_spherical = are_non_spherical(plan)
+        self.shaped = self.non_spherical | plan.has(Radius)
         self.spinners = self.shaped & (state.spins if len(state.spins) else False)
-        if self.outline.any() or plan.has(Conveyor).any():
+        if self.non_spherical.any() or plan.has(Conveyor).any():
             plan.orient()
         belts = plan.values(Conveyor)
         plan.restless |= (is_running := bool(belts.any()))
@@ -105,7 +105,7 @@ class Setup:
         self.plan.state.twisted |= self.twisted()
 
     def twisted(self) -> Flags:
-        return self.spinners & (self.outline | (self.friction is not None))
+        return self.spinners & (self.non_spherical | (self.friction is not None))
 
     def build(self) -> None:
         plan = self.plan
@@ -254,9 +254,9 @@ class Setup:
                 f"The Conveyor of {plan.entity(row)} has no surface to run. Give it a shape, such "
                 "as a Box or a Segment."
             )
-        ramps = (plan.has(Segment) | self.tracks()) & ~plan.state.moves | self.outline & is_held(
-            plan.store
-        )
+        ramps = (
+            plan.has(Segment) | self.tracks()
+        ) & ~plan.state.moves | self.non_spherical & is_held(plan.store)
         if self.walls and not self.collision and ramps.any():
             found.append(
                 f"Bodies will pass through {plan.entity(int(ramps.argmax()))}, since WallBounce "

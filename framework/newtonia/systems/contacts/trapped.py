@@ -9,7 +9,7 @@ import math
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.vectors import add_to, as_vec, norm, put, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import is_outline
+from newtonia.systems.collision.colliders import is_non_spherical
 from newtonia.systems.collision.manifold import local_place
 from newtonia.systems.collision.narrow_phase import least_gap
 from newtonia.systems.collision.pieces import height_outside
@@ -43,7 +43,7 @@ def free_trapped(contacts: Contacts, state: State) -> float:
 def is_buried(contacts: Contacts, state: State, a: int, b: int) -> bool:
     """Whether a's centre is inside b. A track has no inside."""
     colliders = contacts.colliders
-    if not is_outline(colliders, b):
+    if not is_non_spherical(colliders, b):
         return (
             b >= 0 and norm(row(state.position, a) - row(state.position, b)) < colliders.radius[b]
         )

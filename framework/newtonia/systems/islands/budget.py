@@ -9,7 +9,7 @@ import math
 from newtonia.core.jit import kernel
 from newtonia.core.numerics.vectors import extent, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import is_outline, smaller_size
+from newtonia.systems.collision.colliders import is_non_spherical, smaller_size
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.islands.graph import can_touch
 from newtonia.systems.islands.ledger import BACK_OFF, DEBT, RETRY_AT
@@ -79,7 +79,7 @@ def is_too_large(solver: Solver, state: State, island: int) -> bool:
     while k >= 0 and unknowns <= MOST_UNKNOWNS:
         if can_touch(graph, state, k):
             unknowns += solver.unknowns * (
-                2 if is_outline(colliders, graph.near.pairs[k, 0]) else 1
+                2 if is_non_spherical(colliders, graph.near.pairs[k, 0]) else 1
             )
         k = graph.next_pair[k]
     return unknowns > MOST_UNKNOWNS

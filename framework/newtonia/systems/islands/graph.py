@@ -15,7 +15,7 @@ from newtonia.core.numerics.vectors import extent, norm, row, unsigned
 from newtonia.core.plan.rigid_body import angular_acceleration, is_spinning, spin_of
 from newtonia.core.plan.state import State, offset_from
 from newtonia.systems.collision.broad_phase import Candidates
-from newtonia.systems.collision.colliders import is_outline
+from newtonia.systems.collision.colliders import is_non_spherical
 from newtonia.systems.collision.narrow_phase import NarrowPhase, least_gap
 from newtonia.systems.collision.tolerances import LEAST_MARGIN, SKIN
 from newtonia.systems.constraints.members import Members
@@ -60,7 +60,7 @@ class Graph(Record):
     nodes: Annotated[NDArray[Any], NODE]
     reach: Floats  # how far each body's surface is expected to move
     free: int = 0  # the group of all that have no island to speak of, or -1
-    gap: Floats = Record.blank()  # of each candidate pair; of outlines, NaN until it is needed
+    gap: Floats = Record.blank()  # of each candidate pair; but for balls, NaN until it is needed
     next_pair: Ints = Record.blank()
     next_joint: Ints = Record.blank()
 
@@ -74,13 +74,15 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
         time = near.horizon[i]
         gain = 0.0 if may_be_damped else time * extent(row(state.acceleration, i))
         way = time * (norm(row(state.velocity, i)) + gain / 2)
-        if is_outline(colliders, i):
+        if is_non_spherical(colliders, i):
             way += colliders.bound[i] * min(2.0, time * norm(spin_of(state, i)))
         graph.reach[i] = (
             REACH * way + (LEAST_MARGIN if near.in_pile[i] else SKIN) * colliders.size[i]
         )
     for i in near.driven:
-        turning = min(2.0, span * state.drive.top_spin[i]) if is_outline(colliders, i) else 0.0
+        turning = (
+            min(2.0, span * state.drive.top_spin[i]) if is_non_spherical(colliders, i) else 0.0
+        )
         graph.reach[i] = span * state.drive.top_speed[i] + turning * colliders.bound[i]
     reserve(graph, "gap", near.count)
     reserve(graph, "next_pair", near.count)

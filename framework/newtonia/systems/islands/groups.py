@@ -11,7 +11,7 @@ from newtonia.core.plan.checkpoint import copy_body, copy_totals, remember_selec
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.selection import select
 from newtonia.core.plan.state import State, accelerate, selected_rows, set_time
-from newtonia.systems.collision.colliders import is_outline
+from newtonia.systems.collision.colliders import is_non_spherical
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.constraints.warm_start import forget
 from newtonia.systems.islands.budget import (
@@ -115,7 +115,7 @@ def are_balls(solver: Solver, state: State, island: int) -> bool:
     i = island
     if solver.graph.nodes[island].first_joint >= 0:
         return False
-    while i >= 0 and state.moves[i] and not is_outline(solver.graph.near.colliders, i):
+    while i >= 0 and state.moves[i] and not is_non_spherical(solver.graph.near.colliders, i):
         i = solver.graph.nodes[i].next_body
     return i < 0
 

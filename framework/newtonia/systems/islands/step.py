@@ -13,7 +13,7 @@ from newtonia.core.plan.checkpoint import remember, rewind
 from newtonia.core.plan.selection import select_all
 from newtonia.core.plan.state import IMPACT_COLUMNS, State, accelerate, set_time, tick
 from newtonia.systems.collision.broad_phase import relax_margins, strays
-from newtonia.systems.collision.colliders import is_outline
+from newtonia.systems.collision.colliders import is_non_spherical
 from newtonia.systems.constraints.warm_start import close_cache, open_cache
 from newtonia.systems.islands.graph import (
     are_out_of_step,
@@ -224,7 +224,7 @@ def surface_travel(solver: Solver, i: int) -> float:
         return float(solver.graph.reach[i]) if i >= 0 else 0.0
     if solver.waits[i]:
         return float(solver.graph.reach[i])
-    turning = min(2.0, solver.direct.rotation[i]) if is_outline(colliders, i) else 0.0
+    turning = min(2.0, solver.direct.rotation[i]) if is_non_spherical(colliders, i) else 0.0
     return float(solver.trial.travel[i] + turning * colliders.bound[i])
 
 

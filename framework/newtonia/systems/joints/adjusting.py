@@ -72,7 +72,7 @@ class Adjuster:
 
     def update_link(self, entity: Entity, new: Description) -> bool:
         old = self.plain[entity]
-        if new.attachments != old.attachments or outline_of(new) != outline_of(old):
+        if new.attachments != old.attachments or structure_of(new) != structure_of(old):
             return False
         layout = self.linkage.layout
         has_motor = Motor in entity
@@ -110,11 +110,11 @@ class Adjuster:
         return polynomial
 
 
-def outline_of(found: Description) -> list[Part]:
+def structure_of(found: Description) -> list[Part]:
     """Its parts, with only so much of their numbers as the plan depends on."""
 
-    def outline(part: Part) -> Part:
+    def structure(part: Part) -> Part:
         signs: Any = {name: 0 < abs(getattr(part, name)) < math.inf for name in NUMBERS}
         return part._replace(**{**signs, "target": 0.0, "restitution": 0.0})
 
-    return [outline(part) for part in found.parts]
+    return [structure(part) for part in found.parts]

@@ -28,7 +28,7 @@ from newtonia.core.plan.rigid_body import (
     update_angular_velocity,
 )
 from newtonia.core.plan.state import State, is_driven, tick
-from newtonia.systems.collision.colliders import is_outline
+from newtonia.systems.collision.colliders import is_non_spherical
 from newtonia.systems.constraints.motion import angular_of, linear_of, set_motion
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.substeps.stepper import Substeps, active_bodies
@@ -318,4 +318,4 @@ def measure_bodies(sub: Substeps, state: State) -> float:
 @kernel(inline=True)
 def has_corners(sub: Substeps, i: int) -> bool:
     """Whether it matters to its contacts which way it is turned."""
-    return len(sub.narrow.colliders.first) > 0 and is_outline(sub.narrow.colliders, i)
+    return len(sub.narrow.colliders.first) > 0 and is_non_spherical(sub.narrow.colliders, i)

@@ -25,7 +25,12 @@ from newtonia.core.numerics.vectors import (
 from newtonia.core.plan.rigid_body import is_spinning, spin_of
 from newtonia.core.plan.state import State, bring_near, is_driven, offset_from, put_back
 from newtonia.systems.collision.belts import belt_velocity
-from newtonia.systems.collision.colliders import are_sheets, half_depth_of, is_outline, smaller_size
+from newtonia.systems.collision.colliders import (
+    are_sheets,
+    half_depth_of,
+    is_non_spherical,
+    smaller_size,
+)
 from newtonia.systems.collision.faces import is_one_face, spread_of_face
 from newtonia.systems.collision.manifold import direction, locate, locate_sphere, place
 from newtonia.systems.collision.narrow_phase import collide, least_gap
@@ -116,7 +121,7 @@ def check_piece(sub: Substeps, point: Point) -> None:
     colliders = sub.narrow.colliders
     if point.piece < 0:
         return
-    is_solid = is_outline(colliders, point.b) and not colliders.is_track[point.b]
+    is_solid = is_non_spherical(colliders, point.b) and not colliders.is_track[point.b]
     is_own = is_solid and colliders.first[point.b] <= point.piece < colliders.first[point.b + 1]
     is_ball = point.radius > colliders.skin and not point.traced  # or the end of a capsule
     if not (is_ball and is_own and colliders.pieces.table[point.piece].kind != CYLINDER):
@@ -127,14 +132,14 @@ def check_piece(sub: Substeps, point: Point) -> None:
 def is_plain(sub: Substeps, pair: Pair) -> bool:
     """Two balls, or a ball and a wall, have one point that never goes out of date."""
     colliders = sub.narrow.colliders
-    return not (is_outline(colliders, pair.a) or is_outline(colliders, pair.b))
+    return not (is_non_spherical(colliders, pair.a) or is_non_spherical(colliders, pair.b))
 
 
 @kernel(inline=True)
 def sweep_of(sub: Substeps, i: int, rotation: Vec) -> float:
     """How far a rotation moves a body's surface."""
     colliders = sub.narrow.colliders
-    return float(norm(rotation) * colliders.bound[i]) if is_outline(colliders, i) else 0.0
+    return float(norm(rotation) * colliders.bound[i]) if is_non_spherical(colliders, i) else 0.0
 
 
 @kernel(inline=True)
@@ -260,7 +265,7 @@ def way_out(sub: Substeps, pair: Pair) -> Vec:
     """The move that undoes the overlaps of the old points. Collided there, a keeps its side."""
     colliders = sub.narrow.colliders
     clearance = clearance_of(sub, pair)
-    if clearance and is_outline(colliders, pair.a) and is_outline(colliders, pair.b):
+    if clearance and is_non_spherical(colliders, pair.a) and is_non_spherical(colliders, pair.b):
         return way_apart(sub, pair)
     way = Vec(0.0, 0.0, 0.0)
     for _ in range(2):

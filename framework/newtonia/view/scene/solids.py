@@ -30,7 +30,7 @@ def globe(gores: int) -> tuple[Table, Table]:
     return faces_of(grid), np.tile(np.repeat([0.0, 0.5] * 4, gores // 8), gores // 2)
 
 
-def drum(count: int) -> tuple[Table, Table, Table]:
+def cylinder(count: int) -> tuple[Table, Table, Table]:
     """A cylinder of unit radius and height: its side, its ends, and a mark on each end."""
     angles = np.linspace(0, 2 * np.pi, count + 1)
     top = np.column_stack([np.cos(angles), np.sin(angles), np.full(count + 1, 0.5)])
@@ -59,7 +59,7 @@ def faces_of(grid: Table) -> Table:
     return faces.reshape(-1, 4, 3)
 
 
-SIDE, ENDS, SPOKES = drum(40)
+SIDE, ENDS, SPOKES = cylinder(40)
 SIDE_PALING = np.tile(np.repeat([0.0, 0.2], 10), 2)
 CUBE = cube()
 CUBE_PALING = np.repeat([0.0, 0.25, 0.5], 2)

@@ -39,9 +39,9 @@ def colors_of(frame: Frame, joins: LinkArrays, default: Any) -> Table:
         default = mixed(frame.colors[joins.holders.max(axis=1)], default, 0.3)
     if frame.has_forces and (strength := frame.arrays.values(Breakable)[joins.rows, 0]).any():
         tensions = breakable_tensions([frame.arrays.entity(row) for row in joins.rows])
-        strain = np.clip(tensions / np.where(strength > 0, strength, np.inf), -1, 1)
+        load_ratio = np.clip(tensions / np.where(strength > 0, strength, np.inf), -1, 1)
         default = mixed(
-            default, np.where(strain[:, None] > 0, PULLED, PUSHED), np.abs(strain) ** 0.5
+            default, np.where(load_ratio[:, None] > 0, PULLED, PUSHED), np.abs(load_ratio) ** 0.5
         )
     return frame.theme.legible(np.where(own, frame.colors[joins.rows], default))
 

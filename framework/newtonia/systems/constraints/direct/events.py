@@ -89,7 +89,7 @@ def time_to_stop(rows: Rows, r: int) -> float:
 
 @kernel(inline=True)
 def time_to_turn(rows: Rows, state: State, this: Row, is_link: bool) -> float:
-    """Beyond this a link has swung far, or some other corner of an outline may have come round."""
+    """Beyond this a link has swung far, or some other corner of a shape may have come round."""
     time = math.inf
     if is_link and this.used and this.passing > 0.0:
         time = MOST_SWING * this.radius / this.passing

@@ -16,7 +16,7 @@ from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import (
     Colliders,
     gap_tolerance,
-    is_outline,
+    is_non_spherical,
     radius_against,
 )
 from newtonia.systems.collision.probe import Probe, is_convex
@@ -66,9 +66,9 @@ def separation(
     if b < 0:
         normal = row(colliders.walls.normal, b)
         distance = height_above(colliders.walls, b, here)
-    elif is_outline(colliders, b):
+    elif is_non_spherical(colliders, b):
         paths.probe.ball = a
-        paths.probe.outline = b
+        paths.probe.shape = b
         put(paths.probe.vectors, 0, here + (row(state.position, b) - there))  # it may be driven
         distance = call(paths.measure, state)
         normal = row(paths.probe.vectors, 1)
@@ -108,7 +108,7 @@ def next_meeting(paths: Paths, state: State, a: int, b: int, time: float, end: f
                 return time
             gap = max(gap, 0.0)
             rate = max(rate, 0.0)
-        if is_outline(paths.colliders, b) and not is_convex(paths.colliders, b):
+        if is_non_spherical(paths.colliders, b) and not is_convex(paths.colliders, b):
             time += time_among_pieces(paths, a, b, time, tolerance)
         else:
             time += time_to_close(gap, rate, -pull)
