@@ -38,8 +38,9 @@ def is_non_spherical(colliders: Colliders, i: int) -> bool:
 
 @kernel(inline=True)
 def half_depth_of(colliders: Colliders, i: int) -> float:
-    has_pieces = is_non_spherical(colliders, i)
-    return float(colliders.pieces.table[colliders.first[i]].half_depth) if has_pieces else 0.0
+    if not is_non_spherical(colliders, i):
+        return 0.0
+    return float(colliders.pieces.table[colliders.first[i]].half_depth)
 
 
 @kernel(inline=True)

@@ -60,9 +60,8 @@ def time_to_move(contacts: Contacts, state: State, a: int, b: int, distance: flo
     bound = contacts.colliders.bound
     speed = norm(row(state.velocity, a) - row(state.velocity, b))
     for i in (a, b):
-        speed += (
-            norm(spin_of(state, i)) * bound[i] if is_non_spherical(contacts.colliders, i) else 0.0
-        )
+        if is_non_spherical(contacts.colliders, i):
+            speed += norm(spin_of(state, i)) * bound[i]
     gain = extent(row(state.acceleration, a)) + extent(row(state.acceleration, b))
     return time_to_close(distance, -speed, -2.0 * gain)
 

@@ -254,9 +254,8 @@ class Setup:
                 f"The Conveyor of {plan.entity(row)} has no surface to run. Give it a shape, such "
                 "as a Box or a Segment."
             )
-        ramps = (
-            plan.has(Segment) | self.tracks()
-        ) & ~plan.state.moves | self.non_spherical & is_held(plan.store)
+        ramps = (plan.has(Segment) | self.tracks()) & ~plan.state.moves
+        ramps |= self.non_spherical & is_held(plan.store)
         if self.walls and not self.collision and ramps.any():
             found.append(
                 f"Bodies will pass through {plan.entity(int(ramps.argmax()))}, since WallBounce "

@@ -80,10 +80,9 @@ def expect_reach(graph: Graph, state: State, span: float) -> None:
             REACH * way + (LEAST_MARGIN if near.in_pile[i] else SKIN) * colliders.size[i]
         )
     for i in near.driven:
-        turning = (
-            min(2.0, span * state.drive.top_spin[i]) if is_non_spherical(colliders, i) else 0.0
-        )
-        graph.reach[i] = span * state.drive.top_speed[i] + turning * colliders.bound[i]
+        graph.reach[i] = span * state.drive.top_speed[i]
+        if is_non_spherical(colliders, i):
+            graph.reach[i] += min(2.0, span * state.drive.top_spin[i]) * colliders.bound[i]
     reserve(graph, "gap", near.count)
     reserve(graph, "next_pair", near.count)
     for k in range(unsigned(near.count)):
