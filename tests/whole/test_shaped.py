@@ -38,6 +38,7 @@ MENDED = {
     "a corner that is leaving a face": (1359,),
     "an impact on more points than it needs": (331, 4253, 4718, 6289),
     "a low bounce when the budget is short": (366,),
+    "a point that races off the end of an edge in sub-steps": (2507,),
     "forces that run away in a wedge": (6385, 6446),
     "a plate that slides over a hump, and a shallow corner": (680, 8842),
 }

@@ -35,7 +35,9 @@ from newtonia.systems.collision.faces import is_one_face, spread_of_face
 from newtonia.systems.collision.manifold import direction, locate, locate_sphere, place
 from newtonia.systems.collision.narrow_phase import collide, least_gap
 from newtonia.systems.collision.nearest import nearest_feature
-from newtonia.systems.collision.pieces import CYLINDER
+from newtonia.systems.collision.overhang import outside
+from newtonia.systems.collision.pairs_of_pieces import kind_of
+from newtonia.systems.collision.pieces import BEND, CYLINDER
 from newtonia.systems.collision.tolerances import LEAST_MARGIN, NEAR
 from newtonia.systems.constraints.rows import bodies_of
 from newtonia.systems.laws.collision import restitution
@@ -119,6 +121,10 @@ def describe_pair(sub: Substeps, pair: Pair) -> None:
 @kernel(inline=True)
 def check_piece(sub: Substeps, point: Point) -> None:
     colliders = sub.narrow.colliders
+    on_curve = point.traced and kind_of(colliders, point.b) == BEND
+    first = colliders.first
+    if not (on_curve and first[point.a] <= point.own_piece < first[point.a + 1]):
+        point.own_piece = -1
     if point.piece < 0:
         return
     is_solid = is_non_spherical(colliders, point.b) and not colliders.is_track[point.b]
@@ -304,6 +310,7 @@ def take_points(sub: Substeps, pair: Pair) -> None:
         copy_features(point, found.table[k])
         point.flipped = point.a != pair.a
         point.piece = found.table[k].piece_b
+        point.own_piece = found.table[k].piece_a
         check_piece(sub, point)
         if point.traced:
             place = trace_for(table, point)
@@ -427,7 +434,13 @@ def trace_point(sub: Substeps, state: State, point: Point) -> tuple[float, Vec, 
     reserve(points, "traces", 1)
     copy_features(points.table[0], point)
     points.traces[0] = next_table(sub.tables).traces[point.trace_at]
-    return locate(points, state, 0)
+    gap, normal, place = locate(points, state, 0)
+    # The nearest point of an edge's line can race off its end, where there is nothing to touch.
+    colliders = sub.narrow.colliders
+    beyond = outside(colliders, state, point.a, point.own_piece, place + point.radius * normal)
+    if beyond > NEAR * colliders.size[point.a]:
+        gap = max(gap, beyond)
+    return gap, normal, place
 
 
 @kernel(inline=True)

@@ -58,6 +58,7 @@ POINT = structs(
     trace_at="i4",  # its place among the traces, or -1
     count="i4",  # of the manifold's points
     piece="i4",  # for a ball on a convex piece, whose nearest feature is followed; or -1
+    own_piece="i4",  # the convex piece of a, if it is traced along a curve; or -1
     radius="f8",
     other_radius="f8",
     corner="3f8",
