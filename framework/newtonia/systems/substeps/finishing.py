@@ -9,7 +9,7 @@ from newtonia.core.plan.rigid_body import inertia_times, is_spinning
 from newtonia.core.plan.state import State
 from newtonia.systems.constraints.impossible import is_dropped
 from newtonia.systems.constraints.motion import set_motion
-from newtonia.systems.constraints.rows import EQUALITY, EVERY_ROW, FRICTION, bodies_of
+from newtonia.systems.constraints.rows import EQUALITY, EVERY_ROW, ONE_SIDED, bodies_of
 from newtonia.systems.substeps.bodies import (
     add_angular_momentum,
     has_corners,
@@ -45,30 +45,49 @@ def keep_within_walls(sub: Substeps, state: State) -> float:
 @kernel
 def shut_joints(sub: Substeps, state: State) -> None:
     """To rounding, by Newton's method. In a large island, ropes and stops only to within SLOP."""
+    last_gap = math.inf
+    last_stretch = math.inf
+    for closing in range(1, MOST_CLOSINGS + 1):
+        call(sub.rows.sources.update, state, EVERY_ROW)
+        sub.factorised = False
+        gap, stretch = errors_of_joints(sub)
+        with_stops = 1.0 < stretch < last_stretch / 2 and closing < MOST_CLOSINGS
+        if not (with_stops or 1.0 < gap < last_gap / 2):
+            return
+        last_gap = math.inf if with_stops else gap  # a stop that gives way opens the joints again
+        last_stretch = stretch
+        close_joints(sub, state, with_stops)
+
+
+@kernel(inline=True)
+def errors_of_joints(sub: Substeps) -> tuple[float, float]:
+    """The worst of an equality, and of a rope or a stop, as multiples of their rounding."""
+    gap = 0.0
+    stretch = 0.0
+    for this in sub.rows.table[: sub.rows.joint_rows]:
+        if this.holonomic and this.kind == EQUALITY and not is_dropped(this):
+            gap = max(gap, abs(this.error) / this.rounding)
+        elif this.holonomic and this.kind == ONE_SIDED:
+            stretch = max(stretch, -this.error / this.rounding)
+    return gap, stretch
+
+
+@kernel(inline=True)
+def close_joints(sub: Substeps, state: State, with_stops: bool) -> None:
     rows = sub.rows
     zero = Vec(0.0, 0.0, 0.0)
-    last = math.inf
-    for _ in range(MOST_CLOSINGS):
-        call(rows.sources.update, state, EVERY_ROW)
-        sub.factorised = False
-        worst = 0.0
-        for this in rows.table[: rows.joint_rows]:
-            if this.kind != FRICTION and this.holonomic and not is_dropped(this):
-                error = abs(this.error) if this.kind == EQUALITY else -this.error
-                worst = max(worst, error / this.rounding)
-        if not 1.0 < worst < last / 2:
-            return
-        last = worst
-        begin_problem(sub)
-        add_joints(sub, state, 0.0)
-        for this in rows.table[: rows.joint_rows]:
-            this.offset = min(this.error, OPEN) if this.holonomic else 0.0
-        for i in active_bodies(sub):
-            set_motion(rows.motion[i], zero, zero)
-        sub.is_projection = True
-        call(sub.solve, state, max(EPSILON, SLOP / 4 * care_for(sub.extent) ** 6))
-        sub.is_projection = False
-        store_shifts(sub, state)
+    begin_problem(sub)
+    add_joints(sub, state, 0.0)
+    for this in rows.table[: rows.joint_rows]:
+        this.offset = min(this.error, OPEN) if this.holonomic else 0.0
+        if this.kind == ONE_SIDED and not with_stops:
+            this.offset = max(this.offset, 0.0)  # it need only grow no worse
+    for i in active_bodies(sub):
+        set_motion(rows.motion[i], zero, zero)
+    sub.is_projection = True
+    call(sub.solve, state, max(EPSILON, SLOP / 4 * care_for(sub.extent) ** 6))
+    sub.is_projection = False
+    store_shifts(sub, state)
 
 
 @kernel

@@ -113,7 +113,7 @@ MOST_PHASE = 0.7
 BREAKABLE_SUBSTEPS = 16
 
 # At the end of a step, the joints are shut in so many passes at most.
-MOST_CLOSINGS = 4
+MOST_CLOSINGS = 5
 
 # --- Sleep
 
