@@ -26,14 +26,21 @@ def take_all_joints(solver: Solver, state: State) -> None:
     measure_noise(rows, state)
 
 
-@kernel
-def project_onto_joints(solver: Solver, state: State) -> None:
+@kernel(inline=True)
+def expect_edits(solver: Solver) -> None:
+    """Ready the direct solver for joints that an edit may have opened, at whatever cost."""
     direct = solver.direct
     direct.edited = True
     direct.sagging = False
-    direct.spatial = True
     direct.problem.most_work = math.inf
     solver.rows.has_had_impulses = False
+
+
+@kernel
+def project_onto_joints(solver: Solver, state: State) -> None:
+    direct = solver.direct
+    expect_edits(solver)
+    direct.spatial = True
     for _ in range(2):
         call(direct.list_rows, state, JOINTS_ALONE)
         settle_rows(direct, state)

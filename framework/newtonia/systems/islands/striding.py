@@ -4,8 +4,6 @@ Its motion is one smooth equation, so the integrator may stride past the world's
 removed between strides.
 """
 
-import math
-
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.selection import select, select_all
@@ -16,7 +14,7 @@ from newtonia.systems.constraints.direct.stepping import (
     hold_all_rows,
     list_afresh,
 )
-from newtonia.systems.islands.projection import take_all_joints
+from newtonia.systems.islands.projection import expect_edits, take_all_joints
 from newtonia.systems.islands.solver import Solver
 
 
@@ -43,11 +41,8 @@ def advance(solver: Solver, state: State, h: float) -> float:
 def advance_after_edit(solver: Solver, state: State, h: float) -> None:
     """No stride runs ahead of this step, so it can be tried in the plane, and taken back."""
     direct = solver.direct
-    direct.edited = True
-    direct.sagging = False
+    expect_edits(solver)
     direct.spatial = False
-    direct.problem.most_work = math.inf
-    solver.rows.has_had_impulses = False
     list_afresh(direct, state)
     advance_without_events(direct, state, h)
 
