@@ -23,7 +23,7 @@ MENDED = {
     "the tip of a line on a corner": (2310,),
     "blows that fall together": (77, 160, 245, 2859, 6635, 8486, 8891),
     "a face that twists as it slides": (625, 772, 2598),
-    "a disc with no thickness on a hump": (504,),
+    "a disc with no thickness on a hump": (504, 9057),
     "a line that has sunk into a hump": (1103,),
     "a slip that begins backwards": (4325,),
     "an edge that lies along a curve": (563,),
@@ -41,6 +41,12 @@ MENDED = {
     "a point that races off the end of an edge in sub-steps": (2507,),
     "forces that run away in a wedge": (6385, 6446),
     "a plate that slides over a hump, and a shallow corner": (680, 8842),
+    "a corner that slides past a corner": (3248, 3259, 3781, 9064),
+    "a face that lies on one piece and touches the next": (1716, 1824, 8849),
+    "a rough impact that a pivot shares": (3042,),
+    "a slip that begins as its direction turns": (5002,),
+    "a corner that stops when the others do": (7708,),
+    "an edge whose load shifts as it slides": (7743,),
 }
 
 

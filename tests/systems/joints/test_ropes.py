@@ -25,7 +25,7 @@ from newtonia import (
     momentum,
 )
 from systems.joints.scenes import G, bob, chain, falling, length_error, place
-from textbook import BOTH_SOLVERS, approx, exact_only, in_substeps, tiny
+from textbook import BOTH_SOLVERS, approx, exact_only, tiny
 
 pytestmark = BOTH_SOLVERS
 
@@ -85,7 +85,7 @@ def test_a_rope_goes_slack_and_snaps_taut_where_theory_says(scale, dt):
     assert place(ball) / scale == approx([math.sqrt(0.75), 0.5, 0], abs=1e-8)
     speed = math.sqrt(G / 2)
     flight = 4 * speed * math.sqrt(0.75) / G
-    margin = 3e-6 if in_substeps() else 1e-6
+    margin = 1e-6
     world.run(flight * (1 - margin))
     assert energy(world).dissipated / scale**2 == approx(0, abs=1e-12)
     assert rope[Rope].tension == 0

@@ -23,7 +23,19 @@ def is_one_face(first: Point, other: Point, is_flat: bool) -> bool:
 @kernel(inline=True)
 def share_pieces(first: Point, other: Point) -> bool:
     """For two points of one pair, either of which may name the pieces in the other order."""
-    return bool(first.piece_a + first.piece_b == other.piece_a + other.piece_b)
+    in_order = first.piece_a == other.piece_a and first.piece_b == other.piece_b
+    swapped = first.piece_a == other.piece_b and first.piece_b == other.piece_a
+    return bool(in_order or swapped)
+
+
+@kernel(inline=True)
+def end_of_pieces(points: Points, first: int) -> int:
+    """The points of two pieces follow each other."""
+    leader = points.table[first]
+    for k in range(first + 1, points.count):
+        if points.table[k].pair != leader.pair or not share_pieces(leader, points.table[k]):
+            return k
+    return int(points.count)
 
 
 @kernel

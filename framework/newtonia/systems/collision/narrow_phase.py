@@ -120,18 +120,16 @@ def least_gap(narrow: NarrowPhase, state: State, a: int, b: int) -> float:
 
 @kernel(inline=True)
 def look_ahead(narrow: NarrowPhase, state: State, a: int, b: int) -> tuple[Vec, float]:
-    """Where corners meet, two faces tie. Judging them with a moved a little way on picks the one
-    that is slid along, so that a box does not trip over a seam in the floor.
+    """In sub-steps, where corners meet, two faces tie. Judging them with a moved a little way on
+    picks the one that is slid along, so that a box does not trip over a seam in the floor.
 
-    Gives that move, and the depth within which faces tie. In sub-steps a body may have sunk so far.
+    Gives that move, and the depth within which faces tie, since a body may have sunk so far.
     """
     colliders = narrow.colliders
     heading = row(state.velocity, a) - row(state.velocity, b)
     speed = norm(heading)
-    if speed * state.dt <= colliders.uncertainty:
+    if narrow.within == math.inf or speed * state.dt <= colliders.uncertainty:
         return Vec(0.0, 0.0, 0.0), math.inf
-    if narrow.within == math.inf:
-        return heading * (4.0 * narrow.tolerance / speed), math.inf
     if are_sheets(colliders, a, b, narrow.flat):  # the two sides of each would tie
         return Vec(0.0, 0.0, 0.0), math.inf
     return heading * (narrow.within / speed), NEAR * smaller_size(colliders, a, b)
@@ -144,7 +142,7 @@ def merit(height: float, gain: float, tie: float) -> float:
     Best is one that stays open, then the one that closes last, then the one that overlaps least.
     """
     if tie == math.inf:
-        return height + gain
+        return height
     if height < -tie:
         return height - tie
     if height + gain >= -tie:

@@ -5,7 +5,7 @@ import math
 from newtonia.core.base.errors import Fault
 from newtonia.core.jit import Vec, call, kernel
 from newtonia.core.numerics.quaternions import to_world
-from newtonia.core.numerics.vectors import as_vec, dot, extent, norm, row
+from newtonia.core.numerics.vectors import as_vec, dot, extent, put, row
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import (
     Colliders,
@@ -13,10 +13,10 @@ from newtonia.systems.collision.colliders import (
     half_depth_of,
     is_non_spherical,
     radius_against,
-    smaller_size,
 )
+from newtonia.systems.collision.flush import drop_covered_pieces, level_gaps, way_past_tie
 from newtonia.systems.collision.joins import smooth_join
-from newtonia.systems.collision.manifold import local_place, place
+from newtonia.systems.collision.manifold import local_place, locate, note, place
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.outlines import add_outline_on_wall, add_two_outlines
 from newtonia.systems.collision.pieces import BEND, CAPSULE, CYLINDER, POLYHEDRON, PRISM
@@ -31,9 +31,7 @@ from newtonia.systems.collision.tolerances import (
     HOP,
     IN_PLANE,
     LEAST_LOOK,
-    NEAR,
     STRETCHES_AHEAD,
-    TOGETHER,
 )
 from newtonia.systems.collision.tree import next_near
 
@@ -80,31 +78,10 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
         add_pieces(narrow, state, 0, 0)
     if narrow.remembers and not narrow.flat and narrow.within == math.inf:
         level_gaps(narrow, first)
+        drop_covered_pieces(narrow, first)
     if b >= 0 and kind_of(colliders, b) == BEND:
         refuse_tilted_curve(narrow, state, first, a, b)
         refuse_tilted_curve(narrow, state, first, b, a)
-
-
-@kernel
-def level_gaps(narrow: NarrowPhase, first: int) -> None:
-    """When one point touches, so do those that all but do. Else rounding would have an edge that
-    lands squarely strike with one end first, and be thrown sideways.
-
-    Not so one right beside it, such as a corner just ahead of a ball: that would trip the ball.
-    """
-    points = narrow.points.table[first : narrow.points.count]
-    tolerance = narrow.tolerance
-    beside = NEAR * smaller_size(narrow.colliders, narrow.a, narrow.b)
-    for point in points:
-        least = math.inf
-        nearest = math.inf
-        if tolerance < point.gap <= TOGETHER * tolerance:
-            for other in points:
-                if other.gap <= tolerance:
-                    least = min(least, other.gap)
-                    nearest = min(nearest, norm(as_vec(other.place) - as_vec(point.place)))
-        if beside < nearest < math.inf:
-            point.gap = max(least, 0.0)
 
 
 @kernel(inline=True)
@@ -227,13 +204,47 @@ def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
     """The points of two pieces, each numbered within its body."""
     colliders = narrow.colliders
     points = narrow.points
+    first = points.count
+    narrow.piece_a = piece_number(colliders, narrow.a, of_a)
+    narrow.piece_b = piece_number(colliders, narrow.b, of_b)
+    add_by_kinds(narrow, state)
+    if narrow.remembers and narrow.within == math.inf and min(narrow.piece_a, narrow.piece_b) >= 0:
+        settle_tie(narrow, state, first)
+    if of_a or of_b:
+        for point in points.table[first : points.count]:
+            point.which = (point.which + 4099 * (of_a + 257 * of_b)) % (1 << 20)
+
+
+@kernel(inline=True)
+def piece_number(colliders: Colliders, i: int, own: int) -> int:
+    return int(colliders.first[i] + own) if is_non_spherical(colliders, i) else -1
+
+
+@kernel
+def settle_tie(narrow: NarrowPhase, state: State, first: int) -> None:
+    """If the pieces seem to strike, take the features that meet a moment later."""
+    points = narrow.points
+    way = way_past_tie(narrow, state, first)
+    if not extent(way):
+        return
+    here = row(state.position, narrow.a)
+    put(state.position, narrow.a, here + way)
+    points.count = first
+    add_by_kinds(narrow, state)
+    put(state.position, narrow.a, here)
+    for k in range(first, points.count):
+        note(points.table[k], locate(points, state, k))
+
+
+@kernel
+def add_by_kinds(narrow: NarrowPhase, state: State) -> None:
+    """The points of the current two pieces."""
+    colliders = narrow.colliders
     a = narrow.a
     b = narrow.b
     kind_a = kind_of(colliders, a)
     kind_b = kind_of(colliders, b)
-    first = points.count
-    narrow.piece_a = colliders.first[a] + of_a if kind_a != NONE else -1
-    narrow.piece_b = colliders.first[b] + of_b if kind_b != NONE else -1
+    first = narrow.points.count
     is_round = kind_a == NONE or (kind_a == CYLINDER and narrow.flat)
     radius = radius_against(colliders, a, b) if kind_a == NONE else colliders.rolling_radius[a]
     centre = Vec(0.0, 0.0, 0.0)
@@ -258,6 +269,3 @@ def add_pieces(narrow: NarrowPhase, state: State, of_a: int, of_b: int) -> None:
         add_two_outlines(narrow, state)
     if narrow.within < math.inf and kind_b == PRISM and colliders.is_track[b]:
         smooth_join(narrow, state, first, radius if is_round else 0.0)
-    if of_a or of_b:
-        for point in points.table[first : points.count]:
-            point.which = (point.which + 4099 * (of_a + 257 * of_b)) % (1 << 20)

@@ -123,7 +123,7 @@ def add_two_hulls(work: Polyhedra, state: State) -> None:
     if other_height > height + 0.5 * bias:
         a, b, nudge, height, reference = b, a, -nudge, other_height, other_reference
     edge_height, edge_a, edge_b, axis = best_edges(a, b, nudge, tie, height + bias)
-    narrow.least = min(narrow.least, edge_height + 4.0 * narrow.tolerance)
+    narrow.least = min(narrow.least, edge_height + bias)
     if edge_a < 0:
         # Bodies still apart are kept off the whole plane, which is safe however they slide.
         margin = 8.0 * narrow.tolerance if height <= 5.0 * narrow.tolerance else math.inf

@@ -44,6 +44,7 @@ from newtonia.systems.collision.narrow_phase import NarrowPhase, look_ahead, mer
 from newtonia.systems.collision.overhang import dip_below
 from newtonia.systems.collision.pieces import BEND, CYLINDER, Piece, height_outside, is_thin
 from newtonia.systems.collision.polyhedra import edge_arc
+from newtonia.systems.collision.riding import distance_to_chord
 from newtonia.systems.collision.rims import (
     PlacedCylinder,
     lowest_of,
@@ -291,13 +292,16 @@ def add_cylinder(narrow: NarrowPhase, state: State, cylinder: PlacedCylinder, be
     u = middle_of(bend)
     n = normal_towards(narrow, state, bend, u, cylinder.centre)
     down = perpendicular(cylinder.axis, -n)
+    lies_flat = abs(dot(n, cylinder.axis)) > 0.7
+    if lies_flat:
+        limit_tilting(narrow, state, cylinder, bend)
     for j in range(4 * rim_count(cylinder)):
         spoke = math.cos(j * math.pi / 2) * down + math.sin(j * math.pi / 2) * cross(
             cylinder.axis, down
         )
         rim = rim_at(cylinder, j // 4, spoke)
         keep_if_real(narrow, state, add_on_bend(narrow, state, rim, 0.0, u, n, j), True)
-        if abs(dot(n, cylinder.axis)) > 0.7:  # an end that lies flat has no lowest point
+        if lies_flat:  # such an end has no lowest point
             add_corner(narrow, state, bend, rim.at, cylinder.centre, 0.0, 8 + j)
     if add_line(
         narrow,
@@ -320,6 +324,18 @@ def add_cylinder(narrow: NarrowPhase, state: State, cylinder: PlacedCylinder, be
             add_end_on_cylinder(
                 narrow, state, cylinder, row(colliders.pieces.corner, bend.start + end), end
             )
+
+
+@kernel(inline=True)
+def limit_tilting(narrow: NarrowPhase, state: State, cylinder: PlacedCylinder, bend: Piece) -> None:
+    """As a flat end tilts, its highest place becomes a lowest one, which no point has followed. It
+    must be found before it is so deep that it would count as being on the far side."""
+    colliders = narrow.colliders
+    centre = local_place(colliders, state, narrow.b, cylinder.centre)
+    bound = math.hypot(cylinder.radius, cylinder.half_height)
+    away = 0.8 * distance_to_chord(colliders.pieces, bend, centre) - bound
+    depth = max(SHALLOW * cylinder.radius, cylinder.half_height)
+    narrow.clear = min(narrow.clear, max(away, depth))
 
 
 @kernel

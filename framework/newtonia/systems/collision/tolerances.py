@@ -90,4 +90,4 @@ LEAST_STRETCH = 2.0
 SAME_FACE = 1.0 - 1e-5
 
 # The direct solver finds its forces again if they move a face's friction by this share of a size.
-RECENTRE = 1e-7
+RECENTRE = 1e-10

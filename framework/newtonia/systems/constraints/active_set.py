@@ -112,8 +112,14 @@ def breaks_away(rows: Rows, r: int) -> float:
     this = rows.table[r]
     if this.mode != AT_BOUND or bound_of(rows, this) <= 0.0:
         return 0.0
-    across = residual(rows, rows.table[r + 1]) if this.width == 2 else 0.0
-    return math.hypot(residual(rows, this), across)
+    return size_of_slip(rows, r)
+
+
+@kernel(inline=True)
+def size_of_slip(rows: Rows, r: int) -> float:
+    """The size of w, for the friction that begins at row r."""
+    across = residual(rows, rows.table[r + 1]) if rows.table[r].width == 2 else 0.0
+    return math.hypot(residual(rows, rows.table[r]), across)
 
 
 @kernel

@@ -66,7 +66,7 @@ NEARLY_SOLVED = 1e-7
 ROUNDING_IN_LOAD = 4 * EPSILON
 MOST_ROUNDS = 18
 
-# Redundant contacts share their load evenly in so many Newton steps at most. For that they yield by
+# Redundant contacts share their load evenly in so many rounds at most. For that they yield by
 # so many times the regulariser, at which its bias and its rounding are both 1e-8.
 MOST_SHARINGS = 8
 YIELDING = 100.0

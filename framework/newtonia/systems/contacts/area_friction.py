@@ -10,7 +10,7 @@ from newtonia.core.numerics.quaternions import to_body
 from newtonia.core.numerics.vectors import as_vec, assign, cross, norm
 from newtonia.core.plan.state import State
 from newtonia.systems.collision.colliders import gap_tolerance, is_non_spherical, smaller_size
-from newtonia.systems.collision.faces import share_pieces, spread_of_face
+from newtonia.systems.collision.faces import end_of_pieces, spread_of_face
 from newtonia.systems.collision.manifold import Point, Points
 from newtonia.systems.collision.tolerances import PARALLEL, RECENTRE
 from newtonia.systems.laws.friction import SPREAD_OF_LINE
@@ -28,16 +28,6 @@ def draw_friction_in(points: Points, state: State, loads: Floats, fewest: int) -
             changed |= draw_pieces_in(points, state, first, loads[first:stop], fewest)
         first = stop
     return changed
-
-
-@kernel(inline=True)
-def end_of_pieces(points: Points, first: int) -> int:
-    """The points of two pieces follow each other."""
-    leader = points.table[first]
-    for k in range(first + 1, points.count):
-        if points.table[k].pair != leader.pair or not share_pieces(leader, points.table[k]):
-            return k
-    return int(points.count)
 
 
 @kernel

@@ -8,7 +8,7 @@ With u the velocity of a's surface over b's at the contact, and n the normal:
 import math
 
 from newtonia.core.base.tolerances import LEAST_SHARE
-from newtonia.core.jit import Floats, Record, Vec, Vectors, kernel, reserve
+from newtonia.core.jit import Floats, Record, Vec, kernel, reserve
 from newtonia.core.numerics.vectors import (
     as_vec,
     assign,
@@ -16,7 +16,6 @@ from newtonia.core.numerics.vectors import (
     dot,
     extent,
     norm,
-    put,
     row,
     unsigned,
 )
@@ -62,7 +61,6 @@ class Contacts(Record):
     materials: Materials
     cache: Cache
     loads: Floats = Record.blank()  # of each point, for `area_friction.py`
-    first_inward: Vectors = Record.blank()  # of each point, as the trial step began
     narrow: NarrowPhase  # holds the island's contact points
     again: NarrowPhase  # for a second look after a trial step
     has_solids: bool = False  # some shape that moves has a depth
@@ -129,24 +127,18 @@ def centre_friction(contacts: Contacts, state: State, is_solved: float) -> float
 
 @kernel
 def follow_pressure(contacts: Contacts, state: State) -> float:
-    """The hook `Sources.follow_pressure`. Each evaluation starts from the first centres of
-    pressure, so that the forces stay a smooth function of the state."""
+    """The hook `Sources.follow_pressure`."""
     rows = contacts.rows
     points = contacts.narrow.points
     if not (has_area_friction(contacts) and any_face_twists(contacts, state)):
         return 0.0
-    reserve(contacts, "first_inward", points.count)
     for this in rows.table[rows.joint_rows : rows.count]:
-        if this.kind == ONE_SIDED:
-            point = points.table[this.source]
-            put(contacts.first_inward, this.source, as_vec(point.inward))
-            if contacts.loads[this.source] >= 0.0:
-                contacts.loads[this.source] = max(this.force, 0.0) if this.used else 0.0
-                assign(point.place, locate(points, state, this.source)[2])
-    draw_friction_in(points, state, contacts.loads, 1)
+        if this.kind == ONE_SIDED and contacts.loads[this.source] >= 0.0:
+            contacts.loads[this.source] = max(this.force, 0.0) if this.used else 0.0
+            assign(points.table[this.source].place, locate(points, state, this.source)[2])
+    if not draw_friction_in(points, state, contacts.loads, 1):
+        return 0.0
     update_contacts(contacts, state, 0.0)
-    for k in range(points.count):
-        assign(points.table[k].inward, row(contacts.first_inward, k))
     return 1.0
 
 

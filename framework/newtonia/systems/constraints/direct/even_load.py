@@ -9,23 +9,38 @@ import math
 
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State
-from newtonia.systems.constraints.active_set import load_of, newton_step
-from newtonia.systems.constraints.linear_system import Problem, block_of, used_rows
+from newtonia.systems.constraints.active_set import load_of, newton_step, size_of_slip
+from newtonia.systems.constraints.gauss_seidel import sweep_friction
+from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import residual, set_force
-from newtonia.systems.constraints.rows import ACTIVE, EQUALITY, FRICTION, ONE_SIDED, SLIDING
-from newtonia.systems.constraints.tolerances import BREAKAWAY, MOST_SHARINGS, REFINE_BELOW
+from newtonia.systems.constraints.rows import (
+    ACTIVE,
+    AT_BOUND,
+    EQUALITY,
+    ONE_SIDED,
+    SLIDING,
+)
+from newtonia.systems.constraints.tolerances import (
+    BREAKAWAY,
+    MOST_SHARINGS,
+    NEARLY_SOLVED,
+    REFINE_BELOW,
+)
 
 
 @kernel
 def even_out(problem: Problem, state: State) -> float:
     """From one answer to the even one, or failing that back to the first. Gives 1 for either."""
     rows = problem.rows
-    if not (reopen_touching_rows(problem) or problem.pattern.matrix.weakest < REFINE_BELOW**2):
+    closed = BREAKAWAY * load_of(problem)
+    has_idle_row = reopen_touching_rows(problem, closed)
+    if not (has_idle_row or problem.pattern.matrix.weakest < REFINE_BELOW):
         return 1.0
+    for r in used_rows(problem):
+        rows.table[r].start_force = rows.table[r].force
+    make_consistent(problem, closed)
     problem.compliance = least_weight(problem)
-    for _ in range(MOST_SHARINGS):  # each step that falls short puts a row at its bound
-        if newton_step(problem, state, 1.0):
-            break
+    share_by_yielding(problem, state)
     problem.compliance = 0.0
     if call(problem.solve, state):
         return 1.0
@@ -35,21 +50,55 @@ def even_out(problem: Problem, state: State) -> float:
 
 
 @kernel(inline=True)
-def reopen_touching_rows(problem: Problem) -> bool:
-    """Let each contact that stays shut with no force take some, and its friction hold. Gives
-    whether there was one."""
+def make_consistent(problem: Problem, closed: float) -> None:
+    """Redundant contacts disagree by their rounding, which would drive the load from one to
+    another. So take what is left of w in those that are shut out of their b."""
+    for r in used_rows(problem):
+        this = problem.rows.table[r]
+        left = residual(problem.rows, this)
+        if this.kind == ONE_SIDED and abs(left) <= closed:
+            this.offset -= left
+
+
+@kernel(inline=True)
+def share_by_yielding(problem: Problem, state: State) -> None:
+    """One Newton step does it, unless friction at its bound must turn as the load shifts."""
+    for _ in range(MOST_SHARINGS):
+        for _ in range(problem.count + 1):  # each step that falls short puts a row at its bound
+            if newton_step(problem, state, 1.0):
+                break
+        change = turn_friction_against_slip(problem)
+        if change <= NEARLY_SOLVED * load_of(problem) or problem.rows.work > problem.most_work:
+            return
+        reopen_touching_rows(problem, change)
+
+
+@kernel(inline=True)
+def turn_friction_against_slip(problem: Problem) -> float:
+    """Gives the largest change that this makes in a w."""
     rows = problem.rows
-    closed = BREAKAWAY * load_of(problem)
+    change = 0.0
+    for r in used_rows(problem):
+        if rows.table[r].width == 2 and rows.table[r].mode == AT_BOUND:
+            change = max(change, sweep_friction(rows, r, 1.0))
+    return change
+
+
+@kernel
+def reopen_touching_rows(problem: Problem, closed: float) -> bool:
+    """Let each contact that stays shut with no force take some, and its friction hold unless it
+    slips. A w of up to `closed` counts as zero. Gives whether there was such a contact."""
+    rows = problem.rows
     found = False
     for r in used_rows(problem):
         this = rows.table[r]
-        this.start_force = this.force
         if this.kind == ONE_SIDED and this.force <= 0.0 and residual(rows, this) <= closed:
             found = True
             this.mode = ACTIVE
             for k in range(r + 1, r + this.row_count):
-                if rows.table[k].kind == FRICTION and block_of(rows, k).mode != SLIDING:
-                    rows.table[k].mode = ACTIVE
+                friction = rows.table[k]
+                if friction.width and friction.mode != SLIDING and size_of_slip(rows, k) <= closed:
+                    friction.mode = ACTIVE
     return found
 
 

@@ -12,7 +12,7 @@ from newtonia.core.numerics.closing import time_to_close
 from newtonia.core.numerics.vectors import norm
 from newtonia.core.plan.rigid_body import spin_of
 from newtonia.core.plan.state import State
-from newtonia.systems.constraints.direct.forces import slip_of
+from newtonia.systems.constraints.direct.forces import has_just_begun, slip_of
 from newtonia.systems.constraints.direct.solver import Direct
 from newtonia.systems.constraints.gauss_seidel import bound_of
 from newtonia.systems.constraints.linear_system import used_rows
@@ -161,10 +161,9 @@ def reversed_slip(rows: Rows, r: int) -> float:
 def has_veered(rows: Rows, r: int) -> bool:
     """Whether a slip that had just begun has turned far. It may have run backwards meanwhile."""
     u, v = slip_of(rows, r)
-    faint = FAINT_SLIP * rows.noise
-    began = math.hypot(rows.table[r].start_rate, rows.table[r + rows.table[r].width - 1].start_rate)
     slip = math.hypot(u, v)
-    return began <= faint < slip and -reversed_slip(rows, r) < VEERING * slip
+    has_grown = has_just_begun(rows, r) and slip > FAINT_SLIP * rows.noise
+    return has_grown and -reversed_slip(rows, r) < VEERING * slip
 
 
 @kernel

@@ -229,7 +229,9 @@ def add_forces(direct: Direct, state: State) -> None:
         return
     call(rows.sources.update, state, USED_ROWS)
     solve_held_rows(problem, state)
-    if problem.has_friction and call(rows.sources.follow_pressure, state):
+    for _ in range(MOST_RECENTRINGS):
+        if not (problem.has_friction and call(rows.sources.follow_pressure, state)):
+            break
         solve_held_rows(problem, state)
     store_motion(rows, state, used_rows(problem), state.acceleration, state.torque)
     for r in used_rows(problem):
@@ -307,14 +309,26 @@ def pulls_without_bound(direct: Direct, r: int) -> bool:
 
 @kernel(inline=True)
 def follow_slip(rows: Rows, r: int) -> None:
-    """Turn friction against the slip. It goes on smoothly past a stop, so that it can be found."""
+    """Turn friction against the slip. It goes on smoothly past a stop, so that it can be found.
+
+    Not so a slip that has just begun: friction that went with it would drive it on.
+    """
     if rows.table[r].width == 2:
         u, v = slip_of(rows, r)
         faint = FAINT_SLIP * rows.noise
         x = rows.table[r].start_heading
         y = rows.table[r + 1].start_heading
-        sign = -1.0 if u * x + v * y <= 0.0 else 1.0
+        past_stop = 0.0 if has_just_begun(rows, r) else 1.0
+        sign = -1.0 if u * x + v * y <= 0.0 else past_stop
         set_heading(rows, r, faint * x + sign * u, faint * y + sign * v)
+
+
+@kernel(inline=True)
+def has_just_begun(rows: Rows, r: int) -> bool:
+    """Whether a slip was too faint to have a direction as the trial step began."""
+    first = rows.table[r]
+    last = rows.table[r + first.width - 1]
+    return bool(math.hypot(first.start_rate, last.start_rate) <= FAINT_SLIP * rows.noise)
 
 
 @kernel

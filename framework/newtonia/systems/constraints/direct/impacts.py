@@ -162,7 +162,7 @@ def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
     select_problem(problem, state)
     measure_load(problem, NOISE_IN_LOAD * rows.noise)
     solved = call(problem.solve, state)
-    if solved and has_several_rough_contacts(problem):
+    if solved and has_rough_contact(problem):
         solved = even_out(problem, state)
     fastest = rows.noise
     for r in used_rows(problem):
@@ -192,13 +192,13 @@ def resolve_round(problem: Problem, state: State, collapsed: bool) -> bool:
 
 
 @kernel(inline=True)
-def has_several_rough_contacts(problem: Problem) -> bool:
-    """Their friction depends on how they share the impulse."""
-    count = 0
+def has_rough_contact(problem: Problem) -> bool:
+    """Its friction and its rebound depend on how it shares the impulse with other rows."""
+    found = False
     for r in used_rows(problem):
         this = problem.rows.table[r]
-        count += r >= problem.rows.joint_rows and this.kind == ONE_SIDED and this.row_count > 1
-    return count > 1
+        found |= r >= problem.rows.joint_rows and this.kind == ONE_SIDED and this.row_count > 1
+    return found
 
 
 @kernel

@@ -35,7 +35,7 @@ def end_rebounds(direct: Direct, state: State) -> bool:
             this.curving = max(this.curving, residual(rows, this) / 2)
     stop_rows(direct, state)
     if not hold_approaching(rows, state):
-        return not any_slip_reversed(direct)
+        return not (any_slip_reversed(direct) or any_came_to_rest(rows))
     # Those would strike, and set the first ones rebounding again without end. Stop them all.
     call(problem.select, state)
     for r in used_rows(problem):
@@ -69,6 +69,16 @@ def hold_approaching(rows: Rows, state: State) -> bool:
             this.used = True
             this.mode = ACTIVE
             found = True
+    return found
+
+
+@kernel(inline=True)
+def any_came_to_rest(rows: Rows) -> bool:
+    """As the fourth corner of a face does when three are stopped. It may then bear a load too."""
+    found = False
+    for this in rows.table[: rows.count]:
+        is_free = this.kind == ONE_SIDED and not this.used and this.error <= this.tolerance
+        found |= is_free and this.rate <= rows.noise < this.start_rate
     return found
 
 

@@ -1,0 +1,135 @@
+"""For the direct solver: points that touch, or all but do, where rounding must decide nothing."""
+
+import math
+
+from newtonia.core.jit import Vec, kernel
+from newtonia.core.numerics.vectors import as_vec, cross, dot, norm, row
+from newtonia.core.plan.rigid_body import spin_of
+from newtonia.core.plan.state import State
+from newtonia.systems.collision.colliders import smaller_size
+from newtonia.systems.collision.faces import end_of_pieces
+from newtonia.systems.collision.manifold import Point, copy_point
+from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.collision.tolerances import NEAR, PARALLEL, TOGETHER
+
+
+@kernel(inline=True)
+def velocity_at(state: State, i: int, place: Vec) -> Vec:
+    if i < 0:
+        return Vec(0.0, 0.0, 0.0)
+    return row(state.velocity, i) + cross(spin_of(state, i), place - row(state.position, i))
+
+
+@kernel
+def way_past_tie(narrow: NarrowPhase, state: State, first: int) -> Vec:
+    """The move of a that sinks the touching point that closes fastest by a few tolerances, or zero.
+
+    Where corners meet, two faces tie, and the wrong one would trip a box on a seam in the floor.
+    After that move the two overlap only along the face that is really struck.
+    """
+    fastest = narrow.colliders.uncertainty / state.dt
+    way = Vec(0.0, 0.0, 0.0)
+    for point in narrow.points.table[first : narrow.points.count]:
+        if point.gap > narrow.tolerance:
+            continue
+        place = as_vec(point.place)
+        passing = velocity_at(state, point.a, place) - velocity_at(state, point.b, place)
+        approach = -dot(passing, as_vec(point.normal))
+        if approach > fastest:
+            fastest = approach
+            time = narrow.tolerance * min(4.0 / approach, TOGETHER / norm(passing))
+            way = passing * (time if point.a == narrow.a else -time)
+    return way
+
+
+@kernel
+def drop_covered_pieces(narrow: NarrowPhase, first: int) -> None:
+    """Neighbouring pieces share an edge, so a face that lies on one also touches the next along it.
+    Those points only repeat the face's, and would take its load to where its friction is not."""
+    points = narrow.points
+    start = first
+    while start < points.count:
+        stop = end_of_pieces(points, start)
+        if is_covered(narrow, first, start, stop):
+            stop = drop_touching(narrow, start, stop)
+        start = stop
+
+
+@kernel(inline=True)
+def is_covered(narrow: NarrowPhase, first: int, start: int, stop: int) -> bool:
+    """Whether some other two pieces touch wherever these do."""
+    points = narrow.points
+    if not has_touching(narrow, start, stop):
+        return False
+    other = first
+    while other < points.count:
+        other_stop = end_of_pieces(points, other)
+        covers = other != start
+        for point in points.table[start:stop]:
+            if covers and all_but_touches(narrow, point):
+                covers = has_twin(narrow, point, other, other_stop)
+        if covers:
+            return True
+        other = other_stop
+    return False
+
+
+@kernel(inline=True)
+def all_but_touches(narrow: NarrowPhase, point: Point) -> bool:
+    return bool(point.gap <= TOGETHER * narrow.tolerance)
+
+
+@kernel(inline=True)
+def has_touching(narrow: NarrowPhase, start: int, stop: int) -> bool:
+    found = False
+    for point in narrow.points.table[start:stop]:
+        found |= all_but_touches(narrow, point)
+    return found
+
+
+@kernel(inline=True)
+def has_twin(narrow: NarrowPhase, point: Point, start: int, stop: int) -> bool:
+    flush = narrow.tolerance / (PARALLEL * smaller_size(narrow.colliders, narrow.a, narrow.b))
+    for other in narrow.points.table[start:stop]:
+        normal = as_vec(other.normal) if other.a == point.a else -as_vec(other.normal)
+        is_beside = norm(as_vec(other.place) - as_vec(point.place)) <= TOGETHER * narrow.tolerance
+        is_as_low = other.gap <= point.gap + narrow.tolerance
+        if is_beside and is_as_low and norm(normal - as_vec(point.normal)) <= flush:
+            return True
+    return False
+
+
+@kernel(inline=True)
+def drop_touching(narrow: NarrowPhase, start: int, stop: int) -> int:
+    """The other points keep their order. Gives the new `stop`."""
+    points = narrow.points
+    kept = start
+    for k in range(start, points.count):
+        if k >= stop or not all_but_touches(narrow, points.table[k]):
+            copy_point(points, k, kept)
+            kept += 1
+    dropped = points.count - kept
+    points.count = kept
+    return int(stop - dropped)
+
+
+@kernel
+def level_gaps(narrow: NarrowPhase, first: int) -> None:
+    """When one point touches, so do those that all but do. Else rounding would have an edge that
+    lands squarely strike with one end first, and be thrown sideways.
+
+    Not so one right beside it, such as a corner just ahead of a ball: that would trip the ball.
+    """
+    points = narrow.points.table[first : narrow.points.count]
+    tolerance = narrow.tolerance
+    beside = NEAR * smaller_size(narrow.colliders, narrow.a, narrow.b)
+    for point in points:
+        least = math.inf
+        nearest = math.inf
+        if tolerance < point.gap <= TOGETHER * tolerance:
+            for other in points:
+                if other.gap <= tolerance:
+                    least = min(least, other.gap)
+                    nearest = min(nearest, norm(as_vec(other.place) - as_vec(point.place)))
+        if beside < nearest < math.inf:
+            point.gap = max(least, 0.0)
