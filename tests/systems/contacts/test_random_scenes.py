@@ -87,8 +87,7 @@ def check_open_scene(seed, side):
     for _ in range(6):
         world.run(0.25)
         now = energy(world)
-        is_elastic = world.system(Collision).restitution == 1  # so its small error has either sign
-        assert now.total <= last + (1e-6 if is_elastic and is_approximate(world) else 1e-9) * start
+        assert now.total <= last + 1e-9 * start
         last = now.total
     assert now.dissipated > 0 or world.system(Collision).restitution == 1
     assert abs(now.error) < (0.02 if is_approximate(world) else 1e-9) * start

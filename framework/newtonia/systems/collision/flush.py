@@ -123,13 +123,17 @@ def level_gaps(narrow: NarrowPhase, first: int) -> None:
     points = narrow.points.table[first : narrow.points.count]
     tolerance = narrow.tolerance
     beside = NEAR * smaller_size(narrow.colliders, narrow.a, narrow.b)
+    least = math.inf
     for point in points:
-        least = math.inf
+        least = min(least, point.gap)
+    for point in points:
         nearest = math.inf
         if tolerance < point.gap <= TOGETHER * tolerance:
             for other in points:
-                if other.gap <= tolerance:
-                    least = min(least, other.gap)
+                if other.gap < tolerance:
                     nearest = min(nearest, norm(as_vec(other.place) - as_vec(point.place)))
         if beside < nearest < math.inf:
+            point.gap = tolerance  # for now, so that the order of the points does not matter
+    for point in points:
+        if point.gap == tolerance:
             point.gap = max(least, 0.0)

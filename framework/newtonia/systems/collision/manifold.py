@@ -175,6 +175,7 @@ def add_point(
     point.b = b
     point.radius = radius
     point.on_face = feature[2]
+    point.pair = -1
     point.which = 0
     point.piece_a = -1
     point.piece_b = -1

@@ -161,7 +161,9 @@ def locate_event(direct: Direct, state: State, span: float) -> float:
     while late > EVENT_WINDOW and high - low > EVENT_TIME * state.dt:
         if direct.rows.work > direct.problem.most_work:
             return math.nan
-        time = high - (late - EVENT_WINDOW / 2) * (later - high) / (latest - late)
+        time = math.nan
+        if latest != late:
+            time = high - (late - EVENT_WINDOW / 2) * (later - high) / (latest - late)
         if not low < time < high:
             time = low + (high - low) / (8.0 if time <= low else 2.0)
         allowed = try_step(direct, state, time, True) == time
