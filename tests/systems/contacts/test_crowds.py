@@ -175,7 +175,7 @@ def test_a_spinning_rubble_pile_keeps_its_spin(sides, shape, friction):
     spin, drift = angular_momentum(world)[2], momentum(world)
     world.run(6)
     assert angular_momentum(world)[2] == pytest.approx(spin, rel=1e-4)
-    assert momentum(world) == pytest.approx(drift, abs=1e-6 * np.abs(speeds).sum())
+    assert momentum(world) == pytest.approx(drift, abs=1e-9)
 
 
 def test_a_rubble_pile_keeps_to_its_orbit():

@@ -10,6 +10,7 @@ from newtonia.systems.collision.colliders import smaller_size
 from newtonia.systems.collision.faces import end_of_pieces
 from newtonia.systems.collision.manifold import Point, copy_point
 from newtonia.systems.collision.narrow_phase import NarrowPhase
+from newtonia.systems.collision.overhang import outside
 from newtonia.systems.collision.tolerances import NEAR, PARALLEL, TOGETHER
 
 
@@ -22,22 +23,27 @@ def velocity_at(state: State, i: int, place: Vec) -> Vec:
 
 @kernel
 def way_past_tie(narrow: NarrowPhase, state: State, first: int) -> Vec:
-    """The move of a that sinks the touching point that closes fastest by a few tolerances, or zero.
+    """The move of a that sinks the first point to strike by a few tolerances; or zero, if none is
+    about to.
 
     Where corners meet, two faces tie, and the wrong one would trip a box on a seam in the floor.
     After that move the two overlap only along the face that is really struck.
     """
-    fastest = narrow.colliders.uncertainty / state.dt
+    tolerance = narrow.tolerance
+    soonest = math.inf
     way = Vec(0.0, 0.0, 0.0)
     for point in narrow.points.table[first : narrow.points.count]:
-        if point.gap > narrow.tolerance:
+        if not all_but_touches(narrow, point):
             continue
         place = as_vec(point.place)
         passing = velocity_at(state, point.a, place) - velocity_at(state, point.b, place)
         approach = -dot(passing, as_vec(point.normal))
-        if approach > fastest:
-            fastest = approach
-            time = narrow.tolerance * min(4.0 / approach, TOGETHER / norm(passing))
+        if approach * state.dt <= narrow.colliders.uncertainty:
+            continue
+        time = (max(point.gap, 0.0) + 4.0 * tolerance) / approach
+        if time < soonest:
+            soonest = time
+            time = min(time, TOGETHER * tolerance / norm(passing))
             way = passing * (time if point.a == narrow.a else -time)
     return way
 
@@ -114,7 +120,7 @@ def drop_touching(narrow: NarrowPhase, start: int, stop: int) -> int:
 
 
 @kernel
-def level_gaps(narrow: NarrowPhase, first: int) -> None:
+def level_gaps(narrow: NarrowPhase, state: State, first: int) -> None:
     """When one point touches, so do those that all but do. Else rounding would have an edge that
     lands squarely strike with one end first, and be thrown sideways.
 
@@ -132,8 +138,17 @@ def level_gaps(narrow: NarrowPhase, first: int) -> None:
             for other in points:
                 if other.gap < tolerance:
                     nearest = min(nearest, norm(as_vec(other.place) - as_vec(point.place)))
-        if beside < nearest < math.inf:
+        if beside < nearest < math.inf and lies_on_both(narrow, state, point):
             point.gap = tolerance  # for now, so that the order of the points does not matter
     for point in points:
         if point.gap == tolerance:
             point.gap = max(least, 0.0)
+
+
+@kernel
+def lies_on_both(narrow: NarrowPhase, state: State, point: Point) -> bool:
+    """Pieces that are still apart also get points far beside a face, to keep them off its plane."""
+    place = as_vec(point.place)
+    off_a = outside(narrow.colliders, state, point.a, point.piece_a, place)
+    off_b = outside(narrow.colliders, state, point.b, point.piece_b, place)
+    return bool(max(off_a, off_b) <= 2.0 * TOGETHER * narrow.tolerance + point.slack + point.radius)

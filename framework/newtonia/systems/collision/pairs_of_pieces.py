@@ -77,7 +77,7 @@ def add_points(narrow: NarrowPhase, state: State) -> None:
     else:
         add_pieces(narrow, state, 0, 0)
     if narrow.remembers and not narrow.flat and narrow.within == math.inf:
-        level_gaps(narrow, first)
+        level_gaps(narrow, state, first)
         drop_covered_pieces(narrow, first)
     if b >= 0 and kind_of(colliders, b) == BEND:
         refuse_tilted_curve(narrow, state, first, a, b)

@@ -43,6 +43,7 @@ from newtonia.systems.islands.ledger import (
     RETRY_AT,
     SUBSTEPS,
 )
+from newtonia.systems.islands.momentum import coasts
 from newtonia.systems.islands.projection import project_onto_joints
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import MOST_TURNS
@@ -140,11 +141,6 @@ def let_untouched_go(solver: Solver, state: State, interval: float) -> bool:
             copy_body(state, solver.trial.start, i)
             found = True
     return found
-
-
-@kernel(inline=True)
-def coasts(solver: Solver, i: int) -> bool:
-    return bool(solver.approximation.is_held[i] and not solver.approximation.is_loose[i])
 
 
 @kernel

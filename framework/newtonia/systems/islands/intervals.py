@@ -20,6 +20,7 @@ from newtonia.systems.constraints.tolerances import EVENT_TIME, INSTANT
 from newtonia.systems.integrator.lookout import clear_time, is_watching
 from newtonia.systems.islands.budget import typical_size
 from newtonia.systems.islands.groups import make_current
+from newtonia.systems.islands.momentum import keep_momentum
 from newtonia.systems.islands.solver import Solver
 from newtonia.systems.islands.tolerances import (
     AT_REST,
@@ -76,6 +77,7 @@ def close_interval(solver: Solver, state: State, interval: float) -> float:
     book_power(solver, state, interval)
     if give_closing_kicks(solver, state, interval):
         correct_islands(solver, state, interval)
+        keep_momentum(solver, state, interval)
         state.fresh = not state.uses_velocity
     update_power(state)
     return 1.0

@@ -92,7 +92,7 @@ def reopen_touching_rows(problem: Problem, closed: float) -> bool:
     found = False
     for r in used_rows(problem):
         this = rows.table[r]
-        if this.kind == ONE_SIDED and this.force <= 0.0 and residual(rows, this) <= closed:
+        if this.kind == ONE_SIDED and max(this.force * this.weight, residual(rows, this)) <= closed:
             found = True
             this.mode = ACTIVE
             for k in range(r + 1, r + this.row_count):
