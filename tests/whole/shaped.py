@@ -58,6 +58,7 @@ PITCH = 0.8  # between the cells in which the bodies start. None reaches further
 # That grows in a chaotic scene, and so does a nudge to its start. So they may differ by no more
 # than such nudges bring about, times the second figure.
 NUDGE, LEEWAY, NUDGES = 1e-6, 10, 4
+WEDGED = 20  # times the impulse that would stop every body at a blow's speed
 
 
 class Build(NamedTuple):
@@ -221,13 +222,22 @@ class Shaped(Machine):
     def places(self):
         return np.array([self.pose(k)[0] for k in self.bodies])
 
+    def wedges(self, blow):
+        """Friction can hold a body that presses on two places with any force, if the line between
+        them lies within its cones. Then the body may stick or slip, and both obey Coulomb's law.
+        It shows in a blow that is far greater than the bodies' momentum.
+        """
+        mass = sum(body.mass for body in self.design.bodies)
+        return self.design.friction > 0 and blow.impulse > WEDGED * mass * blow.speed
+
     def path(self):
         """Where the bodies are at each look, for as long as that has one exact answer."""
         found, blows = np.full((round(DURATION / EVERY), len(self.bodies), 3), math.nan), []
         self.world.on(Impact, blows.append)
         for look in found:
             self.world.run(EVERY)
-            if is_approximate(self.world) or any_fall_together(blows, self.unit):
+            has_several = any_fall_together(blows, self.unit) or any(map(self.wedges, blows))
+            if is_approximate(self.world) or has_several:
                 break
             look[:] = self.places()
         return found

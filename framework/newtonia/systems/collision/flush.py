@@ -29,23 +29,31 @@ def way_past_tie(narrow: NarrowPhase, state: State, first: int) -> Vec:
     Where corners meet, two faces tie, and the wrong one would trip a box on a seam in the floor.
     After that move the two overlap only along the face that is really struck.
     """
-    tolerance = narrow.tolerance
+    points = narrow.points.table[first : narrow.points.count]
     soonest = math.inf
-    way = Vec(0.0, 0.0, 0.0)
-    for point in narrow.points.table[first : narrow.points.count]:
-        if not all_but_touches(narrow, point):
-            continue
-        place = as_vec(point.place)
-        passing = velocity_at(state, point.a, place) - velocity_at(state, point.b, place)
-        approach = -dot(passing, as_vec(point.normal))
-        if approach * state.dt <= narrow.colliders.uncertainty:
-            continue
-        time = (max(point.gap, 0.0) + 4.0 * tolerance) / approach
-        if time < soonest:
-            soonest = time
-            time = min(time, TOGETHER * tolerance / norm(passing))
-            way = passing * (time if point.a == narrow.a else -time)
-    return way
+    heading = Vec(0.0, 0.0, 0.0)
+    for point in points:
+        if all_but_touches(narrow, point):
+            place = as_vec(point.place)
+            passing = velocity_at(state, narrow.a, place) - velocity_at(state, narrow.b, place)
+            time = time_to_sink(narrow, state, point, passing)
+            if time < soonest:
+                soonest = time
+                heading = passing
+    if soonest == math.inf:
+        return heading
+    for point in points:  # the move takes all alike, and a plate must not go through
+        soonest = min(soonest, time_to_sink(narrow, state, point, heading))
+    return heading * min(soonest, TOGETHER * narrow.tolerance / norm(heading))
+
+
+@kernel(inline=True)
+def time_to_sink(narrow: NarrowPhase, state: State, point: Point, passing: Vec) -> float:
+    """By a few tolerances, if a passes b with this velocity."""
+    approach = dot(passing, as_vec(point.normal)) * (-1.0 if point.a == narrow.a else 1.0)
+    if approach * state.dt <= narrow.colliders.uncertainty:
+        return math.inf
+    return float(max(point.gap, 0.0) + 4.0 * narrow.tolerance) / approach
 
 
 @kernel

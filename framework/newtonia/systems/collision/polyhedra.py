@@ -70,7 +70,9 @@ def add_points(work: Polyhedra, state: State) -> None:
             skin = narrow.colliders.skin
         load_beside(narrow, narrow.hull_a, state, narrow.a, narrow.piece_a, narrow.b, skin)
         load_beside(narrow, narrow.hull_b, state, narrow.b, narrow.piece_b, narrow.a, skin)
-        add_two_hulls(work, state)
+        nudge, tie = look_ahead(narrow, state, narrow.a, narrow.b)
+        if not add_two_hulls(work, state, nudge, tie):
+            add_two_hulls(work, state, Vec(0.0, 0.0, 0.0), math.inf)
     for point in narrow.points.table[first : narrow.points.count]:
         point.slack += 2.0 * skin
     if narrow.within == math.inf:
@@ -107,23 +109,25 @@ def add_on_wall(narrow: NarrowPhase, state: State) -> None:
 
 
 @kernel
-def add_two_hulls(work: Polyhedra, state: State) -> None:
+def add_two_hulls(work: Polyhedra, state: State, nudge: Vec, tie: float) -> bool:
+    """Gives False, and adds nothing, if looking ahead has taken one right through the other."""
     narrow = work.narrow
     a = work.narrow.hull_a
     b = work.narrow.hull_b
     exact = narrow.within == math.inf
-    nudge, tie = look_ahead(narrow, state, a.body, b.body)
     bias = narrow.tolerance if exact else EDGE_BIAS * smaller_size(narrow.colliders, a.body, b.body)
     height, reference = best_face(b, a, nudge, tie)
     if height > narrow.within:
-        return
+        return True
     other_height, other_reference = best_face(a, b, -nudge, tie)
     if other_height > narrow.within:
-        return
+        return True
     if other_height > height + 0.5 * bias:
         a, b, nudge, height, reference = b, a, -nudge, other_height, other_reference
     edge_height, edge_a, edge_b, axis = best_edges(a, b, nudge, tie, height + bias)
     narrow.least = min(narrow.least, edge_height + bias)
+    if tie < math.inf and is_far_side(a, b, row(b.normal, reference) if edge_a < 0 else axis):
+        return False
     if edge_a < 0:
         # Bodies still apart are kept off the whole plane, which is safe however they slide.
         margin = 8.0 * narrow.tolerance if height <= 5.0 * narrow.tolerance else math.inf
@@ -134,6 +138,14 @@ def add_two_hulls(work: Polyhedra, state: State) -> None:
                 add_over_face(work, state, a, (b, k), margin if exact else bias)
     elif edge_height <= narrow.within:
         add_crossed_edges(work, state, (a, edge_a), (b, edge_b), axis, edge_height)
+    return True
+
+
+@kernel(inline=True)
+def is_far_side(a: Hull, b: Hull, n: Vec) -> bool:
+    """Whether a is more nearly clear of b against this axis than along it. Thin pieces can be."""
+    height = lowest_along(a, n) + lowest_along(b, -n)
+    return height < 0.0 and lowest_along(a, -n) + lowest_along(b, n) > height
 
 
 @kernel

@@ -85,7 +85,7 @@ def open_link(sub: Substeps, this: Row, link: Any, entry: int) -> None:
     link.middle = this.centre
     link.rate = this.rate
     link.known_rate = this.known_rate
-    link.turning = 0.0
+    link.old_rate = 0.0
     link.awaited = False
     link.due = False
     sub.is_driven |= this.is_motor or this.last > this.stop or this.known_rate != 0.0
@@ -190,7 +190,7 @@ def add_joints(sub: Substeps, state: State, h: float) -> None:
         this.force = link.last = link.force * h
         this.least = 0.0
         is_open = this.kind == ONE_SIDED and not link.closed
-        this.offset = OPEN if is_open else this.known_rate + link.turning
+        this.offset = OPEN if is_open else this.known_rate + link.old_rate
         if this.kind == FRICTION:
             this.limit = this.static * h if this.normal < 0 else this.static
             this.centre = link.middle * h
@@ -320,7 +320,7 @@ def read_joints(sub: Substeps, h: float) -> None:
     for r in range(rows.joint_rows):
         this = rows.table[r]
         link = sub.links[r]
-        rate = along(rows, this) + this.known_rate + link.turning
+        rate = along(rows, this) + this.known_rate + link.old_rate
         impulse = unbooked(sub, link.force, this.force, h) if this.has_energy else 0.0
         mean = (link.rate + rate) / 2
         known_mean = (link.known_rate + this.known_rate) / 2

@@ -33,29 +33,29 @@ def turn_joints_to_middle(sub: Substeps, state: State) -> None:
     """Give the equalities J̄, and keep J₁ in place of J₀."""
     rows = sub.rows
     for r in used_rows(sub.direct.problem):
-        turning = 0.0
+        old_rate = sub.links[r].known_rate
         for e in ends_of(rows.table[r]):
             end = rows.ends[e]
             kept = sub.directions[e]
             linear = as_vec(end.linear)
             angular = as_vec(end.angular)
-            half_shift = (linear - as_vec(kept.linear)) / 2.0
-            half_turn = (angular - as_vec(kept.angular)) / 2.0
+            mean_linear = (linear + as_vec(kept.linear)) / 2.0
+            mean_angular = (angular + as_vec(kept.angular)) / 2.0
             if state.moves[end.body]:
-                turning += dot(half_shift, row(sub.start.velocity, end.body))
+                old_rate += dot(mean_linear, row(sub.start.velocity, end.body))
             if is_spinning(state, end.body):
-                turning += dot(half_turn, row(sub.start.angular_velocity, end.body))
+                old_rate += dot(mean_angular, row(sub.start.angular_velocity, end.body))
             assign(kept.linear, linear)
             assign(kept.angular, angular)
-            set_gradient(rows, state, end, linear - half_shift, angular - half_turn)
-        sub.links[r].turning = turning
+            set_gradient(rows, state, end, mean_linear, mean_angular)
+        sub.links[r].old_rate = old_rate
 
 
 @kernel
 def turn_joints_to_end(sub: Substeps, state: State) -> None:
     rows = sub.rows
     for r in used_rows(sub.direct.problem):
-        sub.links[r].turning = 0.0
+        sub.links[r].old_rate = 0.0
         for e in ends_of(rows.table[r]):
             kept = sub.directions[e]
             set_gradient(rows, state, rows.ends[e], as_vec(kept.linear), as_vec(kept.angular))
