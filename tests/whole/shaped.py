@@ -223,12 +223,22 @@ class Shaped(Machine):
         return np.array([self.pose(k)[0] for k in self.bodies])
 
     def wedges(self, blow):
-        """Friction can hold a body that presses on two places with any force, if the line between
-        them lies within its cones. Then the body may stick or slip, and both obey Coulomb's law.
-        It shows in a blow that is far greater than the bodies' momentum.
+        """Bodies that are caught at two places can press on them with many forces. With friction,
+        some of those let them stick and others let them slip, and all obey Coulomb's law.
+
+        That shows in a blow far above their momentum, or in one that shuts a pivot like a vice.
         """
         mass = sum(body.mass for body in self.design.bodies)
-        return self.design.friction > 0 and blow.impulse > WEDGED * mass * blow.speed
+        is_caught = blow.impulse > WEDGED * mass * blow.speed
+        ones, others = self.welded_to(blow.a), self.welded_to(blow.b)
+        for pivot, _, _ in self.pins:
+            is_between = {pivot.a, pivot.b} & ones and {pivot.a, pivot.b} & others
+            is_caught |= bool(is_between) and self.design.bounce == 0
+        return is_caught and self.design.friction > 0
+
+    def welded_to(self, body):
+        pairs = [{weld.a, weld.b} for weld, _ in self.welds]
+        return {body}.union(*(pair for pair in pairs if body in pair))
 
     def path(self):
         """Where the bodies are at each look, for as long as that has one exact answer."""
