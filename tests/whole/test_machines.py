@@ -43,7 +43,7 @@ def test_a_motorised_machine_keeps_the_laws(seed):
     assert broken_laws(seed, kind=Motorised) == {}
 
 
-@pytest.mark.parametrize("seed", [*range(10), 84, 105, 629])
+@pytest.mark.parametrize("seed", [*range(10), 84, 105, 542, 629])
 def test_a_machine_moves_alike_in_any_frame_and_order(seed):
     assert broken_symmetry(seed) == {}
 

@@ -35,7 +35,7 @@ FLAT = Radius(0.12), Box(0.3, 0.1), TRIANGLE
 SOLID = Radius(0.12), Box(0.25, 0.15, 0.1), Cylinder(0.1, 0.15), OCTAHEDRON
 
 
-def gas(count, shapes, link=None, seed=0):
+def gas(count, shapes, link=None, seed=0, heat=2):
     """Under gravity, in a box with no lid."""
     sides = (
         [math.ceil(count ** (1 / 2))] * 2 if shapes is FLAT else [math.ceil(count ** (1 / 3))] * 3
@@ -46,7 +46,7 @@ def gas(count, shapes, link=None, seed=0):
     world = World(Gravity(field=(0, -G)), *systems, seed=seed)
     bodies = []
     for place, shape in zip(lattice(*sides, pitch=0.5)[:count], itertools.cycle(shapes)):
-        speed, angle = world.rng.normal(0, 2, len(sides)), world.rng.uniform(0, 3)
+        speed, angle = world.rng.normal(0, heat, len(sides)), world.rng.uniform(0, 3)
         bodies.append(
             rigid(world, shape, world.rng.uniform(1, 3), *place, velocity=speed, angle=angle)
         )
@@ -76,6 +76,11 @@ def test_thirty_shapes(shapes, link):
 @pytest.mark.parametrize(("count", "shapes", "link"), [(300, FLAT, Rod), (125, SOLID, None)])
 def test_a_crowd_of_shapes(count, shapes, link):
     assert worst_change(gas(count, shapes, link)) < 1e-3
+
+
+@pytest.mark.parametrize("heat", [2, 6])
+def test_pivots_that_whirl_in_a_crowd(heat):
+    assert worst_change(gas(250, FLAT, Pivot, heat=heat)) < 1e-3
 
 
 @BOTH_SOLVERS

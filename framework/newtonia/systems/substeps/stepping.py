@@ -231,12 +231,19 @@ def take_substep(sub: Substeps, state: State) -> Balance:
         heat -= unexplained
         unexplained = 0.0
     in_play = max(before, after) + abs(applied) + resting_energy(sub, state)
-    elastic_share = (
-        JOINTED_DRIFT if sub.rows.joint_rows and sub.stop_pair > sub.first_pair else ENERGY_DRIFT
-    )
-    drift_share = LOSSY_DRIFT * share_of_step(sub, state) if sub.work.can_lose else elastic_share
-    allowed = care_for(sub.extent) * drift_share * in_play + HEAT_ERROR * abs(heat)
+    allowed = allowed_drift(sub, state) * in_play + HEAT_ERROR * abs(heat)
     return Balance(unexplained, allowed, heat)
+
+
+@kernel(inline=True)
+def allowed_drift(sub: Substeps, state: State) -> float:
+    """In this sub-step, as a share of the energy in play."""
+    care = care_for(sub.extent)
+    if sub.work.can_lose:
+        return care * (LOSSY_DRIFT * share_of_step(sub, state))
+    if sub.rows.joint_rows and sub.stop_pair > sub.first_pair:
+        return JOINTED_DRIFT * min(care / 3, share_of_step(sub, state))
+    return care * ENERGY_DRIFT
 
 
 @kernel(inline=True)

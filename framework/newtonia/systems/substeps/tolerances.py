@@ -85,8 +85,9 @@ ENERGY_DRIFT = 1e-5
 LOSSY_DRIFT = 3e-5
 HEAT_ERROR = 4e-3
 
-# Without impacts a joint's errors cancel over each swing. With elastic ones they add up, so less.
-JOINTED_DRIFT = 5e-7
+# Without impacts a joint's errors cancel over each swing. With elastic ones they add up, so a whole
+# step is allowed only this, and a sub-step a third of it. That is 0.1 % in ten seconds.
+JOINTED_DRIFT = 1.5e-6
 
 # One that is out by this factor, beyond what the step's earlier ones have spared, is taken again.
 REJECTED = 5.0

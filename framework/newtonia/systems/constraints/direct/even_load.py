@@ -9,7 +9,7 @@ import math
 
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State
-from newtonia.systems.constraints.active_set import load_of, newton_step, size_of_slip
+from newtonia.systems.constraints.active_set import can_resist, load_of, newton_step, size_of_slip
 from newtonia.systems.constraints.gauss_seidel import sweep_friction
 from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import residual, set_force
@@ -18,7 +18,6 @@ from newtonia.systems.constraints.rows import (
     AT_BOUND,
     EQUALITY,
     ONE_SIDED,
-    SLIDING,
 )
 from newtonia.systems.constraints.tolerances import (
     BREAKAWAY,
@@ -86,19 +85,20 @@ def turn_friction_against_slip(problem: Problem) -> float:
 
 @kernel
 def reopen_touching_rows(problem: Problem, closed: float) -> bool:
-    """Let each contact that stays shut with no force take some, and its friction hold unless it
-    slips. A w of up to `closed` counts as zero. Gives whether there was such a contact."""
+    """Let each contact that stays shut with no force take some, and any friction that does not slip
+    leave its bound. A w of up to `closed` counts as zero. Gives whether there was such a row."""
     rows = problem.rows
     found = False
     for r in used_rows(problem):
         this = rows.table[r]
-        if this.kind == ONE_SIDED and max(this.force * this.weight, residual(rows, this)) <= closed:
-            found = True
+        is_free = False
+        if this.kind == ONE_SIDED:
+            is_free = max(this.force * this.weight, residual(rows, this)) <= closed
+        elif this.width and this.mode == AT_BOUND:
+            is_free = can_resist(rows, this) and size_of_slip(rows, r) <= closed
+        if is_free:
             this.mode = ACTIVE
-            for k in range(r + 1, r + this.row_count):
-                friction = rows.table[k]
-                if friction.width and friction.mode != SLIDING and size_of_slip(rows, k) <= closed:
-                    friction.mode = ACTIVE
+            found = True
     return found
 
 
