@@ -10,7 +10,7 @@ import math
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.vectors import as_vec, dot, norm, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders, are_sheets
+from newtonia.systems.collision.colliders import Colliders, are_sheets, smaller_size
 from newtonia.systems.collision.manifold import (
     add_point,
     direction,
@@ -22,13 +22,14 @@ from newtonia.systems.collision.manifold import (
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.pieces import furthest_along
 from newtonia.systems.collision.riding import distance_to_chord
-from newtonia.systems.collision.tolerances import SKIN
+from newtonia.systems.collision.tolerances import NEAR, SKIN
 from newtonia.systems.collision.tree import next_near
 
 
 @kernel
-def leans_over(colliders: Colliders, b: int, k: int, n: Vec) -> bool:
-    """Whether a normal of stretch k points along the next stretch, on the side that it leans."""
+def leans_over(colliders: Colliders, b: int, k: int, n: Vec, at: Vec, margin: float) -> bool:
+    """Whether a normal of stretch k points along the next stretch, on the side that it leans, from
+    a place within the margin of their join."""
     pieces = colliders.pieces
     first = colliders.first[b]
     count = colliders.first[b + 1]
@@ -41,7 +42,8 @@ def leans_over(colliders: Colliders, b: int, k: int, n: Vec) -> bool:
     join = row(pieces.corner, other + 1 - end)
     onward = row(pieces.corner, other + end) - join
     joined = norm(join - row(pieces.corner, start + end)) <= colliders.skin
-    return joined and dot(n, onward) > 0.0
+    short_of_join = dot(join - at, along) / norm(along) * (1.0 if end else -1.0)
+    return joined and dot(n, onward) > 0.0 and short_of_join <= margin
 
 
 @kernel
@@ -56,7 +58,9 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
     for k in range(count - 1, first - 1, -1):
         point = points.table[k]
         n = local_direction(colliders, state, b, as_vec(point.normal))
-        if leans_over(colliders, b, narrow.piece_b, n if point.a == a else -n):
+        at = local_place(colliders, state, b, as_vec(point.place))
+        margin = abs(point.gap) + NEAR * smaller_size(colliders, a, b)
+        if leans_over(colliders, b, narrow.piece_b, n if point.a == a else -n, at, margin):
             remove_point(points, k)
     if points.count == count or points.count > first:
         return

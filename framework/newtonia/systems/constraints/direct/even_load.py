@@ -9,8 +9,14 @@ import math
 
 from newtonia.core.jit import call, kernel
 from newtonia.core.plan.state import State
-from newtonia.systems.constraints.active_set import can_resist, load_of, newton_step, size_of_slip
-from newtonia.systems.constraints.gauss_seidel import sweep_friction
+from newtonia.systems.constraints.active_set import (
+    can_resist,
+    components,
+    load_of,
+    newton_step,
+    size_of_slip,
+)
+from newtonia.systems.constraints.gauss_seidel import bound_of, sweep_friction
 from newtonia.systems.constraints.linear_system import Problem, used_rows
 from newtonia.systems.constraints.motion import residual, set_force
 from newtonia.systems.constraints.rows import (
@@ -18,6 +24,7 @@ from newtonia.systems.constraints.rows import (
     AT_BOUND,
     EQUALITY,
     ONE_SIDED,
+    SLIDING,
 )
 from newtonia.systems.constraints.tolerances import (
     BREAKAWAY,
@@ -94,8 +101,10 @@ def reopen_touching_rows(problem: Problem, closed: float) -> bool:
         is_free = False
         if this.kind == ONE_SIDED:
             is_free = max(this.force * this.weight, residual(rows, this)) <= closed
-        elif this.width and this.mode == AT_BOUND:
-            is_free = can_resist(rows, this) and size_of_slip(rows, r) <= closed
+        elif this.width and this.mode != SLIDING and can_resist(rows, this):
+            x, y, _, _ = components(rows, r)
+            room = bound_of(rows, this) - math.hypot(x, y)
+            is_free = max(room * this.weight, size_of_slip(rows, r)) <= closed
         if is_free:
             this.mode = ACTIVE
             found = True
