@@ -10,7 +10,7 @@ import math
 from newtonia.core.jit import Vec, kernel
 from newtonia.core.numerics.vectors import as_vec, dot, norm, row
 from newtonia.core.plan.state import State
-from newtonia.systems.collision.colliders import Colliders, are_sheets, smaller_size
+from newtonia.systems.collision.colliders import Colliders, are_sheets
 from newtonia.systems.collision.manifold import (
     add_point,
     direction,
@@ -22,14 +22,17 @@ from newtonia.systems.collision.manifold import (
 from newtonia.systems.collision.narrow_phase import NarrowPhase
 from newtonia.systems.collision.pieces import furthest_along
 from newtonia.systems.collision.riding import distance_to_chord
-from newtonia.systems.collision.tolerances import NEAR, SKIN
+from newtonia.systems.collision.tolerances import SKIN
 from newtonia.systems.collision.tree import next_near
+
+ACROSS_PLANE = 0.1  # the z of a normal that comes from outside the Polyline's plane
 
 
 @kernel
-def leans_over(colliders: Colliders, b: int, k: int, n: Vec, at: Vec, margin: float) -> bool:
-    """Whether a normal of stretch k points along the next stretch, on the side that it leans, from
-    a place within the margin of their join."""
+def leans_over(colliders: Colliders, b: int, k: int, n: Vec) -> bool:
+    """Whether a normal of stretch k points along the next stretch, on the side that it leans."""
+    if abs(n.z) > ACROSS_PLANE:  # a plate's line that lies on something rides no track
+        return False
     pieces = colliders.pieces
     first = colliders.first[b]
     count = colliders.first[b + 1]
@@ -42,8 +45,7 @@ def leans_over(colliders: Colliders, b: int, k: int, n: Vec, at: Vec, margin: fl
     join = row(pieces.corner, other + 1 - end)
     onward = row(pieces.corner, other + end) - join
     joined = norm(join - row(pieces.corner, start + end)) <= colliders.skin
-    short_of_join = dot(join - at, along) / norm(along) * (1.0 if end else -1.0)
-    return joined and dot(n, onward) > 0.0 and short_of_join <= margin
+    return joined and dot(n, onward) > 0.0
 
 
 @kernel
@@ -58,9 +60,7 @@ def smooth_join(narrow: NarrowPhase, state: State, first: int, radius: float) ->
     for k in range(count - 1, first - 1, -1):
         point = points.table[k]
         n = local_direction(colliders, state, b, as_vec(point.normal))
-        at = local_place(colliders, state, b, as_vec(point.place))
-        margin = abs(point.gap) + NEAR * smaller_size(colliders, a, b)
-        if leans_over(colliders, b, narrow.piece_b, n if point.a == a else -n, at, margin):
+        if leans_over(colliders, b, narrow.piece_b, n if point.a == a else -n):
             remove_point(points, k)
     if points.count == count or points.count > first:
         return
