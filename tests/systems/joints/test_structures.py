@@ -109,6 +109,7 @@ def test_a_parallelogram_goes_through_its_dead_points(mass, g):
         world.spawn(Rod(*ends))
     both = bob(alone, 0, -1, mass=1 + mass, velocity=(8, 0))
     alone.spawn(Rod(both, (0, 0)))
+    alone.solver = "exact"
     world.run(10)
     alone.run(10)
     assert place(left) == approx(place(both), abs=1e-6, scale=1)

@@ -133,8 +133,9 @@ def size_of(sub: Substeps, this: Row) -> float:
 def longest_for_joints(sub: Substeps, state: State) -> float:
     """The sub-step in which no link swings far, or vibrates faster than that can follow."""
     longest = state.dt / BREAKABLE_SUBSTEPS if sub.rows.can_break else math.inf
-    phase = MOST_PHASE * math.sqrt(care_for(sub.extent))  # whose error goes as its square
-    swing = min(MOST_SWING, phase)
+    share = math.sqrt(care_for(sub.extent))  # since the error goes as the square of an angle
+    phase = MOST_PHASE * share
+    swing = MOST_SWING * share
     for r in range(sub.rows.joint_rows):
         this = sub.rows.table[r]
         square = this.curvature * abs(sub.links[r].force)
