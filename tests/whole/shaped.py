@@ -236,6 +236,13 @@ class Shaped(Machine):
             is_caught |= bool(is_between) and self.design.bounce == 0
         return is_caught and self.design.friction > 0
 
+    def meets_third(self, blow):
+        """Two bodies that meet on the ground do so corner to corner, and either one's face may give
+        the normal."""
+        at = self.build.turn.inv().apply(blow.point / self.unit - self.build.shift)
+        both_move = all(body is not None and Mass in body for body in (blow.a, blow.b))
+        return both_move and abs(self.design.ground.depth(at[None])[0]) < 1e-9
+
     def welded_to(self, body):
         pairs = [{weld.a, weld.b} for weld, _ in self.welds]
         return {body}.union(*(pair for pair in pairs if body in pair))
@@ -246,8 +253,8 @@ class Shaped(Machine):
         self.world.on(Impact, blows.append)
         for look in found:
             self.world.run(EVERY)
-            has_several = any_fall_together(blows, self.unit) or any(map(self.wedges, blows))
-            if is_approximate(self.world) or has_several:
+            has_several = any(self.wedges(blow) or self.meets_third(blow) for blow in blows)
+            if is_approximate(self.world) or has_several or any_fall_together(blows, self.unit):
                 break
             look[:] = self.places()
         return found

@@ -49,6 +49,7 @@ MENDED = {
     "a plate that lands flat on a track": (156, 850),
     "a line on a sliver of a rock, in sub-steps": (9243,),
     "a wedge that may stick or slip": (6477, 8347),
+    "two corners that meet on the ground": (175,),
     "a rough impact that a pivot shares": (3042,),
     "a slip that begins as its direction turns": (5002,),
     "a corner that stops when the others do": (7708,),
